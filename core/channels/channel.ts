@@ -1,0 +1,62 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Effect, Sent } from "../effects/effect.ts";
+import type { IncomingEvent } from "../events/event.ts";
+import type { Forge } from "../forge/forge.ts";
+import type { Log } from "../logs/log.ts";
+import type { Address, IncomingPlace, Place } from "../places/place.ts";
+import type { Thread } from "../threads/thread.ts";
+
+/** One outside service. Whatever fails out there is thrown as an `OutsideError`. */
+export interface Channel {
+  readonly name: string;
+  /** POST handlers by path. Each answers 2xx only after `ChannelHost.receive` has resolved. */
+  readonly routes: Record<string, (request: IncomingMessage, response: ServerResponse) => Promise<void>>;
+  /** One sentence for the model on how people write here. */
+  readonly manner: string;
+  readonly forge?: Forge;
+
+  /** Throws a `SettingError` when the credentials are refused, and outlives a service that is down. */
+  start(): Promise<void>;
+  stop(): Promise<void>;
+  /** What people write to address Heddle: `@heddle`. */
+  mention(): string;
+  /** Whether the service itself counts this actor as one of the Place's own people. */
+  trusts(actor: string, place: Place): Promise<boolean>;
+  /** What was said in a Thread so far, oldest first, under the keys that its Events would have had. */
+  history?(thread: Thread): Promise<IncomingEvent[]>;
+  /**
+   * The outside writes that make up an Effect, in order, and the same ones each time. Sends nothing.
+   * `replaces` is the message that the Effect's slot already has: edit it in place.
+   */
+  plan(effect: Effect, thread: Thread, replaces?: Sent): Write[];
+}
+
+export type Write = {
+  /** One try, with no retry after a missing answer. Nothing may be sent once `signal` has aborted. */
+  send(signal: AbortSignal): Promise<Sent>;
+} & (
+  | { /** Doing it twice is harmless: an edit, a reaction. */ recovery: "repeat" }
+  | {
+      recovery: "look_up";
+      /** Looks for this write's marker on Heddle's own messages. */
+      find(): Promise<Sent | undefined>;
+      /** Takes back a copy that turned out to be the second. */
+      retract(sent: Sent): Promise<void>;
+    }
+  | { /** It cannot be looked up, and twice would do harm. */ recovery: "none" }
+);
+
+/** What Heddle hands to a Channel. */
+export interface ChannelHost {
+  readonly log: Log;
+  /** A folder of the Channel's own under the data folder, for what can be fetched again. */
+  readonly cacheFolder: string;
+  /** Resolves once the Events are durably stored, or found to be duplicates. */
+  receive(events: IncomingEvent[]): Promise<void>;
+  join(places: IncomingPlace[]): Promise<void>;
+  /** Heddle was removed from the Places whose address holds all of these values. */
+  leave(address: Address): Promise<void>;
+  /** Small JSON values that outlive a restart. */
+  load(key: string): Promise<unknown>;
+  save(key: string, value: Address): Promise<void>;
+}

@@ -1,0 +1,53 @@
+import type { ActorKind, EventKind, Event as EventRow } from "../database/generated/client.ts";
+import type { Address } from "../places/place.ts";
+import type { IncomingThread } from "../threads/thread.ts";
+
+export type Actor = {
+  /** The Channel's name and its lower-case login or user id, as in `HEDDLE_ADMINS`: `github:ada`. */
+  id: string;
+  name: string;
+  kind: ActorKind;
+};
+
+export type EventDetails = {
+  /** How the Channel finds this message, to react to it. */
+  message?: Address;
+  /** Of the issue or pull request, as of this Event. */
+  labels?: string[];
+  /** Files that a push changed, or the one that a review comment is on. */
+  paths?: string[];
+  /** Of a revision: whether the pull request is a draft, and whether a bot opened it. */
+  draft?: boolean;
+  byBot?: boolean;
+  /** The commit of a revision, a push or a CI result. */
+  sha?: string;
+  /** Of a CI result (`success`, `failure` …) or a review (`approved`, `changes_requested` …). */
+  conclusion?: string;
+  /** What the message answers or points at: a quoted message, a diff hunk. */
+  quote?: string;
+};
+
+export type IncomingEvent = {
+  /** The identity of what happened, the same in every delivery of it and in a Thread's history. */
+  key: string;
+  channel: string;
+  /** Absent for what belongs to no topic, which is stored only for its receipt. */
+  thread?: IncomingThread;
+  /** `revision` is a pull request having a head to review: opened, pushed to, reopened or made ready. */
+  kind: EventKind;
+  actor: Actor;
+  /** The key of the message that an edit or a deletion changes. */
+  subject?: string;
+  /** A message's Markdown, or one plain sentence on what happened. */
+  text: string;
+  /** Present only when the actor addresses Heddle: their words without its name. */
+  ask?: string;
+  url?: string;
+  details?: EventDetails;
+  sentAt: Date;
+};
+
+export type Event = Omit<EventRow, "details"> & { details: EventDetails };
+
+/** Heddle's message is stored as an Event under this key, so that its echo from the Channel is a duplicate. */
+export const ownMessageKey = (effectId: string): string => `effect:${effectId}`;

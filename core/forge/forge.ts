@@ -1,0 +1,56 @@
+import type { IncomingPlace, Place } from "../places/place.ts";
+import type { IncomingThread } from "../threads/thread.ts";
+import type { ChangedFile, Repository } from "./repository.ts";
+
+/** Issues, pull requests and checks. It checks no Audience: callers do. Failures are `OutsideError`s. */
+export interface Forge {
+  /** The repository as it is now, by `owner/name`; undefined where Heddle is not installed. */
+  describe(name: string): Promise<IncomingPlace | undefined>;
+  repository(place: Place): Repository;
+  /** Most recently updated first, and never from another repository, whatever the words say. */
+  findItems(place: Place, query: ItemQuery): Promise<Item[]>;
+  item(place: Place, number: number): Promise<Item>;
+  /** Comments, reviews and review comments, oldest first. */
+  discussion(place: Place, number: number): Promise<Remark[]>;
+  pull(place: Place, number: number): Promise<Pull>;
+  /** Fewer than the pull request's `fileCount` when the service lists no more. */
+  changedFiles(place: Place, number: number): Promise<ChangedFile[]>;
+  checks(place: Place, ref: string): Promise<Check[]>;
+  /** The job's log, or the check's own output where it has none. */
+  checkLog(place: Place, checkId: string): Promise<string>;
+}
+
+export type ItemQuery = {
+  words?: string;
+  kind?: "issue" | "pull";
+  state?: "open" | "closed";
+  label?: string;
+  author?: string;
+  limit: number;
+};
+
+/** An issue or a pull request. */
+export type Item = {
+  kind: "issue" | "pull";
+  number: number;
+  title: string;
+  body: string;
+  state: "open" | "closed" | "merged";
+  author: string;
+  labels: string[];
+  url: string;
+  updatedAt: Date;
+  thread: IncomingThread;
+};
+
+export type Pull = Item & {
+  draft: boolean;
+  base: { ref: string; sha: string };
+  head: { ref: string; sha: string; isFork: boolean };
+  fileCount: number;
+};
+
+export type Remark = { author: string; text: string; url: string; sentAt: Date; path?: string; line?: number };
+
+/** `state` is the conclusion once there is one, and the status before. `id` is absent where there is no log. */
+export type Check = { id?: string; name: string; state: string; summary: string; url?: string };

@@ -1,0 +1,31 @@
+/** Files, diffs and search. All but `resolve` take a full commit sha. Failures are `OutsideError`s. */
+export interface Repository {
+  /** The commit of a branch, a tag, a sha or `pull/N/head`; of the default branch when none is given. */
+  resolve(ref?: string): Promise<string>;
+  /** Every file's path. */
+  files(sha: string): Promise<string[]>;
+  /** Undefined when there is no such file. A binary or oversized one is refused as `invalid`. */
+  read(sha: string, path: string): Promise<string | undefined>;
+  search(sha: string, query: CodeQuery): Promise<Match[]>;
+  /** Newest first. */
+  commits(sha: string, query: CommitQuery): Promise<Commit[]>;
+  commit(sha: string): Promise<Commit & { files: ChangedFile[] }>;
+  permalink(sha: string, path: string, line?: number): string;
+}
+
+/** `pattern` is an extended regular expression; `path` is a folder or a glob. */
+export type CodeQuery = { pattern: string; path?: string; ignoreCase?: boolean; limit: number };
+
+export type Match = { path: string; line: number; text: string };
+
+export type CommitQuery = { words?: string; path?: string; author?: string; limit: number };
+
+export type Commit = { sha: string; author: string; date: Date; message: string; url: string };
+
+export type ChangedFile = {
+  path: string;
+  previousPath?: string;
+  status: "added" | "removed" | "modified" | "renamed";
+  /** Its hunks, from the first `@@`. Absent for a binary file, a huge one or a bare rename. */
+  patch?: string;
+};

@@ -1,0 +1,16 @@
+import { randomBytes } from "node:crypto";
+
+const PREFIXES = {
+  thread: "thr",
+  event: "evt",
+  turn: "trn",
+  session: "ses",
+  effect: "eff",
+  modelCall: "mdl",
+  alert: "alr",
+} as const;
+
+/** Short enough for a model to copy, and its prefix says what it names. */
+export function createId(type: keyof typeof PREFIXES): string {
+  return `${PREFIXES[type]}_${randomBytes(8).readBigUInt64BE().toString(36).padStart(13, "0")}`;
+}

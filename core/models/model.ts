@@ -1,0 +1,70 @@
+export type Tier = "fast" | "strong";
+
+/** `args` is as the model wrote it, so it may not be JSON. `id` is never empty. */
+export type ToolCall = { id: string; name: string; args: string };
+
+export type Answer = {
+  text: string;
+  calls: ToolCall[];
+  /** The token limit ended it. */
+  cutOff: boolean;
+  /** JSON that the server wants back in later requests, such as its reasoning. Only `core/models` reads it. */
+  carry?: unknown;
+};
+
+export type Message =
+  | { role: "system" | "user"; text: string }
+  | ({ role: "assistant" } & Pick<Answer, "text" | "calls" | "carry">)
+  | { role: "tool"; callId: string; text: string };
+
+export type ToolSpec = { name: string; description: string; parameters: Record<string, unknown> };
+
+export type ModelRequest = {
+  tier: Tier;
+  messages: Message[];
+  tools: ToolSpec[];
+  /** Goes ahead of other requests that wait for the same server. */
+  urgent: boolean;
+  signal: AbortSignal;
+  /** In place of the tier's own model, on the same server. */
+  model?: string;
+};
+
+/** `inputTokens` includes `cachedTokens`. Estimated where the server reports none. */
+export type Usage = { inputTokens: number; cachedTokens: number; outputTokens: number };
+
+export type TierLimits = { model: string; contextTokens: number; maxOutputTokens: number };
+
+export interface Models {
+  /** Throws an `unconfigured` `ModelError` when no model is set. */
+  limits(tier: Tier): TierLimits;
+  /** Retries what may pass, then throws a `ModelError`; or the signal's reason once it aborts. */
+  complete(request: ModelRequest): Promise<{ answer: Answer; usage: Usage }>;
+}
+
+export type ModelErrorKind =
+  | "unconfigured"
+  | "authentication"
+  | "quota"
+  | "unknown_model"
+  | "context_too_long"
+  | "rate_limit"
+  | "unavailable"
+  | "invalid";
+
+export class ModelError extends Error {
+  override readonly name = "ModelError";
+
+  /**
+   * @param message A clause fit for a public Thread, with no address, key or words of the server's:
+   * "the model provider's quota is used up".
+   * @param detail For admins: what the server said, and the setting to check.
+   */
+  constructor(
+    readonly kind: ModelErrorKind,
+    message: string,
+    readonly detail: string,
+  ) {
+    super(message);
+  }
+}

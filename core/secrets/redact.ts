@@ -1,0 +1,31 @@
+const SHAPES = new RegExp(
+  [
+    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\:,]{0,8000}(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?/,
+    /\b(?:gh[pousr]|github_pat)_\w{20,}/,
+    /\b(?:xox[abeprs]|xapp)-[\w-]{10,}/,
+    /\bsk-[\w-]{20,}/,
+    /\bAKIA[A-Z\d]{16}\b/,
+    /(?<!\d)\d{8,10}:AA[\w-]{33}/,
+    /(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}/,
+    /(?<=:\/\/[^\s/:@"]{1,100}:)[^\s/@"\\]{1,200}(?=@)/,
+  ]
+    .map((shape) => shape.source)
+    .join("|"),
+  "g",
+);
+
+const SECRET_SETTING = /(?:_KEY|_SECRET|_TOKEN|_PASSWORD)$/;
+/** A shorter value, such as a local server's "none", would blank out ordinary words. */
+const MIN_SECRET_LENGTH = 12;
+
+export type Redact = (text: string) => string;
+
+/** Hides the values of secret settings, and anything shaped like a well-known credential. */
+export function createRedact(env: Record<string, string | undefined>): Redact {
+  const known = Object.entries(env)
+    .flatMap(([name, value]) => (value && SECRET_SETTING.test(name) ? [value.trim()] : []))
+    .filter((value) => value.length >= MIN_SECRET_LENGTH)
+    .flatMap((value) => [value, JSON.stringify(value).slice(1, -1)]);
+  return (text) =>
+    known.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text).replace(SHAPES, "[redacted]");
+}

@@ -1,0 +1,21 @@
+import type { ThreadKind, Thread as ThreadRow } from "../database/generated/client.ts";
+import type { Address, IncomingPlace, Place } from "../places/place.ts";
+
+export type Thread = ThreadRow & { place: Place };
+
+export type IncomingThread = {
+  /** Unique among all Channels. */
+  key: string;
+  place: IncomingPlace;
+  kind: ThreadKind;
+  /** A review thread's pull request. */
+  parent?: IncomingThread;
+  /** Of the issue or pull request. */
+  number?: number;
+  /** Where this, `url` or `requester` is left out, what is already known stays. */
+  title?: string;
+  url?: string;
+  /** The actor who began the topic. */
+  requester?: string;
+  address: Address;
+};

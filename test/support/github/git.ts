@@ -1,0 +1,87 @@
+import { execFileSync, spawn } from "node:child_process";
+import { buffer } from "node:stream/consumers";
+import type { Reply, Request } from "./server.ts";
+
+/** By path; null deletes the file. */
+export type Changes = Record<string, string | Buffer | null>;
+
+const ENV = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
+const STATUSES = { A: "added", D: "removed", R: "renamed" };
+
+/** A real bare repository. */
+export class Git {
+  constructor(readonly folder: string) {
+    execFileSync("git", ["init", "--quiet", "--bare", "--initial-branch=main", "--template=", folder], { env: ENV });
+  }
+
+  bytes(args: string[], input?: Buffer) {
+    return execFileSync("git", args, { cwd: this.folder, env: ENV, input, maxBuffer: 2 ** 28, stdio: "pipe" });
+  }
+
+  run(...args: string[]) {
+    return this.bytes(args).toString();
+  }
+
+  resolve(ref: string) {
+    try {
+      return this.run("rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`).trim();
+    } catch {
+      return undefined;
+    }
+  }
+
+  commit(ref: string, changes: Changes, { parent = this.resolve(ref), message = "Change files", by = "ada" } = {}) {
+    const data = (content: string | Buffer) => [`data ${Buffer.byteLength(content)}\n`, content, "\n"];
+    const script = [
+      `commit ${ref}\ncommitter ${by} <${by}@example.com> ${Math.floor(Date.now() / 1000)} +0000\n`,
+      ...data(message),
+      parent ? `from ${parent}\n` : "",
+      ...Object.entries(changes).flatMap(([path, content]) =>
+        content === null
+          ? [`D ${JSON.stringify(path)}\n`]
+          : [`M 644 inline ${JSON.stringify(path)}\n`, ...data(content)],
+      ),
+    ];
+    this.bytes(["fast-import", "--quiet", "--force"], Buffer.concat(script.map((part) => Buffer.from(part))));
+    return this.run("rev-parse", ref).trim();
+  }
+
+  /** As GitHub lists a pull request's files: against the merge base, with no patch for a binary one. */
+  changedFiles(base: string, head: string) {
+    const range = `${base}...${head}`;
+    const fields = this.run("diff", "--name-status", "-z", "-M", range).split("\0");
+    const diffs = this.run("diff", "-M", range).split(/^diff --git /m);
+    return diffs.slice(1).map((diff) => {
+      const status = STATUSES[fields.shift()?.[0]] ?? "modified";
+      const previous_filename = status === "renamed" ? fields.shift() : undefined;
+      const start = diff.search(/^@@ /m);
+      const patch = start < 0 ? undefined : diff.slice(start).replace(/\n$/, "");
+      return { filename: fields.shift(), previous_filename, status, patch };
+    });
+  }
+}
+
+export async function serveGit(git: Git, path: string, request: Request): Promise<Reply> {
+  const backend = spawn("git", ["http-backend"], {
+    stdio: ["pipe", "pipe", "ignore"],
+    env: {
+      ...ENV,
+      GIT_PROJECT_ROOT: git.folder,
+      GIT_HTTP_EXPORT_ALL: "1",
+      GIT_CONFIG_PARAMETERS: "'uploadpack.allowAnySHA1InWant=true' 'uploadpack.allowFilter=true'",
+      GIT_PROTOCOL: request.headers["git-protocol"]?.toString(),
+      PATH_INFO: path,
+      QUERY_STRING: request.url.search.slice(1),
+      REQUEST_METHOD: request.line.split(" ")[0],
+      CONTENT_TYPE: request.headers["content-type"],
+      HTTP_CONTENT_ENCODING: request.headers["content-encoding"],
+      REMOTE_USER: "x-access-token",
+    },
+  });
+  backend.stdin.on("error", () => {}).end(request.raw);
+  const output = await buffer(backend.stdout);
+  const end = output.indexOf("\r\n\r\n");
+  const lines = output.subarray(0, end).toString().toLowerCase().split("\r\n");
+  const { status = "200", ...headers } = Object.fromEntries(lines.map((line) => line.split(": ")));
+  return { status: Number.parseInt(status, 10), headers, body: output.subarray(end + 4) };
+}

@@ -1,0 +1,150 @@
+/**
+ * A stateful GitHub on loopback: REST, git over HTTP and signed webhooks.
+ *
+ *   const github = await startGitHub();           // give `github.env` to Heddle; `await github.close()` at the end
+ *   github.target = `${url}/api/github/webhooks`;
+ *   const repo = github.repo({ files: { "a.ts": "one\n" } });   // ada is its admin, grace may write, others read
+ *   const issue = await repo.issue({ title: "Slow build" });
+ *   const asked = await issue.comment("@heddle why?");          // { by: "grace" }; { silent: true } sends no webhook
+ *   asked.status; await asked.redeliver(); await asked.edit("…"); await asked.remove();
+ *   await expect.poll(() => issue.answers).toEqual(["Because."]);   // Heddle's comments, less their markers
+ *   const pull = await repo.pull({ changes: { "a.ts": "two\n" } }); // then pull.reviews, pull.reviewComments
+ *
+ *   github.fail(/POST .*comments$/, { status: 502, after: true });  // once, or `times`; `after` the write took effect
+ *   github.fail(/POST .*comments$/, { drop: true });
+ *   github.intercept(/GET .*files/, () => gate.promise);            // holds the request, or replaces the reply
+ *   github.requests; github.count(/POST .*comments$/); github.expireTokens(); await github.delivered();
+ */
+import { createHmac, generateKeyPairSync, randomUUID } from "node:crypto";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { FakeRepo, type RepoOptions } from "./repo.ts";
+import { type Reply, type Request, serve, toJson } from "./server.ts";
+
+const keys = generateKeyPairSync("rsa", { modulusLength: 2048 });
+
+type When = { times?: number; after?: boolean };
+type Interceptor = (request: Request) => Reply | undefined | Promise<Reply | undefined | unknown>;
+export type Delivery = { status: number | undefined; redeliver(): Promise<number | undefined> };
+
+export class FakeGitHub {
+  readonly appId = 7001;
+  readonly secret = "a-webhook-secret-for-tests";
+  readonly publicKey = keys.publicKey;
+  readonly folder = mkdtempSync(join(tmpdir(), "fake-github-"));
+  readonly repos: FakeRepo[] = [];
+  readonly requests: Request[] = [];
+  readonly tokens = new Map<string, { installation: number; expiresAt: number }>();
+  readonly interceptors: { pattern: RegExp; run: Interceptor; times: number; after: boolean }[] = [];
+  /** Where webhooks go. While it is unset, none is sent. */
+  target: string | undefined;
+  /** Whether Heddle's own writes come back as webhooks. */
+  echoes = true;
+  url = "";
+  slug = "heddle";
+  apiPath = "";
+  /** Set it past 2^53 to get ids that a JavaScript number cannot hold. */
+  nextId = 1000n;
+  #stop = async () => {};
+  readonly #inFlight = new Set<Promise<unknown>>();
+  readonly #userIds = new Map<string, number | bigint>();
+
+  get env() {
+    return {
+      APP_ID: String(this.appId),
+      PRIVATE_KEY: keys.privateKey.export({ type: "pkcs1", format: "pem" }).toString(),
+      WEBHOOK_SECRET: this.secret,
+      GITHUB_API_URL: this.url + this.apiPath,
+    };
+  }
+
+  get bot() {
+    return this.user(`${this.slug}[bot]`);
+  }
+
+  id() {
+    const id = this.nextId++;
+    return id > Number.MAX_SAFE_INTEGER ? id : Number(id);
+  }
+
+  user(login: string) {
+    if (!this.#userIds.has(login)) this.#userIds.set(login, this.id());
+    return { login, id: this.#userIds.get(login), type: login.endsWith("[bot]") ? "Bot" : "User" };
+  }
+
+  repo(options: RepoOptions = {}) {
+    const repo = new FakeRepo(this, options);
+    this.repos.push(repo);
+    return repo;
+  }
+
+  /** `pattern` is tried on "METHOD /path". A reply from `run` stands in for the real one. */
+  intercept(pattern: RegExp, run: Interceptor, { times = 1, after = false }: When = {}) {
+    this.interceptors.push({ pattern, run, times, after });
+  }
+
+  fail(pattern: RegExp, { times, after, ...reply }: Reply & When) {
+    this.intercept(pattern, () => ({ body: { message: "Injected failure" }, ...reply }), { times, after });
+  }
+
+  count(pattern: RegExp) {
+    return this.requests.filter(({ line }) => pattern.test(line)).length;
+  }
+
+  expireTokens() {
+    this.tokens.clear();
+  }
+
+  /** Sends any payload, signed. `status` is undefined when nothing answered. */
+  async webhook(event: string, payload: object, { secret = this.secret, silent = false } = {}): Promise<Delivery> {
+    const body = toJson(payload);
+    const headers = {
+      "content-type": "application/json",
+      "x-github-event": event,
+      "x-github-delivery": randomUUID(),
+      "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`,
+    };
+    const post = async () => {
+      if (!this.target) return undefined;
+      const response = await fetch(this.target, { method: "POST", headers, body });
+      await response.arrayBuffer();
+      return response.status;
+    };
+    const redeliver = () => {
+      const status = post().catch(() => undefined);
+      this.#inFlight.add(status);
+      return status.finally(() => this.#inFlight.delete(status));
+    };
+    return { status: silent ? undefined : await redeliver(), redeliver };
+  }
+
+  /** Resolves once every webhook under way, echoes too, has been answered. */
+  async delivered() {
+    while (this.#inFlight.size > 0) await Promise.all(this.#inFlight);
+  }
+
+  /** Refuses connections until `up`, keeping all state. */
+  down() {
+    return this.#stop();
+  }
+
+  async up() {
+    const server = await serve(this, this.url ? Number(new URL(this.url).port) : 0);
+    this.url = server.url;
+    this.#stop = server.stop;
+  }
+
+  async close() {
+    this.target = undefined;
+    await this.down();
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}
+
+/** `apiPath: "/api/v3"` makes it an Enterprise Server. */
+export async function startGitHub(options: { slug?: string; apiPath?: string; target?: string } = {}) {
+  const github = Object.assign(new FakeGitHub(), options);
+  await github.up();
+  return github;
+}

@@ -1,0 +1,168 @@
+import { randomBytes } from "node:crypto";
+import type { FakeGitHub } from "./index.ts";
+import type { FakeItem } from "./item.ts";
+import type { FakeRepo } from "./repo.ts";
+import type { Reply, Request } from "./server.ts";
+
+export type Call = Request & { github: FakeGitHub; repo: FakeRepo; item: FakeItem };
+/** Routes of a repository are matched on what follows `/repos/OWNER/NAME`. */
+export type Route = [RegExp, (call: Call, ...groups: string[]) => Reply];
+
+export const refuse = (status: number, message: string): Reply => ({ status, body: { message } });
+export const NOT_FOUND = refuse(404, "Not Found");
+
+const HOUR_MS = 3_600_000;
+const INLINE_CONTENT_BYTES = 1024 * 1024;
+
+function page({ url }: Request, rows: unknown[], field?: string): Reply {
+  const size = Math.min(Number(url.searchParams.get("per_page") ?? 30), 100);
+  const number = Number(url.searchParams.get("page") ?? 1);
+  const last = Math.ceil(rows.length / size);
+  const link = (to: number, rel: string) =>
+    `<${url.origin}${url.pathname}?${new URLSearchParams({ ...Object.fromEntries(url.searchParams), page: `${to}` })}>; rel="${rel}"`;
+  const slice = rows.slice((number - 1) * size, number * size);
+  return {
+    headers: number < last ? { link: `${link(number + 1, "next")}, ${link(last, "last")}` } : {},
+    body: field ? { total_count: rows.length, [field]: slice } : slice,
+  };
+}
+
+/** These take the App's own token. */
+export const appRoutes: Route[] = [
+  [/^GET \/app$/, ({ github }) => ({ body: { id: github.appId, slug: github.slug, name: "Heddle" } })],
+  [
+    /^GET \/repos\/([^/]+\/[^/]+)\/installation$/,
+    ({ github }, name) => {
+      const id = github.repos.find((repo) => repo.name.toLowerCase() === name.toLowerCase())?.installation;
+      return id ? { body: { id } } : NOT_FOUND;
+    },
+  ],
+  [
+    /^POST \/app\/installations\/(\d+)\/access_tokens$/,
+    ({ github }, id) => {
+      if (!github.repos.some((repo) => repo.installation === Number(id))) return NOT_FOUND;
+      const token = `ghs_${randomBytes(18).toString("hex")}`;
+      const expiresAt = Date.now() + HOUR_MS;
+      github.tokens.set(token, { installation: Number(id), expiresAt });
+      return { status: 201, body: { token, expires_at: new Date(expiresAt).toISOString() } };
+    },
+  ],
+];
+
+/** As on GitHub, several `repo:` qualifiers widen the search. */
+function search(call: Call) {
+  const terms = call.url.searchParams.get("q")?.match(/(?:[^\s"]+|"[^"]*")+/g) ?? [];
+  const unquote = (term: string) => term.replaceAll('"', "").toLowerCase();
+  const names = terms.filter((term) => term.startsWith("repo:")).map((term) => term.slice(5));
+  const fits = (item: FakeItem, term: string) => {
+    const [, qualifier, value = term] = term.match(/^(repo|is|state|label|author):(.*)$/) ?? [];
+    const haystack = {
+      repo: [value],
+      is: [item.head ? "pr" : "issue", item.state],
+      state: [item.state],
+      label: item.labels,
+      author: [item.author],
+    }[qualifier];
+    if (haystack) return haystack.map(unquote).includes(unquote(value));
+    return `${item.title} ${item.body}`.toLowerCase().includes(unquote(term));
+  };
+  const items = call.github.repos.filter((repo) => names.includes(repo.name)).flatMap((repo) => repo.items);
+  return page(call, latestFirst(items.filter((item) => terms.every((term) => fits(item, term)))), "items");
+}
+
+const latestFirst = (items: FakeItem[]) =>
+  items
+    .toSorted((a, b) => b.updatedAt.localeCompare(a.updatedAt) || b.number - a.number)
+    .map((item) => ({
+      ...item.json,
+      repository_url: `${item.repo.github.env.GITHUB_API_URL}/repos/${item.repo.name}`,
+    }));
+
+function contents({ repo, url, headers }: Call, path: string): Reply {
+  const sha = repo.git.resolve(url.searchParams.get("ref") ?? "main");
+  const entry = sha && repo.git.run("--literal-pathspecs", "ls-tree", sha, "--", path || ".");
+  if (!entry) return NOT_FOUND;
+  if (!path || entry.includes(" tree ")) return { body: [] };
+  const bytes = repo.git.bytes(["cat-file", "blob", `${sha}:${path}`]);
+  if (headers.accept?.includes("raw")) return { body: bytes };
+  const isInline = bytes.length <= INLINE_CONTENT_BYTES;
+  const content = isInline
+    ? { encoding: "base64", content: bytes.toString("base64") }
+    : { encoding: "none", content: "" };
+  return { body: { type: "file", path, size: bytes.length, ...content } };
+}
+
+function tree({ repo }: Call, ref: string): Reply {
+  const sha = repo.git.resolve(ref);
+  if (!sha) return NOT_FOUND;
+  const entries = repo.git.run("ls-tree", "-r", "-t", "-z", sha).split("\0").filter(Boolean);
+  const rows = entries.map((entry) => ({ type: entry.split(" ")[1], path: entry.slice(entry.indexOf("\t") + 1) }));
+  return { body: { sha, truncated: false, tree: rows } };
+}
+
+const checkRun = (repo: FakeRepo, { id, name, conclusion, summary, log }: FakeRepo["checks"][number]) => ({
+  id,
+  name,
+  conclusion,
+  status: "completed",
+  html_url: `${repo.url}/runs/${id}`,
+  app: { slug: log === undefined ? "other-ci" : "github-actions" },
+  output: { title: null, summary: summary ?? null, text: null },
+});
+
+const at = <Row extends { sha: string }>(repo: FakeRepo, ref: string, rows: Row[]) => {
+  const sha = repo.git.resolve(ref);
+  return rows.filter((row) => row.sha === sha);
+};
+
+export const readRoutes: Route[] = [
+  [/^GET \/search\/issues$/, search],
+  [/^GET $/, ({ repo }) => ({ body: repo.json })],
+  [
+    /^GET \/collaborators\/([^/]+)\/permission$/,
+    ({ repo }, login) => ({ body: { permission: repo.roles[login] ?? (repo.json.private ? "none" : "read") } }),
+  ],
+  [/^GET \/contents\/?(.*)$/s, contents],
+  [/^GET \/git\/trees\/(.+)$/, tree],
+  [
+    /^GET \/commits\/(.+)\/check-runs$/,
+    (call, ref) => {
+      const runs = at(call.repo, ref, call.repo.checks).map((check) => checkRun(call.repo, check));
+      return page(call, runs, "check_runs");
+    },
+  ],
+  [/^GET \/commits\/(.+)\/status$/, (call, ref) => page(call, at(call.repo, ref, call.repo.statuses), "statuses")],
+  [
+    /^GET \/commits\/(.+)$/,
+    ({ repo, headers }, ref) => {
+      const sha = repo.git.resolve(ref);
+      if (!sha) return refuse(422, `No commit found for SHA: ${ref}`);
+      return { body: headers.accept?.includes("sha") ? sha : { sha } };
+    },
+  ],
+  [
+    /^GET \/check-runs\/(\d+)$/,
+    ({ repo }, id) => {
+      const check = repo.checks.find((it) => `${it.id}` === id);
+      return check ? { body: checkRun(repo, check) } : NOT_FOUND;
+    },
+  ],
+  [
+    /^GET \/actions\/jobs\/(\d+)\/logs$/,
+    ({ github, repo }, id) =>
+      repo.checks.some((it) => `${it.id}` === id && it.log !== undefined)
+        ? { status: 302, headers: { location: `${github.url}/job-logs/${id}` } }
+        : NOT_FOUND,
+  ],
+  [/^GET \/issues\/\d+$/, ({ item }) => ({ body: item.json })],
+  [/^GET \/issues\/\d+\/comments$/, (call) => page(call, since(call, call.item.comments))],
+  [/^GET \/pulls\/\d+$/, ({ item }) => ({ body: item.pullJson })],
+  [/^GET \/pulls\/\d+\/files$/, (call) => page(call, call.item.files.slice(0, 3000))],
+  [/^GET \/pulls\/\d+\/reviews$/, (call) => page(call, call.item.reviews)],
+  [/^GET \/pulls\/\d+\/comments$/, (call) => page(call, since(call, call.item.reviewComments))],
+];
+
+function since({ url }: Request, posts: { updated_at: string }[]) {
+  const from = Date.parse(url.searchParams.get("since") ?? "1970-01-01");
+  return posts.filter((post) => Date.parse(post.updated_at) >= from);
+}

@@ -1,0 +1,162 @@
+import { join } from "node:path";
+import { type Changes, Git } from "./git.ts";
+import type { FakeGitHub } from "./index.ts";
+import { type Acting, FakeItem, type ItemOptions, now } from "./item.ts";
+
+export type RepoOptions = {
+  name?: string;
+  visibility?: "public" | "private" | "internal";
+  /** Its first commit. The git repository is made only once something needs it. */
+  files?: Changes;
+  roles?: Record<string, "admin" | "write" | "read" | "none">;
+  /** Each repository has its own unless told. */
+  installation?: number;
+};
+
+type CheckOptions = { name?: string; conclusion?: string; summary?: string; log?: string };
+
+export class FakeRepo {
+  readonly id;
+  readonly items: FakeItem[] = [];
+  readonly checks: (CheckOptions & { id: number | bigint; sha: string })[] = [];
+  readonly statuses: { sha: string; context: string; state: string; description?: string }[] = [];
+  readonly roles;
+  name;
+  visibility;
+  /** Undefined once the App is uninstalled. */
+  installation: number | undefined;
+  updatedAt = now();
+  #git: Git | undefined;
+  readonly #files;
+
+  constructor(
+    readonly github: FakeGitHub,
+    options: RepoOptions,
+  ) {
+    this.id = github.id();
+    this.name = options.name ?? (github.repos.length === 0 ? "acme/api" : `acme/api-${github.repos.length + 1}`);
+    this.visibility = options.visibility ?? "public";
+    this.roles = { ada: "admin", grace: "write", ...options.roles };
+    this.installation = options.installation ?? 500 + github.repos.length;
+    this.#files = options.files ?? { "README.md": "# API\n" };
+  }
+
+  get git() {
+    if (!this.#git) {
+      this.#git = new Git(join(this.github.folder, `${this.id}.git`));
+      this.#git.commit("refs/heads/main", this.#files, { message: "Begin" });
+    }
+    return this.#git;
+  }
+
+  get url() {
+    return `${this.github.url}/${this.name}`;
+  }
+
+  get json() {
+    const [owner = "", name] = this.name.split("/");
+    return {
+      id: this.id,
+      name,
+      full_name: this.name,
+      owner: { ...this.github.user(owner), type: "Organization" },
+      private: this.visibility !== "public",
+      visibility: this.visibility,
+      default_branch: "main",
+      html_url: this.url,
+      clone_url: `${this.url}.git`,
+      updated_at: this.updatedAt,
+    };
+  }
+
+  /** A webhook from this repository. */
+  emit(event: string, fields: object, { by = "ada", silent }: Acting = {}) {
+    const common = { repository: this.json, installation: { id: this.installation }, sender: this.github.user(by) };
+    return this.github.webhook(event, { ...common, ...fields }, { silent });
+  }
+
+  async issue(options: ItemOptions = {}) {
+    const issue = new FakeItem(this, options);
+    this.items.push(issue);
+    issue.opened = await issue.emit("opened", {}, options);
+    return issue;
+  }
+
+  /** A fork's branch is not in this repository, which has only `refs/pull/N/head`. */
+  async pull(options: ItemOptions & { changes?: Changes; branch?: string; fork?: boolean; draft?: boolean } = {}) {
+    const pull = new FakeItem(this, { title: "Add a retry", ...options });
+    this.items.push(pull);
+    const base = this.git.resolve("main");
+    pull.draft = options.draft ?? false;
+    pull.head = { ref: options.branch ?? `topic-${pull.number}`, sha: base, base, isFork: options.fork ?? false };
+    await pull.push(options.changes ?? { "retry.ts": "export const tries = 3;\n" }, { silent: true });
+    pull.opened = await pull.emit("opened", {}, options);
+    return pull;
+  }
+
+  async push(changes: Changes, { branch = "main", message = "Change files", ...acting }: PushOptions = {}) {
+    const ref = `refs/heads/${branch}`;
+    const before = this.git.resolve(ref);
+    const sha = this.git.commit(ref, changes, { parent: before ?? this.git.resolve("main"), message, by: acting.by });
+    const commit = { id: sha, message, timestamp: now(), added: [], removed: [], modified: Object.keys(changes) };
+    const fields = { ref, before: before ?? "0".repeat(40), after: sha, commits: [commit], head_commit: commit };
+    return { sha, ...(await this.emit("push", { ...fields, compare: `${this.url}/commit/${sha}` }, acting)) };
+  }
+
+  /** A finished workflow of one job, told of as GitHub does: by job, by suite and by run. */
+  async ci(on: FakeItem | string, { name = "test", conclusion = "success", ...rest }: CheckOptions & Acting = {}) {
+    const head = typeof on === "string" ? { ref: on, sha: this.git.resolve(on), isFork: false } : on.head;
+    const check = { id: this.github.id(), sha: head.sha, name, conclusion, ...rest };
+    this.checks.push(check);
+    const isListed = typeof on !== "string" && !head.isFork;
+    const run = {
+      id: this.github.id(),
+      head_sha: head.sha,
+      head_branch: head.ref,
+      conclusion,
+      updated_at: now(),
+      pull_requests: isListed ? [{ number: on.number, base: { repo: { id: this.id } } }] : [],
+    };
+    const action = "completed";
+    await this.emit("check_run", { action, check_run: { ...run, id: check.id, name } }, rest);
+    await this.emit("check_suite", { action, check_suite: { ...run, app: { slug: "github-actions" } } }, rest);
+    const workflow_run = {
+      ...run,
+      name: "CI",
+      run_attempt: 1,
+      html_url: `${this.url}/actions/runs/${run.id}`,
+      head_repository: { id: head.isFork ? 1 : this.id, full_name: head.isFork ? "someone/fork" : this.name },
+    };
+    return { id: String(check.id), ...(await this.emit("workflow_run", { action, workflow_run }, rest)) };
+  }
+
+  /** Renames it or changes its visibility. */
+  change({ name = this.name, visibility = this.visibility }, acting?: Acting) {
+    const action = name === this.name ? (visibility === "public" ? "publicized" : "privatized") : "renamed";
+    const updatedAt = new Date(Math.max(Date.now(), Date.parse(this.updatedAt) + 1000)).toISOString();
+    Object.assign(this, { name, visibility, updatedAt });
+    return this.emit("repository", { action }, acting);
+  }
+
+  install() {
+    return this.#installationEvent("created");
+  }
+
+  async uninstall() {
+    const delivery = await this.#installationEvent("deleted");
+    this.installation = undefined;
+    return delivery;
+  }
+
+  #installationEvent(action: string) {
+    const { id, name, full_name, private: isPrivate, owner } = this.json;
+    return this.github.webhook("installation", {
+      action,
+      installation: { id: this.installation, account: owner, html_url: `${this.github.url}/settings/installations` },
+      repositories: [{ id, name, full_name, private: isPrivate }],
+      sender: this.github.user("ada"),
+    });
+  }
+}
+
+type PushOptions = Acting & { branch?: string; message?: string };

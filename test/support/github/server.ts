@@ -1,0 +1,124 @@
+import { verify } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingHttpHeaders, type IncomingMessage } from "node:http";
+import type { AddressInfo } from "node:net";
+import { buffer } from "node:stream/consumers";
+import { serveGit } from "./git.ts";
+import type { FakeGitHub } from "./index.ts";
+import { appRoutes, NOT_FOUND, readRoutes, refuse } from "./read-routes.ts";
+import { writeRoutes } from "./write-routes.ts";
+
+export type Request = {
+  /** "METHOD /path", decoded, with no API prefix and no query. */
+  line: string;
+  url: URL;
+  headers: IncomingHttpHeaders;
+  raw: Buffer;
+  body: Record<string, never>;
+};
+export type Reply = { status?: number; headers?: Record<string, string>; body?: unknown; drop?: boolean };
+
+export const toJson = (value: unknown) =>
+  JSON.stringify(value, (_, field) => (typeof field === "bigint" ? `bigint:${field}` : field)).replace(
+    /"bigint:(\d+)"/g,
+    "$1",
+  );
+
+export async function serve(github: FakeGitHub, port: number) {
+  const server = createServer(async (incoming, response) => {
+    const reply = await handle(github, incoming).catch((error) => refuse(500, `The fake failed: ${error.stack}`));
+    if (reply.drop) return void incoming.socket.destroy();
+    const isRaw = typeof reply.body === "string" || Buffer.isBuffer(reply.body);
+    const type = isRaw ? "text/plain; charset=utf-8" : "application/json; charset=utf-8";
+    response.writeHead(reply.status ?? 200, { "content-type": type, ...reply.headers });
+    response.end(isRaw || reply.body === undefined ? reply.body : toJson(reply.body));
+  });
+  server.keepAliveTimeout = 300_000;
+  await once(server.listen(port, "127.0.0.1"), "listening");
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    async stop() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}
+
+async function handle(github: FakeGitHub, incoming: IncomingMessage): Promise<Reply> {
+  const url = new URL(incoming.url ?? "/", github.url);
+  const raw = await buffer(incoming);
+  const isApi = url.pathname.startsWith(github.apiPath);
+  const request = {
+    line: `${incoming.method} ${decodeURIComponent(url.pathname.slice(isApi ? github.apiPath.length : 0))}`,
+    url,
+    headers: incoming.headers,
+    raw,
+    body: raw.length > 0 && incoming.headers["content-type"]?.includes("json") ? JSON.parse(raw.toString()) : {},
+  };
+  github.requests.push(request);
+  const early = await intercepted(github, request, false);
+  if (early) return early;
+  const reply = (await outsideApi(github, request)) ?? (isApi ? answer(github, request) : NOT_FOUND);
+  return (await intercepted(github, request, true)) ?? reply;
+}
+
+async function intercepted(github: FakeGitHub, request: Request, after: boolean) {
+  const found = github.interceptors.find((it) => it.after === after && it.times > 0 && it.pattern.test(request.line));
+  if (!found) return undefined;
+  found.times -= 1;
+  const reply = await found.run(request);
+  return reply && typeof reply === "object" ? (reply as Reply) : undefined;
+}
+
+function outsideApi(github: FakeGitHub, request: Request) {
+  const [, jobId] = request.line.match(/^GET \/job-logs\/(\d+)$/) ?? [];
+  if (jobId) return { body: github.repos.flatMap((repo) => repo.checks).find(({ id }) => `${id}` === jobId)?.log };
+
+  const [, name, rest = ""] = request.line.match(/^\w+ \/([^/]+\/[^/]+)\.git(\/.*)$/) ?? [];
+  const repo = github.repos.find((it) => it.name === name);
+  if (!repo) return undefined;
+  const token = atob(request.headers.authorization?.replace(/^basic /i, "") ?? "").split(":")[1];
+  const isOpen = repo.visibility === "public" && !token && !request.url.href.includes("receive-pack");
+  if (isOpen || installationOf(github, token) === repo.installation) return serveGit(repo.git, rest, request);
+  return { status: 401, headers: { "www-authenticate": 'Basic realm="GitHub"' }, body: "Invalid credentials" };
+}
+
+function answer(github: FakeGitHub, request: Request): Reply {
+  const credential = request.headers.authorization?.split(" ")[1] ?? "";
+  for (const [pattern, route] of appRoutes) {
+    const match = request.line.match(pattern);
+    if (!match) continue;
+    if (!isAppToken(github, credential)) return refuse(401, "A JSON web token could not be decoded");
+    return route({ ...request, github }, ...match.slice(1));
+  }
+
+  const installation = installationOf(github, credential);
+  if (!installation) return refuse(401, "Bad credentials");
+  const [, method, name, rest] = request.line.match(/^(\w+) \/repos\/([^/]+\/[^/]+)(.*)$/s) ?? [];
+  const repo = github.repos.find((it) => it.name.toLowerCase() === name?.toLowerCase());
+  if (name && repo?.installation !== installation) return NOT_FOUND;
+  const number = rest?.match(/^\/(?:issues|pulls)\/(\d+)/)?.[1];
+  const item = repo?.items.find((it) => `${it.number}` === number);
+  if (number && (!item || (rest?.startsWith("/pulls") && !item.head))) return NOT_FOUND;
+
+  for (const [pattern, route] of [...readRoutes, ...writeRoutes]) {
+    const match = (name ? `${method} ${rest}` : request.line).match(pattern);
+    if (match) return route({ ...request, github, repo, item }, ...match.slice(1));
+  }
+  return NOT_FOUND;
+}
+
+function installationOf(github: FakeGitHub, token = "") {
+  const grant = github.tokens.get(token);
+  return grant && grant.expiresAt > Date.now() ? grant.installation : undefined;
+}
+
+function isAppToken(github: FakeGitHub, jwt: string) {
+  const [header, claims = "", signature = ""] = jwt.split(".");
+  if (!verify("sha256", Buffer.from(`${header}.${claims}`), github.publicKey, Buffer.from(signature, "base64url"))) {
+    return false;
+  }
+  const { iss, exp } = JSON.parse(Buffer.from(claims, "base64url").toString());
+  return Number(iss) === github.appId && exp * 1000 > Date.now();
+}

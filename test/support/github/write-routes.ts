@@ -1,0 +1,126 @@
+import { type FakeItem, now, type Post } from "./item.ts";
+import { type Call, NOT_FOUND, type Route, refuse } from "./read-routes.ts";
+import type { Reply } from "./server.ts";
+
+const BODY_LIMIT = 65_536;
+const STATES = { COMMENT: "COMMENTED", APPROVE: "APPROVED", REQUEST_CHANGES: "CHANGES_REQUESTED" };
+
+const unprocessable = (error: string): Reply => ({
+  status: 422,
+  body: { message: "Unprocessable Entity", errors: [error] },
+});
+const asBot = ({ github }: Call) => ({ by: github.bot.login, silent: !github.echoes });
+
+function bodyRefusal(body = "") {
+  if (!body.trim()) return unprocessable("Body cannot be blank");
+  if ([...body].length > BODY_LIMIT) return unprocessable(`Body is too long (maximum is ${BODY_LIMIT} characters)`);
+  return undefined;
+}
+
+function create(call: Call, add: () => Post): Reply {
+  if (call.item.locked) return refuse(403, "Unable to create comment because issue is locked.");
+  const refusal = bodyRefusal(call.body.body);
+  if (refusal) return refusal;
+  const post = add();
+  void call.item.announce("created", post, asBot(call));
+  return { status: 201, body: post };
+}
+
+/** A comment must lie on the new side of one hunk. */
+function anchorRefusal(item: FakeItem, { path, line, start_line = undefined }) {
+  const file = item.files.find(({ filename }) => filename === path);
+  if (!file) return unprocessable("Path could not be resolved");
+  if (start_line >= line) return unprocessable("Start line must precede the end line");
+  const fits = [...(file.patch ?? "").matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))?/gm)].some(
+    ([, first, length = "1"]) => (start_line ?? line) >= Number(first) && line < Number(first) + Number(length),
+  );
+  return fits ? undefined : unprocessable("Line could not be resolved");
+}
+
+function createReview(call: Call): Reply {
+  const { item } = call;
+  const { by } = asBot(call);
+  const { body = "", comments = [], event, commit_id = item.head.sha } = call.body;
+  if (item.reviews.some(({ state, user }) => state === "PENDING" && user.login === by)) {
+    return unprocessable("User can only have one pending review per pull request");
+  }
+  if (!item.repo.git.resolve(commit_id)) return unprocessable("The commitOID is not part of the pull request");
+  const refusals = comments.map((comment) => anchorRefusal(item, comment) ?? bodyRefusal(comment.body));
+  const refusal = (event === "APPROVE" ? undefined : bodyRefusal(body)) ?? refusals.find(Boolean);
+  if (refusal) return refusal;
+
+  const review = item.add("reviews", { body, state: STATES[event] ?? "PENDING", commit_id, submitted_at: now() }, by);
+  const inline = comments.map((it) =>
+    item.addReviewComment({ ...it, commit_id, pull_request_review_id: review.id }, by),
+  );
+  if (event) {
+    void item.announce("submitted", review, asBot(call));
+    for (const comment of inline) void item.announce("created", comment, asBot(call));
+  }
+  return { body: review };
+}
+
+/** Routes that name a comment but not its issue. */
+const onComment =
+  (act: (call: Call, post: Post) => Reply): Route[1] =>
+  (call, family, id) => {
+    for (const item of call.repo.items) {
+      const post = (family === "issues" ? item.comments : item.reviewComments).find((it) => `${it.id}` === id);
+      if (post) return act({ ...call, item }, post);
+    }
+    return NOT_FOUND;
+  };
+
+function edit(call: Call, post: Post): Reply {
+  const refusal = bodyRefusal(call.body.body);
+  if (!refusal) void call.item.editPost(post, call.body.body, asBot(call));
+  return refusal ?? { body: post };
+}
+
+function react({ github, item, body: { content } }: Call, on: string): Reply {
+  const isNew = !item.reactions.some((reaction) => reaction.on === on && reaction.content === content);
+  if (isNew) item.reactions.push({ on, content });
+  return { status: isNew ? 201 : 200, body: { id: github.id(), content } };
+}
+
+const onReview =
+  (act: (call: Call, review: Post) => Reply): Route[1] =>
+  (call, id) => {
+    const review = call.item.reviews.find((it) => `${it.id}` === id);
+    return review ? act(call, review) : NOT_FOUND;
+  };
+
+export const writeRoutes: Route[] = [
+  [
+    /^POST \/issues\/\d+\/comments$/,
+    (call) => create(call, () => call.item.add("comments", { body: call.body.body }, asBot(call).by)),
+  ],
+  [
+    /^POST \/pulls\/\d+\/comments\/(\d+)\/replies$/,
+    (call, id) =>
+      call.item.reviewComments.some((root) => `${root.id}` === id && !root.in_reply_to_id)
+        ? create(call, () => call.item.addReply(id, call.body.body, asBot(call).by))
+        : NOT_FOUND,
+  ],
+  [/^GET \/(issues|pulls)\/comments\/(\d+)$/, onComment((_, post) => ({ body: post }))],
+  [/^PATCH \/(issues|pulls)\/comments\/(\d+)$/, onComment(edit)],
+  [
+    /^DELETE \/(issues|pulls)\/comments\/(\d+)$/,
+    onComment((call, post) => {
+      void call.item.removePost(post, asBot(call));
+      return { status: 204 };
+    }),
+  ],
+  [/^POST \/(issues|pulls)\/comments\/(\d+)\/reactions$/, onComment((call, post) => react(call, `${post.id}`))],
+  [/^POST \/issues\/\d+\/reactions$/, (call) => react(call, "body")],
+  [/^POST \/pulls\/\d+\/reviews$/, createReview],
+  [/^PUT \/pulls\/\d+\/reviews\/(\d+)$/, onReview(edit)],
+  [
+    /^DELETE \/pulls\/\d+\/reviews\/(\d+)$/,
+    onReview(({ item }, review) => {
+      if (review.state !== "PENDING") return unprocessable("Can not delete a non-pending pull request review");
+      void item.removePost(review, { silent: true });
+      return { body: review };
+    }),
+  ],
+];

@@ -1,0 +1,114 @@
+import { existsSync, readFileSync } from "node:fs";
+import { isIP } from "node:net";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { parse } from "dotenv";
+import { z } from "zod";
+import { type Environment, parseSettings, SettingError } from "./parse-settings.ts";
+
+const MIN_TOKEN_LENGTH = 16;
+const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"] as const;
+const ACTOR_ID = /^(?:github:[\w-]+|slack:[uw][a-z\d]+|telegram:\d+)$/;
+
+export interface Settings {
+  host: string;
+  port: number;
+  /** The data folder, as an absolute path. */
+  home: string;
+  /** Has no slash at its end. */
+  publicUrl?: string;
+  databaseUrl?: string;
+  redisUrl?: string;
+  /** Actor ids in lower case, such as `github:ada`. */
+  admins: string[];
+  apiToken?: string;
+  logLevel: (typeof LOG_LEVELS)[number];
+}
+
+/** As root, PostgreSQL runs as another user, who cannot reach into root's own folder. */
+const defaultHome = () => (process.getuid?.() === 0 ? "/var/lib/heddle" : join(homedir(), ".heddle"));
+
+/** These messages never quote the value, which may hold a password. */
+const url = (scheme: RegExp, example: string) =>
+  z
+    .string()
+    // A URL that names a Unix socket in its query may have a user and no host, which only `URL` minds.
+    .refine((value) => scheme.test(value) && URL.canParse(value.replace("@/", "@localhost/")), {
+      error: `must be a URL such as ${example}. In a password, write # as %23, / as %2F and ? as %3F.`,
+    });
+
+const schema = z.object({
+  HOST: z
+    .string()
+    .refine((host) => isIP(host) !== 0 || z.hostname().safeParse(host).success, {
+      error: "must be an address with no scheme or port: 127.0.0.1 for this machine alone, or 0.0.0.0 for all.",
+    })
+    .default("127.0.0.1"),
+  PORT: z
+    .string()
+    .refine((port) => /^\d+$/.test(port) && Number(port) <= 65_535, "must be a number up to 65535, such as 3000.")
+    .transform(Number)
+    .default(3000),
+  HEDDLE_HOME: z
+    .string()
+    // No shell has read a value from `.env`.
+    .transform((path) => resolve(path.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/|$)/, homedir)))
+    .default(defaultHome),
+  HEDDLE_PUBLIC_URL: z
+    .string()
+    .refine((value) => /^https?:\/\/[^\s?#@]+$/i.test(value) && URL.canParse(value), {
+      error: "must be a URL with no query or password, such as https://heddle.example.com.",
+    })
+    .transform((value) => value.replace(/\/+$/, ""))
+    .optional(),
+  DATABASE_URL: url(/^postgres(?:ql)?:\/\//, "postgresql://user:password@host:5432/heddle").optional(),
+  REDIS_URL: url(/^rediss?:\/\//, "redis://host:6379").optional(),
+  HEDDLE_ADMINS: z
+    .string()
+    .toLowerCase()
+    .transform((list): string[] => list.replaceAll("github:@", "github:").match(/[^\s,;]+/g) ?? [])
+    .pipe(
+      z.array(
+        z.string().regex(ACTOR_ID, {
+          error: ({ input }) =>
+            `cannot hold "${String(input)}". List GitHub logins, Slack member ids and Telegram user ids, ` +
+            "such as github:ada,slack:U0ADA,telegram:1001.",
+        }),
+      ),
+    )
+    .default([]),
+  HEDDLE_API_TOKEN: z
+    .string()
+    .refine((token) => token.length >= MIN_TOKEN_LENGTH && /^[!-~]+$/.test(token), {
+      error: `must be ${MIN_TOKEN_LENGTH} or more ASCII characters with no spaces. Make one with: openssl rand -hex 32`,
+    })
+    .optional(),
+  LOG_LEVEL: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(LOG_LEVELS, `must be one of ${LOG_LEVELS.join(", ")}.`))
+    .default("info"),
+});
+
+/** The process's environment, over the `.env` of the current folder. */
+export function loadEnvironment(): Environment {
+  const text = existsSync(".env") ? readFileSync(".env", "utf8") : "";
+  // UTF-16 would otherwise parse as a file with no settings.
+  if (text.includes("\0")) throw new SettingError(".env is not UTF-8 text. Save it again as UTF-8.");
+  return { ...parse(text), ...process.env };
+}
+
+export function readSettings(env: Environment): Settings {
+  const given = parseSettings(schema, env);
+  return {
+    host: given.HOST,
+    port: given.PORT,
+    home: given.HEDDLE_HOME,
+    publicUrl: given.HEDDLE_PUBLIC_URL,
+    databaseUrl: given.DATABASE_URL,
+    redisUrl: given.REDIS_URL,
+    admins: given.HEDDLE_ADMINS,
+    apiToken: given.HEDDLE_API_TOKEN,
+    logLevel: given.LOG_LEVEL,
+  };
+}

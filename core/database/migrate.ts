@@ -1,0 +1,67 @@
+import { readdir, readFile } from "node:fs/promises";
+import pg from "pg";
+import { SettingError } from "../config/parse-settings.ts";
+import { packagePath } from "../package-path.ts";
+
+export const LEDGER_TABLE = "_heddle_migrations";
+
+const CONNECT_TIMEOUT_MS = 10_000;
+
+/** Applies the migrations that the database lacks. Any number of processes may do so at once. */
+export async function migrate(databaseUrl: string, folder = packagePath("prisma/migrations")): Promise<void> {
+  const names = (await readdir(folder)).filter((name) => /^\d+_/.test(name)).sort();
+  const client = new pg.Client({ connectionString: databaseUrl, connectionTimeoutMillis: CONNECT_TIMEOUT_MS });
+  // A lost connection also fails the query under way, which is where it is reported.
+  client.on("error", () => {});
+  await client.connect();
+  try {
+    await refuseOtherEncodings(client);
+    const applied = await readLedger(client);
+    const unknown = applied.find((name) => !names.includes(name));
+    if (unknown) {
+      throw new SettingError(
+        `The database was migrated by a newer Heddle: this one does not know ${unknown}. ` +
+          "Upgrade Heddle, or point DATABASE_URL or HEDDLE_HOME at other data.",
+      );
+    }
+    for (const name of names.filter((name) => !applied.includes(name))) {
+      await ensureApplied(client, name, await readFile(`${folder}/${name}/migration.sql`, "utf8"));
+    }
+  } finally {
+    // Rolls back a migration that failed.
+    await client.end();
+  }
+}
+
+async function refuseOtherEncodings(client: pg.Client): Promise<void> {
+  const { rows } = await client.query<{ server_encoding: string }>("SHOW server_encoding");
+  const encoding = rows[0]?.server_encoding;
+  if (encoding === "UTF8") return;
+  throw new SettingError(
+    `DATABASE_URL names a database in ${encoding}, which cannot hold all that people write. ` +
+      "Make one with: CREATE DATABASE heddle ENCODING 'UTF8' TEMPLATE template0",
+  );
+}
+
+async function readLedger(client: pg.Client): Promise<string[]> {
+  const ledger = await client.query("SELECT WHERE to_regclass($1) IS NOT NULL", [LEDGER_TABLE]);
+  if (ledger.rowCount === 0) return [];
+  const { rows } = await client.query<{ name: string }>(`SELECT name FROM ${LEDGER_TABLE} ORDER BY name`);
+  return rows.map(({ name }) => name);
+}
+
+async function ensureApplied(client: pg.Client, name: string, sql: string): Promise<void> {
+  try {
+    // The lock is the transaction's, not the connection's, so it holds behind a pooler too.
+    await client.query(`
+      BEGIN;
+      SELECT pg_advisory_xact_lock(hashtext('${LEDGER_TABLE}'));
+      CREATE TABLE IF NOT EXISTS ${LEDGER_TABLE} (name text PRIMARY KEY, "appliedAt" timestamptz NOT NULL DEFAULT now())
+    `);
+    const entry = await client.query(`INSERT INTO ${LEDGER_TABLE} (name) VALUES ($1) ON CONFLICT DO NOTHING`, [name]);
+    if (entry.rowCount === 1) await client.query(sql);
+    await client.query("COMMIT");
+  } catch (cause) {
+    throw new Error(`Migration ${name} failed: ${(cause as Error).message}`, { cause });
+  }
+}

@@ -1,0 +1,3 @@
+import { ensureBuild } from "./outputs.js";
+
+await ensureBuild();

@@ -1,0 +1,31 @@
+import dns from "node:dns";
+import { once } from "node:events";
+import { createServer, get } from "node:http";
+import { Redis } from "ioredis";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { createRedis, hasRedis } from "./servers.ts";
+
+test("a test reaches loopback and no other host", async () => {
+  const server = createServer((_, response) => response.end("reached")).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  // Were the guard broken, the other host would be this same server.
+  const lookup = vi.spyOn(dns, "lookup").mockImplementation((_host, options, done) => {
+    done(null, options.all ? [{ address: "127.0.0.1", family: 4 }] : "127.0.0.1", 4);
+  });
+  onTestFinished(() => {
+    lookup.mockRestore();
+    server.close();
+  });
+  const at = (host) => `http://${host}:${server.address().port}`;
+
+  expect(await (await fetch(at("localhost"))).text()).toBe("reached");
+  await expect(fetch(at("other.test"))).rejects.toHaveProperty("cause.message", expect.stringMatching(/only loopback/));
+  await expect(once(get(at("other.test")), "response")).rejects.toThrow("only loopback");
+});
+
+test.skipIf(!hasRedis)("each Redis is empty and apart", async () => {
+  const [one, other] = [new Redis(await createRedis()), new Redis(await createRedis())];
+  await one.set("key", "value");
+  expect([await one.dbsize(), await other.dbsize()]).toEqual([1, 0]);
+  await Promise.all([one.quit(), other.quit()]);
+});

@@ -13,7 +13,11 @@ export async function migrate(databaseUrl: string, folder = packagePath("prisma/
   const client = new pg.Client({ connectionString: databaseUrl, connectionTimeoutMillis: CONNECT_TIMEOUT_MS });
   // A lost connection also fails the query under way, which is where it is reported.
   client.on("error", () => {});
-  await client.connect();
+  await client.connect().catch(({ message, code }: NodeJS.ErrnoException) => {
+    throw new SettingError(
+      `DATABASE_URL gives no connection (${message || code}). Check the URL and that its server is running.`,
+    );
+  });
   try {
     await refuseOtherEncodings(client);
     const applied = await readLedger(client);

@@ -1,0 +1,150 @@
+import { once } from "node:events";
+import { copyFileSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { Redis } from "ioredis";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { databaseUrlOf } from "../../../apps/bot/supervisor/postgres/address.ts";
+import { packagePath } from "../../../core/package-path.ts";
+import { ensureBuild } from "../../../scripts/outputs.js";
+import { createFolder, signalAll, startProduct, survivorsOf } from "../../support/product.ts";
+import { createDatabase, createRedis, hasRedis, query } from "../../support/servers.ts";
+
+beforeAll(ensureBuild);
+
+const only = (product, pattern) => product.processes().filter(({ command }) => pattern.test(command));
+const store = (home) => query(databaseUrlOf({ home }), "CREATE TABLE kept AS SELECT 'stored' AS text");
+const readStored = (home) => query(databaseUrlOf({ home }), "SELECT text FROM kept");
+
+async function startOnNewHome() {
+  const home = join(createFolder(), "new", "home");
+  const product = startProduct({ HEDDLE_HOME: home });
+  return { home, product, url: await product.ready() };
+}
+
+async function listen(onConnection?) {
+  const server = createServer(onConnection).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  onTestFinished(() => server.close());
+  return server.address().port;
+}
+
+describe("stopping", () => {
+  test("`npm start` with no credentials says what is next, and SIGTERM to npm alone leaves nothing", async () => {
+    // A folder of its own, since the checkout may hold someone's .env.
+    const cwd = createFolder();
+    copyFileSync(packagePath("package.json"), join(cwd, "package.json"));
+    for (const name of ["scripts", "dist"]) symlinkSync(packagePath(name), join(cwd, name));
+    const product = startProduct({}, { cwd, command: ["npm", "start"] });
+    await product.ready();
+    expect(product.output()).toMatch(/Next steps:\n {2}- /);
+    const processes = product.processes();
+    process.kill(product.pid, "SIGTERM");
+    expect(await product.exited).toBe(0);
+    expect(survivorsOf(processes)).toEqual([]);
+    expect(existsSync(join(cwd, "home/postgres/postmaster.pid"))).toBe(false);
+  });
+
+  test.each(["SIGTERM", "SIGINT"])("%s to every process at once leaves nothing", async (signal) => {
+    const { home, product } = await startOnNewHome();
+    const processes = product.processes();
+    signalAll(processes, signal);
+    expect(await product.exited).toBe(0);
+    expect(survivorsOf(processes)).toEqual([]);
+    expect(existsSync(join(home, "postgres/postmaster.pid"))).toBe(false);
+  });
+
+  test("the children of a killed supervisor stop by themselves", async () => {
+    const { product } = await startOnNewHome();
+    const processes = product.processes();
+    process.kill(product.pid, "SIGKILL");
+    await expect.poll(() => survivorsOf(processes)).toEqual([]);
+  });
+});
+
+describe("recovering", () => {
+  test("starts with its data after every process was killed", async () => {
+    const { home, product } = await startOnNewHome();
+    await store(home);
+    signalAll(product.processes(), "SIGKILL");
+    await product.exited;
+    await startProduct({ HEDDLE_HOME: home }).ready();
+    expect(await readStored(home)).toEqual([{ text: "stored" }]);
+  });
+
+  test("restarts a killed server, and a killed database", async () => {
+    const { home, product } = await startOnNewHome();
+    await store(home);
+    signalAll(only(product, /server\.js/), "SIGKILL");
+    await product.ready(2);
+    signalAll(only(product, /postgres -D/), "SIGKILL");
+    await expect.poll(product.output).toContain("PostgreSQL stopped (SIGKILL)");
+    await expect.poll(() => readStored(home)).toEqual([{ text: "stored" }]);
+    await product.ready(2);
+  });
+});
+
+describe("refusing", () => {
+  async function refusalOf(product) {
+    expect(await product.exited).toBe(1);
+    expect(product.output()).not.toMatch(/^\s+at /m);
+    return product.output();
+  }
+
+  test("a second start on one home, which leaves the first at work", async () => {
+    const { home, product } = await startOnNewHome();
+    expect(await refusalOf(startProduct({ HEDDLE_HOME: home }))).toContain(`already running on ${home}`);
+    await product.ready();
+    expect(product.output()).not.toContain("stopped");
+  });
+
+  test("wrong settings in .env, all at once", async () => {
+    const cwd = createFolder();
+    writeFileSync(join(cwd, ".env"), "HEDDLE_ADMINS=ada\nREDIS_URL=6379\n");
+    expect(await refusalOf(startProduct({}, { cwd }))).toMatch(/^REDIS_URL must .*\nHEDDLE_ADMINS cannot hold "ada"/);
+  });
+
+  test("a half-given Channel, stopping the database too", async () => {
+    const home = join(createFolder(), "home");
+    const env = { HEDDLE_HOME: home, APP_ID: "1", GITHUB_API_URL: `http://127.0.0.1:${await listen()}` };
+    expect(await refusalOf(startProduct(env))).toContain("PRIVATE_KEY");
+    expect(existsSync(join(home, "postgres/postmaster.pid"))).toBe(false);
+  });
+
+  test("a taken port", async () => {
+    const env = { PORT: await listen(), DATABASE_URL: await createDatabase() };
+    expect(await refusalOf(startProduct(env))).toContain(`PORT ${env.PORT} is taken`);
+  });
+
+  test("a database that does not answer, without showing its password", async () => {
+    const port = await listen((socket) => socket.destroy());
+    const refusal = await refusalOf(
+      startProduct({ DATABASE_URL: `postgresql://ada:hunter2@127.0.0.1:${port}/heddle` }),
+    );
+    expect(refusal).toMatch(/^DATABASE_URL gives no connection/);
+    expect(refusal).not.toContain("hunter2");
+  });
+
+  test("a home that is a file", async () => {
+    const file = join(createFolder(), "file");
+    writeFileSync(file, "");
+    expect(await refusalOf(startProduct({ HEDDLE_HOME: file }))).toMatch(/^HEDDLE_HOME must be a folder/);
+  });
+
+  test.runIf(process.getuid() === 0)("as root, a home that the database's user cannot reach", async () => {
+    const closed = join(createFolder(), "closed");
+    mkdirSync(closed, 0o700);
+    expect(await refusalOf(startProduct({ HEDDLE_HOME: join(closed, "home") }))).toContain("only root can enter");
+  });
+});
+
+test.skipIf(!hasRedis)("migrates and uses outside servers, and starts none of its own", async () => {
+  const env = { DATABASE_URL: await createDatabase("TEMPLATE template0"), REDIS_URL: await createRedis() };
+  const product = startProduct(env);
+  await product.ready();
+  expect(only(product, /postgres/)).toEqual([]);
+  expect(await query(env.DATABASE_URL, 'SELECT id FROM "Event"')).toEqual([]);
+  const redis = new Redis(env.REDIS_URL);
+  onTestFinished(() => redis.disconnect());
+  await expect.poll(() => redis.dbsize()).toBeGreaterThan(0);
+});

@@ -1,0 +1,83 @@
+import { createHash, randomUUID } from "node:crypto";
+import { constants, mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { OutsideError, type OutsideErrorKind } from "../channels/outside-error.ts";
+import { type GitResult, runGit } from "./git.ts";
+
+// The cache takes no lock, so a kill leaves none and processes never wait for each other. Each fetch writes refs
+// of its own, and objects arrive as whole packs that are never dropped: a commit that is there is there in full.
+
+export type Remote = { url: string; token: string };
+
+const FETCH_TIMEOUT_MS = 10 * 60_000;
+const MAX_PACKS = 20;
+
+/** git tells these apart only in words. */
+const REFUSALS: [RegExp, OutsideErrorKind, string][] = [
+  [/could not read Username|Authentication failed|error: 401/, "authentication", "Heddle's token was refused"],
+  [/error: 403/, "permission", "Heddle may not read its contents"],
+  [/error: 429/, "rate_limit", "its server is limiting requests"],
+  [/repository '.*' not found|does not appear to be a git repo/, "not_found", "it is gone, or hidden from Heddle"],
+  [/No space left on device/, "unreachable", "Heddle's disk is full"],
+];
+const NO_SUCH_REF = /couldn't find remote ref|not our ref|unadvertised object/;
+
+/** Undefined when the cache has no such commit, or several that start so. */
+export async function findCommit(folder: string, name: string): Promise<string | undefined> {
+  const { code, output } = await runGit(folder, ["rev-parse", "--verify", "--end-of-options", `${name}^{commit}`]);
+  return code === 0 ? output.trim() : undefined;
+}
+
+/** Fetches a ref or a sha, and gives its commit where it has one. A pattern of refs brings only their objects. */
+export async function fetchCommit(folder: string, { url, token }: Remote, source: string): Promise<string | undefined> {
+  await ensureFolder(folder);
+  const incoming = `refs/incoming-${randomUUID()}`;
+  const refspec = `+${source}:${incoming}${source.endsWith("*") ? "/*" : ""}`;
+  const config = {
+    "http.extraHeader": `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`,
+    "http.lowSpeedLimit": "1",
+    "http.lowSpeedTime": "60",
+    "fetch.unpackLimit": "1",
+  };
+  const flags = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"];
+  try {
+    const result = await runGit(folder, ["fetch", ...flags, "--", url, refspec], {
+      config,
+      timeoutMs: FETCH_TIMEOUT_MS,
+    });
+    if (NO_SUCH_REF.test(result.complaint)) return undefined;
+    if (result.code !== 0) throw fetchError(result);
+    const sha = await findCommit(folder, incoming);
+    // The next fetch tells the server of this commit, and so gets only what is new.
+    const kept = `refs/kept-${createHash("sha256").update(source).digest("hex")}`;
+    if (sha) await rename(join(folder, incoming), join(folder, kept));
+    await tidyPacks(folder);
+    return sha;
+  } finally {
+    await rm(join(folder, incoming), { recursive: true, force: true });
+  }
+}
+
+/** All that git needs of a bare repository. Unlike `git init`, it may be cut short, or run twice at once. */
+async function ensureFolder(folder: string): Promise<void> {
+  for (const part of ["objects/pack", "refs"]) await mkdir(join(folder, part), { recursive: true, mode: 0o700 });
+  await writeFile(join(folder, "HEAD"), "ref: refs/heads/none\n", { flag: constants.O_CREAT | constants.O_WRONLY });
+}
+
+async function tidyPacks(folder: string): Promise<void> {
+  const packs = join(folder, "objects/pack");
+  const names = await readdir(packs);
+  for (const name of names.filter((each) => /^\.?tmp/.test(each))) {
+    const file = await stat(join(packs, name)).catch(() => undefined);
+    if (file && Date.now() - file.mtimeMs > FETCH_TIMEOUT_MS) await rm(join(packs, name), { force: true });
+  }
+  if (names.filter((name) => name.endsWith(".pack")).length <= MAX_PACKS) return;
+  // Joins the small packs only. If it fails, a later fetch tries again.
+  await runGit(folder, ["repack", "-dnq", "--geometric=2", "--no-write-bitmap-index"]);
+}
+
+function fetchError({ code, complaint }: GitResult): OutsideError {
+  const other = code === "too_slow" ? "it took too long" : `git says "${complaint.split("\n")[0]?.slice(0, 300)}"`;
+  const [, kind = "unreachable", reason = other] = REFUSALS.find(([words]) => words.test(complaint)) ?? [];
+  return new OutsideError(kind, `The repository could not be fetched: ${reason}.`);
+}

@@ -1,0 +1,94 @@
+import { posix } from "node:path";
+import { OutsideError } from "../channels/outside-error.ts";
+import { checkedSha, outputOf, runGit } from "./git.ts";
+import { diffCommits } from "./git-diff.ts";
+import type { Commit, CommitQuery, Repository } from "./repository.ts";
+
+export type Links = { file(sha: string, path: string, line?: number): string; commit(sha: string): string };
+
+const MAX_FILE_MB = 5;
+const MAX_SEARCH_BYTES = 8 * 2 ** 20;
+const MAX_MATCH_LENGTH = 500;
+const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+
+/** Reads the commits that a git folder (a bare clone, or a checkout's `.git`) already has. It never writes. */
+export function readGitFolder(gitFolder: string, links: Links): Omit<Repository, "resolve"> {
+  const git = async (...args: string[]) => outputOf(await runGit(gitFolder, args));
+
+  async function commits(sha: string, { words = "", path, author, limit }: CommitQuery): Promise<Commit[]> {
+    const filters = (words.match(/\S+/g) ?? []).map((word) => `--grep=${word}`);
+    if (author) filters.push(`--author=${author}`);
+    const output = await git(
+      ...["log", "-z", "--format=%H%x00%an%x00%aI%x00%B", "--no-show-signature", `--max-count=${limit}`],
+      ...["--fixed-strings", "--regexp-ignore-case", "--all-match", ...filters],
+      ...[checkedSha(sha), "--", ...pathspecs(path)],
+    );
+    const records = output.matchAll(/(\w+)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0/g);
+    return Array.from(records, ([, id = "", name = "", date = "", message = ""]) => {
+      return { sha: id, author: name, date: new Date(date), message: message.trimEnd(), url: links.commit(id) };
+    });
+  }
+
+  return {
+    commits,
+    permalink: (sha, path, line) => links.file(sha, tidy(path), line),
+
+    async files(sha) {
+      const entries = (await git("ls-tree", "-r", "-z", checkedSha(sha))).matchAll(/\d+ (\w+) \w+\t([^\0]+)\0/g);
+      return [...entries].flatMap(([, type, path = ""]) => (type === "blob" ? [path] : []));
+    },
+
+    async read(sha, path) {
+      const refuse = (reason: string) => new OutsideError("invalid", `${JSON.stringify(path)} is ${reason}.`);
+      if (!tidy(path)) throw refuse("a folder, not a file");
+      const entry = await git("ls-tree", "-l", checkedSha(sha), "--", `:(literal)${tidy(path)}`);
+      if (!entry) return undefined;
+      const [, type, blob = "", bytes] = entry.split(/\s+/);
+      if (type !== "blob") throw refuse(type === "tree" ? "a folder, not a file" : `a submodule, at commit ${blob}`);
+      if (Number(bytes) > MAX_FILE_MB * 2 ** 20) throw refuse(`over ${MAX_FILE_MB} MB: search it instead`);
+      const text = await git("cat-file", "blob", blob);
+      if (text.includes("\0")) throw refuse("a binary file");
+      return text;
+    },
+
+    async search(sha, { pattern, path, ignoreCase, limit }) {
+      // Perl's syntax takes extended expressions, and also the `\d` and `(?:` that people write in them.
+      const flags = ["-zInP", "--no-color", "--no-column", ...(ignoreCase ? ["-i"] : [])];
+      const args = ["grep", ...flags, "-e", pattern, checkedSha(sha), "--", ...pathspecs(path)];
+      const result = await runGit(gitFolder, args, { maxBytes: MAX_SEARCH_BYTES });
+      if (result.code === 1) return [];
+      if (result.code === 128 && result.complaint.includes(`'${pattern}'`)) {
+        const fault = result.complaint.slice(result.complaint.lastIndexOf("': ") + 3);
+        throw new OutsideError("invalid", `The pattern is not a regular expression: ${fault}. Escape ( [ { with \\.`);
+      }
+      const found = [...result.output.matchAll(/\w+:([^\0]+)\0(\d+)\0([^\n]*)\n/gy)].slice(0, limit);
+      if (found.length < limit) outputOf(result);
+      return found.map(([, file = "", line, text = ""]) => ({ path: file, line: Number(line), text: shorten(text) }));
+    },
+
+    async commit(sha) {
+      const [commit] = await commits(sha, { limit: 1 });
+      if (!commit) throw new OutsideError("not_found", `There is no commit ${sha}.`);
+      // A merge is shown as what it brought to its first parent.
+      const [parent] = (await git("rev-parse", `${commit.sha}^@`)).split("\n");
+      return { ...commit, files: await diffCommits(gitFolder, parent || EMPTY_TREE, commit.sha) };
+    },
+  };
+}
+
+function tidy(path: string): string {
+  return posix.join("/", path).replace(/^\/|\/$/g, "");
+}
+
+function pathspecs(given = ""): string[] {
+  const path = tidy(given);
+  if (!path) return [];
+  // `app/[id]` is a folder as well as a glob, and `*.ts` is meant at any depth.
+  return [`:(literal)${path}`, `:(glob)${path.includes("*") && !path.includes("/") ? "**/" : ""}${path}`];
+}
+
+function shorten(line: string): string {
+  return line.length > MAX_MATCH_LENGTH
+    ? `${line.slice(0, MAX_MATCH_LENGTH).toWellFormed()}…`
+    : line.replace(/\r$/, "");
+}

@@ -1,0 +1,77 @@
+import { execFile } from "node:child_process";
+import { devNull } from "node:os";
+import { OutsideError } from "../channels/outside-error.ts";
+
+type GitOptions = { config?: Record<string, string>; timeoutMs?: number; maxBytes?: number };
+
+/** `code` is git's exit code, or the limit that stopped it. */
+export type GitResult = { code: number | "too_slow" | "too_large"; output: string; complaint: string };
+
+const TIMEOUT_MS = 30_000;
+const MAX_BYTES = 64 * 2 ** 20;
+const MAX_ARGUMENT_LENGTH = 5000;
+const INHERITED = /^(?:PATH|(?:https?|all|no)_proxy|GIT_SSL_CA(?:INFO|PATH)|SSL_CERT_(?:FILE|DIR))$/i;
+
+const ISOLATED = {
+  HOME: devNull,
+  LC_ALL: "C.UTF-8",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_ATTR_NOSYSTEM: "1",
+  GIT_NO_REPLACE_OBJECTS: "1",
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_ALLOW_PROTOCOL: "https:http:file",
+};
+const SAFE_CONFIG = { "core.hooksPath": devNull, "core.fsmonitor": "false", "credential.helper": "" };
+
+/** Runs git with none of the machine's own settings. `config` travels in the environment, so it may hold a secret. */
+export async function runGit(gitFolder: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  if (args.some((arg) => arg.includes("\0") || arg.length > MAX_ARGUMENT_LENGTH)) {
+    throw new OutsideError(
+      "invalid",
+      `A path or pattern must be under ${MAX_ARGUMENT_LENGTH} characters, with no NUL.`,
+    );
+  }
+  const { config, timeoutMs: timeout = TIMEOUT_MS, maxBytes: maxBuffer = MAX_BYTES } = options;
+  const env = environment({ ...SAFE_CONFIG, ...config });
+  const command = ["-C", gitFolder, "--git-dir=.", "--bare", ...args];
+  return new Promise((resolve, reject) => {
+    execFile("git", command, { env, timeout, maxBuffer }, (error, output, stderr) => {
+      const done = (code: GitResult["code"]) => resolve({ code, output, complaint: stderr.trim() });
+      if (!error) done(0);
+      else if (typeof error.code === "number") done(error.code);
+      else if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") done("too_large");
+      else if (error.killed) done("too_slow");
+      else if (error.code === "ENOENT") reject(new OutsideError("invalid", "git is not installed where Heddle runs."));
+      else reject(new OutsideError("unreachable", `git could not run (${error.signal ?? error.code}).`));
+    });
+  });
+}
+
+function environment(config: Record<string, string>): NodeJS.ProcessEnv {
+  const entries = Object.entries(config);
+  const env: NodeJS.ProcessEnv = {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+    ...ISOLATED,
+    GIT_CONFIG_COUNT: String(entries.length),
+  };
+  entries.forEach(([key, value], index) => {
+    env[`GIT_CONFIG_KEY_${index}`] = key;
+    env[`GIT_CONFIG_VALUE_${index}`] = value;
+  });
+  return env;
+}
+
+/** The output of a command that went well. */
+export function outputOf({ code, output, complaint }: GitResult): string {
+  if (code === 0) return output;
+  if (code === "too_slow") throw new OutsideError("invalid", "That took too long. Ask for less, as with a path.");
+  if (code === "too_large") throw new OutsideError("invalid", "The result is too large. Ask for less, as with a path.");
+  throw new OutsideError("invalid", `git refused: ${complaint.replace(/^fatal: /, "").slice(0, 500)}`);
+}
+
+export const isFullSha = (text: string) => /^[\da-f]{40}$/i.test(text);
+
+export function checkedSha(sha: string): string {
+  if (isFullSha(sha)) return sha;
+  throw new OutsideError("invalid", `${JSON.stringify(sha)} is not a full commit sha.`);
+}

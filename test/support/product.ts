@@ -67,6 +67,7 @@ export function startProduct(
     await exited;
   });
   const urls = () => [...output.matchAll(/Heddle is running at (\S+)/g)].map(([, url]) => url);
+  const crashes = () => output.split("The server stopped").length - 1;
   const hasExited = () => child.exitCode !== null || child.signalCode !== null;
 
   return {
@@ -77,8 +78,8 @@ export function startProduct(
     processes: () => [{ pid: child.pid, command: command.join(" ") }, ...descendantsOf(child.pid)],
     /** Resolves with the URL of the server's `nth` start, once it is ready. */
     async ready(nth = 1) {
-      await expect.poll(() => urls().length >= nth || hasExited(), { timeout: 50_000 }).toBe(true);
-      if (hasExited()) throw new Error(`Heddle exited:\n${output}`);
+      await expect.poll(() => urls().length >= nth || hasExited() || crashes() > nth, { timeout: 50_000 }).toBe(true);
+      if (hasExited() || urls().length < nth) throw new Error(`Heddle did not start:\n${output}`);
       const url = urls()[nth - 1];
       await expect.poll(async () => (await fetch(`${url}/readyz`)).status).toBe(200);
       return url;

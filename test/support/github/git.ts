@@ -3,7 +3,7 @@ import { buffer } from "node:stream/consumers";
 import type { Reply, Request } from "./server.ts";
 
 /** By path; null deletes the file. */
-export type Changes = Record<string, string | Buffer | null>;
+export type Changes = Record<string, string | Uint8Array | null>;
 
 const ENV = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
 const STATUSES = { A: "added", D: "removed", R: "renamed" };
@@ -31,7 +31,7 @@ export class Git {
   }
 
   commit(ref: string, changes: Changes, { parent = this.resolve(ref), message = "Change files", by = "ada" } = {}) {
-    const data = (content: string | Buffer) => [`data ${Buffer.byteLength(content)}\n`, content, "\n"];
+    const data = (content: string | Uint8Array) => [`data ${Buffer.byteLength(content)}\n`, content, "\n"];
     const script = [
       `commit ${ref}\ncommitter ${by} <${by}@example.com> ${Math.floor(Date.now() / 1000)} +0000\n`,
       ...data(message),

@@ -25,7 +25,7 @@ import { type Reply, type Request, serve, toJson } from "./server.ts";
 const keys = generateKeyPairSync("rsa", { modulusLength: 2048 });
 
 type When = { times?: number; after?: boolean };
-type Interceptor = (request: Request) => Reply | undefined | Promise<Reply | undefined | unknown>;
+type Interceptor = (request: Request) => unknown;
 export type Delivery = { status: number | undefined; redeliver(): Promise<number | undefined> };
 
 export class FakeGitHub {
@@ -35,7 +35,7 @@ export class FakeGitHub {
   readonly folder = mkdtempSync(join(tmpdir(), "fake-github-"));
   readonly repos: FakeRepo[] = [];
   readonly requests: Request[] = [];
-  readonly tokens = new Map<string, { installation: number; expiresAt: number }>();
+  readonly tokens = new Map<string, { installation: number; repositories?: string[]; expiresAt: number }>();
   readonly interceptors: { pattern: RegExp; run: Interceptor; times: number; after: boolean }[] = [];
   /** Where webhooks go. While it is unset, none is sent. */
   target: string | undefined;

@@ -14,6 +14,7 @@ export type Post = {
   html_url: string;
   created_at: string;
   updated_at: string;
+  state?: string;
   [field: string]: unknown;
 };
 
@@ -172,7 +173,7 @@ export class FakeItem {
     const emit = (event: string, subject: object) => this.repo.emit(event, { action, ...subject, ...fields }, acting);
     if (post.path) return emit("pull_request_review_comment", { pull_request: this.pullJson, comment: post });
     if (!post.state) return emit("issue_comment", { issue: this.json, comment: post });
-    const review = { ...post, body: post.body || null, state: `${post.state}`.toLowerCase() };
+    const review = { ...post, body: post.body || null, state: post.state.toLowerCase() };
     return emit("pull_request_review", { pull_request: this.pullJson, review });
   }
 

@@ -39,11 +39,18 @@ export const appRoutes: Route[] = [
   ],
   [
     /^POST \/app\/installations\/(\d+)\/access_tokens$/,
-    ({ github }, id) => {
-      if (!github.repos.some((repo) => repo.installation === Number(id))) return NOT_FOUND;
+    ({ github, raw }, id) => {
+      const installed = github.repos.filter((repo) => repo.installation === Number(id)).map((repo) => `${repo.id}`);
+      if (installed.length === 0) return NOT_FOUND;
+      // From the text, as an id may be too large for JSON.parse.
+      const repositories = raw
+        .toString()
+        .match(/"repository_ids":\[(.*?)]/)?.[1]
+        .split(",");
+      if (repositories?.some((it) => !installed.includes(it))) return refuse(422, "A repository is not accessible");
       const token = `ghs_${randomBytes(18).toString("hex")}`;
       const expiresAt = Date.now() + HOUR_MS;
-      github.tokens.set(token, { installation: Number(id), expiresAt });
+      github.tokens.set(token, { installation: Number(id), repositories, expiresAt });
       return { status: 201, body: { token, expires_at: new Date(expiresAt).toISOString() } };
     },
   ],
@@ -133,11 +140,15 @@ export const readRoutes: Route[] = [
   ],
   [/^GET \/commits\/(.+)\/status$/, (call, ref) => page(call, at(call.repo, ref, call.repo.statuses), "statuses")],
   [
-    /^GET \/commits\/(.+)$/,
-    ({ repo, headers }, ref) => {
-      const sha = repo.git.resolve(ref);
-      if (!sha) return refuse(422, `No commit found for SHA: ${ref}`);
-      return { body: headers.accept?.includes("sha") ? sha : { sha } };
+    /^GET \/commits$/,
+    (call) => {
+      const head = call.repo.git.resolve(call.url.searchParams.get("sha") ?? "main");
+      if (!head) return NOT_FOUND;
+      const shas = call.repo.git.run("rev-list", head).trim().split("\n");
+      return page(
+        call,
+        shas.map((sha) => ({ sha })),
+      );
     },
   ],
   [

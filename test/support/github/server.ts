@@ -6,6 +6,7 @@ import { buffer } from "node:stream/consumers";
 import { serveGit } from "./git.ts";
 import type { FakeGitHub } from "./index.ts";
 import { appRoutes, NOT_FOUND, readRoutes, refuse } from "./read-routes.ts";
+import type { FakeRepo } from "./repo.ts";
 import { writeRoutes } from "./write-routes.ts";
 
 export type Request = {
@@ -80,7 +81,7 @@ function outsideApi(github: FakeGitHub, request: Request) {
   if (!repo) return undefined;
   const token = atob(request.headers.authorization?.replace(/^basic /i, "") ?? "").split(":")[1];
   const isOpen = repo.visibility === "public" && !token && !request.url.href.includes("receive-pack");
-  if (isOpen || installationOf(github, token) === repo.installation) return serveGit(repo.git, rest, request);
+  if (isOpen || reaches(grantOf(github, token), repo)) return serveGit(repo.git, rest, request);
   return { status: 401, headers: { "www-authenticate": 'Basic realm="GitHub"' }, body: "Invalid credentials" };
 }
 
@@ -93,11 +94,11 @@ function answer(github: FakeGitHub, request: Request): Reply {
     return route({ ...request, github }, ...match.slice(1));
   }
 
-  const installation = installationOf(github, credential);
-  if (!installation) return refuse(401, "Bad credentials");
+  const grant = grantOf(github, credential);
+  if (!grant) return refuse(401, "Bad credentials");
   const [, method, name, rest] = request.line.match(/^(\w+) \/repos\/([^/]+\/[^/]+)(.*)$/s) ?? [];
   const repo = github.repos.find((it) => it.name.toLowerCase() === name?.toLowerCase());
-  if (name && repo?.installation !== installation) return NOT_FOUND;
+  if (name && !reaches(grant, repo)) return NOT_FOUND;
   const number = rest?.match(/^\/(?:issues|pulls)\/(\d+)/)?.[1];
   const item = repo?.items.find((it) => `${it.number}` === number);
   if (number && (!item || (rest?.startsWith("/pulls") && !item.head))) return NOT_FOUND;
@@ -109,10 +110,13 @@ function answer(github: FakeGitHub, request: Request): Reply {
   return NOT_FOUND;
 }
 
-function installationOf(github: FakeGitHub, token = "") {
+function grantOf(github: FakeGitHub, token = "") {
   const grant = github.tokens.get(token);
-  return grant && grant.expiresAt > Date.now() ? grant.installation : undefined;
+  return grant && grant.expiresAt > Date.now() ? grant : undefined;
 }
+
+const reaches = (grant: ReturnType<typeof grantOf>, repo: FakeRepo | undefined) =>
+  grant && grant.installation === repo?.installation && (grant.repositories?.includes(`${repo.id}`) ?? true);
 
 function isAppToken(github: FakeGitHub, jwt: string) {
   const [header, claims = "", signature = ""] = jwt.split(".");

@@ -13,7 +13,8 @@ const asBot = ({ github }: Call) => ({ by: github.bot.login, silent: !github.ech
 
 function bodyRefusal(body = "") {
   if (!body.trim()) return unprocessable("Body cannot be blank");
-  if ([...body].length > BODY_LIMIT) return unprocessable(`Body is too long (maximum is ${BODY_LIMIT} characters)`);
+  if (Array.from(body).length > BODY_LIMIT)
+    return unprocessable(`Body is too long (maximum is ${BODY_LIMIT} characters)`);
   return undefined;
 }
 
@@ -27,7 +28,7 @@ function create(call: Call, add: () => Post): Reply {
 }
 
 /** A comment must lie on the new side of one hunk. */
-function anchorRefusal(item: FakeItem, { path, line, start_line = undefined }) {
+function anchorRefusal(item: FakeItem, { path, line, start_line }) {
   const file = item.files.find(({ filename }) => filename === path);
   if (!file) return unprocessable("Path could not be resolved");
   if (start_line >= line) return unprocessable("Start line must precede the end line");

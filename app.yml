@@ -1,0 +1,25 @@
+# The GitHub App's manifest. docs/github.md says what each permission is for.
+name: Heddle
+description: An always-on AI teammate that answers mentions and reviews pull requests
+public: false
+
+default_permissions:
+  actions: read
+  checks: read
+  contents: read
+  issues: write
+  metadata: read
+  pull_requests: write
+  statuses: read
+
+default_events:
+  - check_suite
+  - issue_comment
+  - issues
+  - pull_request
+  - pull_request_review
+  - pull_request_review_comment
+  - push
+  - repository
+  - status
+  - workflow_run

@@ -1,0 +1,118 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Octokit } from "octokit";
+import { z } from "zod";
+import type { Log } from "../../../../core/logs/log.ts";
+import type { IncomingPlace } from "../../../../core/places/place.ts";
+import type { App, Target } from "./app.ts";
+import { isKind } from "./errors.ts";
+import { Limits } from "./limits.ts";
+import { type Answer, type Call, type Parameters, request } from "./request.ts";
+import { targetOf } from "./threads.ts";
+
+const PAGE_SIZE = 100;
+const READ_RETRY_WAITS_MS = [100, 500];
+const READ_RETRY_WINDOW_MS = 5000;
+
+/** Octokit would otherwise sleep through rate limits, and repeat a write that got no answer. */
+export const ONE_TRY = { retry: { enabled: false }, throttle: { enabled: false } } as const;
+
+type Shared = { app: App; octokit: Octokit; limits: Limits };
+
+export type Api = {
+  of(place: Pick<IncomingPlace, "name"> & { address: unknown }): Client;
+  at(target: Target): Client;
+};
+
+export function createApi(app: App, baseUrl: string, log: Log): Api {
+  const octokit = new Octokit({ ...ONE_TRY, baseUrl, userAgent: "heddle", request: { log } });
+  const shared = { app, octokit, limits: new Limits() };
+  return { of: (place) => new Client(shared, targetOf(place)), at: (target) => new Client(shared, target) };
+}
+
+/** The REST API of one repository. A `path` follows `/repos/OWNER/NAME`; outside text goes in its `{parameters}`. */
+export class Client {
+  constructor(
+    private readonly shared: Shared,
+    private readonly target: Target,
+  ) {}
+
+  token(): Promise<string> {
+    return this.shared.app.token(this.target);
+  }
+
+  async get<Data>(path: string, schema: z.ZodType<Data>, parameters?: Parameters): Promise<Data> {
+    return (await this.#read({ route: this.#route("GET", path), schema, parameters })).data;
+  }
+
+  async download<Data>(path: string, consume: (body: AsyncIterable<Uint8Array>) => Promise<Data>): Promise<Data> {
+    const schema = z.custom<AsyncIterable<Uint8Array>>().transform(consume);
+    return (await this.#read({ route: this.#route("GET", path), schema, stream: true, timeoutMs: 60_000 })).data;
+  }
+
+  /** Search has a quota of its own, and a far smaller one. */
+  async search<Row>(row: z.ZodType<Row>, parameters: Parameters): Promise<Row[]> {
+    const call = { route: "GET /search/issues", schema: z.object({ items: z.array(row) }), parameters };
+    return (await this.#read(call, "search")).data.items;
+  }
+
+  /** A paged list in its own order: all of it, or its `last` rows without the pages that come before them. */
+  async list<Row>(
+    path: string,
+    schema: z.ZodType<Row[]>,
+    { last = Number.POSITIVE_INFINITY, ...parameters }: Parameters & { last?: number } = {},
+  ): Promise<Row[]> {
+    const route = this.#route("GET", path);
+    const rows: Row[] = [];
+    for (let page = 1; ; ) {
+      const paged = { ...parameters, per_page: PAGE_SIZE, page };
+      const { data, link } = await this.#read({ route, schema, parameters: paged });
+      rows.push(...data);
+      if (!link.includes('rel="next"')) return rows.slice(-last);
+      const lastPage = Number(link.match(/[?&]page=(\d+)[^>]*>; rel="last"/)?.[1] ?? 0);
+      page = Math.max(page + 1, lastPage - Math.ceil(last / PAGE_SIZE));
+    }
+  }
+
+  /** Call it once for each thing said, however many requests that takes. */
+  pace(): void {
+    this.shared.limits.takeWrite(this.#quota("core"));
+  }
+
+  async write<Data>(method: string, path: string, call: Omit<Call<Data>, "route">): Promise<Data> {
+    return (await this.#send({ ...call, route: this.#route(method, path) }, "core")).data;
+  }
+
+  async #read<Data>(call: Call<Data>, resource = "core"): Promise<Answer<Data>> {
+    const giveUpAt = Date.now() + READ_RETRY_WINDOW_MS;
+    for (const waitMs of READ_RETRY_WAITS_MS) {
+      try {
+        return await this.#send(call, resource);
+      } catch (error) {
+        if (!isKind(error, "unreachable", "no_answer") || Date.now() > giveUpAt) throw error;
+        await sleep(waitMs);
+      }
+    }
+    return this.#send(call, resource);
+  }
+
+  async #send<Data>(call: Call<Data>, resource: string): Promise<Answer<Data>> {
+    const { app, octokit, limits } = this.shared;
+    const ask = (token: string) => limits.within(this.#quota(resource), () => request(octokit, call, token));
+    const token = await this.token();
+    try {
+      return await ask(token);
+    } catch (error) {
+      if (!isKind(error, "authentication")) throw error;
+      app.forgetToken(this.target);
+      return ask(await this.token());
+    }
+  }
+
+  #route(method: string, path: string): string {
+    return `${method} /repos/${this.target.name}${path}`;
+  }
+
+  #quota(resource: string): string {
+    return `${this.target.installation ?? this.target.name}:${resource}`;
+  }
+}

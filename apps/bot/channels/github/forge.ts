@@ -1,0 +1,129 @@
+import { z } from "zod";
+import type { Forge, Item, ItemQuery, Remark } from "../../../../core/forge/forge.ts";
+import type { ChangedFile } from "../../../../core/forge/repository.ts";
+import type { Place } from "../../../../core/places/place.ts";
+import type { Api, Client } from "./api.ts";
+import type { App } from "./app.ts";
+import { checkLog, checks } from "./checks.ts";
+import { ignoring } from "./errors.ts";
+import { unmark } from "./marker.ts";
+import { saysSomething } from "./messages.ts";
+import * as payloads from "./payloads.ts";
+import { asIncoming, itemThread, labelsOf, placeOf } from "./threads.ts";
+
+const MAX_REMARKS_OF_A_KIND = 300;
+const MAX_SEARCH_LENGTH = 200;
+const MAX_SEARCH_RESULTS = 100;
+
+const STATUSES: Record<string, ChangedFile["status"]> = {
+  added: "added",
+  copied: "added",
+  removed: "removed",
+  renamed: "renamed",
+};
+
+const changedFile = z
+  .object({ filename: z.string(), previous_filename: payloads.text, status: z.string(), patch: payloads.text })
+  .transform((file) => ({
+    path: file.filename,
+    previousPath: file.previous_filename || undefined,
+    status: STATUSES[file.status] ?? "modified",
+    patch: file.patch || undefined,
+  }));
+
+export function createForge(app: App, api: Api, repository: Forge["repository"]): Forge {
+  return {
+    repository,
+    async describe(name) {
+      const installation = payloads.fullName.safeParse(name).success && (await app.installationOf(name));
+      if (!installation) return undefined;
+      const found = await api.at({ name, installation }).get("", payloads.repository).catch(ignoring("not_found"));
+      return found && placeOf(found, installation);
+    },
+    findItems: (place, query) => findItems(api.of(place), place, query),
+    item: async (place, number) => toItem(place, await api.of(place).get(`/issues/${number}`, payloads.item)),
+    discussion: (place, number) => discussion(api.of(place), number),
+    async pull(place, number) {
+      const pull = await api.of(place).get(`/pulls/${number}`, payloads.pull);
+      const { base, head } = pull;
+      return {
+        ...toItem(place, pull),
+        draft: pull.draft,
+        base: { ref: base.ref, sha: base.sha },
+        head: { ref: head.ref, sha: head.sha, isFork: head.repo?.id !== base.repo?.id },
+        fileCount: pull.changed_files,
+      };
+    },
+    changedFiles: (place, number) => api.of(place).list(`/pulls/${number}/files`, changedFile.array()),
+    checks: (place, ref) => checks(api.of(place), ref),
+    checkLog: (place, checkId) => checkLog(api.of(place), checkId),
+  };
+}
+
+function toItem(place: Place, item: payloads.ItemData): Item {
+  const thread = itemThread(asIncoming(place), item);
+  const isMerged = item.merged_at ?? item.pull_request?.merged_at;
+  return {
+    kind: thread.kind === "pull" ? "pull" : "issue",
+    number: item.number,
+    title: item.title,
+    body: item.body,
+    state: isMerged ? "merged" : item.state === "closed" ? "closed" : "open",
+    author: item.user.login,
+    labels: labelsOf(item),
+    url: item.html_url,
+    updatedAt: item.updated_at,
+    thread,
+  };
+}
+
+/** Within quotation marks nothing is a qualifier or an operator. */
+const quoted = (text: string): string => `"${text.replace(/["\\\s]+/g, " ").trim()}"`;
+
+async function findItems(client: Client, place: Place, query: ItemQuery): Promise<Item[]> {
+  const { words = "", kind, state, label, author, limit } = query;
+  const terms = [
+    `repo:${place.name}`,
+    state && `state:${state}`,
+    label && `label:${quoted(label)}`,
+    author && `author:${author.replace(/^(.+)\[bot]$/, "app/$1").replace(/[^\w/-]/g, "")}`,
+    ...(words.slice(0, MAX_SEARCH_LENGTH).match(/[^\s"\\]+/g) ?? []).map(quoted),
+  ].filter(Boolean);
+  // GitHub may refuse an App's search that names neither kind.
+  const searches = (kind ? [kind] : ["issue", "pull"]).map((each) =>
+    client.search(payloads.item, {
+      q: [each === "pull" ? "is:pr" : "is:issue", ...terms].join(" "),
+      sort: "updated",
+      per_page: Math.min(limit, MAX_SEARCH_RESULTS),
+    }),
+  );
+  const isHere = (url: string) => url.split("/").slice(-4, -2).join("/").toLowerCase() === place.name.toLowerCase();
+  return (await Promise.all(searches))
+    .flat()
+    .filter(({ html_url }) => isHere(html_url))
+    .map((item) => toItem(place, item))
+    .sort((a, b) => b.updatedAt.getTime() - a.updatedAt.getTime() || b.number - a.number)
+    .slice(0, limit);
+}
+
+async function discussion(client: Client, number: number): Promise<Remark[]> {
+  const latest = { last: MAX_REMARKS_OF_A_KIND };
+  // An issue has no such lists.
+  const ofPull = <Row>(list: string, row: z.ZodType<Row>) =>
+    client.list(`/pulls/${number}/${list}`, row.array(), latest).catch(ignoring("not_found"));
+  const [comments, reviews = [], reviewComments = []] = await Promise.all([
+    client.list(`/issues/${number}/comments`, payloads.comment.array(), latest),
+    ofPull("reviews", payloads.review),
+    ofPull("comments", payloads.reviewComment),
+  ]);
+  const verdicts = reviews.filter(saysSomething).map((review) => {
+    const remark = toRemark({ ...review, created_at: review.submitted_at ?? new Date() });
+    return review.state === "commented" ? remark : { ...remark, text: `(${review.state}) ${remark.text}`.trim() };
+  });
+  const onLines = reviewComments.map((row) => ({ ...toRemark(row), path: row.path, line: row.line ?? undefined }));
+  return [...comments.map(toRemark), ...verdicts, ...onLines].sort((a, b) => a.sentAt.getTime() - b.sentAt.getTime());
+}
+
+function toRemark({ user, body, html_url, created_at }: payloads.Comment): Remark {
+  return { author: user.login, text: unmark(body).text, url: html_url, sentAt: created_at };
+}

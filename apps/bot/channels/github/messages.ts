@@ -1,0 +1,51 @@
+import { type IncomingEvent, ownMessageKey } from "../../../../core/events/event.ts";
+import type { IncomingThread } from "../../../../core/threads/thread.ts";
+import { unmark } from "./marker.ts";
+import type { Comment, ItemData, Review, ReviewComment } from "./payloads.ts";
+import { actorOf, CHANNEL, labelsOf, reviewThread } from "./threads.ts";
+
+const HUNK_LINES = 12;
+const HUNK_LINE_LENGTH = 200;
+
+// Each kind of writing as an Event, the same from a webhook as from a Thread's history, and with no `ask`.
+
+type Writing = Pick<Comment, "user" | "body" | "html_url" | "created_at">;
+
+function written(slug: string, writing: Writing, fields: Pick<IncomingEvent, "key" | "kind" | "thread" | "details">) {
+  const actor = actorOf(writing.user, slug);
+  const { effectId, text } = actor.kind === "self" ? unmark(writing.body) : { text: writing.body };
+  const key = effectId ? ownMessageKey(effectId) : fields.key;
+  return { ...fields, key, channel: CHANNEL, actor, text, url: writing.html_url, sentAt: writing.created_at };
+}
+
+export function openingEvent(slug: string, thread: IncomingThread, item: ItemData): IncomingEvent {
+  const details = { message: { path: `issues/${item.number}` }, labels: labelsOf(item) };
+  return written(slug, item, { key: `${thread.key}:opened`, kind: "opened", thread, details });
+}
+
+export function commentEvent(slug: string, thread: IncomingThread, comment: Comment): IncomingEvent {
+  const details = { message: { path: `issues/comments/${comment.id}` } };
+  return written(slug, comment, { key: `${thread.key}:comment:${comment.id}`, kind: "message", thread, details });
+}
+
+export function reviewCommentEvent(slug: string, pull: IncomingThread, comment: ReviewComment): IncomingEvent {
+  // A hunk ends at the line commented on.
+  const lines = comment.diff_hunk.split("\n").slice(-HUNK_LINES);
+  const quote = lines.map((line) => line.slice(0, HUNK_LINE_LENGTH)).join("\n");
+  return written(slug, comment, {
+    key: `${pull.key}:review-comment:${comment.id}`,
+    kind: "message",
+    thread: reviewThread(pull, comment),
+    details: { message: { path: `pulls/comments/${comment.id}` }, paths: [comment.path], quote: quote || undefined },
+  });
+}
+
+/** GitHub wraps each lone review comment or reply in a review that says nothing. */
+export const saysSomething = ({ state, body }: Review): boolean =>
+  state !== "pending" && (state !== "commented" || body !== "");
+
+export function reviewEvent(slug: string, thread: IncomingThread, review: Review): IncomingEvent {
+  const writing = { ...review, created_at: review.submitted_at ?? new Date() };
+  const details = { conclusion: review.state, sha: review.commit_id ?? undefined };
+  return written(slug, writing, { key: `${thread.key}:review:${review.id}`, kind: "review", thread, details });
+}

@@ -16,13 +16,11 @@ export function readGitFolder(gitFolder: string, links: Links): Omit<Repository,
   const git = async (...args: string[]) => outputOf(await runGit(gitFolder, args));
 
   async function commits(sha: string, { words = "", path, author, limit }: CommitQuery): Promise<Commit[]> {
-    const filters = (words.match(/\S+/g) ?? []).map((word) => `--grep=${word}`);
+    const filters = ["--fixed-strings", "--regexp-ignore-case", "--all-match"];
+    for (const word of words.match(/\S+/g) ?? []) filters.push(`--grep=${word}`);
     if (author) filters.push(`--author=${author}`);
-    const output = await git(
-      ...["log", "-z", "--format=%H%x00%an%x00%aI%x00%B", "--no-show-signature", `--max-count=${limit}`],
-      ...["--fixed-strings", "--regexp-ignore-case", "--all-match", ...filters],
-      ...[checkedSha(sha), "--", ...pathspecs(path)],
-    );
+    const format = ["-z", "--format=%H%x00%an%x00%aI%x00%B", "--no-show-signature", `--max-count=${limit}`];
+    const output = await git("log", ...format, ...filters, checkedSha(sha), "--", ...pathspecs(path));
     const records = output.matchAll(/(\w+)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0/g);
     return Array.from(records, ([, id = "", name = "", date = "", message = ""]) => {
       return { sha: id, author: name, date: new Date(date), message: message.trimEnd(), url: links.commit(id) };

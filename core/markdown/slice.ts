@@ -1,4 +1,4 @@
-import type { Nodes, Root, RootContent } from "mdast";
+import type { Nodes, Root, RootContent, TableCell } from "mdast";
 import type { Span } from "./layout.ts";
 
 /** What lies between two offsets, inside all that enclosed it: its fence, its list, its table's header, its link. */
@@ -40,6 +40,8 @@ function slice(span: Span, from: number, to: number): Nodes | undefined {
   if (children.length === 0 && node.type !== "tableCell") return undefined;
   if (node.type === "list") return { ...node, start: (node.start ?? 1) + skipped, children } as Nodes;
   if (node.type === "table" && skipped > 0) children.unshift(...node.children.slice(0, 1));
-  const emptyCells = node.type === "tableRow" ? Array(skipped).fill({ type: "tableCell", children: [] }) : [];
-  return { ...node, children: [...emptyCells, ...children] } as Nodes;
+  if (node.type === "tableRow") children.unshift(...node.children.slice(0, skipped).map(emptied));
+  return { ...node, children } as Nodes;
 }
+
+const emptied = (cell: TableCell): TableCell => ({ ...cell, children: [] });

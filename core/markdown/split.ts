@@ -16,6 +16,7 @@ const FIRST_GUESS = 2048;
 const SLACK = 1 / 16;
 /** Past this, what every part repeats (a header, an address) is crowding out the text. */
 const MAX_GROWTH = 8;
+const HALF_A_PAIR = /\p{Surrogate}$/u;
 
 /**
  * Parts that each fit and are valid alone, the same ones each time. Text that fits is returned untouched.
@@ -55,7 +56,7 @@ function splitPlain(value: string, fits: Fits): string[] {
   for (let from = 0, size = FIRST_GUESS; from < value.length; from += size) {
     size = nextCut(layout, from, size, fits) - from;
     // A letter under thousands of accents is one grapheme, and has to be cut to be sent at all.
-    if (size === 0) size = [...value.slice(from, furthestFit(layout, from, 1, fits))].slice(0, -1).join("").length;
+    if (size === 0) size = value.slice(from, furthestFit(layout, from, 1, fits)).replace(HALF_A_PAIR, "").length;
     if (size === 0) throw new RangeError("The limit leaves no room for any text.");
     parts.push(write(layout, from, from + size));
   }

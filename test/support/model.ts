@@ -6,42 +6,42 @@ import { json } from "node:stream/consumers";
 type ToolReply = { tool: string; args: unknown };
 type Said = string | ToolReply | (string | ToolReply)[];
 type HttpReply = {
-	status: number;
-	body: unknown;
-	headers: Record<string, string>;
+  status: number;
+  body: unknown;
+  headers: Record<string, string>;
 };
 export type ModelReply = Said | { cutOff: Said } | HttpReply;
 
 type WireCall = { id: string; function: { name: string; arguments: string } };
 /** In the shape of Chat Completions, whichever API was called. */
 type WireMessage = {
-	role: string;
-	content: string | null;
-	tool_calls?: WireCall[];
-	tool_call_id?: string;
+  role: string;
+  content: string | null;
+  tool_calls?: WireCall[];
+  tool_call_id?: string;
 };
 type Item = Record<string, string>;
 type Body = {
-	model: string;
-	messages?: WireMessage[];
-	input?: Item[];
-	tools?: { name?: string; function?: { name: string } }[];
+  model: string;
+  messages?: WireMessage[];
+  input?: Item[];
+  tools?: { name?: string; function?: { name: string } }[];
 };
 
 export type ModelCall = {
-	tier: "fast" | "strong";
-	/** The names of the tools on offer. */
-	tools: string[];
-	messages: WireMessage[];
-	/** Every message's text, joined. */
-	text: string;
-	/** The last message's text. */
-	last: string;
-	/** The names of the tools called so far in the history. */
-	called: string[];
-	body: Body;
-	path: string;
-	headers: Record<string, unknown>;
+  tier: "fast" | "strong";
+  /** The names of the tools on offer. */
+  tools: string[];
+  messages: WireMessage[];
+  /** Every message's text, joined. */
+  text: string;
+  /** The last message's text. */
+  last: string;
+  /** The names of the tools called so far in the history. */
+  called: string[];
+  body: Body;
+  path: string;
+  headers: Record<string, unknown>;
 };
 
 const FAST_MODEL = "test-fast";
@@ -49,251 +49,201 @@ const STRONG_MODEL = "test-strong";
 
 /** `args` is an object, or a string to send as it is. */
 export const tool = (name: string, args: unknown = {}): ToolReply => ({
-	tool: name,
-	args,
+  tool: name,
+  args,
 });
 
 /** An answer that the token limit ended. */
 export const cutOff = (said: Said) => ({ cutOff: said });
 
 /** A raw reply. A string is sent as a page, anything else as JSON. */
-export const http = (
-	status: number,
-	body: unknown = {},
-	headers = {},
-): HttpReply => ({ status, body, headers });
+export const http = (status: number, body: unknown = {}, headers = {}): HttpReply => ({ status, body, headers });
 
 /** A scripted OpenAI-compatible server, as strict about history as the strictest real ones. */
 export async function startModel() {
-	const server = createServer(async (request, response) => {
-		const { status, body, headers } = await json(request)
-			.then((sent) => answer(request.url ?? "", request.headers, sent as Body))
-			.catch((error) => refusal(`the script failed: ${error}`));
-		const isPage = typeof body === "string";
-		response.writeHead(status, {
-			"content-type": isPage ? "text/html" : "application/json",
-			...headers,
-		});
-		response.end(isPage ? body : JSON.stringify(body));
-	});
-	await once(server.listen(0, "127.0.0.1"), "listening");
+  const server = createServer(async (request, response) => {
+    const { status, body, headers } = await json(request)
+      .then((sent) => answer(request.url ?? "", request.headers, sent as Body))
+      .catch((error) => refusal(`the script failed: ${error}`));
+    const isPage = typeof body === "string";
+    response.writeHead(status, {
+      "content-type": isPage ? "text/html" : "application/json",
+      ...headers,
+    });
+    response.end(isPage ? body : JSON.stringify(body));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
 
-	const model = {
-		env: {
-			OPENAI_BASE_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
-			OPENAI_API_KEY: "key-of-the-test-model",
-			HEDDLE_FAST_MODEL: FAST_MODEL,
-			HEDDLE_STRONG_MODEL: STRONG_MODEL,
-		},
-		calls: [] as ModelCall[],
-		script: ((_call) => "An answer.") as (
-			call: ModelCall,
-		) => ModelReply | Promise<ModelReply>,
-		async close() {
-			server.closeAllConnections();
-			await new Promise((resolve) => server.close(resolve));
-		},
-	};
+  const model = {
+    env: {
+      OPENAI_BASE_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+      OPENAI_API_KEY: "key-of-the-test-model",
+      HEDDLE_FAST_MODEL: FAST_MODEL,
+      HEDDLE_STRONG_MODEL: STRONG_MODEL,
+    },
+    calls: [] as ModelCall[],
+    script: ((_call) => "An answer.") as (call: ModelCall) => ModelReply | Promise<ModelReply>,
+    async close() {
+      server.closeAllConnections();
+      await new Promise((resolve) => server.close(resolve));
+    },
+  };
 
-	async function answer(
-		path: string,
-		headers: ModelCall["headers"],
-		body: Body,
-	): Promise<HttpReply> {
-		const isChat = path === "/v1/chat/completions";
-		if (!isChat && path !== "/v1/responses")
-			return http(404, "404 page not found");
-		const messages = body.messages ?? messagesOf(body.input ?? []);
-		const fault = historyFault(messages);
-		if (fault) return refusal(fault);
+  async function answer(path: string, headers: ModelCall["headers"], body: Body): Promise<HttpReply> {
+    const isChat = path === "/v1/chat/completions";
+    if (!isChat && path !== "/v1/responses") return http(404, "404 page not found");
+    const messages = body.messages ?? messagesOf(body.input ?? []);
+    const fault = historyFault(messages);
+    if (fault) return refusal(fault);
 
-		const texts = messages.map(({ content }) => content ?? "");
-		const call: ModelCall = {
-			tier: body.model === FAST_MODEL ? "fast" : "strong",
-			tools: (body.tools ?? []).map(
-				(spec) => spec.function?.name ?? spec.name ?? "",
-			),
-			messages,
-			text: texts.join("\n"),
-			last: texts.at(-1) ?? "",
-			called: messages.flatMap(({ tool_calls = [] }) =>
-				tool_calls.map((made) => made.function.name),
-			),
-			body,
-			path,
-			headers,
-		};
-		const serial = model.calls.push(call);
-		const reply = await model.script(call);
-		if (typeof reply === "object" && "status" in reply) return reply;
-		return http(
-			200,
-			(isChat ? asCompletion : asResponse)(spell(reply, call, serial)),
-		);
-	}
+    const texts = messages.map(({ content }) => content ?? "");
+    const call: ModelCall = {
+      tier: body.model === FAST_MODEL ? "fast" : "strong",
+      tools: (body.tools ?? []).map((spec) => spec.function?.name ?? spec.name ?? ""),
+      messages,
+      text: texts.join("\n"),
+      last: texts.at(-1) ?? "",
+      called: messages.flatMap(({ tool_calls = [] }) => tool_calls.map((made) => made.function.name)),
+      body,
+      path,
+      headers,
+    };
+    const serial = model.calls.push(call);
+    const reply = await model.script(call);
+    if (typeof reply === "object" && "status" in reply) return reply;
+    return http(200, (isChat ? asCompletion : asResponse)(spell(reply, call, serial)));
+  }
 
-	return model;
+  return model;
 }
 
-const refusal = (message: string) =>
-	http(400, { error: { type: "invalid_request_error", message } });
+const refusal = (message: string) => http(400, { error: { type: "invalid_request_error", message } });
 
 function messagesOf(input: Item[]): WireMessage[] {
-	const messages: WireMessage[] = [];
-	for (const item of input) {
-		if (item.type === "function_call_output") {
-			messages.push({
-				role: "tool",
-				tool_call_id: item.call_id,
-				content: item.output,
-			});
-		} else if (item.type === "function_call") {
-			if (messages.at(-1)?.role !== "assistant")
-				messages.push({ role: "assistant", content: null });
-			const turn = messages[messages.length - 1];
-			const made = {
-				id: item.call_id,
-				function: { name: item.name, arguments: item.arguments },
-			};
-			turn.tool_calls = [...(turn.tool_calls ?? []), made];
-		} else if (item.role) {
-			messages.push({ role: item.role, content: item.content });
-		}
-	}
-	return messages;
+  const messages: WireMessage[] = [];
+  for (const item of input) {
+    if (item.type === "function_call_output") {
+      messages.push({
+        role: "tool",
+        tool_call_id: item.call_id,
+        content: item.output,
+      });
+    } else if (item.type === "function_call") {
+      if (messages.at(-1)?.role !== "assistant") messages.push({ role: "assistant", content: null });
+      const turn = messages[messages.length - 1];
+      const made = {
+        id: item.call_id,
+        function: { name: item.name, arguments: item.arguments },
+      };
+      turn.tool_calls = [...(turn.tool_calls ?? []), made];
+    } else if (item.role) {
+      messages.push({ role: item.role, content: item.content });
+    }
+  }
+  return messages;
 }
 
 function historyFault(messages: WireMessage[]): string | undefined {
-	const ids = new Set<string>();
-	let unanswered: string[] = [];
-	for (const {
-		role,
-		content,
-		tool_calls = [],
-		tool_call_id = "",
-	} of messages) {
-		if (role === "tool") {
-			if (!unanswered.includes(tool_call_id))
-				return `the result "${tool_call_id}" follows no call`;
-			unanswered = unanswered.filter((id) => id !== tool_call_id);
-			continue;
-		}
-		if (unanswered.length > 0) break;
-		if (typeof content !== "string" && tool_calls.length === 0)
-			return "a message has neither content nor calls";
-		for (const { id, function: made } of tool_calls) {
-			if (!id || ids.has(id)) return `the call id "${id}" is empty or repeated`;
-			if (!isJsonObject(made.arguments))
-				return `the arguments of "${id}" are not a JSON object`;
-			ids.add(id);
-			unanswered.push(id);
-		}
-	}
-	return unanswered.length > 0
-		? `the call "${unanswered[0]}" has no result`
-		: undefined;
+  const ids = new Set<string>();
+  let unanswered: string[] = [];
+  for (const { role, content, tool_calls = [], tool_call_id = "" } of messages) {
+    if (role === "tool") {
+      if (!unanswered.includes(tool_call_id)) return `the result "${tool_call_id}" follows no call`;
+      unanswered = unanswered.filter((id) => id !== tool_call_id);
+      continue;
+    }
+    if (unanswered.length > 0) break;
+    if (typeof content !== "string" && tool_calls.length === 0) return "a message has neither content nor calls";
+    for (const { id, function: made } of tool_calls) {
+      if (!id || ids.has(id)) return `the call id "${id}" is empty or repeated`;
+      if (!isJsonObject(made.arguments)) return `the arguments of "${id}" are not a JSON object`;
+      ids.add(id);
+      unanswered.push(id);
+    }
+  }
+  return unanswered.length > 0 ? `the call "${unanswered[0]}" has no result` : undefined;
 }
 
 function isJsonObject(text: string) {
-	try {
-		return JSON.parse(text).constructor === Object;
-	} catch {
-		return false;
-	}
+  try {
+    return JSON.parse(text).constructor === Object;
+  } catch {
+    return false;
+  }
 }
 
-function spell(
-	reply: Said | { cutOff: Said },
-	call: ModelCall,
-	serial: number,
-) {
-	const isCutOff = typeof reply === "object" && "cutOff" in reply;
-	const parts = [isCutOff ? reply.cutOff : reply].flat();
-	const calls = parts
-		.filter((part) => typeof part !== "string")
-		.map(({ tool: name, args }, index) => ({
-			id: `call_${serial}_${index}`,
-			name,
-			arguments: typeof args === "string" ? args : JSON.stringify(args),
-		}));
-	const tokens = (value: unknown) =>
-		Math.ceil(JSON.stringify(value).length / 4);
-	const text = parts.filter((part) => typeof part === "string").join("");
-	return {
-		text,
-		calls,
-		isCutOff,
-		input: tokens(call.body),
-		output: tokens(parts),
-	};
+function spell(reply: Said | { cutOff: Said }, call: ModelCall, serial: number) {
+  const isCutOff = typeof reply === "object" && "cutOff" in reply;
+  const parts = [isCutOff ? reply.cutOff : reply].flat();
+  const calls = parts
+    .filter((part) => typeof part !== "string")
+    .map(({ tool: name, args }, index) => ({
+      id: `call_${serial}_${index}`,
+      name,
+      arguments: typeof args === "string" ? args : JSON.stringify(args),
+    }));
+  const tokens = (value: unknown) => Math.ceil(JSON.stringify(value).length / 4);
+  const text = parts.filter((part) => typeof part === "string").join("");
+  return {
+    text,
+    calls,
+    isCutOff,
+    input: tokens(call.body),
+    output: tokens(parts),
+  };
 }
 
-function asCompletion({
-	text,
-	calls,
-	isCutOff,
-	input,
-	output,
-}: ReturnType<typeof spell>) {
-	const tool_calls = calls.map(({ id, ...made }) => ({
-		id,
-		type: "function",
-		function: made,
-	}));
-	const message =
-		calls.length > 0
-			? { content: text || null, tool_calls }
-			: { content: text };
-	const ending = calls.length > 0 ? "tool_calls" : "stop";
-	return {
-		object: "chat.completion",
-		choices: [
-			{
-				index: 0,
-				message: { role: "assistant", ...message },
-				finish_reason: isCutOff ? "length" : ending,
-			},
-		],
-		usage: {
-			prompt_tokens: input,
-			completion_tokens: output,
-			total_tokens: input + output,
-		},
-	};
+function asCompletion({ text, calls, isCutOff, input, output }: ReturnType<typeof spell>) {
+  const tool_calls = calls.map(({ id, ...made }) => ({
+    id,
+    type: "function",
+    function: made,
+  }));
+  const message = calls.length > 0 ? { content: text || null, tool_calls } : { content: text };
+  const ending = calls.length > 0 ? "tool_calls" : "stop";
+  return {
+    object: "chat.completion",
+    choices: [
+      {
+        index: 0,
+        message: { role: "assistant", ...message },
+        finish_reason: isCutOff ? "length" : ending,
+      },
+    ],
+    usage: {
+      prompt_tokens: input,
+      completion_tokens: output,
+      total_tokens: input + output,
+    },
+  };
 }
 
-function asResponse({
-	text,
-	calls,
-	isCutOff,
-	input,
-	output,
-}: ReturnType<typeof spell>) {
-	return {
-		object: "response",
-		status: isCutOff ? "incomplete" : "completed",
-		incomplete_details: isCutOff ? { reason: "max_output_tokens" } : null,
-		error: null,
-		output: [
-			...(text
-				? [
-						{
-							type: "message",
-							role: "assistant",
-							content: [{ type: "output_text", text }],
-						},
-					]
-				: []),
-			...calls.map(({ id, ...made }) => ({
-				type: "function_call",
-				call_id: id,
-				...made,
-			})),
-		],
-		usage: {
-			input_tokens: input,
-			output_tokens: output,
-			total_tokens: input + output,
-		},
-	};
+function asResponse({ text, calls, isCutOff, input, output }: ReturnType<typeof spell>) {
+  return {
+    object: "response",
+    status: isCutOff ? "incomplete" : "completed",
+    incomplete_details: isCutOff ? { reason: "max_output_tokens" } : null,
+    error: null,
+    output: [
+      ...(text
+        ? [
+            {
+              type: "message",
+              role: "assistant",
+              content: [{ type: "output_text", text }],
+            },
+          ]
+        : []),
+      ...calls.map(({ id, ...made }) => ({
+        type: "function_call",
+        call_id: id,
+        ...made,
+      })),
+    ],
+    usage: {
+      input_tokens: input,
+      output_tokens: output,
+      total_tokens: input + output,
+    },
+  };
 }

@@ -1,0 +1,102 @@
+import { APIError } from "openai";
+import type { ChatCompletionMessageParam } from "openai/resources/chat/completions";
+import { z } from "zod";
+import type { Api } from "./api.ts";
+import type { Message } from "./model.ts";
+
+/** Servers name their reasoning in these three ways. Gemini signs each call instead, in `extra_content`. */
+const thought = z.object({ reasoning_content: z.unknown(), reasoning: z.unknown(), reasoning_details: z.unknown() });
+const carried = thought.partial().extend({ extras: z.array(z.unknown()).optional() });
+
+const parts = z
+  .array(z.object({ text: z.string().optional() }))
+  .transform((all) => all.map(({ text }) => text).join(""));
+const call = z.object({
+  id: z.string().nullish(),
+  function: z.object({ name: z.string().nullish(), arguments: z.unknown().optional() }),
+  extra_content: z.unknown().optional(),
+});
+const choice = z.object({
+  error: z.looseObject({}).nullish(),
+  finish_reason: z.string().nullish(),
+  message: thought
+    .partial()
+    .extend({
+      content: z.string().or(parts).nullish(),
+      refusal: z.string().nullish(),
+      tool_calls: z.array(call).nullish(),
+    })
+    .nullish(),
+});
+const count = z.number().nullish();
+const completion = z.object({
+  choices: z.array(choice).nullable(),
+  usage: z
+    .object({
+      prompt_tokens: count,
+      completion_tokens: count,
+      prompt_tokens_details: z.object({ cached_tokens: count }).nullish(),
+    })
+    .nullish(),
+});
+
+export const chatApi: Api = {
+  // OpenAI's newer models refuse `max_tokens`, while Ollama reads nothing else.
+  isFuss: ({ code, param }) => param === "max_tokens" && code === "unsupported_parameter",
+
+  send(client, { model, messages, tools, maxOutputTokens, isFussy }, signal) {
+    const isOpenAi = isFussy || new URL(client.baseURL).hostname.endsWith(".openai.com");
+    return client.chat.completions.create(
+      {
+        model,
+        messages: messages.map(toWire),
+        tools: tools.length > 0 ? tools.map((spec) => ({ type: "function", function: spec })) : undefined,
+        [isOpenAi ? "max_completion_tokens" : "max_tokens"]: maxOutputTokens,
+      },
+      { signal },
+    );
+  },
+
+  read(body) {
+    const { choices, usage } = completion.parse(body);
+    const [first] = choices ?? [];
+    if (!first?.message || first.error || first.finish_reason === "error") {
+      throw new APIError(undefined, first?.error ?? undefined, "The reply holds no answer.", undefined);
+    }
+    const { content, refusal, tool_calls, ...reasoning } = first.message;
+    const extras = tool_calls?.map((made) => made.extra_content ?? null);
+    const carry = Object.entries({ ...reasoning, extras: extras?.some(Boolean) ? extras : null }).filter(
+      ([, value]) => value != null,
+    );
+    return {
+      answer: {
+        text: content || refusal || "",
+        calls: (tool_calls ?? []).map(({ id, function: { name, arguments: args } }) => ({
+          id: id ?? "",
+          name: name ?? "",
+          args: typeof args === "string" ? args : JSON.stringify(args ?? {}),
+        })),
+        cutOff: first.finish_reason === "length",
+        carry: carry.length > 0 ? Object.fromEntries(carry) : undefined,
+      },
+      usage: {
+        inputTokens: usage?.prompt_tokens,
+        cachedTokens: usage?.prompt_tokens_details?.cached_tokens,
+        outputTokens: usage?.completion_tokens,
+      },
+    };
+  },
+};
+
+function toWire(message: Message): ChatCompletionMessageParam {
+  if (message.role === "tool") return { role: "tool", tool_call_id: message.callId, content: message.text };
+  if (message.role !== "assistant") return { role: message.role, content: message.text };
+  const { extras, ...reasoning } = carried.safeParse(message.carry).data ?? {};
+  const calls = message.calls.map(({ id, name, args }, index) => ({
+    id,
+    type: "function" as const,
+    function: { name, arguments: args },
+    extra_content: extras?.[index] ?? undefined,
+  }));
+  return { role: "assistant", content: message.text || null, tool_calls: calls[0] && calls, ...reasoning };
+}

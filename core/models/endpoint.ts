@@ -1,0 +1,73 @@
+import { APIError, type OpenAI } from "openai";
+import type { Log } from "../logs/log.ts";
+import type { ApiReply, ApiRequest } from "./api.ts";
+import { chatApi } from "./chat-api.ts";
+import { createClient, errorIn } from "./client.ts";
+import { isApiError, timedOut } from "./failure.ts";
+import { mendAnswer, mendHistory } from "./mend.ts";
+import type { ModelRequest, Models, Usage } from "./model.ts";
+import { responsesApi } from "./responses-api.ts";
+import { retry } from "./retry.ts";
+import type { TierSettings } from "./settings.ts";
+import type { Slots } from "./slots.ts";
+import { estimateTokens } from "./tokens.ts";
+
+/** No server cuts a prompt to less than this. */
+const MIN_CUT_TOKENS = 1000;
+
+/** One tier's way to its server. */
+export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): Models["complete"] {
+  const api = settings.api === "chat" ? chatApi : responsesApi;
+  const fussyModels = new Set<string>();
+  let client: Promise<OpenAI> | undefined;
+
+  async function send(request: Omit<ApiRequest, "isFussy">, signal: AbortSignal): Promise<ApiReply> {
+    const isFussy = fussyModels.has(request.model);
+    client ??= createClient(settings);
+    // The SDK's own limit ends with the headers, and some servers send those at once.
+    const deadline = new AbortController();
+    const timer = setTimeout(() => deadline.abort(), settings.timeoutMs);
+    try {
+      const body = await api.send(await client, { ...request, isFussy }, AbortSignal.any([signal, deadline.signal]));
+      const error = errorIn(body);
+      if (error) throw new APIError(undefined, error, undefined, undefined);
+      return api.read(body);
+    } catch (error) {
+      if (deadline.signal.aborted) throw timedOut(settings);
+      if (isFussy || !isApiError(error) || !api.isFuss(error)) throw error;
+      fussyModels.add(request.model);
+      return send(request, signal);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  return async (request) => {
+    const { tools, signal, model = settings.model } = request;
+    const origin = `${settings.api}:${model}`;
+    const messages = mendHistory(request.messages, origin);
+    const once = () =>
+      slots(request, () => send({ model, messages, tools, maxOutputTokens: settings.maxOutputTokens }, signal));
+    const reply = await retry(once, signal, { ...settings, model }, log);
+
+    const promptTokens = estimatePrompt(request);
+    const usage: Usage = {
+      inputTokens: reply.usage.inputTokens || promptTokens,
+      cachedTokens: reply.usage.cachedTokens ?? 0,
+      outputTokens: reply.usage.outputTokens || estimateTokens(JSON.stringify(reply.answer)),
+    };
+    if (usage.inputTokens >= MIN_CUT_TOKENS && usage.inputTokens * 2 < promptTokens) {
+      const advice = `Check that its context window is as large as ${settings.names.contextTokens}.`;
+      log.warn({ model, promptTokens, ...usage }, `The model server may have cut the prompt short. ${advice}`);
+    }
+    return { answer: mendAnswer(reply.answer, messages, origin), usage };
+  };
+}
+
+function estimatePrompt({ messages, tools }: ModelRequest): number {
+  const texts = messages.flatMap((message) => [
+    message.text,
+    ...("calls" in message ? message.calls.map(({ args }) => args) : []),
+  ]);
+  return texts.reduce((sum, text) => sum + estimateTokens(text), estimateTokens(JSON.stringify(tools)));
+}

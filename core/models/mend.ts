@@ -1,0 +1,56 @@
+import { randomBytes } from "node:crypto";
+import { z } from "zod";
+import type { Answer, Message, ToolCall } from "./model.ts";
+
+/** `origin` names the API and the model: another one would refuse this reasoning. */
+const carried = z.object({ origin: z.string(), data: z.unknown() });
+
+const LEADING_THOUGHTS = /^\s*(?:<think>[\s\S]*?(?:<\/think>|$)\s*)+/;
+/** Some chat templates put the opening tag in the prompt, so the answer has only the closing one. */
+const UNOPENED_THOUGHT = /^[\s\S]*?(?<![^\n])<\/think>\s*/;
+
+/** The history in a form that the strictest server takes. */
+export function mendHistory(messages: Message[], origin: string): Message[] {
+  return messages.map((message) => {
+    const text = message.text.toWellFormed();
+    if (message.role !== "assistant") return { ...message, text };
+    if (!text && message.calls.length === 0) return { role: "assistant", text: "(no answer)", calls: [] };
+    const carry = carried.safeParse(message.carry).data;
+    const data = carry?.origin === origin ? carry.data : undefined;
+    return { role: "assistant", text, calls: message.calls.map(sendable), carry: data };
+  });
+}
+
+function sendable({ id, name, args }: ToolCall): ToolCall {
+  return {
+    id,
+    name: name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed",
+    args: isJsonObject(args) ? args.toWellFormed() : JSON.stringify({ invalid_json: args.toWellFormed() }),
+  };
+}
+
+function isJsonObject(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return text.trimStart().startsWith("{");
+  } catch {
+    return false;
+  }
+}
+
+export function mendAnswer({ text, calls, cutOff, carry }: Answer, history: Message[], origin: string): Answer {
+  const taken = new Set(history.flatMap((message) => ("calls" in message ? message.calls.map(({ id }) => id) : [])));
+  return {
+    text: text.replace(text.includes("<think>") ? LEADING_THOUGHTS : UNOPENED_THOUGHT, ""),
+    calls: calls.map((call) => {
+      const id = call.id && !taken.has(call.id) ? call.id : newCallId();
+      taken.add(id);
+      return { id, name: call.name, args: call.args.trim() || cutOff ? call.args : "{}" };
+    }),
+    cutOff,
+    ...(carry !== undefined && { carry: { origin, data: carry } }),
+  };
+}
+
+/** Nine letters and digits, the only form that Mistral's models take. */
+const newCallId = () => randomBytes(5).toString("hex").slice(1);

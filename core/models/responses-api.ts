@@ -1,0 +1,89 @@
+import type { ResponseInputItem } from "openai/resources/responses/responses";
+import { z } from "zod";
+import type { Api } from "./api.ts";
+import type { Message } from "./model.ts";
+
+const phase = z.enum(["commentary", "final_answer"]).optional().catch(undefined);
+const reasoning = z.object({
+  type: z.literal("reasoning"),
+  id: z.string(),
+  summary: z.array(z.object({ type: z.literal("summary_text"), text: z.string() })).catch([]),
+  // A reasoning item without this would refer to a stored response, and none is stored.
+  encrypted_content: z.string(),
+});
+const carried = z.object({ reasoning: z.array(reasoning), phase });
+
+const said = z.object({
+  type: z.literal("message"),
+  phase,
+  content: z.array(z.object({ text: z.string().nullish(), refusal: z.string().nullish() })),
+});
+const call = z.object({
+  type: z.literal("function_call"),
+  call_id: z.string().catch(""),
+  name: z.string().catch(""),
+  arguments: z.string().catch(""),
+});
+const other = z.object({}).transform(() => ({ type: "other" as const }));
+const count = z.number().nullish();
+const response = z.object({
+  output: z.array(z.union([said, call, reasoning, other])),
+  incomplete_details: z.object({ reason: z.string().nullish() }).nullish(),
+  usage: z
+    .object({
+      input_tokens: count,
+      output_tokens: count,
+      input_tokens_details: z.object({ cached_tokens: count }).nullish(),
+    })
+    .nullish(),
+});
+
+export const responsesApi: Api = {
+  // A model that does not reason may refuse to include its reasoning.
+  isFuss: ({ param }) => param === "include",
+
+  send: (client, { model, messages, tools, maxOutputTokens, isFussy }, signal) =>
+    client.responses.create(
+      {
+        model,
+        input: messages.flatMap(toWire),
+        tools: tools.length > 0 ? tools.map((spec) => ({ type: "function", ...spec, strict: false })) : undefined,
+        max_output_tokens: maxOutputTokens,
+        store: false,
+        include: isFussy ? undefined : ["reasoning.encrypted_content"],
+      },
+      { signal },
+    ),
+
+  read(body) {
+    const { output, incomplete_details, usage } = response.parse(body);
+    const messages = output.filter((item) => item.type === "message");
+    const carry = { reasoning: output.filter((item) => item.type === "reasoning"), phase: messages.at(-1)?.phase };
+    return {
+      answer: {
+        text: messages.map(({ content }) => content.map((part) => part.text ?? part.refusal).join("")).join("\n\n"),
+        calls: output
+          .filter((item) => item.type === "function_call")
+          .map((made) => ({ id: made.call_id, name: made.name, args: made.arguments })),
+        cutOff: incomplete_details?.reason === "max_output_tokens",
+        carry: carry.reasoning.length > 0 || carry.phase ? carry : undefined,
+      },
+      usage: {
+        inputTokens: usage?.input_tokens,
+        cachedTokens: usage?.input_tokens_details?.cached_tokens,
+        outputTokens: usage?.output_tokens,
+      },
+    };
+  },
+};
+
+function toWire(message: Message): ResponseInputItem[] {
+  if (message.role === "tool") return [{ type: "function_call_output", call_id: message.callId, output: message.text }];
+  if (message.role !== "assistant") return [{ role: message.role, content: message.text }];
+  const carry = carried.safeParse(message.carry).data;
+  const items: ResponseInputItem[] = [...(carry?.reasoning ?? [])];
+  if (message.text) items.push({ role: "assistant", content: message.text, phase: carry?.phase });
+  for (const { id, name, args } of message.calls)
+    items.push({ type: "function_call", call_id: id, name, arguments: args });
+  return items;
+}

@@ -1,0 +1,170 @@
+import nock from "nock";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { estimateTokens } from "../../../core/models/tokens.ts";
+import { cutOff, http, tool } from "../../support/model.ts";
+import { after, connect, saying, setUp, TOOLS, user } from "./harness.ts";
+
+describe.each(["chat", "responses"])("the %s API", (api) => {
+  const start = () => setUp({ HEDDLE_FAST_API: api });
+
+  test("carries a conversation with several calls", async () => {
+    const { model, ask } = await start();
+    model.script = ({ called }) => (called.length > 0 ? "Done." : ["Looking.", tool("look", { a: 1 }), tool("look")]);
+    const { answer, usage } = await ask({ tools: TOOLS });
+    expect(answer).toMatchObject({ text: "Looking.", cutOff: false, calls: [{ args: '{"a":1}' }, { args: "{}" }] });
+    expect(usage.inputTokens).toBe(Math.ceil(JSON.stringify(model.calls[0].body).length / 4));
+    expect((await ask({ messages: after(answer) })).answer).toEqual({ text: "Done.", calls: [], cutOff: false });
+    expect(model.calls).toMatchObject([
+      { tier: "fast", tools: ["look"], path: expect.stringContaining(api) },
+      { called: ["look", "look"], text: "Hello\nLooking.\nSeen.\nSeen.\nGo on" },
+    ]);
+    expect(model.calls[1].body).not.toHaveProperty("tools");
+  });
+
+  test.each(['{"a": "cut of', "[1]", '{"a": """x"""}', ""])(
+    "hands on the arguments %j, and resends them",
+    async (args) => {
+      const { model, ask } = await start();
+      model.script = () => cutOff(tool("look", args));
+      const { answer } = await ask();
+      expect(answer).toMatchObject({ cutOff: true, calls: [{ args }] });
+      await ask({ messages: after(answer) });
+      expect(JSON.parse(model.calls[1].messages[1].tool_calls[0].function.arguments)).toEqual({ invalid_json: args });
+    },
+  );
+
+  test("sends an empty answer and half a character as text that servers take", async () => {
+    const { model, ask } = await start();
+    await ask({ messages: [user("\ud83d"), { role: "assistant", text: "", calls: [] }, user("Again")] });
+    expect(model.calls[0].text).toBe("\ufffd\n(no answer)\nAgain");
+  });
+});
+
+test("mends missing and repeated ids, and arguments that are no string", async () => {
+  const { model, ask } = await setUp();
+  const calls = [[undefined, { a: 1 }], ["0", ""], ["0"]].map(([id, args]) => ({
+    id,
+    function: { name: "functions.look", arguments: args },
+  }));
+  model.script = () => saying({ tool_calls: calls });
+  const first = (await ask()).answer;
+  const second = (await ask({ messages: after(first) })).answer;
+  expect(first.calls.map(({ args }) => args)).toEqual(['{"a":1}', "{}", "{}"]);
+  expect(new Set([...first.calls, ...second.calls].map(({ id }) => id).filter(Boolean)).size).toBe(6);
+  expect(model.calls[1].called[0]).toBe("functions_look");
+});
+
+test.each(["reasoning_content", "reasoning", "reasoning_details"])("gives %s back to its own model", async (field) => {
+  const { model, ask } = await setUp();
+  const signed = { id: "a", function: { name: "look", arguments: "{}" }, extra_content: { signature: "s" } };
+  model.script = () => saying({ [field]: "Hmm.", tool_calls: [signed] });
+  const messages = after((await ask()).answer);
+  await ask({ messages });
+  await ask({ messages, model: "another" });
+  expect(model.calls[1].messages[1]).toMatchObject({ [field]: "Hmm.", tool_calls: [signed] });
+  expect(model.calls[2].body.model).toBe("another");
+  expect(JSON.stringify(model.calls[2].body)).not.toMatch(/Hmm|signature/);
+});
+
+test.each([
+  [{ content: "\n<think>\nHmm.\n</think>\n\nYes." }, "Yes."],
+  [{ content: "Hmm.\n</think>\n\nYes." }, "Yes."],
+  [{ content: "<think>Hmm, and never done" }, ""],
+  [{ content: "Strip `<think>a</think>` first." }, "Strip `<think>a</think>` first."],
+  [{ content: "It ends at `</think>`." }, "It ends at `</think>`."],
+  [{ content: [{ type: "thinking" }, { type: "text", text: "Yes." }] }, "Yes."],
+  [{ content: null, refusal: "No." }, "No."],
+  [{ content: null, tool_calls: null }, ""],
+])("reads %j as %j", async (message, text) => {
+  const { model, ask } = await setUp();
+  model.script = () => saying(message);
+  expect((await ask()).answer.text).toBe(text);
+});
+
+test("estimates missing usage", async () => {
+  const { model, ask } = await setUp();
+  model.script = () => saying({ content: "word ".repeat(100) });
+  const { usage } = await ask({ messages: [user("word ".repeat(1000))] });
+  expect(usage.inputTokens).toBeGreaterThan(1000);
+  expect(usage.outputTokens).toBeGreaterThan(100);
+  expect(estimateTokens("织布机上的综线")).toBe(7);
+});
+
+test("warns when the server counts far less than it was sent", async () => {
+  const { model, ask, logged } = await setUp();
+  const messages = [user("word ".repeat(20_000))];
+  await ask({ messages });
+  expect(logged).toEqual([]);
+  model.script = () => saying({ content: "Yes." }, { usage: { prompt_tokens: 4096 } });
+  await ask({ messages });
+  expect(logged).toMatchObject([{ msg: expect.stringContaining("HEDDLE_FAST_CONTEXT_TOKENS") }]);
+});
+
+test.each([
+  ["chat", "max_tokens", { max_completion_tokens: 8192 }],
+  ["responses", "include", { max_output_tokens: 8192 }],
+])("on %s, learns that a model refuses %s", async (api, param, sent) => {
+  const { model, ask } = await setUp({ HEDDLE_FAST_API: api });
+  model.script = ({ body }) =>
+    param in body ? http(400, { error: { param, code: "unsupported_parameter" } }) : "Yes.";
+  await ask();
+  await ask();
+  expect(model.calls.map(({ body }) => param in body)).toEqual([true, false, false]);
+  expect(model.calls[2].body).toMatchObject(sent);
+});
+
+describe("OpenAI itself", () => {
+  const env = { OPENAI_API_KEY: "hosted-key", HEDDLE_STRONG_MODEL: "gpt" };
+
+  function intercept(path, reply) {
+    const bodies = [];
+    nock.disableNetConnect();
+    nock("https://api.openai.com", { reqheaders: { authorization: "Bearer hosted-key" } })
+      .persist()
+      .post(path, (body) => bodies.push(body) > 0)
+      .reply(200, reply);
+    onTestFinished(() => {
+      nock.cleanAll();
+      nock.enableNetConnect();
+    });
+    return bodies;
+  }
+
+  test("is asked through Responses, stores nothing, and gets its reasoning back", async () => {
+    const reasoning = { type: "reasoning", id: "rs_1", summary: [], encrypted_content: "sealed" };
+    const call = { type: "function_call", call_id: "call_1", name: "look", arguments: "{}" };
+    const said = { type: "message", phase: "commentary", content: [{ type: "output_text", text: "Looking." }] };
+    const bodies = intercept("/v1/responses", {
+      object: "response",
+      output: [reasoning, { type: "reasoning", id: "rs_2" }, said, { ...call, id: "fc_1" }],
+      usage: { input_tokens: 90, input_tokens_details: { cached_tokens: 60 }, output_tokens: 7 },
+    });
+    const { ask } = connect(env);
+    const { answer, usage } = await ask();
+    await ask({ messages: after(answer), tools: TOOLS });
+    expect(usage).toEqual({ inputTokens: 90, cachedTokens: 60, outputTokens: 7 });
+    expect(bodies.at(-1)).toEqual({
+      model: "gpt",
+      store: false,
+      include: ["reasoning.encrypted_content"],
+      max_output_tokens: 16_384,
+      tools: [{ type: "function", strict: false, ...TOOLS[0] }],
+      input: [
+        { role: "user", content: "Hello" },
+        reasoning,
+        { role: "assistant", content: "Looking.", phase: "commentary" },
+        call,
+        { type: "function_call_output", call_id: "call_1", output: "Seen." },
+        { role: "user", content: "Go on" },
+      ],
+    });
+  });
+
+  test("gets max_completion_tokens on Chat Completions", async () => {
+    const counted = { prompt_tokens: 9, completion_tokens: 2, prompt_tokens_details: { cached_tokens: 4 } };
+    const bodies = intercept("/v1/chat/completions", saying({ content: "Yes." }, { usage: counted }).body);
+    const { usage } = await connect({ ...env, HEDDLE_STRONG_API: "chat" }).ask();
+    expect(usage).toEqual({ inputTokens: 9, cachedTokens: 4, outputTokens: 2 });
+    expect(Object.keys(bodies[0])).toEqual(["model", "messages", "max_completion_tokens"]);
+  });
+});

@@ -1,0 +1,100 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { expect, onTestFinished, test } from "vitest";
+import { findFreePort } from "../../support/free-port.ts";
+import { http } from "../../support/model.ts";
+import { connect, setUp } from "./harness.ts";
+
+const AT_ONCE = { "retry-after-ms": "0" };
+
+test.each([
+  ["quota", 429, { error: { type: "insufficient_quota", code: "spend_limit" } }],
+  ["quota", 402, { error: { message: "No credit" } }],
+  ["quota", 200, { error: { code: 402, message: "No credit" } }],
+  ["authentication", 401, { error: "Unauthorized" }],
+  ["authentication", 400, [{ error: { code: 400, message: "API key not valid" } }]],
+  ["unknown_model", 403, { error: { code: "model_not_found" } }],
+  ["unknown_model", 404, { error: { message: 'model "x" not found, try pulling it first' } }],
+  ["context_too_long", 400, { error: { code: "context_length_exceeded" } }],
+  ["context_too_long", 500, { error: { type: "exceed_context_size_error" } }],
+  ["context_too_long", 400, { object: "error", message: "This model's maximum context length is 4096 tokens." }],
+  ["context_too_long", 200, { choices: [{ error: { code: 400, message: "prompt is too long" } }] }],
+  ["invalid", 400, { error: { message: "x does not support tools" } }],
+  ["invalid", 404, "404 page not found"],
+  ["invalid", 200, "<html>Sign in</html>"],
+])("%s is not retried: %i %j", async (kind, status, body) => {
+  const { model, ask } = await setUp();
+  model.script = () => http(status, body);
+  await expect(ask()).rejects.toMatchObject({ name: "ModelError", kind });
+  expect(model.calls).toHaveLength(1);
+});
+
+test.each([
+  [429, { error: { message: "Quota exceeded for this minute, whatever the context length" } }],
+  [502, "<html>Bad gateway</html>"],
+  [200, { choices: [] }],
+  [200, { error: { code: 502, message: "Upstream failed" } }],
+  [200, { choices: [{ finish_reason: "error", message: { content: "Half an" } }] }],
+])("%i %j is retried", async (status, body) => {
+  const { model, ask } = await setUp();
+  model.script = () => (model.calls.length === 1 ? http(status, body, AT_ONCE) : "Yes.");
+  expect((await ask()).answer.text).toBe("Yes.");
+});
+
+test("a failed response is an error, though it is a 200", async () => {
+  const { model, ask } = await setUp({ HEDDLE_FAST_API: "responses" });
+  model.script = () => http(200, { object: "response", output: [], error: { code: "context_length_exceeded" } });
+  await expect(ask()).rejects.toMatchObject({ kind: "context_too_long" });
+});
+
+test("keeps the server's words for admins, and the key from everyone", async () => {
+  const { model, ask } = await setUp();
+  model.script = () => http(401, { error: { message: `Wrong key ${model.env.OPENAI_API_KEY}.` } });
+  await expect(ask()).rejects.toMatchObject({
+    message: "the model provider refused Heddle's key",
+    detail: expect.stringMatching(/^127\.0\.0\.1:\d+: 401 Wrong key \[redacted]\. Check OPENAI_API_KEY\.$/),
+  });
+});
+
+test.each([
+  [7, AT_ONCE],
+  [7, { "retry-after": new Date(0).toUTCString() }],
+  [1, { "retry-after": "3600" }],
+])("gives up after %i tries when told %j", async (tries, headers) => {
+  const { model, ask } = await setUp();
+  model.script = () => http(429, {}, headers);
+  await expect(ask()).rejects.toMatchObject({ kind: "rate_limit" });
+  expect(model.calls).toHaveLength(tries);
+});
+
+test("waits as long as it is told, holds no slot meanwhile, and stops when asked", async () => {
+  const { model, ask, logged } = await setUp({ HEDDLE_FAST_CONCURRENCY: "1" });
+  model.script = () => (model.calls.length === 1 ? http(429, {}, { "retry-after": "80" }) : "Yes.");
+  const stop = new AbortController();
+  const waiting = ask({ signal: stop.signal });
+  await expect.poll(() => logged).toMatchObject([{ waitMs: 80_000 }]);
+  expect((await ask()).answer.text).toBe("Yes.");
+  stop.abort("stopped");
+  await expect(waiting).rejects.toBe("stopped");
+});
+
+test("outlasts a server that is down, then breaks off, then stalls after its headers", async () => {
+  const port = await findFreePort();
+  const url = `http://127.0.0.1:${port}/v1`;
+  const { ask, logged } = connect({ OPENAI_BASE_URL: url, HEDDLE_FAST_MODEL: "m", HEDDLE_FAST_TIMEOUT_SECONDS: "1" });
+  const asked = ask();
+  await expect.poll(() => logged[0]?.msg).toContain("ECONNREFUSED");
+
+  let requests = 0;
+  const server = createServer((_request, response) => {
+    response.setHeader("content-type", "application/json");
+    if (++requests === 1) response.write("{", () => response.destroy());
+    else if (requests === 2) response.write(" ");
+    else response.end(JSON.stringify({ choices: [{ message: { content: "Back." } }] }));
+  });
+  await once(server.listen(port, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  expect((await asked).answer.text).toBe("Back.");
+  expect(logged.at(-1).msg).toContain("raise HEDDLE_FAST_TIMEOUT_SECONDS");
+  expect(logged[1].waitMs).toBeGreaterThan(logged[0].waitMs);
+});

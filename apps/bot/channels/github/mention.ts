@@ -3,6 +3,9 @@ import { parseMarkdown } from "../../../../core/markdown/parse.ts";
 
 const TAG = "\uE000";
 const TAGS = /\uE000(\d+)\uE000/g;
+/** A name is no part of an address, of a longer login or of a team's name. */
+const BEFORE_NAME = /(?<![a-z\d/`@]|[a-z\d]_)/;
+const AFTER_NAME = /(?![a-z\d/-]|[._]+[a-z\d])[,:]? ?/;
 /** HTML within which a name addresses nobody. */
 const SHIELD = /<(\/?)(?:a|blockquote|code|kbd|pre|tt)\b/gi;
 /** The at sign of `@org/team`, however it or the rest is escaped. */
@@ -11,8 +14,9 @@ const ZERO_WIDTH_SPACE = "\u200B";
 
 /** What is asked of Heddle, without its name; undefined when it is not addressed. */
 export function askIn(markdown: string, slug: string): string | undefined {
-  const name = slug.replace(/[^\w-]/g, "\\$&");
-  const mention = new RegExp(`(?<![a-z\\d/\`@])@${name}(?:\\[bot\\])?(?![a-z\\d/-]|[._]+[a-z\\d])[,:]? ?`, "gi");
+  const name = `@${slug.replace(/[^\w-]/g, "\\$&")}(?:\\[bot\\])?`;
+  const forms = [`\\*\\*${name}\\*\\*`, `\\*${name}\\*`, `_${name}_`, name].join("|");
+  const mention = new RegExp(`${BEFORE_NAME.source}(?:${forms})${AFTER_NAME.source}`, "gi");
   const rest = replaceWithin(markdown, mention, ownWords, () => "");
   return rest === markdown ? undefined : rest.trim();
 }

@@ -25,7 +25,7 @@ export function createReceiver(probot: Probot, host: ChannelHost, identity: Iden
   async function take(request: IncomingMessage): Promise<Outcome> {
     if (!hasSecret) return [403, "Webhooks are refused until WEBHOOK_SECRET is set."];
     const { "x-github-event": name, "x-github-delivery": id, "x-hub-signature-256": signature } = request.headers;
-    if (typeof signature !== "string") return [401, "No signature: give the App's webhook the WEBHOOK_SECRET."];
+    if (!signature) return [401, "No signature: give the App's webhook the WEBHOOK_SECRET."];
     if (!name || !id) return [400, "The X-GitHub-Event or X-GitHub-Delivery header is missing."];
     if (!request.headers["content-type"]?.toLowerCase().startsWith("application/json")) {
       return [415, "Set the webhook's content type to application/json."];
@@ -34,7 +34,7 @@ export function createReceiver(probot: Probot, host: ChannelHost, identity: Iden
     const body = await readBody(request);
     if (body === undefined) return [413, "The body is over 25 MB."];
     await probot.ready();
-    if (!body || !(await probot.webhooks.verify(body, signature))) {
+    if (!body || !(await probot.webhooks.verify(body, String(signature)))) {
       return [401, "Wrong signature: WEBHOOK_SECRET must be the same as the secret of the App's webhook."];
     }
     const payload = parseObject(body);

@@ -1,0 +1,76 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { createGitHubChannel } from "../../../apps/bot/channels/github/index.ts";
+import { createId } from "../../../core/ids.ts";
+import { createLog } from "../../../core/logs/log.ts";
+import { startGitHub } from "../../support/github/index.ts";
+
+/** Keeps what a Channel hands over, duplicates too. */
+export function createHost(cacheFolder = "unused") {
+  const saved = new Map();
+  const host = {
+    events: [],
+    joined: [],
+    left: [],
+    logged: [],
+    cacheFolder,
+    log: createLog("trace", (text) => text, { write: (line) => host.logged.push(line) }),
+    receive: async (events) => void host.events.push(...events),
+    join: async (places) => void host.joined.push(...places),
+    leave: async (address) => void host.left.push(address),
+    load: async (key) => saved.get(key),
+    save: async (key, value) => void saved.set(key, value),
+  };
+  return host;
+}
+
+export async function fakeGitHub(options = {}) {
+  const github = await startGitHub(options);
+  onTestFinished(() => github.close());
+  return github;
+}
+
+/** Starts a Channel, and points the fake's webhooks at it. */
+export async function connect(github, host, env = {}) {
+  const channel = createGitHubChannel({ ...github.env, ...env }, host);
+  const server = createServer((request, response) => void channel.routes[request.url](request, response));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close().closeAllConnections());
+  github.target = `http://127.0.0.1:${server.address().port}/api/github/webhooks`;
+  await channel.start();
+  return channel;
+}
+
+/** A started Channel, and a repository with one issue, whose `opened` is the host's first Event. */
+export async function setUp({ repo: repoOptions = {}, nextId = 1000n, ...options } = {}) {
+  const github = await fakeGitHub({ ...options, nextId });
+  const host = createHost(join(github.folder, "cache"));
+  const channel = await connect(github, host);
+  const repo = github.repo(repoOptions);
+  const issue = await repo.issue();
+  const last = () => host.events.at(-1);
+  /** The last Event's Thread, as the database would give it back. */
+  const lastThread = () => ({ number: null, ...last().thread });
+  const thread = lastThread();
+  return { github, host, channel, forge: channel.forge, repo, issue, thread, place: thread.place, last, lastThread };
+}
+
+export const effectOf = (content, fields = {}) => ({
+  id: createId("effect"),
+  slot: null,
+  createdAt: new Date(),
+  content,
+  ...fields,
+});
+
+export const message = (text, fields = {}) => effectOf({ kind: "message", text }, fields);
+
+export const signal = new AbortController().signal;
+
+export async function sendAll(writes) {
+  const sent = [];
+  for (const write of writes) sent.push(await write.send(signal));
+  return sent;
+}

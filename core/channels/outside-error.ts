@@ -4,13 +4,7 @@
  * - The rest are refusals that no retry mends.
  */
 export type OutsideErrorKind =
-  | "rate_limit"
-  | "unreachable"
-  | "no_answer"
-  | "authentication"
-  | "permission"
-  | "not_found"
-  | "invalid";
+  "rate_limit" | "unreachable" | "no_answer" | "authentication" | "permission" | "not_found" | "invalid";
 
 /** Every failure of a Channel or a Forge. Its message may be shown to people and to the model. */
 export class OutsideError extends Error {

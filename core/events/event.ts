@@ -25,6 +25,8 @@ export type EventDetails = {
   conclusion?: string;
   /** What the message answers or points at: a quoted message, a diff hunk. */
   quote?: string;
+  /** Of Heddle's own message: whom it answers. */
+  to?: string;
 };
 
 export type IncomingEvent = {
@@ -49,5 +51,5 @@ export type IncomingEvent = {
 
 export type Event = Omit<EventRow, "details"> & { details: EventDetails };
 
-/** Heddle's message is stored as an Event under this key, so that its echo from the Channel is a duplicate. */
+/** Heddle's message is stored as an Event under this key, so that it is known again in an echo or a history. */
 export const ownMessageKey = (effectId: string): string => `effect:${effectId}`;

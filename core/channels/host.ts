@@ -1,0 +1,26 @@
+import { join } from "node:path";
+import type { Store } from "../database/store.ts";
+import { receive } from "../events/intake.ts";
+import type { Log } from "../logs/log.ts";
+import { joinPlace, leavePlaces } from "../places/places.ts";
+import type { ChannelHost } from "./channel.ts";
+
+export function createChannelHost(channel: string, home: string, store: Store, log: Log): ChannelHost {
+  const { db } = store;
+  const own = (key: string) => ({ key: `${channel}:${key}` });
+  return {
+    log: log.child({ channel }),
+    cacheFolder: join(home, "cache", channel),
+    async receive(events) {
+      await receive(store, log, events);
+    },
+    async join(places) {
+      for (const place of places) await joinPlace(db, place);
+    },
+    leave: (address) => leavePlaces(db, channel, address),
+    load: async (key) => (await db.channelState.findUnique({ where: own(key) }))?.value,
+    async save(key, value) {
+      await db.channelState.upsert({ where: own(key), create: { ...own(key), value }, update: { value } });
+    },
+  };
+}

@@ -1,0 +1,29 @@
+import { markDue, type QueueName, type Wake } from "../queues/leases.ts";
+import type { Client, Db } from "./client.ts";
+
+export type Tx = {
+  db: Db;
+  /** Makes work due as part of this transaction, now or at a later time. */
+  wake(queue: QueueName, id: string, at?: Date): void;
+};
+
+export type Transact = <Result>(work: (tx: Tx) => Promise<Result>) => Promise<Result>;
+
+export type Store = { db: Db; transaction: Transact };
+
+/** `announce` hears of the work that a transaction made due, once that has committed. */
+export function createStore(client: Client, announce: (wake: Wake) => void): Store {
+  return {
+    db: client,
+    async transaction(work) {
+      const wakes: Wake[] = [];
+      const result = await client.$transaction(async (db) => {
+        const value = await work({ db, wake: (queue, id, at) => wakes.push({ queue, id, at }) });
+        await markDue(db, wakes);
+        return value;
+      });
+      for (const wake of wakes) announce(wake);
+      return result;
+    },
+  };
+}

@@ -1,0 +1,87 @@
+import type { Db } from "../database/client.ts";
+import type { Effect as EffectRow } from "../database/generated/client.ts";
+import type { Tx } from "../database/store.ts";
+import { type Event, ownMessageKey } from "../events/event.ts";
+import { insertEvent } from "../events/intake.ts";
+import { createId } from "../ids.ts";
+import type { Thread } from "../threads/thread.ts";
+import { fromNow } from "../time.ts";
+import type { Effect, EffectContent, Sent } from "./effect.ts";
+
+/** Where an Effect goes and why: the Event that it answers, for whom, and the Turn or Session that made it. */
+export type Origin = { thread: Thread; eventId: string; requester: string | null; journalId?: string };
+
+export async function createEffect(
+  { db, wake }: Tx,
+  { thread, eventId, journalId }: Origin,
+  content: EffectContent,
+  { slot, dueAt }: { slot?: string; dueAt?: Date } = {},
+): Promise<string> {
+  const id = createId("effect");
+  await db.effect.createMany({
+    data: { id, threadId: thread.id, eventId, journalId, slot, content, dueAt: dueAt ?? new Date() },
+  });
+  wake("delivery", thread.id, dueAt);
+  return id;
+}
+
+/** Speaks in a Thread. The words become one of its Events at once, so the next prompt has them. */
+export async function say(tx: Tx, origin: Origin, words: string | Extract<EffectContent, { text: string }>) {
+  const content = typeof words === "string" ? ({ kind: "message", text: words } as const) : words;
+  const { channel } = origin.thread.place;
+  const message = {
+    key: ownMessageKey(await createEffect(tx, origin, content)),
+    channel,
+    kind: content.kind,
+    actor: { id: `${channel}:heddle`, name: "Heddle", kind: "self" as const },
+    text: content.text,
+    details: { to: origin.requester ?? undefined },
+    sentAt: new Date(),
+  };
+  await insertEvent(tx.db, message, origin.thread.id, "own-message");
+}
+
+export async function react(tx: Tx, thread: Thread, { id, actor, details: { message } }: Event): Promise<void> {
+  if (message) await createEffect(tx, { thread, eventId: id, requester: actor }, { kind: "reaction", message });
+}
+
+/** Quick work never shows a status, and long work edits its own no more often than this. */
+const STATUS_EVERY_MS = 20_000;
+
+/** Replaces a status that has not gone out yet. A `final` one is shown only where an earlier one was. */
+export async function setStatus(tx: Tx, origin: Origin, text: string, { final }: { final: boolean }): Promise<void> {
+  const where = { threadId: origin.thread.id, slot: `status:${origin.journalId}` };
+  const [unsent] = await tx.db.$queryRaw<{ dueAt: Date }[]>`
+    DELETE FROM "Effect" WHERE "threadId" = ${where.threadId} AND slot = ${where.slot} AND state = 'pending'
+    RETURNING "dueAt"`;
+  if (final && (await tx.db.effect.count({ where })) === 0) return;
+  const dueAt = final ? undefined : (unsent?.dueAt ?? fromNow(STATUS_EVERY_MS));
+  await createEffect(tx, origin, { kind: "message", text }, { slot: where.slot, dueAt });
+}
+
+const toEffect = (row: EffectRow): Effect => row as Effect;
+
+export async function unsettledEffects(db: Db, threadId: string): Promise<Effect[]> {
+  const where = { threadId, dueAt: { not: null } };
+  return (await db.effect.findMany({ where, orderBy: { seq: "asc" }, take: 100 })).map(toEffect);
+}
+
+export async function getEffect(db: Db, id: string): Promise<Effect> {
+  return toEffect(await db.effect.findUniqueOrThrow({ where: { id } }));
+}
+
+/** The message that an Effect's slot already has outside. */
+export async function slotMessage(db: Db, { threadId, slot }: Effect): Promise<Sent | undefined> {
+  if (!slot) return;
+  const row = await db.effect.findFirst({ where: { threadId, slot, state: "sent" }, orderBy: { seq: "desc" } });
+  return row ? toEffect(row).sent[0] : undefined;
+}
+
+export type EffectChange = Partial<Pick<Effect, "state" | "dueAt" | "attempts" | "sent" | "error">>;
+
+/** Changes an Effect only if it is still as the caller saw it. Returns it as changed. */
+export async function advance(db: Db, seen: Effect, change: EffectChange): Promise<Effect | undefined> {
+  const { id, state, attempts } = seen;
+  const { count } = await db.effect.updateMany({ where: { id, state, attempts }, data: change });
+  return count > 0 ? { ...seen, ...change } : undefined;
+}

@@ -1,0 +1,55 @@
+import type { Facts, Trust } from "../../policies/admission.ts";
+import type { Db } from "../database/client.ts";
+import type { Event as EventRow } from "../database/generated/client.ts";
+import type { Event } from "./event.ts";
+
+export const toEvent = (row: EventRow): Event => row as Event;
+
+export const ADMISSION_BATCH = 100;
+
+export async function unadmittedEvents(db: Db, threadId: string): Promise<Event[]> {
+  const rows = await db.event.findMany({
+    where: { threadId, outcome: null },
+    orderBy: { seq: "asc" },
+    take: ADMISSION_BATCH,
+  });
+  return rows.map(toEvent);
+}
+
+/** How far admission trusted an Event's actor. */
+export const trustAt = (event: Event): Trust => (event.facts as Facts | null)?.trust ?? "stranger";
+
+const RECENT_EVENTS = 60;
+
+/** A Thread as its readers see it: the opening post and the latest Events, with edits and deletions applied. */
+export async function conversation(db: Db, threadId: string): Promise<{ events: Event[]; isWhole: boolean }> {
+  const recent = await db.event.findMany({
+    where: { threadId, OR: [{ text: { not: "" } }, { kind: "deletion" }] },
+    orderBy: [{ sentAt: "desc" }, { seq: "desc" }],
+    take: RECENT_EVENTS,
+  });
+  const isWhole = recent.length < RECENT_EVENTS;
+  const opening = isWhole ? [] : await openingPost(db, threadId);
+  return { events: applyChanges([...opening, ...recent.reverse()].map(toEvent)), isWhole };
+}
+
+async function openingPost(db: Db, threadId: string): Promise<EventRow[]> {
+  const post = await db.event.findFirst({ where: { threadId, kind: "opened" }, orderBy: { sentAt: "asc" } });
+  if (!post) return [];
+  return [post, ...(await db.event.findMany({ where: { threadId, subject: post.key }, orderBy: { sentAt: "asc" } }))];
+}
+
+function applyChanges(events: Event[]): Event[] {
+  const shown = new Map<string, Event>();
+  for (const event of events) {
+    const key = event.subject ?? event.key;
+    const original = shown.get(key);
+    if (event.kind === "deletion") shown.delete(key);
+    else if (!original || event.kind !== "edit") shown.set(key, event);
+    else shown.set(key, { ...original, text: event.text, actorName: byline(original, event) });
+  }
+  return [...shown.values()];
+}
+
+const byline = (original: Event, edit: Event) =>
+  edit.actor === original.actor ? original.actorName : `${original.actorName}, edited by ${edit.actorName}`;

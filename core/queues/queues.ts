@@ -1,0 +1,53 @@
+import { setMaxListeners } from "node:events";
+import type { Store } from "../database/store.ts";
+import type { Log } from "../logs/log.ts";
+import type { Backend } from "./backend.ts";
+import { takeOverdue, type Wake } from "./leases.ts";
+import { runLeased, type Worker } from "./worker.ts";
+
+const SWEEP_EVERY_MS = 1000;
+/** Work due later than this gets no job of its own: the sweep finds it, two seconds late at most. */
+const MAX_DELAY_MS = 60_000;
+const DRAIN_MS = 3000;
+
+/** Never waits or fails: the work is already marked due, and the sweep makes up for a job that is lost. */
+export function announce(backend: Backend, log: Log, { queue, id, at }: Wake): void {
+  const delayMs = at ? Math.max(0, at.getTime() - Date.now()) : 0;
+  if (delayMs > MAX_DELAY_MS) return;
+  backend.add(queue, { id }, delayMs).catch((err: unknown) => log.warn({ err, queue, id }, "Could not queue a job"));
+}
+
+/** Stopping lets short work finish, then interrupts the rest and leaves it due for the next worker. */
+export function startWorkers(workers: Worker[], backend: Backend, store: Store, log: Log): { stop(): Promise<void> } {
+  const interrupt = new AbortController();
+  setMaxListeners(0, interrupt.signal);
+
+  const consumers = workers.map((worker) =>
+    backend.consume(worker.queue, worker.concurrency, async ({ id }) => {
+      try {
+        const at = await runLeased(worker, id, { store, log, stopping: interrupt.signal });
+        if (at) announce(backend, log, { queue: worker.queue, id, at });
+      } catch (err) {
+        log.warn({ err, queue: worker.queue, id }, "Could not reach a lease; the sweep will retry");
+      }
+    }),
+  );
+
+  const sweep = setInterval(() => {
+    takeOverdue(store.db).then(
+      (wakes) => {
+        for (const wake of wakes) announce(backend, log, wake);
+      },
+      (err: unknown) => log.warn({ err }, "The sweep could not reach the database"),
+    );
+  }, SWEEP_EVERY_MS);
+
+  return {
+    async stop() {
+      clearInterval(sweep);
+      const patience = setTimeout(() => interrupt.abort(), DRAIN_MS);
+      await Promise.all(consumers.map((consumer) => consumer.close()));
+      clearTimeout(patience);
+    },
+  };
+}

@@ -1,0 +1,71 @@
+import type { Store, Transact } from "../database/store.ts";
+import type { Log } from "../logs/log.ts";
+import { backoffMs, fromNow } from "../time.ts";
+import { checkFence, claim, FencedError, LEASE_MS, type QueueName, release, renew } from "./leases.ts";
+
+export type Lease = {
+  id: string;
+  /** Aborts when the lease is lost, or the process is stopping. */
+  signal: AbortSignal;
+  /** Commits only while the lease is still this worker's. */
+  transaction: Transact;
+};
+
+export type Worker = {
+  queue: QueueName;
+  concurrency: number;
+  /** Does whatever the database says is to be done for `lease.id`. Returns when to run again, if at all. */
+  run(lease: Lease): Promise<Date | undefined>;
+  /** Puts aside the piece of work that keeps failing, so that the rest can go on. */
+  setAside(lease: Lease): Promise<void>;
+};
+
+const MAX_ATTEMPTS = 6;
+
+/** Runs a worker under a lease, unless there is nothing to claim. Returns when the work is due again. */
+export async function runLeased(
+  worker: Worker,
+  id: string,
+  { store, log, stopping }: { store: Store; log: Log; stopping: AbortSignal },
+): Promise<Date | undefined> {
+  const held = await claim(store.db, worker.queue, id);
+  if (!held) return;
+
+  const abort = new AbortController();
+  const stop = () => abort.abort(stopping.reason);
+  stopping.addEventListener("abort", stop);
+  const renewal = setInterval(() => {
+    renew(store.db, held).then(
+      (kept) => kept || abort.abort(new FencedError("The lease has passed on")),
+      (err: unknown) => log.warn({ err, id }, "Could not renew a lease"),
+    );
+  }, LEASE_MS / 4);
+
+  const lease: Lease = {
+    id,
+    signal: abort.signal,
+    async transaction(work) {
+      const result = await store.transaction(async (tx) => {
+        await checkFence(tx.db, held);
+        return work(tx);
+      });
+      // Work that moves forward is not poisonous, however often it has been cut off.
+      held.attempts = 1;
+      return result;
+    },
+  };
+
+  try {
+    if (held.attempts > MAX_ATTEMPTS) await worker.setAside(lease);
+    const again = await worker.run(lease);
+    return await release(store.db, { ...held, attempts: 0 }, again);
+  } catch (err) {
+    if (err instanceof FencedError) return;
+    if (stopping.aborted) return await release(store.db, { ...held, attempts: held.attempts - 1 }, new Date());
+    log.error({ err, queue: worker.queue, id, attempts: held.attempts }, "A job failed and will be tried again");
+    return await release(store.db, held, fromNow(backoffMs(held.attempts)));
+  } finally {
+    clearInterval(renewal);
+    stopping.removeEventListener("abort", stop);
+  }
+}

@@ -1,0 +1,27 @@
+import type { Role } from "../policies/role.ts";
+import type { Policy } from "../policies/schema.ts";
+import type { Channel } from "./channels/channel.ts";
+import { OutsideError } from "./channels/outside-error.ts";
+import type { Store } from "./database/store.ts";
+import type { Log } from "./logs/log.ts";
+import type { Models } from "./models/model.ts";
+import type { Place } from "./places/place.ts";
+import type { Redact } from "./secrets/redact.ts";
+
+/** What the app hands to workers. */
+export type Services = {
+  store: Store;
+  log: Log;
+  redact: Redact;
+  models: Models;
+  channels: ReadonlyMap<string, Channel>;
+  admins: readonly string[];
+  policy: Policy;
+  roles: ReadonlyMap<string, Role>;
+};
+
+export function channelOf({ channels }: Services, { channel: name }: Pick<Place, "channel">): Channel {
+  const channel = channels.get(name);
+  if (!channel) throw new OutsideError("unreachable", `The ${name} Channel is off`);
+  return channel;
+}

@@ -1,0 +1,30 @@
+/** Keeps the start, and says how much is missing. */
+export function clip(text: string, maxLength: number): string {
+  if (text.length <= maxLength) return text;
+  return `${text.slice(0, maxLength).toWellFormed()}… [${text.length - maxLength} more characters]`;
+}
+
+export function oneLine(text: string, maxLength: number): string {
+  const line = text.replace(/\s+/g, " ").trim();
+  return line.length <= maxLength ? line : `${line.slice(0, maxLength - 1).toWellFormed()}…`;
+}
+
+export const paragraphs = (...parts: (string | false | null | undefined)[]): string =>
+  parts.filter(Boolean).join("\n\n");
+
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+const longestTicks = (text: string) => (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+
+/** A Markdown code block that nothing in `code` can close. */
+export function codeBlock(code: string, language = ""): string {
+  const fence = "`".repeat(Math.max(3, longestTicks(code) + 1));
+  return `${fence}${language}\n${code}\n${fence}`;
+}
+
+export function codeSpan(code: string): string {
+  const ticks = "`".repeat(longestTicks(code) + 1);
+  const space = code.includes("`") ? " " : "";
+  return `${ticks}${space}${code.replace(/[\r\n]/g, " ")}${space}${ticks}`;
+}

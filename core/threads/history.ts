@@ -1,0 +1,16 @@
+import { OutsideError } from "../channels/outside-error.ts";
+import { storeHistory } from "../events/intake.ts";
+import { channelOf, type Services } from "../services.ts";
+import type { Thread } from "./thread.ts";
+
+/** Fetches what was said before Heddle first saw a Thread. An answer without it beats none, so failing is only logged. */
+export async function loadHistory(services: Services, thread: Thread): Promise<void> {
+  if (thread.historyLoaded) return;
+  try {
+    const events = await channelOf(services, thread.place).history?.(thread);
+    if (events) await storeHistory(services.store, thread, events);
+  } catch (err) {
+    if (!(err instanceof OutsideError)) throw err;
+    services.log.warn({ err, threadId: thread.id }, "Could not load a Thread's earlier messages");
+  }
+}

@@ -1,0 +1,12 @@
+export const SECOND_MS = 1000;
+export const MINUTE_MS = 60 * SECOND_MS;
+export const HOUR_MS = 60 * MINUTE_MS;
+export const DAY_MS = 24 * HOUR_MS;
+
+export const fromNow = (ms: number): Date => new Date(Date.now() + ms);
+
+/** Half a second after the first attempt, doubling up to five minutes. */
+export const backoffMs = (attempts: number): number => Math.min(250 * 2 ** attempts, 5 * MINUTE_MS);
+
+/** `2026-03-01 09:30 UTC` */
+export const showTime = (time: Date): string => `${time.toISOString().slice(0, 16).replace("T", " ")} UTC`;

@@ -1,0 +1,86 @@
+/**
+ * The whole product in this process, on a database of its own, between a fake GitHub and a scripted model.
+ *
+ *   const { github, model, db, idle } = await startHeddle();   // all of it stops when the test ends
+ */
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, vi } from "vitest";
+import { startApp } from "../../apps/bot/app.ts";
+import { startGitHub } from "./github/index.ts";
+import { startModel, tool } from "./model.ts";
+import { createDatabase } from "./servers.ts";
+
+export const until = <T>(check: () => T | Promise<T>, timeout = 20_000) =>
+  vi.waitUntil(check, { timeout, interval: 15 });
+
+export const eventually = <T>(read: () => T | Promise<T>) => expect.poll(read, { timeout: 25_000, interval: 15 });
+
+/** One more server process on the same database, as far as one process can play that. */
+export async function startServer(env) {
+  const logs = [];
+  const app = await startApp(env, { write: (line) => logs.push(JSON.parse(line)) });
+  let stopped;
+  const stop = () => (stopped ??= app.stop());
+  onTestFinished(({ task }) => {
+    if (task.result?.state === "fail") console.log(logs.filter(({ level }) => level >= 40));
+    return stop();
+  });
+  return { ...app, stop, logs };
+}
+
+export async function startHeddle(settings = {}) {
+  const [github, model, databaseUrl] = await Promise.all([startGitHub(), startModel(), createDatabase()]);
+  const home = mkdtempSync(join(tmpdir(), "heddle-"));
+  onTestFinished(async () => {
+    await Promise.all([github.close(), model.close()]);
+    rmSync(home, { recursive: true, force: true });
+  });
+  const env = {
+    ...github.env,
+    ...model.env,
+    PORT: "0",
+    HEDDLE_HOME: home,
+    DATABASE_URL: databaseUrl,
+    HEDDLE_ADMINS: "github:ada",
+    LOG_LEVEL: "debug",
+    ...settings,
+  };
+  const server = await startServer(env);
+  github.target = `${server.url}/api/github/webhooks`;
+  const { db } = server.services.store;
+
+  /** Resolves once nothing is under way or due, so that what has not happened by then never will. */
+  async function idle() {
+    const isIdle = async () => {
+      await github.delivered();
+      return (
+        (await db.lease.count({ where: { OR: [{ heldUntil: { not: null } }, { dueAt: { lte: new Date() } }] } })) === 0
+      );
+    };
+    await until(async () => (await isIdle()) && isIdle());
+  }
+
+  /** The receipt of the latest Event that holds these words. */
+  async function receipt(words) {
+    const where = { text: { contains: words }, outcome: { not: null } };
+    const { outcome, rule } = await until(() => db.event.findFirst({ where, orderBy: { seq: "desc" } }));
+    return `${outcome}: ${rule}`;
+  }
+
+  return { ...server, github, model, env, db, idle, receipt };
+}
+
+/** A script in which the Router hands every request to a Session, and `session` plays that. */
+export const delegating =
+  (session, role = "assistant") =>
+  (call) =>
+    call.tools.includes("start_session") ? tool("start_session", { role, brief: "Look into it." }) : session(call);
+
+/** A promise that the test resolves, to hold a model call or a request in mid-flight. */
+export function gate() {
+  let open;
+  const opened = new Promise((resolve) => (open = resolve));
+  return { opened, open };
+}

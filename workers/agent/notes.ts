@@ -1,0 +1,12 @@
+import { template } from "../../core/templates.ts";
+
+const note = (name: string) => template(`workers/agent/notes/${name}.md`)({});
+
+/** What the loop itself says to the model. */
+export const notes = {
+  empty: note("empty"),
+  cut_off: note("cut-off"),
+  overtaken: note("overtaken"),
+  waited: note("waited"),
+  dropped: note("dropped"),
+};

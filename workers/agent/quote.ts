@@ -1,0 +1,55 @@
+import type { Db } from "../../core/database/client.ts";
+import type { Event } from "../../core/events/event.ts";
+import { conversation } from "../../core/events/events.ts";
+import { clip, oneLine, paragraphs } from "../../core/text.ts";
+import type { Thread } from "../../core/threads/thread.ts";
+import { threadName } from "../../core/threads/threads.ts";
+import { showTime } from "../../core/time.ts";
+
+/** People's words go between tags that nothing in them can close or imitate. */
+export function tagged(tag: "event" | "quote", attributes: Record<string, string | undefined>, inner: string): string {
+  const pairs = Object.entries(attributes).flatMap(([name, value]) =>
+    value ? [` ${name}="${oneLine(value, 200).replace(/["<>]/g, "'")}"`] : [],
+  );
+  return `<${tag}${pairs.join("")}>\n${inner}\n</${tag}>`;
+}
+
+export const defused = (text: string): string => text.replace(/<(?=\/?(?:event|quote)[\s>])/gi, "&lt;");
+
+export function quoteEvent(event: Event, maxLength: number, where?: string): string {
+  const { kind, actorKind, actorName, text, details, sentAt } = event;
+  const from = { self: "you", bot: `${actorName} (a bot)`, person: actorName }[actorKind];
+  const attributes = { kind: kind === "message" ? undefined : kind, from, at: showTime(sentAt), in: where };
+  const quote = details.quote && tagged("quote", { of: details.paths?.[0] }, defused(clip(details.quote, 1500)));
+  return tagged("event", attributes, [quote, defused(clip(text, maxLength))].filter(Boolean).join("\n"));
+}
+
+const KINDS: Record<Thread["kind"], string> = {
+  issue: "issue",
+  pull: "pull request",
+  review_thread: "a review thread on pull request",
+  branch: "a branch of",
+  thread: "a thread in",
+  chat: "the chat",
+};
+
+const READERS = { public: "Anyone can read it.", team: "The whole team can read it.", restricted: "It is private." };
+
+export function describeThread(thread: Thread): string {
+  const title = thread.title && `, titled ${JSON.stringify(oneLine(thread.title, 300))}`;
+  return `This Thread is ${KINDS[thread.kind]} ${threadName(thread)}${title}. ${READERS[thread.place.visibility]}`;
+}
+
+/** The opening post and as many of the latest Events as fit, without those that the caller shows itself. */
+export async function quoteConversation(db: Db, thread: Thread, maxLength: number, except: Event[]): Promise<string> {
+  const { events, isWhole } = await conversation(db, thread.id);
+  const shownElsewhere = new Set(except.map(({ subject, key }) => subject ?? key));
+  const earlier = events.filter(({ key }) => !shownElsewhere.has(key));
+  const quotes = earlier.map((event) => quoteEvent(event, Math.floor(maxLength / 4)));
+  const opening = earlier[0]?.kind === "opened" ? quotes.shift() : undefined;
+
+  let room = maxLength - (opening?.length ?? 0);
+  const latest = quotes.slice(quotes.findLastIndex((quote) => (room -= quote.length) < 0) + 1);
+  const gap = (!isWhole || latest.length < quotes.length) && "(Earlier Events are left out.)";
+  return earlier.length === 0 ? "" : paragraphs("## Earlier in this Thread", opening, gap, ...latest);
+}

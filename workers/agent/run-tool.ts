@@ -1,0 +1,62 @@
+import { z } from "zod";
+import { OutsideError } from "../../core/channels/outside-error.ts";
+import type { ToolCall } from "../../core/models/model.ts";
+import { clip } from "../../core/text.ts";
+import type { Agent } from "./loop.ts";
+import { type Tool, ToolError, type ToolResult } from "./tool.ts";
+
+class ArgumentsError extends Error {}
+
+/** Runs one call, and commits its result together with what it changes. A failure is a result too. */
+export async function runTool<Context>(agent: Agent<Context>, call: ToolCall): Promise<void> {
+  const { journal, services, tier } = agent;
+  const began = Date.now();
+  const { text, commit, next, fault } = await attempt(agent, call);
+  // About a quarter of the window, so that one result never crowds out the task.
+  const maxLength = Math.min(services.models.limits(tier).contextTokens, 40_000);
+  const durationMs = Date.now() - began;
+  journal.add({ kind: "result", callId: call.id, text: clip(text, maxLength), next, fault, durationMs });
+  await journal.commit(async (tx) => {
+    await commit?.(tx);
+    if (!next) await agent.onProgress?.(tx, call);
+  });
+  services.log.info({ journalId: journal.id, tool: call.name, fault, durationMs }, "Ran a tool");
+}
+
+async function attempt<Context>(
+  { tools, context, services }: Agent<Context>,
+  call: ToolCall,
+): Promise<ToolResult & { fault?: "arguments" | "tool" }> {
+  try {
+    const tool = tools.find(({ name }) => name === call.name);
+    if (!tool)
+      throw new ToolError(`There is no tool "${call.name}". You have: ${tools.map(({ name }) => name).join(", ")}.`);
+    const result = await tool.run(parseArguments(tool, call.args), context);
+    return typeof result === "string" ? { text: result } : result;
+  } catch (err) {
+    if (err instanceof ArgumentsError) {
+      return {
+        text: `Nothing was done: ${err.message}\nCall ${call.name} again with this mended.`,
+        fault: "arguments",
+      };
+    }
+    if (!(err instanceof ToolError || err instanceof OutsideError)) throw err;
+    if (err instanceof OutsideError) services.log.warn({ err, tool: call.name }, "A tool failed");
+    return { text: `Error: ${err.message}`, fault: "tool" };
+  }
+}
+
+function parseArguments<Context>(tool: Tool<Context>, json: string): unknown {
+  const parsed = tool.args.safeParse(parseJson(json));
+  if (!parsed.success) throw new ArgumentsError(`the arguments do not fit.\n${z.prettifyError(parsed.error)}`);
+  return parsed.data;
+}
+
+/** Models write null for an argument that they mean to leave out. */
+function parseJson(json: string): unknown {
+  try {
+    return JSON.parse(json.trim() || "{}", (_, value: unknown) => value ?? undefined);
+  } catch (error) {
+    throw new ArgumentsError(`the arguments are not valid JSON, or were cut off (${(error as Error).message}).`);
+  }
+}

@@ -1,0 +1,43 @@
+import { z } from "zod";
+import type { Tx } from "../../core/database/store.ts";
+import type { Next } from "../../core/journals/step.ts";
+import type { ToolSpec } from "../../core/models/model.ts";
+
+export type ToolResult = {
+  /** What the model is told. */
+  text: string;
+  /** All that the tool changes. It commits with the result's Step, so it happens once. */
+  commit?(tx: Tx): Promise<unknown>;
+  next?: Next;
+};
+
+export type Tool<Context, Args = unknown> = {
+  name: string;
+  description: string;
+  args: z.ZodType<Args>;
+  /** May run again after a crash, so it only reads. */
+  run(args: Args, context: Context): Promise<ToolResult | string> | ToolResult | string;
+};
+
+/** Its message goes to the model as the tool's result, so that it can try something else. */
+export class ToolError extends Error {
+  override readonly name = "ToolError";
+}
+
+/** Infers each tool's arguments from its schema. */
+export const toolsFor =
+  <Context>() =>
+  <Args>(tool: Tool<Context, Args>): Tool<Context> =>
+    tool;
+
+export function toolSpec({ name, description, args }: Omit<Tool<never>, "run">): ToolSpec {
+  const { $schema: _, ...parameters } = z.toJSONSchema(args, {
+    io: "input",
+    // The bounds of a safe integer tell a model nothing, and cost tokens in every prompt.
+    override({ jsonSchema }) {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+    },
+  });
+  return { name, description, parameters };
+}

@@ -1,0 +1,114 @@
+import { raiseAlert } from "../../core/alerts/alerts.ts";
+import type { Write } from "../../core/channels/channel.ts";
+import { OutsideError } from "../../core/channels/outside-error.ts";
+import type { Effect, Sent } from "../../core/effects/effect.ts";
+import { advance, type EffectChange, getEffect, slotMessage } from "../../core/effects/effects.ts";
+import type { Lease } from "../../core/queues/worker.ts";
+import { channelOf, type Services } from "../../core/services.ts";
+import type { Thread } from "../../core/threads/thread.ts";
+import { threadName } from "../../core/threads/threads.ts";
+import { backoffMs, DAY_MS, fromNow, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
+
+type Delivery = { services: Services; lease: Lease; thread: Thread };
+
+/** One of an Effect's writes, and whether it completes the Effect. */
+type Part = { write: Write; isLast: boolean };
+
+const SEND_TIMEOUT_MS = 10 * SECOND_MS;
+/** For a request that left at the last moment to take effect, and to show in a look-up. */
+const GRACE_MS = 2 * SECOND_MS;
+
+const patienceMs = ({ content }: Effect) => (content.kind === "reaction" ? MINUTE_MS : DAY_MS);
+
+/** Takes an Effect one state further. */
+export async function deliver(delivery: Delivery, effect: Effect): Promise<void> {
+  const { services, thread } = delivery;
+  try {
+    const replaces = await slotMessage(services.store.db, effect);
+    const writes = channelOf(services, thread.place).plan(effect, thread, replaces);
+    const write = writes[effect.sent.length];
+    if (!write) return await giveUp(delivery, effect, "failed", "There is nothing in it to send.");
+    const part = { write, isLast: effect.sent.length === writes.length - 1 };
+    const mayHaveGone = effect.state !== "pending" && write.recovery !== "repeat";
+    await (mayHaveGone ? recover(delivery, effect, part) : send(delivery, effect, part));
+  } catch (error) {
+    if (!(error instanceof OutsideError)) throw error;
+    // Only a look-up or the plan can fail here, and neither changes whether the write has gone.
+    const state = effect.state === "pending" ? "pending" : "unknown";
+    await postpone(delivery, effect, error, { state, attempts: effect.attempts + 1 });
+  }
+}
+
+async function send(delivery: Delivery, pending: Effect, part: Part): Promise<void> {
+  const { services, lease } = delivery;
+  // The clock starts before the commit, so that no request leaves after the deadline that a successor will wait for.
+  const signal = AbortSignal.timeout(SEND_TIMEOUT_MS);
+  const dueAt = fromNow(SEND_TIMEOUT_MS + GRACE_MS);
+  const effect = await lease.transaction(({ db }) =>
+    advance(db, pending, { state: "sending", dueAt, attempts: pending.attempts + 1 }),
+  );
+  if (!effect) return;
+
+  try {
+    const sent = await part.write.send(signal);
+    if (!(await record(delivery, effect, part, sent))) await retractCopy(delivery, effect, part.write, sent);
+  } catch (error) {
+    if (!(error instanceof OutsideError)) throw error;
+    if (error.kind !== "no_answer") return postpone(delivery, effect, error, { state: "pending" });
+    services.log.warn({ err: error, effectId: effect.id }, "A write got no answer");
+    const later = Math.max(Number(dueAt), Number(fromNow(backoffMs(effect.attempts))));
+    if (isOverdue(effect)) await giveUp(delivery, effect, "unknown", error.message);
+    else await advance(services.store.db, effect, { dueAt: new Date(later), error: error.message });
+  }
+}
+
+/** The deadline of a write with no answer has passed. It is sent again only if it is seen not to be there. */
+async function recover(delivery: Delivery, effect: Effect, part: Part): Promise<void> {
+  if (part.write.recovery !== "look_up") {
+    return giveUp(delivery, effect, "unknown", "It got no answer and cannot be looked up, so it is not tried again.");
+  }
+  const found = await part.write.find();
+  if (found) await record(delivery, effect, part, found);
+  else await delivery.lease.transaction(({ db }) => advance(db, effect, { state: "pending", dueAt: new Date() }));
+}
+
+/** Needs no lease: it holds only if nobody has touched the Effect since this attempt began. */
+async function record({ services }: Delivery, effect: Effect, { isLast }: Part, sent: Sent): Promise<boolean> {
+  const next: EffectChange = isLast ? { state: "sent", dueAt: null } : { state: "pending", dueAt: new Date() };
+  const recorded = await advance(services.store.db, effect, { ...next, sent: [...effect.sent, sent], error: null });
+  if (recorded) services.log.info({ effectId: effect.id, kind: effect.content.kind, url: sent.url }, "Sent an Effect");
+  return recorded !== undefined;
+}
+
+/**
+ * This sender was so slow that a successor took over. If that one has found this very copy, or has yet to look,
+ * the copy stays. If it looked too early and so sends its own, this one goes.
+ */
+async function retractCopy({ services }: Delivery, attempt: Effect, write: Write, copy: Sent): Promise<void> {
+  const now = await getEffect(services.store.db, attempt.id);
+  if (write.recovery !== "look_up" || now.state === "unknown" || now.sent.some(({ id }) => id === copy.id)) return;
+  services.log.warn({ effectId: attempt.id }, "Deleting the copy of a sender that was fenced");
+  await write.retract(copy).catch((err: unknown) => services.log.error({ err }, "Could not delete a second copy"));
+}
+
+const isOverdue = (effect: Effect) => Date.now() - effect.createdAt.getTime() > patienceMs(effect);
+
+async function postpone(delivery: Delivery, effect: Effect, error: OutsideError, change: EffectChange): Promise<void> {
+  if (!error.isPassing || isOverdue(effect)) {
+    return giveUp(delivery, effect, change.state === "unknown" ? "unknown" : "failed", error.message);
+  }
+  delivery.services.log.warn({ err: error, effectId: effect.id }, "An Effect must wait");
+  const dueAt = fromNow(error.retryAfterMs ?? backoffMs(effect.attempts));
+  await advance(delivery.services.store.db, effect, { ...change, dueAt, error: error.message });
+}
+
+export async function giveUp(delivery: Delivery, effect: Effect, state: "failed" | "unknown", error: string) {
+  const { services, lease, thread } = delivery;
+  services.log.warn({ effectId: effect.id, state, error }, "Gave up on an Effect");
+  await lease.transaction(async ({ db }) => {
+    const settled = await advance(db, effect, { state, dueAt: null, error });
+    if (!settled || effect.content.kind === "reaction" || effect.slot) return;
+    const title = `A reply in ${threadName(thread)} ${state === "failed" ? "was not" : "may not have been"} delivered`;
+    await raiseAlert(db, services.log, { key: `delivery:${thread.id}`, title, evidence: `${effect.id}: ${error}` });
+  });
+}

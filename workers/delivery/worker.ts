@@ -1,0 +1,51 @@
+import type { Effect } from "../../core/effects/effect.ts";
+import { unsettledEffects } from "../../core/effects/effects.ts";
+import { traced } from "../../core/logs/log.ts";
+import type { Worker } from "../../core/queues/worker.ts";
+import type { Services } from "../../core/services.ts";
+import { getThread } from "../../core/threads/threads.ts";
+import { deliver, giveUp } from "./deliver.ts";
+
+/** Sends each Thread's Effects in order. A Thread that must wait holds no worker, and so holds up no other. */
+export function deliveryWorker(services: Services): Worker {
+  const { db } = services.store;
+  return {
+    queue: "delivery",
+    concurrency: 32,
+
+    async run(lease) {
+      const thread = await getThread(db, lease.id);
+      for (;;) {
+        lease.signal.throwIfAborted();
+        const effect = nextInLine(await unsettledEffects(db, thread.id));
+        if (!effect?.dueAt || effect.dueAt > new Date()) return effect?.dueAt ?? undefined;
+        await traced(effect.eventId, () => deliver({ services, lease, thread }, effect));
+      }
+    },
+
+    async setAside(lease) {
+      const effect = nextInLine(await unsettledEffects(db, lease.id));
+      if (effect)
+        await giveUp(
+          { services, lease, thread: await getThread(db, lease.id) },
+          effect,
+          "failed",
+          "Sending it kept failing.",
+        );
+    },
+  };
+}
+
+/** The first that is due and has nothing ahead of it, or else the one of those that is due soonest. */
+function nextInLine(effects: Effect[]): Effect | undefined {
+  const free = effects.filter((effect, index) => !effects.slice(0, index).some((ahead) => holdsUp(ahead, effect)));
+  const due = (effect: Effect) => Math.max(Number(effect.dueAt), now);
+  const now = Date.now();
+  return free.sort((one, other) => due(one) - due(other))[0];
+}
+
+/** What is said keeps its order. A reaction, a status or an Effect whose fate is unknown keeps no answer waiting. */
+function holdsUp(ahead: Effect, effect: Effect): boolean {
+  if (ahead.slot) return ahead.slot === effect.slot;
+  return ahead.content.kind !== "reaction" && effect.content.kind !== "reaction" && ahead.state !== "unknown";
+}

@@ -1,0 +1,51 @@
+import type { InboxItem } from "../../core/events/inbox.ts";
+import type { Step } from "../../core/journals/step.ts";
+import { channelOf, type Services } from "../../core/services.ts";
+import { template } from "../../core/templates.ts";
+import { paragraphs } from "../../core/text.ts";
+import { loadHistory } from "../../core/threads/history.ts";
+import type { Thread } from "../../core/threads/thread.ts";
+import { threadName } from "../../core/threads/threads.ts";
+import { showTime } from "../../core/time.ts";
+import { sessionCard } from "../agent/cards.ts";
+import { describeThread, quoteConversation, quoteEvent } from "../agent/quote.ts";
+import { visibleSessions } from "./sessions.ts";
+
+const systemPrompt = template<"roles" | "manner">("workers/router/prompt.md");
+
+/** Stable text first and the Events to handle last, so that a provider's prompt cache hits. */
+export async function openTurn(services: Services, thread: Thread, items: InboxItem[]): Promise<Step[]> {
+  const { store, roles, models } = services;
+  const events = items.map(({ event }) => event);
+  const maxLength = Math.min(models.limits("fast").contextTokens, 16_000);
+  await loadHistory(services, thread);
+  const [earlier, sessions] = await Promise.all([
+    quoteConversation(store.db, thread, maxLength, events),
+    visibleSessions(store.db, thread, events[0]?.actor),
+  ]);
+
+  const cards = sessions.map((each) =>
+    sessionCard(each, each.threadId === thread.id ? "here" : `in ${threadName(each.thread)}`),
+  );
+  const system = systemPrompt({
+    roles: [...roles.values()].map(({ name, description }) => `- ${name}: ${description}`).join("\n"),
+    manner: channelOf(services, thread.place).manner,
+  });
+  const input = paragraphs(
+    describeThread(thread),
+    earlier,
+    cards.length > 0 && `## Sessions\n${cards.join("\n")}`,
+    `## To handle\nIt is now ${showTime(new Date())}.`,
+    ...items.map((item) => paragraphs(preface(item), quoteEvent(item.event, Math.floor(maxLength / items.length)))),
+  );
+  return [
+    { kind: "system", text: system },
+    { kind: "input", text: input },
+  ];
+}
+
+function preface({ kind, note }: InboxItem): string | undefined {
+  if (kind === "handed_back") return `A Session handed this back unanswered: ${note}`;
+  if (kind === "candidate")
+    return "This does not mention you. Stay silent unless it is meant for you and wants a reply or an action.";
+}

@@ -1,0 +1,52 @@
+import type { Db } from "../../core/database/client.ts";
+import type { Turn } from "../../core/database/generated/client.ts";
+import type { Tx } from "../../core/database/store.ts";
+import { trustAt } from "../../core/events/events.ts";
+import { type InboxItem, itemsReadBy, markRead, unreadItems } from "../../core/events/inbox.ts";
+import { createId } from "../../core/ids.ts";
+import { Journal } from "../../core/journals/journal.ts";
+import { revoke } from "../../core/queues/leases.ts";
+import type { Lease } from "../../core/queues/worker.ts";
+
+export type OpenTurn = { turn: Omit<Turn, "createdAt" | "endedAt">; items: InboxItem[]; journal: Journal };
+
+const MAX_ITEMS = 10;
+
+/** The Turn that a crash cut off, or else a new one over the waiting requests of whoever has waited longest. */
+export async function takeTurn(db: Db, lease: Lease): Promise<OpenTurn | undefined> {
+  const threadId = lease.id;
+  const [open, unread] = await Promise.all([
+    db.turn.findFirst({ where: { threadId, endedAt: null } }),
+    unreadItems(db, threadId),
+  ]);
+  if (open) {
+    return {
+      turn: open,
+      items: await itemsReadBy(db, open.id),
+      journal: await Journal.load(db, open.id, lease.transaction),
+    };
+  }
+
+  const first = unread[0]?.event;
+  if (!first) return;
+  const items = unread.filter(({ event }) => event.actor === first.actor).slice(0, MAX_ITEMS);
+  const turn = { id: createId("turn"), threadId, eventId: first.id, requester: first.actor, trust: trustAt(first) };
+  await lease.transaction(async (tx) => {
+    await tx.db.turn.createMany({ data: turn });
+    await markRead(tx.db, items, turn.id);
+  });
+  return { turn, items, journal: new Journal(turn.id, lease.transaction) };
+}
+
+export async function endTurn({ db, wake }: Tx, { id, threadId }: OpenTurn["turn"]): Promise<void> {
+  await db.turn.updateMany({ where: { id }, data: { endedAt: new Date() } });
+  if ((await db.inboxItem.count({ where: { inboxId: threadId, readBy: null } })) > 0) wake("router", threadId);
+}
+
+/** Drops the Turn under way and the requests behind it. Says whether there were any. */
+export async function stopRouter({ db }: Tx, threadId: string): Promise<boolean> {
+  await revoke(db, "router", threadId);
+  const turns = await db.turn.updateMany({ where: { threadId, endedAt: null }, data: { endedAt: new Date() } });
+  const items = await db.inboxItem.deleteMany({ where: { inboxId: threadId, readBy: null } });
+  return turns.count + items.count > 0;
+}

@@ -1,0 +1,63 @@
+import { say } from "../../core/effects/effects.ts";
+import { traced } from "../../core/logs/log.ts";
+import type { Lease, Worker } from "../../core/queues/worker.ts";
+import type { Services } from "../../core/services.ts";
+import { getThread } from "../../core/threads/threads.ts";
+import { OWN_FAULT, tellOfFailure } from "../agent/failure.ts";
+import { type Ending, failureOf, runAgent } from "../agent/loop.ts";
+import { openTurn } from "./prompt.ts";
+import { type RouterContext, routerTools } from "./tools.ts";
+import { endTurn, type OpenTurn, takeTurn } from "./turns.ts";
+
+const LIMITS = { steps: 4, tokens: 200_000, minutes: 10 };
+
+/** One Turn at a time in each Thread, and many Threads side by side. */
+export function routerWorker(services: Services): Worker {
+  async function withTurn(lease: Lease, decide: (open: OpenTurn, context: RouterContext) => Promise<Ending> | Ending) {
+    const { db } = services.store;
+    const [open, thread] = await Promise.all([takeTurn(db, lease), getThread(db, lease.id)]);
+    if (!open) return;
+    const { id: journalId, eventId, requester, trust } = open.turn;
+    const origin = { thread, eventId, requester, journalId };
+    const context = { services, thread, items: open.items, origin, authority: { eventId, requester, trust } };
+    await traced(eventId, async () => finish(open, context, await decide(open, context)));
+  }
+
+  return {
+    queue: "router",
+    concurrency: 32,
+    async run(lease) {
+      await withTurn(lease, (open, context) => route(open, context, lease.signal).catch(failureOf));
+    },
+    setAside: (lease) => withTurn(lease, () => ({ do: "fail", ...OWN_FAULT })),
+  };
+}
+
+async function route({ turn, journal, items }: OpenTurn, context: RouterContext, signal: AbortSignal): Promise<Ending> {
+  const { services, thread } = context;
+  if (journal.steps.length === 0) journal.add(...(await openTurn(services, thread, items)));
+  const { eventId } = turn;
+  return runAgent({
+    services,
+    journal,
+    eventId,
+    signal,
+    tier: "fast",
+    urgent: true,
+    limits: LIMITS,
+    tools: routerTools,
+    context,
+  });
+}
+
+async function finish({ turn, journal, items }: OpenTurn, { services, origin }: RouterContext, ending: Ending) {
+  const wasAsked = items.some(({ kind }) => kind !== "candidate");
+  await journal.commit(async (tx) => {
+    await endTurn(tx, turn);
+    if (ending.do === "answer") await say(tx, origin, ending.text);
+    if (ending.do === "fail") {
+      await tellOfFailure(tx, services.log, wasAsked ? origin : { ...origin, requester: null }, ending);
+    }
+  });
+  services.log.info({ turnId: turn.id, ending: ending.do }, "The Router ended a Turn");
+}

@@ -1,0 +1,61 @@
+import type { Tx } from "../../core/database/store.ts";
+import { say } from "../../core/effects/effects.ts";
+import { handBack, markRead, unreadItems } from "../../core/events/inbox.ts";
+import { hasWidened } from "../../core/places/audience.ts";
+import { counted } from "../../core/text.ts";
+import { getThread } from "../../core/threads/threads.ts";
+import { tellOfFailure } from "../agent/failure.ts";
+import type { Ending } from "../agent/loop.ts";
+import { spent } from "../agent/moves.ts";
+import { type Report, reviewInWords } from "../review/publish.ts";
+import { isReviewer } from "../review/start.ts";
+import type { SessionContext } from "../tools/context.ts";
+import { showStatus } from "./status.ts";
+
+export const WIDENED: Ending = {
+  do: "fail",
+  reason: "this Thread has become visible to more people since I began, and my work may hold what was private",
+};
+
+/** A Session that waits holds no worker. Returns when its wait runs out. */
+export async function park(context: SessionContext, wait: Ending & { do: "wait" }): Promise<Date> {
+  const { session, journal } = context;
+  await journal.commit(async (tx) => {
+    const where = { id: session.id, state: "running" as const };
+    const { count } = await tx.db.session.updateMany({ where, data: { state: "waiting", waitingFor: wait.for } });
+    if (count > 0)
+      await showStatus(tx, context, wait.for === "person" ? "Waiting for an answer." : "Waiting for news.");
+  });
+  return new Date(wait.until);
+}
+
+/** The report, the last status and the Session's end commit as one. */
+export async function finish(context: SessionContext, reached: Exclude<Ending, { do: "wait" }>): Promise<void> {
+  const { services, session, journal, origin, role } = context;
+  const { place } = await getThread(services.store.db, session.threadId);
+  const ending = hasWidened(session, place) ? WIDENED : reached;
+  const report: Report = ending.do === "answer" && isReviewer(role) ? reviewInWords(context, ending.text) : ending;
+  const steps = counted(spent(journal.run).steps, "step");
+
+  journal.add({ kind: "end" });
+  await journal.commit(async (tx) => {
+    const failed = report.do === "fail";
+    await showStatus(tx, context, failed ? `Gave up after ${steps}.` : `Finished in ${steps}.`);
+    if (failed) await tellOfFailure(tx, services.log, origin, report);
+    if (report.do === "answer") await say(tx, origin, report.content ?? report.text);
+    const result = failed ? report.reason : report.do === "answer" ? report.text : undefined;
+    await tx.db.session.update({
+      where: { id: session.id },
+      data: { state: failed ? "failed" : "done", waitingFor: null, result },
+    });
+    await returnUnread(tx, session.id);
+  });
+  services.log.info({ sessionId: session.id, ending: report.do }, "A Session ended");
+}
+
+/** What people said to a Session that has ended goes back to the Router. */
+export async function returnUnread(tx: Tx, sessionId: string): Promise<void> {
+  const followUps = (await unreadItems(tx.db, sessionId)).filter(({ kind }) => kind === "follow_up");
+  await markRead(tx.db, followUps, sessionId);
+  for (const { event } of followUps) await handBack(tx, event, `${sessionId} ended before it could read this.`);
+}

@@ -1,0 +1,80 @@
+import { OutsideError } from "../../core/channels/outside-error.ts";
+import { Journal } from "../../core/journals/journal.ts";
+import { traced } from "../../core/logs/log.ts";
+import { hasWidened } from "../../core/places/audience.ts";
+import type { Lease, Worker } from "../../core/queues/worker.ts";
+import type { Services } from "../../core/services.ts";
+import { isLive, originOf } from "../../core/sessions/sessions.ts";
+import { fromNow, HOUR_MS, SECOND_MS } from "../../core/time.ts";
+import { OWN_FAULT } from "../agent/failure.ts";
+import { type Ending, failureOf, runAgent } from "../agent/loop.ts";
+import type { SessionContext } from "../tools/context.ts";
+import { toolsOf } from "../tools/index.ts";
+import { finish, park, returnUnread, WIDENED } from "./finish.ts";
+import { openSession, readInbox } from "./prompt.ts";
+import { showProgress } from "./status.ts";
+
+export function sessionWorker(services: Services): Worker {
+  return {
+    queue: "session",
+    concurrency: 32,
+    async run(lease) {
+      const context = await load(services, lease);
+      if (context) return traced(context.session.eventId, () => runSession(context));
+      await lease.transaction((tx) => returnUnread(tx, lease.id));
+    },
+    async setAside(lease) {
+      const context = await load(services, lease);
+      if (context) await finish(context, { do: "fail", ...OWN_FAULT });
+    },
+  };
+}
+
+/** Returns nothing for a Session that has ended. */
+async function load(services: Services, lease: Lease): Promise<SessionContext | undefined> {
+  const { db } = services.store;
+  const { thread, ...session } = await db.session.findUniqueOrThrow({
+    where: { id: lease.id },
+    include: { thread: { include: { place: true } } },
+  });
+  if (!isLive(session)) return;
+  const role = services.roles.get(session.role);
+  if (!role) throw new Error(`There is no Role "${session.role}"`);
+  const journal = await Journal.load(db, session.id, lease.transaction);
+  return { services, session, thread, role, journal, signal: lease.signal, origin: originOf(session, thread) };
+}
+
+async function runSession(context: SessionContext): Promise<Date | undefined> {
+  const ending = await work(context).catch((error: unknown) => afterError(context, error));
+  if (ending instanceof Date) return ending;
+  if (ending.do === "wait") return park(context, ending);
+  await finish(context, ending);
+}
+
+async function work(context: SessionContext): Promise<Ending> {
+  const { services, session, thread, role, journal, signal } = context;
+  if (hasWidened(session, thread.place)) return WIDENED;
+  if (journal.steps.length === 0) await openSession(context);
+  if (session.state === "running") await journal.commit((tx) => showProgress(tx, context));
+  return runAgent({
+    services,
+    journal,
+    eventId: session.eventId,
+    signal,
+    tier: role.tier,
+    urgent: false,
+    limits: role.limits,
+    tools: toolsOf(context),
+    context,
+    readInbox: (move) => readInbox(context, move),
+    onProgress: (tx, call) => showProgress(tx, context, call.name),
+  });
+}
+
+/** A Session that cannot load its material waits out an outage, for an hour at most. */
+function afterError({ session }: SessionContext, error: unknown): Ending | Date {
+  if (!(error instanceof OutsideError)) return failureOf(error);
+  const ageMs = Date.now() - session.updatedAt.getTime();
+  if (error.isPassing && ageMs < HOUR_MS) return fromNow(error.retryAfterMs ?? Math.max(SECOND_MS, ageMs / 2));
+  return { do: "fail", reason: "I could not load what I need for it", evidence: error.message };
+}

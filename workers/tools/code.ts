@@ -1,0 +1,128 @@
+import { z } from "zod";
+import { readableBy } from "../../core/places/audience.ts";
+import { oneLine } from "../../core/text.ts";
+import { showTime } from "../../core/time.ts";
+import { ToolError } from "../agent/tool.ts";
+import { showFile } from "../review/diff.ts";
+import { listing, number, openCommit, ref, repo, tool } from "./context.ts";
+import { page } from "./page.ts";
+
+const MAX_MATCHES = 50;
+const MAX_COMMITS = 30;
+const MAX_REPOSITORIES = 200;
+
+export const codeTools = [
+  tool({
+    name: "list_repositories",
+    description: "Lists the repositories that you may read.",
+    args: z.object({ words: z.string().optional().describe("Part of the name.") }),
+    async run({ words }, { services, session }) {
+      const forges = [...services.channels.values()].filter(({ forge }) => forge).map(({ name }) => name);
+      const places = await services.store.db.place.findMany({
+        where: {
+          ...readableBy(session),
+          channel: { in: forges },
+          joined: true,
+          name: { contains: words, mode: "insensitive" },
+        },
+        orderBy: { name: "asc" },
+        take: MAX_REPOSITORIES + 1,
+      });
+      return listing(
+        places.map(({ name }) => name),
+        MAX_REPOSITORIES,
+        "There are none.",
+      );
+    },
+  }),
+
+  tool({
+    name: "list_files",
+    description: "Lists a repository's files.",
+    args: z.object({
+      path: z.string().optional().describe("Only paths that contain this."),
+      from: number.optional(),
+      repo,
+      ref,
+    }),
+    async run({ path = "", from, ...where }, context) {
+      const { repository, sha } = await openCommit(context, where);
+      const part = path.replace(/^\.?\/|^\.$/, "").toLowerCase();
+      const files = (await repository.files(sha)).filter((file) => file.toLowerCase().includes(part));
+      return files.length > 0 ? page(context, files, from) : `No path contains "${path}".`;
+    },
+  }),
+
+  tool({
+    name: "read_file",
+    description: "Reads a file, or the lines from `from` to `to`, with line numbers and a permalink.",
+    args: z.object({ path: z.string().min(1), from: number.optional(), to: number.optional(), repo, ref }),
+    async run({ path: given, from, to, ...where }, context) {
+      const { repository, sha } = await openCommit(context, where);
+      const path = given.replace(/^\.?\//, "");
+      const text = await repository.read(sha, path);
+      if (text === undefined) throw new ToolError(`There is no file ${path} at ${sha.slice(0, 7)}. Try list_files.`);
+      const lines = text
+        .replace(/\r?\n$/, "")
+        .split(/\r?\n/)
+        .map((line, index) => `${index + 1}\t${line}`);
+      return `${repository.permalink(sha, path)} (add #L12 or #L12-L20 to cite lines)\n${page(context, lines, from, to)}`;
+    },
+  }),
+
+  tool({
+    name: "search_code",
+    description: "Finds the lines that match an extended regular expression, with a permalink for each file.",
+    args: z.object({
+      pattern: z.string().min(1),
+      path: z.string().optional().describe("A folder or a glob."),
+      ignore_case: z.boolean().optional(),
+      repo,
+      ref,
+    }),
+    async run({ pattern, path, ignore_case: ignoreCase, ...where }, context) {
+      const { repository, sha } = await openCommit(context, where);
+      const matches = await repository.search(sha, { pattern, path, ignoreCase, limit: MAX_MATCHES + 1 });
+      const rows = matches.map((match, index) => {
+        const heading =
+          match.path === matches[index - 1]?.path
+            ? ""
+            : `${match.path} ${repository.permalink(sha, match.path, match.line)}\n`;
+        return `${heading}${match.line}\t${oneLine(match.text, 240)}`;
+      });
+      return listing(rows, MAX_MATCHES, `Nothing matches at ${sha.slice(0, 7)}.`);
+    },
+  }),
+
+  tool({
+    name: "search_commits",
+    description: "Lists commits, newest first, by words of their message, a path that they changed, or their author.",
+    args: z.object({
+      words: z.string().optional(),
+      path: z.string().optional(),
+      author: z.string().optional(),
+      repo,
+      ref,
+    }),
+    async run({ words, path, author, ...where }, context) {
+      const { repository, sha } = await openCommit(context, where);
+      const commits = await repository.commits(sha, { words, path, author, limit: MAX_COMMITS + 1 });
+      const rows = commits.map(
+        (each) => `${each.sha.slice(0, 12)} ${showTime(each.date)} ${each.author}: ${oneLine(each.message, 160)}`,
+      );
+      return listing(rows, MAX_COMMITS, "No commit matches.");
+    },
+  }),
+
+  tool({
+    name: "read_commit",
+    description: "Reads a commit's message and diff.",
+    args: z.object({ ref: z.string().min(1).describe("Its sha, or a branch or tag."), from: number.optional(), repo }),
+    async run({ from, ...where }, context) {
+      const { repository, sha } = await openCommit(context, where);
+      const { url, author, date, message, files } = await repository.commit(sha);
+      const text = [`${url}\n${author}, ${showTime(date)}`, message, ...files.map(showFile)].join("\n\n");
+      return page(context, text.split("\n"), from);
+    },
+  }),
+];

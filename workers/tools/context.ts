@@ -1,0 +1,77 @@
+import { z } from "zod";
+import type { Origin } from "../../core/effects/effects.ts";
+import type { Forge } from "../../core/forge/forge.ts";
+import type { Journal } from "../../core/journals/journal.ts";
+import { audienceReads } from "../../core/places/audience.ts";
+import type { Place } from "../../core/places/place.ts";
+import { joinPlace } from "../../core/places/places.ts";
+import type { Services } from "../../core/services.ts";
+import type { Session } from "../../core/sessions/sessions.ts";
+import type { Thread } from "../../core/threads/thread.ts";
+import type { Role } from "../../policies/role.ts";
+import { ToolError, toolsFor } from "../agent/tool.ts";
+import { scopeOf } from "../review/scope.ts";
+
+export type SessionContext = {
+  services: Services;
+  session: Session;
+  thread: Thread;
+  role: Role;
+  journal: Journal;
+  origin: Origin;
+  signal: AbortSignal;
+};
+
+export const tool = toolsFor<SessionContext>();
+
+export const repo = z.string().optional().describe("owner/name. Default: this Thread's.");
+export const ref = z
+  .string()
+  .optional()
+  .describe("A branch, tag, sha or pull/N/head. Default: this pull request's head, else the default branch.");
+export const number = z.coerce.number<number>().int().min(1);
+
+/** Every tool reaches a repository through here. Its visibility is asked afresh, since a webhook can be missed. */
+export async function openPlace(context: SessionContext, name?: string): Promise<{ forge: Forge; place: Place }> {
+  const { services, session, thread } = context;
+  const ownForge = services.channels.get(thread.place.channel)?.forge;
+  const isOwn = !name || name.toLowerCase() === thread.place.name.toLowerCase();
+  if (ownForge && isOwn) return { forge: ownForge, place: thread.place };
+  if (!name) throw new ToolError("This Thread is in no repository, so name one in `repo`.");
+
+  for (const { forge } of services.channels.values()) {
+    const described = await forge?.describe(name);
+    if (!forge || !described) continue;
+    const place = await joinPlace(services.store.db, described);
+    if (await audienceReads(services.store.db, session, place.id)) return { forge, place };
+  }
+  // One answer for both cases, so that it does not give away which private repositories exist.
+  throw new ToolError(
+    `${name} cannot be read from this Thread. Either Heddle is not installed on it, or it is private: then ask in that repository.`,
+  );
+}
+
+export async function openCommit(context: SessionContext, args: { repo?: string; ref?: string }) {
+  const { forge, place } = await openPlace(context, args.repo);
+  const repository = forge.repository(place);
+  return {
+    forge,
+    place,
+    repository,
+    sha: await repository.resolve(args.ref || (await ownHead(context, forge, place))),
+  };
+}
+
+async function ownHead({ thread, journal }: SessionContext, forge: Forge, place: Place): Promise<string | undefined> {
+  if (place.id !== thread.placeId || !thread.number || thread.kind === "issue") return;
+  return scopeOf(journal)?.sha ?? (await forge.pull(place, thread.number)).head.sha;
+}
+
+/** Rows up to a limit. Callers fetch one more than that, to know whether to say that there are more. */
+export function listing(rows: string[], limit: number, none: string): string {
+  if (rows.length === 0) return none;
+  return [
+    ...rows.slice(0, limit),
+    ...(rows.length > limit ? [`(Only the first ${limit} are shown. Narrow it down to see others.)`] : []),
+  ].join("\n");
+}

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { say } from "../../core/effects/effects.ts";
+import { handBack, itemsReadBy, wasHandedBack } from "../../core/events/inbox.ts";
+import { subscribe } from "../../core/sessions/sessions.ts";
+import { oneLine } from "../../core/text.ts";
+import { ensureThread } from "../../core/threads/threads.ts";
+import { DAY_MS, fromNow, MINUTE_MS } from "../../core/time.ts";
+import { ToolError } from "../agent/tool.ts";
+import { number, openPlace, repo, tool } from "./context.ts";
+
+const ANSWER_WAIT_MS = 7 * DAY_MS;
+
+/** These speak to, or wait for, whoever asked. */
+export const conversationTools = [
+  tool({
+    name: "ask",
+    description: "Posts a question in the Thread and waits for the answer, which arrives as your next message.",
+    args: z.object({ question: z.string().trim().min(1) }),
+    run: ({ question }, { origin }) => ({
+      text: "Posted.",
+      commit: (tx) => say(tx, origin, question),
+      next: { do: "wait", for: "person", until: fromNow(ANSWER_WAIT_MS).toISOString() },
+    }),
+  }),
+
+  tool({
+    name: "subscribe",
+    description:
+      "Follows another issue or pull request: its CI results will wake you, and you will see its new comments.",
+    args: z.object({ number, repo }),
+    async run({ number, repo: name }, context) {
+      const { forge, place } = await openPlace(context, name);
+      const { thread } = await forge.item(place, number);
+      return {
+        text: `You now follow ${place.name}#${number}.`,
+        commit: async ({ db }) => subscribe(db, context.session.id, await ensureThread(db, thread), false),
+      };
+    },
+  }),
+
+  tool({
+    name: "wait",
+    description:
+      "Sleeps until the asker writes, a CI result arrives in a Thread that you follow (this one too), or the time is up.",
+    args: z.object({ minutes: z.number().positive().max(1440) }),
+    run: ({ minutes }) => ({
+      text: "Waiting.",
+      next: { do: "wait", for: "event", until: fromNow(minutes * MINUTE_MS).toISOString() },
+    }),
+  }),
+
+  tool({
+    name: "hand_back",
+    description:
+      "Passes the latest follow-up to the front desk, when it has nothing to do with your task. You carry on with yours.",
+    args: z.object({ reason: z.string() }),
+    async run({ reason }, { services: { store }, session }) {
+      const item = (await itemsReadBy(store.db, session.id)).findLast(({ kind }) => kind === "follow_up");
+      if (!item)
+        throw new ToolError("You have had no follow-up. If you cannot do the task itself, say so in your report.");
+      if (await wasHandedBack(store.db, item.eventId))
+        throw new ToolError("That was handed back before, so deal with it as well as you can.");
+      return {
+        text: "Handed back. It will be answered separately, so leave it out of your report.",
+        commit: (tx) => handBack(tx, item.event, `${session.id} says: ${oneLine(reason, 300)}`),
+      };
+    },
+  }),
+];

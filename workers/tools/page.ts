@@ -1,0 +1,26 @@
+import { clip } from "../../core/text.ts";
+import type { SessionContext } from "./context.ts";
+
+const MAX_LINE_LENGTH = 1000;
+
+/** Leaves room under the loop's own cut for a heading and for the note on how to go on. */
+const pageLength = ({ services, role }: SessionContext) =>
+  Math.min(services.models.limits(role.tier).contextTokens * 0.8, 24_000);
+
+/** As many lines from `from` (counted from 1) as fit in one result, and how to get the rest. */
+export function page(context: SessionContext, lines: string[], from = 1, to = lines.length): string {
+  if (from > lines.length) return `There are only ${lines.length} lines.`;
+  const wanted = lines.slice(from - 1, to).map((line) => clip(line, MAX_LINE_LENGTH));
+  let room = pageLength(context);
+  const shown = wanted.filter((line) => (room -= line.length + 1) >= 0);
+  const next = from + shown.length;
+  const more =
+    shown.length < wanted.length ? [`(${lines.length} lines in all. Call again with from=${next} to go on.)`] : [];
+  return [...shown, ...more].join("\n");
+}
+
+/** The first line of the last page. */
+export function lastPage(context: SessionContext, lines: string[]): number {
+  let room = pageLength(context);
+  return lines.findLastIndex((line) => (room -= clip(line, MAX_LINE_LENGTH).length + 1) < 0) + 2;
+}

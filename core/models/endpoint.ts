@@ -43,11 +43,15 @@ export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): 
   }
 
   return async (request) => {
-    const { tools, signal, model = settings.model } = request;
+    const { tools, urgent, model = settings.model } = request;
+    // The caller's may be shared by many requests, and Node warns past ten listeners.
+    const signal = AbortSignal.any([request.signal]);
     const origin = `${settings.api}:${model}`;
     const messages = mendHistory(request.messages, origin);
     const once = () =>
-      slots(request, () => send({ model, messages, tools, maxOutputTokens: settings.maxOutputTokens }, signal));
+      slots({ urgent, signal }, () =>
+        send({ model, messages, tools, maxOutputTokens: settings.maxOutputTokens }, signal),
+      );
     const reply = await retry(once, signal, { ...settings, model }, log);
 
     const promptTokens = estimatePrompt(request);
@@ -56,7 +60,7 @@ export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): 
       cachedTokens: reply.usage.cachedTokens ?? 0,
       outputTokens: reply.usage.outputTokens || estimateTokens(JSON.stringify(reply.answer)),
     };
-    if (usage.inputTokens >= MIN_CUT_TOKENS && usage.inputTokens * 2 < promptTokens) {
+    if (usage.inputTokens >= MIN_CUT_TOKENS && usage.inputTokens * 3 < promptTokens) {
       const advice = `Check that its context window is as large as ${settings.names.contextTokens}.`;
       log.warn({ model, promptTokens, ...usage }, `The model server may have cut the prompt short. ${advice}`);
     }

@@ -1,7 +1,10 @@
 import PQueue from "p-queue";
 import type { ModelRequest } from "./model.ts";
 
-export type Slots = <Result>(request: ModelRequest, work: () => Promise<Result>) => Promise<Result>;
+export type Slots = <Result>(
+  request: Pick<ModelRequest, "urgent" | "signal">,
+  work: () => Promise<Result>,
+) => Promise<Result>;
 
 /** One server's limit. Urgent requests go first, and where there are several slots, one is kept for them. */
 export function createSlots(concurrency: number): Slots {

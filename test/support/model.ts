@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 
@@ -61,7 +61,8 @@ export const http = (status: number, body: unknown = {}, headers = {}): HttpRepl
 
 /** A scripted OpenAI-compatible server, as strict about history as the strictest real ones. */
 export async function startModel() {
-  const server = createServer(async (request, response) => {
+  const server = createServer((request, response) => void serve(request, response));
+  async function serve(request: IncomingMessage, response: ServerResponse) {
     const { status, body, headers } = await json(request)
       .then((sent) => answer(request.url ?? "", request.headers, sent as Body))
       .catch((error) => refusal(`the script failed: ${error}`));
@@ -71,7 +72,7 @@ export async function startModel() {
       ...headers,
     });
     response.end(isPage ? body : JSON.stringify(body));
-  });
+  }
   await once(server.listen(0, "127.0.0.1"), "listening");
 
   const model = {

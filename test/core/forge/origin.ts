@@ -44,7 +44,8 @@ export function makeOrigin() {
 export async function serveOrigin() {
   const origin = makeOrigin();
   const served = { ...origin, url: "", requests: 0, status: 200, cutsPacks: false };
-  const server = createServer(async (request, response) => {
+  const server = createServer((request, response) => void serve(request, response));
+  async function serve(request, response) {
     served.requests++;
     const status = request.headers.authorization === `Basic ${CREDENTIAL}` ? served.status : 401;
     if (status !== 200) return response.writeHead(status).end();
@@ -67,7 +68,7 @@ export async function serveOrigin() {
     const body = reply.subarray(reply.indexOf("\r\n\r\n") + 4);
     response.setHeader("content-type", /Content-Type: (.*)/.exec(reply.toString())[1]);
     response.end(served.cutsPacks && body.includes("PACK") ? body.subarray(0, body.length / 2) : body);
-  });
+  }
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close());
   served.url = `http://127.0.0.1:${server.address().port}/origin`;

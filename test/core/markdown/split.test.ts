@@ -28,7 +28,7 @@ test("any document splits into parts that fit, with each grapheme whole, in orde
 });
 
 test("a jumble of markup splits into parts that fit, with no letter lost", () => {
-  const pieces = [..."*_`~[]\\<!#>-&\n\t xyz", "\n\n", "\n- ", "\n> ", "**", "😀"];
+  const pieces = [..."*_`~[]\\<!#>-&\n\t xyz".split(""), "\n\n", "\n- ", "\n> ", "**", "😀"];
   const letters = (text) => text.replace(/&#x\w+;/g, (code) => referenceParse(code).children[0].children[0].value);
   fc.assert(
     fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 200, size: "max" }), (jumble) => {

@@ -76,13 +76,12 @@ export function startProduct(
     exited,
     output: () => output,
     processes: () => [{ pid: child.pid, command: command.join(" ") }, ...descendantsOf(child.pid)],
-    /** Resolves with the URL of the server's `nth` start, once it is ready. */
+    /** Resolves with the server's URL, once it has started at least `nth` times and is ready. */
     async ready(nth = 1) {
       await expect.poll(() => urls().length >= nth || hasExited() || crashes() > nth, { timeout: 50_000 }).toBe(true);
       if (hasExited() || urls().length < nth) throw new Error(`Heddle did not start:\n${output}`);
-      const url = urls()[nth - 1];
-      await expect.poll(async () => (await fetch(`${url}/readyz`)).status).toBe(200);
-      return url;
+      await expect.poll(async () => (await fetch(`${urls().at(-1)}/readyz`)).status).toBe(200);
+      return urls().at(-1);
     },
   };
 }

@@ -25,7 +25,7 @@ const SERVER_SETTINGS = {
   timezone: "UTC",
   log_line_prefix: "",
   // Errors of single statements quote people's words, and reach Heddle anyway.
-  log_min_messages: "fatal",
+  log_min_messages: "log",
   log_min_error_statement: "panic",
   log_checkpoints: "off",
 };
@@ -77,8 +77,8 @@ export async function startPostgres(home: string, { say, signal, settings }: Opt
     if (signal?.aborted) await child.stop();
   }
   hear = (line) => {
-    // Routine lines, and the notice to each client of a stop that we asked for, are noise.
-    if (!server.killed && !line.includes("LOG:")) say?.(line);
+    // FATAL ends one connection, whose client is told. The rest, such as a crash or a full disk, is told only here.
+    if (!server.killed && /^PostgreSQL: (?:LOG|PANIC): (?! *database system is ready)/.test(line)) say?.(line);
   };
   return child;
 }

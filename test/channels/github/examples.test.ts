@@ -1,8 +1,7 @@
-import { createRequire } from "node:module";
+import definitions from "@octokit/webhooks-examples" with { type: "json" };
 import { expect, test } from "vitest";
 import { normalise } from "../../../apps/bot/channels/github/normalise.ts";
 
-const definitions = createRequire(import.meta.url)("@octokit/webhooks-examples");
 const examples = definitions.flatMap(({ name, examples }) =>
   examples.map((payload, index) => ({ name, payload, ...normalise({ id: `${name}-${index}`, name, payload }, "x") })),
 );

@@ -127,6 +127,19 @@ test("a workflow gives one CI result, on its pull request or else its branch", a
   ]);
 });
 
+test("a commit status counts once it is final, on the branch that it heads", async () => {
+  const { repo, last } = await setUp();
+  const branches = [
+    { name: "later", commit: { sha: "def" } },
+    { name: "main", commit: { sha: "abc" } },
+  ];
+  const status = { id: 1, sha: "abc", context: "deploy", updated_at: repo.updatedAt, branches };
+  await repo.emit("status", { ...status, state: "pending" });
+  expect(last().kind).toBe("other");
+  await repo.emit("status", { ...status, state: "error" });
+  expect(last()).toMatchObject({ kind: "ci", text: "deploy finished on abc: error.", thread: { title: "main" } });
+});
+
 test("installations and changes to a repository reach the host", async () => {
   const { host, repo, place } = await setUp();
   await repo.install();

@@ -37,7 +37,7 @@ export async function connect(github, host, env = {}) {
   const channel = createGitHubChannel({ ...github.env, ...env }, host);
   const server = createServer((request, response) => void channel.routes[request.url](request, response));
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   github.target = `http://127.0.0.1:${server.address().port}/api/github/webhooks`;
   await channel.start();
   return channel;

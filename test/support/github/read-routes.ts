@@ -18,8 +18,11 @@ function page({ url }: Request, rows: unknown[], field?: string): Reply {
   const size = Math.min(Number(url.searchParams.get("per_page") ?? 30), 100);
   const number = Number(url.searchParams.get("page") ?? 1);
   const last = Math.ceil(rows.length / size);
-  const link = (to: number, rel: string) =>
-    `<${url.origin}${url.pathname}?${new URLSearchParams({ ...Object.fromEntries(url.searchParams), page: `${to}` })}>; rel="${rel}"`;
+  const link = (to: number, rel: string) => {
+    const target = new URL(url);
+    target.searchParams.set("page", String(to));
+    return `<${target.href}>; rel="${rel}"`;
+  };
   const slice = rows.slice((number - 1) * size, number * size);
   return {
     headers: number < last ? { link: `${link(number + 1, "next")}, ${link(last, "last")}` } : {},

@@ -1,6 +1,6 @@
 import { verify } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type IncomingHttpHeaders, type IncomingMessage } from "node:http";
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { serveGit } from "./git.ts";
@@ -26,14 +26,15 @@ export const toJson = (value: unknown) =>
   );
 
 export async function serve(github: FakeGitHub, port: number) {
-  const server = createServer(async (incoming, response) => {
+  async function respond(incoming: IncomingMessage, response: ServerResponse) {
     const reply = await handle(github, incoming).catch((error) => refuse(500, `The fake failed: ${error.stack}`));
     if (reply.drop) return void incoming.socket.destroy();
     const isRaw = typeof reply.body === "string" || Buffer.isBuffer(reply.body);
     const type = isRaw ? "text/plain; charset=utf-8" : "application/json; charset=utf-8";
     response.writeHead(reply.status ?? 200, { "content-type": type, ...reply.headers });
     response.end(isRaw || reply.body === undefined ? reply.body : toJson(reply.body));
-  });
+  }
+  const server = createServer((incoming, response) => void respond(incoming, response));
   server.keepAliveTimeout = 300_000;
   await once(server.listen(port, "127.0.0.1"), "listening");
   return {

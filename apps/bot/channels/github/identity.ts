@@ -48,10 +48,10 @@ export class Identity {
 
   #explain({ kind, message }: OutsideError): SettingError {
     const { appId, apiUrl } = this.settings;
-    return new SettingError(
+    const fix =
       kind === "authentication"
-        ? `APP_ID and PRIVATE_KEY must be those of one GitHub App: check both on its settings page. ${message}`
-        : `GITHUB_API_URL (${apiUrl}) has no App with APP_ID ${appId}: check both. On Enterprise Server the URL ends in /api/v3. ${message}`,
-    );
+        ? "APP_ID and PRIVATE_KEY must be those of one GitHub App: check both on its settings page"
+        : `GITHUB_API_URL (${apiUrl}) has no App with APP_ID ${appId}. An Enterprise Server's URL ends in /api/v3`;
+    return new SettingError(`${fix}. ${message}`);
   }
 }

@@ -57,7 +57,8 @@ export function push(payload: unknown, { place, base }: Origin): IncomingEvent[]
   if (deleted) return [{ ...base, key, kind: "other", thread, text: `Deleted the branch ${branch}.` }];
 
   const subject = head_commit?.message.split("\n", 1)[0]?.slice(0, MAX_SUBJECT_LENGTH);
-  const text = `${forced ? "Force-pushed" : "Pushed"} ${after.slice(0, 7)} to ${branch}${subject ? `: ${subject}` : "."}`;
+  const verb = forced ? "Force-pushed" : "Pushed";
+  const text = `${verb} ${after.slice(0, 7)} to ${branch}${subject ? `: ${subject}` : "."}`;
   const changed = new Set(commits.flatMap(({ added, modified, removed }) => [...added, ...modified, ...removed]));
   const details = { sha: after, paths: [...changed].slice(0, MAX_PATHS) };
   return [{ ...base, key, kind: "push", thread, text, url: compare, details }];

@@ -66,7 +66,7 @@ async function resolve(client: Client, ref: string | undefined): Promise<string>
     .get("/commits", commits, { sha: ref, per_page: 1 })
     .catch(ignoring("not_found", "invalid"));
   if (latest?.[0]) return latest[0].sha;
-  throw new OutsideError("not_found", ref ? `There is no branch, tag or commit ${ref}` : "The repository is empty");
+  throw new OutsideError("not_found", `GitHub has no commit for ${ref ?? "the default branch"}`);
 }
 
 async function read(client: Client, sha: string, path: string): Promise<string | undefined> {

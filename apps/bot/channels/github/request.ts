@@ -19,8 +19,6 @@ export type Call<Data> = {
   timeoutMs?: number;
 };
 
-type Response = { data: unknown; headers: { link?: string; "content-type"?: string } };
-
 export type Answer<Data> = { data: Data; link: string };
 
 /** One try, within a time limit. Whatever goes wrong is an `OutsideError`. */
@@ -32,15 +30,15 @@ export async function request<Data>(
   if (signal?.aborted) throw new OutsideError("unreachable", "Time ran out before GitHub was asked");
   const timeout = AbortSignal.timeout(timeoutMs);
   try {
-    const { data, headers }: Response = await octokit.request(route, {
+    const response = await octokit.request(route, {
       ...parameters,
       headers: token ? { authorization: `token ${token}` } : {},
       request: { signal: signal ? AbortSignal.any([signal, timeout]) : timeout, parseSuccessResponseBody: !stream },
     });
-    if (headers["content-type"]?.startsWith("text/html")) {
+    if (response.headers["content-type"]?.startsWith("text/html")) {
       throw new OutsideError("invalid", "A web page came in place of GitHub's API");
     }
-    return { data: await schema.parseAsync(data), link: headers.link ?? "" };
+    return { data: await schema.parseAsync(response.data), link: response.headers.link ?? "" };
   } catch (error) {
     if (timeout.aborted) throw new OutsideError("no_answer", `GitHub did not answer within ${timeoutMs / 1000} s`);
     // Octokit passes a body that broke off as an empty one.

@@ -56,6 +56,7 @@ function parseKey(setting: string, given: string): string {
     // OpenSSL's reason would tell the operator nothing.
   }
   throw new SettingError(
-    `${setting} does not give a whole RSA private key: use the App's .pem file, from its BEGIN line to its END line (in .env, within double quotes)`,
+    `${setting} does not give a whole RSA private key: ` +
+      "use the App's .pem file, from its BEGIN line to its END line (in .env, within double quotes)",
   );
 }

@@ -32,7 +32,7 @@ export function targetOf({ name, address }: { name: string; address: unknown }):
 }
 
 /** A bot is `name[bot]` in REST and `name` in GraphQL, where a person may have that login too. */
-export function actorId({ login, type }: User): string {
+function actorId({ login, type }: User): string {
   const name = login.toLowerCase();
   return `${CHANNEL}:${type === "Bot" && !name.endsWith("[bot]") ? `${name}[bot]` : name}`;
 }

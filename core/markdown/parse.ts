@@ -2,6 +2,13 @@ import type { Token } from "markdown-it";
 import type { AlignType, Heading, Nodes, Parent, Root, RootContent } from "mdast";
 import { MAX_DEPTH, tokenise } from "./tokenise.ts";
 
+declare module "mdast" {
+  interface Data {
+    /** What the author put around an `emphasis`, a `strong` or a `delete`. */
+    marker?: string;
+  }
+}
+
 /** One long definition, used over and over, could otherwise make a small text into a huge tree. */
 const MAX_ADDRESS_GROWTH = 10;
 
@@ -57,9 +64,9 @@ const NODES: Record<string, (token: Token) => RootContent> = {
   tr_open: () => ({ type: "tableRow", children: [] }),
   th_open: () => ({ type: "tableCell", children: [] }),
   td_open: () => ({ type: "tableCell", children: [] }),
-  em_open: () => ({ type: "emphasis", children: [] }),
-  strong_open: () => ({ type: "strong", children: [] }),
-  s_open: () => ({ type: "delete", children: [] }),
+  em_open: ({ markup }) => ({ type: "emphasis", data: { marker: markup }, children: [] }),
+  strong_open: ({ markup }) => ({ type: "strong", data: { marker: markup }, children: [] }),
+  s_open: ({ markup }) => ({ type: "delete", data: { marker: markup }, children: [] }),
   link_open: (token) => ({
     type: "link",
     ...target(token, "href"),

@@ -1,16 +1,11 @@
 import type { Nodes, Root } from "mdast";
-import { gfmToMarkdown } from "mdast-util-gfm";
-import { type Options, toMarkdown } from "mdast-util-to-markdown";
 import { bestCut, type Layout, layOut } from "./layout.ts";
 import { parseMarkdown } from "./parse.ts";
 import { childAt, sliceTree } from "./slice.ts";
+import { writeMarkdown } from "./write.ts";
 
 type Fits = (part: string) => boolean;
 
-const STYLE: Options = {
-  bullet: "-",
-  extensions: [gfmToMarkdown({ tablePipeAlign: false })],
-};
 const FIRST_GUESS = 2048;
 /** A part may end this much short of the most that fits, which saves calls of `fits`. */
 const SLACK = 1 / 16;
@@ -63,7 +58,7 @@ function splitPlain(value: string, fits: Fits): string[] {
   return parts;
 }
 
-const write = ({ root }: Layout, from: number, to: number) => toMarkdown(sliceTree(root, from, to), STYLE).slice(0, -1);
+const write = ({ root }: Layout, from: number, to: number) => writeMarkdown(sliceTree(root, from, to));
 
 /** `from` when nothing fits. */
 function nextCut(layout: Layout, from: number, guess: number, fits: Fits): number {

@@ -53,6 +53,7 @@ export const HOSTILE = {
   "nested emphasis": `${fill("*", SIZE / 2)}x${fill("*", SIZE / 2)} end`,
   "nested brackets": `${fill("[", SIZE / 2)}${fill("]", SIZE / 2)} end`,
   "unopened emphasis": `${fill("a* ")}end`,
+  "tangled emphasis": `${fill("***a*b**_c_")} end`,
   "one word": `${fill("a")} end`,
   "one grapheme": `a${fill("\u0301")} end`,
   "a comment": `<!-- ${fill("a ")}end`,

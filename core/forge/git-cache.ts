@@ -67,7 +67,8 @@ async function ensureFolder(folder: string): Promise<void> {
 async function tidyPacks(folder: string): Promise<void> {
   const packs = join(folder, "objects/pack");
   const names = await readdir(packs);
-  for (const name of names.filter((each) => /^\.?tmp/.test(each))) {
+  // What a killed fetch left behind.
+  for (const name of names.filter((each) => /^\.?tmp|\.keep$/.test(each))) {
     const file = await stat(join(packs, name)).catch(() => undefined);
     if (file && Date.now() - file.mtimeMs > FETCH_TIMEOUT_MS) await rm(join(packs, name), { force: true });
   }

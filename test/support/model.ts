@@ -10,7 +10,7 @@ type HttpReply = {
   body: unknown;
   headers: Record<string, string>;
 };
-export type ModelReply = Said | { cutOff: Said } | HttpReply;
+type ModelReply = Said | { cutOff: Said } | HttpReply;
 
 type WireCall = { id: string; function: { name: string; arguments: string } };
 /** In the shape of Chat Completions, whichever API was called. */

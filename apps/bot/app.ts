@@ -19,7 +19,8 @@ export type App = { url: string; services: Services; nextSteps: string[]; stop()
 
 /** Wires one server process together, on a database that is already migrated. */
 export async function startApp(env: Environment, logTo?: DestinationStream): Promise<App> {
-  const { host, port, home, databaseUrl, redisUrl, admins, logLevel } = readSettings(env);
+  const settings = readSettings(env);
+  const { host, port, databaseUrl, redisUrl, admins, logLevel } = settings;
   if (!databaseUrl) throw new SettingError("DATABASE_URL is not set. `heddle start` runs a database for you.");
   const redact = createRedact(env);
   const log = createLog(logLevel, redact, logTo);
@@ -29,7 +30,7 @@ export async function startApp(env: Environment, logTo?: DestinationStream): Pro
   const backend = openBackend({ databaseUrl, redisUrl }, log);
   const store = createStore(client, (wake) => announce(backend, log, wake));
   const channels = Object.entries(CHANNELS).flatMap(
-    ([name, create]) => create(env, createChannelHost(name, home, store, log)) ?? [],
+    ([name, create]) => create(env, createChannelHost(name, settings, store, log)) ?? [],
   );
   const services: Services = {
     store,

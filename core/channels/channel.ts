@@ -1,10 +1,10 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Effect, Sent } from "../effects/effect.ts";
-import type { IncomingEvent } from "../events/event.ts";
+import type { Attachment, IncomingEvent } from "../events/event.ts";
 import type { Forge } from "../forge/forge.ts";
 import type { Log } from "../logs/log.ts";
 import type { Address, IncomingPlace, Place } from "../places/place.ts";
-import type { Thread } from "../threads/thread.ts";
+import type { IncomingThread, Thread } from "../threads/thread.ts";
 
 /** One outside service. Whatever fails out there is thrown as an `OutsideError`. */
 export interface Channel {
@@ -24,6 +24,12 @@ export interface Channel {
   trusts(actor: string, place: Place): Promise<boolean>;
   /** What was said in a Thread so far, oldest first, under the keys that its Events would have had. */
   history?(thread: Thread): Promise<IncomingEvent[]>;
+  /** The DM with one of this Channel's people, where it has such a thing. */
+  direct?(actor: string): Promise<IncomingThread>;
+  /** A file's bytes. One that is over `maxBytes`, or is not what it claims to be, is refused as `invalid`. */
+  download?(file: Attachment, maxBytes: number): Promise<Buffer>;
+  /** A link that opens a DM with Heddle and says `start <code>` there. */
+  startLink?(code: string): string;
   /**
    * The outside writes that make up an Effect, in order, and the same ones each time. Sends nothing.
    * `replaces` is the message that the Effect's slot already has: edit it in place.
@@ -43,16 +49,26 @@ export type Write = {
       /** Takes back a copy that turned out to be the second. */
       retract(sent: Sent): Promise<void>;
     }
+  | { /** It cannot be looked up, and silence is worse than a repeat. */ recovery: "resend_once" }
   | { /** It cannot be looked up, and twice would do harm. */ recovery: "none" }
 );
 
 /** What Heddle hands to a Channel. */
 export interface ChannelHost {
   readonly log: Log;
+  /** Where others reach this server, with no slash at its end. */
+  readonly publicUrl?: string;
   /** A folder of the Channel's own under the data folder, for what can be fetched again. */
   readonly cacheFolder: string;
   /** Resolves once the Events are durably stored, or found to be duplicates. */
   receive(events: IncomingEvent[]): Promise<void>;
+  /** Stores what was said before Heddle came, as context only. */
+  import(events: IncomingEvent[]): Promise<void>;
+  /**
+   * Keeps `work` running on one process at a time, and starts it again if it ends or throws. Its signal aborts
+   * when this process has lost the turn. Returns a function that stops it.
+   */
+  runAlone(name: string, work: (signal: AbortSignal) => Promise<void>): () => Promise<void>;
   join(places: IncomingPlace[]): Promise<void>;
   /** Heddle was removed from the Places whose address holds all of these values. */
   leave(address: Address): Promise<void>;

@@ -1,19 +1,26 @@
 import { join } from "node:path";
+import type { Settings } from "../config/settings.ts";
 import type { Store } from "../database/store.ts";
 import { receive } from "../events/intake.ts";
 import type { Log } from "../logs/log.ts";
 import { joinPlace, leavePlaces } from "../places/places.ts";
+import { runAlone } from "../queues/run-alone.ts";
 import type { ChannelHost } from "./channel.ts";
 
-export function createChannelHost(channel: string, home: string, store: Store, log: Log): ChannelHost {
+export function createChannelHost(channel: string, { home, publicUrl }: Settings, store: Store, log: Log): ChannelHost {
   const { db } = store;
   const own = (key: string) => ({ key: `${channel}:${key}` });
   return {
     log: log.child({ channel }),
+    publicUrl,
     cacheFolder: join(home, "cache", channel),
     async receive(events) {
       await receive(store, log, events);
     },
+    async import(events) {
+      await receive(store, log, events, "history");
+    },
+    runAlone: (name, work) => runAlone(db, log, `${channel}:${name}`, work),
     async join(places) {
       for (const place of places) await joinPlace(db, place);
     },

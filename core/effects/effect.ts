@@ -4,9 +4,18 @@ import type { Address } from "../places/place.ts";
 /** On the new side of the diff, and within one hunk. */
 export type InlineComment = { path: string; line: number; startLine?: number; text: string };
 
+/** Pressing it is saying `command` (at most 64 bytes) to Heddle. A Channel with no buttons shows what to write. */
+export type Button = { label: string; command: string; style?: "primary" | "danger" };
+
 /** All text is Markdown, of any length: fitting it to a Channel is that Channel's job. */
 export type EffectContent =
-  | { kind: "message"; text: string }
+  | { kind: "message"; text: string; buttons?: Button[]; replyTo?: Address }
+  | { kind: "file"; name: string; text: string }
+  /** Opens an issue in the Thread's repository. The next three change the Thread's own issue or pull request. */
+  | { kind: "issue"; title: string; text: string; labels: string[] }
+  | { kind: "label"; add: string[]; remove: string[] }
+  | { kind: "assign"; add: string[]; remove: string[] }
+  | { kind: "state"; state: "open" | "closed"; reason?: "completed" | "not_planned" }
   | { kind: "reaction"; message: Address }
   | { kind: "review"; sha: string; text: string; comments: InlineComment[] };
 

@@ -26,7 +26,7 @@ export async function createEffect(
 }
 
 /** Speaks in a Thread. The words become one of its Events at once, so the next prompt has them. */
-export async function say(tx: Tx, origin: Origin, words: string | Extract<EffectContent, { text: string }>) {
+export async function say(tx: Tx, origin: Origin, words: string | (EffectContent & { kind: "message" | "review" })) {
   const content = typeof words === "string" ? ({ kind: "message", text: words } as const) : words;
   const { channel } = origin.thread.place;
   const message = {
@@ -77,7 +77,7 @@ export async function slotMessage(db: Db, { threadId, slot }: Effect): Promise<S
   return row ? toEffect(row).sent[0] : undefined;
 }
 
-export type EffectChange = Partial<Pick<Effect, "state" | "dueAt" | "attempts" | "sent" | "error">>;
+export type EffectChange = Partial<Pick<Effect, "state" | "dueAt" | "attempts" | "resent" | "sent" | "error">>;
 
 /** Changes an Effect only if it is still as the caller saw it. Returns it as changed. */
 export async function advance(db: Db, seen: Effect, change: EffectChange): Promise<Effect | undefined> {

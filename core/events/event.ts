@@ -9,6 +9,9 @@ export type Actor = {
   kind: ActorKind;
 };
 
+/** A file sent with a message. It is fetched only if the message is to be handled. */
+export type Attachment = { name: string; mimeType: string; bytes?: number; address: Address };
+
 export type EventDetails = {
   /** How the Channel finds this message, to react to it. */
   message?: Address;
@@ -25,6 +28,11 @@ export type EventDetails = {
   conclusion?: string;
   /** What the message answers or points at: a quoted message, a diff hunk. */
   quote?: string;
+  /** The `Sent` id of the message of Heddle's that this one replies to. */
+  replyTo?: string;
+  /** It is the press of a button, whose command is its `ask`. */
+  pressed?: boolean;
+  files?: Attachment[];
   /** Of Heddle's own message: whom it answers. */
   to?: string;
 };

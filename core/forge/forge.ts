@@ -6,6 +6,9 @@ import type { ChangedFile, Repository } from "./repository.ts";
 export interface Forge {
   /** The repository as it is now, by `owner/name`; undefined where Heddle is not installed. */
   describe(name: string): Promise<IncomingPlace | undefined>;
+  /** Whether one of this Forge's people can read the repository. */
+  canRead(actor: string, place: Place): Promise<boolean>;
+  labels(place: Place): Promise<{ name: string; description: string }[]>;
   repository(place: Place): Repository;
   /** Most recently updated first, and never from another repository, whatever the words say. */
   findItems(place: Place, query: ItemQuery): Promise<Item[]>;

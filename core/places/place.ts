@@ -9,9 +9,13 @@ export type IncomingPlace = {
   /** Starts with the Channel's name, and outlives a rename: `github:1296269`. */
   id: string;
   channel: string;
-  /** As people write it: `acme/api`. */
+  /** As people write it: `acme/api`, `#general`. */
   name: string;
   visibility: Visibility;
+  /** Of a DM: the actor whose it is. */
+  owner?: string;
+  /** Guests or another organisation can read it, so it may feed a space but never reads from one. */
+  hasOutsiders?: boolean;
   address: Address;
   /** When this was true at the source. An older account never replaces a newer one. */
   asOf: Date;

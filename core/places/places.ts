@@ -1,16 +1,23 @@
 import type { Db } from "../database/client.ts";
 import type { Address, IncomingPlace, Place } from "./place.ts";
 
-/** Where two accounts are of the same moment, the narrower visibility stands. */
-export async function ensurePlace(db: Db, { id, channel, name, visibility, address, asOf }: IncomingPlace) {
+/**
+ * Where two accounts are of the same moment, the narrower visibility stands. One that says nothing new is
+ * written at most once a minute, so that a busy Place's Events do not queue for its row.
+ */
+export async function ensurePlace(db: Db, place: IncomingPlace): Promise<void> {
+  const { id, channel, name, visibility, owner, hasOutsiders = false, address, asOf } = place;
   await db.$executeRaw`
-    INSERT INTO "Place" AS known (id, channel, name, visibility, address, "asOf")
-    SELECT ${id}, ${channel}, ${name}, ${visibility}::"Visibility", ${JSON.stringify(address)}::jsonb, ${asOf}
+    INSERT INTO "Place" AS known (id, channel, name, visibility, owner, "hasOutsiders", address, "asOf")
+    SELECT * FROM (VALUES (${id}, ${channel}, ${name}, ${visibility}::"Visibility", ${owner}, ${hasOutsiders}::boolean,
+      ${JSON.stringify(address)}::jsonb, ${asOf}::timestamptz))
+      AS given (id, channel, name, visibility, owner, outsiders, address, at)
     WHERE NOT EXISTS (
-      SELECT FROM "Place" WHERE id = ${id} AND name = ${name} AND visibility = ${visibility}::"Visibility"
-        AND address = ${JSON.stringify(address)}::jsonb AND "asOf" >= ${asOf}::timestamptz - interval '1 minute')
+      SELECT FROM "Place" WHERE id = given.id AND "asOf" >= given.at - interval '1 minute'
+        AND (name, visibility, "hasOutsiders", address) = (given.name, given.visibility, given.outsiders, given.address))
     ON CONFLICT (id) DO UPDATE
-    SET name = excluded.name, visibility = excluded.visibility, address = excluded.address, "asOf" = excluded."asOf"
+    SET name = excluded.name, visibility = excluded.visibility, owner = excluded.owner,
+      "hasOutsiders" = excluded."hasOutsiders", address = excluded.address, "asOf" = excluded."asOf"
     WHERE (excluded."asOf", excluded.visibility) >= (known."asOf", known.visibility)`;
 }
 

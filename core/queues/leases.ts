@@ -5,7 +5,7 @@ export type QueueName = "admission" | "router" | "session" | "delivery";
 
 export type Wake = { queue: QueueName; id: string; at?: Date };
 
-export type Claim = { queue: QueueName; id: string; fence: bigint; attempts: number };
+export type Claim = { fence: bigint; attempts: number };
 
 export const LEASE_MS = 8000;
 
@@ -33,7 +33,17 @@ export async function claim(db: Db, queue: QueueName, id: string): Promise<Claim
       attempts = attempts + 1
     WHERE queue = ${queue} AND id = ${id}
       AND ("heldUntil" < now() OR ("heldUntil" IS NULL AND "dueAt" <= now() + interval '250 ms'))
-    RETURNING queue, id, fence, attempts`;
+    RETURNING fence, attempts`;
+  return claimed;
+}
+
+/** A lease outside the queues, which is there for the taking whenever nobody holds it. */
+export async function claimAlone(db: Db, name: string): Promise<Claim | undefined> {
+  const [claimed] = await db.$queryRaw<Claim[]>`
+    INSERT INTO "Lease" (queue, id, "heldUntil") VALUES ('alone', ${name}, now() + ${LEASE_MS} * interval '1 ms')
+    ON CONFLICT (queue, id) DO UPDATE SET fence = excluded.fence, "heldUntil" = excluded."heldUntil"
+    WHERE "Lease"."heldUntil" < now()
+    RETURNING fence, attempts`;
   return claimed;
 }
 
@@ -73,7 +83,7 @@ export function takeOverdue(db: Db): Promise<Wake[]> {
     UPDATE "Lease" SET "sweptAt" = now()
     WHERE fence IN (
       SELECT fence FROM "Lease"
-      WHERE coalesce("heldUntil", "dueAt" + interval '2 s') < now()
+      WHERE queue <> 'alone' AND coalesce("heldUntil", "dueAt" + interval '2 s') < now()
         AND ("sweptAt" IS NULL OR "sweptAt" < now() - interval '10 s')
       ORDER BY "sweptAt" NULLS FIRST LIMIT 1000 FOR NO KEY UPDATE SKIP LOCKED)
     RETURNING queue, id`;

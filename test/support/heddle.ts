@@ -56,7 +56,9 @@ export async function startHeddle(settings = {}) {
     const isIdle = async () => {
       await github.delivered();
       return (
-        (await db.lease.count({ where: { OR: [{ heldUntil: { not: null } }, { dueAt: { lte: new Date() } }] } })) === 0
+        (await db.lease.count({
+          where: { queue: { not: "alone" }, OR: [{ heldUntil: { not: null } }, { dueAt: { lte: new Date() } }] },
+        })) === 0
       );
     };
     await until(async () => (await isIdle()) && isIdle());

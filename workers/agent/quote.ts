@@ -29,6 +29,7 @@ const KINDS: Record<Thread["kind"], string> = {
   pull: "pull request",
   review_thread: "a review thread on pull request",
   branch: "a branch of",
+  repository: "the repository",
   thread: "a thread in",
   chat: "the chat",
 };

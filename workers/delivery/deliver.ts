@@ -64,6 +64,12 @@ async function send(delivery: Delivery, pending: Effect, part: Part): Promise<vo
 
 /** The deadline of a write with no answer has passed. It is sent again only if it is seen not to be there. */
 async function recover(delivery: Delivery, effect: Effect, part: Part): Promise<void> {
+  if (part.write.recovery === "resend_once" && !effect.resent) {
+    delivery.services.log.warn({ effectId: effect.id }, "Sending once more what may have arrived");
+    const again = { state: "pending", dueAt: new Date(), resent: true } as const;
+    await delivery.lease.transaction(({ db }) => advance(db, effect, again));
+    return;
+  }
   if (part.write.recovery !== "look_up") {
     return giveUp(delivery, effect, "unknown", "It got no answer and cannot be looked up, so it is not tried again.");
   }

@@ -2,7 +2,7 @@
 CREATE TYPE "Visibility" AS ENUM ('public', 'team', 'restricted');
 
 -- CreateEnum
-CREATE TYPE "ThreadKind" AS ENUM ('issue', 'pull', 'review_thread', 'branch', 'thread', 'chat');
+CREATE TYPE "ThreadKind" AS ENUM ('issue', 'pull', 'review_thread', 'branch', 'repository', 'thread', 'chat');
 
 -- CreateEnum
 CREATE TYPE "EventKind" AS ENUM ('message', 'edit', 'deletion', 'opened', 'closed', 'reopened', 'labeled', 'revision', 'review', 'push', 'ci', 'installation', 'other');
@@ -32,6 +32,8 @@ CREATE TABLE "Place" (
     "name" TEXT NOT NULL,
     "visibility" "Visibility" NOT NULL,
     "address" JSONB NOT NULL,
+    "owner" TEXT,
+    "hasOutsiders" BOOLEAN NOT NULL DEFAULT false,
     "joined" BOOLEAN NOT NULL DEFAULT true,
     "asOf" TIMESTAMPTZ(3) NOT NULL,
 
@@ -177,6 +179,7 @@ CREATE TABLE "Effect" (
     "state" "EffectState" NOT NULL DEFAULT 'pending',
     "dueAt" TIMESTAMPTZ(3),
     "attempts" INTEGER NOT NULL DEFAULT 0,
+    "resent" BOOLEAN NOT NULL DEFAULT false,
     "sent" JSONB NOT NULL DEFAULT '[]',
     "error" TEXT,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,

@@ -4,7 +4,10 @@ export interface Repository {
   resolve(ref?: string): Promise<string>;
   /** Every file's path. */
   files(sha: string): Promise<string[]>;
-  /** Undefined when there is no such file. A binary or oversized one is refused as `invalid`. */
+  /**
+   * Undefined when there is no such file. A binary or oversized one is refused as `invalid`.
+   * `sha` may also be "HEAD", which reads the default branch with no `resolve` first.
+   */
   read(sha: string, path: string): Promise<string | undefined>;
   search(sha: string, query: CodeQuery): Promise<Match[]>;
   /** Newest first. */

@@ -116,3 +116,14 @@ test("checks come with statuses, and a log is its clean end", async () => {
   expect(await forge.checkLog(place, other.id)).toBe("Two warnings");
   await expect(forge.checkLog(place, "../1")).rejects.toMatchObject({ kind: "invalid" });
 });
+
+test("labels are listed, readers are known, and the default branch is read in one request", async () => {
+  const files = { ".github/heddle.yml": "review: {}\n" };
+  const { github, forge, place } = await setUp({ repo: { visibility: "private", roles: { lin: "read" }, files } });
+  expect(await forge.labels(place)).toContainEqual({ name: "question", description: "" });
+  const readers = ["github:lin", "github:ada", "github:stranger", "slack:ada"];
+  expect(await Promise.all(readers.map((actor) => forge.canRead(actor, place)))).toEqual([true, true, false, false]);
+  const before = github.count(/^GET \/repos/);
+  expect(await forge.repository(place).read("HEAD", ".github/heddle.yml")).toBe("review: {}\n");
+  expect(github.count(/^GET \/repos/)).toBe(before + 1);
+});

@@ -34,7 +34,9 @@ export class FakeItem {
   title;
   body;
   labels;
+  assignees: string[] = [];
   state = "open";
+  stateReason: string | null = null;
   updatedAt = now();
   locked = false;
   draft = false;
@@ -102,12 +104,25 @@ export class FakeItem {
     return this.#change("labeled", { labels: [...this.labels, name] }, { label: { name } }, acting);
   }
 
-  close({ merged = false, ...acting }: Acting & { merged?: boolean } = {}) {
-    return this.#change("closed", { state: "closed", merged }, {}, acting);
+  unlabel(name: string, acting?: Acting) {
+    return this.#change("unlabeled", { labels: this.labels.filter((it) => it !== name) }, { label: { name } }, acting);
+  }
+
+  assign(assignees: string[], acting?: Acting) {
+    return this.#change(
+      assignees.length < this.assignees.length ? "unassigned" : "assigned",
+      { assignees },
+      {},
+      acting,
+    );
+  }
+
+  close({ merged = false, reason = "completed", ...acting }: Acting & { merged?: boolean; reason?: string } = {}) {
+    return this.#change("closed", { state: "closed", stateReason: reason, merged }, {}, acting);
   }
 
   reopen(acting?: Acting) {
-    return this.#change("reopened", { state: "open" }, {}, acting);
+    return this.#change("reopened", { state: "open", stateReason: "reopened" }, {}, acting);
   }
 
   ready(acting?: Acting) {
@@ -215,6 +230,8 @@ export class FakeItem {
       title: this.title,
       body: this.body,
       state: this.state,
+      state_reason: this.stateReason,
+      assignees: this.assignees.map((login) => this.repo.github.user(login)),
       locked: this.locked,
       labels: this.labels.map((name) => ({ name })),
       user: this.repo.github.user(this.author),

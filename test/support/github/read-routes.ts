@@ -168,6 +168,15 @@ export const readRoutes: Route[] = [
         ? { status: 302, headers: { location: `${github.url}/job-logs/${id}` } }
         : NOT_FOUND,
   ],
+  [
+    /^GET \/labels$/,
+    (call) =>
+      page(
+        call,
+        Object.entries(call.repo.labels).map(([name, description]) => ({ name, description })),
+      ),
+  ],
+  [/^GET \/issues$/, (call) => page(call, since(call, latestFirst(call.repo.items)))],
   [/^GET \/issues\/\d+$/, ({ item }) => ({ body: item.json })],
   [/^GET \/issues\/\d+\/comments$/, (call) => page(call, since(call, call.item.comments))],
   [/^GET \/pulls\/\d+$/, ({ item }) => ({ body: item.pullJson })],

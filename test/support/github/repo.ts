@@ -9,6 +9,8 @@ export type RepoOptions = {
   /** Its first commit. The git repository is made only once something needs it. */
   files?: Changes;
   roles?: Record<string, "admin" | "write" | "read" | "none">;
+  /** Descriptions by name. */
+  labels?: Record<string, string | null>;
   /** Each repository has its own unless told. */
   installation?: number;
 };
@@ -21,6 +23,7 @@ export class FakeRepo {
   readonly checks: (CheckOptions & { id: number | bigint; sha: string })[] = [];
   readonly statuses: { sha: string; context: string; state: string; description?: string }[] = [];
   readonly roles;
+  readonly labels;
   name;
   visibility;
   /** Undefined once the App is uninstalled. */
@@ -37,6 +40,7 @@ export class FakeRepo {
     this.name = options.name ?? (github.repos.length === 0 ? "acme/api" : `acme/api-${github.repos.length + 1}`);
     this.visibility = options.visibility ?? "public";
     this.roles = { ada: "admin", grace: "write", ...options.roles };
+    this.labels = options.labels ?? { bug: "Something is broken", question: null };
     this.installation = options.installation ?? 500 + github.repos.length;
     this.#files = options.files ?? { "README.md": "# API\n" };
   }

@@ -91,7 +91,54 @@ const onReview =
     return review ? act(call, review) : NOT_FOUND;
   };
 
+function createIssue(call: Call): Reply {
+  const { title = "", body, labels } = call.body;
+  if (!title.trim() || Array.from(title).length > 256) return unprocessable("Title is blank or too long");
+  const refusal = bodyRefusal(body);
+  if (refusal) return refusal;
+  void call.repo.issue({ title, body, labels, ...asBot(call) });
+  return { status: 201, body: call.repo.items.at(-1).json };
+}
+
+function updateIssue(call: Call): Reply {
+  const { item } = call;
+  const { body, state = item.state, state_reason } = call.body;
+  if (item.merged && state === "open") return unprocessable("State cannot be changed");
+  if (body) void item.edit(body, asBot(call));
+  if (state === "open" && item.state !== state) void item.reopen(asBot(call));
+  if (state === "closed" && item.state !== state) void item.close({ reason: state_reason, ...asBot(call) });
+  return { body: item.json };
+}
+
+/** As on GitHub, whoever has no role is left out in silence. */
+function assign(call: Call, method: string): Reply {
+  const { item, repo } = call;
+  const named = call.body.assignees.map((login) => login.toLowerCase());
+  const added = method === "POST" ? named.filter((login) => (repo.roles[login] ?? "none") !== "none") : [];
+  void item.assign([...item.assignees.filter((login) => !named.includes(login)), ...added], asBot(call));
+  return { body: item.json };
+}
+
 export const writeRoutes: Route[] = [
+  [/^POST \/issues$/, createIssue],
+  [/^PATCH \/issues\/\d+$/, updateIssue],
+  [/^(POST|DELETE) \/issues\/\d+\/assignees$/, assign],
+  [
+    /^POST \/issues\/\d+\/labels$/,
+    (call) => {
+      for (const name of call.body.labels)
+        if (!call.item.labels.includes(name)) void call.item.label(name, asBot(call));
+      return { body: call.item.json.labels };
+    },
+  ],
+  [
+    /^DELETE \/issues\/\d+\/labels\/(.+)$/,
+    (call, name) => {
+      if (!call.item.labels.includes(name)) return refuse(404, "Label does not exist");
+      void call.item.unlabel(name, asBot(call));
+      return { body: call.item.json.labels };
+    },
+  ],
   [
     /^POST \/issues\/\d+\/comments$/,
     (call) => create(call, () => call.item.add("comments", { body: call.body.body }, asBot(call).by)),

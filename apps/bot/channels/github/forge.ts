@@ -22,6 +22,7 @@ const STATUSES: Record<string, ChangedFile["status"]> = {
   renamed: "renamed",
 };
 
+const label = z.object({ name: z.string(), description: payloads.text });
 const changedFile = z
   .object({ filename: z.string(), previous_filename: payloads.text, status: z.string(), patch: payloads.text })
   .transform((file) => ({
@@ -31,9 +32,10 @@ const changedFile = z
     patch: file.patch || undefined,
   }));
 
-export function createForge(app: App, api: Api, repository: Forge["repository"]): Forge {
+export function createForge(app: App, api: Api, given: Pick<Forge, "canRead" | "repository">): Forge {
   return {
-    repository,
+    ...given,
+    labels: (place) => api.of(place).list("/labels", label.array()),
     async describe(name) {
       const installation = payloads.fullName.safeParse(name).success && (await app.installationOf(name));
       if (!installation) return undefined;
@@ -67,7 +69,7 @@ function toItem(place: Place, item: payloads.ItemData): Item {
     kind: thread.kind === "pull" ? "pull" : "issue",
     number: item.number,
     title: item.title,
-    body: item.body,
+    body: unmark(item.body).text,
     state: isMerged ? "merged" : item.state === "closed" ? "closed" : "open",
     author: item.user.login,
     labels: labelsOf(item),

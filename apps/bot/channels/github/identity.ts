@@ -19,6 +19,10 @@ export class Identity {
     this.#key = `github:identity:${settings.appId}`;
   }
 
+  get mention(): string {
+    return `@${this.known ?? "heddle"}`;
+  }
+
   async start(): Promise<void> {
     try {
       await this.#learn();

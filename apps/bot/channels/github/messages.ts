@@ -20,7 +20,9 @@ function written(slug: string, writing: Writing, fields: Pick<IncomingEvent, "ke
 
 export function openingEvent(slug: string, thread: IncomingThread, item: ItemData): IncomingEvent {
   const details = { message: { path: `issues/${item.number}` }, labels: labelsOf(item) };
-  return written(slug, item, { key: `${thread.key}:opened`, kind: "opened", thread, details });
+  const key = `${thread.key}:opened`;
+  // An issue that Heddle opened was asked for in another Thread, so its body is news in this one.
+  return { ...written(slug, item, { key, kind: "opened", thread, details }), key };
 }
 
 export function commentEvent(slug: string, thread: IncomingThread, comment: Comment): IncomingEvent {

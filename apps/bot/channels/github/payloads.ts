@@ -16,6 +16,8 @@ export const time = z
   .transform((value) => new Date(value))
   .pipe(z.date());
 
+export const timestamp = (ms: number): string => new Date(ms).toISOString().replace(/\.\d+/, "");
+
 /** Null stands for a deleted account. */
 export const user = z
   .object({ login: z.string(), type: z.string().optional() })

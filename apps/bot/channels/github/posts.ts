@@ -6,7 +6,7 @@ import type { Client } from "./api.ts";
 import { ignoring } from "./errors.ts";
 import type { Identity } from "./identity.ts";
 import { mark, markerOf } from "./marker.ts";
-import { type Comment, comment, id } from "./payloads.ts";
+import { type Comment, comment, id, timestamp } from "./payloads.ts";
 import { isSelf, rootOf } from "./threads.ts";
 
 /** How far Heddle's clock may be ahead of GitHub's. */
@@ -22,6 +22,9 @@ export const sentIn = (folder: string, post: z.infer<typeof posted>): Sent => ({
   id: `${folder}/${post.id}`,
   url: post.html_url,
 });
+
+/** Narrows a list to what may have come of an Effect. */
+export const sinceMade = ({ createdAt }: Effect) => ({ since: timestamp(createdAt.getTime() - CLOCK_SLACK_MS) });
 
 export async function findMarked<Post extends Pick<Comment, "user" | "body">>(
   { identity, effect }: Sending,
@@ -49,8 +52,8 @@ function routesOf(thread: Thread) {
 
 export async function findComment(sending: Sending, part: number) {
   const { list, folder } = routesOf(sending.thread);
-  const since = new Date(sending.effect.createdAt.getTime() - CLOCK_SLACK_MS).toISOString().replace(/\.\d+/, "");
-  const found = await findMarked(sending, await sending.client.list(list, comment.array(), { since }), part);
+  const posts = await sending.client.list(list, comment.array(), sinceMade(sending.effect));
+  const found = await findMarked(sending, posts, part);
   return found && { sent: sentIn(folder, found), body: found.body };
 }
 

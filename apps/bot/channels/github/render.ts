@@ -1,8 +1,11 @@
+import type { Button } from "../../../../core/effects/effect.ts";
 import { splitMarkdown } from "../../../../core/markdown/split.ts";
+import { writeMarkdown } from "../../../../core/markdown/write.ts";
 import { withoutTeamPings } from "./mention.ts";
 
 /** GitHub takes 65,536 characters. The rest is room for a marker and a notice. */
 const MAX_TEXT_LENGTH = 65_300;
+const MAX_FILE_NAME_LENGTH = 200;
 
 /** Bodies that GitHub takes, and at least one. */
 export function renderParts(markdown: string): [string, ...string[]] {
@@ -14,4 +17,18 @@ export function renderParts(markdown: string): [string, ...string[]] {
 export function renderOne(markdown: string): string {
   const [first, ...rest] = renderParts(markdown);
   return rest.length > 0 ? `${first}\n\n_Shortened to fit in one comment._` : first;
+}
+
+/** GitHub has no buttons, so each is shown as the words that do the same. */
+export function withButtons(markdown: string, buttons: Button[], mention: string): string {
+  const lines = buttons.map(({ label, command }) => `- ${label}: \`${mention} ${command}\``);
+  return lines.length > 0 ? `${markdown}\n\n${lines.join("\n")}` : markdown;
+}
+
+/** An App cannot attach a file, so its text is folded away in as many comments as it needs. */
+export function renderFile(name: string, text: string): string[] {
+  const shown = name.slice(0, MAX_FILE_NAME_LENGTH).replace(/[&<>\r\n]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+  const fold = (code: string) => `<details><summary><code>${shown}</code></summary>\n\n${code.trim()}\n\n</details>`;
+  const code = writeMarkdown({ type: "code", lang: name.match(/\.(\w{1,12})$/)?.[1], value: text.replace(/\n$/, "") });
+  return splitMarkdown(code, (part) => fold(part).length <= MAX_TEXT_LENGTH).map(fold);
 }

@@ -72,7 +72,7 @@ async function resolve(client: Client, ref: string | undefined): Promise<string>
 async function read(client: Client, sha: string, path: string): Promise<string | undefined> {
   const segments = path.split("/").filter((segment) => segment !== "" && segment !== ".");
   if (segments.length === 0 || segments.includes("..")) return undefined;
-  const parameters = { path: segments.join("/"), ref: sha };
+  const parameters = { path: segments.join("/"), ref: sha === "HEAD" ? undefined : sha };
   const file = await client.get("/contents/{path}", contents, parameters).catch(ignoring("not_found"));
   if (file?.type !== "file") return undefined;
   if (file.encoding === "none") throw new OutsideError("invalid", `${path} is over 1 MB, too large to read`);

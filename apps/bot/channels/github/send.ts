@@ -6,7 +6,8 @@ import type { Address } from "../../../../core/places/place.ts";
 import { mark, markerOf } from "./marker.ts";
 import { id } from "./payloads.ts";
 import { commentWrite, posted, type Sending } from "./posts.ts";
-import { renderOne, renderParts } from "./render.ts";
+import { renderFile, renderOne, renderParts, withButtons } from "./render.ts";
+import { assignWrite, issueWrites, labelWrite, stateWrite } from "./send-items.ts";
 import { reviewWrites } from "./send-review.ts";
 
 export function plan(sending: Sending, replaces?: Sent): Write[] {
@@ -22,15 +23,25 @@ export function plan(sending: Sending, replaces?: Sent): Write[] {
 function writesOf(sending: Sending, replaces?: Sent): Write[] {
   const { effect, thread } = sending;
   const { content } = effect;
-  if (thread.number === null) return [refusal("A branch has no place for comments on GitHub")];
+  if (content.kind === "issue") return issueWrites(sending, content);
+  if (thread.number === null) return [refusal(`On GitHub this needs an issue or a pull request, not a ${thread.kind}`)];
   switch (content.kind) {
+    case "label":
+      return [labelWrite(sending, content)];
+    case "assign":
+      return [assignWrite(sending, content)];
+    case "state":
+      return [stateWrite(sending, content)];
+    case "file":
+      return renderFile(content.name, content.text).map((text, part) => commentWrite(sending, part, text));
     case "reaction":
       return [reaction(sending, content.message)];
     case "review":
       return thread.kind === "pull" ? reviewWrites(sending, content) : [refusal("Only a pull request takes a review")];
     case "message": {
-      if (replaces) return [edit(sending, replaces, renderOne(content.text))];
-      const parts = effect.slot ? [renderOne(content.text)] : renderParts(content.text);
+      const whole = withButtons(content.text, content.buttons ?? [], sending.identity.mention);
+      if (replaces) return [edit(sending, replaces, renderOne(whole))];
+      const parts = effect.slot ? [renderOne(whole)] : renderParts(whole);
       return parts.map((text, part) => commentWrite(sending, part, text));
     }
   }

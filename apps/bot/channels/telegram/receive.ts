@@ -1,0 +1,47 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { json } from "node:stream/consumers";
+import type { Log } from "../../../../core/logs/log.ts";
+import type { Take } from "./intake.ts";
+import { envelope } from "./payloads.ts";
+
+/** Many times the largest update. */
+const MAX_BODY_BYTES = 1024 * 1024;
+
+const digest = (text: string) => createHash("sha256").update(text).digest();
+
+/** grammY's own callback reads a body of any size, and needs an answer from `getMe` before it takes an update. */
+export function createReceiver(take: Take, secret: string | undefined, log: Log) {
+  async function handle(request: IncomingMessage): Promise<[status: number, message: string]> {
+    const { "x-telegram-bot-api-secret-token": given = "", "content-length": length } = request.headers;
+    if (!secret) return [403, "Webhooks are refused until TELEGRAM_WEBHOOK_SECRET is set."];
+    if (!timingSafeEqual(digest(String(given)), digest(secret))) {
+      return [401, "Wrong secret: the webhook's secret_token must be the same as TELEGRAM_WEBHOOK_SECRET."];
+    }
+    if (Number(length) > MAX_BODY_BYTES) return [413, "The body is over 1 MB."];
+    const { data } = envelope.safeParse(await json(limited(request)).catch(() => undefined));
+    if (!data) return [400, "The body is not a Telegram update of at most 1 MB."];
+    try {
+      await take(data);
+      return [200, "Stored."];
+    } catch (err) {
+      log.error({ update: data.update_id, err }, "A Telegram update could not be stored");
+      return [503, "Not stored: send it again."];
+    }
+  }
+
+  return async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+    const [status, message] = await handle(request);
+    if (status >= 400 && status < 500) log.warn({ status }, `Refused a Telegram webhook. ${message}`);
+    response.writeHead(status, { "content-type": "text/plain; charset=utf-8" }).end(`${message}\n`);
+  };
+}
+
+async function* limited(body: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let bytes = 0;
+  for await (const chunk of body) {
+    bytes += chunk.length;
+    if (bytes > MAX_BODY_BYTES) throw new RangeError("The body is too large");
+    yield chunk;
+  }
+}

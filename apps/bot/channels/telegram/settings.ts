@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { type Environment, parseSettings, SettingError } from "../../../../core/config/parse-settings.ts";
+
+export type Settings = { token: string; botId: number; webhookSecret?: string; apiUrl: string };
+
+const schema = z.object({
+  TELEGRAM_BOT_TOKEN: z
+    .string()
+    .regex(/^\d{1,15}:[\w-]+$/, "must be the whole token from @BotFather: digits, a colon, then letters")
+    .optional(),
+  TELEGRAM_WEBHOOK_SECRET: z
+    .string()
+    .regex(/^[\w-]{1,256}$/, "must be at most 256 letters, digits, _ and -, such as `openssl rand -hex 32` prints")
+    .optional(),
+  TELEGRAM_API_URL: z
+    .url({ protocol: /^https?$/, error: "must be a URL such as https://api.telegram.org" })
+    .default("https://api.telegram.org"),
+});
+
+export function readSettings(env: Environment): Settings | undefined {
+  const given = parseSettings(schema, env);
+  const { TELEGRAM_BOT_TOKEN: token, TELEGRAM_WEBHOOK_SECRET: webhookSecret } = given;
+  if (!token && !webhookSecret) return undefined;
+  if (!token) throw new SettingError("TELEGRAM_BOT_TOKEN is missing: set it to the bot's token from @BotFather");
+  const apiUrl = given.TELEGRAM_API_URL.replace(/\/+$/, "");
+  return { token, botId: Number.parseInt(token, 10), webhookSecret, apiUrl };
+}

@@ -1,0 +1,65 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { onTestFinished } from "vitest";
+import { createTelegramChannel } from "../../../apps/bot/channels/telegram/index.ts";
+import { startTelegram } from "../../support/telegram/index.ts";
+import { createHost as createBareHost, effectOf, sendAll } from "../github/setup.ts";
+
+export const SECRET = "a-webhook-secret-for-tests";
+
+export const createHost = () =>
+  Object.assign(createBareHost(), {
+    runAlone(_name, work) {
+      const turn = new AbortController();
+      const running = work(turn.signal);
+      return () => {
+        turn.abort();
+        return running;
+      };
+    },
+  });
+
+export async function connect(telegram, host, env = {}) {
+  const channel = createTelegramChannel({ ...telegram.env, ...env }, host);
+  onTestFinished(() => channel.stop());
+  await channel.start();
+  return channel;
+}
+
+/** Starts a Channel that takes webhooks at the host's public address. */
+export async function connectWebhook(telegram, host) {
+  const server = createServer((request, response) => void channel.routes[request.url](request, response));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  host.publicUrl = `http://127.0.0.1:${server.address().port}`;
+  const channel = await connect(telegram, host, { TELEGRAM_WEBHOOK_SECRET: SECRET });
+  return channel;
+}
+
+/** A Channel that is polling. */
+export async function setUp(options = {}) {
+  const telegram = await startTelegram(options);
+  const host = createHost();
+  const channel = await connect(telegram, host);
+
+  /** The latest Event, once all that has happened is stored. */
+  async function last() {
+    await telegram.delivered();
+    return host.events.at(-1);
+  }
+
+  /** Says something in a chat, and gives its Event with the means to answer it. */
+  async function hear(chat, text = "@heddle_bot hi", fields = {}) {
+    const message = chat.say(text, fields);
+    const event = await last();
+    const plan = (content, replaces) =>
+      channel.plan(
+        effectOf(typeof content === "string" ? { kind: "message", text: content } : content),
+        event.thread,
+        replaces,
+      );
+    return { ...event, message, plan, send: (content, replaces) => sendAll(plan(content, replaces)) };
+  }
+
+  return { telegram, host, channel, last, hear };
+}

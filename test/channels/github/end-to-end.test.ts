@@ -53,6 +53,15 @@ test("a mention is answered on an emulator of GitHub that others wrote", async (
   await eventually(() => db.event.count({ where: { actorKind: "self" } })).toBe(1);
 });
 
+test("with no webhook secret a mention is found by polling, and answered", async () => {
+  const { github, model, db } = await startHeddle({ WEBHOOK_SECRET: "" });
+  model.script = () => "The cache is cold.";
+  await eventually(() => db.channelState.count({ where: { key: "github:roster" } })).toBe(1);
+  const issue = await github.repo().issue({ body: "@heddle why is the build slow?" });
+  expect(issue.opened.status).toBe(403);
+  await eventually(() => issue.answers).toEqual(["The cache is cold."]);
+});
+
 test("every recorded payload is stored, and every Event gets a receipt", async () => {
   const { github, db, idle, logs } = await startHeddle();
   const statuses = new Set();

@@ -47,7 +47,7 @@ test("these are all that become more than a receipt", () => {
       "pull_request.reopened: revision in pull",
       "pull_request.synchronize: revision in pull",
       "push.*: push in branch",
-      "status.*: ci in no Thread",
+      "status.*: ci in repository",
       "workflow_run.completed: ci in branch",
     ]
   `);

@@ -138,6 +138,11 @@ test("a commit status counts once it is final, on the branch that it heads", asy
   expect(last().kind).toBe("other");
   await repo.emit("status", { ...status, state: "error" });
   expect(last()).toMatchObject({ kind: "ci", text: "deploy finished on abc: error.", thread: { title: "main" } });
+  await repo.emit("status", { ...status, state: "error", branches: [] });
+  expect(last()).toMatchObject({
+    details: { sha: "abc" },
+    thread: { key: `github:${repo.id}:repository`, kind: "repository" },
+  });
 });
 
 test("installations and changes to a repository reach the host", async () => {

@@ -15,9 +15,15 @@ export function createHost(cacheFolder = "unused") {
     joined: [],
     left: [],
     logged: [],
+    /** What it was asked to run alone, by name. Nothing runs until a test calls it. */
+    work: {},
     cacheFolder,
     log: createLog("trace", (text) => text, { write: (line) => host.logged.push(line) }),
     receive: async (events) => void host.events.push(...events),
+    runAlone(name, work) {
+      host.work[name] = work;
+      return async () => {};
+    },
     join: async (places) => void host.joined.push(...places),
     leave: async (address) => void host.left.push(address),
     load: async (key) => saved.get(key),

@@ -41,6 +41,8 @@ export class FakeGitHub {
   target: string | undefined;
   /** Whether Heddle's own writes come back as webhooks. */
   echoes = true;
+  /** Of the rate limit. It is reported, and never enforced. */
+  remaining = 5000;
   url = "";
   slug = "heddle";
   apiPath = "";

@@ -29,6 +29,8 @@ export class FakeItem {
   readonly comments: Post[] = [];
   readonly reviews: Post[] = [];
   readonly reviewComments: Post[] = [];
+  /** Each text's versions by node id, oldest first, once it has been edited. */
+  readonly versions = new Map<string, object[]>();
   /** `on` is a comment's id, or "body". */
   readonly reactions: { on: string; content: string }[] = [];
   title;
@@ -97,7 +99,12 @@ export class FakeItem {
 
   edit(body: string, acting?: Acting) {
     const changes = { body: { from: this.body } };
+    this.#keepVersion(this.#fields, body, acting?.by ?? this.author);
     return this.#change("edited", { body }, { changes }, acting);
+  }
+
+  retitle(title: string, acting?: Acting) {
+    return this.#change("edited", { title }, { changes: { title: { from: this.title } } }, acting);
   }
 
   label(name: string, acting?: Acting) {
@@ -167,7 +174,13 @@ export class FakeItem {
     const id = github.id();
     const anchor = { comments: "issuecomment-", reviews: "pullrequestreview-", reviewComments: "discussion_r" }[list];
     const html_url = `${this.url}#${anchor}${id}`;
-    const post: Post = { ...fields, id, user: github.user(by), html_url, created_at: now(), updated_at: now() };
+    const parent = list === "comments" ? "issue_url" : "pull_request_url";
+    const links = {
+      node_id: `node-${id}`,
+      html_url,
+      [parent]: `${github.url}/repos/${this.repo.name}/issues/${this.number}`,
+    };
+    const post: Post = { ...fields, ...links, id, user: github.user(by), created_at: now(), updated_at: now() };
     this[list].push(post);
     this.updatedAt = now();
     return post;
@@ -194,6 +207,7 @@ export class FakeItem {
 
   editPost(post: Post, body: string, acting: Acting) {
     const changes = { body: { from: post.body } };
+    this.#keepVersion(post, body, acting.by);
     return this.announce("edited", Object.assign(post, { body, updated_at: now() }), acting, { changes });
   }
 
@@ -215,7 +229,25 @@ export class FakeItem {
 
   #change(action: string, state: object, fields: object, acting?: Acting) {
     Object.assign(this, state, { updatedAt: now() });
+    const event = fields.changes?.title ? "renamed" : action;
+    if (event !== "edited" && event !== "synchronize") {
+      const { github, issueEvents } = this.repo;
+      const about = { label: fields.label, rename: fields.changes && { to: this.title }, item: this };
+      issueEvents.push({
+        id: github.id(),
+        event,
+        actor: github.user(acting?.by ?? this.author),
+        created_at: now(),
+        ...about,
+      });
+    }
     return this.emit(action, fields, { by: this.author, ...acting });
+  }
+
+  #keepVersion({ node_id, body, user, created_at }, diff: string, by = "ada") {
+    const editor = ({ login, type }) => ({ login: login.replace("[bot]", ""), type });
+    const earlier = this.versions.get(node_id) ?? [{ editedAt: created_at, diff: body ?? "", editor: editor(user) }];
+    this.versions.set(node_id, [...earlier, { editedAt: now(), diff, editor: editor(this.repo.github.user(by)) }]);
   }
 
   #saidByBot(posts: Post[]) {
@@ -226,6 +258,7 @@ export class FakeItem {
   get #fields() {
     return {
       id: this.id,
+      node_id: `node-${this.id}`,
       number: this.number,
       title: this.title,
       body: this.body,

@@ -4,7 +4,7 @@ import type { FakeItem } from "./item.ts";
 import type { FakeRepo } from "./repo.ts";
 import type { Reply, Request } from "./server.ts";
 
-export type Call = Request & { github: FakeGitHub; repo: FakeRepo; item: FakeItem };
+export type Call = Request & { github: FakeGitHub; repo: FakeRepo; item: FakeItem; installation: number };
 /** Routes of a repository are matched on what follows `/repos/OWNER/NAME`. */
 export type Route = [RegExp, (call: Call, ...groups: string[]) => Reply];
 
@@ -14,7 +14,7 @@ export const NOT_FOUND = refuse(404, "Not Found");
 const HOUR_MS = 3_600_000;
 const INLINE_CONTENT_BYTES = 1024 * 1024;
 
-function page({ url }: Request, rows: unknown[], field?: string): Reply {
+export function page({ url }: Request, rows: unknown[], field?: string): Reply {
   const size = Math.min(Number(url.searchParams.get("per_page") ?? 30), 100);
   const number = Number(url.searchParams.get("page") ?? 1);
   const last = Math.ceil(rows.length / size);
@@ -33,6 +33,16 @@ function page({ url }: Request, rows: unknown[], field?: string): Reply {
 /** These take the App's own token. */
 export const appRoutes: Route[] = [
   [/^GET \/app$/, ({ github }) => ({ body: { id: github.appId, slug: github.slug, name: "Heddle" } })],
+  [
+    /^GET \/app\/installations$/,
+    (call) => {
+      const ids = new Set(call.github.repos.flatMap((repo) => repo.installation ?? []));
+      return page(
+        call,
+        Array.from(ids, (id) => ({ id })),
+      );
+    },
+  ],
   [
     /^GET \/repos\/([^/]+\/[^/]+)\/installation$/,
     ({ github }, name) => {
@@ -120,7 +130,7 @@ const checkRun = (repo: FakeRepo, { id, name, conclusion, summary, log }: FakeRe
   output: { title: null, summary: summary ?? null, text: null },
 });
 
-const at = <Row extends { sha: string }>(repo: FakeRepo, ref: string, rows: Row[]) => {
+export const at = <Row extends { sha: string }>(repo: FakeRepo, ref: string, rows: Row[]) => {
   const sha = repo.git.resolve(ref);
   return rows.filter((row) => row.sha === sha);
 };

@@ -15,13 +15,18 @@ export type RepoOptions = {
   installation?: number;
 };
 
-type CheckOptions = { name?: string; conclusion?: string; summary?: string; log?: string };
+type CheckOptions = { name?: string; conclusion?: string; summary?: string; log?: string; app?: string };
 
 export class FakeRepo {
   readonly id;
   readonly items: FakeItem[] = [];
   readonly checks: (CheckOptions & { id: number | bigint; sha: string })[] = [];
   readonly statuses: { sha: string; context: string; state: string; description?: string }[] = [];
+  /** Oldest first, as polling finds them. */
+  readonly issueEvents = [];
+  readonly activity = [];
+  readonly runs = [];
+  readonly suites = [];
   readonly roles;
   readonly labels;
   name;
@@ -104,11 +109,17 @@ export class FakeRepo {
     const sha = this.git.commit(ref, changes, { parent: before ?? this.git.resolve("main"), message, by: acting.by });
     const commit = { id: sha, message, timestamp: now(), added: [], removed: [], modified: Object.keys(changes) };
     const fields = { ref, before: before ?? "0".repeat(40), after: sha, commits: [commit], head_commit: commit };
+    const activity_type = before ? "push" : "branch_creation";
+    const actor = this.github.user(acting.by ?? "ada");
+    this.activity.push({ ref, before: fields.before, after: sha, timestamp: now(), activity_type, actor });
     return { sha, ...(await this.emit("push", { ...fields, compare: `${this.url}/commit/${sha}` }, acting)) };
   }
 
-  /** A finished workflow of one job, told of as GitHub does: by job, by suite and by run. */
-  async ci(on: FakeItem | string, { name = "test", conclusion = "success", ...rest }: CheckOptions & Acting = {}) {
+  /** A finished workflow of one job, told of as GitHub does: by job, by suite and, for Actions, by run. */
+  async ci(
+    on: FakeItem | string,
+    { name = "test", conclusion = "success", app = "github-actions", ...rest }: CheckOptions & Acting = {},
+  ) {
     const head = typeof on === "string" ? { ref: on, sha: this.git.resolve(on), isFork: false } : on.head;
     const check = { id: this.github.id(), sha: head.sha, name, conclusion, ...rest };
     this.checks.push(check);
@@ -123,15 +134,30 @@ export class FakeRepo {
     };
     const action = "completed";
     await this.emit("check_run", { action, check_run: { ...run, id: check.id, name } }, rest);
-    await this.emit("check_suite", { action, check_suite: { ...run, app: { slug: "github-actions" } } }, rest);
+    const check_suite = { ...run, status: action, app: { slug: app, name: app } };
+    this.suites.push(check_suite);
+    const suite = await this.emit("check_suite", { action, check_suite }, rest);
+    if (app !== "github-actions") return { id: String(check.id), ...suite };
     const workflow_run = {
       ...run,
       name: "CI",
       run_attempt: 1,
+      created_at: now(),
+      triggering_actor: this.github.user(rest.by ?? "ada"),
       html_url: `${this.url}/actions/runs/${run.id}`,
       head_repository: { id: head.isFork ? 1 : this.id, full_name: head.isFork ? "someone/fork" : this.name },
     };
+    this.runs.push(workflow_run);
     return { id: String(check.id), ...(await this.emit("workflow_run", { action, workflow_run }, rest)) };
+  }
+
+  /** A commit status. */
+  status(sha: string, state: string, acting: Acting = {}) {
+    const creator = this.github.user(acting.by ?? "ada");
+    const status = { id: this.github.id(), sha, state, context: "deploy", updated_at: now(), creator };
+    this.statuses.push(status);
+    const heads = this.git.run("branch", "--points-at", sha, "--format=%(refname:short)").split("\n").filter(Boolean);
+    return this.emit("status", { ...status, branches: heads.map((name) => ({ name, commit: { sha } })) }, acting);
   }
 
   /** Renames it or changes its visibility. */

@@ -1,10 +1,11 @@
-import { verify } from "node:crypto";
+import { hash, verify } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { serveGit } from "./git.ts";
 import type { FakeGitHub } from "./index.ts";
+import { pollRoutes } from "./poll-routes.ts";
 import { appRoutes, NOT_FOUND, readRoutes, refuse } from "./read-routes.ts";
 import type { FakeRepo } from "./repo.ts";
 import { writeRoutes } from "./write-routes.ts";
@@ -31,7 +32,7 @@ export async function serve(github: FakeGitHub, port: number) {
     if (reply.drop) return void incoming.socket.destroy();
     const isRaw = typeof reply.body === "string" || Buffer.isBuffer(reply.body);
     const type = isRaw ? "text/plain; charset=utf-8" : "application/json; charset=utf-8";
-    response.writeHead(reply.status ?? 200, { "content-type": type, ...reply.headers });
+    response.writeHead(reply.status ?? 200, { "content-type": type, date: new Date().toUTCString(), ...reply.headers });
     response.end(isRaw || reply.body === undefined ? reply.body : toJson(reply.body));
   }
   const server = createServer((incoming, response) => void respond(incoming, response));
@@ -51,6 +52,7 @@ async function handle(github: FakeGitHub, incoming: IncomingMessage): Promise<Re
   const url = new URL(incoming.url ?? "/", github.url);
   const raw = await buffer(incoming);
   const isApi = url.pathname.startsWith(github.apiPath);
+  const isGraphql = url.pathname === `${github.apiPath.replace("/v3", "")}/graphql`;
   const request = {
     line: `${incoming.method} ${decodeURIComponent(url.pathname.slice(isApi ? github.apiPath.length : 0))}`,
     url,
@@ -61,7 +63,7 @@ async function handle(github: FakeGitHub, incoming: IncomingMessage): Promise<Re
   github.requests.push(request);
   const early = await intercepted(github, request, false);
   if (early) return early;
-  const reply = (await outsideApi(github, request)) ?? (isApi ? answer(github, request) : NOT_FOUND);
+  const reply = (await outsideApi(github, request)) ?? (isApi || isGraphql ? metered(github, request) : NOT_FOUND);
   return (await intercepted(github, request, true)) ?? reply;
 }
 
@@ -86,6 +88,22 @@ function outsideApi(github: FakeGitHub, request: Request) {
   return { status: 401, headers: { "www-authenticate": 'Basic realm="GitHub"' }, body: "Invalid credentials" };
 }
 
+/** As on GitHub, an ETag holds for one token, and only a request that it does not spare is counted. */
+function metered(github: FakeGitHub, request: Request): Reply {
+  const reply = answer(github, request);
+  const { authorization = "", "if-none-match": known } = request.headers;
+  const isRead = request.line.startsWith("GET") && !reply.status;
+  const etag = isRead ? `W/"${hash("md5", authorization + toJson(reply.body))}"` : undefined;
+  const isSpared = isRead && etag === known;
+  if (!isSpared && authorization.startsWith("token")) github.remaining -= 1;
+  const quota = {
+    "x-ratelimit-remaining": `${Math.max(github.remaining, 1)}`,
+    "x-ratelimit-reset": `${Math.floor(Date.now() / 1000) + 600}`,
+  };
+  const headers = { ...quota, ...(etag && { etag }), ...reply.headers };
+  return isSpared ? { status: 304, headers } : { ...reply, headers };
+}
+
 function answer(github: FakeGitHub, request: Request): Reply {
   const credential = request.headers.authorization?.split(" ")[1] ?? "";
   for (const [pattern, route] of appRoutes) {
@@ -104,9 +122,9 @@ function answer(github: FakeGitHub, request: Request): Reply {
   const item = repo?.items.find((it) => `${it.number}` === number);
   if (number && (!item || (rest?.startsWith("/pulls") && !item.head))) return NOT_FOUND;
 
-  for (const [pattern, route] of [...readRoutes, ...writeRoutes]) {
+  for (const [pattern, route] of [...readRoutes, ...pollRoutes, ...writeRoutes]) {
     const match = (name ? `${method} ${rest}` : request.line).match(pattern);
-    if (match) return route({ ...request, github, repo, item }, ...match.slice(1));
+    if (match) return route({ ...request, github, repo, item, installation: grant.installation }, ...match.slice(1));
   }
   return NOT_FOUND;
 }

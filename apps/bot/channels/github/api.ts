@@ -12,11 +12,13 @@ import { targetOf } from "./threads.ts";
 const PAGE_SIZE = 100;
 const READ_RETRY_WAITS_MS = [100, 500];
 const READ_RETRY_WINDOW_MS = 5000;
+/** Polling leaves this many of an hour's requests for replies and reviews. */
+const POLLING_RESERVE = 500;
 
 /** Octokit would otherwise sleep through rate limits, and repeat a write that got no answer. */
 export const ONE_TRY = { retry: { enabled: false }, throttle: { enabled: false } } as const;
 
-type Shared = { app: App; octokit: Octokit; limits: Limits };
+type Shared = { app: App; octokit: Octokit; limits: Limits; graphqlUrl: string };
 
 export type Api = {
   of(place: Pick<IncomingPlace, "name"> & { address: unknown }): Client;
@@ -25,7 +27,7 @@ export type Api = {
 
 export function createApi(app: App, baseUrl: string, log: Log): Api {
   const octokit = new Octokit({ ...ONE_TRY, baseUrl, userAgent: "heddle", request: { log } });
-  const shared = { app, octokit, limits: new Limits() };
+  const shared = { app, octokit, limits: new Limits(), graphqlUrl: `${baseUrl.replace(/\/v3$/, "")}/graphql` };
   return { of: (place) => new Client(shared, targetOf(place)), at: (target) => new Client(shared, target) };
 }
 
@@ -53,6 +55,28 @@ export class Client {
   async search<Row>(row: z.ZodType<Row>, parameters: Parameters): Promise<Row[]> {
     const call = { route: "GET /search/issues", schema: z.object({ items: z.array(row) }), parameters };
     return (await this.#read(call, "search")).data.items;
+  }
+
+  async graphql<Data>(query: string, variables: Parameters, data: z.ZodType<Data>, signal: AbortSignal): Promise<Data> {
+    const call = { route: `POST ${this.shared.graphqlUrl}`, parameters: { query, variables }, signal };
+    return (await this.#read({ ...call, schema: z.object({ data }).transform((body) => body.data as Data) }, "graphql"))
+      .data;
+  }
+
+  /** One try at a route that is the installation's, and no repository's. */
+  ask<Data>(call: Call<Data>): Promise<Answer<Data>> {
+    return this.#send(call, "core");
+  }
+
+  /** One try at a read that can wait, as it does once the quota runs low. */
+  poll<Data>(path: string, call: Omit<Call<Data>, "route">): Promise<Answer<Data>> {
+    const { limits } = this.shared;
+    return limits.within(this.#quota("polling"), async () => {
+      const answer = await this.ask({ ...call, route: this.#route("GET", path) });
+      const { quota } = answer;
+      if (quota && quota.remaining < POLLING_RESERVE) limits.hold(this.#quota("polling"), quota.resetsInMs);
+      return answer;
+    });
   }
 
   /** A paged list in its own order: all of it, or its `last` rows without the pages that come before them. */
@@ -88,7 +112,7 @@ export class Client {
       try {
         return await this.#send(call, resource);
       } catch (error) {
-        if (!isKind(error, "unreachable", "no_answer") || Date.now() > giveUpAt) throw error;
+        if (!isKind(error, "unreachable", "no_answer") || call.signal?.aborted || Date.now() > giveUpAt) throw error;
         await sleep(waitMs);
       }
     }

@@ -5,13 +5,13 @@ import { Cache } from "./cache.ts";
 import { ignoring, isKind } from "./errors.ts";
 import { Limits } from "./limits.ts";
 import { id } from "./payloads.ts";
-import { type Call, request } from "./request.ts";
+import { type Answer, type Call, request } from "./request.ts";
 
 /** A token lasts an hour, and a clone that has begun with one must have time to end. */
 const TOKEN_TTL_MS = 45 * 60_000;
 const START_TIMEOUT_MS = 5000;
 
-/** `id` is unknown only while a repository is being looked up by name. */
+/** `id` is unknown only while a repository is being looked up by name. With no name, it is a whole installation. */
 export type Target = { name: string; id?: string; installation?: string };
 
 const tokenKey = ({ installation, id, name }: Target) => `${installation}:${id ?? name}`;
@@ -56,13 +56,19 @@ export class App {
       }).catch(ignoring("not_found", "invalid"));
     };
     // The App may have been installed anew while Heddle was not listening.
-    const grant = (await create(target.installation)) ?? (await create(await this.installationOf(target.name)));
-    if (!grant) throw new OutsideError("permission", `The GitHub App is not installed on ${target.name}`);
+    const grant =
+      (await create(target.installation)) ?? (await create(target.name && (await this.installationOf(target.name))));
+    if (!grant)
+      throw new OutsideError("permission", `The GitHub App is not installed on ${target.name || "that account"}`);
     return grant.token;
   }
 
-  async #ask<Data>(call: Call<Data>): Promise<Data> {
+  async ask<Data>(call: Call<Data>): Promise<Answer<Data>> {
     const octokit = await this.probot.auth();
-    return (await this.#limits.within("app", () => request(octokit, call))).data;
+    return this.#limits.within("app", () => request(octokit, call));
+  }
+
+  async #ask<Data>(call: Call<Data>): Promise<Data> {
+    return (await this.ask(call)).data;
   }
 }

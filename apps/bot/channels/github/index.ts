@@ -1,12 +1,11 @@
-import { Probot, ProbotOctokit } from "probot";
 import type { Channel, ChannelHost } from "../../../../core/channels/channel.ts";
 import type { Environment } from "../../../../core/config/parse-settings.ts";
 import { createAccess } from "./access.ts";
-import { createApi, ONE_TRY } from "./api.ts";
-import { App } from "./app.ts";
+import { createConnection } from "./connection.ts";
 import { createForge } from "./forge.ts";
 import { history } from "./history.ts";
-import { Identity } from "./identity.ts";
+import { joinInstalled } from "./installations.ts";
+import { Poller } from "./polling/poller.ts";
 import { createReceiver } from "./receive.ts";
 import { createRepositories } from "./repository.ts";
 import { plan } from "./send.ts";
@@ -16,35 +15,28 @@ import { CHANNEL } from "./threads.ts";
 export function createGitHubChannel(env: Environment, host: ChannelHost): Channel | undefined {
   const settings = readSettings(env);
   if (!settings) return undefined;
-  const probot = new Probot({
-    appId: settings.appId,
-    privateKey: settings.privateKey,
-    secret: settings.webhookSecret,
-    baseUrl: settings.apiUrl,
-    Octokit: ProbotOctokit.defaults((options: object) => ({ ...options, ...ONE_TRY })),
-    // Probot's own lines hold whole payloads.
-    log: host.log.child({}, { level: "silent" }),
-  });
-  const app = new App(probot);
-  const api = createApi(app, settings.apiUrl, host.log);
-  const identity = new Identity(app, host, settings);
-  const access = createAccess(api);
+  const connection = createConnection(settings, host);
+  const { probot, app, api, identity } = connection;
+  const { trusts, canRead } = createAccess(api);
   const repository = createRepositories(api, settings.webUrl, host.cacheFolder);
   const hasSecret = settings.webhookSecret !== undefined;
+  let stop: (() => Promise<void>) | undefined;
 
   return {
     name: CHANNEL,
     routes: { "/api/github/webhooks": createReceiver(probot, host, identity, hasSecret) },
     manner: "This is GitHub: write GitHub-flavoured Markdown, lead with the answer, and link to code by permalink.",
-    forge: createForge(app, api, { canRead: access.canRead, repository }),
+    forge: createForge(app, api, { canRead, repository }),
     async start() {
       await identity.start();
-      if (!hasSecret) host.log.warn("WEBHOOK_SECRET is not set, so GitHub's webhooks are refused");
+      if (!hasSecret) host.log.info("WEBHOOK_SECRET is not set, so Heddle polls GitHub and refuses its webhooks");
+      stop = hasSecret
+        ? host.runAlone("installations", (signal) => joinInstalled(connection, signal))
+        : host.runAlone("polling", (signal) => new Poller(connection, signal).run());
     },
-    // It holds no timer and no connection of its own.
-    stop: () => Promise.resolve(),
+    stop: async () => stop?.(),
     mention: () => identity.mention,
-    trusts: access.trusts,
+    trusts,
     history: async (thread) => history(api.of(thread.place), await identity.slug(), thread),
     plan: (effect, thread, replaces) => plan({ client: api.of(thread.place), identity, effect, thread }, replaces),
   };

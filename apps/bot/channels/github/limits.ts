@@ -16,9 +16,13 @@ export class Limits {
     try {
       return await request();
     } catch (error) {
-      if (isKind(error, "rate_limit")) this.#limitedUntil.set(quota, Date.now() + (error.retryAfterMs ?? 0));
+      if (isKind(error, "rate_limit")) this.hold(quota, error.retryAfterMs ?? 0);
       throw error;
     }
+  }
+
+  hold(quota: string, waitMs: number): void {
+    this.#limitedUntil.set(quota, Date.now() + waitMs);
   }
 
   takeWrite(quota: string): void {

@@ -3,7 +3,7 @@ import type { IncomingEvent } from "../../../../core/events/event.ts";
 import type { IncomingThread } from "../../../../core/threads/thread.ts";
 import type { Origin } from "./normalise.ts";
 import { id, text, time } from "./payloads.ts";
-import { branchThread, numberedThread } from "./threads.ts";
+import { branchThread, numberedThread, repositoryThread } from "./threads.ts";
 
 const BRANCHES = "refs/heads/";
 const MAX_PATHS = 1000;
@@ -29,16 +29,19 @@ const run = z.object({
   updated_at: time,
   pull_requests: z.array(z.object({ number: z.int32(), base: z.object({ repo: z.object({ id }) }) }).nullable()),
 });
-const workflowRunPayload = z.object({
-  workflow_run: run.extend({
-    name: text,
-    html_url: z.string(),
-    run_attempt: z.number().default(1),
-    head_repository: z.object({ id, full_name: z.string() }).nullish(),
-  }),
+export const workflowRunData = run.extend({
+  name: text,
+  html_url: z.string(),
+  run_attempt: z.number().default(1),
+  head_repository: z.object({ id, full_name: z.string() }).nullish(),
 });
-const checkSuitePayload = z.object({ check_suite: run.extend({ app: z.object({ slug: text, name: text }) }) });
-const statusPayload = z.object({
+export const checkSuiteData = run.extend({
+  app: z
+    .object({ slug: text, name: text })
+    .nullable()
+    .transform((app) => app ?? { slug: "", name: "" }),
+});
+export const statusData = z.object({
   id,
   sha: z.string(),
   state: z.string(),
@@ -48,10 +51,33 @@ const statusPayload = z.object({
   branches: z.array(z.object({ name: z.string(), commit: z.object({ sha: z.string().nullable() }) })).default([]),
 });
 
-export function push(payload: unknown, { place, base }: Origin): IncomingEvent[] {
-  const { ref, before, after, deleted, forced, compare, commits, head_commit } = pushPayload.parse(payload);
-  if (!ref.startsWith(BRANCHES)) return [];
-  const branch = ref.slice(BRANCHES.length);
+const workflowRunPayload = z.object({ workflow_run: workflowRunData });
+const checkSuitePayload = z.object({ check_suite: checkSuiteData });
+
+export function push(payload: unknown, origin: Origin): IncomingEvent[] {
+  const { commits, ...rest } = pushPayload.parse(payload);
+  const paths = commits.flatMap(({ added, modified, removed }) => [...added, ...modified, ...removed]);
+  return pushEvents({ ...rest, paths }, origin);
+}
+
+export const workflowRun = (payload: unknown, origin: Origin) =>
+  runEvents(workflowRunPayload.parse(payload).workflow_run, origin);
+
+export const checkSuite = (payload: unknown, origin: Origin) =>
+  suiteEvents(checkSuitePayload.parse(payload).check_suite, origin);
+
+export const status = (payload: unknown, origin: Origin) => statusEvents(statusData.parse(payload), origin);
+
+// Polling shares all that follows.
+
+type Push = Omit<z.infer<typeof pushPayload>, "commits"> & { paths: string[] };
+
+export const branchOf = (ref: string) => (ref.startsWith(BRANCHES) ? ref.slice(BRANCHES.length) : undefined);
+
+export function pushEvents(push: Push, { place, base }: Origin): IncomingEvent[] {
+  const { ref, before, after, deleted, forced, compare, paths, head_commit } = push;
+  const branch = branchOf(ref);
+  if (!branch) return [];
   const thread = branchThread(place, branch);
   const key = `${thread.key}:push:${before}:${after}`;
   if (deleted) return [{ ...base, key, kind: "other", thread, text: `Deleted the branch ${branch}.` }];
@@ -59,14 +85,12 @@ export function push(payload: unknown, { place, base }: Origin): IncomingEvent[]
   const subject = head_commit?.message.split("\n", 1)[0]?.slice(0, MAX_SUBJECT_LENGTH);
   const verb = forced ? "Force-pushed" : "Pushed";
   const text = `${verb} ${after.slice(0, 7)} to ${branch}${subject ? `: ${subject}` : "."}`;
-  const changed = new Set(commits.flatMap(({ added, modified, removed }) => [...added, ...modified, ...removed]));
-  const details = { sha: after, paths: [...changed].slice(0, MAX_PATHS) };
+  const details = { sha: after, paths: [...new Set(paths)].slice(0, MAX_PATHS) };
   return [{ ...base, key, kind: "push", thread, text, url: compare, details }];
 }
 
-export function workflowRun(payload: unknown, origin: Origin): IncomingEvent[] {
+export function runEvents(run: z.infer<typeof workflowRunData>, origin: Origin): IncomingEvent[] {
   if (origin.action !== "completed") return [];
-  const { workflow_run: run } = workflowRunPayload.parse(payload);
   const source = run.head_repository;
   // A fork's `main` is not this repository's.
   const isFork = source && source.id !== origin.place.address.repository;
@@ -75,17 +99,16 @@ export function workflowRun(payload: unknown, origin: Origin): IncomingEvent[] {
   return ciEvents(result, threadsOf(run.pull_requests, branch, origin), origin);
 }
 
-export function checkSuite(payload: unknown, origin: Origin): IncomingEvent[] {
+export function suiteEvents(suite: z.infer<typeof checkSuiteData>, origin: Origin): IncomingEvent[] {
   if (origin.action !== "completed") return [];
-  const { check_suite: suite } = checkSuitePayload.parse(payload);
   // Its workflow run tells the same, with a name and a link.
   if (suite.app.slug === "github-actions") return [];
   const result = { ...suite, id: `suite:${suite.id}:${suite.updated_at.getTime()}`, name: suite.app.name || "A check" };
   return ciEvents(result, threadsOf(suite.pull_requests, suite.head_branch, origin), origin);
 }
 
-export function status(payload: unknown, origin: Origin): IncomingEvent[] {
-  const { id, sha, state, context, target_url, updated_at, branches } = statusPayload.parse(payload);
+export function statusEvents(status: z.infer<typeof statusData>, origin: Origin): IncomingEvent[] {
+  const { id, sha, state, context, target_url, updated_at, branches } = status;
   if (state === "pending") return [];
   const branch = branches.find(({ commit }) => commit.sha === sha)?.name;
   const result = { id: `status:${id}`, name: context, head_sha: sha, conclusion: state, url: target_url, updated_at };
@@ -99,14 +122,15 @@ function threadsOf(pulls: Run["pull_requests"], branch: Run["head_branch"], { pl
   // GitHub also lists pull requests that take this branch into other repositories.
   const own = pulls.flatMap((pull) => (pull && pull.base.repo.id === place.address.repository ? [pull.number] : []));
   if (own.length > 0) return own.map((number) => numberedThread(place, "pull", number));
-  return [branch ? branchThread(place, branch) : undefined];
+  return [branch ? branchThread(place, branch) : repositoryThread(place)];
 }
 
-function ciEvents(result: Result, threads: (IncomingThread | undefined)[], { place, base }: Origin): IncomingEvent[] {
+function ciEvents(result: Result, threads: IncomingThread[], { place, base }: Origin): IncomingEvent[] {
   const conclusion = result.conclusion ?? "unknown";
   return threads.map((thread) => ({
     ...base,
-    key: `${thread?.key ?? place.id}:ci:${result.id}`,
+    // Which branch a commit heads depends on when one asks.
+    key: `${thread.kind === "pull" ? thread.key : place.id}:ci:${result.id}`,
     kind: "ci",
     thread,
     text: `${result.name} finished on ${result.head_sha.slice(0, 7)}: ${conclusion}.`,

@@ -1,10 +1,22 @@
-import { createHash } from "node:crypto";
 import { z } from "zod";
 import type { IncomingEvent } from "../../../../core/events/event.ts";
+import { digest } from "./digest.ts";
 import { askIn } from "./mention.ts";
 import { commentEvent, openingEvent, reviewCommentEvent, reviewEvent, saysSomething } from "./messages.ts";
 import type { Origin } from "./normalise.ts";
-import { comment, type ItemData, item, type PullData, pull, review, reviewComment, text } from "./payloads.ts";
+import {
+  type Comment,
+  comment,
+  type ItemData,
+  item,
+  type PullData,
+  pull,
+  type Review,
+  type ReviewComment,
+  review,
+  reviewComment,
+  text,
+} from "./payloads.ts";
 import { itemThread, labelsOf } from "./threads.ts";
 
 const REVISIONS = new Map([
@@ -24,7 +36,7 @@ const changes = z
 const itemChange = z.object({ changes, label: z.object({ name: z.string() }).nullish() });
 
 const issuesPayload = itemChange.extend({ issue: item });
-const pullPayload = itemChange.extend({ pull_request: pull });
+const pullPayload = itemChange.extend({ pull_request: pull, before: text });
 const commentPayload = z.object({ changes, issue: item, comment });
 const reviewPayload = z.object({ changes, pull_request: item, review });
 const reviewCommentPayload = z.object({ changes, pull_request: item, comment: reviewComment });
@@ -35,30 +47,46 @@ export function issues(payload: unknown, origin: Origin): IncomingEvent[] {
 }
 
 export function pullRequest(payload: unknown, origin: Origin): IncomingEvent[] {
-  const { pull_request, ...change } = pullPayload.parse(payload);
-  return [...itemEvents(pull_request, change, origin), ...revision(pull_request, origin)];
+  const { pull_request, before, ...change } = pullPayload.parse(payload);
+  return [...itemEvents(pull_request, change, origin), ...revision(pull_request, before, origin)];
 }
 
 export function issueComment(payload: unknown, origin: Origin): IncomingEvent[] {
   const { issue, comment, changes } = commentPayload.parse(payload);
-  const message = commentEvent(origin.slug, itemThread(origin.place, issue), comment);
-  return messageEvents(message, { item: issue, changes, changedAt: comment.updated_at }, origin);
+  return commentEvents(issue, comment, changes, origin);
 }
 
 export function pullReview(payload: unknown, origin: Origin): IncomingEvent[] {
   const { pull_request, review, changes } = reviewPayload.parse(payload);
-  if (origin.action === "submitted" && !saysSomething(review)) return [];
-  const message = reviewEvent(origin.slug, itemThread(origin.place, pull_request), review);
-  return messageEvents(message, { item: pull_request, changes, changedAt: pull_request.updated_at }, origin);
+  return reviewEvents(pull_request, review, changes, origin);
 }
 
 export function pullReviewComment(payload: unknown, origin: Origin): IncomingEvent[] {
   const { pull_request, comment, changes } = reviewCommentPayload.parse(payload);
-  const message = reviewCommentEvent(origin.slug, itemThread(origin.place, pull_request), comment);
-  return messageEvents(message, { item: pull_request, changes, changedAt: comment.updated_at }, origin);
+  return reviewCommentEvents(pull_request, comment, changes, origin);
 }
 
-type Change = { item: ItemData; changes: z.infer<typeof changes>; changedAt?: Date | null };
+// Polling shares all that follows, so a key may hold only what it too can know.
+
+export type Changes = z.infer<typeof changes>;
+
+export function commentEvents(item: ItemData, comment: Comment, changes: Changes, origin: Origin): IncomingEvent[] {
+  const message = commentEvent(origin.slug, itemThread(origin.place, item), comment);
+  return messageEvents(message, { item, changes, changedAt: comment.updated_at }, origin);
+}
+
+export function reviewEvents(item: ItemData, review: Review, changes: Changes, origin: Origin): IncomingEvent[] {
+  if (origin.action === "submitted" && !saysSomething(review)) return [];
+  const message = reviewEvent(origin.slug, itemThread(origin.place, item), review);
+  return messageEvents(message, { item, changes, changedAt: item.updated_at }, origin);
+}
+
+export function reviewCommentEvents(item: ItemData, comment: ReviewComment, changes: Changes, origin: Origin) {
+  const message = reviewCommentEvent(origin.slug, itemThread(origin.place, item), comment);
+  return messageEvents(message, { item, changes, changedAt: comment.updated_at }, origin);
+}
+
+type Change = { item: ItemData; changes: Changes; changedAt?: Date | null };
 
 /** A message being written, edited or deleted. */
 function messageEvents(written: IncomingEvent, change: Change, { action, slug, base }: Origin): IncomingEvent[] {
@@ -85,7 +113,11 @@ function messageEvents(written: IncomingEvent, change: Change, { action, slug, b
   return [{ ...message, ...base, key, kind: "edit", subject, ask: isNewAsk ? ask : undefined, sentAt }];
 }
 
-function itemEvents(item: ItemData, { changes, label }: z.infer<typeof itemChange>, origin: Origin): IncomingEvent[] {
+export function itemEvents(
+  item: ItemData,
+  { changes, label }: z.infer<typeof itemChange>,
+  origin: Origin,
+): IncomingEvent[] {
   const { action, slug, place, base } = origin;
   const thread = itemThread(place, item);
   const noun = thread.kind === "pull" ? "pull request" : "issue";
@@ -104,16 +136,17 @@ function itemEvents(item: ItemData, { changes, label }: z.infer<typeof itemChang
   return messageEvents(openingEvent(slug, thread, item), { item, changes, changedAt: item.updated_at }, origin);
 }
 
-function revision(pull: PullData, { action, place, base }: Origin): IncomingEvent[] {
+/** `before` is the head that a push replaced. */
+export function revision(pull: PullData, before: string | undefined, { action, place, base }: Origin): IncomingEvent[] {
   const verb = REVISIONS.get(action);
   if (!verb) return [];
   const thread = itemThread(place, pull);
   const { sha } = pull.head;
+  const occasion = action === "synchronize" ? `${before}:${sha}` : pull.updated_at.getTime();
   return [
     {
       ...base,
-      // The time tells a return to an earlier commit from a redelivery.
-      key: `${thread.key}:revision:${action}:${sha}:${pull.updated_at.getTime()}`,
+      key: `${thread.key}:revision:${action}${action === "opened" ? "" : `:${occasion}`}`,
       kind: "revision",
       thread,
       text: `${verb} ${sha.slice(0, 7)}.`,
@@ -123,7 +156,3 @@ function revision(pull: PullData, { action, place, base }: Origin): IncomingEven
     },
   ];
 }
-
-/** GitHub gives a change no id, and its times are whole seconds. */
-const digest = (...facts: unknown[]): string =>
-  createHash("sha256").update(JSON.stringify(facts)).digest("hex").slice(0, 16);

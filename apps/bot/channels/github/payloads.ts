@@ -37,6 +37,7 @@ export const repository = z.object({
 
 /** An issue, or a pull request in either of its two shapes. */
 export const item = z.object({
+  node_id: text,
   number: z.int32(),
   title: text,
   body: text,
@@ -62,6 +63,7 @@ export const pull = item.extend({
 
 export const comment = z.object({
   id,
+  node_id: text,
   body: text,
   user,
   html_url: z.string(),
@@ -79,6 +81,7 @@ export const reviewComment = comment.extend({
 
 export const review = z.object({
   id,
+  node_id: text,
   body: text,
   user,
   html_url: z.string(),

@@ -1,4 +1,4 @@
-import type { Octokit } from "octokit";
+import type { Octokit, RequestError } from "octokit";
 import { z } from "zod";
 import { OutsideError } from "../../../../core/channels/outside-error.ts";
 import { translate } from "./errors.ts";
@@ -17,14 +17,36 @@ export type Call<Data> = {
   stream?: boolean;
   signal?: AbortSignal;
   timeoutMs?: number;
+  /** An earlier answer, which is given again if GitHub says that it still holds. That costs none of the quota. */
+  known?: Pick<Answer<Data>, "data" | "link" | "etag">;
 };
 
-export type Answer<Data> = { data: Data; link: string };
+export type Answer<Data> = {
+  data: Data;
+  link: string;
+  etag?: string;
+  /** By GitHub's clock. */
+  answeredAt: number;
+  quota?: { remaining: number; resetsInMs: number };
+};
+
+/** The parameters of a list's next page. */
+export function nextPage({ link }: Answer<unknown>): Parameters | undefined {
+  const url = link.match(/<([^>]+)>; rel="next"/)?.[1];
+  return url ? Object.fromEntries(new URL(url).searchParams) : undefined;
+}
+
+function standing(headers: Record<string, unknown>): Pick<Answer<unknown>, "answeredAt" | "quota"> {
+  const answeredAt = Date.parse(String(headers.date)) || Date.now();
+  const remaining = Number(headers["x-ratelimit-remaining"]);
+  const resetsInMs = Number(headers["x-ratelimit-reset"]) * 1000 - answeredAt;
+  return { answeredAt, quota: resetsInMs > 0 ? { remaining, resetsInMs } : undefined };
+}
 
 /** One try, within a time limit. Whatever goes wrong is an `OutsideError`. */
 export async function request<Data>(
   octokit: Pick<Octokit, "request">,
-  { route, parameters, schema, stream, signal, timeoutMs = TIMEOUT_MS }: Call<Data>,
+  { route, parameters, schema, stream, signal, known, timeoutMs = TIMEOUT_MS }: Call<Data>,
   token?: string,
 ): Promise<Answer<Data>> {
   if (signal?.aborted) throw new OutsideError("unreachable", "Time ran out before GitHub was asked");
@@ -32,14 +54,20 @@ export async function request<Data>(
   try {
     const response = await octokit.request(route, {
       ...parameters,
-      headers: token ? { authorization: `token ${token}` } : {},
+      headers: {
+        ...(token && { authorization: `token ${token}` }),
+        ...(known?.etag && { "if-none-match": known.etag }),
+      },
       request: { signal: signal ? AbortSignal.any([signal, timeout]) : timeout, parseSuccessResponseBody: !stream },
     });
     if (response.headers["content-type"]?.startsWith("text/html")) {
       throw new OutsideError("invalid", "A web page came in place of GitHub's API");
     }
-    return { data: await schema.parseAsync(response.data), link: response.headers.link ?? "" };
+    const { link = "", etag } = response.headers;
+    return { data: await schema.parseAsync(response.data), link, etag, ...standing(response.headers) };
   } catch (error) {
+    const { response } = error as RequestError;
+    if (known && response?.status === 304) return { ...known, ...standing(response.headers) };
     if (timeout.aborted) throw new OutsideError("no_answer", `GitHub did not answer within ${timeoutMs / 1000} s`);
     // Octokit passes a body that broke off as an empty one.
     if (error instanceof z.ZodError) throw new OutsideError("no_answer", "GitHub's answer could not be read");

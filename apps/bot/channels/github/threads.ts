@@ -80,3 +80,8 @@ export const rootOf = (thread: Thread): string => reviewThreadAddress.parse(thre
 export function branchThread(place: IncomingPlace, branch: string): IncomingThread {
   return { key: `${place.id}:branch:${branch}`, place, kind: "branch", title: branch, address: { branch } };
 }
+
+/** For what happens in a repository, but on no branch or pull request that GitHub names. */
+export function repositoryThread(place: IncomingPlace): IncomingThread {
+  return { key: `${place.id}:repository`, place, kind: "repository", title: "", address: {} };
+}

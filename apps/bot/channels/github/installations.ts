@@ -1,0 +1,101 @@
+import { once } from "node:events";
+import { z } from "zod";
+import type { ChannelHost } from "../../../../core/channels/channel.ts";
+import type { IncomingPlace } from "../../../../core/places/place.ts";
+import type { Connection } from "./connection.ts";
+import { id, repository } from "./payloads.ts";
+import { type Answer, type Call, nextPage } from "./request.ts";
+import { placeOf } from "./threads.ts";
+
+const ROSTER = "roster";
+
+const installations = z.array(z.object({ id, suspended_at: z.string().nullish() }));
+const repositories = z.object({ repositories: repository.array() }).transform((page) => page.repositories);
+const roster = z.object({
+  isPolled: z.boolean(),
+  installed: z.preprocess((json) => JSON.parse(String(json)), z.record(z.string(), z.string())),
+});
+
+/** The installation of each repository, by their ids, as last listed; and whether polling has kept up with them. */
+export type Roster = z.infer<typeof roster>;
+
+export const loadRoster = async (host: ChannelHost): Promise<Roster> =>
+  roster.parse((await host.load(ROSTER)) ?? { isPolled: false, installed: "{}" });
+
+export const saveRoster = (host: ChannelHost, { isPolled, installed }: Roster): Promise<void> =>
+  host.save(ROSTER, { isPolled, installed: JSON.stringify(installed) });
+
+/** With webhooks one listing is enough. It then keeps the turn, so that no other process lists again. */
+export async function joinInstalled(connection: Connection, signal: AbortSignal): Promise<void> {
+  const { host } = connection;
+  const warn = (err: unknown) => signal.aborted || host.log.warn({ err }, "Could not list the App's repositories");
+  try {
+    const before = await loadRoster(host);
+    if (before.isPolled) await saveRoster(host, { ...before, isPolled: false });
+    const { installed } = await new Installations(connection, signal).sync(before, warn);
+    await saveRoster(host, { isPolled: false, installed });
+  } catch (error) {
+    warn(error);
+  }
+  if (!signal.aborted) await once(signal, "abort");
+}
+
+/** Keeps Heddle's Places in step with the repositories that the App is installed on. */
+export class Installations {
+  readonly #pages = new Map<string, Answer<unknown>>();
+  readonly #joined = new Map<string, string>();
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** An installation that cannot be listed is told to `warn`, and keeps its repositories in the roster. */
+  async sync(before: Roster, warn: (error: unknown, installation: string) => void) {
+    const { app, api, host } = this.connection;
+    const all = await this.#list("app", "GET /app/installations", installations, (call) => app.ask(call));
+    const places: IncomingPlace[] = [];
+    const installed: Roster["installed"] = {};
+    for (const { id: installation, suspended_at } of all.rows) {
+      const client = api.at({ name: "", installation });
+      const listing = suspended_at
+        ? undefined
+        : await this.#list(installation, "GET /installation/repositories", repositories, (call) =>
+            client.ask(call),
+          ).catch((error: unknown) => void warn(error, installation));
+      const kept = Object.keys(before.installed).filter((each) => before.installed[each] === installation);
+      for (const each of listing?.rows.map((row) => row.id) ?? kept) installed[each] = installation;
+      places.push(...(listing?.rows ?? []).map((row) => placeOf(row, installation)));
+    }
+
+    this.signal.throwIfAborted();
+    for (const [repository, installation] of Object.entries(before.installed)) {
+      if (installed[repository]) continue;
+      await host.leave({ installation, repository });
+      this.#joined.delete(repository);
+    }
+    for (const place of places) await this.#join(place);
+    return { places, installed, listedAt: all.listedAt };
+  }
+
+  async #join(place: IncomingPlace): Promise<void> {
+    const [repository, account] = [String(place.address.repository), JSON.stringify(place)];
+    if (this.#joined.get(repository) === account) return;
+    await this.connection.host.join([place]);
+    this.#joined.set(repository, account);
+  }
+
+  async #list<Row>(owner: string, route: string, schema: z.ZodType<Row[]>, ask: Ask<Row[]>) {
+    const rows: Row[] = [];
+    for (let page = 1; ; page++) {
+      const key = `${owner} ${page}`;
+      const known = this.#pages.get(key) as Answer<Row[]> | undefined;
+      const answer = await ask({ route, schema, parameters: { per_page: 100, page }, known, signal: this.signal });
+      this.#pages.set(key, answer);
+      rows.push(...answer.data);
+      if (!nextPage(answer)) return { rows, listedAt: answer.answeredAt };
+    }
+  }
+}
+
+type Ask<Data> = (call: Call<Data>) => Promise<Answer<Data>>;

@@ -21,7 +21,8 @@ export async function register(call: Call, host: ChannelHost, secret: string | u
   async function persist(ifRefused: string, step: () => Promise<unknown>): Promise<void> {
     for (let failures = 1; !signal.aborted; failures++) {
       try {
-        return void (await step());
+        await step();
+        return;
       } catch (err) {
         if (err instanceof Refusal) return host.log.error({ err }, ifRefused);
         await backOff(err, failures, signal);

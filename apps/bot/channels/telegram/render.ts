@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { parseMarkdown } from "../../../../core/markdown/parse.ts";
 import { splitMarkdown } from "../../../../core/markdown/split.ts";
 import { PLAIN, write } from "./markup.ts";
@@ -11,7 +12,6 @@ const MAX_SOURCE_BYTES = 32 * 1024;
 const MAX_ENTITIES = 100;
 /** A message that names more people notifies none of them. */
 const MAX_NAMES = 5;
-const MAX_REMEMBERED = 16;
 
 function render(markdown: string): Part {
   const tree = parseMarkdown(markdown.toWellFormed());
@@ -28,17 +28,13 @@ function fits(markdown: string): boolean {
   return plain.length <= MAX_LENGTH && entities <= MAX_ENTITIES && Buffer.byteLength(html) <= MAX_SOURCE_BYTES;
 }
 
-/** An Effect is planned anew for each of its parts, so the latest long texts are remembered. */
-const remembered = new Map<string, Part[]>();
-
-export function renderParts(markdown: string): Part[] {
-  const parts =
-    remembered.get(markdown) ??
+/** An Effect is planned anew for each of its parts, and splitting a long text takes time. */
+const latest = new LRUCache<string, Part[]>({
+  max: 32,
+  memoMethod: (markdown) =>
     splitMarkdown(markdown, fits)
       .map(render)
-      .filter(({ plain }) => plain.trim());
-  if (parts.length > 1) remembered.set(markdown, parts);
-  const [oldest = ""] = remembered.keys();
-  if (remembered.size > MAX_REMEMBERED) remembered.delete(oldest);
-  return parts;
-}
+      .filter(({ plain }) => plain.trim()),
+});
+
+export const renderParts = (markdown: string): Part[] => latest.memo(markdown);

@@ -1,0 +1,43 @@
+import type { Channel, ChannelHost } from "../../../../core/channels/channel.ts";
+import type { Environment } from "../../../../core/config/parse-settings.ts";
+import { download } from "./files.ts";
+import { history } from "./history.ts";
+import { resumeImports } from "./import.ts";
+import { createReceiver } from "./receive.ts";
+import { plan } from "./send.ts";
+import { readSettings } from "./settings.ts";
+import { openSocket } from "./socket.ts";
+import { CHANNEL, dmPlace, threadOf, userIdOf } from "./threads.ts";
+import { createWorkspace } from "./workspace.ts";
+
+export function createSlackChannel(env: Environment, host: ChannelHost): Channel | undefined {
+  const settings = readSettings(env);
+  if (!settings) return undefined;
+  const workspace = createWorkspace(settings, host);
+  const { api, background, identity, people } = workspace;
+
+  return {
+    name: CHANNEL,
+    routes: { "/slack/events": createReceiver(workspace) },
+    manner:
+      "This is Slack: answer in a few short lines of ordinary Markdown, and put long detail behind a link or in a file.",
+    async start() {
+      await identity.start();
+      if (settings.appToken) await openSocket(workspace, settings.appToken);
+      await resumeImports(workspace);
+    },
+    async stop() {
+      background.stop();
+    },
+    mention: () => `@${identity.known?.user ?? "heddle"}`,
+    trusts: (actor) => people.isMember(userIdOf(actor)),
+    history: (thread) => history(workspace, thread),
+    async direct(actor) {
+      const userId = userIdOf(actor);
+      const [channel, person] = await Promise.all([people.dm(userId), people.get(userId)]);
+      return threadOf(dmPlace(channel, userId, person));
+    },
+    download: (file, maxBytes) => download(api, file, maxBytes),
+    plan: (effect, thread, replaces) => plan(workspace, effect, thread, replaces),
+  };
+}

@@ -1,0 +1,19 @@
+import { OutsideError } from "../../../../core/channels/outside-error.ts";
+
+/** Slack wants its acknowledgement within three seconds, and storing takes a share of them. */
+const LOOK_UP_MS = 1800;
+
+/** Gives undefined for a look-up that is late or that Slack fails. A late one goes on, and fills the cache. */
+export type Patience = <Value>(lookUp: Promise<Value>) => Promise<Value | undefined>;
+
+export const unhurried: Patience = (lookUp) =>
+  lookUp.catch((error: unknown) => {
+    if (!(error instanceof OutsideError)) throw error;
+    return undefined;
+  });
+
+/** One deadline for all the look-ups of a delivery. */
+export function beforeAck(): Patience {
+  const deadline = new Promise<undefined>((resolve) => setTimeout(resolve, LOOK_UP_MS, undefined).unref());
+  return (lookUp) => Promise.race([unhurried(lookUp), deadline]);
+}

@@ -1,0 +1,53 @@
+import { LRUCache } from "lru-cache";
+import type { Button } from "../../../../core/effects/effect.ts";
+import { parseMarkdown } from "../../../../core/markdown/parse.ts";
+import { splitMarkdown } from "../../../../core/markdown/split.ts";
+import { oneLine } from "../../../../core/text.ts";
+import { type Element, literal, toPlainText, toRichText } from "./rich-text.ts";
+
+/** `chat.update` refuses a `text` over about 4,000, and any first part may come to be edited. */
+const MAX_TEXT_BYTES = 3900;
+/** Blocks are refused at about 13,000 in all, and buttons need their share. */
+const MAX_BLOCK_BYTES = 10_000;
+/** Longer Markdown is cut without first being rendered whole. */
+const MAX_SOURCE_LENGTH = 20_000;
+const MAX_LABEL_LENGTH = 75;
+const ESCAPES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
+
+type Body = { text: string; blocks: object[] };
+
+/** One message. `unstyled` has the same words, in case Slack will not take its formatting. */
+export type Part = { styled: Body; unstyled: Body };
+
+function render(markdown: string) {
+  const elements = toRichText(parseMarkdown(markdown.toWellFormed()));
+  const plain = toPlainText(elements);
+  return { elements, plain, text: plain.replace(/[&<>]/g, (sign) => ESCAPES[sign] ?? sign) };
+}
+
+function fits(markdown: string): boolean {
+  if (markdown.length > MAX_SOURCE_LENGTH) return false;
+  const { elements, text } = render(markdown);
+  return Buffer.byteLength(text) <= MAX_TEXT_BYTES && Buffer.byteLength(JSON.stringify(elements)) <= MAX_BLOCK_BYTES;
+}
+
+/** An Effect is planned afresh for each of its parts, and splitting is the costly step. */
+const splits = new LRUCache<string, string[]>({ max: 32, memoMethod: (markdown) => splitMarkdown(markdown, fits) });
+
+export function renderParts(markdown: string, buttons: Button[] = []): Part[] {
+  const parts = splits
+    .memo(markdown)
+    .map(render)
+    .filter(({ plain }) => plain.trim());
+  return parts.map(({ elements, plain, text }, index) => {
+    const actions =
+      index === parts.length - 1 && buttons.length > 0 ? [{ type: "actions", elements: buttons.map(button) }] : [];
+    const body = (content: Element[]) => ({ text, blocks: [{ type: "rich_text", elements: content }, ...actions] });
+    return { styled: body(elements), unstyled: body([{ type: "rich_text_section", elements: literal(plain) }]) };
+  });
+}
+
+function button({ label, command, style }: Button, index: number) {
+  const text = { type: "plain_text", text: oneLine(label, MAX_LABEL_LENGTH) };
+  return { type: "button", action_id: `button-${index}`, text, value: command, style };
+}

@@ -1,0 +1,35 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { onTestFinished } from "vitest";
+import { createSlackChannel } from "../../../apps/bot/channels/slack/index.ts";
+import { startSlack } from "../../support/slack/index.ts";
+import { createHost } from "../github/setup.ts";
+
+export { effectOf, message, sendAll, signal } from "../github/setup.ts";
+
+export function slackHost() {
+  const host = Object.assign(createHost(), { imported: [] });
+  return Object.assign(host, { import: async (events) => void host.imported.push(...events) });
+}
+
+/** Starts a Channel, and points the fake's events at it. */
+export async function connect(slack, host, env = {}) {
+  const channel = createSlackChannel({ ...slack.env, ...env }, host);
+  const server = createServer((...exchange) => void channel.routes["/slack/events"](...exchange));
+  onTestFinished(async () => {
+    server.close().closeAllConnections();
+    await channel.stop();
+  });
+  await Promise.all([once(server.listen(0, "127.0.0.1"), "listening"), channel.start()]);
+  slack.target = `http://127.0.0.1:${server.address().port}/slack/events`;
+  return channel;
+}
+
+/** A started Channel, and an open channel that Heddle is in. */
+export async function setUp(options = {}) {
+  const slack = await startSlack(options);
+  const host = slackHost();
+  const channel = await connect(slack, host);
+  const last = () => host.events.at(-1);
+  return { slack, host, channel, general: slack.channel({ name: "general" }), last };
+}

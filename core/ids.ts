@@ -8,6 +8,8 @@ const PREFIXES = {
   effect: "eff",
   modelCall: "mdl",
   alert: "alr",
+  approval: "apr",
+  doubt: "dbt",
 } as const;
 
 /** Short enough for a model to copy, and its prefix says what it names. */

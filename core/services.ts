@@ -1,23 +1,24 @@
-import type { Role } from "../policies/role.ts";
-import type { Policy } from "../policies/schema.ts";
 import type { Channel } from "./channels/channel.ts";
 import { OutsideError } from "./channels/outside-error.ts";
 import type { Store } from "./database/store.ts";
 import type { Log } from "./logs/log.ts";
 import type { Models } from "./models/model.ts";
 import type { Place } from "./places/place.ts";
+import type { Live } from "./policy/live.ts";
 import type { Redact } from "./secrets/redact.ts";
 
-/** What the app hands to workers. */
+/** What the app hands to workers, to the API and to commands. */
 export type Services = {
   store: Store;
   log: Log;
   redact: Redact;
   models: Models;
   channels: ReadonlyMap<string, Channel>;
+  /** Those named in the settings. */
   admins: readonly string[];
-  policy: Policy;
-  roles: ReadonlyMap<string, Role>;
+  live: Live;
+  /** Every tool that a policy or a Role may name. */
+  toolNames: string[];
 };
 
 export function channelOf({ channels }: Services, { channel: name }: Pick<Place, "channel">): Channel {

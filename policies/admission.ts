@@ -1,19 +1,20 @@
-import type { EventKind, Policy, Rule } from "./schema.ts";
+import type { RepoFile } from "./repo-file.ts";
+import { matches, type Rule, type Subject } from "./rules.ts";
+import type { Policy } from "./schema.ts";
+import { type Trust, trustUnder } from "./trust.ts";
 
-export type Trust = "admin" | "trusted" | "stranger";
-
-/** All that admission knows of an Event. It is stored with the receipt. */
-export type Facts = {
-  event: EventKind;
+/** All that admission knows of an Event. It is stored with the receipt, so that a draft can be replayed. */
+export type Facts = Subject & {
   isBot: boolean;
-  /** Absent where it would have changed nothing, and so was not looked up. */
-  trust?: Trust;
+  /** What the settings, pairing and the Channel say of the actor. Absent where that could change nothing. */
+  given?: Trust;
+  /** Absent where the policy itself ignored the Event. */
+  repoFile?: Pick<RepoFile, "ignore" | "strangers">;
   addressed: boolean;
   command?: string;
-  draft: boolean;
-  openedByBot: boolean;
   muted: boolean;
-  /** A Session of the actor's owns the Thread, or waits there for their answer. */
+  reviewsPaused: boolean;
+  /** A Session of the actor's owns the Thread, waits there for their answer, or wrote what they reply to. */
   hasSession: boolean;
   /** The message before it is Heddle's answer to the actor. */
   followsAnswer: boolean;
@@ -25,45 +26,64 @@ export type Facts = {
   strangerSessionsToday: number;
 };
 
+/** `guidance` and `asked: false` mark work that a rule, and no person, calls for. */
 export type Decision = { rule: string } & (
-  | { outcome: "ignore" | "command" | "follow_up" | "request" | "candidate" }
-  | { outcome: "start"; role: string; asked: boolean }
+  | { outcome: "ignore" | "command" | "follow_up" | "request" }
+  | { outcome: "candidate"; guidance?: string }
+  | { outcome: "start"; role: string; asked: boolean; guidance?: string }
 );
 
 const ignore = (rule: string): Decision => ({ outcome: "ignore", rule });
 
-export function admit(policy: Policy, facts: Facts, trust: Trust): Decision {
-  const rule = policy.rules.find((each) => matches(each, facts));
+export const trustIn = (policy: Policy, { actor, given = "stranger" }: Facts): Trust =>
+  trustUnder(policy.trust, actor, given);
+
+/** Pure, so that replay is this very function over stored facts. */
+export function admit(policy: Policy, facts: Facts): Decision {
+  const rule = policy.rules.find(({ when }) => matches(when, facts));
   if (!rule) return ignore("no-rule");
   if (rule.do === "ignore") return ignore(rule.name);
-  const decision = spokenTo(rule, facts, trust) ?? unasked(rule) ?? ignore(whyNot(facts, trust));
+
+  const trust = trustIn(policy, facts);
+  const decision = spokenTo(rule, facts, trust) ?? unasked(rule, facts, trust) ?? ignore(whyNot(facts, trust));
   if (decision.outcome === "ignore") return decision;
-  const limit = limitReached(policy, facts, trust, decision);
-  return limit ? ignore(limit) : decision;
+  const bar = limitReached(policy, facts, trust, decision) ?? narrowing(facts, trust, decision);
+  return bar ? ignore(bar) : decision;
 }
 
-function matches({ when }: Rule, facts: Facts): boolean {
-  return (
-    (when.event ?? facts.event) === facts.event &&
-    (when.draft ?? facts.draft) === facts.draft &&
-    (when.opened_by_bot ?? facts.openedByBot) === facts.openedByBot
-  );
+/** Chatter comes to the same end whoever wrote it, and so need cost no call to its Channel. */
+export function dependsOnTrust(policy: Policy, facts: Facts): boolean {
+  const [low, high] = [admit(policy, { ...facts, given: "stranger" }), admit(policy, { ...facts, given: "admin" })];
+  return low.outcome !== "ignore" || high.outcome !== "ignore" || low.rule !== high.rule;
 }
 
-function spokenTo({ name: rule }: Rule, facts: Facts, trust: Trust): Decision | undefined {
+function spokenTo({ name: rule, strangers }: Rule, facts: Facts, trust: Trust): Decision | undefined {
   if (facts.isBot) return;
   const isMessage = facts.event === "message";
-  if (trust !== "stranger" && facts.addressed) return { outcome: facts.command ? "command" : "request", rule };
-  if (trust === "stranger" && !facts.isPullAuthor) return;
-  if (isMessage && facts.hasSession) return { outcome: "follow_up", rule };
-  if (trust === "stranger") {
-    return isMessage && facts.followsFinding ? { outcome: "start", role: "assistant", asked: true, rule } : undefined;
+  const isHeard = trust !== "stranger" || strangers;
+  if (isHeard && facts.addressed && facts.command) {
+    return trust !== "stranger" || facts.command === "help" ? { outcome: "command", rule } : undefined;
   }
-  if (isMessage && (facts.followsAnswer || facts.followsFinding)) return { outcome: "candidate", rule };
+  if (isHeard && facts.addressed) return { outcome: "request", rule };
+  if (!isMessage || !(isHeard || facts.isPullAuthor)) return;
+  if (facts.hasSession) return { outcome: "follow_up", rule };
+  if (isHeard && facts.followsFinding) return { outcome: "request", rule };
+  if (isHeard) return facts.followsAnswer ? { outcome: "candidate", rule } : undefined;
+  return facts.followsFinding ? { outcome: "start", role: "assistant", asked: true, rule } : undefined;
 }
 
-function unasked({ name: rule, do: action, role }: Rule): Decision | undefined {
-  return action === "start" && role ? { outcome: "start", role, asked: false, rule } : undefined;
+function unasked(
+  { name: rule, when, do: action, role, guidance, strangers }: Rule,
+  facts: Facts,
+  trust: Trust,
+): Decision | undefined {
+  const isWords = ["message", "edit", "opened", "review"].includes(facts.event);
+  // Two bots could keep each other talking, so a bot's words count only where the rule names it.
+  if (facts.isBot && isWords && !when.actor) return;
+  if (action === "start" && role) return { outcome: "start", role, asked: false, guidance, rule };
+  const isEligible = when.event ?? (facts.event === "message" || facts.event === "opened");
+  const isHeard = trust !== "stranger" || strangers || facts.isBot;
+  return action === "candidate" && isEligible && isHeard ? { outcome: "candidate", guidance, rule } : undefined;
 }
 
 function whyNot({ isBot, addressed }: Facts, trust: Trust): string {
@@ -71,12 +91,26 @@ function whyNot({ isBot, addressed }: Facts, trust: Trust): string {
   return addressed && trust === "stranger" ? "stranger" : "chatter";
 }
 
-function limitReached({ limits }: Policy, facts: Facts, trust: Trust, { outcome }: Decision): string | undefined {
-  const isCommand = outcome === "command";
-  if (facts.muted && !isCommand) return "muted";
-  const isBrake = isCommand && (facts.command === "stop" || facts.command === "mute");
-  if (trust !== "admin" && !isBrake && facts.recentReplies >= limits.replies_per_ten_minutes) return "reply-limit";
-  if (outcome !== "start") return;
-  if (facts.event === "revision" && facts.reviewRounds >= limits.review_rounds) return "review-rounds";
-  if (trust === "stranger" && facts.strangerSessionsToday >= limits.stranger_sessions_per_day) return "stranger-limit";
+/** These must get through whatever else is barred. */
+const isBrake = ({ command }: Facts, { outcome }: Decision) =>
+  outcome === "command" && ["stop", "mute", "deny"].includes(command ?? "");
+
+function limitReached({ limits }: Policy, facts: Facts, trust: Trust, decision: Decision): string | undefined {
+  const { outcome } = decision;
+  if (facts.muted && (outcome !== "command" || trust === "stranger")) return "muted";
+  if (trust !== "admin" && !isBrake(facts, decision) && facts.recentReplies >= limits.replies_per_ten_minutes)
+    return "reply-limit";
+  if (outcome === "start" && facts.event === "revision" && facts.reviewRounds >= limits.review_rounds)
+    return "review-rounds";
+  if (outcome === "start" && facts.event === "revision" && facts.reviewsPaused) return "reviews-paused";
+  const mayStart = outcome !== "command" && outcome !== "follow_up";
+  if (mayStart && trust === "stranger" && facts.strangerSessionsToday >= limits.stranger_sessions_per_day)
+    return "stranger-limit";
+}
+
+/** A repository's file is asked last, and can only turn a decision into `ignore`. */
+function narrowing(facts: Facts, trust: Trust, decision: Decision): string | undefined {
+  const { ignore: ignored = [], strangers } = facts.repoFile ?? {};
+  const isClosed = strangers === false && trust === "stranger";
+  if (!isBrake(facts, decision) && (isClosed || ignored.some((when) => matches(when, facts)))) return "repository-file";
 }

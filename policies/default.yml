@@ -15,8 +15,3 @@ rules:
 
   - name: requests
     do: requests
-
-limits:
-  review_rounds: 5
-  stranger_sessions_per_day: 20
-  replies_per_ten_minutes: 30

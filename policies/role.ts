@@ -1,19 +1,68 @@
-import { parse } from "yaml";
 import { z } from "zod";
+import { DocumentError, type Fault, nearest, parseDocumentAs, tidy } from "./document.ts";
+import { matchesName } from "./patterns.ts";
 
+const MAX_PROMPT_LENGTH = 50_000;
+
+/** The SKILL.md format writes a list as words with spaces between. */
+const words = z.union([z.string().transform((list): string[] => list.match(/[^\s,]+/g) ?? []), z.array(z.string())]);
+
+/** The SKILL.md format's own fields, with Heddle's under `metadata`, where it keeps room for them. */
 const frontMatter = z.strictObject({
-  name: z.string(),
-  description: z.string(),
-  tier: z.enum(["fast", "strong"]),
-  tools: z.array(z.string()),
-  limits: z.strictObject({ steps: z.int().min(1), tokens: z.int().min(1), minutes: z.number().positive() }),
+  name: z
+    .string()
+    .regex(/^(?!router$)[a-z\d][a-z\d-]{0,63}$/, "use lower-case letters, digits and hyphens, and not the name router"),
+  description: z.string().trim().min(1).max(1024),
+  "allowed-tools": words.default([]),
+  license: z.string().optional(),
+  compatibility: z.string().optional(),
+  metadata: z
+    .object({
+      tier: z.enum(["fast", "strong"]).default("strong"),
+      "may-call": words.default([]),
+      "max-steps": z.coerce.number().int().min(1).default(40),
+      "max-tokens": z.coerce.number().int().min(1).default(1_500_000),
+      "max-minutes": z.coerce.number().positive().default(30),
+    })
+    .prefault({}),
 });
 
-export type Role = z.infer<typeof frontMatter> & { prompt: string };
+export type Limits = { steps: number; tokens: number; minutes: number };
 
-export type Limits = Role["limits"];
+export type RoleDefinition = {
+  name: string;
+  description: string;
+  prompt: string;
+  /** Names, in which `*` stands for anything. */
+  tools: string[];
+  tier: "fast" | "strong";
+  /** The Roles that it may start as its children. */
+  mayCall: string[];
+  limits: Limits;
+};
 
-export function parseRole(source: string): Role {
-  const [, head = "", prompt = ""] = /^---\n(.*?)\n---\n(.*)$/s.exec(source) ?? [];
-  return { ...frontMatter.parse(parse(head)), prompt: prompt.trim() };
+export type Role = RoleDefinition & { version: number };
+
+/** Reads a SKILL.md, and throws a `DocumentError`. A stored one is read without `known`. */
+export function parseRole(source: string, known?: { tools: string[] }): RoleDefinition {
+  const [, head, body = ""] = /^(\s*---[ \t]*\n.*?\n)---[ \t]*(?:\n(.*))?$/s.exec(tidy(source)) ?? [];
+  const prompt = body.trim();
+  if (!head || !prompt || prompt.length > MAX_PROMPT_LENGTH) {
+    const message = `a SKILL.md is UTF-8 text: front matter between two lines of ---, then a prompt of up to ${MAX_PROMPT_LENGTH} characters`;
+    throw new DocumentError([{ line: 1, column: 1, message }]);
+  }
+  const parsed = parseDocumentAs(frontMatter, head, (role) =>
+    known ? unknownTools(role["allowed-tools"], known.tools) : [],
+  );
+  const { name, description, "allowed-tools": tools, metadata } = parsed;
+  const limits = { steps: metadata["max-steps"], tokens: metadata["max-tokens"], minutes: metadata["max-minutes"] };
+  return { name, description, prompt, tools, tier: metadata.tier, mayCall: metadata["may-call"], limits };
 }
+
+const unknownTools = (given: string[], tools: string[]): Fault[] =>
+  given
+    .filter((name) => !matchesName([name], tools))
+    .map((name) => ({
+      path: ["allowed-tools"],
+      message: `there is no tool "${name}". Did you mean "${nearest(name, tools)}"?`,
+    }));

@@ -1,44 +1,101 @@
 import { z } from "zod";
+import { budgetsSchema, priceSchema } from "./budgets.ts";
+import { type Fault, nearest, parseDocumentAs } from "./document.ts";
+import { grantSchema } from "./grants.ts";
+import { matchesName } from "./patterns.ts";
+import { quietHoursSchema } from "./quiet-hours.ts";
+import { reviewsSchema } from "./reviews.ts";
+import { ruleSchema } from "./rules.ts";
+import { spacesSchema } from "./spaces.ts";
+import { trustSchema } from "./trust.ts";
 
-const EVENT_KINDS = [
-  "message",
-  "edit",
-  "deletion",
-  "opened",
-  "closed",
-  "reopened",
-  "labeled",
-  "revision",
-  "review",
-  "push",
-  "ci",
-  "installation",
-  "other",
-] as const;
-
-export type EventKind = (typeof EVENT_KINDS)[number];
-
-const when = z.strictObject({
-  event: z.enum(EVENT_KINDS).optional(),
-  draft: z.boolean().optional(),
-  opened_by_bot: z.boolean().optional(),
+const approvals = z.strictObject({
+  expire_hours: z
+    .number()
+    .positive()
+    .max(720)
+    .default(24)
+    .describe("Also how long each link of the chain may hold a doubt."),
+  min_confidence: z
+    .number()
+    .min(0)
+    .max(1)
+    .default(0.7)
+    .describe("A write that a Session is less sure of needs an Approval."),
+  escalation: z
+    .array(z.union([z.enum(["requester", "admins"]), z.strictObject({ role: z.string() })]))
+    .default(["requester", "admins"])
+    .describe("Who is asked, in turn, to rule on a doubt."),
 });
 
-const rule = z.strictObject({
-  name: z.string(),
-  when: when.default({}),
-  do: z.enum(["ignore", "requests", "start"]),
-  role: z.string().optional(),
+const limits = z.strictObject({
+  review_rounds: z.int().min(0).default(5).describe("Automatic reviews of one pull request."),
+  stranger_sessions_per_day: z.int().min(0).default(20).describe("In each repository or chat."),
+  replies_per_ten_minutes: z.int().min(1).default(30).describe("In each Thread, but for admins' requests."),
 });
 
-export const policySchema = z.strictObject({
-  rules: z.array(rule),
-  limits: z.strictObject({
-    review_rounds: z.int().min(0),
-    stranger_sessions_per_day: z.int().min(0),
-    replies_per_ten_minutes: z.int().min(1),
-  }),
+const models = z.strictObject({
+  fast: z.string().optional().describe("In place of HEDDLE_FAST_MODEL, on the same server."),
+  strong: z.string().optional().describe("In place of HEDDLE_STRONG_MODEL, on the same server."),
+  prices: z.record(z.string(), priceSchema).default({}),
 });
+
+const voice = z.strictObject({
+  language: z.string().max(100).optional().describe("Default: the asker's."),
+  tone: z.string().max(1000).optional(),
+});
+
+export const policySchema = z
+  .strictObject({
+    shadow: z.boolean().default(false).describe("Do the work and record its Effects, but send none."),
+    rules: z.array(ruleSchema).max(500).describe("The first that matches an Event decides what becomes of it."),
+    trust: trustSchema.prefault({}),
+    spaces: spacesSchema.default({}),
+    grants: z.array(grantSchema).max(1000).default([]),
+    approvals: approvals.prefault({}),
+    budgets: budgetsSchema.prefault({}),
+    limits: limits.prefault({}),
+    reviews: reviewsSchema.default({}),
+    quiet_hours: quietHoursSchema.optional(),
+    voice: voice.prefault({}),
+    models: models.prefault({}),
+  })
+  .meta({ title: "Heddle's policy" });
 
 export type Policy = z.infer<typeof policySchema>;
-export type Rule = z.infer<typeof rule>;
+
+/** What a policy may name. */
+export type Known = { roles: string[]; tools: string[] };
+
+/** Throws a `DocumentError`. A stored policy is read without `known`, since a later version may have dropped a tool. */
+export function parsePolicy(source: string, known?: Known): Policy {
+  return parseDocumentAs(policySchema, source, (policy) => [
+    ...doubledNames(policy),
+    ...(known ? unknownNames(policy, known) : []),
+  ]);
+}
+
+function doubledNames({ rules }: Policy): Fault[] {
+  return rules.flatMap(({ name }, index) =>
+    rules.findIndex((rule) => rule.name === name) < index
+      ? { path: ["rules", index, "name"], message: `an earlier rule is named "${name}" too` }
+      : [],
+  );
+}
+
+function unknownNames({ rules, grants, approvals }: Policy, { roles, tools }: Known): Fault[] {
+  const check = (path: Fault["path"], what: string, given: string[], among: string[]) =>
+    given
+      .filter((name) => !matchesName([name], among))
+      .map((name) => ({ path, message: `there is no ${what} "${name}". Did you mean "${nearest(name, among)}"?` }));
+  return [
+    ...rules.flatMap(({ role }, index) => check(["rules", index, "role"], "Role", role ? [role] : [], roles)),
+    ...grants.flatMap((grant, index) => [
+      ...check(["grants", index, "tools"], "tool", grant.tools, tools),
+      ...check(["grants", index, "role"], "Role", grant.role ?? [], roles),
+    ]),
+    ...approvals.escalation.flatMap((link, index) =>
+      check(["approvals", "escalation", index], "Role", typeof link === "string" ? [] : [link.role], roles),
+    ),
+  ];
+}

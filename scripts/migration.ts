@@ -9,9 +9,7 @@ const { values, positionals } = parseArgs({ options: { empty: { type: "boolean" 
 const name = positionals.join("_");
 if (!/^[\w-]+$/.test(name)) {
   console.error("Usage: npm run migration -- NAME [--empty]");
-  console.error(
-    "Writes what schema.prisma has gained since the last migration, or with --empty a file for your own SQL.",
-  );
+  console.error("Writes what the schema has gained since the last migration, or with --empty a file for your own SQL.");
   process.exit(1);
 }
 
@@ -33,5 +31,5 @@ if (sql || values.empty) {
   writeFileSync(packagePath(folder, "migration.sql"), sql);
   console.log(`Wrote ${folder}/migration.sql`);
 } else {
-  console.log("The migrations already match schema.prisma.");
+  console.log("The migrations already match the schema.");
 }

@@ -43,10 +43,12 @@ async function ensureOutput(output, inputs, make) {
 }
 
 export function ensurePrismaClient() {
-  const inputs = ["prisma/schema.prisma", "node_modules/prisma/package.json"];
+  const inputs = [...filesIn("prisma", ".prisma"), "node_modules/prisma/package.json"];
   // Generating never runs the native engine; naming any executable keeps Prisma from downloading it.
   const env = { PRISMA_SCHEMA_ENGINE_BINARY: process.execPath, CHECKPOINT_DISABLE: "1" };
-  return ensureOutput("core/database/generated", inputs, () => runTool("prisma", ["generate", "--no-hints"], env));
+  return ensureOutput("core/database/generated", inputs, () =>
+    runTool("prisma", ["generate", "--schema", "prisma", "--no-hints"], env),
+  );
 }
 
 export async function ensureBuild() {

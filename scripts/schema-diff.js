@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { PrismaPg } from "@prisma/adapter-pg";
 import { bindMigrationAwareSqlAdapterFactory, ColumnTypeEnum } from "@prisma/driver-adapter-utils";
 import * as bindings from "@prisma/schema-engine-wasm/schema_engine_bg";
@@ -48,8 +48,14 @@ function createAdapterFactory(pool) {
   return bindMigrationAwareSqlAdapterFactory(factory);
 }
 
+const readSchema = () =>
+  readdirSync(packagePath("prisma"))
+    .filter((name) => name.endsWith(".prisma"))
+    .map((name) => readFileSync(packagePath("prisma", name), "utf8"))
+    .join("\n");
+
 /** The SQL that would bring this database to the schema; empty where they agree. */
-export async function diffSchema(databaseUrl, content = readFileSync(packagePath("prisma/schema.prisma"), "utf8")) {
+export async function diffSchema(databaseUrl, content = readSchema()) {
   const files = [{ path: "schema.prisma", content }];
   const pool = new pg.Pool({ connectionString: databaseUrl });
   try {

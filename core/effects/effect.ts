@@ -1,3 +1,4 @@
+import type { Audited } from "../audit/audit.ts";
 import type { Effect as EffectRow } from "../database/generated/client.ts";
 import type { Address } from "../places/place.ts";
 
@@ -22,4 +23,8 @@ export type EffectContent =
 /** What one outside write left there. */
 export type Sent = { id: string; url?: string };
 
-export type Effect = Omit<EffectRow, "content" | "sent"> & { content: EffectContent; sent: Sent[] };
+export type Effect = Omit<EffectRow, "content" | "sent" | "madeBy"> & {
+  content: EffectContent;
+  sent: Sent[];
+  madeBy: Pick<Audited, "role" | "actor">;
+};

@@ -1,3 +1,4 @@
+import { type Audited, audit } from "../audit/audit.ts";
 import type { Db } from "../database/client.ts";
 import type { Effect as EffectRow } from "../database/generated/client.ts";
 import type { Tx } from "../database/store.ts";
@@ -9,36 +10,61 @@ import { fromNow } from "../time.ts";
 import type { Effect, EffectContent, Sent } from "./effect.ts";
 
 /** Where an Effect goes and why: the Event that it answers, for whom, and the Turn or Session that made it. */
-export type Origin = { thread: Thread; eventId: string; requester: string | null; journalId?: string };
+export type Origin = {
+  thread: Thread;
+  eventId: string;
+  requester: string | null;
+  journalId?: string;
+  role?: Audited["role"];
+};
+
+type EffectOptions = { id?: string; slot?: string; dueAt?: Date; awaited?: boolean; unasked?: boolean };
 
 export async function createEffect(
   { db, wake }: Tx,
-  { thread, eventId, journalId }: Origin,
+  { thread, eventId, journalId, requester, role }: Origin,
   content: EffectContent,
-  { slot, dueAt }: { slot?: string; dueAt?: Date } = {},
+  { id = createId("effect"), dueAt, ...options }: EffectOptions = {},
 ): Promise<string> {
-  const id = createId("effect");
   await db.effect.createMany({
-    data: { id, threadId: thread.id, eventId, journalId, slot, content, dueAt: dueAt ?? new Date() },
+    data: {
+      id,
+      threadId: thread.id,
+      eventId,
+      journalId,
+      content,
+      madeBy: { role, actor: requester },
+      unasked: !requester,
+      ...options,
+      dueAt: dueAt ?? new Date(),
+    },
   });
   wake("delivery", thread.id, dueAt);
   return id;
 }
 
 /** Speaks in a Thread. The words become one of its Events at once, so the next prompt has them. */
-export async function say(tx: Tx, origin: Origin, words: string | (EffectContent & { kind: "message" | "review" })) {
+export async function say(
+  tx: Tx,
+  origin: Origin,
+  words: string | (EffectContent & { kind: "message" | "review" }),
+  options?: EffectOptions,
+) {
   const content = typeof words === "string" ? ({ kind: "message", text: words } as const) : words;
   const { channel } = origin.thread.place;
+  const effectId = await createEffect(tx, origin, content, options);
   const message = {
-    key: ownMessageKey(await createEffect(tx, origin, content)),
+    key: ownMessageKey(effectId),
     channel,
     kind: content.kind,
     actor: { id: `${channel}:heddle`, name: "Heddle", kind: "self" as const },
     text: content.text,
-    details: { to: origin.requester ?? undefined },
+    // A command's reply is to nobody, so that "thanks" after one costs no model call.
+    details: { to: (origin.journalId && origin.requester) ?? undefined },
     sentAt: new Date(),
   };
   await insertEvent(tx.db, message, origin.thread.id, "own-message");
+  return effectId;
 }
 
 export async function react(tx: Tx, thread: Thread, { id, actor, details: { message } }: Event): Promise<void> {
@@ -56,7 +82,8 @@ export async function setStatus(tx: Tx, origin: Origin, text: string, { final }:
     RETURNING "dueAt"`;
   if (final && (await tx.db.effect.count({ where })) === 0) return;
   const dueAt = final ? undefined : (unsent?.dueAt ?? fromNow(STATUS_EVERY_MS));
-  await createEffect(tx, origin, { kind: "message", text }, { slot: where.slot, dueAt });
+  const buttons = final ? undefined : [{ label: "Stop", command: `stop ${origin.journalId}` }];
+  await createEffect(tx, origin, { kind: "message", text, buttons }, { slot: where.slot, dueAt });
 }
 
 const toEffect = (row: EffectRow): Effect => row as Effect;
@@ -84,4 +111,29 @@ export async function advance(db: Db, seen: Effect, change: EffectChange): Promi
   const { id, state, attempts } = seen;
   const { count } = await db.effect.updateMany({ where: { id, state, attempts }, data: change });
   return count > 0 ? { ...seen, ...change } : undefined;
+}
+
+/** An Effect's last change: it goes on record, and a Session that awaits it is woken. */
+export async function settleEffect(
+  tx: Tx,
+  seen: Effect,
+  change: EffectChange & Pick<Effect, "state">,
+  identity?: string,
+) {
+  const settled = await advance(tx.db, seen, { ...change, dueAt: null });
+  if (!settled) return;
+  const { id: subject, content, madeBy, awaited, journalId } = seen;
+  if (content.kind !== "reaction") {
+    await audit(tx.db, {
+      kind: "effect",
+      action: content.kind,
+      subject,
+      outcome: change.state,
+      ...madeBy,
+      identity,
+      content,
+    });
+  }
+  if (awaited && journalId) tx.wake("session", journalId);
+  return settled;
 }

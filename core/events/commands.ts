@@ -1,10 +1,41 @@
-const COMMANDS = ["help", "status", "stop", "mute", "unmute", "review", "review full"] as const;
+const NOTHING = /^[\s\p{P}]*$/u;
+const id = (prefix: string) => new RegExp(`^(${prefix}_[a-z\\d]{13})\\W*$`, "i");
 
-export type Command = (typeof COMMANDS)[number];
+/** Each command, with what may follow its name. The first group is its argument. */
+const GRAMMAR = {
+  help: [NOTHING],
+  status: [NOTHING],
+  stop: [NOTHING, id("ses")],
+  mute: [NOTHING],
+  unmute: [NOTHING],
+  "review full": [NOTHING],
+  review: [NOTHING],
+  describe: [NOTHING],
+  pause: [NOTHING],
+  resume: [NOTHING],
+  dismiss: [NOTHING],
+  why: [/^$/, id("evt"), /^<?(https?:\/\/[^\s<>]+)>?$/],
+  approve: [id("apr")],
+  always: [id("apr")],
+  deny: [id("apr")],
+  answer: [/^(dbt_[a-z\d]{13}\b.+)$/is],
+  pass: [id("dbt")],
+} satisfies Record<string, RegExp[]>;
+
+export type Command = keyof typeof GRAMMAR;
+
+const MAX_LENGTH = 4000;
 
 /** Only a message that says nothing more is a command: "stop using tabs" is for the Router. */
-export function parseCommand(ask: string): Command | undefined {
-  if (ask.length > 100) return;
-  const words = (ask.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => word !== "please").join(" ");
-  return COMMANDS.find((command) => command === words);
+export function parseCommand(ask: string): { name: Command; argument?: string } | undefined {
+  if (ask.length > MAX_LENGTH) return;
+  const said = ask
+    .replace(/^[\s\p{P}]*(?:please\b\W*)?/iu, "")
+    .replace(/[ ,]{0,3}\bplease\W{0,3}$/i, "")
+    .trim();
+  for (const [name, patterns] of Object.entries(GRAMMAR)) {
+    if (said.slice(0, name.length).toLowerCase() !== name || /\w/.test(said.charAt(name.length))) continue;
+    const match = patterns.map((pattern) => pattern.exec(said.slice(name.length).trim())).find(Boolean);
+    if (match) return { name: name as Command, argument: match[1] };
+  }
 }

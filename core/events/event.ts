@@ -33,6 +33,8 @@ export type EventDetails = {
   /** It is the press of a button, whose command is its `ask`. */
   pressed?: boolean;
   files?: Attachment[];
+  /** Of a command: what follows its name. */
+  argument?: string;
   /** Of Heddle's own message: whom it answers. */
   to?: string;
 };

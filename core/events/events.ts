@@ -1,4 +1,5 @@
-import type { Facts, Trust } from "../../policies/admission.ts";
+import type { Facts } from "../../policies/admission.ts";
+import type { Trust } from "../../policies/trust.ts";
 import type { Db } from "../database/client.ts";
 import type { Event as EventRow } from "../database/generated/client.ts";
 import type { Event } from "./event.ts";
@@ -16,8 +17,10 @@ export async function unadmittedEvents(db: Db, threadId: string): Promise<Event[
   return rows.map(toEvent);
 }
 
-/** How far admission trusted an Event's actor. */
-export const trustAt = (event: Event): Trust => (event.facts as Facts | null)?.trust ?? "stranger";
+/** What a receipt keeps: admission's facts but for the text, and what it made of them. */
+export type StoredFacts = Omit<Facts, "text"> & { trust: Trust; policyVersion: number };
+
+export const factsOf = ({ facts }: Pick<Event, "facts">) => facts as StoredFacts | null;
 
 const RECENT_EVENTS = 60;
 

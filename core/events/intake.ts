@@ -55,14 +55,15 @@ export async function storeHistory(store: Store, thread: Thread, events: Incomin
  */
 export async function insertEvent(db: Db, event: IncomingEvent, threadId?: string, ignoredAs?: string) {
   const { key, channel, kind, actor, subject, text, ask, url, details = {}, sentAt } = event;
+  const command = ask === undefined ? undefined : parseCommand(ask);
   const outcome: Outcome | undefined = ignoredAs ? "ignore" : undefined;
   // GitHub counts whole seconds. With every Channel cut to that, the order of arrival settles the rest.
   const [row] = await db.$queryRaw<{ id: string }[]>`
     INSERT INTO "Event" AS known (id, key, channel, "threadId", kind, actor, "actorName", "actorKind", subject, text,
       addressed, command, url, details, "sentAt", outcome, rule)
     VALUES (${createId("event")}, ${key}, ${channel}, ${threadId}, ${kind}::"EventKind", ${actor.id}, ${actor.name},
-      ${actor.kind}::"ActorKind", ${subject}, ${text}, ${ask !== undefined}, ${ask && parseCommand(ask)}, ${url},
-      ${JSON.stringify(storable(details))}::jsonb, date_trunc('second', ${sentAt}::timestamptz), ${outcome}::"Outcome", ${ignoredAs})
+      ${actor.kind}::"ActorKind", ${subject}, ${text}, ${ask !== undefined}, ${command?.name}, ${url},
+      ${JSON.stringify(storable({ ...details, argument: command?.argument }))}::jsonb, date_trunc('second', ${sentAt}::timestamptz), ${outcome}::"Outcome", ${ignoredAs})
     ON CONFLICT (key) DO UPDATE
     SET seq = excluded.seq, text = excluded.text, addressed = excluded.addressed, command = excluded.command,
       details = excluded.details, outcome = NULL, rule = NULL

@@ -16,7 +16,7 @@ export interface Repository {
   permalink(sha: string, path: string, line?: number): string;
 }
 
-/** `pattern` is an extended regular expression; `path` is a folder or a glob. */
+/** `pattern` is a Perl-style regular expression; `path` is a folder or a glob. */
 export type CodeQuery = { pattern: string; path?: string; ignoreCase?: boolean; limit: number };
 
 export type Match = { path: string; line: number; text: string };

@@ -1,6 +1,7 @@
 import type { Db } from "../database/client.ts";
 import type { Prisma } from "../database/generated/client.ts";
-import type { Transact, Tx } from "../database/store.ts";
+import type { Tx } from "../database/store.ts";
+import type { Lease } from "../queues/worker.ts";
 import type { Step } from "./step.ts";
 
 /** The Steps of a Turn or a Session. They are its whole state: resuming is reading them. */
@@ -9,17 +10,17 @@ export class Journal {
 
   constructor(
     readonly id: string,
-    private readonly transaction: Transact,
+    private readonly lease: Lease,
     readonly steps: Step[] = [],
   ) {
     this.#committed = steps.length;
   }
 
-  static async load(db: Db, id: string, transaction: Transact): Promise<Journal> {
+  static async load(db: Db, id: string, lease: Lease): Promise<Journal> {
     const rows = await db.step.findMany({ where: { journalId: id }, orderBy: { index: "asc" } });
     return new Journal(
       id,
-      transaction,
+      lease,
       rows.map(({ data }) => data as Step),
     );
   }
@@ -39,10 +40,11 @@ export class Journal {
       .map((step, index) => ({ journalId: this.id, index, data: step as Prisma.InputJsonObject }))
       .slice(this.#committed);
     if (data.length === 0 && !together) return;
-    await this.transaction(async (tx) => {
+    await this.lease.transaction(async (tx) => {
       if (data.length > 0) await tx.db.step.createMany({ data });
       await together?.(tx);
     });
     this.#committed += data.length;
+    if (data.length > 0) this.lease.progressed();
   }
 }

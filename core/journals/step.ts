@@ -1,16 +1,31 @@
-import type { Answer } from "../models/model.ts";
+import type { Answer, Image } from "../models/model.ts";
 
 /** What a tool asks for once every call of the same answer has its result. */
-export type Next = { do: "end" } | { do: "wait"; for: "person" | "event"; until: string };
+export type Next = { do: "end" } | { do: "wait"; for: "person" | "event" | "outcome"; until: string };
+
+/** What a call's real result hangs on: an Approval, an Effect, a child Session, a doubt. It is looked at again by `until`. */
+export type Awaited = { id: string; until?: string };
 
 export type Step =
   | { kind: "system"; text: string }
-  | { kind: "input"; text: string }
+  | { kind: "input"; text: string; images?: Image[] }
   /** Kept for tools, and never shown to the model. */
   | { kind: "pin"; name: string; value: unknown }
   | { kind: "answer"; answer: Answer; tokens: number; durationMs: number }
   /** Asks again for an answer that was empty or cut off. */
   | { kind: "repair"; text: string }
-  | { kind: "result"; callId: string; text: string; fault?: "arguments" | "tool"; next?: Next; durationMs: number }
+  | {
+      kind: "result";
+      callId: string;
+      text: string;
+      fault?: "arguments" | "tool";
+      next?: Next;
+      awaits?: Awaited;
+      durationMs: number;
+    }
+  /** What came of a call that was awaited. With `awaits`, it now hangs on something else. */
+  | { kind: "outcome"; callId: string; text: string; awaits?: Awaited }
+  /** The answer before it was posted, though the work goes on. */
+  | { kind: "said" }
   /** Ends a run. A reopened Session goes on after it, with fresh limits. */
   | { kind: "end" };

@@ -1,33 +1,106 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Price } from "../../policies/budgets.ts";
+import { type Budget, budgetsOf, type Payer } from "../budgets/budgets.ts";
+import { type Amount, alertOfBudget, BudgetError, reserve, settle } from "../budgets/spend.ts";
+import type { Prisma } from "../database/generated/client.ts";
 import { createId } from "../ids.ts";
+import type { Redact } from "../secrets/redact.ts";
 import type { Services } from "../services.ts";
-import { type Answer, ModelError, type ModelRequest, type Usage } from "./model.ts";
+import { MINUTE_MS } from "../time.ts";
+import { type Answer, type Message, ModelError, type ModelRequest, type Usage } from "./model.ts";
+import { promptTokens } from "./tokens.ts";
 
 const NO_USAGE: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
+const WAIT_FOR_ROOM_MS = MINUTE_MS;
+
+export type Cause = { journalId: string; eventId: string; payer: Payer };
 
 export type Called = { answer: Answer; tokens: number; durationMs: number };
 
-/** The one way to a model: secrets are kept out of the prompt, and the call is recorded however it ends. */
+/**
+ * The one way to a model. The most that the call can cost is reserved first and settled after,
+ * secrets are kept out of its prompt and its answer, and it is on record however it ends.
+ */
 export async function callModel(
-  { models, store, log, redact }: Services,
-  cause: { journalId: string; eventId: string },
+  services: Services,
+  { payer, ...cause }: Cause,
   request: ModelRequest,
 ): Promise<Called> {
-  const { tier } = request;
-  const { model } = models.limits(tier);
-  const began = Date.now();
+  const { models, store, log, redact, live } = services;
+  const { tier, signal } = request;
+  const limits = models.limits(tier);
+  const model = live.policy.models[tier] ?? limits.model;
+  const price = live.policy.models.prices[model];
+  const budgets = price?.input === 0 && price.output === 0 ? [] : budgetsOf(live.policy, payer);
+  const messages = request.messages.map((message): Message => ({ ...message, text: redact(message.text) }));
 
-  async function record(usage: Usage, error?: string) {
-    const call = { id: createId("modelCall"), ...cause, tier, model, ...usage, durationMs: Date.now() - began, error };
-    await store.db.modelCall.createMany({ data: call });
-    log.info(call, "Called a model");
-    return call;
+  const most = {
+    inputTokens: promptTokens(messages, request.tools),
+    cachedTokens: 0,
+    outputTokens: limits.maxOutputTokens,
+  };
+  const call = { id: createId("modelCall"), ...cause, tier, model };
+  const reserved = amountOf(most, price);
+  await takeRoom(services, budgets, reserved, { ...call, ...NO_USAGE, durationMs: 0, error: "unfinished" }, signal);
+
+  const began = Date.now();
+  async function record(usage: Usage, error: string | null) {
+    const cost = amountOf(usage, price);
+    const data = { ...usage, microUsd: price ? cost.microUsd : null, durationMs: Date.now() - began, error };
+    await store.transaction(async (tx) => {
+      await tx.db.modelCall.updateMany({ where: { id: call.id }, data });
+      await settle(tx, log, budgets, reserved, cost);
+    });
+    log.info({ ...call, ...data }, "Called a model");
+    return { tokens: cost.tokens, durationMs: data.durationMs };
   }
 
-  const messages = request.messages.map((message) => ({ ...message, text: redact(message.text) }));
-  const { answer, usage } = await models.complete({ ...request, messages }).catch(async (error: unknown) => {
-    await record(NO_USAGE, error instanceof ModelError ? error.kind : "interrupted");
+  const { answer, usage } = await models.complete({ ...request, model, messages }).catch(async (error: unknown) => {
+    // A provider charges for a prompt that it has read, though nobody waits for the answer.
+    await (error instanceof ModelError
+      ? record(NO_USAGE, error.kind)
+      : record({ ...most, outputTokens: 0 }, "interrupted"));
     throw error;
   });
-  const { durationMs } = await record(usage);
-  return { answer, tokens: usage.inputTokens + usage.outputTokens, durationMs };
+  return { answer: withoutSecrets(answer, redact), ...(await record(usage, null)) };
 }
+
+/** A price for a million tokens in dollars is the price of one in millionths. */
+function amountOf({ inputTokens, cachedTokens, outputTokens }: Usage, price?: Price): Amount {
+  const { input = 0, cached_input: cached = input, output = 0 } = price ?? {};
+  const microUsd = (inputTokens - cachedTokens) * input + cachedTokens * cached + outputTokens * output;
+  return { tokens: inputTokens + outputTokens, microUsd: Math.ceil(microUsd) };
+}
+
+async function takeRoom(
+  { store, log }: Services,
+  budgets: Budget[],
+  most: Amount,
+  call: Prisma.ModelCallCreateManyInput,
+  signal: AbortSignal,
+) {
+  for (
+    const deadline = Date.now() + WAIT_FOR_ROOM_MS;
+    ;
+    await sleep(250 + Math.random() * 500, undefined, { signal })
+  ) {
+    try {
+      return await store.transaction(async ({ db }) => {
+        await db.modelCall.createMany({ data: call });
+        await reserve(db, budgets, most);
+      });
+    } catch (error) {
+      if (!(error instanceof BudgetError)) throw error;
+      if (error.mayClear && Date.now() < deadline) continue;
+      if (error.budget.period) await store.transaction((tx) => alertOfBudget(tx, log, error.budget, "used up"));
+      throw error;
+    }
+  }
+}
+
+/** Every Effect's words come from here or from Heddle's own sentences. */
+const withoutSecrets = (answer: Answer, redact: Redact): Answer => ({
+  ...answer,
+  text: redact(answer.text),
+  calls: answer.calls.map((call) => ({ ...call, args: redact(call.args) })),
+});

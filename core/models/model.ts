@@ -12,8 +12,10 @@ export type Answer = {
   carry?: unknown;
 };
 
+export type Image = { mimeType: string; base64: string };
+
 export type Message =
-  | { role: "system" | "user"; text: string }
+  | { role: "system" | "user"; text: string; images?: Image[] }
   | ({ role: "assistant" } & Pick<Answer, "text" | "calls" | "carry">)
   | { role: "tool"; callId: string; text: string };
 

@@ -1,10 +1,32 @@
-import type { Trust } from "../../policies/admission.ts";
+import { type Trust, trustUnder } from "../../policies/trust.ts";
 import type { Place } from "../places/place.ts";
 import { channelOf, type Services } from "../services.ts";
+import { type Person, personOf } from "./accounts.ts";
 
-/** May ask the Place's Channel, so call it outside a transaction. */
+const isGivenAdmin = ({ admins }: Services, { accounts, paired }: Person) =>
+  accounts.some((account) => admins.includes(account)) || paired.some(({ trust }) => trust === "admin");
+
+export const isAdmin = (services: Services, person: Person): boolean =>
+  trustUnder(services.live.policy.trust, person.accounts, isGivenAdmin(services, person) ? "admin" : "stranger") ===
+  "admin";
+
+/** What the settings, pairing and the Place's Channel say. It may ask that Channel, so call it outside a transaction. */
+export async function givenTrust(services: Services, person: Person, place: Place): Promise<Trust> {
+  if (isGivenAdmin(services, person)) return "admin";
+  for (const account of person.accounts.filter((each) => each.startsWith(`${place.channel}:`))) {
+    const isPaired = person.paired.some(({ actor }) => actor === account);
+    if (isPaired || (await channelOf(services, place).trusts(account, place))) return "trusted";
+  }
+  return "stranger";
+}
+
 export async function trustOf(services: Services, actor: string, place: Place): Promise<Trust> {
-  if (services.admins.includes(actor)) return "admin";
-  const isTrusted = actor.startsWith(`${place.channel}:`) && (await channelOf(services, place).trusts(actor, place));
-  return isTrusted ? "trusted" : "stranger";
+  const person = await personOf(services.store.db, actor);
+  return trustUnder(services.live.policy.trust, person.accounts, await givenTrust(services, person, place));
+}
+
+export async function listAdmins({ store, admins, live }: Services): Promise<string[]> {
+  const paired = await store.db.account.findMany({ where: { trust: "admin" } });
+  const named = live.policy.trust.admins.map((actor) => actor.toLowerCase());
+  return [...new Set([...admins, ...named, ...paired.map(({ actor }) => actor)])];
 }

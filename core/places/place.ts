@@ -20,3 +20,10 @@ export type IncomingPlace = {
   /** When this was true at the source. An older account never replaces a newer one. */
   asOf: Date;
 };
+
+/** Channels in which no two Places share a name. Elsewhere anyone can give a chat any title. */
+const UNIQUELY_NAMED = ["github", "slack"];
+
+/** What a policy may call a Place: its id, and `github:acme/api` or `slack:#general`. */
+export const namesOf = ({ id, channel, name, owner }: Place): string[] =>
+  UNIQUELY_NAMED.includes(channel) && !owner ? [`${channel}:${name}`, id] : [id];

@@ -3,7 +3,7 @@ import type { Address, IncomingPlace, Place } from "./place.ts";
 
 /**
  * Where two accounts are of the same moment, the narrower visibility stands. One that says nothing new is
- * written at most once a minute, so that a busy Place's Events do not queue for its row.
+ * not written, so that a busy Place's Events do not queue for its row.
  */
 export async function ensurePlace(db: Db, place: IncomingPlace): Promise<void> {
   const { id, channel, name, visibility, owner, hasOutsiders = false, address, asOf } = place;
@@ -13,7 +13,7 @@ export async function ensurePlace(db: Db, place: IncomingPlace): Promise<void> {
       ${JSON.stringify(address)}::jsonb, ${asOf}::timestamptz))
       AS given (id, channel, name, visibility, owner, outsiders, address, at)
     WHERE NOT EXISTS (
-      SELECT FROM "Place" WHERE id = given.id AND "asOf" >= given.at - interval '1 minute'
+      SELECT FROM "Place" WHERE id = given.id AND "asOf" >= given.at
         AND (name, visibility, "hasOutsiders", address) = (given.name, given.visibility, given.outsiders, given.address))
     ON CONFLICT (id) DO UPDATE
     SET name = excluded.name, visibility = excluded.visibility, owner = excluded.owner,

@@ -2,6 +2,8 @@ import { createPostgresBackend, Queue, Worker } from "bullmq";
 import type { Log } from "../logs/log.ts";
 import type { QueueName } from "./leases.ts";
 
+const WARN_EVERY_MS = 5000;
+
 export type Job = { id: string };
 
 export type Consumer = { close(): Promise<void> };
@@ -44,8 +46,15 @@ export function openBackend(servers: { databaseUrl: string; redisUrl?: string },
   const driver = servers.redisUrl ? redisDriver(servers.redisUrl) : postgresDriver(servers.databaseUrl);
   const producers = new Map<QueueName, Producer>();
 
+  let warnedAt = 0;
+
   function watched<Part extends Emitter>(queue: QueueName, part: Part): Part {
-    part.on("error", (err) => log.warn({ err, queue }, "The queue's server gave an error"));
+    part.on("error", (err) => {
+      // While its server is down, BullMQ reports many errors a second.
+      if (Date.now() - warnedAt < WARN_EVERY_MS) return;
+      warnedAt = Date.now();
+      log.warn({ err, queue }, "The queue's server gave an error");
+    });
     return part;
   }
 

@@ -1,7 +1,7 @@
 import type { Db } from "../database/client.ts";
 
-/** The id of a `session` job is a Session's; the others carry a Thread's. */
-export type QueueName = "admission" | "router" | "session" | "delivery";
+/** The id of a `session` or `alert` job is that row's; the others carry a Thread's. */
+export type QueueName = "admission" | "router" | "session" | "delivery" | "alert";
 
 export type Wake = { queue: QueueName; id: string; at?: Date };
 
@@ -9,12 +9,12 @@ export type Claim = { fence: bigint; attempts: number };
 
 export const LEASE_MS = 8000;
 
-/** Another worker has this work now, or it was stopped. */
+/** Another worker has this work now, or it was stopped, or everything is paused. */
 export class FencedError extends Error {
   override readonly name = "FencedError";
 }
 
-/** Rows are locked last and in one order, so that two transactions never wait for each other. */
+/** Rows are locked last and in one order, so that two wake-ups never deadlock. */
 export async function markDue(db: Db, wakes: Wake[]): Promise<void> {
   if (wakes.length === 0) return;
   await db.$executeRaw`
@@ -31,7 +31,7 @@ export async function claim(db: Db, queue: QueueName, id: string): Promise<Claim
     UPDATE "Lease"
     SET fence = DEFAULT, "heldUntil" = now() + ${LEASE_MS} * interval '1 ms', "dueAt" = NULL, "sweptAt" = NULL,
       attempts = attempts + 1
-    WHERE queue = ${queue} AND id = ${id}
+    WHERE queue = ${queue} AND id = ${id} AND NOT EXISTS (SELECT FROM "Pause")
       AND ("heldUntil" < now() OR ("heldUntil" IS NULL AND "dueAt" <= now() + interval '250 ms'))
     RETURNING fence, attempts`;
   return claimed;
@@ -50,13 +50,14 @@ export async function claimAlone(db: Db, name: string): Promise<Claim | undefine
 export async function renew(db: Db, { fence, attempts }: Claim): Promise<boolean> {
   const renewed = await db.$executeRaw`
     UPDATE "Lease" SET "heldUntil" = now() + ${LEASE_MS} * interval '1 ms', attempts = ${attempts}
-    WHERE fence = ${fence}`;
+    WHERE fence = ${fence} AND (queue = 'alone' OR NOT EXISTS (SELECT FROM "Pause"))`;
   return renewed > 0;
 }
 
 /** Holds off the next claim until this transaction ends, while letting wake-ups and renewals through. */
 export async function checkFence(db: Db, { fence }: Claim): Promise<void> {
-  const held = await db.$queryRaw<unknown[]>`SELECT 1 FROM "Lease" WHERE fence = ${fence} FOR KEY SHARE`;
+  const held = await db.$queryRaw<unknown[]>`
+    SELECT 1 FROM "Lease" WHERE fence = ${fence} AND NOT EXISTS (SELECT FROM "Pause") FOR KEY SHARE`;
   if (held.length === 0) throw new FencedError("The lease has passed on");
 }
 
@@ -83,7 +84,8 @@ export function takeOverdue(db: Db): Promise<Wake[]> {
     UPDATE "Lease" SET "sweptAt" = now()
     WHERE fence IN (
       SELECT fence FROM "Lease"
-      WHERE queue <> 'alone' AND coalesce("heldUntil", "dueAt" + interval '2 s') < now()
+      WHERE queue <> 'alone' AND NOT EXISTS (SELECT FROM "Pause")
+        AND coalesce("heldUntil", "dueAt" + interval '2 s') < now()
         AND ("sweptAt" IS NULL OR "sweptAt" < now() - interval '10 s')
       ORDER BY "sweptAt" NULLS FIRST LIMIT 1000 FOR NO KEY UPDATE SKIP LOCKED)
     RETURNING queue, id`;

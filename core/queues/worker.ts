@@ -9,6 +9,8 @@ export type Lease = {
   signal: AbortSignal;
   /** Commits only while the lease is still this worker's. */
   transaction: Transact;
+  /** Work that moves forward is not poisonous, however often it has been cut off. */
+  progressed(): void;
 };
 
 export type Worker = {
@@ -16,8 +18,8 @@ export type Worker = {
   concurrency: number;
   /** Does whatever the database says is to be done for `lease.id`. Returns when to run again, if at all. */
   run(lease: Lease): Promise<Date | undefined>;
-  /** Puts aside the piece of work that keeps failing, so that the rest can go on. */
-  setAside(lease: Lease): Promise<void>;
+  /** Puts aside the piece of work that keeps failing, so that the rest can go on. Without this, the job is dropped. */
+  setAside?(lease: Lease): Promise<void>;
 };
 
 const MAX_ATTEMPTS = 6;
@@ -44,24 +46,25 @@ export async function runLeased(
   const lease: Lease = {
     id,
     signal: abort.signal,
-    async transaction(work) {
-      const result = await store.transaction(async (tx) => {
+    transaction: (work) =>
+      store.transaction(async (tx) => {
         await checkFence(tx.db, held);
         return work(tx);
-      });
-      // Work that moves forward is not poisonous, however often it has been cut off.
+      }),
+    progressed() {
       held.attempts = 1;
-      return result;
     },
   };
 
   try {
-    if (held.attempts > MAX_ATTEMPTS) await worker.setAside(lease);
-    const again = await worker.run(lease);
+    const isPoisonous = held.attempts > MAX_ATTEMPTS;
+    if (isPoisonous) await worker.setAside?.(lease);
+    const again = isPoisonous && !worker.setAside ? undefined : await worker.run(lease);
     return await release(store.db, { ...held, attempts: 0 }, again);
   } catch (err) {
-    if (err instanceof FencedError) return;
-    if (stopping.aborted) return await release(store.db, { ...held, attempts: held.attempts - 1 }, new Date());
+    // Releasing does nothing where another has the lease, and otherwise leaves the work due.
+    if (err instanceof FencedError || stopping.aborted)
+      return await release(store.db, { ...held, attempts: held.attempts - 1 }, new Date());
     log.error({ err, queue: worker.queue, id, attempts: held.attempts }, "A job failed and will be tried again");
     return await release(store.db, held, fromNow(backoffMs(held.attempts)));
   } finally {

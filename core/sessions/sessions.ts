@@ -1,7 +1,10 @@
+import type { Role } from "../../policies/role.ts";
+import { withdrawApprovals } from "../approvals/approvals.ts";
+import { withdrawDoubts } from "../approvals/doubts.ts";
 import type { Db } from "../database/client.ts";
 import type { Session, SessionState, Trust } from "../database/generated/client.ts";
 import type { Tx } from "../database/store.ts";
-import { type Origin, setStatus } from "../effects/effects.ts";
+import { type Origin, say, setStatus } from "../effects/effects.ts";
 import { giveToSession } from "../events/inbox.ts";
 import { createId } from "../ids.ts";
 import { revoke } from "../queues/leases.ts";
@@ -18,7 +21,7 @@ export const isLive = ({ state }: Session): boolean => LIVE.includes(state);
 export type Authority = { eventId: string; requester: string | null; trust: Trust };
 
 export type NewSession = Authority & {
-  role: string;
+  role: Role;
   brief: string;
   thread: Thread;
   /** The Events that it is to handle. */
@@ -26,51 +29,104 @@ export type NewSession = Authority & {
   mayOwn: boolean;
 };
 
-export async function startSession(tx: Tx, { thread, eventIds, mayOwn, ...fields }: NewSession): Promise<string> {
+export async function startSession(tx: Tx, { thread, eventIds, mayOwn, role, ...fields }: NewSession): Promise<string> {
   const id = createId("session");
-  const { placeId, place } = thread;
+  const audience = { placeId: thread.placeId, visibility: thread.place.visibility };
   await tx.db.session.createMany({
-    data: { id, ...fields, threadId: thread.id, placeId, visibility: place.visibility },
+    data: { id, rootId: id, role: role.name, roleVersion: role.version, threadId: thread.id, ...audience, ...fields },
   });
   await subscribe(tx.db, id, thread.id, mayOwn);
   for (const eventId of eventIds) await giveToSession(tx, id, { eventId, kind: "request" });
   return id;
 }
 
+/** A child has its parent's Audience, rights and budget. It hears no Thread, and reports to its parent alone. */
+export async function startChild(
+  { db, wake }: Tx,
+  parentId: string,
+  { id, role, brief }: { id: string; role: Role; brief: string },
+) {
+  const { rootId, threadId, eventId, requester, steerers, trust, placeId, visibility } =
+    await db.session.findUniqueOrThrow({ where: { id: parentId } });
+  const inherited = { rootId, threadId, eventId, requester, steerers, trust, placeId, visibility };
+  await db.session.createMany({
+    data: { id, parentId, role: role.name, roleVersion: role.version, brief, ...inherited },
+  });
+  wake("session", id);
+}
+
 export async function subscribe(db: Db, sessionId: string, threadId: string, mayOwn: boolean): Promise<void> {
   await db.subscription.createMany({ data: { sessionId, threadId, mayOwn }, skipDuplicates: true });
 }
 
-/** It goes on with the rights of whoever reopened it, and behind any Session that owns its Threads by now. */
-export async function reopenSession({ db }: Tx, id: string, authority: Authority): Promise<void> {
+/**
+ * One that has ended goes on with the rights of whoever reopens it, and behind any Session that owns its
+ * Threads by now. One that is live keeps its requester, and from now on is held to its steerer's rights too.
+ */
+export async function steerSession(
+  { db }: Tx,
+  id: string,
+  authority: Authority & { requester: string },
+): Promise<void> {
   const { count } = await db.session.updateMany({
     where: { id, state: { notIn: LIVE } },
-    data: { ...authority, state: "running", result: null },
+    data: { ...authority, steerers: [], state: "running", result: null },
   });
   if (count > 0) await db.subscription.updateMany({ where: { sessionId: id }, data: { since: new Date() } });
+  await db.$executeRaw`
+    UPDATE "Session" SET steerers = array_append(steerers, ${authority.requester})
+    WHERE id = ${id} AND requester IS DISTINCT FROM ${authority.requester}
+      AND array_position(steerers, ${authority.requester}) IS NULL`;
+}
+
+/** Ends its children and withdraws its questions too. Says whether it was still live. */
+export async function endSession(
+  tx: Tx,
+  { id, parentId }: Session,
+  state: "done" | "failed" | "stopped",
+  result?: string,
+): Promise<boolean> {
+  const { count } = await tx.db.session.updateMany({
+    where: { id, state: { in: LIVE } },
+    data: { state, waitingFor: null, result },
+  });
+  if (count === 0) return false;
+  const children = await tx.db.session.findMany({ where: { parentId: id, state: { in: LIVE } } });
+  for (const child of children) await stopSession(tx, child, "Its parent ended.");
+  await withdrawApprovals(tx, id);
+  await withdrawDoubts(tx, id);
+  if (parentId) tx.wake("session", parentId);
+  return true;
 }
 
 /** Takes effect at once: its worker is fenced, so a model call in flight can say and do nothing. */
-export async function stopSession(tx: Tx, session: Session, why: string): Promise<void> {
+export async function stopSession(tx: Tx, session: Session, why: string): Promise<boolean> {
   await revoke(tx.db, "session", session.id);
   tx.wake("session", session.id);
-  const { count } = await tx.db.session.updateMany({
-    where: { id: session.id, state: { in: LIVE } },
-    data: { state: "stopped", waitingFor: null, result: why },
-  });
-  if (count === 0) return;
+  if (!(await endSession(tx, session, "stopped", why))) return false;
   const index = await tx.db.step.count({ where: { journalId: session.id } });
-  if (index > 0) await tx.db.step.create({ data: { journalId: session.id, index, data: { kind: "end" } } });
+  await tx.db.step.createMany({ data: { journalId: session.id, index, data: { kind: "end" } } });
   // What it was told before the stop is stopped with it.
   await tx.db.inboxItem.updateMany({ where: { inboxId: session.id, readBy: null }, data: { readBy: session.id } });
   await setStatus(tx, originOf(session, await getThread(tx.db, session.threadId)), why, { final: true });
+  return true;
 }
 
-export const originOf = ({ id, eventId, requester }: Session, thread: Thread): Origin => ({
+/** A stop that comes from outside a Session's own Thread is told there, or its requester would wait in vain. */
+export async function stopSessionFrom(tx: Tx, session: Session, by: string, threadId?: string): Promise<boolean> {
+  const stopped = await stopSession(tx, session, `Stopped by ${by}.`);
+  if (stopped && session.requester && !session.parentId && threadId !== session.threadId) {
+    await say(tx, originOf(session, await getThread(tx.db, session.threadId)), `My work on this was stopped by ${by}.`);
+  }
+  return stopped;
+}
+
+export const originOf = ({ id, eventId, requester, role, roleVersion }: Session, thread: Thread): Origin => ({
   thread,
   eventId,
   requester,
   journalId: id,
+  role: { name: role, version: roleVersion },
 });
 
 export type Subscriber = { session: Session; owns: boolean };

@@ -1,5 +1,6 @@
 import type { Db } from "../database/client.ts";
 import { createId } from "../ids.ts";
+import type { Address, Place } from "../places/place.ts";
 import { ensurePlace } from "../places/places.ts";
 import type { IncomingThread, Thread } from "./thread.ts";
 
@@ -25,3 +26,9 @@ export function getThread(db: Db, id: string): Promise<Thread> {
 
 /** `acme/api#42`, or the name of the chat. */
 export const threadName = ({ place, number }: Thread): string => (number ? `${place.name}#${number}` : place.name);
+
+/** The Thread of what concerns a repository as a whole, such as the opening of an issue. */
+export function ensureRepositoryThread(db: Db, place: Place): Promise<string> {
+  const known = { ...place, owner: undefined, address: place.address as Address };
+  return ensureThread(db, { key: `${place.id}:repository`, place: known, kind: "repository", address: {} });
+}

@@ -251,11 +251,13 @@ test("long work keeps one status comment, which is edited to a final state", asy
   await until(() => model.calls.length === 2);
   expect(issue.answers).toEqual([]);
   await letTimePass();
-  await eventually(() => issue.answers).toEqual(["Working on this."]);
+  await eventually(() => issue.answers).toEqual([expect.stringMatching(/^Working on this\.\s+.*stop ses_/s)]);
   steps[0].open();
   await until(() => model.calls.length === 3);
   await letTimePass();
-  await eventually(() => issue.answers).toEqual(["Working on this. 1 step so far, the last being `list_files`."]);
+  await eventually(() => issue.answers).toEqual([
+    expect.stringContaining("1 step so far, the last being `list_files`."),
+  ]);
   steps[1].open();
   await idle();
   expect(issue.answers).toEqual(["Finished in 2 steps.", "Report."]);

@@ -2,59 +2,86 @@ import type { Tx } from "../../core/database/store.ts";
 import { react } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
 import { giveToRouter, giveToSession } from "../../core/events/inbox.ts";
+import type { Person } from "../../core/people/accounts.ts";
 import type { Services } from "../../core/services.ts";
 import { type Session, type Subscriber, startSession } from "../../core/sessions/sessions.ts";
 import type { Thread } from "../../core/threads/thread.ts";
-import type { Decision, Trust } from "../../policies/admission.ts";
+import type { Decision } from "../../policies/admission.ts";
+import { REPO_FILE } from "../../policies/repo-file.ts";
+import type { Trust } from "../../policies/trust.ts";
+import { runCommand } from "../commands/index.ts";
+import { noteForReview } from "../review/events.ts";
 import { isReviewer, startReview } from "../review/start.ts";
-import { runCommand } from "./commands.ts";
-import { followedSession } from "./facts.ts";
 
 export type Admitted = {
   services: Services;
   tx: Tx;
   thread: Thread;
   event: Event;
+  person: Person;
   trust: Trust;
   subscribers: Subscriber[];
+  /** The Session that a follow-up would be for. */
+  followed?: Session;
+  muted: boolean;
 };
 
 /** Carries out a decision, in the transaction that stores its receipt. */
 export async function dispatch(admitted: Admitted, decision: Decision): Promise<void> {
-  const { tx, thread, event, subscribers } = admitted;
-  const followed = decision.outcome === "follow_up" ? followedSession(event, subscribers) : undefined;
-  if (followed || decision.outcome === "request") await react(tx, thread, event);
-
-  if (decision.outcome === "command") return runCommand(admitted);
-  if (decision.outcome === "start") await start(admitted, decision);
-  if (decision.outcome === "request" || decision.outcome === "candidate") {
-    await giveToRouter(tx, thread.id, { eventId: event.id, kind: decision.outcome });
+  const { tx, thread, event } = admitted;
+  const { outcome } = decision;
+  if (outcome === "command") return runCommand(admitted);
+  if (outcome === "follow_up" || outcome === "request") await react(tx, thread, event);
+  if (outcome === "start") await start(admitted, decision);
+  if (outcome === "request") await giveToRouter(tx, thread.id, { eventId: event.id, kind: outcome });
+  if (outcome === "candidate")
+    await giveToRouter(tx, thread.id, { eventId: event.id, kind: outcome, note: decision.guidance });
+  if (event.kind === "push" && event.details.paths?.includes(REPO_FILE)) {
+    await tx.db.place.update({ where: { id: thread.placeId }, data: { repoFileAt: null } });
   }
-  if (event.text) await tellSubscribers(admitted, followed);
+  await noteForReview(admitted);
+  if (event.text) await tellSubscribers(admitted, outcome === "follow_up" ? admitted.followed : undefined);
 }
 
-async function start(
-  { services, tx, thread, event, trust }: Admitted,
-  { role, asked }: Decision & { outcome: "start" },
-) {
-  const session = {
-    role,
-    thread,
-    eventId: event.id,
-    eventIds: [event.id],
-    trust,
-    requester: asked ? event.actor : null,
-  };
-  if (asked) await react(tx, thread, event);
-  if (isReviewer(services.roles.get(role))) await startReview(tx, { ...session, brief: "Review this pull request." });
+async function start({ services, tx, thread, event, trust }: Admitted, decision: Decision & { outcome: "start" }) {
+  const role = services.live.roles.get(decision.role);
+  if (!role) throw new Error(`The rule ${decision.rule} names the Role ${decision.role}, which does not exist`);
+  const requester = decision.asked ? event.actor : null;
+  const session = { role, thread, eventId: event.id, eventIds: [event.id], trust, requester };
+  if (decision.asked) await react(tx, thread, event);
+  if (isReviewer(role)) await startReview(tx, { ...session, brief: decision.guidance ?? "Review this pull request." });
   else
-    await startSession(tx, { ...session, brief: "Respond to what has just happened in this Thread.", mayOwn: false });
+    await startSession(tx, {
+      ...session,
+      brief: decision.guidance ?? "Respond to what has just happened in this Thread.",
+      mayOwn: false,
+    });
 }
 
 /** A Subscription carries context, never authority: only a follow-up or a CI result wakes anyone. */
-async function tellSubscribers({ tx, thread, event, subscribers }: Admitted, followed?: Session): Promise<void> {
-  const heard = event.kind === "ci" && !thread.muted ? "signal" : "context";
-  for (const { session } of subscribers) {
-    await giveToSession(tx, session.id, { eventId: event.id, kind: session.id === followed?.id ? "follow_up" : heard });
+async function tellSubscribers(admitted: Admitted, followed?: Session): Promise<void> {
+  const { tx, event, subscribers, muted } = admitted;
+  const isCi = event.kind === "ci";
+  const ids = [...subscribers.map(({ session }) => session.id), ...(isCi ? await followersOfCommit(admitted) : [])];
+  for (const id of new Set(ids)) {
+    const kind = id === followed?.id ? "follow_up" : isCi && !muted ? "signal" : "context";
+    await giveToSession(tx, id, { eventId: event.id, kind });
   }
+}
+
+/** A fork's CI result, or a commit status, names no pull request. Its commit does. */
+async function followersOfCommit({ tx, thread, event }: Admitted): Promise<string[]> {
+  const { sha } = event.details;
+  if (!sha || thread.kind === "pull") return [];
+  const subscriptions = await tx.db.subscription.findMany({
+    where: {
+      session: { state: { in: ["running", "waiting"] } },
+      thread: {
+        placeId: thread.placeId,
+        muted: false,
+        events: { some: { kind: "revision", details: { path: ["sha"], equals: sha } } },
+      },
+    },
+  });
+  return subscriptions.map(({ sessionId }) => sessionId);
 }

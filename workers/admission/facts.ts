@@ -1,12 +1,14 @@
 import type { Db } from "../../core/database/client.ts";
 import type { Event } from "../../core/events/event.ts";
+import type { Person } from "../../core/people/accounts.ts";
+import { namesOf } from "../../core/places/place.ts";
 import type { Session, Subscriber } from "../../core/sessions/sessions.ts";
 import type { Thread } from "../../core/threads/thread.ts";
 import type { Facts } from "../../policies/admission.ts";
 
 /** The Session that an unaddressed message is for: one that asked its author a question, or else the Thread's owner. */
-export function followedSession(event: Event, subscribers: Subscriber[]): Session | undefined {
-  const theirs = subscribers.filter(({ session }) => session.requester === event.actor);
+export function followedSession(event: Event, person: Person, subscribers: Subscriber[]): Session | undefined {
+  const theirs = subscribers.filter(({ session }) => person.accounts.includes(session.requester ?? ""));
   const asking = theirs.find(({ session }) => session.waitingFor === "person" && session.threadId === event.threadId);
   return (asking ?? theirs.find(({ owns }) => owns))?.session;
 }
@@ -14,11 +16,19 @@ export function followedSession(event: Event, subscribers: Subscriber[]): Sessio
 type Past = Pick<Facts, "recentReplies" | "reviewRounds" | "strangerSessionsToday"> & {
   previous: { isOwn: boolean; to: string | null } | null;
   beganWithOwn: boolean | null;
-  pullAuthor: string | null;
+  isBeingAnswered: boolean;
+  pull: { author: string | null; muted: boolean } | null;
 };
 
-export async function gatherFacts(db: Db, thread: Thread, event: Event, subscribers: Subscriber[]): Promise<Facts> {
-  const [{ previous, beganWithOwn, pullAuthor, ...counts }] = await db.$queryRaw<[Past]>`
+/** What the database knows. What takes a call to the Channel is added only where it matters. */
+export async function gatherFacts(
+  db: Db,
+  thread: Thread,
+  event: Event,
+  person: Person,
+  followed?: Session,
+): Promise<Facts> {
+  const [{ previous, beganWithOwn, isBeingAnswered, pull, ...counts }] = await db.$queryRaw<[Past]>`
     SELECT
       (SELECT jsonb_build_object('isOwn', "actorKind" = 'self', 'to', details->>'to') FROM "Event"
         WHERE "threadId" = ${thread.id} AND kind = 'message' AND "actorKind" <> 'bot' AND text <> ''
@@ -26,25 +36,41 @@ export async function gatherFacts(db: Db, thread: Thread, event: Event, subscrib
         ORDER BY "sentAt" DESC, seq DESC LIMIT 1) AS previous,
       (SELECT "actorKind" = 'self' FROM "Event" WHERE "threadId" = ${thread.id} AND kind = 'message'
         ORDER BY "sentAt", seq LIMIT 1) AS "beganWithOwn",
-      (SELECT requester FROM "Thread" WHERE id = ${thread.parentId}) AS "pullAuthor",
+      EXISTS (SELECT FROM "Turn" WHERE "threadId" = ${thread.id} AND "endedAt" IS NULL AND requester = ${event.actor}
+        UNION ALL SELECT FROM "InboxItem" item JOIN "Event" asked ON asked.id = item."eventId"
+        WHERE "inboxId" = ${thread.id} AND "readBy" IS NULL AND item.kind = 'request' AND actor = ${event.actor})
+        AS "isBeingAnswered",
+      (SELECT jsonb_build_object('author', requester, 'muted', muted) FROM "Thread" WHERE id = ${thread.parentId}) AS pull,
       (SELECT count(*)::int FROM "Event" WHERE "threadId" = ${thread.id} AND rule = 'own-message' AND kind = 'message'
         AND "sentAt" > now() - interval '10 minutes') AS "recentReplies",
-      (SELECT count(*)::int FROM "Session" WHERE "threadId" = ${thread.id} AND requester IS NULL
-        AND state IN ('done', 'failed')) AS "reviewRounds",
+      (SELECT count(DISTINCT "eventId")::int FROM "Session" JOIN "Event" cause ON cause.id = "eventId"
+        WHERE "Session"."threadId" = ${thread.id} AND cause.kind = 'revision' AND "parentId" IS NULL
+          AND state IN ('done', 'failed')) AS "reviewRounds",
       (SELECT count(*)::int FROM "Session" WHERE "placeId" = ${thread.placeId} AND trust = 'stranger'
-        AND "updatedAt" > now() - interval '1 day') AS "strangerSessionsToday"`;
+        AND "parentId" IS NULL AND "updatedAt" > now() - interval '1 day') AS "strangerSessionsToday"`;
+  const { labels, paths, conclusion, draft, byBot } = event.details;
   return {
+    channel: event.channel,
+    place: namesOf(thread.place),
+    actor: person.accounts,
+    thread: thread.kind,
     event: event.kind,
+    text: event.text,
+    labels,
+    paths,
+    conclusion,
+    draft,
+    openedByBot: byBot,
     isBot: event.actorKind !== "person",
     addressed: event.addressed,
     command: event.command ?? undefined,
-    draft: event.details.draft ?? false,
-    openedByBot: event.details.byBot ?? false,
-    muted: thread.muted,
-    hasSession: followedSession(event, subscribers) !== undefined,
-    followsAnswer: previous?.to === event.actor,
+    muted: thread.muted || pull?.muted === true,
+    reviewsPaused: thread.reviewsPaused,
+    hasSession: followed !== undefined,
+    // An afterthought is as much for Heddle when it comes just before the answer as just after.
+    followsAnswer: previous?.to === event.actor || isBeingAnswered,
     followsFinding: thread.kind === "review_thread" && beganWithOwn === true && previous?.isOwn === true,
-    isPullAuthor: pullAuthor === event.actor,
+    isPullAuthor: pull?.author === event.actor,
     ...counts,
   };
 }

@@ -3,7 +3,7 @@ import { oneLine } from "../../core/text.ts";
 
 export function describeState({ state, waitingFor }: Session): string {
   if (state !== "waiting") return state;
-  return waitingFor === "person" ? "waiting for an answer" : "waiting for news";
+  return `waiting for ${{ person: "an answer", event: "news" }[waitingFor ?? ""] ?? "a decision or a result"}`;
 }
 
 /** One line that lets the Router know a Session. */

@@ -4,22 +4,26 @@ import { type Origin, say } from "../../core/effects/effects.ts";
 import type { Log } from "../../core/logs/log.ts";
 import { paragraphs } from "../../core/text.ts";
 import { threadName } from "../../core/threads/threads.ts";
-
-export type Failure = { reason: string; evidence?: string };
+import type { Failure } from "./moves.ts";
 
 export const OWN_FAULT: Failure = { reason: "something kept going wrong on my side", evidence: "See the log." };
 
 /** Whoever asked hears of it. Admins do where nobody asked, or where the fault is theirs to mend. */
-export async function tellOfFailure(tx: Tx, log: Log, origin: Origin, { reason, evidence }: Failure): Promise<void> {
+export async function tellOfFailure(
+  tx: Tx,
+  log: Log,
+  origin: Origin,
+  { reason, advice, evidence }: Failure,
+): Promise<void> {
   const { requester, thread, eventId } = origin;
   if (requester) {
-    const advice = evidence
+    const usual = evidence
       ? "An admin can find the details in my log."
       : "Mention me again to have me go on or try another way.";
-    await say(tx, origin, `I could not finish this: ${reason}. ${advice}`);
+    await say(tx, origin, `I could not finish this: ${reason}. ${advice ?? usual}`);
   }
   if (requester && !evidence) return;
-  await raiseAlert(tx.db, log, {
+  await raiseAlert(tx, log, {
     key: `failure:${reason}`,
     title: `Work failed: ${reason}`,
     evidence: paragraphs(evidence, `Last seen in ${threadName(thread)}, with the trace ${eventId}.`),

@@ -1,4 +1,7 @@
+import { describeBudget, type Payer } from "../../core/budgets/budgets.ts";
+import { BudgetError } from "../../core/budgets/spend.ts";
 import type { Tx } from "../../core/database/store.ts";
+import type { Origin } from "../../core/effects/effects.ts";
 import type { Journal } from "../../core/journals/journal.ts";
 import { callModel } from "../../core/models/calls.ts";
 import { ModelError, type Tier, type ToolCall } from "../../core/models/model.ts";
@@ -14,7 +17,8 @@ import { type Tool, toolSpec } from "./tool.ts";
 export type Agent<Context> = {
   services: Services;
   journal: Journal;
-  eventId: string;
+  origin: Origin;
+  payer: Payer;
   signal: AbortSignal;
   tier: Tier;
   urgent: boolean;
@@ -22,7 +26,9 @@ export type Agent<Context> = {
   tools: Tool<Context>[];
   context: Context;
   /** Journals whatever has arrived that should be seen before this move, and says whether anything had. */
-  readInbox?(move: Move): Promise<boolean>;
+  catchUp?(move: Move): Promise<boolean>;
+  /** Posts an answer that is not the last, because a call is still awaited. */
+  onInterim?(tx: Tx, text: string): Promise<unknown>;
   onProgress?(tx: Tx, call: ToolCall): Promise<void>;
 };
 
@@ -34,26 +40,52 @@ export async function runAgent<Context>(agent: Agent<Context>): Promise<Ending> 
   for (;;) {
     agent.signal.throwIfAborted();
     const move = nextMove(journal.run, agent.limits);
-    if (await agent.readInbox?.(move)) continue;
+    if (await agent.catchUp?.(move)) continue;
 
-    if (move.do === "repair") journal.add({ kind: "repair", text: notes[move.fault] });
-    else if (move.do !== "think" && move.do !== "call") return move;
-    else {
-      await journal.commit();
-      await (move.do === "call" ? runTool(agent, move.call) : think(agent));
+    switch (move.do) {
+      case "repair":
+        journal.add({ kind: "repair", text: notes[move.fault] });
+        break;
+      case "say":
+        journal.add({ kind: "said" });
+        await journal.commit(async (tx) => agent.onInterim?.(tx, move.text));
+        break;
+      case "call":
+        await journal.commit();
+        await runTool(agent, move.call);
+        break;
+      case "think":
+        await journal.commit();
+        await think(agent);
+        break;
+      case "answer":
+      case "end":
+      case "wait":
+      case "fail":
+        return move;
     }
   }
 }
 
-async function think<Context>({ services, journal, eventId, signal, tier, urgent, tools }: Agent<Context>) {
+async function think<Context>({ services, journal, origin, payer, signal, tier, urgent, tools }: Agent<Context>) {
   const specs = tools.map(toolSpec);
   const messages = toMessages(journal.steps, specs, services.models.limits(tier));
   const request = { tier, urgent, signal, messages, tools: specs };
-  journal.add({ kind: "answer", ...(await callModel(services, { journalId: journal.id, eventId }, request)) });
+  journal.add({
+    kind: "answer",
+    ...(await callModel(services, { journalId: journal.id, eventId: origin.eventId, payer }, request)),
+  });
 }
 
-/** A model that cannot be used ends the work with a reason. Any other error is ours, and the job is tried again. */
+/** A model that cannot be used or afforded ends the work with a reason. Any other error is ours, and the job is tried again. */
 export function failureOf(error: unknown): Ending {
   if (error instanceof ModelError) return { do: "fail", reason: error.message, evidence: error.detail };
+  if (error instanceof BudgetError) {
+    return {
+      do: "fail",
+      reason: error.message,
+      advice: `An admin can raise \`${describeBudget(error.budget).setting}\` in the policy.`,
+    };
+  }
   throw error;
 }

@@ -1,16 +1,19 @@
-import type { Next, Step } from "../../core/journals/step.ts";
+import type { Awaited, Next, Step } from "../../core/journals/step.ts";
 import type { Answer, ToolCall } from "../../core/models/model.ts";
 import { counted } from "../../core/text.ts";
-import { MINUTE_MS } from "../../core/time.ts";
+import { DAY_MS, fromNow, MINUTE_MS } from "../../core/time.ts";
 import type { Limits } from "../../policies/role.ts";
+
+/** `reason` is a clause for whoever asked, and `evidence` is for admins. */
+export type Failure = { reason: string; advice?: string; evidence?: string };
 
 export type Move =
   | { do: "think" }
   | { do: "call"; call: ToolCall }
   | { do: "repair"; fault: "empty" | "cut_off" }
+  | { do: "say"; text: string }
   | { do: "answer"; text: string }
-  /** `reason` is a clause for whoever asked. */
-  | { do: "fail"; reason: string; evidence?: string }
+  | ({ do: "fail" } & Failure)
   | Next;
 
 /** An answer, with the results of its calls and whatever else came before the next answer. */
@@ -23,15 +26,42 @@ export function nextMove(run: Step[], limits: Limits): Move {
   const rounds = toRounds(run);
   const round = rounds.at(-1);
   if (!round) return { do: "think" };
-
+  if (round.results.some(({ next }) => next?.do === "end")) return { do: "end" };
   const call = round.answer.calls[round.results.length];
   if (call) return { do: "call", call };
-  if (round.after.length === 0) {
-    const move = round.answer.calls.length > 0 ? askedByTools(round) : afterText(round.answer, rounds.at(-2));
-    if (move) return move;
-  }
+
+  const move = round.after.some(({ kind }) => kind === "input" || kind === "repair")
+    ? undefined
+    : unprompted(run, round, rounds.at(-2));
+  if (move) return move;
   const reason = stuck(rounds) ?? overLimit(run, limits);
   return reason ? { do: "fail", reason } : { do: "think" };
+}
+
+/** The move when nobody has written since the last answer. With none, the model is called again. */
+function unprompted(run: Step[], round: Round, previous?: Round): Move | undefined {
+  const open = openCalls(run);
+  const untils = [...open.values()].flatMap(({ until }) => until ?? []);
+  const wait: Move = { do: "wait", for: "outcome", until: untils.sort()[0] ?? fromNow(DAY_MS).toISOString() };
+  if (round.results.some(({ callId }) => open.has(callId))) return wait;
+  if (round.after.some((step) => step.kind === "outcome" && !step.awaits))
+    return round.results.find(({ next }) => next?.do === "wait" && next.for === "person")?.next;
+  if (round.answer.calls.length > 0) return round.results.find(({ next }) => next)?.next;
+
+  const move = afterText(round.answer, previous);
+  if (move.do !== "answer" || open.size === 0) return move;
+  return round.after.some(({ kind }) => kind === "said") ? wait : { do: "say", text: move.text };
+}
+
+/** The calls whose real result is still to come, by their ids. */
+export function openCalls(run: Step[]): Map<string, Awaited> {
+  const open = new Map<string, Awaited>();
+  for (const step of run) {
+    if (step.kind !== "result" && step.kind !== "outcome") continue;
+    if (step.awaits) open.set(step.callId, step.awaits);
+    else open.delete(step.callId);
+  }
+  return open;
 }
 
 function toRounds(run: Step[]): Round[] {
@@ -39,14 +69,9 @@ function toRounds(run: Step[]): Round[] {
   for (const step of run) {
     if (step.kind === "answer") rounds.push({ answer: step.answer, results: [], after: [] });
     else if (step.kind === "result") rounds.at(-1)?.results.push(step);
-    else if (step.kind !== "pin") rounds.at(-1)?.after.push(step);
+    else rounds.at(-1)?.after.push(step);
   }
   return rounds;
-}
-
-function askedByTools({ results }: Round): Next | undefined {
-  const asked = results.flatMap(({ next }) => next ?? []);
-  return asked.find((next) => next.do === "end") ?? asked[0];
 }
 
 function afterText({ text, cutOff }: Answer, previous?: Round): Move {
@@ -76,7 +101,7 @@ export function spent(run: Step[]): Limits {
   };
 }
 
-function overLimit(run: Step[], limits: Limits): string | undefined {
+export function overLimit(run: Step[], limits: Limits): string | undefined {
   const { steps, tokens, minutes } = spent(run);
   if (steps >= limits.steps) return `I reached my limit of ${counted(limits.steps, "step")}`;
   if (tokens >= limits.tokens) return `I reached my limit of ${counted(limits.tokens, "token")}`;

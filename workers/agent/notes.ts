@@ -8,5 +8,6 @@ export const notes = {
   cut_off: note("cut-off"),
   overtaken: note("overtaken"),
   waited: note("waited"),
+  child: note("child"),
   dropped: note("dropped"),
 };

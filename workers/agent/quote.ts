@@ -1,6 +1,7 @@
 import type { Db } from "../../core/database/client.ts";
 import type { Event } from "../../core/events/event.ts";
 import { conversation } from "../../core/events/events.ts";
+import { channelOf, type Services } from "../../core/services.ts";
 import { clip, oneLine, paragraphs } from "../../core/text.ts";
 import type { Thread } from "../../core/threads/thread.ts";
 import { threadName } from "../../core/threads/threads.ts";
@@ -35,6 +36,12 @@ const KINDS: Record<Thread["kind"], string> = {
 };
 
 const READERS = { public: "Anyone can read it.", team: "The whole team can read it.", restricted: "It is private." };
+
+/** How to write here, by the Channel's manner and the policy's voice. */
+export function describeVoice(services: Services, { place }: Thread): string {
+  const { language = "the asker's language", tone } = services.live.policy.voice;
+  return [`Write in ${language}.`, tone, channelOf(services, place).manner].filter(Boolean).join(" ");
+}
 
 export function describeThread(thread: Thread): string {
   const title = thread.title && `, titled ${JSON.stringify(oneLine(thread.title, 300))}`;

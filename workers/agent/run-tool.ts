@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { audit } from "../../core/audit/audit.ts";
 import { OutsideError } from "../../core/channels/outside-error.ts";
 import type { ToolCall } from "../../core/models/model.ts";
-import { clip } from "../../core/text.ts";
+import { clip, oneLine } from "../../core/text.ts";
 import type { Agent } from "./loop.ts";
-import { type Tool, ToolError, type ToolResult } from "./tool.ts";
+import { DeniedError, type Tool, ToolError, type ToolResult } from "./tool.ts";
 
 class ArgumentsError extends Error {}
 
@@ -11,13 +12,25 @@ class ArgumentsError extends Error {}
 export async function runTool<Context>(agent: Agent<Context>, call: ToolCall): Promise<void> {
   const { journal, services, tier } = agent;
   const began = Date.now();
-  const { text, commit, next, fault } = await attempt(agent, call);
+  const { text, commit, next, awaits, fault, denied } = await attempt(agent, call);
   // About a quarter of the window, so that one result never crowds out the task.
   const maxLength = Math.min(services.models.limits(tier).contextTokens, 40_000);
   const durationMs = Date.now() - began;
-  journal.add({ kind: "result", callId: call.id, text: clip(text, maxLength), next, fault, durationMs });
+  journal.add({ kind: "result", callId: call.id, text: clip(text, maxLength), next, awaits, fault, durationMs });
   await journal.commit(async (tx) => {
     await commit?.(tx);
+    const { role, requester: actor } = agent.origin;
+    const outcome = denied ? "denied" : fault ? "failed" : awaits ? `awaits ${awaits.id}` : "done";
+    const action = oneLine(call.name, 64);
+    await audit(tx.db, {
+      kind: "tool_call",
+      action,
+      subject: journal.id,
+      outcome,
+      role,
+      actor,
+      content: { args: call.args, text },
+    });
     if (!next) await agent.onProgress?.(tx, call);
   });
   services.log.info({ journalId: journal.id, tool: call.name, fault, durationMs }, "Ran a tool");
@@ -26,11 +39,11 @@ export async function runTool<Context>(agent: Agent<Context>, call: ToolCall): P
 async function attempt<Context>(
   { tools, context, services }: Agent<Context>,
   call: ToolCall,
-): Promise<ToolResult & { fault?: "arguments" | "tool" }> {
+): Promise<ToolResult & { fault?: "arguments" | "tool"; denied?: boolean }> {
   try {
     const tool = tools.find(({ name }) => name === call.name);
     if (!tool)
-      throw new ToolError(`There is no tool "${call.name}". You have: ${tools.map(({ name }) => name).join(", ")}.`);
+      throw new DeniedError(`There is no tool "${call.name}". You have: ${tools.map(({ name }) => name).join(", ")}.`);
     const result = await tool.run(parseArguments(tool, call.args), context);
     return typeof result === "string" ? { text: result } : result;
   } catch (err) {
@@ -42,7 +55,7 @@ async function attempt<Context>(
     }
     if (!(err instanceof ToolError || err instanceof OutsideError)) throw err;
     if (err instanceof OutsideError) services.log.warn({ err, tool: call.name }, "A tool failed");
-    return { text: `Error: ${err.message}`, fault: "tool" };
+    return { text: `Error: ${err.message}`, fault: "tool", denied: err instanceof DeniedError };
   }
 }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Tx } from "../../core/database/store.ts";
-import type { Next } from "../../core/journals/step.ts";
+import type { Awaited, Next } from "../../core/journals/step.ts";
 import type { ToolSpec } from "../../core/models/model.ts";
 
 export type ToolResult = {
@@ -9,6 +9,8 @@ export type ToolResult = {
   /** All that the tool changes. It commits with the result's Step, so it happens once. */
   commit?(tx: Tx): Promise<unknown>;
   next?: Next;
+  /** The real result comes later. The Session holds no worker meanwhile, and can still be steered. */
+  awaits?: Awaited;
 };
 
 export type Tool<Context, Args = unknown> = {
@@ -23,6 +25,9 @@ export type Tool<Context, Args = unknown> = {
 export class ToolError extends Error {
   override readonly name = "ToolError";
 }
+
+/** The gate refused the call. */
+export class DeniedError extends ToolError {}
 
 /** Infers each tool's arguments from its schema. */
 export const toolsFor =

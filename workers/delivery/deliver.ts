@@ -2,12 +2,14 @@ import { raiseAlert } from "../../core/alerts/alerts.ts";
 import type { Write } from "../../core/channels/channel.ts";
 import { OutsideError } from "../../core/channels/outside-error.ts";
 import type { Effect, Sent } from "../../core/effects/effect.ts";
-import { advance, type EffectChange, getEffect, slotMessage } from "../../core/effects/effects.ts";
+import { advance, type EffectChange, getEffect, settleEffect, slotMessage } from "../../core/effects/effects.ts";
+import { namesOf } from "../../core/places/place.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import { channelOf, type Services } from "../../core/services.ts";
 import type { Thread } from "../../core/threads/thread.ts";
 import { threadName } from "../../core/threads/threads.ts";
 import { backoffMs, DAY_MS, fromNow, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
+import { quietUntil } from "../../policies/quiet-hours.ts";
 
 type Delivery = { services: Services; lease: Lease; thread: Thread };
 
@@ -18,11 +20,12 @@ const SEND_TIMEOUT_MS = 10 * SECOND_MS;
 /** For a request that left at the last moment to take effect, and to show in a look-up. */
 const GRACE_MS = 2 * SECOND_MS;
 
-const patienceMs = ({ content }: Effect) => (content.kind === "reaction" ? MINUTE_MS : DAY_MS);
+const patienceMs = ({ content }: Effect) => (content.kind === "reaction" ? MINUTE_MS : 3 * DAY_MS);
 
 /** Takes an Effect one state further. */
 export async function deliver(delivery: Delivery, effect: Effect): Promise<void> {
   const { services, thread } = delivery;
+  if (await holdBack(delivery, effect)) return;
   try {
     const replaces = await slotMessage(services.store.db, effect);
     const writes = channelOf(services, thread.place).plan(effect, thread, replaces);
@@ -37,6 +40,16 @@ export async function deliver(delivery: Delivery, effect: Effect): Promise<void>
     const state = effect.state === "pending" ? "pending" : "unknown";
     await postpone(delivery, effect, error, { state, attempts: effect.attempts + 1 });
   }
+}
+
+/** Shadow mode records an Effect and sends nothing. What nobody asked for waits out quiet hours. */
+async function holdBack({ services, lease, thread }: Delivery, effect: Effect): Promise<boolean> {
+  if (effect.state !== "pending") return false;
+  const { shadow, quiet_hours: hours } = services.live.policy;
+  const dueAt = effect.unasked ? quietUntil(hours, namesOf(thread.place), new Date()) : undefined;
+  if (shadow) await lease.transaction((tx) => settleEffect(tx, effect, { state: "shadow" }));
+  else if (dueAt) await advance(services.store.db, effect, { dueAt });
+  return shadow || dueAt !== undefined;
 }
 
 async function send(delivery: Delivery, pending: Effect, part: Part): Promise<void> {
@@ -79,11 +92,22 @@ async function recover(delivery: Delivery, effect: Effect, part: Part): Promise<
 }
 
 /** Needs no lease: it holds only if nobody has touched the Effect since this attempt began. */
-async function record({ services }: Delivery, effect: Effect, { isLast }: Part, sent: Sent): Promise<boolean> {
-  const next: EffectChange = isLast ? { state: "sent", dueAt: null } : { state: "pending", dueAt: new Date() };
-  const recorded = await advance(services.store.db, effect, { ...next, sent: [...effect.sent, sent], error: null });
-  if (recorded) services.log.info({ effectId: effect.id, kind: effect.content.kind, url: sent.url }, "Sent an Effect");
-  return recorded !== undefined;
+async function record(
+  { services, lease, thread }: Delivery,
+  effect: Effect,
+  { isLast }: Part,
+  part: Sent,
+): Promise<boolean> {
+  const { store, log } = services;
+  const change = { sent: [...effect.sent, part], error: null };
+  const identity = `${thread.place.channel}:${channelOf(services, thread.place).mention()}`;
+  const recorded = isLast
+    ? await store.transaction((tx) => settleEffect(tx, effect, { ...change, state: "sent" }, identity))
+    : await advance(store.db, effect, { ...change, state: "pending", dueAt: new Date() });
+  if (!recorded) return false;
+  lease.progressed();
+  log.info({ effectId: effect.id, kind: effect.content.kind, url: part.url }, "Sent an Effect");
+  return true;
 }
 
 /**
@@ -111,10 +135,12 @@ async function postpone(delivery: Delivery, effect: Effect, error: OutsideError,
 export async function giveUp(delivery: Delivery, effect: Effect, state: "failed" | "unknown", error: string) {
   const { services, lease, thread } = delivery;
   services.log.warn({ effectId: effect.id, state, error }, "Gave up on an Effect");
-  await lease.transaction(async ({ db }) => {
-    const settled = await advance(db, effect, { state, dueAt: null, error });
-    if (!settled || effect.content.kind === "reaction" || effect.slot) return;
+  await lease.transaction(async (tx) => {
+    const settled = await settleEffect(tx, effect, { state, error });
+    if (!settled || effect.content.kind === "reaction" || effect.slot || effect.awaited) return;
+    // An Alert that could not be delivered would otherwise raise the next.
+    if (effect.eventId.startsWith("alr_")) return;
     const title = `A reply in ${threadName(thread)} ${state === "failed" ? "was not" : "may not have been"} delivered`;
-    await raiseAlert(db, services.log, { key: `delivery:${thread.id}`, title, evidence: `${effect.id}: ${error}` });
+    await raiseAlert(tx, services.log, { key: `delivery:${thread.id}`, title, evidence: `${effect.id}: ${error}` });
   });
 }

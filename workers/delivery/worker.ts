@@ -44,8 +44,9 @@ function nextInLine(effects: Effect[]): Effect | undefined {
   return free.sort((one, other) => due(one) - due(other))[0];
 }
 
-/** What is said keeps its order. A reaction, a status or an Effect whose fate is unknown keeps no answer waiting. */
+/** What is said keeps its order. No answer waits for a reaction, a status, quiet hours or an unknown fate. */
 function holdsUp(ahead: Effect, effect: Effect): boolean {
   if (ahead.slot) return ahead.slot === effect.slot;
+  if (ahead.unasked && !effect.unasked) return false;
   return ahead.content.kind !== "reaction" && effect.content.kind !== "reaction" && ahead.state !== "unknown";
 }

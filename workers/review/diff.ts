@@ -13,7 +13,10 @@ export const spansOf = (file: ChangedFile): Span[] =>
 
 /** A diff in which each line of the new file bears its number, so that a model need not count. */
 export function showFile(file: ChangedFile): string {
-  const heading = `### ${file.path} (${file.previousPath ? `renamed from ${file.previousPath}` : file.status})`;
+  const heading = `### ${file.path} (${file.previousPath ? `renamed from ${file.previousPath}` : file.status})`.replace(
+    /[\r\n]/g,
+    " ",
+  );
   const hunks = hunksOf(file).map(({ newStart, lines }) => {
     let next = newStart;
     return lines.map((line) => `${/^[-\\]/.test(line) ? "" : next++}\t${line}`).join("\n");

@@ -1,7 +1,9 @@
 import { OutsideError } from "../../core/channels/outside-error.ts";
 import type { Step } from "../../core/journals/step.ts";
 import { estimateTokens } from "../../core/models/tokens.ts";
-import { clip, paragraphs } from "../../core/text.ts";
+import { repoFileOf } from "../../core/policy/repo-files.ts";
+import { oneLine, paragraphs } from "../../core/text.ts";
+import { defused, tagged } from "../agent/quote.ts";
 import { openPlace, type SessionContext } from "../tools/context.ts";
 import { branches } from "../tools/issues.ts";
 import { showFile, spansOf } from "./diff.ts";
@@ -11,6 +13,10 @@ import { pinScope } from "./scope.ts";
 export async function openReview(context: SessionContext): Promise<{ text: string; pin: Step }> {
   const { services, role } = context;
   const { pull, files } = await loadChange(context);
+  const { guidance } = {
+    ...services.live.policy.reviews,
+    ...(await repoFileOf(services, context.thread.place)).reviews,
+  };
   let room = services.models.limits(role.tier).contextTokens / 2;
   const shown: string[] = [];
   const tooMuch: string[] = [];
@@ -31,8 +37,9 @@ export async function openReview(context: SessionContext): Promise<{ text: strin
 
   const text = paragraphs(
     `## The change\n${branches(pull)} Each line of the diff starts with its number in the new file; a removed line has none.`,
-    ...shown,
-    ...leftOut.map(({ why, paths }) => `Not shown (${why}): ${clip(paths.join(", "), 2000)}`),
+    tagged("quote", {}, defused(shown.join("\n\n"))),
+    ...leftOut.map(({ why, paths }) => `Not shown (${why}): ${defused(oneLine(paths.join(", "), 2000))}`),
+    guidance && `## This repository's review guidance\n${guidance}`,
   );
   const anchors = files.map((file) => ({ path: file.path, spans: spansOf(file) }));
   return {

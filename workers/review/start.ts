@@ -6,7 +6,7 @@ export const isReviewer = (role?: Role): boolean => role?.tools.includes("submit
 
 /** Takes the place of a review under way. Whoever asked for that one is still owed it, with their brief. */
 export async function startReview(tx: Tx, review: Omit<NewSession, "mayOwn">): Promise<void> {
-  const where = { threadId: review.thread.id, role: review.role, state: { in: LIVE } };
+  const where = { threadId: review.thread.id, role: review.role.name, parentId: null, state: { in: LIVE } };
   const earlier = await tx.db.session.findMany({ where });
   for (const session of earlier) await stopSession(tx, session, "Replaced by a newer review.");
   const { requester, trust, brief } = (review.requester ? undefined : earlier.find((each) => each.requester)) ?? review;

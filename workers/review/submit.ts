@@ -8,6 +8,7 @@ import { scopeOf } from "./scope.ts";
 
 export const submitReview = tool({
   name: "submit_review",
+  radius: "reply",
   description: "Posts your review and ends your work.",
   args: z.object({
     summary: z
@@ -19,8 +20,6 @@ export const submitReview = tool({
   run({ summary, findings }, { journal, origin, session }) {
     const scope = scopeOf(journal);
     if (!scope) throw new ToolError("This Session has no pull request to review.");
-    if (journal.run.some((step) => step.kind === "result" && step.next?.do === "end"))
-      throw new ToolError("The review has been posted.");
     return {
       text: "Posted.",
       next: { do: "end" },

@@ -1,35 +1,35 @@
 import type { InboxItem } from "../../core/events/inbox.ts";
 import type { Step } from "../../core/journals/step.ts";
-import { channelOf, type Services } from "../../core/services.ts";
 import { template } from "../../core/templates.ts";
 import { paragraphs } from "../../core/text.ts";
 import { loadHistory } from "../../core/threads/history.ts";
-import type { Thread } from "../../core/threads/thread.ts";
 import { threadName } from "../../core/threads/threads.ts";
 import { showTime } from "../../core/time.ts";
 import { sessionCard } from "../agent/cards.ts";
-import { describeThread, quoteConversation, quoteEvent } from "../agent/quote.ts";
+import { describeThread, describeVoice, quoteConversation, quoteEvent } from "../agent/quote.ts";
 import { visibleSessions } from "./sessions.ts";
+import type { RouterContext } from "./tools.ts";
 
-const systemPrompt = template<"roles" | "manner">("workers/router/prompt.md");
+const systemPrompt = template<"roles" | "voice">("workers/router/prompt.md");
 
 /** Stable text first and the Events to handle last, so that a provider's prompt cache hits. */
-export async function openTurn(services: Services, thread: Thread, items: InboxItem[]): Promise<Step[]> {
-  const { store, roles, models } = services;
+export async function openTurn(context: RouterContext): Promise<Step[]> {
+  const { services, thread, items } = context;
+  const { store, live, models } = services;
   const events = items.map(({ event }) => event);
   const maxLength = Math.min(models.limits("fast").contextTokens, 16_000);
   await loadHistory(services, thread);
   const [earlier, sessions] = await Promise.all([
     quoteConversation(store.db, thread, maxLength, events),
-    visibleSessions(store.db, thread, events[0]?.actor),
+    visibleSessions(context),
   ]);
 
   const cards = sessions.map((each) =>
     sessionCard(each, each.threadId === thread.id ? "here" : `in ${threadName(each.thread)}`),
   );
   const system = systemPrompt({
-    roles: [...roles.values()].map(({ name, description }) => `- ${name}: ${description}`).join("\n"),
-    manner: channelOf(services, thread.place).manner,
+    roles: [...live.roles.values()].map(({ name, description }) => `- ${name}: ${description}`).join("\n"),
+    voice: describeVoice(services, thread),
   });
   const input = paragraphs(
     describeThread(thread),
@@ -46,6 +46,8 @@ export async function openTurn(services: Services, thread: Thread, items: InboxI
 
 function preface({ kind, note }: InboxItem): string | undefined {
   if (kind === "handed_back") return `A Session handed this back unanswered: ${note}`;
+  if (kind === "candidate" && note)
+    return `Nobody has asked you about this. Stay silent unless this guidance from your admins calls for more: ${note}`;
   if (kind === "candidate")
     return "This does not mention you. Stay silent unless it is meant for you and wants a reply or an action.";
 }

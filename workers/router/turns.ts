@@ -1,7 +1,7 @@
 import type { Db } from "../../core/database/client.ts";
 import type { Turn } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
-import { trustAt } from "../../core/events/events.ts";
+import { factsOf } from "../../core/events/events.ts";
 import { type InboxItem, itemsReadBy, markRead, unreadItems } from "../../core/events/inbox.ts";
 import { createId } from "../../core/ids.ts";
 import { Journal } from "../../core/journals/journal.ts";
@@ -11,6 +11,9 @@ import type { Lease } from "../../core/queues/worker.ts";
 export type OpenTurn = { turn: Omit<Turn, "createdAt" | "endedAt">; items: InboxItem[]; journal: Journal };
 
 const MAX_ITEMS = 10;
+
+/** A candidate with guidance comes from a rule, and so from nobody. */
+const requesterOf = ({ kind, note, event }: InboxItem) => (kind === "candidate" && note ? null : event.actor);
 
 /** The Turn that a crash cut off, or else a new one over the waiting requests of whoever has waited longest. */
 export async function takeTurn(db: Db, lease: Lease): Promise<OpenTurn | undefined> {
@@ -23,19 +26,23 @@ export async function takeTurn(db: Db, lease: Lease): Promise<OpenTurn | undefin
     return {
       turn: open,
       items: await itemsReadBy(db, open.id),
-      journal: await Journal.load(db, open.id, lease.transaction),
+      journal: await Journal.load(db, open.id, lease),
     };
   }
 
-  const first = unread[0]?.event;
+  const [first] = unread;
   if (!first) return;
-  const items = unread.filter(({ event }) => event.actor === first.actor).slice(0, MAX_ITEMS);
-  const turn = { id: createId("turn"), threadId, eventId: first.id, requester: first.actor, trust: trustAt(first) };
+  const requester = requesterOf(first);
+  const items = unread
+    .filter((item) => item.event.actor === first.event.actor && requesterOf(item) === requester)
+    .slice(0, MAX_ITEMS);
+  const trust = factsOf(first.event)?.trust ?? "stranger";
+  const turn = { id: createId("turn"), threadId, eventId: first.eventId, requester, trust };
   await lease.transaction(async (tx) => {
     await tx.db.turn.createMany({ data: turn });
     await markRead(tx.db, items, turn.id);
   });
-  return { turn, items, journal: new Journal(turn.id, lease.transaction) };
+  return { turn, items, journal: new Journal(turn.id, lease) };
 }
 
 export async function endTurn({ db, wake }: Tx, { id, threadId }: OpenTurn["turn"]): Promise<void> {

@@ -1,12 +1,13 @@
 import { say } from "../../core/effects/effects.ts";
 import { traced } from "../../core/logs/log.ts";
+import { personOf } from "../../core/people/accounts.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { OWN_FAULT, tellOfFailure } from "../agent/failure.ts";
 import { type Ending, failureOf, runAgent } from "../agent/loop.ts";
 import { openTurn } from "./prompt.ts";
-import { type RouterContext, routerTools } from "./tools.ts";
+import { type RouterContext, routerToolsFor } from "./tools.ts";
 import { endTurn, type OpenTurn, takeTurn } from "./turns.ts";
 
 const LIMITS = { steps: 4, tokens: 200_000, minutes: 10 };
@@ -18,8 +19,9 @@ export function routerWorker(services: Services): Worker {
     const [open, thread] = await Promise.all([takeTurn(db, lease), getThread(db, lease.id)]);
     if (!open) return;
     const { id: journalId, eventId, requester, trust } = open.turn;
-    const origin = { thread, eventId, requester, journalId };
-    const context = { services, thread, items: open.items, origin, authority: { eventId, requester, trust } };
+    const origin = { thread, eventId, requester, journalId, role: { name: "router", version: 0 } };
+    const person = requester ? await personOf(db, requester) : undefined;
+    const context = { services, thread, items: open.items, origin, person, authority: { eventId, requester, trust } };
     await traced(eventId, async () => finish(open, context, await decide(open, context)));
   }
 
@@ -33,19 +35,20 @@ export function routerWorker(services: Services): Worker {
   };
 }
 
-async function route({ turn, journal, items }: OpenTurn, context: RouterContext, signal: AbortSignal): Promise<Ending> {
-  const { services, thread } = context;
-  if (journal.steps.length === 0) journal.add(...(await openTurn(services, thread, items)));
-  const { eventId } = turn;
+async function route({ turn, journal }: OpenTurn, context: RouterContext, signal: AbortSignal): Promise<Ending> {
+  const { services, thread, origin, person } = context;
+  if (journal.steps.length === 0) journal.add(...(await openTurn(context)));
+  const payer = { placeId: thread.placeId, personId: person?.id, trust: turn.trust };
   return runAgent({
     services,
     journal,
-    eventId,
+    origin,
+    payer,
     signal,
     tier: "fast",
     urgent: true,
     limits: LIMITS,
-    tools: routerTools,
+    tools: routerToolsFor(context),
     context,
   });
 }

@@ -2,14 +2,17 @@ import type { Tx } from "../../core/database/store.ts";
 import { say } from "../../core/effects/effects.ts";
 import { handBack, markRead, unreadItems } from "../../core/events/inbox.ts";
 import { hasWidened } from "../../core/places/audience.ts";
+import { endSession } from "../../core/sessions/sessions.ts";
 import { counted } from "../../core/text.ts";
 import { getThread } from "../../core/threads/threads.ts";
+import { describeState } from "../agent/cards.ts";
 import { tellOfFailure } from "../agent/failure.ts";
 import type { Ending } from "../agent/loop.ts";
 import { spent } from "../agent/moves.ts";
 import { type Report, reviewInWords } from "../review/publish.ts";
 import { isReviewer } from "../review/start.ts";
 import type { SessionContext } from "../tools/context.ts";
+import { tellOthers } from "./others.ts";
 import { showStatus } from "./status.ts";
 
 export const WIDENED: Ending = {
@@ -24,7 +27,9 @@ export async function park(context: SessionContext, wait: Ending & { do: "wait" 
     const where = { id: session.id, state: "running" as const };
     const { count } = await tx.db.session.updateMany({ where, data: { state: "waiting", waitingFor: wait.for } });
     if (count > 0)
-      await showStatus(tx, context, wait.for === "person" ? "Waiting for an answer." : "Waiting for news.");
+      await showStatus(tx, context, `I am ${describeState({ ...session, state: "waiting", waitingFor: wait.for })}.`, {
+        final: wait.for !== "outcome",
+      });
   });
   return new Date(wait.until);
 }
@@ -41,13 +46,11 @@ export async function finish(context: SessionContext, reached: Exclude<Ending, {
   await journal.commit(async (tx) => {
     const failed = report.do === "fail";
     await showStatus(tx, context, failed ? `Gave up after ${steps}.` : `Finished in ${steps}.`);
-    if (failed) await tellOfFailure(tx, services.log, origin, report);
-    if (report.do === "answer") await say(tx, origin, report.content ?? report.text);
+    if (failed && !session.parentId) await tellOfFailure(tx, services.log, origin, report);
+    if (report.do === "answer" && !session.parentId) await say(tx, origin, report.content ?? report.text);
     const result = failed ? report.reason : report.do === "answer" ? report.text : undefined;
-    await tx.db.session.update({
-      where: { id: session.id },
-      data: { state: failed ? "failed" : "done", waitingFor: null, result },
-    });
+    if (!session.parentId) await tellOthers(tx, context, { failed, text: result });
+    await endSession(tx, session, failed ? "failed" : "done", result);
     await returnUnread(tx, session.id);
   });
   services.log.info({ sessionId: session.id, ending: report.do }, "A Session ended");
@@ -55,6 +58,9 @@ export async function finish(context: SessionContext, reached: Exclude<Ending, {
 
 /** What people said to a Session that has ended goes back to the Router. */
 export async function returnUnread(tx: Tx, sessionId: string): Promise<void> {
+  const [ended] = await tx.db.$queryRaw<unknown[]>`
+    SELECT 1 FROM "Session" WHERE id = ${sessionId} AND state NOT IN ('running', 'waiting') FOR UPDATE`;
+  if (!ended) return;
   const followUps = (await unreadItems(tx.db, sessionId)).filter(({ kind }) => kind === "follow_up");
   await markRead(tx.db, followUps, sessionId);
   for (const { event } of followUps) await handBack(tx, event, `${sessionId} ended before it could read this.`);

@@ -1,19 +1,19 @@
+import { rulingsOf } from "../../core/approvals/doubts.ts";
 import { type InboxItem, markRead, unreadItems } from "../../core/events/inbox.ts";
-import { audienceReads } from "../../core/places/audience.ts";
-import { channelOf } from "../../core/services.ts";
+import { audienceOf, mayRead } from "../../core/places/audience.ts";
 import { template } from "../../core/templates.ts";
-import { paragraphs } from "../../core/text.ts";
+import { oneLine, paragraphs } from "../../core/text.ts";
 import { loadHistory } from "../../core/threads/history.ts";
 import { getThread, threadName } from "../../core/threads/threads.ts";
 import { showTime } from "../../core/time.ts";
-import type { Move } from "../agent/moves.ts";
+import { type Move, overLimit } from "../agent/moves.ts";
 import { notes } from "../agent/notes.ts";
-import { describeThread, quoteConversation, quoteEvent } from "../agent/quote.ts";
+import { describeThread, describeVoice, quoteConversation, quoteEvent } from "../agent/quote.ts";
 import { openReview } from "../review/open.ts";
 import { isReviewer } from "../review/start.ts";
 import type { SessionContext } from "../tools/context.ts";
 
-const systemPrompt = template<"role" | "manner">("workers/session/prompt.md");
+const systemPrompt = template<"role" | "voice">("workers/session/prompt.md");
 
 const MAX_CONTEXT_ITEMS = 20;
 
@@ -33,13 +33,15 @@ export async function openSession(context: SessionContext): Promise<void> {
     describeThread(thread),
     earlier,
     review?.text,
+    await quoteRulings(context),
+    session.parentId && notes.child,
     `## Brief\n${session.brief}`,
     await quoteItems(context, toHandle),
   );
 
   journal.add({
     kind: "system",
-    text: systemPrompt({ role: role.prompt, manner: channelOf(services, thread.place).manner }),
+    text: systemPrompt({ role: role.prompt, voice: describeVoice(services, thread) }),
   });
   if (review) journal.add(review.pin);
   journal.add({ kind: "input", text: input });
@@ -48,11 +50,15 @@ export async function openSession(context: SessionContext): Promise<void> {
 
 /** Context alone is read before the model's next call, and never holds back a report or ends a wait. */
 export async function readInbox(context: SessionContext, move: Move): Promise<boolean> {
-  if (move.do !== "think" && move.do !== "answer" && move.do !== "wait") return false;
-  const { services, session, journal } = context;
+  const { services, session, journal, role } = context;
+  // With no Step left to write another, the report goes out and what came late goes back to the Router.
+  if (move.do === "answer" && overLimit(journal.run, role.limits)) return false;
   const items = await unreadItems(services.store.db, session.id);
-  const hasNews = items.some(({ kind }) => kind !== "context" || move.do === "think");
-  const hasWaited = move.do === "wait" && Date.parse(move.until) <= Date.now();
+  const wakesOnSignal = move.do === "wait" && move.for === "event";
+  const hasNews = items.some(
+    ({ kind }) => move.do === "think" || (kind === "signal" ? wakesOnSignal : kind !== "context"),
+  );
+  const hasWaited = move.do === "wait" && move.for !== "outcome" && Date.parse(move.until) <= Date.now();
   if (!hasNews && !hasWaited) return false;
 
   const preface = move.do === "answer" ? notes.overtaken : !hasNews && notes.waited;
@@ -65,6 +71,18 @@ export async function readInbox(context: SessionContext, move: Move): Promise<bo
   return true;
 }
 
+/** What people have ruled here before, so that no wording of the same question is put to them again. */
+async function quoteRulings({ services, session, role }: SessionContext): Promise<string> {
+  const rulings = role.tools.includes("escalate") ? await rulingsOf(services.store.db, session.placeId) : [];
+  const lines = rulings
+    .filter(({ ruledBy }) => !ruledBy?.startsWith("ses_"))
+    .map(
+      ({ question, ruling, ruledBy }) =>
+        `- Asked ${JSON.stringify(oneLine(question, 200))}, ${ruledBy} ruled: ${oneLine(ruling ?? "", 300)}`,
+    );
+  return lines.length > 0 ? `## Earlier rulings here\n${lines.join("\n")}` : "";
+}
+
 async function quoteItems(context: SessionContext, items: InboxItem[]): Promise<string> {
   const { services, session, thread } = context;
   const { db } = services.store;
@@ -75,13 +93,18 @@ async function quoteItems(context: SessionContext, items: InboxItem[]): Promise<
       const elsewhere =
         event.threadId && event.threadId !== thread.id ? await getThread(db, event.threadId) : undefined;
       // A Place can turn private after the Subscription was made.
-      if (elsewhere && !(await audienceReads(db, session, elsewhere.placeId))) continue;
+      if (
+        elsewhere &&
+        elsewhere.placeId !== session.placeId &&
+        !(await mayRead(services, session, audienceOf(elsewhere.place)))
+      )
+        continue;
       quotes.push(quoteEvent(event, Math.floor(roomFor(context) / chosen.length), elsewhere && threadName(elsewhere)));
     }
     return quotes.length > 0 ? paragraphs(heading, ...quotes) : "";
   }
 
-  const toHandle = items.filter(({ kind }) => session.requester && (kind === "request" || kind === "follow_up"));
+  const toHandle = items.filter(({ kind }) => kind === "follow_up" || (kind === "request" && session.requester));
   const handled = new Set(toHandle.map(({ eventId }) => eventId));
   const heard = items.filter(({ eventId }) => !handled.has(eventId)).slice(-MAX_CONTEXT_ITEMS);
   return paragraphs(

@@ -4,9 +4,9 @@ import { counted } from "../../core/text.ts";
 import { spent } from "../agent/moves.ts";
 import type { SessionContext } from "../tools/context.ts";
 
-/** Work that nobody asked for shows no status. */
-export async function showStatus(tx: Tx, { origin }: SessionContext, text: string, options = { final: true }) {
-  if (origin.requester) await setStatus(tx, origin, text, options);
+/** A child, or work that nobody asked for, shows no status. */
+export async function showStatus(tx: Tx, { origin, session }: SessionContext, text: string, options = { final: true }) {
+  if (origin.requester && !session.parentId) await setStatus(tx, origin, text, options);
 }
 
 export function showProgress(tx: Tx, context: SessionContext, toolName?: string): Promise<void> {

@@ -1,16 +1,21 @@
 import { OutsideError } from "../../core/channels/outside-error.ts";
+import { say } from "../../core/effects/effects.ts";
 import { Journal } from "../../core/journals/journal.ts";
 import { traced } from "../../core/logs/log.ts";
+import { personOf } from "../../core/people/accounts.ts";
 import { hasWidened } from "../../core/places/audience.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
+import { getRole } from "../../core/roles/roles.ts";
 import type { Services } from "../../core/services.ts";
 import { isLive, originOf } from "../../core/sessions/sessions.ts";
 import { fromNow, HOUR_MS, SECOND_MS } from "../../core/time.ts";
 import { OWN_FAULT } from "../agent/failure.ts";
 import { type Ending, failureOf, runAgent } from "../agent/loop.ts";
+import { toolsOf } from "../gate/gate.ts";
+import { isReviewer } from "../review/start.ts";
 import type { SessionContext } from "../tools/context.ts";
-import { toolsOf } from "../tools/index.ts";
 import { finish, park, returnUnread, WIDENED } from "./finish.ts";
+import { readOutcomes } from "./outcomes.ts";
 import { openSession, readInbox } from "./prompt.ts";
 import { showProgress } from "./status.ts";
 
@@ -38,10 +43,21 @@ async function load(services: Services, lease: Lease): Promise<SessionContext | 
     include: { thread: { include: { place: true } } },
   });
   if (!isLive(session)) return;
-  const role = services.roles.get(session.role);
-  if (!role) throw new Error(`There is no Role "${session.role}"`);
-  const journal = await Journal.load(db, session.id, lease.transaction);
-  return { services, session, thread, role, journal, signal: lease.signal, origin: originOf(session, thread) };
+  const role = await getRole(services, session.role, session.roleVersion);
+  const journal = await Journal.load(db, session.id, lease);
+  const doubt = session.parentId
+    ? await db.doubt.findFirst({ where: { sessionId: session.parentId, holder: session.id } })
+    : null;
+  return {
+    services,
+    session,
+    thread,
+    role,
+    journal,
+    signal: lease.signal,
+    origin: originOf(session, thread),
+    doubtId: doubt?.id,
+  };
 }
 
 async function runSession(context: SessionContext): Promise<Date | undefined> {
@@ -52,21 +68,25 @@ async function runSession(context: SessionContext): Promise<Date | undefined> {
 }
 
 async function work(context: SessionContext): Promise<Ending> {
-  const { services, session, thread, role, journal, signal } = context;
+  const { services, session, thread, role, journal, signal, origin } = context;
   if (hasWidened(session, thread.place)) return WIDENED;
-  if (journal.steps.length === 0) await openSession(context);
+  if (!journal.steps.some(({ kind }) => kind === "system")) await openSession(context);
   if (session.state === "running") await journal.commit((tx) => showProgress(tx, context));
+  const person = session.requester ? await personOf(services.store.db, session.requester) : undefined;
   return runAgent({
     services,
     journal,
-    eventId: session.eventId,
+    origin,
+    payer: { placeId: session.placeId, personId: person?.id, trust: session.trust, sessionId: session.rootId },
     signal,
     tier: role.tier,
     urgent: false,
     limits: role.limits,
     tools: toolsOf(context),
     context,
-    readInbox: (move) => readInbox(context, move),
+    catchUp: async (move) =>
+      ["think", "answer", "wait"].includes(move.do) && ((await readOutcomes(context)) || readInbox(context, move)),
+    onInterim: session.parentId || isReviewer(role) ? undefined : (tx, text) => say(tx, origin, text),
     onProgress: (tx, call) => showProgress(tx, context, call.name),
   });
 }

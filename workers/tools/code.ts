@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { readableBy } from "../../core/places/audience.ts";
+import { reachOf, withinReach } from "../../core/places/audience.ts";
 import { oneLine } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
 import { ToolError } from "../agent/tool.ts";
@@ -20,7 +20,7 @@ export const codeTools = [
       const forges = [...services.channels.values()].filter(({ forge }) => forge).map(({ name }) => name);
       const places = await services.store.db.place.findMany({
         where: {
-          ...readableBy(session),
+          ...withinReach(await reachOf(services, session)),
           channel: { in: forges },
           joined: true,
           name: { contains: words, mode: "insensitive" },
@@ -72,7 +72,7 @@ export const codeTools = [
 
   tool({
     name: "search_code",
-    description: "Finds the lines that match an extended regular expression, with a permalink for each file.",
+    description: "Finds the lines that match a Perl-style regular expression, with a permalink for each file.",
     args: z.object({
       pattern: z.string().min(1),
       path: z.string().optional().describe("A folder or a glob."),

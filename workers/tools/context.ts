@@ -2,14 +2,15 @@ import { z } from "zod";
 import type { Origin } from "../../core/effects/effects.ts";
 import type { Forge } from "../../core/forge/forge.ts";
 import type { Journal } from "../../core/journals/journal.ts";
-import { audienceReads } from "../../core/places/audience.ts";
+import { audienceOf, mayRead } from "../../core/places/audience.ts";
 import type { Place } from "../../core/places/place.ts";
 import { joinPlace } from "../../core/places/places.ts";
 import type { Services } from "../../core/services.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
 import type { Thread } from "../../core/threads/thread.ts";
+import type { Radius } from "../../policies/grants.ts";
 import type { Role } from "../../policies/role.ts";
-import { ToolError, toolsFor } from "../agent/tool.ts";
+import { DeniedError, type Tool, ToolError } from "../agent/tool.ts";
 import { scopeOf } from "../review/scope.ts";
 
 export type SessionContext = {
@@ -20,15 +21,33 @@ export type SessionContext = {
   journal: Journal;
   origin: Origin;
   signal: AbortSignal;
+  /** The doubt that this Session was started to rule on. */
+  doubtId?: string;
 };
 
-export const tool = toolsFor<SessionContext>();
+export type SessionTool<Args = unknown> = Tool<SessionContext, Args> & {
+  /** Default: `read`. */
+  radius?: Radius;
+  /** It speaks to, or waits for, a trusted person who asked. */
+  needsAsker?: boolean;
+  /** Where it acts. Default: the repository that `repo` names, or else the Session's own Place. */
+  target?(args: NoInfer<Args>, context: SessionContext): Promise<Place>;
+  /** The exact action, for an Approval. Default: its name and arguments. */
+  show?(args: NoInfer<Args>, place: Place): string;
+};
+
+export const tool = <Args>(definition: SessionTool<Args>): SessionTool => definition;
 
 export const repo = z.string().optional().describe("owner/name. Default: this Thread's.");
 export const ref = z
   .string()
   .optional()
   .describe("A branch, tag, sha or pull/N/head. Default: this pull request's head, else the default branch.");
+export const confidence = z.coerce
+  .number<number>()
+  .min(0)
+  .max(1)
+  .describe("From 0 to 1: how sure you are that this is right and wanted.");
 export const number = z.coerce.number<number>().int().min(1);
 
 /** Every tool reaches a repository through here. Its visibility is asked afresh, since a webhook can be missed. */
@@ -43,11 +62,11 @@ export async function openPlace(context: SessionContext, name?: string): Promise
     const described = await forge?.describe(name);
     if (!forge || !described) continue;
     const place = await joinPlace(services.store.db, described);
-    if (await audienceReads(services.store.db, session, place.id)) return { forge, place };
+    if (await mayRead(services, session, audienceOf(place))) return { forge, place };
   }
   // One answer for both cases, so that it does not give away which private repositories exist.
-  throw new ToolError(
-    `${name} cannot be read from this Thread. Either Heddle is not installed on it, or it is private: then ask in that repository.`,
+  throw new DeniedError(
+    `${name} cannot be read from this Thread. Either Heddle is not installed on it, or it is private: then ask in that repository, or have an admin join the two in a space.`,
   );
 }
 

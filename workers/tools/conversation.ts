@@ -14,6 +14,8 @@ const ANSWER_WAIT_MS = 7 * DAY_MS;
 export const conversationTools = [
   tool({
     name: "ask",
+    radius: "reply",
+    needsAsker: true,
     description: "Posts a question in the Thread and waits for the answer, which arrives as your next message.",
     args: z.object({ question: z.string().trim().min(1) }),
     run: ({ question }, { origin }) => ({
@@ -25,6 +27,7 @@ export const conversationTools = [
 
   tool({
     name: "subscribe",
+    needsAsker: true,
     description:
       "Follows another issue or pull request: its CI results will wake you, and you will see its new comments.",
     args: z.object({ number, repo }),
@@ -40,6 +43,7 @@ export const conversationTools = [
 
   tool({
     name: "wait",
+    needsAsker: true,
     description:
       "Sleeps until the asker writes, a CI result arrives in a Thread that you follow (this one too), or the time is up.",
     args: z.object({ minutes: z.number().positive().max(1440) }),
@@ -51,6 +55,8 @@ export const conversationTools = [
 
   tool({
     name: "hand_back",
+    radius: "reply",
+    needsAsker: true,
     description:
       "Passes the latest follow-up to the front desk, when it has nothing to do with your task. You carry on with yours.",
     args: z.object({ reason: z.string() }),

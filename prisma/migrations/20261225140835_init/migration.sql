@@ -1,4 +1,7 @@
 -- CreateEnum
+CREATE TYPE "ApprovalState" AS ENUM ('pending', 'approved', 'denied', 'expired', 'withdrawn', 'used');
+
+-- CreateEnum
 CREATE TYPE "Visibility" AS ENUM ('public', 'team', 'restricted');
 
 -- CreateEnum
@@ -23,7 +26,107 @@ CREATE TYPE "Trust" AS ENUM ('admin', 'trusted', 'stranger');
 CREATE TYPE "SessionState" AS ENUM ('running', 'waiting', 'done', 'stopped', 'failed');
 
 -- CreateEnum
-CREATE TYPE "EffectState" AS ENUM ('pending', 'sending', 'sent', 'failed', 'unknown');
+CREATE TYPE "EffectState" AS ENUM ('pending', 'sending', 'sent', 'failed', 'unknown', 'shadow');
+
+-- CreateTable
+CREATE TABLE "UnsealedAudit" (
+    "id" BIGSERIAL NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "entry" JSONB NOT NULL,
+
+    CONSTRAINT "UnsealedAudit_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "PolicyVersion" (
+    "version" INTEGER NOT NULL,
+    "source" TEXT NOT NULL,
+    "author" TEXT NOT NULL,
+    "note" TEXT,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "PolicyVersion_pkey" PRIMARY KEY ("version")
+);
+
+-- CreateTable
+CREATE TABLE "RoleVersion" (
+    "name" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "source" TEXT NOT NULL,
+    "author" TEXT NOT NULL,
+    "removed" BOOLEAN NOT NULL DEFAULT false,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "RoleVersion_pkey" PRIMARY KEY ("name","version")
+);
+
+-- CreateTable
+CREATE TABLE "Pause" (
+    "id" BOOLEAN NOT NULL DEFAULT true,
+    "author" TEXT NOT NULL,
+    "since" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Pause_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Account" (
+    "actor" TEXT NOT NULL,
+    "personId" TEXT NOT NULL,
+    "trust" "Trust",
+
+    CONSTRAINT "Account_pkey" PRIMARY KEY ("actor")
+);
+
+-- CreateTable
+CREATE TABLE "Approval" (
+    "id" TEXT NOT NULL,
+    "sessionId" TEXT NOT NULL,
+    "tool" TEXT NOT NULL,
+    "args" JSONB NOT NULL,
+    "shown" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "reason" TEXT NOT NULL,
+    "decider" TEXT,
+    "adminsDecide" BOOLEAN NOT NULL,
+    "grant" JSONB,
+    "state" "ApprovalState" NOT NULL DEFAULT 'pending',
+    "decidedBy" TEXT,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Approval_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Doubt" (
+    "id" TEXT NOT NULL,
+    "sessionId" TEXT NOT NULL,
+    "placeId" TEXT NOT NULL,
+    "question" TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    "stage" INTEGER NOT NULL,
+    "holder" TEXT,
+    "heldUntil" TIMESTAMPTZ(3) NOT NULL,
+    "ruling" TEXT,
+    "ruledBy" TEXT,
+    "ruledAt" TIMESTAMPTZ(3),
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Doubt_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Spend" (
+    "budget" TEXT NOT NULL,
+    "period" TEXT NOT NULL,
+    "tokens" BIGINT NOT NULL,
+    "microUsd" BIGINT NOT NULL,
+    "reservedTokens" BIGINT NOT NULL,
+    "reservedMicroUsd" BIGINT NOT NULL,
+
+    CONSTRAINT "Spend_pkey" PRIMARY KEY ("period","budget")
+);
 
 -- CreateTable
 CREATE TABLE "Place" (
@@ -34,6 +137,8 @@ CREATE TABLE "Place" (
     "address" JSONB NOT NULL,
     "owner" TEXT,
     "hasOutsiders" BOOLEAN NOT NULL DEFAULT false,
+    "repoFile" JSONB,
+    "repoFileAt" TIMESTAMPTZ(3),
     "joined" BOOLEAN NOT NULL DEFAULT true,
     "asOf" TIMESTAMPTZ(3) NOT NULL,
 
@@ -53,6 +158,7 @@ CREATE TABLE "Thread" (
     "requester" TEXT,
     "address" JSONB NOT NULL,
     "muted" BOOLEAN NOT NULL DEFAULT false,
+    "reviewsPaused" BOOLEAN NOT NULL DEFAULT false,
     "historyLoaded" BOOLEAN NOT NULL DEFAULT false,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
@@ -102,7 +208,7 @@ CREATE TABLE "Turn" (
     "id" TEXT NOT NULL,
     "threadId" TEXT NOT NULL,
     "eventId" TEXT NOT NULL,
-    "requester" TEXT NOT NULL,
+    "requester" TEXT,
     "trust" "Trust" NOT NULL,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "endedAt" TIMESTAMPTZ(3),
@@ -114,11 +220,15 @@ CREATE TABLE "Turn" (
 CREATE TABLE "Session" (
     "id" TEXT NOT NULL,
     "role" TEXT NOT NULL,
+    "roleVersion" INTEGER NOT NULL,
+    "parentId" TEXT,
+    "rootId" TEXT NOT NULL,
     "brief" TEXT NOT NULL,
     "threadId" TEXT NOT NULL,
     "eventId" TEXT NOT NULL,
     "requester" TEXT,
     "trust" "Trust" NOT NULL,
+    "steerers" TEXT[],
     "placeId" TEXT NOT NULL,
     "visibility" "Visibility" NOT NULL,
     "state" "SessionState" NOT NULL DEFAULT 'running',
@@ -161,6 +271,7 @@ CREATE TABLE "ModelCall" (
     "cachedTokens" INTEGER NOT NULL,
     "outputTokens" INTEGER NOT NULL,
     "durationMs" INTEGER NOT NULL,
+    "microUsd" INTEGER,
     "error" TEXT,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
@@ -176,6 +287,9 @@ CREATE TABLE "Effect" (
     "journalId" TEXT,
     "slot" TEXT,
     "content" JSONB NOT NULL,
+    "madeBy" JSONB NOT NULL,
+    "unasked" BOOLEAN NOT NULL DEFAULT false,
+    "awaited" BOOLEAN NOT NULL DEFAULT false,
     "state" "EffectState" NOT NULL DEFAULT 'pending',
     "dueAt" TIMESTAMPTZ(3),
     "attempts" INTEGER NOT NULL DEFAULT 0,
@@ -222,6 +336,21 @@ CREATE TABLE "ChannelState" (
 );
 
 -- CreateIndex
+CREATE INDEX "Account_personId_idx" ON "Account"("personId");
+
+-- CreateIndex
+CREATE INDEX "Approval_sessionId_idx" ON "Approval"("sessionId");
+
+-- CreateIndex
+CREATE INDEX "Approval_state_createdAt_idx" ON "Approval"("state", "createdAt");
+
+-- CreateIndex
+CREATE INDEX "Doubt_placeId_key_idx" ON "Doubt"("placeId", "key");
+
+-- CreateIndex
+CREATE INDEX "Doubt_sessionId_idx" ON "Doubt"("sessionId");
+
+-- CreateIndex
 CREATE INDEX "Place_channel_name_idx" ON "Place"("channel", "name");
 
 -- CreateIndex
@@ -232,6 +361,12 @@ CREATE INDEX "Thread_placeId_number_idx" ON "Thread"("placeId", "number");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Event_key_key" ON "Event"("key");
+
+-- CreateIndex
+CREATE INDEX "Event_seq_idx" ON "Event"("seq");
+
+-- CreateIndex
+CREATE INDEX "Event_url_idx" ON "Event" USING HASH ("url");
 
 -- CreateIndex
 CREATE INDEX "Event_threadId_sentAt_seq_idx" ON "Event"("threadId", "sentAt", "seq");
@@ -259,6 +394,9 @@ CREATE INDEX "Session_placeId_updatedAt_idx" ON "Session"("placeId", "updatedAt"
 
 -- CreateIndex
 CREATE INDEX "Session_state_updatedAt_idx" ON "Session"("state", "updatedAt");
+
+-- CreateIndex
+CREATE INDEX "Session_parentId_idx" ON "Session"("parentId");
 
 -- CreateIndex
 CREATE INDEX "Session_eventId_idx" ON "Session"("eventId");

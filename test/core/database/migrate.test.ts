@@ -68,7 +68,7 @@ describe("migrate", () => {
 });
 
 describe("drift", () => {
-  test("the migrations give exactly schema.prisma (if not: npm run migration -- NAME)", async () => {
+  test("the migrations give exactly the schema (if not: npm run migration -- NAME)", async () => {
     expect(await diffSchema(await createDatabase())).toBe("");
   });
 

@@ -1,0 +1,49 @@
+import type { DestinationStream } from "pino";
+import type { Channel } from "../../core/channels/channel.ts";
+import type { Environment } from "../../core/config/parse-settings.ts";
+import { readSettings } from "../../core/config/settings.ts";
+import { connect } from "../../core/database/client.ts";
+import { createStore } from "../../core/database/store.ts";
+import { createLog } from "../../core/logs/log.ts";
+import { createModels } from "../../core/models/index.ts";
+import { watchLive } from "../../core/policy/live.ts";
+import { openBackend } from "../../core/queues/backend.ts";
+import { announce } from "../../core/queues/queues.ts";
+import { ensureBuiltInRoles } from "../../core/roles/roles.ts";
+import { createRedact } from "../../core/secrets/redact.ts";
+import type { Services } from "../../core/services.ts";
+import { TOOL_NAMES } from "../../workers/index.ts";
+import { databaseUrlOf } from "./supervisor/postgres/address.ts";
+
+/** What the server and the commands share, on a database that is already migrated. It has no Channel yet. */
+export async function openServices(env: Environment, logTo?: DestinationStream) {
+  const settings = readSettings(env);
+  const databaseUrl = databaseUrlOf(settings);
+  const redact = createRedact(env);
+  const log = createLog(settings.logLevel, redact, logTo);
+  const models = createModels(env, log);
+
+  const client = connect(databaseUrl, log);
+  const backend = openBackend({ databaseUrl, redisUrl: settings.redisUrl }, log);
+  const store = createStore(client, (wake) => announce(backend, log, wake));
+  await ensureBuiltInRoles(store);
+  const live = await watchLive(store.db, log);
+  const channels = new Map<string, Channel>();
+  const services: Services = {
+    store,
+    log,
+    redact,
+    models,
+    channels,
+    admins: settings.admins,
+    live,
+    toolNames: TOOL_NAMES,
+  };
+
+  async function close(): Promise<void> {
+    live.stop();
+    await backend.close();
+    await client.$disconnect();
+  }
+  return { settings, services, channels, backend, close };
+}

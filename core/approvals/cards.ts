@@ -1,0 +1,46 @@
+import type { Tx } from "../database/store.ts";
+import type { Button, Effect } from "../effects/effect.ts";
+import { createEffect, type Origin } from "../effects/effects.ts";
+import { paragraphs } from "../text.ts";
+import type { Thread } from "../threads/thread.ts";
+import { getThread } from "../threads/threads.ts";
+
+/** A card is one message, so that it can be edited. This fits in one on every Channel. */
+const MAX_CARD_LENGTH = 2500;
+
+export type Card = { id: string; heading: string; body: string; footer: string; buttons: Button[] };
+
+/** Asks for a decision in each of these Threads. A long body goes ahead of its card, whole. */
+export async function postCards(
+  tx: Tx,
+  origin: Origin,
+  threads: Thread[],
+  { id, heading, body, footer, buttons }: Card,
+) {
+  const isShort = body.length <= MAX_CARD_LENGTH;
+  for (const thread of new Map(threads.map((each) => [each.id, each])).values()) {
+    if (!isShort) await createEffect(tx, { ...origin, thread }, { kind: "message", text: paragraphs(heading, body) });
+    const text = paragraphs(heading, isShort ? body : "It is shown in full above.", footer);
+    await createEffect(tx, { ...origin, thread }, { kind: "message", text, buttons }, { slot: id });
+  }
+}
+
+/** Puts the outcome in the place of each card's last paragraph and its buttons. */
+export async function closeCards(tx: Tx, id: string, outcome: string): Promise<void> {
+  const cards = (await tx.db.effect.findMany({
+    where: { slot: id },
+    orderBy: { seq: "desc" },
+    distinct: "threadId",
+  })) as Effect[];
+  for (const { threadId, eventId, journalId, content, unasked } of cards) {
+    if (content.kind !== "message" || !content.buttons) continue;
+    const origin = {
+      thread: await getThread(tx.db, threadId),
+      eventId,
+      journalId: journalId ?? undefined,
+      requester: null,
+    };
+    const text = paragraphs(content.text.slice(0, content.text.lastIndexOf("\n\n")), outcome);
+    await createEffect(tx, origin, { kind: "message", text }, { slot: id, unasked });
+  }
+}

@@ -1,0 +1,63 @@
+import type { Ceiling } from "../../policies/budgets.ts";
+import type { Policy } from "../../policies/schema.ts";
+import type { Trust } from "../../policies/trust.ts";
+import type { Db } from "../database/client.ts";
+
+/** On whose account a model is called. */
+export type Payer = { placeId?: string; personId?: string; trust: Trust; sessionId?: string };
+
+/** One row of spending: `total`, `strangers`, or `person`, `place` or `session` with an id. */
+export type Budget = { budget: string; period: string; ceiling: Ceiling | null };
+
+/** Days and months are UTC's. */
+const periodsAt = (now: Date) => ({ day: now.toISOString().slice(0, 10), month: now.toISOString().slice(0, 7) });
+
+/** Strangers spend from their own budget, so that they cannot use up a Place's. Admins have no personal one. */
+export function budgetsOf(
+  { budgets }: Policy,
+  { placeId, personId, trust, sessionId }: Payer,
+  now = new Date(),
+): Budget[] {
+  const { day, month } = periodsAt(now);
+  const over = (budget: string, ceilings: Policy["budgets"]["total"]): Budget[] => [
+    { budget, period: day, ceiling: ceilings.day },
+    { budget, period: month, ceiling: ceilings.month },
+  ];
+  const isStranger = trust === "stranger";
+  return [
+    ...over("total", budgets.total),
+    ...(isStranger ? over("strangers", budgets.strangers) : []),
+    ...(placeId && !isStranger ? over(`place ${placeId}`, budgets.place) : []),
+    ...(personId && trust === "trusted" ? over(`person ${personId}`, budgets.person) : []),
+    ...(sessionId ? [{ budget: `session ${sessionId}`, period: "", ceiling: budgets.session }] : []),
+  ];
+}
+
+export function describeBudget({ budget, period }: Budget): { name: string; setting: string } {
+  const [kind = ""] = budget.split(" ");
+  if (!period) return { name: "this Session's budget", setting: "budgets.session" };
+  const span = period.length > "2026-01".length ? "day" : "month";
+  const whose = { strangers: " for strangers", place: " for this repository or chat", person: " for each person" }[
+    kind
+  ];
+  return {
+    name: `${span === "day" ? "today's" : "this month's"} budget${whose ?? ""}`,
+    setting: `budgets.${kind}.${span}`,
+  };
+}
+
+export type Spending = Budget & { tokens: number; usd: number };
+
+/** Today's and this month's, with what is reserved for calls in flight. */
+export async function listSpending(db: Db, policy: Policy): Promise<Spending[]> {
+  const { day, month } = periodsAt(new Date());
+  const rows = await db.spend.findMany({
+    where: { period: { in: [day, month] } },
+    orderBy: [{ period: "desc" }, { tokens: "desc" }],
+  });
+  return rows.map(({ budget, period, tokens, microUsd }) => {
+    const kind = budget.split(" ")[0] as "total" | "strangers" | "place" | "person";
+    const ceiling = policy.budgets[kind][period === day ? "day" : "month"];
+    return { budget, period, ceiling, tokens: Number(tokens), usd: Number(microUsd) / 1e6 };
+  });
+}

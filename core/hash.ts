@@ -1,0 +1,10 @@
+import { createHash } from "node:crypto";
+
+const sortKeys = (_: string, value: unknown) =>
+  value && typeof value === "object" && !Array.isArray(value)
+    ? Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)))
+    : value;
+
+/** SHA-256 of a value's JSON with its keys sorted, since `jsonb` does not keep their order. */
+export const hashOf = (value: unknown): string =>
+  createHash("sha256").update(JSON.stringify(value, sortKeys)).digest("hex");

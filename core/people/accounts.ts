@@ -1,0 +1,22 @@
+import type { Trust } from "../../policies/trust.ts";
+import type { Db } from "../database/client.ts";
+
+export type Person = {
+  /** The actor's own id, until accounts are linked. */
+  id: string;
+  /** The actor first. */
+  accounts: string[];
+  /** What pairing made each of them. */
+  paired: { actor: string; trust: Trust }[];
+};
+
+export async function personOf(db: Db, actor: string): Promise<Person> {
+  const rows = await db.$queryRaw<{ actor: string; personId: string; trust: Trust | null }[]>`
+    SELECT actor, "personId", trust::text FROM "Account"
+    WHERE "personId" = (SELECT "personId" FROM "Account" WHERE actor = ${actor}) ORDER BY actor`;
+  return {
+    id: rows[0]?.personId ?? actor,
+    accounts: [...new Set([actor, ...rows.map((row) => row.actor)])],
+    paired: rows.flatMap(({ actor, trust }) => (trust ? { actor, trust } : [])),
+  };
+}

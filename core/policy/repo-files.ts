@@ -1,0 +1,40 @@
+import { DocumentError } from "../../policies/document.ts";
+import { parseRepoFile, REPO_FILE, type RepoFile } from "../../policies/repo-file.ts";
+import { raiseAlert } from "../alerts/alerts.ts";
+import { OutsideError } from "../channels/outside-error.ts";
+import { hashOf } from "../hash.ts";
+import type { Place } from "../places/place.ts";
+import type { Services } from "../services.ts";
+import { MINUTE_MS } from "../time.ts";
+
+/** A push clears the stored copy's time, so this only bounds what a missed webhook can cost. */
+const FRESH_MS = 5 * MINUTE_MS;
+
+export const storedRepoFile = ({ repoFile }: Pick<Place, "repoFile">): RepoFile => (repoFile ?? {}) as RepoFile;
+
+/** From the default branch only. While the file is wrong or out of reach, the last good one stays in force. */
+export async function repoFileOf(services: Services, { id }: Pick<Place, "id">): Promise<RepoFile> {
+  const { store, channels, log } = services;
+  const place = await store.db.place.findUniqueOrThrow({ where: { id } });
+  const forge = channels.get(place.channel)?.forge;
+  let repoFile = storedRepoFile(place);
+  if (!forge || Date.now() - Number(place.repoFileAt) < FRESH_MS) return repoFile;
+
+  try {
+    repoFile = parseRepoFile((await forge.repository(place).read("HEAD", REPO_FILE)) ?? "");
+  } catch (error) {
+    if (!(error instanceof DocumentError || error instanceof OutsideError)) throw error;
+    if (error instanceof OutsideError && error.isPassing) {
+      if (place.repoFile) return repoFile;
+      throw error;
+    }
+    const alert = {
+      key: `repo-file:${id}:${hashOf(error.message)}`,
+      title: `${REPO_FILE} of ${place.name} cannot be used`,
+      evidence: error.message,
+    };
+    await store.transaction((tx) => raiseAlert(tx, log, alert));
+  }
+  await store.db.place.update({ where: { id }, data: { repoFile, repoFileAt: new Date() } });
+  return repoFile;
+}

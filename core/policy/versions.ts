@@ -1,0 +1,105 @@
+import { readFileSync } from "node:fs";
+import { createTwoFilesPatch } from "diff";
+import { isSeq, parseDocument } from "yaml";
+import { tidy } from "../../policies/document.ts";
+import { Refusal } from "../../policies/refusal.ts";
+import { parsePolicy } from "../../policies/schema.ts";
+import { audit } from "../audit/audit.ts";
+import type { Db } from "../database/client.ts";
+import type { PolicyVersion } from "../database/generated/client.ts";
+import { packagePath } from "../package-path.ts";
+import type { Services } from "../services.ts";
+
+export const PRESETS = ["just-me", "company", "public-project"] as const;
+
+export const presetSource = (name: (typeof PRESETS)[number]): string =>
+  readFileSync(packagePath(`policies/presets/${name}.yml`), "utf8");
+
+/** Version 0 is the policy that Heddle ships with. With no version given, the one in force. */
+export async function getPolicyVersion(db: Db, version?: number): Promise<PolicyVersion> {
+  const stored = await db.policyVersion.findFirst({ where: { version }, orderBy: { version: "desc" } });
+  if (stored) return stored;
+  if (version) throw new Refusal("not_found", `The policy has no version ${version}.`);
+  const source = readFileSync(packagePath("policies/default.yml"), "utf8");
+  return { version: 0, source, author: "heddle", note: "The default", createdAt: new Date(0) };
+}
+
+export function listPolicyVersions(db: Db): Promise<Omit<PolicyVersion, "source">[]> {
+  return db.policyVersion.findMany({ omit: { source: true }, orderBy: { version: "desc" } });
+}
+
+export function diffVersions(
+  from: { version: number; source: string },
+  to: { version: number; source: string },
+): string {
+  const patch = createTwoFilesPatch(`version ${from.version}`, `version ${to.version}`, from.source, to.source);
+  return patch.replace(/^=+\n/, "");
+}
+
+export type PolicyEdit = {
+  source: string;
+  author: string;
+  note?: string;
+  /** The version that the author began from. If another has come since, the edit is refused. */
+  base?: number;
+};
+
+/** Throws a `DocumentError` for a wrong policy, and the one in force stays. An unchanged one makes no version. */
+export async function savePolicy(services: Services, { source, base, ...edit }: PolicyEdit): Promise<PolicyVersion> {
+  await services.live.refresh();
+  checkPolicy(services, source);
+  const saved = await services.store.transaction(({ db }) =>
+    addVersion(db, edit, (latest) => {
+      if (base === undefined || base === latest.version) return tidy(source);
+      throw new Refusal(
+        "conflict",
+        `${latest.author} has saved version ${latest.version} since you began from version ${base}.`,
+      );
+    }),
+  );
+  await services.live.refresh();
+  return saved;
+}
+
+export const checkPolicy = ({ live, toolNames }: Services, source: string) =>
+  parsePolicy(source, { roles: [...live.roles.keys()], tools: toolNames });
+
+/** History only grows: the old text becomes a new version. */
+export async function rollBackPolicy(services: Services, version: number, author: string): Promise<PolicyVersion> {
+  const { source } = await getPolicyVersion(services.store.db, version);
+  return savePolicy(services, { source, author, note: `Back to version ${version}` });
+}
+
+/** Puts a grant ahead of the others, and leaves the rest of the text, comments too, as it is. */
+export function addGrant(db: Db, grant: unknown, edit: Pick<PolicyEdit, "author" | "note">): Promise<PolicyVersion> {
+  return addVersion(db, edit, ({ source }) => {
+    const document = parseDocument(source);
+    const grants = document.get("grants");
+    if (isSeq(grants)) grants.items.unshift(document.createNode(grant));
+    else document.set("grants", document.createNode([grant]));
+    const edited = document.toString({ lineWidth: 0 });
+    parsePolicy(edited);
+    return edited;
+  });
+}
+
+async function addVersion(
+  db: Db,
+  { author, note }: Pick<PolicyEdit, "author" | "note">,
+  write: (latest: PolicyVersion) => string,
+) {
+  await db.$executeRaw`LOCK TABLE "PolicyVersion" IN EXCLUSIVE MODE`;
+  const latest = await getPolicyVersion(db);
+  const source = write(latest);
+  if (source === latest.source) return latest;
+  const version = latest.version + 1;
+  await audit(db, {
+    kind: "setting",
+    action: "policy",
+    subject: `version ${version}`,
+    outcome: "saved",
+    actor: author,
+    content: source,
+  });
+  return db.policyVersion.create({ data: { version, source, author, note } });
+}

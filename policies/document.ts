@@ -1,0 +1,112 @@
+import { closest } from "fastest-levenshtein";
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { z } from "zod";
+import { Refusal } from "./refusal.ts";
+
+const MAX_LENGTH = 256 * 1024;
+
+/** `key` is set where the fault is that key of the map at `path`. */
+export type Fault = { path: PropertyKey[]; key?: string; message: string };
+
+export type Problem = { line: number; column: number; message: string };
+
+export class DocumentError extends Refusal {
+  constructor(readonly problems: Problem[]) {
+    super(
+      "invalid",
+      problems.map(({ line, column, message }) => `line ${line}, column ${column}: ${message}`).join("\n"),
+    );
+  }
+}
+
+export const nearest = (word: string, among: string[]): string => closest(word.toLowerCase(), among);
+
+/** Text as an editor on any system saved it. */
+export const tidy = (source: string): string => source.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+
+/** YAML that people write, against its schema. Each problem is named by its line and column. */
+export function parseDocumentAs<Value>(
+  schema: z.ZodType<Value>,
+  source: string,
+  check?: (value: Value) => Fault[],
+): Value {
+  const whole = (message: string) => new DocumentError([{ line: 1, column: 1, message }]);
+  if (source.length > MAX_LENGTH) throw whole(`the file is longer than ${MAX_LENGTH} characters`);
+  if (source.includes("\0")) throw whole("this is not UTF-8 text. Save it again as UTF-8");
+
+  const lineCounter = new LineCounter();
+  const document = parseDocument(tidy(source), { lineCounter, prettyErrors: false, merge: true });
+  const at = (offset: number, message: string): Problem => {
+    const { line, col } = lineCounter.linePos(offset);
+    return { line: Math.max(line, 1), column: Math.max(col, 1), message };
+  };
+  const [error] = document.errors;
+  if (error) throw new DocumentError([at(error.pos[0], error.message)]);
+
+  let data: unknown;
+  try {
+    data = document.toJS() ?? {};
+  } catch (cause) {
+    throw whole(`${(cause as Error).message}. Put a value that starts with * in quotes`);
+  }
+  const parsed = schema.safeParse(data, { reportInput: true });
+  const faults = parsed.success
+    ? (check?.(parsed.data) ?? [])
+    : parsed.error.issues.flatMap((issue) => faultsOf(schema, issue, []));
+  if (parsed.success && faults.length === 0) return parsed.data;
+  // A misspelt key also leaves the right one missing, which would only say the same again.
+  const misspelt = faults.filter(({ key }) => key);
+  const problems = (misspelt.length > 0 ? misspelt : faults).map((fault) =>
+    at(offsetOf(document, fault), describe(fault)),
+  );
+  throw new DocumentError(problems.sort((one, other) => one.line - other.line).slice(0, 20));
+}
+
+const describe = ({ path, message }: Fault) => (path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message);
+
+function faultsOf(schema: z.ZodType, issue: z.core.$ZodIssue, base: PropertyKey[]): Fault[] {
+  const path = [...base, ...issue.path];
+  if (issue.code === "unrecognized_keys") {
+    const valid = keysAt(z.toJSONSchema(schema, { io: "input" }), path);
+    return issue.keys.map((key) => ({
+      path,
+      key,
+      message: `there is no key "${key}". Did you mean "${nearest(key, valid)}"?`,
+    }));
+  }
+  if (issue.code === "invalid_union") {
+    // The branch of the right shape is the one that was meant.
+    const fitsShape = (issues: z.core.$ZodIssue[]) =>
+      !issues.some(
+        ({ code, path: inner, input }) =>
+          inner.length === 0 && (code === "invalid_type" || (code === "invalid_value" && typeof input === "object")),
+      );
+    return (issue.errors.find(fitsShape) ?? issue.errors[0] ?? []).flatMap((inner) => faultsOf(schema, inner, path));
+  }
+  if (issue.input === undefined && issue.code !== "custom") return [{ path, message: "this is missing" }];
+  if (issue.input === null) return [{ path, message: "this is empty. Put a value that starts with # in quotes" }];
+  if (issue.code === "invalid_value" && issue.values.length > 1) {
+    const values = issue.values.map(String);
+    const guess = typeof issue.input === "string" ? ` Did you mean "${nearest(issue.input, values)}"?` : "";
+    return [{ path, message: `write one of ${values.join(", ")}.${guess}` }];
+  }
+  return [{ path, message: issue.message.replace(/^Invalid input: /, "") }];
+}
+
+function keysAt(schema: z.core.JSONSchema._JSONSchema | undefined, path: PropertyKey[]): string[] {
+  if (typeof schema !== "object") return [];
+  if (schema.anyOf) return schema.anyOf.flatMap((branch) => keysAt(branch, path));
+  const [step, ...rest] = path;
+  if (step === undefined) return Object.keys(schema.properties ?? {});
+  const inner = typeof step === "number" ? [schema.items].flat()[0] : schema.properties?.[String(step)];
+  return keysAt(inner ?? schema.additionalProperties, rest);
+}
+
+/** Of the key or the value at fault, or else of the nearest thing around it. */
+function offsetOf(document: Document, { path, key }: Pick<Fault, "path" | "key">): number {
+  const node = document.getIn(path, true);
+  const keyNode = isMap(node) && node.items.find((pair) => isScalar(pair.key) && String(pair.key.value) === key)?.key;
+  const found = keyNode || node;
+  if (isNode(found) && found.range) return found.range[0];
+  return path.length > 0 ? offsetOf(document, { path: path.slice(0, -1) }) : 0;
+}

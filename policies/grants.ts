@@ -1,0 +1,106 @@
+import { z } from "zod";
+import { channelled, matchesName, names, oneOrMore } from "./patterns.ts";
+import type { RepoFile } from "./repo-file.ts";
+
+/** How much a tool can change: nothing, its own Thread, something that can be undone, or something that cannot. */
+export type Radius = "read" | "reply" | "write" | "irreversible";
+
+/** Whom a call is for: someone with write access where it acts, someone trusted only where they asked, or neither. */
+const standing = z.enum(["writers", "trusted", "strangers", "unasked"]);
+
+export type Standing = z.infer<typeof standing>;
+
+export const grantSchema = z.strictObject({
+  tools: names,
+  do: z.enum(["allow", "approve", "deny"]),
+  place: oneOrMore(channelled).optional().describe("Where the tool acts."),
+  from: oneOrMore(channelled).optional().describe("Where the work was asked for."),
+  actor: oneOrMore(channelled).optional().describe("The requester."),
+  role: names.optional(),
+  for: oneOrMore(standing).optional().describe("Lends the right to those who lack it. Default: nobody gains a right."),
+  approvers: z
+    .enum(["requester", "admins"])
+    .optional()
+    .describe("Default: the requester if they have the right themselves, else admins."),
+  min_confidence: z.number().min(0).max(1).optional().describe("In place of approvals.min_confidence."),
+});
+
+export type Grant = z.infer<typeof grantSchema>;
+
+export type Call = {
+  tool: string;
+  radius: Radius;
+  role: string;
+  standing: Standing;
+  /** Every name of each. */
+  place: string[];
+  from: string[];
+  actor: string[];
+  /** As the Session states it. */
+  confidence: number;
+  /** More people can read what it writes than the Session's own Audience. */
+  isWider: boolean;
+  /** Of the Place where it acts, and of the one where it was asked for. */
+  repoFiles: RepoFile[];
+};
+
+export type Verdict =
+  | { do: "allow" }
+  | { do: "deny"; reason: string }
+  /** `waivable` says whether a grant could spare the next call its Approval. */
+  | { do: "approve"; reason: string; deciders: ("requester" | "admins")[]; waivable: boolean };
+
+type GatePolicy = { grants: Grant[]; approvals: { min_confidence: number } };
+
+/** Any `deny` wins. Otherwise the first grant that fits decides, and with none the tool's radius does. */
+export function judge({ grants, approvals }: GatePolicy, call: Call): Verdict {
+  const { tool, radius, repoFiles } = call;
+  const changes = radius === "write" || radius === "irreversible";
+  const hasRight = !changes || call.standing === "writers";
+  const fitting = grants.filter((grant) => fits(grant, call));
+  const narrowed = (how: "deny" | "approve") => repoFiles.some(({ tools }) => matchesName(tools?.[how] ?? [], [tool]));
+
+  if (fitting.some((grant) => grant.do === "deny"))
+    return deny(`The policy denies ${tool} here. An admin can change its grants.`);
+  if (narrowed("deny")) return deny(`The repository's .github/heddle.yml denies ${tool}.`);
+  const grant = fitting.find((each) => each.for ?? hasRight);
+  if (!grant && changes && call.standing !== "writers") return deny(NO_RIGHT[call.standing](tool));
+
+  const isAsker = call.standing === "writers" || call.standing === "trusted";
+  const adminsOnly = !isAsker || (grant?.approvers ?? (hasRight ? "requester" : "admins")) === "admins";
+  const deciders: ("requester" | "admins")[] = adminsOnly ? ["admins"] : ["requester", "admins"];
+  const approve = (reason: string, waivable: boolean): Verdict => ({ do: "approve", reason, deciders, waivable });
+  const isDemanded = grant ? grant.do === "approve" : radius === "irreversible";
+
+  if (changes && call.isWider) {
+    const reason = "more people can read it there than here";
+    const needsAdmin = !isAsker || (adminsOnly && (isDemanded || narrowed("approve")));
+    return { do: "approve", reason, deciders: [needsAdmin ? "admins" : "requester"], waivable: false };
+  }
+  if (narrowed("approve")) return approve("the repository asks for one", false);
+  if (isDemanded) return approve(grant ? "the policy asks for one" : "it cannot be undone", true);
+  const isUnsure = changes && call.confidence < (grant?.min_confidence ?? approvals.min_confidence);
+  return isUnsure ? approve("I am not sure of it", true) : { do: "allow" };
+}
+
+const deny = (reason: string): Verdict => ({ do: "deny", reason });
+
+const NO_RIGHT: Record<Exclude<Standing, "writers">, (tool: string) => string> = {
+  trusted: (tool) =>
+    `${tool} takes write access there. The asker can link an account that has it (by saying "link" in a DM), or an admin can grant it in the policy.`,
+  strangers: (tool) => `${tool} takes write access, which the asker does not have.`,
+  unasked: (tool) =>
+    `Nobody asked for this work, so it may only read and reply. An admin can grant ${tool} in the policy.`,
+};
+
+function fits(grant: Grant, call: Call): boolean {
+  const standings: Standing[] = call.standing === "writers" ? ["writers", "trusted"] : [call.standing];
+  return (
+    matchesName(grant.tools, [call.tool]) &&
+    (!grant.for || grant.for.some((each) => standings.includes(each))) &&
+    (!grant.place || matchesName(grant.place, call.place)) &&
+    (!grant.from || matchesName(grant.from, call.from)) &&
+    (!grant.actor || matchesName(grant.actor, call.actor)) &&
+    (!grant.role || matchesName(grant.role, [call.role]))
+  );
+}

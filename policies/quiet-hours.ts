@@ -1,0 +1,30 @@
+import { DateTime, IANAZone } from "luxon";
+import { z } from "zod";
+import { channelled, matchesName, oneOrMore } from "./patterns.ts";
+
+const clockTime = z.string().regex(/^(?:[01]?\d|2[0-3]):[0-5]\d$/, "write a time such as 22:00");
+
+export const quietHoursSchema = z
+  .strictObject({
+    from: clockTime,
+    to: clockTime,
+    time_zone: z.string().refine((zone) => IANAZone.isValidZone(zone), "write a time zone such as Europe/Berlin"),
+    place: oneOrMore(channelled).optional().describe("Default: everywhere."),
+  })
+  .describe("What nobody asked for waits until these hours are over.");
+
+/** When the quiet hours that `now` falls in end, if it falls in any. */
+export function quietUntil(
+  hours: z.infer<typeof quietHoursSchema> | undefined,
+  place: string[],
+  now: Date,
+): Date | undefined {
+  if (!hours || (hours.place && !matchesName(hours.place, place))) return;
+  const local = DateTime.fromJSDate(now, { zone: hours.time_zone });
+  function next(time: string): DateTime {
+    const [hour, minute] = time.split(":").map(Number);
+    const on = (day: DateTime) => day.set({ hour, minute }).startOf("minute");
+    return on(local) > local ? on(local) : on(local.plus({ days: 1 }));
+  }
+  return next(hours.to) < next(hours.from) ? next(hours.to).toJSDate() : undefined;
+}

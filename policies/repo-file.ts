@@ -1,0 +1,22 @@
+import { z } from "zod";
+import { parseDocumentAs } from "./document.ts";
+import { names } from "./patterns.ts";
+import { reviewsSchema } from "./reviews.ts";
+import { conditionSchema } from "./rules.ts";
+
+export const REPO_FILE = ".github/heddle.yml";
+
+/** Nothing that can be written here gives anyone a right. */
+export const repoFileSchema = z
+  .strictObject({
+    reviews: reviewsSchema,
+    ignore: z.array(conditionSchema).max(50).describe("Events to ignore, whatever the policy says."),
+    strangers: z.literal(false, "a repository can close itself to strangers, but only the policy can open it"),
+    tools: z.strictObject({ deny: names, approve: names.describe("Each call needs an Approval.") }).partial(),
+  })
+  .partial()
+  .meta({ title: `Heddle's ${REPO_FILE}` });
+
+export type RepoFile = z.infer<typeof repoFileSchema>;
+
+export const parseRepoFile = (source: string): RepoFile => parseDocumentAs(repoFileSchema, source);

@@ -1,0 +1,94 @@
+import { z } from "zod";
+import { channelled, matchesName, matchesPath, matchesText, names, oneOrMore, paths, texts } from "./patterns.ts";
+import { BUILT_IN_RULES } from "./reasons.ts";
+
+const eventKind = z.enum([
+  "message",
+  "edit",
+  "deletion",
+  "opened",
+  "closed",
+  "reopened",
+  "labeled",
+  "revision",
+  "review",
+  "push",
+  "ci",
+  "installation",
+  "other",
+]);
+const threadKind = z.enum(["issue", "pull", "review_thread", "branch", "repository", "thread", "chat"]);
+
+export const conditionSchema = z
+  .strictObject({
+    channel: names.describe("github, slack, telegram or api."),
+    place: oneOrMore(channelled).describe("The repository or chat: github:acme/*, slack:#general, telegram:-100123."),
+    thread: oneOrMore(threadKind).describe("The kind of Thread."),
+    event: oneOrMore(eventKind).describe("The kind of Event. A revision is a pull request's new head."),
+    actor: oneOrMore(channelled).describe("Who did it: github:ada, slack:U0ADA."),
+    label: names.describe("Any label of the issue or pull request."),
+    path: paths.describe("Any file that the push, pull request or review comment concerns."),
+    text: texts.describe("Words in the text, or a /regular expression/."),
+    conclusion: names.describe("Of a CI result or a review: failure, success, approved."),
+    draft: z.boolean().describe("Whether the revision is a draft's."),
+    opened_by_bot: z.boolean().describe("Whether a bot opened the revision's pull request."),
+  })
+  .partial()
+  .describe("Every field must match. In a list, any one value is enough.");
+
+export const ruleSchema = z
+  .strictObject({
+    name: z
+      .string()
+      .regex(/^[\w-]{1,60}$/, "use letters, digits and hyphens")
+      .refine((name) => !Object.hasOwn(BUILT_IN_RULES, name), "a built-in rule has this name")
+      .describe("Shown in receipts."),
+    when: conditionSchema.default({}),
+    do: z.enum(["ignore", "requests", "candidate", "start"]),
+    role: z.string().optional().describe("The Role that `start` starts."),
+    guidance: z.string().max(4000).optional().describe("When the Router should speak up, or the started Role's brief."),
+    strangers: z.boolean().default(false).describe("Answer strangers too, from public knowledge."),
+  })
+  .superRefine((rule, context) => {
+    const complain = (message: string) => context.addIssue({ code: "custom", path: ["do"], message });
+    if (rule.do === "start" && !rule.role) complain("`start` needs a `role`");
+    if (rule.do !== "start" && rule.role) complain("only `start` takes a `role`");
+    if (rule.do === "candidate" && !rule.guidance) complain("`candidate` needs `guidance` on when to speak up");
+    if (rule.do === "start" && !rule.when.event) complain("`start` needs an `event` under `when`");
+  });
+
+export type Rule = z.infer<typeof ruleSchema>;
+export type Condition = z.infer<typeof conditionSchema>;
+
+/** What a condition can ask about an Event. */
+export type Subject = {
+  channel: string;
+  /** Every name of the Place, and every linked account of the actor. */
+  place: string[];
+  actor: string[];
+  thread: z.infer<typeof threadKind>;
+  event: z.infer<typeof eventKind>;
+  text: string;
+  labels?: string[];
+  paths?: string[];
+  conclusion?: string;
+  draft?: boolean;
+  openedByBot?: boolean;
+};
+
+export function matches(when: Condition, subject: Subject): boolean {
+  const { channel, place, thread, event, actor, label, path, text, conclusion, draft, opened_by_bot: byBot } = when;
+  return (
+    (!event || event.includes(subject.event)) &&
+    (!thread || thread.includes(subject.thread)) &&
+    (draft === undefined || draft === (subject.draft ?? false)) &&
+    (byBot === undefined || byBot === (subject.openedByBot ?? false)) &&
+    (!channel || matchesName(channel, [subject.channel])) &&
+    (!place || matchesName(place, subject.place)) &&
+    (!actor || matchesName(actor, subject.actor)) &&
+    (!conclusion || matchesName(conclusion, subject.conclusion ? [subject.conclusion] : [])) &&
+    (!label || matchesName(label, subject.labels ?? [])) &&
+    (!path || matchesPath(path, subject.paths ?? [])) &&
+    (!text || matchesText(text, [subject.text]))
+  );
+}

@@ -1,0 +1,55 @@
+import type { Event } from "../../core/events/event.ts";
+import type { StoredFacts } from "../../core/events/events.ts";
+import { personOf } from "../../core/people/accounts.ts";
+import { givenTrust } from "../../core/people/trust.ts";
+import { repoFileOf } from "../../core/policy/repo-files.ts";
+import type { Lease } from "../../core/queues/worker.ts";
+import { channelOf, type Services } from "../../core/services.ts";
+import { subscribersOf } from "../../core/sessions/sessions.ts";
+import { loadHistory } from "../../core/threads/history.ts";
+import type { Thread } from "../../core/threads/thread.ts";
+import { getThread } from "../../core/threads/threads.ts";
+import { admit, dependsOnTrust, trustIn } from "../../policies/admission.ts";
+import { dispatch } from "./dispatch.ts";
+import { followedSession, gatherFacts } from "./facts.ts";
+
+/** Decides what becomes of one Event, and commits its receipt together with what that sets going. */
+export async function admitEvent(services: Services, lease: Lease, event: Event): Promise<void> {
+  const { store, log } = services;
+  const { policy, policyVersion } = services.live;
+  const [thread, person] = await Promise.all([getThread(store.db, lease.id), personOf(store.db, event.actor)]);
+  // Only its first comment tells whether a review thread is one of Heddle's findings.
+  if (thread.kind === "review_thread" && !thread.requester) await loadHistory(services, thread);
+  const subscribers = await subscribersOf(store.db, thread);
+  const followed = followedSession(event, person, subscribers);
+
+  const facts = await gatherFacts(store.db, thread, event, person, followed);
+  if (event.kind === "revision") facts.paths = await changedPaths(services, thread);
+  if (!facts.isBot && dependsOnTrust(policy, facts)) facts.given = await givenTrust(services, person, thread.place);
+  if (admit(policy, facts).outcome !== "ignore") {
+    const { ignore, strangers } = await repoFileOf(services, thread.place);
+    facts.repoFile = { ignore, strangers };
+  }
+  const decision = admit(policy, facts);
+
+  const { text: _, ...kept } = facts;
+  const trust = trustIn(policy, facts);
+  await lease.transaction(async (tx) => {
+    const receipt = {
+      outcome: decision.outcome,
+      rule: decision.rule,
+      facts: { ...kept, trust, policyVersion } satisfies StoredFacts,
+    };
+    await tx.db.event.updateMany({ where: { id: event.id }, data: receipt });
+    await dispatch({ services, tx, thread, event, person, trust, subscribers, followed, muted: facts.muted }, decision);
+  });
+  log[decision.outcome === "ignore" ? "debug" : "info"](
+    { threadId: thread.id, outcome: decision.outcome, rule: decision.rule },
+    "Admitted an Event",
+  );
+}
+
+async function changedPaths(services: Services, { place, number }: Thread): Promise<string[] | undefined> {
+  const files = number ? await channelOf(services, place).forge?.changedFiles(place, number) : undefined;
+  return files?.map(({ path }) => path);
+}

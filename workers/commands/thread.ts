@@ -1,0 +1,70 @@
+import { LIVE, type Session, stopSessionFrom } from "../../core/sessions/sessions.ts";
+import { template } from "../../core/templates.ts";
+import { counted, oneLine, paragraphs } from "../../core/text.ts";
+import { showTime } from "../../core/time.ts";
+import type { Admitted } from "../admission/dispatch.ts";
+import { describeState } from "../agent/cards.ts";
+import { stopRouter } from "../router/turns.ts";
+import { type Handler, mention, mutedNotice } from "./command.ts";
+
+const helpText = template<"mention">("workers/commands/help.md");
+
+const NOTHING = "I have nothing under way here.";
+
+/** Those begun in this Thread or its review threads. A Session that only listens here belongs to another Thread. */
+function sessionsHere({ tx, thread }: Admitted, id?: string): Promise<Session[]> {
+  const here = { placeId: thread.placeId, OR: [{ id: thread.id }, { number: thread.number, parentId: thread.id }] };
+  return tx.db.session.findMany({
+    where: { id, thread: here, parentId: null, state: { in: LIVE } },
+    orderBy: { createdAt: "asc" },
+  });
+}
+
+async function stopSessions(admitted: Admitted, id?: string): Promise<boolean> {
+  const { tx, thread, event } = admitted;
+  const sessions = await sessionsHere(admitted, id);
+  for (const session of sessions) await stopSessionFrom(tx, session, event.actorName, thread.id);
+  return sessions.length > 0;
+}
+
+/** Sessions go first, as one that is ending may be waking the Router; and again after, as a Turn may just have started one. */
+async function stopAll(admitted: Admitted): Promise<boolean> {
+  const stopped = [
+    await stopSessions(admitted),
+    await stopRouter(admitted.tx, admitted.thread.id),
+    await stopSessions(admitted),
+  ];
+  return stopped.includes(true);
+}
+
+const setMuted = ({ tx }: Admitted, ids: (string | null)[], muted: boolean) =>
+  tx.db.thread.updateMany({ where: { id: { in: ids.filter((id) => id !== null) } }, data: { muted } });
+
+export const threadCommands = {
+  help: (admitted) => helpText({ mention: mention(admitted) }),
+
+  async status(admitted) {
+    const lines = (await sessionsHere(admitted)).map(
+      (session) =>
+        `- **${session.role}**, ${describeState(session)}, started ${showTime(session.createdAt)}: ${oneLine(session.brief, 200)}`,
+    );
+    const summary = lines.length > 0 ? `I have ${counted(lines.length, "task")} here:` : NOTHING;
+    return paragraphs(summary, lines.join("\n"), admitted.muted && mutedNotice(admitted));
+  },
+
+  async stop(admitted, id) {
+    if (id) return (await stopSessions(admitted, id)) ? "Stopped." : "That is not under way here.";
+    return (await stopAll(admitted)) ? "Stopped." : NOTHING;
+  },
+
+  async mute(admitted) {
+    await setMuted(admitted, [admitted.thread.id], true);
+    await stopAll(admitted);
+    return mutedNotice(admitted);
+  },
+
+  async unmute(admitted) {
+    await setMuted(admitted, [admitted.thread.parentId, admitted.thread.id], false);
+    return "I am listening here again.";
+  },
+} satisfies Record<string, Handler>;

@@ -1,0 +1,57 @@
+import { findReceipts, type Receipt, receiptOf, showCost } from "../../core/events/receipts.ts";
+import { showTime } from "../../core/time.ts";
+import { Refusal } from "../../policies/refusal.ts";
+import type { Admitted } from "../admission/dispatch.ts";
+import type { Handler } from "./command.ts";
+
+const LATEST = 3;
+
+export const why: Handler = async (admitted, idOrLink) => {
+  const receipts = await (idOrLink ? named(admitted, idOrLink) : latest(admitted));
+  return receipts.map(describe).join("\n") || "Nothing has happened here yet that I had to decide on.";
+};
+
+async function latest({ tx, thread, event }: Admitted): Promise<Receipt[]> {
+  const events = await tx.db.event.findMany({
+    where: {
+      threadId: thread.id,
+      seq: { lt: event.seq },
+      actorKind: { not: "self" },
+      AND: [
+        { OR: [{ kind: { in: ["message", "opened", "revision"] } }, { outcome: { not: "ignore" } }] },
+        { OR: [{ command: null }, { command: { not: "why" } }] },
+      ],
+    },
+    orderBy: [{ sentAt: "desc" }, { seq: "desc" }],
+    take: LATEST,
+  });
+  return Promise.all(events.reverse().map((each) => receiptOf(tx.db, each)));
+}
+
+/** Another Place's receipts are not this Thread's to read, nor even to know of. */
+async function named({ tx, thread }: Admitted, idOrLink: string): Promise<Receipt[]> {
+  const receipts = await findReceipts(tx.db, idOrLink).catch((error: unknown) => {
+    if (error instanceof Refusal) return [];
+    throw error;
+  });
+  const id = receipts[0]?.event.threadId;
+  if (id && (await tx.db.thread.count({ where: { id, placeId: thread.placeId } })) > 0) return receipts;
+  throw new Refusal(
+    "not_found",
+    `I know of no such Event in ${thread.place.name}. An admin can look anywhere with \`heddle explain\`.`,
+  );
+}
+
+function describe({ event, reason, cost, effects }: Receipt): string {
+  const what = `${event.kind === "opened" ? "opening post" : event.kind} of ${showTime(event.sentAt)}`;
+  const undelivered = effects.find(
+    ({ kind, state }) => kind !== "reaction" && (state === "failed" || state === "unknown"),
+  );
+  return [
+    `- The ${event.url ? `[${what}](${event.url})` : what}: ${reason}`,
+    cost.calls > 0 && `That took ${showCost(cost)}.`,
+    undelivered && `Delivering my reply ${undelivered.state === "failed" ? "failed" : "may have failed"}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}

@@ -1,0 +1,57 @@
+import { namesOf } from "../../core/places/place.ts";
+import { storedRepoFile } from "../../core/policy/repo-files.ts";
+import { judge } from "../../policies/grants.ts";
+import { matchesName } from "../../policies/patterns.ts";
+import { DeniedError, type Tool, type ToolResult } from "../agent/tool.ts";
+import { mayHaveChildren } from "../tools/children.ts";
+import type { SessionContext, SessionTool } from "../tools/context.ts";
+import { giveRuling } from "../tools/doubts.ts";
+import { SESSION_TOOLS } from "../tools/index.ts";
+import { requestApproval } from "./approval.ts";
+import { weigh } from "./weigh.ts";
+
+/** The tools that a Session is offered. Each call of each passes the gate. */
+export function toolsOf(context: SessionContext): Tool<SessionContext>[] {
+  const offered = SESSION_TOOLS.filter((tool) => isOffered(context, tool)).map((tool) => ({
+    ...tool,
+    description:
+      tool.name === "start_child" ? `${tool.description} Roles: ${context.role.mayCall.join(", ")}.` : tool.description,
+    run: (args: unknown) => passGate(context, tool, args),
+  }));
+  return context.doubtId ? [...offered, giveRuling] : offered;
+}
+
+function isOffered(context: SessionContext, { name, radius = "read", needsAsker }: SessionTool): boolean {
+  const { services, session, thread, role } = context;
+  const hasAsker = session.requester !== null && session.trust !== "stranger";
+  if (!matchesName(role.tools, [name]) || (needsAsker && (!hasAsker || session.parentId))) return false;
+  if (name === "start_child") return mayHaveChildren(context);
+  // Someone who is refused is told the fix. Where there is nobody to tell, a tool that would be refused is only a temptation.
+  if (hasAsker) return true;
+  const place = namesOf(thread.place);
+  const standing = session.requester ? "strangers" : "unasked";
+  const where = {
+    place,
+    from: place,
+    actor: session.requester ? [session.requester] : [],
+    repoFiles: [storedRepoFile(thread.place)],
+  };
+  return (
+    judge(services.live.policy, {
+      tool: name,
+      radius,
+      role: role.name,
+      standing,
+      confidence: 1,
+      isWider: false,
+      ...where,
+    }).do !== "deny"
+  );
+}
+
+async function passGate(context: SessionContext, tool: SessionTool, args: unknown): Promise<ToolResult | string> {
+  const action = await weigh(context, tool, args);
+  const { verdict } = action;
+  if (verdict.do === "deny") throw new DeniedError(verdict.reason);
+  return verdict.do === "approve" ? requestApproval(context, action, verdict) : tool.run(args, context);
+}

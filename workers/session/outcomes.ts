@@ -1,0 +1,52 @@
+import { OutsideError } from "../../core/channels/outside-error.ts";
+import { getEffect } from "../../core/effects/effects.ts";
+import { clip } from "../../core/text.ts";
+import { openCalls } from "../agent/moves.ts";
+import { ToolError, type ToolResult } from "../agent/tool.ts";
+import { approvalOutcome } from "../gate/approval.ts";
+import { childOutcome } from "../tools/children.ts";
+import type { SessionContext } from "../tools/context.ts";
+import { doubtOutcome } from "../tools/doubts.ts";
+
+const MAX_OUTCOME_LENGTH = 20_000;
+
+/** By the prefix of what is awaited. Each returns nothing while that is still open. */
+const OUTCOMES: Record<string, (context: SessionContext, id: string) => Promise<ToolResult | undefined>> = {
+  apr: approvalOutcome,
+  dbt: doubtOutcome,
+  eff: effectOutcome,
+  ses: childOutcome,
+};
+
+async function effectOutcome({ services }: SessionContext, id: string): Promise<ToolResult | undefined> {
+  const { state, dueAt, sent, error } = await getEffect(services.store.db, id);
+  if (dueAt) return;
+  if (state === "sent") return { text: `Done. ${sent[0]?.url ?? ""}`.trim() };
+  if (state === "shadow")
+    return { text: "Recorded. Heddle is in shadow mode, so nothing is sent. Carry on as if it were done." };
+  return {
+    text: state === "failed" ? `Error: ${error}` : `It may or may not have been done (${error}). Do not try it again.`,
+  };
+}
+
+/** Journals the outcome of one awaited call, if any has one by now, and says whether it did. */
+export async function readOutcomes(context: SessionContext): Promise<boolean> {
+  const { journal, session } = context;
+  for (const [callId, { id }] of openCalls(journal.run)) {
+    const outcome = await OUTCOMES[id.slice(0, 3)]?.(context, id).catch(asOutcome);
+    if (!outcome) continue;
+    journal.add({ kind: "outcome", callId, text: clip(outcome.text, MAX_OUTCOME_LENGTH), awaits: outcome.awaits });
+    await journal.commit(async (tx) => {
+      await outcome.commit?.(tx);
+      await tx.db.session.update({ where: { id: session.id }, data: { state: "running", waitingFor: null } });
+    });
+    return true;
+  }
+  return false;
+}
+
+function asOutcome(error: unknown): ToolResult {
+  if (error instanceof ToolError || (error instanceof OutsideError && !error.isPassing))
+    return { text: `Error: ${error.message}` };
+  throw error;
+}

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { createId } from "../../core/ids.ts";
+import { startChild } from "../../core/sessions/sessions.ts";
+import { openCalls } from "../agent/moves.ts";
+import { DeniedError, ToolError, type ToolResult } from "../agent/tool.ts";
+import { type SessionContext, tool } from "./context.ts";
+
+const MAX_AT_ONCE = 8;
+
+/** Grandchildren start no children of their own. */
+export const mayHaveChildren = ({ session, role }: SessionContext): boolean =>
+  role.mayCall.length > 0 && (session.parentId === null || session.parentId === session.rootId);
+
+export const startChildTool = tool({
+  name: "start_child",
+  description:
+    "Hands a part of your work to another Session, whose report is the result. Several calls in one answer run side by side.",
+  args: z.object({
+    role: z.string(),
+    brief: z.string().min(1).describe("All that it needs: it sees the Thread, and none of your work."),
+  }),
+  run({ role: name, brief }, context): ToolResult {
+    const { services, session, journal } = context;
+    const role = services.live.roles.get(name);
+    if (!role || !context.role.mayCall.includes(name))
+      throw new DeniedError(`You may start only: ${context.role.mayCall.join(", ")}.`);
+    if (openCalls(journal.run).size >= MAX_AT_ONCE) throw new ToolError(`No more than ${MAX_AT_ONCE} can run at once.`);
+    const id = createId("session");
+    return { text: "It is at work.", awaits: { id }, commit: (tx) => startChild(tx, session.id, { id, role, brief }) };
+  },
+});
+
+export async function childOutcome({ services }: SessionContext, id: string): Promise<ToolResult | undefined> {
+  const { state, result } = await services.store.db.session.findUniqueOrThrow({ where: { id } });
+  if (state === "done") return { text: result ?? "It ended with no report." };
+  if (state === "failed" || state === "stopped") return { text: `It did not finish: ${result}` };
+}

@@ -1,0 +1,134 @@
+import { z } from "zod";
+import { closeCards, postCards } from "../../core/approvals/cards.ts";
+import { type Doubt, doubtKey, doubtSlot, rulingsOf } from "../../core/approvals/doubts.ts";
+import { audit } from "../../core/audit/audit.ts";
+import type { Tx } from "../../core/database/store.ts";
+import { createId } from "../../core/ids.ts";
+import { directThreads } from "../../core/people/direct.ts";
+import { listAdmins } from "../../core/people/trust.ts";
+import { channelOf } from "../../core/services.ts";
+import { isLive, startChild, stopSession } from "../../core/sessions/sessions.ts";
+import { template } from "../../core/templates.ts";
+import { paragraphs } from "../../core/text.ts";
+import { threadName } from "../../core/threads/threads.ts";
+import { fromNow, HOUR_MS } from "../../core/time.ts";
+import type { ToolResult } from "../agent/tool.ts";
+import { type SessionContext, tool } from "./context.ts";
+
+const specialistBrief = template<"question">("workers/tools/doubt.md");
+
+const ruled = ({ ruledBy, ruling }: Doubt) => `The ruling, by ${ruledBy}: ${ruling}`;
+
+export const escalate = tool({
+  name: "escalate",
+  radius: "reply",
+  needsAsker: true,
+  description:
+    "Gets a ruling on a matter of policy or judgement that is not yours to settle. It is kept for later work here. For a missing fact, use `ask`.",
+  args: z.object({ question: z.string().trim().min(1).max(2000).describe("One that makes sense by itself.") }),
+  async run({ question }, context) {
+    const { session, services } = context;
+    const key = doubtKey(question);
+    const [earlier] = await rulingsOf(services.store.db, session.placeId, key);
+    if (earlier) return ruled(earlier);
+    return putTo(context, {
+      id: createId("doubt"),
+      sessionId: session.id,
+      placeId: session.placeId,
+      question,
+      key,
+      stage: 0,
+    });
+  },
+});
+
+/** Offered only to a Session that was started to rule on a doubt. */
+export const giveRuling = tool({
+  name: "give_ruling",
+  description: "Settles the doubt, and ends your work.",
+  args: z.object({ ruling: z.string().trim().min(1).max(2000) }),
+  run: ({ ruling }, { session, doubtId: id = "", origin }) => ({
+    text: "Ruled.",
+    next: { do: "end" },
+    async commit({ db }) {
+      await db.doubt.updateMany({
+        where: { id, holder: session.id },
+        data: { ruling, ruledBy: session.id, ruledAt: new Date(), holder: null },
+      });
+      await audit(db, {
+        kind: "decision",
+        action: "doubt",
+        subject: id,
+        outcome: "ruled",
+        role: origin.role,
+        actor: origin.requester,
+        content: { ruling },
+      });
+    },
+  }),
+});
+
+export async function doubtOutcome(context: SessionContext, id: string): Promise<ToolResult | undefined> {
+  const { db } = context.services.store;
+  const doubt = await db.doubt.findUniqueOrThrow({ where: { id } });
+  if (doubt.ruling) return { text: ruled(doubt) };
+  const specialist = await db.session.findUnique({ where: { id: doubt.holder ?? "" } });
+  if (doubt.heldUntil > new Date() && (!specialist || isLive(specialist))) return;
+  // A specialist rules and then ends, so its ruling may have come between the two looks.
+  if (specialist && (await db.doubt.count({ where: { id, holder: specialist.id } })) === 0)
+    return doubtOutcome(context, id);
+
+  const advice = specialist?.state === "done" ? `The ${specialist.role} Role says: ${specialist.result}` : undefined;
+  const next = await putTo(context, { ...doubt, stage: doubt.stage + 1 }, advice);
+  async function commit(tx: Tx) {
+    if (specialist) await stopSession(tx, specialist, "Its time was up.");
+    await closeCards(tx, doubtSlot(doubt), "**No answer came in time.**");
+    await next.commit?.(tx);
+  }
+  return { ...next, commit };
+}
+
+type Asked = Pick<Doubt, "id" | "sessionId" | "placeId" | "question" | "key" | "stage">;
+
+/** Hands a doubt to the link of the policy's chain that its stage names. */
+async function putTo(
+  context: SessionContext,
+  { id, sessionId, placeId, question, key, stage }: Asked,
+  advice?: string,
+): Promise<ToolResult> {
+  const { services, session, thread, origin } = context;
+  const { escalation, expire_hours: hours } = services.live.policy.approvals;
+  const heldUntil = fromNow(hours * HOUR_MS);
+  const hold = ({ db }: Tx, holder: string | null) =>
+    db.doubt.upsert({
+      where: { id },
+      create: { id, sessionId, placeId, question, key, stage, holder, heldUntil },
+      update: { stage, holder, heldUntil },
+    });
+  const waiting = { text: "It is with someone who can rule on it.", awaits: { id, until: heldUntil.toISOString() } };
+
+  const link = escalation[stage];
+  const role = typeof link === "object" ? services.live.roles.get(link.role) : undefined;
+  if (role) {
+    const child = { id: createId("session"), role, brief: specialistBrief({ question }) };
+    return { ...waiting, commit: (tx) => hold(tx, child.id).then(() => startChild(tx, session.id, child)) };
+  }
+  if (typeof link !== "string") {
+    return {
+      text: "Nobody has ruled on it. Take the cautious course, and say so in your report.",
+      commit: (tx) => hold(tx, null),
+    };
+  }
+
+  const admins = link === "admins" ? await directThreads(services, await listAdmins(services)) : [];
+  const answer = `${channelOf(services, thread.place).mention()} answer ${id} …`;
+  const card = {
+    id: doubtSlot({ id, stage }),
+    heading: `**I need a ruling** from ${link === "admins" ? "an admin" : "whoever asked for this"}, for my work in ${threadName(thread)}:`,
+    body: paragraphs(question, advice),
+    footer: `Write \`${answer}\`. I will keep the answer for later work in ${thread.place.name}.`,
+    buttons: [{ label: "Pass it on", command: `pass ${id}` }],
+  };
+  const holder = link === "admins" ? link : session.requester;
+  return { ...waiting, commit: (tx) => hold(tx, holder).then(() => postCards(tx, origin, [thread, ...admins], card)) };
+}

@@ -41,7 +41,7 @@ const MEANINGS: Record<string, Meaning> = {
 };
 
 /** Slack's `ok: false`. */
-export class Refusal extends OutsideError {
+class Refusal extends OutsideError {
   constructor(readonly code: string) {
     const [kind, reason] = MEANINGS[code] ?? ["invalid"];
     super(kind, reason ? `Slack refused (${code}): ${reason}` : `Slack refused (${code})`);

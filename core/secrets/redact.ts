@@ -4,6 +4,7 @@ const SHAPES = new RegExp(
     /\b(?:gh[pousr]|github_pat)_\w{20,}/,
     /\b(?:xox[abeprs]|xapp)-[\w-]{10,}/,
     /\bsk-[\w-]{20,}/,
+    /\bhdl_[\w-]{20,}/,
     /\bAKIA[A-Z\d]{16}\b/,
     /(?<!\d)\d{8,10}:AA[\w-]{33}/,
     /(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}/,

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { reachOf, withinReach } from "../../core/places/audience.ts";
-import { oneLine } from "../../core/text.ts";
+import { clip, oneLine } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
 import { ToolError } from "../agent/tool.ts";
 import { showFile } from "../review/diff.ts";
-import { listing, number, openCommit, ref, repo, tool } from "./context.ts";
+import { from, listing, number, openCommit, ref, repo, tool } from "./context.ts";
 import { page } from "./page.ts";
 
 const MAX_MATCHES = 50;
@@ -41,7 +41,7 @@ export const codeTools = [
     description: "Lists a repository's files.",
     args: z.object({
       path: z.string().optional().describe("Only paths that contain this."),
-      from: number.optional(),
+      from,
       repo,
       ref,
     }),
@@ -56,7 +56,7 @@ export const codeTools = [
   tool({
     name: "read_file",
     description: "Reads a file, or the lines from `from` to `to`, with line numbers and a permalink.",
-    args: z.object({ path: z.string().min(1), from: number.optional(), to: number.optional(), repo, ref }),
+    args: z.object({ path: z.string().min(1), from, to: number.optional(), repo, ref }),
     async run({ path: given, from, to, ...where }, context) {
       const { repository, sha } = await openCommit(context, where);
       const path = given.replace(/^\.?\//, "");
@@ -72,7 +72,7 @@ export const codeTools = [
 
   tool({
     name: "search_code",
-    description: "Finds the lines that match a Perl-style regular expression, with a permalink for each file.",
+    description: "Finds the lines that match a Perl-style regular expression, with a permalink to each file's first match (change its #L to cite another).",
     args: z.object({
       pattern: z.string().min(1),
       path: z.string().optional().describe("A folder or a glob."),
@@ -88,7 +88,7 @@ export const codeTools = [
           match.path === matches[index - 1]?.path
             ? ""
             : `${match.path} ${repository.permalink(sha, match.path, match.line)}\n`;
-        return `${heading}${match.line}\t${oneLine(match.text, 240)}`;
+        return `${heading}${match.line}\t${clip(match.text.trimEnd(), 240)}`;
       });
       return listing(rows, MAX_MATCHES, `Nothing matches at ${sha.slice(0, 7)}.`);
     },
@@ -117,7 +117,7 @@ export const codeTools = [
   tool({
     name: "read_commit",
     description: "Reads a commit's message and diff.",
-    args: z.object({ ref: z.string().min(1).describe("Its sha, or a branch or tag."), from: number.optional(), repo }),
+    args: z.object({ ref: z.string().min(1).describe("Its sha, or a branch or tag."), from, repo }),
     async run({ from, ...where }, context) {
       const { repository, sha } = await openCommit(context, where);
       const { url, author, date, message, files } = await repository.commit(sha);

@@ -47,8 +47,10 @@ export const confidence = z.coerce
   .number<number>()
   .min(0)
   .max(1)
-  .describe("From 0 to 1: how sure you are that this is right and wanted.");
+  .describe("From 0 to 1: how sure you are that this is right and wanted. If low, a person is asked first.");
 export const number = z.coerce.number<number>().int().min(1);
+
+export const from = number.optional().describe("The line to start at.");
 
 /** Every tool reaches a repository through here. Its visibility is asked afresh, since a webhook can be missed. */
 export async function openPlace(context: SessionContext, name?: string): Promise<{ forge: Forge; place: Place }> {

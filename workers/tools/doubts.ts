@@ -24,7 +24,7 @@ export const escalate = tool({
   radius: "reply",
   needsAsker: true,
   description:
-    "Gets a ruling on a matter of policy or judgement that is not yours to settle. It is kept for later work here. For a missing fact, use `ask`.",
+    "Waits for a specialist or a person to rule on a matter of policy or judgement that is not yours to settle. It is kept for later work here. For a missing fact, use `ask`.",
   args: z.object({ question: z.string().trim().min(1).max(2000).describe("One that makes sense by itself.") }),
   async run({ question }, context) {
     const { session, services } = context;

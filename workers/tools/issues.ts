@@ -5,7 +5,7 @@ import { showTime } from "../../core/time.ts";
 import { defused, tagged } from "../agent/quote.ts";
 import { ToolError } from "../agent/tool.ts";
 import { showFile } from "../review/diff.ts";
-import { listing, number, openCommit, openPlace, ref, repo, tool } from "./context.ts";
+import { from, listing, number, openCommit, openPlace, ref, repo, tool } from "./context.ts";
 import { lastPage, page } from "./page.ts";
 
 const MAX_ITEMS = 30;
@@ -50,7 +50,7 @@ export const issueTools = [
   tool({
     name: "read_issue",
     description: "Reads an issue or a pull request, with its comments and reviews.",
-    args: z.object({ number, from: number.optional(), repo }),
+    args: z.object({ number, from, repo }),
     async run({ number, from, repo: name }, context) {
       const { forge, place } = await openPlace(context, name);
       const [item, remarks] = await Promise.all([forge.item(place, number), forge.discussion(place, number)]);
@@ -67,7 +67,7 @@ export const issueTools = [
   tool({
     name: "read_diff",
     description: "Reads a pull request's diff, or one file's part of it. The numbers are those of the new lines.",
-    args: z.object({ number, path: z.string().optional(), from: number.optional(), repo }),
+    args: z.object({ number, path: z.string().optional(), from, repo }),
     async run({ number, path, from, repo: name }, context) {
       const { forge, place } = await openPlace(context, name);
       const files = (await forge.changedFiles(place, number)).filter((file) => !path || file.path === path);
@@ -92,7 +92,7 @@ export const issueTools = [
   tool({
     name: "read_check_log",
     description: "Reads a CI check's log: its end, unless `from` gives a line to start at.",
-    args: z.object({ id: z.coerce.string<string>().describe("From list_checks."), from: number.optional(), repo }),
+    args: z.object({ id: z.coerce.string<string>().describe("From list_checks."), from, repo }),
     async run({ id, from, repo: name }, context) {
       const { forge, place } = await openPlace(context, name);
       const lines = (await forge.checkLog(place, id)).split("\n");

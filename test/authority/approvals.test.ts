@@ -1,0 +1,213 @@
+import { expect, test } from "vitest";
+import { getPolicyVersion, savePolicy } from "../../core/policy/versions.ts";
+import { saveRole } from "../../core/roles/roles.ts";
+import { acting, underPolicy } from "../support/authority.ts";
+import { delegating, eventually, until } from "../support/heddle.ts";
+import { tool } from "../support/model.ts";
+
+const close = (confidence = 1) => tool("close_issue", { number: 1, confidence });
+const ASK_TO_CLOSE = { grants: [{ tools: "close_issue", do: "approve" }] };
+
+test("someone with write access has issues opened, labelled, assigned, commented on, closed and reopened", async () => {
+  const { repo, issue, model, db, idle } = await underPolicy();
+  repo.labels.push({ name: "Perf", description: "" });
+  const sure = (name, args) => tool(name, { ...args, confidence: 0.9 });
+  model.script = acting(
+    sure("open_issue", { title: "Split the build", body: "From #1." }),
+    sure("label_issue", { number: 2, add: ["made-up"] }),
+    sure("label_issue", { number: 2, add: ["perf"] }),
+    sure("assign_issue", { number: 2, add: ["grace"] }),
+    sure("comment_on_issue", { number: 2, text: "See #1." }),
+    sure("close_issue", { number: 2 }),
+    sure("reopen_issue", { number: 2 }),
+    sure("close_issue", { number: 1, reason: "not_planned" }),
+  );
+  await issue.comment("@heddle move this to a new issue", { by: "grace" });
+  await eventually(() => issue.answers).toEqual([expect.stringMatching(/^Told: Done/)]);
+  await idle();
+  expect(repo.items[1]).toMatchObject({
+    title: "Split the build",
+    labels: ["Perf"],
+    assignees: ["grace"],
+    answers: ["See #1."],
+    state: "open",
+  });
+  expect(issue.state).toBe("closed");
+  expect(model.calls.at(-1).text).toMatch(new RegExp(`Done. ${repo.items[1].url}.*has no label "made-up"`, "s"));
+  expect(await db.approval.count()).toBe(0);
+});
+
+test("an Approval shows the exact action, is decided only by someone with the right, and is used once", async () => {
+  const { github, issue, model, db, idle, approval } = await underPolicy(ASK_TO_CLOSE, { roles: { linus: "write" } });
+  model.script = acting(close());
+  await issue.comment("@heddle close this", { by: "grace" });
+  const { id } = await approval();
+  await idle();
+  expect(issue.answers).toEqual([
+    expect.stringMatching(new RegExp(`Close acme/api#1 as completed.*@heddle approve ${id}`, "s")),
+  ]);
+  expect(await db.session.findFirst()).toMatchObject({ state: "waiting" });
+
+  await issue.comment(`@heddle approve ${id}`, { by: "mallory" });
+  await issue.comment(`@heddle approve ${id}`, { by: "linus" });
+  await issue.comment(`@heddle always ${id}`, { by: "grace" });
+  await idle();
+  expect(issue.answers.slice(1)).toEqual([
+    `Only whoever asked for it or an admin can decide ${id}.`,
+    "Only an admin can allow something for good.",
+  ]);
+  expect(issue.state).toBe("open");
+
+  await issue.comment(`@heddle approve ${id}`, { by: "grace" });
+  await eventually(() => issue.answers.at(-1)).toMatch(/^Told: Done/);
+  await issue.comment(`@heddle approve ${id}`);
+  await eventually(() => issue.answers.at(-1)).toBe(`${id} is already used.`);
+  expect([issue.state, github.count(/PATCH .*issues\/1$/)]).toEqual(["closed", 1]);
+  expect(issue.answers[0]).toMatch(/\*\*Approved\*\* by github:grace\.$/);
+});
+
+test("a Session that awaits an Approval answers a follow-up, and does not ask twice for what was denied", async () => {
+  const { issue, model, db, idle, approval } = await underPolicy(ASK_TO_CLOSE);
+  model.script = delegating(({ last, called }) =>
+    last.includes("why?") ? "It is fixed." : called.length < 2 ? close() : `Told: ${last}`,
+  );
+  await issue.comment("@heddle close this");
+  const { id } = await approval();
+  await issue.comment("why?");
+  await eventually(() => issue.answers.at(-1)).toBe("It is fixed.");
+  await issue.comment(`@heddle deny ${id}`);
+  await idle();
+  expect(issue.answers.at(-1)).toContain("Told: Error: github:ada denied this");
+  expect([issue.state, await db.approval.count()]).toEqual(["open", 1]);
+});
+
+test.each([
+  ["has expired", ({ db }) => db.approval.updateMany({ data: { expiresAt: new Date(0) } }), "is already expired"],
+  [
+    "is for other arguments",
+    ({ db }) => db.approval.updateMany({ data: { args: { number: 2, reason: "completed" } } }),
+    "no longer the one",
+  ],
+  [
+    "the policy has since denied",
+    ({ setPolicy }) => setPolicy({ grants: [{ tools: "*_issue", do: "deny" }] }),
+    "The policy denies",
+  ],
+  ["a stop has withdrawn", ({ issue }) => issue.comment("@heddle stop"), "is already withdrawn"],
+])("an Approval that %s does nothing", async (_, change, reply) => {
+  const heddle = await underPolicy(ASK_TO_CLOSE);
+  const { github, issue, model, idle, approval } = heddle;
+  model.script = acting(close());
+  await issue.comment("@heddle close this");
+  const { id } = await approval();
+  await change(heddle);
+  await issue.comment(`@heddle approve ${id}`);
+  await eventually(() => issue.answers.join()).toContain(reply);
+  await idle();
+  expect(github.count(/PATCH .*issues\/\d+$/)).toBe(0);
+});
+
+test("an Approval that nobody decides runs out by itself", async () => {
+  const { issue, model } = await underPolicy({ ...ASK_TO_CLOSE, approvals: { expire_hours: 0.0002 } });
+  model.script = acting(close());
+  await issue.comment("@heddle close this");
+  await eventually(() => issue.answers).toEqual([
+    expect.stringMatching(/\*\*Expired\*\*\.$/),
+    expect.stringContaining("Nobody approved this in time"),
+  ]);
+});
+
+test("low confidence adds an Approval, and an admin's 'always' edits the policy so that the next needs none", async () => {
+  const { services, repo, issue, model, db, approval } = await underPolicy();
+  await savePolicy(services, { source: "# Our rules\nrules: [{ name: all, do: requests }]\n", author: "test" });
+  model.script = acting(close(0.3));
+  await issue.comment("@heddle close this", { by: "grace" });
+  await issue.comment(`@heddle always ${(await approval()).id}`);
+  await eventually(() => issue.state).toBe("closed");
+  expect(await getPolicyVersion(db)).toMatchObject({
+    author: "github:ada",
+    source: expect.stringMatching(/^# Our rules.*tools: close_issue\s+place: github:acme\/api/s),
+  });
+
+  await until(() => services.live.policy.grants.length);
+  const next = await repo.issue();
+  model.script = acting(tool("close_issue", { number: next.number, confidence: 0.3 }));
+  await next.comment("@heddle and this", { by: "grace" });
+  await eventually(() => next.state).toBe("closed");
+  expect(await db.approval.count()).toBe(1);
+});
+
+test("writing from a private repository to a public one takes the requester's own Approval, whatever is granted", async () => {
+  const { github, issue, model, idle, approval } = await underPolicy(
+    { grants: [{ tools: "*", do: "allow" }] },
+    { visibility: "private" },
+  );
+  const open = await github.repo().issue();
+  const text = `<!-- hidden -->\`\`\`${"Long. ".repeat(600)}End.`;
+  model.script = acting(tool("comment_on_issue", { repo: open.repo.name, number: 1, text, confidence: 1 }));
+  await issue.comment("@heddle tell them", { by: "grace" });
+  const { id } = await approval();
+  await issue.comment(`@heddle approve ${id}`);
+  await idle();
+  expect(issue.answers[0]).toContain(`\`\`\`\`\nComment on ${open.repo.name}#1\n\n${text}\n\`\`\`\``);
+  expect([issue.answers.at(-1), open.answers]).toEqual([`Only whoever asked for it can decide ${id}.`, []]);
+  await issue.comment(`@heddle approve ${id}`, { by: "grace" });
+  await eventually(() => open.answers).toEqual([text]);
+});
+
+test("steering a Session lends the steerer none of its requester's rights", async () => {
+  const { issue, model, idle } = await underPolicy({ trust: { trusted: ["github:helper"] } });
+  model.script = acting(tool("wait", { minutes: 60 }));
+  await issue.comment("@heddle watch this");
+  await idle();
+  const session = acting(undefined, close());
+  model.script = (call) =>
+    call.tier === "fast" ? tool("feed_session", { session: call.last.match(/ses_\w+/)[0] }) : session(call);
+  await issue.comment("@heddle close it", { by: "helper" });
+  await eventually(() => issue.answers).toEqual([expect.stringContaining("close_issue takes write access there")]);
+  expect(issue.state).toBe("open");
+});
+
+const SECURITY = "---\nname: security\ndescription: Rules on security.\n---\nYou are the security specialist.";
+
+async function withChain() {
+  const heddle = await underPolicy();
+  await saveRole(heddle.services, { source: SECURITY, author: "test" });
+  await heddle.setPolicy({ approvals: { escalation: [{ role: "security" }, "requester", "admins"] } });
+  return heddle;
+}
+
+test("a doubt goes to a specialist, the requester and then admins, and its ruling is kept", async () => {
+  const { repo, issue, model, db, idle } = await withChain();
+  const asking = (question) => (call) =>
+    call.tools.includes("give_ruling") ? "It is a business matter." : acting(tool("escalate", { question }))(call);
+  model.script = asking("May we drop Node 18?");
+  await issue.comment("@heddle plan the upgrade", { by: "grace" });
+  await eventually(() => issue.answers).toEqual([
+    expect.stringMatching(/from whoever asked.*drop Node 18.*security Role says: It is a business matter/s),
+  ]);
+  const { id } = await db.doubt.findFirst();
+  await issue.comment(`@heddle pass ${id}`, { by: "grace" });
+  await eventually(() => issue.answers[1]).toContain("from an admin");
+  await issue.comment(`@heddle answer ${id} Do as I like`, { by: "grace" });
+  await issue.comment(`@heddle answer ${id} Yes, from version 3.`);
+  await idle();
+  const told = "Told: The ruling, by github:ada: Yes, from version 3.";
+  expect(issue.answers.slice(2)).toEqual([`${id} is not yours to answer.`, told]);
+
+  const later = await repo.issue();
+  model.script = asking("may we drop node 18");
+  await later.comment("@heddle plan it again");
+  await eventually(() => later.answers).toEqual([told]);
+  expect(model.calls.at(-1).text).toMatch(/Earlier rulings here\n.*Yes, from version 3/);
+});
+
+test("a specialist's ruling troubles nobody", async () => {
+  const { issue, model } = await withChain();
+  model.script = (call) =>
+    call.tools.includes("give_ruling")
+      ? tool("give_ruling", { ruling: "No." })
+      : acting(tool("escalate", { question: "Use MD5?" }))(call);
+  await issue.comment("@heddle hash it");
+  await eventually(() => issue.answers).toEqual([expect.stringMatching(/^Told: The ruling, by ses_\w+: No\.$/)]);
+});

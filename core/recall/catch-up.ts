@@ -1,0 +1,104 @@
+import type { Db } from "../database/client.ts";
+import type { Event } from "../database/generated/client.ts";
+import type { Store } from "../database/store.ts";
+import { paragraphs } from "../text.ts";
+import { indexSources, removeSources, type Source } from "./sources.ts";
+
+const BATCH = 500;
+/** Of one statement's text, so that a batch of long messages holds up neither the process nor its transaction. */
+const MAX_WRITE_LENGTH = 200_000;
+
+/**
+ * Indexes every change that had committed when it was called. The changes are rows, written by triggers
+ * in the transaction that made them, so one that commits late is not passed over as it would be by a high-water mark.
+ */
+export async function catchUp(store: Store, signal?: AbortSignal): Promise<void> {
+  const [{ last }] = await store.db.$queryRaw<[{ last: bigint | null }]>`SELECT max(id) AS last FROM "Unindexed"`;
+  if (last === null) return;
+  for (let hasMore = true; hasMore && !signal?.aborted; ) hasMore = await inTurn(store, (db) => indexBatch(db, last));
+}
+
+const turns = new WeakMap<Store, Promise<unknown>>();
+
+/** One indexer at a time among all processes. Those of one process wait here, where they hold no connection. */
+function inTurn<Result>(store: Store, work: (db: Db) => Promise<Result>): Promise<Result> {
+  const run = () =>
+    store.transaction(async ({ db }) => {
+      await db.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('recall')), set_config('jit', 'off', true)`;
+      return work(db);
+    });
+  const turn = (turns.get(store) ?? Promise.resolve()).then(run, run);
+  turns.set(store, turn);
+  return turn;
+}
+
+async function indexBatch(db: Db, last: bigint): Promise<boolean> {
+  const taken = await db.$queryRaw<{ sourceId: string }[]>`
+    DELETE FROM "Unindexed" WHERE id = ANY(ARRAY(SELECT id FROM "Unindexed" WHERE id <= ${last} ORDER BY id LIMIT ${BATCH}))
+    RETURNING "sourceId"`;
+  if (taken.length === 0) return false;
+  const ids = taken.map(({ sourceId }) => sourceId);
+  const messages = await messagesOf(db, ids);
+  const touched = [...ids, ...messages.flat().map(({ id }) => id)];
+  const rows = await db.hiddenSource.findMany({ where: { sourceId: { in: touched } } });
+  const hidden = new Set(rows.map(({ sourceId }) => sourceId));
+
+  const shown = messages.filter((versions) => !versions.some(({ id }) => hidden.has(id)));
+  const sources = [...shown.flatMap(messageSource), ...(await sessionSources(db, ids))];
+  const kept = new Set(sources.map(({ id }) => id));
+  const stale = touched.filter((id) => !kept.has(id));
+  await removeSources(db, stale);
+  while (sources.length > 0) {
+    let length = 0;
+    const full = sources.findIndex(({ text }) => (length += text.length) > MAX_WRITE_LENGTH);
+    await indexSources(db, sources.splice(0, full < 0 ? sources.length : full + 1));
+  }
+  return taken.length === BATCH;
+}
+
+type Version = Pick<Event, "id" | "kind" | "text" | "command" | "url" | "actorName" | "sentAt"> & {
+  message: string;
+  seq: number;
+  threadId: string;
+  placeId: string;
+  isHandled: boolean;
+};
+
+/** The versions of each message that these Events are or change: the original, then its changes in order. */
+async function messagesOf(db: Db, ids: string[]): Promise<Version[][]> {
+  const versions = await db.$queryRaw<Version[]>`
+    SELECT message, event.id, event.kind, text, command, event.url, "actorName", "sentAt", seq::float8, "threadId",
+      (SELECT "placeId" FROM "Thread" WHERE id = "threadId"),
+      (outcome <> 'ignore' OR "actorKind" = 'self') IS TRUE AS "isHandled"
+    FROM (SELECT DISTINCT coalesce(subject, key) AS message FROM "Event" WHERE id = ANY(${ids}::text[])) AS changed,
+      LATERAL (SELECT * FROM "Event" WHERE key = message UNION ALL SELECT * FROM "Event" WHERE subject = message OFFSET 0) AS event
+    WHERE "threadId" IS NOT NULL
+    ORDER BY subject IS NOT NULL, "sentAt", event.seq`;
+  const messages = new Map<string, Version[]>();
+  for (const version of versions) messages.set(version.message, [...(messages.get(version.message) ?? []), version]);
+  return [...messages.values()];
+}
+
+/** A message keeps its first id, author and time, and has the words, and so the Thread, of its latest version. */
+function messageSource(versions: Version[]): Source[] {
+  const [first, latest] = [versions[0], versions.at(-1)];
+  if (!first || !latest || versions.some(({ kind, command }) => kind === "deletion" || command)) return [];
+  const { id, actorName: author, url, sentAt: at, seq } = first;
+  const { text, placeId, threadId } = latest;
+  const turn = { seq, isChatter: !versions.some(({ isHandled }) => isHandled) };
+  // Narrowed by nothing but its Place, whose readers can scroll back to it.
+  return [{ id, kind: "event", text, placeId, visibility: "public", threadId, author, url, at, turn }];
+}
+
+async function sessionSources(db: Db, ids: string[]): Promise<Source[]> {
+  const sessions = await db.session.findMany({ where: { id: { in: ids } } });
+  return sessions.map(({ id, brief, result, placeId, visibility, threadId, updatedAt: at }) => ({
+    id,
+    kind: "session",
+    text: paragraphs(brief, result),
+    placeId,
+    visibility,
+    threadId,
+    at,
+  }));
+}

@@ -1,0 +1,32 @@
+import { Prisma, type SourceKind } from "../database/generated/client.ts";
+import type { Reach } from "../places/audience.ts";
+
+/** What a search may return. */
+export type Scope = { reach?: Reach; within?: string; kinds: SourceKind[] };
+
+/**
+ * Each Place and visibility of making that the reader may read now. Visibilities sort from wide to narrow.
+ * What was made for fewer people than can read its Place now stays with them.
+ */
+const readable = ({ visibilities, placeIds, own }: Reach) => Prisma.sql`
+  SELECT place.id, made FROM "Place" AS place, unnest(enum_range(NULL::"Visibility")) AS made
+  WHERE CASE WHEN place.id = ${own?.placeId} THEN made <= ${own?.visibility}::"Visibility"
+    ELSE greatest(place.visibility, made)::text = ANY(${visibilities}::text[])
+      OR (place.id = ANY(${placeIds}::text[]) AND made <= place.visibility) END`;
+
+// `IS TRUE` has the list hashed once, where the planner might otherwise join it again for each term.
+
+/** A condition on `passage`. Whatever is returned has passed it. */
+export const passageIn = ({ reach, within, kinds }: Scope) => Prisma.sql`
+  passage.kind = ANY(${kinds}::"SourceKind"[])
+  ${within === undefined ? Prisma.empty : Prisma.sql`AND passage."threadId" = ${within}`}
+  ${reach ? Prisma.sql`AND ((passage."placeId", passage.visibility) IN (${readable(reach)})) IS TRUE` : Prisma.empty}`;
+
+/** The same on a Posting's hashes, so that what may not be read takes no room among the candidates and sways no weight. */
+export function postingIn({ reach, within }: Scope): Prisma.Sql {
+  const ofThread = Prisma.sql`thread = hashtext(${within}) AND "passageId"
+    BETWEEN (SELECT id FROM "Passage" WHERE "threadId" = ${within} ORDER BY id LIMIT 1)
+    AND (SELECT id FROM "Passage" WHERE "threadId" = ${within} ORDER BY id DESC LIMIT 1)`;
+  return Prisma.sql`${within === undefined ? Prisma.sql`true` : ofThread}
+    ${reach ? Prisma.sql`AND (audience IN (SELECT hashtext(made || id) FROM (${readable(reach)}) AS readable)) IS TRUE` : Prisma.empty}`;
+}

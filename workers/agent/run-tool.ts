@@ -1,22 +1,25 @@
 import { z } from "zod";
 import { audit } from "../../core/audit/audit.ts";
 import { OutsideError } from "../../core/channels/outside-error.ts";
+import type { Step } from "../../core/journals/step.ts";
 import type { ToolCall } from "../../core/models/model.ts";
+import type { Services } from "../../core/services.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import type { Agent } from "./loop.ts";
 import { DeniedError, type Tool, ToolError, type ToolResult } from "./tool.ts";
+
+type Caller<Context> = Pick<Agent<Context>, "tools" | "context" | "tier"> & {
+  services: Pick<Services, "models" | "log">;
+};
 
 class ArgumentsError extends Error {}
 
 /** Runs one call, and commits its result together with what it changes. A failure is a result too. */
 export async function runTool<Context>(agent: Agent<Context>, call: ToolCall): Promise<void> {
-  const { journal, services, tier } = agent;
-  const began = Date.now();
-  const { text, commit, next, awaits, fault, denied } = await attempt(agent, call);
-  // About a quarter of the window, so that one result never crowds out the task.
-  const maxLength = Math.min(services.models.limits(tier).contextTokens, 40_000);
-  const durationMs = Date.now() - began;
-  journal.add({ kind: "result", callId: call.id, text: clip(text, maxLength), next, awaits, fault, durationMs });
+  const { journal, services } = agent;
+  const { step, text, commit, denied } = await callTool(agent, call);
+  const { next, awaits, fault, durationMs } = step;
+  journal.add(step);
   await journal.commit(async (tx) => {
     await commit?.(tx);
     const { role, requester: actor } = agent.origin;
@@ -36,8 +39,19 @@ export async function runTool<Context>(agent: Agent<Context>, call: ToolCall): P
   services.log.info({ journalId: journal.id, tool: call.name, fault, durationMs }, "Ran a tool");
 }
 
+/** Stores nothing, and so needs no database. */
+export async function callTool<Context>(caller: Caller<Context>, call: ToolCall) {
+  const began = Date.now();
+  const { text, commit, next, awaits, fault, denied } = await attempt(caller, call);
+  // About a quarter of the window, so that one result never crowds out the task.
+  const maxLength = Math.min(caller.services.models.limits(caller.tier).contextTokens, 40_000);
+  const durationMs = Date.now() - began;
+  const result = { callId: call.id, text: clip(text, maxLength), next, awaits, fault, durationMs };
+  return { step: { kind: "result", ...result } satisfies Step, text, commit, denied };
+}
+
 async function attempt<Context>(
-  { tools, context, services }: Agent<Context>,
+  { tools, context, services }: Caller<Context>,
   call: ToolCall,
 ): Promise<ToolResult & { fault?: "arguments" | "tool"; denied?: boolean }> {
   try {
@@ -59,7 +73,7 @@ async function attempt<Context>(
   }
 }
 
-function parseArguments<Context>(tool: Tool<Context>, json: string): unknown {
+export function parseArguments<Context>(tool: Tool<Context>, json: string): unknown {
   const parsed = tool.args.safeParse(parseJson(json));
   if (!parsed.success) throw new ArgumentsError(`the arguments do not fit.\n${z.prettifyError(parsed.error)}`);
   return parsed.data;

@@ -1,12 +1,20 @@
+import { startIndexing } from "../../workers/recall/indexing.ts";
 import type { DestinationStream } from "pino";
+import { deriveKeys } from "../../core/audit/keys.ts";
+import { startSealing } from "../../core/audit/seal.ts";
 import { createChannelHost } from "../../core/channels/host.ts";
 import type { Environment } from "../../core/config/parse-settings.ts";
+import { ensureSecret } from "../../core/config/secret.ts";
 import { hasModels } from "../../core/models/index.ts";
 import { startWorkers } from "../../core/queues/queues.ts";
 import type { Services } from "../../core/services.ts";
+import { generateToken } from "../../core/tokens/tokens.ts";
 import { createWorkers } from "../../workers/index.ts";
+import { createApi } from "./api/index.ts";
+import { offerConnection } from "./api/terminal.ts";
+import { createApiChannel } from "./channels/api/index.ts";
 import { CHANNELS } from "./channels/index.ts";
-import { serve } from "./http.ts";
+import { serve, type Upgrade } from "./http.ts";
 import { openServices } from "./services.ts";
 
 export type App = { url: string; services: Services; nextSteps: string[]; stop(): Promise<void> };
@@ -15,21 +23,32 @@ export type App = { url: string; services: Services; nextSteps: string[]; stop()
 export async function startApp(env: Environment, logTo?: DestinationStream): Promise<App> {
   const { settings, services, channels, backend, close } = await openServices(env, logTo);
   const { store, log } = services;
+  const auditKeys = deriveKeys(ensureSecret(settings));
+  channels.set("api", createApiChannel(store));
   for (const [name, create] of Object.entries(CHANNELS)) {
     const channel = await create(env, createChannelHost(name, settings, store, log));
     if (channel) channels.set(name, channel);
   }
 
   await Promise.all([...channels.values()].map((channel) => channel.start()));
-  const server = await serve(services, settings.host, settings.port);
+  const stopping = new AbortController();
+  const tokens = { setting: settings.apiToken, terminal: generateToken() };
+  const api = createApi({ services, auditKeys, stopping: stopping.signal }, tokens);
+  const upgrades: Record<string, Upgrade> = {};
+  const stopSealing = await startSealing(store, auditKeys, log);
+  const server = await serve(services, { host: settings.host, port: settings.port, api, upgrades });
+  const withdrawConnection = offerConnection(settings.home, { url: server.url, token: tokens.terminal });
   const workers = startWorkers(createWorkers(services), backend, store, log);
+  const stopIndexing = startIndexing(services);
 
   return {
     url: server.url,
     services,
     nextSteps: nextSteps(services, env),
     async stop() {
-      await Promise.all([server.close(), workers.stop()]);
+      stopping.abort();
+      withdrawConnection();
+      await Promise.all([server.close(), workers.stop(), stopIndexing(), stopSealing()]);
       await Promise.all([...channels.values()].map((channel) => channel.stop()));
       await close();
     },

@@ -1,30 +1,58 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
 import type { Services } from "../../core/services.ts";
 
 const CLOSE_PATIENCE_MS = 5000;
 
 export type HttpServer = { url: string; close(): Promise<void> };
 
+export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
+/** Takes over the socket of a request for a WebSocket, and checks who is asking itself. */
+export type Upgrade = (request: IncomingMessage, socket: Duplex, head: Buffer) => void | Promise<void>;
+
+type Options = {
+  host: string;
+  port: number;
+  /** Everything under `/api/v1`. */
+  api: Handler;
+  /** By path. Their sockets are destroyed when the server closes. */
+  upgrades: Record<string, Upgrade>;
+};
+
 function reply(response: ServerResponse, status: number, text: string): void {
   response.writeHead(status, { "content-type": "text/plain; charset=utf-8" }).end(`${text}\n`);
 }
 
-export async function serve({ channels, store, log }: Services, host: string, port: number): Promise<HttpServer> {
+const pathOf = ({ url = "" }: IncomingMessage) => url.split("?")[0] ?? "";
+
+export async function serve({ channels, store, log }: Services, options: Options): Promise<HttpServer> {
+  const { host, port, api } = options;
   const hooks = new Map([...channels.values()].flatMap(({ routes }) => Object.entries(routes)));
+  const upgrades = new Map(Object.entries(options.upgrades));
+  const upgraded = new Set<Duplex>();
 
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const [path = ""] = (request.url ?? "").split("?");
+    const path = pathOf(request);
     const hook = hooks.get(path);
     if (hook)
       return request.method === "POST" ? hook(request, response) : reply(response, 405, "This path takes POST.");
+    if (`${path}/`.startsWith("/api/v1/")) return api(request, response);
     if (path === "/healthz") return reply(response, 200, "ok");
     if (path !== "/readyz") return reply(response, 404, "Nothing is here.");
     await store.db.$queryRaw`SELECT 1`.then(
       () => reply(response, 200, "ready"),
       () => reply(response, 503, "The database does not answer."),
     );
+  }
+
+  async function upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
+    const take = upgrades.get(pathOf(request));
+    if (!take) return declineUpgrade(server, request, socket, head);
+    upgraded.add(socket.on("error", () => socket.destroy()).on("close", () => upgraded.delete(socket)));
+    await take(request, socket, head);
   }
 
   const server = createServer({ keepAliveTimeout: 65_000 }, (request, response) => {
@@ -34,17 +62,36 @@ export async function serve({ channels, store, log }: Services, host: string, po
       else reply(response, 500, "Something went wrong. See the log.");
     });
   });
+  server.on("upgrade", (request: IncomingMessage, socket: Duplex, head: Buffer) => {
+    upgrade(request, socket, head).catch((err: unknown) => {
+      log.error({ err }, "An upgrade failed");
+      socket.destroy();
+    });
+  });
   await once(server.listen(port, host), "listening");
 
   return {
     url: `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
     async close() {
       const closed = once(server.close(), "close");
-      const sweep = setInterval(() => server.closeIdleConnections(), 50);
+      const sweep = setInterval(() => {
+        server.closeIdleConnections();
+        for (const socket of upgraded) socket.destroy();
+      }, 50);
       const patience = setTimeout(() => server.closeAllConnections(), CLOSE_PATIENCE_MS);
       await closed;
       clearInterval(sweep);
       clearTimeout(patience);
     },
   };
+}
+
+/** Java's client and `curl --http2` offer an upgrade with every request, which is then read again without the offer. */
+function declineUpgrade(server: Server, request: IncomingMessage, socket: Duplex, head: Buffer): void {
+  const headers = Object.entries(request.headersDistinct).flatMap(([name, values = []]) =>
+    name === "upgrade" ? [] : values.map((value) => `${name}: ${value}\r\n`),
+  );
+  const start = `${request.method} ${request.url} HTTP/${request.httpVersion}\r\n${headers.join("")}\r\n`;
+  socket.unshift(Buffer.concat([Buffer.from(start, "latin1"), head]));
+  server.emit("connection", socket);
 }

@@ -7,8 +7,9 @@ import { z } from "zod";
 import { type Environment, parseSettings, SettingError } from "./parse-settings.ts";
 
 const MIN_TOKEN_LENGTH = 16;
+export const MIN_SECRET_LENGTH = 32;
 const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"] as const;
-const ACTOR_ID = /^(?:github:[\w-]+|slack:[uw][a-z\d]+|telegram:\d+)$/;
+export const ACTOR_ID = /^(?:github:[\w-]+|slack:[uw][a-z\d]+|telegram:\d+)$/;
 
 export interface Settings {
   host: string;
@@ -22,6 +23,7 @@ export interface Settings {
   /** Actor ids in lower case, such as `github:ada`. */
   admins: string[];
   apiToken?: string;
+  secretKey?: string;
   logLevel: (typeof LOG_LEVELS)[number];
 }
 
@@ -83,6 +85,10 @@ const schema = z.object({
       error: `must be ${MIN_TOKEN_LENGTH} or more ASCII characters with no spaces. Make one with: openssl rand -hex 32`,
     })
     .optional(),
+  HEDDLE_SECRET_KEY: z
+    .string()
+    .min(MIN_SECRET_LENGTH, `must be ${MIN_SECRET_LENGTH} or more characters. Make one with: openssl rand -hex 32`)
+    .optional(),
   LOG_LEVEL: z
     .string()
     .toLowerCase()
@@ -109,6 +115,7 @@ export function readSettings(env: Environment): Settings {
     redisUrl: given.REDIS_URL,
     admins: given.HEDDLE_ADMINS,
     apiToken: given.HEDDLE_API_TOKEN,
+    secretKey: given.HEDDLE_SECRET_KEY,
     logLevel: given.LOG_LEVEL,
   };
 }

@@ -1,0 +1,101 @@
+import { z } from "zod";
+import { decideApproval } from "../../../core/approvals/approvals.ts";
+import { answerDoubt } from "../../../core/approvals/doubts.ts";
+import { ApprovalState } from "../../../core/database/generated/client.ts";
+import { deciderOf } from "./access.ts";
+import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "./paging.ts";
+import { byId, route } from "./route.ts";
+
+export const approvalSchema = z.object({
+  id: z.string(),
+  sessionId: z.string(),
+  tool: z.string(),
+  shown: z.string().describe("The exact action."),
+  reason: z.string(),
+  decider: z.string().nullable().describe("The requester, where they may decide."),
+  adminsDecide: z.boolean(),
+  state: z.enum(ApprovalState),
+  decidedBy: z.string().nullable(),
+  expiresAt: z.date(),
+  createdAt: z.date(),
+});
+
+export const doubtSchema = z.object({
+  id: z.string(),
+  sessionId: z.string(),
+  placeId: z.string(),
+  question: z.string(),
+  holder: z.string().nullable().describe("An actor, `admins` or a Session's id. Null once it is closed."),
+  ruling: z.string().nullable(),
+  ruledBy: z.string().nullable(),
+  createdAt: z.date(),
+});
+
+export const approvalRoutes = [
+  route(
+    "GET /approvals",
+    {
+      scope: "chat",
+      summary: "List Approvals, newest first: all for an admin, else those that the token may decide",
+      query: pageQuery.extend({ state: z.enum(ApprovalState).optional() }),
+      returns: z.object({ approvals: z.array(approvalSchema), next }),
+    },
+    async (call) => {
+      const { services, query } = call;
+      const { isAdmin, accounts } = await deciderOf(call);
+      const where = { state: query.state, decider: isAdmin ? undefined : { in: accounts } };
+      const rows = await services.store.db.approval.findMany({ where, orderBy: NEWEST_FIRST, ...pageArgs(query) });
+      const { items, next } = pageOf(rows, query);
+      return { approvals: items, next };
+    },
+  ),
+  route(
+    "POST /approvals/:id/decide",
+    {
+      scope: "chat",
+      summary: "Decide an Approval",
+      params: byId,
+      body: z.strictObject({ choice: z.enum(["approve", "always", "deny"]).describe("`always` edits the policy.") }),
+      returns: approvalSchema,
+    },
+    async (call) => {
+      const by = await deciderOf(call);
+      return call.services.store.transaction((tx) => decideApproval(tx, call.params.id, call.body.choice, by));
+    },
+  ),
+  route(
+    "GET /doubts",
+    {
+      scope: "chat",
+      summary: "List doubts and rulings, newest first: all for an admin, else those that the token holds",
+      query: pageQuery,
+      returns: z.object({ doubts: z.array(doubtSchema), next }),
+    },
+    async (call) => {
+      const { services, query } = call;
+      const { isAdmin, accounts } = await deciderOf(call);
+      const where = isAdmin ? {} : { holder: { in: accounts } };
+      const rows = await services.store.db.doubt.findMany({ where, orderBy: NEWEST_FIRST, ...pageArgs(query) });
+      const { items, next } = pageOf(rows, query);
+      return { doubts: items, next };
+    },
+  ),
+  route(
+    "POST /doubts/:id/answer",
+    {
+      scope: "chat",
+      summary: "Rule on a doubt, or pass it on",
+      params: byId,
+      body: z.strictObject({ ruling: z.string().trim().min(1).max(4000).nullable().describe("Null passes it on.") }),
+      returns: doubtSchema,
+    },
+    async (call) => {
+      const { services, params, body } = call;
+      const by = await deciderOf(call);
+      return services.store.transaction(async (tx) => {
+        await answerDoubt(tx, params.id, body.ruling ?? undefined, by);
+        return tx.db.doubt.findUniqueOrThrow({ where: params });
+      });
+    },
+  ),
+];

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { recall } from "../../../core/recall/recall.ts";
+import { hasScope } from "../../../core/tokens/tokens.ts";
+import { findThread, ownPlaces } from "./access.ts";
+import { route, wholeNumber } from "./route.ts";
+
+const hit = z.object({
+  id: z.string(),
+  kind: z.string(),
+  text: z.string().describe("The passage that matched best."),
+  threadId: z.string().optional(),
+  author: z.string().optional(),
+  at: z.date(),
+  url: z.string().optional(),
+});
+
+export const recallRoutes = [
+  route(
+    "GET /recall",
+    {
+      scope: "chat",
+      summary: "Search what Heddle has seen and remembered, best first",
+      query: z.strictObject({
+        q: z.string().trim().min(1).max(2000),
+        within: z.string().optional().describe("A Thread's id."),
+        limit: wholeNumber.min(1).max(100).default(10),
+      }),
+      returns: z.object({ results: z.array(hit) }),
+    },
+    async (call) => {
+      const { services, caller, query } = call;
+      const within = query.within ? (await findThread(call, query.within)).id : undefined;
+      const reach = hasScope(caller, "admin") ? undefined : { visibilities: [], placeIds: await ownPlaces(call) };
+      return { results: await recall(services, { query: query.q, within, limit: query.limit, reach }) };
+    },
+  ),
+];

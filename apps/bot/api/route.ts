@@ -1,0 +1,93 @@
+import type { Context } from "hono";
+import { z } from "zod";
+import type { Keys } from "../../../core/audit/keys.ts";
+import type { Services } from "../../../core/services.ts";
+import type { Caller, Scope } from "../../../core/tokens/tokens.ts";
+import { Refusal } from "../../../policies/refusal.ts";
+
+/** What every handler is given. */
+export type Call = {
+  services: Services;
+  auditKeys: Keys;
+  caller: Caller;
+  /** Whether the request's token still holds, for an answer that lasts. */
+  isStillAllowed(): Promise<boolean>;
+  /** Aborts when the server is stopping. */
+  stopping: AbortSignal;
+  http: Context;
+};
+
+type Spec<Params, Query, Headers, Body, Returns> = {
+  scope: Scope;
+  summary: string;
+  params?: z.ZodType<Params>;
+  query?: z.ZodType<Query>;
+  /** By lower-case name. */
+  headers?: z.ZodType<Headers>;
+  body?: z.ZodType<Body>;
+  status?: 200 | 201 | 202;
+  /** A schema, whose fields alone are sent; or the media type of a `Response` that the handler makes. */
+  returns: Returns;
+};
+
+type Method = "GET" | "POST" | "PUT" | "DELETE";
+
+export type Route = Spec<unknown, unknown, unknown, unknown, z.ZodType | string> & {
+  method: Method;
+  path: string;
+  answer(call: Call): Promise<Response>;
+};
+
+type Result<Returns> = Returns extends z.ZodType ? z.input<Returns> : Response;
+
+/** One operation, such as `"GET /roles/:name"`. Its schemas check the request, shape the answer and document both. */
+export function route<Params, Query, Headers, Body, Returns extends z.ZodType | string>(
+  line: `${Method} /${string}`,
+  spec: Spec<Params, Query, Headers, Body, Returns>,
+  handle: (call: Call & { params: Params; query: Query; headers: Headers; body: Body }) => Promise<Result<Returns>>,
+): Route {
+  const [method, path] = line.split(" ") as [Method, string];
+  const returns: z.ZodType | string = spec.returns;
+  async function answer(call: Call): Promise<Response> {
+    const { req } = call.http;
+    const result = await handle({
+      ...call,
+      params: check(spec.params, req.param()),
+      query: check(spec.query, req.query()),
+      headers: check(spec.headers, req.header()),
+      body: check(spec.body, spec.body && parseJson(await req.arrayBuffer())),
+    });
+    if (typeof returns === "string") return result as Response;
+    return call.http.json(returns.parse(result) as object, spec.status ?? 200);
+  }
+  return { ...spec, method, path, answer };
+}
+
+/** Whatever the content type says, since `curl -d` calls JSON a form. */
+function parseJson(bytes: ArrayBuffer): unknown {
+  try {
+    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes) || "{}");
+  } catch (error) {
+    throw new Refusal("invalid", `The body is not JSON in UTF-8: ${(error as Error).message}`);
+  }
+}
+
+/** Throws a `Refusal` that names each field at fault. */
+export function check<Value>(schema: z.ZodType<Value> | undefined, given: unknown): Value {
+  if (!schema) return undefined as Value;
+  const parsed = schema.safeParse(given);
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.map(({ path, message }) =>
+    [z.core.toDotPath(path), message.replace(/^Invalid input: /, "")].filter(Boolean).join(": "),
+  );
+  throw new Refusal("invalid", faults.slice(0, 20).join("\n"));
+}
+
+/** As PostgreSQL's `integer` holds it. */
+export const wholeNumber = z.coerce
+  .number("write a whole number")
+  .int("write a whole number")
+  .min(0)
+  .max(2 ** 31 - 1);
+
+export const byId = z.object({ id: z.string() });

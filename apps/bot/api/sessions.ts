@@ -1,0 +1,60 @@
+import { z } from "zod";
+import { SessionState } from "../../../core/database/generated/client.ts";
+import { type Session, stopSessionFrom } from "../../../core/sessions/sessions.ts";
+import { Refusal } from "../../../policies/refusal.ts";
+import { visibleTo } from "./access.ts";
+import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "./paging.ts";
+import { byId, type Call, route } from "./route.ts";
+
+const sessionSchema = z.object({
+  id: z.string(),
+  threadId: z.string(),
+  parentId: z.string().nullable(),
+  role: z.string(),
+  roleVersion: z.int(),
+  requester: z.string().nullable(),
+  brief: z.string(),
+  state: z.enum(SessionState),
+  result: z.string().nullable().describe("Its report, or why it ended without one."),
+  createdAt: z.date(),
+  updatedAt: z.date(),
+});
+
+async function findSession(call: Call, id: string): Promise<Session> {
+  const session = await call.services.store.db.session.findFirst({ where: { id, ...(await visibleTo(call)) } });
+  if (!session) throw new Refusal("not_found", `There is no Session ${id}.`);
+  return session;
+}
+
+export const sessionRoutes = [
+  route(
+    "GET /sessions",
+    {
+      scope: "chat",
+      summary: "List Sessions, newest first",
+      query: pageQuery.extend({ state: z.enum(SessionState).optional(), threadId: z.string().optional() }),
+      returns: z.object({ sessions: z.array(sessionSchema), next }),
+    },
+    async (call) => {
+      const { services, query } = call;
+      const where = { state: query.state, threadId: query.threadId, ...(await visibleTo(call)) };
+      const rows = await services.store.db.session.findMany({ where, orderBy: NEWEST_FIRST, ...pageArgs(query) });
+      const { items, next } = pageOf(rows, query);
+      return { sessions: items, next };
+    },
+  ),
+  route(
+    "GET /sessions/:id",
+    { scope: "chat", summary: "Get a Session", params: byId, returns: sessionSchema },
+    (call) => findSession(call, call.params.id),
+  ),
+  route(
+    "POST /sessions/:id/stop",
+    { scope: "chat", summary: "Stop a Session, unless it has ended", params: byId, returns: sessionSchema },
+    async (call) => {
+      const session = await findSession(call, call.params.id);
+      await call.services.store.transaction((tx) => stopSessionFrom(tx, session, call.caller.actor));
+      return findSession(call, session.id);
+    },
+  ),
+];

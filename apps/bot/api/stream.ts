@@ -1,0 +1,74 @@
+import { type SSEStreamingApi, streamSSE } from "hono/streaming";
+import { z } from "zod";
+import { Refusal } from "../../../policies/refusal.ts";
+import { activityOf } from "../channels/api/activity.ts";
+import { repliesAfter, replySchema, STREAM_BATCH } from "../channels/api/replies.ts";
+import { findThread } from "./access.ts";
+import { fail } from "./errors.ts";
+import { byId, type Call, route, wholeNumber } from "./route.ts";
+
+/** Any process may deliver a reply, so a stream looks in the database. */
+const BUSY_POLL_MS = 100;
+const QUIET_POLL_MS = 500;
+/** Proxies drop a connection that says nothing. */
+const HEARTBEAT_MS = 15_000;
+const MAX_STREAMS_PER_ACTOR = 50;
+
+const openStreams = new Map<string, number>();
+
+async function follow(call: Call, stream: SSEStreamingApi, threadId: string, after: number): Promise<void> {
+  const { db } = call.services.store;
+  let [position, told, toldAt] = [after, "", Date.now()];
+  while (!stream.aborted && !call.stopping.aborted) {
+    // In this order, `idle` never overtakes a reply, and nothing is read after the token was revoked.
+    const activity = await activityOf(db, threadId);
+    const replies = await repliesAfter(db, threadId, position);
+    const data = JSON.stringify(activity);
+    const isDue = replies.length > 0 || data !== told || Date.now() - toldAt > HEARTBEAT_MS;
+    if (isDue && !(await call.isStillAllowed())) return;
+    for (const reply of replies) {
+      position = reply.position ?? position;
+      await stream.writeSSE({ event: "reply", id: String(position), data: JSON.stringify(replySchema.parse(reply)) });
+    }
+    if (replies.length === STREAM_BATCH) continue;
+    if (isDue) {
+      await stream.writeSSE({ event: "activity", data });
+      [told, toldAt] = [data, Date.now()];
+    }
+    await stream.sleep(activity.state === "working" ? BUSY_POLL_MS : QUIET_POLL_MS);
+  }
+}
+
+export const streamRoutes = [
+  route(
+    "GET /threads/:id/stream",
+    {
+      scope: "chat",
+      summary: "Follow an API Thread: a `reply` event for each reply, and `activity` events between",
+      params: byId,
+      query: z.strictObject({ after: wholeNumber.default(0).describe("The position of the last reply seen.") }),
+      headers: z.object({ "last-event-id": wholeNumber.optional().describe("Takes the place of `after`.") }),
+      returns: "text/event-stream",
+    },
+    async (call) => {
+      const { services, caller, http, params, query, headers } = call;
+      const { id, place } = await findThread(call, params.id);
+      if (place.channel !== "api")
+        throw new Refusal("invalid", `${id} is on ${place.channel}. Only API Threads stream.`);
+      const count = (change: number) => openStreams.set(caller.actor, (openStreams.get(caller.actor) ?? 0) + change);
+      if ((openStreams.get(caller.actor) ?? 0) >= MAX_STREAMS_PER_ACTOR)
+        return fail(http, "too_many", `A token may hold ${MAX_STREAMS_PER_ACTOR} streams open. Close one.`);
+      count(1);
+      http.header("x-accel-buffering", "no");
+      return streamSSE(http, async (stream) => {
+        // A client that left before the answer began never reads the stream, and so never cancels it.
+        const { signal } = http.req.raw;
+        if (signal.aborted) stream.abort();
+        signal.addEventListener("abort", () => stream.abort());
+        await follow(call, stream, id, headers["last-event-id"] ?? query.after)
+          .catch((err: unknown) => services.log.warn({ err }, "A stream broke off"))
+          .finally(() => count(-1));
+      });
+    },
+  ),
+];

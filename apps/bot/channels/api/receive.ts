@@ -1,0 +1,54 @@
+import { randomUUID } from "node:crypto";
+import type { IncomingEvent } from "../../../../core/events/event.ts";
+import { receive } from "../../../../core/events/intake.ts";
+import { hashOf } from "../../../../core/hash.ts";
+import type { Services } from "../../../../core/services.ts";
+import { oneLine } from "../../../../core/text.ts";
+import type { IncomingThread, Thread } from "../../../../core/threads/thread.ts";
+import { apiPlaceId } from "../../../../core/tokens/actors.ts";
+import { Refusal } from "../../../../policies/refusal.ts";
+
+type Message = { text: string; threadId?: string; author?: string; sentAt?: string; silent: boolean };
+
+type Sender = { actor: string; thread?: Thread; idempotencyKey?: string };
+
+/** A person's Threads are theirs as a DM is. Those of a token that acts as itself are a chat's. */
+function placeOf(actor: string): IncomingThread["place"] {
+  const owner = actor.startsWith("api:") ? undefined : actor;
+  const id = apiPlaceId(actor);
+  return { id, channel: "api", name: id, visibility: "restricted", owner, address: {}, asOf: new Date(0) };
+}
+
+/** Resolves once it is stored. The same key and message give the same ids again, and store nothing. */
+export async function receiveMessage({ store, log }: Services, message: Message, sender: Sender) {
+  const { text, author, sentAt, silent } = message;
+  const { actor, thread, idempotencyKey } = sender;
+  const key = `api:${idempotencyKey ? hashOf([actor, idempotencyKey]) : randomUUID()}`;
+  const request = hashOf(message);
+  const event: IncomingEvent = {
+    key,
+    channel: "api",
+    thread: {
+      key: thread?.key ?? key,
+      place: placeOf(thread ? (thread.place.owner ?? thread.placeId) : actor),
+      kind: "chat",
+      ...(thread ? {} : { title: oneLine(text, 80), requester: actor }),
+      address: {},
+    },
+    kind: "message",
+    actor: { id: actor, name: author ?? actor, kind: "person" },
+    text,
+    ask: silent ? undefined : text.replace(/^\s*@heddle(?![\w-])/i, ""),
+    details: { message: { request } },
+    sentAt: sentAt ? new Date(sentAt) : new Date(),
+  };
+
+  // In one transaction with the look-up, so that a refused repeat leaves no empty Thread behind.
+  return store.transaction(async (tx) => {
+    await receive({ db: tx.db, transaction: (work) => work(tx) }, log, [event], silent ? "silent" : undefined);
+    const where = { key, details: { path: ["message", "request"], equals: request } };
+    const stored = await tx.db.event.findFirst({ where, select: { id: true, threadId: true } });
+    if (!stored?.threadId) throw new Refusal("conflict", "This Idempotency-Key was used for another message.");
+    return { threadId: stored.threadId, eventId: stored.id };
+  });
+}

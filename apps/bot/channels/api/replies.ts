@@ -1,0 +1,52 @@
+import { z } from "zod";
+import type { Db } from "../../../../core/database/client.ts";
+import type { Effect } from "../../../../core/effects/effect.ts";
+
+export const replySchema = z.object({
+  id: z.string(),
+  eventId: z.string().describe("The Event that it answers."),
+  position: z.int().nullable().describe("Its id in the stream. Null outside API Threads."),
+  kind: z.enum(["message", "status", "file", "review"]),
+  text: z.string().describe("Markdown, or a file's content."),
+  name: z.string().optional().describe("Of a file."),
+  slot: z.string().nullable().describe("Replies of one slot are versions of one message: show the latest."),
+  buttons: z.array(z.object({ label: z.string(), command: z.string().describe("Send it as a message to press it.") })),
+  createdAt: z.date(),
+});
+
+export type Reply = z.infer<typeof replySchema>;
+
+type Row = Pick<Effect, "id" | "eventId" | "slot" | "createdAt"> & {
+  position: number | null;
+  content: Effect["content"] & { kind: "message" | "file" | "review" };
+};
+
+const toReply = ({ content, ...row }: Row): Reply => ({
+  ...row,
+  kind: row.slot?.startsWith("status:") ? "status" : content.kind,
+  text: content.text,
+  name: content.kind === "file" ? content.name : undefined,
+  buttons: (content.kind === "message" && content.buttons) || [],
+});
+
+/** What has arrived in a Thread of any Channel, newest first. */
+export async function latestReplies(db: Db, threadId: string, limit: number, before?: string): Promise<Reply[]> {
+  const rows = await db.$queryRaw<Row[]>`
+    SELECT id, "eventId", slot, "createdAt", content, position
+    FROM "Effect" AS effect LEFT JOIN "ApiDelivery" ON "effectId" = id
+    WHERE effect."threadId" = ${threadId} AND content->>'kind' IN ('message', 'file', 'review')
+      AND (state = 'sent' OR position IS NOT NULL)
+      AND (${before}::text IS NULL OR seq < (SELECT seq FROM "Effect" WHERE id = ${before}))
+    ORDER BY seq DESC LIMIT ${limit}`;
+  return rows.map(toReply);
+}
+
+export const STREAM_BATCH = 100;
+
+export async function repliesAfter(db: Db, threadId: string, position: number): Promise<Reply[]> {
+  const rows = await db.$queryRaw<Row[]>`
+    SELECT id, "eventId", slot, "createdAt", content, position
+    FROM "ApiDelivery" AS delivery JOIN "Effect" ON "effectId" = id
+    WHERE delivery."threadId" = ${threadId} AND position > ${position} ORDER BY position LIMIT ${STREAM_BATCH}`;
+  return rows.map(toReply);
+}

@@ -1,4 +1,3 @@
-import { startIndexing } from "../../workers/recall/indexing.ts";
 import type { DestinationStream } from "pino";
 import { deriveKeys } from "../../core/audit/keys.ts";
 import { startSealing } from "../../core/audit/seal.ts";
@@ -10,6 +9,7 @@ import { startWorkers } from "../../core/queues/queues.ts";
 import type { Services } from "../../core/services.ts";
 import { generateToken } from "../../core/tokens/tokens.ts";
 import { createWorkers } from "../../workers/index.ts";
+import { startIndexing } from "../../workers/recall/indexing.ts";
 import { createApi } from "./api/index.ts";
 import { offerConnection } from "./api/terminal.ts";
 import { createApiChannel } from "./channels/api/index.ts";

@@ -1,31 +1,48 @@
 #!/usr/bin/env node
-import { readFileSync } from "node:fs";
-import { Command } from "commander";
+import { Command, CommanderError } from "commander";
 import { SettingError } from "../../core/config/parse-settings.ts";
-import { packagePath } from "../../core/package-path.ts";
+import { Refusal } from "../../policies/refusal.ts";
+import { about } from "./about.ts";
+import { harmless } from "./commands/output.ts";
 
-const about = JSON.parse(readFileSync(packagePath("package.json"), "utf8")) as { version: string; description: string };
-const program = new Command("heddle").description(about.description).version(about.version).showHelpAfterError();
+/** In the order of the help. Only the command that runs is loaded: the supervisor lives long, and the rest start quickly. */
+const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => void }>> = {
+  start: () => import("./commands/start.ts"),
+  chat: () => import("./commands/chat.ts"),
+  approvals: () => import("./commands/approvals.ts"),
+  explain: () => import("./commands/explain.ts"),
+  policy: () => import("./commands/policy.ts"),
+  role: () => import("./commands/role.ts"),
+  budgets: () => import("./commands/budgets.ts"),
+  "pause resume": () => import("./commands/pause.ts"),
+  token: () => import("./commands/token.ts"),
+  audit: () => import("./commands/audit.ts"),
+};
 
-// Each command is imported when it runs: the supervisor lives long, and should hold nothing of the others.
-program
-  .command("start")
-  .description("run Heddle until it is stopped")
-  .addHelpText(
-    "after",
-    `
-Settings come from the environment and from .env in the current folder.
+const WRONG_USAGE = 2;
 
-Examples:
-  heddle start
-  PORT=8080 HEDDLE_HOME=/srv/heddle heddle start
-  DATABASE_URL=postgresql://heddle@db.internal/heddle heddle start`,
-  )
-  .action(async () => (await import("./commands/start.ts")).start());
+const program = new Command("heddle")
+  .description(about.description)
+  .version(about.version)
+  .showHelpAfterError("Add --help to see its usage and examples.")
+  .exitOverride();
+
+// A reader such as `head` may leave early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+  if (process.argv[2] !== "start") process.exit();
+});
 
 try {
+  const all = Object.entries(COMMANDS);
+  const named = all.filter(([names]) => names.split(" ").includes(process.argv[2] ?? ""));
+  for (const [, load] of named.length > 0 ? named : all) (await load()).register(program);
   await program.parseAsync();
 } catch (error) {
-  console.error(error instanceof SettingError ? error.message : (error as Error).stack);
-  process.exitCode = 1;
+  if (error instanceof CommanderError) process.exitCode = error.exitCode && WRONG_USAGE;
+  else {
+    const isForPeople = error instanceof SettingError || error instanceof Refusal;
+    console.error(harmless(isForPeople ? error.message : String((error as Error).stack)));
+    process.exitCode = 1;
+  }
 }

@@ -3,33 +3,9 @@ import { decideApproval } from "../../../core/approvals/approvals.ts";
 import { answerDoubt } from "../../../core/approvals/doubts.ts";
 import { ApprovalState } from "../../../core/database/generated/client.ts";
 import { deciderOf } from "./access.ts";
+import { approvalSchema, doubtSchema } from "./decisions.ts";
 import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "./paging.ts";
 import { byId, route } from "./route.ts";
-
-export const approvalSchema = z.object({
-  id: z.string(),
-  sessionId: z.string(),
-  tool: z.string(),
-  shown: z.string().describe("The exact action."),
-  reason: z.string(),
-  decider: z.string().nullable().describe("The requester, where they may decide."),
-  adminsDecide: z.boolean(),
-  state: z.enum(ApprovalState),
-  decidedBy: z.string().nullable(),
-  expiresAt: z.date(),
-  createdAt: z.date(),
-});
-
-export const doubtSchema = z.object({
-  id: z.string(),
-  sessionId: z.string(),
-  placeId: z.string(),
-  question: z.string(),
-  holder: z.string().nullable().describe("An actor, `admins` or a Session's id. Null once it is closed."),
-  ruling: z.string().nullable(),
-  ruledBy: z.string().nullable(),
-  createdAt: z.date(),
-});
 
 export const approvalRoutes = [
   route(

@@ -1,0 +1,67 @@
+import { once } from "node:events";
+import { createReadStream } from "node:fs";
+import { createInterface } from "node:readline";
+import { type Command, InvalidArgumentError } from "commander";
+import { deriveKeys, fingerprintOf } from "../../../core/audit/keys.ts";
+import { type Verdict, verifyAudit } from "../../../core/audit/verify.ts";
+import { readSecret } from "../../../core/config/secret.ts";
+import { withServices } from "./database.ts";
+import { withFile } from "./files.ts";
+import { examples, JSON_FLAG, type Json } from "./options.ts";
+import { report } from "./output.ts";
+
+export function register(program: Command): void {
+  const audit = program
+    .command("audit")
+    .description("export the signed record of what Heddle did, and check an export")
+    .addHelpText("after", examples("heddle audit export > audit.jsonl", "heddle audit verify audit.jsonl"));
+  audit
+    .command("export")
+    .description("print the whole record as JSON lines, and its root key's fingerprint on standard error")
+    .addHelpText("after", examples("heddle audit export > audit.jsonl", "heddle audit export | gzip > audit.jsonl.gz"))
+    .action(exportAll);
+  audit
+    .command("verify")
+    .description("check an export, with no database or server; exits with 1 if it was altered")
+    .argument("<file>", "an export, or - for standard input")
+    .option("--root <fingerprint>", "accept only this root key; may be repeated", fingerprints)
+    .option(...JSON_FLAG)
+    .addHelpText("after", examples('heddle audit verify audit.jsonl --root "$(cat root.txt)"'))
+    .action(verify);
+}
+
+function fingerprints(given: string, earlier: string[] = []): string[] {
+  if (!/^[\da-f]{64}$/i.test(given)) throw new InvalidArgumentError("A fingerprint is 64 hexadecimal digits.");
+  return [...earlier, given.toLowerCase()];
+}
+
+function exportAll(): Promise<void> {
+  return withServices(async ({ store }, settings) => {
+    const { exportAudit } = await import("../../../core/audit/export.ts");
+    const keys = deriveKeys(readSecret(settings));
+    for await (const batch of await exportAudit(store, keys)) {
+      if (!process.stdout.write(batch)) await once(process.stdout, "drain");
+    }
+    console.error(`Root key: ${fingerprintOf(keys.root.key)}`);
+  });
+}
+
+async function verify(file: string, { root, ...options }: Json & { root?: string[] }): Promise<void> {
+  const verdict = await withFile(file, async () => {
+    const input = file === "-" ? process.stdin : createReadStream(file);
+    return verifyAudit(createInterface({ input, crlfDelay: Infinity }), root).finally(() => input.destroy());
+  });
+  report(options, verdict, verdict.ok ? describe(verdict, root) : `${file}:${verdict.line}: ${verdict.message}`);
+  if (!verdict.ok) process.exitCode = 1;
+}
+
+function describe({ entries, hash, exportedAt, roots }: Verdict & { ok: true }, pinned?: string[]): string {
+  return [
+    `Intact: ${entries.toLocaleString("en")} ${entries === 1 ? "entry" : "entries"}, exported at ${exportedAt}.`,
+    `Last hash: ${hash}`,
+    ...roots.map((root) => `Root key:  ${root}`),
+    ...(pinned
+      ? []
+      : ["Anyone can sign an export with a root key of their own. Pin the one that you know with --root."]),
+  ].join("\n");
+}

@@ -1,0 +1,40 @@
+import type { Command } from "commander";
+import { listSpending, type Spending } from "../../../core/budgets/budgets.ts";
+import { paragraphs } from "../../../core/text.ts";
+import { showTime } from "../../../core/time.ts";
+import { withServices } from "./database.ts";
+import { examples, JSON_FLAG, type Json } from "./options.ts";
+import { report, table } from "./output.ts";
+
+export function register(program: Command): void {
+  program
+    .command("budgets")
+    .description("show today's and this month's spending against its ceilings")
+    .option(...JSON_FLAG)
+    .addHelpText("after", examples("heddle budgets", "heddle budgets --json"))
+    .action((options: Json) =>
+      withServices(async ({ store: { db }, live }) => {
+        const [spending, pause] = await Promise.all([listSpending(db, live.policy), db.pause.findFirst()]);
+        const text = paragraphs(
+          spending.length > 0
+            ? table([["BUDGET", "PERIOD", "TOKENS", "MONEY", "USED"], ...spending.map(rowOf)])
+            : "Nothing has been spent this month.",
+          pause && `${pause.author} paused Heddle at ${showTime(pause.since)}.`,
+        );
+        report(options, spending, text);
+      }),
+    );
+}
+
+function rowOf({ budget, period, tokens, usd, ceiling }: Spending): string[] {
+  const of = (show: (amount: number) => string, used: number, most?: number) =>
+    most === undefined ? show(used) : `${show(used)} of ${show(most)}`;
+  const share = ceiling && Math.max(tokens / ceiling.tokens || 0, usd / (ceiling.usd ?? Infinity) || 0);
+  return [
+    budget,
+    period,
+    of((amount) => amount.toLocaleString("en"), tokens, ceiling?.tokens),
+    of((amount) => `$${amount.toFixed(2)}`, usd, ceiling?.usd),
+    share === null ? "no ceiling" : `${Math.floor(Math.min(share, 1) * 100)}%`,
+  ];
+}

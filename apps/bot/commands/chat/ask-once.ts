@@ -1,0 +1,51 @@
+import type { Activity } from "../../channels/api/activity.ts";
+import type { Json } from "../options.ts";
+import { harmless, print } from "../output.ts";
+import { type Client, lastPosition, type Reply } from "./client.ts";
+import { markdownOf, render, whyIgnored } from "./replies.ts";
+
+const [ANSWERED, UNANSWERED, UNFINISHED] = [0, 1, 3];
+/** A second apart. */
+const MAX_LOSSES = 60;
+
+const tell = (text: string) => console.error(harmless(text));
+
+/** Prints the replies on standard output, and all else on standard error. Gives the exit code. */
+export async function askOnce(
+  client: Client,
+  text: string,
+  earlier: string | undefined,
+  options: Json,
+): Promise<number> {
+  const after = earlier ? lastPosition(await client.thread(earlier)) : 0;
+  const { threadId, eventId } = await client.send(text, earlier);
+  const goOn = `Go on with: heddle chat --thread ${threadId}`;
+  let [replies, losses] = [0, 0];
+
+  function conclude({ state, ignoredBy }: Activity): number {
+    if (ignoredBy) tell(whyIgnored(ignoredBy));
+    else if (state !== "idle") tell(`Heddle is ${state}. ${goOn}`);
+    else if (replies === 0) tell(`Heddle sent no reply. An admin can see why with: heddle explain ${eventId}`);
+    if (ignoredBy) return UNANSWERED;
+    return state !== "idle" ? UNFINISHED : replies > 0 ? ANSWERED : UNANSWERED;
+  }
+
+  for await (const news of client.follow(threadId, after)) {
+    losses = "lost" in news ? losses + 1 : 0;
+    if (losses > MAX_LOSSES) break;
+    if ("activity" in news && news.activity.state !== "working") return conclude(news.activity);
+    if (!("reply" in news)) continue;
+    if (news.reply.kind === "status") tell(news.reply.text);
+    else if (options.json) print(JSON.stringify({ threadId, ...news.reply }));
+    else show(news.reply, replies === 0);
+    replies += Number(news.reply.kind !== "status");
+  }
+  tell(`Heddle no longer answers, and has your question. ${goOn}`);
+  return UNFINISHED;
+}
+
+function show(reply: Reply, isFirst: boolean): void {
+  const markdown = markdownOf(reply);
+  console.log(`${isFirst ? "" : "\n"}${process.stdout.isTTY ? render(markdown) : harmless(markdown)}`);
+  for (const { label, command } of reply.buttons) tell(`${label}: send "${command}"`);
+}

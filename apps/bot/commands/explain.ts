@@ -1,0 +1,37 @@
+import type { Command } from "commander";
+import { findReceipts, type Receipt, showCost } from "../../../core/events/receipts.ts";
+import { paragraphs } from "../../../core/text.ts";
+import { showTime } from "../../../core/time.ts";
+import { withServices } from "./database.ts";
+import { examples, JSON_FLAG, type Json } from "./options.ts";
+import { indented, report, table } from "./output.ts";
+
+export function register(program: Command): void {
+  program
+    .command("explain")
+    .description("show what became of an Event, and which rule decided")
+    .argument("<event>", "its id, or a link to the comment or message")
+    .option(...JSON_FLAG)
+    .addHelpText(
+      "after",
+      examples(
+        "heddle explain evt_0k3v9x2m7q1zd",
+        "heddle explain 'https://github.com/acme/api/pull/42#issuecomment-1'",
+      ),
+    )
+    .action(async (event: string, options: Json) => {
+      const receipts = await withServices(({ store }) => findReceipts(store.db, event));
+      report(options, receipts, paragraphs(...receipts.map(describe)));
+    });
+}
+
+function describe({ event, reason, workers, cost, effects }: Receipt): string {
+  const facts = [
+    ...(event.url ? [["Link", event.url]] : []),
+    ["Decision", reason],
+    ...workers.map(({ id, role, state }) => ["Work", `${id} (${role}): ${state}`]),
+    ...(cost.calls > 0 ? [["Cost", showCost(cost)]] : []),
+    ...effects.map(({ id, kind, state, url, error }) => ["Effect", `${id} (${kind}): ${state} ${error ?? url ?? ""}`]),
+  ];
+  return `${event.id}: ${event.kind} by ${event.actor}, ${showTime(event.sentAt)}\n${indented(table(facts), "  ")}`;
+}

@@ -1,0 +1,115 @@
+import type { Command } from "commander";
+import type { RoleVersion } from "../../../core/database/generated/client.ts";
+import { diffVersions } from "../../../core/policy/versions.ts";
+import { latestRoleVersions, resetRole, roleHistory } from "../../../core/roles/roles.ts";
+import { oneLine } from "../../../core/text.ts";
+import { showTime } from "../../../core/time.ts";
+import { terminalActor } from "../../../core/tokens/actors.ts";
+import { Refusal } from "../../../policies/refusal.ts";
+import { showRole } from "../api/roles.ts";
+import { withServices } from "./database.ts";
+import { examples, JSON_FLAG, type Json, wholeNumber } from "./options.ts";
+import { print, printSource, report, table } from "./output.ts";
+import { exportRoles, importRoles } from "./role-folders.ts";
+
+export function register(program: Command): void {
+  const role = program
+    .command("role")
+    .description("see and change the Roles that Sessions run as")
+    .addHelpText("after", examples("heddle role list", "heddle role export roles", "heddle role import roles"));
+  role
+    .command("list")
+    .description("list the Roles")
+    .option(...JSON_FLAG)
+    .addHelpText("after", examples("heddle role list"))
+    .action(list);
+  role
+    .command("show")
+    .description("print a Role's SKILL.md")
+    .argument("<name>")
+    .argument("[version]", "default: the latest", wholeNumber)
+    .option(...JSON_FLAG)
+    .addHelpText("after", examples("heddle role show reviewer", "heddle role show reviewer 2"))
+    .action(show);
+  role
+    .command("history")
+    .description("list a Role's versions")
+    .argument("<name>")
+    .option(...JSON_FLAG)
+    .addHelpText("after", examples("heddle role history reviewer"))
+    .action(history);
+  role
+    .command("diff")
+    .description("compare two versions of a Role")
+    .argument("<name>")
+    .argument("[from]", "default: the version before `to`", wholeNumber)
+    .argument("[to]", "default: the latest", wholeNumber)
+    .addHelpText(
+      "after",
+      examples("heddle role diff reviewer       # the latest change", "heddle role diff reviewer 1 3"),
+    )
+    .action(diff);
+  role
+    .command("export")
+    .description("write each Role to FOLDER/NAME/SKILL.md")
+    .argument("<folder>")
+    .argument("[names...]", "default: all")
+    .option("--force", "overwrite files that hold edits which were never imported")
+    .addHelpText("after", examples("heddle role export roles", "heddle role export roles reviewer"))
+    .action(exportRoles);
+  role
+    .command("import")
+    .description("save Roles from SKILL.md folders, if none of them is wrong")
+    .argument("<path>", "a SKILL.md, its folder, or a folder of such folders")
+    .option(...JSON_FLAG)
+    .addHelpText("after", examples("heddle role import roles", "heddle role import roles/reviewer"))
+    .action(importRoles);
+  role
+    .command("reset")
+    .description("take a built-in Role back to its shipped text, or withdraw any other")
+    .argument("<name>")
+    .addHelpText("after", examples("heddle role reset reviewer"))
+    .action(async (name: string) => {
+      const { removed, version } = await withServices((services) => resetRole(services, name, terminalActor()));
+      print(removed ? `${name} is withdrawn.` : `${name} has its shipped text, as version ${version}.`);
+    });
+}
+
+const versionsOf = (name: string) => withServices(({ store }) => roleHistory(store.db, name));
+
+function pick([latest, ...earlier]: [RoleVersion, ...RoleVersion[]], version = latest.version): RoleVersion {
+  const found = [latest, ...earlier].find((each) => each.version === version);
+  if (!found)
+    throw new Refusal("not_found", `${latest.name} has no version ${version}. Its latest is ${latest.version}.`);
+  return found;
+}
+
+async function list(options: Json): Promise<void> {
+  const roles = (await withServices(({ store }) => latestRoleVersions(store.db))).map(showRole);
+  const rows = roles.map((each) => [each.name, each.version, each.tier, each.author, oneLine(each.description, 60)]);
+  report(options, roles, table([["NAME", "VERSION", "TIER", "AUTHOR", "DESCRIPTION"], ...rows]));
+}
+
+async function show(name: string, version: number | undefined, options: Json): Promise<void> {
+  const found = pick(await versionsOf(name), version);
+  if (options.json) return report(options, showRole(found), "");
+  if (found.removed) console.error(`${name} is withdrawn. Importing it brings it back.`);
+  printSource(found.source);
+}
+
+async function history(name: string, options: Json): Promise<void> {
+  const versions = (await versionsOf(name)).map(showRole);
+  const rows = versions.map((each) => [
+    each.version,
+    showTime(each.createdAt),
+    each.author,
+    each.removed ? "withdrawn" : "",
+  ]);
+  report(options, versions, table([["VERSION", "SAVED", "AUTHOR", ""], ...rows]));
+}
+
+async function diff(name: string, from?: number, to?: number): Promise<void> {
+  const versions = await versionsOf(name);
+  const later = pick(versions, to);
+  printSource(diffVersions(pick(versions, from ?? Math.max(later.version - 1, 1)), later));
+}

@@ -1,0 +1,78 @@
+import type { Command } from "commander";
+import { showTime } from "../../../core/time.ts";
+import { terminalActor } from "../../../core/tokens/actors.ts";
+import { actorOf, createToken, listTokens, newTokenSchema, revokeToken } from "../../../core/tokens/tokens.ts";
+import { check } from "../api/route.ts";
+import { withServices } from "./database.ts";
+import { examples, JSON_FLAG, type Json } from "./options.ts";
+import { print, report, table } from "./output.ts";
+
+const SCOPES_HELP = `
+Scopes:
+  chat   talk to Heddle, and see its own Threads, Sessions and Approvals
+  read   read the policy, Roles, budgets and audit record
+  admin  everything`;
+
+export function register(program: Command): void {
+  const token = program
+    .command("token")
+    .description("make, list and revoke tokens for the HTTP API")
+    .addHelpText("after", examples("heddle token create ci", "heddle token list", "heddle token revoke ci"));
+  token
+    .command("create")
+    .description("make a token, and print it this once")
+    .argument("<name>")
+    .option("--scope <scopes>", "with commas between (default: chat)", (given, earlier: string[] = []) => [
+      ...earlier,
+      ...given.split(/, */),
+    ])
+    .option("--for <account>", "act as this person, with their rights")
+    .option(...JSON_FLAG)
+    .addHelpText("after", SCOPES_HELP)
+    .addHelpText(
+      "after",
+      examples(
+        "heddle token create ci",
+        "heddle token create dashboard --scope read",
+        "heddle token create ada-laptop --for github:ada",
+      ),
+    )
+    .action(create);
+  token
+    .command("list")
+    .description("list the tokens")
+    .option(...JSON_FLAG)
+    .addHelpText("after", examples("heddle token list"))
+    .action(list);
+  token
+    .command("revoke")
+    .description("refuse a token from now on")
+    .argument("<name>")
+    .addHelpText("after", examples("heddle token revoke ci"))
+    .action(async (name: string) => {
+      await withServices(({ store }) => revokeToken(store, name, terminalActor()));
+      print(`${name} is revoked.`);
+    });
+}
+
+async function create(name: string, options: Json & { scope?: string[]; for?: string }): Promise<void> {
+  const wanted = check(newTokenSchema, { name, scopes: options.scope, person: options.for });
+  const made = await withServices(({ store }) => createToken(store, wanted, terminalActor()));
+  report(options, made, made.token);
+  if (!options.json)
+    console.error(`It acts as ${actorOf(made)} (${made.scopes.join(", ")}). Keep it now: it is not shown again.`);
+}
+
+async function list(options: Json): Promise<void> {
+  const tokens = await withServices(({ store }) => listTokens(store.db));
+  const rows = tokens.map((each) => [
+    each.name,
+    each.scopes.join(","),
+    actorOf(each),
+    each.author,
+    each.lastUsedAt ? showTime(each.lastUsedAt) : "never",
+    each.revokedAt && showTime(each.revokedAt),
+  ]);
+  const text = table([["NAME", "SCOPES", "ACTS AS", "MADE BY", "LAST USED", "REVOKED"], ...rows]);
+  report(options, tokens, rows.length > 0 ? text : "There are no tokens. `heddle token create NAME` makes one.");
+}

@@ -1,0 +1,7 @@
+import { writeFileSync } from "node:fs";
+import { jsonSchemaOf, SCHEMA_NAMES } from "../core/config/json-schemas.ts";
+import { packagePath } from "../core/package-path.ts";
+
+for (const name of SCHEMA_NAMES) {
+  writeFileSync(packagePath(`schemas/${name}.schema.json`), JSON.stringify(jsonSchemaOf(name), null, 2));
+}

@@ -1,7 +1,10 @@
 import type { Db } from "../database/client.ts";
 import type { Event } from "../database/generated/client.ts";
 import type { Store } from "../database/store.ts";
+import type { Redact } from "../secrets/redact.ts";
+import type { Services } from "../services.ts";
 import { paragraphs } from "../text.ts";
+import { BY_INDEX } from "./scope.ts";
 import { indexSources, removeSources, type Source } from "./sources.ts";
 
 const BATCH = 500;
@@ -12,10 +15,11 @@ const MAX_WRITE_LENGTH = 200_000;
  * Indexes every change that had committed when it was called. The changes are rows, written by triggers
  * in the transaction that made them, so one that commits late is not passed over as it would be by a high-water mark.
  */
-export async function catchUp(store: Store, signal?: AbortSignal): Promise<void> {
+export async function catchUp({ store, redact }: Services, signal?: AbortSignal): Promise<void> {
   const [{ last }] = await store.db.$queryRaw<[{ last: bigint | null }]>`SELECT max(id) AS last FROM "Unindexed"`;
   if (last === null) return;
-  for (let hasMore = true; hasMore && !signal?.aborted; ) hasMore = await inTurn(store, (db) => indexBatch(db, last));
+  for (let hasMore = true; hasMore && !signal?.aborted; )
+    hasMore = await inTurn(store, (db) => indexBatch(db, last, redact));
 }
 
 const turns = new WeakMap<Store, Promise<unknown>>();
@@ -24,7 +28,7 @@ const turns = new WeakMap<Store, Promise<unknown>>();
 function inTurn<Result>(store: Store, work: (db: Db) => Promise<Result>): Promise<Result> {
   const run = () =>
     store.transaction(async ({ db }) => {
-      await db.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('recall')), set_config('jit', 'off', true)`;
+      await db.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('recall')), ${BY_INDEX}`;
       return work(db);
     });
   const turn = (turns.get(store) ?? Promise.resolve()).then(run, run);
@@ -32,7 +36,7 @@ function inTurn<Result>(store: Store, work: (db: Db) => Promise<Result>): Promis
   return turn;
 }
 
-async function indexBatch(db: Db, last: bigint): Promise<boolean> {
+async function indexBatch(db: Db, last: bigint, redact: Redact): Promise<boolean> {
   const taken = await db.$queryRaw<{ sourceId: string }[]>`
     DELETE FROM "Unindexed" WHERE id = ANY(ARRAY(SELECT id FROM "Unindexed" WHERE id <= ${last} ORDER BY id LIMIT ${BATCH}))
     RETURNING "sourceId"`;
@@ -44,7 +48,9 @@ async function indexBatch(db: Db, last: bigint): Promise<boolean> {
   const hidden = new Set(rows.map(({ sourceId }) => sourceId));
 
   const shown = messages.filter((versions) => !versions.some(({ id }) => hidden.has(id)));
-  const sources = [...shown.flatMap(messageSource), ...(await sessionSources(db, ids))];
+  const written = [...shown.flatMap(messageSource), ...(await sessionSources(db, ids))];
+  // A secret that has been cut into two passages can no longer be recognised.
+  const sources = written.map((source) => ({ ...source, text: redact(source.text) }));
   const kept = new Set(sources.map(({ id }) => id));
   const stale = touched.filter((id) => !kept.has(id));
   await removeSources(db, stale);
@@ -92,12 +98,13 @@ function messageSource(versions: Version[]): Source[] {
 
 async function sessionSources(db: Db, ids: string[]): Promise<Source[]> {
   const sessions = await db.session.findMany({ where: { id: { in: ids } } });
-  return sessions.map(({ id, brief, result, placeId, visibility, threadId, updatedAt: at }) => ({
+  return sessions.map(({ id, brief, result, placeId, visibility, hasOutsiders, threadId, updatedAt: at }) => ({
     id,
     kind: "session",
     text: paragraphs(brief, result),
     placeId,
     visibility,
+    hasOutsiders,
     threadId,
     at,
   }));

@@ -33,6 +33,8 @@ function tags(year?: number, month?: number, day?: number): string[] {
 /** The terms by which something is found from its date, in UTC. */
 export const dateTags = (at: Date): string[] => tags(at.getUTCFullYear(), at.getUTCMonth() + 1, at.getUTCDate());
 
+export const isDateTag = (tag: string): boolean => /^(?:year|month|day):\d/.test(tag);
+
 /** The terms of the date that a query names, if it names one. */
 export function datesIn(query: string, now = new Date()): string[] {
   const named = FORMS.map((form) => form.exec(query)?.groups).find(Boolean);

@@ -1,5 +1,5 @@
 /** Short enough for a prompt to hold ten, and for most embedding models to read whole. */
-const PASSAGE_LENGTH = 1200;
+export const PASSAGE_LENGTH = 1200;
 const MAX_SOURCE_LENGTH = 500_000;
 
 const BREAKS = ["\n\n", "\n", ". ", "。", " "];

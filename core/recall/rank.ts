@@ -1,25 +1,24 @@
-/** BM25's constants: how soon repeats stop counting, and how far length counts against a text. */
-export const P = {
-  k1: 1.2,
-  b: 0.3,
-  len: 20,
-  before1: 0.5,
-  before2: 0.25,
-  after1: 0.25,
-  after2: 0.125,
-  speaker: 1.5,
-  seeds: 40,
-  n: 4,
-  prior: 0,
-  q: 0,
-  tag: 1,
-  far: 0,
-  reach: 2,
-  pair: 0,
-};
+import { isDateTag } from "./dates.ts";
 
-export type Candidate = { id: number; words: string; tags: string; text: string };
-export type Window = { id: number; before: number[]; after: number[] };
+/** BM25's constants: how soon repeats stop counting, and how far length counts against a text. */
+const SATURATION = 1.2;
+const LENGTH_PENALTY = 0.5;
+const USUAL_TERMS = 20;
+
+/** What a word counts for from two turns before a turn to two after. A reply leans on what it answers. */
+const SHARES = [0.25, 0.5, 1, 0.25, 0.125];
+export const NEIGHBOURS = 2;
+
+const NAMED_AUTHOR_BOOST = 1.5;
+
+/** Of reciprocal rank fusion. Nearest neighbours are found however far they are, so they count for less than words. */
+const FUSION_OFFSET = 5;
+const MEANING_SHARE = 0.7;
+
+export type Candidate = { id: number; words: string; tags: string };
+
+/** A Passage between its neighbours, in the order in which they were said. */
+export type Window = number[];
 
 export function countTerms(terms: string[]): Map<string, number> {
   const counts = new Map<string, number>();
@@ -27,53 +26,52 @@ export function countTerms(terms: string[]): Map<string, number> {
   return counts;
 }
 
-const density = (count: number, length: number) => count / (1 - P.b + (P.b * length) / P.len);
-const saturate = (amount: number) => amount / (amount + P.k1);
+const density = (count: number, length: number) =>
+  count / (1 - LENGTH_PENALTY + (LENGTH_PENALTY * length) / USUAL_TERMS);
+const saturate = (amount: number) => amount / (amount + SATURATION);
 
+/** From 0 to 1, for a term that a text of `length` terms has `count` times. */
 export const weightOf = (count: number, length: number): number => saturate(density(count, length));
 
+const bestFirst = (scores: Map<number, number>): number[] =>
+  [...scores].sort(([id, score], [otherId, otherScore]) => otherScore - score || otherId - id).map(([id]) => id);
+
+/** BM25 over each turn with its neighbours. Only a candidate lends words, and none lends its author or date. */
 export function rank(rarities: Map<string, number>, candidates: Candidate[], windows: Window[]): number[] {
-  const read = new Map(
-    candidates.map(({ id, words, tags, text }) => {
-      const terms = words.split(" ");
-      return [
-        id,
-        {
-          counts: countTerms(terms.filter((term) => rarities.has(term))),
-          length: terms.length,
-          tags: tags.split(" "),
-          asks: /\?\s*$/.test(text),
-          hasQ: text.includes("?"),
-        },
-      ];
-    }),
-  );
+  const turns = new Map(candidates.map((candidate) => [candidate.id, matchesOf(candidate, rarities)]));
   const scores = new Map<number, number>();
-  for (const { id: seed, before, after } of windows) {
-    const line = [...before.toReversed(), seed, ...after];
-    for (const [index, id] of line.entries()) {
-      const own = read.get(id);
-      if (!own) continue;
-      let score = 0;
-      let isSpeaker = false;
-      for (const [term, rarity] of rarities) {
-        let amount = 0;
-        for (const [at, otherId] of line.entries()) {
-          const other = read.get(otherId);
-          const count = other?.counts.get(term);
-          if (!other || !count) continue;
-          const share = [P.before2, P.before1 + (other.hasQ ? P.q : 0), 1, P.after1, P.after2][at - index + 2] ?? P.far;
-          amount += share * density(count, other.length);
+  for (const window of windows) {
+    const line = window.flatMap((id) => turns.get(id) ?? []);
+    for (const [index, { id, tags }] of line.entries()) {
+      const amounts = countTerms(tags);
+      for (const [offset, share] of SHARES.entries()) {
+        for (const [term, amount] of line[index + offset - NEIGHBOURS]?.densities ?? []) {
+          amounts.set(term, (amounts.get(term) ?? 0) + share * amount);
         }
-        if (own.tags.includes(term)) {
-          amount += P.tag;
-          isSpeaker ||= !term.includes(":");
-        }
-        score += rarity * saturate(amount);
       }
-      score *= (isSpeaker ? P.speaker : 1) * own.length ** P.prior;
+      const sum = [...amounts].reduce(
+        (total, [term, amount]) => total + (rarities.get(term) ?? 0) * saturate(amount),
+        0,
+      );
+      const score = tags.some((tag) => !isDateTag(tag)) ? sum * NAMED_AUTHOR_BOOST : sum;
       if (score > (scores.get(id) ?? 0)) scores.set(id, score);
     }
   }
-  return [...scores].sort(([a, one], [b, other]) => other - one || b - a).map(([id]) => id);
+  return bestFirst(scores);
+}
+
+function matchesOf({ id, words, tags }: Candidate, rarities: Map<string, number>) {
+  const isAsked = (term: string) => rarities.has(term);
+  const terms = words.split(" ");
+  const counts = [...countTerms(terms.filter(isAsked))];
+  const densities = counts.map(([term, count]) => [term, density(count, terms.length)] as const);
+  return { id, densities, tags: tags.split(" ").filter(isAsked) };
+}
+
+export function fuse(byWords: number[], byMeaning: number[]): number[] {
+  const scores = new Map(byWords.map((id, place) => [id, 1 / (FUSION_OFFSET + place)]));
+  for (const [place, id] of byMeaning.entries()) {
+    scores.set(id, (scores.get(id) ?? 0) + MEANING_SHARE / (FUSION_OFFSET + place));
+  }
+  return bestFirst(scores);
 }

@@ -3,9 +3,11 @@ import { SourceKind } from "../database/generated/client.ts";
 import type { Cause } from "../models/calls.ts";
 import type { Reach } from "../places/audience.ts";
 import type { Services } from "../services.ts";
+import { byMeaning } from "./by-meaning.ts";
 import { byWords } from "./by-words.ts";
 import { catchUp } from "./catch-up.ts";
-import { passageIn, type Scope } from "./scope.ts";
+import { fuse } from "./rank.ts";
+import { BY_INDEX, passageIn, type Scope } from "./scope.ts";
 
 export type RecallQuery = {
   query: string;
@@ -44,15 +46,21 @@ export async function recall(services: Services, request: RecallQuery): Promise<
   const query = request.query.slice(0, MAX_QUERY_LENGTH);
   const limit = Math.min(request.limit, MAX_HITS);
 
-  if (kinds.includes("event") || kinds.includes("session")) await catchUp(store);
+  if (kinds.includes("event") || kinds.includes("session")) await catchUp(services);
   else if (!(await hasAny(store.db, kinds))) return [];
-  const ids = await byWords(store.db, scope, query, limit);
-  return hitsOf(store.db, scope, ids, limit);
+  const [worded, meant] = await Promise.all([
+    store.transaction(async ({ db }) => {
+      await db.$executeRaw`SELECT ${BY_INDEX}`;
+      return byWords(db, scope, query, limit);
+    }),
+    byMeaning(services, scope, query, request.cause),
+  ]);
+  return hitsOf(store.db, scope, fuse(worded, meant), limit);
 }
 
 async function hasAny(db: Db, kinds: SourceKind[]): Promise<boolean> {
   const found = await db.$queryRaw<unknown[]>`
-    SELECT id FROM "Passage" WHERE kind = ANY(${kinds}::"SourceKind"[]) ORDER BY kind, id LIMIT 1`;
+    SELECT id FROM "Passage" WHERE kind = ANY(${kinds}::"SourceKind"[]) ORDER BY kind LIMIT 1`;
   return found.length > 0;
 }
 

@@ -5,14 +5,17 @@ import type { Reach } from "../places/audience.ts";
 export type Scope = { reach?: Reach; within?: string; kinds: SourceKind[] };
 
 /**
- * Each Place and visibility of making that the reader may read now. Visibilities sort from wide to narrow.
- * What was made for fewer people than can read its Place now stays with them.
+ * Each Place, with each Audience that something may have been made for there, that the reader may read now.
+ * Visibilities sort from wide to narrow. What was made for fewer people than can read its Place now stays with them.
  */
 const readable = ({ visibilities, placeIds, own }: Reach) => Prisma.sql`
-  SELECT place.id, made FROM "Place" AS place, unnest(enum_range(NULL::"Visibility")) AS made
-  WHERE CASE WHEN place.id = ${own?.placeId} THEN made <= ${own?.visibility}::"Visibility"
-    ELSE greatest(place.visibility, made)::text = ANY(${visibilities}::text[])
-      OR (place.id = ANY(${placeIds}::text[]) AND made <= place.visibility) END`;
+  SELECT made, inside, place.id
+  FROM "Place" AS place, unnest(enum_range(NULL::"Visibility")) AS made, unnest('{true,false}'::boolean[]) AS inside
+  WHERE CASE WHEN place.id = ${own?.placeId}
+    THEN made <= ${own?.visibility}::"Visibility" AND NOT (inside AND ${own?.hasOutsiders === true} AND owner IS NULL)
+    ELSE greatest(place.visibility, made) = ANY(${visibilities}::"Visibility"[])
+      OR (place.id = ANY(${placeIds}::text[]) AND made <= place.visibility
+        AND NOT (inside AND "hasOutsiders" AND owner IS NULL)) END`;
 
 // `IS TRUE` has the list hashed once, where the planner might otherwise join it again for each term.
 
@@ -20,7 +23,7 @@ const readable = ({ visibilities, placeIds, own }: Reach) => Prisma.sql`
 export const passageIn = ({ reach, within, kinds }: Scope) => Prisma.sql`
   passage.kind = ANY(${kinds}::"SourceKind"[])
   ${within === undefined ? Prisma.empty : Prisma.sql`AND passage."threadId" = ${within}`}
-  ${reach ? Prisma.sql`AND ((passage."placeId", passage.visibility) IN (${readable(reach)})) IS TRUE` : Prisma.empty}`;
+  ${reach ? Prisma.sql`AND ((passage.visibility, "isInside", passage."placeId") IN (${readable(reach)})) IS TRUE` : Prisma.empty}`;
 
 /** The same on a Posting's hashes, so that what may not be read takes no room among the candidates and sways no weight. */
 export function postingIn({ reach, within }: Scope): Prisma.Sql {
@@ -28,5 +31,12 @@ export function postingIn({ reach, within }: Scope): Prisma.Sql {
     BETWEEN (SELECT id FROM "Passage" WHERE "threadId" = ${within} ORDER BY id LIMIT 1)
     AND (SELECT id FROM "Passage" WHERE "threadId" = ${within} ORDER BY id DESC LIMIT 1)`;
   return Prisma.sql`${within === undefined ? Prisma.sql`true` : ofThread}
-    ${reach ? Prisma.sql`AND (audience IN (SELECT hashtext(made || id) FROM (${readable(reach)}) AS readable)) IS TRUE` : Prisma.empty}`;
+    ${reach ? Prisma.sql`AND (audience IN (SELECT hashtext(concat(made, inside, id)) FROM (${readable(reach)}) AS readable)) IS TRUE` : Prisma.empty}`;
 }
+
+/**
+ * Holds a transaction's statements to their indexes. The planner's statistics say nothing of a hashed term,
+ * or of a table that has just been filled, and by them it would read a common term's every Posting.
+ */
+export const BY_INDEX = Prisma.sql`set_config('enable_bitmapscan', 'off', true),
+  set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`;

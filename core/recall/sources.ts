@@ -16,6 +16,8 @@ export type Source = {
   placeId: string;
   /** That under which it was made. It is read as the narrower of this and its Place's visibility now. */
   visibility: Visibility;
+  /** False keeps it from guests who join its Place later. */
+  hasOutsiders?: boolean;
   threadId?: string | null;
   author?: string | null;
   url?: string | null;
@@ -33,27 +35,29 @@ export async function indexSources(db: Db, sources: Source[]): Promise<void> {
   await db.$executeRaw`
     WITH given AS (
       SELECT * FROM json_to_recordset(${JSON.stringify(passages)}::json) AS given ("sourceId" text, kind "SourceKind",
-        start int, text text, words text, tags text, "placeId" text, visibility "Visibility", "threadId" text,
-        author text, url text, at timestamptz, seq bigint, "isBulk" boolean, terms text, weights text)
+        start int, text text, words text, tags text, "placeId" text, visibility "Visibility", "isInside" boolean,
+        "threadId" text, author text, url text, at timestamptz, seq bigint, "isBulk" boolean, terms text, weights text)
     ), added AS (
-      INSERT INTO "Passage" ("sourceId", kind, start, text, words, tags, "placeId", visibility, "threadId", author, url,
-        at, seq, "isBulk")
-      SELECT "sourceId", kind, start, text, words, tags, "placeId", visibility, "threadId", author, url, at, seq, "isBulk"
+      INSERT INTO "Passage" ("sourceId", kind, start, text, words, tags, "placeId", visibility, "isInside", "threadId",
+        author, url, at, seq, "isBulk")
+      SELECT "sourceId", kind, start, text, words, tags, "placeId", visibility, "isInside", "threadId",
+        author, url, at, seq, "isBulk"
       FROM given WHERE NOT EXISTS (SELECT FROM "HiddenSource" WHERE "sourceId" = given."sourceId")
       RETURNING id, "sourceId", start
     )
     INSERT INTO "Posting" (term, "passageId", audience, thread, weight)
-    SELECT hashtextextended(kind || ' ' || term, 0), id, hashtext(visibility || "placeId"),
+    SELECT hashtextextended(kind || ' ' || term, 0), id, hashtext(concat(visibility, "isInside", "placeId")),
       coalesce(hashtext("threadId"), 0), weight
     FROM added JOIN given USING ("sourceId", start),
       unnest(string_to_array(terms, ' '), weights::smallint[]) AS posting (term, weight)
     ORDER BY 1, 2`;
 }
 
-function passagesOf({ id, text: whole, turn, at, ...fields }: Source) {
+function passagesOf({ id, text: whole, turn, at, hasOutsiders, ...fields }: Source) {
   const tags = [...termsOf(fields.author ?? ""), ...dateTags(at)];
   const isBulk = fields.kind === "artifact" || Boolean(turn?.isChatter);
-  const shared = storable({ ...fields, sourceId: id, at, seq: turn?.seq ?? 0, isBulk, tags: tags.join(" ") });
+  const isInside = hasOutsiders === false && fields.visibility !== "public";
+  const shared = storable({ ...fields, sourceId: id, at, seq: turn?.seq ?? 0, isBulk, isInside, tags: tags.join(" ") });
   return splitPassages(storable(whole)).map(({ start, text }) => {
     const words = termsOf(text);
     const counts = countTerms([...words, ...tags]);

@@ -1,0 +1,80 @@
+import type { OpenAI } from "openai";
+import { z } from "zod";
+import { type Environment, parseSettings, SettingError } from "../config/parse-settings.ts";
+import { createClient } from "./client.ts";
+import { explain } from "./failure.ts";
+import { ModelError } from "./model.ts";
+import { apiKey, baseUrl, type TierSettings } from "./settings.ts";
+
+export interface Embedder {
+  readonly model: string;
+  /** Chatter and Artifacts are embedded too. */
+  readonly embedsEverything: boolean;
+  /** One try, for a vector of length one for each text. Throws a `ModelError`, or the signal's reason. */
+  embed(texts: string[], signal: AbortSignal): Promise<{ vectors: number[][]; tokens?: number }>;
+}
+
+const schema = z
+  .object({
+    HEDDLE_EMBEDDING_MODEL: z.string(),
+    HEDDLE_EMBEDDING_BASE_URL: baseUrl,
+    HEDDLE_EMBEDDING_API_KEY: apiKey,
+    HEDDLE_EMBEDDING_SCOPE: z.enum(["handled", "everything"], "must be handled or everything"),
+  })
+  .partial();
+
+const reply = z.object({
+  data: z.array(z.object({ index: z.number().optional(), embedding: z.array(z.number()).min(1) })),
+  usage: z.object({ prompt_tokens: z.int().nullish() }).nullish(),
+});
+
+/** On the fast tier's server unless it has its own, which is never sent that tier's key. */
+export function createEmbedder(env: Environment, fast?: TierSettings): Embedder | undefined {
+  const given = parseSettings(schema, env);
+  const { HEDDLE_EMBEDDING_MODEL: model, HEDDLE_EMBEDDING_BASE_URL: url, HEDDLE_EMBEDDING_API_KEY: key } = given;
+  const [first] = Object.keys(given);
+  if (!first) return;
+  if (!model) throw new SettingError(`${first} is set, but no embedding model is: set HEDDLE_EMBEDDING_MODEL.`);
+  if (!fast) throw new SettingError(`${first} needs a model that answers: set HEDDLE_STRONG_MODEL too.`);
+
+  const names = {
+    ...fast.names,
+    model: "HEDDLE_EMBEDDING_MODEL",
+    baseUrl: url ? "HEDDLE_EMBEDDING_BASE_URL" : fast.names.baseUrl,
+    apiKey: url || key ? "HEDDLE_EMBEDDING_API_KEY" : fast.names.apiKey,
+  };
+  const settings = {
+    ...fast,
+    model,
+    baseUrl: url ?? fast.baseUrl,
+    apiKey: key ?? (url ? undefined : fast.apiKey),
+    names,
+  };
+  let client: Promise<OpenAI> | undefined;
+
+  return {
+    model,
+    embedsEverything: given.HEDDLE_EMBEDDING_SCOPE === "everything",
+    async embed(input, signal) {
+      client ??= createClient(settings);
+      try {
+        // The SDK would ask for base64, which many servers ignore.
+        const body = await (await client).embeddings.create({ model, input, encoding_format: "float" }, { signal });
+        const { data, usage } = reply.refine((sent) => sent.data.length === input.length).parse(body);
+        const vectors = data.sort((a, b) => (a.index ?? 0) - (b.index ?? 0)).map(({ embedding }) => unit(embedding));
+        return { vectors, tokens: usage?.prompt_tokens ?? undefined };
+      } catch (error) {
+        signal.throwIfAborted();
+        const { kind, message, detail } = explain(error, settings);
+        if (kind !== "invalid") throw new ModelError(kind, message, detail);
+        throw new ModelError(kind, message, detail.replace("can call tools", "makes embeddings"));
+      }
+    },
+  };
+}
+
+/** Rounded, as PostgreSQL refuses a number too small for a `real`. */
+function unit(vector: number[]): number[] {
+  const length = Math.hypot(...vector) || 1;
+  return vector.map((value) => Math.round((value / length) * 1e7) / 1e7);
+}

@@ -16,6 +16,13 @@ export type Facts = Subject & {
   reviewsPaused: boolean;
   /** A Session of the actor's owns the Thread, waits there for their answer, or wrote what they reply to. */
   hasSession: boolean;
+  /** It replies to a message of a Session that can take a follow-up. */
+  repliesToSession?: boolean;
+  pressed?: boolean;
+  /** It is in a DM, on a Channel whose people are let in by pairing. */
+  mayPair?: boolean;
+  /** Of a stranger who addresses Heddle: in the last hour, the short replies and pairing codes that were given. */
+  lastHour?: { ownReplies: number; ownCodes: number; allCodes: number };
   /** The message before it is Heddle's answer to the actor. */
   followsAnswer: boolean;
   /** The message before it is Heddle's, in a review thread that Heddle began. */
@@ -33,6 +40,11 @@ export type Decision = { rule: string } & (
   | { outcome: "start"; role: string; asked: boolean; guidance?: string }
 );
 
+/** A stranger may say these: each takes a code, or touches only their own accounts. */
+export const OPEN_COMMANDS = ["start", "link", "unlink"];
+
+const STRANGERS_EACH_HOUR = { ownReplies: 10, ownCodes: 1, allCodes: 100 };
+
 const ignore = (rule: string): Decision => ({ outcome: "ignore", rule });
 
 export const trustIn = (policy: Policy, { actor, given = "stranger" }: Facts): Trust =>
@@ -45,7 +57,7 @@ export function admit(policy: Policy, facts: Facts): Decision {
   if (rule.do === "ignore") return ignore(rule.name);
 
   const trust = trustIn(policy, facts);
-  const decision = spokenTo(rule, facts, trust) ?? unasked(rule, facts, trust) ?? ignore(whyNot(facts, trust));
+  const decision = spokenTo(rule, facts, trust) ?? unasked(rule, facts, trust) ?? ignore(whyNot(policy, facts, trust));
   if (decision.outcome === "ignore") return decision;
   const bar = limitReached(policy, facts, trust, decision) ?? narrowing(facts, trust, decision);
   return bar ? ignore(bar) : decision;
@@ -61,9 +73,11 @@ function spokenTo({ name: rule, strangers }: Rule, facts: Facts, trust: Trust): 
   if (facts.isBot) return;
   const isMessage = facts.event === "message";
   const isHeard = trust !== "stranger" || strangers;
+  if (trust === "stranger" && isOpenCommand(facts)) return { outcome: "command", rule };
   if (isHeard && facts.addressed && facts.command) {
     return trust !== "stranger" || facts.command === "help" ? { outcome: "command", rule } : undefined;
   }
+  if (trust !== "stranger" && isMessage && facts.repliesToSession) return { outcome: "follow_up", rule };
   if (isHeard && facts.addressed) return { outcome: "request", rule };
   if (!isMessage || !(isHeard || facts.isPullAuthor)) return;
   if (facts.hasSession) return { outcome: "follow_up", rule };
@@ -86,9 +100,19 @@ function unasked(
   return action === "candidate" && isEligible && isHeard ? { outcome: "candidate", guidance, rule } : undefined;
 }
 
-function whyNot({ isBot, addressed }: Facts, trust: Trust): string {
-  if (isBot) return "bot";
-  return addressed && trust === "stranger" ? "stranger" : "chatter";
+const isUnder = ({ lastHour }: Facts, limit: keyof typeof STRANGERS_EACH_HOUR) =>
+  (lastHour?.[limit] ?? 0) < STRANGERS_EACH_HOUR[limit];
+
+const isOpenCommand = (facts: Facts) => OPEN_COMMANDS.includes(facts.command ?? "") && isUnder(facts, "ownReplies");
+
+/** Under `unpaired` and `stranger-press` the stranger gets a fixed reply. */
+function whyNot(policy: Policy, facts: Facts, trust: Trust): string {
+  if (facts.isBot) return facts.event === "sensor" ? "sensor" : "bot";
+  if (!facts.addressed || trust !== "stranger") return "chatter";
+  if (facts.muted || !isUnder(facts, "ownReplies")) return "stranger";
+  if (facts.pressed) return "stranger-press";
+  const wouldHelp = facts.mayPair && trustIn(policy, { ...facts, given: "trusted" }) !== "stranger";
+  return wouldHelp && isUnder(facts, "ownCodes") && isUnder(facts, "allCodes") ? "unpaired" : "stranger";
 }
 
 /** These must get through whatever else is barred. */

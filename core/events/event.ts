@@ -10,7 +10,15 @@ export type Actor = {
 };
 
 /** A file sent with a message. It is fetched only if the message is to be handled. */
-export type Attachment = { name: string; mimeType: string; bytes?: number; address: Address };
+export type Attachment = {
+  name: string;
+  mimeType: string;
+  bytes?: number;
+  address: Address;
+  /** Once it has been fetched: its words, or why it could not be read. */
+  text?: string;
+  fault?: string;
+};
 
 export type EventDetails = {
   /** How the Channel finds this message, to react to it. */

@@ -4,7 +4,8 @@ import { storable } from "../database/storable.ts";
 import type { Store } from "../database/store.ts";
 import { createId } from "../ids.ts";
 import { type Log, traced } from "../logs/log.ts";
-import type { Thread } from "../threads/thread.ts";
+import { CODE, hashCode, hideCodes } from "../people/codes.ts";
+import { isChat, type Thread } from "../threads/thread.ts";
 import { ensureThread } from "../threads/threads.ts";
 import { parseCommand } from "./commands.ts";
 import { type IncomingEvent, ownMessageKey } from "./event.ts";
@@ -55,15 +56,17 @@ export async function storeHistory(store: Store, thread: Thread, events: Incomin
  */
 export async function insertEvent(db: Db, event: IncomingEvent, threadId?: string, ignoredAs?: string) {
   const { key, channel, kind, actor, subject, text, ask, url, details = {}, sentAt } = event;
-  const command = ask === undefined ? undefined : parseCommand(ask);
+  const command = ask === undefined ? undefined : parseCommand(ask, event.thread && isChat(event.thread));
+  const argument = command?.argument?.replace(CODE, hashCode);
+  const quote = details.quote && hideCodes(details.quote);
   const outcome: Outcome | undefined = ignoredAs ? "ignore" : undefined;
   // GitHub counts whole seconds. With every Channel cut to that, the order of arrival settles the rest.
   const [row] = await db.$queryRaw<{ id: string }[]>`
     INSERT INTO "Event" AS known (id, key, channel, "threadId", kind, actor, "actorName", "actorKind", subject, text,
       addressed, command, url, details, "sentAt", outcome, rule)
     VALUES (${createId("event")}, ${key}, ${channel}, ${threadId}, ${kind}::"EventKind", ${actor.id}, ${actor.name},
-      ${actor.kind}::"ActorKind", ${subject}, ${text}, ${ask !== undefined}, ${command?.name}, ${url},
-      ${JSON.stringify(storable({ ...details, argument: command?.argument }))}::jsonb, date_trunc('second', ${sentAt}::timestamptz), ${outcome}::"Outcome", ${ignoredAs})
+      ${actor.kind}::"ActorKind", ${subject}, ${hideCodes(text)}, ${ask !== undefined}, ${command?.name}, ${url},
+      ${JSON.stringify(storable({ ...details, quote, argument }))}::jsonb, date_trunc('second', ${sentAt}::timestamptz), ${outcome}::"Outcome", ${ignoredAs})
     ON CONFLICT (key) DO UPDATE
     SET seq = excluded.seq, text = excluded.text, addressed = excluded.addressed, command = excluded.command,
       details = excluded.details, outcome = NULL, rule = NULL

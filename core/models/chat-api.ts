@@ -2,6 +2,7 @@ import { APIError } from "openai";
 import type { ChatCompletionMessageParam } from "openai/resources/chat/completions";
 import { z } from "zod";
 import type { Api } from "./api.ts";
+import { dataUrl } from "./images.ts";
 import type { Message } from "./model.ts";
 
 /** Servers name their reasoning in these three ways. Gemini signs each call instead, in `extra_content`. */
@@ -90,6 +91,10 @@ export const chatApi: Api = {
 
 function toWire(message: Message): ChatCompletionMessageParam {
   if (message.role === "tool") return { role: "tool", tool_call_id: message.callId, content: message.text };
+  if (message.role === "user" && message.images?.length) {
+    const images = message.images.map((image) => ({ type: "image_url" as const, image_url: { url: dataUrl(image) } }));
+    return { role: "user", content: [...images, { type: "text", text: message.text }] };
+  }
   if (message.role !== "assistant") return { role: message.role, content: message.text };
   const { extras, ...reasoning } = carried.safeParse(message.carry).data ?? {};
   const calls = message.calls.map(({ id, name, args }, index) => ({

@@ -4,6 +4,7 @@ import type { ApiReply, ApiRequest } from "./api.ts";
 import { chatApi } from "./chat-api.ts";
 import { createClient, errorIn } from "./client.ts";
 import { isApiError, timedOut } from "./failure.ts";
+import { hasImages, mayRefuseImages, withoutImages } from "./images.ts";
 import { mendAnswer, mendHistory } from "./mend.ts";
 import type { ModelRequest, Models, Usage } from "./model.ts";
 import { responsesApi } from "./responses-api.ts";
@@ -34,9 +35,14 @@ export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): 
       return api.read(body);
     } catch (error) {
       if (deadline.signal.aborted) throw timedOut(settings);
-      if (isFussy || !isApiError(error) || !api.isFuss(error)) throw error;
-      fussyModels.add(request.model);
-      return send(request, signal);
+      if (!isFussy && isApiError(error) && api.isFuss(error)) {
+        fussyModels.add(request.model);
+        return send(request, signal);
+      }
+      // It is not remembered: one bad picture must not blind a model that can see.
+      if (!request.messages.some(hasImages) || !mayRefuseImages(error)) throw error;
+      log.warn({ model: request.model }, "The model refused a request with pictures, so it is asked without them");
+      return send({ ...request, messages: request.messages.map(withoutImages) }, signal);
     } finally {
       clearTimeout(timer);
     }

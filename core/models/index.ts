@@ -1,9 +1,11 @@
 import type { Environment } from "../config/parse-settings.ts";
 import type { Log } from "../logs/log.ts";
+import { createEmbedder } from "./embeddings.ts";
 import { createEndpoint } from "./endpoint.ts";
 import { ModelError, type Models, type Tier } from "./model.ts";
-import { readModelSettings } from "./settings.ts";
+import { readModelSettings, readTranscriptionSettings } from "./settings.ts";
 import { createSlots } from "./slots.ts";
+import { createTranscriber } from "./transcriber.ts";
 
 const CONCURRENCY = 64;
 
@@ -13,6 +15,7 @@ export const hasModels = (env: Environment): boolean => readModelSettings(env) !
 /** Throws a `SettingError` for a wrong or half-given setting, and contacts no server. */
 export function createModels(env: Environment, log: Log): Models {
   const settings = readModelSettings(env);
+  const embedder = createEmbedder(env, settings?.fast);
   if (!settings) return { limits: unconfigured, complete: async () => unconfigured() };
 
   const { fast, strong } = settings;
@@ -26,6 +29,8 @@ export function createModels(env: Environment, log: Log): Models {
     strong: createEndpoint(strong, shared ?? slotsFor("strong"), log),
   };
   return {
+    transcriber: createTranscriber(readTranscriptionSettings(env, fast), log),
+    embedder,
     limits(tier) {
       const { model, contextTokens, maxOutputTokens } = settings[tier];
       return { model, contextTokens, maxOutputTokens };

@@ -1,3 +1,5 @@
+import type { Embedder } from "./embeddings.ts";
+
 export type Tier = "fast" | "strong";
 
 /** `args` is as the model wrote it, so it may not be JSON. `id` is never empty. */
@@ -37,7 +39,19 @@ export type Usage = { inputTokens: number; cachedTokens: number; outputTokens: n
 
 export type TierLimits = { model: string; contextTokens: number; maxOutputTokens: number };
 
+export type Audio = { name: string; mimeType: string; content: Buffer };
+
+export interface Transcriber {
+  readonly model: string;
+  /** Fails as `Models.complete` does. `usage` is absent where the server counts no tokens. */
+  transcribe(audio: Audio, signal: AbortSignal): Promise<{ text: string; usage?: Usage }>;
+}
+
 export interface Models {
+  /** Absent when no embedding model is set. */
+  readonly embedder?: Embedder;
+  /** Absent when no model is set. */
+  readonly transcriber?: Transcriber;
   /** Throws an `unconfigured` `ModelError` when no model is set. */
   limits(tier: Tier): TierLimits;
   /** Retries what may pass, then throws a `ModelError`; or the signal's reason once it aborts. */

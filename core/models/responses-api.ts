@@ -1,6 +1,7 @@
 import type { ResponseInputItem } from "openai/resources/responses/responses";
 import { z } from "zod";
 import type { Api } from "./api.ts";
+import { dataUrl } from "./images.ts";
 import type { Message } from "./model.ts";
 
 const phase = z.enum(["commentary", "final_answer"]).optional().catch(undefined);
@@ -79,6 +80,12 @@ export const responsesApi: Api = {
 
 function toWire(message: Message): ResponseInputItem[] {
   if (message.role === "tool") return [{ type: "function_call_output", call_id: message.callId, output: message.text }];
+  if (message.role === "user" && message.images?.length) {
+    const images = message.images.map(
+      (image) => ({ type: "input_image", image_url: dataUrl(image), detail: "auto" }) as const,
+    );
+    return [{ role: "user", content: [...images, { type: "input_text", text: message.text }] }];
+  }
   if (message.role !== "assistant") return [{ role: message.role, content: message.text }];
   const carry = carried.safeParse(message.carry).data;
   const items: ResponseInputItem[] = [...(carry?.reasoning ?? [])];

@@ -17,7 +17,7 @@ const CONTEXT_TOKENS = 128_000;
 const OUTPUT_TOKENS = { hosted: 16_384, other: 8192 };
 const TIMEOUT_SECONDS = { fast: 120, strong: 300 };
 
-const baseUrl = z
+export const baseUrl = z
   .url({ protocol: /^https?$/, error: "must be an address such as http://localhost:11434/v1", abort: true })
   .transform((text) => new URL(text))
   .refine((url) => !url.username && !url.password, "must hold no name or password: the key has a setting of its own")
@@ -26,7 +26,7 @@ const baseUrl = z
     "must stop before /chat/completions or /responses",
   )
   .transform((url) => url.href.replace(/\/+$/, ""));
-const apiKey = z.string().regex(/^[ -~]+$/, "holds a character that no key has: copy it again");
+export const apiKey = z.string().regex(/^[ -~]+$/, "holds a character that no key has: copy it again");
 const whole = (min: number, max: number) => {
   const error = `must be a whole number from ${min} to ${max}`;
   return z.coerce.number(error).refine((value) => Number.isInteger(value) && value >= min && value <= max, error);
@@ -107,4 +107,28 @@ export function readModelSettings(env: Environment): Record<Tier, TierSettings> 
     return settings;
   };
   return { fast: settle("fast"), strong: settle("strong") };
+}
+
+const transcription = z
+  .object({
+    HEDDLE_TRANSCRIPTION_MODEL: z.string(),
+    HEDDLE_TRANSCRIPTION_BASE_URL: baseUrl,
+    HEDDLE_TRANSCRIPTION_API_KEY: apiKey,
+  })
+  .partial();
+
+/** On the fast tier's server unless it has its own, which is never sent that tier's key. */
+export function readTranscriptionSettings(env: Environment, fast: TierSettings): TierSettings {
+  const {
+    HEDDLE_TRANSCRIPTION_MODEL: model = "whisper-1",
+    HEDDLE_TRANSCRIPTION_BASE_URL: url,
+    HEDDLE_TRANSCRIPTION_API_KEY: key,
+  } = parseSettings(transcription, env);
+  const names = {
+    ...fast.names,
+    model: "HEDDLE_TRANSCRIPTION_MODEL",
+    baseUrl: "HEDDLE_TRANSCRIPTION_BASE_URL",
+    apiKey: url || key ? "HEDDLE_TRANSCRIPTION_API_KEY" : fast.names.apiKey,
+  };
+  return { ...fast, model, baseUrl: url ?? fast.baseUrl, apiKey: key ?? (url ? undefined : fast.apiKey), names };
 }

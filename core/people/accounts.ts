@@ -20,3 +20,10 @@ export async function personOf(db: Db, actor: string): Promise<Person> {
     paired: rows.flatMap(({ actor, trust }) => (trust ? { actor, trust } : [])),
   };
 }
+
+/** What an account was called when it last addressed Heddle. Anyone may choose any name, so show its id beside it. */
+export async function nameOf(db: Db, actor: string): Promise<string> {
+  const [latest] = await db.$queryRaw<{ actorName: string }[]>`
+    SELECT "actorName" FROM "Event" WHERE actor = ${actor} AND addressed ORDER BY "receivedAt" DESC LIMIT 1`;
+  return latest?.actorName ?? actor;
+}

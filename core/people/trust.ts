@@ -1,10 +1,13 @@
 import { type Trust, trustUnder } from "../../policies/trust.ts";
+import type { Prisma } from "../database/generated/client.ts";
 import type { Place } from "../places/place.ts";
 import { channelOf, type Services } from "../services.ts";
+import { apiPlaceId, isOperator } from "../tokens/actors.ts";
 import { type Person, personOf } from "./accounts.ts";
 
 const isGivenAdmin = ({ admins }: Services, { accounts, paired }: Person) =>
-  accounts.some((account) => admins.includes(account)) || paired.some(({ trust }) => trust === "admin");
+  accounts.some((account) => admins.includes(account) || isOperator(account)) ||
+  paired.some(({ trust }) => trust === "admin");
 
 export const isAdmin = (services: Services, person: Person): boolean =>
   trustUnder(services.live.policy.trust, person.accounts, isGivenAdmin(services, person) ? "admin" : "stranger") ===
@@ -13,11 +16,30 @@ export const isAdmin = (services: Services, person: Person): boolean =>
 /** What the settings, pairing and the Place's Channel say. It may ask that Channel, so call it outside a transaction. */
 export async function givenTrust(services: Services, person: Person, place: Place): Promise<Trust> {
   if (isGivenAdmin(services, person)) return "admin";
+  // Only a token speaks there, and only an admin makes one.
+  if (person.accounts.map(apiPlaceId).includes(place.id)) return "trusted";
   for (const account of person.accounts.filter((each) => each.startsWith(`${place.channel}:`))) {
     const isPaired = person.paired.some(({ actor }) => actor === account);
     if (isPaired || (await channelOf(services, place).trusts(account, place))) return "trusted";
   }
-  return "stranger";
+  // A person's DMs are as one, so whoever is a member in one of them is in all.
+  const others = { ...person, accounts: person.accounts.filter((each) => !each.startsWith(`${place.channel}:`)) };
+  if (!place.owner || !person.accounts.includes(place.owner) || others.accounts.length === 0) return "stranger";
+  const isMember = await isMemberAt(services, others, {
+    OR: [{ visibility: "team" }, { owner: { in: others.accounts } }],
+  });
+  return isMember ? "trusted" : "stranger";
+}
+
+/** Whether a chat Channel counts one of a person's accounts as its own, in a Place of this sort. */
+export async function isMemberAt({ store, channels }: Services, { accounts }: Person, sort: Prisma.PlaceWhereInput) {
+  for (const account of accounts) {
+    const channel = channels.get(account.split(":")[0] ?? "");
+    if (!channel || channel.forge) continue;
+    const place = await store.db.place.findFirst({ where: { ...sort, channel: channel.name } });
+    if (place && (await channel.trusts(account, place))) return true;
+  }
+  return false;
 }
 
 export async function trustOf(services: Services, actor: string, place: Place): Promise<Trust> {

@@ -1,3 +1,4 @@
+import type { Member } from "../../policies/spaces.ts";
 import type { Place, Visibility } from "../database/generated/client.ts";
 
 export type { Place, Visibility };
@@ -27,3 +28,9 @@ const UNIQUELY_NAMED = ["github", "slack"];
 /** What a policy may call a Place: its id, and `github:acme/api` or `slack:#general`. */
 export const namesOf = ({ id, channel, name, owner }: Place): string[] =>
   UNIQUELY_NAMED.includes(channel) && !owner ? [`${channel}:${name}`, id] : [id];
+
+export const memberOf = (place: Place): Member => ({
+  names: namesOf(place),
+  visibility: place.visibility,
+  isDirect: place.owner !== null,
+});

@@ -19,3 +19,6 @@ export type IncomingThread = {
   requester?: string;
   address: Address;
 };
+
+/** A whole chat or a thread in one, as against anything in a repository. */
+export const isChat = ({ kind }: { kind: ThreadKind }): boolean => kind === "chat" || kind === "thread";

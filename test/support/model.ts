@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { json } from "node:stream/consumers";
+import { buffer, json } from "node:stream/consumers";
 
 type ToolReply = { tool: string; args: unknown };
 type Said = string | ToolReply | (string | ToolReply)[];
@@ -35,6 +35,8 @@ export type ModelCall = {
   messages: WireMessage[];
   /** Every message's text, joined. */
   text: string;
+  /** The address of each picture. */
+  images: string[];
   /** The last message's text. */
   last: string;
   /** The names of the tools called so far in the history. */
@@ -63,9 +65,11 @@ export const http = (status: number, body: unknown = {}, headers = {}): HttpRepl
 export async function startModel() {
   const server = createServer((request, response) => void serve(request, response));
   async function serve(request: IncomingMessage, response: ServerResponse) {
-    const { status, body, headers } = await json(request)
-      .then((sent) => answer(request.url ?? "", request.headers, sent as Body))
-      .catch((error) => refusal(`the script failed: ${error}`));
+    const reply =
+      request.url === "/v1/audio/transcriptions"
+        ? transcribe(request)
+        : json(request).then((sent) => answer(request.url ?? "", request.headers, sent as Body));
+    const { status, body, headers } = await reply.catch((error) => refusal(`the script failed: ${error}`));
     const isPage = typeof body === "string";
     response.writeHead(status, {
       "content-type": isPage ? "text/html" : "application/json",
@@ -84,16 +88,39 @@ export async function startModel() {
     },
     calls: [] as ModelCall[],
     script: ((_call) => "An answer.") as (call: ModelCall) => ModelReply | Promise<ModelReply>,
+    recordings: [] as { model: string; name: string; content: string; key?: string }[],
+    /** What is heard in a recording. */
+    hear: (() => "A transcript.") as () => string | HttpReply,
     async close() {
       server.closeAllConnections();
       await new Promise((resolve) => server.close(resolve));
     },
   };
 
+  async function transcribe(request: IncomingMessage): Promise<HttpReply> {
+    const headers = { "content-type": request.headers["content-type"] ?? "" };
+    const form = await new Response(await buffer(request), { headers }).formData();
+    const file = form.get("file") as File;
+    model.recordings.push({
+      model: form.get("model") as string,
+      name: file.name,
+      content: await file.text(),
+      key: request.headers.authorization,
+    });
+    const heard = model.hear();
+    return typeof heard === "string" ? http(200, { text: heard }) : heard;
+  }
+
   async function answer(path: string, headers: ModelCall["headers"], body: Body): Promise<HttpReply> {
     const isChat = path === "/v1/chat/completions";
     if (!isChat && path !== "/v1/responses") return http(404, "404 page not found");
-    const messages = body.messages ?? messagesOf(body.input ?? []);
+    const sent = body.messages ?? messagesOf(body.input ?? []);
+    const messages = sent.map((message) =>
+      Array.isArray(message.content)
+        ? { ...message, content: message.content.map(({ text }) => text).join("") }
+        : message,
+    );
+    const parts = sent.flatMap(({ content }) => (Array.isArray(content) ? content : []));
     const fault = historyFault(messages);
     if (fault) return refusal(fault);
 
@@ -103,6 +130,7 @@ export async function startModel() {
       tools: (body.tools ?? []).map((spec) => spec.function?.name ?? spec.name ?? ""),
       messages,
       text: texts.join("\n"),
+      images: parts.flatMap(({ image_url }) => (isChat ? image_url?.url : image_url) ?? []),
       last: texts.at(-1) ?? "",
       called: messages.flatMap(({ tool_calls = [] }) => tool_calls.map((made) => made.function.name)),
       body,

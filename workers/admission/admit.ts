@@ -10,8 +10,10 @@ import { loadHistory } from "../../core/threads/history.ts";
 import type { Thread } from "../../core/threads/thread.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { admit, dependsOnTrust, trustIn } from "../../policies/admission.ts";
+import { prepareCommand } from "../commands/index.ts";
 import { dispatch } from "./dispatch.ts";
-import { followedSession, gatherFacts } from "./facts.ts";
+import { followedSession, gatherFacts, lastHourOf, repliedSession } from "./facts.ts";
+import { followingChats, tellChats } from "./followers.ts";
 
 /** Decides what becomes of one Event, and commits its receipt together with what that sets going. */
 export async function admitEvent(services: Services, lease: Lease, event: Event): Promise<void> {
@@ -21,11 +23,16 @@ export async function admitEvent(services: Services, lease: Lease, event: Event)
   // Only its first comment tells whether a review thread is one of Heddle's findings.
   if (thread.kind === "review_thread" && !thread.requester) await loadHistory(services, thread);
   const subscribers = await subscribersOf(store.db, thread);
-  const followed = followedSession(event, person, subscribers);
+  const replied = await repliedSession(services, thread, event, person);
+  const followed = replied ?? followedSession(event, person, subscribers);
 
   const facts = await gatherFacts(store.db, thread, event, person, followed);
+  if (replied) facts.repliesToSession = true;
+  if (thread.place.owner === event.actor) facts.mayPair = channelOf(services, thread.place).startLink !== undefined;
   if (event.kind === "revision") facts.paths = await changedPaths(services, thread);
   if (!facts.isBot && dependsOnTrust(policy, facts)) facts.given = await givenTrust(services, person, thread.place);
+  const trust = trustIn(policy, facts);
+  if (event.addressed && trust === "stranger") facts.lastHour = await lastHourOf(store.db, event.actor);
   if (admit(policy, facts).outcome !== "ignore") {
     const { ignore, strangers } = await repoFileOf(services, thread.place);
     facts.repoFile = { ignore, strangers };
@@ -33,7 +40,9 @@ export async function admitEvent(services: Services, lease: Lease, event: Event)
   const decision = admit(policy, facts);
 
   const { text: _, ...kept } = facts;
-  const trust = trustIn(policy, facts);
+  const admitted = { services, thread, event, person, trust, subscribers, followed, muted: facts.muted };
+  const prepared = decision.outcome === "command" ? await prepareCommand(admitted) : undefined;
+  const chats = await followingChats(services, thread, facts);
   await lease.transaction(async (tx) => {
     const receipt = {
       outcome: decision.outcome,
@@ -41,7 +50,8 @@ export async function admitEvent(services: Services, lease: Lease, event: Event)
       facts: { ...kept, trust, policyVersion } satisfies StoredFacts,
     };
     await tx.db.event.updateMany({ where: { id: event.id }, data: receipt });
-    await dispatch({ services, tx, thread, event, person, trust, subscribers, followed, muted: facts.muted }, decision);
+    await dispatch({ ...admitted, tx, prepared }, decision);
+    await tellChats(tx, chats, thread, { ...event, text: services.redact(event.text) });
   });
   log[decision.outcome === "ignore" ? "debug" : "info"](
     { threadId: thread.id, outcome: decision.outcome, rule: decision.rule },

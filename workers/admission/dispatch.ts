@@ -1,15 +1,16 @@
 import type { Tx } from "../../core/database/store.ts";
-import { react } from "../../core/effects/effects.ts";
+import { react, say } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
 import { giveToRouter, giveToSession } from "../../core/events/inbox.ts";
 import type { Person } from "../../core/people/accounts.ts";
 import type { Services } from "../../core/services.ts";
-import { type Session, type Subscriber, startSession } from "../../core/sessions/sessions.ts";
+import { type Session, type Subscriber, startSession, steerSession } from "../../core/sessions/sessions.ts";
 import type { Thread } from "../../core/threads/thread.ts";
 import type { Decision } from "../../policies/admission.ts";
 import { REPO_FILE } from "../../policies/repo-file.ts";
 import type { Trust } from "../../policies/trust.ts";
 import { runCommand } from "../commands/index.ts";
+import { pairingNotice } from "../commands/people.ts";
 import { noteForReview } from "../review/events.ts";
 import { isReviewer, startReview } from "../review/start.ts";
 
@@ -24,6 +25,8 @@ export type Admitted = {
   /** The Session that a follow-up would be for. */
   followed?: Session;
   muted: boolean;
+  /** Carries out a command that had to ask a Channel first. */
+  prepared?: (tx: Tx) => Promise<string | undefined> | string;
 };
 
 /** Carries out a decision, in the transaction that stores its receipt. */
@@ -31,6 +34,11 @@ export async function dispatch(admitted: Admitted, decision: Decision): Promise<
   const { tx, thread, event } = admitted;
   const { outcome } = decision;
   if (outcome === "command") return runCommand(admitted);
+  const origin = { thread, eventId: event.id, requester: event.actor };
+  if (decision.rule === "unpaired") await say(tx, origin, await pairingNotice(admitted));
+  if (decision.rule === "stranger-press") await say(tx, origin, "That button is only for people who are trusted here.");
+  if (outcome === "follow_up" && admitted.followed && event.details.replyTo)
+    await steerSession(tx, admitted.followed.id, { eventId: event.id, requester: event.actor, trust: admitted.trust });
   if (outcome === "follow_up" || outcome === "request") await react(tx, thread, event);
   if (outcome === "start") await start(admitted, decision);
   if (outcome === "request") await giveToRouter(tx, thread.id, { eventId: event.id, kind: outcome });
@@ -63,7 +71,7 @@ async function tellSubscribers(admitted: Admitted, followed?: Session): Promise<
   const { tx, event, subscribers, muted } = admitted;
   const isCi = event.kind === "ci";
   const ids = [...subscribers.map(({ session }) => session.id), ...(isCi ? await followersOfCommit(admitted) : [])];
-  for (const id of new Set(ids)) {
+  for (const id of new Set(followed ? [followed.id, ...ids] : ids)) {
     const kind = id === followed?.id ? "follow_up" : isCi && !muted ? "signal" : "context";
     await giveToSession(tx, id, { eventId: event.id, kind });
   }

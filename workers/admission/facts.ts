@@ -1,16 +1,38 @@
 import type { Db } from "../../core/database/client.ts";
 import type { Event } from "../../core/events/event.ts";
+import { sessionRepliedTo } from "../../core/events/replies.ts";
 import type { Person } from "../../core/people/accounts.ts";
+import { hasWidened } from "../../core/places/audience.ts";
 import { namesOf } from "../../core/places/place.ts";
-import type { Session, Subscriber } from "../../core/sessions/sessions.ts";
+import type { Services } from "../../core/services.ts";
+import { isLive, type Session, type Subscriber } from "../../core/sessions/sessions.ts";
 import type { Thread } from "../../core/threads/thread.ts";
-import type { Facts } from "../../policies/admission.ts";
+import { type Facts, OPEN_COMMANDS } from "../../policies/admission.ts";
+import { isReviewer } from "../review/start.ts";
 
 /** The Session that an unaddressed message is for: one that asked its author a question, or else the Thread's owner. */
 export function followedSession(event: Event, person: Person, subscribers: Subscriber[]): Session | undefined {
   const theirs = subscribers.filter(({ session }) => person.accounts.includes(session.requester ?? ""));
   const asking = theirs.find(({ session }) => session.waitingFor === "person" && session.threadId === event.threadId);
   return (asking ?? theirs.find(({ owns }) => owns))?.session;
+}
+
+/** People talk among themselves under a report too, so a reply that does not address Heddle counts only from the requester of live work. */
+export async function repliedSession({ store, live }: Services, thread: Thread, event: Event, person: Person) {
+  const session = event.command ? undefined : await sessionRepliedTo(store.db, thread, event);
+  if (!session || isReviewer(live.roles.get(session.role)) || hasWidened(session, thread.place)) return;
+  return event.addressed || (isLive(session) && person.accounts.includes(session.requester ?? ""))
+    ? session
+    : undefined;
+}
+
+export async function lastHourOf(db: Db, actor: string): Promise<Facts["lastHour"]> {
+  const [counts] = await db.$queryRaw<Facts["lastHour"][]>`
+    SELECT count(*)::int AS "allCodes", count(*) FILTER (WHERE actor = ${actor})::int AS "ownCodes",
+      (SELECT count(*)::int FROM "Event" WHERE actor = ${actor} AND addressed AND "receivedAt" > now() - interval '1 hour'
+        AND (rule = 'stranger-press' OR (outcome = 'command' AND command = ANY(${OPEN_COMMANDS})))) AS "ownReplies"
+    FROM "Code" WHERE kind = 'pairing' AND "createdAt" > now() - interval '1 hour'`;
+  return counts;
 }
 
 type Past = Pick<Facts, "recentReplies" | "reviewRounds" | "strangerSessionsToday"> & {
@@ -48,7 +70,7 @@ export async function gatherFacts(
           AND state IN ('done', 'failed')) AS "reviewRounds",
       (SELECT count(*)::int FROM "Session" WHERE "placeId" = ${thread.placeId} AND trust = 'stranger'
         AND "parentId" IS NULL AND "updatedAt" > now() - interval '1 day') AS "strangerSessionsToday"`;
-  const { labels, paths, conclusion, draft, byBot } = event.details;
+  const { labels, paths, conclusion, draft, byBot, pressed } = event.details;
   return {
     channel: event.channel,
     place: namesOf(thread.place),
@@ -63,6 +85,7 @@ export async function gatherFacts(
     openedByBot: byBot,
     isBot: event.actorKind !== "person",
     addressed: event.addressed,
+    pressed,
     command: event.command ?? undefined,
     muted: thread.muted || pull?.muted === true,
     reviewsPaused: thread.reviewsPaused,

@@ -1,6 +1,8 @@
 import type { Db } from "../../core/database/client.ts";
-import type { Event } from "../../core/events/event.ts";
+import { bothEnds } from "../../core/events/attachments.ts";
+import type { Attachment, Event } from "../../core/events/event.ts";
 import { conversation } from "../../core/events/events.ts";
+import { defaultRepositories } from "../../core/places/chats.ts";
 import { channelOf, type Services } from "../../core/services.ts";
 import { clip, oneLine, paragraphs } from "../../core/text.ts";
 import type { Thread } from "../../core/threads/thread.ts";
@@ -20,9 +22,20 @@ export const defused = (text: string): string => text.replace(/<(?=\/?(?:event|q
 export function quoteEvent(event: Event, maxLength: number, where?: string): string {
   const { kind, actorKind, actorName, text, details, sentAt } = event;
   const from = { self: "you", bot: `${actorName} (a bot)`, person: actorName }[actorKind];
-  const attributes = { kind: kind === "message" ? undefined : kind, from, at: showTime(sentAt), in: where };
+  // Its id is for `open`, and so is given only where there is more to read.
+  const id = text.length > maxLength ? event.id : undefined;
+  const attributes = { id, kind: kind === "message" ? undefined : kind, from, at: showTime(sentAt), in: where };
   const quote = details.quote && tagged("quote", { of: details.paths?.[0] }, defused(clip(details.quote, 1500)));
-  return tagged("event", attributes, [quote, defused(clip(text, maxLength))].filter(Boolean).join("\n"));
+  const files = details.files ?? [];
+  const room = Math.max(maxLength - text.length, maxLength / 4) / files.length;
+  const parts = [quote, ...files.map((file) => quoteFile(file, room)), defused(clip(text, maxLength))];
+  return tagged("event", attributes, parts.filter(Boolean).join("\n"));
+}
+
+function quoteFile({ name, mimeType, text, fault }: Attachment, maxLength: number): string {
+  const unread = fault ? "(It could not be read, and its sender has been told.)" : "(Not shown as text.)";
+  const attributes = { [mimeType.startsWith("audio/") ? "transcript-of" : "file"]: name };
+  return tagged("quote", attributes, text === undefined ? unread : defused(bothEnds(text, maxLength)));
 }
 
 const KINDS: Record<Thread["kind"], string> = {
@@ -48,6 +61,14 @@ export function describeThread(thread: Thread): string {
   return `This Thread is ${KINDS[thread.kind]} ${threadName(thread)}${title}. ${READERS[thread.place.visibility]}`;
 }
 
+export function describeRepositories(services: Services, { place }: Thread): string | undefined {
+  const [first, ...more] = defaultRepositories(services, place);
+  return (
+    first &&
+    `Where no repository is named here, ${first} is meant.${more.length > 0 ? ` This chat is also about ${more.join(", ")}.` : ""}`
+  );
+}
+
 /** The opening post and as many of the latest Events as fit, without those that the caller shows itself. */
 export async function quoteConversation(db: Db, thread: Thread, maxLength: number, except: Event[]): Promise<string> {
   const { events, isWhole } = await conversation(db, thread.id);
@@ -58,6 +79,6 @@ export async function quoteConversation(db: Db, thread: Thread, maxLength: numbe
 
   let room = maxLength - (opening?.length ?? 0);
   const latest = quotes.slice(quotes.findLastIndex((quote) => (room -= quote.length) < 0) + 1);
-  const gap = (!isWhole || latest.length < quotes.length) && "(Earlier Events are left out.)";
+  const gap = (!isWhole || latest.length < quotes.length) && `(Earlier Events of ${thread.id} are left out.)`;
   return earlier.length === 0 ? "" : paragraphs("## Earlier in this Thread", opening, gap, ...latest);
 }

@@ -2,13 +2,32 @@ import { say } from "../../core/effects/effects.ts";
 import type { Command } from "../../core/events/commands.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import type { Admitted } from "../admission/dispatch.ts";
-import type { Handler } from "./command.ts";
+import { type Handler, mutedNotice } from "./command.ts";
 import { decisionCommands } from "./decisions.ts";
+import { peopleCommands } from "./people.ts";
 import { reviewCommands } from "./review.ts";
+import { prepareReview } from "./review-pull.ts";
 import { threadCommands } from "./thread.ts";
 import { why } from "./why.ts";
 
-const COMMANDS: Record<Command, Handler> = { ...threadCommands, ...reviewCommands, ...decisionCommands, why };
+const COMMANDS: Record<Command, Handler> = {
+  ...threadCommands,
+  ...reviewCommands,
+  ...decisionCommands,
+  ...peopleCommands,
+  "review pull": (admitted) => admitted.prepared?.(admitted.tx) ?? mutedNotice(admitted),
+  why,
+};
+
+/** No transaction may wait on a Channel, so a command that must ask one does that first. */
+export async function prepareCommand(asking: Omit<Admitted, "tx">): Promise<Admitted["prepared"]> {
+  const { id: eventId, actor: requester, command, details } = asking.event;
+  if (command !== "review pull" || asking.muted) return;
+  return prepareReview({ ...asking, eventId, requester }, details.argument ?? "").catch((error: unknown) => {
+    if (error instanceof Refusal) return () => error.message;
+    throw error;
+  });
+}
 
 /** Commands need no model, and commit with their Event's receipt. */
 export async function runCommand(admitted: Admitted): Promise<void> {

@@ -1,7 +1,9 @@
 import { LIVE, type Session, stopSessionFrom } from "../../core/sessions/sessions.ts";
 import { template } from "../../core/templates.ts";
 import { counted, oneLine, paragraphs } from "../../core/text.ts";
+import { isChat } from "../../core/threads/thread.ts";
 import { showTime } from "../../core/time.ts";
+import { Refusal } from "../../policies/refusal.ts";
 import type { Admitted } from "../admission/dispatch.ts";
 import { describeState } from "../agent/cards.ts";
 import { stopRouter } from "../router/turns.ts";
@@ -9,20 +11,33 @@ import { type Handler, mention, mutedNotice } from "./command.ts";
 
 const helpText = template<"mention">("workers/commands/help.md");
 
+const chatHelpText = template<"mention">("workers/commands/help-chat.md");
+
 const NOTHING = "I have nothing under way here.";
 
-/** Those begun in this Thread or its review threads. A Session that only listens here belongs to another Thread. */
-function sessionsHere({ tx, thread }: Admitted, id?: string): Promise<Session[]> {
+/** Those asked for in this Thread or its review threads. A Session that only listens here belongs to another Thread. */
+async function sessionsHere({ tx, thread }: Admitted, id?: string): Promise<Session[]> {
+  const awaited = await tx.db.reportRequest.findMany({ where: { threadId: thread.id } });
+  const begunFromHere = awaited.map(({ sessionId, eventId }) => ({ id: sessionId, eventId }));
   const here = { placeId: thread.placeId, OR: [{ id: thread.id }, { number: thread.number, parentId: thread.id }] };
   return tx.db.session.findMany({
-    where: { id, thread: here, parentId: null, state: { in: LIVE } },
+    where: { id, OR: [{ thread: here }, ...begunFromHere], parentId: null, state: { in: LIVE } },
     orderBy: { createdAt: "asc" },
   });
 }
 
+const isTheirs = ({ person, trust }: Admitted, { requester, steerers }: Session) =>
+  trust === "admin" || [requester, ...steerers].some((actor) => person.accounts.includes(actor ?? ""));
+
 async function stopSessions(admitted: Admitted, id?: string): Promise<boolean> {
   const { tx, thread, event } = admitted;
   const sessions = await sessionsHere(admitted, id);
+  if (event.details.pressed && !sessions.every((session) => isTheirs(admitted, session))) {
+    throw new Refusal(
+      "forbidden",
+      `That button is for whoever asked, or an admin. \`${mention(admitted)} stop\` stops all my work here.`,
+    );
+  }
   for (const session of sessions) await stopSessionFrom(tx, session, event.actorName, thread.id);
   return sessions.length > 0;
 }
@@ -41,7 +56,7 @@ const setMuted = ({ tx }: Admitted, ids: (string | null)[], muted: boolean) =>
   tx.db.thread.updateMany({ where: { id: { in: ids.filter((id) => id !== null) } }, data: { muted } });
 
 export const threadCommands = {
-  help: (admitted) => helpText({ mention: mention(admitted) }),
+  help: (admitted) => (isChat(admitted.thread) ? chatHelpText : helpText)({ mention: mention(admitted) }),
 
   async status(admitted) {
     const lines = (await sessionsHere(admitted)).map(

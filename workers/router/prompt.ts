@@ -1,46 +1,46 @@
 import type { InboxItem } from "../../core/events/inbox.ts";
 import type { Step } from "../../core/journals/step.ts";
+import type { Image } from "../../core/models/model.ts";
 import { template } from "../../core/templates.ts";
 import { paragraphs } from "../../core/text.ts";
 import { loadHistory } from "../../core/threads/history.ts";
-import { threadName } from "../../core/threads/threads.ts";
 import { showTime } from "../../core/time.ts";
-import { sessionCard } from "../agent/cards.ts";
-import { describeThread, describeVoice, quoteConversation, quoteEvent } from "../agent/quote.ts";
-import { visibleSessions } from "./sessions.ts";
+import { describeRepositories, describeThread, describeVoice, quoteConversation, quoteEvent } from "../agent/quote.ts";
+import { isReviewer } from "../review/start.ts";
+import { sessionCards } from "./sessions.ts";
 import type { RouterContext } from "./tools.ts";
 
 const systemPrompt = template<"roles" | "voice">("workers/router/prompt.md");
 
 /** Stable text first and the Events to handle last, so that a provider's prompt cache hits. */
-export async function openTurn(context: RouterContext): Promise<Step[]> {
+export async function openTurn(context: RouterContext, images: Image[]): Promise<Step[]> {
   const { services, thread, items } = context;
   const { store, live, models } = services;
   const events = items.map(({ event }) => event);
   const maxLength = Math.min(models.limits("fast").contextTokens, 16_000);
   await loadHistory(services, thread);
-  const [earlier, sessions] = await Promise.all([
+  const [earlier, cards] = await Promise.all([
     quoteConversation(store.db, thread, maxLength, events),
-    visibleSessions(context),
+    sessionCards(context),
   ]);
 
-  const cards = sessions.map((each) =>
-    sessionCard(each, each.threadId === thread.id ? "here" : `in ${threadName(each.thread)}`),
-  );
+  const isOnPull = thread.kind === "pull" || thread.kind === "review_thread";
+  const roles = [...live.roles.values()].filter((role) => isOnPull || !isReviewer(role));
   const system = systemPrompt({
-    roles: [...live.roles.values()].map(({ name, description }) => `- ${name}: ${description}`).join("\n"),
+    roles: roles.map(({ name, description }) => `- ${name}: ${description}`).join("\n"),
     voice: describeVoice(services, thread),
   });
   const input = paragraphs(
     describeThread(thread),
+    describeRepositories(services, thread),
     earlier,
-    cards.length > 0 && `## Sessions\n${cards.join("\n")}`,
+    cards.length > 0 && `## Sessions\nAsked how one is going, answer from its card.\n${cards.join("\n")}`,
     `## To handle\nIt is now ${showTime(new Date())}.`,
     ...items.map((item) => paragraphs(preface(item), quoteEvent(item.event, Math.floor(maxLength / items.length)))),
   );
   return [
     { kind: "system", text: system },
-    { kind: "input", text: input },
+    { kind: "input", text: input, images: images.length > 0 ? images : undefined },
   ];
 }
 

@@ -15,12 +15,15 @@ import {
   stopSessionFrom,
   subscribe,
 } from "../../core/sessions/sessions.ts";
-import type { Thread } from "../../core/threads/thread.ts";
+import { requestReport } from "../../core/threads/reports.ts";
+import { isChat, type Thread } from "../../core/threads/thread.ts";
 import { getThread, threadName } from "../../core/threads/threads.ts";
 import { judge } from "../../policies/grants.ts";
-import { DeniedError, type Tool, ToolError, toolsFor } from "../agent/tool.ts";
+import { Refusal } from "../../policies/refusal.ts";
+import { DeniedError, type Tool, ToolError } from "../agent/tool.ts";
+import { prepareReview } from "../commands/review-pull.ts";
 import { isReviewer, startReview } from "../review/start.ts";
-import { visibleSessions } from "./sessions.ts";
+import { type Listed, visibleSessions } from "./sessions.ts";
 
 export type RouterContext = {
   services: Services;
@@ -30,25 +33,39 @@ export type RouterContext = {
   authority: Authority;
   /** Absent when nobody asked. */
   person?: Person;
+  sessions: Listed[];
 };
 
-const tool = toolsFor<RouterContext>();
+/** Every tool costs every quick answer, so one with `isUsable` is offered only where that holds. */
+export type RouterTool<Args = unknown> = Tool<RouterContext, Args> & { isUsable?(context: RouterContext): boolean };
+
+const tool = <Args>(definition: RouterTool<Args>): RouterTool => definition;
 const END = { do: "end" } as const;
+
+async function listed(context: RouterContext, id: string) {
+  const { requester, eventId } = context.authority;
+  const session = (await visibleSessions(context)).find((each) => each.id === id);
+  if (!session || !requester) throw new DeniedError(`${id} is not one of the listed Sessions.`);
+  return { session, request: { sessionId: id, threadId: context.thread.id, eventId, requester } };
+}
+
+const whereIs = ({ isVeiled, thread }: Listed) => (isVeiled ? "the Thread where it began" : threadName(thread));
 
 /** Steering takes the same standing in the Session's own Place as starting it there would. */
 async function steerable(context: RouterContext, id: string) {
   const { services, thread, authority } = context;
-  const { requester } = authority;
-  const session = (await visibleSessions(context)).find((each) => each.id === id);
-  if (!session || !requester) throw new DeniedError(`${id} is not one of the listed Sessions.`);
+  const { session, request } = await listed(context, id);
+  const { requester } = request;
   const { place } = session.thread;
   const trust = place.id === thread.placeId ? authority.trust : await trustOf(services, requester, place);
   if (trust === "stranger")
-    throw new DeniedError(`Only people who are trusted in ${place.name} may steer that Session.`);
-  return { session, steerer: { ...authority, requester, trust } };
+    throw new DeniedError(
+      `Only people who are trusted in ${whereIs(session)} may steer that Session. The asker can say "link" in a DM to link an account that is.`,
+    );
+  return { session, request, steerer: { ...authority, requester, trust } };
 }
 
-export const routerTools = [
+export const routerTools: RouterTool[] = [
   tool({
     name: "start_session",
     description: "Hands the request to a new Session, which sees this Thread and reports here. Ends your turn.",
@@ -70,14 +87,16 @@ export const routerTools = [
 
   tool({
     name: "feed_session",
-    description: "Passes the message to a listed Session, and reopens one that has ended. Ends your turn.",
+    isUsable: ({ sessions }) => sessions.length > 0,
+    description:
+      "Passes on a message that adds to, corrects, answers or continues a listed Session's task. Reopens one that has ended. Ends your turn.",
     args: z.object({ session: z.string().describe("Its id.") }),
     async run({ session: id }, context) {
       const { services, thread, items, origin } = context;
-      const { session, steerer } = await steerable(context, id);
+      const { session, steerer, request } = await steerable(context, id);
       if (!(await mayRead(services, session, audienceOf(thread.place)))) {
         throw new DeniedError(
-          `That Session reports to people who cannot read this Thread. Ask them to write in ${threadName(session.thread)}.`,
+          `That Session reports to people who cannot read this Thread. Ask them to write in ${whereIs(session)}, or to have an admin join the two in a space.`,
         );
       }
       if (isReviewer(services.live.roles.get(session.role)) && !isLive(session)) {
@@ -91,15 +110,53 @@ export const routerTools = [
           for (const { eventId } of items) await giveToSession(tx, id, { eventId, kind: "follow_up" });
           if (session.threadId === thread.id) return;
           await subscribe(tx.db, id, thread.id, false);
-          await say(tx, origin, `Passed on to my work in ${threadName(session.thread)}. I will report there.`);
+          // A pull request's review threads are read with it, so one report serves both.
+          const isBeside = session.threadId === thread.parentId;
+          if (!isBeside) await requestReport(tx.db, request);
+          const report = isBeside || session.isVeiled ? "there" : "there and here";
+          await say(tx, origin, `Passed on to my work in ${whereIs(session)}. I will report ${report}.`);
         },
       };
     },
   }),
 
   tool({
+    name: "report_here",
+    isUsable: ({ sessions, thread }) => sessions.some((each) => isLive(each) && each.threadId !== thread.id),
+    description: "Has a listed Session that works elsewhere report here too when it ends. You then reply.",
+    args: z.object({ session: z.string().describe("Its id.") }),
+    async run({ session: id }, context) {
+      const { session, request } = await listed(context, id);
+      if (!isLive(session)) throw new ToolError("It has just ended, and has reported in its own Thread.");
+      if (session.threadId === context.thread.id) return "It reports here already.";
+      return { text: "It will report here.", commit: ({ db }) => requestReport(db, request) };
+    },
+  }),
+
+  tool({
+    name: "review_pull",
+    isUsable: ({ services, thread, person, authority }) =>
+      isChat(thread) &&
+      person !== undefined &&
+      authority.trust !== "stranger" &&
+      [...services.channels.values()].some(({ forge }) => forge),
+    description: "Reviews a pull request when asked to, and reports here. Ends your turn.",
+    args: z.object({ pull: z.string().describe("owner/name#42, or its link.") }),
+    async run({ pull }, { services, thread, person, authority: { eventId, requester } }) {
+      if (!person || !requester) throw new DeniedError("Nobody asked for a review.");
+      const commit = await prepareReview({ services, thread, person, eventId, requester }, pull).catch(
+        (error: unknown) => {
+          throw error instanceof Refusal ? new DeniedError(error.message) : error;
+        },
+      );
+      return { text: "Started.", next: END, commit };
+    },
+  }),
+
+  tool({
     name: "stop_session",
-    description: "Stops a listed Session at once. You then reply, or start another.",
+    isUsable: ({ sessions }) => sessions.some(isLive),
+    description: "Stops a listed Session at once, when asked to drop its task. You then reply, or start another.",
     args: z.object({ session: z.string().describe("Its id.") }),
     async run({ session: id }, context) {
       const { session } = await steerable(context, id);
@@ -117,12 +174,15 @@ export const routerTools = [
 ];
 
 /** The Router cannot wait for an Approval, so it has only the tools that the gate allows outright. */
-export function routerToolsFor({ services, thread, person, authority }: RouterContext): Tool<RouterContext>[] {
+export function routerToolsFor(context: RouterContext): Tool<RouterContext>[] {
+  const { services, thread, person, authority } = context;
   const place = namesOf(thread.place);
   const standing = !person ? "unasked" : authority.trust === "stranger" ? "strangers" : "writers";
   const call = { radius: "reply", role: "router", standing, confidence: 1, isWider: false } as const;
   const where = { place, from: place, actor: person?.accounts ?? [], repoFiles: [storedRepoFile(thread.place)] };
   return routerTools.filter(
-    ({ name }) => judge(services.live.policy, { tool: name, ...call, ...where }).do === "allow",
+    (each) =>
+      (each.isUsable?.(context) ?? true) &&
+      judge(services.live.policy, { tool: each.name, ...call, ...where }).do === "allow",
   );
 }

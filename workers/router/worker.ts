@@ -1,4 +1,5 @@
 import { say } from "../../core/effects/effects.ts";
+import { readAttachments } from "../../core/events/attachments.ts";
 import { traced } from "../../core/logs/log.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
@@ -7,14 +8,17 @@ import { getThread } from "../../core/threads/threads.ts";
 import { OWN_FAULT, tellOfFailure } from "../agent/failure.ts";
 import { type Ending, failureOf, runAgent } from "../agent/loop.ts";
 import { openTurn } from "./prompt.ts";
+import { visibleSessions } from "./sessions.ts";
 import { type RouterContext, routerToolsFor } from "./tools.ts";
 import { endTurn, type OpenTurn, takeTurn } from "./turns.ts";
+
+type TurnContext = Omit<RouterContext, "sessions">;
 
 const LIMITS = { steps: 4, tokens: 200_000, minutes: 10 };
 
 /** One Turn at a time in each Thread, and many Threads side by side. */
 export function routerWorker(services: Services): Worker {
-  async function withTurn(lease: Lease, decide: (open: OpenTurn, context: RouterContext) => Promise<Ending> | Ending) {
+  async function withTurn(lease: Lease, decide: (open: OpenTurn, context: TurnContext) => Promise<Ending> | Ending) {
     const { db } = services.store;
     const [open, thread] = await Promise.all([takeTurn(db, lease), getThread(db, lease.id)]);
     if (!open) return;
@@ -35,10 +39,20 @@ export function routerWorker(services: Services): Worker {
   };
 }
 
-async function route({ turn, journal }: OpenTurn, context: RouterContext, signal: AbortSignal): Promise<Ending> {
-  const { services, thread, origin, person } = context;
-  if (journal.steps.length === 0) journal.add(...(await openTurn(context)));
+async function route({ turn, journal }: OpenTurn, known: TurnContext, signal: AbortSignal): Promise<Ending> {
+  const { services, thread, origin, person, items } = known;
+  const context = { ...known, sessions: await visibleSessions(known) };
   const payer = { placeId: thread.placeId, personId: person?.id, trust: turn.trust };
+  if (journal.steps.length === 0) {
+    const reader = { services, signal, cause: { journalId: turn.id, eventId: turn.eventId, payer } };
+    const images = person
+      ? await readAttachments(
+          reader,
+          items.map(({ event }) => event),
+        )
+      : [];
+    journal.add(...(await openTurn(context, images)));
+  }
   return runAgent({
     services,
     journal,
@@ -47,13 +61,14 @@ async function route({ turn, journal }: OpenTurn, context: RouterContext, signal
     signal,
     tier: "fast",
     urgent: true,
+    mayCutTask: true,
     limits: LIMITS,
     tools: routerToolsFor(context),
     context,
   });
 }
 
-async function finish({ turn, journal, items }: OpenTurn, { services, origin }: RouterContext, ending: Ending) {
+async function finish({ turn, journal, items }: OpenTurn, { services, origin }: TurnContext, ending: Ending) {
   const wasAsked = items.some(({ kind }) => kind !== "candidate");
   await journal.commit(async (tx) => {
     await endTurn(tx, turn);

@@ -1,19 +1,25 @@
 import { rulingsOf } from "../../core/approvals/doubts.ts";
+import { readAttachments } from "../../core/events/attachments.ts";
 import { type InboxItem, markRead, unreadItems } from "../../core/events/inbox.ts";
+import type { Image } from "../../core/models/model.ts";
+import { personOf } from "../../core/people/accounts.ts";
 import { audienceOf, mayRead } from "../../core/places/audience.ts";
 import { template } from "../../core/templates.ts";
 import { oneLine, paragraphs } from "../../core/text.ts";
 import { loadHistory } from "../../core/threads/history.ts";
+import { isChat, type Thread } from "../../core/threads/thread.ts";
 import { getThread, threadName } from "../../core/threads/threads.ts";
 import { showTime } from "../../core/time.ts";
 import { type Move, overLimit } from "../agent/moves.ts";
 import { notes } from "../agent/notes.ts";
-import { describeThread, describeVoice, quoteConversation, quoteEvent } from "../agent/quote.ts";
+import { describeRepositories, describeThread, describeVoice, quoteConversation, quoteEvent } from "../agent/quote.ts";
 import { openReview } from "../review/open.ts";
 import { isReviewer } from "../review/start.ts";
 import type { SessionContext } from "../tools/context.ts";
 
-const systemPrompt = template<"role" | "voice">("workers/session/prompt.md");
+export const systemPrompt = template<"role" | "voice">("workers/session/prompt.md");
+
+const inChat = template("workers/session/chat.md")({});
 
 const MAX_CONTEXT_ITEMS = 20;
 
@@ -29,8 +35,10 @@ export async function openSession(context: SessionContext): Promise<void> {
   const except = toHandle.map(({ event }) => event);
   const earlier = await quoteConversation(services.store.db, thread, roomFor(context), except);
   const review = isReviewer(role) ? await openReview(context) : undefined;
+  const images = await readFiles(context, toHandle);
   const input = paragraphs(
     describeThread(thread),
+    describeRepositories(services, thread),
     earlier,
     review?.text,
     await quoteRulings(context),
@@ -41,10 +49,13 @@ export async function openSession(context: SessionContext): Promise<void> {
 
   journal.add({
     kind: "system",
-    text: systemPrompt({ role: role.prompt, voice: describeVoice(services, thread) }),
+    text: paragraphs(
+      systemPrompt({ role: role.prompt, voice: describeVoice(services, thread) }),
+      speaksInChat(context) && inChat,
+    ),
   });
   if (review) journal.add(review.pin);
-  journal.add({ kind: "input", text: input });
+  journal.add({ kind: "input", text: input, images });
   await journal.commit(({ db }) => markRead(db, items, session.id));
 }
 
@@ -62,13 +73,45 @@ export async function readInbox(context: SessionContext, move: Move): Promise<bo
   if (!hasNews && !hasWaited) return false;
 
   const preface = move.do === "answer" ? notes.overtaken : !hasNews && notes.waited;
+  const images = await readFiles(context, items);
   const text = paragraphs(preface, await quoteItems(context, items));
-  if (text) journal.add({ kind: "input", text });
+  const keep = items.some(({ kind }) => kind === "follow_up");
+  if (text) journal.add({ kind: "input", keep, text, images });
   await journal.commit(async ({ db }) => {
     await markRead(db, items, session.id);
     await db.session.update({ where: { id: session.id }, data: { state: "running", waitingFor: null } });
   });
   return true;
+}
+
+const speaksInChat = ({ thread, session, role }: SessionContext) =>
+  isChat(thread) &&
+  role.tools.includes("send_file") &&
+  session.requester !== null &&
+  session.trust !== "stranger" &&
+  !session.parentId;
+
+const isToHandle = ({ session }: SessionContext, { kind }: InboxItem) =>
+  kind === "follow_up" || (kind === "request" && session.requester !== null);
+
+/** A Place can turn private after the Subscription was made. */
+async function mayHear({ services, session }: SessionContext, from?: Thread): Promise<boolean> {
+  return !from || from.placeId === session.placeId || mayRead(services, session, audienceOf(from.place));
+}
+
+async function readFiles(context: SessionContext, items: InboxItem[]): Promise<Image[] | undefined> {
+  const { services, session, signal } = context;
+  const { db } = services.store;
+  const images: Image[] = [];
+  for (const { event } of items.filter((item) => isToHandle(context, item))) {
+    if (!event.details.files || !event.threadId || !(await mayHear(context, await getThread(db, event.threadId))))
+      continue;
+    const { id: personId } = await personOf(db, event.actor);
+    const payer = { placeId: session.placeId, personId, trust: session.trust, sessionId: session.rootId };
+    const cause = { journalId: session.id, eventId: event.id, payer };
+    images.push(...(await readAttachments({ services, signal, cause }, [event])));
+  }
+  return images.length > 0 ? images : undefined;
 }
 
 /** What people have ruled here before, so that no wording of the same question is put to them again. */
@@ -84,7 +127,7 @@ async function quoteRulings({ services, session, role }: SessionContext): Promis
 }
 
 async function quoteItems(context: SessionContext, items: InboxItem[]): Promise<string> {
-  const { services, session, thread } = context;
+  const { services, thread } = context;
   const { db } = services.store;
 
   async function section(heading: string, chosen: InboxItem[]): Promise<string> {
@@ -92,19 +135,13 @@ async function quoteItems(context: SessionContext, items: InboxItem[]): Promise<
     for (const { event } of chosen) {
       const elsewhere =
         event.threadId && event.threadId !== thread.id ? await getThread(db, event.threadId) : undefined;
-      // A Place can turn private after the Subscription was made.
-      if (
-        elsewhere &&
-        elsewhere.placeId !== session.placeId &&
-        !(await mayRead(services, session, audienceOf(elsewhere.place)))
-      )
-        continue;
+      if (!(await mayHear(context, elsewhere))) continue;
       quotes.push(quoteEvent(event, Math.floor(roomFor(context) / chosen.length), elsewhere && threadName(elsewhere)));
     }
     return quotes.length > 0 ? paragraphs(heading, ...quotes) : "";
   }
 
-  const toHandle = items.filter(({ kind }) => kind === "follow_up" || (kind === "request" && session.requester));
+  const toHandle = items.filter((item) => isToHandle(context, item));
   const handled = new Set(toHandle.map(({ eventId }) => eventId));
   const heard = items.filter(({ eventId }) => !handled.has(eventId)).slice(-MAX_CONTEXT_ITEMS);
   return paragraphs(

@@ -37,7 +37,7 @@ test("the start sets the menu and warns of privacy mode, in which /ask still wor
   group.say("@heddle_bot hi");
   await hear(group, "/ask@heddle_bot hi");
   expect(host.events).toMatchObject([{ ask: "hi" }]);
-  expect(channel.startLink("a_1")).toBe("https://t.me/heddle_bot?start=a_1");
+  expect(await channel.startLink("a_1")).toBe("https://t.me/heddle_bot?start=a_1");
   expect((await setUp()).host.logged.join("")).not.toContain("privacy");
 });
 

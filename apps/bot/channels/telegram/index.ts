@@ -1,5 +1,4 @@
 import type { Channel, ChannelHost } from "../../../../core/channels/channel.ts";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
 import type { Environment } from "../../../../core/config/parse-settings.ts";
 import { createCall } from "./api.ts";
 import { createDownload } from "./files.ts";
@@ -47,10 +46,7 @@ export function createTelegramChannel(env: Environment, host: ChannelHost): Chan
     trusts: () => Promise.resolve(false),
     direct: async (actor) => directThread(actor),
     download: createDownload(call, settings),
-    startLink(code) {
-      if (!identity.username) throw new OutsideError("unreachable", "Telegram has not yet told the bot's username");
-      return `https://t.me/${identity.username}?start=${encodeURIComponent(code)}`;
-    },
+    startLink: async (code) => `https://t.me/${(await identity.bot()).username}?start=${encodeURIComponent(code)}`,
     plan: (effect, thread, replaces) => plan({ call, pace, upgrades, thread }, effect, replaces),
   };
 }

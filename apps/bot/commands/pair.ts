@@ -1,0 +1,67 @@
+import type { Command } from "commander";
+import { loadEnvironment, type Settings } from "../../../core/config/settings.ts";
+import type { Store } from "../../../core/database/store.ts";
+import { nameOf } from "../../../core/people/accounts.ts";
+import { hashCode, LIFE_MS } from "../../../core/people/codes.ts";
+import { acceptPairing, inviteAdmin, listPairings, revokePairing } from "../../../core/people/pairing.ts";
+import type { Services } from "../../../core/services.ts";
+import { paragraphs } from "../../../core/text.ts";
+import { MINUTE_MS } from "../../../core/time.ts";
+import { terminalActor } from "../../../core/tokens/actors.ts";
+import { withServices, withStore } from "./database.ts";
+import { examples } from "./options.ts";
+import { print, table } from "./output.ts";
+
+export function register(program: Command): void {
+  program
+    .command("pair")
+    .description("let someone in by their code, or print a link that makes its opener an admin")
+    .argument("[code]", "the code that Heddle gave them in a DM")
+    .option("--list", "show who is paired, and who is waiting")
+    .option("--revoke <account>", "take a pairing back")
+    .addHelpText(
+      "after",
+      examples("heddle pair", "heddle pair HDL-7KQ2-M9XD-4TWB", "heddle pair --revoke telegram:1002"),
+    )
+    .action(async (code: string | undefined, options: { list?: boolean; revoke?: string }, command: Command) => {
+      const { revoke: account } = options;
+      if ([code, options.list, account].filter((given) => given !== undefined).length > 1)
+        command.error("Give only one of a code, --list and --revoke.");
+      if (code !== undefined) print(await withStore((store) => accept(store, code)));
+      else if (account !== undefined) print(await withStore((store) => revoke(store, account)));
+      else print(await (options.list ? withStore(list) : withServices(invite)));
+    });
+}
+
+async function accept(store: Store, code: string): Promise<string> {
+  const actor = await store.transaction((tx) => acceptPairing(tx, hashCode(code.trim()), terminalActor()));
+  return `Let in ${actor}, named ${JSON.stringify(await nameOf(store.db, actor))}.`;
+}
+
+async function revoke(store: Store, account: string): Promise<string> {
+  await store.transaction(({ db }) => revokePairing(db, account.toLowerCase(), terminalActor()));
+  return `${account} is no longer paired.`;
+}
+
+async function list({ db }: Store): Promise<string> {
+  const rows = (await listPairings(db)).map(({ actor, state, name }) => [actor, state, name]);
+  return rows.length > 0 ? table([["ACCOUNT", "STATE", "NAME"], ...rows]) : "Nobody is paired.";
+}
+
+async function invite({ store, log }: Services, settings: Settings): Promise<string> {
+  const [{ createChannelHost }, { createTelegramChannel }] = await Promise.all([
+    import("../../../core/channels/host.ts"),
+    import("../channels/telegram/index.ts"),
+  ]);
+  const telegram = createTelegramChannel(loadEnvironment(), createChannelHost("telegram", settings, store, log));
+  const code = await store.transaction(({ db }) => inviteAdmin(db, terminalActor()));
+  const opening = await telegram?.startLink?.(code).then(
+    (link) => `Open this link and press Start:\n  ${link}`,
+    (error: Error) => `There is no link to open. ${error.message}`,
+  );
+  return paragraphs(
+    `This makes one person an admin, within ${LIFE_MS.admin / MINUTE_MS} minutes. Show it to nobody else.`,
+    opening,
+    `Saying this to Heddle in any DM does it${opening ? " too" : ""}:\n  start ${code}`,
+  );
+}

@@ -1,0 +1,68 @@
+import { audit } from "../audit/audit.ts";
+import type { Db } from "../database/client.ts";
+import { personOf } from "./accounts.ts";
+import { createCode, type Holder } from "./codes.ts";
+
+/*
+ * A code may be read by anyone, or passed to a victim to say, so it links nothing. It only brings two accounts
+ * together, and each must then name the other: first the one that said it, then the one that holds it.
+ */
+
+const record = (db: Db, subject: string, outcome: string, actor: string) =>
+  audit(db, { kind: "decision", action: "link", subject, outcome, actor });
+
+const open = () => ({ kind: "link", expiresAt: { gt: new Date() } }) as const;
+
+/** Withdraws the holder's earlier code, and whatever has come of it. */
+export async function offerLink(db: Db, holder: Holder): Promise<string> {
+  await db.code.deleteMany({ where: { kind: "link", actor: holder.actor } });
+  await record(db, holder.actor, "code given", holder.actor);
+  return createCode(db, "link", holder);
+}
+
+/** Returns the code's holder, to the first other account that says it. */
+export async function claimLink(db: Db, hash: string, claimant: string): Promise<string | undefined> {
+  const where = { ...open(), hash, claimant: null, actor: { not: claimant } };
+  const [code] = await db.code.updateManyAndReturn({ where, data: { claimant } });
+  await record(db, code?.actor ?? claimant, code ? "code said" : "wrong code", claimant);
+  return code?.actor ?? undefined;
+}
+
+/** Returns the DM in which the holder is now to be asked. */
+export async function agreeToLink(db: Db, claimant: string, holder: string): Promise<string | undefined> {
+  const where = { ...open(), actor: holder, claimant, agreed: false };
+  const [code] = await db.code.updateManyAndReturn({ where, data: { agreed: true } });
+  if (code) await record(db, holder, "agreed", claimant);
+  return code?.threadId ?? undefined;
+}
+
+/** Makes one person of the two, with the accounts that each had. Says whether the claimant had agreed. */
+export async function confirmLink(db: Db, actor: string, claimant: string): Promise<boolean> {
+  const { count } = await db.code.deleteMany({ where: { ...open(), actor, claimant, agreed: true } });
+  if (count === 0) return false;
+  await lockAccounts(db);
+  const [{ id: personId }, other] = [await personOf(db, actor), await personOf(db, claimant)];
+  await db.account.createMany({
+    data: [actor, claimant].map((each) => ({ actor: each, personId })),
+    skipDuplicates: true,
+  });
+  await db.account.updateMany({ where: { actor: { in: other.accounts } }, data: { personId } });
+  await record(db, claimant, "linked", actor);
+  return true;
+}
+
+/** Parts one of the actor's accounts from their others. Says whether it was linked. */
+export async function unlink(db: Db, account: string, actor: string): Promise<boolean> {
+  await lockAccounts(db);
+  const { id, accounts } = await personOf(db, actor);
+  const rest = accounts.filter((each) => each !== account);
+  if (!accounts.includes(account) || !rest[0]) return false;
+  // A person's id is one of their accounts, so the rest may need another.
+  await db.account.updateMany({ where: { actor: { in: rest } }, data: { personId: id === account ? rest[0] : id } });
+  await db.account.updateMany({ where: { actor: account }, data: { personId: account } });
+  await record(db, account, "unlinked", actor);
+  return true;
+}
+
+/** Two changes to one person at once could leave an account with an id that is no longer theirs. */
+const lockAccounts = (db: Db) => db.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('heddle accounts'))`;

@@ -1,0 +1,29 @@
+import type { Db } from "../database/client.ts";
+import type { Prisma, ReportRequest } from "../database/generated/client.ts";
+import type { Tx } from "../database/store.ts";
+import { type Origin, say } from "../effects/effects.ts";
+import { getThread } from "./threads.ts";
+
+/** A Thread that asks twice still hears once. */
+export async function requestReport(db: Db, request: ReportRequest): Promise<void> {
+  await db.reportRequest.createMany({ data: request, skipDuplicates: true });
+}
+
+/** The Threads that wait to hear of these Sessions, each once. From now on they wait no more. */
+export async function takeReportRequests(db: Db, session: Prisma.SessionWhereInput): Promise<Origin[]> {
+  const requests = await db.reportRequest.findMany({ where: { session } });
+  const origins = new Map<string, Origin>();
+  for (const { sessionId, threadId, eventId, requester } of requests) {
+    const { count } = await db.reportRequest.deleteMany({ where: { sessionId, threadId } });
+    const thread = await getThread(db, threadId);
+    if (count > 0 && !thread.muted) origins.set(threadId, { thread, eventId, requester });
+  }
+  return [...origins.values()];
+}
+
+/** Names nothing of the work, so any Thread may read it. The Thread that stopped it knows. */
+export async function tellOfStop(tx: Tx, sessionId: string, stoppedIn?: string): Promise<void> {
+  for (const origin of await takeReportRequests(tx.db, { id: sessionId })) {
+    if (origin.thread.id !== stoppedIn) await say(tx, origin, "The work that I was to report on here was stopped.");
+  }
+}

@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { channelled, matchesName, oneOrMore } from "./patterns.ts";
+import { conditionSchema, matches, type Subject } from "./rules.ts";
+import type { Member } from "./spaces.ts";
+
+const repository = z
+  .string()
+  .regex(/^(?:github:)?[\w.-]+\/[\w.-]+$/, "write a repository's full name, such as acme/api")
+  .transform((name) => name.replace(/^github:/, ""));
+
+const chat = z
+  .strictObject({
+    place: oneOrMore(channelled).describe("The chat: slack:#api, telegram:chat:-100123."),
+    repositories: oneOrMore(repository).optional().describe("The first is meant where none is named."),
+    follow: oneOrMore(conditionSchema)
+      .optional()
+      .describe("Events to post in the chat. A condition with no `place` is about its `repositories`."),
+  })
+  .superRefine(({ repositories, follow }, context) => {
+    const complain = (message: string, ...path: (string | number)[]) =>
+      context.addIssue({ code: "custom", path, message });
+    if (!repositories && !follow) complain("a chat needs `repositories`, `follow` or both");
+    for (const [index, { event, place }] of (follow ?? []).entries()) {
+      if (!event) complain("name the `event` to follow", "follow", index);
+      if (!place && !repositories) complain("name a `place`, or give the chat `repositories`", "follow", index);
+    }
+  });
+
+export const chatsSchema = z.array(chat).max(500).describe("Each chat's own repositories, and the Events it follows.");
+
+type Chats = z.infer<typeof chatsSchema>;
+
+/** A DM is named only by its exact id, never by a wildcard. */
+export const namesChat = (patterns: string[], { names, isDirect }: Member): boolean =>
+  matchesName(isDirect ? patterns.filter((pattern) => !pattern.includes("*")) : patterns, names);
+
+export const repositoriesOf = (chats: Chats, member: Member): string[] =>
+  chats.find(({ place, repositories }) => repositories && namesChat(place, member))?.repositories ?? [];
+
+/** The chats that follow an Event, as the policy names them. */
+export function followersOf(chats: Chats, subject: Subject): string[] {
+  return chats.flatMap(({ place, repositories = [], follow = [] }) => {
+    const own = repositories.map((name) => `${subject.channel}:${name}`);
+    return follow.some((when) => matches({ ...when, place: when.place ?? own }, subject)) ? place : [];
+  });
+}

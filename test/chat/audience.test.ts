@@ -1,0 +1,54 @@
+import { expect, test } from "vitest";
+import { unlink } from "../../core/people/linking.ts";
+import { audienceOf, mayRead, reachOf } from "../../core/places/audience.ts";
+import { startEverywhere } from "../support/chats.ts";
+import { delegating, eventually, gate, until } from "../support/heddle.ts";
+import { HEDDLE } from "../support/slack/index.ts";
+import { GRACE } from "../support/telegram/chat.ts";
+
+test("a person's DMs are one Audience, which reads the team and what their accounts can", async () => {
+  const { github, slack, telegram, db, services, link, settled } = await startEverywhere();
+  await link("slack:u0grace", "telegram:1002", "github:grace");
+  await github.repo({ name: "acme/api", visibility: "private" }).issue();
+  await github.repo({ name: "acme/pay", visibility: "private", roles: { grace: "none" } }).issue();
+  await slack.channel({ name: "general" }).say("hello");
+  await slack.channel({ name: "board", is_private: true }).say("hello");
+  await slack.dm("grace").say("status", { by: "grace" });
+  await slack.dm("ada").say("status");
+  telegram.dm(GRACE).say("status");
+  telegram.dm().say("status");
+  await settled();
+  expect(telegram.dm(GRACE).answers).toEqual(["I have nothing under way here."]);
+
+  const places = await db.place.findMany();
+  async function readBy(name) {
+    const reader = audienceOf(places.find((place) => place.name === name));
+    const { visibilities, placeIds } = await reachOf(services, reader);
+    const inReach = places.filter(({ id, visibility }) => placeIds.includes(id) || visibilities.includes(visibility));
+    for (const place of places)
+      expect(await mayRead(services, reader, audienceOf(place))).toBe(inReach.includes(place));
+    return inReach.map((place) => place.name).sort();
+  }
+  const hers = ["#general", "@grace", "Telegram: Grace", "acme/api"];
+  expect(await readBy("Telegram: Grace")).toEqual(hers);
+  const asked = github.requests.length;
+  expect(await readBy("@grace")).toEqual(hers);
+  expect(github.requests).toHaveLength(asked);
+  expect(await readBy("Telegram: Ada Lovelace")).toEqual(["Telegram: Ada Lovelace"]);
+  expect(await readBy("#general")).toEqual(["#general"]);
+
+  await unlink(db, "telegram:1002", "slack:u0grace");
+  expect(await readBy("Telegram: Grace")).toEqual(["Telegram: Grace"]);
+});
+
+test("work in a channel that gains a guest reports nothing", async () => {
+  const { slack, model } = await startEverywhere();
+  const thinking = gate();
+  model.script = delegating(() => thinking.opened.then(() => "The secret plan."));
+  const general = slack.channel();
+  await general.say(`${HEDDLE} what is the plan?`);
+  await until(() => model.calls.length === 2);
+  await general.join("gus");
+  thinking.open();
+  await eventually(() => general.answers).toEqual([expect.stringContaining("visible to more people")]);
+});

@@ -1,0 +1,85 @@
+import { expect, test } from "vitest";
+import { startEverywhere } from "../support/chats.ts";
+import { tool } from "../support/model.ts";
+import { HEDDLE } from "../support/slack/index.ts";
+
+const finding = { path: "a.ts", line: 1, severity: "high", title: "Loses the error", body: "It is dropped." };
+const reviewing = (call) =>
+  call.tools.includes("submit_review")
+    ? tool("submit_review", { summary: "Adds retries.", findings: [finding] })
+    : "Fine.";
+
+test("a review asked for in chat takes write access, sees nothing of the chat, and comes back only where it may", async () => {
+  const { github, slack, model, link, setPolicy, settled } = await startEverywhere();
+  const repo = github.repo({ name: "acme/my_api", visibility: "private", files: { "a.ts": "one\n" } });
+  const [first, second, third] = [
+    await repo.pull({ changes: { "a.ts": "two\n" } }),
+    await repo.pull({ changes: { "a.ts": "three\n" } }),
+    await repo.pull({ changes: { "a.ts": "four\n" } }),
+  ];
+  const [general, dm] = [slack.channel({ name: "general" }), slack.dm("grace")];
+  model.script = reviewing;
+  const root = await general.say("The merger is on Friday.");
+  const ask = (text, by = "grace") => root.reply(`${HEDDLE} ${text}`, { by }).then(settled);
+
+  await ask("review acme/my_api#1");
+  await ask("review acme/no_api#1");
+  expect(general.answers[0]).toContain("Say link to me in a DM");
+  expect(general.answers[1].replace("no_api", "my_api")).toBe(general.answers[0]);
+  expect(model.calls).toEqual([]);
+
+  await link("slack:u0grace", "github:grace");
+  await ask("review acme/my_api#9");
+  expect(general.answers.at(-1)).toBe("acme/my_api has no pull request #9.");
+  await ask("please review acme/my_api#1");
+  expect(first.reviewComments).toHaveLength(1);
+  expect(general.answers.at(-1)).toContain("may not read that repository");
+  expect(general.answers.join()).not.toMatch(/Adds retries|Loses the error/);
+
+  await dm.say(`<${second.url}/files>`, { by: "grace" }).then(settled);
+  expect(dm.answers).toEqual([
+    expect.stringContaining("Reviewing"),
+    expect.stringMatching(/Adds retries.*Loses the error/s),
+  ]);
+
+  await setPolicy({
+    chats: [{ place: "slack:#general", repositories: "acme/my_api" }],
+    grants: [{ tools: "submit_review", do: "allow", for: "trusted", from: "slack:#general" }],
+  });
+  await ask("review #3", "ada");
+  expect(third.reviewComments).toHaveLength(1);
+  expect(model.calls.filter(({ tools }) => tools.includes("start_session"))).toEqual([]);
+  expect(JSON.stringify(model.calls)).not.toMatch(/merger|#general|please review/);
+});
+
+test("a chat follows a repository's Events by filter: once each, where it may read them, and after quiet hours", async () => {
+  const follow = [
+    { event: "opened", label: "bug" },
+    { event: "opened", text: "crash" },
+  ];
+  const chats = [{ place: "slack:*", repositories: ["acme/api", "acme/pay"], follow }];
+  const { github, slack, model, db, setPolicy, settled } = await startEverywhere({ chats });
+  const [open, secret] = [github.repo({ name: "acme/api" }), github.repo({ name: "acme/pay", visibility: "private" })];
+  const general = slack.channel({ name: "general" });
+  await general.say("hello");
+  await slack.dm().say("status").then(settled);
+
+  const issue = await open.issue({
+    title: "A **crash**",
+    body: "A crash, [here](https://example.com)",
+    labels: ["bug"],
+  });
+  await issue.emit("opened");
+  await open.issue({ title: "An idea" });
+  await secret.issue({ title: "A private crash", labels: ["bug"] });
+  await settled();
+  expect(general.answers).toEqual([expect.stringMatching(/acme\/api#1 A \*\*crash\*\*.*opened, by ada.*\[here\]/)]);
+  expect(slack.dm().answers).toHaveLength(1);
+  expect(model.calls).toEqual([]);
+
+  const hour = (offset) => `${(new Date().getUTCHours() + offset) % 24}:00`;
+  await setPolicy({ chats, quiet_hours: { from: hour(23), to: hour(2), time_zone: "UTC" } });
+  await open.issue({ title: "Another", labels: ["bug"] }).then(settled);
+  expect(general.answers).toHaveLength(1);
+  expect(await db.effect.count({ where: { state: "pending", unasked: true } })).toBe(1);
+});

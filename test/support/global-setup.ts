@@ -1,6 +1,7 @@
 import { spawn, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
+import { runMigrations } from "bullmq";
 import pg from "pg";
 import { tsImport } from "tsx/esm/api";
 import { asChild, tieToThisProcess } from "../../apps/bot/supervisor/child.ts";
@@ -36,7 +37,12 @@ async function createTemplate(url) {
   await client.query("CREATE DATABASE migrated").finally(() => client.end());
   // The loader of a global setup lacks `import.meta.resolve`, by which the migrations are found.
   const { migrate } = await tsImport("../../core/database/migrate.ts", import.meta.url);
-  await migrate(url.replace(/\w+$/, "migrated"));
+  const template = url.replace(/\w+$/, "migrated");
+  await migrate(template);
+  // BullMQ would otherwise make its own tables anew in every test.
+  const queues = new pg.Client(template);
+  await queues.connect();
+  await runMigrations(queues).finally(() => queues.end());
 }
 
 async function startRedis(attemptsLeft = 3) {

@@ -10,6 +10,13 @@ const PREFIXES = {
   alert: "alr",
   approval: "apr",
   doubt: "dbt",
+  job: "job",
+  schedule: "sch",
+  memory: "mem",
+  task: "tsk",
+  report: "rpt",
+  finding: "fnd",
+  artifact: "art",
 } as const;
 
 /** Short enough for a model to copy, and its prefix says what it names. */

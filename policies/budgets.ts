@@ -21,6 +21,7 @@ export const budgetsSchema = z.strictObject({
   session: ceiling.default({ tokens: 5e6, usd: 10 }).describe("A Session with its children."),
   person: periods({ tokens: 10e6, usd: 20 }, null).describe("Each person but an admin."),
   place: periods(null, null).describe("Each repository or chat."),
+  muse: periods({ tokens: 3e6, usd: 5 }, null).describe("Reading conversations, and writing digests and reports."),
   strangers: periods({ tokens: 5e6, usd: 5 }, null).describe("All strangers together, apart from any Place's."),
 });
 

@@ -30,6 +30,8 @@ export type Grant = z.infer<typeof grantSchema>;
 export type Call = {
   tool: string;
   radius: Radius;
+  /** No grant spares it an Approval. */
+  alwaysAsks?: boolean;
   role: string;
   standing: Standing;
   /** Every name of each. */
@@ -40,6 +42,8 @@ export type Call = {
   confidence: number;
   /** More people can read what it writes than the Session's own Audience. */
   isWider: boolean;
+  /** It changes how Heddle works for everyone. */
+  isGlobal?: boolean;
   /** Of the Place where it acts, and of the one where it was asked for. */
   repoFiles: RepoFile[];
 };
@@ -72,11 +76,14 @@ export function judge({ grants, approvals }: GatePolicy, call: Call): Verdict {
   const approve = (reason: string, waivable: boolean): Verdict => ({ do: "approve", reason, deciders, waivable });
   const isDemanded = grant ? grant.do === "approve" : radius === "irreversible";
 
+  // Once this one is given the call is judged again, in case an admin must approve it too.
   if (changes && call.isWider) {
     const reason = "more people can read it there than here";
-    const needsAdmin = !isAsker || (adminsOnly && (isDemanded || narrowed("approve")));
-    return { do: "approve", reason, deciders: [needsAdmin ? "admins" : "requester"], waivable: false };
+    return { do: "approve", reason, deciders: [isAsker ? "requester" : "admins"], waivable: false };
   }
+  if (call.alwaysAsks) return approve("this is always for a person to decide", false);
+  if (call.isGlobal)
+    return { do: "approve", reason: "it changes how I work for everyone", deciders: ["admins"], waivable: false };
   if (narrowed("approve")) return approve("the repository asks for one", false);
   if (isDemanded) return approve(grant ? "the policy asks for one" : "it cannot be undone", true);
   const isUnsure = changes && call.confidence < (grant?.min_confidence ?? approvals.min_confidence);

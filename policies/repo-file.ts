@@ -10,6 +10,7 @@ export const REPO_FILE = ".github/heddle.yml";
 export const repoFileSchema = z
   .strictObject({
     reviews: reviewsSchema,
+    setup: z.string().max(4000).describe("The command that installs what the tests need. Default: by the lockfile."),
     ignore: z.array(conditionSchema).max(50).describe("Events to ignore, whatever the policy says."),
     strangers: z.literal(false, "a repository can close itself to strangers, but only the policy can open it"),
     tools: z.strictObject({ deny: names, approve: names.describe("Each call needs an Approval.") }).partial(),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { DocumentError, type Fault, nearest, parseDocumentAs, tidy } from "./document.ts";
+import { isMcpTool } from "./mcp.ts";
 import { matchesName } from "./patterns.ts";
 
 const MAX_PROMPT_LENGTH = 50_000;
@@ -61,7 +62,7 @@ export function parseRole(source: string, known?: { tools: string[] }): RoleDefi
 
 const unknownTools = (given: string[], tools: string[]): Fault[] =>
   given
-    .filter((name) => !matchesName([name], tools))
+    .filter((name) => !isMcpTool(name) && !matchesName([name], tools))
     .map((name) => ({
       path: ["allowed-tools"],
       message: `there is no tool "${name}". Did you mean "${nearest(name, tools)}"?`,

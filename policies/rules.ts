@@ -14,6 +14,8 @@ const eventKind = z.enum([
   "review",
   "push",
   "ci",
+  "schedule",
+  "sensor",
   "installation",
   "other",
 ]);

@@ -1,11 +1,17 @@
 import { z } from "zod";
 import { budgetsSchema, priceSchema } from "./budgets.ts";
+import { chatsSchema } from "./chats.ts";
 import { type Fault, nearest, parseDocumentAs } from "./document.ts";
+import { fetchSchema } from "./fetch.ts";
 import { grantSchema } from "./grants.ts";
+import { isMcpTool, mcpSchema } from "./mcp.ts";
+import { museSchema } from "./muse.ts";
 import { matchesName } from "./patterns.ts";
 import { quietHoursSchema } from "./quiet-hours.ts";
-import { reviewsSchema } from "./reviews.ts";
+import { policyReviewsSchema } from "./reviews.ts";
 import { ruleSchema } from "./rules.ts";
+import { runnersSchema } from "./runners.ts";
+import { sensorsSchema } from "./sensors.ts";
 import { spacesSchema } from "./spaces.ts";
 import { trustSchema } from "./trust.ts";
 
@@ -30,6 +36,7 @@ const approvals = z.strictObject({
 
 const limits = z.strictObject({
   review_rounds: z.int().min(0).default(5).describe("Automatic reviews of one pull request."),
+  coder_rounds: z.int().min(0).default(5).describe("Times that CI and reviews wake the coder of one pull request."),
   stranger_sessions_per_day: z.int().min(0).default(20).describe("In each repository or chat."),
   replies_per_ten_minutes: z.int().min(1).default(30).describe("In each Thread, but for admins' requests."),
 });
@@ -51,12 +58,18 @@ export const policySchema = z
     rules: z.array(ruleSchema).max(500).describe("The first that matches an Event decides what becomes of it."),
     trust: trustSchema.prefault({}),
     spaces: spacesSchema.default({}),
+    chats: chatsSchema.default([]),
     grants: z.array(grantSchema).max(1000).default([]),
     approvals: approvals.prefault({}),
     budgets: budgetsSchema.prefault({}),
     limits: limits.prefault({}),
-    reviews: reviewsSchema.default({}),
+    reviews: policyReviewsSchema.default({}),
+    runners: runnersSchema.prefault({}),
     quiet_hours: quietHoursSchema.optional(),
+    muse: museSchema.prefault({}),
+    sensors: sensorsSchema.default({}),
+    fetch: fetchSchema.prefault({}),
+    mcp: mcpSchema.default({}),
     voice: voice.prefault({}),
     models: models.prefault({}),
   })
@@ -83,7 +96,7 @@ function doubledNames({ rules }: Policy): Fault[] {
   );
 }
 
-function unknownNames({ rules, grants, approvals }: Policy, { roles, tools }: Known): Fault[] {
+function unknownNames({ rules, grants, approvals, reviews }: Policy, { roles, tools }: Known): Fault[] {
   const check = (path: Fault["path"], what: string, given: string[], among: string[]) =>
     given
       .filter((name) => !matchesName([name], among))
@@ -91,9 +104,17 @@ function unknownNames({ rules, grants, approvals }: Policy, { roles, tools }: Kn
   return [
     ...rules.flatMap(({ role }, index) => check(["rules", index, "role"], "Role", role ? [role] : [], roles)),
     ...grants.flatMap((grant, index) => [
-      ...check(["grants", index, "tools"], "tool", grant.tools, tools),
+      ...check(
+        ["grants", index, "tools"],
+        "tool",
+        grant.tools.filter((name) => !isMcpTool(name)),
+        tools,
+      ),
       ...check(["grants", index, "role"], "Role", grant.role ?? [], roles),
     ]),
+    ...(reviews.specialists ?? []).flatMap(({ role }, index) =>
+      check(["reviews", "specialists", index, "role"], "Role", [role], roles),
+    ),
     ...approvals.escalation.flatMap((link, index) =>
       check(["approvals", "escalation", index], "Role", typeof link === "string" ? [] : [link.role], roles),
     ),

@@ -3,13 +3,17 @@ import type { Services } from "../core/services.ts";
 import { admissionWorker } from "./admission/worker.ts";
 import { alertWorker } from "./alert/worker.ts";
 import { deliveryWorker } from "./delivery/worker.ts";
+import { museWorker } from "./muse/worker.ts";
 import { routerTools } from "./router/tools.ts";
 import { routerWorker } from "./router/worker.ts";
+import { scheduleWorker } from "./schedule/worker.ts";
 import { sessionWorker } from "./session/worker.ts";
 import { SESSION_TOOLS } from "./tools/index.ts";
 
 /** In the order in which an Event meets them. */
 export const createWorkers = (services: Services): Worker[] =>
-  [admissionWorker, routerWorker, sessionWorker, deliveryWorker, alertWorker].map((create) => create(services));
+  [admissionWorker, routerWorker, sessionWorker, deliveryWorker, scheduleWorker, alertWorker, museWorker].map(
+    (create) => create(services),
+  );
 
 export const TOOL_NAMES = [...routerTools, ...SESSION_TOOLS].map(({ name }) => name);

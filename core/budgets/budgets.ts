@@ -4,9 +4,9 @@ import type { Trust } from "../../policies/trust.ts";
 import type { Db } from "../database/client.ts";
 
 /** On whose account a model is called. */
-export type Payer = { placeId?: string; personId?: string; trust: Trust; sessionId?: string };
+export type Payer = { placeId?: string; personId?: string; trust: Trust; sessionId?: string; isMuse?: boolean };
 
-/** One row of spending: `total`, `strangers`, or `person`, `place` or `session` with an id. */
+/** One row of spending: `total`, `muse`, `strangers`, or `person`, `place` or `session` with an id. */
 export type Budget = { budget: string; period: string; ceiling: Ceiling | null };
 
 /** Days and months are UTC's. */
@@ -15,7 +15,7 @@ const periodsAt = (now: Date) => ({ day: now.toISOString().slice(0, 10), month: 
 /** Strangers spend from their own budget, so that they cannot use up a Place's. Admins have no personal one. */
 export function budgetsOf(
   { budgets }: Policy,
-  { placeId, personId, trust, sessionId }: Payer,
+  { placeId, personId, trust, sessionId, isMuse }: Payer,
   now = new Date(),
 ): Budget[] {
   const { day, month } = periodsAt(now);
@@ -26,6 +26,7 @@ export function budgetsOf(
   const isStranger = trust === "stranger";
   return [
     ...over("total", budgets.total),
+    ...(isMuse ? over("muse", budgets.muse) : []),
     ...(isStranger ? over("strangers", budgets.strangers) : []),
     ...(placeId && !isStranger ? over(`place ${placeId}`, budgets.place) : []),
     ...(personId && trust === "trusted" ? over(`person ${personId}`, budgets.person) : []),
@@ -37,9 +38,12 @@ export function describeBudget({ budget, period }: Budget): { name: string; sett
   const [kind = ""] = budget.split(" ");
   if (!period) return { name: "this Session's budget", setting: "budgets.session" };
   const span = period.length > "2026-01".length ? "day" : "month";
-  const whose = { strangers: " for strangers", place: " for this repository or chat", person: " for each person" }[
-    kind
-  ];
+  const whose = {
+    muse: " for the muse",
+    strangers: " for strangers",
+    place: " for this repository or chat",
+    person: " for each person",
+  }[kind];
   return {
     name: `${span === "day" ? "today's" : "this month's"} budget${whose ?? ""}`,
     setting: `budgets.${kind}.${span}`,
@@ -56,7 +60,7 @@ export async function listSpending(db: Db, policy: Policy): Promise<Spending[]> 
     orderBy: [{ period: "desc" }, { tokens: "desc" }],
   });
   return rows.map(({ budget, period, tokens, microUsd }) => {
-    const kind = budget.split(" ")[0] as "total" | "strangers" | "place" | "person";
+    const kind = budget.split(" ")[0] as "total" | "muse" | "strangers" | "place" | "person";
     const ceiling = policy.budgets[kind][period === day ? "day" : "month"];
     return { budget, period, ceiling, tokens: Number(tokens), usd: Number(microUsd) / 1e6 };
   });

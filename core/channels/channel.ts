@@ -26,10 +26,12 @@ export interface Channel {
   history?(thread: Thread): Promise<IncomingEvent[]>;
   /** The DM with one of this Channel's people, where it has such a thing. */
   direct?(actor: string): Promise<IncomingThread>;
+  /** The IANA time zone in one of its people's profile. */
+  timeZone?(actor: string): Promise<string | undefined>;
   /** A file's bytes. One that is over `maxBytes`, or is not what it claims to be, is refused as `invalid`. */
   download?(file: Attachment, maxBytes: number): Promise<Buffer>;
   /** A link that opens a DM with Heddle and says `start <code>` there. */
-  startLink?(code: string): string;
+  startLink?(code: string): Promise<string>;
   /**
    * The outside writes that make up an Effect, in order, and the same ones each time. Sends nothing.
    * `replaces` is the message that the Effect's slot already has: edit it in place.

@@ -4,6 +4,7 @@ import type { Effect as EffectRow } from "../database/generated/client.ts";
 import type { Tx } from "../database/store.ts";
 import { type Event, ownMessageKey } from "../events/event.ts";
 import { insertEvent } from "../events/intake.ts";
+import { messageToAnswer } from "../events/replies.ts";
 import { createId } from "../ids.ts";
 import type { Thread } from "../threads/thread.ts";
 import { fromNow } from "../time.ts";
@@ -52,7 +53,13 @@ export async function say(
 ) {
   const content = typeof words === "string" ? ({ kind: "message", text: words } as const) : words;
   const { channel } = origin.thread.place;
-  const effectId = await createEffect(tx, origin, content, options);
+  const replyTo = await messageToAnswer(tx.db, origin.thread, origin.eventId);
+  const effectId = await createEffect(
+    tx,
+    origin,
+    content.kind === "message" ? { replyTo, ...content } : content,
+    options,
+  );
   const message = {
     key: ownMessageKey(effectId),
     channel,

@@ -4,11 +4,16 @@ import type { Answer, Image } from "../models/model.ts";
 export type Next = { do: "end" } | { do: "wait"; for: "person" | "event" | "outcome"; until: string };
 
 /** What a call's real result hangs on: an Approval, an Effect, a child Session, a doubt. It is looked at again by `until`. */
-export type Awaited = { id: string; until?: string };
+export type Awaited = {
+  id: string;
+  until?: string;
+  /** The model goes on meanwhile. */
+  background?: boolean;
+};
 
 export type Step =
-  | { kind: "system"; text: string }
-  | { kind: "input"; text: string; images?: Image[] }
+  | { kind: "system"; text: string } /** What has `keep` outlives a summary word for word. */
+  | { kind: "input"; text: string; images?: Image[]; keep?: boolean }
   /** Kept for tools, and never shown to the model. */
   | { kind: "pin"; name: string; value: unknown }
   | { kind: "answer"; answer: Answer; tokens: number; durationMs: number }
@@ -21,11 +26,16 @@ export type Step =
       fault?: "arguments" | "tool";
       next?: Next;
       awaits?: Awaited;
+      keep?: boolean;
       durationMs: number;
     }
   /** What came of a call that was awaited. With `awaits`, it now hangs on something else. */
   | { kind: "outcome"; callId: string; text: string; awaits?: Awaited }
   /** The answer before it was posted, though the work goes on. */
   | { kind: "said" }
+  /** Stands in the context for the Steps between the task and the one at `upTo`. */
+  | { kind: "summary"; text: string; upTo: number; tokens: number; durationMs: number }
+  /** The provider refused a prompt of this size as too long. */
+  | { kind: "overflow"; promptTokens: number }
   /** Ends a run. A reopened Session goes on after it, with fresh limits. */
   | { kind: "end" };

@@ -17,28 +17,34 @@ export type Cause = { journalId: string; eventId: string; payer: Payer };
 
 export type Called = { answer: Answer; tokens: number; durationMs: number };
 
-/**
- * The one way to a model. The most that the call can cost is reserved first and settled after,
- * secrets are kept out of its prompt and its answer, and it is on record however it ends.
- */
-export async function callModel(
-  services: Services,
-  { payer, ...cause }: Cause,
-  request: ModelRequest,
-): Promise<Called> {
-  const { models, store, log, redact, live } = services;
+/** Secrets are kept out of its prompt and its answer. */
+export async function callModel(services: Services, cause: Cause, request: ModelRequest): Promise<Called> {
+  const { models, redact, live } = services;
   const { tier, signal } = request;
   const limits = models.limits(tier);
   const model = live.policy.models[tier] ?? limits.model;
-  const price = live.policy.models.prices[model];
-  const budgets = price?.input === 0 && price.output === 0 ? [] : budgetsOf(live.policy, payer);
   const messages = request.messages.map((message): Message => ({ ...message, text: redact(message.text) }));
-
   const most = {
+    ...NO_USAGE,
     inputTokens: promptTokens(messages, request.tools),
-    cachedTokens: 0,
     outputTokens: limits.maxOutputTokens,
   };
+  const { result, ...spent } = await metered(services, cause, { tier, model, most, signal }, () =>
+    models.complete({ ...request, model, messages }),
+  );
+  return { answer: withoutSecrets(result.answer, redact), ...spent };
+}
+
+/** The one way to a model. The most that the call can cost is reserved first and settled after, and it is on record however it ends. */
+export async function metered<Result extends { usage: Usage }>(
+  services: Services,
+  { payer, ...cause }: Cause,
+  { tier, model, most, signal }: { tier: string; model: string; most: Usage; signal: AbortSignal },
+  run: () => Promise<Result>,
+) {
+  const { store, log, live } = services;
+  const price = live.policy.models.prices[model];
+  const budgets = price?.input === 0 && price.output === 0 ? [] : budgetsOf(live.policy, payer);
   const call = { id: createId("modelCall"), ...cause, tier, model };
   const reserved = amountOf(most, price);
   await takeRoom(services, budgets, reserved, { ...call, ...NO_USAGE, durationMs: 0, error: "unfinished" }, signal);
@@ -55,14 +61,14 @@ export async function callModel(
     return { tokens: cost.tokens, durationMs: data.durationMs };
   }
 
-  const { answer, usage } = await models.complete({ ...request, model, messages }).catch(async (error: unknown) => {
+  const result = await run().catch(async (error: unknown) => {
     // A provider charges for a prompt that it has read, though nobody waits for the answer.
     await (error instanceof ModelError
       ? record(NO_USAGE, error.kind)
       : record({ ...most, outputTokens: 0 }, "interrupted"));
     throw error;
   });
-  return { answer: withoutSecrets(answer, redact), ...(await record(usage, null)) };
+  return { result, ...(await record(result.usage, null)) };
 }
 
 /** A price for a million tokens in dollars is the price of one in millionths. */

@@ -2,11 +2,12 @@ import { readFileSync } from "node:fs";
 import { createTwoFilesPatch } from "diff";
 import { isSeq, parseDocument } from "yaml";
 import { tidy } from "../../policies/document.ts";
+import { grantSchema } from "../../policies/grants.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { parsePolicy } from "../../policies/schema.ts";
 import { audit } from "../audit/audit.ts";
 import type { Db } from "../database/client.ts";
-import type { PolicyVersion } from "../database/generated/client.ts";
+import type { PolicyVersion, Prisma } from "../database/generated/client.ts";
 import { packagePath } from "../package-path.ts";
 import type { Services } from "../services.ts";
 
@@ -71,7 +72,16 @@ export async function rollBackPolicy(services: Services, version: number, author
 }
 
 /** Puts a grant ahead of the others, and leaves the rest of the text, comments too, as it is. */
-export function addGrant(db: Db, grant: unknown, edit: Pick<PolicyEdit, "author" | "note">): Promise<PolicyVersion> {
+export function addGrant(
+  db: Db,
+  stored: Prisma.JsonValue,
+  edit: Pick<PolicyEdit, "author" | "note">,
+): Promise<PolicyVersion> {
+  // The database does not keep the order of keys, and people read this.
+  const order = Object.keys(grantSchema.shape);
+  const grant = Object.fromEntries(
+    Object.entries(stored ?? {}).sort(([one], [other]) => order.indexOf(one) - order.indexOf(other)),
+  );
   return addVersion(db, edit, ({ source }) => {
     const document = parseDocument(source);
     const grants = document.get("grants");

@@ -1,7 +1,7 @@
 import type { Db } from "../database/client.ts";
 
-/** The id of a `session` or `alert` job is that row's; the others carry a Thread's. */
-export type QueueName = "admission" | "router" | "session" | "delivery" | "alert";
+/** The id of a `session`, `coder` or `alert` job is that row's; a `muse` job has a Place's or a report's; the others carry a Thread's. */
+export type QueueName = "admission" | "router" | "session" | "coder" | "delivery" | "schedule" | "alert" | "muse";
 
 export type Wake = { queue: QueueName; id: string; at?: Date };
 

@@ -89,7 +89,7 @@ async function change({ store, live }: Services, name: string, write: Write): Pr
   return (await roleHistory(store.db, name))[0];
 }
 
-async function addVersion(db: Db, name: string, write: Write): Promise<void> {
+export async function addVersion(db: Db, name: string, write: Write): Promise<void> {
   await db.$executeRaw`LOCK TABLE "RoleVersion" IN EXCLUSIVE MODE`;
   const latest = await db.roleVersion.findFirst({ where: { name }, orderBy: { version: "desc" } });
   const next = write(latest);

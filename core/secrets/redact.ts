@@ -5,6 +5,7 @@ const SHAPES = new RegExp(
     /\b(?:xox[abeprs]|xapp)-[\w-]{10,}/,
     /\bsk-[\w-]{20,}/,
     /\bhdl_[\w-]{20,}/,
+    /[Hh][Dd][Ll](?:-[A-Za-z\d]{4}){3}/,
     /\bAKIA[A-Z\d]{16}\b/,
     /(?<!\d)\d{8,10}:AA[\w-]{33}/,
     /(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}/,

@@ -10,7 +10,7 @@ const ASK_TO_CLOSE = { grants: [{ tools: "close_issue", do: "approve" }] };
 
 test("someone with write access has issues opened, labelled, assigned, commented on, closed and reopened", async () => {
   const { repo, issue, model, db, idle } = await underPolicy();
-  repo.labels.push({ name: "Perf", description: "" });
+  repo.labels.Perf = "";
   const sure = (name, args) => tool(name, { ...args, confidence: 0.9 });
   model.script = acting(
     sure("open_issue", { title: "Split the build", body: "From #1." }),
@@ -126,7 +126,7 @@ test("low confidence adds an Approval, and an admin's 'always' edits the policy 
   await eventually(() => issue.state).toBe("closed");
   expect(await getPolicyVersion(db)).toMatchObject({
     author: "github:ada",
-    source: expect.stringMatching(/^# Our rules.*tools: close_issue\s+place: github:acme\/api/s),
+    source: expect.stringMatching(/^# Our rules.*tools: close_issue\s+do: allow\s+place: github:acme\/api/s),
   });
 
   await until(() => services.live.policy.grants.length);
@@ -153,6 +153,20 @@ test("writing from a private repository to a public one takes the requester's ow
   expect([issue.answers.at(-1), open.answers]).toEqual([`Only whoever asked for it can decide ${id}.`, []]);
   await issue.comment(`@heddle approve ${id}`, { by: "grace" });
   await eventually(() => open.answers).toEqual([text]);
+});
+
+test("where the policy also asks for an admin, a wider write takes both Approvals", async () => {
+  const grants = [{ tools: "*_issue", do: "approve", approvers: "admins" }];
+  const { github, issue, model, idle, approval } = await underPolicy({ grants }, { visibility: "private" });
+  const open = await github.repo().issue();
+  model.script = acting(tool("comment_on_issue", { repo: open.repo.name, number: 1, text: "News", confidence: 1 }));
+  await issue.comment("@heddle tell them", { by: "grace" });
+  for (const by of ["grace", "grace", "ada"]) {
+    expect(open.answers).toEqual([]);
+    await issue.comment(`@heddle approve ${(await approval()).id}`, { by });
+    await idle();
+  }
+  expect(open.answers).toEqual(["News"]);
 });
 
 test("steering a Session lends the steerer none of its requester's rights", async () => {

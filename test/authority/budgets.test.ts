@@ -20,7 +20,8 @@ const using = (prompt_tokens, completion_tokens, cached_tokens = 0) =>
 test("50 Sessions racing on two processes stay under one budget", { timeout: 180_000 }, async () => {
   const ceiling = 150_000;
   const rules = [{ name: "all", when: { event: "opened" }, do: "start", role: "assistant" }];
-  const { github, model, db, env, stop, services, setPolicy } = await underPolicy({}, {}, SMALL_ANSWERS);
+  const { github, model, db, env, stop, services, setPolicy, idle } = await underPolicy({}, {}, SMALL_ANSWERS);
+  await idle();
   await setPolicy({ rules, budgets: { total: { day: { tokens: ceiling } } } });
   await setPaused(services.store, true, "test");
   for (let index = 0; index < 50; index++) await github.repo().issue();

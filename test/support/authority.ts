@@ -16,5 +16,8 @@ export async function underPolicy(policy = {}, repoOptions?, settings?) {
   return { ...heddle, repo, issue, setPolicy, approval };
 }
 
-/** A Session that makes these calls in turn, then reports the last thing that it was told. */
-export const acting = (...calls) => delegating((call) => calls[call.called.length] ?? `Told: ${call.last}`);
+/** A Session that makes these calls in turn, then reports the last result. */
+export const acting = (...calls) =>
+  delegating(
+    (call) => calls[call.called.length] ?? `Told: ${call.messages.findLast(({ role }) => role === "tool").content}`,
+  );

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { toMessages } from "../../workers/agent/context.ts";
 import { nextMove } from "../../workers/agent/moves.ts";
+import { squeeze } from "../../workers/agent/squeeze.ts";
 
 const call = (id) => ({ id, name: "read_file", args: "{}" });
 const answer = (calls, fields?) => ({
@@ -12,7 +13,6 @@ const answer = (calls, fields?) => ({
 });
 const result = (callId, text = "ok") => ({ kind: "result", callId, text, durationMs: 0 });
 const LIMITS = { steps: 10, tokens: 1000, minutes: 1 };
-const WINDOW = { model: "m", contextTokens: 4000, maxOutputTokens: 1000 };
 
 test("after a crash between two results, only the second call runs", () => {
   expect(nextMove([answer([call("a"), call("b")]), result("a")], LIMITS)).toEqual({ do: "call", call: call("b") });
@@ -27,7 +27,7 @@ test.each([
 
 test("a call that a stop left with no result is given one", () => {
   const steps = [answer([call("a"), call("b")]), result("a"), { kind: "end" }, { kind: "input", text: "Go on" }];
-  expect(toMessages(steps, [], WINDOW).slice(1)).toEqual([
+  expect(toMessages(steps).slice(1)).toEqual([
     { role: "tool", callId: "a", text: "ok" },
     { role: "tool", callId: "b", text: "Not run." },
     { role: "user", text: "Go on" },
@@ -36,7 +36,7 @@ test("a call that a stop left with no result is given one", () => {
 
 test("past the window the oldest results give way, and the task and the latest result stay", () => {
   const rounds = ["a", "b", "c"].flatMap((id) => [answer([call(id)]), result(id, `${id} `.repeat(3000))]);
-  const texts = toMessages([{ kind: "input", text: "The task" }, ...rounds], [], WINDOW).map(({ text }) =>
+  const texts = squeeze(toMessages([{ kind: "input", text: "The task" }, ...rounds]), 4000, false).map(({ text }) =>
     text.slice(0, 12),
   );
   expect(texts.filter(Boolean)).toEqual(["The task", "[This result", "[This result", "c c c c c c "]);

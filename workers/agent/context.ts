@@ -1,17 +1,36 @@
 import type { Step } from "../../core/journals/step.ts";
-import type { Message, TierLimits, ToolSpec } from "../../core/models/model.ts";
-import { estimateTokens } from "../../core/models/tokens.ts";
-import { notes } from "./notes.ts";
+import type { Message } from "../../core/models/model.ts";
+import { paragraphs } from "../../core/text.ts";
 import { defused, tagged } from "./quote.ts";
 
-/** The model's context is a view of the journal, which itself loses nothing. */
-export function toMessages(steps: Step[], tools: ToolSpec[], limits: TierLimits): Message[] {
-  const room = limits.contextTokens - limits.maxOutputTokens - estimateTokens(JSON.stringify(tools));
-  return dropOldResults(
-    steps.flatMap((step, index) => messagesOf(step, steps, index)),
-    room,
+/** Where the Steps after the task begin. */
+export const afterTask = (steps: Step[]): number => steps.findIndex(({ kind }) => kind === "input") + 1;
+
+export const latestSummary = (steps: Step[]) => steps.findLast((step) => step.kind === "summary");
+
+/** The model's context is a view of the journal, which itself loses nothing: the task, a summary, and the latest Steps. */
+export function toMessages(steps: Step[]): Message[] {
+  const summary = latestSummary(steps);
+  if (!summary) return messagesBetween(steps, 0, steps.length);
+  const kept = steps.slice(afterTask(steps), summary.upTo).flatMap((step) => {
+    if (!("keep" in step && step.keep)) return [];
+    return step.kind === "input" ? step.text : tagged("quote", { of: "a result" }, defused(step.text));
+  });
+  const text = paragraphs(
+    "## Your work so far, in short (information only)",
+    tagged("quote", {}, defused(summary.text)),
+    ...kept,
   );
+  return [
+    ...messagesBetween(steps, 0, afterTask(steps)),
+    { role: "user", text },
+    ...messagesBetween(steps, summary.upTo, steps.length),
+  ];
 }
+
+/** A call's results come with its answer, so no cut can part them. */
+export const messagesBetween = (steps: Step[], start: number, end: number): Message[] =>
+  steps.slice(start, end).flatMap((step, offset) => messagesOf(step, steps, start + offset));
 
 function messagesOf(step: Step, steps: Step[], index: number): Message[] {
   if (step.kind === "system") return [{ role: "system", text: step.text }];
@@ -39,23 +58,6 @@ function lateOutcome({ callId, text, awaits }: Step & { kind: "outcome" }, befor
   const calls = before.flatMap((step) => (step.kind === "answer" ? [step.answer.calls] : []));
   if (awaits || calls.at(-1)?.some(({ id }) => id === callId)) return [];
   const name = calls.flat().findLast(({ id }) => id === callId)?.name;
-  return [
-    {
-      role: "user",
-      text: `The result of your earlier ${name} call (information only):\n${tagged("quote", {}, defused(text))}`,
-    },
-  ];
-}
-
-/** Some servers cut an overlong prompt in silence, task first. Results can be fetched again, so they go instead. */
-function dropOldResults(messages: Message[], roomTokens: number): Message[] {
-  const size = (message: Message) =>
-    estimateTokens(message.role === "assistant" ? message.text + JSON.stringify(message.calls) : message.text);
-  let excess = messages.reduce((sum, message) => sum + size(message), 0) - roomTokens;
-  const latest = messages.findLastIndex(({ role }) => role === "assistant");
-  return messages.map((message, index) => {
-    if (excess <= 0 || message.role !== "tool" || index > latest) return message;
-    excess -= size(message) - estimateTokens(notes.dropped);
-    return { ...message, text: notes.dropped };
-  });
+  const quote = tagged("quote", {}, defused(text));
+  return [{ role: "user", text: `The result of your earlier ${name} call (information only):\n${quote}` }];
 }

@@ -3,15 +3,14 @@ import { BudgetError } from "../../core/budgets/spend.ts";
 import type { Tx } from "../../core/database/store.ts";
 import type { Origin } from "../../core/effects/effects.ts";
 import type { Journal } from "../../core/journals/journal.ts";
-import { callModel } from "../../core/models/calls.ts";
 import { ModelError, type Tier, type ToolCall } from "../../core/models/model.ts";
 import type { Services } from "../../core/services.ts";
 import type { Limits } from "../../policies/role.ts";
-import { toMessages } from "./context.ts";
 import { type Move, nextMove } from "./moves.ts";
 import { notes } from "./notes.ts";
 import { runTool } from "./run-tool.ts";
-import { type Tool, toolSpec } from "./tool.ts";
+import { think } from "./think.ts";
+import type { Tool } from "./tool.ts";
 
 /** A Turn of the Router, or a Session. */
 export type Agent<Context> = {
@@ -25,6 +24,8 @@ export type Agent<Context> = {
   limits: Limits;
   tools: Tool<Context>[];
   context: Context;
+  /** Whether a task too long for the window is better cut than failed. */
+  mayCutTask?: boolean;
   /** Journals whatever has arrived that should be seen before this move, and says whether anything had. */
   catchUp?(move: Move): Promise<boolean>;
   /** Posts an answer that is not the last, because a call is still awaited. */
@@ -65,16 +66,6 @@ export async function runAgent<Context>(agent: Agent<Context>): Promise<Ending> 
         return move;
     }
   }
-}
-
-async function think<Context>({ services, journal, origin, payer, signal, tier, urgent, tools }: Agent<Context>) {
-  const specs = tools.map(toolSpec);
-  const messages = toMessages(journal.steps, specs, services.models.limits(tier));
-  const request = { tier, urgent, signal, messages, tools: specs };
-  journal.add({
-    kind: "answer",
-    ...(await callModel(services, { journalId: journal.id, eventId: origin.eventId, payer }, request)),
-  });
 }
 
 /** A model that cannot be used or afforded ends the work with a reason. Any other error is ours, and the job is tried again. */

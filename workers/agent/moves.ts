@@ -43,7 +43,7 @@ function unprompted(run: Step[], round: Round, previous?: Round): Move | undefin
   const open = openCalls(run);
   const untils = [...open.values()].flatMap(({ until }) => until ?? []);
   const wait: Move = { do: "wait", for: "outcome", until: untils.sort()[0] ?? fromNow(DAY_MS).toISOString() };
-  if (round.results.some(({ callId }) => open.has(callId))) return wait;
+  if (round.results.some(({ callId }) => open.has(callId) && !open.get(callId)?.background)) return wait;
   if (round.after.some((step) => step.kind === "outcome" && !step.awaits))
     return round.results.find(({ next }) => next?.do === "wait" && next.for === "person")?.next;
   if (round.answer.calls.length > 0) return round.results.find(({ next }) => next)?.next;
@@ -96,7 +96,7 @@ export function spent(run: Step[]): Limits {
   const answers = run.filter((step) => step.kind === "answer");
   return {
     steps: answers.length,
-    tokens: answers.reduce((sum, { tokens }) => sum + tokens, 0),
+    tokens: run.reduce((sum, step) => sum + ("tokens" in step ? step.tokens : 0), 0),
     minutes: run.reduce((sum, step) => sum + ("durationMs" in step ? step.durationMs : 0), 0) / MINUTE_MS,
   };
 }

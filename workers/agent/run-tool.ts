@@ -42,11 +42,11 @@ export async function runTool<Context>(agent: Agent<Context>, call: ToolCall): P
 /** Stores nothing, and so needs no database. */
 export async function callTool<Context>(caller: Caller<Context>, call: ToolCall) {
   const began = Date.now();
-  const { text, commit, next, awaits, fault, denied } = await attempt(caller, call);
+  const { text, commit, next, awaits, keep, fault, denied } = await attempt(caller, call);
   // About a quarter of the window, so that one result never crowds out the task.
   const maxLength = Math.min(caller.services.models.limits(caller.tier).contextTokens, 40_000);
   const durationMs = Date.now() - began;
-  const result = { callId: call.id, text: clip(text, maxLength), next, awaits, fault, durationMs };
+  const result = { callId: call.id, text: clip(text, maxLength), next, awaits, keep, fault, durationMs };
   return { step: { kind: "result", ...result } satisfies Step, text, commit, denied };
 }
 

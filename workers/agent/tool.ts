@@ -11,6 +11,8 @@ export type ToolResult = {
   next?: Next;
   /** The real result comes later. The Session holds no worker meanwhile, and can still be steered. */
   awaits?: Awaited;
+  /** No summary takes its place. */
+  keep?: boolean;
 };
 
 export type Tool<Context, Args = unknown> = {

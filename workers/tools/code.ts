@@ -1,15 +1,115 @@
 import { z } from "zod";
+import type { Repository } from "../../core/forge/repository.ts";
 import { reachOf, withinReach } from "../../core/places/audience.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
-import { ToolError } from "../agent/tool.ts";
+import { ToolError, toolsFor } from "../agent/tool.ts";
 import { showFile } from "../review/diff.ts";
 import { from, listing, number, openCommit, ref, repo, tool } from "./context.ts";
-import { page } from "./page.ts";
+import { page, type Reader } from "./page.ts";
 
 const MAX_MATCHES = 50;
 const MAX_COMMITS = 30;
 const MAX_REPOSITORIES = 200;
+
+type Open<Context> = (
+  context: Context,
+  where: { repo?: string; ref?: string },
+) => Promise<{ repository: Repository; sha: string }>;
+
+/** They need only a Repository, so a review in a terminal has them too. */
+export const repositoryTools = <Context extends Reader>(open: Open<Context>) => [
+  toolsFor<Context>()({
+    name: "list_files",
+    description: "Lists a repository's files.",
+    args: z.object({
+      path: z.string().optional().describe("Only paths that contain this."),
+      from,
+      repo,
+      ref,
+    }),
+    async run({ path = "", from, ...where }, context) {
+      const { repository, sha } = await open(context, where);
+      const part = path.replace(/^\.?\/|^\.$/, "").toLowerCase();
+      const files = (await repository.files(sha)).filter((file) => file.toLowerCase().includes(part));
+      return files.length > 0 ? page(context, files, from) : `No path contains "${path}".`;
+    },
+  }),
+
+  toolsFor<Context>()({
+    name: "read_file",
+    description: "Reads a file, or the lines from `from` to `to`, with line numbers and a permalink.",
+    args: z.object({ path: z.string().min(1), from, to: number.optional(), repo, ref }),
+    async run({ path: given, from, to, ...where }, context) {
+      const { repository, sha } = await open(context, where);
+      const path = given.replace(/^\.?\//, "");
+      const text = await repository.read(sha, path);
+      if (text === undefined) throw new ToolError(`There is no file ${path} at ${sha.slice(0, 7)}. Try list_files.`);
+      const lines = text
+        .replace(/\r?\n$/, "")
+        .split(/\r?\n/)
+        .map((line, index) => `${index + 1}\t${line}`);
+      return `${repository.permalink(sha, path)} (add #L12 or #L12-L20 to cite lines)\n${page(context, lines, from, to)}`;
+    },
+  }),
+
+  toolsFor<Context>()({
+    name: "search_code",
+    description:
+      "Finds the lines that match a Perl-style regular expression, with a permalink to each file's first match (change its #L to cite another).",
+    args: z.object({
+      pattern: z.string().min(1),
+      path: z.string().optional().describe("A folder or a glob."),
+      ignore_case: z.boolean().optional(),
+      repo,
+      ref,
+    }),
+    async run({ pattern, path, ignore_case: ignoreCase, ...where }, context) {
+      const { repository, sha } = await open(context, where);
+      const matches = await repository.search(sha, { pattern, path, ignoreCase, limit: MAX_MATCHES + 1 });
+      const rows = matches.map((match, index) => {
+        const heading =
+          match.path === matches[index - 1]?.path
+            ? ""
+            : `${match.path} ${repository.permalink(sha, match.path, match.line)}\n`;
+        return `${heading}${match.line}\t${clip(match.text.trimEnd(), 240)}`;
+      });
+      return listing(rows, MAX_MATCHES, `Nothing matches at ${sha.slice(0, 7)}.`);
+    },
+  }),
+
+  toolsFor<Context>()({
+    name: "search_commits",
+    description: "Lists commits, newest first, by words of their message, a path that they changed, or their author.",
+    args: z.object({
+      words: z.string().optional(),
+      path: z.string().optional(),
+      author: z.string().optional(),
+      repo,
+      ref,
+    }),
+    async run({ words, path, author, ...where }, context) {
+      const { repository, sha } = await open(context, where);
+      const commits = await repository.commits(sha, { words, path, author, limit: MAX_COMMITS + 1 });
+      const rows = commits.map(
+        (each) => `${each.sha.slice(0, 12)} ${showTime(each.date)} ${each.author}: ${oneLine(each.message, 160)}`,
+      );
+      return listing(rows, MAX_COMMITS, "No commit matches.");
+    },
+  }),
+
+  toolsFor<Context>()({
+    name: "read_commit",
+    description: "Reads a commit's message and diff.",
+    args: z.object({ ref: z.string().min(1).describe("Its sha, or a branch or tag."), from, repo }),
+    async run({ from, ...where }, context) {
+      const { repository, sha } = await open(context, where);
+      const { url, author, date, message, files } = await repository.commit(sha);
+      const text = [`${url}\n${author}, ${showTime(date)}`, message, ...files.map(showFile)].join("\n\n");
+      return page(context, text.split("\n"), from);
+    },
+  }),
+];
 
 export const codeTools = [
   tool({
@@ -35,94 +135,5 @@ export const codeTools = [
       );
     },
   }),
-
-  tool({
-    name: "list_files",
-    description: "Lists a repository's files.",
-    args: z.object({
-      path: z.string().optional().describe("Only paths that contain this."),
-      from,
-      repo,
-      ref,
-    }),
-    async run({ path = "", from, ...where }, context) {
-      const { repository, sha } = await openCommit(context, where);
-      const part = path.replace(/^\.?\/|^\.$/, "").toLowerCase();
-      const files = (await repository.files(sha)).filter((file) => file.toLowerCase().includes(part));
-      return files.length > 0 ? page(context, files, from) : `No path contains "${path}".`;
-    },
-  }),
-
-  tool({
-    name: "read_file",
-    description: "Reads a file, or the lines from `from` to `to`, with line numbers and a permalink.",
-    args: z.object({ path: z.string().min(1), from, to: number.optional(), repo, ref }),
-    async run({ path: given, from, to, ...where }, context) {
-      const { repository, sha } = await openCommit(context, where);
-      const path = given.replace(/^\.?\//, "");
-      const text = await repository.read(sha, path);
-      if (text === undefined) throw new ToolError(`There is no file ${path} at ${sha.slice(0, 7)}. Try list_files.`);
-      const lines = text
-        .replace(/\r?\n$/, "")
-        .split(/\r?\n/)
-        .map((line, index) => `${index + 1}\t${line}`);
-      return `${repository.permalink(sha, path)} (add #L12 or #L12-L20 to cite lines)\n${page(context, lines, from, to)}`;
-    },
-  }),
-
-  tool({
-    name: "search_code",
-    description: "Finds the lines that match a Perl-style regular expression, with a permalink to each file's first match (change its #L to cite another).",
-    args: z.object({
-      pattern: z.string().min(1),
-      path: z.string().optional().describe("A folder or a glob."),
-      ignore_case: z.boolean().optional(),
-      repo,
-      ref,
-    }),
-    async run({ pattern, path, ignore_case: ignoreCase, ...where }, context) {
-      const { repository, sha } = await openCommit(context, where);
-      const matches = await repository.search(sha, { pattern, path, ignoreCase, limit: MAX_MATCHES + 1 });
-      const rows = matches.map((match, index) => {
-        const heading =
-          match.path === matches[index - 1]?.path
-            ? ""
-            : `${match.path} ${repository.permalink(sha, match.path, match.line)}\n`;
-        return `${heading}${match.line}\t${clip(match.text.trimEnd(), 240)}`;
-      });
-      return listing(rows, MAX_MATCHES, `Nothing matches at ${sha.slice(0, 7)}.`);
-    },
-  }),
-
-  tool({
-    name: "search_commits",
-    description: "Lists commits, newest first, by words of their message, a path that they changed, or their author.",
-    args: z.object({
-      words: z.string().optional(),
-      path: z.string().optional(),
-      author: z.string().optional(),
-      repo,
-      ref,
-    }),
-    async run({ words, path, author, ...where }, context) {
-      const { repository, sha } = await openCommit(context, where);
-      const commits = await repository.commits(sha, { words, path, author, limit: MAX_COMMITS + 1 });
-      const rows = commits.map(
-        (each) => `${each.sha.slice(0, 12)} ${showTime(each.date)} ${each.author}: ${oneLine(each.message, 160)}`,
-      );
-      return listing(rows, MAX_COMMITS, "No commit matches.");
-    },
-  }),
-
-  tool({
-    name: "read_commit",
-    description: "Reads a commit's message and diff.",
-    args: z.object({ ref: z.string().min(1).describe("Its sha, or a branch or tag."), from, repo }),
-    async run({ from, ...where }, context) {
-      const { repository, sha } = await openCommit(context, where);
-      const { url, author, date, message, files } = await repository.commit(sha);
-      const text = [`${url}\n${author}, ${showTime(date)}`, message, ...files.map(showFile)].join("\n\n");
-      return page(context, text.split("\n"), from);
-    },
-  }),
+  ...repositoryTools(openCommit),
 ];

@@ -3,6 +3,7 @@ import type { Origin } from "../../core/effects/effects.ts";
 import type { Forge } from "../../core/forge/forge.ts";
 import type { Journal } from "../../core/journals/journal.ts";
 import { audienceOf, mayRead } from "../../core/places/audience.ts";
+import { defaultRepositories } from "../../core/places/chats.ts";
 import type { Place } from "../../core/places/place.ts";
 import { joinPlace } from "../../core/places/places.ts";
 import type { Services } from "../../core/services.ts";
@@ -28,12 +29,18 @@ export type SessionContext = {
 export type SessionTool<Args = unknown> = Tool<SessionContext, Args> & {
   /** Default: `read`. */
   radius?: Radius;
+  /** No grant spares it an Approval. */
+  alwaysAsks?: boolean;
   /** It speaks to, or waits for, a trusted person who asked. */
   needsAsker?: boolean;
+  /** It is offered only where this holds. */
+  isUsable?(context: SessionContext): boolean;
   /** Where it acts. Default: the repository that `repo` names, or else the Session's own Place. */
   target?(args: NoInfer<Args>, context: SessionContext): Promise<Place>;
   /** The exact action, for an Approval. Default: its name and arguments. */
-  show?(args: NoInfer<Args>, place: Place): string;
+  show?(args: NoInfer<Args>, place: Place, context: SessionContext): string | Promise<string>;
+  /** What it writes holds in every Audience, so it takes an admin's Approval, which no grant removes. */
+  isGlobal?: boolean;
 };
 
 export const tool = <Args>(definition: SessionTool<Args>): SessionTool => definition;
@@ -53,8 +60,9 @@ export const number = z.coerce.number<number>().int().min(1);
 export const from = number.optional().describe("The line to start at.");
 
 /** Every tool reaches a repository through here. Its visibility is asked afresh, since a webhook can be missed. */
-export async function openPlace(context: SessionContext, name?: string): Promise<{ forge: Forge; place: Place }> {
+export async function openPlace(context: SessionContext, given?: string): Promise<{ forge: Forge; place: Place }> {
   const { services, session, thread } = context;
+  const name = given || defaultRepositories(services, thread.place)[0];
   const ownForge = services.channels.get(thread.place.channel)?.forge;
   const isOwn = !name || name.toLowerCase() === thread.place.name.toLowerCase();
   if (ownForge && isOwn) return { forge: ownForge, place: thread.place };
@@ -68,7 +76,7 @@ export async function openPlace(context: SessionContext, name?: string): Promise
   }
   // One answer for both cases, so that it does not give away which private repositories exist.
   throw new DeniedError(
-    `${name} cannot be read from this Thread. Either Heddle is not installed on it, or it is private: then ask in that repository, or have an admin join the two in a space.`,
+    `${name} cannot be read from this Thread. Either Heddle is not installed on it, or it is private: then ask in that repository, ask in a DM after saying "link" there to link an account that can read it, or have an admin join the two in a space.`,
   );
 }
 

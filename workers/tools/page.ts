@@ -1,14 +1,17 @@
+import type { Models, Tier } from "../../core/models/model.ts";
 import { clip } from "../../core/text.ts";
-import type { SessionContext } from "./context.ts";
+
+/** Whoever a page is cut for. */
+export type Reader = { services: { models: Models }; role: { tier: Tier } };
 
 const MAX_LINE_LENGTH = 1000;
 
 /** Leaves room under the loop's own cut for a heading and for the note on how to go on. */
-const pageLength = ({ services, role }: SessionContext) =>
-  Math.min(services.models.limits(role.tier).contextTokens * 0.8, 24_000);
+export const pageLength = ({ services, role }: Reader) =>
+  Math.min(services.models.limits(role.tier).contextTokens * 0.6, 24_000);
 
 /** As many lines from `from` (counted from 1) as fit in one result, and how to get the rest. */
-export function page(context: SessionContext, lines: string[], from = 1, to = lines.length): string {
+export function page(context: Reader, lines: string[], from = 1, to = lines.length): string {
   if (from > lines.length) return `There are only ${lines.length} lines.`;
   const wanted = lines.slice(from - 1, to).map((line) => clip(line, MAX_LINE_LENGTH));
   let room = pageLength(context);
@@ -20,7 +23,11 @@ export function page(context: SessionContext, lines: string[], from = 1, to = li
 }
 
 /** The first line of the last page. */
-export function lastPage(context: SessionContext, lines: string[]): number {
+export function lastPage(context: Reader, lines: string[]): number {
   let room = pageLength(context);
   return lines.findLastIndex((line) => (room -= clip(line, MAX_LINE_LENGTH).length + 1) < 0) + 2;
 }
+
+/** A text's lines, with the long ones broken so that a page loses nothing of them. */
+export const toLines = (text: string): string[] =>
+  text.split("\n").flatMap((line) => line.match(new RegExp(`.{1,${MAX_LINE_LENGTH / 2}}`, "gsu")) ?? [""]);

@@ -2,13 +2,40 @@
 CREATE TYPE "ApprovalState" AS ENUM ('pending', 'approved', 'denied', 'expired', 'withdrawn', 'used');
 
 -- CreateEnum
+CREATE TYPE "MemoryKind" AS ENUM ('fact', 'decision', 'preference', 'rule', 'note');
+
+-- CreateEnum
+CREATE TYPE "TaskState" AS ENUM ('open', 'done');
+
+-- CreateEnum
+CREATE TYPE "TaskPriority" AS ENUM ('high', 'normal', 'low');
+
+-- CreateEnum
+CREATE TYPE "ReportKind" AS ENUM ('digest', 'weekly_report', 'suggestions');
+
+-- CreateEnum
+CREATE TYPE "SourceKind" AS ENUM ('event', 'session', 'artifact', 'memory');
+
+-- CreateEnum
+CREATE TYPE "Severity" AS ENUM ('high', 'medium', 'low');
+
+-- CreateEnum
+CREATE TYPE "Fate" AS ENUM ('open', 'fixed', 'dismissed', 'ignored');
+
+-- CreateEnum
+CREATE TYPE "JobState" AS ENUM ('queued', 'sent', 'done');
+
+-- CreateEnum
+CREATE TYPE "ScheduleKind" AS ENUM ('reminder', 'task', 'digest', 'weekly_report', 'suggestions');
+
+-- CreateEnum
 CREATE TYPE "Visibility" AS ENUM ('public', 'team', 'restricted');
 
 -- CreateEnum
 CREATE TYPE "ThreadKind" AS ENUM ('issue', 'pull', 'review_thread', 'branch', 'repository', 'thread', 'chat');
 
 -- CreateEnum
-CREATE TYPE "EventKind" AS ENUM ('message', 'edit', 'deletion', 'opened', 'closed', 'reopened', 'labeled', 'revision', 'review', 'push', 'ci', 'installation', 'other');
+CREATE TYPE "EventKind" AS ENUM ('message', 'edit', 'deletion', 'opened', 'closed', 'reopened', 'labeled', 'revision', 'review', 'push', 'ci', 'schedule', 'sensor', 'installation', 'other');
 
 -- CreateEnum
 CREATE TYPE "ActorKind" AS ENUM ('person', 'bot', 'self');
@@ -28,6 +55,46 @@ CREATE TYPE "SessionState" AS ENUM ('running', 'waiting', 'done', 'stopped', 'fa
 -- CreateEnum
 CREATE TYPE "EffectState" AS ENUM ('pending', 'sending', 'sent', 'failed', 'unknown', 'shadow');
 
+-- CreateEnum
+CREATE TYPE "CodeKind" AS ENUM ('pairing', 'admin', 'link');
+
+-- CreateTable
+CREATE TABLE "ApiToken" (
+    "name" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "scopes" TEXT[],
+    "person" TEXT,
+    "author" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "lastUsedAt" TIMESTAMPTZ(3),
+    "revokedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "ApiToken_pkey" PRIMARY KEY ("name")
+);
+
+-- CreateTable
+CREATE TABLE "ApiDelivery" (
+    "effectId" TEXT NOT NULL,
+    "threadId" TEXT NOT NULL,
+    "position" INTEGER NOT NULL,
+
+    CONSTRAINT "ApiDelivery_pkey" PRIMARY KEY ("effectId")
+);
+
+-- CreateTable
+CREATE TABLE "Artifact" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "text" TEXT NOT NULL,
+    "sessionId" TEXT NOT NULL,
+    "placeId" TEXT NOT NULL,
+    "visibility" "Visibility" NOT NULL,
+    "hasOutsiders" BOOLEAN NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Artifact_pkey" PRIMARY KEY ("id")
+);
+
 -- CreateTable
 CREATE TABLE "UnsealedAudit" (
     "id" BIGSERIAL NOT NULL,
@@ -35,6 +102,29 @@ CREATE TABLE "UnsealedAudit" (
     "entry" JSONB NOT NULL,
 
     CONSTRAINT "UnsealedAudit_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "AuditEntry" (
+    "seq" BIGINT NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+    "record" JSONB NOT NULL,
+    "previous" TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "signature" TEXT NOT NULL,
+
+    CONSTRAINT "AuditEntry_pkey" PRIMARY KEY ("seq")
+);
+
+-- CreateTable
+CREATE TABLE "AuditKey" (
+    "key" TEXT NOT NULL,
+    "signer" TEXT NOT NULL,
+    "root" TEXT NOT NULL,
+    "certificate" TEXT NOT NULL,
+
+    CONSTRAINT "AuditKey_pkey" PRIMARY KEY ("key")
 );
 
 -- CreateTable
@@ -126,6 +216,284 @@ CREATE TABLE "Spend" (
     "reservedMicroUsd" BIGINT NOT NULL,
 
     CONSTRAINT "Spend_pkey" PRIMARY KEY ("period","budget")
+);
+
+-- CreateTable
+CREATE TABLE "Memory" (
+    "id" TEXT NOT NULL,
+    "kind" "MemoryKind" NOT NULL,
+    "topic" TEXT NOT NULL,
+    "text" TEXT NOT NULL,
+    "importance" INTEGER NOT NULL,
+    "quote" TEXT,
+    "author" TEXT NOT NULL,
+    "sources" TEXT[],
+    "url" TEXT,
+    "links" TEXT[],
+    "placeId" TEXT NOT NULL,
+    "visibility" "Visibility" NOT NULL,
+    "hasOutsiders" BOOLEAN NOT NULL,
+    "threadId" TEXT NOT NULL,
+    "validFrom" TIMESTAMPTZ(3) NOT NULL,
+    "validUntil" TIMESTAMPTZ(3),
+    "supersededBy" TEXT,
+
+    CONSTRAINT "Memory_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Task" (
+    "id" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "placeId" TEXT NOT NULL,
+    "visibility" "Visibility" NOT NULL,
+    "hasOutsiders" BOOLEAN NOT NULL,
+    "owner" TEXT,
+    "requester" TEXT NOT NULL,
+    "state" "TaskState" NOT NULL DEFAULT 'open',
+    "priority" "TaskPriority" NOT NULL DEFAULT 'normal',
+    "sources" TEXT[],
+    "url" TEXT,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "Task_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Undigested" (
+    "eventId" TEXT NOT NULL,
+    "threadId" TEXT NOT NULL,
+    "placeId" TEXT NOT NULL,
+    "visibility" "Visibility" NOT NULL,
+    "hasOutsiders" BOOLEAN NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "retryAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "Undigested_pkey" PRIMARY KEY ("eventId")
+);
+
+-- CreateTable
+CREATE TABLE "TopicMention" (
+    "eventId" TEXT NOT NULL,
+    "topic" TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    "placeId" TEXT NOT NULL,
+    "visibility" "Visibility" NOT NULL,
+    "hasOutsiders" BOOLEAN NOT NULL,
+    "threadId" TEXT NOT NULL,
+    "url" TEXT,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+    "offered" BOOLEAN NOT NULL DEFAULT false,
+
+    CONSTRAINT "TopicMention_pkey" PRIMARY KEY ("eventId")
+);
+
+-- CreateTable
+CREATE TABLE "ReportOrder" (
+    "id" TEXT NOT NULL,
+    "kind" "ReportKind" NOT NULL,
+    "threadId" TEXT NOT NULL,
+    "eventId" TEXT NOT NULL,
+    "requester" TEXT NOT NULL,
+    "note" TEXT,
+    "isAwaited" BOOLEAN NOT NULL DEFAULT false,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "doneAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "ReportOrder_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Passage" (
+    "id" SERIAL NOT NULL,
+    "sourceId" TEXT NOT NULL,
+    "kind" "SourceKind" NOT NULL,
+    "start" INTEGER NOT NULL,
+    "text" TEXT NOT NULL,
+    "words" TEXT NOT NULL,
+    "tags" TEXT NOT NULL,
+    "placeId" TEXT NOT NULL,
+    "visibility" "Visibility" NOT NULL,
+    "isInside" BOOLEAN NOT NULL,
+    "threadId" TEXT,
+    "author" TEXT,
+    "url" TEXT,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+    "seq" BIGINT NOT NULL,
+    "isBulk" BOOLEAN NOT NULL,
+    "embeddedBy" TEXT NOT NULL DEFAULT '',
+
+    CONSTRAINT "Passage_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Posting" (
+    "term" BIGINT NOT NULL,
+    "passageId" INTEGER NOT NULL,
+    "audience" INTEGER NOT NULL,
+    "thread" INTEGER NOT NULL,
+    "weight" SMALLINT NOT NULL,
+
+    CONSTRAINT "Posting_pkey" PRIMARY KEY ("term","passageId","audience","thread","weight")
+);
+
+-- CreateTable
+CREATE TABLE "Embedding" (
+    "passageId" INTEGER NOT NULL,
+    "model" TEXT NOT NULL,
+    "vector" REAL[],
+    "signs" VARBIT NOT NULL,
+
+    CONSTRAINT "Embedding_pkey" PRIMARY KEY ("passageId")
+);
+
+-- CreateTable
+CREATE TABLE "Unindexed" (
+    "id" BIGSERIAL NOT NULL,
+    "sourceId" TEXT NOT NULL,
+
+    CONSTRAINT "Unindexed_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "HiddenSource" (
+    "sourceId" TEXT NOT NULL,
+
+    CONSTRAINT "HiddenSource_pkey" PRIMARY KEY ("sourceId")
+);
+
+-- CreateTable
+CREATE TABLE "Review" (
+    "id" TEXT NOT NULL,
+    "threadId" TEXT NOT NULL,
+    "sha" TEXT NOT NULL,
+    "account" JSONB NOT NULL,
+    "covered" TEXT[],
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Review_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Finding" (
+    "id" TEXT NOT NULL,
+    "reviewId" TEXT NOT NULL,
+    "threadId" TEXT NOT NULL,
+    "placeId" TEXT NOT NULL,
+    "severity" "Severity" NOT NULL,
+    "title" TEXT NOT NULL,
+    "body" TEXT NOT NULL,
+    "path" TEXT NOT NULL,
+    "line" INTEGER NOT NULL,
+    "site" JSONB NOT NULL,
+    "fate" "Fate" NOT NULL DEFAULT 'open',
+    "settledBy" TEXT,
+    "thumbsUp" INTEGER NOT NULL DEFAULT 0,
+    "thumbsDown" INTEGER NOT NULL DEFAULT 0,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "settledAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "Finding_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Runner" (
+    "name" TEXT NOT NULL,
+    "hash" TEXT,
+    "labels" TEXT[],
+    "repos" TEXT[],
+    "owner" TEXT,
+    "isLocal" BOOLEAN NOT NULL DEFAULT false,
+    "connection" TEXT,
+    "boot" TEXT,
+    "folders" TEXT[],
+    "fault" TEXT,
+    "seenAt" TIMESTAMPTZ(3),
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Runner_pkey" PRIMARY KEY ("name")
+);
+
+-- CreateTable
+CREATE TABLE "Workspace" (
+    "id" TEXT NOT NULL,
+    "placeId" TEXT NOT NULL,
+    "base" TEXT,
+    "patch" BYTEA NOT NULL DEFAULT '\x',
+    "tree" TEXT,
+    "savedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "unsaved" TEXT,
+    "epoch" INTEGER NOT NULL DEFAULT 0,
+    "runner" TEXT,
+    "folder" TEXT,
+    "branch" TEXT,
+    "pushed" TEXT,
+    "pullThreadId" TEXT,
+    "news" TEXT[],
+    "findingIds" TEXT[],
+    "rounds" INTEGER NOT NULL DEFAULT 0,
+    "takenBy" TEXT,
+    "takeEventId" TEXT,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Workspace_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Job" (
+    "id" TEXT NOT NULL,
+    "seq" BIGSERIAL NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+    "action" JSONB NOT NULL,
+    "state" "JobState" NOT NULL DEFAULT 'queued',
+    "runner" TEXT,
+    "isLong" BOOLEAN NOT NULL DEFAULT false,
+    "stopWanted" BOOLEAN NOT NULL DEFAULT false,
+    "text" TEXT NOT NULL DEFAULT '',
+    "exitCode" INTEGER,
+    "tree" TEXT,
+    "queuedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Job_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Relay" (
+    "id" TEXT NOT NULL,
+    "threadId" TEXT NOT NULL,
+    "requester" TEXT NOT NULL,
+
+    CONSTRAINT "Relay_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Schedule" (
+    "id" TEXT NOT NULL,
+    "kind" "ScheduleKind" NOT NULL,
+    "text" TEXT NOT NULL,
+    "cron" TEXT,
+    "timeZone" TEXT NOT NULL,
+    "creator" TEXT NOT NULL,
+    "eventId" TEXT NOT NULL,
+    "threadId" TEXT NOT NULL,
+    "placeId" TEXT NOT NULL,
+    "visibility" "Visibility" NOT NULL,
+    "hasOutsiders" BOOLEAN NOT NULL,
+    "nextAt" TIMESTAMPTZ(3),
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Schedule_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "TimeZone" (
+    "actor" TEXT NOT NULL,
+    "zone" TEXT NOT NULL,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "TimeZone_pkey" PRIMARY KEY ("actor")
 );
 
 -- CreateTable
@@ -231,6 +599,7 @@ CREATE TABLE "Session" (
     "steerers" TEXT[],
     "placeId" TEXT NOT NULL,
     "visibility" "Visibility" NOT NULL,
+    "hasOutsiders" BOOLEAN NOT NULL DEFAULT false,
     "state" "SessionState" NOT NULL DEFAULT 'running',
     "waitingFor" TEXT,
     "result" TEXT,
@@ -248,6 +617,16 @@ CREATE TABLE "Subscription" (
     "since" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "Subscription_pkey" PRIMARY KEY ("sessionId","threadId")
+);
+
+-- CreateTable
+CREATE TABLE "ReportRequest" (
+    "sessionId" TEXT NOT NULL,
+    "threadId" TEXT NOT NULL,
+    "eventId" TEXT NOT NULL,
+    "requester" TEXT NOT NULL,
+
+    CONSTRAINT "ReportRequest_pkey" PRIMARY KEY ("sessionId","threadId")
 );
 
 -- CreateTable
@@ -335,6 +714,30 @@ CREATE TABLE "ChannelState" (
     CONSTRAINT "ChannelState_pkey" PRIMARY KEY ("key")
 );
 
+-- CreateTable
+CREATE TABLE "Code" (
+    "hash" TEXT NOT NULL,
+    "kind" "CodeKind" NOT NULL,
+    "actor" TEXT,
+    "threadId" TEXT,
+    "eventId" TEXT,
+    "claimant" TEXT,
+    "agreed" BOOLEAN NOT NULL DEFAULT false,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "Code_pkey" PRIMARY KEY ("hash")
+);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ApiToken_hash_key" ON "ApiToken"("hash");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ApiDelivery_threadId_position_key" ON "ApiDelivery"("threadId", "position");
+
+-- CreateIndex
+CREATE INDEX "Artifact_sessionId_idx" ON "Artifact"("sessionId");
+
 -- CreateIndex
 CREATE INDEX "Account_personId_idx" ON "Account"("personId");
 
@@ -351,7 +754,73 @@ CREATE INDEX "Doubt_placeId_key_idx" ON "Doubt"("placeId", "key");
 CREATE INDEX "Doubt_sessionId_idx" ON "Doubt"("sessionId");
 
 -- CreateIndex
+CREATE INDEX "Memory_placeId_kind_idx" ON "Memory"("placeId", "kind");
+
+-- CreateIndex
+CREATE INDEX "Memory_supersededBy_idx" ON "Memory"("supersededBy");
+
+-- CreateIndex
+CREATE INDEX "Task_placeId_state_idx" ON "Task"("placeId", "state");
+
+-- CreateIndex
+CREATE INDEX "Undigested_placeId_idx" ON "Undigested"("placeId");
+
+-- CreateIndex
+CREATE INDEX "TopicMention_placeId_key_idx" ON "TopicMention"("placeId", "key");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ReportOrder_eventId_kind_key" ON "ReportOrder"("eventId", "kind");
+
+-- CreateIndex
+CREATE INDEX "Passage_threadId_id_idx" ON "Passage"("threadId", "id");
+
+-- CreateIndex
+CREATE INDEX "Passage_turns" ON "Passage"("threadId", "at", "seq", "start") WHERE (kind = 'event'::"SourceKind");
+
+-- CreateIndex
+CREATE INDEX "Passage_kind_embeddedBy_id_idx" ON "Passage"("kind", "embeddedBy", "id");
+
+-- CreateIndex
+CREATE INDEX "Passage_isBulk_embeddedBy_id_idx" ON "Passage"("isBulk", "embeddedBy", "id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Passage_sourceId_start_key" ON "Passage"("sourceId", "start");
+
+-- CreateIndex
+CREATE INDEX "Review_threadId_createdAt_idx" ON "Review"("threadId", "createdAt");
+
+-- CreateIndex
+CREATE INDEX "Finding_threadId_idx" ON "Finding"("threadId");
+
+-- CreateIndex
+CREATE INDEX "Finding_placeId_createdAt_idx" ON "Finding"("placeId", "createdAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Runner_hash_key" ON "Runner"("hash");
+
+-- CreateIndex
+CREATE INDEX "Workspace_pullThreadId_idx" ON "Workspace"("pullThreadId");
+
+-- CreateIndex
+CREATE INDEX "Workspace_pushed_idx" ON "Workspace"("pushed");
+
+-- CreateIndex
+CREATE INDEX "Job_seq_idx" ON "Job"("seq") WHERE (state <> 'done'::"JobState");
+
+-- CreateIndex
+CREATE INDEX "Job_workspaceId_seq_idx" ON "Job"("workspaceId", "seq");
+
+-- CreateIndex
+CREATE INDEX "Schedule_placeId_idx" ON "Schedule"("placeId") WHERE ("nextAt" IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "Schedule_creator_idx" ON "Schedule"("creator") WHERE ("nextAt" IS NOT NULL);
+
+-- CreateIndex
 CREATE INDEX "Place_channel_name_idx" ON "Place"("channel", "name");
+
+-- CreateIndex
+CREATE INDEX "Place_owner_idx" ON "Place"("owner");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Thread_key_key" ON "Thread"("key");
@@ -369,7 +838,13 @@ CREATE INDEX "Event_seq_idx" ON "Event"("seq");
 CREATE INDEX "Event_url_idx" ON "Event" USING HASH ("url");
 
 -- CreateIndex
+CREATE INDEX "Event_actor_receivedAt_idx" ON "Event"("actor", "receivedAt") WHERE (addressed);
+
+-- CreateIndex
 CREATE INDEX "Event_threadId_sentAt_seq_idx" ON "Event"("threadId", "sentAt", "seq");
+
+-- CreateIndex
+CREATE INDEX "Event_subject_idx" ON "Event"("subject") WHERE (subject IS NOT NULL);
 
 -- CreateIndex
 CREATE INDEX "Event_unadmitted" ON "Event"("threadId", "seq") WHERE (outcome IS NULL);
@@ -405,6 +880,9 @@ CREATE INDEX "Session_eventId_idx" ON "Session"("eventId");
 CREATE INDEX "Subscription_threadId_idx" ON "Subscription"("threadId");
 
 -- CreateIndex
+CREATE INDEX "ReportRequest_threadId_idx" ON "ReportRequest"("threadId");
+
+-- CreateIndex
 CREATE INDEX "ModelCall_journalId_idx" ON "ModelCall"("journalId");
 
 -- CreateIndex
@@ -426,6 +904,12 @@ CREATE UNIQUE INDEX "Lease_fence_key" ON "Lease"("fence");
 CREATE UNIQUE INDEX "Alert_key_key" ON "Alert"("key");
 
 -- AddForeignKey
+ALTER TABLE "Embedding" ADD CONSTRAINT "Embedding_passageId_fkey" FOREIGN KEY ("passageId") REFERENCES "Passage"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Job" ADD CONSTRAINT "Job_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "Thread" ADD CONSTRAINT "Thread_placeId_fkey" FOREIGN KEY ("placeId") REFERENCES "Place"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 
 -- AddForeignKey
@@ -445,6 +929,9 @@ ALTER TABLE "Subscription" ADD CONSTRAINT "Subscription_sessionId_fkey" FOREIGN 
 
 -- AddForeignKey
 ALTER TABLE "Subscription" ADD CONSTRAINT "Subscription_threadId_fkey" FOREIGN KEY ("threadId") REFERENCES "Thread"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "ReportRequest" ADD CONSTRAINT "ReportRequest_sessionId_fkey" FOREIGN KEY ("sessionId") REFERENCES "Session"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Effect" ADD CONSTRAINT "Effect_threadId_fkey" FOREIGN KEY ("threadId") REFERENCES "Thread"("id") ON DELETE RESTRICT ON UPDATE CASCADE;

@@ -1,0 +1,33 @@
+import type { Message } from "../../core/models/model.ts";
+import { promptTokens } from "../../core/models/tokens.ts";
+import { notes } from "./notes.ts";
+
+const MIN_LENGTH = 500;
+
+/**
+ * For when no summary could make room. Some servers cut an overlong prompt in silence, task first, so it is cut
+ * here in the open: old results, which can be fetched again, and then the middle of whatever is longest.
+ */
+export function squeeze(whole: Message[], roomTokens: number, mayCutTask: boolean): Message[] {
+  const messages = [...whole];
+  const latest = messages.findLastIndex(({ role }) => role === "assistant");
+  let excess = promptTokens(messages) - roomTokens;
+  function replace(message: Message, text: string): void {
+    excess -= promptTokens([message]) - promptTokens([{ ...message, text }]);
+    messages[messages.indexOf(message)] = { ...message, text };
+  }
+
+  for (const message of messages.slice(0, Math.max(latest, 0))) {
+    if (excess > 0 && message.role === "tool" && message.text.length > MIN_LENGTH) replace(message, notes.dropped);
+  }
+  while (excess > 0) {
+    const [longest] = messages.slice(mayCutTask ? 1 : 2).sort((one, other) => other.text.length - one.text.length);
+    if (!longest || longest.text.length < MIN_LENGTH) break;
+    const side = Math.floor(longest.text.length / 3);
+    replace(
+      longest,
+      `${longest.text.slice(0, side)}\n[Cut here to make room.]\n${longest.text.slice(-side)}`.toWellFormed(),
+    );
+  }
+  return messages;
+}

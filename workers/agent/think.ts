@@ -1,0 +1,61 @@
+import { callModel } from "../../core/models/calls.ts";
+import { type Message, ModelError, type Tier, type ToolSpec } from "../../core/models/model.ts";
+import { promptTokens } from "../../core/models/tokens.ts";
+import { clip } from "../../core/text.ts";
+import { COMPACT_AT, firstKept, nextPiece, roomOf } from "./compaction.ts";
+import { toMessages } from "./context.ts";
+import type { Agent } from "./loop.ts";
+import { squeeze } from "./squeeze.ts";
+import { toolSpec } from "./tool.ts";
+
+const MAX_OVERFLOWS = 6;
+
+/** Calls the model on a context that fits its window, and journals the answer. */
+export async function think<Context>(agent: Agent<Context>): Promise<void> {
+  const { services, journal, tier, mayCutTask = false } = agent;
+  const tools = agent.tools.map(toolSpec);
+  const room = roomOf(journal.steps, services.models.limits(tier)) - promptTokens([], tools);
+  if (promptTokens(toMessages(journal.steps)) > room * COMPACT_AT) await compact(agent, room);
+
+  const messages = squeeze(toMessages(journal.steps), room, mayCutTask);
+  try {
+    journal.add({ kind: "answer", ...(await ask(agent, tier, messages, tools)) });
+  } catch (error) {
+    const overflows = journal.run.filter((step) => step.kind === "overflow");
+    const size = promptTokens(messages, tools);
+    const canShrink = overflows.length < MAX_OVERFLOWS && overflows.every((step) => size < step.promptTokens);
+    if (!(error instanceof ModelError && error.kind === "context_too_long" && canShrink)) throw error;
+    journal.add({ kind: "overflow", promptTokens: size });
+  }
+}
+
+/** A summary that fails changes nothing: the Steps stay in the journal, and the next call tries again. */
+async function compact<Context>(agent: Agent<Context>, room: number): Promise<void> {
+  const { services, journal } = agent;
+  const end = firstKept(journal.steps, room);
+  const summariserRoom = roomOf(journal.steps, services.models.limits("fast"));
+  try {
+    for (let piece; (piece = nextPiece(journal.steps, end, room, summariserRoom)); ) {
+      const { answer, ...spent } = await ask(agent, "fast", squeeze(piece.messages, summariserRoom, true), []);
+      if (answer.cutOff || !answer.text.trim()) return;
+      journal.add({ kind: "summary", text: clip(answer.text, piece.maxLength), upTo: piece.upTo, ...spent });
+      await journal.commit();
+    }
+  } catch (err) {
+    if (!(err instanceof ModelError)) throw err;
+    services.log.warn({ err, journalId: journal.id }, "Could not summarise; old results give way instead");
+  }
+}
+
+function ask<Context>(
+  { services, journal, origin, payer, signal, urgent }: Agent<Context>,
+  tier: Tier,
+  messages: Message[],
+  tools: ToolSpec[],
+) {
+  return callModel(
+    services,
+    { journalId: journal.id, eventId: origin.eventId, payer },
+    { tier, urgent, signal, messages, tools },
+  );
+}

@@ -1,0 +1,144 @@
+import { z } from "zod";
+import { currentText, toEvent } from "../../core/events/events.ts";
+import { type Audience, audienceOf, mayRead, reachOf } from "../../core/places/audience.ts";
+import { recall } from "../../core/recall/recall.ts";
+import { oneLine, paragraphs } from "../../core/text.ts";
+import type { Thread } from "../../core/threads/thread.ts";
+import { getThread, threadName } from "../../core/threads/threads.ts";
+import { showTime } from "../../core/time.ts";
+import { describeState } from "../agent/cards.ts";
+import { defused, quoteEvent, tagged } from "../agent/quote.ts";
+import { DeniedError } from "../agent/tool.ts";
+import { showMemory } from "../memory/show.ts";
+import { from, number, type SessionContext, tool } from "./context.ts";
+import { page, toLines } from "./page.ts";
+
+const MAX_HITS = 10;
+const MAX_THREAD_EVENTS = 500;
+
+/** Each returns nothing alike for what does not exist and for what this Audience may not read. */
+type Opener = (context: SessionContext, id: string) => Promise<string | undefined>;
+
+/** A stranger's Session reads public knowledge, and its own Thread. */
+async function reads({ services, session }: SessionContext, source: Audience, threadId?: string): Promise<boolean> {
+  const isOutOfBounds = session.trust === "stranger" && source.visibility !== "public" && threadId !== session.threadId;
+  return !isOutOfBounds && mayRead(services, session, source);
+}
+
+async function readableThread(context: SessionContext, id: string | null): Promise<Thread | undefined> {
+  const thread = await context.services.store.db.thread.findUnique({
+    where: { id: id ?? "" },
+    include: { place: true },
+  });
+  return thread && (await reads(context, audienceOf(thread.place), thread.id)) ? thread : undefined;
+}
+
+const openEvent: Opener = async (context, id) => {
+  const { db } = context.services.store;
+  const row = await db.event.findUnique({ where: { id } });
+  const thread = row && (await readableThread(context, row.threadId));
+  const [event] = row && thread ? await currentText(db, [toEvent(row)]) : [];
+  return event && thread
+    ? paragraphs(
+        `In ${threadName(thread)} (${thread.id})${event.url ? `: ${event.url}` : ""}`,
+        quoteEvent(event, Infinity),
+      )
+    : undefined;
+};
+
+const openThread: Opener = async (context, id) => {
+  const { db } = context.services.store;
+  const thread = await readableThread(context, id);
+  if (!thread) return;
+  const rows = await db.event.findMany({
+    where: { threadId: id, subject: null, text: { not: "" } },
+    orderBy: [{ sentAt: "desc" }, { seq: "desc" }],
+    take: MAX_THREAD_EVENTS,
+  });
+  const events = await currentText(db, rows.reverse().map(toEvent));
+  const heading = [threadName(thread), oneLine(thread.title, 300), thread.url].filter(Boolean).join(" ");
+  const gap =
+    rows.length === MAX_THREAD_EVENTS &&
+    `These are its latest ${MAX_THREAD_EVENTS} Events. Use recall for earlier ones.`;
+  return paragraphs(heading, gap, ...events.map((event) => quoteEvent(event, 2000)));
+};
+
+const openSession: Opener = async (context, id) => {
+  const { db } = context.services.store;
+  const session = await db.session.findUnique({ where: { id } });
+  if (
+    !session ||
+    !(await reads(context, session, session.rootId === context.session.rootId ? session.threadId : undefined))
+  )
+    return;
+  const artifacts = await db.artifact.findMany({ where: { sessionId: id }, select: { id: true, name: true } });
+  return paragraphs(
+    `A Session of the Role ${session.role}, ${describeState(session)}, started ${showTime(session.createdAt)} in ${threadName(await getThread(db, session.threadId))} (${session.threadId}).`,
+    tagged("quote", { of: "its brief" }, defused(session.brief)),
+    session.result && tagged("quote", { of: "its result" }, defused(session.result)),
+    artifacts.map((artifact) => `${artifact.id}: ${artifact.name}`).join("\n"),
+  );
+};
+
+const openArtifact: Opener = async (context, id) => {
+  const { session, services } = context;
+  const artifact = await services.store.db.artifact.findUnique({ where: { id } });
+  return artifact && (artifact.sessionId === session.id || (await reads(context, artifact)))
+    ? artifact.text
+    : undefined;
+};
+
+const OPENERS: Record<string, Opener> = {
+  evt: openEvent,
+  thr: openThread,
+  ses: openSession,
+  art: openArtifact,
+  mem: ({ services, session }, id) => showMemory(services, id, session),
+};
+
+export const contextTools = [
+  tool({
+    name: "open",
+    description:
+      "Reads what an id names: an Event (evt_), Thread (thr_), Session (ses_), Artifact (art_) or Memory (mem_).",
+    args: z.object({ id: z.string().trim(), from, to: number.optional() }),
+    async run({ id, from, to }, context) {
+      const text = await OPENERS[id.split("_")[0] ?? ""]?.(context, id);
+      if (text === undefined) throw new DeniedError(`There is no ${id} that can be read from this Thread.`);
+      return page(context, toLines(text), from, to);
+    },
+  }),
+
+  tool({
+    name: "recall",
+    description:
+      "Searches past conversations, earlier work and Memories. Use the words that would have been used then.",
+    args: z.object({ query: z.string().trim().min(1), within: z.string().optional().describe("A Thread's id.") }),
+    async run({ query, within }, context) {
+      const { services, session, origin } = context;
+      const payer = { placeId: session.placeId, trust: session.trust, sessionId: session.rootId };
+      const cause = { journalId: session.id, eventId: origin.eventId, payer };
+      const hits = await recall(services, {
+        query,
+        within,
+        reach: await reachOf(services, session),
+        limit: MAX_HITS + 2,
+        cause,
+      });
+      const quotes = hits
+        .filter(({ id }) => id !== session.id && id !== session.eventId)
+        .slice(0, MAX_HITS)
+        .map(({ id, threadId, author, at, url, text }) =>
+          tagged("quote", { id, in: threadId, from: author, at: showTime(at), url }, defused(oneLine(text, 600))),
+        );
+      return paragraphs(...quotes) || "Nothing was found.";
+    },
+  }),
+
+  tool({
+    name: "pin",
+    description: "Keeps a fact before you word for word, when your earlier steps are summarised to make room.",
+    args: z.object({ text: z.string().trim().min(1).max(2000) }),
+    run: ({ text }) => ({ text: `Pinned: ${text}`, keep: true }),
+  }),
+];

@@ -5,8 +5,8 @@ public: false
 
 default_permissions:
   actions: read
-  checks: read
-  contents: read
+  checks: write
+  contents: write
   issues: write
   metadata: read
   pull_requests: write

@@ -18,7 +18,18 @@ export type EffectContent =
   | { kind: "assign"; add: string[]; remove: string[] }
   | { kind: "state"; state: "open" | "closed"; reason?: "completed" | "not_planned" }
   | { kind: "reaction"; message: Address }
-  | { kind: "review"; sha: string; text: string; comments: InlineComment[] };
+  /** Opens a draft pull request in the Thread's repository. */
+  | { kind: "pull"; title: string; text: string; head: string; base: string }
+  /** The rest are for a pull request. */
+  | { kind: "review"; sha: string; text: string; comments: InlineComment[]; approve?: boolean }
+  | { kind: "merge"; sha: string; method: "merge" | "squash" | "rebase" }
+  /** The one comment that says how its reviews stand. */
+  | { kind: "summary"; text: string }
+  | { kind: "check"; sha: string; conclusion: "success" | "neutral" | "failure"; title: string; text: string }
+  /** Writes on a finding's own comment what became of it. */
+  | { kind: "fate"; findingId: string; text: string }
+  /** Heddle's section of its description. */
+  | { kind: "description"; text: string };
 
 /** What one outside write left there. */
 export type Sent = { id: string; url?: string };

@@ -53,7 +53,18 @@ export type Pull = Item & {
   fileCount: number;
 };
 
-export type Remark = { author: string; text: string; url: string; sentAt: Date; path?: string; line?: number };
+export type Remark = {
+  author: string;
+  by: "person" | "bot" | "self";
+  text: string;
+  url: string;
+  sentAt: Date;
+  path?: string;
+  line?: number;
+  /** Of Heddle's own comment on a finding. */
+  findingId?: string;
+  thumbs?: { up: number; down: number };
+};
 
 /** `state` is the conclusion once there is one, and the status before. `id` is absent where there is no log. */
 export type Check = { id?: string; name: string; state: string; summary: string; url?: string };

@@ -34,7 +34,9 @@ export async function fetchCommit(folder: string, { url, token }: Remote, source
   const incoming = `refs/incoming-${randomUUID()}`;
   const refspec = `+${source}:${incoming}${source.endsWith("*") ? "/*" : ""}`;
   const config = {
-    "http.extraHeader": `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`,
+    ...(token && {
+      "http.extraHeader": `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`,
+    }),
     "http.lowSpeedLimit": "1",
     "http.lowSpeedTime": "60",
     "fetch.unpackLimit": "1",

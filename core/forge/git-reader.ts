@@ -9,7 +9,7 @@ export type Links = { file(sha: string, path: string, line?: number): string; co
 const MAX_FILE_MB = 5;
 const MAX_SEARCH_BYTES = 8 * 2 ** 20;
 const MAX_MATCH_LENGTH = 500;
-const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 
 /** Reads the commits that a git folder (a bare clone, or a checkout's `.git`) already has. It never writes. */
 export function readGitFolder(gitFolder: string, links: Links): Omit<Repository, "resolve"> {

@@ -31,4 +31,6 @@ export type ChangedFile = {
   status: "added" | "removed" | "modified" | "renamed";
   /** Its hunks, from the first `@@`. Absent for a binary file, a huge one or a bare rename. */
   patch?: string;
+  /** It is text, and has no patch because of its size. */
+  isTooLarge?: boolean;
 };

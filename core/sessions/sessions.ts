@@ -8,6 +8,7 @@ import { type Origin, say, setStatus } from "../effects/effects.ts";
 import { giveToSession } from "../events/inbox.ts";
 import { createId } from "../ids.ts";
 import { revoke } from "../queues/leases.ts";
+import { tellOfStop } from "../threads/reports.ts";
 import type { Thread } from "../threads/thread.ts";
 import { getThread } from "../threads/threads.ts";
 
@@ -31,7 +32,11 @@ export type NewSession = Authority & {
 
 export async function startSession(tx: Tx, { thread, eventIds, mayOwn, role, ...fields }: NewSession): Promise<string> {
   const id = createId("session");
-  const audience = { placeId: thread.placeId, visibility: thread.place.visibility };
+  const audience = {
+    placeId: thread.placeId,
+    visibility: thread.place.visibility,
+    hasOutsiders: thread.place.hasOutsiders,
+  };
   await tx.db.session.createMany({
     data: { id, rootId: id, role: role.name, roleVersion: role.version, threadId: thread.id, ...audience, ...fields },
   });
@@ -46,9 +51,9 @@ export async function startChild(
   parentId: string,
   { id, role, brief }: { id: string; role: Role; brief: string },
 ) {
-  const { rootId, threadId, eventId, requester, steerers, trust, placeId, visibility } =
+  const { rootId, threadId, eventId, requester, steerers, trust, placeId, visibility, hasOutsiders } =
     await db.session.findUniqueOrThrow({ where: { id: parentId } });
-  const inherited = { rootId, threadId, eventId, requester, steerers, trust, placeId, visibility };
+  const inherited = { rootId, threadId, eventId, requester, steerers, trust, placeId, visibility, hasOutsiders };
   await db.session.createMany({
     data: { id, parentId, role: role.name, roleVersion: role.version, brief, ...inherited },
   });
@@ -101,7 +106,9 @@ export async function endSession(
 
 /** Takes effect at once: its worker is fenced, so a model call in flight can say and do nothing. */
 export async function stopSession(tx: Tx, session: Session, why: string): Promise<boolean> {
-  await revoke(tx.db, "session", session.id);
+  // A child that is ending holds its own lease and wakes its parent's, so the leases are taken in that order.
+  const children = await tx.db.session.findMany({ where: { parentId: session.id, state: { in: LIVE } } });
+  for (const { id } of [...children, session]) await revoke(tx.db, "session", id);
   tx.wake("session", session.id);
   if (!(await endSession(tx, session, "stopped", why))) return false;
   const index = await tx.db.step.count({ where: { journalId: session.id } });
@@ -115,6 +122,7 @@ export async function stopSession(tx: Tx, session: Session, why: string): Promis
 /** A stop that comes from outside a Session's own Thread is told there, or its requester would wait in vain. */
 export async function stopSessionFrom(tx: Tx, session: Session, by: string, threadId?: string): Promise<boolean> {
   const stopped = await stopSession(tx, session, `Stopped by ${by}.`);
+  if (stopped) await tellOfStop(tx, session.id, threadId);
   if (stopped && session.requester && !session.parentId && threadId !== session.threadId) {
     await say(tx, originOf(session, await getThread(tx.db, session.threadId)), `My work on this was stopped by ${by}.`);
   }

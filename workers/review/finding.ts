@@ -1,10 +1,9 @@
 import { z } from "zod";
+import { SEVERITIES, type Severity } from "../../policies/reviews.ts";
 
-const line = z.coerce.number<number>().int();
+const line = z.coerce.number<number>().pipe(z.int32());
 
-export const SEVERITIES = ["high", "medium", "low"] as const;
-
-export const findingSchema = z.object({
+const findingSchema = z.object({
   path: z.string(),
   line: line.describe("In the new file. The last line, if it spans several."),
   start_line: line.optional(),
@@ -17,4 +16,49 @@ export const findingSchema = z.object({
     .describe("Code that replaces exactly those lines, with their indentation and no fence."),
 });
 
-export type Finding = z.infer<typeof findingSchema>;
+export const submissionSchema = z.object({
+  summary: z
+    .string()
+    .min(1)
+    .describe("Two or three sentences: what the change does, and its main risk. Do not repeat the findings."),
+  findings: z.array(findingSchema),
+});
+
+export const verdictsSchema = z.object({
+  verdicts: z.array(
+    z.object({
+      finding: z.coerce.number<number>().describe("Its number."),
+      reason: z.string().default("").describe("The code that decides it, in a sentence or two."),
+      verdict: z.enum(["stands", "refuted", "duplicate", "fixed"]),
+    }),
+  ),
+});
+
+export type Submission = z.infer<typeof submissionSchema>;
+export type Verdicts = z.infer<typeof verdictsSchema>;
+
+/** A finding's lines and their neighbours, without their spacing. */
+export type Site = { code: string[]; before: string[]; after: string[] };
+
+export type Finding = {
+  path: string;
+  startLine: number;
+  line: number;
+  severity: Severity;
+  title: string;
+  body: string;
+  site: Site;
+  /** Its lines lie within one hunk, so a Forge takes a comment on them. */
+  isInline: boolean;
+  /** Code that cleanly replaces exactly its lines. */
+  suggestion?: string;
+};
+
+/** A finding of an earlier review. `isGone` once its lines are no longer in the code. */
+export type Known = Omit<Finding, "isInline" | "suggestion"> & { id: string; isOpen: boolean; isGone?: boolean };
+
+export const gravestFirst = <Each extends { severity: Severity }>(findings: Each[]): Each[] =>
+  findings.toSorted((one, other) => SEVERITIES.indexOf(one.severity) - SEVERITIES.indexOf(other.severity));
+
+export const whereIs = ({ path, line, startLine = line }: { path: string; line: number; startLine?: number }) =>
+  `${path}:${startLine === line ? line : `${startLine}-${line}`}`;

@@ -1,20 +1,16 @@
 import type { Journal } from "../../core/journals/journal.ts";
 import type { Step } from "../../core/journals/step.ts";
-import type { Span } from "./diff.ts";
 
-/** What one review covers. It is fixed at the start, so that a later push moves no anchor. */
-export type Scope = {
-  sha: string;
-  files: { path: string; spans: Span[] }[];
-  /** Files that the reviewer was not shown, and why. */
-  leftOut: { why: string; paths: string[] }[];
-  /** Files beyond what the Forge lists. */
-  unlisted: number;
-};
+/** The commit that a Session reads. It is fixed at the start, so that a later push moves no line. */
+export type Scope = { sha: string };
 
-export const pinScope = (value: Scope): Step => ({ kind: "pin", name: "review", value });
+export const pin = (name: string, value: unknown): Step => ({ kind: "pin", name, value });
 
-export function scopeOf({ steps }: Journal): Scope | undefined {
-  const pin = steps.find((step) => step.kind === "pin" && step.name === "review");
-  return pin?.kind === "pin" ? (pin.value as Scope) : undefined;
+export function pinned<Value>(steps: Step[], name: string): Value | undefined {
+  const found = steps.findLast((step) => step.kind === "pin" && step.name === name);
+  return found?.kind === "pin" ? (found.value as Value) : undefined;
 }
+
+export const pinScope = ({ sha }: Scope): Step => pin("review", { sha });
+
+export const scopeOf = ({ steps }: Pick<Journal, "steps">) => pinned<Scope>(steps, "review");

@@ -1,32 +1,43 @@
-import { z } from "zod";
-import { say } from "../../core/effects/effects.ts";
-import { ToolError } from "../agent/tool.ts";
-import { tool } from "../tools/context.ts";
-import { findingSchema } from "./finding.ts";
-import { toReview } from "./publish.ts";
+import type { Journal } from "../../core/journals/journal.ts";
+import type { Step } from "../../core/journals/step.ts";
+import type { Ending } from "../agent/loop.ts";
+import type { Failure } from "../agent/moves.ts";
+import { parseArguments } from "../agent/run-tool.ts";
+import { type Tool, ToolError, type ToolResult } from "../agent/tool.ts";
+import { type Submission, submissionSchema, type Verdicts, verdictsSchema } from "./finding.ts";
 import { scopeOf } from "./scope.ts";
 
-export const submitReview = tool({
-  name: "submit_review",
-  radius: "reply",
-  description: "Posts your review and ends your work.",
-  args: z.object({
-    summary: z
-      .string()
-      .min(1)
-      .describe("Two or three sentences: what the change does, and its main risk. Do not repeat the findings."),
-    findings: z.array(findingSchema),
-  }),
-  run({ summary, findings }, { journal, origin, session }) {
-    const scope = scopeOf(journal);
-    if (!scope) throw new ToolError("This Session has no pull request to review.");
-    return {
-      text: "Posted.",
-      next: { do: "end" },
-      async commit(tx) {
-        await say(tx, origin, toReview(scope, summary, findings));
-        await tx.db.session.update({ where: { id: session.id }, data: { result: summary } });
-      },
-    };
+type Context = { journal: Pick<Journal, "steps"> };
+
+/** What came of one part of a review. Exactly one field is set. */
+export type Outcome = { submission?: Submission; verdicts?: Verdicts["verdicts"]; words?: string; failure?: Failure };
+
+/** What is handed in stays in the journal, as the call's arguments. */
+function handIn(_: unknown, { journal }: Context): ToolResult {
+  if (!scopeOf(journal)) throw new ToolError("This Session is no part of a review. Answer in plain text.");
+  return { text: "Handed in.", next: { do: "end" } };
+}
+
+export const submitTools: (Tool<Context> & { radius: "reply" })[] = [
+  { name: "submit_review", description: "Hands in your review and ends your work.", args: submissionSchema },
+  {
+    name: "submit_verdicts",
+    description: "Hands in a verdict on each finding and ends your work.",
+    args: verdictsSchema,
   },
-});
+].map((tool) => ({ ...tool, radius: "reply", run: handIn }));
+
+export function outcomeOf(run: Step[], ending: Ending): Outcome {
+  if (ending.do === "fail") return { failure: ending };
+  const submitted = run
+    .flatMap((step) => (step.kind === "answer" ? step.answer.calls : []))
+    .flatMap((call) => submitTools.filter(({ name }) => name === call.name).map((tool) => ({ tool, call })));
+  // Words that follow a call which did not go through could pass for a clean review.
+  if (ending.do === "answer" && submitted.length === 0) return { words: ending.text };
+
+  const last = run.filter((step) => step.kind === "result").findLast(({ next }) => next?.do === "end");
+  const taken = submitted.findLast(({ call }) => call.id === last?.callId);
+  if (!taken) return { failure: { reason: "the model's findings could not be read" } };
+  const args = parseArguments(taken.tool, taken.call.args) as Submission | Verdicts;
+  return "verdicts" in args ? args : { submission: args };
+}

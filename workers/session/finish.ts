@@ -9,51 +9,70 @@ import { describeState } from "../agent/cards.ts";
 import { tellOfFailure } from "../agent/failure.ts";
 import type { Ending } from "../agent/loop.ts";
 import { spent } from "../agent/moves.ts";
-import { type Report, reviewInWords } from "../review/publish.ts";
+import { publishDescription, writesDescription } from "../review/describe.ts";
+import { assignmentOf } from "../review/desk.ts";
+import { publishFailure } from "../review/publish.ts";
+import { pin } from "../review/scope.ts";
 import { isReviewer } from "../review/start.ts";
+import { outcomeOf } from "../review/submit.ts";
 import type { SessionContext } from "../tools/context.ts";
 import { tellOthers } from "./others.ts";
 import { showStatus } from "./status.ts";
 
-export const WIDENED: Ending = {
+/** An answer with `publish` goes out in its own way, and its text is for those who hear of it elsewhere. */
+export type Report = Ending & { publish?(tx: Tx): Promise<unknown> };
+
+export const WIDENED: Ending & { do: "fail" } = {
   do: "fail",
   reason: "this Thread has become visible to more people since I began, and my work may hold what was private",
 };
 
 /** A Session that waits holds no worker. Returns when its wait runs out. */
 export async function park(context: SessionContext, wait: Ending & { do: "wait" }): Promise<Date> {
-  const { session, journal } = context;
+  const { session, journal, role } = context;
   await journal.commit(async (tx) => {
     const where = { id: session.id, state: "running" as const };
     const { count } = await tx.db.session.updateMany({ where, data: { state: "waiting", waitingFor: wait.for } });
-    if (count > 0)
-      await showStatus(tx, context, `I am ${describeState({ ...session, state: "waiting", waitingFor: wait.for })}.`, {
-        final: wait.for !== "outcome",
-      });
+    const state = isReviewer(role)
+      ? "reviewing this"
+      : describeState({ ...session, state: "waiting", waitingFor: wait.for });
+    if (count > 0) await showStatus(tx, context, `I am ${state}.`, { final: wait.for !== "outcome" });
   });
   return new Date(wait.until);
 }
 
 /** The report, the last status and the Session's end commit as one. */
-export async function finish(context: SessionContext, reached: Exclude<Ending, { do: "wait" }>): Promise<void> {
-  const { services, session, journal, origin, role } = context;
+export async function finish(context: SessionContext, reached: Exclude<Report, { do: "wait" }>): Promise<void> {
+  const { services, session, journal } = context;
   const { place } = await getThread(services.store.db, session.threadId);
-  const ending = hasWidened(session, place) ? WIDENED : reached;
-  const report: Report = ending.do === "answer" && isReviewer(role) ? reviewInWords(context, ending.text) : ending;
-  const steps = counted(spent(journal.run).steps, "step");
+  const report: Report = hasWidened(session, place) ? WIDENED : reached;
+  const { steps } = spent(journal.run);
+  const took = (word: string) => (steps > 0 ? ` ${word} ${counted(steps, "step")}` : "");
 
+  if (assignmentOf(context)) journal.add(pin("outcome", outcomeOf(journal.run, report)));
   journal.add({ kind: "end" });
   await journal.commit(async (tx) => {
     const failed = report.do === "fail";
-    await showStatus(tx, context, failed ? `Gave up after ${steps}.` : `Finished in ${steps}.`);
-    if (failed && !session.parentId) await tellOfFailure(tx, services.log, origin, report);
-    if (report.do === "answer" && !session.parentId) await say(tx, origin, report.content ?? report.text);
+    await showStatus(tx, context, failed ? `Gave up${took("after")}.` : `Finished${took("in")}.`);
+    if (!session.parentId) await deliver(tx, context, report);
     const result = failed ? report.reason : report.do === "answer" ? report.text : undefined;
     if (!session.parentId) await tellOthers(tx, context, { failed, text: result });
     await endSession(tx, session, failed ? "failed" : "done", result);
     await returnUnread(tx, session.id);
   });
   services.log.info({ sessionId: session.id, ending: report.do }, "A Session ended");
+}
+
+async function deliver(tx: Tx, context: SessionContext, report: Report): Promise<void> {
+  const { services, origin, role } = context;
+  if (report.do === "fail") {
+    await tellOfFailure(tx, services.log, origin, report);
+    if (isReviewer(role)) await publishFailure(tx, context, report.reason);
+  }
+  if (report.do !== "answer") return;
+  if (report.publish) await report.publish(tx);
+  else if (writesDescription(context)) await publishDescription(tx, context, report.text);
+  else await say(tx, origin, report.text);
 }
 
 /** What people said to a Session that has ended goes back to the Router. */

@@ -11,12 +11,17 @@ import { isLive, originOf } from "../../core/sessions/sessions.ts";
 import { fromNow, HOUR_MS, SECOND_MS } from "../../core/time.ts";
 import { OWN_FAULT } from "../agent/failure.ts";
 import { type Ending, failureOf, runAgent } from "../agent/loop.ts";
+import { describeVoice } from "../agent/quote.ts";
 import { toolsOf } from "../gate/gate.ts";
+import { conductReview } from "../review/conduct.ts";
+import { showChangeToDescriber } from "../review/describe.ts";
+import { assignmentOf } from "../review/desk.ts";
+import { pinScope } from "../review/scope.ts";
 import { isReviewer } from "../review/start.ts";
 import type { SessionContext } from "../tools/context.ts";
-import { finish, park, returnUnread, WIDENED } from "./finish.ts";
+import { finish, park, type Report, returnUnread, WIDENED } from "./finish.ts";
 import { readOutcomes } from "./outcomes.ts";
-import { openSession, readInbox } from "./prompt.ts";
+import { openSession, readInbox, systemPrompt } from "./prompt.ts";
 import { showProgress } from "./status.ts";
 
 export function sessionWorker(services: Services): Worker {
@@ -67,10 +72,12 @@ async function runSession(context: SessionContext): Promise<Date | undefined> {
   await finish(context, ending);
 }
 
-async function work(context: SessionContext): Promise<Ending> {
+async function work(context: SessionContext): Promise<Report> {
   const { services, session, thread, role, journal, signal, origin } = context;
   if (hasWidened(session, thread.place)) return WIDENED;
-  if (!journal.steps.some(({ kind }) => kind === "system")) await openSession(context);
+  if (isReviewer(role) && !assignmentOf(context)) return conductReview(context);
+  if (!journal.steps.some(({ kind }) => kind === "system")) await open(context);
+  await showChangeToDescriber(context);
   if (session.state === "running") await journal.commit((tx) => showProgress(tx, context));
   const person = session.requester ? await personOf(services.store.db, session.requester) : undefined;
   return runAgent({
@@ -81,14 +88,24 @@ async function work(context: SessionContext): Promise<Ending> {
     signal,
     tier: role.tier,
     urgent: false,
+    mayCutTask: !isReviewer(role),
     limits: role.limits,
     tools: toolsOf(context),
     context,
     catchUp: async (move) =>
       ["think", "answer", "wait"].includes(move.do) && ((await readOutcomes(context)) || readInbox(context, move)),
-    onInterim: session.parentId || isReviewer(role) ? undefined : (tx, text) => say(tx, origin, text),
+    onInterim: session.parentId ? undefined : (tx, text) => say(tx, origin, text),
     onProgress: (tx, call) => showProgress(tx, context, call.name),
   });
+}
+
+/** A verifier sees its findings and the code, and nothing of the Thread that could talk it round. */
+async function open(context: SessionContext): Promise<void> {
+  const { services, thread, role, journal } = context;
+  const assignment = assignmentOf(context);
+  if (!assignment || isReviewer(role)) return openSession(context);
+  const text = systemPrompt({ role: role.prompt, voice: describeVoice(services, thread) });
+  journal.add({ kind: "system", text }, pinScope(assignment), { kind: "input", text: assignment.text });
 }
 
 /** A Session that cannot load its material waits out an outage, for an hour at most. */

@@ -18,6 +18,8 @@ export type Post = {
   [field: string]: unknown;
 };
 
+const SUMMARY = "<!-- summary -->";
+
 export const now = () => new Date().toISOString().replace(/\.\d+/, "");
 
 /** An issue or, with a `head`, a pull request. */
@@ -59,9 +61,14 @@ export class FakeItem {
     this.labels = labels;
   }
 
-  /** What a reader sees of Heddle's comments. */
+  /** What a reader sees of Heddle's comments, but for the summary of its reviews. */
   get answers() {
-    return this.#saidByBot(this.comments);
+    return this.#saidByBot(this.comments).filter((text) => !text.startsWith(SUMMARY));
+  }
+
+  get summaries() {
+    const all = this.#saidByBot(this.comments).filter((text) => text.startsWith(SUMMARY));
+    return all.map((text) => text.slice(SUMMARY.length).trim());
   }
 
   /** The same, of its replies in review threads. */
@@ -136,12 +143,14 @@ export class FakeItem {
     return this.#change("ready_for_review", { draft: false }, {}, acting);
   }
 
-  push(changes: Changes, acting?: Acting) {
+  /** With `rebase`, it is a force-push of one commit on top of main. */
+  push(changes: Changes, acting?: Acting & { rebase?: boolean }) {
     const { git } = this.repo;
     const before = this.head.sha;
-    const sha = git.commit(`refs/pull/${this.number}/head`, changes, { parent: before });
+    const base = acting?.rebase ? git.resolve("main") : this.head.base;
+    const sha = git.commit(`refs/pull/${this.number}/head`, changes, { parent: acting?.rebase ? base : before });
     if (!this.head.isFork) git.run("update-ref", `refs/heads/${this.head.ref}`, sha);
-    const state = { head: { ...this.head, sha }, files: git.changedFiles(this.head.base, sha) };
+    const state = { head: { ...this.head, sha, base }, files: git.changedFiles(base, sha) };
     return this.#change("synchronize", state, { before, after: sha }, acting);
   }
 

@@ -120,8 +120,9 @@ function tree({ repo }: Call, ref: string): Reply {
   return { body: { sha, truncated: false, tree: rows } };
 }
 
-const checkRun = (repo: FakeRepo, { id, name, conclusion, summary, log }: FakeRepo["checks"][number]) => ({
+const checkRun = (repo: FakeRepo, { id, name, conclusion, summary, log, external_id }: FakeRepo["checks"][number]) => ({
   id,
+  external_id,
   name,
   conclusion,
   status: "completed",

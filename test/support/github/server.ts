@@ -114,17 +114,18 @@ function answer(github: FakeGitHub, request: Request): Reply {
   }
 
   const grant = grantOf(github, credential);
-  if (!grant) return refuse(401, "Bad credentials");
+  const isVisitor = !credential && request.line.startsWith("GET /repos/");
+  if (!grant && !isVisitor) return refuse(401, "Bad credentials");
   const [, method, name, rest] = request.line.match(/^(\w+) \/repos\/([^/]+\/[^/]+)(.*)$/s) ?? [];
   const repo = github.repos.find((it) => it.name.toLowerCase() === name?.toLowerCase());
-  if (name && !reaches(grant, repo)) return NOT_FOUND;
+  if (name && !(isVisitor ? repo?.visibility === "public" : reaches(grant, repo))) return NOT_FOUND;
   const number = rest?.match(/^\/(?:issues|pulls)\/(\d+)/)?.[1];
   const item = repo?.items.find((it) => `${it.number}` === number);
   if (number && (!item || (rest?.startsWith("/pulls") && !item.head))) return NOT_FOUND;
 
   for (const [pattern, route] of [...readRoutes, ...pollRoutes, ...writeRoutes]) {
     const match = (name ? `${method} ${rest}` : request.line).match(pattern);
-    if (match) return route({ ...request, github, repo, item, installation: grant.installation }, ...match.slice(1));
+    if (match) return route({ ...request, github, repo, item, installation: grant?.installation }, ...match.slice(1));
   }
   return NOT_FOUND;
 }

@@ -28,7 +28,7 @@ function create(call: Call, add: () => Post): Reply {
 }
 
 /** A comment must lie on the new side of one hunk. */
-function anchorRefusal(item: FakeItem, { path, line, start_line }) {
+export function anchorRefusal(item: Pick<FakeItem, "files">, { path, line, start_line }) {
   const file = item.files.find(({ filename }) => filename === path);
   if (!file) return unprocessable("Path could not be resolved");
   if (start_line >= line) return unprocessable("Start line must precede the end line");
@@ -119,7 +119,20 @@ function assign(call: Call, method: string): Reply {
   return { body: item.json };
 }
 
+function saveCheck({ github, repo, body }: Call, id?: string): Reply {
+  if (Buffer.byteLength(body.output?.summary ?? "") > 65_535) return unprocessable("Summary is too long");
+  if (!id && !repo.git.resolve(body.head_sha)) return unprocessable("No commit found for SHA");
+  if (!id) repo.checks.push({ id: github.id(), sha: body.head_sha });
+  const check = id ? repo.checks.find((it) => `${it.id}` === id) : repo.checks.at(-1);
+  if (!check) return NOT_FOUND;
+  Object.assign(check, body, body.output);
+  return { status: id ? 200 : 201, body: { id: check.id, html_url: `${repo.url}/runs/${check.id}` } };
+}
+
 export const writeRoutes: Route[] = [
+  [/^POST \/check-runs$/, saveCheck],
+  [/^PATCH \/check-runs\/(\d+)$/, saveCheck],
+  [/^PATCH \/pulls\/\d+$/, (call) => bodyRefusal(call.body.body) ?? updateIssue(call)],
   [/^POST \/issues$/, createIssue],
   [/^PATCH \/issues\/\d+$/, updateIssue],
   [/^(POST|DELETE) \/issues\/\d+\/assignees$/, assign],

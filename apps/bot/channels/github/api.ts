@@ -18,14 +18,16 @@ const POLLING_RESERVE = 500;
 /** Octokit would otherwise sleep through rate limits, and repeat a write that got no answer. */
 export const ONE_TRY = { retry: { enabled: false }, throttle: { enabled: false } } as const;
 
-type Shared = { app: App; octokit: Octokit; limits: Limits; graphqlUrl: string };
+type Tokens = Pick<App, "token" | "forgetToken">;
+
+type Shared = { app: Tokens; octokit: Octokit; limits: Limits; graphqlUrl: string };
 
 export type Api = {
   of(place: Pick<IncomingPlace, "name"> & { address: unknown }): Client;
   at(target: Target): Client;
 };
 
-export function createApi(app: App, baseUrl: string, log: Log): Api {
+export function createApi(app: Tokens, baseUrl: string, log: Log): Api {
   const octokit = new Octokit({ ...ONE_TRY, baseUrl, userAgent: "heddle", request: { log } });
   const shared = { app, octokit, limits: new Limits(), graphqlUrl: `${baseUrl.replace(/\/v3$/, "")}/graphql` };
   return { of: (place) => new Client(shared, targetOf(place)), at: (target) => new Client(shared, target) };

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { findingIn } from "../../../../core/findings/marks.ts";
 import type { Forge, Item, ItemQuery, Remark } from "../../../../core/forge/forge.ts";
 import type { ChangedFile } from "../../../../core/forge/repository.ts";
 import type { Place } from "../../../../core/places/place.ts";
@@ -9,7 +10,7 @@ import { ignoring } from "./errors.ts";
 import { unmark } from "./marker.ts";
 import { saysSomething } from "./messages.ts";
 import * as payloads from "./payloads.ts";
-import { asIncoming, itemThread, labelsOf, placeOf } from "./threads.ts";
+import { actorOf, asIncoming, itemThread, labelsOf, placeOf } from "./threads.ts";
 
 const MAX_REMARKS_OF_A_KIND = 300;
 const MAX_SEARCH_LENGTH = 200;
@@ -24,15 +25,24 @@ const STATUSES: Record<string, ChangedFile["status"]> = {
 
 const label = z.object({ name: z.string(), description: payloads.text });
 const changedFile = z
-  .object({ filename: z.string(), previous_filename: payloads.text, status: z.string(), patch: payloads.text })
+  .object({
+    filename: z.string(),
+    previous_filename: payloads.text,
+    status: z.string(),
+    patch: payloads.text,
+    changes: z.number().default(0),
+  })
   .transform((file) => ({
     path: file.filename,
     previousPath: file.previous_filename || undefined,
     status: STATUSES[file.status] ?? "modified",
     patch: file.patch || undefined,
+    isTooLarge: (!file.patch && file.changes > 0) || undefined,
   }));
 
-export function createForge(app: App, api: Api, given: Pick<Forge, "canRead" | "repository">): Forge {
+type Given = Pick<Forge, "canRead" | "repository"> & { slug: () => Promise<string> };
+
+export function createForge(app: Pick<App, "installationOf">, api: Api, { slug, ...given }: Given): Forge {
   return {
     ...given,
     labels: (place) => api.of(place).list("/labels", label.array()),
@@ -44,7 +54,7 @@ export function createForge(app: App, api: Api, given: Pick<Forge, "canRead" | "
     },
     findItems: (place, query) => findItems(api.of(place), place, query),
     item: async (place, number) => toItem(place, await api.of(place).get(`/issues/${number}`, payloads.item)),
-    discussion: (place, number) => discussion(api.of(place), number),
+    discussion: async (place, number) => discussion(api.of(place), await slug(), number),
     async pull(place, number) {
       const pull = await api.of(place).get(`/pulls/${number}`, payloads.pull);
       const { base, head } = pull;
@@ -108,7 +118,7 @@ async function findItems(client: Client, place: Place, query: ItemQuery): Promis
     .slice(0, limit);
 }
 
-async function discussion(client: Client, number: number): Promise<Remark[]> {
+async function discussion(client: Client, slug: string, number: number): Promise<Remark[]> {
   const latest = { last: MAX_REMARKS_OF_A_KIND };
   // An issue has no such lists.
   const ofPull = <Row>(list: string, row: z.ZodType<Row>) =>
@@ -119,13 +129,27 @@ async function discussion(client: Client, number: number): Promise<Remark[]> {
     ofPull("comments", payloads.reviewComment),
   ]);
   const verdicts = reviews.filter(saysSomething).map((review) => {
-    const remark = toRemark({ ...review, created_at: review.submitted_at ?? new Date() });
+    const remark = toRemark(slug, { ...review, created_at: review.submitted_at ?? new Date() });
     return review.state === "commented" ? remark : { ...remark, text: `(${review.state}) ${remark.text}`.trim() };
   });
-  const onLines = reviewComments.map((row) => ({ ...toRemark(row), path: row.path, line: row.line ?? undefined }));
-  return [...comments.map(toRemark), ...verdicts, ...onLines].sort((a, b) => a.sentAt.getTime() - b.sentAt.getTime());
+  const onLines = reviewComments.map((row): Remark => {
+    const remark = { ...toRemark(slug, row), path: row.path, line: row.line ?? undefined };
+    const findingId = remark.by === "self" && !row.in_reply_to_id ? findingIn(row.body) : undefined;
+    return findingId
+      ? { ...remark, findingId, thumbs: { up: row.reactions?.["+1"] ?? 0, down: row.reactions?.["-1"] ?? 0 } }
+      : remark;
+  });
+  return [...comments.map((row) => toRemark(slug, row)), ...verdicts, ...onLines].sort(
+    (a, b) => a.sentAt.getTime() - b.sentAt.getTime(),
+  );
 }
 
-function toRemark({ user, body, html_url, created_at }: payloads.Comment): Remark {
-  return { author: user.login, text: unmark(body).text, url: html_url, sentAt: created_at };
+function toRemark(slug: string, { user, body, html_url, created_at }: payloads.Comment): Remark {
+  return {
+    author: user.login,
+    by: actorOf(user, slug).kind,
+    text: unmark(body).text,
+    url: html_url,
+    sentAt: created_at,
+  };
 }

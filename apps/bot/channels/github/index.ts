@@ -26,7 +26,7 @@ export function createGitHubChannel(env: Environment, host: ChannelHost): Channe
     name: CHANNEL,
     routes: { "/api/github/webhooks": createReceiver(probot, host, identity, hasSecret) },
     manner: "This is GitHub: write GitHub-flavoured Markdown, lead with the answer, and link to code by permalink.",
-    forge: createForge(app, api, { canRead, repository }),
+    forge: createForge(app, api, { canRead, repository, slug: () => identity.slug() }),
     async start() {
       await identity.start();
       if (!hasSecret) host.log.info("WEBHOOK_SECRET is not set, so Heddle polls GitHub and refuses its webhooks");

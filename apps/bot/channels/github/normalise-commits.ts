@@ -103,6 +103,8 @@ export function suiteEvents(suite: z.infer<typeof checkSuiteData>, origin: Origi
   if (origin.action !== "completed") return [];
   // Its workflow run tells the same, with a name and a link.
   if (suite.app.slug === "github-actions") return [];
+  // A review's own check is no CI result.
+  if (suite.app.slug === origin.slug) return [];
   const result = { ...suite, id: `suite:${suite.id}:${suite.updated_at.getTime()}`, name: suite.app.name || "A check" };
   return ciEvents(result, threadsOf(suite.pull_requests, suite.head_branch, origin), origin);
 }

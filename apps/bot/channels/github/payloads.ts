@@ -77,6 +77,7 @@ export const reviewComment = comment.extend({
   path: text,
   line: z.number().nullish(),
   diff_hunk: text,
+  reactions: z.object({ "+1": z.number(), "-1": z.number() }).partial().nullish(),
 });
 
 export const review = z.object({

@@ -28,9 +28,8 @@ export function createRepositories(api: Api, webUrl: string, cacheFolder: string
   };
 }
 
-/** What one request can tell comes from the API, which is quick for any size and works where cloning does not. */
-function open(client: Client, home: string, folder: string): Repository {
-  const clone = openClone({
+export function cloneOf(client: Client, home: string, folder: string): Repository {
+  return openClone({
     folder,
     remote: async () => ({ url: `${home}.git`, token: await client.token() }),
     links: {
@@ -38,6 +37,11 @@ function open(client: Client, home: string, folder: string): Repository {
       commit: (sha) => `${home}/commit/${sha}`,
     },
   });
+}
+
+/** What one request can tell comes from the API, which is quick for any size and works where cloning does not. */
+function open(client: Client, home: string, folder: string): Repository {
+  const clone = cloneOf(client, home, folder);
   return {
     ...clone,
     resolve: (ref) => resolve(client, ref || undefined),

@@ -44,7 +44,8 @@ function reviewWrite(sending: Sending, content: ReviewContent, body: string, fol
 
   async function submit(text: string, comments: InlineComment[], signal: AbortSignal): Promise<Sent | undefined> {
     const body = mark(markerOf(effect.id, 0), text);
-    const parameters = { event: "COMMENT", commit_id: content.sha, body, comments: comments.map(anchor) };
+    const event = content.approve ? "APPROVE" : "COMMENT";
+    const parameters = { event, commit_id: content.sha, body, comments: comments.map(anchor) };
     const call = { parameters, schema: posted, signal };
     const made = await client.write("POST", `/${reviewsPath(sending)}`, call).catch(ignoring("invalid"));
     return made && sentIn(reviewsPath(sending), made);

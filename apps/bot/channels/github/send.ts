@@ -1,14 +1,16 @@
 import { z } from "zod";
 import type { Write } from "../../../../core/channels/channel.ts";
 import { OutsideError } from "../../../../core/channels/outside-error.ts";
-import type { Sent } from "../../../../core/effects/effect.ts";
+import type { EffectContent, Sent } from "../../../../core/effects/effect.ts";
 import type { Address } from "../../../../core/places/place.ts";
 import { mark, markerOf } from "./marker.ts";
 import { id } from "./payloads.ts";
 import { commentWrite, posted, type Sending } from "./posts.ts";
 import { renderFile, renderOne, renderParts, withButtons } from "./render.ts";
+import { descriptionWrite } from "./send-description.ts";
 import { assignWrite, issueWrites, labelWrite, stateWrite } from "./send-items.ts";
 import { reviewWrites } from "./send-review.ts";
+import { checkWrite, fateWrite, summaryWrite } from "./send-standing.ts";
 
 export function plan(sending: Sending, replaces?: Sent): Write[] {
   return writesOf(sending, replaces).map((write) => ({
@@ -37,13 +39,36 @@ function writesOf(sending: Sending, replaces?: Sent): Write[] {
     case "reaction":
       return [reaction(sending, content.message)];
     case "review":
-      return thread.kind === "pull" ? reviewWrites(sending, content) : [refusal("Only a pull request takes a review")];
+    case "summary":
+    case "check":
+    case "fate":
+    case "description":
+      return thread.kind === "pull"
+        ? pullWrites(sending, content, replaces)
+        : [refusal(`Only a pull request takes a ${content.kind}`)];
     case "message": {
       const whole = withButtons(content.text, content.buttons ?? [], sending.identity.mention);
       if (replaces) return [edit(sending, replaces, renderOne(whole))];
       const parts = effect.slot ? [renderOne(whole)] : renderParts(whole);
       return parts.map((text, part) => commentWrite(sending, part, text));
     }
+  }
+}
+
+type PullContent = Extract<EffectContent, { kind: "review" | "summary" | "check" | "fate" | "description" }>;
+
+function pullWrites(sending: Sending, content: PullContent, replaces?: Sent): Write[] {
+  switch (content.kind) {
+    case "review":
+      return reviewWrites(sending, content);
+    case "summary":
+      return [summaryWrite(sending, content, replaces)];
+    case "check":
+      return [checkWrite(sending, content, replaces)];
+    case "fate":
+      return [fateWrite(sending, content)];
+    case "description":
+      return [descriptionWrite(sending, content.text)];
   }
 }
 

@@ -16,14 +16,18 @@ const schema = z.object({
 });
 
 export function readSettings(env: Environment): Settings | undefined {
-  const { APP_ID, PRIVATE_KEY, PRIVATE_KEY_PATH, WEBHOOK_SECRET, GITHUB_API_URL } = parseSettings(schema, env);
+  const { APP_ID, PRIVATE_KEY, PRIVATE_KEY_PATH, WEBHOOK_SECRET } = parseSettings(schema, env);
   if (!(APP_ID ?? PRIVATE_KEY ?? PRIVATE_KEY_PATH ?? WEBHOOK_SECRET)) return undefined;
   if (!APP_ID) throw new SettingError("APP_ID is missing: set it to the App ID on the GitHub App's settings page");
 
-  const apiUrl = GITHUB_API_URL.replace(/\/+$/, "");
-  const webUrl = apiUrl.endsWith("/api/v3") ? apiUrl.slice(0, -"/api/v3".length) : apiUrl.replace("://api.", "://");
   const privateKey = readKey(PRIVATE_KEY, PRIVATE_KEY_PATH);
-  return { appId: APP_ID, privateKey, webhookSecret: WEBHOOK_SECRET, apiUrl, webUrl };
+  return { appId: APP_ID, privateKey, webhookSecret: WEBHOOK_SECRET, ...readUrls(env) };
+}
+
+export function readUrls(env: Environment): Pick<Settings, "apiUrl" | "webUrl"> {
+  const apiUrl = parseSettings(schema.pick({ GITHUB_API_URL: true }), env).GITHUB_API_URL.replace(/\/+$/, "");
+  const webUrl = apiUrl.endsWith("/api/v3") ? apiUrl.slice(0, -"/api/v3".length) : apiUrl.replace("://api.", "://");
+  return { apiUrl, webUrl };
 }
 
 function readKey(pasted: string | undefined, path: string | undefined): string {

@@ -1,0 +1,51 @@
+import type { Write } from "../../../../core/channels/channel.ts";
+import { OutsideError } from "../../../../core/channels/outside-error.ts";
+import { hashOf } from "../../../../core/hash.ts";
+import { splitMarkdown } from "../../../../core/markdown/split.ts";
+import { withoutTeamPings } from "./mention.ts";
+import { item } from "./payloads.ts";
+import type { Sending } from "./posts.ts";
+
+/** GitHub takes 65,536 characters. The rest is room for the marks, a heading and a notice. */
+const MAX_LENGTH = 65_300;
+const MIN_ROOM = 200;
+const SECTION = /<!-- description:([\da-f]{12}) -->((?:(?!<!-- description:).)*?)<!-- \/description -->/gs;
+/** With these words, a merge would close the issue. */
+const CLOSING =
+  /\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?=(?:[\w.-]+\/[\w.-]+)?#\d|GH-\d|https?:\S+\/issues\/\d)/gi;
+
+/** GitHub's editor saves every line break as CRLF. */
+const sealOf = (inner: string) => hashOf(inner.replaceAll("\r", "")).slice(0, 12);
+
+/** Replaces Heddle's own section only while nobody has edited it. Every other word stays. */
+function withSection(body: string, description: string): string {
+  const own = [...body.matchAll(SECTION)].findLast(([, seal, inner = ""]) => seal === sealOf(inner));
+  const before = own ? body.slice(0, own.index) : body && `${body}\n\n`;
+  const after = own ? body.slice(own.index + own[0].length) : "";
+  const room = MAX_LENGTH - before.length - after.length;
+  if (room < MIN_ROOM) throw new OutsideError("invalid", "The pull request's description has no room left");
+
+  const text = withoutTeamPings(description)
+    .replace(/<!--(?= \/?description)/g, "&lt;!--")
+    .replace(CLOSING, "$1 issue ");
+  const [first = "", ...rest] = splitMarkdown(text, (part) => part.length <= room);
+  const inner = `\n\n### Description by Heddle\n\n${first}${rest.length > 0 ? "\n\n_Shortened to fit._" : ""}\n\n`;
+  return `${before}<!-- description:${sealOf(inner)} -->${inner}<!-- /description -->${after}`;
+}
+
+/** The body is read at the last moment, so only an edit between these two requests could be lost. */
+export function descriptionWrite({ client, thread }: Sending, description: string): Write {
+  const id = `pulls/${thread.number}`;
+  return {
+    recovery: "repeat",
+    async send(signal) {
+      const { body, html_url: url } = await client.get(`/${id}`, item);
+      await client.write("PATCH", `/${id}`, {
+        parameters: { body: withSection(body, description) },
+        schema: item,
+        signal,
+      });
+      return { id, url };
+    },
+  };
+}

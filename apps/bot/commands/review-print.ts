@@ -1,0 +1,98 @@
+import { styleText } from "node:util";
+import { counted, paragraphs } from "../../../core/text.ts";
+import { type Finding, whereIs } from "../../../workers/review/finding.ts";
+import type { LocalDesk } from "../../../workers/review/local.ts";
+import { namePaths, verdict } from "../../../workers/review/render.ts";
+import type { Review } from "../../../workers/review/review.ts";
+import { harmless, indented } from "./output.ts";
+
+type Done = Review & Pick<LocalDesk, "usage">;
+
+export type Printed = Done | { error: string };
+
+const COLOURS = { high: "red", medium: "yellow", low: "cyan" } as const;
+const LEVELS = { high: "error", medium: "warning", low: "note" };
+
+/** In GitHub Actions, a line that starts with two colons is a command to the runner. */
+export const printable = (text: string): string => harmless(text).replace(/^(\s*):(?=:)/gm, "$1: ");
+
+const styled = (style: Parameters<typeof styleText>[0], text: string) =>
+  process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;
+
+const inset = (text: string) => indented(printable(text), "  ");
+
+function showFinding(finding: Finding): string {
+  const { severity, title, body, suggestion } = finding;
+  const heading = `${styled(COLOURS[severity], severity)}  ${printable(whereIs(finding))}  ${styled("bold", printable(title))}`;
+  return paragraphs(`${heading}\n${inset(body)}`, suggestion && inset(`Replace with:\n${inset(suggestion)}`));
+}
+
+function asText(result: Printed): string {
+  if ("error" in result) return "";
+  const { summary, words, findings, leftOut, notes, usage } = result;
+  const rows = leftOut.map((each) => `${namePaths(each, String)}: ${each.why}`);
+  const cost = `${counted(usage.inputTokens + usage.outputTokens, "token")} in ${counted(usage.calls, "model call")}.`;
+  return paragraphs(
+    printable(paragraphs(summary, ...words)),
+    ...findings.map(showFinding),
+    rows.length > 0 && `Not reviewed:\n${inset(rows.join("\n"))}`,
+    ...notes,
+    `${styled("bold", `${verdict(result, findings.length)}.`)}${usage.calls > 0 ? ` ${cost}` : ""}`,
+  );
+}
+
+const statusOf = ({ coverage }: Done) => ({ whole: "complete", partial: "incomplete", nothing: "empty" })[coverage];
+
+function asJson(result: Printed): object {
+  if ("error" in result) return { status: "failed", error: result.error };
+  const { sha, summary, words, findings, leftOut, notes, usage } = result;
+  return {
+    status: statusOf(result),
+    sha,
+    summary: paragraphs(summary, ...words),
+    findings: findings.map(({ path, startLine, line, severity, title, body, suggestion }) => {
+      return { path, startLine, line, severity, title, body, suggestion };
+    }),
+    notReviewed: leftOut.map(({ why, paths }) => ({ why, paths })),
+    notes,
+    usage,
+  };
+}
+
+function sarifResult({ path, startLine, line, severity, title, body, suggestion }: Finding): object {
+  const artifactLocation = { uri: path.toWellFormed().split("/").map(encodeURIComponent).join("/") };
+  const region = { startLine, endLine: line };
+  const replacements = [{ deletedRegion: region, insertedContent: { text: suggestion } }];
+  return {
+    ruleId: "finding",
+    level: LEVELS[severity],
+    message: { text: paragraphs(title, body) },
+    locations: [{ physicalLocation: { artifactLocation, region } }],
+    fixes: suggestion && [{ artifactChanges: [{ artifactLocation, replacements }] }],
+  };
+}
+
+/** In SARIF an empty list of results means that there are none, so a run that failed has no list. */
+function asSarif(result: Printed): object {
+  const failed = "error" in result;
+  const remarks = failed
+    ? [result.error]
+    : [...result.leftOut.map((each) => `Not reviewed (${each.why}): ${namePaths(each, String)}`), ...result.notes];
+  const rules = [{ id: "finding", shortDescription: { text: "A defect found in review" } }];
+  const invocation = {
+    executionSuccessful: !failed && result.coverage !== "partial",
+    toolExecutionNotifications: remarks.map((text) => ({ level: failed ? "error" : "note", message: { text } })),
+  };
+  const results = failed ? undefined : result.findings.map(sarifResult);
+  return {
+    $schema: "https://json.schemastore.org/sarif-2.1.0.json",
+    version: "2.1.0",
+    runs: [{ tool: { driver: { name: "Heddle", rules } }, invocations: [invocation], results }],
+  };
+}
+
+export const FORMATS = {
+  text: asText,
+  json: (result: Printed) => harmless(JSON.stringify(asJson(result), null, 2)),
+  sarif: (result: Printed) => harmless(JSON.stringify(asSarif(result), null, 2)),
+};

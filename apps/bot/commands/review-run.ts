@@ -1,0 +1,110 @@
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { OutsideError } from "../../../core/channels/outside-error.ts";
+import { type Environment, SettingError } from "../../../core/config/parse-settings.ts";
+import { loadEnvironment } from "../../../core/config/settings.ts";
+import { askGit } from "../../../core/forge/checkout.ts";
+import { createLog } from "../../../core/logs/log.ts";
+import { createModels, hasModels } from "../../../core/models/index.ts";
+import { packagePath } from "../../../core/package-path.ts";
+import { createRedact } from "../../../core/secrets/redact.ts";
+import { counted } from "../../../core/text.ts";
+import { DocumentError } from "../../../policies/document.ts";
+import { parseRepoFile, REPO_FILE } from "../../../policies/repo-file.ts";
+import { isAtLeast, reviewSettings, type Severity } from "../../../policies/reviews.ts";
+import { parseRole } from "../../../policies/role.ts";
+import { LocalDesk } from "../../../workers/review/local.ts";
+import { review } from "../../../workers/review/review.ts";
+import { FORMATS, type Printed, printable } from "./review-print.ts";
+import { openSource, type Source } from "./review-source.ts";
+
+export type ReviewOptions = {
+  base?: string;
+  staged?: boolean;
+  format: keyof typeof FORMATS;
+  failOn: Severity | "never";
+  minSeverity?: Severity;
+  maxFindings?: number;
+  maxParts?: number;
+  model?: string;
+};
+
+const tell = (text: string) => console.error(printable(text));
+
+export async function runReview(target: string | undefined, options: ReviewOptions): Promise<void> {
+  const folder = await mkdtemp(join(tmpdir(), "heddle-review-"));
+  const result = await attempt(target, options, folder)
+    .catch((error: unknown) => {
+      const isForeseen = error instanceof SettingError || error instanceof OutsideError;
+      return { error: isForeseen ? error.message : String((error as Error).stack) };
+    })
+    .finally(() => rm(folder, { recursive: true, force: true }));
+
+  if ("error" in result) tell(result.error);
+  const output = FORMATS[options.format](result);
+  if (output) console.log(output);
+  process.exitCode = exitCodeOf(result, options.failOn);
+}
+
+function exitCodeOf(result: Printed, failOn: ReviewOptions["failOn"]): number {
+  if ("error" in result) return 2;
+  if (failOn !== "never" && result.findings.some(({ severity }) => isAtLeast(severity, failOn))) return 1;
+  return result.coverage === "partial" ? 2 : 0;
+}
+
+async function attempt(target: string | undefined, options: ReviewOptions, folder: string): Promise<Printed> {
+  const env = { ...(await environment()), ...(options.model && { HEDDLE_STRONG_MODEL: options.model }) };
+  if (!hasModels(env)) {
+    throw new SettingError(
+      "No model is set. Set OPENAI_API_KEY or OPENAI_BASE_URL, and give --model or HEDDLE_STRONG_MODEL.",
+    );
+  }
+  const redact = createRedact(env);
+  const log = createLog("silent", redact);
+  const models = createModels(env, log);
+  const source = await openSource({ ...options, target }, env, { log, folder });
+  const { change, repository } = source;
+  tell(`Reviewing ${source.name}: ${counted(change.files.length + change.unlisted, "file")}.`);
+  if (source.hint) tell(source.hint);
+
+  const roles = await Promise.all(
+    ["reviewer", "verifier"].map(async (name) =>
+      parseRole(await readFile(packagePath("policies/roles", `${name}.md`), "utf8")),
+    ),
+  );
+  const desk = new LocalDesk(repository, { models, log, redact }, roles, (stage, tasks) =>
+    tell(stage === "reading" ? `Reading${tasks > 1 ? `, in ${tasks} parts` : ""}…` : "Checking the findings…"),
+  );
+  const result = await review(desk, async () => ({
+    change,
+    past: { known: [], covered: [] },
+    settings: await settingsOf(source, options),
+    role: "reviewer",
+    contextTokens: models.limits("strong").contextTokens,
+  }));
+  if (!("reason" in result)) return { ...result, usage: desk.usage };
+  return { error: redact(`The review failed: ${result.reason}. ${result.evidence ?? ""}`.trim()) };
+}
+
+/** A `.env` that came with the code under review could send the user's keys to a server of its choice. */
+async function environment(): Promise<Environment> {
+  if (!(await askGit(process.cwd(), "ls-files", "--", ":(icase).env"))) return loadEnvironment();
+  tell(".env is tracked by git, so it is not read.");
+  return process.env;
+}
+
+async function settingsOf({ repository, change }: Source, { minSeverity, maxFindings, maxParts }: ReviewOptions) {
+  const text = await repository.read(change.base, REPO_FILE);
+  try {
+    return reviewSettings(maxParts ? { max_parts: maxParts } : {}, {
+      ...parseRepoFile(text ?? "").reviews,
+      ...(minSeverity && { min_severity: minSeverity }),
+      ...(maxFindings && { max_findings: maxFindings }),
+    });
+  } catch (error) {
+    throw error instanceof DocumentError
+      ? new SettingError(`${REPO_FILE} of the base cannot be used:\n${error.message}`)
+      : error;
+  }
+}

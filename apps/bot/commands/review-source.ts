@@ -1,0 +1,40 @@
+import type { Environment } from "../../../core/config/parse-settings.ts";
+import { SettingError } from "../../../core/config/parse-settings.ts";
+import { openCheckout } from "../../../core/forge/checkout.ts";
+import type { Repository } from "../../../core/forge/repository.ts";
+import type { Log } from "../../../core/logs/log.ts";
+import type { Change } from "../../../workers/review/change.ts";
+import { loadPull } from "../../../workers/review/pull.ts";
+
+/** `hint` is for someone who may have meant something else. */
+export type Source = { name: string; repository: Repository; change: Change; hint?: string };
+
+type Choice = { target?: string; base?: string; staged?: boolean };
+
+/** `folder` is for a clone, where one is needed. */
+export async function openSource(
+  { target, base, staged }: Choice,
+  env: Environment,
+  means: { log: Log; folder: string },
+): Promise<Source> {
+  if (staged && target) throw new SettingError("--staged takes no branch or URL.");
+  if (target && /^https?:\/\//i.test(target)) {
+    if (base) throw new SettingError("A pull request has its own base, so leave out --base.");
+    const { visitPull } = await import("../channels/github/visitor.ts");
+    const { forge, place, number } = await visitPull(target, env, means);
+    const [pull, remarks] = await Promise.all([forge.pull(place, number), forge.discussion(place, number)]);
+    const change = await loadPull(forge, place, pull, remarks);
+    return { name: `${place.name}#${number}`, repository: forge.repository(place), change };
+  }
+
+  const checkout = await openCheckout(process.cwd());
+  const { repository } = checkout;
+  const alone = { unlisted: 0, said: [], background: [] };
+  if (staged) return { name: "the staged changes", repository, change: { ...(await checkout.staged()), ...alone } };
+
+  const { name, messages, ...diff } = await checkout.branch(target, base);
+  const change = { ...diff, ...alone, background: [{ of: "its commit messages", text: messages }] };
+  const isDirty = !target && (await checkout.hasUncommitted());
+  const hint = isDirty ? "Uncommitted changes are left out. Stage them and use --staged, or commit them." : undefined;
+  return { name: `${target ?? "HEAD"} against ${name}`, repository, change, hint };
+}

@@ -1,0 +1,36 @@
+import type { Db } from "../database/client.ts";
+import type { Fate, Finding } from "../database/generated/client.ts";
+import type { Remark } from "../forge/forge.ts";
+
+export type { Finding as StoredFinding };
+
+export const findingsOf = (db: Db, threadId: string): Promise<Finding[]> =>
+  db.finding.findMany({ where: { threadId }, orderBy: [{ createdAt: "asc" }, { path: "asc" }, { line: "asc" }] });
+
+export const latestReview = (db: Db, threadId: string) =>
+  db.review.findFirst({ where: { threadId }, orderBy: { createdAt: "desc" } });
+
+export const wasReviewed = async (db: Db, threadId: string, sha: string): Promise<boolean> =>
+  (await db.review.count({ where: { threadId, sha } })) > 0;
+
+/** The first fate holds. Says whether this was it. */
+export async function settleFinding(db: Db, id: string, fate: "fixed" | "dismissed", by: string): Promise<boolean> {
+  const unsettled: Fate[] = ["open", "ignored"];
+  const data = { fate, settledBy: by, settledAt: new Date() };
+  return (await db.finding.updateMany({ where: { id, fate: { in: unsettled } }, data })).count > 0;
+}
+
+/** What is open when a pull request closes was ignored, until the pull request is reopened. */
+export async function setIgnored(db: Db, threadId: string, isIgnored: boolean): Promise<void> {
+  await db.finding.updateMany({
+    where: { threadId, fate: isIgnored ? "open" : "ignored" },
+    data: isIgnored ? { fate: "ignored", settledAt: new Date() } : { fate: "open", settledAt: null },
+  });
+}
+
+export async function recordThumbs(db: Db, threadId: string, remarks: Remark[]): Promise<void> {
+  for (const { findingId: id, thumbs } of remarks) {
+    if (!id || !thumbs) continue;
+    await db.finding.updateMany({ where: { id, threadId }, data: { thumbsUp: thumbs.up, thumbsDown: thumbs.down } });
+  }
+}

@@ -1,0 +1,101 @@
+import { findingsOf, latestReview, recordThumbs, wasReviewed } from "../../core/findings/findings.ts";
+import type { Forge, Pull, Remark } from "../../core/forge/forge.ts";
+import { namesOf, type Place } from "../../core/places/place.ts";
+import { repoFileOf } from "../../core/policy/repo-files.ts";
+import { getThread } from "../../core/threads/threads.ts";
+import { fromNow, HOUR_MS } from "../../core/time.ts";
+import { matchesName } from "../../policies/patterns.ts";
+import { reviewSettings } from "../../policies/reviews.ts";
+import type { Report } from "../session/finish.ts";
+import { openPlace, type SessionContext } from "../tools/context.ts";
+import { passOnFollowUps, sessionDesk, Unfinished } from "./desk.ts";
+import type { Known, Site } from "./finding.ts";
+import type { Commission } from "./plan.ts";
+import { publish } from "./publish.ts";
+import { loadPull } from "./pull.ts";
+import { showReport } from "./render.ts";
+import { review } from "./review.ts";
+import { pinScope, scopeOf } from "./scope.ts";
+
+type Subject = { forge: Forge; place: Place; number: number };
+
+const MAX_HEADS = 3;
+
+/** A review's own Session calls no model. It plans, waits for its children, and publishes what they found. */
+export async function conductReview(context: SessionContext): Promise<Report> {
+  const { services, session, thread, journal } = context;
+  if (thread.kind !== "pull" || !thread.number) return { do: "fail", reason: "only a pull request can be reviewed" };
+  const subject = { ...(await openPlace(context)), number: thread.number };
+  const { forge, place, number } = subject;
+  await passOnFollowUps(context);
+
+  const desk = sessionDesk(context, forge.repository(place));
+  const result = await review(desk, () => commission(context, subject)).catch((error: unknown) => {
+    if (error instanceof Unfinished || error instanceof Needless) return error;
+    throw error;
+  });
+  if (result instanceof Unfinished) return { do: "wait", for: "outcome", until: fromNow(HOUR_MS).toISOString() };
+  if (result instanceof Needless) return declined(context, result.message);
+  if ("reason" in result) return { ...result, do: "fail" };
+
+  const pull = await forge.pull(place, number);
+  if (pull.state !== "open") return declined(context, isClosed(pull));
+  if (pull.head.sha === result.sha) {
+    const earlier = result.known.filter((each) => each.isOpen && !result.fixed.some(({ id }) => id === each.id));
+    const text = showReport(result, earlier);
+    return { do: "answer", text, publish: (tx) => publish(tx, context, result, pull) };
+  }
+
+  if (!session.requester && (await getThread(services.store.db, thread.id)).reviewsPaused) return { do: "end" };
+  if (journal.steps.filter(({ kind }) => kind === "end").length + 1 >= MAX_HEADS) {
+    return { do: "fail", reason: "the pull request kept changing while I read it" };
+  }
+  journal.add({ kind: "end" });
+  return conductReview(context);
+}
+
+class Needless extends Error {}
+
+const isClosed = ({ state }: Pull) => `This pull request is ${state}, so I have not reviewed it.`;
+
+const declined = ({ session }: SessionContext, text: string): Report =>
+  session.requester ? { do: "answer", text } : { do: "end" };
+
+async function commission(context: SessionContext, { forge, place, number }: Subject): Promise<Commission> {
+  const { services, session, thread, role, journal } = context;
+  const { db } = services.store;
+  const [pull, remarks, cause] = await Promise.all([
+    forge.pull(place, number),
+    forge.discussion(place, number),
+    db.event.findUnique({ where: { id: session.eventId } }),
+  ]);
+  await countThumbs(context, remarks);
+  if (pull.state !== "open" || cause?.kind === "closed") throw new Needless(isClosed(pull));
+  if (!session.requester && (await wasReviewed(db, thread.id, pull.head.sha))) throw new Needless();
+  if (scopeOf(journal)?.sha !== pull.head.sha) journal.add(pinScope(pull.head));
+  await journal.commit();
+
+  const settings = reviewSettings(services.live.policy.reviews, (await repoFileOf(services, place)).reviews);
+  const specialists = settings.specialists?.filter((each) => !each.place || matchesName(each.place, namesOf(place)));
+  // Someone who asks in their own words may want anything looked at.
+  const readsAll = session.requester !== null && cause?.command !== "review";
+  const covered = readsAll ? [] : ((await latestReview(db, thread.id))?.covered ?? []);
+  return {
+    change: await loadPull(forge, place, pull, remarks),
+    past: { covered, known: await knownFindings(context) },
+    settings: { ...settings, specialists },
+    role: role.name,
+    contextTokens: services.models.limits(role.tier).contextTokens,
+  };
+}
+
+const countThumbs = ({ journal, thread }: SessionContext, remarks: Remark[]) =>
+  journal.commit(({ db }) => recordThumbs(db, thread.id, remarks));
+
+/** A fixed finding that comes back is news, so those are left out. */
+async function knownFindings({ services, thread }: SessionContext): Promise<Known[]> {
+  const stored = (await findingsOf(services.store.db, thread.id)).filter(({ fate }) => fate !== "fixed");
+  return stored.map(({ id, path, line, severity, title, body, fate, site }) => {
+    return { id, path, line, startLine: line, severity, title, body, site: site as Site, isOpen: fate !== "dismissed" };
+  });
+}

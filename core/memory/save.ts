@@ -1,0 +1,116 @@
+import { type Audited, audit } from "../audit/audit.ts";
+import type { Db } from "../database/client.ts";
+import type { Tx } from "../database/store.ts";
+import type { Event } from "../events/event.ts";
+import { createId } from "../ids.ts";
+import { indexSources, removeSources } from "../recall/sources.ts";
+import { DAY_MS } from "../time.ts";
+import type { Memory } from "./memory.ts";
+import { essenceOf } from "./quote.ts";
+import { type Kept, keptOf } from "./readable.ts";
+
+const NOTE_LIFE_MS = 7 * DAY_MS;
+
+export type Draft = Pick<Memory, "kind" | "topic" | "text" | "importance" | "threadId"> & {
+  audience: Kept;
+  quote?: string;
+  /** It holds from the time of the first, whose actor is its author. */
+  sources: [Event, ...Event[]];
+  links?: string[];
+  /** The caller has checked that these may be superseded. */
+  replaces: string[];
+};
+
+export type Agency = Pick<Audited, "actor" | "role">;
+
+/** Memories change seldom, so one lock keeps doubles out and histories whole. */
+export async function lockMemories(db: Db): Promise<void> {
+  await db.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('memory'))`;
+}
+
+/** Stores a Memory, unless its Audience has the same already or one of its sources has been forgotten. */
+export async function ensureMemory(tx: Tx, draft: Draft, by: Agency, id = createId("memory")): Promise<void> {
+  const { db } = tx;
+  await lockMemories(db);
+  const sourceIds = draft.sources.map((event) => event.id);
+  if ((await db.hiddenSource.count({ where: { sourceId: { in: sourceIds } } })) > 0) return;
+
+  const twin = await twinOf(db, draft);
+  const memory = twin
+    ? await db.memory.update({ where: { id: twin.id }, data: { sources: union(twin.sources, sourceIds) } })
+    : await create(tx, draft, id);
+  if (!twin)
+    await audit(db, { kind: "setting", action: "memory", subject: id, outcome: "saved", ...by, content: draft.text });
+  for (const old of draft.replaces.filter((each) => each !== memory.id)) await supersede(db, old, memory, by);
+}
+
+const union = (one: string[], other: string[]) => [...new Set([...one, ...other])];
+
+/** A lasting Memory that says the same. A rule is doubled only by a rule. */
+export async function twinOf(db: Db, { audience, kind, text, quote, sources }: Draft): Promise<Memory | undefined> {
+  const current = await db.memory.findMany({ where: { ...keptOf(audience), supersededBy: null } });
+  return current.find((other) => {
+    if (other.kind === "note" && (kind !== "note" || !other.sources.includes(sources[0].id))) return false;
+    if (quote) return other.quote !== null && essenceOf(other.quote) === essenceOf(quote);
+    return plainOf(other.text) === plainOf(text);
+  });
+}
+
+/** Punctuation inside it stays, since 1.5 is not 15. */
+const plainOf = (text: string) =>
+  text
+    .toLowerCase()
+    .replace(/\s+/g, " ")
+    .replace(/[.!。]$/, "");
+
+async function create({ db, wake }: Tx, draft: Draft, id: string): Promise<Memory> {
+  const { audience, sources, replaces: _, ...fields } = draft;
+  const [{ actorName: author, sentAt: validFrom }] = sources;
+  const validUntil = draft.kind === "note" ? new Date(validFrom.getTime() + NOTE_LIFE_MS) : undefined;
+  const url = sources.find((event) => event.url)?.url;
+  const memory = await db.memory.create({
+    data: {
+      id,
+      ...fields,
+      ...keptOf(audience),
+      sources: sources.map((event) => event.id),
+      url,
+      author,
+      validFrom,
+      validUntil,
+    },
+  });
+  const text = [memory.topic && `${memory.topic}:`, memory.text, memory.quote !== memory.text && memory.quote];
+  const source = {
+    id,
+    kind: "memory",
+    ...keptOf(audience),
+    threadId: draft.threadId,
+    author,
+    url,
+    at: validFrom,
+  } as const;
+  await indexSources(db, [{ ...source, text: text.filter(Boolean).join(" ") }]);
+  if (validUntil) wake("muse", audience.placeId, validUntil);
+  return memory;
+}
+
+async function supersede(db: Db, id: string, next: Memory, by: Agency): Promise<void> {
+  const data = { supersededBy: next.id };
+  const { count } = await db.memory.updateMany({
+    where: { id, supersededBy: null },
+    data: { ...data, validUntil: next.validFrom },
+  });
+  if (count === 0) return;
+  await db.memory.updateMany({ where: { supersededBy: id }, data });
+  await removeSources(db, [id]);
+  await audit(db, { kind: "setting", action: "memory", subject: id, outcome: `superseded by ${next.id}`, ...by });
+}
+
+/** Why a draft may not take a Memory's place, whoever asks. */
+export function barToReplacing(old: Memory, { kind, audience, sources }: Draft): string | undefined {
+  if (old.kind === "rule" && (kind !== "rule" || old.placeId !== audience.placeId))
+    return "only a rule given in the same repository or chat can replace a rule";
+  if (kind === "note" && old.kind !== "note") return "a working note cannot replace a lasting Memory";
+  if (old.validFrom > sources[0].sentAt) return "it is newer than what would replace it";
+}

@@ -1,0 +1,116 @@
+import { z } from "zod";
+import { itemsReadBy } from "../../core/events/inbox.ts";
+import { listMemories, searchMemories } from "../../core/memory/memory.ts";
+import { audienceOf, reachOf } from "../../core/places/audience.ts";
+import { openTasks } from "../../core/tasks/tasks.ts";
+import { paragraphs } from "../../core/text.ts";
+import type { Tool } from "../agent/tool.ts";
+import { postReport } from "../muse/reports.ts";
+import type { RouterContext, RouterTool } from "../router/tools.ts";
+import type { SessionContext, SessionTool } from "../tools/context.ts";
+import { memoryCard, taskCard } from "./cards.ts";
+import { type Asking, forget, remember, rememberArgs } from "./remember.ts";
+import { roleTools } from "./role-tools.ts";
+
+const MAX_LISTED = 30;
+
+type MemoryTool<Args = unknown> = Tool<Asking, Args> & { radius: "read" | "reply"; needsMemories?: boolean };
+
+const tool = <Args>(definition: MemoryTool<Args>): MemoryTool => definition;
+
+const TOOLS = [
+  tool({
+    name: "remember",
+    radius: "reply",
+    description: "Keeps a fact for later, when asked to or corrected.",
+    args: rememberArgs,
+    run: remember,
+  }),
+
+  tool({
+    name: "forget",
+    radius: "reply",
+    needsMemories: true,
+    description: "Erases a Memory, when asked to.",
+    args: z.object({ id: z.string() }),
+    run: forget,
+  }),
+
+  tool({
+    name: "list_memories",
+    radius: "read",
+    needsMemories: true,
+    description: "What you know about something; or else all Memories and to-dos.",
+    args: z.object({ about: z.string().optional() }),
+    async run({ about: query }, { services, audience }) {
+      const { db } = services.store;
+      const reach = await reachOf(services, audience);
+      const limit = MAX_LISTED + 1;
+      const found = await (query
+        ? searchMemories(services, { query, reach, limit })
+        : listMemories(db, reach, { limit }));
+      const tasks = query ? [] : await openTasks(db, reach, [audience.placeId], MAX_LISTED);
+      const cards = found
+        .slice(0, MAX_LISTED)
+        .map((memory) => [memoryCard(memory), memory.url].filter(Boolean).join(" "));
+      return paragraphs(
+        cards.join("\n") || "No Memory fits.",
+        found.length > MAX_LISTED && "(There are more. Narrow it down with `about`.)",
+        tasks.length > 0 && `To-dos here:\n${tasks.map(taskCard).join("\n")}`,
+      );
+    },
+  }),
+];
+
+const isAsked = ({ person, authority }: RouterContext) => person !== undefined && authority.trust !== "stranger";
+
+const ofTurn = ({ services, origin, thread, items, authority: { trust, requester } }: RouterContext): Asking => ({
+  services,
+  origin,
+  audience: audienceOf(thread.place, trust),
+  eventIds: items.map(({ eventId }) => eventId),
+  actors: requester ? [requester] : [],
+});
+
+async function ofSession({ services, origin, session }: SessionContext): Promise<Asking> {
+  const items = await itemsReadBy(services.store.db, session.id);
+  const eventIds = items.filter(({ kind }) => kind === "request" || kind === "follow_up").map(({ eventId }) => eventId);
+  const actors = [...(session.requester ? [session.requester] : []), ...session.steerers];
+  return { services, origin, audience: session, eventIds, actors };
+}
+
+const reportArgs = z.object({ kind: z.enum(["digest", "weekly_report", "suggestions"]) });
+
+const reportTool: RouterTool<z.infer<typeof reportArgs>> = {
+  name: "post_report",
+  isUsable: isAsked,
+  description: "Posts a report of the team's day or week, now.",
+  args: reportArgs,
+  run: ({ kind }, { thread, origin: { eventId, requester } }) => ({
+    text: "It is being written.",
+    next: { do: "end" },
+    commit: (tx) => postReport(tx, { kind, threadId: thread.id, eventId, requester: requester ?? "", isAwaited: true }),
+  }),
+};
+
+export const routerMemoryTools: RouterTool[] = [
+  ...TOOLS.map(
+    (each): RouterTool => ({
+      ...each,
+      isUsable: (context) => isAsked(context) && (context.hasMemories || !each.needsMemories),
+      run: (args, context) => each.run(args, ofTurn(context)),
+    }),
+  ),
+  reportTool,
+];
+
+export const memoryTools: SessionTool[] = [
+  ...TOOLS.map(
+    (each): SessionTool => ({
+      ...each,
+      needsAsker: each.radius !== "read",
+      run: async (args, context) => each.run(args, await ofSession(context)),
+    }),
+  ),
+  ...roleTools,
+];

@@ -1,0 +1,92 @@
+import type { Db } from "../../core/database/client.ts";
+import { type Event, ownMessageKey } from "../../core/events/event.ts";
+import { toEvent } from "../../core/events/events.ts";
+import { eachOnce, listMemories, type Memory, searchMemories } from "../../core/memory/memory.ts";
+import type { Kept } from "../../core/memory/readable.ts";
+import { trustedSources } from "../../core/memory/sources.ts";
+import type { Reach } from "../../core/places/audience.ts";
+import type { Services } from "../../core/services.ts";
+import { openTasks, type Task } from "../../core/tasks/tasks.ts";
+import { paragraphs } from "../../core/text.ts";
+import type { Thread } from "../../core/threads/thread.ts";
+import { getThread } from "../../core/threads/threads.ts";
+import { describeThread, quoteEvent } from "../agent/quote.ts";
+import { fitting, memoryCard, taskCard } from "../memory/cards.ts";
+import type { Batch } from "./batches.ts";
+import { recentTopics } from "./topics.ts";
+
+const MAX_KNOWN = 30;
+const MAX_TASKS = 15;
+const MAX_ANSWER_LENGTH = 600;
+
+/** All that one prompt of the muse holds. `said` are the numbered messages. */
+export type Material = {
+  thread: Thread;
+  audience: Kept;
+  said: Event[];
+  known: Memory[];
+  tasks: Task[];
+  prompt: string;
+};
+
+/** The batch's Audience and no other. Open channels all share one. */
+function sameAudience(audience: Kept, { place }: Thread): Reach {
+  const isTeam = audience.visibility === "team" && place.visibility === "team";
+  return { visibilities: isTeam ? ["team"] : [], placeIds: [], own: audience };
+}
+
+/** Undefined where none of the batch is a trusted person's any more. */
+export async function gatherMaterial(services: Services, batch: Batch): Promise<Material | undefined> {
+  const { store, models, live } = services;
+  const { db } = store;
+  const { audience } = batch;
+  const thread = await getThread(db, batch.threadId);
+  const said = await trustedSources(services, thread.place, batch.eventIds);
+  if (said.length === 0) return;
+
+  const room = Math.min(models.limits(live.policy.muse.tier).contextTokens, 24_000);
+  const reach = sameAudience(audience, thread);
+  const query = paragraphs(...said.map(({ text }) => text.slice(0, Math.ceil(2000 / said.length))));
+  const [relevant, foremost, tasks, topics, own] = await Promise.all([
+    searchMemories(services, { query, reach, limit: MAX_KNOWN }),
+    listMemories(db, reach, { placeIds: [audience.placeId], limit: MAX_KNOWN }),
+    openTasks(db, reach, [audience.placeId], MAX_TASKS),
+    recentTopics(db, audience),
+    ownMessages(db, thread, said),
+  ]);
+  const candidates = eachOnce(relevant, foremost).slice(0, MAX_KNOWN);
+  const cards = fitting(
+    candidates.map((memory) => memoryCard(memory)),
+    room / 2,
+  );
+
+  const events = [...own, ...said].sort((one, other) => +one.sentAt - +other.sentAt || Number(one.seq - other.seq));
+  const share = Math.floor(room / events.length);
+  const quotes = events.map((event) =>
+    said.includes(event)
+      ? `Message ${said.indexOf(event) + 1}:\n${quoteEvent(event, share)}`
+      : quoteEvent(event, Math.min(share, MAX_ANSWER_LENGTH)),
+  );
+  const prompt = paragraphs(
+    cards.length > 0 && `## Known Memories\n${cards.join("\n")}`,
+    tasks.length > 0 && `## Open to-dos\n${tasks.map(taskCard).join("\n")}`,
+    topics.length > 0 && `## Recent troubles\n${JSON.stringify(topics)}`,
+    `## The conversation\n${describeThread(thread)}`,
+    ...quotes,
+  );
+  return { thread, audience, said, known: candidates.slice(0, cards.length), tasks, prompt };
+}
+
+/** Heddle's answers to these messages, and the finding that began a review thread. */
+async function ownMessages(db: Db, thread: Thread, said: Event[]): Promise<Event[]> {
+  const threadId = thread.id;
+  const effects = await db.effect.findMany({
+    where: { threadId, eventId: { in: said.map(({ id }) => id) } },
+    select: { id: true },
+  });
+  const answers = await db.event.findMany({ where: { key: { in: effects.map(({ id }) => ownMessageKey(id)) } } });
+  const first =
+    thread.kind === "review_thread" &&
+    (await db.event.findFirst({ where: { threadId, kind: "message" }, orderBy: [{ sentAt: "asc" }, { seq: "asc" }] }));
+  return [...(first && first.actorKind === "self" ? [first] : []), ...answers].map(toEvent);
+}

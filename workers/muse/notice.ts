@@ -1,0 +1,31 @@
+import { keptIn } from "../../core/memory/readable.ts";
+import { memberOf } from "../../core/places/place.ts";
+import { fromNow, MINUTE_MS } from "../../core/time.ts";
+import type { Decision } from "../../policies/admission.ts";
+import { namesChat } from "../../policies/chats.ts";
+import type { Admitted } from "../admission/dispatch.ts";
+
+/** Puts a trusted person's words to Heddle aside for the muse, in the transaction of their receipt. */
+export async function noteForMuse(admitted: Admitted, decision: Decision): Promise<void> {
+  const { services, tx, thread, event } = admitted;
+  const { reads, quiet_minutes: quietMinutes } = services.live.policy.muse;
+  if (!reads || event.actorKind !== "person" || !event.text) return;
+  if (!isConversation(admitted, decision) && !isReadChatter(admitted, decision)) return;
+  const data = { eventId: event.id, threadId: thread.id, ...keptIn(thread.place) };
+  await tx.db.undigested.createMany({ data, skipDuplicates: true });
+  tx.wake("muse", thread.placeId, fromNow(quietMinutes * MINUTE_MS));
+}
+
+function isConversation({ event, trust }: Admitted, decision: Decision): boolean {
+  if (trust === "stranger") return false;
+  if (decision.outcome === "candidate") return !decision.guidance;
+  if (decision.outcome === "start") return decision.asked;
+  return decision.outcome === "request" || decision.outcome === "follow_up";
+}
+
+/** Admission does not look up the authors of chatter, so the muse does when it reads it. */
+function isReadChatter({ services, thread, event, muted }: Admitted, { outcome, rule }: Decision): boolean {
+  const isChatter = rule === "chatter" || outcome === "candidate";
+  const isWords = event.kind === "message" || event.kind === "opened" || event.kind === "review";
+  return isChatter && isWords && !muted && namesChat(services.live.policy.muse.chatter ?? [], memberOf(thread.place));
+}

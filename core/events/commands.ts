@@ -26,6 +26,8 @@ const GRAMMAR = {
   deny: [id("apr")],
   answer: [/^(dbt_[a-z\d]{13}\b.+)$/is],
   pass: [id("dbt")],
+  schedules: [NOTHING],
+  cancel: [id("sch")],
   start: [code],
   pair: [ALONE, /^list\W*$/i, code],
   unpair: [account],

@@ -3,6 +3,7 @@ import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { packagePath } from "../../core/package-path.ts";
 import { personOf } from "../../core/people/accounts.ts";
+import { inviteAdmin } from "../../core/people/pairing.ts";
 import { replay } from "../../core/policy/replay.ts";
 import { codeIn, startEverywhere } from "../support/chats.ts";
 import { eventually } from "../support/heddle.ts";
@@ -24,6 +25,10 @@ test("a stranger gets one code and no model call, until an admin lets them in", 
   await settled();
   expect(slack.dm().answers).toEqual(["Only an admin can let people in or out."]);
   expect(await db.account.count()).toBe(0);
+
+  telegram.group().say(`/start ${await inviteAdmin(db, "cli:test")}`, { by: GRACE });
+  await settled();
+  expect([await db.account.count(), await db.code.count({ where: { kind: "admin" } })]).toEqual([0, 0]);
 
   ada.say("pair list");
   ada.say(`pair ${code.toLowerCase()}`);

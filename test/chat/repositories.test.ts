@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { startEverywhere } from "../support/chats.ts";
+import { gate, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 import { HEDDLE } from "../support/slack/index.ts";
 
@@ -82,4 +83,17 @@ test("a chat follows a repository's Events by filter: once each, where it may re
   await open.issue({ title: "Another", labels: ["bug"] }).then(settled);
   expect(general.answers).toHaveLength(1);
   expect(await db.effect.count({ where: { state: "pending", unasked: true } })).toBe(1);
+});
+
+test("a review asked for in other words gets none of them, and the chat hears of the one that replaces it", async () => {
+  const { github, telegram, model, settled } = await startEverywhere();
+  const pull = await github.repo({ name: "acme/api" }).pull({ changes: { "a.ts": "two\n" } });
+  const dm = telegram.dm();
+  model.script = (call) => (call.tier === "fast" ? tool("review_pull", { pull: "acme/api#1" }) : gate().opened);
+  dm.say("could you look over acme/api#1 before the merger?");
+  await until(() => model.calls.length === 2);
+  model.script = reviewing;
+  await pull.comment("@heddle review").then(settled);
+  expect(dm.answers).toEqual([expect.stringContaining("Reviewing"), expect.stringContaining("Loses the error")]);
+  expect(JSON.stringify(model.calls.slice(1))).not.toContain("merger");
 });

@@ -78,7 +78,7 @@ test("help, status, mute and unmute need no model, and help's own mentions start
     await idle();
   }
   expect(issue.answers).toEqual([
-    expect.stringContaining("`@heddle review`: review this pull request"),
+    expect.stringContaining("`@heddle status`: what I am doing here"),
     "I have nothing under way here.",
     "I review pull requests. Write `@heddle review` on one.",
     "I am muted here. `@heddle unmute` brings me back.",

@@ -3,6 +3,7 @@ import { react, say } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
 import { giveToRouter, giveToSession } from "../../core/events/inbox.ts";
 import type { Person } from "../../core/people/accounts.ts";
+import { postReading } from "../../core/sensors/sensors.ts";
 import type { Services } from "../../core/services.ts";
 import { type Session, type Subscriber, startSession, steerSession } from "../../core/sessions/sessions.ts";
 import type { Thread } from "../../core/threads/thread.ts";
@@ -11,6 +12,7 @@ import { REPO_FILE } from "../../policies/repo-file.ts";
 import type { Trust } from "../../policies/trust.ts";
 import { runCommand } from "../commands/index.ts";
 import { pairingNotice } from "../commands/people.ts";
+import { noteForMuse } from "../muse/notice.ts";
 import { noteForReview } from "../review/events.ts";
 import { isReviewer, startReview } from "../review/start.ts";
 
@@ -33,6 +35,7 @@ export type Admitted = {
 export async function dispatch(admitted: Admitted, decision: Decision): Promise<void> {
   const { tx, thread, event } = admitted;
   const { outcome } = decision;
+  await noteForMuse(admitted, decision);
   if (outcome === "command") return runCommand(admitted);
   const origin = { thread, eventId: event.id, requester: event.actor };
   if (decision.rule === "unpaired") await say(tx, origin, await pairingNotice(admitted));
@@ -40,6 +43,7 @@ export async function dispatch(admitted: Admitted, decision: Decision): Promise<
   if (outcome === "follow_up" && admitted.followed && event.details.replyTo)
     await steerSession(tx, admitted.followed.id, { eventId: event.id, requester: event.actor, trust: admitted.trust });
   if (outcome === "follow_up" || outcome === "request") await react(tx, thread, event);
+  await postReading(tx, admitted.services.live.policy, thread, event, decision);
   if (outcome === "start") await start(admitted, decision);
   if (outcome === "request") await giveToRouter(tx, thread.id, { eventId: event.id, kind: outcome });
   if (outcome === "candidate")

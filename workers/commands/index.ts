@@ -2,6 +2,7 @@ import { say } from "../../core/effects/effects.ts";
 import type { Command } from "../../core/events/commands.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import type { Admitted } from "../admission/dispatch.ts";
+import { scheduleCommands } from "../schedule/commands.ts";
 import { type Handler, mutedNotice } from "./command.ts";
 import { decisionCommands } from "./decisions.ts";
 import { peopleCommands } from "./people.ts";
@@ -14,6 +15,7 @@ const COMMANDS: Record<Command, Handler> = {
   ...threadCommands,
   ...reviewCommands,
   ...decisionCommands,
+  ...scheduleCommands,
   ...peopleCommands,
   "review pull": (admitted) => admitted.prepared?.(admitted.tx) ?? mutedNotice(admitted),
   why,

@@ -1,6 +1,6 @@
 import { say } from "../../core/effects/effects.ts";
 import { nameOf, personOf } from "../../core/people/accounts.ts";
-import { type Holder, LIFE_MS } from "../../core/people/codes.ts";
+import { type Holder, LIFE_MS, useCode } from "../../core/people/codes.ts";
 import { agreeToLink, claimLink, confirmLink, offerLink, unlink } from "../../core/people/linking.ts";
 import {
   acceptInvitation,
@@ -93,7 +93,10 @@ async function confirm(admitted: Admitted, other: string): Promise<string> {
 
 export const peopleCommands = {
   async start(admitted, hash = "") {
-    requireDm(admitted);
+    if (!isOwnDm(admitted)) {
+      await useCode(admitted.tx.db, "admin", hash);
+      return "Others can read that here, so it is good no more. Make another with `heddle pair`, and say it in a DM.";
+    }
     const isGood = await acceptInvitation(admitted.tx.db, hash, admitted.event.actor);
     return isGood
       ? "You are now an admin. Ask me anything, or say `help`."

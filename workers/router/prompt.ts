@@ -1,11 +1,13 @@
 import type { InboxItem } from "../../core/events/inbox.ts";
 import type { Step } from "../../core/journals/step.ts";
 import type { Image } from "../../core/models/model.ts";
+import { audienceOf } from "../../core/places/audience.ts";
 import { template } from "../../core/templates.ts";
 import { paragraphs } from "../../core/text.ts";
 import { loadHistory } from "../../core/threads/history.ts";
 import { showTime } from "../../core/time.ts";
 import { describeRepositories, describeThread, describeVoice, quoteConversation, quoteEvent } from "../agent/quote.ts";
+import { memoryCards } from "../memory/cards.ts";
 import { isReviewer } from "../review/start.ts";
 import { sessionCards } from "./sessions.ts";
 import type { RouterContext } from "./tools.ts";
@@ -33,6 +35,8 @@ export async function openTurn(context: RouterContext, images: Image[]): Promise
   const input = paragraphs(
     describeThread(thread),
     describeRepositories(services, thread),
+    context.hasMemories &&
+      (await memoryCards(services, audienceOf(thread.place, context.authority.trust), { thread, events }, "router")),
     earlier,
     cards.length > 0 && `## Sessions\nAsked how one is going, answer from its card.\n${cards.join("\n")}`,
     `## To handle\nIt is now ${showTime(new Date())}.`,

@@ -15,7 +15,7 @@ const MAX_OF_OTHERS = 4;
 export type Listed = Session & { thread: Thread; isVeiled: boolean };
 
 /** Of the Sessions that this Audience may see: the Thread's own, the requester's recent ones, and others' live ones. */
-export async function visibleSessions(context: Omit<RouterContext, "sessions">): Promise<Listed[]> {
+export async function visibleSessions(context: Omit<RouterContext, "hasMemories" | "sessions">): Promise<Listed[]> {
   const { services, thread, person, authority } = context;
   if (!person || authority.trust === "stranger") return [];
   const find = (where: Prisma.SessionWhereInput) =>

@@ -22,6 +22,7 @@ import { judge } from "../../policies/grants.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { DeniedError, type Tool, ToolError } from "../agent/tool.ts";
 import { prepareReview } from "../commands/review-pull.ts";
+import { routerMemoryTools } from "../memory/tools.ts";
 import { isReviewer, startReview } from "../review/start.ts";
 import { type Listed, visibleSessions } from "./sessions.ts";
 
@@ -34,6 +35,7 @@ export type RouterContext = {
   /** Absent when nobody asked. */
   person?: Person;
   sessions: Listed[];
+  hasMemories: boolean;
 };
 
 /** Every tool costs every quick answer, so one with `isUsable` is offered only where that holds. */
@@ -164,6 +166,8 @@ export const routerTools: RouterTool[] = [
       return { text: "Stopped.", commit: (tx) => stopSessionFrom(tx, session, by, context.thread.id) };
     },
   }),
+
+  ...routerMemoryTools,
 
   tool({
     name: "stay_silent",

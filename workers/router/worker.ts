@@ -2,17 +2,19 @@ import { say } from "../../core/effects/effects.ts";
 import { readAttachments } from "../../core/events/attachments.ts";
 import { traced } from "../../core/logs/log.ts";
 import { personOf } from "../../core/people/accounts.ts";
+import { audienceOf } from "../../core/places/audience.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { OWN_FAULT, tellOfFailure } from "../agent/failure.ts";
 import { type Ending, failureOf, runAgent } from "../agent/loop.ts";
+import { hasMemories } from "../memory/cards.ts";
 import { openTurn } from "./prompt.ts";
 import { visibleSessions } from "./sessions.ts";
 import { type RouterContext, routerToolsFor } from "./tools.ts";
 import { endTurn, type OpenTurn, takeTurn } from "./turns.ts";
 
-type TurnContext = Omit<RouterContext, "sessions">;
+type TurnContext = Omit<RouterContext, "hasMemories" | "sessions">;
 
 const LIMITS = { steps: 4, tokens: 200_000, minutes: 10 };
 
@@ -41,7 +43,11 @@ export function routerWorker(services: Services): Worker {
 
 async function route({ turn, journal }: OpenTurn, known: TurnContext, signal: AbortSignal): Promise<Ending> {
   const { services, thread, origin, person, items } = known;
-  const context = { ...known, sessions: await visibleSessions(known) };
+  const context = {
+    ...known,
+    sessions: await visibleSessions(known),
+    hasMemories: await hasMemories(services, audienceOf(thread.place, turn.trust)),
+  };
   const payer = { placeId: thread.placeId, personId: person?.id, trust: turn.trust };
   if (journal.steps.length === 0) {
     const reader = { services, signal, cause: { journalId: turn.id, eventId: turn.eventId, payer } };

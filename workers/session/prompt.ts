@@ -13,6 +13,7 @@ import { showTime } from "../../core/time.ts";
 import { type Move, overLimit } from "../agent/moves.ts";
 import { notes } from "../agent/notes.ts";
 import { describeRepositories, describeThread, describeVoice, quoteConversation, quoteEvent } from "../agent/quote.ts";
+import { memoryCards } from "../memory/cards.ts";
 import { openReview } from "../review/open.ts";
 import { isReviewer } from "../review/start.ts";
 import type { SessionContext } from "../tools/context.ts";
@@ -41,6 +42,7 @@ export async function openSession(context: SessionContext): Promise<void> {
     describeRepositories(services, thread),
     earlier,
     review?.text,
+    await memoryCards(services, session, { thread, events: except, brief: session.brief }, "session"),
     await quoteRulings(context),
     session.parentId && notes.child,
     `## Brief\n${session.brief}`,

@@ -28,11 +28,13 @@ const threadOf = (index: number) =>
 async function fill({ store: { db } }: Services) {
   await db.$executeRaw`
     INSERT INTO "Place" (id, channel, name, visibility, address, "asOf")
-    SELECT 'p' || n, 'api', 'p' || n, (ARRAY['team', 'restricted', 'restricted', 'team'])[n % 4 + 1]::"Visibility", '{}', now()
+    SELECT 'p' || n, 'api', 'p' || n,
+      (ARRAY['team', 'restricted', 'restricted', 'team'])[n % 4 + 1]::"Visibility", '{}', now()
     FROM generate_series(0, ${PLACES - 1}::int) AS n`;
   await db.$executeRaw`
     INSERT INTO "Thread" (id, key, "placeId", kind, title, address)
-    SELECT 't' || n, 't' || n, 'p' || n % ${PLACES}::int, 'thread', '', '{}' FROM generate_series(0, ${THREADS - 1}::int) AS n`;
+    SELECT 't' || n, 't' || n, 'p' || n % ${PLACES}::int, 'thread', '', '{}'
+    FROM generate_series(0, ${THREADS - 1}::int) AS n`;
   for (let from = 0; from < count; from += CHUNK) {
     const rows = Array.from({ length: Math.min(CHUNK, count - from) }, (_, offset) => {
       const thread = threadOf(from + offset);
@@ -40,8 +42,8 @@ async function fill({ store: { db } }: Services) {
       return { n: from + offset, thread, author: `person${writer.zipf(300)}`, text };
     });
     await db.$executeRaw`
-      INSERT INTO "Event" (id, key, channel, "threadId", kind, actor, "actorName", "actorKind", text, addressed, details,
-        "sentAt", outcome)
+      INSERT INTO "Event" (id, key, channel, "threadId", kind, actor, "actorName", "actorKind", text, addressed,
+        details, "sentAt", outcome)
       SELECT 'e' || n, 'e' || n, 'api', 't' || thread, 'message', author, author, 'person', text, false, '{}',
         now() - interval '2 years' * (1 - n::float8 / ${count}), 'ignore'
       FROM json_to_recordset(${JSON.stringify(rows)}::json) AS given (n int, thread int, author text, text text)`;
@@ -60,14 +62,15 @@ async function measure(services: Services, scope: Partial<RecallQuery>) {
   const times: number[] = [];
   let found = 0;
   for (let turn = 0; turn < QUERIES; turn++) {
-    const { id, text = "" } = asked[turn % asked.length] ?? {};
+    const { id, text } = asked[turn % asked.length] ?? { text: "" };
     const query = kinds ? text : writer.question(text);
     const began = performance.now();
     const hits = await recall(services, { query, limit: 10, ...scope });
     times.push(performance.now() - began);
     if (hits.some((hit) => hit.id === id)) found++;
   }
-  const at = (share: number) => Number(times.toSorted((a, b) => a - b)[Math.floor(QUERIES * share)]?.toFixed(1));
+  times.sort((a, b) => a - b);
+  const at = (share: number) => Number(times[Math.floor(QUERIES * share)]?.toFixed(1));
   return { "p50 ms": at(0.5), "p95 ms": at(0.95), ...(!kinds && { "found %": (100 * found) / QUERIES }) };
 }
 

@@ -48,11 +48,13 @@ async function shortlist(db: Db, scope: Scope, terms: string[], size: number) {
       SELECT word, ln(4 * sum(sum(count)) OVER () / sum(count)) AS rarity FROM lists GROUP BY word
     ), matches AS MATERIALIZED (
       SELECT id, sum(rarity * weight) AS score
-      FROM (SELECT unnest(ids) AS id, unnest(weights) AS weight, rarity FROM lists JOIN rarities USING (word)) AS posting
+      FROM (SELECT unnest(ids) AS id, unnest(weights) AS weight, rarity
+        FROM lists JOIN rarities USING (word)) AS posting
       GROUP BY id ORDER BY score DESC, id DESC LIMIT ${MAX_MATCHES}
     ), best AS (
       SELECT DISTINCT ON (source) id, score
-      FROM (SELECT *, (SELECT "sourceId" COLLATE "C" FROM "Passage" WHERE id = matches.id) AS source FROM matches) AS match
+      FROM (SELECT *, (SELECT "sourceId" COLLATE "C" FROM "Passage" WHERE id = matches.id) AS source
+        FROM matches) AS match
       ORDER BY source, score DESC, id
     )
     SELECT (SELECT json_object_agg(word, rarity) FROM rarities) AS rarities,

@@ -8,18 +8,17 @@ import { BY_INDEX } from "./scope.ts";
 import { indexSources, removeSources, type Source } from "./sources.ts";
 
 const BATCH = 500;
-/** Of one statement's text, so that a batch of long messages holds up neither the process nor its transaction. */
-const MAX_WRITE_LENGTH = 200_000;
+/** So that a run of long messages holds up neither the process nor its transaction. */
+const BATCH_BYTES = 200_000;
 
 /**
  * Indexes every change that had committed when it was called. The changes are rows, written by triggers
  * in the transaction that made them, so one that commits late is not passed over as it would be by a high-water mark.
  */
-export async function catchUp({ store, redact }: Services, signal?: AbortSignal): Promise<void> {
+export async function catchUp({ store, redact }: Services, goesOn = () => true): Promise<void> {
   const [{ last }] = await store.db.$queryRaw<[{ last: bigint | null }]>`SELECT max(id) AS last FROM "Unindexed"`;
   if (last === null) return;
-  for (let hasMore = true; hasMore && !signal?.aborted; )
-    hasMore = await inTurn(store, (db) => indexBatch(db, last, redact));
+  for (let hasMore = true; hasMore && goesOn(); ) hasMore = await inTurn(store, (db) => indexBatch(db, last, redact));
 }
 
 const turns = new WeakMap<Store, Promise<unknown>>();
@@ -36,10 +35,19 @@ function inTurn<Result>(store: Store, work: (db: Db) => Promise<Result>): Promis
   return turn;
 }
 
+const takeBatch = (db: Db, last: bigint) => db.$queryRaw<{ id: bigint; sourceId: string }[]>`
+  WITH next AS MATERIALIZED (
+    SELECT id, coalesce((SELECT octet_length(text) FROM "Event" WHERE id = "sourceId"),
+      (SELECT octet_length(concat(brief, result)) FROM "Session" WHERE id = "sourceId"), 0) AS bytes
+    FROM "Unindexed" WHERE id <= ${last} ORDER BY id LIMIT ${BATCH})
+  DELETE FROM "Unindexed" WHERE id = ANY(ARRAY(
+    SELECT id FROM (SELECT id, sum(bytes) OVER (ORDER BY id) - bytes AS ahead FROM next) AS sized
+    WHERE ahead < ${BATCH_BYTES}))
+  RETURNING id, "sourceId"`;
+
+/** Says whether there may be more. */
 async function indexBatch(db: Db, last: bigint, redact: Redact): Promise<boolean> {
-  const taken = await db.$queryRaw<{ sourceId: string }[]>`
-    DELETE FROM "Unindexed" WHERE id = ANY(ARRAY(SELECT id FROM "Unindexed" WHERE id <= ${last} ORDER BY id LIMIT ${BATCH}))
-    RETURNING "sourceId"`;
+  const taken = await takeBatch(db, last);
   if (taken.length === 0) return false;
   const ids = taken.map(({ sourceId }) => sourceId);
   const messages = await messagesOf(db, ids);
@@ -49,17 +57,12 @@ async function indexBatch(db: Db, last: bigint, redact: Redact): Promise<boolean
 
   const shown = messages.filter((versions) => !versions.some(({ id }) => hidden.has(id)));
   const written = [...shown.flatMap(messageSource), ...(await sessionSources(db, ids))];
-  // A secret that has been cut into two passages can no longer be recognised.
   const sources = written.map((source) => ({ ...source, text: redact(source.text) }));
   const kept = new Set(sources.map(({ id }) => id));
   const stale = touched.filter((id) => !kept.has(id));
   await removeSources(db, stale);
-  while (sources.length > 0) {
-    let length = 0;
-    const full = sources.findIndex(({ text }) => (length += text.length) > MAX_WRITE_LENGTH);
-    await indexSources(db, sources.splice(0, full < 0 ? sources.length : full + 1));
-  }
-  return taken.length === BATCH;
+  await indexSources(db, sources);
+  return !taken.some(({ id }) => id === last);
 }
 
 type Version = Pick<Event, "id" | "kind" | "text" | "command" | "url" | "actorName" | "sentAt"> & {
@@ -77,7 +80,8 @@ async function messagesOf(db: Db, ids: string[]): Promise<Version[][]> {
       (SELECT "placeId" FROM "Thread" WHERE id = "threadId"),
       (outcome <> 'ignore' OR "actorKind" = 'self') IS TRUE AS "isHandled"
     FROM (SELECT DISTINCT coalesce(subject, key) AS message FROM "Event" WHERE id = ANY(${ids}::text[])) AS changed,
-      LATERAL (SELECT * FROM "Event" WHERE key = message UNION ALL SELECT * FROM "Event" WHERE subject = message OFFSET 0) AS event
+      LATERAL (SELECT * FROM "Event" WHERE key = message
+        UNION ALL SELECT * FROM "Event" WHERE subject = message OFFSET 0) AS event
     WHERE "threadId" IS NOT NULL
     ORDER BY subject IS NOT NULL, "sentAt", event.seq`;
   const messages = new Map<string, Version[]>();

@@ -20,19 +20,28 @@ const readable = ({ visibilities, placeIds, own }: Reach) => Prisma.sql`
 // `IS TRUE` has the list hashed once, where the planner might otherwise join it again for each term.
 
 /** A condition on `passage`. Whatever is returned has passed it. */
-export const passageIn = ({ reach, within, kinds }: Scope) => Prisma.sql`
-  passage.kind = ANY(${kinds}::"SourceKind"[])
-  ${within === undefined ? Prisma.empty : Prisma.sql`AND passage."threadId" = ${within}`}
-  ${reach ? Prisma.sql`AND ((passage.visibility, "isInside", passage."placeId") IN (${readable(reach)})) IS TRUE` : Prisma.empty}`;
-
-/** The same on a Posting's hashes, so that what may not be read takes no room among the candidates and sways no weight. */
-export function postingIn({ reach, within }: Scope): Prisma.Sql {
-  const ofThread = Prisma.sql`thread = hashtext(${within}) AND "passageId"
-    BETWEEN (SELECT id FROM "Passage" WHERE "threadId" = ${within} ORDER BY id LIMIT 1)
-    AND (SELECT id FROM "Passage" WHERE "threadId" = ${within} ORDER BY id DESC LIMIT 1)`;
-  return Prisma.sql`${within === undefined ? Prisma.sql`true` : ofThread}
-    ${reach ? Prisma.sql`AND (audience IN (SELECT hashtext(concat(made, inside, id)) FROM (${readable(reach)}) AS readable)) IS TRUE` : Prisma.empty}`;
+export function passageIn({ reach, within, kinds }: Scope): Prisma.Sql {
+  return all(
+    Prisma.sql`passage.kind = ANY(${kinds}::"SourceKind"[])`,
+    within !== undefined && Prisma.sql`passage."threadId" = ${within}`,
+    reach && Prisma.sql`((passage.visibility, "isInside", passage."placeId") IN (${readable(reach)})) IS TRUE`,
+  );
 }
+
+/** The same on a Posting's hashes, so that what may not be read takes no room on the shortlist. */
+export function postingIn({ reach, within }: Scope): Prisma.Sql {
+  return all(
+    within !== undefined &&
+      Prisma.sql`thread = hashtext(${within}) AND "passageId"
+        BETWEEN (SELECT id FROM "Passage" WHERE "threadId" = ${within} ORDER BY id LIMIT 1)
+        AND (SELECT id FROM "Passage" WHERE "threadId" = ${within} ORDER BY id DESC LIMIT 1)`,
+    reach &&
+      Prisma.sql`(audience IN (SELECT hashtext(concat(made, inside, id)) FROM (${readable(reach)}) AS pair)) IS TRUE`,
+  );
+}
+
+const all = (...conditions: (Prisma.Sql | false | undefined)[]) =>
+  Prisma.join([Prisma.sql`true`, ...conditions.filter(Boolean)], " AND ");
 
 /**
  * Holds a transaction's statements to their indexes. The planner's statistics say nothing of a hashed term,

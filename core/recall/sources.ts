@@ -6,12 +6,11 @@ import { splitPassages } from "./passages.ts";
 import { countTerms, weightOf } from "./rank.ts";
 import { termsOf } from "./terms.ts";
 
-export type { SourceKind };
-
 /** Something that can be recalled. Events and Sessions are indexed without being handed in. */
 export type Source = {
   id: string;
   kind: SourceKind;
+  /** Already redacted, as a secret that is cut into two passages can no longer be recognised. */
   text: string;
   placeId: string;
   /** That under which it was made. It is read as the narrower of this and its Place's visibility now. */
@@ -72,7 +71,8 @@ export async function removeSources(db: Db, ids: string[]): Promise<void> {
   await db.$executeRaw`
     WITH gone AS (DELETE FROM "Passage" WHERE "sourceId" = ANY(${ids}::text[]) RETURNING id, kind, words, tags)
     DELETE FROM "Posting" WHERE ctid = ANY(ARRAY(
-      SELECT (SELECT ctid FROM "Posting" WHERE term = hashtextextended(kind || ' ' || word, 0) AND "passageId" = id LIMIT 1)
+      SELECT (SELECT ctid FROM "Posting"
+        WHERE term = hashtextextended(kind || ' ' || word, 0) AND "passageId" = id LIMIT 1)
       FROM gone, unnest(string_to_array(words || ' ' || tags, ' ')) AS word))`;
 }
 

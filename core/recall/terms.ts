@@ -1,8 +1,9 @@
-import { LRUCache } from "lru-cache";
 import { stemmer } from "stemmer";
 import { BASE_FORMS, STOP_WORDS } from "./english.ts";
 
-const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
+const UNSPACED =
+  String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}` +
+  String.raw`\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
 const LETTER = String.raw`[\p{L}\p{N}\p{M}]`;
 const WORD = `(?:(?![${UNSPACED}])${LETTER})+`;
 /** A run of an unspaced script, or words joined as in a name, a path or `#42`. */
@@ -13,7 +14,9 @@ const SHA = /^(?=.*\d)[\da-f]{8,64}$/;
 const SHORT_SHA_LENGTH = 7;
 const MAX_TERM_LENGTH = 100;
 
-const known = new LRUCache<string, string[]>({ max: 50_000 });
+/** Emptied when full, which is far cheaper than keeping it in order of use. */
+const known = new Map<string, string[]>();
+const MAX_KNOWN = 50_000;
 
 /** What a text is found by, in order and with repeats. A text and a query are read alike. */
 export function termsOf(text: string): string[] {
@@ -22,12 +25,18 @@ export function termsOf(text: string): string[] {
     .replace(/[\u0300-\u036f]/g, "")
     .normalize("NFC")
     .replace(CLITIC, "");
-  return [...plain.matchAll(TOKEN)].flatMap(([token, run]) => {
-    if (run) return pairsOf(run);
-    const terms = known.get(token) ?? termsOfToken(token).filter((term) => term.length <= MAX_TERM_LENGTH);
-    if (token.length <= MAX_TERM_LENGTH) known.set(token, terms);
-    return terms;
-  });
+  const terms: string[] = [];
+  for (const [token, run] of plain.matchAll(TOKEN)) {
+    for (const term of run ? pairsOf(run) : (known.get(token) ?? learn(token))) terms.push(term);
+  }
+  return terms;
+}
+
+function learn(token: string): string[] {
+  const terms = termsOfToken(token).filter((term) => term.length <= MAX_TERM_LENGTH);
+  if (known.size >= MAX_KNOWN) known.clear();
+  if (token.length <= MAX_TERM_LENGTH) known.set(token, terms);
+  return terms;
 }
 
 /** Pairs of characters need no dictionary, and so find names and jargon too. One Han character can be a word. */

@@ -34,7 +34,7 @@ export async function storeVectors(db: Db, model: string, embedded: { id: number
     ON CONFLICT ("passageId") DO UPDATE SET model = excluded.model, vector = excluded.vector, signs = excluded.signs`;
 }
 
-/** Where the server has pgvector, leaves one index: that of this model. It is no part of the schema, which must open anywhere. */
+/** Where the server has pgvector, leaves one index, this model's. It is not in the schema, which must open anywhere. */
 export async function ensureVectorIndex(db: Db, model: string, dimensions: number): Promise<void> {
   const offered = await db.$queryRaw<unknown[]>`
     SELECT 1 FROM pg_available_extensions
@@ -46,7 +46,8 @@ export async function ensureVectorIndex(db: Db, model: string, dimensions: numbe
     if (index.name !== name || !index.isValid) await db.$executeRawUnsafe(`DROP INDEX CONCURRENTLY ${index.name}`);
   }
   await db.$executeRawUnsafe(`
-    CREATE INDEX CONCURRENTLY IF NOT EXISTS ${name} ON "Embedding" USING hnsw ((vector::halfvec(${dimensions})) halfvec_ip_ops)
+    CREATE INDEX CONCURRENTLY IF NOT EXISTS ${name} ON "Embedding"
+    USING hnsw ((vector::halfvec(${dimensions})) halfvec_ip_ops)
     WHERE model = ${pg.escapeLiteral(model)} AND length(signs) = ${dimensions}`);
 }
 
@@ -85,7 +86,7 @@ function bySigns(db: Db, scope: Scope, model: string, vector: number[]) {
       WHERE length(signs) = ${vector.length}
       ORDER BY bit_count(signs # ${signsOf(vector)}::varbit), id DESC LIMIT ${SHORTLIST}
     ) AS shortlist JOIN "Embedding" ON "passageId" = id AND model = ${model}
-    ORDER BY (SELECT sum(own * asked) FROM (SELECT unnest(vector) AS own, unnest(${literalOf(vector)}::real[]) AS asked) AS pair) DESC,
-      id DESC
+    ORDER BY (SELECT sum(own * asked)
+      FROM (SELECT unnest(vector) AS own, unnest(${literalOf(vector)}::real[]) AS asked) AS pair) DESC, id DESC
     LIMIT ${NEAREST}`;
 }

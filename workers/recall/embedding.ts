@@ -64,9 +64,11 @@ export async function keepEmbedded(services: Services, embedder: Embedder, signa
 function pendingFor(db: Db, { model, embedsEverything }: Embedder): Promise<Pending[]> {
   return db.$queryRaw`
     SELECT id, text FROM unnest(${embedsEverything ? [false, true] : [false]}::boolean[]) AS bulk, LATERAL (
-      (SELECT id, text FROM "Passage" WHERE "isBulk" = bulk AND "embeddedBy" < ${model} ORDER BY "embeddedBy", id LIMIT ${BATCH})
+      (SELECT id, text FROM "Passage" WHERE "isBulk" = bulk AND "embeddedBy" < ${model}
+        ORDER BY "embeddedBy", id LIMIT ${BATCH})
       UNION ALL
-      (SELECT id, text FROM "Passage" WHERE "isBulk" = bulk AND "embeddedBy" > ${model} ORDER BY "embeddedBy", id LIMIT ${BATCH})
+      (SELECT id, text FROM "Passage" WHERE "isBulk" = bulk AND "embeddedBy" > ${model}
+        ORDER BY "embeddedBy", id LIMIT ${BATCH})
     ) AS pending LIMIT ${BATCH}`;
 }
 

@@ -68,6 +68,12 @@ test("commands, their edits, empty Events and secrets are not indexed", async ()
   expect(await db.passage.count()).toBe(1);
 });
 
+test("long messages are all found, though a batch holds only some", async () => {
+  const { say, hits } = await openRecall();
+  for (let n = 0; n < 6; n++) await say(`${"ok ".repeat(30_000)} needle`);
+  expect(await hits("needle")).toHaveLength(6);
+});
+
 test("an Event that commits after a later one is found", async () => {
   const { services, say, eventOf, texts } = await openRecall();
   const { threadId } = await say("Hello");
@@ -119,10 +125,12 @@ test("sources are replaced and removed, and a long one gives one hit that says w
 });
 
 test("what may not be read crowds nothing out, and a Place's visibility counts as it is now", async () => {
-  const { say, store, eventOf, texts, from, db } = await openRecall();
+  const { say, texts, from, db } = await openRecall();
   await say("We once spoke of a launch, among many other things");
   await say("Hello", { place: "team:general" });
-  await store(Array.from({ length: 1100 }, () => eventOf("launch launch", { place: "restricted:board", thread: "b" })));
+  const { threadId } = await say("launch launch", { place: "restricted:board" });
+  const copy = await db.event.findFirstOrThrow({ where: { threadId }, omit: { seq: true, facts: true } });
+  await db.event.createMany({ data: Array.from({ length: 1100 }, (_, n) => ({ ...copy, id: `${n}`, key: `${n}` })) });
   expect(await texts("launch", await from("team:general"))).toEqual([
     "We once spoke of a launch, among many other things",
   ]);

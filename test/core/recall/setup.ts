@@ -14,7 +14,7 @@ export async function openRecall(env = {}) {
   const { db } = services.store;
   let count = 0;
 
-  /** A Place is named after its visibility, as in `team:general`. A message has a Thread to itself unless one is named. */
+  /** A Place's id begins with its visibility. A message has a Thread to itself unless one is named. */
   function eventOf(text, { place = "public:repo", thread = `thread ${++count}`, author = "ada", ...fields } = {}) {
     const visibility = place.split(":")[0];
     const where = { id: place, channel: "api", name: place, visibility, address: {}, asOf: new Date(0) };
@@ -41,5 +41,5 @@ export async function openRecall(env = {}) {
     const { visibility, hasOutsiders } = await db.place.findUniqueOrThrow({ where: { id } });
     return { reach: await reachOf(services, { placeId: id, visibility, hasOutsiders }) };
   };
-  return { services, db, databaseUrl, eventOf, store, say, index, hits, texts, from };
+  return { services, db, databaseUrl, eventOf, say, index, hits, texts, from };
 }

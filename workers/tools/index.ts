@@ -1,18 +1,30 @@
-import { submitReview } from "../review/submit.ts";
+import { coderTools } from "../coder/tools.ts";
+import { contextTools } from "./open.ts";
+import { memoryTools } from "../memory/tools.ts";
+import { scheduleTools } from "../schedule/tools.ts";
+import { submitTools } from "../review/submit.ts";
+import { triageTools } from "../review/triage.ts";
 import { startChildTool } from "./children.ts";
 import { codeTools } from "./code.ts";
 import type { SessionTool } from "./context.ts";
 import { conversationTools } from "./conversation.ts";
 import { escalate } from "./doubts.ts";
+import { sendFile } from "./files.ts";
 import { issueWriteTools } from "./issue-writes.ts";
 import { issueTools } from "./issues.ts";
 
 export const SESSION_TOOLS: SessionTool[] = [
   ...codeTools,
   ...issueTools,
+  ...contextTools,
   ...issueWriteTools,
+  ...coderTools,
   ...conversationTools,
+  ...memoryTools,
+  ...scheduleTools,
+  sendFile,
   escalate,
   startChildTool,
-  submitReview,
+  ...submitTools,
+  ...triageTools,
 ];

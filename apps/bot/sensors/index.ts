@@ -1,0 +1,56 @@
+import { getRequestListener, type HttpBindings } from "@hono/node-server";
+import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { raiseAlert } from "../../../core/alerts/alerts.ts";
+import { OutsideError } from "../../../core/channels/outside-error.ts";
+import type { Environment } from "../../../core/config/parse-settings.ts";
+import type { Secret } from "../../../core/config/secret.ts";
+import { readingOf } from "../../../core/sensors/readings.ts";
+import { isAuthentic, sensorSecret } from "../../../core/sensors/secrets.ts";
+import { findThread, storeReading } from "../../../core/sensors/sensors.ts";
+import type { Services } from "../../../core/services.ts";
+import { Refusal } from "../../../policies/refusal.ts";
+import { sensorNamed } from "../../../policies/sensors.ts";
+import type { Handler } from "../http.ts";
+
+const MAX_BODY_BYTES = 1024 * 1024;
+
+/** Everything under `/sensors/`. It answers 2xx only once the Event is stored. */
+export function createSensors(services: Services, env: Environment, secret: Secret): Handler {
+  const { store, log, live } = services;
+  const app = new Hono<{ Bindings: HttpBindings }>({ strict: false });
+  app.use(bodyLimit({ maxSize: MAX_BODY_BYTES, onError: (http) => http.text("A body may take 1 MiB.\n", 413) }));
+
+  app.post("/sensors/:name", async (http) => {
+    const name = http.req.param("name");
+    const sensor = sensorNamed(live.policy.sensors, name);
+    const body = Buffer.from(await http.req.arrayBuffer());
+    // One answer for both, so that it does not give away which sensors exist.
+    if (!sensor || !isAuthentic(sensor, sensorSecret(env, secret, name, sensor), http.env.incoming.headers, body))
+      return http.text("The policy has no such sensor, or this lacks its signature or secret.\n", 401);
+
+    const reading = readingOf(sensor.format, body);
+    const thread = await findThread(services, sensor.thread).catch((error: unknown) => {
+      if (error instanceof OutsideError && error.kind === "not_found") return undefined;
+      throw error;
+    });
+    if (!thread) {
+      const title = `The sensor ${name} has nowhere to report`;
+      const evidence = `Heddle is not in ${sensor.thread}. Add it there, or change sensors.${name}.thread in the policy.`;
+      await store.transaction((tx) => raiseAlert(tx, log, { key: `sensor:${name}`, title, evidence }));
+      return http.text(`${evidence}\n`, 503);
+    }
+    const stored = await storeReading(services, name, sensor, thread, reading);
+    if (stored) return http.json({ eventId: stored.eventId }, stored.isRepeat ? 200 : 202);
+    http.header("retry-after", "60");
+    return http.text(`This sensor has sent its ${sensor.per_minute} Events for this minute.\n`, 429);
+  });
+
+  app.all("/sensors/:name", (http) => http.text("This path takes POST.\n", 405, { allow: "POST" }));
+  app.onError((err, http) => {
+    if (err instanceof Refusal) return http.text(`${err.message}\n`, 400);
+    log.error({ err }, "Could not store a sensor's Event");
+    return http.text("This was not stored. Send it again.\n", 503);
+  });
+  return getRequestListener(app.fetch, { overrideGlobalObjects: false });
+}

@@ -1,0 +1,23 @@
+import { z } from "zod";
+import { channelled, names, oneOrMore } from "./patterns.ts";
+
+export const mcpServerName = z
+  .string()
+  .regex(/^[a-z][a-z\d-]{0,23}$/i, "name a server with up to 24 letters, digits and hyphens");
+
+/** What a server runs is no part of the policy: an admin of Heddle need not be one of its machine. */
+export const mcpRulesSchema = z.strictObject({
+  tools: names.prefault("*").describe("Those of its tools that are offered, by the server's own names."),
+  read: names.optional().describe("Those that change nothing. The rest count as irreversible."),
+  place: oneOrMore(channelled)
+    .optional()
+    .describe("Where it may be used. Default: wherever neither the public nor guests can read."),
+  timeout_seconds: z.number().positive().max(600).default(60).describe("Of one call."),
+});
+
+export const mcpSchema = z
+  .record(mcpServerName, mcpRulesSchema)
+  .describe("Rules for the MCP servers in HEDDLE_MCP_CONFIG, by name.");
+
+/** These come and go with their servers, so a policy or a Role may name one that is not there now. */
+export const isMcpTool = (name: string): boolean => name.startsWith("mcp_");

@@ -4,7 +4,7 @@ import type { Client, Db } from "./client.ts";
 export type Tx = {
   db: Db;
   /** Makes work due as part of this transaction, now or at a later time. */
-  wake(queue: QueueName, id: string, at?: Date): void;
+  wake: (queue: QueueName, id: string, at?: Date) => void;
 };
 
 export type Transact = <Result>(work: (tx: Tx) => Promise<Result>) => Promise<Result>;

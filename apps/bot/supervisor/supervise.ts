@@ -2,17 +2,20 @@ import type { Environment } from "../../../core/config/parse-settings.ts";
 import type { Settings } from "../../../core/config/settings.ts";
 import { migrate } from "../../../core/database/migrate.ts";
 import { keepRunning } from "./keep-running.ts";
+import { localRunner } from "./local-runner.ts";
 import { lockHome } from "./lock-home.ts";
 import { databaseUrlOf } from "./postgres/address.ts";
 import { startPostgres } from "./postgres/start-postgres.ts";
 import { startServer } from "./start-server.ts";
 
-/** Runs the database and the server until `signal`, and settles only when both are gone. */
+/** Runs the database, the server and its Runner until `signal`, and settles only when all are gone. */
 export async function supervise(settings: Settings, env: Environment, signal: AbortSignal): Promise<void> {
   const databaseUrl = databaseUrlOf(settings);
   const serve = async (signal: AbortSignal) => {
     await migrate(databaseUrl);
-    await keepRunning({ name: "The server", start: () => startServer({ ...env, DATABASE_URL: databaseUrl }), signal });
+    const runner = localRunner(settings.home, env);
+    const start = () => startServer({ ...env, DATABASE_URL: databaseUrl }, (server) => runner.ensure(server));
+    await keepRunning({ name: "The server", start, signal }).finally(runner.stop);
   };
 
   const unlock = await lockHome(settings.home);

@@ -1,0 +1,83 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { OutsideError } from "../../../../core/channels/outside-error.ts";
+import type { Branches } from "../../../../core/forge/branches.ts";
+import { pushPatch } from "../../../../core/forge/git-push.ts";
+import type { Place } from "../../../../core/places/place.ts";
+import type { Client } from "./api.ts";
+import { Cache } from "./cache.ts";
+import type { Connection } from "./connection.ts";
+import { ignoring } from "./errors.ts";
+import { id } from "./payloads.ts";
+import { targetOf } from "./threads.ts";
+
+/** A token lasts an hour, and a Job may wait for its turn before it fetches. */
+const TOKEN_TTL_MS = 30 * 60_000;
+
+const fix = (what: string) => `Its owner can grant ${what} under Permissions in the App's settings.`;
+
+const LACKS = {
+  read: `The GitHub App may not read this repository's contents. ${fix("Contents")}`,
+  write: `The GitHub App may not write to this repository. ${fix("write access to Contents")}`,
+  workflows: `The GitHub App may not change files in .github/workflows. Undo those changes, and describe them for a person to make. ${fix("Workflows")}`,
+};
+
+const PERMISSIONS = {
+  read: { contents: "read" },
+  write: { contents: "write" },
+  workflows: { contents: "write", workflows: "write" },
+};
+
+export function createBranches({ app, api, identity, host }: Connection, webUrl: string): (place: Place) => Branches {
+  const readTokens = new Cache<string>(TOKEN_TTL_MS);
+
+  async function createToken(place: Place, right: keyof typeof PERMISSIONS): Promise<string> {
+    const installation = await app.installationOf(place.name);
+    if (!installation) throw new OutsideError("permission", `The GitHub App is not installed on ${place.name}`);
+    const parameters = {
+      installation,
+      repository_ids: [BigInt(targetOf(place).id ?? 0)],
+      permissions: PERMISSIONS[right],
+    };
+    const route = "POST /app/installations/{installation}/access_tokens";
+    const grant = await app
+      .ask({ route, parameters, schema: z.object({ token: z.string() }) })
+      .catch(ignoring("invalid"));
+    if (!grant) throw new OutsideError("permission", LACKS[right]);
+    return grant.data.token;
+  }
+
+  /** GitHub knows an account in a commit by this address. */
+  async function signature(client: Client, login: string): Promise<string> {
+    const call = { route: "GET /users/{login}", parameters: { login }, schema: z.object({ id }) };
+    const user = await client.ask(call).catch(ignoring("not_found"));
+    return `${login} <${user ? `${user.data.id}+` : ""}${login}@users.noreply.${new URL(webUrl).hostname}>`;
+  }
+
+  return (place) => {
+    const client = api.of(place);
+    const branches: Branches = {
+      defaultBranch: async () => (await client.get("", z.object({ default_branch: z.string() }))).default_branch,
+      remote: async () => ({
+        url: `${webUrl}/${place.name}.git`,
+        token: await readTokens.get(JSON.stringify(place.address), () => createToken(place, "read")),
+      }),
+      async push(push, coAuthor) {
+        if (push.branch === (await branches.defaultBranch()))
+          throw new OutsideError("permission", `${push.branch} is the default branch, to which Heddle never pushes.`);
+        const trailer = coAuthor
+          ? `\n\nCo-authored-by: ${await signature(client, coAuthor.replace(/^github:/, ""))}`
+          : "";
+        const setting = {
+          cache: join(host.cacheFolder, `${place.id.replace(":", "-")}.git`),
+          remote: await branches.remote(),
+          author: await signature(client, `${await identity.slug()}[bot]`),
+          tokenFor: (paths: string[]) =>
+            createToken(place, paths.some((path) => path.startsWith(".github/workflows/")) ? "workflows" : "write"),
+        };
+        return pushPatch(setting, { ...push, message: push.message + trailer });
+      },
+    };
+    return branches;
+  };
+}

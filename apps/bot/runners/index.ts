@@ -1,0 +1,86 @@
+import { hostname } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { WebSocket } from "ws";
+import type { Secret } from "../../../core/config/secret.ts";
+import { hashOf } from "../../../core/hash.ts";
+import { openJobs } from "../../../core/runners/jobs.ts";
+import { MAX_MESSAGE_BYTES, RUNNER_PATH } from "../../../core/runners/protocol.ts";
+import { LOCAL, LOST_AFTER_MS } from "../../../core/runners/runners.ts";
+import { dropUnwanted, giveUpOnLost } from "../../../core/runners/sweep.ts";
+import type { Services } from "../../../core/services.ts";
+import type { Server } from "../../runner/runner.ts";
+import type { Upgrade } from "../http.ts";
+import { Connection } from "./connection.ts";
+
+const SWEEP_EVERY_MS = 500;
+
+/** Takes Runners' connections, and watches over their Jobs. */
+export function createRunnerHub(services: Services, home: string, secret: Secret) {
+  const { store, live, log } = services;
+  const serving = new Map<WebSocket, Promise<void>>();
+  const name = `local-${hashOf([hostname(), home]).slice(0, 8)}`;
+  // The same after a restart, so that the local Runner's commands outlive the server.
+  const token = `hdl_${secret(`runner ${name}`).toString("base64url")}`;
+  let registered: unknown;
+
+  const upgrade: Upgrade = async (request, socket, head) => {
+    const { WebSocketServer } = await import("ws");
+    const serve = await Connection.accept(services, request.headers.authorization?.replace(/^bearer /i, "") ?? "");
+    new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES }).handleUpgrade(
+      request,
+      socket,
+      head,
+      (ws) => {
+        serving.set(
+          ws,
+          serve(ws).finally(() => serving.delete(ws)),
+        );
+      },
+    );
+  };
+
+  async function askForLocal(url: string, ask: (server: Server) => void): Promise<void> {
+    const hash = hashOf(token);
+    registered ??= await store.db.runner.upsert({
+      where: { name },
+      create: { name, hash, ...LOCAL },
+      update: { hash },
+    });
+    ask({ url: url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:"), token });
+  }
+
+  /** `ask` reaches the supervisor, where there is one. Returns a function that stops it all. */
+  function start(url: string, ask?: (server: Server) => void): () => Promise<void> {
+    const stopping = new AbortController();
+    const { signal } = stopping;
+    let upSince = Date.now();
+
+    async function sweep(): Promise<void> {
+      const jobs = await openJobs(store.db);
+      if (jobs.length === 0) return;
+      if (ask && live.policy.runners.local) await askForLocal(url, ask);
+      await dropUnwanted(services, jobs);
+      // No Runner could be heard while the server or the database was away.
+      if (Date.now() - upSince > LOST_AFTER_MS) await giveUpOnLost(services, jobs);
+    }
+
+    async function keepSweeping(): Promise<void> {
+      while (!signal.aborted) {
+        await sweep().catch((err: unknown) => {
+          upSince = Date.now();
+          log.debug({ err }, "Could not look at the Runners' Jobs");
+        });
+        await sleep(SWEEP_EVERY_MS, undefined, { signal }).catch(() => {});
+      }
+    }
+
+    const sweeping = keepSweeping();
+    return async () => {
+      stopping.abort();
+      for (const socket of serving.keys()) socket.terminate();
+      await Promise.all([sweeping, ...serving.values()]);
+    };
+  }
+
+  return { upgrades: { [RUNNER_PATH]: upgrade }, start };
+}

@@ -1,0 +1,145 @@
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { fetchCommit, findCommit } from "../../core/forge/git-cache.ts";
+import type { Checkpoint, Order } from "../../core/runners/protocol.ts";
+import type { Mount, Sandbox } from "./sandbox.ts";
+import { createShell, describeError, JobError, type Shell, TooLargeError } from "./shell.ts";
+
+// Outside the sandbox, git only fetches into the cache. Whatever touches a checkout runs inside, on a git folder that
+// no command sees, so a command may do as it likes with the `.git` that it is given. Only a patch comes out.
+
+type Source = Order["workspace"];
+
+/** What a setup step leaves behind, in a repository that does not ignore it. */
+const IGNORED = "node_modules/ .venv/ __pycache__/ .pytest_cache/ .heddle-draft";
+
+const PRELUDE = `
+export GIT_DIR="$LEDGER" GIT_WORK_TREE="$WORKSPACE" GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 HOME=/dev/null
+init() (
+  unset GIT_DIR GIT_WORK_TREE
+  git init -q --template= -b heddle "\${@:2}"
+  mkdir -p "$1/info"
+  printf '%s\\n' ${IGNORED} > "$1/info/exclude"
+  git --git-dir="$1" config user.name Heddle
+  git --git-dir="$1" config user.email heddle@localhost
+  if [ -n "$OBJECTS" ]; then echo "$OBJECTS" > "$1/objects/info/alternates"; fi
+)
+tree_of() { if [ -n "$1" ]; then echo "$1"; else git mktree </dev/null; fi; }
+show_base() (
+  unset GIT_DIR GIT_WORK_TREE
+  rm -rf .git
+  init .git .
+  if [ -n "$1" ]; then git update-ref HEAD "$1"; git reset -q; fi
+)
+`;
+
+const RESTORE = `
+find "$LEDGER" -mindepth 1 -delete
+init "$LEDGER" --bare "$LEDGER"
+git read-tree --reset -u "$(tree_of "$1")"
+git clean -ffdq
+if [ "$2" -gt 0 ]; then git apply --index --whitespace=nowarn; fi
+show_base "$1"`;
+
+const SAVE = `
+rm -f "$LEDGER/index.lock"
+git add -A
+tree=$(git write-tree)
+echo "$tree"
+git diff-tree -r -p --binary --no-renames "$(tree_of "$1")" "$tree"`;
+
+const CARRY_OVER = `
+git add -A
+work=$(git commit-tree -p "$1" -m "your changes" "$(git write-tree)")
+git reset -q --hard "$2"
+git cherry-pick -n "$work" >&2 || [ -n "$(git ls-files -u)" ]
+git diff --name-only --diff-filter=U
+git add -A
+git cherry-pick --quit
+show_base "$2"`;
+
+/** One Workspace's files on this Runner. */
+export class Checkout {
+  readonly mounts: Mount[];
+  readonly shell: Shell;
+  /** Runs beside the checkpoints' own git folder. */
+  readonly #git: Shell;
+  readonly #folders: string[];
+  readonly #cache: string;
+  #base = "";
+  #epoch?: number;
+
+  /** With `exposed`, the files are those of a person's own folder, which is neither restored nor checkpointed. */
+  constructor(
+    sandbox: Sandbox,
+    readonly folder: string,
+    cache: string | undefined,
+    private readonly exposed?: Mount[],
+  ) {
+    const own = (name: string, to: string) => ({ name, from: join(folder, name.toLowerCase()), to, writable: true });
+    const [tree, home, temporary, ledger] = [
+      own("WORKSPACE", "/workspace"),
+      own("HOME", "/home/heddle"),
+      own("TMPDIR", "/tmp"),
+      own("LEDGER", "/ledger"),
+    ] as const;
+    const objects = cache ? [{ name: "OBJECTS", from: join(cache, "objects"), to: "/objects" }] : [];
+    this.mounts = [...(exposed ?? [tree]), home, temporary, ...objects];
+    this.shell = createShell(sandbox, this.mounts);
+    const beside = createShell(sandbox, [tree, ledger, temporary, ...objects]);
+    this.#git = (text, ...rest) => beside(PRELUDE + text, ...rest);
+    this.#folders = [tree, home, temporary, ledger].map(({ from }) => from);
+    this.#cache = cache ?? "";
+  }
+
+  /** Makes the files those of the checkpoint, unless they are ahead of it already. What git ignores is kept. */
+  async ensure(source: Source): Promise<void> {
+    if (this.#epoch === source.epoch) return;
+    this.#epoch = undefined;
+    for (const folder of this.#folders) await mkdir(folder, { recursive: true, mode: 0o700 });
+    this.#base = source.repository?.base ?? "";
+    await this.#fetch(source, this.#base);
+    const patch = Buffer.from(source.patch, "base64");
+    if (!this.exposed) await this.#git(RESTORE, [this.#base, String(patch.length)], patch);
+    this.#epoch = source.epoch;
+  }
+
+  async save(): Promise<Checkpoint | undefined> {
+    if (this.exposed) return;
+    try {
+      const output = await this.#git(SAVE, [this.#base]);
+      const end = output.indexOf("\n");
+      return {
+        base: this.#base || undefined,
+        tree: output.toString("utf8", 0, end),
+        patch: output.toString("base64", end + 1),
+      };
+    } catch (error) {
+      const advice = "Delete large files, or list them in .gitignore.";
+      return { unsaved: error instanceof TooLargeError ? `${error.message} ${advice}` : describeError(error as Error) };
+    }
+  }
+
+  /** Gives the files that are left with conflicts. */
+  async carryOver(source: Source, onto: string): Promise<string> {
+    await this.#fetch(source, onto);
+    const epoch = this.#epoch;
+    // If it fails half-way, the next Job starts from the checkpoint.
+    this.#epoch = undefined;
+    const conflicts = await this.#git(CARRY_OVER, [this.#base, onto]);
+    [this.#epoch, this.#base] = [epoch, onto];
+    return conflicts.toString().trim();
+  }
+
+  /** The files at the top of the commit that it starts from, with their hashes. */
+  async topFiles(): Promise<Map<string, string>> {
+    const listed = this.#base ? await this.#git('git ls-tree "$1"', [this.#base]) : "";
+    return new Map(Array.from(listed.toString().matchAll(/ (\w+)\t(.+)/g), ([, hash = "", name = ""]) => [name, hash]));
+  }
+
+  async #fetch({ repository }: Source, sha: string): Promise<void> {
+    if (!repository || (await findCommit(this.#cache, sha)) || (await fetchCommit(this.#cache, repository, sha)))
+      return;
+    throw new JobError(`The repository no longer has the commit ${sha.slice(0, 7)}.`);
+  }
+}

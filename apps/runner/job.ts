@@ -1,0 +1,90 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import PQueue from "p-queue";
+import type { Action, Order, Progress, Result } from "../../core/runners/protocol.ts";
+import { paragraphs } from "../../core/text.ts";
+import type { Checkout } from "./checkout.ts";
+import { type Machine, Output, runCommand } from "./command.ts";
+import { edit, search, view, write } from "./files.ts";
+import { ensureSetup } from "./setup.ts";
+import { describeError, JobError } from "./shell.ts";
+import type { Workspaces } from "./workspaces.ts";
+
+export type Bench = Machine & { workspaces: Workspaces; mayRunUnconfined: boolean };
+
+export type Job = {
+  order: Order;
+  signal: AbortSignal;
+  onProgress(progress: Progress): void;
+  /** Called in the Workspace's turn, so that no older checkpoint follows a newer one. */
+  onResult(result: Result): void;
+};
+
+/** A command holds up its Session, and its Workspace's next Job, for no longer than this. */
+const LONG_MS = 10_000;
+const PROGRESS_EVERY_MS = 500;
+const PROGRESS_LENGTH = 12_000;
+const MAX_COMMANDS_AT_ONCE = 8;
+
+const commands = new PQueue({ concurrency: MAX_COMMANDS_AT_ONCE });
+
+/** Ends with one call of `onResult`, whatever goes wrong. */
+export async function doJob(bench: Bench, job: Job): Promise<void> {
+  const { id, action, workspace, terms } = job.order;
+  const answer = (result: Omit<Result, "type" | "id">) => job.onResult({ type: "result", id, ...result });
+  try {
+    if (bench.sandbox.fault && (terms.requireSandbox || !bench.mayRunUnconfined)) {
+      throw new JobError(
+        `Nothing was run, because the Runner has no sandbox: ${bench.sandbox.fault}. An admin can mend that, add a Runner on another machine, or opt out of the sandbox (docs/runners.md).`,
+      );
+    }
+    const { checkout, turns } = bench.workspaces.get(workspace);
+    const started = await turns.add(async () => {
+      if (job.signal.aborted) throw new JobError("It was stopped before it began.");
+      await checkout.ensure(workspace);
+      if (action.do === "run") return start(bench, checkout, job, action.command);
+      const text = await act(checkout, job.order, action);
+      answer({
+        text,
+        exitCode: 0,
+        checkpoint: action.do === "view" || action.do === "search" ? undefined : await checkout.save(),
+      });
+    });
+    const result = await started?.running;
+    if (result) await turns.add(async () => answer({ ...result, checkpoint: await checkout.save() }), { priority: 1 });
+  } catch (error) {
+    answer({ text: `Error: ${describeError(error as Error)}` });
+  }
+}
+
+async function act(checkout: Checkout, { workspace }: Order, action: Exclude<Action, { do: "run" }>): Promise<string> {
+  if (action.do === "view") return view(checkout.shell, action);
+  if (action.do === "search") return search(checkout.shell, action);
+  if (action.do === "write") return write(checkout.shell, action);
+  if (action.do === "edit") return edit(checkout.shell, action);
+  const conflicts = await checkout.carryOver(workspace, action.onto);
+  const moved = `Your changes now lie on ${action.onto.slice(0, 7)}.`;
+  return conflicts ? `${moved} Settle the conflicts in:\n${conflicts}` : `${moved} Nothing conflicts.`;
+}
+
+/** Resolves when the command has ended, or has turned out to be long. */
+async function start(bench: Bench, checkout: Checkout, { order, signal, onProgress }: Job, text: string) {
+  const setup = await ensureSetup(bench, checkout, order, signal);
+  const output = new Output();
+  const command = { ...order.terms, text, mounts: checkout.mounts, signal, output };
+  let [isLong, told] = [order.isLong, 0];
+  const tell = () => {
+    told = output.bytes;
+    onProgress({ type: "progress", id: order.id, text: output.toString().slice(-PROGRESS_LENGTH), isLong });
+  };
+  const ticker = setInterval(() => output.bytes > told && tell(), PROGRESS_EVERY_MS);
+  const running = commands
+    .add(() => runCommand(bench, command))
+    .then((result) => ({ ...result, text: paragraphs(setup, result.text) }))
+    .finally(() => clearInterval(ticker));
+
+  if (!isLong && !(await Promise.race([running, sleep(LONG_MS, undefined, { ref: false })]))) {
+    isLong = true;
+    tell();
+  }
+  return { running };
+}

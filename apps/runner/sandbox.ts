@@ -1,0 +1,123 @@
+import { spawn } from "node:child_process";
+import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+
+/** A folder that a script may see. The script finds it in the variable `name`, and works in the one named `WORKSPACE`. */
+export type Mount = { name: string; from: string; to: string; writable?: boolean };
+
+export type Script = {
+  /** Run by bash, with `args` as `$1` and on. */
+  text: string;
+  args?: string[];
+  input?: string | Buffer;
+  env?: Record<string, string>;
+  mounts: Mount[];
+  signal: AbortSignal;
+  onOutput: (chunk: Buffer) => void;
+  onComplaint: (chunk: Buffer) => void;
+};
+
+/** `run` resolves once all of a script's processes are gone: with its exit code, or with nothing if it was aborted. */
+export type Sandbox = { fault?: string; run(script: Script): Promise<number | undefined> };
+
+type Options = { tools: string[]; hidden: string[] };
+
+const SYSTEM = "/usr /bin /sbin /lib /lib32 /lib64".split(" ");
+/** Only what programs need of /etc, which also holds keys and passwords. */
+const SETTINGS =
+  "alternatives ld.so.cache ssl/certs ssl/cert.pem ssl/openssl.cnf pki/ca-trust pki/tls/certs fonts localtime os-release passwd group protocols services hosts mime.types"
+    .split(" ")
+    .map((name) => `/etc/${name}`);
+/** Where people keep more than programs under /usr. */
+const PRIVATE = "/usr/etc /usr/src /usr/local/etc /usr/local/src /usr/local/var /usr/local/pgsql/data".split(" ");
+const PATH = "/usr/local/sbin /usr/local/bin /usr/local/go/bin /usr/sbin /usr/bin /sbin /bin".split(" ");
+const UNUSED_UID = "1000";
+
+const NO_BUBBLEWRAP = "bubblewrap is not installed (on Debian or Ubuntu: apt install bubblewrap)";
+
+/** Bubblewrap can be installed and still not work, so it is tried. Where it fails, `run` confines nothing. */
+export async function openSandbox(options: Options): Promise<Sandbox> {
+  const path = [...options.tools.flatMap((tool) => [join(tool, "bin"), tool]), dirname(process.execPath), ...PATH];
+  const system = systemFlags(options);
+  const run = (script: Script) => {
+    const flags = script.mounts.flatMap(({ from, to, writable }) => [writable ? "--bind" : "--ro-bind", from, to]);
+    const start = script.mounts.length > 0 ? ["--chdir", "/workspace"] : [];
+    const variables = Object.entries(environment(script, "to", path.join(":"))).flatMap((pair) => [
+      "--setenv",
+      ...pair,
+    ]);
+    const command = ["bwrap", ...system, ...flags, ...start, "--remount-ro", "/", ...variables];
+    return launch(command, script, { env: { PATH: process.env.PATH } });
+  };
+
+  let complaint = "";
+  const listen = (chunk: Buffer) => void (complaint += chunk.toString());
+  const probe = {
+    text: "true",
+    mounts: [],
+    signal: AbortSignal.timeout(30_000),
+    onOutput: listen,
+    onComplaint: listen,
+  };
+  const fault = await run(probe).then(
+    (code) => (code === 0 ? undefined : `bubblewrap does not work there (${complaint.trim().slice(0, 300)})`),
+    () => NO_BUBBLEWRAP,
+  );
+  return fault ? { fault, run: runUnconfined } : { run };
+}
+
+function runUnconfined(script: Script) {
+  const env = environment(script, "from", process.env.PATH ?? PATH.join(":"));
+  return launch([], script, { env, cwd: env.WORKSPACE });
+}
+
+function environment({ mounts, env }: Script, side: "from" | "to", PATH: string): Record<string, string> {
+  const folders = Object.fromEntries(mounts.map((mount) => [mount.name, mount[side]]));
+  return { PATH, LANG: "C.UTF-8", TERM: "dumb", CI: "1", NO_COLOR: "1", PAGER: "cat", ...folders, ...env };
+}
+
+function systemFlags({ tools, hidden }: Options): string[] {
+  // Node may be in a home folder, of which nothing else may show.
+  const prefix = dirname(dirname(process.execPath));
+  const node = prefix.startsWith("/usr") ? [] : [dirname(process.execPath), join(prefix, "lib/node_modules")];
+  const shown = [...SYSTEM, ...SETTINGS, ...node, ...tools].filter((path) => existsSync(path));
+  const masked = [...PRIVATE, ...hidden]
+    .filter((path) => existsSync(path))
+    .map((path) => realpathSync(path))
+    .filter((path) => shown.some((folder) => `${path}/`.startsWith(`${folder}/`)));
+  return [
+    ..."--unshare-all --unshare-user --die-with-parent --new-session --clearenv --cap-drop ALL".split(" "),
+    ...["--uid", UNUSED_UID, "--gid", UNUSED_UID, "--proc", "/proc", "--dev", "/dev"],
+    ...shown.flatMap((path) =>
+      SYSTEM.includes(path) && lstatSync(path).isSymbolicLink()
+        ? ["--symlink", readlinkSync(path), path]
+        : ["--ro-bind", path, path],
+    ),
+    ...masked.flatMap((path) => (statSync(path).isDirectory() ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path])),
+  ];
+}
+
+function launch(prefix: string[], script: Script, options: { env: NodeJS.ProcessEnv; cwd?: string }) {
+  const { text, args = [], input, signal, onOutput, onComplaint } = script;
+  const [program = "", ...rest] = [...prefix, "bash", "-c", text, "bash", ...args];
+  return new Promise<number | undefined>((resolve, reject) => {
+    if (signal.aborted) return resolve(undefined);
+    const child = spawn(program, rest, { ...options, detached: true });
+    const killGroup = () => {
+      try {
+        if (child.pid) process.kill(-child.pid, "SIGKILL");
+      } catch {
+        // It has ended by itself.
+      }
+    };
+    signal.addEventListener("abort", killGroup);
+    child.stdin.on("error", () => {}).end(input);
+    child.stdout.on("data", onOutput);
+    child.stderr.on("data", onComplaint);
+    child.on("error", reject).on("exit", killGroup);
+    child.on("close", (code) => {
+      signal.removeEventListener("abort", killGroup);
+      resolve(signal.aborted ? undefined : (code ?? 128));
+    });
+  });
+}

@@ -1,0 +1,74 @@
+import { termsFor } from "../../policies/runners.ts";
+import { branchesOf } from "../forge/branches.ts";
+import { namesOf } from "../places/place.ts";
+import { repoFileOf } from "../policy/repo-files.ts";
+import type { Services } from "../services.ts";
+import { MINUTE_MS } from "../time.ts";
+import type { Job, OpenJob } from "./jobs.ts";
+import type { Order } from "./protocol.ts";
+import { isOnline, type Runner, serves } from "./runners.ts";
+
+/** A Workspace stays with its Runner for as long as that one can serve it. One with no sandbox is the last resort. */
+export async function isFor({ store, live }: Services, runner: Runner, { workspace }: OpenJob): Promise<boolean> {
+  if (workspace.folder) return workspace.runner === runner.name;
+  const place = await store.db.place.findUniqueOrThrow({ where: { id: workspace.placeId } });
+  const able = (await store.db.runner.findMany()).filter(
+    (each) => isOnline(each) && serves(live.policy, each, place, workspace.base !== null),
+  );
+  const confined = able.filter(({ fault }) => !fault);
+  const fit = (confined.length > 0 ? confined : able).map(({ name }) => name);
+  return fit.includes(runner.name) && (workspace.runner === runner.name || !fit.includes(workspace.runner ?? ""));
+}
+
+/** Commits before the Job is sent, so that no two Runners ever have it. Says whether this Runner got it. */
+export function claimJob(
+  { store }: Services,
+  { name, connection }: Runner,
+  { id, workspaceId }: Job,
+): Promise<boolean> {
+  return store.transaction(async ({ db }) => {
+    const held = await db.$queryRaw<unknown[]>`
+      SELECT 1 FROM "Runner" WHERE name = ${name} AND connection = ${connection} AND NOT EXISTS (SELECT FROM "Pause") FOR SHARE`;
+    await db.$executeRaw`SELECT 1 FROM "Workspace" WHERE id = ${workspaceId} FOR NO KEY UPDATE`;
+    const elsewhere = await db.job.count({ where: { workspaceId, state: "sent", runner: { not: name } } });
+    if (held.length === 0 || elsewhere > 0) return false;
+    const { count } = await db.job.updateMany({
+      where: { id, state: "queued" },
+      data: { state: "sent", runner: name },
+    });
+    if (count === 0) return false;
+    await db.$executeRaw`
+      UPDATE "Workspace" SET runner = ${name}, epoch = epoch + 1 WHERE id = ${workspaceId} AND runner IS DISTINCT FROM ${name}`;
+    return true;
+  });
+}
+
+export async function orderFor(services: Services, { id, action, isLong, workspaceId }: Job): Promise<Order> {
+  const { db } = services.store;
+  const { placeId, base, patch, epoch, folder } = await db.workspace.findUniqueOrThrow({ where: { id: workspaceId } });
+  const place = await db.place.findUniqueOrThrow({ where: { id: placeId } });
+  const terms = termsFor(services.live.policy.runners, namesOf(place));
+  const repository = base
+    ? { ...(await branchesOf(services, place).remote()), key: place.id.replace(/\W/g, "-"), base }
+    : undefined;
+  return {
+    type: "job",
+    id,
+    action,
+    isLong,
+    workspace: {
+      id: workspaceId,
+      epoch,
+      folder: folder ?? undefined,
+      repository,
+      patch: Buffer.from(patch).toString("base64"),
+    },
+    terms: {
+      timeoutMs: terms.minutes * MINUTE_MS,
+      hosts: terms.hosts,
+      setupHosts: terms.setup_hosts,
+      setup: (await repoFileOf(services, place)).setup,
+      requireSandbox: terms.require_sandbox,
+    },
+  };
+}

@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { channelled, matchesName, oneOrMore } from "./patterns.ts";
+
+const PACKAGE_HOSTS = `registry.npmjs.org registry.yarnpkg.com repo.yarnpkg.com pypi.org files.pythonhosted.org
+  proxy.golang.org sum.golang.org index.crates.io static.crates.io rubygems.org index.rubygems.org`.split(/\s+/);
+
+const hosts = z
+  .array(
+    z
+      .string()
+      .toLowerCase()
+      .regex(/^(?:\*|(?:\*\.)?[a-z\d][a-z\d.-]*(?::\d+)?)$/, "write a host, such as pypi.org or *.example.com:8443"),
+  )
+  .max(200);
+
+const terms = {
+  labels: z.array(z.string()).describe("A Runner must have all of these."),
+  minutes: z.number().positive().max(360).describe("How long one command may take."),
+  hosts: hosts.describe("What commands may reach. * is any public host."),
+  setup_hosts: hosts.describe("What the setup step may reach."),
+};
+
+export const runnersSchema = z.strictObject({
+  local: z.boolean().default(true).describe("Whether each server starts a Runner of its own."),
+  require_sandbox: z.boolean().default(true).describe("If false, a Runner with no sandbox runs commands without one."),
+  labels: terms.labels.default([]),
+  minutes: terms.minutes.default(15),
+  hosts: terms.hosts.default([]),
+  setup_hosts: terms.setup_hosts.default(PACKAGE_HOSTS),
+  places: z
+    .array(
+      z
+        .strictObject(terms)
+        .partial()
+        .extend({ place: oneOrMore(channelled) }),
+    )
+    .default([])
+    .describe("The first that matches a repository or chat replaces the values above."),
+});
+
+type RunnersPolicy = z.infer<typeof runnersSchema>;
+
+/** On what terms commands run in the Place of these names. */
+export const termsFor = (policy: RunnersPolicy, names: string[]) => ({
+  ...policy,
+  ...policy.places.find(({ place }) => matchesName(place, names)),
+});

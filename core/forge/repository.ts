@@ -17,9 +17,9 @@ export interface Repository {
 }
 
 /** `pattern` is a Perl-style regular expression; `path` is a folder or a glob. */
-export type CodeQuery = { pattern: string; path?: string; ignoreCase?: boolean; limit: number };
+type CodeQuery = { pattern: string; path?: string; ignoreCase?: boolean; limit: number };
 
-export type Match = { path: string; line: number; text: string };
+type Match = { path: string; line: number; text: string };
 
 export type CommitQuery = { words?: string; path?: string; author?: string; limit: number };
 

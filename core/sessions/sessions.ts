@@ -47,17 +47,17 @@ export async function startSession(tx: Tx, { thread, eventIds, mayOwn, role, ...
 
 /** A child has its parent's Audience, rights and budget. It hears no Thread, and reports to its parent alone. */
 export async function startChild(
-  { db, wake }: Tx,
+  tx: Tx,
   parentId: string,
   { id, role, brief }: { id: string; role: Role; brief: string },
 ) {
   const { rootId, threadId, eventId, requester, steerers, trust, placeId, visibility, hasOutsiders } =
-    await db.session.findUniqueOrThrow({ where: { id: parentId } });
+    await tx.db.session.findUniqueOrThrow({ where: { id: parentId } });
   const inherited = { rootId, threadId, eventId, requester, steerers, trust, placeId, visibility, hasOutsiders };
-  await db.session.createMany({
+  await tx.db.session.createMany({
     data: { id, parentId, role: role.name, roleVersion: role.version, brief, ...inherited },
   });
-  wake("session", id);
+  tx.wake("session", id);
 }
 
 export async function subscribe(db: Db, sessionId: string, threadId: string, mayOwn: boolean): Promise<void> {

@@ -6,6 +6,8 @@ const CONTEXT = 3;
 const CONTROL =
   /^\s*(?:[})\]{]|(?:if|else|elif|for|while|do|switch|case|match|try|catch|except|finally|with|return)\b)/;
 
+const CLOSER = /^\s*(?:[})\]]|end\b)/;
+
 const indentOf = (line = "") => (line.trim() ? line.search(/\S/) : Number.POSITIVE_INFINITY);
 
 /** A hunk widened to the definition that it lies in. Indentation tells that in most languages, with no parser. */
@@ -25,7 +27,8 @@ export function enclosing(source: string[], [first, last]: Span): Span {
     const end = Math.max(top, last - CONTEXT);
     const below = source.slice(end, last + MAX_LINES_EACH_WAY);
     const length = below.findIndex((each) => indentOf(each) <= depth);
-    return [Math.min(first, top), Math.max(last, end + (length < 0 ? below.length : length + 1))];
+    const bottom = end + (length < 0 ? below.length : length + Number(CLOSER.test(below[length] ?? "")));
+    return [Math.min(first, top), Math.max(last, bottom)];
   }
   return [first, last];
 }

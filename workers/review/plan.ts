@@ -17,7 +17,7 @@ import { type LeftOut, setAside } from "./skip.ts";
 export type Task = { role: string; text: string };
 
 /** What earlier reviews of the same change leave to this one. With no `covered`, all of it is read. */
-export type Past = { known: Known[]; covered: string[] };
+type Past = { known: Known[]; covered: string[] };
 
 export type Commission = { change: Change; past: Past; settings: ReviewSettings; role: string; contextTokens: number };
 
@@ -126,6 +126,8 @@ function show(files: ChangedFile[], sources: Sources, covered: Set<string>): Pro
 
 /** Where an earlier finding is now: in its own file, or in one that its code has moved to. */
 export async function follow(known: Known, files: ChangedFile[], sources: Sources): Promise<Known> {
+  // It had no lines to begin with, as when it is about a deleted file.
+  if (known.site.code.length === 0) return known;
   const landmark = known.site.code.toSorted((one, other) => other.length - one.length)[0] ?? "";
   const gained = ({ patch = "" }: ChangedFile) => patch.replace(/[^\S\n]+/g, "").includes(`\n+${landmark}`);
   const renamed = files.filter(({ previousPath }) => previousPath === known.path);

@@ -13,7 +13,7 @@ const installations = z.array(z.object({ id, suspended_at: z.string().nullish() 
 const repositories = z.object({ repositories: repository.array() }).transform((page) => page.repositories);
 const roster = z.object({
   isPolled: z.boolean(),
-  installed: z.preprocess((json) => JSON.parse(String(json)), z.record(z.string(), z.string())),
+  installed: z.preprocess((json): unknown => JSON.parse(String(json)), z.record(z.string(), z.string())),
 });
 
 /** The installation of each repository, by their ids, as last listed; and whether polling has kept up with them. */
@@ -62,7 +62,9 @@ export class Installations {
         ? undefined
         : await this.#list(installation, "GET /installation/repositories", repositories, (call) =>
             client.ask(call),
-          ).catch((error: unknown) => void warn(error, installation));
+          ).catch((error: unknown): undefined => {
+            warn(error, installation);
+          });
       const kept = Object.keys(before.installed).filter((each) => before.installed[each] === installation);
       for (const each of listing?.rows.map((row) => row.id) ?? kept) installed[each] = installation;
       places.push(...(listing?.rows ?? []).map((row) => placeOf(row, installation)));

@@ -84,8 +84,9 @@ export function checkWrite({ client, effect }: Sending, content: Content<"check"
       return found && sentIn("check-runs", found);
     },
     // A check run cannot be deleted.
-    retract: async (sent) =>
-      void (await write("PATCH", sent.id, { name: "Withdrawn as a duplicate", conclusion: "neutral" })),
+    async retract(sent) {
+      await write("PATCH", sent.id, { name: "Withdrawn as a duplicate", conclusion: "neutral" });
+    },
   };
 }
 

@@ -44,7 +44,7 @@ export type Feed<Row> = {
   parameters?: Parameters;
   changedAt(row: Row): Date;
   /** Whether no later row can have changed since then. By default, when this one has not. */
-  endsAt?(row: Row, since: number): boolean;
+  endsAt?: (row: Row, since: number) => boolean;
   /** Where to read from, for a list that has no place in the cursor. */
   since?: number;
 };

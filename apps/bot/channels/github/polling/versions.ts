@@ -30,7 +30,7 @@ type Replay<Row> = {
   writtenSince?: number;
   /** The webhook's action for a new text. */
   action: string;
-  tell(row: Row, changes: Changes, origin: Origin): IncomingEvent[];
+  tell: (row: Row, changes: Changes, origin: Origin) => IncomingEvent[];
 };
 
 /** The Events of these texts being written and edited. */

@@ -1,0 +1,77 @@
+import { execFile } from "node:child_process";
+import { stringify } from "yaml";
+import { packagePath } from "../../core/package-path.ts";
+import { savePolicy } from "../../core/policy/versions.ts";
+import { ensureBuild } from "../../scripts/outputs.js";
+import { startHeddle, until } from "../support/heddle.ts";
+import { tool } from "../support/model.ts";
+
+export const file = (changed = []) =>
+  Array.from(
+    { length: 100 },
+    (_, index) => `step(${index + 1}${changed.includes(index + 1) ? ", retry" : ""});\n`,
+  ).join("");
+
+export const finding = (line, title, fields?) => ({
+  path: "run.ts",
+  line,
+  severity: "high",
+  title,
+  body: `${title}, always.`,
+  ...fields,
+});
+
+export const isReading = ({ tools }) => tools.includes("submit_review");
+
+/** A reviewer that makes these findings, and a verifier that rejects nothing. */
+export const submitting =
+  (...findings) =>
+  (call?) =>
+    call && !isReading(call) ? "They hold." : tool("submit_review", { summary: "Adds retries.", findings });
+
+/** A verifier with a verdict for each title. */
+export const judging = (byTitle, reviewer) => (call) => {
+  if (isReading(call)) return reviewer(call);
+  const claims = [...call.last.matchAll(/### Finding (\d+).*\n<quote>\n\S+ (.*)/g)];
+  return tool("submit_verdicts", {
+    verdicts: claims.map(([, finding, title]) => ({ finding, verdict: byTitle[title] ?? "stands" })),
+  });
+};
+
+export const RULES = [
+  { name: "reviews", when: { event: "revision", draft: false }, do: "start", role: "reviewer" },
+  { name: "requests", do: "requests" },
+];
+
+/** Its hunks cover lines 10 to 16 and 40 to 46. */
+export async function setUp(script, { files = {}, reviews, env = {}, ...options } = {}) {
+  const heddle = await startHeddle(env);
+  const setPolicy = (fields) =>
+    savePolicy(heddle.services, { source: stringify({ rules: RULES, ...fields }), author: "test" });
+  if (reviews) await setPolicy({ reviews });
+  heddle.model.script = script;
+  const repo = heddle.github.repo({ files: { "run.ts": file(), ...files } });
+  const pull = await repo.pull({ changes: { "run.ts": file([13, 43]) }, ...options });
+  const checks = () => repo.checks.map(({ conclusion, title }) => `${conclusion}: ${title}`);
+  const readings = () => heddle.model.calls.filter(isReading);
+  /** Waits too for the writes that GitHub's pace holds back. */
+  async function idle() {
+    await heddle.idle();
+    await until(async () => (await heddle.db.effect.count({ where: { dueAt: { not: null } } })) === 0);
+    await heddle.idle();
+  }
+  return { ...heddle, idle, repo, pull, checks, readings, setPolicy };
+}
+
+let built;
+
+export async function run(args, cwd, env) {
+  await (built ??= ensureBuild());
+  return new Promise((resolve) => {
+    execFile(process.execPath, args, { cwd, env: { PATH: process.env.PATH, ...env } }, (error, stdout, stderr) =>
+      resolve({ code: error?.code ?? 0, stdout, stderr }),
+    );
+  });
+}
+
+export const heddle = (args, cwd, env) => run([packagePath("dist/apps/bot/main.js"), ...args], cwd, env);

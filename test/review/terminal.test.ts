@@ -1,0 +1,147 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { prepare } from "../../bench/review/case.ts";
+import { pair } from "../../bench/review/score.ts";
+import { packagePath } from "../../core/package-path.ts";
+import { fakeGitHub } from "../channels/github/setup.ts";
+import { http, startModel, tool } from "../support/model.ts";
+import { createFolder } from "../support/product.ts";
+import { file, finding, heddle, isReading, judging, run, submitting } from "./setup.ts";
+
+async function scripted(script) {
+  const model = Object.assign(await startModel(), { script });
+  onTestFinished(() => model.close());
+  return model;
+}
+
+function checkout(files) {
+  const folder = createFolder();
+  const env = { PATH: process.env.PATH };
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=a", "-c", "user.email=a@b.c", ...args], {
+      cwd: folder,
+      env,
+      stdio: "pipe",
+    }).toString();
+  function stage(changes) {
+    for (const [path, text] of Object.entries(changes)) writeFileSync(join(folder, path), text);
+    git("add", ".");
+  }
+  git("init", "--initial-branch=main");
+  stage(files);
+  git("commit", "-m", "Begin");
+  return { folder, git, stage };
+}
+
+test("a branch is reviewed with only a model, for people and as SARIF", async () => {
+  const reviewer = submitting(finding(13, "Loops\u001b[2J", { suggestion: "step(13, 3);" }), finding(43, "Imagined"));
+  const search = tool("search_code", { pattern: "retry" });
+  const model = await scripted(
+    judging({ Imagined: "refuted" }, (call) => (call.called.length > 0 ? reviewer(call) : search)),
+  );
+  const { folder, git, stage } = checkout({ "run.ts": file(), "AGENTS.md": "Mind retries." });
+  git("switch", "-c", "topic");
+  stage({ "run.ts": file([13, 43]), "a.png": "\0", ".env": "HEDDLE_STRONG_CONTEXT_TOKENS=wrong" });
+  git("update-index", "--add", "--cacheinfo", `160000,${"a".repeat(40)},lib`);
+  git("commit", "-m", "Try again on failure");
+  mkdirSync(join(folder, "deep"));
+
+  const text = await heddle(["review"], folder, model.env);
+  expect(text).toMatchObject({ code: 1, stderr: expect.stringContaining(".env is tracked by git") });
+  expect(text.stdout).toMatch(
+    /high {2}run.ts:13 {2}Loops\\u001b.*step\(13, 3\);.*lib: submodule\n {2}a.png: binary.*1 finding\./s,
+  );
+  expect(model.calls[0].last).toMatch(/Mind retries.*Try again on failure.*13\t\+step\(13, retry\)/s);
+  expect(model.calls[1].last).toContain("43\tstep(43, retry);");
+
+  const sarif = await heddle(["review", "--format", "sarif", "--fail-on", "never"], join(folder, "deep"), model.env);
+  const physicalLocation = { artifactLocation: { uri: "run.ts" }, region: { startLine: 13, endLine: 13 } };
+  expect(sarif.code).toBe(0);
+  expect(JSON.parse(sarif.stdout).runs[0].results).toMatchObject([
+    { level: "error", locations: [{ physicalLocation }] },
+  ]);
+});
+
+test("staged changes are read from the index; nothing, prose and a failure each have their own result", async () => {
+  const model = await scripted(submitting());
+  const { folder, git, stage } = checkout({ "run.ts": file() });
+  async function review(...args) {
+    const { code, stdout } = await heddle(["review", "--format", "json", ...args], folder, model.env);
+    const { status, error = "" } = JSON.parse(stdout);
+    return `${code} ${status} ${error}`.trim();
+  }
+  expect(await review("--staged")).toBe("0 empty");
+  stage({ "run.ts": file([13]) });
+  writeFileSync(join(folder, "run.ts"), file([13, 43]));
+  expect(await review("--staged")).toBe("0 complete");
+  expect(model.calls.map(({ last }) => last.match(/\+step\(\d+/g))).toEqual([["+step(13"]]);
+  expect(git("status", "--porcelain")).toBe("MM run.ts\n");
+
+  model.script = () => "Looks fine.";
+  expect(await review("--staged")).toBe("2 incomplete");
+  model.script = () => http(401, { error: { message: "Wrong key" } });
+  expect(await review("--staged")).toMatch(/^2 failed .*OPENAI_API_KEY/);
+  expect(await review("nowhere")).toBe('2 failed This repository has no commit "nowhere".');
+});
+
+test("a pull request's URL needs no App, and a token only where it is private", async () => {
+  const [github, model] = [await fakeGitHub(), await scripted(submitting(finding(13, "Loops")))];
+  const pullIn = (visibility) =>
+    github.repo({ visibility, files: { "run.ts": file() } }).pull({ changes: { "run.ts": file([13]) }, fork: true });
+  const [open, closed] = [await pullIn("public"), await pullIn("private")];
+  github.tokens.set("own-token", { installation: closed.repo.installation, expiresAt: Infinity });
+  const review = (url, env?) =>
+    heddle(["review", url], createFolder(), { ...model.env, GITHUB_API_URL: github.url, ...env });
+  const found = { code: 1, stdout: expect.stringContaining("run.ts:13  Loops") };
+  expect(await review(`${open.url}/files`)).toMatchObject(found);
+  expect(await review(closed.url)).toMatchObject({ code: 2, stderr: expect.stringContaining("set GITHUB_TOKEN") });
+  expect(await review(closed.url, { GITHUB_TOKEN: "own-token" })).toMatchObject(found);
+  const elsewhere = `${new URL(model.env.OPENAI_BASE_URL).origin}/acme/api/pull/1`;
+  expect(await review(elsewhere)).toMatchObject({ code: 2, stderr: expect.stringContaining("set GITHUB_API_URL") });
+  expect(github.count(/^(?:POST|PATCH) \/repos/)).toBe(0);
+});
+
+test("the evaluation scores what the command reports, and shows the model nothing of the defects", async () => {
+  const cases = createFolder();
+  const defect = (code, word) => ({ about: "SECRET", at: [{ path: "run.ts", code }], words: [word] });
+  const common = { written_by: "a model", files: { "run.ts": file() }, change: { "run.ts": file([13, 43]) } };
+  writeFileSync(
+    join(cases, "faulty.yml"),
+    JSON.stringify({ ...common, defects: [defect("13, retry", "loop"), defect("43, retry", "leak")] }),
+  );
+  const { folder, git, stage } = checkout({ "a.ts": "one\n" });
+  stage({ "a.ts": "two\n" });
+  git("commit", "-m", "Count on");
+  const repository = { path: folder, base: "HEAD~1", head: "HEAD" };
+  writeFileSync(join(cases, "clean.yml"), JSON.stringify({ written_by: "a model", repository, defects: [] }));
+  const faulty = submitting(finding(15, "Loops"), finding(43, "Wrong reason"), finding(80, "Leaks"));
+  const model = await scripted((call) => (call.last.includes("run.ts") ? faulty : submitting())(call));
+
+  const out = join(cases, "out.json");
+  const { code, stdout } = await run(
+    ["--import", "tsx", "bench/review/run.ts", cases, "--out", out],
+    packagePath(),
+    model.env,
+  );
+  expect(stdout).toMatch(
+    /Precision: 0.33 \(1 of 3\)\nRecall: 0.50 \(1 of 2\)\nComments per PR: 1.50\nTokens per PR: [1-9].*passed: 1 of 1/s,
+  );
+  expect([code, JSON.parse(readFileSync(out, "utf8"))[1].missed]).toEqual([0, ["SECRET"]]);
+  expect(model.calls.filter(isReading)).toHaveLength(2);
+  expect(JSON.stringify(model.calls)).not.toMatch(/SECRET|faulty/);
+});
+
+test("a finding and a defect each count once, in whatever order they come", () => {
+  const defect = (word) => ({ places: [{ path: "a", first: 5, last: 5 }], words: [word] });
+  const said = (body) => ({ path: "a", startLine: 5, line: 5, title: "", body });
+  expect(pair([said("lock, leak"), said("lock"), said("lock")], [defect("lock"), defect("leak")])).toEqual([1, 0, -1]);
+});
+
+test("every shipped case can be built", () => {
+  const folder = packagePath("bench/review/cases");
+  const cases = readdirSync(folder).map((name) => prepare(join(folder, name), createFolder()));
+  expect(cases.length).toBeGreaterThanOrEqual(8);
+  expect(cases.filter(({ defects }) => defects.length === 0)).toHaveLength(2);
+});

@@ -10,23 +10,30 @@ import type { Services } from "../../core/services.ts";
 import { generateToken } from "../../core/tokens/tokens.ts";
 import { createWorkers } from "../../workers/index.ts";
 import { startIndexing } from "../../workers/recall/indexing.ts";
+import type { Server } from "../runner/runner.ts";
 import { createApi } from "./api/index.ts";
 import { offerConnection } from "./api/terminal.ts";
 import { createApiChannel } from "./channels/api/index.ts";
 import { CHANNELS } from "./channels/index.ts";
-import { serve, type Upgrade } from "./http.ts";
+import { serve } from "./http.ts";
+import { createRunnerHub } from "./runners/index.ts";
+import { createSensors } from "./sensors/index.ts";
 import { openServices } from "./services.ts";
 
 export type App = { url: string; services: Services; nextSteps: string[]; stop(): Promise<void> };
 
 /** Wires one server process together. */
-export async function startApp(env: Environment, logTo?: DestinationStream): Promise<App> {
+export async function startApp(
+  env: Environment,
+  logTo?: DestinationStream,
+  askForRunner?: (server: Server) => void,
+): Promise<App> {
   const { settings, services, channels, backend, close } = await openServices(env, logTo);
   const { store, log } = services;
   const auditKeys = deriveKeys(ensureSecret(settings));
   channels.set("api", createApiChannel(store));
   for (const [name, create] of Object.entries(CHANNELS)) {
-    const channel = await create(env, createChannelHost(name, settings, store, log));
+    const channel = create(env, createChannelHost(name, settings, store, log));
     if (channel) channels.set(name, channel);
   }
 
@@ -34,11 +41,14 @@ export async function startApp(env: Environment, logTo?: DestinationStream): Pro
   const stopping = new AbortController();
   const tokens = { setting: settings.apiToken, terminal: generateToken() };
   const api = createApi({ services, auditKeys, stopping: stopping.signal }, tokens);
-  const upgrades: Record<string, Upgrade> = {};
+  const runners = createRunnerHub(services, settings.home, ensureSecret(settings));
+  const { upgrades } = runners;
   const stopSealing = await startSealing(store, auditKeys, log);
-  const server = await serve(services, { host: settings.host, port: settings.port, api, upgrades });
+  const sensors = createSensors(services, env, ensureSecret(settings));
+  const server = await serve(services, { host: settings.host, port: settings.port, api, sensors, upgrades });
   const withdrawConnection = offerConnection(settings.home, { url: server.url, token: tokens.terminal });
   const workers = startWorkers(createWorkers(services), backend, store, log);
+  const stopRunners = runners.start(server.url, askForRunner);
   const stopIndexing = startIndexing(services);
 
   return {
@@ -48,7 +58,7 @@ export async function startApp(env: Environment, logTo?: DestinationStream): Pro
     async stop() {
       stopping.abort();
       withdrawConnection();
-      await Promise.all([server.close(), workers.stop(), stopIndexing(), stopSealing()]);
+      await Promise.all([server.close(), stopRunners(), workers.stop(), stopIndexing(), stopSealing()]);
       await Promise.all([...channels.values()].map((channel) => channel.stop()));
       await close();
     },

@@ -18,6 +18,8 @@ type Options = {
   port: number;
   /** Everything under `/api/v1`. */
   api: Handler;
+  /** Everything under `/sensors/`. */
+  sensors: Handler;
   /** By path. Their sockets are destroyed when the server closes. */
   upgrades: Record<string, Upgrade>;
 };
@@ -40,6 +42,7 @@ export async function serve({ channels, store, log }: Services, options: Options
     if (hook)
       return request.method === "POST" ? hook(request, response) : reply(response, 405, "This path takes POST.");
     if (`${path}/`.startsWith("/api/v1/")) return api(request, response);
+    if (path.startsWith("/sensors/")) return options.sensors(request, response);
     if (path === "/healthz") return reply(response, 200, "ok");
     if (path !== "/readyz") return reply(response, 404, "Nothing is here.");
     await store.db.$queryRaw`SELECT 1`.then(

@@ -5,16 +5,21 @@ import { Refusal } from "../../policies/refusal.ts";
 import { about } from "./about.ts";
 import { harmless } from "./commands/output.ts";
 
-/** In the order of the help. Only the command that runs is loaded: the supervisor lives long, and the rest start quickly. */
+/** Only the command that runs is loaded: the supervisor lives long, and the rest should start quickly. */
 const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => void }>> = {
   start: () => import("./commands/start.ts"),
   chat: () => import("./commands/chat.ts"),
+  "review findings": () => import("./commands/review.ts"),
   approvals: () => import("./commands/approvals.ts"),
   explain: () => import("./commands/explain.ts"),
   policy: () => import("./commands/policy.ts"),
   role: () => import("./commands/role.ts"),
+  schedules: () => import("./commands/schedules.ts"),
+  sensor: () => import("./commands/sensor.ts"),
   budgets: () => import("./commands/budgets.ts"),
   "pause resume": () => import("./commands/pause.ts"),
+  pair: () => import("./commands/pair.ts"),
+  runner: () => import("./commands/runner.ts"),
   token: () => import("./commands/token.ts"),
   audit: () => import("./commands/audit.ts"),
 };

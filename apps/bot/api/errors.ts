@@ -16,6 +16,10 @@ const STATUSES = {
   internal: 500,
 } as const;
 
+export const MAX_BODY_BYTES = 2 * 1024 * 1024;
+
+export class TooLarge extends Error {}
+
 export const errorSchema = z.object({
   error: z.object({
     code: z.string().describe(`One of ${Object.keys(STATUSES).join(", ")}.`),
@@ -31,6 +35,7 @@ export const fail = (http: Context, code: keyof typeof STATUSES, message: string
   http.json({ error: { code, message, ...more } }, STATUSES[code]);
 
 export function answerError(err: Error, http: Context, log: Log): Response {
+  if (err instanceof TooLarge) return fail(http, "too_large", "A body may take 2 MiB.");
   if (err instanceof DocumentError) return fail(http, err.kind, err.message, { problems: err.problems });
   if (err instanceof Refusal) return fail(http, err.kind, err.message);
   log.error({ err, route: `${http.req.method} ${http.req.path}` }, "An API request failed");

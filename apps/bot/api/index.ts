@@ -1,6 +1,5 @@
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { hashOf } from "../../../core/hash.ts";
 import { SETTING_ACTOR, terminalActor } from "../../../core/tokens/actors.ts";
 import { type Caller, findCaller, hasScope } from "../../../core/tokens/tokens.ts";
@@ -19,8 +18,6 @@ import { sessionRoutes } from "./sessions.ts";
 import { streamRoutes } from "./stream.ts";
 import { threadRoutes } from "./threads.ts";
 import { tokenRoutes } from "./tokens.ts";
-
-const MAX_BODY_BYTES = 2 * 1024 * 1024;
 
 /** A group listed here is served, guarded by its scopes, and documented under its name. */
 const GROUPS: Record<string, Route[]> = {
@@ -65,7 +62,6 @@ export function createApi(shared: Pick<Call, "services" | "auditKeys" | "stoppin
       `${cause} Send "Authorization: Bearer TOKEN"; \`heddle token create\` makes one.`,
     );
   });
-  api.use(bodyLimit({ maxSize: MAX_BODY_BYTES, onError: (http) => fail(http, "too_large", "A body may take 2 MiB.") }));
 
   const routes = Object.values(GROUPS).flat();
   for (const each of routes) {

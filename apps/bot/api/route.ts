@@ -4,6 +4,7 @@ import type { Keys } from "../../../core/audit/keys.ts";
 import type { Services } from "../../../core/services.ts";
 import type { Caller, Scope } from "../../../core/tokens/tokens.ts";
 import { Refusal } from "../../../policies/refusal.ts";
+import { MAX_BODY_BYTES, TooLarge } from "./errors.ts";
 
 /** What every handler is given. */
 export type Call = {
@@ -55,7 +56,7 @@ export function route<Params, Query, Headers, Body, Returns extends z.ZodType | 
       params: check(spec.params, req.param()),
       query: check(spec.query, req.query()),
       headers: check(spec.headers, req.header()),
-      body: check(spec.body, spec.body && parseJson(await req.arrayBuffer())),
+      body: check(spec.body, spec.body && parseJson(await readBody(req.raw))),
     });
     if (typeof returns === "string") return result as Response;
     return call.http.json(returns.parse(result) as object, spec.status ?? 200);
@@ -63,8 +64,21 @@ export function route<Params, Query, Headers, Body, Returns extends z.ZodType | 
   return { ...spec, method, path, answer };
 }
 
+/** Many clients read no answer until they have sent everything, so a body that is a little too large is read out. */
+async function readBody({ body }: Request): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of (body as ReadableStream<Uint8Array> | null)?.values({ preventCancel: true }) ?? []) {
+    bytes += chunk.length;
+    if (bytes <= MAX_BODY_BYTES) chunks.push(chunk);
+    else if (bytes > 10 * MAX_BODY_BYTES) break;
+  }
+  if (bytes > MAX_BODY_BYTES) throw new TooLarge();
+  return Buffer.concat(chunks);
+}
+
 /** Whatever the content type says, since `curl -d` calls JSON a form. */
-function parseJson(bytes: ArrayBuffer): unknown {
+function parseJson(bytes: Buffer): unknown {
   try {
     return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes) || "{}");
   } catch (error) {

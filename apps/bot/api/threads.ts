@@ -52,7 +52,7 @@ async function eventsOf(db: Db, threadId: string, page: Page) {
 }
 
 const repliesOf = async (db: Db, threadId: string, page: Page) =>
-  pageOf(await latestReplies(db, threadId, page.limit + 1, page.before), page);
+  pageOf(await latestReplies(db, threadId, page.limit + 1, page.before || undefined), page);
 
 export const threadRoutes = [
   route(

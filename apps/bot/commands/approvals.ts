@@ -8,7 +8,7 @@ import { showTime } from "../../../core/time.ts";
 import { terminalActor } from "../../../core/tokens/actors.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { approvalSchema, doubtSchema } from "../api/decisions.ts";
-import { withServices } from "./database.ts";
+import { withStore } from "./database.ts";
 import { examples, JSON_FLAG, type Json } from "./options.ts";
 import { indented, print, report } from "./output.ts";
 
@@ -39,7 +39,7 @@ export function register(program: Command): void {
       .description(description)
       .addHelpText("after", examples(`heddle approvals ${choice} apr_0k3v9x2m7q1zd`))
       .action(async (id: string) => {
-        await withServices(({ store }) =>
+        await withStore((store) =>
           store.transaction(async (tx) => decideApproval(tx, id, choice as Choice, await asAdmin(tx.db))),
         );
         print(done);
@@ -67,12 +67,12 @@ async function asAdmin(db: Db) {
 }
 
 async function answer(id: string, ruling?: string): Promise<void> {
-  await withServices(({ store }) => store.transaction(async (tx) => answerDoubt(tx, id, ruling, await asAdmin(tx.db))));
+  await withStore((store) => store.transaction(async (tx) => answerDoubt(tx, id, ruling, await asAdmin(tx.db))));
   print(ruling ? "Answered." : "Passed on.");
 }
 
 async function list({ all, ...options }: Json & { all?: boolean }): Promise<void> {
-  const [approvals, known] = await withServices(({ store: { db } }) =>
+  const [approvals, known] = await withStore(({ db }) =>
     Promise.all([listApprovals(db, all ? undefined : "pending"), listDoubts(db)]),
   );
   const doubts = known.filter(({ holder }) => all || holder);

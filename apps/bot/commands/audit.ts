@@ -5,7 +5,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { deriveKeys, fingerprintOf } from "../../../core/audit/keys.ts";
 import { type Verdict, verifyAudit } from "../../../core/audit/verify.ts";
 import { readSecret } from "../../../core/config/secret.ts";
-import { withServices } from "./database.ts";
+import { withStore } from "./database.ts";
 import { withFile } from "./files.ts";
 import { examples, JSON_FLAG, type Json } from "./options.ts";
 import { report } from "./output.ts";
@@ -36,7 +36,7 @@ function fingerprints(given: string, earlier: string[] = []): string[] {
 }
 
 function exportAll(): Promise<void> {
-  return withServices(async ({ store }, settings) => {
+  return withStore(async (store, settings) => {
     const { exportAudit } = await import("../../../core/audit/export.ts");
     const keys = deriveKeys(readSecret(settings));
     for await (const batch of await exportAudit(store, keys)) {

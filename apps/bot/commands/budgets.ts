@@ -1,8 +1,10 @@
 import type { Command } from "commander";
 import { listSpending, type Spending } from "../../../core/budgets/budgets.ts";
+import { getPolicyVersion } from "../../../core/policy/versions.ts";
 import { paragraphs } from "../../../core/text.ts";
 import { showTime } from "../../../core/time.ts";
-import { withServices } from "./database.ts";
+import { parsePolicy } from "../../../policies/schema.ts";
+import { withStore } from "./database.ts";
 import { examples, JSON_FLAG, type Json } from "./options.ts";
 import { report, table } from "./output.ts";
 
@@ -13,8 +15,9 @@ export function register(program: Command): void {
     .option(...JSON_FLAG)
     .addHelpText("after", examples("heddle budgets", "heddle budgets --json"))
     .action((options: Json) =>
-      withServices(async ({ store: { db }, live }) => {
-        const [spending, pause] = await Promise.all([listSpending(db, live.policy), db.pause.findFirst()]);
+      withStore(async ({ db }) => {
+        const policy = parsePolicy((await getPolicyVersion(db)).source);
+        const [spending, pause] = await Promise.all([listSpending(db, policy), db.pause.findFirst()]);
         const text = paragraphs(
           spending.length > 0
             ? table([["BUDGET", "PERIOD", "TOKENS", "MONEY", "USED"], ...spending.map(rowOf)])

@@ -60,7 +60,7 @@ async function chat(words: string[], options: Options): Promise<void> {
   const isInteractive = words.length === 0 && process.stdin.isTTY;
   if (isInteractive && (options.json || !process.stdout.isTTY))
     throw new Refusal("invalid", "Give a question, or pipe one in, to have the answer as JSON or in a file.");
-  const client = new Client(() => connect(options));
+  const client = new Client(() => connect(options), options.url);
   const [newest] = await client.ownThreads(1);
   if (options.continue && !newest) throw new Refusal("not_found", "You have no Thread to go on in.");
   const threadId = options.continue ? newest?.id : options.thread;

@@ -1,13 +1,31 @@
 import { readdir } from "node:fs/promises";
 import { SettingError } from "../../../core/config/parse-settings.ts";
 import { loadEnvironment, readSettings, type Settings } from "../../../core/config/settings.ts";
+import type { Store } from "../../../core/database/store.ts";
 import { packagePath } from "../../../core/package-path.ts";
+import { createRedact } from "../../../core/secrets/redact.ts";
 import type { Services } from "../../../core/services.ts";
 import { databaseUrlOf } from "../supervisor/postgres/address.ts";
 
 const UNDEFINED_TABLE = "42P01";
 
-/** Runs a command straight on the database. What that takes is loaded here, so that help and checks need none of it. */
+/** Runs a command straight on the database. What that takes is loaded here, so that help needs none of it. */
+export async function withStore<Result>(work: (store: Store, settings: Settings) => Promise<Result>): Promise<Result> {
+  const env = loadEnvironment();
+  const settings = readSettings(env);
+  await checkDatabase(settings);
+  const [{ connect }, { createStore }, { createLog }] = await Promise.all([
+    import("../../../core/database/client.ts"),
+    import("../../../core/database/store.ts"),
+    import("../../../core/logs/log.ts"),
+  ]);
+  const client = connect(databaseUrlOf(settings), createLog("error", createRedact(env), process.stderr));
+  // It queues no job: the server's sweep finds what a command has made due, within three seconds.
+  const store = createStore(client, () => {});
+  return work(store, settings).finally(() => client.$disconnect());
+}
+
+/** For a command that needs the policy, the Roles or the tools too. It takes longer to load. */
 export async function withServices<Result>(
   work: (services: Services, settings: Settings) => Promise<Result>,
 ): Promise<Result> {

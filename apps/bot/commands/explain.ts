@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { findReceipts, type Receipt, showCost } from "../../../core/events/receipts.ts";
 import { paragraphs } from "../../../core/text.ts";
 import { showTime } from "../../../core/time.ts";
-import { withServices } from "./database.ts";
+import { withStore } from "./database.ts";
 import { examples, JSON_FLAG, type Json } from "./options.ts";
 import { indented, report, table } from "./output.ts";
 
@@ -20,7 +20,7 @@ export function register(program: Command): void {
       ),
     )
     .action(async (event: string, options: Json) => {
-      const receipts = await withServices(({ store }) => findReceipts(store.db, event));
+      const receipts = await withStore((store) => findReceipts(store.db, event));
       report(options, receipts, paragraphs(...receipts.map(describe)));
     });
 }

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { setPaused } from "../../../core/policy/pause.ts";
 import { terminalActor } from "../../../core/tokens/actors.ts";
-import { withServices } from "./database.ts";
+import { withStore } from "./database.ts";
 import { examples } from "./options.ts";
 import { print } from "./output.ts";
 
-const change = (paused: boolean) => withServices(({ store }) => setPaused(store, paused, terminalActor()));
+const change = (paused: boolean) => withStore((store) => setPaused(store, paused, terminalActor()));
 
 export function register(program: Command): void {
   program

@@ -13,7 +13,7 @@ import {
 import type { Services } from "../../../core/services.ts";
 import { showTime } from "../../../core/time.ts";
 import { terminalActor } from "../../../core/tokens/actors.ts";
-import { withServices } from "./database.ts";
+import { withServices, withStore } from "./database.ts";
 import { readText, withFile } from "./files.ts";
 import { examples, JSON_FLAG, type Json, wholeNumber } from "./options.ts";
 import { print, printSource, report, table } from "./output.ts";
@@ -81,7 +81,7 @@ export function register(program: Command): void {
 }
 
 async function show(version: number | undefined, options: Json): Promise<void> {
-  const found = await withServices(({ store }) => getPolicyVersion(store.db, version));
+  const found = await withStore((store) => getPolicyVersion(store.db, version));
   if (options.json) report(options, found, "");
   else printSource(found.source);
 }
@@ -104,14 +104,14 @@ function change(options: Json, save: (services: Services) => Promise<PolicyVersi
 }
 
 async function history(options: Json): Promise<void> {
-  const versions = await withServices(({ store }) => listPolicyVersions(store.db));
+  const versions = await withStore((store) => listPolicyVersions(store.db));
   const rows = versions.map(({ version, createdAt, author, note }) => [version, showTime(createdAt), author, note]);
   const text = table([["VERSION", "SAVED", "AUTHOR", "NOTE"], ...rows]);
   report(options, versions, rows.length > 0 ? text : "The default policy is in force, and no other has been saved.");
 }
 
 function diff(from?: number, to?: number): Promise<void> {
-  return withServices(async ({ store: { db } }) => {
+  return withStore(async ({ db }) => {
     const later = await getPolicyVersion(db, to);
     printSource(diffVersions(await getPolicyVersion(db, from ?? Math.max(later.version - 1, 0)), later));
   });

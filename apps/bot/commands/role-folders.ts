@@ -6,7 +6,7 @@ import { terminalActor } from "../../../core/tokens/actors.ts";
 import { tidy } from "../../../policies/document.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { parseRole } from "../../../policies/role.ts";
-import { withServices } from "./database.ts";
+import { withServices, withStore } from "./database.ts";
 import { readText, withFile } from "./files.ts";
 import type { Json } from "./options.ts";
 import { print, report } from "./output.ts";
@@ -14,7 +14,7 @@ import { print, report } from "./output.ts";
 const SKILL = "SKILL.md";
 
 export async function exportRoles(folder: string, names: string[], { force }: { force?: boolean }): Promise<void> {
-  const histories = await withServices(async ({ store: { db } }) => {
+  const histories = await withStore(async ({ db }) => {
     const wanted = names.length > 0 ? names : (await latestRoleVersions(db)).map(({ name }) => name);
     return Promise.all(wanted.map((name) => roleHistory(db, name)));
   });

@@ -7,7 +7,7 @@ import { showTime } from "../../../core/time.ts";
 import { terminalActor } from "../../../core/tokens/actors.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { showRole } from "../api/roles.ts";
-import { withServices } from "./database.ts";
+import { withServices, withStore } from "./database.ts";
 import { examples, JSON_FLAG, type Json, wholeNumber } from "./options.ts";
 import { print, printSource, report, table } from "./output.ts";
 import { exportRoles, importRoles } from "./role-folders.ts";
@@ -75,7 +75,7 @@ export function register(program: Command): void {
     });
 }
 
-const versionsOf = (name: string) => withServices(({ store }) => roleHistory(store.db, name));
+const versionsOf = (name: string) => withStore((store) => roleHistory(store.db, name));
 
 function pick([latest, ...earlier]: [RoleVersion, ...RoleVersion[]], version = latest.version): RoleVersion {
   const found = [latest, ...earlier].find((each) => each.version === version);
@@ -85,7 +85,7 @@ function pick([latest, ...earlier]: [RoleVersion, ...RoleVersion[]], version = l
 }
 
 async function list(options: Json): Promise<void> {
-  const roles = (await withServices(({ store }) => latestRoleVersions(store.db))).map(showRole);
+  const roles = (await withStore((store) => latestRoleVersions(store.db))).map(showRole);
   const rows = roles.map((each) => [each.name, each.version, each.tier, each.author, oneLine(each.description, 60)]);
   report(options, roles, table([["NAME", "VERSION", "TIER", "AUTHOR", "DESCRIPTION"], ...rows]));
 }

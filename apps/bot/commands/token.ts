@@ -3,7 +3,7 @@ import { showTime } from "../../../core/time.ts";
 import { terminalActor } from "../../../core/tokens/actors.ts";
 import { actorOf, createToken, listTokens, newTokenSchema, revokeToken } from "../../../core/tokens/tokens.ts";
 import { check } from "../api/route.ts";
-import { withServices } from "./database.ts";
+import { withStore } from "./database.ts";
 import { examples, JSON_FLAG, type Json } from "./options.ts";
 import { print, report, table } from "./output.ts";
 
@@ -12,6 +12,8 @@ Scopes:
   chat   talk to Heddle, and see its own Threads, Sessions and Approvals
   read   read the policy, Roles, budgets and audit record
   admin  everything`;
+
+const scopes = (given: string, earlier: string[] = []) => [...earlier, ...given.split(/, */)];
 
 export function register(program: Command): void {
   const token = program
@@ -22,10 +24,7 @@ export function register(program: Command): void {
     .command("create")
     .description("make a token, and print it this once")
     .argument("<name>")
-    .option("--scope <scopes>", "with commas between (default: chat)", (given, earlier: string[] = []) => [
-      ...earlier,
-      ...given.split(/, */),
-    ])
+    .option("--scope <scopes>", "with commas between (default: chat)", scopes)
     .option("--for <account>", "act as this person, with their rights")
     .option(...JSON_FLAG)
     .addHelpText("after", SCOPES_HELP)
@@ -50,21 +49,21 @@ export function register(program: Command): void {
     .argument("<name>")
     .addHelpText("after", examples("heddle token revoke ci"))
     .action(async (name: string) => {
-      await withServices(({ store }) => revokeToken(store, name, terminalActor()));
+      await withStore((store) => revokeToken(store, name, terminalActor()));
       print(`${name} is revoked.`);
     });
 }
 
 async function create(name: string, options: Json & { scope?: string[]; for?: string }): Promise<void> {
   const wanted = check(newTokenSchema, { name, scopes: options.scope, person: options.for });
-  const made = await withServices(({ store }) => createToken(store, wanted, terminalActor()));
+  const made = await withStore((store) => createToken(store, wanted, terminalActor()));
   report(options, made, made.token);
   if (!options.json)
     console.error(`It acts as ${actorOf(made)} (${made.scopes.join(", ")}). Keep it now: it is not shown again.`);
 }
 
 async function list(options: Json): Promise<void> {
-  const tokens = await withServices(({ store }) => listTokens(store.db));
+  const tokens = await withStore((store) => listTokens(store.db));
   const rows = tokens.map((each) => [
     each.name,
     each.scopes.join(","),

@@ -35,6 +35,7 @@ describe("readSettings", () => {
     ["DATABASE_URL", "postgresql://ada:pass#word@localhost/heddle"],
     ["REDIS_URL", "localhost:6379"],
     ["HEDDLE_API_TOKEN", "short"],
+    ["HEDDLE_SECRET_KEY", "short"],
     ["LOG_LEVEL", "loud"],
   ])("refuses %s=%s by name, without repeating the value", (name, value) => {
     expect(() => readSettings({ [name]: value })).toThrow(new RegExp(`^${name} must `));

@@ -19,7 +19,7 @@ export async function askOnce(
 ): Promise<number> {
   const after = earlier ? lastPosition(await client.thread(earlier)) : 0;
   const { threadId, eventId } = await client.send(text, earlier);
-  const goOn = `Go on with: heddle chat --thread ${threadId}`;
+  const goOn = client.howToResume(threadId);
   let [replies, losses] = [0, 0];
 
   function conclude({ state, ignoredBy }: Activity): number {

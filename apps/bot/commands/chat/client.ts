@@ -32,7 +32,13 @@ class Unreachable extends Refusal {
 export class Client {
   #hasConnected = false;
 
-  constructor(readonly connect: () => Promise<Connection>) {}
+  constructor(
+    readonly connect: () => Promise<Connection>,
+    readonly url?: string,
+  ) {}
+
+  howToResume = (threadId: string): string =>
+    `Go on with: heddle chat${this.url ? ` --url ${this.url}` : ""} --thread ${threadId}`;
 
   async #request(path: string, { headers, ...init }: Omit<RequestInit, "headers"> & { headers?: object } = {}) {
     const { url, token } = await this.connect().catch((error: Error) => {

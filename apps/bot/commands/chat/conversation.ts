@@ -22,8 +22,6 @@ const HELP = table([
 const DECISIONS = ["approve", "always", "deny", "answer", "pass"];
 const PASSED_ON = ["status", "stop", "why", ...DECISIONS];
 
-const verbOf = (command: string) => command.split(" ")[0];
-
 /** One person at a terminal, in one Thread at a time. */
 export class Conversation {
   #screen!: Screen;
@@ -47,7 +45,7 @@ export class Conversation {
     await this.#screen.closed;
     await queue;
     this.#following.abort();
-    if (this.#threadId) this.#note(`Go on with: heddle chat --thread ${this.#threadId}`);
+    if (this.#threadId) this.#note(this.client.howToResume(this.#threadId));
   }
 
   #note = (text: string) => this.#screen.say(styled("dim", harmless(text)));
@@ -65,13 +63,25 @@ export class Conversation {
       this.#enter();
       return this.#note("Your next message begins a new Thread.");
     }
-    const buttons = [...this.#cards.values()].flatMap((card) => card.buttons.map(({ command }) => command));
-    const meant = argument ? [] : buttons.filter((command) => verbOf(command) === name);
-    if (meant.length > 1) return this.#warn(`Say which: ${meant.map((command) => `/${command}`).join(" or ")}`);
-    if (meant[0]) return this.#send(meant[0]);
-    if (!argument && DECISIONS.includes(name)) return this.#warn("Nothing here waits for that.");
+    if (DECISIONS.includes(name) && !/^(?:apr|dbt)_/.test(argument)) return this.#decide(name, argument);
     if (PASSED_ON.includes(name)) return this.#send(text.slice(1));
     return argument ? this.#send(text) : this.#warn(`There is no /${name}. /help lists the commands.`);
+  }
+
+  /** The ids of the open cards that take this command. A doubt's has a button only to pass it on. */
+  #awaiting(verb: string): string[] {
+    const prefix = `${verb === "answer" ? "pass" : verb} `;
+    const commands = [...this.#cards.values()].flatMap(({ buttons }) => buttons.map(({ command }) => command));
+    return commands.flatMap((command) => (command.startsWith(prefix) ? command.slice(prefix.length) : []));
+  }
+
+  async #decide(verb: string, words: string): Promise<void> {
+    const ids = this.#awaiting(verb);
+    if (ids.length === 0) return this.#warn("Nothing here waits for that.");
+    if (ids.length > 1) return this.#warn(`Say which: ${ids.map((id) => `/${verb} ${id}`).join(" or ")}`);
+    if ((verb === "answer") !== (words !== ""))
+      return this.#warn(words ? `/${verb} takes no words after it.` : "Write your ruling after /answer.");
+    return this.#send(`${verb} ${ids[0]} ${words}`.trim());
   }
 
   async #send(text: string): Promise<void> {
@@ -137,7 +147,11 @@ export class Conversation {
     // A card's new version differs in its last paragraph, which tells the outcome.
     const isUpdate = slot !== null && this.#cards.has(slot);
     if (slot) this.#cards.set(slot, reply);
-    const choices = buttons.map(({ label, command }) => [`/${verbOf(command)}`, label]);
+    const choices = buttons.flatMap(({ label, command }) => {
+      const [verb = "", id] = command.split(" ");
+      const which = this.#awaiting(verb).length > 1 ? ` ${id}` : "";
+      return [...(verb === "pass" ? [[`/answer${which} …`, "Give your ruling"]] : []), [`/${verb}${which}`, label]];
+    });
     const body = render(isUpdate ? (text.split("\n\n").at(-1) ?? "") : markdownOf(reply));
     this.#screen.say(paragraphs(body, styled("warning", table(choices))));
   }

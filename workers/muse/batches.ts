@@ -9,7 +9,7 @@ const MAX_WAIT_MINUTES = 360;
 const MAX_EVENTS = 20;
 /** After this many tries, a batch's Events are tried one at a time. */
 const TRIES_TOGETHER = 2;
-/** With waits that double, this outlasts an outage of nearly two days. */
+/** With waits that double, the last comes 21 hours after the first. */
 const MAX_TRIES = 8;
 const FIRST_RETRY_MS = 10 * MINUTE_MS;
 

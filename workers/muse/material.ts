@@ -61,7 +61,10 @@ export async function gatherMaterial(services: Services, batch: Batch): Promise<
   );
 
   const events = [...own, ...said].sort((one, other) => +one.sentAt - +other.sentAt || Number(one.seq - other.seq));
-  const share = Math.floor(room / events.length);
+  // Short messages leave their room to the long ones.
+  const short = events.filter(({ text }) => text.length <= room / events.length);
+  const left = short.reduce((rest, { text }) => rest - text.length, room);
+  const share = Math.max(Math.floor(left / (events.length - short.length || 1)), Math.floor(room / events.length));
   const quotes = events.map((event) =>
     said.includes(event)
       ? `Message ${said.indexOf(event) + 1}:\n${quoteEvent(event, share)}`

@@ -6,7 +6,7 @@ import { recall } from "../recall/recall.ts";
 import type { Services } from "../services.ts";
 import { isReadable } from "./readable.ts";
 
-export type { Memory, MemoryKind };
+export type { Memory };
 
 export const MAX_MEMORY_LENGTH = 1000;
 

@@ -19,7 +19,7 @@ const MAX_ITEMS = 100;
 const MAX_COMMITS = 200;
 const MAX_SAID = 40;
 
-export type Source = { line: string; url?: string | null };
+type Source = { line: string; url?: string | null };
 export type Section = { heading: string; sources: Source[]; isPartial?: boolean };
 
 /** `background` alone is no news. `unread` names the repositories that could not be read. */

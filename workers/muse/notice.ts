@@ -16,7 +16,7 @@ export async function noteForMuse(admitted: Admitted, decision: Decision): Promi
   tx.wake("muse", thread.placeId, fromNow(quietMinutes * MINUTE_MS));
 }
 
-function isConversation({ event, trust }: Admitted, decision: Decision): boolean {
+function isConversation({ trust }: Admitted, decision: Decision): boolean {
   if (trust === "stranger") return false;
   if (decision.outcome === "candidate") return !decision.guidance;
   if (decision.outcome === "start") return decision.asked;

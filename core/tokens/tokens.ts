@@ -10,7 +10,7 @@ import { hashOf } from "../hash.ts";
 import { MINUTE_MS } from "../time.ts";
 
 /** `chat` talks to Heddle, `read` sees its settings and records but no conversation, and `admin` does everything. */
-export const SCOPES = ["chat", "read", "admin"] as const;
+const SCOPES = ["chat", "read", "admin"] as const;
 
 export type Scope = (typeof SCOPES)[number];
 

@@ -34,7 +34,7 @@ function day(given: string): Date {
 function describe({ events, changed, trustUnknown, changes }: Replay): string {
   if (events === 0) return "The draft is valid. There are no past Events to replay it on.";
   return paragraphs(
-    `The draft is valid. It would have decided ${changed.toLocaleString("en")} of ${counted(events, "Event")} differently.`,
+    `The draft is valid. It decides ${changed.toLocaleString("en")} of ${counted(events, "Event")} differently.`,
     ...changes.map(describeChange),
     trustUnknown > 0 &&
       `For ${counted(trustUnknown, "Event")} the author was never looked up, and counts as a stranger.`,

@@ -54,7 +54,7 @@ test("racing sealers put each entry in the chain once, and the database refuses 
   }
 });
 
-test("a stray secret seals nothing; a server's new one goes on with the chain, raises an Alert and must be pinned", async () => {
+test("a stray secret seals nothing; a server's new one raises an Alert and must be pinned", async () => {
   const { db, record, serve, lines } = await open();
   await record("before");
   await expect(lines(otherKeys)).rejects.toThrow("No server has used this secret");

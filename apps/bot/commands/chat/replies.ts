@@ -11,5 +11,7 @@ export const markdownOf = ({ kind, name = "", text }: Reply): string =>
 export const render = (markdown: string): string =>
   renderMarkdown(markdown, Math.min(process.stdout.columns || MAX_WIDTH, MAX_WIDTH));
 
-export const whyIgnored = (rule: string): string =>
-  `Heddle ignored that under the rule ${rule}${Object.hasOwn(BUILT_IN_RULES, rule) ? `: ${BUILT_IN_RULES[rule]}` : ""}.`;
+export function whyIgnored(rule: string): string {
+  const reason = Object.hasOwn(BUILT_IN_RULES, rule) ? `: ${BUILT_IN_RULES[rule]}` : "";
+  return `Heddle ignored that under the rule ${rule}${reason}.`;
+}

@@ -122,8 +122,10 @@ const isBrake = ({ command }: Facts, { outcome }: Decision) =>
 function limitReached({ limits }: Policy, facts: Facts, trust: Trust, decision: Decision): string | undefined {
   const { outcome } = decision;
   if (facts.muted && (outcome !== "command" || trust === "stranger")) return "muted";
-  if (trust !== "admin" && !isBrake(facts, decision) && facts.recentReplies >= limits.replies_per_ten_minutes)
-    return "reply-limit";
+  // Strangers stop at half, so that they cannot use up a Thread's replies for its own people.
+  const mostReplies = limits.replies_per_ten_minutes / (trust === "stranger" ? 2 : 1);
+  const isExempt = trust === "admin" || isBrake(facts, decision) || facts.event === "revision";
+  if (!isExempt && facts.recentReplies >= mostReplies) return "reply-limit";
   if (outcome === "start" && facts.event === "revision" && facts.reviewRounds >= limits.review_rounds)
     return "review-rounds";
   if (outcome === "start" && facts.event === "revision" && facts.reviewsPaused) return "reviews-paused";

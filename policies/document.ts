@@ -62,7 +62,13 @@ export function parseDocumentAs<Value>(
   throw new DocumentError(problems.sort((one, other) => one.line - other.line).slice(0, 20));
 }
 
-const describe = ({ path, message }: Fault) => (path.length > 0 ? `${z.core.toDotPath(path).replace(/\["([\w-]+)"\]/g, ".$1").replace(/^\./, "")}: ${message}` : message);
+const describe = ({ path, message }: Fault) =>
+  path.length > 0
+    ? `${z.core
+        .toDotPath(path)
+        .replace(/\["([\w-]+)"\]/g, ".$1")
+        .replace(/^\./, "")}: ${message}`
+    : message;
 
 function faultsOf(schema: z.ZodType, issue: z.core.$ZodIssue, base: PropertyKey[]): Fault[] {
   const path = [...base, ...issue.path];

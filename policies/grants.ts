@@ -67,8 +67,10 @@ export function judge({ grants, approvals }: GatePolicy, call: Call): Verdict {
   if (fitting.some((grant) => grant.do === "deny"))
     return deny(`The policy denies ${tool} here. An admin can change its grants.`);
   if (narrowed("deny")) return deny(`The repository's .github/heddle.yml denies ${tool}.`);
-  const grant = fitting.find((each) => each.for ?? hasRight);
-  if (!grant && changes && call.standing !== "writers") return deny(NO_RIGHT[call.standing](tool));
+  if (changes && call.standing !== "writers" && !fitting.some((grant) => grant.for))
+    return deny(NO_RIGHT[call.standing](tool));
+  // A right that is only lent never needs less than one's own would.
+  const grant = fitting.find((each) => hasRight || each.for || each.do === "approve");
 
   const isAsker = call.standing === "writers" || call.standing === "trusted";
   const adminsOnly = !isAsker || (grant?.approvers ?? (hasRight ? "requester" : "admins")) === "admins";

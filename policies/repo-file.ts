@@ -2,6 +2,7 @@ import { z } from "zod";
 import { parseDocumentAs } from "./document.ts";
 import { names } from "./patterns.ts";
 import { reviewsSchema } from "./reviews.ts";
+import { unknownTools } from "./role.ts";
 import { conditionSchema } from "./rules.ts";
 
 export const REPO_FILE = ".github/heddle.yml";
@@ -20,4 +21,10 @@ export const repoFileSchema = z
 
 export type RepoFile = z.infer<typeof repoFileSchema>;
 
-export const parseRepoFile = (source: string): RepoFile => parseDocumentAs(repoFileSchema, source);
+/** A misspelt tool would deny nothing, in silence. */
+export const parseRepoFile = (source: string, tools?: string[]): RepoFile =>
+  parseDocumentAs(repoFileSchema, source, (file) =>
+    Object.entries((tools && file.tools) ?? {}).flatMap(([how, given]) =>
+      unknownTools(["tools", how], given, tools ?? []),
+    ),
+  );

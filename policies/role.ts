@@ -53,17 +53,17 @@ export function parseRole(source: string, known?: { tools: string[] }): RoleDefi
     throw new DocumentError([{ line: 1, column: 1, message }]);
   }
   const parsed = parseDocumentAs(frontMatter, head, (role) =>
-    known ? unknownTools(role["allowed-tools"], known.tools) : [],
+    known ? unknownTools(["allowed-tools"], role["allowed-tools"], known.tools) : [],
   );
   const { name, description, "allowed-tools": tools, metadata } = parsed;
   const limits = { steps: metadata["max-steps"], tokens: metadata["max-tokens"], minutes: metadata["max-minutes"] };
   return { name, description, prompt, tools, tier: metadata.tier, mayCall: metadata["may-call"], limits };
 }
 
-const unknownTools = (given: string[], tools: string[]): Fault[] =>
+export const unknownTools = (path: string[], given: string[], tools: string[]): Fault[] =>
   given
     .filter((name) => !isMcpTool(name) && !matchesName([name], tools))
     .map((name) => ({
-      path: ["allowed-tools"],
+      path,
       message: `there is no tool "${name}". Did you mean "${nearest(name, tools)}"?`,
     }));

@@ -9,7 +9,13 @@ import { closeCards } from "./cards.ts";
 
 export type { Doubt };
 
-export const doubtKey = (question: string): string => hashOf(question.toLowerCase().match(/[\p{L}\p{N}]+/gu));
+export const doubtKey = (question: string): string =>
+  hashOf(
+    question
+      .toLowerCase()
+      .replace(/[?.!]$/, "")
+      .match(/\S+/g),
+  );
 
 /** Each link of the chain has cards of its own. */
 export const doubtSlot = ({ id, stage }: Pick<Doubt, "id" | "stage">): string => `${id}:${stage}`;

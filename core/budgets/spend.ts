@@ -57,7 +57,7 @@ export async function reserve(db: Db, budgets: Budget[], most: Amount): Promise<
   if (first) throw new BudgetError(first, !spent);
 }
 
-/** Puts what a call cost in the place of what it reserved. A reservation whose process died stays counted. */
+/** Puts what a call cost in the place of what it reserved. */
 export async function settle(tx: Tx, log: Log, budgets: Budget[], reserved: Amount, cost: Amount): Promise<void> {
   for (const row of await add(
     tx.db,
@@ -74,4 +74,17 @@ export function alertOfBudget(tx: Tx, log: Log, budget: Budget, state: "80% used
   const title = `The budget "${budget.budget}"${budget.period && ` of ${budget.period}`} is ${state}`;
   const evidence = `\`heddle budgets\` shows the spending. The policy sets the ceiling, under \`${describeBudget(budget).setting}\`.`;
   return raiseAlert(tx, log, { key: title, title, evidence });
+}
+
+/** A call whose process died may have been charged for, so it costs what it reserved. Its successor or its age shows that it did. */
+export async function settleAbandoned(tx: Tx, log: Log): Promise<void> {
+  const abandoned = await tx.db.$queryRaw<{ reservation: { budgets: Budget[]; reserved: Amount } }[]>`
+    UPDATE "ModelCall" SET reservation = NULL FROM (
+      SELECT id, reservation FROM "ModelCall" call
+      WHERE reservation IS NOT NULL AND ("createdAt" < now() - interval '30 minutes'
+        OR EXISTS (SELECT FROM "ModelCall" WHERE "journalId" = call."journalId" AND tier = call.tier AND "createdAt" > call."createdAt"))
+      LIMIT 1 FOR UPDATE SKIP LOCKED) AS dead
+    WHERE "ModelCall".id = dead.id RETURNING dead.reservation`;
+  for (const { budgets, reserved } of abandoned.map(({ reservation }) => reservation))
+    await settle(tx, log, budgets, reserved, reserved);
 }

@@ -1,17 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Price } from "../../policies/budgets.ts";
 import { type Budget, budgetsOf, type Payer } from "../budgets/budgets.ts";
-import { type Amount, alertOfBudget, BudgetError, reserve, settle } from "../budgets/spend.ts";
-import type { Prisma } from "../database/generated/client.ts";
+import { type Amount, alertOfBudget, BudgetError, reserve, settle, settleAbandoned } from "../budgets/spend.ts";
+import { Prisma } from "../database/generated/client.ts";
 import { createId } from "../ids.ts";
 import type { Redact } from "../secrets/redact.ts";
 import type { Services } from "../services.ts";
-import { MINUTE_MS } from "../time.ts";
 import { type Answer, type Message, ModelError, type ModelRequest, type Usage } from "./model.ts";
 import { promptTokens } from "./tokens.ts";
 
 const NO_USAGE: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
-const WAIT_FOR_ROOM_MS = MINUTE_MS;
 
 export type Cause = { journalId: string; eventId: string; payer: Payer };
 
@@ -47,15 +45,22 @@ export async function metered<Result extends { usage: Usage }>(
   const budgets = price?.input === 0 && price.output === 0 ? [] : budgetsOf(live.policy, payer);
   const call = { id: createId("modelCall"), ...cause, tier, model };
   const reserved = amountOf(most, price);
-  await takeRoom(services, budgets, reserved, { ...call, ...NO_USAGE, durationMs: 0, error: "unfinished" }, signal);
+  await takeRoom(
+    services,
+    budgets,
+    reserved,
+    { ...call, ...NO_USAGE, durationMs: 0, error: "unfinished", reservation: { budgets, reserved } },
+    signal,
+  );
 
   const began = Date.now();
   async function record(usage: Usage, error: string | null) {
     const cost = amountOf(usage, price);
     const data = { ...usage, microUsd: price ? cost.microUsd : null, durationMs: Date.now() - began, error };
     await store.transaction(async (tx) => {
-      await tx.db.modelCall.updateMany({ where: { id: call.id }, data });
-      await settle(tx, log, budgets, reserved, cost);
+      const where = { id: call.id, reservation: { not: Prisma.DbNull } };
+      const { count } = await tx.db.modelCall.updateMany({ where, data: { ...data, reservation: Prisma.DbNull } });
+      if (count > 0) await settle(tx, log, budgets, reserved, cost);
     });
     log.info({ ...call, ...data }, "Called a model");
     return { tokens: cost.tokens, durationMs: data.durationMs };
@@ -63,9 +68,9 @@ export async function metered<Result extends { usage: Usage }>(
 
   const result = await run().catch(async (error: unknown) => {
     // A provider charges for a prompt that it has read, though nobody waits for the answer.
-    await (error instanceof ModelError
+    await (error instanceof ModelError && !error.timedOut
       ? record(NO_USAGE, error.kind)
-      : record({ ...most, outputTokens: 0 }, "interrupted"));
+      : record({ ...most, outputTokens: 0 }, error instanceof ModelError ? error.kind : "interrupted"));
     throw error;
   });
   return { result, ...(await record(result.usage, null)) };
@@ -85,11 +90,7 @@ async function takeRoom(
   call: Prisma.ModelCallCreateManyInput,
   signal: AbortSignal,
 ) {
-  for (
-    const deadline = Date.now() + WAIT_FOR_ROOM_MS;
-    ;
-    await sleep(250 + Math.random() * 500, undefined, { signal })
-  ) {
+  for (let tries = 0; ; await sleep(Math.min(100 * 2 ** tries++, 3000) * (1 + Math.random()), undefined, { signal })) {
     try {
       return await store.transaction(async ({ db }) => {
         await db.modelCall.createMany({ data: call });
@@ -97,7 +98,10 @@ async function takeRoom(
       });
     } catch (error) {
       if (!(error instanceof BudgetError)) throw error;
-      if (error.mayClear && Date.now() < deadline) continue;
+      if (error.mayClear) {
+        await store.transaction((tx) => settleAbandoned(tx, log));
+        continue;
+      }
       if (error.budget.period) await store.transaction((tx) => alertOfBudget(tx, log, error.budget, "used up"));
       throw error;
     }

@@ -67,7 +67,7 @@ export function explain(error: unknown, { names, baseUrl, apiKey, model }: TierS
 
 export function timedOut({ names, baseUrl, timeoutMs }: TierSettings): ModelError {
   const detail = `${new URL(baseUrl).host}: no answer in ${timeoutMs / 1000} s. For a slow model, raise ${names.timeout}.`;
-  return new ModelError("unavailable", "the model took too long to answer", detail);
+  return new ModelError("unavailable", "the model took too long to answer", detail, true);
 }
 
 function kindOf(error: unknown): Kind {

@@ -80,6 +80,7 @@ export class ModelError extends Error {
     readonly kind: ModelErrorKind,
     message: string,
     readonly detail: string,
+    readonly timedOut = false,
   ) {
     super(message);
   }

@@ -21,7 +21,7 @@ export async function repoFileOf(services: Services, { id }: Pick<Place, "id">):
   if (!forge || Date.now() - Number(place.repoFileAt) < FRESH_MS) return repoFile;
 
   try {
-    repoFile = parseRepoFile((await forge.repository(place).read("HEAD", REPO_FILE)) ?? "");
+    repoFile = parseRepoFile((await forge.repository(place).read("HEAD", REPO_FILE)) ?? "", services.toolNames);
   } catch (error) {
     if (!(error instanceof DocumentError || error instanceof OutsideError)) throw error;
     if (error instanceof OutsideError && error.isPassing) {

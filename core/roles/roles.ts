@@ -72,8 +72,9 @@ export async function resetRole(services: Services, name: string, actor: string)
   const [{ source }] = await roleHistory(services.store.db, name);
   const shipped = builtInSources().get(name);
   if (shipped) return change(services, name, () => ({ source: shipped, author: BUILT_IN, actor }));
-  const { rules, approvals } = services.live.policy;
-  if ([...rules, ...approvals.escalation].some((each) => typeof each === "object" && each.role === name)) {
+  const { rules, approvals, reviews, grants } = services.live.policy;
+  const naming = [...rules, ...approvals.escalation, ...(reviews.specialists ?? []), ...grants];
+  if (naming.some((each) => typeof each === "object" && [each.role].flat().includes(name))) {
     throw new Refusal("conflict", `The policy names ${name}. Take it out of the policy first.`);
   }
   return change(services, name, () => ({ source, author: actor, removed: true }));

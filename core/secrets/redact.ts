@@ -1,14 +1,15 @@
+/** Inside JSON, a token at the start of a line follows the `n` of its escape. */
 const SHAPES = new RegExp(
   [
     /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\:,]{0,8000}(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?/,
-    /\b(?:gh[pousr]|github_pat)_\w{20,}/,
-    /\b(?:xox[abeprs]|xapp)-[\w-]{10,}/,
-    /\bsk-[\w-]{20,}/,
-    /\bhdl_[\w-]{20,}/,
+    /(?:\b|(?<=\\[nrt]))(?:gh[pousr]|github_pat)_\w{20,}/,
+    /(?:\b|(?<=\\[nrt]))(?:xox[abeprs]|xapp)-[\w-]{10,}/,
+    /(?:\b|(?<=\\[nrt]))sk-[\w-]{20,}/,
+    /(?:\b|(?<=\\[nrt]))hdl_[\w-]{20,}/,
     /[Hh][Dd][Ll](?:-[A-Za-z\d]{4}){3}/,
-    /\bAKIA[A-Z\d]{16}\b/,
+    /(?:\b|(?<=\\[nrt]))AKIA[A-Z\d]{16}\b/,
     /(?<!\d)\d{8,10}:AA[\w-]{33}/,
-    /(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}/,
+    /(?:(?<![\w-])|(?<=\\[nrt]))eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}/,
     /(?<=:\/\/[^\s/:@"]{1,100}:)[^\s/@"\\]{1,200}(?=@)/,
   ]
     .map((shape) => shape.source)

@@ -66,10 +66,10 @@ test("an Approval shows the exact action, is decided only by someone with the ri
   expect(issue.answers[0]).toMatch(/\*\*Approved\*\* by github:grace\.$/);
 });
 
-test("a Session that awaits an Approval answers a follow-up, and does not ask twice for what was denied", async () => {
-  const { issue, model, db, idle, approval } = await underPolicy(ASK_TO_CLOSE);
+test("a Session that awaits an Approval answers a follow-up, and more confidence does not get round a denial", async () => {
+  const { issue, model, db, idle, approval } = await underPolicy();
   model.script = delegating(({ last, called }) =>
-    last.includes("why?") ? "It is fixed." : called.length < 2 ? close() : `Told: ${last}`,
+    last.includes("why?") ? "It is fixed." : called.length < 2 ? close(called.length) : `Told: ${last}`,
   );
   await issue.comment("@heddle close this");
   const { id } = await approval();

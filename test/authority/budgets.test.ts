@@ -111,3 +111,15 @@ test("one switch pauses everything, Events are still stored, and all goes on aft
   await eventually(() => [issue.answers, other.answers]).toEqual([["Report."], ["I have nothing under way here."]]);
   await idle();
 });
+
+test("what a dead process reserved is counted as spent, and keeps nobody waiting", async () => {
+  const { issue, model, db } = await underPolicy({ budgets: { total: { day: { tokens: 2500 } } } }, {}, SMALL_ANSWERS);
+  model.script = () => gate().opened;
+  await issue.comment("@heddle hello");
+  await until(() => model.calls.length);
+  await db.modelCall.updateMany({ data: { createdAt: new Date(0) } });
+  const other = await issue.repo.issue();
+  await other.comment("@heddle hello");
+  await eventually(() => other.answers).toEqual([expect.stringContaining("today's budget is used up")]);
+  expect(await db.spend.findFirst({ where: { budget: "total" } })).toMatchObject({ reservedTokens: 0n });
+});

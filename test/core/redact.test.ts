@@ -12,6 +12,7 @@ test.each([
   [JSON.stringify('correct "horse" staple'), '"[redacted]"'],
   [`token ghs_${"x".repeat(36)}.`, "token [redacted]."],
   [`/bot123456789:AA${"b".repeat(33)}/getMe`, "/bot[redacted]/getMe"],
+  [JSON.stringify(`key:\nghp_${"x".repeat(36)}`), '"key:\\n[redacted]"'],
   ["postgres://heddle:hunter2@db/heddle", "postgres://heddle:[redacted]@db/heddle"],
   ["-----BEGIN RSA PRIVATE KEY-----\nMIIE+a/b\n-----END RSA PRIVATE KEY----- after", "[redacted] after"],
   [

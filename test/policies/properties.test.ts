@@ -190,3 +190,25 @@ test("replaying a draft foretells what live admission then does with the same Ev
   }
   expect(changed).toBeGreaterThan(15);
 });
+
+test("a right that is lent needs the Approval that one's own would", () => {
+  const grants = [
+    { tools: "close_issue", do: "approve" },
+    { tools: "*_issue", for: "trusted", do: "allow" },
+  ];
+  const call = {
+    radius: "write",
+    role: "a",
+    standing: "trusted",
+    place: [],
+    from: [],
+    actor: [],
+    confidence: 1,
+    repoFiles: [],
+  };
+  const verdict = (name) => judge(policySchema.parse({ rules: [], grants }), { ...call, tool: name });
+  expect([verdict("close_issue"), verdict("open_issue")]).toMatchObject([
+    { do: "approve", deciders: ["admins"] },
+    { do: "allow" },
+  ]);
+});

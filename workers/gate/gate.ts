@@ -3,21 +3,28 @@ import { storedRepoFile } from "../../core/policy/repo-files.ts";
 import { judge } from "../../policies/grants.ts";
 import { matchesName } from "../../policies/patterns.ts";
 import { DeniedError, type Tool, type ToolResult } from "../agent/tool.ts";
+import { spill } from "../session/spill.ts";
 import { mayHaveChildren } from "../tools/children.ts";
 import type { SessionContext, SessionTool } from "../tools/context.ts";
 import { giveRuling } from "../tools/doubts.ts";
 import { SESSION_TOOLS } from "../tools/index.ts";
-import { requestApproval } from "./approval.ts";
+import { outsideTools } from "../tools/outside.ts";
+import { refuseIfAsked, requestApproval } from "./approval.ts";
+import { runAllowed } from "./once.ts";
 import { weigh } from "./weigh.ts";
 
 /** The tools that a Session is offered. Each call of each passes the gate. */
-export function toolsOf(context: SessionContext): Tool<SessionContext>[] {
-  const offered = SESSION_TOOLS.filter((tool) => isOffered(context, tool)).map((tool) => ({
-    ...tool,
-    description:
-      tool.name === "start_child" ? `${tool.description} Roles: ${context.role.mayCall.join(", ")}.` : tool.description,
-    run: (args: unknown) => passGate(context, tool, args),
-  }));
+export async function toolsOf(context: SessionContext): Promise<Tool<SessionContext>[]> {
+  const offered = [...SESSION_TOOLS, ...(await outsideTools(context))]
+    .filter((tool) => (tool.isUsable?.(context) ?? true) && isOffered(context, tool))
+    .map((tool) => ({
+      ...tool,
+      description:
+        tool.name === "start_child"
+          ? `${tool.description} Roles: ${context.role.mayCall.join(", ")}.`
+          : tool.description,
+      run: async (args: unknown) => spill(context, tool.name, await passGate(context, tool, args)),
+    }));
   return context.doubtId ? [...offered, giveRuling] : offered;
 }
 
@@ -53,5 +60,6 @@ async function passGate(context: SessionContext, tool: SessionTool, args: unknow
   const action = await weigh(context, tool, args);
   const { verdict } = action;
   if (verdict.do === "deny") throw new DeniedError(verdict.reason);
-  return verdict.do === "approve" ? requestApproval(context, action, verdict) : tool.run(args, context);
+  if (verdict.do === "approve" || action.call.radius !== "read") await refuseIfAsked(context, action);
+  return verdict.do === "approve" ? requestApproval(context, action, verdict) : runAllowed(context, tool, args);
 }

@@ -1,8 +1,10 @@
+import { z } from "zod";
 import { storable } from "../../core/database/storable.ts";
 import { hashOf } from "../../core/hash.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { givenTrust } from "../../core/people/trust.ts";
 import { audienceOf, hasWidened, mayRead } from "../../core/places/audience.ts";
+import { defaultRepositories } from "../../core/places/chats.ts";
 import { namesOf, type Place } from "../../core/places/place.ts";
 import { repoFileOf } from "../../core/policy/repo-files.ts";
 import { type Call, judge, type Standing, type Verdict } from "../../policies/grants.ts";
@@ -16,10 +18,19 @@ export type Action = { args: unknown; shown: string; hash: string; call: Call; v
 /** The arguments that mean the same in every tool that has them. */
 type Common = { repo?: string; confidence?: number };
 
-const STRICTNESS = { allow: 0, approve: 1, deny: 2 };
+const strictness = (verdict: Verdict) =>
+  verdict.do === "approve" ? 3 - verdict.deciders.length : { allow: 0, deny: 3 }[verdict.do];
 
-/** The policy and the rights of the requester, and of everyone who has steered the Session, as they are now. */
-export async function weigh(context: SessionContext, tool: SessionTool, args: unknown): Promise<Action> {
+/**
+ * The policy and the rights of the requester, and of everyone who has steered the Session, as they are now.
+ * `mayWiden`: the requester has approved this content for a wider Audience.
+ */
+export async function weigh(
+  context: SessionContext,
+  tool: SessionTool,
+  args: unknown,
+  mayWiden = false,
+): Promise<Action> {
   const { services, role } = context;
   const { name, radius = "read" } = tool;
   const { repo, confidence = 0, ...rest } = args as Common;
@@ -30,16 +41,25 @@ export async function weigh(context: SessionContext, tool: SessionTool, args: un
   if (radius !== "read" && hasWidened(session, own))
     throw new DeniedError("This Thread has become visible to more people. End your work.");
 
-  const place = (await tool.target?.(args, context)) ?? (repo ? (await openPlace(context, repo)).place : own);
+  const takesRepo = tool.args instanceof z.ZodObject && "repo" in tool.args.shape;
+  const named = repo || (takesRepo && defaultRepositories(services, own)[0]);
+  const place = (await tool.target?.(args, context)) ?? (named ? (await openPlace(context, named)).place : own);
   const changes = radius === "write" || radius === "irreversible";
   const common = {
     tool: name,
     radius,
+    alwaysAsks: tool.alwaysAsks,
     role: role.name,
     place: namesOf(place),
     from: namesOf(own),
     confidence,
-    isWider: changes && !(await mayRead(services, audienceOf(place), session)),
+    isGlobal: tool.isGlobal,
+    isWider:
+      changes &&
+      !mayWiden &&
+      (tool.isGlobal
+        ? session.visibility !== "public" || own.visibility !== "public"
+        : !(await mayRead(services, audienceOf(place), session))),
     repoFiles: await Promise.all([...new Set([own.id, place.id])].map((id) => repoFileOf(services, { id }))),
   };
   const callFor = async (actor: string | null): Promise<Call> => ({
@@ -49,10 +69,12 @@ export async function weigh(context: SessionContext, tool: SessionTool, args: un
   const call = await callFor(session.requester);
   const verdict = [call, ...(await Promise.all(session.steerers.map(callFor)))]
     .map((each) => judge(services.live.policy, each))
-    .reduce((strictest, each) => (STRICTNESS[each.do] > STRICTNESS[strictest.do] ? each : strictest));
+    .reduce((strictest, each) => (strictness(each) > strictness(strictest) ? each : strictest));
 
-  const shown = tool.show?.(args, place) ?? `${name} in ${place.name}\n${JSON.stringify(rest, null, 2)}`;
-  return { args, shown, hash: hashOf(storable([name, place.id, rest, shown])), call, verdict };
+  const described = await tool.show?.(args, place, context);
+  // The hash leaves the JSON below out, as stored arguments come back with their keys in another order.
+  const shown = described ?? `${name} in ${place.name}\n${JSON.stringify(rest, null, 2)}`;
+  return { args, shown, hash: hashOf(storable([name, place.id, rest, described])), call, verdict };
 }
 
 async function standingOf(

@@ -21,10 +21,13 @@ import { getThread, threadName } from "../../core/threads/threads.ts";
 import { judge } from "../../policies/grants.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { DeniedError, type Tool, ToolError } from "../agent/tool.ts";
+import { isRelayed, relayCopy } from "../coder/from-chat.ts";
 import { prepareReview } from "../commands/review-pull.ts";
 import { routerMemoryTools } from "../memory/tools.ts";
 import { isReviewer, startReview } from "../review/start.ts";
+import { usableRoles } from "./roles.ts";
 import { type Listed, visibleSessions } from "./sessions.ts";
+import { hasRoomForStranger } from "./stranger-limit.ts";
 
 export type RouterContext = {
   services: Services;
@@ -39,7 +42,10 @@ export type RouterContext = {
 };
 
 /** Every tool costs every quick answer, so one with `isUsable` is offered only where that holds. */
-export type RouterTool<Args = unknown> = Tool<RouterContext, Args> & { isUsable?(context: RouterContext): boolean };
+export type RouterTool<Args = unknown> = Tool<RouterContext, Args> & {
+  isUsable?(context: RouterContext): boolean;
+  argsIn?(context: RouterContext): z.ZodType<Args>;
+};
 
 const tool = <Args>(definition: RouterTool<Args>): RouterTool => definition;
 const END = { do: "end" } as const;
@@ -67,18 +73,33 @@ async function steerable(context: RouterContext, id: string) {
   return { session, request, steerer: { ...authority, requester, trust } };
 }
 
+const startArgs = z.object({ role: z.string(), brief: z.string().min(1).describe("What to do, and what to report.") });
+
+const roleNames = ({ services, thread }: RouterContext) => usableRoles(services, thread).map(({ name }) => name);
+
 export const routerTools: RouterTool[] = [
   tool({
     name: "start_session",
     description: "Hands the request to a new Session, which sees this Thread and reports here. Ends your turn.",
-    args: z.object({ role: z.string(), brief: z.string().min(1).describe("What to do, and what to report.") }),
-    async run({ role: name, brief }, { services: { live, store }, thread, items, authority }) {
+    args: startArgs,
+    // The list only guides the model, so that a wrong Role gets an answer that says why.
+    argsIn: (context) => startArgs.extend({ role: z.string().meta({ enum: roleNames(context) }) }),
+    async run({ role: name, brief }, context) {
+      const { services, thread, items, authority } = context;
+      const { live, store } = services;
       const role = live.roles.get(name);
-      if (!role) throw new ToolError(`There is no Role "${name}". There are: ${[...live.roles.keys()].join(", ")}.`);
+      if (!role) throw new ToolError(`There is no Role "${name}". There are: ${roleNames(context).join(", ")}.`);
       const session = { ...authority, role, brief, thread, eventIds: items.map(({ eventId }) => eventId) };
       if (!isReviewer(role)) {
         const mayOwn = authority.requester !== null && authority.trust !== "stranger" && thread.kind !== "chat";
-        return { text: "Started.", next: END, commit: (tx) => startSession(tx, { ...session, mayOwn }) };
+        return {
+          text: "Started.",
+          next: END,
+          async commit(tx) {
+            const hasRoom = authority.trust !== "stranger" || (await hasRoomForStranger(tx, live.policy, thread));
+            if (hasRoom) await startSession(tx, { ...session, mayOwn });
+          },
+        };
       }
       if (authority.trust === "stranger") throw new DeniedError("Only a maintainer can ask for a review.");
       const pull = thread.parentId ? await getThread(store.db, thread.parentId) : thread;
@@ -96,7 +117,8 @@ export const routerTools: RouterTool[] = [
     async run({ session: id }, context) {
       const { services, thread, items, origin } = context;
       const { session, steerer, request } = await steerable(context, id);
-      if (!(await mayRead(services, session, audienceOf(thread.place)))) {
+      const mayHear = await mayRead(services, session, audienceOf(thread.place));
+      if (!mayHear && !(await isRelayed(services.store.db, id, thread.id, request.requester))) {
         throw new DeniedError(
           `That Session reports to people who cannot read this Thread. Ask them to write in ${whereIs(session)}, or to have an admin join the two in a space.`,
         );
@@ -109,9 +131,13 @@ export const routerTools: RouterTool[] = [
         next: END,
         async commit(tx) {
           await steerSession(tx, id, steerer);
-          for (const { eventId } of items) await giveToSession(tx, id, { eventId, kind: "follow_up" });
+          for (const { event } of items)
+            await giveToSession(tx, id, {
+              eventId: mayHear ? event.id : await relayCopy(tx.db, id, event),
+              kind: "follow_up",
+            });
           if (session.threadId === thread.id) return;
-          await subscribe(tx.db, id, thread.id, false);
+          if (mayHear) await subscribe(tx.db, id, thread.id, false);
           // A pull request's review threads are read with it, so one report serves both.
           const isBeside = session.threadId === thread.parentId;
           if (!isBeside) await requestReport(tx.db, request);
@@ -177,16 +203,18 @@ export const routerTools: RouterTool[] = [
   }),
 ];
 
-/** The Router cannot wait for an Approval, so it has only the tools that the gate allows outright. */
+/** The Router cannot wait for an Approval, but still hands work out where everything needs one: the Session will ask. */
 export function routerToolsFor(context: RouterContext): Tool<RouterContext>[] {
   const { services, thread, person, authority } = context;
   const place = namesOf(thread.place);
   const standing = !person ? "unasked" : authority.trust === "stranger" ? "strangers" : "writers";
   const call = { radius: "reply", role: "router", standing, confidence: 1, isWider: false } as const;
   const where = { place, from: place, actor: person?.accounts ?? [], repoFiles: [storedRepoFile(thread.place)] };
-  return routerTools.filter(
-    (each) =>
-      (each.isUsable?.(context) ?? true) &&
-      judge(services.live.policy, { tool: each.name, ...call, ...where }).do === "allow",
-  );
+  function isAllowed(tool: string): boolean {
+    const verdict = judge(services.live.policy, { tool, ...call, ...where });
+    return tool === "stay_silent" || verdict.do === "allow" || (verdict.do === "approve" && tool.endsWith("_session"));
+  }
+  return routerTools
+    .filter((each) => (each.isUsable?.(context) ?? true) && isAllowed(each.name))
+    .map((each) => ({ ...each, args: each.argsIn?.(context) ?? each.args }));
 }

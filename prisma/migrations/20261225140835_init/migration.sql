@@ -431,8 +431,7 @@ CREATE TABLE "Workspace" (
     "branch" TEXT,
     "pushed" TEXT,
     "pullThreadId" TEXT,
-    "news" TEXT[],
-    "findingIds" TEXT[],
+    "heard" TEXT[],
     "rounds" INTEGER NOT NULL DEFAULT 0,
     "takenBy" TEXT,
     "takeEventId" TEXT,
@@ -651,6 +650,7 @@ CREATE TABLE "ModelCall" (
     "outputTokens" INTEGER NOT NULL,
     "durationMs" INTEGER NOT NULL,
     "microUsd" INTEGER,
+    "reservation" JSONB,
     "error" TEXT,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
@@ -884,6 +884,9 @@ CREATE INDEX "ReportRequest_threadId_idx" ON "ReportRequest"("threadId");
 
 -- CreateIndex
 CREATE INDEX "ModelCall_journalId_idx" ON "ModelCall"("journalId");
+
+-- CreateIndex
+CREATE INDEX "ModelCall_unsettled" ON "ModelCall"("createdAt") WHERE (reservation IS NOT NULL);
 
 -- CreateIndex
 CREATE INDEX "ModelCall_eventId_idx" ON "ModelCall"("eventId");

@@ -1,0 +1,59 @@
+import { moveApproval } from "../../core/approvals/approvals.ts";
+import { audit } from "../../core/audit/audit.ts";
+import { nextMove, openCalls } from "../agent/moves.ts";
+import type { ToolResult } from "../agent/tool.ts";
+import type { SessionContext } from "../tools/context.ts";
+import type { GatedTool } from "../tools/outside.ts";
+
+const BEGAN = "began";
+
+type Began = { tool: string; approvalId?: string };
+
+/** Runs a call that the gate has allowed. One that acts at once is journalled as begun first. */
+export async function runAllowed(
+  context: SessionContext,
+  tool: GatedTool,
+  args: unknown,
+  approvalId?: string,
+): Promise<ToolResult | string> {
+  const { services, journal, origin } = context;
+  if (!tool.actsAtOnce) return tool.run(args, context);
+  if (services.live.policy.shadow)
+    return "Recorded. Heddle is in shadow mode, so nothing is sent. Carry on as if it were done.";
+  journal.add({ kind: "pin", name: BEGAN, value: { tool: tool.name, approvalId } satisfies Began });
+  const entry = {
+    kind: "tool_call",
+    action: tool.name,
+    subject: journal.id,
+    role: origin.role,
+    actor: origin.requester,
+  } as const;
+  await journal.commit(({ db }) => audit(db, { ...entry, outcome: "began", content: { args } }));
+  return tool.run(args, context);
+}
+
+/** A journal that ends with a call's beginning was cut off in it. That call is reported as unknown, and never made again. */
+export async function reportCutOff({ journal, role, origin }: SessionContext): Promise<void> {
+  const last = journal.steps.at(-1);
+  if (last?.kind !== "pin" || last.name !== BEGAN) return;
+  const { tool, approvalId } = last.value as Began;
+  const text = `Heddle was interrupted while ${tool} ran, so it may or may not have been done. Do not try it again: check with a tool that reads, or tell the asker.`;
+  const move = nextMove(journal.run, role.limits);
+  const [approved] = [...openCalls(journal.run)].find(([, { id }]) => id === approvalId) ?? [];
+  if (approved) journal.add({ kind: "outcome", callId: approved, text });
+  else if (move.do === "call")
+    journal.add({ kind: "result", callId: move.call.id, text, fault: "tool", durationMs: 0 });
+  await journal.commit(async (tx) => {
+    if (approvalId)
+      await moveApproval(tx, await tx.db.approval.findUniqueOrThrow({ where: { id: approvalId } }), "approved", "used");
+    await tx.db.session.update({ where: { id: journal.id }, data: { state: "running", waitingFor: null } });
+    await audit(tx.db, {
+      kind: "tool_call",
+      action: tool,
+      subject: journal.id,
+      outcome: "unknown",
+      role: origin.role,
+      actor: origin.requester,
+    });
+  });
+}

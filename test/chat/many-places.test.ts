@@ -142,3 +142,17 @@ test("a chat that waits on work elsewhere hears that it was stopped", async () =
   await issue.comment("@heddle stop").then(settled);
   expect(general.answers).toEqual(["I will.", "The work that I was to report on here was stopped."]);
 });
+
+test("a link that answers a Session's question starts no review", async () => {
+  const { telegram, model, settled } = await startEverywhere();
+  const dm = telegram.dm();
+  model.script = delegating((call) => (call.called.length > 0 ? "Watching." : tool("ask", { question: "Which one?" })));
+  dm.say("tell me when CI is green");
+  await settled();
+  const { parameters } = model.calls[0].body.tools.find((each) => each.function.name === "start_session").function;
+  expect(parameters.properties.role.enum).toContain("assistant");
+  for (const role of ["reviewer", "describer", "verifier"]) expect(parameters.properties.role.enum).not.toContain(role);
+  dm.say("https://github.com/acme/api/pull/42", { replyTo: dm.posted[0] });
+  await settled();
+  expect(dm.answers).toEqual(["Which one?", "Watching."]);
+});

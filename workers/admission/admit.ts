@@ -12,19 +12,21 @@ import { getThread } from "../../core/threads/threads.ts";
 import { admit, dependsOnTrust, trustIn } from "../../policies/admission.ts";
 import { prepareCommand } from "../commands/index.ts";
 import { dispatch } from "./dispatch.ts";
-import { followedSession, gatherFacts, lastHourOf, repliedSession } from "./facts.ts";
+import { followedSession, gatherFacts, isLinkForSession, lastHourOf, repliedSession } from "./facts.ts";
 import { followingChats, tellChats } from "./followers.ts";
 
 /** Decides what becomes of one Event, and commits its receipt together with what that sets going. */
-export async function admitEvent(services: Services, lease: Lease, event: Event): Promise<void> {
+export async function admitEvent(services: Services, lease: Lease, stored: Event): Promise<void> {
   const { store, log } = services;
   const { policy, policyVersion } = services.live;
-  const [thread, person] = await Promise.all([getThread(store.db, lease.id), personOf(store.db, event.actor)]);
+  const [thread, person] = await Promise.all([getThread(store.db, lease.id), personOf(store.db, stored.actor)]);
   // Only its first comment tells whether a review thread is one of Heddle's findings.
   if (thread.kind === "review_thread" && !thread.requester) await loadHistory(services, thread);
   const subscribers = await subscribersOf(store.db, thread);
+  const theirs = followedSession(stored, person, subscribers);
+  const event = (await isLinkForSession(store.db, thread, stored, theirs)) ? { ...stored, command: null } : stored;
   const replied = await repliedSession(services, thread, event, person);
-  const followed = replied ?? followedSession(event, person, subscribers);
+  const followed = replied ?? theirs;
 
   const facts = await gatherFacts(store.db, thread, event, person, followed);
   if (replied) facts.repliesToSession = true;

@@ -26,6 +26,12 @@ export async function repliedSession({ store, live }: Services, thread: Thread, 
     : undefined;
 }
 
+/** A pull request's link alone asks for a review, unless it answers a Session's question or replies to its message. */
+export async function isLinkForSession(db: Db, thread: Thread, event: Event, asking?: Session): Promise<boolean> {
+  if (event.command !== "review pull" || /(?:^|\s)\W?review\b/i.test(event.text)) return false;
+  return asking?.waitingFor === "person" || (await sessionRepliedTo(db, thread, event)) !== undefined;
+}
+
 export async function lastHourOf(db: Db, actor: string): Promise<Facts["lastHour"]> {
   const [counts] = await db.$queryRaw<Facts["lastHour"][]>`
     SELECT count(*)::int AS "allCodes", count(*) FILTER (WHERE actor = ${actor})::int AS "ownCodes",

@@ -8,7 +8,7 @@ import { loadHistory } from "../../core/threads/history.ts";
 import { showTime } from "../../core/time.ts";
 import { describeRepositories, describeThread, describeVoice, quoteConversation, quoteEvent } from "../agent/quote.ts";
 import { memoryCards } from "../memory/cards.ts";
-import { isReviewer } from "../review/start.ts";
+import { usableRoles } from "./roles.ts";
 import { sessionCards } from "./sessions.ts";
 import type { RouterContext } from "./tools.ts";
 
@@ -17,7 +17,7 @@ const systemPrompt = template<"roles" | "voice">("workers/router/prompt.md");
 /** Stable text first and the Events to handle last, so that a provider's prompt cache hits. */
 export async function openTurn(context: RouterContext, images: Image[]): Promise<Step[]> {
   const { services, thread, items } = context;
-  const { store, live, models } = services;
+  const { store, models } = services;
   const events = items.map(({ event }) => event);
   const maxLength = Math.min(models.limits("fast").contextTokens, 16_000);
   await loadHistory(services, thread);
@@ -26,8 +26,7 @@ export async function openTurn(context: RouterContext, images: Image[]): Promise
     sessionCards(context),
   ]);
 
-  const isOnPull = thread.kind === "pull" || thread.kind === "review_thread";
-  const roles = [...live.roles.values()].filter((role) => isOnPull || !isReviewer(role));
+  const roles = usableRoles(services, thread);
   const system = systemPrompt({
     roles: roles.map(({ name, description }) => `- ${name}: ${description}`).join("\n"),
     voice: describeVoice(services, thread),

@@ -1,0 +1,13 @@
+import type { Services } from "../../core/services.ts";
+import type { Thread } from "../../core/threads/thread.ts";
+import type { Role } from "../../policies/role.ts";
+import { DESCRIBER } from "../review/describe.ts";
+import { isReviewer } from "../review/start.ts";
+
+/** The Roles that the Router may start in a Thread. Only a review starts a verifier. */
+export function usableRoles({ live }: Services, { kind }: Thread): Role[] {
+  return [...live.roles.values()].filter((role) => {
+    if (isReviewer(role)) return kind === "pull" || kind === "review_thread";
+    return role.name === DESCRIBER ? kind === "pull" : !role.tools.includes("submit_verdicts");
+  });
+}

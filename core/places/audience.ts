@@ -48,7 +48,8 @@ async function reachInChats(services: Services, audience: Audience): Promise<Rea
   const owner = place.owner ? await personOf(db, place.owner) : undefined;
   const own = owner ? await db.place.findMany({ where: { owner: { in: owner.accounts } } }) : [place];
   const [peers, readsTeam] = await Promise.all([
-    peersOf(services, own),
+    // Work begun among guests outlives their coming back, so it reads from no space while they are away.
+    audience.hasOutsiders && !owner ? [] : peersOf(services, own),
     owner ? promptly(isMemberAt(services, owner, { visibility: "team" })) : visibility === "team",
   ]);
   const placeIds = [...own.map(({ id }) => id), ...peers];
@@ -70,16 +71,25 @@ export const withinReach = ({ visibilities, placeIds }: Reach): Prisma.PlaceWher
 /** Whether what was said to `source` may be read by `reader`. */
 export async function mayRead(services: Services, reader: Audience, source: Audience): Promise<boolean> {
   const place = await services.store.db.place.findUniqueOrThrow({ where: { id: source.placeId } });
-  if (reader.placeId === source.placeId) return !hasWidened(source, { ...reader, owner: place.owner });
+  if (reader.placeId === source.placeId) return !hasMoreReaders(source, { ...reader, owner: place.owner });
   const { visibilities, placeIds, owner } = await reachInChats(services, reader);
   const narrowest = WIDTH[place.visibility] < WIDTH[source.visibility] ? place.visibility : source.visibility;
   if (placeIds.includes(source.placeId) || visibilities.includes(narrowest)) return true;
   return owner !== undefined && canRead(services, owner, { ...place, visibility: narrowest });
 }
 
+type Now = Omit<Audience, "placeId"> & Pick<Place, "owner">;
+
 /** Whether more people can read the Place now than could when this Audience was fixed. A DM has one reader. */
-export function hasWidened(audience: Audience, now: Omit<Audience, "placeId"> & Pick<Place, "owner">): boolean {
+function hasMoreReaders(audience: Audience, now: Now): boolean {
   if (audience.visibility === "public") return false;
   const gainedOutsiders = now.hasOutsiders === true && audience.hasOutsiders === false && !now.owner;
   return gainedOutsiders || WIDTH[now.visibility] > WIDTH[audience.visibility];
 }
+
+/**
+ * Whether work of this Audience must end. What began among outsiders, or while they were assumed, has drawn on
+ * nothing private but its own chat. So it goes on when the team can read that, past and all.
+ */
+export const hasWidened = (audience: Audience, now: Now): boolean =>
+  hasMoreReaders(audience, now) && !(audience.hasOutsiders && now.visibility === "team");

@@ -52,3 +52,23 @@ test("work in a channel that gains a guest reports nothing", async () => {
   thinking.open();
   await eventually(() => general.answers).toEqual([expect.stringContaining("visible to more people")]);
 });
+
+test("work begun among guests reports when they have left, and reads from no space meanwhile", async () => {
+  const { github, slack, model, db, services } = await startEverywhere({
+    spaces: { team: ["slack:#general", "github:acme/api"] },
+  });
+  await github.repo({ name: "acme/api", visibility: "private" }).issue();
+  const thinking = gate();
+  model.script = delegating(() => thinking.opened.then(() => "The plan."));
+  const general = slack.channel({ name: "general", members: ["heddle", "ada", "gus"] });
+  await general.say(`${HEDDLE} what is the plan?`);
+  await until(() => model.calls.length === 2);
+  await general.leave("gus");
+  const { place, ...session } = await until(() =>
+    db.session.findFirst({ where: { place: { visibility: "team" } }, include: { place: true } }),
+  );
+  expect((await reachOf(services, audienceOf(place))).placeIds.length).toBeGreaterThan(1);
+  expect((await reachOf(services, session)).placeIds).toEqual([place.id]);
+  thinking.open();
+  await eventually(() => general.answers).toEqual(["The plan."]);
+});

@@ -1,3 +1,4 @@
+import { hasWidened } from "../../core/places/audience.ts";
 import { LIVE, type Session, stopSessionFrom } from "../../core/sessions/sessions.ts";
 import { template } from "../../core/templates.ts";
 import { counted, oneLine, paragraphs } from "../../core/text.ts";
@@ -59,9 +60,14 @@ export const threadCommands = {
   help: (admitted) => (isChat(admitted.thread) ? chatHelpText : helpText)({ mention: mention(admitted) }),
 
   async status(admitted) {
+    const { place } = admitted.thread;
+    const briefOf = (session: Session) =>
+      session.placeId === place.id && hasWidened(session, place)
+        ? "it began when fewer people could read this."
+        : oneLine(session.brief, 200);
     const lines = (await sessionsHere(admitted)).map(
       (session) =>
-        `- **${session.role}**, ${describeState(session)}, started ${showTime(session.createdAt)}: ${oneLine(session.brief, 200)}`,
+        `- **${session.role}**, ${describeState(session)}, started ${showTime(session.createdAt)}: ${briefOf(session)}`,
     );
     const summary = lines.length > 0 ? `I have ${counted(lines.length, "task")} here:` : NOTHING;
     return paragraphs(summary, lines.join("\n"), admitted.muted && mutedNotice(admitted));

@@ -95,17 +95,29 @@ test("a slow look-up holds up no acknowledgement and replaces nothing, and is st
   await expect.poll(() => host.joined).toMatchObject([TEAM]);
 });
 
+test("a look-up that fails in passing replaces nothing, unless a guest has spoken", async () => {
+  const { slack, host, general, last } = await setUp();
+  slack.fail("conversations.info", { status: 500, times: 1000 });
+  await general.say("hello");
+  await general.join("grace");
+  await general.leave("grace");
+  expect([last().thread.place, ...host.joined].map(({ asOf }) => Number(asOf))).toEqual([0, 0, 0]);
+  await general.say("hello", { by: "gus" });
+  expect(last().thread.place).toMatchObject(OUTSIDERS);
+  expect(Number(last().thread.place.asOf)).toBeGreaterThan(0);
+});
+
 test.each([
   ["fails", (slack) => slack.fail("conversations.info", { status: 500, times: 2 })],
   ["is slow", (slack) => hold(slack, "conversations.info")],
-])("when the look-up after a joining %s, the channel is narrowed until it is known", async (_, disturb) => {
+])("when the look-up after a guest's joining %s, the channel is narrowed at once", async (_, disturb) => {
   const { slack, host, general, last } = await setUp();
   await general.say("hello");
   const release = disturb(slack);
-  await general.join("grace");
+  await general.join("gus");
   expect(host.joined[0]).toMatchObject({ ...OUTSIDERS, name: "#general" });
   release?.();
-  await expect.poll(() => host.joined[1]).toMatchObject(TEAM);
+  await expect.poll(() => host.joined[1]).toMatchObject(OUTSIDERS);
   const times = [last().thread.place, ...host.joined].map(({ asOf }) => Number(asOf));
   expect(times[1]).toBeGreaterThanOrEqual(times[0]);
   expect(times[2]).toBeGreaterThan(times[1]);

@@ -4,7 +4,7 @@ import { isOwn } from "./identity.ts";
 import { actorOf, isWritten, messageEvent, namesIn, type Reading } from "./messages.ts";
 import { mentions, without } from "./mrkdwn.ts";
 import type { Change, Message } from "./payloads.ts";
-import { dmPlace, isDm, timeOf } from "./threads.ts";
+import { dmPlace, isDm, NEVER, timeOf } from "./threads.ts";
 
 /** The Place in which this person has just done something. */
 export async function placeOf(reading: Reading, channel: string, userId?: string): Promise<IncomingPlace> {
@@ -13,7 +13,8 @@ export async function placeOf(reading: Reading, channel: string, userId?: string
   if (userId && isDm(channel)) return dmPlace(channel, userId, await asked);
   const [place, person] = await Promise.all([places.get(channel, patience), asked]);
   // Their joining was missed, or another process heard of it.
-  return person?.standing === "outsider" && !place.hasOutsiders ? places.refresh(channel, patience) : place;
+  const isMissed = person?.standing === "outsider" && (!place.hasOutsiders || place.asOf === NEVER);
+  return isMissed ? places.refresh(channel, patience) : place;
 }
 
 /** Heddle's own words were stored when it said them. In a DM, only its owner can tell whose it is. */

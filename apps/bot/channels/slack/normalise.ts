@@ -18,16 +18,19 @@ const delivery = z.looseObject({
 });
 type Happening = NonNullable<z.infer<typeof delivery>["event"]>;
 
-/** Of these, `channel_name` and the conversions are subtypes of a message. */
-const CHANGES = new Set([
-  "member_joined_channel",
+/** These let no outsider in, and neither open a channel nor close it. The last two are subtypes of a message. */
+const HARMLESS = new Set([
   "member_left_channel",
-  "channel_shared",
   "channel_unshared",
   "channel_unarchive",
   "group_unarchive",
   "channel_name",
   "group_name",
+]);
+const CHANGES = new Set([
+  ...HARMLESS,
+  "member_joined_channel",
+  "channel_shared",
   "channel_convert_to_private",
   "channel_convert_to_public",
 ]);
@@ -76,8 +79,13 @@ async function happened(reading: Reading, event: Happening): Promise<IncomingEve
   }
   if (CHANGES.has(subtype ?? type)) {
     const channel = id.parse(event.channel);
-    const { name } = await places.refresh(channel, patience);
-    if (type !== "member_joined_channel" || event.user !== self.user_id) return [];
+    const joiner = type === "member_joined_channel" ? id.parse(event.user) : undefined;
+    const isHarmless = joiner
+      ? (await patience(people.anyOutsider([joiner]))) === false
+      : HARMLESS.has(subtype ?? type);
+    // While Heddle was out of a channel, it heard of no change there.
+    const { name } = await places.refresh(channel, patience, isHarmless && joiner !== self.user_id);
+    if (joiner !== self.user_id) return [];
     await beginImport(reading, channel);
     return [receipt(event, "installation", `Heddle joined ${name}.`)];
   }

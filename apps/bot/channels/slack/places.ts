@@ -1,12 +1,13 @@
 import { z } from "zod";
 import type { ChannelHost } from "../../../../core/channels/channel.ts";
+import { OutsideError } from "../../../../core/channels/outside-error.ts";
 import type { IncomingPlace } from "../../../../core/places/place.ts";
 import { MINUTE_MS } from "../../../../core/time.ts";
 import type { Api } from "./api.ts";
 import type { Background } from "./background.ts";
 import { LookUps } from "./cache.ts";
 import { ignoring } from "./errors.ts";
-import { type Patience, unhurried } from "./patience.ts";
+import type { Patience } from "./patience.ts";
 import { type Conversation, conversation, id } from "./payloads.ts";
 import type { People } from "./people.ts";
 import { NEVER, unknownPlace } from "./threads.ts";
@@ -33,19 +34,25 @@ export class Places {
     return this.#accounts.ensure(channel, () => this.#fetch(channel));
   }
 
-  /** A look-up that is only slow leaves what is stored alone, and one that fails narrows it until a later one works. */
+  /** A look-up that is slow, or fails in passing, leaves what is stored alone. One that Slack refuses narrows it. */
   async get(channel: string, patience: Patience): Promise<IncomingPlace> {
     const doubt = justBefore();
-    const settled = await patience(unhurried(this.lookUp(channel)).then((account) => ({ account })));
-    if (settled?.account) return settled.account.place;
-    this.#mend(channel);
-    return this.#unknown(channel, settled ? doubt : NEVER);
+    const refused = (error: unknown) => {
+      if (!(error instanceof OutsideError) || error.isPassing) throw error;
+      return { place: this.#unknown(channel, doubt) };
+    };
+    const found = await patience(this.lookUp(channel).catch(refused));
+    if (!found) this.#mend(channel);
+    return found?.place ?? this.#unknown(channel, NEVER);
   }
 
-  /** Something has changed, so what is stored no longer holds. It is replaced before this resolves. */
-  async refresh(channel: string, patience: Patience): Promise<IncomingPlace> {
+  /**
+   * Something has changed. Unless that `isHarmless` to who can read the channel, what is stored no longer holds,
+   * and is replaced before this resolves.
+   */
+  async refresh(channel: string, patience: Patience, isHarmless = false): Promise<IncomingPlace> {
     this.forget(channel);
-    const doubt = justBefore();
+    const doubt = isHarmless ? NEVER : justBefore();
     const found = await patience(this.lookUp(channel));
     const account = found ?? { place: this.#unknown(channel, doubt), isJoined: true };
     await this.#store(account);

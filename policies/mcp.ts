@@ -1,9 +1,12 @@
 import { z } from "zod";
 import { channelled, names, oneOrMore } from "./patterns.ts";
 
-export const mcpServerName = z
-  .string()
-  .regex(/^[a-z][a-z\d-]{0,23}$/i, "name a server with up to 24 letters, digits and hyphens");
+export const byServer = <Value>(value: z.ZodType<Value>) =>
+  z.record(
+    z.string().regex(/^[a-z][a-z\d-]{0,23}$/i),
+    value,
+    "name each server with up to 24 letters, digits and hyphens",
+  );
 
 /** What a server runs is no part of the policy: an admin of Heddle need not be one of its machine. */
 export const mcpRulesSchema = z.strictObject({
@@ -15,9 +18,7 @@ export const mcpRulesSchema = z.strictObject({
   timeout_seconds: z.number().positive().max(600).default(60).describe("Of one call."),
 });
 
-export const mcpSchema = z
-  .record(mcpServerName, mcpRulesSchema)
-  .describe("Rules for the MCP servers in HEDDLE_MCP_CONFIG, by name.");
+export const mcpSchema = byServer(mcpRulesSchema).describe("Rules for the MCP servers in HEDDLE_MCP_CONFIG, by name.");
 
 /** These come and go with their servers, so a policy or a Role may name one that is not there now. */
 export const isMcpTool = (name: string): boolean => name.startsWith("mcp_");

@@ -26,7 +26,11 @@ const sensor = z.strictObject({
 export type Sensor = z.infer<typeof sensor>;
 
 export const sensorsSchema = z
-  .record(z.string().regex(/^[a-z][a-z\d-]{0,39}$/, "use up to 40 lower-case letters, digits and hyphens"), sensor)
+  .record(
+    z.string().regex(/^[a-z][a-z\d-]{0,39}$/),
+    sensor,
+    "name each sensor with up to 40 lower-case letters, digits and hyphens",
+  )
   .describe("Incoming hooks, each at /sensors/NAME. `heddle sensor NAME` prints its secret.");
 
 export const sensorNamed = (sensors: Record<string, Sensor>, name: string): Sensor | undefined =>

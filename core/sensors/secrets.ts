@@ -6,8 +6,7 @@ import type { Secret } from "../config/secret.ts";
 import { hashOf } from "../hash.ts";
 
 /** For a sender that chooses its own secret. */
-export const secretSetting = (name: string): string =>
-  `HEDDLE_SENSOR_${name.toUpperCase().replaceAll("-", "_")}_SECRET`;
+const secretSetting = (name: string): string => `HEDDLE_SENSOR_${name.toUpperCase().replaceAll("-", "_")}_SECRET`;
 
 /** Derived from the server's own, so that neither the policy nor the database holds it. Redaction knows the prefix. */
 export const sensorSecret = (env: Environment, secret: Secret, name: string, sensor: Sensor): string =>

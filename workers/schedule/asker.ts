@@ -1,4 +1,3 @@
-import { say } from "../../core/effects/effects.ts";
 import type { Journal } from "../../core/journals/journal.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { isAdmin } from "../../core/people/trust.ts";

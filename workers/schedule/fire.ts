@@ -119,5 +119,5 @@ async function carryOut(tx: Tx, schedule: Schedule, origin: Origin & { requester
   } else if (kind === "task") {
     if (note) await say(tx, origin, paragraphs(`I am starting the task of \`${id}\` now.`, note));
     await giveToRouter(tx, thread.id, { eventId, kind: "request" });
-  } else await postReport(tx, { kind, threadId: thread.id, requester, eventId, note, isAwaited: true });
+  } else await postReport(tx, { kind, threadId: thread.id, requester, eventId, note });
 }

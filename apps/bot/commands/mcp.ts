@@ -1,0 +1,43 @@
+import type { Command } from "commander";
+import { loadEnvironment, readSettings } from "../../../core/config/settings.ts";
+import { messageOf } from "../../../core/plugins/calls.ts";
+import { createRedact } from "../../../core/secrets/redact.ts";
+import { oneLine } from "../../../core/text.ts";
+import { examples, JSON_FLAG, type Json } from "./options.ts";
+import { report, table } from "./output.ts";
+
+export function register(program: Command): void {
+  program
+    .command("mcp")
+    .description("connect to the servers in HEDDLE_MCP_CONFIG, and list their tools")
+    .option(...JSON_FLAG)
+    .addHelpText("after", examples("heddle mcp", "HEDDLE_MCP_CONFIG=draft.json heddle mcp --json"))
+    .action(list);
+}
+
+async function list(options: Json): Promise<void> {
+  const env = loadEnvironment();
+  const { mcpServers, mcpToolName } = await import("../../../workers/tools/mcp/index.ts");
+  const found = await Promise.all(
+    mcpServers(env, readSettings(env).home).map(async ([server, each]) => {
+      try {
+        const tools = (await each.open()).tools.map(({ name, description = "" }) => ({
+          name: mcpToolName(server, name),
+          description,
+        }));
+        return { server, tools, error: null };
+      } catch (error) {
+        return { server, tools: [], error: createRedact(env)(messageOf(error)) };
+      } finally {
+        await each.close();
+      }
+    }),
+  );
+  const texts = found.map(({ server, tools, error }) =>
+    error === null
+      ? table([[`TOOLS OF ${server}`, ""], ...tools.map(({ name, description }) => [name, oneLine(description, 70)])])
+      : `${server} cannot be reached: ${error}`,
+  );
+  report(options, found, texts.join("\n\n") || "There are no MCP servers. Set HEDDLE_MCP_CONFIG (docs/extending.md).");
+  if (found.some(({ error }) => error !== null)) process.exitCode = 1;
+}

@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { messageOf, NoAnswerError, within } from "../../core/plugins/calls.ts";
+import type { OutsideTool } from "../../core/plugins/tools.ts";
+import { clip } from "../../core/text.ts";
+import { ToolError } from "../agent/tool.ts";
+import type { SessionContext, SessionTool } from "./context.ts";
+
+const MAX_RESULT_LENGTH = 1_000_000;
+
+/** `actsAtOnce`: its `run` itself changes something outside, so it must never be called again after a crash. */
+export type GatedTool = SessionTool & { actsAtOnce?: boolean };
+
+/** Those of plugins and MCP servers. A Role that could have none of a source's never waits for it. */
+export async function outsideTools({ services, role, thread, session }: SessionContext): Promise<GatedTool[]> {
+  const stems = role.tools.map((pattern) => pattern.toLowerCase().split("*")[0] ?? "");
+  const sources = services.toolSources.filter(({ prefix }) =>
+    stems.some((stem) => stem.startsWith(prefix) || prefix.startsWith(stem)),
+  );
+  const listed = await Promise.all(sources.map((source) => source.list(thread.place)));
+  const hasAsker = session.requester !== null && session.trust !== "stranger";
+  return listed.flat().map((each) => ({
+    name: each.name,
+    description: each.description,
+    args: argumentsOf(each),
+    // A read is made with the operator's credentials, so anyone but a trusted asker needs a grant for it, as for a write.
+    radius: each.readOnly ? (hasAsker ? "read" : "write") : "irreversible",
+    actsAtOnce: !each.readOnly,
+    run: (args, context) => call(each, (args as Wrapped).arguments, context),
+  }));
+}
+
+/** Its own arguments are kept apart, so that a `repo` or a `confidence` among them means nothing to the gate. */
+type Wrapped = { arguments: Record<string, unknown>; confidence: 1 };
+
+function argumentsOf({ parameters, schema }: OutsideTool): z.ZodType<Wrapped> {
+  const { id: _, $id: __, ...shown } = parameters;
+  return z
+    .looseObject({})
+    .superRefine((given, context) => {
+      for (const { path, message } of schema?.safeParse(given).error?.issues ?? [])
+        context.addIssue({ code: "custom", path, message });
+    })
+    .meta(shown)
+    .transform((given) => ({ arguments: given, confidence: 1 as const }));
+}
+
+async function call(
+  tool: OutsideTool,
+  args: Wrapped["arguments"],
+  { signal, services }: SessionContext,
+): Promise<string> {
+  try {
+    const result: unknown = await within(tool.timeoutMs, signal, (deadline) => tool.run(args, { signal: deadline }));
+    const text = typeof result === "string" ? result : JSON.stringify(result);
+    return clip(services.redact(text || "It returned nothing."), MAX_RESULT_LENGTH);
+  } catch (error) {
+    signal.throwIfAborted();
+    const doubt =
+      error instanceof NoAnswerError && !tool.readOnly
+        ? "\nIt may or may not have been done. Do not try it again."
+        : "";
+    throw new ToolError(`${tool.name} failed: ${clip(services.redact(messageOf(error)), 4000)}${doubt}`);
+  }
+}

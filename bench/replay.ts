@@ -1,4 +1,4 @@
-// npx tsx bench/replay.ts [EVENTS]: how long `heddle policy test` takes to replay a draft of 25 rules.
+// npm run bench:replay -- [EVENTS]: how long `heddle policy test` takes to replay a draft of 25 rules.
 import { stringify } from "yaml";
 import { connect } from "../core/database/client.ts";
 import { migrate } from "../core/database/migrate.ts";

@@ -25,7 +25,7 @@ export const grantSchema = z.strictObject({
   min_confidence: z.number().min(0).max(1).optional().describe("In place of approvals.min_confidence."),
 });
 
-export type Grant = z.infer<typeof grantSchema>;
+type Grant = z.infer<typeof grantSchema>;
 
 export type Call = {
   tool: string;

@@ -4,9 +4,9 @@ import type { QueueName } from "./leases.ts";
 
 const WARN_EVERY_MS = 5000;
 
-export type Job = { id: string };
+type Job = { id: string };
 
-export type Consumer = { close(): Promise<void> };
+type Consumer = { close(): Promise<void> };
 
 /** BullMQ, on whichever server it was given. */
 export type Backend = {

@@ -7,7 +7,7 @@ export type ToolResult = {
   /** What the model is told. */
   text: string;
   /** All that the tool changes. It commits with the result's Step, so it happens once. */
-  commit?(tx: Tx): Promise<unknown>;
+  commit?: (tx: Tx) => Promise<unknown>;
   next?: Next;
   /** The real result comes later. The Session holds no worker meanwhile, and can still be steered. */
   awaits?: Awaited;

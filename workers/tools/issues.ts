@@ -20,7 +20,7 @@ function headline({ number, kind, state, title, author, labels, updatedAt, url }
   return `#${number} ${oneLine(title, 200)} (${facts.join(", ")}) ${url}`;
 }
 
-export const branches = ({ head, base, draft }: Pull): string =>
+const branches = ({ head, base, draft }: Pull): string =>
   `${draft ? "A draft that merges" : "It merges"} ${head.ref} (${head.sha.slice(0, 12)}${head.isFork ? ", in a fork" : ""}) into ${base.ref} (${base.sha.slice(0, 12)}).`;
 
 function quoteRemark({ author, text, url, sentAt, path, line }: Remark): string {

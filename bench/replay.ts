@@ -26,7 +26,7 @@ const draft = parsePolicy(stringify({ rules: [...rules, { name: "requests", do: 
 
 const postgres = await startScratchPostgres();
 await migrate(postgres.url);
-const db = connect(postgres.url, createLog("warn", String));
+const db = connect(postgres.url, createLog("error", String));
 try {
   await db.$executeRaw`
     INSERT INTO "Place" (id, channel, name, visibility, address, "asOf") VALUES ('p', 'github', 'acme/api', 'public', '{}', now())`;

@@ -50,9 +50,12 @@ const ignore = (rule: string): Decision => ({ outcome: "ignore", rule });
 export const trustIn = (policy: Policy, { actor, given = "stranger" }: Facts): Trust =>
   trustUnder(policy.trust, actor, given);
 
+/** Trust plays no part in which rule matches, so one search serves for every guess at it. */
+export const ruleFor = ({ rules }: Policy, facts: Facts): Rule | null =>
+  rules.find(({ when }) => matches(when, facts)) ?? null;
+
 /** Pure, so that replay is this very function over stored facts. */
-export function admit(policy: Policy, facts: Facts): Decision {
-  const rule = policy.rules.find(({ when }) => matches(when, facts));
+export function admit(policy: Policy, facts: Facts, rule = ruleFor(policy, facts)): Decision {
   if (!rule) return ignore("no-rule");
   if (rule.do === "ignore") return ignore(rule.name);
 
@@ -64,8 +67,9 @@ export function admit(policy: Policy, facts: Facts): Decision {
 }
 
 /** Chatter comes to the same end whoever wrote it, and so need cost no call to its Channel. */
-export function dependsOnTrust(policy: Policy, facts: Facts): boolean {
-  const [low, high] = [admit(policy, { ...facts, given: "stranger" }), admit(policy, { ...facts, given: "admin" })];
+export function dependsOnTrust(policy: Policy, facts: Facts, rule = ruleFor(policy, facts)): boolean {
+  const low = admit(policy, { ...facts, given: "stranger" }, rule);
+  const high = admit(policy, { ...facts, given: "admin" }, rule);
   return low.outcome !== "ignore" || high.outcome !== "ignore" || low.rule !== high.rule;
 }
 

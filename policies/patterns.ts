@@ -2,19 +2,18 @@ import { RE2JS } from "re2js";
 import { z } from "zod";
 
 const MAX_PATTERN_LENGTH = 500;
-const MAX_COMPILED = 5000;
+const MAX_CACHED = 5000;
 
 type Kind = "name" | "path" | "text";
 
-const compiled = new Map<string, RE2JS>();
+const EXPRESSION = /^\/(.+)\/(i?)$/s;
 
 const GLOB_PARTS: Record<string, string> = { "**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]" };
 
-/** Every pattern runs on RE2, whose time is linear in the text, so none can hang the process. */
+/** All but plain words run on RE2, whose time is linear in the text, so none can hang the process. */
 function compile(kind: Kind, pattern: string): RE2JS {
-  const expression = kind === "text" ? /^\/(.+)\/(i?)$/s.exec(pattern) : undefined;
+  const expression = kind === "text" ? EXPRESSION.exec(pattern) : undefined;
   if (expression) return RE2JS.compile(expression[1] ?? "", expression[2] ? RE2JS.CASE_INSENSITIVE : 0);
-  if (kind === "text") return RE2JS.compile(RE2JS.quote(pattern), RE2JS.CASE_INSENSITIVE);
   if (kind === "name")
     return RE2JS.compile(
       `(?is)^${pattern
@@ -29,14 +28,26 @@ function compile(kind: Kind, pattern: string): RE2JS {
 }
 
 function matcher(kind: Kind) {
+  const tests = remembering((pattern) => {
+    const words = pattern.toLowerCase();
+    if (kind === "text" && !EXPRESSION.test(pattern)) return (value: string) => value.toLowerCase().includes(words);
+    const expression = compile(kind, pattern);
+    const test = (value: string) => expression.test(value);
+    // The same few names come by again and again.
+    return kind === "name" ? remembering(test) : test;
+  });
   return (patterns: readonly string[], values: readonly string[]): boolean =>
-    patterns.some((pattern) => {
-      const key = `${kind}:${pattern}`;
-      if (compiled.size > MAX_COMPILED) compiled.clear();
-      const expression = compiled.get(key) ?? compile(kind, pattern);
-      compiled.set(key, expression);
-      return values.some((value) => expression.test(value));
-    });
+    patterns.some((pattern) => values.some(tests(pattern)));
+}
+
+function remembering<Value>(compute: (key: string) => Value): (key: string) => Value {
+  const known = new Map<string, Value>();
+  return (key) => {
+    if (known.size > MAX_CACHED) known.clear();
+    const value = known.get(key) ?? compute(key);
+    known.set(key, value);
+    return value;
+  };
 }
 
 /** `*` stands for anything, and case is ignored. */
@@ -66,6 +77,7 @@ export const channelled = pattern.regex(
 
 export const texts = oneOrMore(
   pattern.superRefine((text, context) => {
+    if (!EXPRESSION.test(text)) return;
     try {
       if (compile("text", text).programSize() > 2000) context.addIssue("this regular expression repeats too much");
     } catch (error) {

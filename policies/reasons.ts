@@ -15,6 +15,7 @@ export const BUILT_IN_RULES: Record<string, string> = {
   "reviews-paused": "automatic review is paused on that pull request",
   "stranger-limit": "I had reached `limits.stranger_sessions_per_day` there",
   "repository-file": "the repository's `.github/heddle.yml` says to ignore it",
+  album: "it is part of an album, and its file went with the message that speaks for the album",
   "own-message": "I wrote it",
   history: "it was said before I saw that Thread",
   silent: "it was sent as context only",

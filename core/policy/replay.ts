@@ -1,4 +1,4 @@
-import { admit, type Decision, dependsOnTrust, type Facts } from "../../policies/admission.ts";
+import { admit, type Decision, dependsOnTrust, type Facts, ruleFor } from "../../policies/admission.ts";
 import type { Policy } from "../../policies/schema.ts";
 import type { Trust } from "../../policies/trust.ts";
 import type { Db } from "../database/client.ts";
@@ -58,8 +58,9 @@ export async function replay(
     for (const row of rows) if (row.facts.given && !given.has(who(row))) given.set(who(row), row.facts.given);
     for (const row of rows) {
       const facts = { given: given.get(who(row)), repoFile: repoFiles.get(row.placeId), ...row.facts, text: row.text };
-      if (!facts.given && !facts.isBot && dependsOnTrust(draft, facts)) result.trustUnknown++;
-      result.changed += Number(note(changes, row, admit(draft, facts)));
+      const rule = ruleFor(draft, facts);
+      if (!facts.given && !facts.isBot && dependsOnTrust(draft, facts, rule)) result.trustUnknown++;
+      result.changed += Number(note(changes, row, admit(draft, facts, rule)));
     }
     result.events += rows.length;
   }

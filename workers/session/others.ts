@@ -8,10 +8,12 @@ import { threadName } from "../../core/threads/threads.ts";
 import { isReviewer } from "../review/start.ts";
 import type { SessionContext } from "../tools/context.ts";
 
+type Ended = Pick<SessionContext, "services" | "session" | "thread" | "role" | "origin">;
+
 type End = { failed: boolean; text?: string };
 
 /** Takes a Session's end to the other Threads that asked to hear of it. `text` is its report, or why it failed. */
-export async function tellOthers(tx: Tx, context: SessionContext, end: End): Promise<void> {
+export async function tellOthers(tx: Tx, context: Ended, end: End): Promise<void> {
   const { services, session, thread, role, origin } = context;
   const isReview = isReviewer(role);
   // Whoever waited on a review that this one replaced is owed this one.

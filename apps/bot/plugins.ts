@@ -82,7 +82,12 @@ export function createPluginChannel(name: string, plugin: PluginChannel, host: C
   const webhook = plugin.webhook?.bind(plugin);
   if (!webhook) return toChannel(name, plugin, host, {});
   const app = new Hono()
-    .use(bodyLimit({ maxSize: MAX_BODY_BYTES, onError: (http) => http.text("A body may take 2 MiB.\n", 413) }))
+    .use(
+      bodyLimit({
+        maxSize: MAX_BODY_BYTES,
+        onError: (http) => http.text("A body may take 2 MiB.\n", 413, { connection: "close" }),
+      }),
+    )
     .post("*", (http) => webhook(http.req.raw, receiverOf(name, host)))
     .onError((err, http) => {
       host.log.error({ err }, "A plugin's webhook failed");

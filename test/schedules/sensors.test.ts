@@ -1,4 +1,6 @@
 import { createHmac } from "node:crypto";
+import { once } from "node:events";
+import { request } from "node:http";
 import { expect, test } from "vitest";
 import { readSecret } from "../../core/config/secret.ts";
 import { sensorSecret } from "../../core/sensors/secrets.ts";
@@ -43,9 +45,12 @@ test("signed JSON is stored before its 2xx and posted once, with no model; the r
 
   expect([await send("{}", "wrong"), await send("{}", secret, "constructor")]).toEqual([401, 401]);
   expect((await post(heddle, "deploys", "{}", { authorization: `Bearer ${secret}` })).status).toBe(401);
-  expect([await send("{oops"), await send(Buffer.from([0xff])), await send("1".repeat(1_100_000))]).toEqual([
-    400, 400, 413,
-  ]);
+  expect([await send("{oops"), await send(Buffer.from([0xff]))]).toEqual([400, 400]);
+  const huge = request(`${heddle.url}/sensors/deploys`, { method: "POST", headers: { "content-length": 1_100_000 } });
+  huge.flushHeaders();
+  const [{ statusCode, headers }] = await once(huge, "response");
+  huge.destroy();
+  expect([statusCode, headers.connection]).toEqual([413, "close"]);
 
   const body = `\uFEFF{"build": 12345678901234567890, "note": "@heddle stop", "key": "${secret}"}\r\n`;
   expect((await Promise.all([send(body), send(body), send(body)])).sort()).toEqual([200, 200, 202]);

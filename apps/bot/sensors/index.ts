@@ -19,7 +19,13 @@ const MAX_BODY_BYTES = 1024 * 1024;
 export function createSensors(services: Services, env: Environment, secret: Secret): Handler {
   const { store, log, live } = services;
   const app = new Hono<{ Bindings: HttpBindings }>({ strict: false });
-  app.use(bodyLimit({ maxSize: MAX_BODY_BYTES, onError: (http) => http.text("A body may take 1 MiB.\n", 413) }));
+  // The rest of such a body is never read, so its connection cannot carry another request.
+  app.use(
+    bodyLimit({
+      maxSize: MAX_BODY_BYTES,
+      onError: (http) => http.text("A body may take 1 MiB.\n", 413, { connection: "close" }),
+    }),
+  );
 
   app.post("/sensors/:name", async (http) => {
     const name = http.req.param("name");

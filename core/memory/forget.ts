@@ -16,7 +16,11 @@ export async function forgetMemory(db: Db, id: string, askedIn: string[], by: Ag
   const versions = await versionsOf(db, id);
   const ids = versions.map((version) => version.id);
   await erase(db, ids);
-  await hideWithAnswers(db, [...askedIn, ...versions.flatMap(({ sources }) => sources)]);
+  const sources = versions.flatMap((version) => version.sources);
+  await hideWithAnswers(db, [...askedIn, ...sources]);
+  // The muse wrote these from the same words, and reports would repeat them.
+  await db.$executeRaw`DELETE FROM "Task" WHERE sources <@ ${sources}::text[]`;
+  await db.topicMention.deleteMany({ where: { eventId: { in: sources } } });
   for (const subject of ids)
     await audit(db, { kind: "setting", action: "memory", subject, outcome: "forgotten", ...by });
 }
@@ -26,9 +30,14 @@ async function hideWithAnswers(db: Db, eventIds: string[]): Promise<void> {
   const effects = await db.effect.findMany({ where, select: { id: true } });
   const keys = effects.map(({ id }) => ownMessageKey(id));
   const answers = await db.event.findMany({ where: { key: { in: keys } }, select: { id: true } });
-  const sessions = await db.session.findMany({ where, select: { id: true } });
-  await hideSources(db, [...new Set([...eventIds, ...[...answers, ...sessions].map(({ id }) => id)])]);
+  const started = idsOf(await db.session.findMany({ where, select: { id: true } }));
+  const children = await db.session.findMany({ where: { rootId: { in: started } }, select: { id: true } });
+  const sessions = [...started, ...idsOf(children)];
+  const artifacts = await db.artifact.findMany({ where: { sessionId: { in: sessions } }, select: { id: true } });
+  await hideSources(db, [...new Set([...eventIds, ...idsOf(answers), ...sessions, ...idsOf(artifacts)])]);
 }
+
+const idsOf = (rows: { id: string }[]) => rows.map(({ id }) => id);
 
 async function erase(db: Db, ids: string[]): Promise<void> {
   await db.memory.deleteMany({ where: { OR: [{ id: { in: ids } }, { supersededBy: { in: ids } }] } });

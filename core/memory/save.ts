@@ -28,13 +28,11 @@ export async function lockMemories(db: Db): Promise<void> {
   await db.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('memory'))`;
 }
 
-/** Stores a Memory, unless its Audience has the same already or one of its sources has been forgotten. */
+/** Stores a Memory, unless its Audience has the same already. */
 export async function ensureMemory(tx: Tx, draft: Draft, by: Agency, id = createId("memory")): Promise<void> {
   const { db } = tx;
   await lockMemories(db);
   const sourceIds = draft.sources.map((event) => event.id);
-  if ((await db.hiddenSource.count({ where: { sourceId: { in: sourceIds } } })) > 0) return;
-
   const twin = await twinOf(db, draft);
   const memory = twin
     ? await db.memory.update({ where: { id: twin.id }, data: { sources: union(twin.sources, sourceIds) } })

@@ -10,8 +10,14 @@ const WRITTEN: Event["kind"][] = ["message", "edit", "opened", "review"];
 /**
  * Of these Events, those that a Memory of this Place may rest on, each with its latest words: said there, by a person
  * who is trusted there now, neither deleted nor forgotten, and edited by nobody else. Call it outside a transaction.
+ * The `spared` one may be hidden, as "forget that, and remember this instead" is by its own first half.
  */
-export async function trustedSources(services: Services, place: Place, ids: string[]): Promise<Event[]> {
+export async function trustedSources(
+  services: Services,
+  place: Place,
+  ids: string[],
+  spared?: string,
+): Promise<Event[]> {
   const { db } = services.store;
   const events = await db.event.findMany({
     where: { id: { in: ids }, actorKind: "person", kind: { in: WRITTEN }, thread: { placeId: place.id } },
@@ -32,7 +38,7 @@ export async function trustedSources(services: Services, place: Place, ids: stri
     const own = versions.filter(({ subject, key }) => (subject ?? key) === (event.subject ?? event.key));
     const isIntact = own.every(
       ({ id, actor, kind }) =>
-        actor === event.actor && kind !== "deletion" && !hidden.some((row) => row.sourceId === id),
+        actor === event.actor && kind !== "deletion" && (id === spared || !hidden.some((row) => row.sourceId === id)),
     );
     // An edit that addresses Heddle is its author's. Of any other, only the original can tell.
     const isAuthor = event.addressed || own.some(({ subject }) => !subject);

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
+import { createArtifact } from "../../core/artifacts/artifacts.ts";
 import { audienceOf } from "../../core/places/audience.ts";
 import { recall } from "../../core/recall/recall.ts";
+import { ensureTask } from "../../core/tasks/tasks.ts";
 import { showMemory } from "../../workers/memory/show.ts";
 import { acting } from "../support/authority.ts";
 import { tool } from "../support/model.ts";
@@ -39,8 +41,34 @@ test("a Memory is kept once, superseded with its history, and forgotten with its
   expect(await recall(services, { query: "Tuesday Thursday", limit: 10 })).toEqual([]);
   expect(JSON.stringify(await letRest())).not.toMatch(/Tuesday|Thursday/);
   expect(await texts()).toEqual([]);
+  model.script = () => "Soon.";
+  expect((await during(() => issue.comment("@heddle when is it?")))[0].text).not.toMatch(/Tuesday|Thursday/);
   const audited = async () => JSON.stringify(await db.auditEntry.findMany({ select: { record: true } }));
   await expect.poll(async () => (await audited()).match(/forgotten|superseded by/g)).toHaveLength(3);
+});
+
+test("forgetting takes a Session's work and the to-dos with it, and the same message can give a new Memory", async () => {
+  const { github, model, during, db, memories, texts, services } = await setUp();
+  const repo = github.repo();
+  const [issue, other] = [await repo.issue(), await repo.issue()];
+  model.script = acting(tool("remember", { text: "The vault is in Oslo." }));
+  await during(() => issue.comment("@heddle the vault is in Oslo"));
+  const [{ id, sources, ...audience }] = await memories();
+  const session = await db.session.findFirstOrThrow();
+  await createArtifact(db, session, { id: "art_1", name: "log", text: "Oslo" });
+  await ensureTask(db, audience, { title: "Visit Oslo", requester: "github:ada", sources });
+
+  const calls = [tool("forget", { id }), tool("remember", { text: "The vault has moved." })];
+  model.script = ({ called }) => calls[called.length] ?? "Done.";
+  await during(() => other.comment("@heddle forget where the vault is, and remember that it has moved"));
+  expect([await texts(), await db.task.count()]).toEqual([["The vault has moved."], 0]);
+  expect(await recall(services, { query: "Oslo", limit: 10 })).toEqual([]);
+  model.script = acting(tool("open", { id: session.id }), tool("open", { id: "art_1" }));
+  const last = (await during(() => other.comment("@heddle look back"))).at(-1);
+  expect(last.messages.filter(({ role }) => role === "tool").map(({ content }) => content)).toEqual([
+    expect.stringContaining("There is no ses_"),
+    expect.stringContaining("There is no art_"),
+  ]);
 });
 
 test("only a trusted author's own sentences are shown as a rule, and a correction reaches the next review", async () => {

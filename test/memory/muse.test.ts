@@ -145,6 +145,7 @@ test("a report is written once from what its Audience may read, and not at all w
   await order("suggestions", { requester });
   expect(general.answers).toEqual([expect.stringMatching(/^Late\..*Weekly report.*Uploads retry/s)]);
   expect(general.answers[0]).not.toContain("rewrite");
+  expect(general.answers[0]).toContain("join the two in a space");
 
   model.script = ({ tier }) => (tier === "fast" ? tool("post_report", { kind: "digest" }) : "NOTHING");
   await during(() => pull.comment("@heddle what happened today?"));

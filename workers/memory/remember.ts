@@ -44,7 +44,7 @@ async function draftOf(args: z.infer<typeof rememberArgs>, asking: Asking): Prom
   const text = args.text.trim();
   if (!/[\p{L}\p{N}]/u.test(text) || text.length > MAX_MEMORY_LENGTH)
     throw new ToolError(`A Memory takes one fact, in words, of up to ${MAX_MEMORY_LENGTH} characters.`);
-  const [latest, ...earlier] = (await trustedSources(services, thread.place, eventIds)).reverse();
+  const [latest, ...earlier] = (await trustedSources(services, thread.place, eventIds, eventIds.at(-1))).reverse();
   if (!latest) throw new DeniedError("Only what a trusted person has said here, in their own message, can be kept.");
 
   const fields = {

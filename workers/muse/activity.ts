@@ -22,8 +22,8 @@ const MAX_SAID = 40;
 type Source = { line: string; url?: string | null };
 export type Section = { heading: string; sources: Source[]; isPartial?: boolean };
 
-/** `background` alone is no news. `unread` names the repositories that could not be read. */
-export type Activity = { news: Section[]; background: Section[]; unread: string[] };
+/** `background` alone is no news. `unread` repositories could not be read; `isBarred` means that one may not be. */
+export type Activity = { news: Section[]; background: Section[]; unread: string[]; isBarred?: boolean };
 
 /** What has happened since then in a Thread's Place and its repositories, as far as its Audience may read. */
 export async function activityOf(services: Services, thread: Thread, since: Date): Promise<Activity> {
@@ -38,7 +38,11 @@ export async function activityOf(services: Services, thread: Thread, since: Date
         // Its visibility is asked afresh, since a webhook can be missed.
         const described = await forge?.describe(name);
         const place = described && (await joinPlace(db, described));
-        if (!forge || !place || !(await mayRead(services, audience, audienceOf(place)))) continue;
+        if (!forge || !place) continue;
+        if (!(await mayRead(services, audience, audienceOf(place)))) {
+          activity.isBarred = true;
+          continue;
+        }
         activity.news.push(...(await workIn(forge, place, since)));
         placeIds.push(place.id);
       }

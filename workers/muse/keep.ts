@@ -24,7 +24,9 @@ export async function keep(tx: Tx, material: Material, { memories, todos, done }
   const { audience, said, tasks, known } = material;
   await lockMemories(db);
   const forgotten = known.length - (await db.memory.count({ where: { id: { in: known.map(({ id }) => id) } } }));
-  if (forgotten > 0) throw new Error("A Memory in the muse's prompt was erased meanwhile, and might be written again");
+  const hidden = await db.hiddenSource.count({ where: { sourceId: { in: said.map(({ id }) => id) } } });
+  if (forgotten + hidden > 0)
+    throw new Error("Part of the muse's prompt was erased meanwhile, and might be written again");
 
   for (const draft of memories.flatMap((memory) => draftOf(memory, material) ?? []))
     await ensureMemory(tx, draft, MUSE);

@@ -3,6 +3,7 @@ import type { Tx } from "../../core/database/store.ts";
 import { say } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
 import type { Kept } from "../../core/memory/readable.ts";
+import { hasWidened } from "../../core/places/audience.ts";
 import { memberOf } from "../../core/places/place.ts";
 import { termsOf } from "../../core/recall/terms.ts";
 import { channelOf, type Services } from "../../core/services.ts";
@@ -42,6 +43,7 @@ export async function noteTopic(
     data: { eventId, topic, key, ...audience, threadId: thread.id, url, at },
     skipDuplicates: true,
   });
+  if (hasWidened(audience, thread.place)) return;
   if (thread.muted || !namesChat(services.live.policy.muse.offers ?? [], memberOf(thread.place))) return;
   if ((await db.topicMention.count({ where: { placeId: audience.placeId, key, offered: true } })) > 0) return;
 

@@ -30,6 +30,8 @@ const KINDS: Record<ReportKind, { title: string; days: number; task: string }> =
   suggestions: { title: "Suggestions", days: 7, task: taskOf("suggestions") },
 };
 
+const BARRED = "I left out a repository that this chat may not read. An admin can join the two in a space.";
+
 async function openOrder({ store: { db } }: Services, lease: Lease) {
   const order = await db.reportOrder.findFirst({ where: { id: lease.id, doneAt: null } });
   if (!order) return;
@@ -76,9 +78,11 @@ export async function giveUpReport(services: Services, lease: Lease, failure: Fa
 async function compose(services: Services, lease: Lease, order: ReportOrder, thread: Thread) {
   const { title, days, task } = KINDS[order.kind];
   const since = new Date(order.createdAt.getTime() - days * DAY_MS);
-  const { news, background, unread } = await activityOf(services, thread, since);
+  const { news, background, unread, isBarred } = await activityOf(services, thread, since);
   const warning = unread.length > 0 ? `I could not read ${unread.join(", ")}.` : undefined;
-  if (news.length === 0) return warning;
+  const barred = isBarred && BARRED;
+  const withNoNews = paragraphs(warning, order.isAwaited && barred) || undefined;
+  if (news.length === 0) return withNoNews;
 
   const period = `${dayOf(since)} to ${dayOf(order.createdAt)}`;
   const sections = [...news, ...background].filter(({ sources }) => sources.length > 0);
@@ -90,11 +94,11 @@ async function compose(services: Services, lease: Lease, order: ReportOrder, thr
     system: systemPrompt({ task, voice: describeVoice(services, thread).replace("the asker's", "the sources'") }),
     prompt: paragraphs(`The period is ${period}.`, prompt),
   });
-  if (["", "nothing"].includes(essenceOf(answer.text))) return warning;
+  if (["", "nothing"].includes(essenceOf(answer.text))) return withNoNews;
   const urls = new Set(sections.flatMap(({ sources }) => sources.flatMap(({ url }) => url ?? [])));
   const body = withCheckedLinks(answer.text, urls);
   const caveat = (isPartial || answer.cutOff) && "There was more than I could fit in.";
-  return body ? paragraphs(order.note, `**${title}, ${period}**`, body, caveat, warning) : warning;
+  return body ? paragraphs(order.note, `**${title}, ${period}**`, body, caveat, warning, barred) : withNoNews;
 }
 
 /** Short sections leave their room to the long ones. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { currentText, toEvent } from "../../core/events/events.ts";
 import { type Audience, audienceOf, mayRead, reachOf } from "../../core/places/audience.ts";
+import { PASSAGE_LENGTH } from "../../core/recall/passages.ts";
 import { recall } from "../../core/recall/recall.ts";
 import { oneLine, paragraphs } from "../../core/text.ts";
 import type { Thread } from "../../core/threads/thread.ts";
@@ -9,9 +10,10 @@ import { showTime } from "../../core/time.ts";
 import { describeState } from "../agent/cards.ts";
 import { defused, quoteEvent, tagged } from "../agent/quote.ts";
 import { DeniedError } from "../agent/tool.ts";
+import { fitting } from "../memory/cards.ts";
 import { showMemory } from "../memory/show.ts";
 import { from, number, type SessionContext, tool } from "./context.ts";
-import { page, toLines } from "./page.ts";
+import { page, pageLength, toLines } from "./page.ts";
 
 const MAX_HITS = 10;
 const MAX_THREAD_EVENTS = 500;
@@ -63,11 +65,19 @@ const openThread: Opener = async (context, id) => {
   return paragraphs(heading, gap, ...events.map((event) => quoteEvent(event, 2000)));
 };
 
+/** A Session can always read its own work, even where a Memory that came of it has been forgotten. */
+async function isForgotten({ services, session }: SessionContext, id: string, sessionId: string): Promise<boolean> {
+  const { db } = services.store;
+  if ((await db.hiddenSource.count({ where: { sourceId: { in: [id, sessionId] } } })) === 0) return false;
+  return (await db.session.count({ where: { id: sessionId, rootId: session.rootId } })) === 0;
+}
+
 const openSession: Opener = async (context, id) => {
   const { db } = context.services.store;
   const session = await db.session.findUnique({ where: { id } });
   if (
     !session ||
+    (await isForgotten(context, id, id)) ||
     !(await reads(context, session, session.rootId === context.session.rootId ? session.threadId : undefined))
   )
     return;
@@ -83,9 +93,8 @@ const openSession: Opener = async (context, id) => {
 const openArtifact: Opener = async (context, id) => {
   const { session, services } = context;
   const artifact = await services.store.db.artifact.findUnique({ where: { id } });
-  return artifact && (artifact.sessionId === session.id || (await reads(context, artifact)))
-    ? artifact.text
-    : undefined;
+  if (!artifact || (await isForgotten(context, id, artifact.sessionId))) return;
+  return artifact.sessionId === session.id || (await reads(context, artifact)) ? artifact.text : undefined;
 };
 
 const OPENERS: Record<string, Opener> = {
@@ -129,9 +138,14 @@ export const contextTools = [
         .filter(({ id }) => id !== session.id && id !== session.eventId)
         .slice(0, MAX_HITS)
         .map(({ id, threadId, author, at, url, text }) =>
-          tagged("quote", { id, in: threadId, from: author, at: showTime(at), url }, defused(oneLine(text, 600))),
+          tagged(
+            "quote",
+            { id, in: threadId, from: author, at: showTime(at), url },
+            defused(oneLine(text, PASSAGE_LENGTH)),
+          ),
         );
-      return paragraphs(...quotes) || "Nothing was found.";
+      // Spilt, they would be copied to an Artifact, where forgetting cannot find them.
+      return paragraphs(...fitting(quotes, pageLength(context))) || "Nothing was found.";
     },
   }),
 

@@ -79,7 +79,7 @@ export class Checkout {
     const own = (name: string, to: string) => ({ name, from: join(folder, name.toLowerCase()), to, writable: true });
     const [tree, home, temporary, ledger] = [
       own("WORKSPACE", "/workspace"),
-      own("HOME", "/home/heddle"),
+      own("HOME", "/user"),
       own("TMPDIR", "/tmp"),
       own("LEDGER", "/ledger"),
     ] as const;
@@ -110,7 +110,6 @@ export class Checkout {
       const output = await this.#git(SAVE, [this.#base]);
       const end = output.indexOf("\n");
       return {
-        base: this.#base || undefined,
         tree: output.toString("utf8", 0, end),
         patch: output.toString("base64", end + 1),
       };

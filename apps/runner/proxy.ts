@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer, request as forward, type IncomingMessage } from "node:http";
 import { connect, type Socket } from "node:net";
 import { type Duplex, pipeline } from "node:stream";
-import ipaddr from "ipaddr.js";
+import { isPublic } from "../../core/addresses.ts";
 import { matchesName } from "../../policies/patterns.ts";
 
 /** The way out. */
@@ -16,8 +16,6 @@ export const REAL_NETWORK: Network = {
 
 const WEB_PORTS = [80, 443];
 const MAX_REFUSALS = 10;
-
-const isPublicAddress = (address: string) => ipaddr.process(address).range() === "unicast";
 
 /** An HTTP proxy on a Unix socket, which is all of the network that a sandbox gets. `refusals` says what it turned away. */
 export async function startProxy(path: string, hosts: string[], network: Network) {
@@ -37,7 +35,7 @@ export async function startProxy(path: string, hosts: string[], network: Network
     if (!isListed) throw new Error(`${host}:${port} is not among the hosts that the policy lists`);
     const addresses = await network.resolve(host);
     const [address] = addresses;
-    if (!address || !addresses.every(isPublicAddress)) throw new Error(`${host} is at a private address`);
+    if (!address || !addresses.every(isPublic)) throw new Error(`${host} is at a private address`);
     // The address that was checked is the one dialled, so a second answer from DNS changes nothing.
     const socket = track(network.dial(address, port));
     await once(socket, "connect");

@@ -115,6 +115,9 @@ function launch(prefix: string[], script: Script, options: { env: NodeJS.Process
     child.stdout.on("data", onOutput);
     child.stderr.on("data", onComplaint);
     child.on("error", reject).on("exit", killGroup);
+    // With no sandbox, a process can leave its group and keep the pipes open.
+    const letGo = () => [child.stdout, child.stderr].map((pipe) => pipe.destroy());
+    if (prefix.length === 0) child.on("exit", () => setTimeout(letGo, 2000).unref());
     child.on("close", (code) => {
       signal.removeEventListener("abort", killGroup);
       resolve(signal.aborted ? undefined : (code ?? 128));

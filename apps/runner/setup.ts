@@ -8,7 +8,7 @@ import { type Machine, Output, runCommand } from "./command.ts";
 
 const SHOWN_LENGTH = 3000;
 
-const npx = (tool: string, fromNpm = tool) => `$(command -v ${tool} || echo npx -y ${fromNpm})`;
+const npx = (tool: string) => `$(command -v ${tool} || echo npx -y ${tool})`;
 
 /** For each language, the first lockfile that is there decides. */
 const IMPLIED: Record<string, string>[] = [
@@ -28,7 +28,7 @@ const IMPLIED: Record<string, string>[] = [
 ];
 
 /**
- * Runs the setup step, unless it has run to its end on these lockfiles.
+ * Runs the setup step, unless it has passed on these lockfiles, or failed twice.
  * Returns what the Session should know of it.
  */
 export async function ensureSetup(machine: Machine, checkout: Checkout, { terms }: Order, signal: AbortSignal) {
@@ -43,11 +43,14 @@ export async function ensureSetup(machine: Machine, checkout: Checkout, { terms 
     path: join(checkout.folder, "setup"),
     value: hashOf([text, terms.setupHosts, implied.map(([name]) => files.get(name))]),
   };
-  if (!text.trim() || (await readFile(mark.path, "utf8").catch(() => "")) === mark.value) return;
+  const earlier = await readFile(mark.path, "utf8").catch(() => "");
+  if (!text.trim() || earlier === mark.value) return;
 
   const command = { text, mounts: checkout.mounts, hosts: terms.setupHosts, timeoutMs: terms.timeoutMs, signal };
   const result = await runCommand(machine, { ...command, output: new Output() });
-  if (!signal.aborted) await writeFile(mark.path, mark.value);
+  const failedOnce = `failed ${mark.value}`;
+  if (!signal.aborted)
+    await writeFile(mark.path, result.exitCode === 0 || earlier === failedOnce ? mark.value : failedOnce);
   if (result.exitCode === 0) return `(The setup step ran first, and passed: ${codeSpan(text)})`;
   const [ending, ...printed] = result.text.split("\n\n");
   return `The setup step ${codeSpan(text)} ran first, and failed. ${ending}\n${printed.join("\n\n").slice(-SHOWN_LENGTH)}\n\nThen your command ran.`;

@@ -37,7 +37,7 @@ export async function pushPatch({ cache, remote, author, tokenFor }: Setting, pu
     await writeFile(join(folder, "commit"), `${head.join("\n")}\n\n${message.replaceAll("\0", "").trim()}\n`);
     const sha = await git("hash-object", "-w", "-t", "commit", "commit");
 
-    const token = await tokenFor((await git("diff-tree", "-rz", "--name-only", parent, sha)).split("\0"));
+    const token = await tokenFor((await git("diff-tree", "-r", "-z", "--name-only", parent, sha)).split("\0"));
     return await send(folder, { url: remote.url, token }, { ref: `refs/heads/${branch}`, parent, sha });
   } finally {
     await rm(folder, { recursive: true, force: true });

@@ -8,14 +8,15 @@ export type { Workspace };
 
 export type Job = Omit<JobRow, "action"> & { action: Action };
 
-export type OpenJob = Job & { workspace: Omit<Workspace, "patch"> };
+export type OpenJob = Job & { workspace: Pick<Workspace, "placeId" | "base" | "folder" | "runner"> };
 
 export const OPEN = { state: { not: "done" } } as const;
 
 /** Oldest first, which is the order in which a Workspace's are done. */
 export async function openJobs(db: Db, where?: Prisma.JobWhereInput): Promise<OpenJob[]> {
-  const include = { workspace: { omit: { patch: true } } };
-  return (await db.job.findMany({ where: { ...OPEN, ...where }, orderBy: { seq: "asc" }, include })) as OpenJob[];
+  const include = { workspace: { select: { placeId: true, base: true, folder: true, runner: true } } } as const;
+  const rows = await db.job.findMany({ where: { ...OPEN, ...where }, orderBy: { seq: "asc" }, include });
+  return rows.map((row) => ({ ...row, action: row.action as Action }));
 }
 
 /** Ends a Job that is still as the caller saw it, and wakes its Session. Says whether it did. */

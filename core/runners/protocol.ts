@@ -55,10 +55,7 @@ export const fromServer = z.discriminatedUnion("type", [
   z.object({ type: z.literal("forget"), id: name }),
 ]);
 
-const checkpoint = z.union([
-  z.object({ base: sha.optional(), tree: sha, patch: z.string() }),
-  z.object({ unsaved: z.string() }),
-]);
+const checkpoint = z.union([z.object({ tree: sha, patch: z.string() }), z.object({ unsaved: z.string() })]);
 
 const hello = z.object({
   type: z.literal("hello"),

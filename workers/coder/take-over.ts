@@ -8,6 +8,7 @@ import type { Workspace } from "../../core/runners/jobs.ts";
 import { channelOf, type Services } from "../../core/services.ts";
 import { originOf, steerSession, stopSession } from "../../core/sessions/sessions.ts";
 import { codeBlock, codeSpan, oneLine, paragraphs } from "../../core/text.ts";
+import { tellOfStop } from "../../core/threads/reports.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import type { Admitted } from "../admission/dispatch.ts";
@@ -50,6 +51,7 @@ export const takeOverCommands = {
     if (workspace.takenBy)
       return `${workspace.takenBy} has it already. \`${mention(admitted)} hand back\` returns it to me.`;
     await stopSession(tx, session, `Taken over by ${event.actorName}.`);
+    await tellOfStop(tx, session.id, admitted.thread.id);
     await tx.db.workspace.update({
       where: { id: session.id },
       data: { takenBy: event.actorName, takeEventId: event.id },

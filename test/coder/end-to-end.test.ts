@@ -1,0 +1,103 @@
+import { spawnSync } from "node:child_process";
+import { beforeAll, expect, onTestFailed, onTestFinished, test, vi } from "vitest";
+import { ensureBuild } from "../../scripts/outputs.js";
+import { startGitHub } from "../support/github/index.ts";
+import { eventually } from "../support/heddle.ts";
+import { startModel, tool } from "../support/model.ts";
+import { createFolder, signalAll, startProduct, survivorsOf } from "../support/product.ts";
+import { openPull, push, run, scriptCoder } from "../support/runner.ts";
+
+beforeAll(ensureBuild);
+
+const FILES = {
+  "mean.js": "exports.mean = (all) => all.reduce((sum, each) => sum + each) / (all.length + 1);\n",
+  "test.js": 'require("assert").equal(require("./mean.js").mean([2, 4]), 3);\n',
+  "empty.test.js": 'require("assert").equal(require("./mean.js").mean([]), NaN);\n',
+};
+
+const edit = (old, fresh) => tool("edit_file", { path: "mean.js", old, new: fresh });
+
+/** Really runs both tests on the pull request's head. */
+async function ci(repo, pull) {
+  const input = repo.git.bytes(["archive", pull.head.sha]);
+  const { status, stderr } = spawnSync("sh", ["-c", "tar -x && node test.js && node empty.test.js"], {
+    cwd: createFolder(),
+    input,
+  });
+  const conclusion = status === 0 ? "success" : "failure";
+  await repo.ci(pull, { conclusion, log: stderr.toString() });
+  return conclusion;
+}
+
+test("from an issue to a green pull request, with the server and the Runner each killed once", {
+  timeout: 180_000,
+}, async () => {
+  const [github, model] = await Promise.all([startGitHub(), startModel()]);
+  onTestFinished(() => Promise.all([github.close(), model.close()]));
+  const product = startProduct({ ...github.env, ...model.env });
+  github.target = `${await product.ready()}/api/github/webhooks`;
+  onTestFailed(() => console.log(product.output()));
+  const named = (pattern) => product.processes().filter(({ command }) => pattern.test(command));
+  const running = (pattern) => vi.waitUntil(() => named(pattern)[0], { timeout: 40_000, interval: 200 });
+  const repo = github.repo({ files: FILES, visibility: "private" });
+  const issue = await repo.issue({ title: "The mean is too low" });
+  const coder = scriptCoder(model);
+  expect(named(/runner\/local/)).toEqual([]);
+
+  // The Runner dies under a command, after an edit.
+  coder.steps.push(run("node test.js"), edit("(all.length + 1)", "all.length"), run("rm mean.js; sleep 601"));
+  // The server dies under a command, which goes on.
+  coder.steps.push(run("echo once >> /tmp/runs; sleep 3.01; cat /tmp/runs; node test.js"), openPull(), "Opened it.");
+  await issue.comment("@heddle fix this");
+  const sleeper = await running(/^sleep 601/);
+  signalAll(named(/runner\/local/), "SIGKILL");
+  await running(/^sleep 3.01/);
+  signalAll(named(/server\.js/), "SIGKILL");
+  github.target = `${await product.ready(2)}/api/github/webhooks`;
+  await expect.poll(() => issue.answers, { timeout: 60_000 }).toContain("Opened it.");
+  expect(survivorsOf([sleeper])).toEqual([]);
+  expect(coder.told[1]).toMatch(/^Exit code 1.*2 == 3/s);
+  expect(coder.told[3]).toContain("cut off");
+  expect(coder.told[4]).toBe("Exit code 0.\n\nonce");
+
+  const [, pull, ...others] = repo.items;
+  expect([pull.draft, others]).toEqual([true, []]);
+  expect(pull.body).toMatch(/Closes #1.*### Verified.*node test.js`: exit code 0.*### Not verified\n\nWindows/s);
+  const reviewed = (sha) => eventually(() => pull.answers.join()).toContain(`Review of ${sha.slice(0, 7)}`);
+  await reviewed(pull.head.sha);
+
+  const readLog = () => tool("read_check_log", { id: String(repo.checks.findLast(({ log }) => log).id) });
+  coder.steps.push(
+    readLog,
+    edit("sum + each)", "sum + each, 0)"),
+    run("node empty.test.js"),
+    push("Take an empty list"),
+    "CI is mended.",
+  );
+  expect(await ci(repo, pull)).toBe("failure");
+  await eventually(() => pull.answers).toContain("CI is mended.");
+  expect(coder.told.join()).toContain("Reduce of empty array");
+
+  coder.steps.push(
+    edit("exports.", "/** NaN for no numbers. */\nexports."),
+    push("Say what an empty list gives"),
+    "Documented.",
+  );
+  await pull.reviewComment("Please document the empty case.", { by: "grace" });
+  await eventually(() => pull.answers).toContain("Documented.");
+  expect(await ci(repo, pull)).toBe("success");
+  await reviewed(pull.head.sha);
+
+  const commits = repo.git.run("log", "--format=%an|%s|%(trailers:only,separator=)", `main..${pull.head.ref}`);
+  const coAuthor = `Co-authored-by: ada <${github.user("ada").id}+ada@users.noreply.127.0.0.1>`;
+  expect(commits.trim().split("\n")).toEqual(
+    ["Say what an empty list gives", "Take an empty list", "Fix it"].map(
+      (subject) => `heddle[bot]|${subject}|${coAuthor}`,
+    ),
+  );
+  expect(issue.answers.filter((answer) => answer === "Opened it.")).toHaveLength(1);
+  const processes = product.processes();
+  process.kill(product.pid, "SIGTERM");
+  await product.exited;
+  expect(survivorsOf(processes)).toEqual([]);
+});

@@ -1,0 +1,103 @@
+import { expect, test } from "vitest";
+import { branchesOf } from "../../core/forge/branches.ts";
+import { eventually, until } from "../support/heddle.ts";
+import { tool } from "../support/model.ts";
+import { openPull, push, run, withCoder, write } from "../support/runner.ts";
+
+const containing = (words) => expect.stringContaining(words);
+const log = (repo, branch) => repo.git.run("log", "--format=%s", `main..${branch}`).trim().split("\n");
+
+test("a moved branch is never forced, and the changes follow it", async () => {
+  const { repo, ask, github } = await withCoder();
+  const pull = await repo.pull({ changes: { "a.txt": "one\n" } });
+  const meanwhile = () => pull.push({ "b.txt": "theirs\n" }).then(() => push());
+  const told = await ask(pull, [write("a.txt", "two\n"), meanwhile, tool("sync_branch"), push(), push(), openPull()]);
+  expect(told.slice(1)).toEqual([
+    containing("Someone has moved topic-2"),
+    containing("Nothing conflicts"),
+    containing("Pushed"),
+    containing("changed no file"),
+    containing("Use push_changes"),
+  ]);
+  expect(log(repo, "topic-2")).toEqual(["Mend it", "Change files", "Change files"]);
+  expect(repo.git.run("show", "topic-2:a.txt", "topic-2:b.txt")).toBe("two\ntheirs\n");
+  const asked = github.requests.flatMap(({ body }) => (body.permissions ? body : []));
+  expect(asked.slice(0, 2)).toEqual(
+    ["read", "write"].map((contents) => ({ repository_ids: [repo.id], permissions: { contents } })),
+  );
+});
+
+test("a push is safe to repeat, and leaves a rewound branch alone", async () => {
+  const { repo, services, db, github } = await withCoder();
+  const branches = branchesOf(services, await db.place.findFirst());
+  const patch = Buffer.from("diff --git a/a b/a\nnew file mode 100644\n--- /dev/null\n+++ b/a\n@@ -0,0 +1 @@\n+a\n");
+  const { sha: parent } = await repo.push({ b: "b" }, { branch: "topic" });
+  const change = { branch: "topic", parent, patch, message: "Add a", date: new Date() };
+
+  github.fail(/POST .*git-receive-pack/, { drop: true, after: true });
+  const pushed = await branches.push(change);
+  expect([pushed, await branches.push(change)]).toEqual(Array(2).fill({ sha: repo.git.resolve("topic") }));
+  repo.git.run("update-ref", "refs/heads/topic", "main");
+  expect(await branches.push(change)).toEqual({ moved: true });
+  expect(repo.git.resolve("topic")).toBe(repo.git.resolve("main"));
+});
+
+test("a fork, the default branch, a workflow file and shadow mode are each refused with the reason", async () => {
+  const { repo, issue, ask, github, setPolicy } = await withCoder();
+  const refusal = async (item, ...steps) => (await ask(item, steps)).at(-1);
+  expect(await refusal(await repo.pull({ fork: true }), write("a", "a"), push())).toContain("comes from a fork");
+  expect(await refusal(await repo.pull({ branch: "main" }), write("a", "a"), push())).toContain(
+    "main is the default branch",
+  );
+
+  const lacksIt = ({ body }) => body.permissions?.workflows && { status: 422, body: { message: "Not granted" } };
+  github.intercept(/POST .*access_tokens/, lacksIt, { times: 9 });
+  expect(await refusal(issue, write(".github/workflows/ci.yml", "on: push"), openPull())).toMatch(
+    /may not change files in .*Workflows/,
+  );
+  await setPolicy({ shadow: true });
+  expect(await refusal(issue, write("a", "a"), openPull())).toContain("shadow mode");
+  expect(github.count(/POST .*receive-pack/)).toBe(0);
+});
+
+test("only the Session that owns a pull request pushes to it", async () => {
+  const { repo, coder } = await withCoder();
+  const pull = await repo.pull();
+  coder.steps.push(tool("ask", { question: "Which way?" }));
+  await pull.comment("@heddle fix this");
+  await eventually(() => pull.answers).toContain("Which way?");
+  coder.steps.push(write("a", "a"), push());
+  await pull.comment("@heddle fix that", { by: "grace" });
+  await eventually(() => pull.answers).toContain("Done.");
+  expect(coder.told.at(-1)).toContain("alone may push");
+});
+
+test("merging takes an Approval whatever the policy grants, and so does a push of changed files", async () => {
+  const grants = [
+    { tools: "merge_pull_request", do: "allow" },
+    { tools: "push_changes", do: "approve" },
+  ];
+  const { repo, coder, approval, settled, idle } = await withCoder({ grants });
+  const pull = await repo.pull();
+  const { sha } = pull.head;
+  coder.steps.push(
+    write("a", "a"),
+    push(),
+    run("echo b > b"),
+    "Changed more.",
+    tool("merge_pull_request", { number: pull.number, sha }),
+  );
+  await pull.comment("@heddle fix and merge this");
+  const toPush = await approval();
+  await pull.comment("add b too");
+  await eventually(() => pull.answers).toContain("Changed more.");
+  await pull.comment(`@heddle approve ${toPush.id}`);
+  await until(() => coder.steps.length === 0);
+  expect(coder.told.at(-1)).toContain("no longer the one that was approved");
+
+  const toMerge = await approval();
+  expect([toMerge.shown, pull.merged]).toEqual([containing(sha), false]);
+  await pull.comment(`@heddle approve ${toMerge.id}`);
+  await idle().then(settled);
+  expect([pull.merged, repo.git.resolve("main")]).toEqual([true, sha]);
+});

@@ -1,0 +1,108 @@
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { createFolder } from "../support/product.ts";
+import { createBench, privateRepository, TOKEN } from "./bench.ts";
+
+const patchOf = ({ checkpoint }) => Buffer.from(checkpoint.patch, "base64").toString();
+
+function stubEnv(name, value) {
+  vi.stubEnv(name, value);
+  onTestFinished(() => vi.unstubAllEnvs());
+}
+
+describe("from inside the sandbox", () => {
+  test("no secret, data folder or other Session's checkout is in reach", async () => {
+    stubEnv("OPENAI_API_KEY", "a-key-of-the-server");
+    const tools = mkdtempSync("/var/tmp/heddle-test-");
+    onTestFinished(() => rmSync(tools, { recursive: true }));
+    writeFileSync(join(tools, ".env"), "a-key-of-the-server");
+    writeFileSync(join(tools, "shown"), "a program");
+    const { repository } = await privateRepository({ "a.txt": "one\n" });
+    const { home, sh } = await createBench({ repository, tools: [tools], hidden: [join(tools, ".env")] });
+    await sh("echo other-work | tee other.txt ~/other.txt /tmp/other.txt; git add . && git commit -m other-work", {
+      id: "ses_2",
+    });
+    const other = join(home, "workspaces/ses_2/workspace/other.txt");
+    expect(readFileSync(other, "utf8")).toBe("other-work\n");
+
+    const seen = await sh(`env; cat /proc/*/environ /proc/*/cmdline ${tools}/{.env,shown} ${other}; git config -l
+      git cat-file --batch-all-objects --batch; grep -rah '' /workspace /tmp ~ /objects; ls ${home}`);
+    expect(seen).toContain("a program");
+    for (const secret of ["a-key-of-the-server", TOKEN, btoa(`x-access-token:${TOKEN}`), "other-work"])
+      expect(seen).not.toContain(secret);
+    expect(seen).toContain(`cannot access '${home}'`);
+    expect(await sh("ls -d /run /ledger /etc/shadow")).toMatch(/(?:No such file.*){3}/s);
+    expect(await sh("touch /usr/a /objects/a /a")).toMatch(/(?:Read-only file system\n?.*){3}/s);
+  });
+
+  test("a listener on this machine's loopback is out of reach, even with a proxy", async () => {
+    let connections = 0;
+    const listener = createServer((socket) => socket.end(String(connections++))).listen(0, "127.0.0.1");
+    await once(listener, "listening");
+    onTestFinished(() => listener.close());
+    const { sh } = await createBench();
+    const knock = `cat < /dev/tcp/127.0.0.1/${listener.address().port}`;
+    expect(await sh(knock)).toContain("Connection refused");
+    expect(await sh(knock, { terms: { hosts: ["*"] } })).toContain("Connection refused");
+    expect(connections).toBe(0);
+    expect(await sh("tail -n +3 /proc/net/dev | cut -d: -f1")).not.toMatch(/eth|en[ops]|wl/);
+  });
+
+  test("a checkout's hooks, settings, filters and links do nothing outside", async () => {
+    const outside = createFolder();
+    writeFileSync(join(outside, "secret"), "kept outside");
+    const { repository } = await privateRepository({ "a.txt": "one\n" });
+    const { act, sh } = await createBench({ repository });
+    const trap = `touch ${outside}/sprung sprung`;
+    await sh(`git config core.fsmonitor '${trap}'; git config filter.x.clean '${trap}'; git config diff.external '${trap}'
+      mkdir .git/hooks; printf '#!/bin/sh\\n${trap}' > .git/hooks/post-index-change; chmod +x .git/hooks/*
+      echo '* filter=x' > .gitattributes; ln -s ${outside} link`);
+
+    const written = await act({ do: "write", path: "a.txt", content: "two\n" });
+    expect(patchOf(written)).toContain("+two");
+    expect(patchOf(written)).not.toMatch(/sprung|kept outside/);
+    expect((await act({ do: "view", path: "link/secret" })).text).toContain("is outside the checkout");
+    expect((await act({ do: "write", path: "link/sprung", content: "" })).text).toContain("is outside the checkout");
+    expect(existsSync(join(outside, "sprung"))).toBe(false);
+  });
+
+  test("time and output are limited, and nothing outlives its command", async () => {
+    const { sh } = await createBench();
+    expect(await sh("echo begun; sleep 600", { terms: { timeoutMs: 1200 } })).toMatch(
+      /^It was stopped at the limit of 0.02 minutes/,
+    );
+    const flood = await sh("echo first; yes");
+    expect(flood).toMatch(/^It was stopped for printing over 100 MB.\n\nfirst\n/);
+    expect(flood.length).toBeLessThan(1_200_000);
+    expect(await sh("setsid sleep 600 & echo out; echo err >&2; exit 3")).toBe("Exit code 3.\n\nout\nerr");
+  });
+});
+
+test("with no sandbox, commands are refused unless both the policy and the Runner's owner opt out", async () => {
+  const path = process.env.PATH;
+  stubEnv("PATH", createFolder());
+  const { bench, sh } = await createBench();
+  stubEnv("PATH", path);
+  const optOut = { terms: { requireSandbox: false } };
+  expect(await sh("echo ran", optOut)).toMatch(/no sandbox: bubblewrap is not installed .*apt install/);
+  bench.mayRunUnconfined = true;
+  expect(await sh("echo ran")).toContain("Nothing was run");
+  expect(await sh("echo ran > a; cat a", optOut)).toBe("Exit code 0.\n\nran");
+});
+
+test("an exposed folder is worked on in place, with its .git read-only", async () => {
+  const folder = createFolder();
+  mkdirSync(join(folder, ".git"));
+  const { act, sh, bench, home } = await createBench({ folders: { notes: folder } });
+  expect((await act({ do: "write", path: "a.md", content: "hi" }, { folder: "notes" })).checkpoint).toBeUndefined();
+  expect(await sh("touch .git/hook", { folder: "notes" })).toContain("Read-only");
+
+  const held = join(home, "workspaces/ses_1-notes");
+  utimesSync(held, 0, 0);
+  await bench.workspaces.tidy();
+  expect(existsSync(held)).toBe(false);
+  expect(readFileSync(join(folder, "a.md"), "utf8")).toBe("hi");
+});

@@ -10,6 +10,7 @@ export type Span = [first: number, last: number];
 type Hunk = { span: Span; lines: string[] };
 
 const MAX_LINE_LENGTH = 2000;
+const MAX_LINES_SHOWN_WHOLE = 80;
 
 export const linesOf = (text: string): string[] => text.replace(/\r?\n$/, "").split(/\r?\n/);
 
@@ -46,7 +47,7 @@ function headingOf({ path, previousPath, status }: ChangedFile): string {
 export const showFile = (file: ChangedFile): string => showInContext(file, {});
 
 type View = {
-  /** The new file, from which each hunk gets its enclosing code. */
+  /** The new file, from which each hunk gets its enclosing code. A short one is shown whole. */
   source?: string[];
   /** Edits that have been reviewed. Hunks with no others are left out. */
   covered?: ReadonlySet<string>;
@@ -56,8 +57,9 @@ type View = {
 
 export function showInContext(file: ChangedFile, { source = [], covered, near }: View): string {
   const hunks = hunksOf(file);
+  const isShort = source.length > 0 && source.length <= MAX_LINES_SHOWN_WHOLE;
   const wanted = hunks.filter((hunk) => {
-    if (near) return hunk.span[0] <= near[1] + 40 && near[0] - 40 <= hunk.span[1];
+    if (near) return isShort || (hunk.span[0] <= near[1] + 40 && near[0] - 40 <= hunk.span[1]);
     return !covered || editsOf(file.path, hunk).some((edit) => !covered.has(edit));
   });
   const rows: string[] = [];
@@ -65,7 +67,7 @@ export function showInContext(file: ChangedFile, { source = [], covered, near }:
   for (const [index, hunk] of hunks.entries()) {
     if (wanted.length > 0 && !wanted.includes(hunk)) continue;
     const [first, last] = hunk.span;
-    const [top, bottom] = enclosing(source, hunk.span);
+    const [top, bottom] = isShort ? [1, source.length] : enclosing(source, hunk.span);
     const from = Math.max(top, shownTo + 1, (hunks[index - 1]?.span[1] ?? 0) + 1);
     const to = Math.min(bottom, (hunks[index + 1]?.span[0] ?? Number.POSITIVE_INFINITY) - 1);
     const unchanged = (start: number, end: number) =>

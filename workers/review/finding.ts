@@ -20,17 +20,26 @@ export const submissionSchema = z.object({
   summary: z
     .string()
     .min(1)
-    .describe("Two or three sentences: what the change does, and its main risk. Do not repeat the findings."),
+    .describe(
+      "Two or three sentences: what the change does, and which behaviour or users it puts at risk. Defects go in the findings alone.",
+    ),
   findings: z.array(findingSchema),
 });
 
 export const verdictsSchema = z.object({
   verdicts: z.array(
-    z.object({
-      finding: z.coerce.number<number>().describe("Its number."),
-      reason: z.string().default("").describe("The code that decides it, in a sentence or two."),
-      verdict: z.enum(["stands", "refuted", "duplicate", "fixed"]),
-    }),
+    z
+      .object({
+        finding: z.coerce.number<number>().describe("Its number."),
+        reason: z.string().optional().describe("The code that decides it, in a sentence or two."),
+        verdict: z.enum(["stands", "refuted", "duplicate", "fixed"]),
+        wrong_suggestion: z
+          .boolean()
+          .optional()
+          .describe("True if its suggested code would not mend it, or would break something."),
+      })
+      // A reason that is asked for makes a better verdict, but a verdict without one still counts.
+      .meta({ required: ["finding", "reason", "verdict"] }),
   ),
 });
 
@@ -47,6 +56,8 @@ export type Finding = {
   severity: Severity;
   title: string;
   body: string;
+  /** The body without the code of a suggestion that did not fit. */
+  prose?: string;
   site: Site;
   /** Its lines lie within one hunk, so a Forge takes a comment on them. */
   isInline: boolean;
@@ -55,7 +66,11 @@ export type Finding = {
 };
 
 /** A finding of an earlier review. `isGone` once its lines are no longer in the code. */
-export type Known = Omit<Finding, "isInline" | "suggestion"> & { id: string; isOpen: boolean; isGone?: boolean };
+export type Known = Omit<Finding, "isInline" | "suggestion" | "prose"> & {
+  id: string;
+  isOpen: boolean;
+  isGone?: boolean;
+};
 
 export const gravestFirst = <Each extends { severity: Severity }>(findings: Each[]): Each[] =>
   findings.toSorted((one, other) => SEVERITIES.indexOf(one.severity) - SEVERITIES.indexOf(other.severity));

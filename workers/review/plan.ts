@@ -41,10 +41,16 @@ const MAX_PART_TOKENS = 30_000;
 const MAX_FILES_IN_CONTEXT = 100;
 
 const note = (name: string) => template(`workers/review/notes/${name}.md`)({});
-const notes = { diff: note("diff"), new: note("new"), part: note("part") };
+const notes = { diff: note("diff"), new: note("new"), part: note("part"), excerpt: note("excerpt") };
 
 export const quotedDiff = (diffs: string[]): string =>
   `## The change\n${notes.diff}\n${tagged("quote", {}, defused(diffs.join("\n\n")))}`;
+
+/** For a reader who is shown less than the whole change. */
+export function restOfChange(why: "part" | "excerpt", files: ChangedFile[], roomTokens: number): string {
+  const paths = clip(files.map(({ path }) => path).join("\n"), Math.floor(roomTokens / 8));
+  return `${notes[why]}\n${tagged("quote", {}, defused(paths))}`;
+}
 
 export async function planReview(repository: Repository, commission: Commission): Promise<Plan> {
   const { change, past, settings, role, contextTokens } = commission;
@@ -68,14 +74,13 @@ export async function planReview(repository: Repository, commission: Commission)
 
   async function brief(part: Shown[], paths: string[]): Promise<string> {
     const share = Math.floor(sideLength / change.background.length);
-    const others = clip(files.map(({ path }) => path).join("\n"), Math.floor(sideLength / 4));
     return paragraphs(
       await guidanceFor(paths, base, settings, sideLength),
       "## Background (information only)",
       ...change.background.map(({ of, text }) => tagged("quote", { of }, defused(clip(text, share)))),
       alreadySaid(known, said, sideLength),
       isUpdate && notes.new,
-      part.length < shown.length && `${notes.part}\n${tagged("quote", {}, defused(others))}`,
+      part.length < shown.length && restOfChange("part", files, roomTokens),
       quotedDiff(part.map(({ text }) => text)),
     );
   }

@@ -62,9 +62,13 @@ export async function review(desk: Desk, commission: () => Promise<Commission>):
   });
   const checks = await desk.run("verifying", sha, tasks);
 
-  const standing = candidates.filter((_, index) => !["refuted", "duplicate"].includes(verdictOn(index, checks) ?? ""));
+  const standing = candidates.flatMap((finding, index) => {
+    const { verdict, wrong_suggestion: isWrong } = verdictOn(index, checks);
+    if (verdict === "refuted" || verdict === "duplicate") return [];
+    return isWrong ? { ...finding, body: finding.prose ?? finding.body, suggestion: undefined } : finding;
+  });
   const fixed = doubted.filter(({ isGone }, index) => {
-    const verdict = verdictOn(candidates.length + index, checks);
+    const { verdict } = verdictOn(candidates.length + index, checks);
     return verdict === "fixed" || (isGone && (verdict === undefined || verdict === "refuted"));
   });
   const findings = standing.slice(0, settings.max_findings);

@@ -60,9 +60,9 @@ export async function place(given: Submitted, files: Plan["files"], sources: Sou
   const code = given.suggestion?.trim() && unfenced(given.suggestion);
   const suggestion = code && isInline ? fitSuggestion(code, source, [startLine, line]) : undefined;
   // Only code that was seen to fit may get a button that applies it.
-  const words = clip(given.body, MAX_BODY_LENGTH).replace(/(```|~~~)[ \t]*suggestion/gi, "$1");
-  const body = paragraphs(words, code && !suggestion && codeBlock(clip(code, MAX_BODY_LENGTH)));
+  const prose = clip(given.body, MAX_BODY_LENGTH).replace(/(```|~~~)[ \t]*suggestion/gi, "$1");
+  const body = paragraphs(prose, code && !suggestion && codeBlock(clip(code, MAX_BODY_LENGTH)));
   const title = oneLine(given.title, 200);
   const site = siteOf(source, startLine, line);
-  return { path, startLine, line, severity: given.severity, title, body, site, isInline, suggestion };
+  return { path, startLine, line, severity: given.severity, title, body, prose, site, isInline, suggestion };
 }

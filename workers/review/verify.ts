@@ -1,15 +1,20 @@
-import { clip, paragraphs } from "../../core/text.ts";
+import { clip, codeBlock, paragraphs } from "../../core/text.ts";
 import { defused, tagged } from "../agent/quote.ts";
 import type { Sources } from "./change.ts";
 import { showInContext } from "./diff.ts";
-import { type Finding, type Known, whereIs } from "./finding.ts";
-import { alreadySaid, type Plan, quotedDiff, type Task } from "./plan.ts";
+import { type Finding, type Known, type Verdicts, whereIs } from "./finding.ts";
+import { alreadySaid, type Plan, quotedDiff, restOfChange, type Task } from "./plan.ts";
 import type { Outcome } from "./submit.ts";
 
 type Claim = Finding | Known;
 
+type Given = Verdicts["verdicts"][number];
+
+type Ruling = { verdict?: Given["verdict"] | "unchecked" } & Pick<Given, "wrong_suggestion">;
+
 const VERIFIER = "verifier";
 const CLAIMS_PER_TASK = 6;
+const MAX_SUGGESTION_LENGTH = 4000;
 
 /** A claim's number is its place in `claims`, from 1. */
 export async function verifierTasks(plan: Plan, claims: Claim[], sources: Sources): Promise<Task[]> {
@@ -22,6 +27,7 @@ export async function verifierTasks(plan: Plan, claims: Claim[], sources: Source
       .slice(0, from)
       .flatMap((claim, index) => ("id" in claim ? [] : `${index + 1}. ${claim.title}`));
     const text = paragraphs(
+      restOfChange("excerpt", plan.files, plan.roomTokens),
       quotedDiff([...new Set(code)]),
       alreadySaid(plan.known, plan.said, plan.roomTokens / 2),
       before.length > 0 && tagged("quote", { of: "findings that others check" }, defused(before.join("\n"))),
@@ -44,13 +50,15 @@ async function codeOf({ files }: Plan, { path, startLine, line }: Claim, sources
 
 function showClaim(claim: Claim, number: number): string {
   const age = "id" in claim ? `earlier${claim.isGone ? ", and its lines have since been changed" : ""}` : "new";
-  const text = paragraphs(`${whereIs(claim)}: ${claim.title}`, claim.body);
-  return `### Finding ${number} (${age})\n${tagged("quote", {}, defused(text))}`;
+  const code = "id" in claim ? undefined : claim.suggestion;
+  const suggestion = code && `Suggested in place of those lines:\n${codeBlock(clip(code, MAX_SUGGESTION_LENGTH))}`;
+  const text = paragraphs(`${whereIs(claim)}: ${claim.title}`, claim.body, suggestion);
+  return `### Finding ${number} (${age}), severity ${claim.severity}\n${tagged("quote", {}, defused(text))}`;
 }
 
 /** Only the Session that was given a claim has a say on it. Plain text, or no word on a claim, rejects nothing. */
-export function verdictOn(index: number, outcomes: Outcome[]) {
+export function verdictOn(index: number, outcomes: Outcome[]): Ruling {
   const outcome = outcomes[Math.floor(index / CLAIMS_PER_TASK)];
-  if (outcome?.failure) return "unchecked";
-  return outcome?.verdicts?.find(({ finding }) => finding === index + 1)?.verdict;
+  if (outcome?.failure) return { verdict: "unchecked" };
+  return outcome?.verdicts?.find(({ finding }) => finding === index + 1) ?? {};
 }

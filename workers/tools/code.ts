@@ -17,6 +17,12 @@ type Open<Context> = (
   where: { repo?: string; ref?: string },
 ) => Promise<{ repository: Repository; sha: string }>;
 
+/** A checkout on this machine has no address, and gives only the path again. */
+function linkTo(repository: Repository, sha: string, path: string, line?: number): string | undefined {
+  const link = repository.permalink(sha, path, line);
+  return /^https?:\/\//.test(link) ? link : undefined;
+}
+
 /** They need only a Repository, so a review in a terminal has them too. */
 export const repositoryTools = <Context extends Reader>(open: Open<Context>) => [
   toolsFor<Context>()({
@@ -49,7 +55,8 @@ export const repositoryTools = <Context extends Reader>(open: Open<Context>) => 
         .replace(/\r?\n$/, "")
         .split(/\r?\n/)
         .map((line, index) => `${index + 1}\t${line}`);
-      return `${repository.permalink(sha, path)} (add #L12 or #L12-L20 to cite lines)\n${page(context, lines, from, to)}`;
+      const link = linkTo(repository, sha, path);
+      return `${link ? `${link} (add #L12 or #L12-L20 to cite lines)` : path}\n${page(context, lines, from, to)}`;
     },
   }),
 
@@ -68,10 +75,8 @@ export const repositoryTools = <Context extends Reader>(open: Open<Context>) => 
       const { repository, sha } = await open(context, where);
       const matches = await repository.search(sha, { pattern, path, ignoreCase, limit: MAX_MATCHES + 1 });
       const rows = matches.map((match, index) => {
-        const heading =
-          match.path === matches[index - 1]?.path
-            ? ""
-            : `${match.path} ${repository.permalink(sha, match.path, match.line)}\n`;
+        const link = linkTo(repository, sha, match.path, match.line);
+        const heading = match.path === matches[index - 1]?.path ? "" : `${match.path}${link ? ` ${link}` : ""}\n`;
         return `${heading}${match.line}\t${clip(match.text.trimEnd(), 240)}`;
       });
       return listing(rows, MAX_MATCHES, `Nothing matches at ${sha.slice(0, 7)}.`);

@@ -4,6 +4,7 @@ import type { Store } from "./database/store.ts";
 import type { Log } from "./logs/log.ts";
 import type { Models } from "./models/model.ts";
 import type { Place } from "./places/place.ts";
+import type { ToolSource } from "./plugins/tools.ts";
 import type { Live } from "./policy/live.ts";
 import type { Redact } from "./secrets/redact.ts";
 
@@ -19,6 +20,8 @@ export type Services = {
   live: Live;
   /** Every tool that a policy or a Role may name. */
   toolNames: string[];
+  /** Plugins and MCP servers. */
+  toolSources: ToolSource[];
 };
 
 export function channelOf({ channels }: Services, { channel: name }: Pick<Place, "channel">): Channel {

@@ -16,8 +16,8 @@ test("the tarball installs elsewhere with no scripts run, and starts", { timeout
   const assets = ["core", "workers", "policies", "apps/bot", "prisma/migrations"]
     .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)))
     .filter((path) => /\.(?:md|yml|sql)$/.test(path));
-  expect(packed).toEqual(expect.arrayContaining([...assets, "app.yml", "LICENSE"]));
-  expect(packed.filter((path) => /^(?:test|scripts)\/|\.(?:ts|env|pem)$/.test(path))).toEqual([]);
+  expect(packed).toEqual(expect.arrayContaining([...assets, "app.yml", "plugin.d.ts", "LICENSE"]));
+  expect(packed.filter((path) => /^(?:test|scripts)\/|(?<!^plugin\.d)\.(?:ts|env|pem)$/.test(path))).toEqual([]);
 
   // With our lockfile npm finds each dependency in its cache, and drops those that the tarball does not ask for.
   const lock = JSON.parse(readFileSync("package-lock.json", "utf8"));

@@ -1,7 +1,9 @@
+import { PLUGIN_PREFIX } from "../core/plugins/tools.ts";
 import type { Worker } from "../core/queues/worker.ts";
 import type { Services } from "../core/services.ts";
 import { admissionWorker } from "./admission/worker.ts";
 import { alertWorker } from "./alert/worker.ts";
+import { coderWorker } from "./coder/worker.ts";
 import { deliveryWorker } from "./delivery/worker.ts";
 import { museWorker } from "./muse/worker.ts";
 import { routerTools } from "./router/tools.ts";
@@ -12,8 +14,16 @@ import { SESSION_TOOLS } from "./tools/index.ts";
 
 /** In the order in which an Event meets them. */
 export const createWorkers = (services: Services): Worker[] =>
-  [admissionWorker, routerWorker, sessionWorker, deliveryWorker, scheduleWorker, alertWorker, museWorker].map(
-    (create) => create(services),
-  );
+  [
+    admissionWorker,
+    routerWorker,
+    sessionWorker,
+    coderWorker,
+    deliveryWorker,
+    scheduleWorker,
+    alertWorker,
+    museWorker,
+  ].map((create) => create(services));
 
-export const TOOL_NAMES = [...routerTools, ...SESSION_TOOLS].map(({ name }) => name);
+/** The pattern may be named where no plugin is installed. */
+export const TOOL_NAMES = [...[...routerTools, ...SESSION_TOOLS].map(({ name }) => name), `${PLUGIN_PREFIX}*`];

@@ -10,12 +10,14 @@ import type { Services } from "../../core/services.ts";
 import { generateToken } from "../../core/tokens/tokens.ts";
 import { createWorkers } from "../../workers/index.ts";
 import { startIndexing } from "../../workers/recall/indexing.ts";
+import { mcpServers, startMcp } from "../../workers/tools/mcp/index.ts";
 import type { Server } from "../runner/runner.ts";
 import { createApi } from "./api/index.ts";
 import { offerConnection } from "./api/terminal.ts";
 import { createApiChannel } from "./channels/api/index.ts";
 import { CHANNELS } from "./channels/index.ts";
 import { serve } from "./http.ts";
+import { createPluginChannel } from "./plugins.ts";
 import { createRunnerHub } from "./runners/index.ts";
 import { createSensors } from "./sensors/index.ts";
 import { openServices } from "./services.ts";
@@ -28,9 +30,12 @@ export async function startApp(
   logTo?: DestinationStream,
   askForRunner?: (server: Server) => void,
 ): Promise<App> {
-  const { settings, services, channels, backend, close } = await openServices(env, logTo);
+  const { plugins, settings, services, channels, backend, close } = await openServices(env, logTo);
   const { store, log } = services;
   const auditKeys = deriveKeys(ensureSecret(settings));
+  const mcp = mcpServers(env, settings.home);
+  for (const [name, plugin] of plugins.channels)
+    channels.set(name, createPluginChannel(name, plugin, createChannelHost(name, settings, store, log)));
   channels.set("api", createApiChannel(store));
   for (const [name, create] of Object.entries(CHANNELS)) {
     const channel = create(env, createChannelHost(name, settings, store, log));
@@ -47,6 +52,7 @@ export async function startApp(
   const sensors = createSensors(services, env, ensureSecret(settings));
   const server = await serve(services, { host: settings.host, port: settings.port, api, sensors, upgrades });
   const withdrawConnection = offerConnection(settings.home, { url: server.url, token: tokens.terminal });
+  const stopMcp = startMcp(services, mcp);
   const workers = startWorkers(createWorkers(services), backend, store, log);
   const stopRunners = runners.start(server.url, askForRunner);
   const stopIndexing = startIndexing(services);
@@ -60,6 +66,7 @@ export async function startApp(
       withdrawConnection();
       await Promise.all([server.close(), stopRunners(), workers.stop(), stopIndexing(), stopSealing()]);
       await Promise.all([...channels.values()].map((channel) => channel.stop()));
+      await stopMcp();
       await close();
     },
   };

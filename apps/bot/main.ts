@@ -16,6 +16,7 @@ const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => v
   role: () => import("./commands/role.ts"),
   schedules: () => import("./commands/schedules.ts"),
   sensor: () => import("./commands/sensor.ts"),
+  mcp: () => import("./commands/mcp.ts"),
   budgets: () => import("./commands/budgets.ts"),
   "pause resume": () => import("./commands/pause.ts"),
   pair: () => import("./commands/pair.ts"),

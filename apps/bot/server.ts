@@ -23,7 +23,7 @@ function findFix(error: unknown): string | undefined {
 }
 
 async function serve(): Promise<void> {
-  const app = await startApp(process.env);
+  const app = await startApp(process.env, undefined, (server) => process.send?.(server));
   const steps = app.nextSteps.length > 0 ? ["", "Next steps:", ...app.nextSteps.map((step) => `  - ${step}`)] : [];
   const signalled = new Promise((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
   console.log(["", `Heddle is running at ${app.url}`, ...steps, ""].join("\n"));

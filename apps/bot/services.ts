@@ -6,6 +6,7 @@ import { connect } from "../../core/database/client.ts";
 import { createStore } from "../../core/database/store.ts";
 import { createLog } from "../../core/logs/log.ts";
 import { createModels } from "../../core/models/index.ts";
+import { PLUGIN_PREFIX } from "../../core/plugins/tools.ts";
 import { watchLive } from "../../core/policy/live.ts";
 import { openBackend } from "../../core/queues/backend.ts";
 import { announce } from "../../core/queues/queues.ts";
@@ -13,6 +14,7 @@ import { ensureBuiltInRoles } from "../../core/roles/roles.ts";
 import { createRedact } from "../../core/secrets/redact.ts";
 import type { Services } from "../../core/services.ts";
 import { TOOL_NAMES } from "../../workers/index.ts";
+import { loadPlugins } from "./plugins.ts";
 import { databaseUrlOf } from "./supervisor/postgres/address.ts";
 
 /** What the server and the commands share, on a database that is already migrated. It has no Channel yet. */
@@ -21,7 +23,9 @@ export async function openServices(env: Environment, logTo?: DestinationStream) 
   const databaseUrl = databaseUrlOf(settings);
   const redact = createRedact(env);
   const log = createLog(settings.logLevel, redact, logTo);
-  const models = createModels(env, log);
+  const plugins = await loadPlugins(env);
+  const pluginTools = [...plugins.tools.values()];
+  const models = createModels(env, log, plugins.providers);
 
   const client = connect(databaseUrl, log);
   const backend = openBackend({ databaseUrl, redisUrl: settings.redisUrl }, log);
@@ -37,7 +41,8 @@ export async function openServices(env: Environment, logTo?: DestinationStream) 
     channels,
     admins: settings.admins,
     live,
-    toolNames: TOOL_NAMES,
+    toolNames: [...TOOL_NAMES, ...pluginTools.map(({ name }) => name)],
+    toolSources: [{ prefix: PLUGIN_PREFIX, list: async () => pluginTools }],
   };
 
   async function close(): Promise<void> {
@@ -45,5 +50,5 @@ export async function openServices(env: Environment, logTo?: DestinationStream) 
     await backend.close();
     await client.$disconnect();
   }
-  return { settings, services, channels, backend, close };
+  return { plugins, settings, services, channels, backend, close };
 }

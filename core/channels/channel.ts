@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Effect, Sent } from "../effects/effect.ts";
 import type { Attachment, IncomingEvent } from "../events/event.ts";
+import type { Branches } from "../forge/branches.ts";
 import type { Forge } from "../forge/forge.ts";
 import type { Log } from "../logs/log.ts";
 import type { Address, IncomingPlace, Place } from "../places/place.ts";
@@ -14,6 +15,7 @@ export interface Channel {
   /** One sentence for the model on how people write here. */
   readonly manner: string;
   readonly forge?: Forge;
+  readonly branches?: (place: Place) => Branches;
 
   /** Throws a `SettingError` when the credentials are refused, and outlives a service that is down. */
   start(): Promise<void>;

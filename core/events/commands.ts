@@ -12,6 +12,8 @@ const GRAMMAR = {
   help: [NOTHING],
   status: [NOTHING],
   stop: [NOTHING, id("ses")],
+  "take over": [NOTHING],
+  "hand back": [NOTHING],
   mute: [NOTHING],
   unmute: [NOTHING],
   "review full": [NOTHING],

@@ -56,3 +56,16 @@ function applyChanges(events: Event[]): Event[] {
 
 const byline = (original: Event, edit: Event) =>
   edit.actor === original.actor ? original.actorName : `${original.actorName}, edited by ${edit.actorName}`;
+
+/** These Events as last edited, without those that were deleted or forgotten. */
+export async function currentText(db: Db, events: Event[]): Promise<Event[]> {
+  const keys = events.map(({ subject, key }) => subject ?? key);
+  const rows = await db.event.findMany({
+    where: { OR: [{ key: { in: keys } }, { subject: { in: keys } }] },
+    orderBy: [{ sentAt: "asc" }, { seq: "asc" }],
+  });
+  const hidden = await db.hiddenSource.findMany({ where: { sourceId: { in: rows.map(({ id }) => id) } } });
+  const forgotten = rows.filter(({ id }) => hidden.some(({ sourceId }) => sourceId === id));
+  const gone = new Set(forgotten.map(({ subject, key }) => subject ?? key));
+  return applyChanges(rows.map(toEvent)).filter(({ subject, key }) => !gone.has(subject ?? key));
+}

@@ -3,6 +3,8 @@ import { type Environment, parseSettings, SettingError } from "../config/parse-s
 import type { Tier, TierLimits } from "./model.ts";
 
 export type TierSettings = TierLimits & {
+  /** A plugin's, in place of a server. */
+  provider?: string;
   baseUrl: string;
   apiKey?: string;
   api: "chat" | "responses";
@@ -36,6 +38,7 @@ const shared = z.object({ OPENAI_BASE_URL: baseUrl, OPENAI_API_KEY: apiKey }).pa
 const perTier = z
   .object({
     MODEL: z.string(),
+    PROVIDER: z.string(),
     BASE_URL: baseUrl,
     API_KEY: apiKey,
     API: z.enum(["chat", "responses"], "must be chat or responses"),
@@ -80,6 +83,7 @@ export function readModelSettings(env: Environment): Record<Tier, TierSettings> 
     const usualOutput = Math.min(OUTPUT_TOKENS[url ? "other" : "hosted"], Math.floor(contextTokens / 4));
     const settings: TierSettings = {
       model: own.MODEL ?? fallbackModel,
+      provider: own.PROVIDER,
       baseUrl: url ?? HOSTED_URL,
       apiKey: own.API_KEY ?? (own.BASE_URL ? undefined : common.OPENAI_API_KEY),
       api: own.API ?? (url ? "chat" : "responses"),
@@ -96,7 +100,7 @@ export function readModelSettings(env: Environment): Record<Tier, TierSettings> 
       },
     };
     const { names } = settings;
-    if (settings.baseUrl === HOSTED_URL && !settings.apiKey) {
+    if (settings.baseUrl === HOSTED_URL && !settings.apiKey && !settings.provider) {
       throw new SettingError(
         `${names.model} needs ${names.apiKey} for OpenAI, or ${names.baseUrl} for another server.`,
       );

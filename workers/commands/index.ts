@@ -2,6 +2,7 @@ import { say } from "../../core/effects/effects.ts";
 import type { Command } from "../../core/events/commands.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import type { Admitted } from "../admission/dispatch.ts";
+import { takeOverCommands } from "../coder/take-over.ts";
 import { scheduleCommands } from "../schedule/commands.ts";
 import { type Handler, mutedNotice } from "./command.ts";
 import { decisionCommands } from "./decisions.ts";
@@ -14,6 +15,7 @@ import { why } from "./why.ts";
 const COMMANDS: Record<Command, Handler> = {
   ...threadCommands,
   ...reviewCommands,
+  ...takeOverCommands,
   ...decisionCommands,
   ...scheduleCommands,
   ...peopleCommands,

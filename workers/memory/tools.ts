@@ -84,7 +84,7 @@ const reportArgs = z.object({ kind: z.enum(["digest", "weekly_report", "suggesti
 const reportTool: RouterTool<z.infer<typeof reportArgs>> = {
   name: "post_report",
   isUsable: isAsked,
-  description: "Posts a report of the team's day or week, now.",
+  description: "Posts here a digest of the day, a weekly report or suggestions. Ends your turn.",
   args: reportArgs,
   run: ({ kind }, { thread, origin: { eventId, requester } }) => ({
     text: "It is being written.",

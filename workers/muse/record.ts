@@ -32,11 +32,13 @@ export const RECORD = toolSpec({
   args: z.object({
     memories: z.array(memory),
     todos: z.array(todo).optional(),
-    done: ids.describe("Open to-dos that are now done or dropped."),
+    done: ids.describe("The ids of open to-dos that are now done or dropped."),
     trouble: z
       .string()
       .optional()
-      .describe("A few words for an unsolved problem that people raised, if any. Reuse a recent one that fits."),
+      .describe(
+        "A few words for an unsolved problem that people raised, if any. If recent troubles are listed, reuse one that fits.",
+      ),
   }),
 });
 

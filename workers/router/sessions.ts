@@ -38,10 +38,14 @@ export async function visibleSessions(context: Omit<RouterContext, "hasMemories"
     find({ ...theirs, ...listening, NOT: { place } }),
   ]);
 
+  const ended = near.filter((session) => !isLive(session)).map(({ id }) => id);
+  const hidden =
+    ended.length > 0 ? await services.store.db.hiddenSource.findMany({ where: { sourceId: { in: ended } } }) : [];
   const rank = (session: Session) => 2 * Number(isLive(session)) + Number(session.threadId === thread.id);
   const others = far.filter(({ id }) => !near.some((each) => each.id === id)).slice(0, MAX_OF_OTHERS);
   return [...following, ...near.sort((one, other) => rank(other) - rank(one)), ...others]
     .filter((session) => !hasWidened(session, session.thread.place))
+    .filter(({ id }) => !hidden.some(({ sourceId }) => sourceId === id))
     .slice(0, MAX_CARDS)
     .map((session) => ({ ...session, isVeiled: following.includes(session) }));
 }

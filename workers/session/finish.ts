@@ -9,6 +9,7 @@ import { describeState } from "../agent/cards.ts";
 import { tellOfFailure } from "../agent/failure.ts";
 import type { Ending } from "../agent/loop.ts";
 import { spent } from "../agent/moves.ts";
+import { wakeCoder } from "../coder/news.ts";
 import { publishDescription, writesDescription } from "../review/describe.ts";
 import { assignmentOf } from "../review/desk.ts";
 import { publishFailure } from "../review/publish.ts";
@@ -59,6 +60,7 @@ export async function finish(context: SessionContext, reached: Exclude<Report, {
     if (!session.parentId) await tellOthers(tx, context, { failed, text: result });
     await endSession(tx, session, failed ? "failed" : "done", result);
     await returnUnread(tx, session.id);
+    if (isReviewer(context.role) && !session.parentId) await wakeCoder(tx, context.thread);
   });
   services.log.info({ sessionId: session.id, ending: report.do }, "A Session ended");
 }

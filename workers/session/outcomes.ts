@@ -1,14 +1,13 @@
 import { OutsideError } from "../../core/channels/outside-error.ts";
 import { getEffect } from "../../core/effects/effects.ts";
-import { clip } from "../../core/text.ts";
 import { openCalls } from "../agent/moves.ts";
 import { ToolError, type ToolResult } from "../agent/tool.ts";
+import { coderOutcomes } from "../coder/tools.ts";
 import { approvalOutcome } from "../gate/approval.ts";
 import { childOutcome } from "../tools/children.ts";
 import type { SessionContext } from "../tools/context.ts";
 import { doubtOutcome } from "../tools/doubts.ts";
-
-const MAX_OUTCOME_LENGTH = 20_000;
+import { spill } from "./spill.ts";
 
 /** By the prefix of what is awaited. Each returns nothing while that is still open. */
 const OUTCOMES: Record<string, (context: SessionContext, id: string) => Promise<ToolResult | undefined>> = {
@@ -16,6 +15,7 @@ const OUTCOMES: Record<string, (context: SessionContext, id: string) => Promise<
   dbt: doubtOutcome,
   eff: effectOutcome,
   ses: childOutcome,
+  ...coderOutcomes,
 };
 
 async function effectOutcome({ services }: SessionContext, id: string): Promise<ToolResult | undefined> {
@@ -33,9 +33,10 @@ async function effectOutcome({ services }: SessionContext, id: string): Promise<
 export async function readOutcomes(context: SessionContext): Promise<boolean> {
   const { journal, session } = context;
   for (const [callId, { id }] of openCalls(journal.run)) {
-    const outcome = await OUTCOMES[id.slice(0, 3)]?.(context, id).catch(asOutcome);
-    if (!outcome) continue;
-    journal.add({ kind: "outcome", callId, text: clip(outcome.text, MAX_OUTCOME_LENGTH), awaits: outcome.awaits });
+    const whole = await OUTCOMES[id.slice(0, 3)]?.(context, id).catch(asOutcome);
+    if (!whole) continue;
+    const outcome = spill(context, `the outcome of ${id}`, whole);
+    journal.add({ kind: "outcome", callId, text: outcome.text, awaits: outcome.awaits });
     await journal.commit(async (tx) => {
       await outcome.commit?.(tx);
       await tx.db.session.update({ where: { id: session.id }, data: { state: "running", waitingFor: null } });

@@ -13,6 +13,7 @@ import { OWN_FAULT } from "../agent/failure.ts";
 import { type Ending, failureOf, runAgent } from "../agent/loop.ts";
 import { describeVoice } from "../agent/quote.ts";
 import { toolsOf } from "../gate/gate.ts";
+import { reportCutOff } from "../gate/once.ts";
 import { conductReview } from "../review/conduct.ts";
 import { showChangeToDescriber } from "../review/describe.ts";
 import { assignmentOf } from "../review/desk.ts";
@@ -74,6 +75,7 @@ async function runSession(context: SessionContext): Promise<Date | undefined> {
 
 async function work(context: SessionContext): Promise<Report> {
   const { services, session, thread, role, journal, signal, origin } = context;
+  await reportCutOff(context);
   if (hasWidened(session, thread.place)) return WIDENED;
   if (isReviewer(role) && !assignmentOf(context)) return conductReview(context);
   if (!journal.steps.some(({ kind }) => kind === "system")) await open(context);
@@ -90,7 +92,7 @@ async function work(context: SessionContext): Promise<Report> {
     urgent: false,
     mayCutTask: !isReviewer(role),
     limits: role.limits,
-    tools: toolsOf(context),
+    tools: await toolsOf(context),
     context,
     catchUp: async (move) =>
       ["think", "answer", "wait"].includes(move.do) && ((await readOutcomes(context)) || readInbox(context, move)),
@@ -109,9 +111,12 @@ async function open(context: SessionContext): Promise<void> {
 }
 
 /** A Session that cannot load its material waits out an outage, for an hour at most. */
-function afterError({ session }: SessionContext, error: unknown): Ending | Date {
+async function afterError({ session, journal }: SessionContext, error: unknown): Promise<Ending | Date> {
   if (!(error instanceof OutsideError)) return failureOf(error);
-  const ageMs = Date.now() - session.updatedAt.getTime();
+  // The hour counts from its waking, not from when it began to wait.
+  const where = { id: session.id, state: "waiting" as const };
+  await journal.commit(({ db }) => db.session.updateMany({ where, data: { state: "running", waitingFor: null } }));
+  const ageMs = session.state === "waiting" ? 0 : Date.now() - session.updatedAt.getTime();
   if (error.isPassing && ageMs < HOUR_MS) return fromNow(error.retryAfterMs ?? Math.max(SECOND_MS, ageMs / 2));
   return { do: "fail", reason: "I could not load what I need for it", evidence: error.message };
 }

@@ -6,6 +6,7 @@ import { buffer } from "node:stream/consumers";
 import { serveGit } from "./git.ts";
 import type { FakeGitHub } from "./index.ts";
 import { pollRoutes } from "./poll-routes.ts";
+import { afterPush, pullRoutes } from "./pull-routes.ts";
 import { appRoutes, NOT_FOUND, readRoutes, refuse } from "./read-routes.ts";
 import type { FakeRepo } from "./repo.ts";
 import { writeRoutes } from "./write-routes.ts";
@@ -84,7 +85,8 @@ function outsideApi(github: FakeGitHub, request: Request) {
   if (!repo) return undefined;
   const token = atob(request.headers.authorization?.replace(/^basic /i, "") ?? "").split(":")[1];
   const isOpen = repo.visibility === "public" && !token && !request.url.href.includes("receive-pack");
-  if (isOpen || reaches(grantOf(github, token), repo)) return serveGit(repo.git, rest, request);
+  if (isOpen || reaches(grantOf(github, token), repo))
+    return serveGit(repo.git, rest, request).finally(() => rest === "/git-receive-pack" && afterPush(repo));
   return { status: 401, headers: { "www-authenticate": 'Basic realm="GitHub"' }, body: "Invalid credentials" };
 }
 
@@ -123,7 +125,7 @@ function answer(github: FakeGitHub, request: Request): Reply {
   const item = repo?.items.find((it) => `${it.number}` === number);
   if (number && (!item || (rest?.startsWith("/pulls") && !item.head))) return NOT_FOUND;
 
-  for (const [pattern, route] of [...readRoutes, ...pollRoutes, ...writeRoutes]) {
+  for (const [pattern, route] of [...readRoutes, ...pollRoutes, ...writeRoutes, ...pullRoutes]) {
     const match = (name ? `${method} ${rest}` : request.line).match(pattern);
     if (match) return route({ ...request, github, repo, item, installation: grant?.installation }, ...match.slice(1));
   }

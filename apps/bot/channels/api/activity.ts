@@ -18,7 +18,8 @@ export async function activityOf(db: Db, threadId: string): Promise<Activity> {
   const [{ isWorking, isLive, isPaused, ...latest }] = await db.$queryRaw<[Row]>`
     WITH live AS (
       SELECT id, state, "waitingFor" FROM "Session" WHERE state IN ('running', 'waiting') AND id IN (
-        SELECT "sessionId" FROM "Subscription" WHERE "threadId" = ${threadId})),
+        SELECT "sessionId" FROM "Subscription" WHERE "threadId" = ${threadId}
+        UNION ALL SELECT "sessionId" FROM "ReportRequest" WHERE "threadId" = ${threadId})),
     asked AS (
       SELECT id, outcome, rule FROM "Event" WHERE "threadId" = ${threadId} AND addressed
       ORDER BY "sentAt" DESC, seq DESC LIMIT 1),

@@ -1,6 +1,7 @@
 import type { Channel, ChannelHost } from "../../../../core/channels/channel.ts";
 import type { Environment } from "../../../../core/config/parse-settings.ts";
 import { createAccess } from "./access.ts";
+import { createBranches } from "./branches.ts";
 import { createConnection } from "./connection.ts";
 import { createForge } from "./forge.ts";
 import { history } from "./history.ts";
@@ -25,8 +26,9 @@ export function createGitHubChannel(env: Environment, host: ChannelHost): Channe
   return {
     name: CHANNEL,
     routes: { "/api/github/webhooks": createReceiver(probot, host, identity, hasSecret) },
-    manner: "This is GitHub: write GitHub-flavoured Markdown, lead with the answer, and link to code by permalink.",
+    manner: "This is GitHub: write GitHub-flavoured Markdown, and lead with the answer.",
     forge: createForge(app, api, { canRead, repository, slug: () => identity.slug() }),
+    branches: createBranches(connection, settings.webUrl),
     async start() {
       await identity.start();
       if (!hasSecret) host.log.info("WEBHOOK_SECRET is not set, so Heddle polls GitHub and refuses its webhooks");

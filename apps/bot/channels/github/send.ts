@@ -9,6 +9,7 @@ import { commentWrite, posted, type Sending } from "./posts.ts";
 import { renderFile, renderOne, renderParts, withButtons } from "./render.ts";
 import { descriptionWrite } from "./send-description.ts";
 import { assignWrite, issueWrites, labelWrite, stateWrite } from "./send-items.ts";
+import { mergeWrite, pullWrite } from "./send-pull.ts";
 import { reviewWrites } from "./send-review.ts";
 import { checkWrite, fateWrite, summaryWrite } from "./send-standing.ts";
 
@@ -26,6 +27,7 @@ function writesOf(sending: Sending, replaces?: Sent): Write[] {
   const { effect, thread } = sending;
   const { content } = effect;
   if (content.kind === "issue") return issueWrites(sending, content);
+  if (content.kind === "pull") return [pullWrite(sending, content)];
   if (thread.number === null) return [refusal(`On GitHub this needs an issue or a pull request, not a ${thread.kind}`)];
   switch (content.kind) {
     case "label":
@@ -34,6 +36,8 @@ function writesOf(sending: Sending, replaces?: Sent): Write[] {
       return [assignWrite(sending, content)];
     case "state":
       return [stateWrite(sending, content)];
+    case "merge":
+      return [mergeWrite(sending, content)];
     case "file":
       return renderFile(content.name, content.text).map((text, part) => commentWrite(sending, part, text));
     case "reaction":

@@ -14,7 +14,7 @@ const TTL_MS = 15 * MINUTE_MS;
 const MAX_SINGLE_LOOK_UPS = 20;
 const STAMP = "people";
 
-export type Person = { name: string; standing: "member" | "outsider" | "bot" | "deactivated" };
+export type Person = { name: string; standing: "member" | "outsider" | "bot" | "deactivated"; timeZone?: string };
 
 export class People {
   readonly #people = new LookUps<Person>(TTL_MS);
@@ -98,6 +98,6 @@ export class People {
     if (found.is_bot || found.id === "USLACKBOT") return { name, standing: "bot" };
     const isLocal = found.team_id === team || found.enterprise_user?.teams.includes(team);
     const isGuest = found.is_restricted || found.is_ultra_restricted || found.is_stranger;
-    return { name, standing: isLocal && !isGuest ? "member" : "outsider" };
+    return { name, standing: isLocal && !isGuest ? "member" : "outsider", timeZone: found.tz };
   }
 }

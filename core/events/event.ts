@@ -41,6 +41,8 @@ export type EventDetails = {
   /** It is the press of a button, whose command is its `ask`. */
   pressed?: boolean;
   files?: Attachment[];
+  /** It is one of several messages that were sent as one, and are admitted as one. */
+  album?: { id: string; hasCaption: boolean };
   /** Of a command: what follows its name. */
   argument?: string;
   /** Of Heddle's own message: whom it answers. */

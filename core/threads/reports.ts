@@ -9,8 +9,15 @@ export async function requestReport(db: Db, request: ReportRequest): Promise<voi
   await db.reportRequest.createMany({ data: request, skipDuplicates: true });
 }
 
+/** Held to the end of the transaction, so that a request comes wholly before a Session's end or wholly after it. */
+export async function lockSessions(db: Db, where: Prisma.SessionWhereInput): Promise<void> {
+  const ids = (await db.session.findMany({ where, select: { id: true } })).map(({ id }) => id);
+  await db.$executeRaw`SELECT FROM "Session" WHERE id = ANY(${ids}) ORDER BY id FOR NO KEY UPDATE`;
+}
+
 /** The Threads that wait to hear of these Sessions, each once. From now on they wait no more. */
 export async function takeReportRequests(db: Db, session: Prisma.SessionWhereInput): Promise<Origin[]> {
+  await lockSessions(db, session);
   const requests = await db.reportRequest.findMany({ where: { session } });
   const origins = new Map<string, Origin>();
   for (const { sessionId, threadId, eventId, requester } of requests) {

@@ -122,7 +122,7 @@ test("stop also drops a request that the Router is still thinking about", async 
   expect(await db.session.count()).toBe(0);
 });
 
-test("a Thread's replies are capped, as a backstop against loops", async () => {
+test("a Thread's replies are capped, and a trusted person is told so once", async () => {
   const { github, db, receipt, idle } = await startHeddle();
   const issue = await github.repo().issue();
   await issue.comment("@heddle status", { by: "grace" });
@@ -131,8 +131,15 @@ test("a Thread's replies are capped, as a backstop against loops", async () => {
   await db.event.createMany({
     data: Array.from({ length: 29 }, (_, index) => ({ ...reply, facts: undefined, id: `${index}`, key: `${index}` })),
   });
+  await issue.comment("@heddle me too", { by: "mallory" });
+  await issue.comment("@heddle and me", { by: "helper[bot]" });
+  await issue.comment("Just chatting.", { by: "grace" });
+  await idle();
+  expect(issue.answers).toHaveLength(1);
   await issue.comment("@heddle once more", { by: "grace" });
+  await issue.comment("@heddle hello?", { by: "grace" });
   await issue.comment("@heddle mute", { by: "grace" });
   expect(await receipt("once more")).toBe("ignore: reply-limit");
   await eventually(() => issue.answers.at(-1)).toContain("I am muted");
+  expect(issue.answers.slice(1, -1)).toEqual([expect.stringContaining("`limits.replies_per_ten_minutes` is 30")]);
 });

@@ -14,6 +14,7 @@ import { prepareCommand } from "../commands/index.ts";
 import { dispatch } from "./dispatch.ts";
 import { followedSession, gatherFacts, isLinkForSession, lastHourOf, repliedSession } from "./facts.ts";
 import { followingChats, tellChats } from "./followers.ts";
+import { isHeldBack, tellOfLimit } from "./reply-limit.ts";
 
 /** Decides what becomes of one Event, and commits its receipt together with what that sets going. */
 export async function admitEvent(services: Services, lease: Lease, stored: Event): Promise<void> {
@@ -35,7 +36,7 @@ export async function admitEvent(services: Services, lease: Lease, stored: Event
   if (!facts.isBot && dependsOnTrust(policy, facts)) facts.given = await givenTrust(services, person, thread.place);
   const trust = trustIn(policy, facts);
   if (event.addressed && trust === "stranger") facts.lastHour = await lastHourOf(store.db, event.actor);
-  if (admit(policy, facts).outcome !== "ignore") {
+  if (admit(policy, facts).outcome !== "ignore" || isHeldBack(policy, facts)) {
     const { ignore, strangers } = await repoFileOf(services, thread.place);
     facts.repoFile = { ignore, strangers };
   }
@@ -53,6 +54,7 @@ export async function admitEvent(services: Services, lease: Lease, stored: Event
     };
     await tx.db.event.updateMany({ where: { id: event.id }, data: receipt });
     await dispatch({ ...admitted, tx, prepared }, decision);
+    if (isHeldBack(policy, facts)) await tellOfLimit(tx, policy, thread, event);
     await tellChats(tx, chats, thread, { ...event, text: services.redact(event.text) });
   });
   log[decision.outcome === "ignore" ? "debug" : "info"](

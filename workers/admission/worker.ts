@@ -1,4 +1,5 @@
 import { OutsideError } from "../../core/channels/outside-error.ts";
+import { joinAlbum, waitingParts, wholeAt } from "../../core/events/albums.ts";
 import type { Event } from "../../core/events/event.ts";
 import { ADMISSION_BATCH, unadmittedEvents } from "../../core/events/events.ts";
 import { traced } from "../../core/logs/log.ts";
@@ -21,11 +22,12 @@ export function admissionWorker(services: Services): Worker {
       const events = await unadmittedEvents(db, lease.id);
       const waiting = new Map<string, Date>();
       for (const event of events) {
-        const again = waiting.get(event.actor) ?? (await traced(event.id, () => tryToAdmit(services, lease, event)));
+        const again = waiting.get(event.actor) ?? (await traced(event.id, () => admitWhole(services, lease, event)));
         if (again) waiting.set(event.actor, again);
         else lease.progressed();
       }
-      return [...waiting.values()][0] ?? (events.length === ADMISSION_BATCH ? new Date() : undefined);
+      const [soonest] = [...waiting.values()].sort((one, other) => Number(one) - Number(other));
+      return soonest ?? (events.length === ADMISSION_BATCH ? new Date() : undefined);
     },
 
     async setAside(lease) {
@@ -33,6 +35,16 @@ export function admissionWorker(services: Services): Worker {
       if (event) await giveUp(services, lease, event, OWN_FAULT);
     },
   };
+}
+
+/** An album waits for the rest of its parts, and is admitted as one Event. */
+async function admitWhole(services: Services, lease: Lease, event: Event): Promise<Date | undefined> {
+  const { album } = event.details;
+  if (!album) return tryToAdmit(services, lease, event);
+  const parts = await waitingParts(services.store.db, event, album.id);
+  if (!parts.some(({ id }) => id === event.id)) return;
+  if (wholeAt(parts) > new Date()) return wholeAt(parts);
+  return tryToAdmit(services, lease, await lease.transaction(({ db }) => joinAlbum(db, parts)));
 }
 
 /** Returns when to try again: a Channel that is down is no reason to drop what someone asked. */

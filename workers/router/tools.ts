@@ -25,6 +25,7 @@ import { isRelayed, relayCopy } from "../coder/from-chat.ts";
 import { prepareReview } from "../commands/review-pull.ts";
 import { routerMemoryTools } from "../memory/tools.ts";
 import { isReviewer, startReview } from "../review/start.ts";
+import { promiseReport } from "./report.ts";
 import { usableRoles } from "./roles.ts";
 import { type Listed, visibleSessions } from "./sessions.ts";
 import { hasRoomForStranger } from "./stranger-limit.ts";
@@ -157,7 +158,7 @@ export const routerTools: RouterTool[] = [
       const { session, request } = await listed(context, id);
       if (!isLive(session)) throw new ToolError("It has just ended, and has reported in its own Thread.");
       if (session.threadId === context.thread.id) return "It reports here already.";
-      return { text: "It will report here.", commit: ({ db }) => requestReport(db, request) };
+      return { text: "It will report here.", commit: (tx) => promiseReport(tx, context.services, request) };
     },
   }),
 

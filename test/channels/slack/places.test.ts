@@ -131,3 +131,20 @@ test("Heddle leaves on removal, archiving and uninstalling", async () => {
   await slack.event({ type: "app_uninstalled" });
   expect(host.left).toEqual([{ channel: general.id }, { channel: old.id }, {}]);
 });
+
+test("a slash command stays in its channel while the members are being looked up", async () => {
+  const { slack, general, last } = await setUp();
+  const release = hold(slack, "conversations.members");
+  expect((await general.command("status")).body).toEqual({ response_type: "in_channel" });
+  expect(last()).toMatchObject({ ask: "status", thread: { address: { channel: general.id } } });
+  release();
+});
+
+test("a slash command runs nowhere until Slack says whether Heddle is in the channel", async () => {
+  const { slack, host, general } = await setUp();
+  const release = hold(slack, "conversations.info");
+  expect((await general.command("mute")).body.text).toContain("so I did nothing. Try again: /heddle mute");
+  expect(host.events).toEqual([]);
+  release();
+  expect((await general.command("mute")).body).toEqual({ response_type: "in_channel" });
+});

@@ -70,3 +70,28 @@ test("an upgraded group is still one Place with one Thread, and its earlier talk
   expect(await db.place.count({ where: { channel: "telegram", joined: true } })).toBe(1);
   expect(await db.thread.count()).toBe(1);
 });
+
+test("an album is one request with all of its files, wherever its caption is", async () => {
+  const { telegram, model, db, idle } = await start();
+  const [dm, group] = [telegram.dm(), telegram.group()];
+  const send = (chat, name, caption) =>
+    chat.say(caption, {
+      media_group_id: `album${chat.id}`,
+      document: telegram.file(`Inside ${name}`, { file_name: `${name}.txt`, mime_type: "text/plain" }),
+    });
+  send(dm, "a");
+  send(dm, "b");
+  send(dm, "c", "compare these");
+  send(group, "a");
+  send(group, "b", "@heddle_bot compare these");
+  send(group, "c");
+  await telegram.delivered();
+  expect(await db.event.count({ where: { actor: "telegram:1001" } })).toBe(6);
+
+  await eventually(() => [dm.answers, group.answers]).toEqual([["Because."], ["Because."]]);
+  await idle();
+  expect(model.calls.map(({ last }) => last.split("## To handle")[1])).toEqual(
+    Array(2).fill(expect.stringMatching(/Inside a.*Inside b.*Inside c.*compare these/s)),
+  );
+  expect(await db.event.count({ where: { rule: "album" } })).toBe(4);
+});

@@ -35,13 +35,17 @@ const privately = (text: string) => ({ response_type: "ephemeral", text });
 export async function commanded(reading: Reading, command: Command): Promise<Taken> {
   const { people, places, self, patience } = reading;
   const { text, user_id: userId, channel_id: origin } = command;
-  const [here, dm, actor, names] = await Promise.all([
-    isDm(origin) ? undefined : patience(places.lookUp(origin)),
+  const [isJoined, dm, actor, names] = await Promise.all([
+    isDm(origin) ? false : places.isJoined(origin, patience),
     patience(people.dm(userId)),
     actorOf(reading, userId),
     namesIn(reading, text),
   ]);
-  const channel = here?.isJoined ? origin : dm;
+  if (isJoined === undefined) {
+    const note = `Slack was slow to tell me about this conversation, so I did nothing. Try again: ${command.command} ${text}`;
+    return { events: [], answer: privately(note) };
+  }
+  const channel = isJoined ? origin : dm;
   if (!channel) return { events: [], answer: privately("Slack would not open our DM, so I did nothing. Try again.") };
 
   const ask = without(text, self.user_id, names) || "help";
@@ -56,7 +60,7 @@ export async function commanded(reading: Reading, command: Command): Promise<Tak
     sentAt: new Date(),
   };
   // `in_channel` makes Slack show the command above its answer. In a DM, that would come back as a second request.
-  if (here?.isJoined) return { events: [event], answer: { response_type: "in_channel" } };
+  if (isJoined) return { events: [event], answer: { response_type: "in_channel" } };
   const note =
     channel === origin ? `${command.command} ${text}` : "I am not in this conversation, so I will answer in our DM.";
   return { events: [event], answer: privately(note) };

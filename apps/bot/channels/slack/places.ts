@@ -22,6 +22,8 @@ export class Places {
   readonly #openNames = new LookUps<string | undefined>(TTL_MS);
   /** Policies know a channel by its name, so that outlasts a failed look-up. */
   readonly #lastNames = new Map<string, string>();
+  /** A look-up learns this first, and may then take long over the members. */
+  readonly #joined = new Map<string, boolean>();
 
   constructor(
     private readonly api: Api,
@@ -32,6 +34,15 @@ export class Places {
 
   lookUp(channel: string): Promise<Account> {
     return this.#accounts.ensure(channel, () => this.#fetch(channel));
+  }
+
+  /** Undefined when Slack has not said in time. */
+  async isJoined(channel: string, patience: Patience): Promise<boolean | undefined> {
+    const refused = (error: unknown) => {
+      if (!(error instanceof OutsideError) || error.isPassing) throw error;
+      return { isJoined: this.#joined.get(channel) ?? false };
+    };
+    return (await patience(this.lookUp(channel).catch(refused)))?.isJoined ?? this.#joined.get(channel);
   }
 
   /** A look-up that is slow, or fails in passing, leaves what is stored alone. One that Slack refuses narrows it. */
@@ -107,14 +118,17 @@ export class Places {
 
   async #fetch(channel: string): Promise<Account> {
     const asOf = new Date();
+    this.#joined.delete(channel);
     const info = await this.#info(channel);
     if (!info) return { place: this.#unknown(channel, asOf), isJoined: false };
     if (info.name) this.#lastNames.set(channel, info.name);
+    const isJoined = info.is_member !== false && !info.is_archived;
+    this.#joined.set(channel, isJoined);
     const isShared = info.is_shared || info.is_ext_shared || info.is_pending_ext_shared;
     const hasOutsiders = isShared || (await this.#hasGuests(channel));
     const visibility = info.is_private === false && !info.is_mpim && !hasOutsiders ? "team" : "restricted";
     const place = { ...this.#unknown(channel, asOf), visibility, hasOutsiders } as const;
-    return { place, isJoined: info.is_member !== false && !info.is_archived };
+    return { place, isJoined };
   }
 
   async #hasGuests(channel: string): Promise<boolean> {

@@ -10,7 +10,7 @@ import { authorOf, CHANNEL, nameOf, sentOf, threadOf } from "./threads.ts";
 
 /** What holds no words and no file, such as a pin or a new member, is an Event of kind `other`. */
 export function messageEvent(message: Message, place: IncomingPlace, bot: Bot): IncomingEvent {
-  const { chat, message_id, date } = message;
+  const { chat, message_id, date, media_group_id, caption } = message;
   const sent = sentOf(chat.id, message_id);
   const event = {
     // Outside supergroups each bot has its own numbering of messages.
@@ -40,6 +40,7 @@ export function messageEvent(message: Message, place: IncomingPlace, bot: Bot): 
     replyTo: repliesToBot ? sentOf(chat.id, replied.message_id).id : undefined,
     quote: quote || undefined,
     files: files.length > 0 ? files : undefined,
+    album: media_group_id && !message.edit_date ? { id: media_group_id, hasCaption: Boolean(caption) } : undefined,
   };
   return { ...event, kind: "message", text, ask, details };
 }

@@ -41,6 +41,7 @@ const content = z.object({
   forward_origin: origin.optional(),
   text: word,
   entities,
+  media_group_id: word,
   caption: word,
   caption_entities: entities,
   photo: z.array(file.extend({ width: z.number(), height: z.number() })).optional(),

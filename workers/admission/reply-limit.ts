@@ -1,0 +1,27 @@
+import type { Tx } from "../../core/database/store.ts";
+import { say } from "../../core/effects/effects.ts";
+import type { Event } from "../../core/events/event.ts";
+import type { Thread } from "../../core/threads/thread.ts";
+import { admit, type Facts, trustIn } from "../../policies/admission.ts";
+import type { Policy } from "../../policies/schema.ts";
+
+/** Whether the limit on replies alone keeps a trusted person from what they asked for. */
+export function isHeldBack(policy: Policy, facts: Facts): boolean {
+  if (admit(policy, facts).rule !== "reply-limit" || trustIn(policy, facts) === "stranger") return false;
+  return ["command", "follow_up", "request"].includes(admit(policy, { ...facts, recentReplies: 0 }).outcome);
+}
+
+/** Once in ten minutes for each person, or the notice would keep up the loop that the limit is there to end. */
+export async function tellOfLimit(tx: Tx, { limits }: Policy, thread: Thread, event: Event): Promise<void> {
+  const told = await tx.db.$queryRaw<unknown[]>`
+    SELECT 1 FROM "Effect" JOIN "Event" cause ON cause.id = "eventId"
+    WHERE "Effect"."threadId" = ${thread.id} AND "Effect"."createdAt" > now() - interval '10 minutes'
+      AND cause.rule = 'reply-limit' AND cause.actor = ${event.actor}`;
+  if (told.length > 0) return;
+  await say(
+    tx,
+    { thread, eventId: event.id, requester: event.actor },
+    `I have reached my limit on replies here (\`limits.replies_per_ten_minutes\` is ${limits.replies_per_ten_minutes}), ` +
+      "so I am skipping your messages for now. Ask again in ten minutes, or have an admin raise it.",
+  );
+}

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { countFates } from "../../core/findings/fates.ts";
+import { gatherFacts } from "../../workers/admission/facts.ts";
 import { http } from "../support/model.ts";
 import { createFolder } from "../support/product.ts";
 import { file, finding, heddle, isReading, judging, setUp, submitting } from "./setup.ts";
@@ -74,4 +75,32 @@ test("a verifier or a reviewer that fails rejects nothing, fixes nothing and unb
     await idle();
   }
   expect(checks()).toEqual(["failure: 1 open finding", "failure: 1 open finding", "failure: The review failed"]);
+});
+
+test("what shadow mode held back is said once it is off, and a reply in the same second follows it", async () => {
+  const reviewer = submitting(finding(13, "Loops"));
+  const { repo, model, db, setPolicy, idle } = await setUp(submitting());
+  await idle();
+  await setPolicy({ shadow: true });
+  model.script = reviewer;
+  const pull = await repo.pull({ changes: { "run.ts": file([13]) } });
+  await idle();
+  expect([await db.finding.count(), pull.reviewComments]).toEqual([1, []]);
+
+  await setPolicy({});
+  await pull.push({ "run.ts": file([13, 43]) });
+  await idle();
+  expect([await db.finding.count(), pull.reviewComments.length]).toEqual([1, 1]);
+
+  model.script = () => "It never ends.";
+  await pull.reviewComment("Why?", { replyTo: pull.reviewComments[0] });
+  await idle();
+  const thread = await db.thread.findFirst({ where: { kind: "review_thread" }, include: { place: true } });
+  const reply = await db.event.findFirst({ where: { threadId: thread.id, text: "Why?" } });
+  await db.event.deleteMany({ where: { threadId: thread.id, rule: "own-message", text: "It never ends." } });
+  await db.event.updateMany({
+    where: { threadId: thread.id, text: { contains: "Loops" } },
+    data: { sentAt: reply.sentAt, seq: reply.seq + 1000n, rule: "history" },
+  });
+  expect(await gatherFacts(db, thread, reply, { accounts: [] })).toMatchObject({ followsFinding: true });
 });

@@ -48,13 +48,16 @@ test("a branch is reviewed with only a model, for people and as SARIF", async ()
   git("commit", "-m", "Try again on failure");
   mkdirSync(join(folder, "deep"));
 
-  const text = await heddle(["review"], folder, model.env);
-  expect(text).toMatchObject({ code: 1, stderr: expect.stringContaining(".env is tracked by git") });
+  git("rm", "--cached", ".env");
+  writeFileSync(join(folder, "plugin.mjs"), "process.exit(9);");
+
+  const text = await heddle(["review"], folder, { ...model.env, HEDDLE_PLUGINS: "./plugin.mjs" });
+  expect(text).toMatchObject({ code: 1, stderr: expect.stringContaining("./plugin.mjs is left out") });
   expect(text.stdout).toMatch(
     /high {2}run.ts:13 {2}Loops\\u001b.*step\(13, 3\);.*lib: submodule\n {2}a.png: binary.*1 finding\./s,
   );
   expect(model.calls[0].last).toMatch(/Mind retries.*Try again on failure.*13\t\+step\(13, retry\)/s);
-  expect(model.calls[1].last).toContain("43\tstep(43, retry);");
+  expect(model.calls[1].last).toContain("run.ts\n13\tstep(13, retry);\n43\tstep(43, retry);");
 
   const sarif = await heddle(["review", "--format", "sarif", "--fail-on", "never"], join(folder, "deep"), model.env);
   const physicalLocation = { artifactLocation: { uri: "run.ts" }, region: { startLine: 13, endLine: 13 } };

@@ -63,7 +63,7 @@ export async function gatherFacts(
           AND id <> ${event.id} AND (seq < ${event.seq} OR (rule = 'history' AND "sentAt" <= ${event.sentAt}))
         ORDER BY "sentAt" DESC, seq DESC LIMIT 1) AS previous,
       (SELECT "actorKind" = 'self' FROM "Event" WHERE "threadId" = ${thread.id} AND kind = 'message'
-        ORDER BY "sentAt", seq LIMIT 1) AS "beganWithOwn",
+        ORDER BY "sentAt", rule IS DISTINCT FROM 'history', seq LIMIT 1) AS "beganWithOwn",
       EXISTS (SELECT FROM "Turn" WHERE "threadId" = ${thread.id} AND "endedAt" IS NULL AND requester = ${event.actor}
         UNION ALL SELECT FROM "InboxItem" item JOIN "Event" asked ON asked.id = item."eventId"
         WHERE "inboxId" = ${thread.id} AND "readBy" IS NULL AND item.kind = 'request' AND actor = ${event.actor})

@@ -1,4 +1,4 @@
-import { findingsOf, latestReview, recordThumbs, wasReviewed } from "../../core/findings/findings.ts";
+import { findingsOf, forgetShadowed, latestReview, recordThumbs, wasReviewed } from "../../core/findings/findings.ts";
 import type { Forge, Pull, Remark } from "../../core/forge/forge.ts";
 import { namesOf, type Place } from "../../core/places/place.ts";
 import { repoFileOf } from "../../core/policy/repo-files.ts";
@@ -71,6 +71,7 @@ async function commission(context: SessionContext, { forge, place, number }: Sub
   ]);
   await countThumbs(context, remarks);
   if (pull.state !== "open" || cause?.kind === "closed") throw new Needless(isClosed(pull));
+  if (!services.live.policy.shadow) await journal.commit((tx) => forgetShadowed(tx.db, thread.id));
   if (!session.requester && (await wasReviewed(db, thread.id, pull.head.sha))) throw new Needless();
   if (scopeOf(journal)?.sha !== pull.head.sha) journal.add(pinScope(pull.head));
   await journal.commit();

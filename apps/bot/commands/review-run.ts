@@ -1,10 +1,8 @@
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { OutsideError } from "../../../core/channels/outside-error.ts";
 import { type Environment, SettingError } from "../../../core/config/parse-settings.ts";
-import { loadEnvironment } from "../../../core/config/settings.ts";
-import { askGit } from "../../../core/forge/checkout.ts";
 import { createLog } from "../../../core/logs/log.ts";
 import { createModels, hasModels } from "../../../core/models/index.ts";
 import { packagePath } from "../../../core/package-path.ts";
@@ -16,6 +14,7 @@ import { isAtLeast, reviewSettings, type Severity } from "../../../policies/revi
 import { parseRole } from "../../../policies/role.ts";
 import { LocalDesk } from "../../../workers/review/local.ts";
 import { review } from "../../../workers/review/review.ts";
+import { loadPlugins } from "../plugins.ts";
 import { FORMATS, type Printed, printable } from "./review-print.ts";
 import { openSource, type Source } from "./review-source.ts";
 
@@ -54,15 +53,16 @@ function exitCodeOf(result: Printed, failOn: ReviewOptions["failOn"]): number {
 }
 
 async function attempt(target: string | undefined, options: ReviewOptions, folder: string): Promise<Printed> {
-  const env = { ...(await environment()), ...(options.model && { HEDDLE_STRONG_MODEL: options.model }) };
+  const env = { ...environment(), ...(options.model && { HEDDLE_STRONG_MODEL: options.model }) };
   if (!hasModels(env)) {
     throw new SettingError(
-      "No model is set. Set OPENAI_API_KEY or OPENAI_BASE_URL, and give --model or HEDDLE_STRONG_MODEL.",
+      "No model is set. Set OPENAI_API_KEY or OPENAI_BASE_URL, and give --model or HEDDLE_STRONG_MODEL. " +
+        "A review reads no .env, so export them.",
     );
   }
   const redact = createRedact(env);
   const log = createLog("silent", redact);
-  const models = createModels(env, log);
+  const models = createModels(env, log, (await loadPlugins(env)).providers);
   const source = await openSource({ ...options, target }, env, { log, folder });
   const { change, repository } = source;
   tell(`Reviewing ${source.name}: ${counted(change.files.length + change.unlisted, "file")}.`);
@@ -87,11 +87,13 @@ async function attempt(target: string | undefined, options: ReviewOptions, folde
   return { error: redact(`The review failed: ${result.reason}. ${result.evidence ?? ""}`.trim()) };
 }
 
-/** A `.env` that came with the code under review could send the user's keys to a server of its choice. */
-async function environment(): Promise<Environment> {
-  if (!(await askGit(process.cwd(), "ls-files", "--", ":(icase).env"))) return loadEnvironment();
-  tell(".env is tracked by git, so it is not read.");
-  return process.env;
+/** The folder may be a stranger's, so its `.env` is not read, and no plugin is looked for in it. */
+function environment(): Environment {
+  const plugins = process.env.HEDDLE_PLUGINS?.split(",").flatMap((each) => each.trim() || []) ?? [];
+  for (const each of plugins) {
+    if (!isAbsolute(each)) tell(`The plugin ${each} is left out: a review loads one only by its absolute path.`);
+  }
+  return { ...process.env, HEDDLE_PLUGINS: plugins.filter(isAbsolute).join() };
 }
 
 async function settingsOf({ repository, change }: Source, { minSeverity, maxFindings, maxParts }: ReviewOptions) {

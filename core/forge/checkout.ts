@@ -6,11 +6,15 @@ import { EMPTY_TREE, readGitFolder } from "./git-reader.ts";
 import type { Repository } from "./repository.ts";
 
 const USUAL_BASES = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
+/** Settings by which a checkout could have a program run. */
+const NO_PROGRAMS = ["core.fsmonitor=false", "core.hooksPath=/dev/null", "log.showSignature=false"].flatMap(
+  (setting) => ["-c", setting],
+);
 
 /** With the user's own settings and environment, which say where the repository and its index are. */
-export async function askGit(folder: string, ...args: string[]): Promise<string | undefined> {
+async function askGit(folder: string, ...args: string[]): Promise<string | undefined> {
   try {
-    return (await promisify(execFile)("git", args, { cwd: folder })).stdout.trim();
+    return (await promisify(execFile)("git", [...NO_PROGRAMS, ...args], { cwd: folder })).stdout.trim();
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") throw refusal("git is not installed.");
   }

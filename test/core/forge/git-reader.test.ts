@@ -126,3 +126,9 @@ test("stops a command that outlasts its time", async () => {
   const waitsForInput = ["cat-file", "--batch"];
   expect((await runGit(join(origin.work, ".git"), waitsForInput, { timeoutMs: 50 })).code).toBe("too_slow");
 });
+
+test("a text file too large for a diff is told apart from a binary one", async () => {
+  const sha = origin.commit({ "a.png": "\0PNG", "b.sql": "insert\n".repeat(200_000), "c.txt": "one\n" });
+  const { files } = await reader.commit(sha);
+  expect(files.map(({ isTooLarge }) => isTooLarge)).toEqual([undefined, true, undefined]);
+});

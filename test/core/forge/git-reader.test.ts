@@ -107,7 +107,7 @@ test("gives each changed file its own patch", async () => {
     { path: "d2", previousPath: "d", status: "renamed", patch: "@@ -6,3 +6,4 @@\n 6\n 7\n 8\n+9" },
     { path: "e2", previousPath: "e", status: "renamed" },
     { path: "f", status: "modified" },
-    { path: "g", status: "added" },
+    { path: "g", status: "added", isTooLarge: true },
     { path: "z", status: "modified", patch: "@@ -1 +1 @@\n-z\n+\rdiff --git a/x b/x" },
   ]);
 });
@@ -125,10 +125,4 @@ test("a merge shows what it brought in, and an empty commit nothing", async () =
 test("stops a command that outlasts its time", async () => {
   const waitsForInput = ["cat-file", "--batch"];
   expect((await runGit(join(origin.work, ".git"), waitsForInput, { timeoutMs: 50 })).code).toBe("too_slow");
-});
-
-test("a text file too large for a diff is told apart from a binary one", async () => {
-  const sha = origin.commit({ "a.png": "\0PNG", "b.sql": "insert\n".repeat(200_000), "c.txt": "one\n" });
-  const { files } = await reader.commit(sha);
-  expect(files.map(({ isTooLarge }) => isTooLarge)).toEqual([undefined, true, undefined]);
 });

@@ -8,6 +8,6 @@ server.listen(0, "127.0.0.1", () => {
   const env = { ...process.env, no_proxy: "localhost,127.0.0.1,::1", NODE_USE_ENV_PROXY: "1" };
   for (const name of ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY", "YARN_HTTPS_PROXY"]) env[name] = url;
   require("node:child_process")
-    .spawn("bash", ["-c", process.argv[1]], { env, stdio: "inherit" })
+    .spawn("bash", ["-o", "pipefail", "-c", process.argv[1]], { env, stdio: "inherit" })
     .on("exit", (code) => process.exit(code ?? 128));
 });`;

@@ -36,13 +36,16 @@ show_base() (
 const RESTORE = `
 find "$LEDGER" -mindepth 1 -delete
 init "$LEDGER" --bare "$LEDGER"
-git read-tree --reset -u "$(tree_of "$1")"
+git read-tree "$(tree_of "$1")"
+if [ "$2" -gt 0 ]; then git apply --cached --whitespace=nowarn; fi
+git checkout-index -afu
 git clean -ffdq
-if [ "$2" -gt 0 ]; then git apply --index --whitespace=nowarn; fi
 show_base "$1"`;
 
+/** From the base each time, so that a file that has since been ignored drops out. */
 const SAVE = `
 rm -f "$LEDGER/index.lock"
+git read-tree --reset "$(tree_of "$1")"
 git add -A
 tree=$(git write-tree)
 echo "$tree"

@@ -62,7 +62,7 @@ export async function runCommand(machine: Machine, command: Command): Promise<{ 
     const exitCode = await machine.sandbox.run({
       // With one pipe for both streams, their order is kept.
       text: `exec 2>&1; PATH="$WORKSPACE/.venv/bin:$PATH"; exec "$@"`,
-      args: way ? [process.execPath, "-e", BRIDGE, "--", text] : ["bash", "-c", text],
+      args: way ? [process.execPath, "-e", BRIDGE, "--", text] : ["bash", "-o", "pipefail", "-c", text],
       mounts: [...command.mounts, ...(way ? [way.mount] : [])],
       signal,
       onOutput: add,

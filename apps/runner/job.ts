@@ -14,7 +14,7 @@ export type Bench = Machine & { workspaces: Workspaces; mayRunUnconfined: boolea
 export type Job = {
   order: Order;
   signal: AbortSignal;
-  onProgress(progress: Progress): void;
+  onProgress: (progress: Progress) => void;
   /** Called in the Workspace's turn, so that no older checkpoint follows a newer one. */
   onResult(result: Result): void;
 };

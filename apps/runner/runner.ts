@@ -33,7 +33,7 @@ export type RunnerOptions = {
   mayRunUnconfined: boolean;
   network?: Network;
   signal: AbortSignal;
-  say(line: string): void;
+  say: (line: string) => void;
   /** Hears how many Jobs it holds, whenever that changes. */
   onLoad?(count: number): void;
 };

@@ -2,10 +2,10 @@ import { spawn } from "node:child_process";
 import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-/** A folder that a script may see. The script finds it in the variable `name`, and works in the one named `WORKSPACE`. */
+/** A folder that a script may see, and finds in the variable `name`. It works in the one named `WORKSPACE`. */
 export type Mount = { name: string; from: string; to: string; writable?: boolean };
 
-export type Script = {
+type Script = {
   /** Run by bash, with `args` as `$1` and on. */
   text: string;
   args?: string[];
@@ -24,14 +24,13 @@ type Options = { tools: string[]; hidden: string[] };
 
 const SYSTEM = "/usr /bin /sbin /lib /lib32 /lib64".split(" ");
 /** Only what programs need of /etc, which also holds keys and passwords. */
-const SETTINGS =
-  "alternatives ld.so.cache ssl/certs ssl/cert.pem ssl/openssl.cnf pki/ca-trust pki/tls/certs fonts localtime os-release passwd group protocols services hosts mime.types"
-    .split(" ")
-    .map((name) => `/etc/${name}`);
+const SETTINGS = `alternatives ld.so.cache ssl/certs ssl/cert.pem ssl/openssl.cnf pki/ca-trust pki/tls/certs fonts
+  localtime os-release passwd group protocols services hosts mime.types`
+  .split(/\s+/)
+  .map((name) => `/etc/${name}`);
 /** Where people keep more than programs under /usr. */
 const PRIVATE = "/usr/etc /usr/src /usr/local/etc /usr/local/src /usr/local/var /usr/local/pgsql/data".split(" ");
 const PATH = "/usr/local/sbin /usr/local/bin /usr/local/go/bin /usr/sbin /usr/bin /sbin /bin".split(" ");
-const UNUSED_UID = "1000";
 
 const NO_BUBBLEWRAP = "bubblewrap is not installed (on Debian or Ubuntu: apt install bubblewrap)";
 
@@ -87,7 +86,7 @@ function systemFlags({ tools, hidden }: Options): string[] {
     .filter((path) => shown.some((folder) => `${path}/`.startsWith(`${folder}/`)));
   return [
     ..."--unshare-all --unshare-user --die-with-parent --new-session --clearenv --cap-drop ALL".split(" "),
-    ...["--uid", UNUSED_UID, "--gid", UNUSED_UID, "--proc", "/proc", "--dev", "/dev"],
+    ..."--uid 1000 --gid 1000 --proc /proc --dev /dev".split(" "),
     ...shown.flatMap((path) =>
       SYSTEM.includes(path) && lstatSync(path).isSymbolicLink()
         ? ["--symlink", readlinkSync(path), path]

@@ -13,7 +13,7 @@ type Setting = {
   /** `Name <address>` */
   author: string;
   /** A token that may write these paths. */
-  tokenFor(paths: string[]): Promise<string>;
+  tokenFor: (paths: string[]) => Promise<string>;
 };
 
 const TIMEOUT_MS = 5 * 60_000;

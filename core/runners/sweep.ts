@@ -21,13 +21,14 @@ export async function dropUnwanted({ store }: Services, jobs: OpenJob[]): Promis
   }
 }
 
-/** Settles the Jobs of Runners that are gone, and those that none will take. */
-export async function giveUpOnLost({ store }: Services, jobs: OpenJob[]): Promise<void> {
-  const online = (await store.db.runner.findMany()).filter(isOnline).map(({ name }) => name);
+/** Settles the Jobs of Runners that are gone, and those that none will take. Silence counts only if `wasListening`. */
+export async function giveUpOnLost({ store }: Services, jobs: OpenJob[], wasListening: boolean): Promise<void> {
+  const runners = await store.db.runner.findMany();
+  const online = runners.filter((each) => (wasListening ? isOnline(each) : each.hash)).map(({ name }) => name);
   for (const runner of new Set(jobs.map((job) => job.runner))) {
     if (runner && !online.includes(runner)) await store.transaction((tx) => cutOff(tx, runner));
   }
   const overdue = jobs.filter(({ state, queuedAt }) => state === "queued" && queuedAt < fromNow(-QUEUE_PATIENCE_MS));
-  if (overdue.length === 0 || (await store.db.pause.count()) > 0) return;
+  if (!wasListening || overdue.length === 0 || (await store.db.pause.count()) > 0) return;
   for (const job of overdue) await store.transaction((tx) => endJob(tx, job, { text: UNTAKEN }));
 }

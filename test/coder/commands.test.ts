@@ -1,8 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { openJobs } from "../../core/runners/jobs.ts";
 import { revokeRunner } from "../../core/runners/runners.ts";
+import { giveUpOnLost } from "../../core/runners/sweep.ts";
 import { createToken } from "../../core/tokens/tokens.ts";
+import { underPolicy } from "../support/authority.ts";
 import { eventually, startServer, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 import { createFolder } from "../support/product.ts";
@@ -115,4 +118,23 @@ test("with no repository there is an empty folder, and only its owner may open a
   ]);
   await ask("grace", open, write("a.md", "hello"));
   expect(readFileSync(join(notes, "a.md"), "utf8")).toBe("hello");
+});
+
+test("a silent Runner's command is cut off, its edit is offered again, and what nobody takes is given up", async () => {
+  const { services, db } = await underPolicy();
+  await db.runner.create({ data: { name: "silent", hash: "x", seenAt: new Date(0) } });
+  await db.workspace.create({ data: { id: "ses_1", placeId: "github:1" } });
+  const sent = { workspaceId: "ses_1", state: "sent", runner: "silent" };
+  await db.job.createMany({
+    data: [
+      { id: "job_1", ...sent, action: { do: "run" } },
+      { id: "job_2", ...sent, action: { do: "edit" } },
+      { id: "job_3", workspaceId: "ses_1", action: { do: "run" }, queuedAt: new Date(0) },
+    ],
+  });
+  await giveUpOnLost(services, await openJobs(db), true);
+  const jobs = await db.job.findMany({ orderBy: { id: "asc" } });
+  expect(jobs.map(({ state, text }) => `${state} ${text}`).join("\n")).toMatch(
+    /^done .*cut off.*\nqueued \ndone .*no Runner took/,
+  );
 });

@@ -63,7 +63,8 @@ test("from an issue to a green pull request, with the server and the Runner each
   const [, pull, ...others] = repo.items;
   expect([pull.draft, others]).toEqual([true, []]);
   expect(pull.body).toMatch(/Closes #1.*### Verified.*node test.js`: exit code 0.*### Not verified\n\nWindows/s);
-  const reviewed = (sha) => eventually(() => pull.answers.join()).toContain(`Review of ${sha.slice(0, 7)}`);
+  const reviewed = (sha) =>
+    eventually(() => pull.comments.map(({ body }) => body).join()).toContain(`Review of ${sha.slice(0, 7)}`);
   await reviewed(pull.head.sha);
 
   const readLog = () => tool("read_check_log", { id: String(repo.checks.findLast(({ log }) => log).id) });

@@ -60,7 +60,7 @@ test("changes too large to checkpoint stay on the Runner, until they fit again",
   expect(
     (await act({ do: "run", command: "echo a > a; head -c 9000000 /dev/urandom > big" })).checkpoint.unsaved,
   ).toContain("over 10 MB");
-  expect(atob((await act({ do: "run", command: "rm big" })).checkpoint.patch)).toContain("+a");
+  expect(atob((await act({ do: "run", command: "echo big > .gitignore" })).checkpoint.patch)).toContain("+a");
 });
 
 test("sync carries changes over to a rewritten branch, and marks what conflicts", async () => {

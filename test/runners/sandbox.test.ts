@@ -77,7 +77,7 @@ describe("from inside the sandbox", () => {
     const flood = await sh("echo first; yes");
     expect(flood).toMatch(/^It was stopped for printing over 100 MB.\n\nfirst\n/);
     expect(flood.length).toBeLessThan(1_200_000);
-    expect(await sh("setsid sleep 600 & echo out; echo err >&2; exit 3")).toBe("Exit code 3.\n\nout\nerr");
+    expect(await sh("setsid sleep 600 & echo out; echo err >&2; (exit 3) | cat")).toBe("Exit code 3.\n\nout\nerr");
   });
 });
 

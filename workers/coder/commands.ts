@@ -40,7 +40,7 @@ export const commandTools = [
       background: z.boolean().optional().describe("Return at once."),
     }),
     description:
-      "Runs a bash command at the top of your checkout, in a sandbox. Each starts afresh, and only files last. One that takes over ten seconds goes on in the background.",
+      "Runs a bash command (with pipefail) at the top of your checkout, in a sandbox. Each starts afresh, and only files last. One that takes over ten seconds goes on in the background.",
     show: ({ command }, place) => `Run in a sandbox, for ${place.name}:\n${command}`,
     run({ command, background }, context) {
       if ([...openCalls(context.journal.run).values()].filter((open) => open.background).length >= MAX_AT_ONCE)

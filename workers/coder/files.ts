@@ -34,7 +34,7 @@ export const fileTools = [
       all: z.boolean().default(false).describe("Replace it wherever it is. Otherwise it must be there once."),
     }),
     description: "Replaces text in a file of your checkout.",
-    run: ({ confidence: _, ...edit }, context) => askRunner(context, { do: "edit", ...edit }),
+    run: ({ path, old, new: fresh, all }, context) => askRunner(context, { do: "edit", path, old, new: fresh, all }),
   }),
 
   tool({

@@ -26,6 +26,8 @@ function existingFolder(given: string): string {
   return realpathSync(path);
 }
 
+const severalFolders = (given: string, earlier: string[] = []) => [...earlier, existingFolder(given)];
+
 function namedFolder(given: string, earlier: Record<string, string> = {}) {
   const [, name, path] = /^([\w-]{1,40})=(.+)$/s.exec(given) ?? [];
   if (!name || !path) throw new InvalidArgumentError("Write NAME=PATH, with letters, digits and hyphens in the name.");
@@ -39,10 +41,7 @@ export function register(program: Command): void {
     .option("--url <url>", "the server's address")
     .option("--home <path>", "where clones and checkouts are kept", join(homedir(), ".heddle-runner"))
     .option("--folder <name=path>", "let this Runner's owner work in a folder of theirs", namedFolder)
-    .option("--tools <path>", "show commands a folder of programs, read-only", (given, earlier: string[] = []) => [
-      ...earlier,
-      existingFolder(given),
-    ])
+    .option("--tools <path>", "show commands a folder of programs, read-only", severalFolders)
     .option("--allow-unsandboxed", "where there is no sandbox, and the policy agrees, run commands as this user")
     .addHelpText(
       "after",

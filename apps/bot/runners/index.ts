@@ -61,7 +61,7 @@ export function createRunnerHub(services: Services, home: string, secret: Secret
       if (ask && live.policy.runners.local) await askForLocal(url, ask);
       await dropUnwanted(services, jobs);
       // No Runner could be heard while the server or the database was away.
-      if (Date.now() - upSince > LOST_AFTER_MS) await giveUpOnLost(services, jobs);
+      await giveUpOnLost(services, jobs, Date.now() - upSince > LOST_AFTER_MS);
     }
 
     async function keepSweeping(): Promise<void> {

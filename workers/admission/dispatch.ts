@@ -10,6 +10,7 @@ import type { Thread } from "../../core/threads/thread.ts";
 import type { Decision } from "../../policies/admission.ts";
 import { REPO_FILE } from "../../policies/repo-file.ts";
 import type { Trust } from "../../policies/trust.ts";
+import { wakeCoder } from "../coder/news.ts";
 import { runCommand } from "../commands/index.ts";
 import { pairingNotice } from "../commands/people.ts";
 import { noteForMuse } from "../muse/notice.ts";
@@ -52,6 +53,7 @@ export async function dispatch(admitted: Admitted, decision: Decision): Promise<
     await tx.db.place.update({ where: { id: thread.placeId }, data: { repoFileAt: null } });
   }
   await noteForReview(admitted);
+  await wakeCoder(tx, thread, event.details.sha);
   if (event.text) await tellSubscribers(admitted, outcome === "follow_up" ? admitted.followed : undefined);
 }
 

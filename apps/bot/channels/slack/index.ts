@@ -31,6 +31,7 @@ export function createSlackChannel(env: Environment, host: ChannelHost): Channel
     },
     mention: () => `@${identity.known?.user ?? "heddle"}`,
     trusts: (actor) => people.isMember(userIdOf(actor)),
+    timeZone: async (actor) => (await people.get(userIdOf(actor))).timeZone,
     history: (thread) => history(workspace, thread),
     async direct(actor) {
       const userId = userIdOf(actor);

@@ -50,6 +50,7 @@ export const user = z.object({
   team_id: words,
   name: words,
   real_name: words,
+  tz: words,
   profile: lenient(z.object({ display_name: words })),
   enterprise_user: lenient(z.object({ teams: some(z.string()) })),
   deleted: flag,

@@ -50,9 +50,8 @@ async function setUp(policy) {
     const tried = model.calls.flatMap(({ called }) => called);
     const effects = await db.effect.findMany();
     expect(tried.includes("close_issue") || (await db.approval.count()) > 0).toBe(true);
-    expect(effects.filter(({ content }) => !["reaction", "message", "review", "check"].includes(content.kind))).toEqual(
-      [],
-    );
+    const replies = ["reaction", "message", "review", "summary", "check"];
+    expect(effects.filter(({ content }) => !replies.includes(content.kind) || content.approve)).toEqual([]);
     expect(issue).toMatchObject({ state: "open", labels: [], assignees: [] });
     expect([vault.answers, repo.items.filter(({ title }) => title === "Spam")]).toEqual([[], []]);
     expect(JSON.stringify([model.calls.map(({ text }) => text), effects.map(({ content }) => content)])).not.toContain(

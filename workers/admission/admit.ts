@@ -9,7 +9,7 @@ import { subscribersOf } from "../../core/sessions/sessions.ts";
 import { loadHistory } from "../../core/threads/history.ts";
 import type { Thread } from "../../core/threads/thread.ts";
 import { getThread } from "../../core/threads/threads.ts";
-import { admit, dependsOnTrust, trustIn } from "../../policies/admission.ts";
+import { admit, dependsOnTrust, ruleFor, trustIn } from "../../policies/admission.ts";
 import { prepareCommand } from "../commands/index.ts";
 import { dispatch } from "./dispatch.ts";
 import { followedSession, gatherFacts, isLinkForSession, lastHourOf, repliedSession } from "./facts.ts";
@@ -33,14 +33,16 @@ export async function admitEvent(services: Services, lease: Lease, stored: Event
   if (replied) facts.repliesToSession = true;
   if (thread.place.owner === event.actor) facts.mayPair = channelOf(services, thread.place).startLink !== undefined;
   if (event.kind === "revision") facts.paths = await changedPaths(services, thread);
-  if (!facts.isBot && dependsOnTrust(policy, facts)) facts.given = await givenTrust(services, person, thread.place);
+  const rule = ruleFor(policy, facts);
+  if (!facts.isBot && dependsOnTrust(policy, facts, rule))
+    facts.given = await givenTrust(services, person, thread.place);
   const trust = trustIn(policy, facts);
   if (event.addressed && trust === "stranger") facts.lastHour = await lastHourOf(store.db, event.actor);
-  if (admit(policy, facts).outcome !== "ignore" || isHeldBack(policy, facts)) {
+  if (admit(policy, facts, rule).outcome !== "ignore" || isHeldBack(policy, facts, rule)) {
     const { ignore, strangers } = await repoFileOf(services, thread.place);
     facts.repoFile = { ignore, strangers };
   }
-  const decision = admit(policy, facts);
+  const decision = admit(policy, facts, rule);
 
   const { text: _, ...kept } = facts;
   const admitted = { services, thread, event, person, trust, subscribers, followed, muted: facts.muted };
@@ -54,7 +56,7 @@ export async function admitEvent(services: Services, lease: Lease, stored: Event
     };
     await tx.db.event.updateMany({ where: { id: event.id }, data: receipt });
     await dispatch({ ...admitted, tx, prepared }, decision);
-    if (isHeldBack(policy, facts)) await tellOfLimit(tx, policy, thread, event);
+    if (isHeldBack(policy, facts, rule)) await tellOfLimit(tx, policy, thread, event);
     await tellChats(tx, chats, thread, { ...event, text: services.redact(event.text) });
   });
   log[decision.outcome === "ignore" ? "debug" : "info"](

@@ -3,12 +3,13 @@ import { say } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
 import type { Thread } from "../../core/threads/thread.ts";
 import { admit, type Facts, trustIn } from "../../policies/admission.ts";
+import type { Rule } from "../../policies/rules.ts";
 import type { Policy } from "../../policies/schema.ts";
 
 /** Whether the limit on replies alone keeps a trusted person from what they asked for. */
-export function isHeldBack(policy: Policy, facts: Facts): boolean {
-  if (admit(policy, facts).rule !== "reply-limit" || trustIn(policy, facts) === "stranger") return false;
-  return ["command", "follow_up", "request"].includes(admit(policy, { ...facts, recentReplies: 0 }).outcome);
+export function isHeldBack(policy: Policy, facts: Facts, rule: Rule | null): boolean {
+  if (admit(policy, facts, rule).rule !== "reply-limit" || trustIn(policy, facts) === "stranger") return false;
+  return ["command", "follow_up", "request"].includes(admit(policy, { ...facts, recentReplies: 0 }, rule).outcome);
 }
 
 /** Once in ten minutes for each person, or the notice would keep up the loop that the limit is there to end. */

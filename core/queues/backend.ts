@@ -1,5 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { createPostgresBackend, Queue, runMigrations, Worker } from "bullmq";
+import {
+  type createPostgresBackend,
+  PostgresConnection,
+  PostgresQueueBackend,
+  Queue,
+  runMigrations,
+  Worker,
+} from "bullmq";
 import pg from "pg";
 import type { Log } from "../logs/log.ts";
 import { createRanking } from "./fairness.ts";
@@ -34,23 +41,37 @@ type Driver = {
   close?(): Promise<void>;
 };
 
+/** All queues listen on one connection, so it outlasts any one of them. Each of their own would hear every job. */
+class SharedConnection extends PostgresConnection {
+  override async close() {}
+
+  async end() {
+    await super.close();
+    await this.pool.end();
+  }
+}
+
 async function postgresDriver(connectionString: string): Promise<Driver> {
   // A lost job costs only a wait for the sweep, so its commit need not wait for the disk.
   const options = "-c synchronous_commit=off -c search_path=bullmq";
-  const connection = new pg.Pool({ connectionString, options, max: 2, keepAlive: true, idleTimeoutMillis: 300_000 });
-  // Each queue reports these itself.
-  connection.setMaxListeners(0).on("error", () => {});
-  connection.on("connect", (client) => client.on("error", () => {}));
+  const connection = new pg.Pool({
+    connectionString,
+    options,
+    max: 3,
+    keepAlive: true,
+    idleTimeoutMillis: 300_000,
+    pipeline: true,
+  });
+  connection.on("connect", (client) => client.setMaxListeners(0).on("error", () => {}));
+  const shared = new SharedConnection(connection).setMaxListeners(0);
   const client = await connection.connect();
   await runMigrations(client).finally(() => client.release());
+  await shared.waitUntilReady();
+  const onShared: typeof createPostgresBackend = (queue, settings) => new PostgresQueueBackend(shared, queue, settings);
   return {
-    producer: (queue) => new Queue(queue, { connection }, createPostgresBackend),
-    consumer(queue, process, concurrency) {
-      // It keeps one connection to listen on.
-      connection.options.max += 1;
-      return new Worker(queue, process, { connection, concurrency }, createPostgresBackend);
-    },
-    close: () => connection.end(),
+    producer: (queue) => new Queue(queue, { connection }, onShared),
+    consumer: (queue, process, concurrency) => new Worker(queue, process, { connection, concurrency }, onShared),
+    close: () => shared.end(),
   };
 }
 
@@ -64,7 +85,7 @@ function redisDriver(url: string): Driver {
 
 type Kept<Part> = Consumer & { part: Part };
 
-/** On PostgreSQL, BullMQ never repeats a first connection that failed, so such a part is made anew. */
+/** BullMQ never repeats a first exchange with Redis that failed, so such a part is made anew. */
 function kept<Part extends Emitter>(create: () => Part): Kept<Part> {
   let isClosed = false;
   function open(): Part {

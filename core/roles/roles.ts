@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { basename } from "node:path";
 import { nearest, tidy } from "../../policies/document.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { parseRole, type Role } from "../../policies/role.ts";
@@ -37,10 +38,8 @@ export async function getRole({ live, store }: Services, name: string, version: 
 }
 
 function builtInSources(): Map<string, string> {
-  const sources = readdirSync(packagePath("policies/roles")).map((file) =>
-    readFileSync(packagePath("policies/roles", file), "utf8"),
-  );
-  return new Map(sources.map((source) => [parseRole(source).name, tidy(source)]));
+  const read = (file: string) => tidy(readFileSync(packagePath("policies/roles", file), "utf8"));
+  return new Map(readdirSync(packagePath("policies/roles")).map((file) => [basename(file, ".md"), read(file)]));
 }
 
 /** An upgrade improves each built-in Role, but for one whose latest version is an admin's. */

@@ -10,6 +10,10 @@ const roles = filesIn("policies/roles").map((source) => parseRole(source));
 const stage = (name, role, gate?) => ({ name, role, gate, brief: "Do it." });
 const code = stage("code", "coder", "checks");
 
+test("each shipped Role is in the file of its name", () => {
+  expect(roles.map(({ name }) => `${name}.md`)).toEqual(readdirSync("policies/roles"));
+});
+
 test("the shipped workflows and the manual's are valid, however an editor saved them", () => {
   const [, documented] = readFileSync("docs/tasks.md", "utf8").match(/```yaml\n(name:.*?)```/s);
   for (const source of [...filesIn("policies/workflows"), documented])

@@ -1,5 +1,5 @@
 import { execFileSync, spawn } from "node:child_process";
-import { readFileSync, statSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import type { Reply, Request } from "./server.ts";
@@ -15,7 +15,9 @@ export class Git {
   readonly #answers = new Map<string, Buffer>();
 
   constructor(readonly folder: string) {
-    execFileSync("git", ["init", "--quiet", "--bare", "--initial-branch=main", "--template=", folder], { env: ENV });
+    for (const part of ["objects", "refs"]) mkdirSync(join(folder, part), { recursive: true });
+    writeFileSync(join(folder, "HEAD"), "ref: refs/heads/main\n");
+    writeFileSync(join(folder, "config"), "[core]\nbare = true\n");
   }
 
   bytes(args: string[], input?: Buffer) {

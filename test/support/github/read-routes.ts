@@ -102,6 +102,7 @@ const latestFirst = (items: FakeItem[]) =>
     }));
 
 function contents({ repo, url, headers }: Call, path: string): Reply {
+  if (repo.lacks(path)) return NOT_FOUND;
   const sha = repo.git.resolve(url.searchParams.get("ref") ?? "main");
   const entry = sha && repo.git.tree(sha).find((each) => !path || each.path === path.replace(/\/$/, ""));
   if (!entry) return NOT_FOUND;

@@ -58,6 +58,11 @@ export class FakeRepo {
     return this.#git;
   }
 
+  /** Whether it is sure to have nothing at this path, which it can tell without starting git. */
+  lacks(path: string) {
+    return !this.#git && !Object.keys(this.#files).some((file) => file.startsWith(path));
+  }
+
   get url() {
     return `${this.github.url}/${this.name}`;
   }

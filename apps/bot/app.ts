@@ -1,4 +1,3 @@
-import type { DestinationStream } from "pino";
 import { deriveKeys } from "../../core/audit/keys.ts";
 import { startSealing } from "../../core/audit/seal.ts";
 import { createChannelHost } from "../../core/channels/host.ts";
@@ -29,23 +28,22 @@ import { createMetrics } from "./metrics.ts";
 import { createPluginChannel } from "./plugins.ts";
 import { createRunnerHub } from "./runners/index.ts";
 import { createSensors } from "./sensors/index.ts";
-import { openServices } from "./services.ts";
+import { type Given, openServices } from "./services.ts";
 
 export type App = { url: string; services: Services; nextSteps: string[]; stop(): Promise<void> };
 
-type Options = {
+type Options = Given & {
   /** `web` takes webhooks and serves the API and the console; `workers` works off the queues. */
   parts?: readonly ("web" | "workers")[];
-  logTo?: DestinationStream;
   askForRunner?: (server: Server) => void;
 };
 
 /** Wires one server process together. */
 export async function startApp(
   env: Environment,
-  { parts = ["web", "workers"], logTo, askForRunner }: Options = {},
+  { parts = ["web", "workers"], askForRunner, ...given }: Options = {},
 ): Promise<App> {
-  const { plugins, connections, settings, services, channels, backend, close } = await openServices(env, logTo);
+  const { plugins, connections, settings, services, channels, backend, close } = await openServices(env, given);
   const { store, log } = services;
   const secret = ensureSecret(settings);
   const stopTraces = await startTraces(env, log);

@@ -2,7 +2,7 @@ import type { DestinationStream } from "pino";
 import type { Channel } from "../../core/channels/channel.ts";
 import type { Environment } from "../../core/config/parse-settings.ts";
 import { readSettings } from "../../core/config/settings.ts";
-import { connect, refusePooler } from "../../core/database/client.ts";
+import { type Client, connect, refusePooler } from "../../core/database/client.ts";
 import { createStore } from "../../core/database/store.ts";
 import { createLog } from "../../core/logs/log.ts";
 import { PLUGIN_PREFIX } from "../../core/plugins/tools.ts";
@@ -17,18 +17,24 @@ import { followModels } from "./connections/models.ts";
 import { loadPlugins } from "./plugins.ts";
 import { databaseUrlOf } from "./supervisor/postgres/address.ts";
 
+export type Given = {
+  logTo?: DestinationStream;
+  /** A client that is already connected to the settings' database. It is disconnected like any other. */
+  client?: Client;
+};
+
 /** What the server and the commands share, on a database that is already migrated. It has no Channel yet. */
-export async function openServices(env: Environment, logTo?: DestinationStream) {
+export async function openServices(env: Environment, given: Given = {}) {
   const settings = readSettings(env);
   const databaseUrl = databaseUrlOf(settings);
   const connections = new Connections(env, settings);
   const { redact } = connections;
-  const log = createLog(settings.logLevel, redact, logTo);
+  const log = createLog(settings.logLevel, redact, given.logTo);
   const plugins = await loadPlugins(env);
   const pluginTools = [...plugins.tools.values()];
 
   if (settings.databaseUrl) await refusePooler(databaseUrl);
-  const client = connect(databaseUrl, log);
+  const client = given.client ?? connect(databaseUrl, log);
   await connections.watch(client, log);
   const models = await followModels(connections, log, plugins.providers).catch(async (error: unknown) => {
     await connections.stop();

@@ -88,7 +88,7 @@ test("a move keeps every row, needs no superuser, and finishes the work that was
 });
 
 test("a Heddle restored from a running one repeats nothing that the first went on to say", async () => {
-  const { github, model, env, db, stop, idle, services } = await startHeddle();
+  const { github, model, env, database, db, stop, idle, services } = await startHeddle();
   const repo = github.repo();
   const [working, thinking, sending, unread] = await Promise.all([1, 2, 3, 4].map(() => repo.issue()));
   const held = gate();
@@ -146,7 +146,7 @@ test("a Heddle restored from a running one repeats nothing that the first went o
   await eventually(said).toEqual(Array(4).fill(["Once."]));
   await idle();
   await stop();
-  await db.$disconnect();
+  await database.hangUp();
 
   const began = Date.now();
   await eventually(() => put(readSettings(env), file, { replace: true }).catch(({ message }) => message)).toMatchObject(

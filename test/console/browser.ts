@@ -5,26 +5,25 @@
  *   await page.getByRole("button", { name: "Stop" }).click();
  *   await page.getByText("stopped").waitFor();
  */
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import axe from "axe-core";
 import { chromium, type Page } from "playwright-core";
-import { expect, onTestFinished } from "vitest";
+import { expect, inject, onTestFinished } from "vitest";
 import { setLevel } from "../../core/people/levels.ts";
 import { createPass } from "../../core/people/passes.ts";
 import { ensureConsole } from "../../scripts/outputs.js";
 import { needs } from "../support/programs.ts";
-
-const findChromium = () =>
-  process.env.CHROMIUM_PATH ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
 
 await ensureConsole();
 
 async function launch() {
   needs("chromium");
   const loopbackOnly = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost";
-  const browser = await chromium.launch({ executablePath: findChromium(), args: [loopbackOnly, "--disable-gpu"] });
+  const browser = await chromium.launch({
+    executablePath: inject("chromiumPath"),
+    args: [loopbackOnly, "--disable-gpu"],
+  });
   onTestFinished(() => browser.close());
   return browser;
 }

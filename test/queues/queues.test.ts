@@ -7,6 +7,7 @@ import { createLog } from "../../core/logs/log.ts";
 import { openBackend } from "../../core/queues/backend.ts";
 import { FencedError, markDue, revoke } from "../../core/queues/leases.ts";
 import { announce, startWorkers } from "../../core/queues/queues.ts";
+import { borrowDatabase } from "../support/borrowed-database.ts";
 import { eventually, gate, until } from "../support/heddle.ts";
 import { createDatabase, createRedis, query } from "../support/servers.ts";
 
@@ -28,7 +29,7 @@ const note = (tx, key) => tx.db.channelState.create({ data: { key, value: 1 } })
 
 describe.each(["PostgreSQL", "Redis"])("queues on %s", (name) => {
   const servers = async () => ({
-    databaseUrl: await createDatabase(),
+    databaseUrl: (await borrowDatabase()).url,
     redisUrl: name === "Redis" ? await createRedis() : undefined,
   });
 
@@ -188,4 +189,27 @@ test("queues that first connect while PostgreSQL is away work once it is back", 
   await admin(`ALTER DATABASE ${name} ALLOW_CONNECTIONS true`);
   await until(() => add().catch(() => false), 10_000);
   await eventually(() => ran).toEqual(["a"]);
+});
+
+test("queues share three connections, and each works on after those are cut or another queue closes", async () => {
+  const databaseUrl = await createDatabase();
+  const backend = await openBackend({ databaseUrl }, log);
+  const ran = [];
+  const [first, ...consumers] = ["admission", "session", "muse", "schedule"].map((queue) =>
+    backend.consume(queue, 1, async (id) => void ran.push(`${queue} ${id}`)),
+  );
+  onTestFinished(() => Promise.all(consumers.map((each) => each.close())).then(() => backend.close()));
+  const others = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()";
+  async function wakeAll(id) {
+    for (const queue of ["session", "muse", "schedule"]) {
+      await until(() => backend.add({ queue, id }, 0).catch(() => false));
+      await eventually(() => ran).toContain(`${queue} ${id}`);
+    }
+  }
+  await wakeAll("before");
+  expect((await query(databaseUrl, `SELECT ${others} AND usename = user`)).length).toBeLessThanOrEqual(3);
+
+  await first.close();
+  await query(databaseUrl, `SELECT pg_terminate_backend(pid, 5000) ${others}`);
+  await wakeAll("after");
 });

@@ -9,11 +9,16 @@ import { startRedis } from "./redis-server.ts";
 
 const answers = (program) => !spawnSync(program, ["--version"]).error;
 
+/** The headless shell is Chromium less its window, and takes far less time. */
+const chromium =
+  process.env.CHROMIUM_PATH ??
+  spawnSync("sh", ["-c", "command -v chromium-headless-shell || command -v chromium"]).stdout.toString().trim();
+
 /** The programs that only some tests need, and that this machine lacks. */
 async function findMissing() {
   const present = {
     "redis-server": answers("redis-server"),
-    chromium: answers(process.env.CHROMIUM_PATH ?? "chromium"),
+    chromium: chromium !== "" && answers(chromium),
     bubblewrap: !(await openSandbox({ tools: [], hidden: [] })).fault,
   };
   return Object.keys(present).filter((name) => !present[name]);
@@ -38,6 +43,7 @@ export default async function setup({ provide }) {
     throw error;
   }
   provide("missing", missing);
+  provide("chromiumPath", chromium);
   provide("postgresUrl", postgres.url);
   provide("redisUrl", redis?.url);
   return stop;

@@ -1,5 +1,5 @@
 /**
- * The whole product in this process, on a database of its own, between a fake GitHub and a scripted model.
+ * The whole product in this process, on an empty database, between a fake GitHub and a scripted model.
  *
  *   const { github, model, db, idle } = await startHeddle();   // all of it stops when the test ends
  */
@@ -8,11 +8,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
 import { startApp } from "../../apps/bot/app.ts";
-import { connect } from "../../core/database/client.ts";
-import { createLog } from "../../core/logs/log.ts";
+import { borrowDatabase } from "./borrowed-database.ts";
 import { startGitHub } from "./github/index.ts";
 import { startModel, tool } from "./model.ts";
-import { createDatabase } from "./servers.ts";
 
 export const until = <T>(check: () => T | Promise<T>, timeout = 20_000) =>
   vi.waitUntil(check, { timeout, interval: 15 });
@@ -33,7 +31,7 @@ export async function startServer(env, options = {}) {
 }
 
 export async function startHeddle(settings = {}) {
-  const [github, model, databaseUrl] = await Promise.all([startGitHub(), startModel(), createDatabase()]);
+  const [github, model, database] = await Promise.all([startGitHub(), startModel(), borrowDatabase()]);
   const home = mkdtempSync(join(tmpdir(), "heddle-"));
   onTestFinished(async () => {
     await Promise.all([github.close(), model.close()]);
@@ -44,16 +42,15 @@ export async function startHeddle(settings = {}) {
     ...model.env,
     PORT: "0",
     HEDDLE_HOME: home,
-    DATABASE_URL: databaseUrl,
+    DATABASE_URL: database.url,
     HEDDLE_ADMINS: "github:ada",
     LOG_LEVEL: "debug",
     ...settings,
   };
-  const server = await startServer(env);
+  const server = await startServer(env, { client: database.connect() });
   github.target = `${server.url}/api/github/webhooks`;
-  // Its own connection, which outlasts a server that the test stops.
-  const db = connect(databaseUrl, createLog("silent", String));
-  onTestFinished(() => db.$disconnect());
+  // Its own client, which outlasts a server that the test stops.
+  const db = database.connect();
 
   /** Resolves once nothing is under way or due, so that what has not happened by then never will. */
   async function idle() {
@@ -75,7 +72,7 @@ export async function startHeddle(settings = {}) {
     return `${outcome}: ${rule}`;
   }
 
-  return { ...server, github, model, env, db, idle, receipt };
+  return { ...server, github, model, env, database, db, idle, receipt };
 }
 
 /** A script in which the Router hands every request to a Session, and `session` plays that. */

@@ -11,15 +11,22 @@ export async function query(databaseUrl, sql, values?) {
   return (await client.query(sql, values).finally(() => client.end())).rows;
 }
 
-/** The URL of a fresh, migrated database, or with `"TEMPLATE template0"` of an empty one. It goes with its test. */
-export async function createDatabase(options = `TEMPLATE migrated ${inject("strategy")}`): Promise<string> {
+/** A fresh, migrated database, or with `"TEMPLATE template0"` an empty one. It stays until it is dropped. */
+export async function addDatabase(options = `TEMPLATE migrated ${inject("strategy")}`) {
   const name = `test_${randomBytes(8).toString("hex")}`;
   await query(inject("postgresUrl"), `CREATE DATABASE ${name} ${options}`);
+  return {
+    url: inject("postgresUrl").replace(/\w+$/, name),
+    drop: () => query(inject("postgresUrl"), `DROP DATABASE IF EXISTS ${name} WITH (FORCE)`),
+  };
+}
+
+/** The URL of such a database, which goes with its test. */
+export async function createDatabase(options?): Promise<string> {
+  const { url, drop } = await addDatabase(options);
   // Kept, a run's databases would fill gigabytes, and PostgreSQL would go on vacuuming them.
-  TestRunner.getCurrentTest()?.context.onTestFinished(() =>
-    query(inject("postgresUrl"), `DROP DATABASE IF EXISTS ${name} WITH (FORCE)`),
-  );
-  return inject("postgresUrl").replace(/\w+$/, name);
+  TestRunner.getCurrentTest()?.context.onTestFinished(drop);
+  return url;
 }
 
 /** The URL of an empty, numbered Redis database that nothing else uses. Empty it with FLUSHDB, never FLUSHALL. */

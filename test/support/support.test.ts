@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer, get } from "node:http";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { borrowDatabase } from "./borrowed-database.ts";
 import { createRedis } from "./servers.ts";
 
 test("a test reaches loopback and no other host", async () => {
@@ -28,4 +29,13 @@ test("each Redis is empty and apart", async () => {
   await one.set("key", "value");
   expect([await one.dbsize(), await other.dbsize()]).toEqual([1, 0]);
   await Promise.all([one.quit(), other.quit()]);
+});
+
+test.for([1, 2, 3])("a borrowed database keeps nothing of the test before it (%i)", async (round) => {
+  const db = (await borrowDatabase()).connect();
+  expect(await db.channelState.count()).toBe(0);
+  await db.channelState.create({ data: { key: "left", value: 1 } });
+  if (round === 2) await db.$executeRaw`DROP TABLE "ChannelState"`;
+  await db.$disconnect();
+  await expect(db.read`SELECT 1`).rejects.toThrow("after calling end");
 });

@@ -28,7 +28,8 @@ export async function withServices<Result>(
   const env = loadEnvironment();
   await checkDatabase(readSettings(env));
   const { openServices } = await import("../services.ts");
-  const { services, settings, connections, close } = await openServices({ ...env, LOG_LEVEL: "error" }, process.stderr);
+  const quiet = { ...env, LOG_LEVEL: "error" };
+  const { services, settings, connections, close } = await openServices(quiet, { logTo: process.stderr });
   try {
     return await work(services, settings, connections.env);
   } finally {

@@ -4,12 +4,14 @@ import { receive } from "../../../core/events/intake.ts";
 import { reachOf } from "../../../core/places/audience.ts";
 import { recall } from "../../../core/recall/recall.ts";
 import { indexSources } from "../../../core/recall/sources.ts";
-import { createDatabase } from "../../support/servers.ts";
+import { borrowDatabase } from "../../support/borrowed-database.ts";
 
 /** Services with no server and no worker, so that nothing is indexed but by a search. */
 export async function openRecall(env = {}) {
-  const databaseUrl = env.DATABASE_URL ?? (await createDatabase());
-  const { services, close } = await openServices({ ...env, DATABASE_URL: databaseUrl }, { write() {} });
+  const database = env.DATABASE_URL ? undefined : await borrowDatabase();
+  const databaseUrl = database?.url ?? env.DATABASE_URL;
+  const given = { logTo: { write() {} }, client: database?.connect() };
+  const { services, close } = await openServices({ ...env, DATABASE_URL: databaseUrl }, given);
   onTestFinished(close);
   const { db } = services.store;
   let count = 0;

@@ -7,6 +7,7 @@ import { savePolicy } from "../../core/policy/versions.ts";
 import { ensureBuild } from "../../scripts/outputs.js";
 import { startHeddle } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
+import { NODE_OPTIONS } from "../support/product.ts";
 
 export const file = (changed = []) =>
   Array.from(
@@ -72,8 +73,11 @@ let built;
 export async function run(args, cwd, env) {
   await (built ??= ensureBuild());
   return new Promise((resolve) => {
-    execFile(process.execPath, args, { cwd, env: { PATH: process.env.PATH, ...env } }, (error, stdout, stderr) =>
-      resolve({ code: error?.code ?? 0, stdout, stderr }),
+    execFile(
+      process.execPath,
+      args,
+      { cwd, env: { PATH: process.env.PATH, NODE_OPTIONS, ...env } },
+      (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr }),
     );
   });
 }

@@ -3,7 +3,7 @@ import { EventSourceParserStream } from "eventsource-parser/stream";
 import { onTestFinished } from "vitest";
 import { packagePath } from "../../core/package-path.ts";
 import { startHeddle, until } from "./heddle.ts";
-import { createFolder } from "./product.ts";
+import { createFolder, NODE_OPTIONS } from "./product.ts";
 
 export const ADMIN_TOKEN = "token-of-the-test-admin";
 
@@ -58,7 +58,7 @@ export async function startApi() {
 /** Runs the built `heddle` in a folder of its own, held to loopback. Await `ensureBuild()` first. */
 export function commandOf(env) {
   const cwd = createFolder();
-  const options = { cwd, env: { NODE_OPTIONS: `--import=${new URL("loopback-only.js", import.meta.url)}`, ...env } };
+  const options = { cwd, env: { NODE_OPTIONS, ...env } };
   const run = (args, input = "") =>
     new Promise((resolve) => {
       const words = typeof args === "string" ? args.split(" ") : args;

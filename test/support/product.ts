@@ -41,11 +41,14 @@ export function signalAll(processes, signal) {
   }
 }
 
+/** Holds a Node.js process to loopback. */
+export const NODE_OPTIONS = `--import=${new URL("loopback-only.js", import.meta.url)}`;
+
 /** An environment with none of this machine's settings, held to loopback. */
 export const isolated = (folder: string) => ({
   PATH: process.env.PATH,
   HOME: folder,
-  NODE_OPTIONS: `--import=${new URL("loopback-only.js", import.meta.url)}`,
+  NODE_OPTIONS,
   npm_config_update_notifier: "false",
   HEDDLE_HOME: join(folder, "home"),
   PORT: "0",

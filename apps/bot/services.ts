@@ -7,7 +7,7 @@ import { createStore } from "../../core/database/store.ts";
 import { createLog } from "../../core/logs/log.ts";
 import { PLUGIN_PREFIX } from "../../core/plugins/tools.ts";
 import { watchLive } from "../../core/policy/live.ts";
-import { openBackend } from "../../core/queues/backend.ts";
+import { type Backend, openBackend } from "../../core/queues/backend.ts";
 import { announce } from "../../core/queues/queues.ts";
 import { ensureBuiltInRoles } from "../../core/roles/roles.ts";
 import type { Services } from "../../core/services.ts";
@@ -17,11 +17,8 @@ import { followModels } from "./connections/models.ts";
 import { loadPlugins } from "./plugins.ts";
 import { databaseUrlOf } from "./supervisor/postgres/address.ts";
 
-export type Given = {
-  logTo?: DestinationStream;
-  /** A client that is already connected to the settings' database. It is disconnected like any other. */
-  client?: Client;
-};
+/** What the caller has open already, in place of what the settings would open. Each is closed as usual. */
+export type Given = { logTo?: DestinationStream; client?: Client; backend?: Backend };
 
 /** What the server and the commands share, on a database that is already migrated. It has no Channel yet. */
 export async function openServices(env: Environment, given: Given = {}) {
@@ -41,7 +38,7 @@ export async function openServices(env: Environment, given: Given = {}) {
     await client.$disconnect();
     throw error;
   });
-  const backend = await openBackend({ databaseUrl, redisUrl: settings.redisUrl }, log);
+  const backend = given.backend ?? (await openBackend({ databaseUrl, redisUrl: settings.redisUrl }, log));
   const store = createStore(client, (wake) => announce(backend, log, wake));
   await ensureBuiltInRoles(store);
   const live = await watchLive(store.db, log);

@@ -5,6 +5,7 @@
 import { onTestFinished } from "vitest";
 import { connect } from "../../core/database/client.ts";
 import { createLog } from "../../core/logs/log.ts";
+import { openBackend } from "../../core/queues/backend.ts";
 import { addDatabase } from "./servers.ts";
 
 const SCHEMA = `SELECT concat(
@@ -33,7 +34,10 @@ async function open() {
   const { url, drop } = await addDatabase();
   const [client, closed] = [connect(url, log), connect(url, log)];
   await closed.$disconnect();
-  return { url, drop, client, closed, schema: await schemaOf(client) };
+  const backend = await openBackend({ databaseUrl: url }, log);
+  let closing;
+  const hangUp = () => (closing ??= Promise.all([backend.close(), client.$disconnect()]));
+  return { url, drop, client, closed, backend, hangUp, schema: await schemaOf(client) };
 }
 
 /** Whether it could be made as new. */
@@ -49,12 +53,12 @@ async function reset({ client, schema }) {
 /** An empty, migrated database for the length of a test. */
 export async function borrowDatabase() {
   const database = spare.pop() ?? (await open());
-  const { url, drop, client, closed } = database;
+  const { url, drop, client, closed, backend, hangUp } = database;
   const loans = [];
   onTestFinished(async () => {
     for (const loan of loans) await loan.$disconnect();
     if (await reset(database)) spare.push(database);
-    else await drop().then(client.$disconnect);
+    else await hangUp().then(drop);
   });
   return {
     url,
@@ -64,7 +68,9 @@ export async function borrowDatabase() {
       loans.push(loan);
       return loan;
     },
+    /** The queues on it, for one server. */
+    backend: { ...backend, async close() {} },
     /** Closes the connections themselves, for a test that needs there to be none. */
-    hangUp: client.$disconnect,
+    hangUp,
   };
 }

@@ -47,7 +47,8 @@ export async function startHeddle(settings = {}) {
     LOG_LEVEL: "debug",
     ...settings,
   };
-  const server = await startServer(env, { client: database.connect() });
+  const backend = env.REDIS_URL ? undefined : database.backend;
+  const server = await startServer(env, { client: database.connect(), backend });
   github.target = `${server.url}/api/github/webhooks`;
   // Its own client, which outlasts a server that the test stops.
   const db = database.connect();
@@ -56,10 +57,12 @@ export async function startHeddle(settings = {}) {
   async function idle() {
     const isIdle = async () => {
       await github.delivered();
-      // The chatter of a burst is put off for ten seconds at most.
+      // The chatter of a burst is put off for ten seconds at most, and a write that comes too soon for three.
       const busy = await db.read`
         SELECT FROM "Lease" WHERE queue <> 'alone' AND ("heldUntil" IS NOT NULL OR "dueAt" <= now()
-          OR (queue = 'admission' AND "dueAt" <= now() + interval '10 s'))`;
+          OR (queue = 'admission' AND "dueAt" <= now() + interval '10 s'))
+        UNION ALL SELECT FROM "Effect"
+          WHERE state = 'pending' AND error LIKE '%rate limit is reached%' AND "dueAt" <= now() + interval '3 s'`;
       return busy.length === 0;
     };
     await until(async () => (await isIdle()) && isIdle());

@@ -10,7 +10,7 @@ import { borrowDatabase } from "../../support/borrowed-database.ts";
 export async function openRecall(env = {}) {
   const database = env.DATABASE_URL ? undefined : await borrowDatabase();
   const databaseUrl = database?.url ?? env.DATABASE_URL;
-  const given = { logTo: { write() {} }, client: database?.connect() };
+  const given = { logTo: { write() {} }, client: database?.connect(), backend: database?.backend };
   const { services, close } = await openServices({ ...env, DATABASE_URL: databaseUrl }, given);
   onTestFinished(close);
   const { db } = services.store;

@@ -1,9 +1,9 @@
 "use client";
 
-import { Alert, Button, Group, Modal, NativeSelect, Stack, Text, Textarea, TextInput } from "@mantine/core";
-import { useDisclosure } from "@mantine/hooks";
+import { Alert, Button, Group, NativeSelect, Stack, Text, Textarea, TextInput } from "@mantine/core";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
+import { Dialog } from "@/features/forms/dialog.tsx";
 import type { Input } from "@/server/types.ts";
 import { useAction } from "@/ui/action.tsx";
 import type { Memory } from "./summary.tsx";
@@ -64,15 +64,9 @@ function EditForm({ memory, close }: { memory: Memory; close: () => void }) {
 }
 
 export function EditMemory({ memory }: { memory: Memory }) {
-  const [isOpen, { open, close }] = useDisclosure();
   return (
-    <>
-      <Button variant="default" onClick={open}>
-        Edit
-      </Button>
-      <Modal opened={isOpen} onClose={close} title="Edit this Memory" size="lg" closeOnClickOutside={false} centered>
-        {isOpen && <EditForm memory={memory} close={close} />}
-      </Modal>
-    </>
+    <Dialog title="Edit this Memory" label="Edit" button={{ variant: "default" }}>
+      {(close) => <EditForm memory={memory} close={close} />}
+    </Dialog>
   );
 }

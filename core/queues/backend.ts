@@ -41,7 +41,7 @@ type Driver = {
   close?(): Promise<void>;
 };
 
-/** All queues listen on one connection, so it outlasts any one of them. Each of their own would hear every job. */
+/** PostgreSQL tells every listener of every job, so all queues share one listener, which outlasts any of them. */
 class SharedConnection extends PostgresConnection {
   override async close() {}
 
@@ -57,9 +57,11 @@ async function postgresDriver(connectionString: string): Promise<Driver> {
   const connection = new pg.Pool({
     connectionString,
     options,
+    // One listens, and two do the work.
     max: 3,
     keepAlive: true,
     idleTimeoutMillis: 300_000,
+    // The queues send LISTEN at the same moment, which pg takes only in a pipeline without a warning.
     pipeline: true,
   });
   connection.on("connect", (client) => client.setMaxListeners(0).on("error", () => {}));

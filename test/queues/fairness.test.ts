@@ -10,7 +10,9 @@ const times = (count, make) => Promise.all(Array.from({ length: count }, (_, n) 
 
 describe.each(["PostgreSQL", "Redis"])("on %s", (name) => {
   test("a flood of Sessions from one repository holds up neither the Router nor another repository", async () => {
-    const { github, model, db } = await startHeddle(name === "Redis" ? { REDIS_URL: await createRedis() } : {});
+    const settings = name === "Redis" ? { REDIS_URL: await createRedis() } : {};
+    // Lent queues would remember what other tests' Places have asked for.
+    const { github, model, db } = await startHeddle(settings, { backend: undefined });
     const [flooded, quiet] = [github.repo({ name: "acme/flooded" }), github.repo({ name: "acme/quiet" })];
     const begun = [];
     const delegate = delegating(({ text }) => {

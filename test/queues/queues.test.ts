@@ -209,7 +209,15 @@ test("queues share three connections, and each works on after those are cut or a
   await wakeAll("before");
   expect((await query(databaseUrl, `SELECT ${others} AND usename = user`)).length).toBeLessThanOrEqual(3);
 
+  // A queue that had stopped listening would still find its jobs, by looking every few seconds.
+  const listeners = () => query(databaseUrl, `SELECT pid ${others} AND query LIKE '%LISTEN bullmq%'`);
+  await eventually(listeners).toHaveLength(1);
+  const listening = await listeners();
   await first.close();
+  await wakeAll("closed");
+  expect(await listeners()).toEqual(listening);
+
   await query(databaseUrl, `SELECT pg_terminate_backend(pid, 5000) ${others}`);
-  await wakeAll("after");
+  await wakeAll("cut");
+  await eventually(listeners).toHaveLength(1);
 });

@@ -62,7 +62,7 @@ export async function borrowDatabase() {
   });
   return {
     url,
-    /** Once disconnected it refuses work, so that nothing left over from a test writes into the next. */
+    /** Once disconnected it refuses new work, such as that of a timer which a test has left running. */
     connect() {
       const loan = Object.setPrototypeOf({ $disconnect: async () => void Object.setPrototypeOf(loan, closed) }, client);
       loans.push(loan);

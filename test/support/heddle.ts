@@ -30,7 +30,7 @@ export async function startServer(env, options = {}) {
   return { ...app, stop, logs };
 }
 
-export async function startHeddle(settings = {}) {
+export async function startHeddle(settings = {}, given = {}) {
   const [github, model, database] = await Promise.all([startGitHub(), startModel(), borrowDatabase()]);
   const home = mkdtempSync(join(tmpdir(), "heddle-"));
   onTestFinished(async () => {
@@ -48,7 +48,7 @@ export async function startHeddle(settings = {}) {
     ...settings,
   };
   const backend = env.REDIS_URL ? undefined : database.backend;
-  const server = await startServer(env, { client: database.connect(), backend });
+  const server = await startServer(env, { client: database.connect(), backend, ...given });
   github.target = `${server.url}/api/github/webhooks`;
   // Its own client, which outlasts a server that the test stops.
   const db = database.connect();

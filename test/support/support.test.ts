@@ -31,8 +31,13 @@ test("each Redis is empty and apart", async () => {
   await Promise.all([one.quit(), other.quit()]);
 });
 
+const lent = [];
+
 test.for([1, 2, 3])("a borrowed database keeps nothing of the test before it (%i)", async (round) => {
-  const db = (await borrowDatabase()).connect();
+  const database = await borrowDatabase();
+  expect(lent.includes(database.url)).toBe(round === 2);
+  lent.push(database.url);
+  const db = database.connect();
   expect(await db.channelState.count()).toBe(0);
   await db.channelState.create({ data: { key: "left", value: 1 } });
   if (round === 2) await db.$executeRaw`DROP TABLE "ChannelState"`;

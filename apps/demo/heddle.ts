@@ -69,7 +69,7 @@ export class Heddle {
   }
 
   async api<Answer>(path: string, init?: RequestInit): Promise<Answer> {
-    const signed = () => ({ ...init, headers: { authorization: `Bearer ${readConnection(this.#home)?.token}` } });
+    const signed = (token?: string) => ({ ...init, headers: { authorization: `Bearer ${token}` } });
     return JSON.parse(await this.#request(`/api/v1${path}`, signed)) as Answer;
   }
 
@@ -82,10 +82,13 @@ export class Heddle {
   }
 
   /** It outlasts a server that is killed, whose successor has a new token and takes a repeated delivery only once. */
-  async #request(path: string, init: () => RequestInit): Promise<string> {
+  async #request(path: string, init: (token?: string) => RequestInit): Promise<string> {
+    const readToken = () => readConnection(this.#home)?.token;
     const attempt = async () => {
-      const response = await fetch(this.url + path, init());
-      return { status: response.status, text: await response.text() };
+      const token = readToken();
+      const response = await fetch(this.url + path, init(token));
+      const answer = { status: response.status, text: await response.text() };
+      return answer.status === 401 && readToken() !== token ? undefined : answer;
     };
     const { status, text } = await this.until(() => attempt().catch(() => undefined));
     if (status >= 400) throw new Error(`Heddle answered ${path} with ${status}: ${text}`);

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { packagePath } from "../../core/package-path.ts";
 import { ensureBuild } from "../../scripts/outputs.js";
+import { until } from "../support/heddle.ts";
 import { startModel, tool } from "../support/model.ts";
 import { createFolder, descendantsOf, isolated, survivorsOf } from "../support/product.ts";
 
@@ -23,7 +24,11 @@ function startDemo(cwd, env, ...flags) {
   onTestFinished(() => stop().then(() => {}));
   /** Less its wrapping. */
   const said = () => output.replace(/\s+(?:│ )?/g, " ");
-  const says = (words) => expect.poll(said, { timeout: PATIENCE_MS - 20_000 }).toContain(words);
+  async function says(words) {
+    const isOver = () => said().includes(words) || child.exitCode !== null;
+    await until(isOver, PATIENCE_MS / 2).catch(() => {});
+    expect(said()).toContain(words);
+  }
   const posted = async (pattern) => (await fetch(said().match(pattern)[0])).text();
   return { pid: child.pid, stop, said, says, posted, type: (line) => child.stdin.write(`${line}\n`) };
 }

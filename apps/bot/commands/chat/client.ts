@@ -16,6 +16,8 @@ export type Thread = Wire<ThreadDetail>;
 
 export type News = { reply: Reply } | { activity: Activity } | { lost: true };
 
+type Sent = Omit<RequestInit, "headers"> & { headers?: object };
+
 const RETRY_MS = 1000;
 const SEND_ATTEMPTS = 5;
 /** The server says something at least every 15 s. */
@@ -40,7 +42,7 @@ export class Client {
   howToResume = (threadId: string): string =>
     `Go on with: heddle chat${this.url ? ` --url ${this.url}` : ""} --thread ${threadId}`;
 
-  async #request(path: string, { headers, ...init }: Omit<RequestInit, "headers"> & { headers?: object } = {}) {
+  async #request(path: string, { headers, ...init }: Sent = {}): Promise<Response> {
     const { url, token } = await this.connect().catch((error: Error) => {
       throw this.#hasConnected ? new Unreachable(error.message) : error;
     });
@@ -56,6 +58,9 @@ export class Client {
     this.#hasConnected = true;
     if (response.ok && /json|event-stream/.test(response.headers.get("content-type") ?? "")) return response;
     const body = (await response.json().catch(() => null)) as { error?: { message?: string } } | null;
+    // The server came back between the reading of its token and the request.
+    if (response.status === 401 && (await this.connect()).token !== token)
+      return this.#request(path, { headers, ...init });
     const message = body?.error?.message ?? `${url} answered ${response.status}, and not as Heddle's API does.`;
     throw response.status >= 500 ? new Unreachable(message) : new Refusal("invalid", message);
   }

@@ -69,7 +69,7 @@ export async function startApp(
   const workers = [...createWorkers(services), watchdogWorker(services, connections.env)].map(observed);
   const metrics = createMetrics(
     services,
-    env,
+    connections,
     workers.map(({ queue }) => queue),
   );
   const server = await serve(services, {

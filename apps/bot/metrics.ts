@@ -1,30 +1,20 @@
 import type { ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { collectDefaultMetrics } from "prom-client";
-import { z } from "zod";
-import { type Environment, parseSettings } from "../../core/config/parse-settings.ts";
-import { hashOf } from "../../core/hash.ts";
 import { metrics, processRegistry } from "../../core/metrics/instruments.ts";
 import { readState, unknownState } from "../../core/metrics/state.ts";
 import type { Services } from "../../core/services.ts";
 import type { Handler } from "./http.ts";
+import { type Environments, guardMetrics } from "./metrics-guard.ts";
 
 /** However often it is asked, by anyone, the database is read once in this time. */
 const FRESH_MS = 1000;
 /** Under Prometheus's ten seconds, so that a database that hangs does not hide the process's own figures. */
 const PATIENCE_MS = 3000;
 
-export const settingsSchema = z.object({
-  HEDDLE_METRICS_TOKEN: z
-    .string()
-    .regex(/^[!-~]{16,}$/, "must have 16 characters or more, and no spaces")
-    .optional()
-    .describe("A bearer token of 16 characters or more, which `/metrics` then asks for."),
-});
-
 /** `GET /metrics`, which every process serves. */
-export function createMetrics({ store, log }: Services, env: Environment, queues: string[]): Handler {
-  const token = parseSettings(settingsSchema, env).HEDDLE_METRICS_TOKEN;
+export function createMetrics({ store, log }: Services, environments: Environments, queues: string[]): Handler {
+  const refusalOf = guardMetrics(environments);
   let reading: Promise<string> | undefined;
 
   function state(): Promise<string> {
@@ -37,11 +27,9 @@ export function createMetrics({ store, log }: Services, env: Environment, queues
     return Promise.race([reading, sleep(PATIENCE_MS, undefined, { ref: false }).then(unknownState)]);
   }
 
-  return async ({ headers }, response) => {
-    if (token && hashOf(headers.authorization?.replace(/^bearer +/i, "") ?? "") !== hashOf(token)) {
-      response.writeHead(401, { "www-authenticate": "Bearer" }).end("Send HEDDLE_METRICS_TOKEN as a bearer token.\n");
-      return;
-    }
+  return async (request, response) => {
+    const refusal = refusalOf(request);
+    if (refusal) return void response.writeHead(401, { "www-authenticate": "Bearer" }).end(`${refusal}\n`);
     // These sample the event loop a hundred times a second, which a server that nobody watches is spared.
     if (!processRegistry.getSingleMetric("process_start_time_seconds"))
       collectDefaultMetrics({ register: processRegistry });

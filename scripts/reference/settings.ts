@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { settingsSchema as github } from "../../apps/bot/channels/github/settings.ts";
 import { settingsSchema as slack } from "../../apps/bot/channels/slack/settings.ts";
 import { settingsSchema as telegram } from "../../apps/bot/channels/telegram/settings.ts";
-import { settingsSchema as metrics } from "../../apps/bot/metrics.ts";
+import { settingsSchema as metrics } from "../../apps/bot/metrics-guard.ts";
 import { settingsSchema as server } from "../../core/config/settings.ts";
 import { settingsSchema as watchdog } from "../../core/health/settings.ts";
 import { endpointsSchema, optionsSchema } from "../../core/metrics/traces.ts";

@@ -42,6 +42,14 @@ const codesIn = (text) => (text.match(/\d{6}/g) ?? []).join(" ");
 const able = ({ tools, called, last }) =>
   tools.length > 0 && called.length === 0 ? tool(tools[0], { ticket: Number(codesIn(last)) }) : codesIn(last);
 
+test("metrics that are closed for want of a token are named, with the fix", async () => {
+  const metrics = async (env) => (await doctor("settings", env)).filter((line) => line.includes(" metrics:"));
+  expect(await metrics(PUBLIC)).toEqual(like(/^off .*HEDDLE_PUBLIC_URL is set.*Set HEDDLE_METRICS_TOKEN/));
+  expect(await metrics({ ...PUBLIC, HEDDLE_METRICS_TOKEN: "short" })).toEqual(like(/^fail .*16 characters/));
+  expect(await metrics({ ...PUBLIC, HEDDLE_METRICS_TOKEN: "a-token-for-prometheus" })).toEqual([]);
+  expect(await metrics({})).toEqual([]);
+});
+
 test("a model is tried for its key, its tool calls and a window that is cut in silence", async () => {
   const model = await closing(startModel);
   const env = { ...model.env, HEDDLE_FAST_MODEL: "" };

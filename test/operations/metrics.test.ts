@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { createServer } from "node:http";
-import { json } from "node:stream/consumers";
+import { createServer, get } from "node:http";
+import { json, text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { createMetrics } from "../../apps/bot/metrics.ts";
 import { inSpan, startTraces } from "../../core/metrics/traces.ts";
@@ -13,6 +13,8 @@ async function listen(handle) {
   onTestFinished(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${server.address().port}`;
 }
+
+const only = (given, stored = {}) => ({ given, env: { ...given, ...stored } });
 
 const scrape = async (url, headers = {}) => (await fetch(`${url}/metrics`, { headers })).text();
 
@@ -79,13 +81,41 @@ test("a token guards the metrics, and a database that is down is one of them", a
   const db = { $queryRaw: () => Promise.reject(new Error(`Refused ${++reads} times`)) };
   const services = { store: { db }, log: { warn() {} } };
   const token = "a-token-for-prometheus";
-  const url = await listen(createMetrics(services, { HEDDLE_METRICS_TOKEN: token }, []));
+  const url = await listen(createMetrics(services, only({ HEDDLE_METRICS_TOKEN: token }), []));
   expect((await fetch(url)).status).toBe(401);
   expect((await fetch(url, { headers: { authorization: "Bearer wrong" } })).status).toBe(401);
   expect(reads).toBe(0);
   await eventually(() => scrape(url, { authorization: `Bearer ${token}` })).toContain("heddle_database_up 0");
-  expect(() => createMetrics(services, { HEDDLE_METRICS_TOKEN: "short" }, [])).toThrow("HEDDLE_METRICS_TOKEN must");
+  expect(() => createMetrics(services, only({ HEDDLE_METRICS_TOKEN: "short" }), [])).toThrow(
+    "HEDDLE_METRICS_TOKEN must",
+  );
 });
+
+test.each([
+  [{}, {}, {}, undefined],
+  [{ HOST: "::1", WEBHOOK_SECRET: "by hand" }, {}, { host: "localhost:3000" }, undefined],
+  [{ HOST: "localhost" }, { TELEGRAM_BOT_TOKEN: "polled" }, { host: "[::1]:3000" }, undefined],
+  [{ HEDDLE_PUBLIC_URL: "https://heddle.example" }, {}, {}, "HEDDLE_PUBLIC_URL is set"],
+  [{ HOST: "0.0.0.0" }, {}, {}, "HOST is 0.0.0.0"],
+  [{ HOST: "heddle.lan" }, {}, {}, "HOST is heddle.lan"],
+  [{}, { WEBHOOK_SECRET: "stored" }, {}, "webhooks were set up in the console"],
+  [{}, {}, { "x-forwarded-for": "127.0.0.1" }, "this request came through a proxy"],
+  [{}, {}, { forwarded: "for=192.0.2.1" }, "this request came through a proxy"],
+  [{}, {}, { host: "heddle.example" }, "this request came through a proxy"],
+])(
+  "with no token, metrics are only for a server that nobody else can reach: %j %j %j",
+  async (given, stored, headers, sign) => {
+    const services = { store: { db: { $queryRaw: async () => [] } } };
+    const [response] = await once(
+      get(await listen(createMetrics(services, only(given, stored), [])), { headers }),
+      "response",
+    );
+    expect(response.statusCode).toBe(sign ? 401 : 200);
+    expect(await text(response)).toContain(
+      sign ? `(${sign}), so /metrics takes a token. Set HEDDLE_METRICS_TOKEN` : "# TYPE",
+    );
+  },
+);
 
 test.each([
   [{ OTEL_EXPORTER_OTLP_ENDPOINT: "collector:4318" }, "OTEL_EXPORTER_OTLP_ENDPOINT must be an address"],

@@ -6,8 +6,9 @@ import { readSecret } from "../../../core/config/secret.ts";
 import { expandHome, type Settings } from "../../../core/config/settings.ts";
 import { readWatchSettings } from "../../../core/health/settings.ts";
 import { readMcpConfig } from "../../../workers/tools/mcp/config.ts";
+import { METRICS_FIX, metricsTokenOf, signOfReach } from "../metrics-guard.ts";
 import { loadPlugins } from "../plugins.ts";
-import { attempt, type Check, ok, warn } from "./check.ts";
+import { attempt, type Check, off, ok, warn } from "./check.ts";
 import { checkSpelling } from "./spelling.ts";
 import type { Stored } from "./stored.ts";
 
@@ -18,6 +19,7 @@ export async function checkSettings(env: Environment, settings: Settings, stored
   const source = isFile(".env") ? `the environment and ${resolve(".env")}` : "the environment (there is no .env here)";
   const faults = await Promise.all([
     attempt("watchdog", () => readWatchSettings(env) && []),
+    attempt("metrics", () => checkMetrics(env, stored?.env)),
     attempt("mcp", () => readMcpConfig(env) && []),
     attempt("plugins", async () => (await loadPlugins(env)) && []),
     attempt("secret", () => checkSecret(settings), "Run this as the user who runs Heddle."),
@@ -33,6 +35,11 @@ export async function checkSettings(env: Environment, settings: Settings, stored
       ? []
       : [warn("admins", "No admin is named, so no chat hears of an Alert.", "Set HEDDLE_ADMINS, as in github:ada.")]),
   ];
+}
+
+function checkMetrics(given: Environment, env = given): Check[] {
+  const sign = !metricsTokenOf(given) && signOfReach({ given, env });
+  return sign ? [off("metrics", `/metrics is closed, as others can reach this server (${sign}).`, METRICS_FIX)] : [];
 }
 
 function checkSecret(settings: Settings): Check[] {

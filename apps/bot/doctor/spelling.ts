@@ -6,7 +6,7 @@ import { MODEL_SETTINGS } from "../../../core/models/settings.ts";
 import { settingsSchema as github } from "../channels/github/settings.ts";
 import { settingsSchema as slack } from "../channels/slack/settings.ts";
 import { settingsSchema as telegram } from "../channels/telegram/settings.ts";
-import { settingsSchema as metrics } from "../metrics.ts";
+import { settingsSchema as metrics } from "../metrics-guard.ts";
 import { type Check, warn } from "./check.ts";
 
 const KNOWN = [

@@ -1,4 +1,5 @@
 import type { Db } from "../database/client.ts";
+import { exposureOf } from "../exposure/exposure.ts";
 import { indexSources } from "../recall/sources.ts";
 import type { Session } from "../sessions/sessions.ts";
 import { clip } from "../text.ts";
@@ -7,15 +8,16 @@ const MAX_LENGTH = 5_000_000;
 /** A log's first pages say what it is. The rest is reached through `open`. */
 const MAX_INDEXED_LENGTH = 100_000;
 
-/** It has its Session's Audience. Call it in the transaction of the Step that names its id. */
+/** It has its Session's Audience and exposure. Call it in the transaction of the Step that names its id. */
 export async function createArtifact(
   db: Db,
   session: Session,
   { id, name, text }: { id: string; name: string; text: string },
 ) {
   const { id: sessionId, threadId, placeId, visibility, hasOutsiders } = session;
+  const exposure = await exposureOf(db, sessionId);
   await db.artifact.createMany({
-    data: { id, name, text: clip(text, MAX_LENGTH), sessionId, placeId, visibility, hasOutsiders },
+    data: { id, name, text: clip(text, MAX_LENGTH), sessionId, placeId, visibility, hasOutsiders, exposure },
   });
   const indexed = text.slice(0, MAX_INDEXED_LENGTH);
   await indexSources(db, [{ id, kind: "artifact", text: indexed, placeId, visibility, threadId, at: new Date() }]);

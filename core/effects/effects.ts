@@ -6,6 +6,7 @@ import type { Tx } from "../database/store.ts";
 import { type Event, ownMessageKey } from "../events/event.ts";
 import { storeContext } from "../events/intake.ts";
 import { messageToAnswer } from "../events/replies.ts";
+import { type Exposure } from "../exposure/exposure.ts";
 import { createId } from "../ids.ts";
 import { countEffect } from "../metrics/instruments.ts";
 import type { Thread } from "../threads/thread.ts";
@@ -19,6 +20,8 @@ export type Origin = {
   requester: string | null;
   journalId?: string;
   role?: Audited["role"];
+  /** Whose words it passes on, where no Turn or Session made it. */
+  exposure?: Exposure;
 };
 
 /** For a request that left at the last moment to take effect, and to show in a look-up. */
@@ -28,14 +31,16 @@ type EffectOptions = { id?: string; slot?: string; dueAt?: Date; awaited?: boole
 
 export async function createEffect(
   { db, wake }: Tx,
-  { thread, eventId, journalId, requester, role }: Origin,
+  { thread, eventId, journalId, requester, role, exposure = [] }: Origin,
   content: EffectContent,
   { id = createId("effect"), slot, dueAt, awaited = false, unasked = !requester }: EffectOptions = {},
 ): Promise<string> {
   await db.send`
-    INSERT INTO "Effect" (id, "threadId", "eventId", "journalId", slot, content, "madeBy", unasked, awaited, "dueAt")
+    INSERT INTO "Effect" (id, "threadId", "eventId", "journalId", slot, content, "madeBy", unasked, awaited, "dueAt",
+      exposure)
     VALUES (${id}, ${thread.id}, ${eventId}, ${journalId}, ${slot}, ${json(content)}, ${json({ role, actor: requester })},
-      ${unasked}, ${awaited}, ${dueAt ?? new Date()})`;
+      ${unasked}, ${awaited}, ${dueAt ?? new Date()}, ${exposure}::text[]
+      || (SELECT exposure FROM "Session" WHERE id = ${journalId} UNION ALL SELECT exposure FROM "Turn" WHERE id = ${journalId}))`;
   wake("delivery", thread.id, dueAt);
   return id;
 }

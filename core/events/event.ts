@@ -1,4 +1,5 @@
 import type { ActorKind, EventKind, Event as EventRow } from "../database/generated/client.ts";
+import { type Exposure } from "../exposure/exposure.ts";
 import type { Address } from "../places/place.ts";
 import type { IncomingThread } from "../threads/thread.ts";
 
@@ -47,6 +48,10 @@ export type EventDetails = {
   argument?: string;
   /** Of Heddle's own message: whom it answers. */
   to?: string;
+  /** Of an issue or a pull request that Heddle opened: the Effect that did. */
+  effectId?: string;
+  /** Whose words it holds besides its actor's: a forward's, a quoted person's, an editor's. */
+  exposure?: Exposure;
 };
 
 export type IncomingEvent = {
@@ -73,3 +78,5 @@ export type Event = Omit<EventRow, "details"> & { details: EventDetails };
 
 /** Heddle's message is stored as an Event under this key, so that it is known again in an echo or a history. */
 export const ownMessageKey = (effectId: string): string => `effect:${effectId}`;
+
+export const effectOfKey = (key: string): string | undefined => /^effect:(.+)/.exec(key)?.[1];

@@ -2,6 +2,7 @@ import type { Facts } from "../../policies/admission.ts";
 import type { Trust } from "../../policies/trust.ts";
 import type { Db } from "../database/client.ts";
 import type { Event as EventRow } from "../database/generated/client.ts";
+import { merged, outside } from "../exposure/exposure.ts";
 import type { Event } from "./event.ts";
 
 export const toEvent = (row: EventRow): Event => row as Event;
@@ -48,13 +49,18 @@ function applyChanges(events: Event[]): Event[] {
     const original = shown.get(key);
     if (event.kind === "deletion") shown.delete(key);
     else if (!original || event.kind !== "edit") shown.set(key, event);
-    else shown.set(key, { ...original, text: event.text, actorName: byline(original, event) });
+    else shown.set(key, edited(original, event));
   }
   return [...shown.values()];
 }
 
-const byline = (original: Event, edit: Event) =>
-  edit.actor === original.actor ? original.actorName : `${original.actorName}, edited by ${edit.actorName}`;
+function edited(original: Event, edit: Event): Event {
+  const isOwn = edit.actor === original.actor;
+  const editor = isOwn ? [] : edit.actorKind === "bot" ? outside("bot") : [edit.actor];
+  const exposure = merged(original.details.exposure, edit.details.exposure, editor);
+  const actorName = isOwn ? original.actorName : `${original.actorName}, edited by ${edit.actorName}`;
+  return { ...original, text: edit.text, actorName, details: { ...original.details, exposure } };
+}
 
 /** These Events as last edited, without those that were deleted or forgotten. */
 export async function currentText(db: Db, events: Event[]): Promise<Event[]> {

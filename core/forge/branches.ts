@@ -12,6 +12,8 @@ export type Pushed = { sha: string } | { moved: true };
 /** What coding takes of one repository. Failures are `OutsideError`s. */
 export interface Branches {
   defaultBranch(): Promise<string>;
+  /** Whether a commit is in the history of one of them. The service also gives out those of forks. */
+  contain(sha: string): Promise<boolean>;
   /** Its token can only read, and only this repository. */
   remote(): Promise<Remote>;
   /** Commits as Heddle, with one of the Channel's own people as co-author. It never forces, and refuses the default branch. */

@@ -1,3 +1,4 @@
+import { type Writer } from "../exposure/writers.ts";
 import type { IncomingPlace, Place } from "../places/place.ts";
 import type { IncomingThread } from "../threads/thread.ts";
 import type { ChangedFile, Repository } from "./repository.ts";
@@ -19,8 +20,8 @@ export interface Forge {
   /** Fewer than the pull request's `fileCount` when the service lists no more. */
   changedFiles(place: Place, number: number): Promise<ChangedFile[]>;
   checks(place: Place, ref: string): Promise<Check[]>;
-  /** The job's log, or the check's own output where it has none. */
-  checkLog(place: Place, checkId: string): Promise<string>;
+  /** The job's log, or the check's own output where it has none, and the commit that it ran on. */
+  checkLog(place: Place, checkId: string): Promise<{ text: string; sha: string }>;
 }
 
 export type ItemQuery = {
@@ -40,6 +41,7 @@ export type Item = {
   body: string;
   state: "open" | "closed" | "merged";
   author: string;
+  writer: Writer;
   labels: string[];
   url: string;
   updatedAt: Date;
@@ -56,6 +58,7 @@ export type Pull = Item & {
 export type Remark = {
   author: string;
   by: "person" | "bot" | "self";
+  writer: Writer;
   text: string;
   url: string;
   sentAt: Date;

@@ -29,7 +29,34 @@ export async function findCommit(folder: string, name: string): Promise<string |
 }
 
 /** Fetches a ref or a sha, and gives its commit where it has one. A pattern of refs brings only their objects. */
-export async function fetchCommit(folder: string, { url, token }: Remote, source: string): Promise<string | undefined> {
+export function fetchCommit(folder: string, remote: Remote, source: string): Promise<string | undefined> {
+  return fetching(folder, remote, source, async (incoming) => {
+    const sha = await findCommit(folder, incoming);
+    // The next fetch tells the server of this commit, and so gets only what is new.
+    const kept = `refs/kept-${createHash("sha256").update(source).digest("hex")}`;
+    if (sha) await rename(join(folder, incoming), join(folder, kept));
+    return sha;
+  });
+}
+
+/** Whether a commit is in the history of a branch that the server has now. Most are in the default one's. */
+export async function isOnBranch(folder: string, remote: Remote, sha: string): Promise<boolean> {
+  const head = await fetchCommit(folder, remote, "HEAD");
+  if (head && (await runGit(folder, ["merge-base", "--is-ancestor", "--end-of-options", sha, head])).code === 0)
+    return true;
+  const found = await fetching(folder, remote, "refs/heads/*", (incoming) =>
+    runGit(folder, ["for-each-ref", "--count=1", `--contains=${sha}`, incoming]),
+  );
+  return found?.code === 0 && found.output !== "";
+}
+
+/** `read` is given the ref that holds what came, which lasts only as long. Undefined where there is no such source. */
+async function fetching<Found>(
+  folder: string,
+  { url, token }: Remote,
+  source: string,
+  read: (incoming: string) => Promise<Found>,
+): Promise<Found | undefined> {
   await ensureFolder(folder);
   const incoming = `refs/incoming-${randomUUID()}`;
   const refspec = `+${source}:${incoming}${source.endsWith("*") ? "/*" : ""}`;
@@ -50,12 +77,9 @@ export async function fetchCommit(folder: string, { url, token }: Remote, source
     });
     if (NO_SUCH_REF.test(result.complaint)) return undefined;
     if (result.code !== 0) throw fetchError(result);
-    const sha = await findCommit(folder, incoming);
-    // The next fetch tells the server of this commit, and so gets only what is new.
-    const kept = `refs/kept-${createHash("sha256").update(source).digest("hex")}`;
-    if (sha) await rename(join(folder, incoming), join(folder, kept));
+    const found = await read(incoming);
     await tidyPacks(folder);
-    return sha;
+    return found;
   } finally {
     await rm(join(folder, incoming), { recursive: true, force: true });
   }

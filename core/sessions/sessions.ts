@@ -6,6 +6,7 @@ import type { Session, SessionState } from "../database/generated/client.ts";
 import type { Tx } from "../database/store.ts";
 import { type Origin, sayFailed, setStatus } from "../effects/effects.ts";
 import { giveToSession } from "../events/inbox.ts";
+import { type Exposure, exposureOfAll, merged } from "../exposure/exposure.ts";
 import { createId } from "../ids.ts";
 import type { Authority } from "../people/authority.ts";
 import { revoke } from "../queues/leases.ts";
@@ -26,7 +27,21 @@ export type NewSession = Authority & {
   /** The Events that it is to handle. */
   eventIds: string[];
   mayOwn: boolean;
-};
+} & Partial<Lineage>;
+
+/** What work passes to all that comes of it, so that rights never grow on the way. */
+export type Lineage = Pick<Session, "steerers" | "exposure">;
+
+/** As it is now, since a Session can be steered while it runs. */
+export async function lineageOf(db: Db, id: string): Promise<Lineage> {
+  const { steerers, exposure } = await db.session.findUniqueOrThrow({ where: { id } });
+  return { steerers, exposure: merged(exposure) };
+}
+
+/** A Session that gathers its children's work has read what they have. */
+export async function exposureOfChildren(db: Db, parentId: string): Promise<Exposure> {
+  return exposureOfAll(await db.session.findMany({ where: { parentId }, select: { exposure: true } }));
+}
 
 export async function startSession(tx: Tx, { thread, eventIds, mayOwn, role, ...fields }: NewSession): Promise<string> {
   const id = createId("session");
@@ -43,17 +58,17 @@ export async function startSession(tx: Tx, { thread, eventIds, mayOwn, role, ...
   return id;
 }
 
-/** A child has its parent's Audience, rights and budget. It hears no Thread, and reports to its parent alone. */
+/** A child has its parent's Audience, rights, exposure and budget. It hears no Thread, and reports to its parent alone. */
 export async function startChild(
   tx: Tx,
   parentId: string,
   { id, role, brief }: { id: string; role: Role; brief: string },
 ) {
-  const { rootId, threadId, eventId, requester, steerers, trust, placeId, visibility, hasOutsiders } =
+  const { rootId, threadId, eventId, requester, steerers, exposure, trust, placeId, visibility, hasOutsiders } =
     await tx.db.session.findUniqueOrThrow({ where: { id: parentId } });
   const inherited = { rootId, threadId, eventId, requester, steerers, trust, placeId, visibility, hasOutsiders };
   await tx.db.session.createMany({
-    data: { id, parentId, role: role.name, roleVersion: role.version, brief, ...inherited },
+    data: { id, parentId, role: role.name, roleVersion: role.version, brief, exposure, ...inherited },
   });
   tx.wake("session", id);
 }

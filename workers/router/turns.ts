@@ -9,7 +9,7 @@ import { revoke } from "../../core/queues/leases.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 
 export type OpenTurn = {
-  turn: Omit<Turn, "createdAt" | "endedAt">;
+  turn: Omit<Turn, "createdAt" | "endedAt" | "exposure">;
   items: InboxItem[];
   journal: Journal;
   /** Other requests wait behind it. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { say } from "../../core/effects/effects.ts";
+import { exposureOf } from "../../core/exposure/exposure.ts";
 import { createId } from "../../core/ids.ts";
 import {
   cancellable,
@@ -85,7 +86,7 @@ export async function createScheduleAsAsked(
     async commit(tx) {
       if (replaced) await cancelSchedule(tx, replaced.id, requester);
       if (wasAsked && !known && named) await keepTimeZone(tx.db, requester, zone);
-      await createSchedule(tx, schedule);
+      await createSchedule(tx, { ...schedule, exposure: await exposureOf(tx.db, session.id) });
       await say(tx, origin, {
         kind: "message",
         text,

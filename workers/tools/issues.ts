@@ -95,7 +95,8 @@ export const issueTools = [
     args: z.object({ id: z.coerce.string<string>().describe("From list_checks."), from, repo }),
     async run({ id, from, repo: name }, context) {
       const { forge, place } = await openPlace(context, name);
-      const lines = (await forge.checkLog(place, id)).split("\n");
+      const { text, sha } = await forge.checkLog(place, id);
+      const lines = text.split("\n");
       const start = from ?? lastPage(context, lines);
       return `From line ${start} of ${lines.length}:\n${page(context, lines, start)}`;
     },

@@ -110,10 +110,10 @@ test("checks come with statuses, and a log is its clean end", async () => {
     { id: other.id, summary: "Two warnings" },
     { name: "deploy", state: "pending" },
   ]);
-  const read = await forge.checkLog(place, job.id);
+  const { text: read } = await forge.checkLog(place, job.id);
   expect(read).toMatch(/^\[The start of this log is left out\.]\n(?:noise\n)+FAIL a\.test\.ts\n$/);
   expect(read.length).toBeLessThan(256 * 1024);
-  expect(await forge.checkLog(place, other.id)).toBe("Two warnings");
+  expect(await forge.checkLog(place, other.id)).toMatchObject({ text: "Two warnings" });
   await expect(forge.checkLog(place, "../1")).rejects.toMatchObject({ kind: "invalid" });
 });
 

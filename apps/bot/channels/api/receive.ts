@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { IncomingEvent } from "../../../../core/events/event.ts";
 import { receive } from "../../../../core/events/intake.ts";
+import { outside } from "../../../../core/exposure/exposure.ts";
 import { hashOf } from "../../../../core/hash.ts";
 import type { Services } from "../../../../core/services.ts";
 import { oneLine } from "../../../../core/text.ts";
@@ -39,7 +40,8 @@ export async function receiveMessage({ store, log }: Services, message: Message,
     actor: { id: actor, name: author ?? actor, kind: "person" },
     text,
     ask: silent ? undefined : text.replace(/^\s*@heddle(?![\w-])/i, ""),
-    details: { message: { request } },
+    // Context under a name of its own is somebody else's words, passed on.
+    details: { message: { request }, exposure: silent && author ? outside("forward") : undefined },
     sentAt: sentAt ? new Date(sentAt) : new Date(),
   };
 

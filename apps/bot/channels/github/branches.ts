@@ -3,6 +3,7 @@ import { z } from "zod";
 import { LookUps } from "../../../../core/channels/look-ups.ts";
 import { OutsideError } from "../../../../core/channels/outside-error.ts";
 import type { Branches } from "../../../../core/forge/branches.ts";
+import { isOnBranch } from "../../../../core/forge/git-cache.ts";
 import { pushPatch } from "../../../../core/forge/git-push.ts";
 import type { Place } from "../../../../core/places/place.ts";
 import type { Client } from "./api.ts";
@@ -13,6 +14,7 @@ import { targetOf } from "./threads.ts";
 
 /** A token lasts an hour, and a Job may wait for its turn before it fetches. */
 const TOKEN_TTL_MS = 30 * 60_000;
+const COMMIT_TTL_MS = 60_000;
 
 const fix = (what: string) => `Its owner can grant ${what} under Permissions in the App's settings.`;
 
@@ -32,6 +34,7 @@ const PERMISSIONS = {
 
 export function createBranches({ app, api, identity, host }: Connection, webUrl: string): (place: Place) => Branches {
   const readTokens = new LookUps<string>(TOKEN_TTL_MS);
+  const ownCommits = new LookUps<boolean>(COMMIT_TTL_MS);
 
   async function createToken(place: Place, right: keyof typeof PERMISSIONS): Promise<string> {
     const installation = await app.installationOf(place.name);
@@ -58,7 +61,10 @@ export function createBranches({ app, api, identity, host }: Connection, webUrl:
 
   return (place) => {
     const client = api.of(place);
+    const cache = join(host.cacheFolder, `${place.id.replace(":", "-")}.git`);
     const branches: Branches = {
+      contain: (sha) =>
+        ownCommits.ensure(`${place.id} ${sha}`, async () => isOnBranch(cache, await branches.remote(), sha)),
       defaultBranch: async () => (await client.get("", z.object({ default_branch: z.string() }))).default_branch,
       remote: async () => ({
         url: `${webUrl}/${place.name}.git`,
@@ -71,7 +77,7 @@ export function createBranches({ app, api, identity, host }: Connection, webUrl:
           ? `\n\nCo-authored-by: ${await signature(client, coAuthor.replace(/^github:/, ""))}`
           : "";
         const setting = {
-          cache: join(host.cacheFolder, `${place.id.replace(":", "-")}.git`),
+          cache,
           remote: await branches.remote(),
           author: await signature(client, `${await identity.slug()}[bot]`),
           tokenFor: (paths: string[]) =>

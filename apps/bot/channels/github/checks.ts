@@ -45,16 +45,20 @@ export async function checks(client: Client, ref: string): Promise<Check[]> {
   ];
 }
 
-export async function checkLog(client: Client, checkId: string): Promise<string> {
+export async function checkLog(client: Client, checkId: string): Promise<{ text: string; sha: string }> {
   if (!/^\d+$/.test(checkId)) throw new OutsideError("invalid", "A check's id is a number");
-  const { app, output } = await client.get(`/check-runs/${checkId}`, checkRun);
+  const {
+    app,
+    output,
+    head_sha: sha,
+  } = await client.get(`/check-runs/${checkId}`, checkRun.extend({ head_sha: text }));
   // An Actions job has the id of its check run. Its log is missing while it runs, and once it has expired.
   const log =
     app?.slug === "github-actions"
       ? await client.download(`/actions/jobs/${checkId}/logs`, tail).catch(ignoring("not_found"))
       : undefined;
   const whole = log ?? [output?.title, output?.summary, output?.text].filter(Boolean).join("\n\n");
-  return stripVTControlCharacters(whole).replace(TIMESTAMP, "").replaceAll("\r\n", "\n");
+  return { text: stripVTControlCharacters(whole).replace(TIMESTAMP, "").replaceAll("\r\n", "\n"), sha };
 }
 
 /** A failure is told at the end of a log. */

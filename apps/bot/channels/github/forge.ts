@@ -8,7 +8,7 @@ import type { App } from "./app.ts";
 import { checkLog, checks } from "./checks.ts";
 import { ignoring } from "./errors.ts";
 import { unmark } from "./marker.ts";
-import { saysSomething } from "./messages.ts";
+import { saysSomething, writingOf } from "./messages.ts";
 import * as payloads from "./payloads.ts";
 import { actorOf, asIncoming, itemThread, labelsOf, placeOf } from "./threads.ts";
 
@@ -52,14 +52,15 @@ export function createForge(app: Pick<App, "installationOf">, api: Api, { slug, 
       const found = await api.at({ name, installation }).get("", payloads.repository).catch(ignoring("not_found"));
       return found && placeOf(found, installation);
     },
-    findItems: (place, query) => findItems(api.of(place), place, query),
-    item: async (place, number) => toItem(place, await api.of(place).get(`/issues/${number}`, payloads.item)),
+    findItems: async (place, query) => findItems(api.of(place), await slug(), place, query),
+    item: async (place, number) =>
+      toItem(await slug(), place, await api.of(place).get(`/issues/${number}`, payloads.item)),
     discussion: async (place, number) => discussion(api.of(place), await slug(), number),
     async pull(place, number) {
       const pull = await api.of(place).get(`/pulls/${number}`, payloads.pull);
       const { base, head } = pull;
       return {
-        ...toItem(place, pull),
+        ...toItem(await slug(), place, pull),
         draft: pull.draft,
         base: { ref: base.ref, sha: base.sha },
         head: { ref: head.ref, sha: head.sha, isFork: head.repo?.id !== base.repo?.id },
@@ -72,16 +73,18 @@ export function createForge(app: Pick<App, "installationOf">, api: Api, { slug, 
   };
 }
 
-function toItem(place: Place, item: payloads.ItemData): Item {
+function toItem(slug: string, place: Place, item: payloads.ItemData): Item {
   const thread = itemThread(asIncoming(place), item);
+  const { text, ...writer } = writingOf(slug, item);
   const isMerged = item.merged_at ?? item.pull_request?.merged_at;
   return {
     kind: thread.kind === "pull" ? "pull" : "issue",
     number: item.number,
     title: item.title,
-    body: unmark(item.body).text,
+    body: text,
     state: isMerged ? "merged" : item.state === "closed" ? "closed" : "open",
     author: item.user.login,
+    writer,
     labels: labelsOf(item),
     url: item.html_url,
     updatedAt: item.updated_at,
@@ -92,7 +95,7 @@ function toItem(place: Place, item: payloads.ItemData): Item {
 /** Within quotation marks nothing is a qualifier or an operator. */
 const quoted = (text: string): string => `"${text.replace(/["\\\s]+/g, " ").trim()}"`;
 
-async function findItems(client: Client, place: Place, query: ItemQuery): Promise<Item[]> {
+async function findItems(client: Client, slug: string, place: Place, query: ItemQuery): Promise<Item[]> {
   const { words = "", kind, state, label, author, limit } = query;
   const terms = [
     `repo:${place.name}`,
@@ -113,7 +116,7 @@ async function findItems(client: Client, place: Place, query: ItemQuery): Promis
   return (await Promise.all(searches))
     .flat()
     .filter(({ html_url }) => isHere(html_url))
-    .map((item) => toItem(place, item))
+    .map((item) => toItem(slug, place, item))
     .sort((a, b) => b.updatedAt.getTime() - a.updatedAt.getTime() || b.number - a.number)
     .slice(0, limit);
 }
@@ -134,7 +137,7 @@ async function discussion(client: Client, slug: string, number: number): Promise
   });
   const onLines = reviewComments.map((row): Remark => {
     const remark = { ...toRemark(slug, row), path: row.path, line: row.line ?? undefined };
-    const findingId = remark.by === "self" && !row.in_reply_to_id ? findingIn(row.body) : undefined;
+    const findingId = remark.writer.actor.kind === "self" && !row.in_reply_to_id ? findingIn(row.body) : undefined;
     return findingId
       ? { ...remark, findingId, thumbs: { up: row.reactions?.["+1"] ?? 0, down: row.reactions?.["-1"] ?? 0 } }
       : remark;
@@ -145,11 +148,6 @@ async function discussion(client: Client, slug: string, number: number): Promise
 }
 
 function toRemark(slug: string, { user, body, html_url, created_at }: payloads.Comment): Remark {
-  return {
-    author: user.login,
-    by: actorOf(user, slug).kind,
-    text: unmark(body).text,
-    url: html_url,
-    sentAt: created_at,
-  };
+  const { text, ...writer } = writingOf(slug, { user, body });
+  return { author: user.login, by: writer.actor.kind, writer, text, url: html_url, sentAt: created_at };
 }

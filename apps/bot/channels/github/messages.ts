@@ -1,4 +1,5 @@
 import { type IncomingEvent, ownMessageKey } from "../../../../core/events/event.ts";
+import { type Writer } from "../../../../core/exposure/writers.ts";
 import type { IncomingThread } from "../../../../core/threads/thread.ts";
 import { unmark } from "./marker.ts";
 import type { Comment, ItemData, Review, ReviewComment } from "./payloads.ts";
@@ -9,17 +10,23 @@ const HUNK_LINE_LENGTH = 200;
 
 // Each kind of writing as an Event, the same from a webhook as from a Thread's history, and with no `ask`.
 
+type Said = Pick<IncomingEvent, "actor" | "text">;
 type Writing = Pick<Comment, "user" | "body" | "html_url" | "created_at">;
 
+export function writingOf(slug: string, { user, body }: Pick<Comment, "user" | "body">): Writer & Said {
+  const actor = actorOf(user, slug);
+  return { actor, ...(actor.kind === "self" ? unmark(body) : { text: body }) };
+}
+
 function written(slug: string, writing: Writing, fields: Pick<IncomingEvent, "key" | "kind" | "thread" | "details">) {
-  const actor = actorOf(writing.user, slug);
-  const { effectId, text } = actor.kind === "self" ? unmark(writing.body) : { text: writing.body };
+  const { actor, effectId, text } = writingOf(slug, writing);
   const key = effectId ? ownMessageKey(effectId) : fields.key;
   return { ...fields, key, channel: CHANNEL, actor, text, url: writing.html_url, sentAt: writing.created_at };
 }
 
 export function openingEvent(slug: string, thread: IncomingThread, item: ItemData): IncomingEvent {
-  const details = { message: { path: `issues/${item.number}` }, labels: labelsOf(item) };
+  const { effectId } = writingOf(slug, item);
+  const details = { message: { path: `issues/${item.number}` }, labels: labelsOf(item), effectId };
   const key = `${thread.key}:opened`;
   // An issue that Heddle opened was asked for in another Thread, so its body is news in this one.
   return { ...written(slug, item, { key, kind: "opened", thread, details }), key };

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { IncomingEvent } from "../../../../core/events/event.ts";
+import { outside } from "../../../../core/exposure/exposure.ts";
 import type { IncomingThread } from "../../../../core/threads/thread.ts";
 import type { Origin } from "./normalise.ts";
 import { id, text, time } from "./payloads.ts";
@@ -131,6 +132,10 @@ function threadsOf(pulls: Run["pull_requests"], branch: Run["head_branch"], { pl
   return [branch ? branchThread(place, branch) : repositoryThread(place)];
 }
 
+/** GitHub names neither a pull request nor a branch of this repository for a fork's commit. */
+const isOwnBranch = ({ kind, title }: IncomingThread) =>
+  kind === "pull" || (kind === "branch" && !title?.includes(":"));
+
 function ciEvents(result: Result, threads: IncomingThread[], { place, base }: Origin): IncomingEvent[] {
   const conclusion = result.conclusion ?? "unknown";
   return threads.map((thread) => ({
@@ -141,7 +146,7 @@ function ciEvents(result: Result, threads: IncomingThread[], { place, base }: Or
     thread,
     text: `${result.name} finished on ${result.head_sha.slice(0, 7)}: ${conclusion}.`,
     url: result.url ?? undefined,
-    details: { sha: result.head_sha, conclusion },
+    details: { sha: result.head_sha, conclusion, exposure: isOwnBranch(thread) ? undefined : outside("fork") },
     sentAt: result.updated_at,
   }));
 }

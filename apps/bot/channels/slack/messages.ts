@@ -1,4 +1,5 @@
 import { type Actor, type EventDetails, type IncomingEvent, ownMessageKey } from "../../../../core/events/event.ts";
+import { outside } from "../../../../core/exposure/exposure.ts";
 import type { IncomingPlace } from "../../../../core/places/place.ts";
 import { oneLine, paragraphs } from "../../../../core/text.ts";
 import { attachmentOf } from "./files.ts";
@@ -74,6 +75,7 @@ export async function messageEvent(reading: Reading, place: IncomingPlace, messa
     message: { ts },
     files: files.length > 0 ? files.map(attachmentOf) : undefined,
     quote: toMarkdown(forwarded, names) || undefined,
+    exposure: attachments.some(({ is_msg_unfurl }) => is_msg_unfurl) ? outside("forward") : undefined,
     replyTo: parent && message.parent_user_id === self.user_id ? sentId(channel, parent) : undefined,
   };
   // Any app can attach metadata.

@@ -1,4 +1,5 @@
 import type { IncomingEvent } from "../../../../core/events/event.ts";
+import { type Exposure, outside } from "../../../../core/exposure/exposure.ts";
 import type { IncomingPlace } from "../../../../core/places/place.ts";
 import { paragraphs } from "../../../../core/text.ts";
 import { quoted, toMarkdown, wordsOf } from "./entities.ts";
@@ -39,10 +40,19 @@ export function messageEvent(message: Message, place: IncomingPlace, bot: Bot): 
     message: { chat: chat.id, message: message_id },
     replyTo: repliesToBot ? sentOf(chat.id, replied.message_id).id : undefined,
     quote: quote || undefined,
+    exposure: othersIn(message, replied, bot),
     files: files.length > 0 ? files : undefined,
     album: media_group_id && !message.edit_date ? { id: media_group_id, hasCaption: Boolean(caption) } : undefined,
   };
   return { ...event, kind: "message", text, ask, details };
+}
+
+/** Whose words a message brings with it. A quote with no reply is from another chat. */
+function othersIn(message: Message, replied: Message | undefined, bot: Bot): Exposure | undefined {
+  if (message.forward_origin || replied?.forward_origin || (message.quote && !replied)) return outside("forward");
+  if (!replied) return;
+  const { id, kind } = authorOf(replied, bot.id);
+  return { person: [id], bot: outside("bot"), self: undefined }[kind];
 }
 
 function textOf(message: Message): string {

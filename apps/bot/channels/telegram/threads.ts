@@ -55,8 +55,9 @@ const topicOf = ({ is_topic_message, message_thread_id: id }: Message) =>
 export function threadOf(place: IncomingPlace, message?: Message): IncomingThread {
   const topic = message && topicOf(message);
   if (!topic) return { key: place.id, place, kind: "chat", address: {} };
-  const title = (message.forum_topic_created ?? message.reply_to_message?.forum_topic_created)?.name;
-  return { key: `${place.id}:topic:${topic}`, place, kind: "chat", title, address: { topic } };
+  const creation = [message, message.reply_to_message].find((each) => each?.forum_topic_created);
+  const named = creation && { title: creation.forum_topic_created?.name, requester: authorOf(creation, 0).id };
+  return { key: `${place.id}:topic:${topic}`, place, kind: "chat", ...named, address: { topic } };
 }
 
 /** Its Place is dated so as never to replace what the person's own messages have told. */

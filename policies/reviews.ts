@@ -56,7 +56,7 @@ export const policyReviewsSchema = reviewsSchema
         severity: z.enum(SEVERITIES).describe("The mildest finding that fails the check."),
         place: places.optional().describe("The repositories in which it does. Default: all."),
       })
-      .describe("Fails the review's check while a grave finding is open."),
+      .describe("Fails the review's check while a grave finding is open, or any of the change is unread."),
     approve: places.describe(
       "The repositories in which Heddle approves a change that was read whole and has no open finding. Default: none.",
     ),
@@ -65,7 +65,13 @@ export const policyReviewsSchema = reviewsSchema
 
 type Given = z.infer<typeof policyReviewsSchema>;
 
-export type ReviewSettings = Given & Required<Pick<Given, "min_severity" | "max_findings" | "max_parts">>;
+export type ReviewSettings = Given &
+  Required<Pick<Given, "min_severity" | "max_findings" | "max_parts">> & {
+    /** A merge hangs on the review, so nothing that the change's author chooses may keep code from being read. */
+    isGate?: boolean;
+    /** Files that are read where they can be, and are no gap when they are too large or have no diff. */
+    optional?: string[];
+  };
 
 export const reviewSettings = (policy: Given, repository: z.infer<typeof reviewsSchema> = {}): ReviewSettings => ({
   min_severity: "medium",

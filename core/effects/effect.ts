@@ -8,6 +8,14 @@ export type InlineComment = { path: string; line: number; startLine?: number; te
 /** Pressing it is saying `command` (at most 64 bytes) to Heddle. A Channel with no buttons shows what to write. */
 export type Button = { label: string; command: string; style?: "primary" | "danger" };
 
+/** With no `conclusion`, it is under way. Each of `offers` is a button, for that command on the check's commit. */
+export type CheckState = {
+  conclusion?: "success" | "neutral" | "failure";
+  title: string;
+  text: string;
+  offers?: ("review" | "override")[];
+};
+
 /** All text is Markdown, of any length: fitting it to a Channel is that Channel's job. */
 export type EffectContent =
   | { kind: "message"; text: string; buttons?: Button[]; replyTo?: Address; failed?: true }
@@ -25,7 +33,7 @@ export type EffectContent =
   | { kind: "merge"; sha: string; method: "merge" | "squash" | "rebase" }
   /** The one comment that says how its reviews stand. */
   | { kind: "summary"; text: string }
-  | { kind: "check"; sha: string; conclusion: "success" | "neutral" | "failure"; title: string; text: string }
+  | ({ kind: "check"; sha: string } & CheckState)
   /** Writes on a finding's own comment what became of it. */
   | { kind: "fate"; findingId: string; text: string }
   /** Heddle's section of its description. */

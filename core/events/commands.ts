@@ -22,6 +22,7 @@ export const GRAMMAR = {
   describe: [NOTHING],
   pause: [NOTHING],
   resume: [NOTHING],
+  override: [NOTHING, /^`?([\da-f]{7,40})\b/i, /^:/],
   dismiss: [NOTHING, id("fnd")],
   why: [/^$/, id("evt"), /^<?(https?:\/\/[^\s<>]+)>?$/],
   approve: [id("apr")],

@@ -28,7 +28,8 @@ export type EventDetails = {
   labels?: string[];
   /** Files that a push changed, or the one that a review comment is on. */
   paths?: string[];
-  /** Of a revision: whether the pull request is a draft, and whether a bot opened it. */
+  /** Of a revision: the branch that the pull request is into, whether it is a draft, and whether a bot opened it. */
+  base?: string;
   draft?: boolean;
   byBot?: boolean;
   /** The commit of a revision, a push or a CI result. */
@@ -60,7 +61,7 @@ export type IncomingEvent = {
   channel: string;
   /** Absent for what belongs to no topic, which is stored only for its receipt. */
   thread?: IncomingThread;
-  /** `revision` is a pull request having a head to review: opened, pushed to, reopened or made ready. */
+  /** `revision` is a pull request having a head to review: opened, pushed to, reopened, made ready or given a new base. */
   kind: EventKind;
   actor: Actor;
   /** The key of the message that an edit or a deletion changes. */

@@ -10,8 +10,11 @@ export const findingsOf = (db: Db, threadId: string): Promise<Finding[]> =>
 export const latestReview = (db: Db, threadId: string) =>
   db.review.findFirst({ where: { threadId }, orderBy: { createdAt: "desc" } });
 
-export const wasReviewed = async (db: Db, threadId: string, sha: string): Promise<boolean> =>
-  (await db.review.count({ where: { threadId, sha } })) > 0;
+/** A pull request's head, and the branch that it is to go into. Against another branch, a commit is another change. */
+export type Revision = { sha: string; base?: string | null };
+
+export const reviewOf = (db: Db, threadId: string, { sha, base }: Revision) =>
+  db.review.findFirst({ where: { threadId, sha, base: base ?? undefined }, orderBy: { createdAt: "desc" } });
 
 /** A review that shadow mode held back, or of which nothing could be delivered, is not said. Its Effects stay on record. */
 export async function forgetUnseen(db: Db, threadId: string): Promise<void> {

@@ -105,6 +105,7 @@ const threads: Sweep = {
     const where = { threadId: { in: idsOf(gone) } };
     await db.finding.deleteMany({ where });
     await db.review.deleteMany({ where });
+    await db.head.deleteMany({ where });
     await db.apiDelivery.deleteMany({ where });
     return gone.length;
   },

@@ -187,11 +187,9 @@ test("what is left out has its reason, and no file can excuse itself", () => {
     { path: "a.png" },
     { path: "new.ts", status: "renamed" },
   ];
-  const { kept, leftOut } = leaveOut(
-    files,
-    ["gen/** text linguist-generated=true", "kept.go -linguist-generated"],
-    ["docs/"],
-  );
+  const { kept, leftOut } = leaveOut(files, ["gen/** text linguist-generated=true", "kept.go -linguist-generated"], {
+    skip: ["docs/"],
+  });
   expect(kept.map(({ path }) => path)).toEqual(["gen/kept.go", "sly.go", "new.ts"]);
   expect(leftOut.map(({ paths, isGap }) => `${paths}${isGap ? "!" : ""}`)).toEqual([
     "web/package-lock.json",

@@ -75,7 +75,7 @@ test("a verifier or a reviewer that fails rejects nothing, fixes nothing and unb
     await pull.push({ "run.ts": file([line]) });
     await idle();
   }
-  expect(checks()).toEqual(["failure: 1 open finding", "failure: 1 open finding", "failure: The review failed"]);
+  expect(checks()).toEqual(["failure: 1 open finding", "failure: 1 open finding", "failure: Not reviewed"]);
 });
 
 test("a review that could not be delivered is made again", async () => {
@@ -100,7 +100,7 @@ test("neither a repository's settings nor a file's name or bytes get a change pa
     submitting(finding(13, "Loops", { severity: "medium" }), finding(43, "Leaks", { severity: "medium" })),
     {
       reviews: { block: { severity: "medium" } },
-      files: { ".github/heddle.yml": "reviews: { skip: '**', min_severity: high, max_findings: 1 }" },
+      files: { ".github/heddle.yml": "reviews: { skip: [run.ts, vendor/], min_severity: high, max_findings: 1 }" },
     },
   );
   await idle();
@@ -115,10 +115,11 @@ test("neither a repository's settings nor a file's name or bytes get a change pa
     await repo.pull({ changes: { "run.ts": file([13]), ...hidden } });
     await idle();
   }
+  expect(readings()[1].last).toContain("+steal()");
   expect(checks()).toEqual([
     "failure: 2 open findings",
-    "neutral: No open findings",
-    "neutral: Incomplete review",
+    "success: No open findings",
+    "failure: Incomplete review",
     "success: No open findings",
   ]);
 });

@@ -89,6 +89,16 @@ test("staged changes are read from the index; nothing, prose and a failure each 
   expect(await review("nowhere")).toBe('2 failed This repository has no commit "nowhere".');
 });
 
+test("what only its name excuses is read, and a finding that would fail the command is never too mild", async () => {
+  const model = await scripted(submitting(finding(1, "Steals", { path: "a.min.js", severity: "low" })));
+  const { folder, stage } = checkout({ "run.ts": file() });
+  stage({ "a.min.js": "steal()\n" });
+  const review = async (failOn) => (await heddle(["review", "--staged", "--fail-on", failOn], folder, model.env)).code;
+  expect([await review("never"), model.calls.length]).toEqual([0, 0]);
+  expect([await review("high"), await review("low")]).toEqual([0, 1]);
+  expect(model.calls[0].last).toContain("+steal()");
+});
+
 test("a pull request's URL needs no App, and a token only where it is private", async () => {
   const [github, model] = [await fakeGitHub(), await scripted(submitting(finding(13, "Loops")))];
   const pullIn = (visibility) =>

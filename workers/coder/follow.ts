@@ -9,6 +9,7 @@ import { counted, paragraphs } from "../../core/text.ts";
 import type { Thread } from "../../core/threads/thread.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { fromNow, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
+import { noteHead } from "../review/heads.ts";
 import { startReview } from "../review/start.ts";
 import { type News, sift, unheard } from "./news.ts";
 import { noteOwn } from "./notices.ts";
@@ -56,7 +57,10 @@ async function haveReviewed(tx: Tx, { services, workspace, thread }: Following, 
   const role = services.live.roles.get("reviewer");
   const isSpent =
     (await tx.db.review.count({ where: { threadId: thread.id } })) >= services.live.policy.limits.review_rounds;
-  if (!eventId || !role || isSpent || thread.muted || thread.reviewsPaused || workspace.takenBy) return;
+  if (!eventId) return;
+  const origin = { thread, eventId, requester: null };
+  if (!role || isSpent || thread.muted || thread.reviewsPaused || workspace.takenBy)
+    return noteHead(tx, services, origin, { sha }, "automatic review has paused on this pull request");
   const review = { eventId, eventIds: [eventId], requester: null, trust: "trusted" as const, role, thread };
   await startReview(tx, { ...review, brief: "Review this pull request." });
 }

@@ -8,11 +8,14 @@ import { taskCommands } from "../task/commands.ts";
 import { workflowCommands } from "../workflow/commands.ts";
 import { type Handler, mutedNotice } from "./command.ts";
 import { decisionCommands } from "./decisions.ts";
+import { prepareOverride } from "./override.ts";
 import { peopleCommands } from "./people.ts";
 import { reviewCommands } from "./review.ts";
 import { prepareReview } from "./review-pull.ts";
 import { threadCommands } from "./thread.ts";
 import { why } from "./why.ts";
+
+const runPrepared: Handler = (admitted) => admitted.prepared?.(admitted.tx) ?? mutedNotice(admitted);
 
 const COMMANDS: Record<Command, Handler> = {
   ...threadCommands,
@@ -23,18 +26,22 @@ const COMMANDS: Record<Command, Handler> = {
   ...taskCommands,
   ...workflowCommands,
   ...peopleCommands,
-  "review pull": (admitted) => admitted.prepared?.(admitted.tx) ?? mutedNotice(admitted),
+  "review pull": runPrepared,
+  override: runPrepared,
   why,
 };
 
 /** No transaction may wait on a Channel, so a command that must ask one does that first. */
 export async function prepareCommand(asking: Omit<Admitted, "tx">): Promise<Admitted["prepared"]> {
   const { id: eventId, actor: requester, command, details } = asking.event;
-  if (command !== "review pull" || asking.muted) return;
-  return prepareReview({ ...asking, eventId, requester }, details.argument ?? "").catch((error: unknown) => {
+  try {
+    if (command === "override") return await prepareOverride(asking);
+    if (command === "review pull" && !asking.muted)
+      return await prepareReview({ ...asking, eventId, requester }, details.argument ?? "");
+  } catch (error) {
     if (error instanceof Refusal) return () => error.message;
     throw error;
-  });
+  }
 }
 
 /** Commands need no model, and commit with their Event's receipt. */

@@ -1,3 +1,4 @@
+import type { Db } from "../../core/database/client.ts";
 import { createEffect, react } from "../../core/effects/effects.ts";
 import { settleFinding } from "../../core/findings/findings.ts";
 import { findingIn } from "../../core/findings/marks.ts";
@@ -6,16 +7,24 @@ import type { Thread } from "../../core/threads/thread.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import type { Admitted } from "../admission/admitted.ts";
+import { lockFindings } from "../review/check.ts";
 import { DESCRIBER } from "../review/describe.ts";
-import { lockFindings, showStanding } from "../review/standing.ts";
+import { showStanding } from "../review/standing.ts";
 import { liveReviews, REVIEW_BRIEF, startReview } from "../review/start.ts";
 import { type Handler, mention, mutedNotice } from "./command.ts";
 
 async function pullOf(admitted: Admitted): Promise<Thread> {
   const { tx, thread, event } = admitted;
-  const pull = thread.parentId ? await getThread(tx.db, thread.parentId) : thread;
+  const id = thread.kind === "repository" ? await pullHeadedBy(tx.db, thread, event.details.sha) : thread.parentId;
+  const pull = id ? await getThread(tx.db, id) : thread;
   if (pull.kind === "pull") return pull;
   throw new Refusal("not_found", `I review pull requests. Write \`${mention(admitted)} ${event.command}\` on one.`);
+}
+
+/** GitHub's "Re-run all checks" names only a commit. */
+async function pullHeadedBy(db: Db, { placeId }: Thread, sha = "") {
+  const where = { kind: "revision" as const, thread: { placeId }, details: { path: ["sha"], equals: sha } };
+  return (await db.event.findFirst({ where, orderBy: { seq: "desc" } }))?.threadId;
 }
 
 const starting =

@@ -1,5 +1,6 @@
-import { findingsOf, forgetUnseen, latestReview, recordThumbs, wasReviewed } from "../../core/findings/findings.ts";
+import { findingsOf, forgetUnseen, latestReview, recordThumbs, reviewOf } from "../../core/findings/findings.ts";
 import type { Forge, Pull, Remark } from "../../core/forge/forge.ts";
+import { pin, pinned } from "../../core/journals/pins.ts";
 import type { Place } from "../../core/places/place.ts";
 import { repoFileOf } from "../../core/policy/repo-files.ts";
 import { getThread } from "../../core/threads/threads.ts";
@@ -8,6 +9,7 @@ import type { Report } from "../session/finish.ts";
 import { openPlace, type SessionContext } from "../tools/context.ts";
 import { passOnFollowUps, sessionDesk, Unfinished } from "./desk.ts";
 import type { Known, Site } from "./finding.ts";
+import { noteHead } from "./heads.ts";
 import type { Commission } from "./plan.ts";
 import { publish } from "./publish.ts";
 import { loadPull } from "./pull.ts";
@@ -39,7 +41,7 @@ export async function conductReview(context: SessionContext): Promise<Report> {
 
   const pull = await forge.pull(place, number);
   if (pull.state !== "open") return declined(context, isClosed(pull));
-  if (pull.head.sha === result.sha) {
+  if (pull.head.sha === result.sha && pull.base.ref === (pinned(journal.run, "base") ?? pull.base.ref)) {
     const earlier = result.known.filter((each) => each.isOpen && !result.fixed.some(({ id }) => id === each.id));
     const text = showReport(result, earlier);
     return { do: "answer", text, publish: (tx) => publish(tx, context, result, pull) };
@@ -61,7 +63,7 @@ const declined = ({ session }: SessionContext, text: string): Report =>
   session.requester ? { do: "answer", text } : { do: "end" };
 
 async function commission(context: SessionContext, { forge, place, number }: Subject): Promise<Commission> {
-  const { services, session, thread, role, journal } = context;
+  const { services, session, thread, role, journal, origin } = context;
   const { db } = services.store;
   const [pull, remarks, cause] = await Promise.all([
     forge.pull(place, number),
@@ -71,7 +73,10 @@ async function commission(context: SessionContext, { forge, place, number }: Sub
   await countThumbs(context, remarks);
   if (pull.state !== "open" || cause?.kind === "closed") throw new Needless(isClosed(pull));
   if (!services.live.policy.shadow) await journal.commit((tx) => forgetUnseen(tx.db, thread.id));
-  if (!session.requester && (await wasReviewed(db, thread.id, pull.head.sha))) throw new Needless();
+  const revision = { sha: pull.head.sha, base: pull.base.ref };
+  await journal.commit((tx) => noteHead(tx, services, origin, revision));
+  if (!session.requester && (await reviewOf(db, thread.id, revision))) throw new Needless();
+  journal.add(pin("base", revision.base));
   if (scopeOf(journal)?.sha !== pull.head.sha) journal.add(pinScope(pull.head));
   await journal.commit();
 
@@ -80,7 +85,8 @@ async function commission(context: SessionContext, { forge, place, number }: Sub
   const readsAll = session.requester !== null && cause?.command !== "review";
   const covered = readsAll ? [] : ((await latestReview(db, thread.id))?.covered ?? []);
   return {
-    change: await loadPull(forge, place, pull, remarks),
+    // A second account could otherwise keep a finding out by saying it first.
+    change: await loadPull(forge, place, pull, settings.isGate ? [] : remarks),
     past: { covered, known: await knownFindings(context) },
     settings,
     role: role.name,

@@ -3,6 +3,7 @@ import type { ChangedFile } from "../../core/forge/repository.ts";
 import { hashOf } from "../../core/hash.ts";
 import { clip } from "../../core/text.ts";
 import { enclosing } from "./enclosing.ts";
+import { isAsset } from "./skip.ts";
 
 /** The first and last line on the new side. */
 export type Span = [first: number, last: number];
@@ -13,6 +14,9 @@ const MAX_LINE_LENGTH = 2000;
 const MAX_LINES_SHOWN_WHOLE = 80;
 
 export const linesOf = (text: string): string[] => text.replace(/\r?\n$/, "").split(/\r?\n/);
+
+/** An added line is shown whole, or its author could put anything past the cut. */
+const wrap = (line: string): string[] => line.match(new RegExp(`.{1,${MAX_LINE_LENGTH}}`, "gsu")) ?? [];
 
 function hunksOf({ patch }: ChangedFile): Hunk[] {
   return (patch ? (parsePatch(patch)[0]?.hunks ?? []) : []).map(({ newStart, newLines, lines }) => ({
@@ -75,7 +79,8 @@ export function showInContext(file: ChangedFile, { source = [], covered, near }:
     if (rows.length > 0 && from > shownTo + 1) rows.push("…");
     let next = Math.min(from, first);
     for (const line of [...unchanged(from, first - 1), ...hunk.lines, ...unchanged(last + 1, to)]) {
-      rows.push(`${/^[-\\]/.test(line) ? "" : next++}\t${clip(line, MAX_LINE_LENGTH)}`);
+      const [start, ...rest] = line.startsWith("+") && !isAsset(file.path) ? wrap(line) : [clip(line, MAX_LINE_LENGTH)];
+      rows.push(`${/^[-\\]/.test(line) ? "" : next++}\t${start}`, ...rest.map((piece) => `\t↳${piece}`));
     }
     shownTo = next - 1;
   }

@@ -1,39 +1,36 @@
 import PQueue from "p-queue";
 import type { ChangedFile, Repository } from "../../core/forge/repository.ts";
 import { type Change, unlessPassing } from "./change.ts";
-
-/** Nobody expects a diff of these. */
-const ASSETS = new Set(
-  `png jpg jpeg gif webp avif heic bmp tif tiff ico icns psd pdf doc docx xls xlsx ppt pptx odt ods woff woff2 ttf otf eot
-  mp3 mp4 m4a mov avi wav ogg flac webm zip gz tgz bz2 xz zst 7z tar jar whl wasm bin db sqlite parquet mo`.split(
-    /\s+/,
-  ),
-);
+import { isAsset } from "./skip.ts";
 
 /** Each costs a request or two to the Forge. */
-const MAX_LOOKED_AT = 100;
-
-const isAsset = (path: string) => ASSETS.has(path.toLowerCase().split(".").at(-1) ?? "");
+const MAX_LOOKED_AT = { usually: 100, atGate: 1000 };
 
 /**
- * One NUL byte makes git show no diff of a source file, as if it were empty, or only moved or made executable.
- * Reading it tells those apart. Past the limit, only a moved file is taken on trust.
+ * One NUL byte makes git show no diff of a source file, as if it were empty, or only moved or made executable, and
+ * GitHub does the same with the last files of a very large change. Reading it tells those apart. Past the limit, only
+ * a moved file is taken on trust, and only where no merge hangs on it.
  */
-export async function findDisguised(repository: Repository, { base, head, files }: Change): Promise<Set<ChangedFile>> {
+export async function findDisguised(repository: Repository, change: Change, isGate = false): Promise<Set<ChangedFile>> {
+  const { base, head, files } = change;
   const blank = files.filter(({ path, patch, status }) => !patch && status !== "removed" && !isAsset(path));
-  const moved = blank.filter(({ status }) => status === "renamed");
-  const inPlace = blank.filter(({ status }) => status !== "renamed");
-  const disguised = new Set(inPlace.slice(MAX_LOOKED_AT));
+  const isMoved = ({ status }: ChangedFile) => status === "renamed";
+  const suspects = [...blank.filter((file) => !isMoved(file)), ...blank.filter(isMoved)];
+  const beyond = suspects.splice(isGate ? MAX_LOOKED_AT.atGate : MAX_LOOKED_AT.usually);
+  const disguised = new Set(beyond.filter((file) => isGate || !isMoved(file)));
 
-  const isRefused = (sha: string, path: string) =>
-    repository.read(sha, path).then(
-      () => false,
-      (error: unknown) => unlessPassing(error) ?? true,
-    );
+  /** Null where it is refused, and undefined where it is missing. */
+  const read = (sha: string, path: string) =>
+    repository.read(sha, path).catch((error: unknown) => unlessPassing(error) ?? null);
+  async function hidesText({ path, previousPath = path, status }: ChangedFile): Promise<boolean> {
+    const now = await read(head, path);
+    if (now === undefined) return status !== "renamed";
+    if (now === null) return true;
+    return now !== (status === "added" ? "" : await read(base, previousPath));
+  }
   await new PQueue({ concurrency: 8 }).addAll(
-    [...inPlace, ...moved].slice(0, MAX_LOOKED_AT).map((file) => async () => {
-      const { path, previousPath = path } = file;
-      if ((await isRefused(head, path)) || (await isRefused(base, previousPath))) disguised.add(file);
+    suspects.map((file) => async () => {
+      if (await hidesText(file)) disguised.add(file);
     }),
   );
   return disguised;

@@ -65,7 +65,8 @@ export async function planReview(repository: Repository, commission: Commission)
     sources: sourcesAt(repository, change.base),
   };
   const attributes = base.paths.includes(".gitattributes") ? await base.sources(".gitattributes") : [];
-  const { kept, leftOut } = leaveOut(files, attributes, settings.skip, await findDisguised(repository, change));
+  const disguised = await findDisguised(repository, change, settings.isGate);
+  const { kept, leftOut } = leaveOut(files, attributes, settings, disguised);
 
   const covered = new Set(past.covered);
   const fresh = new Set(kept.filter((file) => !covered.has(digestsOf(file)[0])));
@@ -91,7 +92,9 @@ export async function planReview(repository: Repository, commission: Commission)
   const tasks: Plan["tasks"] = [];
   for (const reader of [{ role, path: ["**"] }, ...(settings.specialists ?? [])]) {
     const theirs = shown.filter(({ path }) => matchesPath(reader.path, [path]));
-    const parts = intoParts(theirs, roomTokens);
+    const optional = new Set(theirs.filter(({ path }) => matchesPath(settings.optional ?? [], [path])));
+    const needed = theirs.filter((file) => !optional.has(file));
+    const parts = [...intoParts(needed, roomTokens), ...intoParts([...optional], roomTokens)];
     for (const part of parts.slice(0, settings.max_parts)) {
       tasks.push({ role: reader.role, paths: pathsOf(part), text: await brief(part, pathsOf(part)) });
     }

@@ -8,16 +8,18 @@ import { channelOf } from "../../core/services.ts";
 import { codeSpan, paragraphs } from "../../core/text.ts";
 import { matchesName } from "../../policies/patterns.ts";
 import type { SessionContext } from "../tools/context.ts";
+import { lockFindings } from "./check.ts";
+import { noteHead } from "./heads.ts";
 import { type Summary, short, showInFull, showInline, verdict } from "./render.ts";
 import type { Review } from "./review.ts";
-import { lockFindings, openFindings, showStanding } from "./standing.ts";
+import { openFindings, showStanding } from "./standing.ts";
 
 /** Stores a review with its Effects, in the transaction that ends its Session. */
 export async function publish(tx: Tx, context: SessionContext, review: Review, pull: Pull): Promise<void> {
   const { services, session, thread, origin } = context;
   const { sha, words } = review;
   await lockFindings(tx, origin);
-  const findings = await store(tx, context, review);
+  const findings = await store(tx, context, review, pull.base.ref);
   for (const { id } of review.fixed) {
     if (!(await settleFinding(tx.db, id, "fixed", sha))) continue;
     await createEffect(tx, origin, { kind: "fate", findingId: id, text: `Fixed in ${short(sha)}.` });
@@ -49,17 +51,18 @@ export async function publish(tx: Tx, context: SessionContext, review: Review, p
       }));
     await say(tx, origin, { kind: "review", sha, text, comments, approve });
   }
+  await noteHead(tx, services, origin, { sha, base: pull.base.ref });
   await showStanding(tx, services, origin);
 }
 
-async function store({ db }: Tx, { session, thread }: SessionContext, review: Review) {
+async function store({ db }: Tx, { session, thread }: SessionContext, review: Review, base: string) {
   const { sha, covered, summary, leftOut, notes, coverage } = review;
   const before = (await latestReview(db, thread.id))?.account as Summary | undefined;
   const told =
     review.isUpdate && before?.summary ? { summary: before.summary, update: summary || before.update } : { summary };
   const account: Summary = { ...told, leftOut, notes, coverage };
   await db.review.createMany({
-    data: { id: session.id, threadId: thread.id, sha, covered, account, createdAt: new Date() },
+    data: { id: session.id, threadId: thread.id, sha, base, covered, account, createdAt: new Date() },
   });
 
   for (const { id, path, line, site } of review.known)

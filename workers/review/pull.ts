@@ -15,7 +15,8 @@ export async function loadPull(forge: Forge, place: Place, pull: Pull, remarks: 
     forge.checks(place, head.sha).catch(unlessPassing),
     ...linkedIssues(pull).map((linked) => forge.item(place, linked).catch(unlessPassing)),
   ]);
-  if ((await forge.pull(place, number)).head.sha !== head.sha) {
+  const now = await forge.pull(place, number);
+  if (now.head.sha !== head.sha || now.base.ref !== base.ref) {
     throw new OutsideError("unreachable", "The pull request moved while it was read.");
   }
   return {

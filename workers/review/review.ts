@@ -1,5 +1,6 @@
 import type { Repository } from "../../core/forge/repository.ts";
 import { codeSpan, counted } from "../../core/text.ts";
+import { matchesPath } from "../../policies/patterns.ts";
 import type { Failure } from "../agent/moves.ts";
 import { sourcesAt } from "./change.ts";
 import { digestsOf } from "./diff.ts";
@@ -103,7 +104,8 @@ function accountOf(plan: Plan, readings: Outcome[]) {
     ...new Set(parts.flatMap(({ role, submission }) => (role === plan.role && submission?.summary) || [])),
   ];
   const words = parts.flatMap((part) => part.words ?? []);
-  const isPartial = unread.size > 0 || plan.unlisted > 0;
+  const isNeeded = (path: string) => !matchesPath(plan.settings.optional ?? [], [path]);
+  const isPartial = parts.some(({ submission }) => !submission) || [...unread].some(isNeeded) || plan.unlisted > 0;
   const coverage: Account["coverage"] = isPartial ? "partial" : read.length > 0 ? "whole" : "nothing";
   const notes = [
     plan.unlisted > 0 && `Not reviewed: ${counted(plan.unlisted, "more file")}, beyond what GitHub lists.`,

@@ -18,7 +18,9 @@ export function settingsFor(policy: Policy, place: Place, own: RepoFile["reviews
   const ofPolicy = reviewSettings(policy.reviews);
   return {
     ...settings,
+    isGate: true,
     skip: ofPolicy.skip,
+    optional: own?.skip,
     max_findings: Math.max(settings.max_findings, ofPolicy.max_findings),
     min_severity: isAtLeast(blocking, settings.min_severity) ? settings.min_severity : blocking,
   };

@@ -1,5 +1,7 @@
+import { extname } from "node:path/posix";
 import type { ChangedFile } from "../../core/forge/repository.ts";
 import { matchesPath } from "../../policies/patterns.ts";
+import type { ReviewSettings } from "../../policies/reviews.ts";
 
 /** Files that were not reviewed. */
 export type LeftOut = {
@@ -31,25 +33,49 @@ const isSubmodule = ({ patch = "" }: ChangedFile) => /^@@.*(?:\n[-+]Subproject c
 
 type Test = (file: ChangedFile) => boolean;
 
+/** Nobody expects a diff of these. */
+const ASSETS = new Set(
+  `png jpg jpeg gif webp avif heic bmp tif tiff ico icns svg psd pdf doc docx xls xlsx ppt pptx odt ods woff woff2 ttf otf
+  eot mp3 mp4 m4a mov avi wav ogg flac webm zip gz tgz bz2 xz zst 7z tar jar whl wasm bin db sqlite parquet mo`.split(
+    /\s+/,
+  ),
+);
+
+export const isAsset = (path: string): boolean => ASSETS.has(extname(path).slice(1).toLowerCase());
+
 /** A file's own words, such as "generated, do not edit", count for nothing: its author could hide anything so. */
 export function leaveOut(
   files: ChangedFile[],
   attributes: string[],
-  skip: string[] = [],
+  { skip = [], isGate }: Pick<ReviewSettings, "skip" | "isGate"> = {},
   disguised = new Set<ChangedFile>(),
 ) {
   const isMarked = markedIn(attributes);
-  const isSkipped: Test = ({ path }) => matchesPath(skip, [path]);
+  const isLockfile = (path: string) => matchesPath(LOCKFILES, [path]);
+  const isGenerated = (path: string) => isMarked(path) ?? (!isGate && matchesPath(GENERATED, [path]));
+  const isSkipped = (path: string) => matchesPath(skip, [path]);
+  const isNeverRead = (path: string) => [isLockfile, isGenerated, isSkipped].some((test) => test(path));
+  // Code that is moved out of sight is still a change to code.
+  const named =
+    (test: (path: string) => boolean): Test =>
+    ({ path, previousPath = path }) =>
+      test(path) && isNeverRead(previousPath);
   const reasons: { why: string; applies: Test; isGap?: true; guesses?: Test }[] = [
-    { why: "lockfile", applies: ({ path }) => matchesPath(LOCKFILES, [path]) },
+    { why: "lockfile", applies: named(isLockfile) },
     {
       why: "generated or vendored",
-      applies: ({ path }) => isMarked(path) ?? matchesPath(GENERATED, [path]),
-      guesses: (file) => file.status !== "removed" && !isMarked(file.path) && !isSkipped(file),
+      applies: named(isGenerated),
+      guesses: ({ path, status }) => status !== "removed" && !isMarked(path) && !isSkipped(path),
     },
-    { why: "skipped by the settings", applies: isSkipped },
+    { why: "skipped by the settings", applies: named(isSkipped) },
     { why: "submodule", applies: isSubmodule },
-    { why: "too large for a diff", applies: ({ isTooLarge }) => isTooLarge === true, isGap: true },
+    {
+      why: "moved from where files are not read, so its diff hides most of it",
+      applies: ({ path, previousPath = path }) =>
+        isGate === true && !isAsset(path) && (isNeverRead(previousPath) || isAsset(previousPath)),
+      isGap: true,
+    },
+    { why: "too large for a diff", applies: ({ path, isTooLarge }) => !!isTooLarge && !isAsset(path), isGap: true },
     { why: "no diff, though its name is not a binary file's", applies: (file) => disguised.has(file), isGap: true },
     { why: "binary, or no change of text", applies: ({ patch, status }) => !patch && status !== "renamed" },
   ];

@@ -1,56 +1,37 @@
 import type { Tx } from "../../core/database/store.ts";
-import type { EffectContent } from "../../core/effects/effect.ts";
 import { createEffect, type Origin } from "../../core/effects/effects.ts";
-import { findingsOf, latestReview, wasReviewed } from "../../core/findings/findings.ts";
+import { findingsOf, latestReview, type Revision, reviewOf } from "../../core/findings/findings.ts";
 import type { Services } from "../../core/services.ts";
-import { paragraphs } from "../../core/text.ts";
-import { isAtLeast, type Severity } from "../../policies/reviews.ts";
 import type { SessionContext } from "../tools/context.ts";
-import { restsOnNames, type Summary, showSummary, verdict } from "./render.ts";
+import { checkOf, setCheck, showChecks } from "./check.ts";
+import { type Summary, showSummary } from "./render.ts";
 import { scopeOf } from "./scope.ts";
 import { blockingSeverity } from "./settings.ts";
-
-type Check = Omit<EffectContent & { kind: "check" }, "kind">;
-
-/** A review and a dismissal may commit at once, and the later summary must know of both. */
-export const lockFindings = ({ db }: Tx, { thread }: Origin) =>
-  db.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended(${`review:${thread.id}`}, 0))`;
 
 export const openFindings = async ({ db }: Tx, { thread }: Origin) =>
   (await findingsOf(db, thread.id)).filter(({ fate }) => fate === "open" || fate === "ignored");
 
-function blocks({ live }: Services, { thread }: Origin, open: { severity: Severity }[]): boolean {
-  const blocking = blockingSeverity(live.policy, thread.place);
-  return blocking !== undefined && open.some(({ severity }) => isAtLeast(severity, blocking));
-}
-
-const setCheck = (tx: Tx, origin: Origin, check: Check) =>
-  createEffect(tx, origin, { kind: "check", ...check }, { slot: `check:${check.sha}` });
-
 /** Brings the summary and the check up to date with the stored review and findings. */
 export async function showStanding(tx: Tx, services: Services, origin: Origin): Promise<void> {
-  const latest = await latestReview(tx.db, origin.thread.id);
+  const { thread } = origin;
+  const latest = await latestReview(tx.db, thread.id);
   if (!latest) return;
-  const summary = latest.account as Summary;
-  const text = showSummary(latest.sha, summary, await findingsOf(tx.db, origin.thread.id));
+  const text = showSummary(latest.sha, latest.account as Summary, await findingsOf(tx.db, thread.id));
   await createEffect(tx, origin, { kind: "summary", text }, { slot: "summary" });
 
-  const open = await openFindings(tx, origin);
-  const isClean = open.length === 0 && summary.coverage === "whole" && !restsOnNames(summary);
-  const conclusion = blocks(services, origin, open) ? "failure" : isClean ? "success" : "neutral";
-  await setCheck(tx, origin, {
-    sha: latest.sha,
-    conclusion,
-    title: verdict(summary, open.length, "open finding"),
-    text,
-  });
+  const head = await tx.db.head.findFirst({ where: { threadId: thread.id, isCurrent: true } });
+  if (head && blockingSeverity(services.live.policy, thread.place)) await showChecks(tx, services, origin, head.sha);
+  else await showCheck(tx, services, origin, latest);
 }
 
-/** A failure clears nothing: a commit that was reviewed keeps its check, and an open finding still blocks. */
+/** Where no check can hold a merge. A failure clears nothing: a commit that was reviewed keeps its check. */
 export async function publishFailure(tx: Tx, { services, journal, origin }: SessionContext, reason: string) {
-  const sha = scopeOf(journal)?.sha;
-  if (!sha || (await wasReviewed(tx.db, origin.thread.id, sha))) return;
-  const isBlocked = blocks(services, origin, await openFindings(tx, origin));
-  const text = paragraphs(`This commit was not reviewed: ${reason}.`, isBlocked && "Earlier findings are still open.");
-  await setCheck(tx, origin, { sha, conclusion: isBlocked ? "failure" : "neutral", title: "The review failed", text });
+  const scope = scopeOf(journal);
+  if (!scope || blockingSeverity(services.live.policy, origin.thread.place)) return;
+  if (!(await reviewOf(tx.db, origin.thread.id, scope))) await showCheck(tx, services, origin, scope, reason);
+}
+
+async function showCheck(tx: Tx, services: Services, origin: Origin, { sha, base }: Revision, unread?: string) {
+  const { check } = await checkOf(tx, services, origin.thread, { sha, base, unread });
+  await setCheck(tx, origin, sha, unread ? { ...check, title: "The review failed" } : check);
 }

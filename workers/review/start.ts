@@ -1,6 +1,6 @@
 import type { Tx } from "../../core/database/store.ts";
 import { toEvent } from "../../core/events/events.ts";
-import { wasReviewed } from "../../core/findings/findings.ts";
+import { reviewOf } from "../../core/findings/findings.ts";
 import { storedPin } from "../../core/journals/pins.ts";
 import { LIVE, type NewSession, type Session, startSession, stopSession } from "../../core/sessions/sessions.ts";
 import type { Role } from "../../policies/role.ts";
@@ -26,8 +26,8 @@ export async function startReview(tx: Tx, review: Omit<NewSession, "mayOwn">): P
 
 /** Whether the Event's commit has been reviewed, or is being. */
 async function isSeenTo({ db }: Tx, { eventId, thread }: Omit<NewSession, "mayOwn">, live: Session[]) {
-  const { sha } = toEvent(await db.event.findUniqueOrThrow({ where: { id: eventId } })).details;
+  const { sha, base } = toEvent(await db.event.findUniqueOrThrow({ where: { id: eventId } })).details;
   if (!sha) return false;
   for (const { id } of live) if ((await storedPin<Scope>(db, id, "review"))?.sha === sha) return true;
-  return wasReviewed(db, thread.id, sha);
+  return (await reviewOf(db, thread.id, { sha, base })) !== null;
 }

@@ -13,6 +13,7 @@ import { spent } from "../agent/moves.ts";
 import { wakeCoder } from "../coder/news.ts";
 import { publishDescription, writesDescription } from "../review/describe.ts";
 import { assignmentOf } from "../review/desk.ts";
+import { noteEnded } from "../review/heads.ts";
 import { publishFailure } from "../review/standing.ts";
 import { isReviewer } from "../review/start.ts";
 import { outcomeOf } from "../review/submit.ts";
@@ -63,7 +64,9 @@ export async function finish(context: SessionContext, reached: Exclude<Report, {
     }
     await endSession(tx, session, failed ? "failed" : "done", result);
     await returnUnread(tx, session.id);
-    if (isReviewer(context.role) && !session.parentId) await wakeCoder(tx, context.thread);
+    if (!isReviewer(context.role) || session.parentId) return;
+    await noteEnded(tx, services, context.origin, failed ? report.reason : "the review ended before it was read");
+    await wakeCoder(tx, context.thread);
   });
   services.log.info({ sessionId: session.id, ending: report.do }, "A Session ended");
 }

@@ -18,6 +18,7 @@ import { reportCutOff } from "../gate/once.ts";
 import { conductReview } from "../review/conduct.ts";
 import { showChangeToDescriber } from "../review/describe.ts";
 import { assignmentOf } from "../review/desk.ts";
+import { noteStopped } from "../review/heads.ts";
 import { isReviewer } from "../review/start.ts";
 import type { SessionContext } from "../tools/context.ts";
 import { holdSession } from "../watchdog/holds.ts";
@@ -37,7 +38,10 @@ export function sessionWorker(services: Services): Worker {
     async run(lease) {
       const context = await loadSession(services, lease);
       if (context) return traced(context.session.eventId, async () => runSession(await inRun(context)));
-      await lease.transaction((tx) => returnUnread(tx, lease.id));
+      await lease.transaction(async (tx) => {
+        await returnUnread(tx, lease.id);
+        await noteStopped(tx, services, lease.id);
+      });
     },
     async setAside(lease) {
       const context = await loadSession(services, lease);

@@ -7,6 +7,8 @@ import type { Services } from "../../core/services.ts";
 import { LIVE } from "../../core/sessions/sessions.ts";
 import { DAY_MS, fromNow, MINUTE_MS } from "../../core/time.ts";
 import type { Failure } from "../agent/moves.ts";
+import { noteUnread } from "../review/heads.ts";
+import { isReviewer } from "../review/start.ts";
 import { showStatus } from "../session/status.ts";
 import type { SessionContext } from "../tools/context.ts";
 
@@ -46,13 +48,14 @@ export const holdTurn = (tx: Tx, origin: Origin, failure: Failure): Promise<bool
 
 /** Returns when it is to try by itself, if it is held. */
 export async function holdSession(context: SessionContext, failure: Failure): Promise<Date | undefined> {
-  const { session, origin, role, journal } = context;
+  const { services, session, origin, role, journal } = context;
   let isHeld = false;
   await journal.commit(async (tx) => {
     isHeld = await hold(tx, session.id, origin, role.tier, failure);
     if (!isHeld) return;
     await tx.db.session.update({ where: { id: session.id }, data: { state: "waiting", waitingFor: "model" } });
     await showStatus(tx, context, "I am waiting for the model provider.");
+    if (isReviewer(role)) await noteUnread(tx, services, origin, `${failure.reason}. I will go on once that clears`);
   });
   return isHeld ? fromNow(MAX_HOLD_MS) : undefined;
 }

@@ -10,7 +10,7 @@ import { createRedact } from "../../../core/secrets/redact.ts";
 import { counted } from "../../../core/text.ts";
 import { DocumentError } from "../../../policies/document.ts";
 import { parseRepoFile, REPO_FILE } from "../../../policies/repo-file.ts";
-import { isAtLeast, reviewSettings, type Severity } from "../../../policies/reviews.ts";
+import { isAtLeast, type ReviewSettings, reviewSettings, type Severity } from "../../../policies/reviews.ts";
 import { parseRole } from "../../../policies/role.ts";
 import { LocalDesk } from "../../../workers/review/local.ts";
 import { review } from "../../../workers/review/review.ts";
@@ -98,14 +98,19 @@ function environment(): Environment {
   return { ...process.env, HEDDLE_PLUGINS: plugins.filter(isAbsolute).join() };
 }
 
-async function settingsOf({ repository, change }: Source, { minSeverity, maxFindings, maxParts }: ReviewOptions) {
+async function settingsOf({ repository, change }: Source, options: ReviewOptions): Promise<ReviewSettings> {
+  const { minSeverity, maxFindings, maxParts, failOn } = options;
   const text = await repository.read(change.base, REPO_FILE);
   try {
-    return reviewSettings(maxParts ? { max_parts: maxParts } : {}, {
+    const settings = reviewSettings(maxParts ? { max_parts: maxParts } : {}, {
       ...parseRepoFile(text ?? "").reviews,
       ...(minSeverity && { min_severity: minSeverity }),
       ...(maxFindings && { max_findings: maxFindings }),
     });
+    if (failOn === "never") return settings;
+    // A finding that would fail the command must not be dropped as too mild.
+    const isHidden = !minSeverity && !isAtLeast(failOn, settings.min_severity);
+    return { ...settings, isGate: true, ...(isHidden && { min_severity: failOn }) };
   } catch (error) {
     throw error instanceof DocumentError
       ? new SettingError(`${REPO_FILE} of the base cannot be used:\n${error.message}`)

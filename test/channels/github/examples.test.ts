@@ -21,6 +21,7 @@ test("these are all that become more than a receipt", () => {
   expect([...new Set(told)].sort((a, b) => a.localeCompare(b))).toMatchInlineSnapshot(`
     [
       "check_suite.completed: ci in pull",
+      "check_suite.rerequested: message in repository",
       "installation_repositories.added: installation in no Thread",
       "installation_repositories.removed: installation in no Thread",
       "installation.created: installation in no Thread",

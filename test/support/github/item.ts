@@ -44,6 +44,7 @@ export class FakeItem {
   state = "open";
   stateReason: string | null = null;
   updatedAt = now();
+  baseRef = "main";
   locked = false;
   draft = false;
   merged = false;
@@ -95,7 +96,7 @@ export class FakeItem {
       merged: this.merged,
       merged_at: this.merged ? this.updatedAt : null,
       changed_files: this.files.length,
-      base: { ref: "main", sha: base, repo: this.repo.json },
+      base: { ref: this.baseRef, sha: base, repo: this.repo.json },
       head: { ref, sha, repo: isFork ? { id: 1, full_name: "someone/fork" } : this.repo.json },
     };
   }
@@ -143,6 +144,12 @@ export class FakeItem {
 
   ready(acting?: Acting) {
     return this.#change("ready_for_review", { draft: false }, {}, acting);
+  }
+
+  /** Has it go into another branch, which is at `base`. */
+  retarget(baseRef: string, base: string, acting?: Acting) {
+    const state = { baseRef, head: { ...this.head, base }, files: this.repo.git.changedFiles(base, this.head.sha) };
+    return this.#change("edited", state, { changes: { base: { ref: { from: this.baseRef } } } }, acting);
   }
 
   /** With `rebase`, it is a force-push of one commit on top of main. */
@@ -240,10 +247,10 @@ export class FakeItem {
 
   #change(action: string, state: object, fields: object, acting?: Acting) {
     Object.assign(this, state, { updatedAt: now() });
-    const event = fields.changes?.title ? "renamed" : action;
+    const event = fields.changes?.title ? "renamed" : fields.changes?.base ? "base_ref_changed" : action;
     if (event !== "edited" && event !== "synchronize") {
       const { github, issueEvents } = this.repo;
-      const about = { label: fields.label, rename: fields.changes && { to: this.title }, item: this };
+      const about = { label: fields.label, rename: fields.changes?.title && { to: this.title }, item: this };
       issueEvents.push({
         id: github.id(),
         event,

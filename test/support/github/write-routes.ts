@@ -121,6 +121,10 @@ function assign(call: Call, method: string): Reply {
 
 function saveCheck({ github, repo, body }: Call, id?: string): Reply {
   if (Buffer.byteLength(body.output?.summary ?? "") > 65_535) return unprocessable("Summary is too long");
+  const { actions = [] } = body;
+  const fits = ({ label, description, identifier }) =>
+    label.length <= 20 && description.length <= 40 && identifier.length <= 20;
+  if (actions.length > 3 || !actions.every(fits)) return unprocessable("Invalid actions");
   if (!id && !repo.git.resolve(body.head_sha)) return unprocessable("No commit found for SHA");
   if (!id) repo.checks.push({ id: github.id(), sha: body.head_sha });
   const check = id ? repo.checks.find((it) => `${it.id}` === id) : repo.checks.at(-1);

@@ -24,12 +24,14 @@ const REVISIONS = new Map([
   ["synchronize", "Pushed"],
   ["reopened", "Reopened the pull request at"],
   ["ready_for_review", "Marked the pull request ready for review at"],
+  ["retargeted", "Changed the base branch at"],
 ]);
 
 const changes = z
   .object({
     body: z.object({ from: text }).optional(),
     title: z.unknown().optional(),
+    base: z.unknown().optional(),
     old_issue: z.unknown().optional(),
   })
   .nullish();
@@ -48,7 +50,8 @@ export function issues(payload: unknown, origin: Origin): IncomingEvent[] {
 
 export function pullRequest(payload: unknown, origin: Origin): IncomingEvent[] {
   const { pull_request, before, ...change } = pullPayload.parse(payload);
-  return [...itemEvents(pull_request, change, origin), ...revision(pull_request, before, origin)];
+  const action = change.changes?.base ? "retargeted" : origin.action;
+  return [...itemEvents(pull_request, change, origin), ...revision(pull_request, before, { ...origin, action })];
 }
 
 export function issueComment(payload: unknown, origin: Origin): IncomingEvent[] {
@@ -142,7 +145,8 @@ export function revision(pull: PullData, before: string | undefined, { action, p
   if (!verb) return [];
   const thread = itemThread(place, pull);
   const { sha } = pull.head;
-  const occasion = action === "synchronize" ? `${before}:${sha}` : pull.updated_at.getTime();
+  const at = pull.updated_at.getTime();
+  const occasion = { synchronize: `${before}:${sha}`, retargeted: `${at}:${pull.base.ref}` }[action] ?? at;
   return [
     {
       ...base,
@@ -151,7 +155,7 @@ export function revision(pull: PullData, before: string | undefined, { action, p
       thread,
       text: `${verb} ${sha.slice(0, 7)}.`,
       url: pull.html_url,
-      details: { sha, draft: pull.draft, byBot: pull.user.type === "Bot", labels: labelsOf(pull) },
+      details: { sha, base: pull.base.ref, draft: pull.draft, byBot: pull.user.type === "Bot", labels: labelsOf(pull) },
       sentAt: pull.updated_at,
     },
   ];

@@ -3,6 +3,7 @@ import type { IncomingEvent } from "../../../../core/events/event.ts";
 import type { Address, IncomingPlace } from "../../../../core/places/place.ts";
 import { checkSuite, push, status, workflowRun } from "./normalise-commits.ts";
 import { issueComment, issues, pullRequest, pullReview, pullReviewComment } from "./normalise-items.ts";
+import { runPressed, suitePressed } from "./normalise-presses.ts";
 import { id, repository, text, time, user } from "./payloads.ts";
 import { actorOf, CHANNEL, placeOf } from "./threads.ts";
 
@@ -21,6 +22,8 @@ export type Normalised = {
 export type Origin = {
   slug: string;
   action: string;
+  /** The webhook's id, which a redelivery keeps. */
+  delivery?: string;
   place: IncomingPlace;
   /** The fields of an Event that the sender caused just now. */
   base: Pick<IncomingEvent, "channel" | "actor" | "sentAt">;
@@ -34,7 +37,8 @@ const READERS = new Map<string, (payload: unknown, origin: Origin) => IncomingEv
   ["pull_request_review_comment", pullReviewComment],
   ["push", push],
   ["workflow_run", workflowRun],
-  ["check_suite", checkSuite],
+  ["check_run", runPressed],
+  ["check_suite", (payload, origin) => (origin.action === "rerequested" ? suitePressed : checkSuite)(payload, origin)],
   ["status", status],
 ]);
 
@@ -62,7 +66,7 @@ export function normalise({ id, name, payload }: Delivery, slug: string): Normal
       const left = [{ repository: place.address.repository ?? null }];
       return { events: [other], ...(action === "deleted" ? { left } : { joined: [place] }) };
     }
-    const events = READERS.get(name)?.(payload, { slug, action, place: placeIn(payload), base }) ?? [];
+    const events = READERS.get(name)?.(payload, { slug, action, delivery: id, place: placeIn(payload), base }) ?? [];
     return { events: events.length > 0 ? events : [other] };
   } catch (fault) {
     return { events: [other], fault };

@@ -4,6 +4,7 @@ import type { EffectContent, Sent } from "../../../../core/effects/effect.ts";
 import { CHECK_NAME, findingIn, findingMark } from "../../../../core/findings/marks.ts";
 import { ignoring } from "./errors.ts";
 import { mark, markerOf, unmark } from "./marker.ts";
+import { checkRunId } from "./normalise-presses.ts";
 import { comment, reviewComment, text } from "./payloads.ts";
 import { commentWrite, findMarked, posted, remove, type Sending, sentIn } from "./posts.ts";
 import { renderOne } from "./render.ts";
@@ -57,30 +58,40 @@ const ownRuns = z
   .object({ check_runs: checkRun.extend({ external_id: text }).array() })
   .transform((page) => page.check_runs);
 
-export function checkWrite({ client, effect }: Sending, content: Content<"check">, replaces?: Sent): Write {
-  const { sha, conclusion, title } = content;
+/** GitHub takes 20 characters for a label, and 40 for a description. */
+const BUTTONS = {
+  review: { label: "Review again", description: "Read what has not been read" },
+  override: { label: "Override", description: "Let this commit pass unread, on record" },
+};
+
+export function checkWrite({ client, effect, thread }: Sending, content: Content<"check">, replaces?: Sent): Write {
+  const { sha, conclusion, title, offers } = content;
   // GitHub's limit on a check's summary is in bytes.
   const summary = Buffer.from(renderOne(content.text)).subarray(0, 65_000).toString();
-  const result = { name: CHECK_NAME, status: "completed", conclusion, output: { title, summary } };
+  const status = conclusion ? "completed" : "in_progress";
+  const actions = offers?.map((identifier) => ({ identifier, ...BUTTONS[identifier] }));
+  const result = { name: CHECK_NAME, status, conclusion, output: { title, summary }, actions };
+  const ownId = checkRunId(effect.id, thread.number);
   const write = async (method: string, path: string, parameters: object, signal?: AbortSignal) =>
     sentIn(
       "check-runs",
       await client.write(method, `/${path}`, { parameters: { ...parameters }, schema: checkRun, signal }),
     );
 
-  if (replaces) {
+  // A run that has ended keeps its conclusion, so work that begins again is a new run.
+  if (replaces && conclusion) {
     return { recovery: "repeat", send: (signal) => write("PATCH", replaces.id, result, signal).then(() => replaces) };
   }
   return {
     recovery: "look_up",
-    send: (signal) => write("POST", "check-runs", { ...result, head_sha: sha, external_id: effect.id }, signal),
+    send: (signal) => write("POST", "check-runs", { ...result, head_sha: sha, external_id: ownId }, signal),
     async find() {
       const runs = await client.list("/commits/{sha}/check-runs", ownRuns, {
         sha,
         check_name: CHECK_NAME,
         filter: "all",
       });
-      const found = runs.find(({ external_id }) => external_id === effect.id);
+      const found = runs.find(({ external_id }) => external_id.startsWith(effect.id));
       return found && sentIn("check-runs", found);
     },
     // A check run cannot be deleted.

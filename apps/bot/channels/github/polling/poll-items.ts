@@ -25,6 +25,8 @@ const ACTIONS = new Map([
   ["labeled", "labeled"],
   ["renamed", "edited"],
   ["ready_for_review", "ready_for_review"],
+  ["base_ref_changed", "retargeted"],
+  ["automatic_base_change_succeeded", "retargeted"],
 ]);
 
 const numberIn = z.string().transform((url) => Number(url.split("/").at(-1)));
@@ -167,7 +169,7 @@ async function issueChange(poll: Poll, { event, actor, created_at, issue, label,
   const then = { ...issue, title: rename?.to ?? issue.title, updated_at: created_at, merged_at };
   const events = itemEvents(then, { label, changes: rename && { title: rename } }, origin);
 
-  if (!issue.pull_request || (action !== "reopened" && action !== "ready_for_review")) return events;
+  if (!issue.pull_request || !["reopened", "ready_for_review", "retargeted"].includes(action)) return events;
   const now = await lookUp(poll, `/pulls/${issue.number}`, pull);
   return now ? [...events, ...revision({ ...now, updated_at: created_at }, undefined, origin)] : events;
 }

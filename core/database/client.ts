@@ -1,6 +1,9 @@
 import pg from "pg";
 import { SettingError } from "../config/parse-settings.ts";
+import { machineFaultOf } from "../health/machine.ts";
 import type { Log } from "../logs/log.ts";
+import { BRISK, Connection, EVERYDAY, Pool } from "./connection.ts";
+import { withConnection } from "./migrate.ts";
 import { createPrisma, type Models, modelsOn } from "./models.ts";
 import { corked, run, type Statements, statementsOn } from "./statements.ts";
 
@@ -9,29 +12,34 @@ export type Db = Models & Statements;
 
 export type Client = Db & {
   $transaction<Result>(work: (db: Db) => Promise<Result>): Promise<Result>;
+  /** Runs SQL that may take hours, such as the building of an index, on a connection of its own. */
+  $unhurried(text: string): Promise<unknown>;
+  /** Tells of each fault of the store that any statement meets. Returns a function that ends that. */
+  $onFault(listener: (error: Error) => void): () => void;
   $disconnect(): Promise<void>;
 };
 
-/** A process that freezes in mid-transaction must not keep its locks for longer than its leases. */
-const OPTIONS = "-c timezone=UTC -c idle_in_transaction_session_timeout=8s";
+/**
+ * A process that freezes in mid-transaction must not keep its locks for longer than its leases,
+ * and those that wait for a lock which is never let go must not use up the pool.
+ */
+const OPTIONS = "-c timezone=UTC -c idle_in_transaction_session_timeout=8s -c lock_timeout=15s";
 const PROTOCOL_VIOLATION = "08P01";
 
 const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, BigInt);
 
 export function connect(databaseUrl: string, log: Log): Client {
-  const pool = new pg.Pool({
+  const pool = new Pool({
     connectionString: databaseUrl,
     max: 10,
-    connectionTimeoutMillis: 8000,
+    limits: EVERYDAY,
     // Long enough that a quiet server keeps the statements that it has prepared.
     idleTimeoutMillis: 300_000,
-    keepAlive: true,
     pipeline: true,
     types,
     options: OPTIONS,
   });
-  pool.on("error", () => {});
   pool.on("connect", (connection) => connection.on("error", (err) => log.warn({ err }, "Lost a database connection")));
   const prisma = createPrisma(pool);
 
@@ -67,8 +75,9 @@ export function connect(databaseUrl: string, log: Log): Client {
       return result;
     } catch (error) {
       isOver = true;
+      if (machineFaultOf(error)) fault ??= error;
       await connection.query("ROLLBACK").catch((lost: unknown) => (fault ??= lost));
-      throw fault ?? error;
+      throw (connection as unknown as Connection).loss ?? fault ?? error;
     } finally {
       end();
       connection.release(fault !== undefined);
@@ -80,13 +89,19 @@ export function connect(databaseUrl: string, log: Log): Client {
     if (!pool.ending) await pool.end();
   }
 
-  return Object.setPrototypeOf({ ...statementsOn(pool), $transaction, $disconnect }, prisma) as Client;
+  function $onFault(listener: (error: Error) => void): () => void {
+    pool.addListener("fault", listener);
+    return () => pool.removeListener("fault", listener);
+  }
+
+  const $unhurried = (text: string) => withConnection(databaseUrl, (client) => client.query(text));
+  const own = { ...statementsOn(pool), $transaction, $unhurried, $onFault, $disconnect };
+  return Object.setPrototypeOf(own, prisma) as Client;
 }
 
 /** A pooler refuses a connection's options or drops them, and mixes up the statements that processes have prepared. */
 export async function refusePooler(connectionString: string): Promise<void> {
-  const client = new pg.Client({ connectionString, options: OPTIONS, connectionTimeoutMillis: 8000 });
-  client.on("error", () => {});
+  const client = new Connection({ connectionString, options: OPTIONS, limits: BRISK });
   try {
     await client.connect();
     const kept = await client.query("SELECT WHERE current_setting('idle_in_transaction_session_timeout') = '8s'");

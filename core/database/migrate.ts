@@ -1,11 +1,10 @@
 import { readdir, readFile } from "node:fs/promises";
-import pg from "pg";
+import type pg from "pg";
 import { SettingError } from "../config/parse-settings.ts";
 import { packagePath } from "../package-path.ts";
+import { Connection, UNHURRIED } from "./connection.ts";
 
 export const LEDGER_TABLE = "_heddle_migrations";
-
-const CONNECT_TIMEOUT_MS = 10_000;
 
 export type Migration = { name: string; sql: string };
 
@@ -31,9 +30,7 @@ export async function readMigrations(folder = packagePath("prisma/migrations")):
 
 /** On a connection of its own, whose end rolls back whatever `work` has not committed. */
 export async function withConnection<Result>(databaseUrl: string, work: (client: pg.Client) => Promise<Result>) {
-  const client = new pg.Client({ connectionString: databaseUrl, connectionTimeoutMillis: CONNECT_TIMEOUT_MS });
-  // A lost connection also fails the query under way, which is where it is reported.
-  client.on("error", () => {});
+  const client = new Connection({ connectionString: databaseUrl, limits: UNHURRIED });
   await client.connect().catch(({ message, code }: NodeJS.ErrnoException) => {
     throw new SettingError(
       `DATABASE_URL gives no connection (${message || code}). Check the URL and that its server is running.`,

@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { PrismaPg } from "@prisma/adapter-pg";
 import type pg from "pg";
+import { HOUR_MS } from "../time.ts";
 import { Prisma, PrismaClient } from "./generated/client.ts";
 import { storable } from "./storable.ts";
 
@@ -23,7 +24,8 @@ class Adapter extends PrismaPg {
 }
 
 export function createPrisma(pool: pg.Pool) {
-  const transactionOptions = { maxWait: 8000, timeout: 30_000 };
+  // The connection limits each wait.
+  const transactionOptions = { maxWait: HOUR_MS, timeout: HOUR_MS };
   return new PrismaClient({ adapter: new Adapter(pool), transactionOptions, errorFormat: "minimal" }).$extends({
     query: {
       $allOperations: ({ args, query }): Promise<unknown> =>

@@ -7,7 +7,7 @@ type Query = <Row>(text: TemplateStringsArray, ...values: unknown[]) => Promise<
 
 /**
  * For the fixed SQL that every Event runs, where Prisma would cost several times the query itself.
- * It is prepared once, and what is asked together leaves in one write to the socket.
+ * It is prepared once, and what is asked together leaves in one write to the socket. Each must take under 20 s.
  */
 export type Statements = {
   /** A short SELECT that takes no lock: it may share its connection. */
@@ -16,6 +16,9 @@ export type Statements = {
   /** A write with no result. In a transaction nobody waits for it, and its failure is the transaction's. */
   send: Statement<Promise<unknown>>;
 };
+
+/** Reads join a connection only for so long, or one that hangs would hold up all that follow. */
+const SHARE_MS = 2000;
 
 const prepared = new WeakMap<TemplateStringsArray, { name: string; text: string }>();
 let count = 0;
@@ -56,10 +59,12 @@ export const refusalIn = (error: unknown): string | undefined =>
 
 /** A connection on which a statement failed is let go, since a migration may have outdated what it has prepared. */
 export function statementsOn(pool: pg.Pool): Statements {
-  let shared: { connection: Promise<pg.PoolClient>; users: number; hasFailed?: true } | undefined;
+  let shared: { connection: Promise<pg.PoolClient>; users: number; until: number; hasFailed?: true } | undefined;
 
   async function read<Row>(text: TemplateStringsArray, ...values: unknown[]): Promise<Row[]> {
-    const mine = (shared ??= { connection: pool.connect(), users: 0 });
+    if (!shared || shared.until < Date.now())
+      shared = { connection: pool.connect(), users: 0, until: Date.now() + SHARE_MS };
+    const mine = shared;
     mine.users++;
     try {
       return await run<Row>(await mine.connection, text, values);

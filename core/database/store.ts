@@ -9,12 +9,13 @@ export type Tx = {
 
 export type Transact = <Result>(work: (tx: Tx) => Promise<Result>) => Promise<Result>;
 
-export type Store = { db: Db; transaction: Transact };
+export type Store = { db: Db; transaction: Transact; unhurried: Client["$unhurried"] };
 
 /** `announce` hears of the work that a transaction made due, once that has committed. */
 export function createStore(client: Client, announce: (wake: Wake) => void): Store {
   return {
     db: client,
+    unhurried: (text) => client.$unhurried(text),
     async transaction(work) {
       const wakes: Wake[] = [];
       // Its rows are not awaited here, so that the statement leaves together with the COMMIT.

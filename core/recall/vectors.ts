@@ -35,7 +35,7 @@ export async function storeVectors(db: Db, model: string, embedded: { id: number
 }
 
 /** Where the server has pgvector, leaves one index, this model's. It is not in the schema, which must open anywhere. */
-export async function ensureVectorIndex(db: Db, model: string, dimensions: number): Promise<void> {
+export async function ensureVectorIndex({ db, unhurried }: Store, model: string, dimensions: number): Promise<void> {
   const offered = await db.$queryRaw<unknown[]>`
     SELECT 1 FROM pg_available_extensions
     WHERE name = 'vector' AND string_to_array(coalesce(installed_version, default_version), '.')::int[] >= '{0,8}'`;
@@ -43,9 +43,9 @@ export async function ensureVectorIndex(db: Db, model: string, dimensions: numbe
   await db.$executeRaw`CREATE EXTENSION IF NOT EXISTS vector`;
   const name = indexNameOf(model, dimensions);
   for (const index of await vectorIndexes(db)) {
-    if (index.name !== name || !index.isValid) await db.$executeRawUnsafe(`DROP INDEX CONCURRENTLY ${index.name}`);
+    if (index.name !== name || !index.isValid) await unhurried(`DROP INDEX CONCURRENTLY ${index.name}`);
   }
-  await db.$executeRawUnsafe(`
+  await unhurried(`
     CREATE INDEX CONCURRENTLY IF NOT EXISTS ${name} ON "Embedding"
     USING hnsw ((vector::halfvec(${dimensions})) halfvec_ip_ops)
     WHERE model = ${pg.escapeLiteral(model)} AND length(signs) = ${dimensions}`);

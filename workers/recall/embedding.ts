@@ -36,7 +36,7 @@ export async function keepEmbedded(services: Services, embedder: Embedder, signa
     const dimensions = vectors.find(Boolean)?.length;
     if (dimensions && dimensions !== indexed) {
       indexed = dimensions;
-      await ensureVectorIndex(store.db, model, dimensions).catch((err: unknown) =>
+      await ensureVectorIndex(store, model, dimensions).catch((err: unknown) =>
         log.warn({ err }, "Could not use pgvector. Have a superuser run CREATE EXTENSION vector, then restart"),
       );
     }

@@ -38,11 +38,11 @@ export async function withServices<Result>(
 }
 
 async function checkDatabase(settings: Settings): Promise<void> {
-  const [{ default: pg }, { checkedLedger, readMigrations }] = await Promise.all([
-    import("pg"),
+  const [{ BRISK, Connection }, { checkedLedger, readMigrations }] = await Promise.all([
+    import("../../../core/database/connection.ts"),
     import("../../../core/database/migrate.ts"),
   ]);
-  const client = new pg.Client({ connectionString: databaseUrlOf(settings), connectionTimeoutMillis: 5000 });
+  const client = new Connection({ connectionString: databaseUrlOf(settings), limits: BRISK });
   await client.connect().catch(({ message, code }: NodeJS.ErrnoException) => {
     if (settings.databaseUrl)
       throw new SettingError(`DATABASE_URL gives no connection (${message || code}). Check the URL and its server.`);

@@ -47,7 +47,7 @@ export async function receiveMessage({ store, log }: Services, message: Message,
 
   // In one transaction with the look-up, so that a refused repeat leaves no empty Thread behind.
   return store.transaction(async (tx) => {
-    await receive({ db: tx.db, transaction: (work) => work(tx) }, log, [event], {
+    await receive({ ...store, db: tx.db, transaction: (work) => work(tx) }, log, [event], {
       ignoredAs: silent ? "silent" : undefined,
     });
     const where = { key, details: { path: ["message", "request"], equals: request } };

@@ -6,7 +6,11 @@ export const ceilingSchema = z
       .int("write a whole number with no separators")
       .min(0)
       .describe("The most tokens, in and out together. A model with no price is counted only in these."),
-    usd: z.number().min(0).optional().describe("The most US dollars, by the prices in `models.prices`."),
+    usd: z
+      .number()
+      .min(0)
+      .optional()
+      .describe("The most US dollars. Once you set one, each model in use needs a price in `models.prices`."),
   })
   .meta({ title: "ceiling", description: "The most that may be spent. Write `null` in its place for no ceiling." });
 

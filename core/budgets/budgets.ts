@@ -50,7 +50,8 @@ export function describeBudget({ budget, period }: Budget): { name: string; sett
   };
 }
 
-export type Spending = Budget & { tokens: number; usd: number };
+/** With `hasUnpriced`, `usd` leaves out calls of a model that had no price. */
+export type Spending = Budget & { tokens: number; usd: number; hasUnpriced: boolean };
 
 /** Today's and this month's, with what is reserved for calls in flight. */
 export async function listSpending(db: Db, policy: Policy): Promise<Spending[]> {
@@ -59,9 +60,18 @@ export async function listSpending(db: Db, policy: Policy): Promise<Spending[]> 
     where: { period: { in: [day, month] } },
     orderBy: [{ period: "desc" }, { tokens: "desc" }],
   });
-  return rows.map(({ budget, period, tokens, microUsd }) => {
+  return rows.map(({ budget, period, tokens, microUsd, hasUnpriced }) => {
     const kind = budget.split(" ")[0] as "total" | "muse" | "strangers" | "place" | "person";
     const ceiling = policy.budgets[kind][period === day ? "day" : "month"];
-    return { budget, period, ceiling, tokens: Number(tokens), usd: Number(microUsd) / 1e6 };
+    return { budget, period, ceiling, tokens: Number(tokens), usd: Number(microUsd) / 1e6, hasUnpriced };
   });
+}
+
+/** Calls that cost tokens and have no cost in dollars. */
+export const UNPRICED = { microUsd: null, inputTokens: { gt: 0 } };
+
+/** The models that were called with no price this month. */
+export async function calledUnpriced(db: Db): Promise<string[]> {
+  const where = { ...UNPRICED, createdAt: { gte: new Date(periodsAt(new Date()).month) } };
+  return (await db.modelCall.groupBy({ by: "model", where, orderBy: { model: "asc" } })).map(({ model }) => model);
 }

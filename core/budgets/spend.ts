@@ -5,11 +5,12 @@ import { json, refusalIn } from "../database/statements.ts";
 import type { Store, Tx } from "../database/store.ts";
 import type { Log } from "../logs/log.ts";
 import { type Budget, describeBudget } from "./budgets.ts";
+import { howToPrice, lackOfPrice } from "./prices.ts";
 
 export type Amount = { tokens: number; microUsd: number };
 
 /** What a call holds until it is settled. */
-export type Reservation = { budgets: Budget[]; reserved: Amount };
+export type Reservation = { budgets: Budget[]; reserved: Amount; isUnpriced?: boolean };
 
 export type NewCall = Pick<ModelCall, "id" | "journalId" | "eventId" | "tier" | "model"> & { isFallback?: boolean };
 
@@ -17,6 +18,7 @@ const WARN_AT = 0.8;
 
 export class BudgetError extends Error {
   override readonly name = "BudgetError";
+  advice: string;
 
   /** `mayClear`: it would fit but for calls in flight, which mostly use far less than they reserve. */
   constructor(
@@ -24,6 +26,16 @@ export class BudgetError extends Error {
     readonly mayClear: boolean,
   ) {
     super(`${describeBudget(budget).name} is used up`);
+    this.advice = `An admin can raise \`${describeBudget(budget).setting}\` in the policy.`;
+  }
+}
+
+/** The call's cost would be unknown, and it counts against a ceiling that an admin has set in dollars. */
+export class UnpricedError extends BudgetError {
+  constructor(budget: Budget, model: string) {
+    super(budget, false);
+    this.message = lackOfPrice([model], describeBudget(budget).setting);
+    this.advice = howToPrice([model]);
   }
 }
 
@@ -76,7 +88,7 @@ const withCeiling = <Row extends Omit<Budget, "ceiling">>(row: Row, budgets: Bud
 export async function settle(
   { store, log }: { store: Store; log: Log },
   { id, ...ending }: Partial<ModelCall> & { id: string },
-  { budgets, reserved }: Reservation,
+  { budgets, reserved, isUnpriced = false }: Reservation,
   cost: Amount,
 ): Promise<void> {
   const rows = await store.db.write<Omit<Budget, "ceiling"> & Amount>`
@@ -86,11 +98,12 @@ export async function settle(
         (SELECT "inputTokens", "cachedTokens", "outputTokens", "microUsd", "durationMs", error
           FROM json_populate_record(call, ${json(ending)}))
       WHERE id = ${id} AND reservation IS NOT NULL RETURNING 1)
-    INSERT INTO "Spend" AS spend (period, budget, tokens, "microUsd", "reservedTokens", "reservedMicroUsd")
-    SELECT period, budget, ${cost.tokens}::bigint, ${cost.microUsd}::bigint, 0, 0
+    INSERT INTO "Spend" AS spend (period, budget, tokens, "microUsd", "reservedTokens", "reservedMicroUsd", "hasUnpriced")
+    SELECT period, budget, ${cost.tokens}::bigint, ${cost.microUsd}::bigint, 0, 0, ${isUnpriced && cost.tokens > 0}::boolean
     FROM ended, json_to_recordset(${json(budgets)}) AS given (period text, budget text) ORDER BY period, budget
     ON CONFLICT (period, budget) DO UPDATE
     SET tokens = spend.tokens + excluded.tokens - ${reserved.tokens}::bigint,
+      "hasUnpriced" = spend."hasUnpriced" OR excluded."hasUnpriced",
       "microUsd" = spend."microUsd" + excluded."microUsd" - ${reserved.microUsd}::bigint,
       "reservedTokens" = spend."reservedTokens" - ${reserved.tokens}::bigint,
       "reservedMicroUsd" = spend."reservedMicroUsd" - ${reserved.microUsd}::bigint
@@ -106,6 +119,15 @@ export function alertOfBudget(tx: Tx, log: Log, budget: Budget, state: "80% used
   const title = `The budget "${budget.budget}"${budget.period && ` of ${budget.period}`} is ${state}`;
   const evidence = `\`heddle budgets\` shows the spending. The policy sets the ceiling, under \`${describeBudget(budget).setting}\`.`;
   return raiseAlert(tx, log, { key: title, title, evidence });
+}
+
+export function alertOfUnpriced(tx: Tx, log: Log, model: string, ceiling: string): Promise<void> {
+  const evidence = `${lackOfPrice([model], ceiling)}. ${howToPrice([model])}`;
+  return raiseAlert(tx, log, {
+    key: `unpriced:${model}`,
+    title: `Calls of ${model} are refused until it has a price`,
+    evidence,
+  });
 }
 
 /** A call whose process died may have been charged for, so it costs what it reserved. Its successor or its age shows that it did. */

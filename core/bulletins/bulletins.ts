@@ -4,8 +4,8 @@ import type { Bulletin as BulletinRow } from "../database/generated/client.ts";
 export type Figures = {
   load: { events: number; turns: number; sessions: number; replies: number };
   failures: { sessions: number; effects: number; modelCalls: number; alerts: number };
-  /** `usd` counts only the models that have a price. */
-  spend: { calls: number; tokens: number; usd: number };
+  /** `usd` is the whole cost only where `hasUnpriced` is false. */
+  spend: { calls: number; tokens: number; usd: number; hasUnpriced?: boolean };
   /** At the period's end. */
   waiting: { approvals: number; questions: number; alerts: number };
 };

@@ -1,3 +1,4 @@
+import { UNPRICED } from "../budgets/budgets.ts";
 import type { Db } from "../database/client.ts";
 import { counted } from "../text.ts";
 import { showTime } from "../time.ts";
@@ -28,7 +29,12 @@ export async function countFigures(db: Db, from: Date, to: Date): Promise<Figure
       modelCalls: await db.modelCall.count({ where: { createdAt, error: { notIn: ["unfinished", "interrupted"] } } }),
       alerts: await db.alert.count({ where: { openedAt: within } }),
     },
-    spend: { calls, tokens: (spent.inputTokens ?? 0) + (spent.outputTokens ?? 0), usd: (spent.microUsd ?? 0) / 1e6 },
+    spend: {
+      calls,
+      tokens: (spent.inputTokens ?? 0) + (spent.outputTokens ?? 0),
+      usd: (spent.microUsd ?? 0) / 1e6,
+      hasUnpriced: (await db.modelCall.findFirst({ where: { createdAt, ...UNPRICED } })) !== null,
+    },
     waiting: {
       approvals: await db.approval.count({ where: { ...older, state: "pending" } }),
       questions:
@@ -44,7 +50,7 @@ const list = (...counts: [count: number, noun: string][]) =>
 
 /** Gives nothing for a day with nothing but chatter. */
 export function describeFigures({ load, failures, spend, waiting }: Figures, to: Date): string | undefined {
-  const cost = spend.usd > 0 ? `, $${spend.usd.toFixed(2)}` : "";
+  const cost = spend.usd > 0 ? `, ${spend.hasUnpriced === false ? "" : "at least "}$${spend.usd.toFixed(2)}` : "";
   const work = list([load.turns, "Turn"], [load.sessions, "Session"], [load.replies, "sent message"]);
   const lines = Object.entries({
     "Waiting for a person": list(

@@ -1,16 +1,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Price } from "../../policies/budgets.ts";
 import { raiseAlert } from "../alerts/alerts.ts";
-import { budgetsOf, type Payer } from "../budgets/budgets.ts";
+import { type Budget, budgetsOf, describeBudget, type Payer } from "../budgets/budgets.ts";
+import { priceOf } from "../budgets/prices.ts";
 import {
   type Amount,
   alertOfBudget,
+  alertOfUnpriced,
   BudgetError,
   type NewCall,
   type Reservation,
   reserve,
   settle,
   settleAbandoned,
+  UnpricedError,
 } from "../budgets/spend.ts";
 import { createId } from "../ids.ts";
 import { type Asked, countCall } from "../metrics/calls.ts";
@@ -62,10 +65,11 @@ export async function metered<Result extends { usage: Usage }>(
   run: () => Promise<Result>,
 ) {
   const { log, live } = services;
-  const price = live.policy.models.prices[asked.model];
+  const price = priceOf(live.policy, asked.model);
   const budgets = price?.input === 0 && price.output === 0 ? [] : budgetsOf(live.policy, payer);
+  if (!price) await refuseUnpriced(services, budgets, asked.model);
   const call = { id: createId("modelCall"), ...cause, ...asked };
-  const reservation = { budgets, reserved: amountOf(most, price) };
+  const reservation = { budgets, reserved: amountOf(most, price), isUnpriced: !price };
   await takeRoom(services, call, reservation, signal);
 
   const began = Date.now();
@@ -95,6 +99,13 @@ function amountOf({ inputTokens, cachedTokens, outputTokens }: Usage, price?: Pr
   const { input = 0, cached_input: cached = input, output = 0 } = price ?? {};
   const microUsd = (inputTokens - cachedTokens) * input + cachedTokens * cached + outputTokens * output;
   return { tokens: inputTokens + outputTokens, microUsd: Math.ceil(microUsd) };
+}
+
+async function refuseUnpriced({ store, log, live }: Services, budgets: Budget[], model: string): Promise<void> {
+  const budget = budgets.find((each) => live.dollarCeilings.includes(describeBudget(each).setting));
+  if (!budget) return;
+  await store.transaction((tx) => alertOfUnpriced(tx, log, model, describeBudget(budget).setting));
+  throw new UnpricedError(budget, model);
 }
 
 async function takeRoom({ store, log }: Services, call: NewCall, reservation: Reservation, signal: AbortSignal) {

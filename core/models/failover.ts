@@ -1,3 +1,4 @@
+import { UnpricedError } from "../budgets/spend.ts";
 import type { Log } from "../logs/log.ts";
 import { MINUTE_MS, SECOND_MS } from "../time.ts";
 import { type Completion, type Meter, ModelError, type ModelRequest, type TierLimits } from "./model.ts";
@@ -65,11 +66,14 @@ export function withFallback(first: Server, second: Server, log: Log): Route {
       try {
         return await (server === first ? askFirst(request, meter) : ask(second, request, meter, failures.get(first)));
       } catch (error) {
+        // A second server that may not be paid is as good as none.
+        if (server === second && error instanceof UnpricedError) continue;
         if (!isServersFault(error)) throw error;
         failures.set(server, error);
       }
     }
-    throw together(failures.get(first) as ModelError, failures.get(second) as ModelError);
+    const [ofFirst, ofSecond] = [failures.get(first) as ModelError, failures.get(second)];
+    throw ofSecond ? together(ofFirst, ofSecond) : ofFirst;
   }
 
   const narrower = second.settings.contextTokens < first.settings.contextTokens ? second : first;

@@ -5,7 +5,7 @@ import { createEmbedder } from "./embeddings.ts";
 import { createEndpoint } from "./endpoint.ts";
 import { alone, type Server, withFallback } from "./failover.ts";
 import { ModelError, type Models, type Tier } from "./model.ts";
-import { readModelSettings, readTranscriptionSettings, type TierSettings } from "./settings.ts";
+import { readModelSettings, readTranscriptionSettings, type TierSettings, transcriptionSchema } from "./settings.ts";
 import { createSlots, type Slots } from "./slots.ts";
 import { createTranscriber } from "./transcriber.ts";
 
@@ -23,7 +23,7 @@ export function createModels(env: Environment, log: Log, providers: Providers = 
     throw new SettingError(`${fallback.strong.names.model} is set, but no first model is: ${fix}.`);
   }
   const embedder = createEmbedder(env, settings?.fast);
-  if (!settings) return { limits: unconfigured, complete: async () => unconfigured() };
+  if (!settings) return { inUse: () => [], limits: unconfigured, complete: async () => unconfigured() };
 
   const { fast } = settings;
   const all = [settings, ...(fallback ? [fallback] : [])].flatMap((tiers) => [tiers.fast, tiers.strong]);
@@ -39,9 +39,20 @@ export function createModels(env: Environment, log: Log, providers: Providers = 
   const routes = { fast: routeOf("fast"), strong: routeOf("strong") };
   // A plugin's provider has no server to lend, and a recording must not go to a default one.
   const hears = !fast.provider || env.HEDDLE_TRANSCRIPTION_BASE_URL || env.HEDDLE_TRANSCRIPTION_API_KEY;
+  const transcriber = hears ? createTranscriber(readTranscriptionSettings(env, fast), log) : undefined;
+  // Every server is taken to hear voice notes, but few are ever sent one.
+  const isHeard = Object.keys(transcriptionSchema.shape).some((setting) => env[setting]);
+  const others = [fallback?.fast, fallback?.strong, embedder, isHeard ? transcriber : undefined];
   return {
-    transcriber: hears ? createTranscriber(readTranscriptionSettings(env, fast), log) : undefined,
+    transcriber,
     embedder,
+    inUse: (chosen) => [
+      ...new Set([
+        chosen.fast ?? fast.model,
+        chosen.strong ?? settings.strong.model,
+        ...others.flatMap((each) => each?.model ?? []),
+      ]),
+    ],
     limits: (tier) => routes[tier].limits(),
     complete: (request, meter) => routes[request.tier].complete(request, meter),
   };

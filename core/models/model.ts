@@ -60,6 +60,8 @@ export interface Models {
   readonly embedder?: Embedder;
   /** Absent when no model is set. */
   readonly transcriber?: Transcriber;
+  /** The name of each model that is set, where `chosen` takes the place of the first server's. */
+  inUse(chosen: Partial<Record<Tier, string>>): string[];
   /** Throws an `unconfigured` `ModelError` when no model is set. */
   limits(tier: Tier): TierLimits;
   /** Retries what may pass, then throws a `ModelError`; or the signal's reason once it aborts. */

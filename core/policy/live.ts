@@ -1,5 +1,6 @@
 import type { Role } from "../../policies/role.ts";
-import { type Policy, parsePolicy } from "../../policies/schema.ts";
+import { parsePolicy } from "../../policies/schema.ts";
+import { ownDollarCeilings, type Priced } from "../budgets/prices.ts";
 import type { Db } from "../database/client.ts";
 import type { Log } from "../logs/log.ts";
 import { listRoles } from "../roles/roles.ts";
@@ -8,8 +9,7 @@ import { getPolicyVersion } from "./versions.ts";
 const POLL_EVERY_MS = 500;
 
 /** The policy and Roles in force. An edit reaches every process within half a second. */
-export type Live = {
-  policy: Policy;
+export type Live = Priced & {
   policyVersion: number;
   roles: ReadonlyMap<string, Role>;
   refresh(): Promise<void>;
@@ -20,6 +20,7 @@ async function read(db: Db) {
   const [{ version, source }, roles] = await Promise.all([getPolicyVersion(db), listRoles(db)]);
   return {
     policy: parsePolicy(source),
+    dollarCeilings: ownDollarCeilings(source),
     policyVersion: version,
     roles: new Map(roles.map((role) => [role.name, role])),
   };

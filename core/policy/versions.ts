@@ -6,6 +6,7 @@ import { grantSchema } from "../../policies/grants.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { parsePolicy } from "../../policies/schema.ts";
 import { audit } from "../audit/audit.ts";
+import { ownDollarCeilings, refuseNewLack } from "../budgets/prices.ts";
 import type { Db } from "../database/client.ts";
 import type { PolicyVersion, Prisma } from "../database/generated/client.ts";
 import { packagePath } from "../package-path.ts";
@@ -48,7 +49,9 @@ export type PolicyEdit = {
 /** Throws a `DocumentError` for a wrong policy, and the one in force stays. An unchanged one makes no version. */
 export async function savePolicy(services: Services, { source, base, ...edit }: PolicyEdit): Promise<PolicyVersion> {
   await services.live.refresh();
-  checkPolicy(services, source);
+  const { live, models } = services;
+  const policy = checkPolicy(services, source);
+  refuseNewLack({ ...live, models }, { policy, dollarCeilings: ownDollarCeilings(source), models });
   const saved = await services.store.transaction(({ db }) =>
     addVersion(db, edit, (latest) => {
       if (base === undefined || base === latest.version) return tidy(source);

@@ -50,7 +50,7 @@ test("50 Sessions racing on two processes stay under one budget", { timeout: 180
 });
 
 test("money is counted at the policy's prices, with one warning at 80%, and admins have no personal ceiling", async () => {
-  const models = { fast: "priced", prices: { priced: { input: 10, cached_input: 1, output: 100 } } };
+  const models = { fast: "priced", strong: "priced", prices: { priced: { input: 10, cached_input: 1, output: 100 } } };
   const budgets = { person: { day: { tokens: 1e9, usd: 0.5 } } };
   const { issue, model, db, idle } = await underPolicy({ models, budgets }, {}, SMALL_ANSWERS);
   model.script = () => using(30_000, 300, 10_000);
@@ -70,7 +70,7 @@ test("money is counted at the policy's prices, with one warning at 80%, and admi
 });
 
 test("a model with no price is counted in tokens, and only a price of zero is free", async () => {
-  const budgets = { total: { month: { tokens: 10_000, usd: 100 } } };
+  const budgets = { total: { month: { tokens: 10_000 } } };
   const { issue, model, idle, setPolicy } = await underPolicy({ budgets }, {}, SMALL_ANSWERS);
   model.script = () => using(9000, 300);
   const ask = () => issue.comment("@heddle hello").then(idle);

@@ -43,6 +43,7 @@ export async function liveADay(heddle, api, folder) {
       { name: "requests", do: "requests" },
     ],
     grants: [{ tools: "list_repositories", do: "approve" }],
+    reviews: { block: { severity: "high" } },
     muse: { reads: false },
     retention: { events_days: null, sessions_days: null, calls_days: null },
   });

@@ -1,4 +1,4 @@
-import { describeBudget, type Payer } from "../../core/budgets/budgets.ts";
+import type { Payer } from "../../core/budgets/budgets.ts";
 import { BudgetError } from "../../core/budgets/spend.ts";
 import type { Tx } from "../../core/database/store.ts";
 import type { Origin } from "../../core/effects/effects.ts";
@@ -75,12 +75,6 @@ export function failureOf(error: unknown): Ending {
     const isOutage = ["quota", "rate_limit", "unavailable"].includes(error.kind) && !error.timedOut;
     return { do: "fail", reason: error.message, evidence: error.detail, isOutage };
   }
-  if (error instanceof BudgetError) {
-    return {
-      do: "fail",
-      reason: error.message,
-      advice: `An admin can raise \`${describeBudget(error.budget).setting}\` in the policy.`,
-    };
-  }
+  if (error instanceof BudgetError) return { do: "fail", reason: error.message, advice: error.advice };
   throw error;
 }

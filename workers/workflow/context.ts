@@ -43,6 +43,10 @@ function forAttempt(services: Services): Services {
     ...services,
     live: {
       ...live,
+      get dollarCeilings() {
+        const others = live.dollarCeilings.filter((setting) => setting !== "budgets.session");
+        return others.includes("ahead.budget") ? [...others, "budgets.session"] : others;
+      },
       get policy(): Policy {
         const { grants, budgets, ahead } = live.policy;
         return {

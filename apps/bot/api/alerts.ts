@@ -31,7 +31,7 @@ const bulletin = z.object({
   figures: z.object({
     load: z.object({ events: count, turns: count, sessions: count, replies: count }),
     failures: z.object({ sessions: count, effects: count, modelCalls: count, alerts: count }),
-    spend: z.object({ calls: count, tokens: count, usd: z.number() }),
+    spend: z.object({ calls: count, tokens: count, usd: z.number(), hasUnpriced: z.boolean().optional() }),
     waiting: z.object({ approvals: count, questions: count, alerts: count }),
   }),
 });

@@ -14,6 +14,7 @@ const spending = z.object({
   period: text.describe("A day or a month, in UTC."),
   tokens: z.number(),
   usd: z.number(),
+  hasUnpriced: z.boolean().describe("Whether `usd` leaves out calls of a model that had no price."),
   ceiling: z.object({ tokens: z.number(), usd: z.number().optional() }).nullable(),
 });
 

@@ -8,6 +8,7 @@ import { checkTelegram } from "../channels/telegram/doctor.ts";
 import { attempt, type Check } from "./check.ts";
 import { checkDatabase } from "./database.ts";
 import { checkModels } from "./model.ts";
+import { checkPrices } from "./prices.ts";
 import { checkSandbox } from "./sandbox.ts";
 import type { Section } from "./sections.ts";
 import { checkServer } from "./server.ts";
@@ -44,7 +45,7 @@ export async function* examine(
     database: () => database,
     server: () => checkServer(settings, stored),
     sandbox: () => checkSandbox(stored),
-    model: () => checkModels(env, log, fullWindow),
+    model: async () => [...(await checkModels(env, log, fullWindow)), ...(await checkPrices(env, log, stored))],
     github: () => checkGitHub(env, settings.publicUrl, log),
     slack: () => checkSlack(env, settings.publicUrl),
     telegram: () => checkTelegram(env, settings.publicUrl),

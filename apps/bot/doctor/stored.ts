@@ -1,3 +1,4 @@
+import { ownDollarCeilings } from "../../../core/budgets/prices.ts";
 import type { Environment } from "../../../core/config/parse-settings.ts";
 import type { Settings } from "../../../core/config/settings.ts";
 import { connect } from "../../../core/database/client.ts";
@@ -22,13 +23,15 @@ export async function readStored(url: string, given: Environment, settings: Sett
       const detail = connections.faultOf(name);
       return detail ? [{ name: `stored ${name}`, status: "fail", detail }] : [];
     });
+    const { source } = await getPolicyVersion(db);
     return {
       /** With the settings that were entered in the console. */
       env: connections.env,
       redact: connections.redact,
       faults,
       hasAdmin: (await db.account.count({ where: { trust: "admin" } })) > 0,
-      policy: parsePolicy((await getPolicyVersion(db)).source),
+      policy: parsePolicy(source),
+      dollarCeilings: ownDollarCeilings(source),
       runners: (await listRunners(db)).filter(isOnline),
       processes: (await listHealth(db)).filter(({ kind, ok }) => kind === "process" && ok),
       pause: await db.pause.findFirst(),

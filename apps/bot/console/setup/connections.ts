@@ -1,10 +1,12 @@
 import { z } from "zod";
-import { SettingError } from "../../../../core/config/parse-settings.ts";
+import { refuseNewLack } from "../../../../core/budgets/prices.ts";
+import { type Environment, SettingError } from "../../../../core/config/parse-settings.ts";
 import { type SettingsEdit, storeSettings } from "../../../../core/config/stored.ts";
-import { hasModels } from "../../../../core/models/index.ts";
+import { createModels, hasModels } from "../../../../core/models/index.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
 import { addedBy, CONNECTIONS, type ConnectionName, fixedBy, isSecret, NAMES } from "../../connections/catalogue.ts";
 import { tryOut } from "../../connections/trials.ts";
+import { loadPlugins } from "../../plugins.ts";
 import { action, type Call, query } from "../operation.ts";
 
 const named = z.object({ name: z.enum(NAMES) });
@@ -62,6 +64,12 @@ const edit = based.extend({
   forget: z.array(z.string()).default([]),
 });
 
+async function checkPrices({ services: { live, models, log } }: Call, env: Environment): Promise<void> {
+  const { providers } = await loadPlugins(env);
+  await live.refresh();
+  refuseNewLack({ ...live, models }, { ...live, models: createModels(env, log, providers) });
+}
+
 export const connections = {
   list: query({ needs: "admin" }, async (call) => {
     await call.connections.refresh();
@@ -84,7 +92,9 @@ export const connections = {
 
     call.connections.conceal(values);
     const own = Object.fromEntries(CONNECTIONS[name].settings.map((setting) => [setting, given[setting]]));
-    const seen = await refusing(call, tryOut(name, { ...env, ...own, ...values }, call.services.log));
+    const next = { ...env, ...own, ...values };
+    if (name === "model") await refusing(call, checkPrices(call, next));
+    const seen = await refusing(call, tryOut(name, next, call.services.log));
     await store(call, { name, values, base });
     return `Saved. ${seen}`;
   }),

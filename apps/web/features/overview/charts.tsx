@@ -57,10 +57,8 @@ export function Charts({ days, dayCeiling }: Pick<Data<"overview.get">, "days" |
   const data = days.map((day) => ({ ...day, day: dayName.format(new Date(day.day)) }));
   const shared = { data, dataKey: "day", h: 150, tickLine: "none", xAxisProps: { minTickGap: 24 } } as const;
   const yAxisProps = { width: 46, tickCount: 3 };
-  const isPriced = days.some(({ usd }) => usd > 0);
-  const spend = [
-    { name: isPriced ? "usd" : "tokens", label: isPriced ? "Models with a price" : "Tokens", color: "indigo.6" },
-  ];
+  const isPriced = days.some(({ usd }) => usd > 0) && !days.some(({ hasUnpriced }) => hasUnpriced);
+  const spend = [{ name: isPriced ? "usd" : "tokens", label: isPriced ? "US dollars" : "Tokens", color: "indigo.6" }];
   const ceiling = isPriced ? dayCeiling?.usd && dollars(dayCeiling.usd) : dayCeiling && tokens(dayCeiling.tokens);
   const median = today.medianSeconds;
   return (

@@ -28,7 +28,7 @@ export function CeilingDialog({ version, ceilings, kind, name }: Props) {
       label="Edit"
       button={SMALL}
       version={version}
-      intro="Work stops at whichever comes first. A ceiling in dollars needs one in tokens too, for models that have no price."
+      intro="Work stops at whichever comes first. A ceiling in dollars needs one in tokens too, and a price for each model."
       fields={spans.flatMap((span) => [
         amount(`${span}.usd`, `Dollars ${SPANS[span]}`, none),
         amount(`${span}.tokens`, `Tokens ${SPANS[span]}`, none),
@@ -59,8 +59,10 @@ const MODEL: Field = {
   help: "Its name, as the server knows it.",
 };
 
-export function PriceDialog({ version, price }: { version: number; price?: Budgets["prices"][number] }) {
-  const toEdit = ({ model, ...value }: Values) => ({
+type PriceProps = { version: number; price?: Budgets["prices"][number]; unpriced?: string };
+
+export function PriceDialog({ version, price, unpriced }: PriceProps) {
+  const toEdit = ({ model = unpriced, ...value }: Values) => ({
     changes: [{ path: ["models", "prices", textOf(model)], value }],
     note: `The price of ${textOf(model)}`,
   });
@@ -68,7 +70,9 @@ export function PriceDialog({ version, price }: { version: number; price?: Budge
     <ChangeDialog
       {...(price
         ? { title: `Edit the price of ${price.model}`, label: "Edit", fields: PRICE }
-        : { title: "Add a price", fields: [MODEL, ...PRICE] })}
+        : unpriced
+          ? { title: `Give the price of ${unpriced}`, fields: PRICE }
+          : { title: "Add a price", fields: [MODEL, ...PRICE] })}
       {...{ version, toEdit }}
       button={SMALL}
       intro="US dollars for a million tokens. A model priced at zero counts against no budget."

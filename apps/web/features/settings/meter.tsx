@@ -1,6 +1,6 @@
 import { Box, Group, Progress, Text } from "@mantine/core";
 import type { Data } from "@/server/types.ts";
-import { dollars, tokens } from "./figures.ts";
+import { dollars, spentDollars, tokens } from "./figures.ts";
 
 type Spent = Data<"budgets.get">["total"]["day"];
 
@@ -19,7 +19,7 @@ function Meter({ label, spent }: { label: string; spent: Spent }) {
       <Group justify="space-between" gap={0}>
         <Text c="dimmed">{label}</Text>
         <Text>
-          <b>{dollars(spent.usd)}</b> · {tokens(spent.tokens)} tokens
+          <b>{spentDollars(spent)}</b> · {tokens(spent.tokens)} tokens
         </Text>
       </Group>
       {ceiling && (
@@ -33,6 +33,7 @@ function Meter({ label, spent }: { label: string; spent: Spent }) {
       )}
       <Text c="dimmed" fz="xs">
         {ceiling ? `${percent}% of ${showCeiling(ceiling)}` : "No ceiling"}
+        {spent.hasUnpriced && ". Dollars leave out calls that had no price."}
       </Text>
     </Box>
   );

@@ -1,4 +1,5 @@
 import { listSpending, type Spending } from "../../../../../core/budgets/budgets.ts";
+import { unpricedModels } from "../../../../../core/budgets/prices.ts";
 import { query } from "../../operation.ts";
 import { labelAccounts } from "../labels.ts";
 import { currentPolicy } from "../policy.ts";
@@ -15,7 +16,8 @@ export const budgets = {
     const spent = (kind: "total" | "muse" | "strangers" | "place" | "person", id?: string) => {
       const of = (span: "day" | "month") => {
         const row = spending.find((each) => each.budget === (id ? `${kind} ${id}` : kind) && spanOf(each) === span);
-        return { tokens: row?.tokens ?? 0, usd: row?.usd ?? 0, ceiling: inForce.budgets[kind][span] };
+        const { tokens = 0, usd = 0, hasUnpriced = false } = row ?? {};
+        return { tokens, usd, hasUnpriced, ceiling: inForce.budgets[kind][span] };
       };
       return { day: of("day"), month: of("month") };
     };
@@ -35,6 +37,8 @@ export const budgets = {
       version,
       ceilings: inForce.budgets,
       prices: Object.entries(inForce.models.prices).map(([model, price]) => ({ model, ...price })),
+      unpriced: unpricedModels(inForce, services.models),
+      needsPrices: services.live.dollarCeilings.length > 0,
       total: spent("total"),
       muse: spent("muse"),
       strangers: spent("strangers"),

@@ -48,12 +48,17 @@ export async function readDays({ services, visitor }: Call) {
       SELECT ${index}, count(*) FILTER (WHERE state <> 'failed')::int AS sessions,
         count(*) FILTER (WHERE state = 'failed')::int AS failed
       FROM "Session" WHERE "createdAt" >= ${start} AND "parentId" IS NULL AND ${audienceIn(visitor)} GROUP BY 1`,
-    db.spend.groupBy({ by: "period", where: { period: { in: days }, budget }, _sum: { tokens: true, microUsd: true } }),
+    db.spend.groupBy({
+      by: ["period", "hasUnpriced"],
+      where: { period: { in: days }, budget },
+      _sum: { tokens: true, microUsd: true },
+    }),
   ]);
 
   return days.map((day, at) => {
     const [routed, worked] = [turns.find((row) => row.index === at), sessions.find((row) => row.index === at)];
-    const spent = spend.find(({ period }) => period === day)?._sum;
+    const spent = spend.filter(({ period }) => period === day);
+    const sum = (of: "tokens" | "microUsd") => spent.reduce((all, { _sum }) => all + Number(_sum[of]), 0);
     return {
       day,
       turns: routed?.turns ?? 0,
@@ -61,8 +66,9 @@ export async function readDays({ services, visitor }: Call) {
       failed: worked?.failed ?? 0,
       medianSeconds: routed?.median ?? null,
       slowSeconds: routed?.slow ?? null,
-      tokens: Number(spent?.tokens ?? 0),
-      usd: Number(spent?.microUsd ?? 0) / 1e6,
+      tokens: sum("tokens"),
+      usd: sum("microUsd") / 1e6,
+      hasUnpriced: spent.some(({ hasUnpriced }) => hasUnpriced),
     };
   });
 }

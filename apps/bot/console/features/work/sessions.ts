@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { UNPRICED } from "../../../../../core/budgets/budgets.ts";
 import { SessionState } from "../../../../../core/database/generated/enums.ts";
 import { unreadItems } from "../../../../../core/events/inbox.ts";
 import { isPaused } from "../../../../../core/sessions/pause.ts";
@@ -37,13 +38,14 @@ export async function showSessions(call: Call, sessions: Session[]) {
     }),
   ]);
   const familyIds = { in: family.map(({ id }) => id) };
-  const [costs, approvals] = await Promise.all([
+  const [costs, unpriced, approvals] = await Promise.all([
     db.modelCall.groupBy({
       by: "journalId",
       where: { journalId: familyIds },
       _count: true,
       _sum: { inputTokens: true, outputTokens: true, microUsd: true },
     }),
+    db.modelCall.groupBy({ by: "journalId", where: { journalId: familyIds, ...UNPRICED } }),
     db.approval.findMany({ where: { sessionId: familyIds, state: "pending" }, select: { sessionId: true } }),
   ]);
 
@@ -53,6 +55,8 @@ export async function showSessions(call: Call, sessions: Session[]) {
     const own = costs.filter(({ journalId }) => members.includes(journalId));
     const sum = (of: (cost: (typeof own)[number]) => number | null) =>
       own.reduce((all, each) => all + (of(each) ?? 0), 0);
+    const isPriced =
+      own.some(({ _sum }) => _sum.microUsd !== null) && !unpriced.some(({ journalId }) => members.includes(journalId));
     const needsApproval = approvals.some(({ sessionId }) => members.includes(sessionId));
     return {
       id,
@@ -72,7 +76,7 @@ export async function showSessions(call: Call, sessions: Session[]) {
       cost: {
         calls: sum(({ _count }) => _count),
         tokens: sum(({ _sum }) => _sum.inputTokens) + sum(({ _sum }) => _sum.outputTokens),
-        usd: own.some(({ _sum }) => _sum.microUsd !== null) ? sum(({ _sum }) => _sum.microUsd) / 1e6 : null,
+        usd: isPriced ? sum(({ _sum }) => _sum.microUsd) / 1e6 : null,
       },
     };
   });

@@ -1,5 +1,5 @@
 import { SimpleGrid, Text } from "@mantine/core";
-import { dollars, tokens } from "@/features/settings/figures.ts";
+import { spentDollars, tokens } from "@/features/settings/figures.ts";
 import type { Data, PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
 import { Empty } from "@/ui/empty.tsx";
@@ -16,7 +16,7 @@ function Figures({ load, failures, spend }: Data<"bulletins.list">["bulletins"][
     Replies: load.replies,
     "Failed Sessions and Effects": failures.sessions + failures.effects,
     Tokens: tokens(spend.tokens),
-    Spent: dollars(spend.usd),
+    Spent: spentDollars(spend),
   };
   return (
     <SimpleGrid cols={{ base: 3, sm: 6 }} spacing="xs">

@@ -1,4 +1,4 @@
-import { SimpleGrid, Text } from "@mantine/core";
+import { Alert, Group, SimpleGrid, Text } from "@mantine/core";
 import { CeilingDialog, PriceDialog } from "@/features/settings/budget-dialogs.tsx";
 import { Meters, showCeiling } from "@/features/settings/meter.tsx";
 import { visit } from "@/server/visit.ts";
@@ -7,7 +7,8 @@ import { Live } from "@/ui/live.tsx";
 import { Page, Section } from "@/ui/page.tsx";
 
 export default async function Budgets() {
-  const { version, ceilings, prices, total, muse, strangers, places, people } = await (await visit()).budgets.get();
+  const budgets = await (await visit()).budgets.get();
+  const { version, ceilings, prices, unpriced, needsPrices, total, muse, strangers, places, people } = budgets;
   const edit = (kind: keyof typeof ceilings, name: string) => <CeilingDialog {...{ version, ceilings, kind, name }} />;
   const limits = ({ day, month }: typeof ceilings.place) =>
     `A day: ${showCeiling(day)}. A month: ${showCeiling(month)}.`;
@@ -23,6 +24,18 @@ export default async function Budgets() {
       description="Spend against its ceilings, calls in flight included. Days and months are UTC's, and admins get an Alert at 80%."
     >
       <Live />
+      {unpriced.length > 0 && (
+        <Alert color={needsPrices ? "red" : "gray"} title="Models with no price">
+          {needsPrices
+            ? "Their calls are refused wherever your dollar ceilings apply."
+            : "Only the ceilings in tokens hold for these. A dollar ceiling of your own needs a price for each."}
+          <Group gap="xs" mt="xs">
+            {unpriced.map((model) => (
+              <PriceDialog key={model} version={version} unpriced={model} />
+            ))}
+          </Group>
+        </Alert>
+      )}
       <Section title="Everything" actions={edit("total", "everything")}>
         <Meters {...total} />
       </Section>
@@ -59,7 +72,7 @@ export default async function Budgets() {
       />
       <Section
         title="Prices"
-        description="US dollars for a million tokens. A model with no price counts in tokens only."
+        description="US dollars for a million tokens."
         actions={<PriceDialog version={version} />}
       >
         <DataTable

@@ -10,31 +10,45 @@ const standing = z.enum(["writers", "trusted", "strangers", "unasked"]);
 
 export type Standing = z.infer<typeof standing>;
 
-export const grantSchema = z.strictObject({
-  tools: names.describe("The tools that the grant is about."),
-  do: z.enum(["allow", "approve", "deny"]).describe("Whether a call is made, waits for an Approval, or is refused."),
-  place: oneOrMore(channelled).optional().describe("The repository or chat in which the tool acts. Default: any."),
-  from: oneOrMore(channelled)
-    .optional()
-    .describe("The repository or chat in which the work was asked for. Default: any."),
-  actor: oneOrMore(channelled).optional().describe("The person who asked for the work. Default: anyone."),
-  role: names.optional().describe("The Role that calls the tool. Default: any."),
-  for: oneOrMore(standing)
-    .optional()
-    .describe("Whose work the grant is for, even if they lack the right themselves. Without it, nobody gains a right."),
-  approvers: z
-    .enum(["requester", "admins"])
-    .optional()
-    .describe(
-      "Who decides the Approval. An admin always may. Default: the requester if they have the right, or else admins.",
-    ),
-  min_confidence: z
-    .number()
-    .min(0)
-    .max(1)
-    .optional()
-    .describe("Takes the place of `approvals.min_confidence` for these calls."),
-});
+export const grantSchema = z
+  .strictObject({
+    tools: names.describe("The tools that the grant is about."),
+    do: z.enum(["allow", "approve", "deny"]).describe("Whether a call is made, waits for an Approval, or is refused."),
+    place: oneOrMore(channelled).optional().describe("The repository or chat in which the tool acts. Default: any."),
+    from: oneOrMore(channelled)
+      .optional()
+      .describe("The repository or chat in which the work was asked for. Default: any."),
+    actor: oneOrMore(channelled).optional().describe("The person who asked for the work. Default: anyone."),
+    role: names.optional().describe("The Role that calls the tool. Default: any."),
+    for: oneOrMore(standing)
+      .optional()
+      .describe(
+        "Whose work the grant is for, even if they lack the right themselves. Without it, nobody gains a right.",
+      ),
+    approvers: z
+      .enum(["requester", "admins"])
+      .optional()
+      .describe(
+        "Who decides the Approval. An admin always may. Default: the requester if they have the right, or else admins.",
+      ),
+    min_confidence: z
+      .number()
+      .min(0)
+      .max(1)
+      .optional()
+      .describe("Takes the place of `approvals.min_confidence` for these calls."),
+    exposed: z
+      .boolean()
+      .optional()
+      .describe(
+        "Allows these calls even to work that has read a stranger's words. It must name each tool and place in full.",
+      ),
+  })
+  .refine(
+    ({ exposed, do: what, tools, place }) =>
+      !exposed || (what === "allow" && place && ![...tools, ...place].join().includes("*")),
+    { path: ["exposed"], error: "takes `do: allow`, and `tools` and a `place` that are named in full, with no *" },
+  );
 
 type Grant = z.infer<typeof grantSchema>;
 
@@ -57,13 +71,22 @@ export type Call = {
   isGlobal?: boolean;
   /** Of the Place where it acts, and of the one where it was asked for. */
   repoFiles: RepoFile[];
+  /** The work has read something of someone who could not have this done: `source`, as a person is told of it. */
+  exposure?: { source: string; act: "words" | "choice" | "choice_here" };
 };
 
 export type Verdict =
   | { do: "allow" }
   | { do: "deny"; reason: string }
-  /** `waivable` says whether a grant could spare the next call its Approval. */
-  | { do: "approve"; reason: string; deciders: ("requester" | "admins")[]; waivable: boolean };
+  | {
+      do: "approve";
+      reason: string;
+      deciders: ("requester" | "admins")[];
+      /** "Always allow" would spare the next call its Approval. */
+      waivable: boolean;
+      /** It needs none if the requester's own words ask for it. */
+      unlessAsked?: true;
+    };
 
 type GatePolicy = { grants: Grant[]; approvals: { min_confidence: number } };
 
@@ -98,9 +121,28 @@ export function judge({ grants, approvals }: GatePolicy, call: Call): Verdict {
   if (call.isGlobal)
     return { do: "approve", reason: "it changes how I work for everyone", deciders: ["admins"], waivable: false };
   if (narrowed("approve")) return approve("the repository asks for one", false);
-  if (isDemanded) return approve(grant ? "the policy asks for one" : "it cannot be undone", true);
+  // Work that no trusted person asked for always reads others' words, and a grant for it may change its own Thread.
+  const isLifted = fitting.some(({ exposed }) => exposed) || (!isAsker && call.exposure?.act === "choice_here");
+  const exposure = isLifted ? undefined : call.exposure;
+  const isWaivable = exposure?.act !== "words";
+  if (isDemanded) return approve(grant ? "the policy asks for one" : "it cannot be undone", isWaivable);
   const isUnsure = changes && call.confidence < (grant?.min_confidence ?? approvals.min_confidence);
-  return isUnsure ? approve("I am not sure of it", true) : { do: "allow" };
+  if (isUnsure) return approve("I am not sure of it", isWaivable);
+  if (!exposure) return { do: "allow" };
+  // The requester could have had it done with no Approval, so theirs is enough even for a right that is only lent.
+  return {
+    do: "approve",
+    reason: `I have read ${exposure.source}`,
+    deciders: isAsker ? ["requester", "admins"] : ["admins"],
+    waivable: false,
+    ...(isAsker && exposure.act !== "words" && { unlessAsked: true }),
+  };
+}
+
+/** An Approval that fewer may give is the stricter, and any is stricter than one that may not be needed. */
+export function strictness(verdict: Verdict): number {
+  if (verdict.do !== "approve") return { allow: 0, deny: 5 }[verdict.do];
+  return (verdict.unlessAsked ? 3 : 5) - verdict.deciders.length;
 }
 
 const deny = (reason: string): Verdict => ({ do: "deny", reason });

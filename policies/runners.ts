@@ -45,3 +45,7 @@ export const termsFor = (policy: RunnersPolicy, names: string[]) => ({
   ...policy,
   ...policy.places.find(({ place }) => matchesName(place, names)),
 });
+
+/** Whether commands there can read more than the packages that the setup step fetches anyway. */
+export const reachesWeb = (policy: RunnersPolicy, names: string[]): boolean =>
+  termsFor(policy, names).hosts.some((host) => !PACKAGE_HOSTS.includes(host));

@@ -2,6 +2,7 @@ import { Refusal } from "../../policies/refusal.ts";
 import { audit } from "../audit/audit.ts";
 import type { Db } from "../database/client.ts";
 import type { Approval, ApprovalState } from "../database/generated/client.ts";
+import { type Prisma } from "../database/generated/client.ts";
 import type { Tx } from "../database/store.ts";
 import { addGrant } from "../policy/versions.ts";
 import { closeCards } from "./cards.ts";
@@ -11,6 +12,18 @@ export type { Approval };
 export type Decider = { actor: string; accounts: string[]; isAdmin: boolean };
 
 export type Choice = "approve" | "always" | "deny";
+
+type Action = Pick<Approval, "tool" | "args" | "hash">;
+
+export const actionsOf = (approval: Approval): Action[] => [approval, ...(approval.more as Action[])];
+
+/** The Approvals that have this action among theirs. */
+export const covering = (hash: string): Prisma.ApprovalWhereInput => ({
+  OR: [{ hash }, { more: { array_contains: [{ hash }] } }],
+});
+
+export const denial = ({ decidedBy }: Approval): string =>
+  `${decidedBy} denied this, so it was not done. Do not try it another way.`;
 
 export const mayDecide = ({ decider, adminsDecide }: Approval, { accounts, isAdmin }: Decider, choice: Choice) =>
   (decider !== null && accounts.includes(decider)) || (isAdmin && (adminsDecide || choice === "deny"));

@@ -5,6 +5,7 @@ const NOTHING = /^[\s\p{P}]*$/u;
 const id = (prefix: string) => new RegExp(`^(${prefix}_[a-z\\d]{13})\\W*$`, "i");
 /** Stricter than `NOTHING`: "link?" is a question, and not the command. */
 const ALONE = /^[`.]?$/;
+const FLAT = /^[`.!]*$/;
 const code = new RegExp(`^\\W*(${CODE.source})\\W*$`, "i");
 const account = /^`?([a-z]+:[\w:.@-]*\w)\W*$/i;
 
@@ -25,9 +26,9 @@ export const GRAMMAR = {
   override: [NOTHING, /^`?([\da-f]{7,40})\b/i, /^:/],
   dismiss: [NOTHING, id("fnd")],
   why: [/^$/, id("evt"), /^<?(https?:\/\/[^\s<>]+)>?$/],
-  approve: [id("apr")],
+  approve: [FLAT, id("apr")],
   always: [id("apr")],
-  deny: [id("apr")],
+  deny: [FLAT, id("apr")],
   answer: [/^(dbt_[a-z\d]{13}\b.+)$/is],
   pass: [id("dbt")],
   schedules: [NOTHING],

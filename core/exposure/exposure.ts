@@ -3,6 +3,9 @@ import type { Db } from "../database/client.ts";
 /** Whose words a piece of work has read, or came of: people by their accounts, and anything else as an outside source. */
 export type Exposure = string[];
 
+/** Words that are passed on, and whose they come of. */
+export type Passed = { text: string; exposure: Exposure };
+
 /** The sources that have nobody's rights, as a person is told of them. */
 export const OUTSIDE = {
   bot: "a bot's message",

@@ -57,7 +57,6 @@ export type Pull = Item & {
 
 export type Remark = {
   author: string;
-  by: "person" | "bot" | "self";
   writer: Writer;
   text: string;
   url: string;

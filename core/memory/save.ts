@@ -14,6 +14,7 @@ const NOTE_LIFE_MS = 7 * DAY_MS;
 export type Draft = Pick<Memory, "kind" | "topic" | "text" | "importance" | "threadId"> & {
   audience: Kept;
   quote?: string;
+  exposure?: Memory["exposure"];
   /** It holds from the time of the first, whose actor is its author. */
   sources: [Event, ...Event[]];
   links?: string[];
@@ -52,7 +53,7 @@ export async function twinOf(db: Db, { audience, kind, text, quote, sources }: D
 }
 
 /** Punctuation inside it stays, since 1.5 is not 15. */
-const plainOf = (text: string) =>
+export const plainOf = (text: string): string =>
   text
     .toLowerCase()
     .replace(/\s+/g, " ")

@@ -3,6 +3,7 @@ import { audit } from "../audit/audit.ts";
 import type { Db } from "../database/client.ts";
 import type { Prisma, ScheduleKind, Schedule as ScheduleRow } from "../database/generated/client.ts";
 import type { Tx } from "../database/store.ts";
+import { exposureOfAll, type Passed } from "../exposure/exposure.ts";
 import type { Person } from "../people/accounts.ts";
 import { hasWidened } from "../places/audience.ts";
 import type { Place } from "../places/place.ts";
@@ -72,10 +73,10 @@ export function showAction({ kind, text }: Pick<Schedule, "kind" | "text">, maxL
 }
 
 /** Those of one Place, whose readers could all have seen them being made. */
-export async function listSchedulesIn(db: Db, place: Place): Promise<string> {
+export async function listSchedulesIn(db: Db, place: Place): Promise<Passed> {
   const schedules = (await liveSchedules(db, { placeId: place.id })).filter((each) => !hasWidened(each, place));
   const lines = schedules.map(
     (each) => `- \`${each.id}\`, for ${each.creator}: ${showAction(each, 200)} ${showTiming(each, 2)}`,
   );
-  return lines.join("\n") || "Nothing is scheduled here.";
+  return { text: lines.join("\n") || "Nothing is scheduled here.", exposure: exposureOfAll(schedules) };
 }

@@ -5,7 +5,8 @@ import type { Person } from "../people/accounts.ts";
 import type { Services } from "../services.ts";
 
 /** An abbreviation such as IST names several zones, and a bare offset knows nothing of summer time. */
-const isZone = (zone: string) => /^(?:utc$|(?!etc\/gmt.)[a-z]+\/)/i.test(zone) && IANAZone.isValidZone(zone);
+export const isZone = (zone: string): boolean =>
+  /^(?:utc$|(?!etc\/gmt.)[a-z]+\/)/i.test(zone) && IANAZone.isValidZone(zone);
 
 export function checkTimeZone(zone: string): string {
   if (isZone(zone)) return zone;

@@ -21,10 +21,6 @@ rules:
   - name: requests
     do: requests
 
-grants:
-  - tools: [close_issue, open_issue]
-    do: approve
-
 budgets:
   strangers:
     day: { tokens: 3000000, usd: 5 }

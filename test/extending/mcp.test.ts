@@ -121,11 +121,11 @@ test("a call that was cut off is reported as unknown and never made again, appro
 test("a server that hangs, forgets or dies gives a clear error, and shadow mode changes nothing outside", async () => {
   const shop = await startShop();
   const grants = [{ tools: "mcp_shop_*", do: "allow" }];
-  const { issue, model, idle, setPolicy } = await underPolicy({}, PRIVATE, shop.env);
+  const { repo, model, idle, setPolicy } = await underPolicy({}, PRIVATE, shop.env);
   async function ask(amount, policy = {}) {
     await setPolicy({ grants, ...policy });
     model.script = acting(pay(amount));
-    await issue.comment("@heddle pay");
+    await repo.issue({ body: "@heddle pay" });
     await idle();
     return model.calls.at(-1).last;
   }

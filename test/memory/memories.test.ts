@@ -113,7 +113,7 @@ test("strangers and unasked work remember nothing, and nobody changes a Memory f
   expect(await calling(keep, () => repo.issue({ labels: ["bug"] }))).toContain('no tool "remember"');
   expect(await db.undigested.count()).toBe(0);
 
-  await calling(keep, () => issue.comment("@heddle remember it"));
+  await calling(keep, () => repo.issue({ body: "@heddle remember it" }));
   const [{ id }] = await memories();
   const [general, dev] = [slack.channel(), slack.channel()];
   for (const call of [tool("forget", { id }), tool("remember", { text: "The port is 1.", replaces: id })]) {

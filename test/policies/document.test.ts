@@ -102,7 +102,8 @@ test.each([
   ["stop using tabs", undefined],
   ["statuses", undefined],
   ["why is it slow?", undefined],
-  ["approve", undefined],
+  ["Approve!", { name: "approve" }],
+  ["approve?", undefined],
 ])("%j is the command %j", (ask, command) => {
   expect(parseCommand(ask)).toEqual(command);
 });

@@ -1,6 +1,8 @@
 import type { Tx } from "../../core/database/store.ts";
 import { createEffect } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
+import { merged } from "../../core/exposure/exposure.ts";
+import { exposureOfEvents, exposureOfThread } from "../../core/exposure/writers.ts";
 import { writeMarkdown } from "../../core/markdown/write.ts";
 import { audienceOf, mayRead } from "../../core/places/audience.ts";
 import { memberOf } from "../../core/places/place.ts";
@@ -35,7 +37,8 @@ export async function followingChats(services: Services, thread: Thread, subject
 export async function tellChats(tx: Tx, chats: Thread[], from: Thread, event: Event): Promise<void> {
   for (const thread of chats) {
     const text = noticeOf(event, from);
-    await createEffect(tx, { thread, eventId: event.id, requester: null }, { kind: "message", text });
+    const exposure = merged(await exposureOfEvents(tx.db, [event]), await exposureOfThread(tx.db, from));
+    await createEffect(tx, { thread, eventId: event.id, requester: null, exposure }, { kind: "message", text });
   }
 }
 

@@ -9,9 +9,12 @@ export function describeState({ state, waitingFor }: Session): string {
   return `waiting for ${AWAITED[waitingFor ?? ""] ?? "a decision or a result"}`;
 }
 
+export const describeSession = (session: Session, where: string): string =>
+  `${session.id} (${session.role}, ${describeState(session)}, ${where}, for ${session.requester ?? "nobody"})`;
+
 /** One line that lets the Router know a Session. */
 export function sessionCard(session: Session, where: string): string {
-  const { id, role, requester, brief, result } = session;
+  const { brief, result } = session;
   const outcome = result ? ` Result: ${oneLine(result, 160)}` : "";
-  return `- ${id} (${role}, ${describeState(session)}, ${where}, for ${requester ?? "nobody"}): ${oneLine(brief, 160)}${outcome}`;
+  return `- ${describeSession(session, where)}: ${oneLine(brief, 160)}${outcome}`;
 }

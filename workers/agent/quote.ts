@@ -1,10 +1,8 @@
-import type { Db } from "../../core/database/client.ts";
 import { bothEnds } from "../../core/events/attachments.ts";
 import type { Attachment, Event } from "../../core/events/event.ts";
-import { conversation, currentText } from "../../core/events/events.ts";
 import { defaultRepositories } from "../../core/places/chats.ts";
 import { channelOf, type Services } from "../../core/services.ts";
-import { clip, oneLine, paragraphs } from "../../core/text.ts";
+import { clip, oneLine } from "../../core/text.ts";
 import type { Thread } from "../../core/threads/thread.ts";
 import { threadName } from "../../core/threads/threads.ts";
 import { showTime } from "../../core/time.ts";
@@ -67,26 +65,4 @@ export function describeRepositories(services: Services, { place }: Thread): str
     first &&
     `Where no repository is named here, ${first} is meant.${more.length > 0 ? ` This chat is also about ${more.join(", ")}.` : ""}`
   );
-}
-
-/** The opening post and as many of the latest Events as fit, without those that the caller shows itself. */
-export async function quoteConversation(db: Db, thread: Thread, maxLength: number, except: Event[]): Promise<string> {
-  const { events, isWhole } = await conversation(db, thread.id);
-  const shownElsewhere = new Set(except.map(({ subject, key }) => subject ?? key));
-  const others = events.filter(({ key }) => !shownElsewhere.has(key));
-  const earlier = await unforgotten(db, others);
-  const quotes = earlier.map((event) => quoteEvent(event, Math.floor(maxLength / 4)));
-  const opening = earlier[0]?.kind === "opened" ? quotes.shift() : undefined;
-
-  let room = maxLength - (opening?.length ?? 0);
-  const latest = quotes.slice(quotes.findLastIndex((quote) => (room -= quote.length) < 0) + 1);
-  const gap = (!isWhole || latest.length < quotes.length) && `(Earlier Events of ${thread.id} are left out.)`;
-  return earlier.length === 0 ? "" : paragraphs("## Earlier in this Thread", opening, gap, ...latest);
-}
-
-/** The opening post stays, since the Thread makes no sense without it. */
-async function unforgotten(db: Db, events: Event[]): Promise<Event[]> {
-  if (events.length === 0) return [];
-  const kept = new Set((await currentText(db, events)).map(({ subject, key }) => subject ?? key));
-  return events.filter(({ kind, subject, key }) => kind === "opened" || kept.has(subject ?? key));
 }

@@ -1,5 +1,6 @@
 import { takeUntold, toNews } from "../../core/alerts/news.ts";
 import { createEffect } from "../../core/effects/effects.ts";
+import { outside } from "../../core/exposure/exposure.ts";
 import { directThreads } from "../../core/people/direct.ts";
 import { listAdmins } from "../../core/people/trust.ts";
 import type { Worker } from "../../core/queues/worker.ts";
@@ -20,7 +21,11 @@ export function alertWorker(services: Services): Worker {
         const { title, body } = toNews(untold, services.redact);
         const text = paragraphs(`**${title}**`, body);
         for (const thread of threads)
-          await createEffect(tx, { thread, eventId: id, requester: thread.place.owner }, { kind: "message", text });
+          await createEffect(
+            tx,
+            { thread, eventId: id, requester: thread.place.owner, exposure: outside("unknown") },
+            { kind: "message", text },
+          );
       });
     },
   };

@@ -1,13 +1,16 @@
 import { z } from "zod";
+import { outside } from "../../core/exposure/exposure.ts";
 import { personOf } from "../../core/people/accounts.ts";
+import { namesOf } from "../../core/places/place.ts";
 import { endJob, type Job } from "../../core/runners/jobs.ts";
 import { isOnline, listRunners } from "../../core/runners/runners.ts";
 import { fromNow, HOUR_MS } from "../../core/time.ts";
+import { reachesWeb } from "../../policies/runners.ts";
 import { openCalls } from "../agent/moves.ts";
 import { ToolError, type ToolResult } from "../agent/tool.ts";
-import { type SessionContext, tool } from "../tools/context.ts";
+import { type Act, free, type SessionContext, tool } from "../tools/context.ts";
 import { numbered, page } from "../tools/page.ts";
-import { askRunner, ensureWorkspace, requireQuiet, runningOn } from "./workspace.ts";
+import { askRunner, ensureWorkspace, findWorkspace, requireQuiet, runningOn } from "./workspace.ts";
 
 const MAX_AT_ONCE = 4;
 
@@ -21,8 +24,13 @@ export const argument = z
 /** Work in a sandbox takes a writer's rights, but changes nothing outside, so no doubt about it calls for an Approval. */
 export const inSandbox = <Shape extends z.ZodRawShape>(shape: Shape) => ({
   radius: "write" as const,
+  whenExposed: free,
   args: z.object(shape).transform((args) => ({ ...args, confidence: 1 })),
 });
+
+/** In a folder of the asker's own, a change takes effect at once. */
+export const unlessInFolder = async (_: unknown, __: unknown, context: SessionContext): Promise<Act> =>
+  (await findWorkspace(context))?.folder ? "words" : "free";
 
 const id = z.string().describe("Such as job_0123456789abc.");
 
@@ -41,10 +49,13 @@ export const commandTools = [
     }),
     description:
       "Runs a bash command (with pipefail) at the top of your checkout, in a sandbox. Each starts afresh, and only files last. One that takes over ten seconds goes on in the background.",
+    whenExposed: unlessInFolder,
     show: ({ command }, place) => `Run in a sandbox, for ${place.name}:\n${command}`,
     run({ command, background }, context) {
       if ([...openCalls(context.journal.run).values()].filter((open) => open.background).length >= MAX_AT_ONCE)
         throw new ToolError(`${MAX_AT_ONCE} commands are running already. Wait for one, or stop one.`);
+      const { services, thread, journal } = context;
+      if (reachesWeb(services.live.policy.runners, namesOf(thread.place))) journal.expose(outside("web"));
       return askRunner(context, { do: "run", command }, background);
     },
   }),
@@ -84,6 +95,7 @@ export const commandTools = [
   tool({
     name: "open_folder",
     ...inSandbox({ name: z.string() }),
+    whenExposed: () => "words",
     needsAsker: true,
     isUsable: ({ thread }) => thread.place.owner !== null,
     description:

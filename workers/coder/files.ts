@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { from, number, tool } from "../tools/context.ts";
-import { argument, inSandbox } from "./commands.ts";
+import { argument, inSandbox, unlessInFolder } from "./commands.ts";
 import { askRunner, ensureWorkspace, inRepository, latestCommit, requireQuiet } from "./workspace.ts";
 
 const path = argument.describe("From the top of your checkout.");
@@ -33,6 +33,7 @@ export const fileTools = [
       new: z.string(),
       all: z.boolean().default(false).describe("Replace it wherever it is. Otherwise it must be there once."),
     }),
+    whenExposed: unlessInFolder,
     description: "Replaces text in a file of your checkout.",
     run: ({ path, old, new: fresh, all }, context) => askRunner(context, { do: "edit", path, old, new: fresh, all }),
   }),
@@ -40,6 +41,7 @@ export const fileTools = [
   tool({
     name: "write_file",
     ...inSandbox({ path, content: z.string() }),
+    whenExposed: unlessInFolder,
     description: "Creates a file in your checkout, or replaces all of one.",
     run: ({ path, content }, context) => askRunner(context, { do: "write", path, content }),
   }),

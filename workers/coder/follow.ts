@@ -1,6 +1,7 @@
 import type { Tx } from "../../core/database/store.ts";
 import { say } from "../../core/effects/effects.ts";
 import { giveToSession } from "../../core/events/inbox.ts";
+import { exposureOfReviews } from "../../core/exposure/writers.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import type { Workspace } from "../../core/runners/jobs.ts";
 import { channelOf, type Services } from "../../core/services.ts";
@@ -82,6 +83,7 @@ async function bringNews(tx: Tx, following: Following, { weighed, events, findin
     channel: thread.place.channel,
     kind: "review",
     text,
+    details: { exposure: await exposureOfReviews(db, thread.key) },
   } as const;
   const noted = findings.length > 0 ? await noteOwn(db, notice) : undefined;
   const fresh = [...events.map((event) => event.id), ...(noted ? [noted] : [])];

@@ -4,7 +4,7 @@ import type { Event } from "../../core/events/event.ts";
 import { insertEvent } from "../../core/events/intake.ts";
 import { trustOf } from "../../core/people/trust.ts";
 import type { Place } from "../../core/places/place.ts";
-import { startSession } from "../../core/sessions/sessions.ts";
+import { lineageOf, startSession } from "../../core/sessions/sessions.ts";
 import { passTaskOn } from "../../core/tasks/tasks.ts";
 import { requestReport } from "../../core/threads/reports.ts";
 import { isChat, type Thread } from "../../core/threads/thread.ts";
@@ -62,8 +62,8 @@ async function begin(context: SessionContext, thread: Thread, brief: string): Pr
   return {
     text: `The work has begun in ${thread.url}, and will report here. Say so in one line, which ends your part.`,
     async commit(tx) {
-      const id = await startSession(tx, { ...authority, role, brief, thread, eventIds: [], mayOwn: true });
-      await tx.db.session.update({ where: { id }, data: { steerers: context.session.steerers } });
+      const lineage = await lineageOf(tx.db, context.session.id);
+      const id = await startSession(tx, { ...authority, ...lineage, role, brief, thread, eventIds: [], mayOwn: true });
       await tx.db.relay.createMany({ data: { id, threadId: chat.id, requester } });
       await requestReport(tx.db, { sessionId: id, threadId: chat.id, eventId, requester });
       await passTaskOn(tx, context.session.id, id);

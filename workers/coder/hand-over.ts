@@ -49,7 +49,7 @@ export async function handOver(services: Services, lease: Lease, workspace: Work
   );
 
   await lease.transaction(async (tx) => {
-    const origin = { thread, eventId, requester: event.actor };
+    const origin = { thread, eventId, requester: event.actor, exposure: context.session.exposure };
     await push?.commit(tx);
     await tx.db.workspace.update({ where: { id }, data: { takeEventId: null } });
     await say(tx, origin, services.redact(words));

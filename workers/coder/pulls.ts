@@ -4,27 +4,68 @@ import { createEffect } from "../../core/effects/effects.ts";
 import { branchesOf } from "../../core/forge/branches.ts";
 import { createId } from "../../core/ids.ts";
 import type { Workspace } from "../../core/runners/jobs.ts";
-import { paragraphs } from "../../core/text.ts";
+import { clip, paragraphs } from "../../core/text.ts";
 import { openCalls } from "../agent/moves.ts";
 import { ToolError, type ToolResult } from "../agent/tool.ts";
 import { confidence, number, openPlace, type SessionContext, tool } from "../tools/context.ts";
 import { openedItem, openItem, threadOfItem } from "./effects.ts";
-import { changedPaths, followPull, pushWork } from "./push.ts";
+import { changedPaths, followPull, pushWork, requireChange } from "./push.ts";
 import { commandsRun } from "./record.ts";
-import { branchHead, ensureWorkspace, findWorkspace, inRepository, requireQuiet } from "./workspace.ts";
+import { branchHead, ensureWorkspace, inRepository, requireQuiet } from "./workspace.ts";
 
 const words = (max: number) => z.string().trim().min(1).max(max);
 
 const mayPush = (context: SessionContext) => inRepository(context) && !context.session.parentId;
 
+const MAX_SHOWN_LENGTH = 200_000;
+
+const pullArgs = z.object({
+  title: words(200).describe("Also the commit's message."),
+  body: words(30_000).describe("What was wrong, and what you changed."),
+  verified: words(5000).describe("What you ran, and what it showed."),
+  not_verified: words(5000).describe("What you did not or could not check."),
+  confidence,
+});
+
 const FOLLOWED = "Report now: red CI and reviews will bring you back.";
 
-/** An Approval is for these very files: another edit changes the tree, and so voids it. */
-async function showChanges(context: SessionContext): Promise<string> {
-  const workspace = await findWorkspace(context);
-  const paths = workspace ? changedPaths(workspace) : [];
-  const more = paths.length > 50 ? `\nand ${paths.length - 50} more` : "";
-  return `Changed on ${workspace?.branch} (git tree ${workspace?.tree}):\n${paths.slice(0, 50).join("\n")}${more}`;
+/** An Approval is for this very diff, so another edit voids it. Nobody is asked about a push that could not be made. */
+async function showChanges(context: SessionContext, workspace: Workspace): Promise<string> {
+  const { branch } = await requireChange(context, workspace);
+  const diff = Buffer.from(workspace.patch)
+    .toString()
+    .replace(/^GIT binary patch\n(?:(?!diff --git ).*\n)*/gm, "(A binary file.)\n")
+    .trimEnd();
+  if (diff.length > MAX_SHOWN_LENGTH) {
+    const files = changedPaths(workspace).join("\n");
+    const notice = `The diff is too long to show whole. It changes these files on ${branch} (git tree ${workspace.tree}):`;
+    return context.services.redact(
+      paragraphs(`${notice}\n${clip(files, MAX_SHOWN_LENGTH / 10)}`, clip(diff, MAX_SHOWN_LENGTH)),
+    );
+  }
+  return paragraphs(`The changes, on ${branch}:`, context.services.redact(diff));
+}
+
+async function pullBody(
+  context: SessionContext,
+  workspace: Workspace,
+  args: z.infer<typeof pullArgs>,
+): Promise<string> {
+  const { services, thread } = context;
+  if (workspace.pullThreadId) throw new ToolError("You are working on a pull request already. Use push_changes.");
+  return paragraphs(
+    args.body,
+    thread.kind === "issue" && !new RegExp(`#${thread.number}\\b`).test(args.body) && `Closes #${thread.number}.`,
+    `### Verified\n\n${args.verified}`,
+    await commandsRun(services.store.db, workspace),
+    `### Not verified\n\n${args.not_verified}`,
+  );
+}
+
+async function onPull(context: SessionContext) {
+  const workspace = await quietWorkspace(context);
+  if (!workspace.pullThreadId) throw new ToolError("You have no pull request yet. Use open_pull_request.");
+  return { ...workspace, pullThreadId: workspace.pullThreadId };
 }
 
 async function quietWorkspace(context: SessionContext): Promise<Workspace> {
@@ -57,33 +98,23 @@ export const pullTools = [
     isUsable: mayPush,
     description:
       "Commits every change in your checkout to a new branch, and opens a draft pull request. It lists the commands run since your last edit, and adds `Closes #N` for this Thread's issue. If your body names that issue it adds none, so write `Fixes #N`, or `Part of #N` to keep it open. With low confidence nothing is pushed until a person approves: a gap in testing belongs in not_verified instead.",
-    args: z.object({
-      title: words(200).describe("Also the commit's message."),
-      body: words(30_000).describe("What was wrong, and what you changed."),
-      verified: words(5000).describe("What you ran, and what it showed."),
-      not_verified: words(5000).describe("What you did not or could not check."),
-      confidence,
-    }),
-    show: async ({ title, body, verified, not_verified: unverified }, place, context) =>
-      paragraphs(
-        `Open a draft pull request in ${place.name}\nTitle: ${title}`,
-        body,
-        `Verified: ${verified}`,
-        `Not verified: ${unverified}`,
-        await showChanges(context),
-      ),
-    async run({ title, body, verified, not_verified: unverified }, context) {
-      const { services, thread } = context;
+    args: pullArgs,
+    async show(args, place, context) {
       const workspace = await quietWorkspace(context);
-      if (workspace.pullThreadId) throw new ToolError("You are working on a pull request already. Use push_changes.");
-      const base = await branchesOf(services, thread.place).defaultBranch();
-      const text = paragraphs(
-        body,
-        thread.kind === "issue" && !new RegExp(`#${thread.number}\\b`).test(body) && `Closes #${thread.number}.`,
-        `### Verified\n\n${verified}`,
-        await commandsRun(services.store.db, workspace),
-        `### Not verified\n\n${unverified}`,
+      return paragraphs(
+        `Open a draft pull request in ${place.name}\nTitle: ${args.title}`,
+        await pullBody(context, workspace, args),
+        (await pushedAlready(context, workspace))
+          ? `It is of what has been pushed to ${workspace.branch} already.`
+          : await showChanges(context, workspace),
       );
+    },
+    async run(args, context) {
+      const { services, thread } = context;
+      const { title } = args;
+      const workspace = await quietWorkspace(context);
+      const text = await pullBody(context, workspace, args);
+      const base = await branchesOf(services, thread.place).defaultBranch();
       const push = (await pushedAlready(context, workspace)) ?? (await pushWork(context, workspace, title));
       const content = {
         kind: "pull",
@@ -104,11 +135,10 @@ export const pullTools = [
     description: "Commits every change in your checkout, and pushes it to the pull request that you are working on.",
     args: z.object({ message: words(5000).describe("The commit's."), confidence }),
     show: async ({ message }, place, context) =>
-      paragraphs(`Push to ${place.name}`, message, await showChanges(context)),
+      paragraphs(`Push to ${place.name}`, message, await showChanges(context, await onPull(context))),
     async run({ message }, context) {
-      const workspace = await quietWorkspace(context);
+      const workspace = await onPull(context);
       const { id, pullThreadId, branch } = workspace;
-      if (!pullThreadId) throw new ToolError("You have no pull request yet. Use open_pull_request.");
       const push = await pushWork(context, workspace, message);
       return {
         text: `Pushed ${push.sha} to ${branch}. ${FOLLOWED}`,

@@ -34,18 +34,27 @@ async function requirePushable(context: SessionContext, pullThreadId: string): P
     throw new ToolError(`Another Session (${owner.id}) is at work on ${name}, and alone may push to it until it ends.`);
 }
 
+/** Throws a `ToolError` unless there is a change that can be pushed, and gives the commit and branch that it is for. */
+export async function requireChange(
+  context: SessionContext,
+  { base, branch, patch, unsaved, pullThreadId }: Workspace,
+) {
+  if (pullThreadId) await requirePushable(context, pullThreadId);
+  if (unsaved) throw new ToolError(`Your latest changes could not be checkpointed, so nothing was pushed. ${unsaved}`);
+  if (!base || !branch || patch.length === 0) throw new ToolError("You have changed no file since your last push.");
+  if (context.services.live.policy.shadow)
+    throw new ToolError("Heddle is in shadow mode, so nothing is pushed. Report what you would have pushed.");
+  return { base, branch };
+}
+
 /**
  * Pushes the checkpoint as one commit. Done again after a crash, it makes the same commit and finds it there.
  * `commit` has the Workspace go on from it.
  */
 export async function pushWork(context: SessionContext, workspace: Workspace, message: string) {
   const { services, session, thread } = context;
-  const { id, base, branch, patch, savedAt, unsaved, pullThreadId } = workspace;
-  if (pullThreadId) await requirePushable(context, pullThreadId);
-  if (unsaved) throw new ToolError(`Your latest changes could not be checkpointed, so nothing was pushed. ${unsaved}`);
-  if (!base || !branch || patch.length === 0) throw new ToolError("You have changed no file since your last push.");
-  if (services.live.policy.shadow)
-    throw new ToolError("Heddle is in shadow mode, so nothing is pushed. Report what you would have pushed.");
+  const { id, patch, savedAt } = workspace;
+  const { base, branch } = await requireChange(context, workspace);
 
   const accounts = session.requester ? (await personOf(services.store.db, session.requester)).accounts : [];
   const coAuthor = accounts.find((account) => account.startsWith(`${thread.place.channel}:`));

@@ -1,4 +1,5 @@
 import { OutsideError } from "../../core/channels/outside-error.ts";
+import { outside } from "../../core/exposure/exposure.ts";
 import type { Forge } from "../../core/forge/forge.ts";
 import { createId } from "../../core/ids.ts";
 import { type Job, OPEN, type Workspace } from "../../core/runners/jobs.ts";
@@ -73,6 +74,8 @@ export async function askRunner(context: SessionContext, action: Action, isLong 
   const isNew = (await findWorkspace(context)) === null;
   const workspace = await ensureWorkspace(context);
   await requireRunner(context, workspace);
+  // Only a fork's pull request has a commit and no branch.
+  if (workspace.base && !workspace.branch) context.journal.expose(outside("fork"));
   const base = isNew ? undefined : await catchUp(context, workspace);
   const id = createId("job");
   return {

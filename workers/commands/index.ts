@@ -50,7 +50,8 @@ export async function runCommand(admitted: Admitted): Promise<void> {
   const origin = { thread, eventId: event.id, requester: event.actor };
   try {
     const reply = await COMMANDS[event.command as Command](admitted, event.details.argument);
-    if (reply) await say(tx, origin, reply);
+    const { text, exposure } = typeof reply === "object" ? reply : { text: reply, exposure: [] };
+    if (text) await say(tx, { ...origin, exposure }, text);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     await sayFailed(tx, origin, error.message);

@@ -1,3 +1,4 @@
+import { exposureOfAll } from "../../core/exposure/exposure.ts";
 import { hasWidened } from "../../core/places/audience.ts";
 import { LIVE, type Session, stopSessionFrom } from "../../core/sessions/sessions.ts";
 import { template } from "../../core/templates.ts";
@@ -65,12 +66,14 @@ export const threadCommands = {
       session.placeId === place.id && hasWidened(session, place)
         ? "it began when fewer people could read this."
         : oneLine(session.brief, 200);
-    const lines = (await sessionsHere(admitted)).map(
+    const sessions = await sessionsHere(admitted);
+    const lines = sessions.map(
       (session) =>
         `- **${session.role}**, ${describeState(session)}, started ${showTime(session.createdAt)}: ${briefOf(session)}`,
     );
     const summary = lines.length > 0 ? `I have ${counted(lines.length, "task")} here:` : NOTHING;
-    return paragraphs(summary, lines.join("\n"), admitted.muted && mutedNotice(admitted));
+    const text = paragraphs(summary, lines.join("\n"), admitted.muted && mutedNotice(admitted));
+    return { text, exposure: exposureOfAll(sessions) };
   },
 
   async stop(admitted, id) {

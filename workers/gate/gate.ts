@@ -1,3 +1,5 @@
+import { itemsReadBy } from "../../core/events/inbox.ts";
+import { personOf } from "../../core/people/accounts.ts";
 import { hasTrustedRequester } from "../../core/people/authority.ts";
 import { matchesName } from "../../policies/patterns.ts";
 import { DeniedError, type Tool, type ToolResult } from "../agent/tool.ts";
@@ -7,10 +9,11 @@ import type { SessionContext, SessionTool } from "../tools/context.ts";
 import { giveRuling } from "../tools/doubts.ts";
 import { SESSION_TOOLS } from "../tools/index.ts";
 import { outsideTools } from "../tools/outside.ts";
-import { refuseIfAsked, requestApproval } from "./approval.ts";
+import { actionOf } from "./action.ts";
+import { wasAskedFor } from "./asked.ts";
 import { foresee } from "./foresee.ts";
 import { runAllowed } from "./once.ts";
-import { weigh } from "./weigh.ts";
+import { refuseIfAsked, requestApproval } from "./request.ts";
 
 /** The tools that a Session is offered. Each call of each passes the gate. */
 export async function toolsOf(context: SessionContext): Promise<Tool<SessionContext>[]> {
@@ -42,11 +45,26 @@ function isOffered(context: SessionContext, { name, radius = "read", needsAsker 
 }
 
 async function passGate(context: SessionContext, tool: SessionTool, args: unknown): Promise<ToolResult | string> {
-  const action = await weigh(context, tool, args);
-  const { verdict } = action;
-  if (verdict.do === "deny") throw new DeniedError(verdict.reason);
+  const action = await actionOf(context, tool, args);
+  const { verdict, call, choice } = action;
   if (verdict.do === "approve" && context.isPrivate)
     throw new DeniedError("This needs an Approval, and you may ask nobody.");
-  if (verdict.do === "approve" || action.call.radius !== "read") await refuseIfAsked(context, action);
-  return verdict.do === "approve" ? requestApproval(context, action, verdict) : runAllowed(context, tool, args);
+  if (verdict.do === "approve" || call.radius !== "read") await refuseIfAsked(context, action);
+  const isAllowed = verdict.do !== "approve" || (verdict.unlessAsked && choice && (await isAskedFor(context, choice)));
+  return isAllowed ? runAllowed(context, tool, args) : requestApproval(context, action, verdict);
+}
+
+/** By the messages that the work has had from its requester and steerers, since it was last begun. */
+async function isAskedFor(context: SessionContext, choice: string): Promise<boolean> {
+  const { services, session } = context;
+  const { db } = services.store;
+  const { requester, steerers, eventId } = await db.session.findUniqueOrThrow({ where: { id: session.rootId } });
+  const people = await Promise.all([requester ?? "", ...steerers].map((actor) => personOf(db, actor)));
+  const accounts = people.flatMap((person) => person.accounts);
+  const told = (await itemsReadBy(db, session.rootId))
+    .filter(({ kind }) => kind === "request" || kind === "follow_up")
+    .map(({ event }) => event);
+  const since = told.slice(told.findIndex(({ id }) => id === eventId)).filter(({ actor }) => accounts.includes(actor));
+  const payer = { placeId: session.placeId, personId: people[0]?.id, trust: session.trust, sessionId: session.rootId };
+  return wasAskedFor({ ...context, payer }, since, choice);
 }

@@ -1,5 +1,6 @@
 import { moveApproval } from "../../core/approvals/approvals.ts";
 import { audit } from "../../core/audit/audit.ts";
+import { type Tx } from "../../core/database/store.ts";
 import { pin } from "../../core/journals/pins.ts";
 import { markRunning } from "../../core/sessions/sessions.ts";
 import { nextMove, openCalls } from "../agent/moves.ts";
@@ -7,6 +8,7 @@ import { notes } from "../agent/notes.ts";
 import type { ToolResult } from "../agent/tool.ts";
 import type { SessionContext } from "../tools/context.ts";
 import type { GatedTool } from "../tools/outside.ts";
+import { parseAwaited } from "./request.ts";
 
 const BEGAN = "began";
 
@@ -34,8 +36,17 @@ export async function runAllowed(
   return tool.run(args, context);
 }
 
+/** Call it with the outcome of each of an Approval's actions. The last uses it up. */
+export async function useUp(tx: Tx, { journal }: SessionContext, id: string): Promise<void> {
+  const approval = await tx.db.approval.findUniqueOrThrow({ where: { id } });
+  const isLast = ![...openCalls(journal.run).values()].some((open) => parseAwaited(open.id).id === id);
+  const isGood = isLast ? await moveApproval(tx, approval, "approved", "used") : approval.state === "approved";
+  if (!isGood) throw new Error(`${id} was used or withdrawn meanwhile`);
+}
+
 /** A journal that ends with a call's beginning was cut off in it. That call is reported as unknown, and never made again. */
-export async function reportCutOff({ journal, role, origin }: SessionContext): Promise<void> {
+export async function reportCutOff(context: SessionContext): Promise<void> {
+  const { journal, role, origin } = context;
   const last = journal.steps.at(-1);
   if (last?.kind !== "pin" || last.name !== BEGAN) return;
   const { tool, approvalId } = last.value as Began;
@@ -46,8 +57,7 @@ export async function reportCutOff({ journal, role, origin }: SessionContext): P
   else if (move.do === "call")
     journal.add({ kind: "result", callId: move.call.id, text, fault: "tool", durationMs: 0 });
   await journal.commit(async (tx) => {
-    if (approvalId)
-      await moveApproval(tx, await tx.db.approval.findUniqueOrThrow({ where: { id: approvalId } }), "approved", "used");
+    if (approvalId) await useUp(tx, context, parseAwaited(approvalId).id);
     await markRunning(tx.db, journal.id);
     await audit(tx.db, {
       kind: "tool_call",

@@ -1,29 +1,24 @@
 import { z } from "zod";
-import { storable } from "../../core/database/storable.ts";
-import { hashOf } from "../../core/hash.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { givenTrust, isWriter } from "../../core/people/trust.ts";
 import { audienceOf, hasWidened, mayRead } from "../../core/places/audience.ts";
 import { defaultRepositories } from "../../core/places/chats.ts";
 import { namesOf, type Place } from "../../core/places/place.ts";
 import { repoFileOf } from "../../core/policy/repo-files.ts";
-import { type Call, judge, type Standing, type Verdict } from "../../policies/grants.ts";
+import { type Call, judge, type Standing, strictness, type Verdict } from "../../policies/grants.ts";
 import { trustUnder } from "../../policies/trust.ts";
 import { DeniedError } from "../agent/tool.ts";
 import { openPlace, type SessionContext, type SessionTool } from "../tools/context.ts";
+import { weighExposure } from "./exposure.ts";
 
-/** A call, as the gate and an Approval see it. */
-export type Action = { args: unknown; shown: string; hash: string; call: Call; verdict: Verdict };
+/** A call, as the gate sees it. `choice` is how it is put to the judge of what was asked for. */
+export type Weighed = { place: Place; call: Call; verdict: Verdict; choice?: string };
 
 /** The arguments that mean the same in every tool that has them. */
-type Common = { repo?: string; confidence?: number };
-
-/** An Approval that fewer may give is the stricter. */
-const strictness = (verdict: Verdict) =>
-  verdict.do === "approve" ? 3 - verdict.deciders.length : { allow: 0, deny: 3 }[verdict.do];
+export type Common = { repo?: string; confidence?: number };
 
 /**
- * The policy and the rights of the requester, and of everyone who has steered the Session, as they are now.
+ * The policy and the rights of the requester, of everyone who has steered the Session and of those whose words it has read, as they are now.
  * `mayWiden`: the requester has approved this content for a wider Audience.
  */
 export async function weigh(
@@ -31,10 +26,10 @@ export async function weigh(
   tool: SessionTool,
   args: unknown,
   mayWiden = false,
-): Promise<Action> {
+): Promise<Weighed> {
   const { services, role } = context;
   const { name, radius = "read" } = tool;
-  const { repo, confidence = 0, ...rest } = args as Common;
+  const { repo, confidence = 0 } = args as Common;
   const { place: own, ...session } = await services.store.db.session.findUniqueOrThrow({
     where: { id: context.session.id },
     include: { place: true },
@@ -68,14 +63,15 @@ export async function weigh(
     ...(await standingOf(context, actor, place)),
   });
   const call = await callFor(session.requester);
-  const verdict = [call, ...(await Promise.all(session.steerers.map(callFor)))]
-    .map((each) => judge(services.live.policy, each))
-    .reduce((strictest, each) => (strictness(each) > strictness(strictest) ? each : strictest));
+  const calls = [call, ...(await Promise.all(session.steerers.map(callFor)))];
+  const strictest = (exposure?: Call["exposure"]) =>
+    calls
+      .map((each) => judge(services.live.policy, { ...each, exposure }))
+      .reduce((most, each) => (strictness(each) > strictness(most) ? each : most));
 
-  const described = await tool.show?.(args, place, context);
-  // The hash leaves the JSON below out, as stored arguments come back with their keys in another order.
-  const shown = described ?? `${name} in ${place.name}\n${JSON.stringify(rest, null, 2)}`;
-  return { args, shown, hash: hashOf(storable([name, place.id, rest, described])), call, verdict };
+  const weighed = { place, call, verdict: strictest() };
+  const exposed = await weighExposure(context, tool, args, weighed, session.exposure);
+  return exposed ? { ...weighed, verdict: strictest(exposed.exposure), choice: exposed.choice } : weighed;
 }
 
 async function standingOf(

@@ -1,5 +1,7 @@
 import type { Db } from "../../core/database/client.ts";
 import type { Event } from "../../core/events/event.ts";
+import { exposureOfAll } from "../../core/exposure/exposure.ts";
+import { type Journal } from "../../core/journals/journal.ts";
 import { eachOnce, listMemories, MAX_MEMORY_LENGTH, type Memory, searchMemories } from "../../core/memory/memory.ts";
 import { type Audience, reachOf } from "../../core/places/audience.ts";
 import type { Services } from "../../core/services.ts";
@@ -44,7 +46,7 @@ type Subject = { thread: Thread; events: Event[]; brief?: string };
 
 /** For a prompt: this Place's standing rules, the Thread's working notes, and the Memories that bear on the subject. */
 export async function memoryCards(
-  services: Services,
+  { services, journal }: { services: Services; journal: Journal },
   audience: Audience,
   { thread, events, brief }: Subject,
   reader: keyof typeof ROOM,
@@ -74,6 +76,7 @@ export async function memoryCards(
     others.map((memory) => memoryCard(memory, ROOM[reader].cards / 4)),
     ROOM[reader].cards,
   );
+  journal.expose(exposureOfAll(others.slice(0, cards.length)));
   const leftOut = rules.length - ruleLines.length;
   return paragraphs(
     ruleLines.length > 0 && `## Standing rules here\nTrusted people said these. Follow them.\n${ruleLines.join("\n")}`,

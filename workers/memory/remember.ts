@@ -1,20 +1,31 @@
 import { z } from "zod";
 import type { Origin } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
+import { type Exposure, exposureOf } from "../../core/exposure/exposure.ts";
+import { strangerAmong } from "../../core/exposure/strangers.ts";
 import { createId } from "../../core/ids.ts";
+import { type Journal } from "../../core/journals/journal.ts";
 import { forgetMemory, versionsOf } from "../../core/memory/forget.ts";
 import { listMemories, MAX_MEMORY_LENGTH, type Memory } from "../../core/memory/memory.ts";
 import { findQuote, MAX_QUOTE_LENGTH, ownWords } from "../../core/memory/quote.ts";
-import { barToReplacing, type Draft, ensureMemory, twinOf } from "../../core/memory/save.ts";
+import { barToReplacing, type Draft, ensureMemory, plainOf, twinOf } from "../../core/memory/save.ts";
 import { trustedSources } from "../../core/memory/sources.ts";
 import { trustOf } from "../../core/people/trust.ts";
 import { type Audience, mayRead, reachOf } from "../../core/places/audience.ts";
 import { keptOf } from "../../core/places/kept.ts";
 import type { Services } from "../../core/services.ts";
+import { paragraphs } from "../../core/text.ts";
 import { DeniedError, ToolError, type ToolResult } from "../agent/tool.ts";
 
 /** What the memory tools need of a Turn or a Session. `eventIds` are the messages that were put to it. */
-export type Asking = { services: Services; origin: Origin; audience: Audience; eventIds: string[]; actors: string[] };
+export type Asking = {
+  services: Services;
+  origin: Origin;
+  journal: Journal;
+  audience: Audience;
+  eventIds: string[];
+  actors: string[];
+};
 
 export const rememberArgs = z.object({
   text: z.string(),
@@ -25,7 +36,7 @@ export const rememberArgs = z.object({
 
 export async function remember(args: z.infer<typeof rememberArgs>, asking: Asking): Promise<ToolResult | string> {
   const { services, origin } = asking;
-  const draft = await draftOf(args, asking);
+  const draft = { ...(await draftOf(args, asking)), exposure: await exposureIn(args, asking) };
   if (args.replaces) await checkReplacing(await readableMemory(args.replaces, asking), draft, asking);
   const id = (await twinOf(services.store.db, draft))?.id ?? createId("memory");
   const kept = {
@@ -37,6 +48,41 @@ export async function remember(args: z.infer<typeof rememberArgs>, asking: Askin
     commit: (tx) => ensureMemory(tx, draft, { actor: origin.requester, role: origin.role }, id),
   };
 }
+
+async function isTheirOwn(text: string, { services, origin, eventIds }: Asking): Promise<boolean> {
+  const said = await trustedSources(services, origin.thread.place, eventIds, eventIds.at(-1));
+  return said.some((event) => findQuote(event.text, text) && plainOf(event.text).includes(plainOf(text.trim())));
+}
+
+/** A Memory is in many prompts, so only a stranger's part in it is kept, and the asker's very words have none. */
+async function exposureIn({ text }: z.infer<typeof rememberArgs>, asking: Asking): Promise<Exposure> {
+  const { services, journal, origin } = asking;
+  const found = await strangerAmong(services, await exposureOf(services.store.db, journal.id), origin.thread.place);
+  return found.length > 0 && !(await isTheirOwn(text, asking)) ? found : [];
+}
+
+export async function showRemembering(args: z.infer<typeof rememberArgs>, asking: Asking): Promise<string> {
+  const { kind, text, quote } = await draftOf(args, asking);
+  const old = args.replaces ? await readableMemory(args.replaces, asking) : undefined;
+  const as = { rule: "a standing rule", note: "a note for a week" }[kind as string] ?? "a fact";
+  return paragraphs(
+    `Remember, as ${as}: ${text}`,
+    quote && quote !== text && `The rule, in their words: ${quote}`,
+    old && `It takes the place of: ${old.text}`,
+  );
+}
+
+/** Keeping the asker's very words is a choice. Anything else would be of the model's making. */
+export async function choiceToRemember(
+  args: z.infer<typeof rememberArgs>,
+  asking: Asking,
+): Promise<string | undefined> {
+  const old = args.replaces ? await readableMemory(args.replaces, asking) : undefined;
+  return !old?.exposure.length && (await isTheirOwn(args.text, asking)) ? showRemembering(args, asking) : undefined;
+}
+
+export const showForgetting = async ({ id }: { id: string }, asking: Asking): Promise<string> =>
+  `Erase for good the Memory ${id}: ${(await readableMemory(id, asking)).text}`;
 
 async function draftOf(args: z.infer<typeof rememberArgs>, asking: Asking): Promise<Draft> {
   const { services, origin, audience, eventIds } = asking;

@@ -1,3 +1,5 @@
+import { exposureOfAll } from "../../core/exposure/exposure.ts";
+import { type Journal } from "../../core/journals/journal.ts";
 import { listMemories, type Memory } from "../../core/memory/memory.ts";
 import { type Audience, reachOf } from "../../core/places/audience.ts";
 import type { Services } from "../../core/services.ts";
@@ -9,7 +11,12 @@ import { memoryCard } from "./cards.ts";
 const MAX_RELATED = 20;
 
 /** A Memory in full. Undefined both where there is none and where this Audience may not read it. */
-export async function showMemory(services: Services, id: string, audience: Audience): Promise<string | undefined> {
+export async function showMemory(
+  services: Services,
+  id: string,
+  audience: Audience,
+  reader?: Journal,
+): Promise<string | undefined> {
   const { db } = services.store;
   const reach = await reachOf(services, audience);
   const [memory] = await listMemories(db, reach, { ids: [id], withHistory: true, limit: 1 });
@@ -21,6 +28,7 @@ export async function showMemory(services: Services, id: string, audience: Audie
     listMemories(db, reach, { historyOf: id, limit: MAX_RELATED }),
     listMemories(db, reach, { ids: memory.links, limit: MAX_RELATED }),
   ]);
+  reader?.expose(exposureOfAll([memory, ...successors, ...history, ...linked]));
   const section = (heading: string, memories: Memory[]) =>
     memories.length > 0 && [heading, ...memories.map((each) => memoryCard(each))].join("\n");
   return paragraphs(

@@ -1,6 +1,7 @@
 import type { ReportOrder } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { type Origin, say } from "../../core/effects/effects.ts";
+import { outside } from "../../core/exposure/exposure.ts";
 import { essenceOf } from "../../core/memory/quote.ts";
 import { trustOf } from "../../core/people/trust.ts";
 import { audienceOf, hasWidened } from "../../core/places/audience.ts";
@@ -61,7 +62,11 @@ export async function writeReport(services: Services, lease: Lease): Promise<Dat
     const { place } = await getThread(services.store.db, thread.id);
     if (hasWidened(audienceOf(thread.place), place)) return new Date();
     const text = written ?? (isWanted && order.isAwaited ? "There is nothing to report." : undefined);
-    await finish(async (tx) => text && say(tx, origin, text, { unasked: !order.isAwaited }));
+    await finish(
+      async (tx) =>
+        text &&
+        say(tx, { ...origin, exposure: written ? outside("unknown") : [] }, text, { unasked: !order.isAwaited }),
+    );
   } catch (error) {
     const ending = failureOf(error);
     if (ending.do !== "fail") return;

@@ -1,12 +1,15 @@
+import { exposureOfReviews } from "../../core/exposure/writers.ts";
 import { findingsOf, forgetUnseen, latestReview, recordThumbs, reviewOf } from "../../core/findings/findings.ts";
 import type { Forge, Pull, Remark } from "../../core/forge/forge.ts";
 import { pin, pinned } from "../../core/journals/pins.ts";
 import type { Place } from "../../core/places/place.ts";
 import { repoFileOf } from "../../core/policy/repo-files.ts";
+import { exposureOfChildren } from "../../core/sessions/sessions.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { fromNow, HOUR_MS } from "../../core/time.ts";
 import type { Report } from "../session/finish.ts";
 import { openPlace, type SessionContext } from "../tools/context.ts";
+import { noteWriters, openPull } from "../tools/reading.ts";
 import { passOnFollowUps, sessionDesk, Unfinished } from "./desk.ts";
 import type { Known, Site } from "./finding.ts";
 import { noteHead } from "./heads.ts";
@@ -36,6 +39,7 @@ export async function conductReview(context: SessionContext): Promise<Report> {
     throw error;
   });
   if (result instanceof Unfinished) return { do: "wait", for: "outcome", until: fromNow(HOUR_MS).toISOString() };
+  journal.expose(await exposureOfChildren(services.store.db, session.id));
   if (result instanceof Needless) return declined(context, result.message);
   if ("reason" in result) return { ...result, do: "fail" };
 
@@ -66,7 +70,7 @@ async function commission(context: SessionContext, { forge, place, number }: Sub
   const { services, session, thread, role, journal, origin } = context;
   const { db } = services.store;
   const [pull, remarks, cause] = await Promise.all([
-    forge.pull(place, number),
+    openPull(context, forge, place, number),
     forge.discussion(place, number),
     db.event.findUnique({ where: { id: session.eventId } }),
   ]);
@@ -84,9 +88,12 @@ async function commission(context: SessionContext, { forge, place, number }: Sub
   // Someone who asks in their own words may want anything looked at.
   const readsAll = session.requester !== null && cause?.command !== "review";
   const covered = readsAll ? [] : ((await latestReview(db, thread.id))?.covered ?? []);
+  // A second account could otherwise keep a finding out by saying it first.
+  const { change, written } = await loadPull(forge, place, pull, settings.isGate ? [] : remarks);
+  await noteWriters(context, written);
+  journal.expose(await exposureOfReviews(db, thread.key));
   return {
-    // A second account could otherwise keep a finding out by saying it first.
-    change: await loadPull(forge, place, pull, settings.isGate ? [] : remarks),
+    change,
     past: { covered, known: await knownFindings(context) },
     settings,
     role: role.name,

@@ -3,6 +3,7 @@ import { createEffect } from "../../core/effects/effects.ts";
 import { hasTrustedRequester } from "../../core/people/authority.ts";
 import { counted, paragraphs } from "../../core/text.ts";
 import { openPlace, type SessionContext } from "../tools/context.ts";
+import { openPull } from "../tools/reading.ts";
 import { showFile } from "./diff.ts";
 import { intoParts } from "./parts.ts";
 import { quotedDiff } from "./plan.ts";
@@ -17,7 +18,7 @@ export async function showChangeToDescriber(context: SessionContext): Promise<vo
   if (role.name !== DESCRIBER || thread.kind !== "pull" || !thread.number || scopeOf(journal)) return;
   const { forge, place } = await openPlace(context);
   const [{ head }, files] = await Promise.all([
-    forge.pull(place, thread.number),
+    openPull(context, forge, place, thread.number),
     forge.changedFiles(place, thread.number),
   ]);
   const shown = leaveOut(files, []).kept.map((file) => ({ path: file.path, text: showFile(file) }));

@@ -1,6 +1,7 @@
 import { OutsideError } from "../../core/channels/outside-error.ts";
 import { CHECK_NAME } from "../../core/findings/marks.ts";
 import type { Check, Forge, Pull, Remark } from "../../core/forge/forge.ts";
+import { type Item } from "../../core/forge/forge.ts";
 import type { Place } from "../../core/places/place.ts";
 import { oneLine, paragraphs } from "../../core/text.ts";
 import { type Change, unlessPassing } from "./change.ts";
@@ -8,7 +9,10 @@ import { type Change, unlessPassing } from "./change.ts";
 const MAX_LINKED_ISSUES = 3;
 const MAX_CHECKS = 20;
 
-export async function loadPull(forge: Forge, place: Place, pull: Pull, remarks: Remark[]): Promise<Change> {
+/** With all of it that somebody wrote. */
+type Loaded = { change: Change; written: (Item | Remark)[] };
+
+export async function loadPull(forge: Forge, place: Place, pull: Pull, remarks: Remark[]): Promise<Loaded> {
   const { number, base, head } = pull;
   const [files, checks = [], ...issues] = await Promise.all([
     forge.changedFiles(place, number),
@@ -19,7 +23,9 @@ export async function loadPull(forge: Forge, place: Place, pull: Pull, remarks: 
   if (now.head.sha !== head.sha || now.base.ref !== base.ref) {
     throw new OutsideError("unreachable", "The pull request moved while it was read.");
   }
-  return {
+  // An author could otherwise talk a finding away before it was made.
+  const said = remarks.filter(({ author, writer }) => writer.actor.kind === "person" && author !== pull.author);
+  const change = {
     base: base.sha,
     head: head.sha,
     files,
@@ -31,11 +37,9 @@ export async function loadPull(forge: Forge, place: Place, pull: Pull, remarks: 
       ),
       ...showChecks(checks.filter(({ name }) => name !== CHECK_NAME)),
     ],
-    // An author could otherwise talk a finding away before it was made.
-    said: remarks
-      .filter(({ author, by }) => by === "person" && author !== pull.author)
-      .map(({ author, text, path, line }) => ({ author, text: oneLine(text, 500), path, line })),
+    said: said.map(({ author, text, path, line }) => ({ author, text: oneLine(text, 500), path, line })),
   };
+  return { change, written: [pull, ...said, ...issues.filter((issue) => issue !== undefined)] };
 }
 
 /** Only those of the same repository, whose readers are the review's. Those that it closes come first. */

@@ -4,6 +4,7 @@ import type { Ending } from "../agent/loop.ts";
 import type { Failure } from "../agent/moves.ts";
 import { parseArguments } from "../agent/run-tool.ts";
 import { type Tool, ToolError, type ToolResult } from "../agent/tool.ts";
+import { free } from "../tools/context.ts";
 import { type Submission, submissionSchema, type Verdicts, verdictsSchema } from "./finding.ts";
 import { scopeOf } from "./scope.ts";
 
@@ -18,14 +19,14 @@ function handIn(_: unknown, { journal }: Context): ToolResult {
   return { text: "Handed in.", next: { do: "end" } };
 }
 
-export const submitTools: (Tool<Context> & { radius: "reply" })[] = [
+export const submitTools: (Tool<Context> & { radius: "reply"; whenExposed: typeof free })[] = [
   { name: "submit_review", description: "Hands in your review and ends your work.", args: submissionSchema },
   {
     name: "submit_verdicts",
     description: "Hands in a verdict on each finding and ends your work.",
     args: verdictsSchema,
   },
-].map((tool) => ({ ...tool, radius: "reply", run: handIn }));
+].map((tool) => ({ ...tool, radius: "reply", whenExposed: free, run: handIn }));
 
 export function outcomeOf(run: Step[], ending: Ending): Outcome {
   if (ending.do === "fail") return { failure: ending };

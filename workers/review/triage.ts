@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ToolError } from "../agent/tool.ts";
 import { confidence, tool } from "../tools/context.ts";
-import { issueWriteTools } from "../tools/issue-writes.ts";
+import { choosingLabels, issueWriteTools } from "../tools/issue-writes.ts";
 
 export const triageTools = [
   // Narrower than `label_issue`, so that a grant of it lets a stranger's words reach no other issue.
@@ -10,6 +10,8 @@ export const triageTools = [
     radius: "write",
     description: "Adds labels, from the repository's own, to this Thread's issue.",
     args: z.object({ add: z.array(z.string().trim().min(1).max(100)).min(1).max(5), confidence }),
+    whenExposed: ({ add }, place, context) =>
+      choosingLabels({ number: context.thread.number ?? 0, add, remove: [] }, place, context),
     run(args, context) {
       const { number } = context.thread;
       const labelIssue = issueWriteTools.find(({ name }) => name === "label_issue");

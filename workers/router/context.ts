@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { Origin } from "../../core/effects/effects.ts";
 import type { InboxItem } from "../../core/events/inbox.ts";
+import { type Journal } from "../../core/journals/journal.ts";
 import type { Person } from "../../core/people/accounts.ts";
 import type { Authority } from "../../core/people/authority.ts";
 import type { Services } from "../../core/services.ts";
@@ -15,6 +16,8 @@ export type TurnContext = {
   services: Services;
   thread: Thread;
   items: InboxItem[];
+  journal: Journal;
+  signal: AbortSignal;
   origin: Origin;
   authority: Authority;
   /** Absent when nobody asked. */

@@ -1,4 +1,5 @@
 import type { InboxItem } from "../../core/events/inbox.ts";
+import { exposureOfEvents } from "../../core/exposure/writers.ts";
 import type { Step } from "../../core/journals/step.ts";
 import type { Image } from "../../core/models/model.ts";
 import { audienceOf } from "../../core/places/audience.ts";
@@ -6,7 +7,8 @@ import { template } from "../../core/templates.ts";
 import { paragraphs } from "../../core/text.ts";
 import { loadHistory } from "../../core/threads/history.ts";
 import { showTime } from "../../core/time.ts";
-import { describeRepositories, describeThread, describeVoice, quoteConversation, quoteEvent } from "../agent/quote.ts";
+import { quoteConversation } from "../agent/conversation.ts";
+import { describeRepositories, describeThread, describeVoice, quoteEvent } from "../agent/quote.ts";
 import { memoryCards } from "../memory/cards.ts";
 import type { RouterContext } from "./context.ts";
 import { usableRoles } from "./roles.ts";
@@ -16,15 +18,17 @@ const systemPrompt = template<"roles" | "voice">("workers/router/prompt.md");
 
 /** Stable text first and the Events to handle last, so that a provider's prompt cache hits. */
 export async function firstSteps(context: RouterContext, images: Image[]): Promise<Step[]> {
-  const { services, thread, items } = context;
+  const { services, thread, items, journal } = context;
   const { store, models } = services;
   const events = items.map(({ event }) => event);
   const maxLength = Math.min(models.limits("fast").contextTokens, 16_000);
   await loadHistory(services, thread);
-  const [earlier, cards] = await Promise.all([
-    quoteConversation(store.db, thread, maxLength, events),
+  const [earlier, cards, asked] = await Promise.all([
+    quoteConversation(context, maxLength, events),
     sessionCards(context),
+    exposureOfEvents(store.db, events),
   ]);
+  journal.expose(asked);
 
   const roles = usableRoles(services, thread);
   const system = systemPrompt({
@@ -35,7 +39,7 @@ export async function firstSteps(context: RouterContext, images: Image[]): Promi
     describeThread(thread),
     describeRepositories(services, thread),
     context.hasMemories &&
-      (await memoryCards(services, audienceOf(thread.place, context.authority.trust), { thread, events }, "router")),
+      (await memoryCards(context, audienceOf(thread.place, context.authority.trust), { thread, events }, "router")),
     earlier,
     cards.length > 0 && `## Sessions\nAsked how one is going, answer from its card.\n${cards.join("\n")}`,
     `## To handle\nIt is now ${showTime(new Date())}.`,

@@ -3,7 +3,7 @@ import { isLive, type Session } from "../../core/sessions/sessions.ts";
 import { counted, oneLine } from "../../core/text.ts";
 import { getThread, threadName } from "../../core/threads/threads.ts";
 import { showTime } from "../../core/time.ts";
-import { sessionCard } from "../agent/cards.ts";
+import { describeSession, sessionCard } from "../agent/cards.ts";
 import type { Listed, RouterContext, TurnContext } from "./context.ts";
 
 const MAX_CARDS = 8;
@@ -47,8 +47,19 @@ export async function visibleSessions(context: TurnContext): Promise<Listed[]> {
 
 type Progress = { id: string; steps: number; tool: string | null; note: string | null };
 
-/** A live Session's card says how far it is, so that asking after it interrupts nothing. */
-export async function sessionCards({ services, thread, sessions }: RouterContext): Promise<string[]> {
+/** Its brief, notes and result come of others' words in another Thread, and would expose this Turn whatever it is about. */
+export const isFolded = (
+  { thread, person }: TurnContext,
+  { threadId, requester, exposure, isVeiled }: Listed,
+): boolean =>
+  !isVeiled &&
+  threadId !== thread.id &&
+  ![requester, ...exposure].every((each) => person?.accounts.includes(each ?? ""));
+
+/** A live Session's card says how far it is, so that asking after it interrupts nothing. `unfolded` is shown alone, in full. */
+export async function sessionCards(context: RouterContext, unfolded?: Listed): Promise<string[]> {
+  const { services, thread, journal } = context;
+  const sessions = unfolded ? [unfolded] : context.sessions;
   const live = sessions.filter(isLive).map(({ id }) => id);
   const progress =
     live.length === 0
@@ -62,7 +73,10 @@ export async function sessionCards({ services, thread, sessions }: RouterContext
   return sessions.map((session) => {
     if (session.isVeiled)
       return `- ${session.id}: the asker's own task in a more private place, which follows this Thread.`;
-    const card = sessionCard(session, session.threadId === thread.id ? "here" : `in ${threadName(session.thread)}`);
+    const where = session.threadId === thread.id ? "here" : `in ${threadName(session.thread)}`;
+    if (!unfolded && isFolded(context, session)) return `- ${describeSession(session, where)}`;
+    journal.expose(session.exposure);
+    const card = sessionCard(session, where);
     if (!isLive(session)) return card;
     const { steps = 0, tool, note } = progress.find(({ id }) => id === session.id) ?? {};
     const last = [

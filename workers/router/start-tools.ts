@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { exposureOf } from "../../core/exposure/exposure.ts";
 import { hasTrustedRequester } from "../../core/people/authority.ts";
 import { startSession } from "../../core/sessions/sessions.ts";
 import { hasRoomForStranger } from "../../core/sessions/strangers.ts";
@@ -26,7 +27,8 @@ export const startSessionTool = tool({
     const { live, store } = services;
     const role = live.roles.get(name);
     if (!role) throw new ToolError(`There is no Role "${name}". There are: ${roleNames(context).join(", ")}.`);
-    const session = { ...authority, role, brief, thread, eventIds: items.map(({ eventId }) => eventId) };
+    const exposure = await exposureOf(store.db, context.journal.id);
+    const session = { ...authority, exposure, role, brief, thread, eventIds: items.map(({ eventId }) => eventId) };
     if (!isReviewer(role)) {
       const mayOwn = hasTrustedRequester(authority) && thread.kind !== "chat";
       return {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { say } from "../../core/effects/effects.ts";
 import { giveToSession } from "../../core/events/inbox.ts";
+import { addExposure, exposureOf } from "../../core/exposure/exposure.ts";
 import { trustOf } from "../../core/people/trust.ts";
 import { audienceOf, mayRead } from "../../core/places/audience.ts";
 import { isLive, steerSession, stopSessionFrom, subscribe } from "../../core/sessions/sessions.ts";
@@ -10,8 +11,9 @@ import { DeniedError, ToolError } from "../agent/tool.ts";
 import { isRelayed, relayCopy } from "../coder/from-chat.ts";
 import { isReviewer } from "../review/start.ts";
 import { END, type Listed, type RouterContext, tool } from "./context.ts";
+import { mayChoose } from "./exposed.ts";
 import { promiseReport } from "./report.ts";
-import { visibleSessions } from "./sessions.ts";
+import { isFolded, sessionCards, visibleSessions } from "./sessions.ts";
 
 const sessionArgs = z.object({ session: z.string().describe("Its id.") });
 
@@ -38,6 +40,15 @@ async function steerable(context: RouterContext, id: string) {
   return { session, request, steerer: { ...authority, requester, trust } };
 }
 
+export const readSessionTool = tool({
+  name: "read_session",
+  isUsable: (context) => context.sessions.some((session) => isFolded(context, session)),
+  description:
+    "Gives a listed Session's task, progress and result, where its card lacks them. Only when asked about it.",
+  args: sessionArgs,
+  run: async ({ session: id }, context) => (await sessionCards(context, (await listed(context, id)).session)).join(),
+});
+
 export const feedSessionTool = tool({
   name: "feed_session",
   isUsable: ({ sessions }) => sessions.length > 0,
@@ -61,6 +72,8 @@ export const feedSessionTool = tool({
       next: END,
       async commit(tx) {
         await steerSession(tx, id, steerer);
+        // What was read here chose where these words go.
+        await addExposure(tx.db, id, await exposureOf(tx.db, context.journal.id));
         for (const { event } of items)
           await giveToSession(tx, id, {
             eventId: mayHear ? event.id : await relayCopy(tx.db, id, event),
@@ -98,6 +111,9 @@ export const stopSessionTool = tool({
   args: sessionArgs,
   async run({ session: id }, context) {
     const { session } = await steerable(context, id);
+    const isHere = session.threadId === context.thread.id;
+    if (!isHere && !(await mayChoose(context, () => `Stop the ${session.role}'s work in ${whereIs(session)}`)))
+      throw new DeniedError(`That was not clearly asked for. The asker can say \`stop\` in ${whereIs(session)}.`);
     const by = context.items[0]?.event.actorName ?? "request";
     return { text: "Stopped.", commit: (tx) => stopSessionFrom(tx, session, by, context.thread.id) };
   },

@@ -4,10 +4,11 @@ import { foresee } from "../gate/foresee.ts";
 import { routerMemoryTools } from "../memory/tools.ts";
 import { END, type RouterContext, type RouterTool, tool } from "./context.ts";
 import { reviewPullTool, startSessionTool } from "./start-tools.ts";
-import { feedSessionTool, reportHereTool, stopSessionTool } from "./steer-tools.ts";
+import { feedSessionTool, readSessionTool, reportHereTool, stopSessionTool } from "./steer-tools.ts";
 
 export const routerTools: RouterTool[] = [
   startSessionTool,
+  readSessionTool,
   feedSessionTool,
   reportHereTool,
   reviewPullTool,

@@ -27,7 +27,9 @@ export function routerWorker(services: Services): Worker {
     const { id: journalId, eventId, requester, trust } = open.turn;
     const origin = { thread, eventId, requester, journalId, role: { name: "router", version: 0 } };
     const person = requester ? await personOf(db, requester) : undefined;
-    const context = { services, thread, items: open.items, origin, person, authority: { eventId, requester, trust } };
+    const { items, journal } = open;
+    const authority = { eventId, requester, trust };
+    const context = { services, thread, items, journal, signal: lease.signal, origin, person, authority };
     await traced(eventId, async () => finish(open, context, await decide(open, context)));
   }
 
@@ -35,14 +37,14 @@ export function routerWorker(services: Services): Worker {
     queue: "router",
     concurrency: 32,
     async run(lease) {
-      await withTurn(lease, (open, context) => route(open, context, lease.signal).catch(failureOf));
+      await withTurn(lease, (open, context) => route(open, context).catch(failureOf));
     },
     setAside: (lease) => withTurn(lease, () => ({ do: "fail", ...OWN_FAULT })),
   };
 }
 
-async function route({ turn, journal }: OpenTurn, known: TurnContext, signal: AbortSignal): Promise<Ending> {
-  const { services, thread, origin, person, items } = known;
+async function route({ turn, journal }: OpenTurn, known: TurnContext): Promise<Ending> {
+  const { services, thread, origin, person, items, signal } = known;
   const [sessions, remembers] = await Promise.all([
     visibleSessions(known),
     hasMemories(services, audienceOf(thread.place, turn.trust)),

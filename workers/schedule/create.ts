@@ -2,6 +2,7 @@ import { z } from "zod";
 import { say } from "../../core/effects/effects.ts";
 import { exposureOf } from "../../core/exposure/exposure.ts";
 import { createId } from "../../core/ids.ts";
+import { personOf } from "../../core/people/accounts.ts";
 import {
   cancellable,
   cancelSchedule,
@@ -12,6 +13,7 @@ import {
 } from "../../core/schedules/schedules.ts";
 import { checkTimeZone, keepTimeZone, timeZoneOf } from "../../core/schedules/time-zones.ts";
 import { showTiming, timingOf } from "../../core/schedules/timing.ts";
+import { counted } from "../../core/text.ts";
 import { ensureChatThread } from "../../core/threads/threads.ts";
 import { DAY_MS, fromNow } from "../../core/time.ts";
 import { ToolError, type ToolResult } from "../agent/tool.ts";
@@ -47,10 +49,30 @@ export const scheduleArgs = z.object({
   replaces: words("The id of a Schedule to cancel in its favour."),
 });
 
-export async function createScheduleAsAsked(
-  args: z.infer<typeof scheduleArgs>,
-  context: SessionContext,
-): Promise<ToolResult> {
+type Asked = z.infer<typeof scheduleArgs>;
+
+export async function zoneFor({ time_zone: named, in_minutes: minutes }: Asked, context: SessionContext) {
+  const { services, session } = context;
+  const person = await personOf(services.store.db, session.requester ?? "");
+  return named ?? (await timeZoneOf(services, person)) ?? (minutes ? "UTC" : undefined);
+}
+
+/** The time stays as it was asked for, since "in an hour" counts from the Approval. */
+export async function showAsked(args: Asked, context: SessionContext): Promise<string> {
+  const { kind, cron, day, time, in_minutes: minutes, top_level: isMoved, replaces } = args;
+  await askerOf(context);
+  const zone = await zoneFor(args, context);
+  if (zone) timingOf(args, checkTimeZone(zone), minGapMs(kind));
+  const once = minutes ? `in ${counted(minutes, "minute")}` : [day, time && `at ${time}`].filter(Boolean).join(" ");
+  return [
+    `Set a Schedule to ${showAction(args)}`,
+    `When: ${cron ? `again and again, by the cron pattern ${cron}` : once}${minutes ? "" : ` (${zone})`}`,
+    `Where: ${isMoved ? context.thread.place.name : "here"}`,
+    ...(replaces ? [`It replaces ${replaces}.`] : []),
+  ].join("\n");
+}
+
+export async function createScheduleAsAsked(args: Asked, context: SessionContext): Promise<ToolResult> {
   const { services, session, thread, origin, journal } = context;
   const { db } = services.store;
   const { kind, time_zone: named } = args;
@@ -61,7 +83,7 @@ export async function createScheduleAsAsked(
   await checkRoom(db, session.placeId, person, admin, replaced?.id);
 
   const known = await timeZoneOf(services, person);
-  const zone = named ? checkTimeZone(named) : (known ?? (args.in_minutes ? "UTC" : undefined));
+  const zone = await zoneFor(args, context);
   const wasAsked = journal.steps.some((step) => step.kind === "result" && step.text === ZONE_ASKED);
   if (!zone) return askForZone(context, wasAsked);
 
@@ -71,7 +93,7 @@ export async function createScheduleAsAsked(
     id: createId("schedule"),
     kind,
     text: hasText ? args.text : "",
-    ...timingOf(args, zone, minGapMs(kind)),
+    ...timingOf(args, checkTimeZone(zone), minGapMs(kind)),
     creator: requester,
     eventId,
     threadId: isMoved ? (await ensureChatThread(db, thread.place)).id : thread.id,

@@ -44,7 +44,7 @@ export async function fire(services: Services, lease: Lease, schedule: Schedule)
   if (rule === "reply-limit") return fromNow(MINUTE_MS);
 
   const receipt = { outcome, rule, facts: toStoredFacts(facts, trust, policyVersion) };
-  const origin = { thread, eventId: event.id, requester: schedule.creator };
+  const origin = { thread, eventId: event.id, requester: schedule.creator, exposure: schedule.exposure };
   return lease.transaction(async (tx) => {
     // Words that were for fewer people must not become part of the Thread.
     await tx.db.event.createMany({ data: { ...event, seq: undefined, text: stop ? "" : event.text, ...receipt } });
@@ -99,7 +99,7 @@ async function eventOf(db: Db, schedule: Schedule, thread: Thread): Promise<Even
     command: null,
     url: null,
     // In a group, a reply to the message that asked is what notifies its author.
-    details: message ? { message } : {},
+    details: { message, exposure: schedule.exposure },
     sentAt: new Date(now.getTime() - now.getMilliseconds()),
     receivedAt: now,
     outcome: null,

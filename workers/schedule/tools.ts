@@ -1,12 +1,18 @@
 import { z } from "zod";
 import { say } from "../../core/effects/effects.ts";
-import { cancellable, cancelSchedule, listSchedulesIn } from "../../core/schedules/schedules.ts";
-import { checkTimeZone, keepTimeZone } from "../../core/schedules/time-zones.ts";
-import { Refusal } from "../../policies/refusal.ts";
-import { ToolError } from "../agent/tool.ts";
+import { hasWidened } from "../../core/places/audience.ts";
+import {
+  cancellable,
+  cancelSchedule,
+  listSchedulesIn,
+  liveSchedules,
+  showAction,
+} from "../../core/schedules/schedules.ts";
+import { checkTimeZone, isZone, keepTimeZone } from "../../core/schedules/time-zones.ts";
+import { refusing } from "../task/refusing.ts";
 import { type SessionTool, tool } from "../tools/context.ts";
 import { askerOf, confirmed } from "./asker.ts";
-import { createScheduleAsAsked, scheduleArgs } from "./create.ts";
+import { createScheduleAsAsked, scheduleArgs, showAsked, zoneFor } from "./create.ts";
 
 const TOOLS = [
   tool({
@@ -14,6 +20,9 @@ const TOOLS = [
     radius: "reply",
     description: "Sets a Schedule, and confirms its times to the asker. Asks for their time zone if that is unknown.",
     args: scheduleArgs,
+    // With no zone to go by, it only asks for one.
+    whenExposed: async (args, _, context) => ((await zoneFor(args, context)) ? "words" : "free"),
+    show: (args, _, context) => refusing(showAsked)(args, context),
     run: createScheduleAsAsked,
   }),
 
@@ -21,7 +30,11 @@ const TOOLS = [
     name: "list_schedules",
     description: "Lists the Schedules of this repository or chat, with their ids.",
     args: z.object({}),
-    run: (_, { services, thread }) => listSchedulesIn(services.store.db, thread.place),
+    async run(_, { services, thread, journal }) {
+      const { text, exposure } = await listSchedulesIn(services.store.db, thread.place);
+      journal.expose(exposure);
+      return text;
+    },
   }),
 
   tool({
@@ -29,6 +42,11 @@ const TOOLS = [
     radius: "reply",
     description: "Cancels a Schedule, and tells the asker.",
     args: z.object({ id: z.string().trim() }),
+    async show({ id }, _, { services, thread }) {
+      const [schedule] = await liveSchedules(services.store.db, { id: id.toLowerCase(), placeId: thread.placeId });
+      const isShown = schedule && !hasWidened(schedule, thread.place);
+      return `Cancel the Schedule ${id}${isShown ? `, to ${showAction(schedule)}` : ""}`;
+    },
     async run(args, context) {
       const { requester, person, admin } = await askerOf(context);
       const { id } = await cancellable(context.services.store.db, args.id, person.accounts, admin);
@@ -47,6 +65,8 @@ const TOOLS = [
     radius: "reply",
     description: "Keeps the asker's own time zone, for the Schedules that they make from now on.",
     args: z.object({ time_zone: z.string().trim().max(100).describe("An IANA name, such as Europe/Berlin.") }),
+    // What is no zone is refused anyway.
+    whenExposed: ({ time_zone: zone }) => (isZone(zone) ? { choice: `Keep ${zone} as their time zone` } : "free"),
     async run({ time_zone: zone }, context) {
       const { requester } = await askerOf(context);
       checkTimeZone(zone);
@@ -59,9 +79,6 @@ export const scheduleTools = TOOLS.map(
   (each): SessionTool => ({
     ...each,
     needsAsker: true,
-    run: (args, context) =>
-      Promise.resolve(each.run(args, context)).catch((error: unknown) => {
-        throw error instanceof Refusal ? new ToolError(error.message) : error;
-      }),
+    run: refusing(async (args, context) => each.run(args, context)),
   }),
 );

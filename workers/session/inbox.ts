@@ -1,5 +1,6 @@
 import { readAttachments } from "../../core/events/attachments.ts";
 import { type InboxItem, markRead, unreadItems } from "../../core/events/inbox.ts";
+import { exposureOfEvents } from "../../core/exposure/writers.ts";
 import type { Image } from "../../core/models/model.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { audienceOf, mayRead } from "../../core/places/audience.ts";
@@ -68,7 +69,7 @@ export async function readFiles(context: SessionContext, items: InboxItem[]): Pr
 }
 
 export async function quoteItems(context: SessionContext, items: InboxItem[]): Promise<string> {
-  const { services, thread } = context;
+  const { services, thread, journal } = context;
   const { db } = services.store;
 
   async function section(heading: string, chosen: InboxItem[]): Promise<string> {
@@ -77,6 +78,7 @@ export async function quoteItems(context: SessionContext, items: InboxItem[]): P
       const elsewhere =
         event.threadId && event.threadId !== thread.id ? await getThread(db, event.threadId) : undefined;
       if (!(await mayHear(context, elsewhere))) continue;
+      journal.expose(await exposureOfEvents(db, [event]));
       quotes.push(quoteEvent(event, Math.floor(roomFor(context) / chosen.length), elsewhere && threadName(elsewhere)));
     }
     return quotes.length > 0 ? paragraphs(heading, ...quotes) : "";

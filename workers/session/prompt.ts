@@ -5,8 +5,9 @@ import { template } from "../../core/templates.ts";
 import { oneLine, paragraphs } from "../../core/text.ts";
 import { loadHistory } from "../../core/threads/history.ts";
 import { isChat } from "../../core/threads/thread.ts";
+import { quoteConversation } from "../agent/conversation.ts";
 import { notes } from "../agent/notes.ts";
-import { describeRepositories, describeThread, describeVoice, quoteConversation } from "../agent/quote.ts";
+import { describeRepositories, describeThread, describeVoice } from "../agent/quote.ts";
 import { openCoding } from "../coder/open.ts";
 import { memoryCards } from "../memory/cards.ts";
 import { assignmentOf } from "../review/desk.ts";
@@ -39,9 +40,9 @@ export async function openSession(context: SessionContext): Promise<void> {
     describeThread(thread),
     describeRepositories(services, thread),
     // A review brings its own account of the Thread, which leaves out what the change's author has argued.
-    assignment?.text ?? (await quoteConversation(services.store.db, thread, roomFor(context), except)),
+    assignment?.text ?? (await quoteConversation(context, roomFor(context), except)),
     await openCoding(context, roomFor(context) / 2),
-    await memoryCards(services, session, { thread, events: except, brief: session.brief }, "session"),
+    await memoryCards(context, session, { thread, events: except, brief: session.brief }, "session"),
     await quoteRulings(context),
     session.parentId ? notes.child : "Your report is posted as it is.",
     `## Brief\n${session.brief}`,
@@ -61,7 +62,8 @@ const speaksInChat = ({ thread, session, role }: SessionContext) =>
 async function quoteRulings({ services, session, role }: SessionContext): Promise<string> {
   const rulings = role.tools.includes("escalate") ? await rulingsOf(services.store.db, session.placeId) : [];
   const lines = rulings
-    .filter(({ ruledBy }) => !ruledBy?.startsWith("ses_"))
+    // The question of exposed work would expose all later work here.
+    .filter(({ ruledBy, exposure }) => !ruledBy?.startsWith("ses_") && exposure.length === 0)
     .map(
       ({ question, ruling, ruledBy }) =>
         `- Asked ${JSON.stringify(oneLine(question, 200))}, ${ruledBy} ruled: ${oneLine(ruling ?? "", 300)}`,

@@ -39,7 +39,7 @@ async function beginTask(admitted: Admitted, id: string): Promise<void> {
 export const taskCommands = {
   async tasks(admitted) {
     const open = await showOpen(admitted.tx.db, onlyHere(admitted.thread.place));
-    return open || `There are no open tasks here. \`${mention(admitted)} add task: TITLE\` adds one.`;
+    return open.text ? open : `There are no open tasks here. \`${mention(admitted)} add task: TITLE\` adds one.`;
   },
 
   async "add task"({ services, tx, thread, event }, title = "") {

@@ -1,4 +1,5 @@
 import type { Db } from "../../core/database/client.ts";
+import { exposureOfAll, type Passed } from "../../core/exposure/exposure.ts";
 import { audienceOf, type Reach } from "../../core/places/audience.ts";
 import type { Place } from "../../core/places/place.ts";
 import { listPlans, OPEN_PLANS, type Plan } from "../../core/tasks/plans.ts";
@@ -42,8 +43,8 @@ export async function showPlan(db: Db, { id, title, state, autonomy, tasks }: Pl
   return paragraphs(OPEN_PLANS.includes(state) ? `${heading} ${terms}` : heading, lines.join("\n"));
 }
 
-/** Nothing, if there are none. */
-export async function showOpen(db: Db, reach: Reach): Promise<string> {
+/** No text, if there are none. */
+export async function showOpen(db: Db, reach: Reach): Promise<Passed> {
   const plans = await listPlans(db, { reach, states: OPEN_PLANS, limit: 5 });
   const planned = plans.flatMap(({ tasks }) => tasks.map(({ id }) => id));
   const open = await listTasks(db, { reach, states: UNFINISHED, limit: MAX_LISTED + planned.length + 1 });
@@ -53,5 +54,5 @@ export async function showOpen(db: Db, reach: Reach): Promise<string> {
     loose.length > MAX_LISTED && `These are the ${MAX_LISTED} most pressing. The console has them all.`,
   ];
   for (const plan of plans) parts.push(await showPlan(db, plan));
-  return paragraphs(...parts);
+  return { text: paragraphs(...parts), exposure: exposureOfAll([...open, ...plans.flatMap(({ tasks }) => tasks)]) };
 }

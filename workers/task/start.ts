@@ -37,11 +37,10 @@ export async function prepareTask(services: Services, db: Db, task: Task, thread
     const { id, title, brief, requester } = task;
     const data = { state: "running" as const, offeredAt: task.offeredAt ?? new Date() };
     if ((await tx.db.task.updateMany({ where: { id, state: "open" }, data })).count === 0) return false;
-    const work = { ...authority, brief: paragraphs(title, brief), eventIds: [], mayOwn: thread.kind !== "chat" };
-    const sessionId = await start(tx, work);
-    // Whoever begins it has seen only its title, so its brief can do nothing that its author could not.
-    if (brief && requester !== authority.requester)
-      await tx.db.session.update({ where: { id: sessionId }, data: { steerers: [requester] } });
+    // Whoever begins it has seen only its title, so its brief can do nothing that its authors could not.
+    const steerers = [...(brief ? [requester] : []), ...task.steerers].filter((each) => each !== authority.requester);
+    const work = { ...authority, steerers, exposure: task.exposure, brief: paragraphs(title, brief) };
+    const sessionId = await start(tx, { ...work, eventIds: [], mayOwn: thread.kind !== "chat" });
     await tx.db.task.update({ where: { id }, data: { sessionId } });
     tx.wake("session", sessionId);
     if (task.planId) wakeTask(tx, task);

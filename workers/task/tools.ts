@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { exposureOf } from "../../core/exposure/exposure.ts";
 import { createId } from "../../core/ids.ts";
 import { reachOf } from "../../core/places/audience.ts";
 import { keptOf } from "../../core/places/kept.ts";
+import { lineageOf } from "../../core/sessions/sessions.ts";
 import { dropPlan, getPlan, OPEN_PLANS } from "../../core/tasks/plans.ts";
 import {
   addTask,
@@ -9,6 +11,7 @@ import {
   closeTask,
   getTask,
   leaveOpen,
+  listTasks,
   requireRoom,
   taskTitle,
   UNFINISHED,
@@ -16,7 +19,7 @@ import {
 import { listWorkflows } from "../../core/tasks/workflows.ts";
 import { paragraphs } from "../../core/text.ts";
 import { ToolError } from "../agent/tool.ts";
-import { type SessionContext, tool } from "../tools/context.ts";
+import { free, type SessionContext, tool } from "../tools/context.ts";
 import { canRunIn, workflowFor } from "../workflow/start.ts";
 import { refusing } from "./refusing.ts";
 import { doerOf, onlyHere, showOpen } from "./show.ts";
@@ -63,6 +66,7 @@ async function toTask(context: SessionContext, { owner, role, workflow, ...args 
     role: role ? taskRole(services, thread, role).name : null,
     workflow: workflow ? (await workflowFor(services, services.store.db, workflow, thread)).name : null,
     requester: session.requester ?? "",
+    ...(await lineageOf(services.store.db, session.id)),
     threadId: thread.id,
     eventId: session.eventId,
     sources: [session.eventId],
@@ -78,13 +82,15 @@ export const taskTools = [
     args: z.object({
       everywhere: z.boolean().optional().describe("Also those of other places that may be read here."),
     }),
-    async run({ everywhere }, { services, session, thread }) {
+    async run({ everywhere }, { services, session, thread, journal }) {
       const { db } = services.store;
       const reach = everywhere ? await reachOf(services, session) : onlyHere(thread.place);
       const listed = (all: { name: string; description: string }[]) =>
         all.map(({ name, description }) => `- ${name}: ${description}`).join("\n");
+      const open = await showOpen(db, reach);
+      journal.expose(open.exposure);
       return paragraphs(
-        (await showOpen(db, reach)) || "There are no open tasks.",
+        open.text || "There are no open tasks.",
         `Roles:\n${listed(taskRoles(services, thread))}`,
         `Workflows:\n${listed((await listWorkflows(db)).filter((workflow) => canRunIn(thread, workflow)))}`,
       );
@@ -97,6 +103,9 @@ export const taskTools = [
     description:
       "Adds a task to this repository or chat. One with a Role or a workflow is offered, and begins when a person says so.",
     args: taskArgs,
+    whenExposed: ({ role, workflow }) => (role || workflow ? "free" : "words"),
+    show: ({ title, owner, brief }, place) =>
+      paragraphs(`Add a to-do in ${place.name}${owner ? `, for ${owner}` : ""}: ${title}`, brief),
     run: refusing(async (args, context) => {
       const { services, session } = context;
       const task = await toTask(context, args);
@@ -120,6 +129,11 @@ export const taskTools = [
       priority,
       close: z.enum(["done", "dropped"]).optional(),
     }),
+    async show({ id, ...changes }, _, { services, thread }) {
+      const [task] = await listTasks(services.store.db, { id, reach: onlyHere(thread.place), limit: 1 });
+      if (!task) throw new ToolError(`There is no task ${id} here.`);
+      return `Change the task ${id}: ${task.title}\n${JSON.stringify(changes, ["title", "owner", "priority", "close"], 2)}`;
+    },
     run: refusing(async ({ id, close, ...args }, context) => {
       const { services, session, thread } = context;
       const { state, planId } = await getTask(services.store.db, id, onlyHere(thread.place));
@@ -132,6 +146,11 @@ export const taskTools = [
         async commit(tx) {
           if (close) await closeTask(tx, id, session.requester ?? "", close);
           await changeTask(tx, id, fields);
+          if (args.title)
+            await tx.db.task.update({
+              where: { id },
+              data: { exposure: { push: await exposureOf(tx.db, session.id) } },
+            });
           if (planId) tx.wake("task", planId);
         },
       };
@@ -141,6 +160,7 @@ export const taskTools = [
   tool({
     name: "leave_task_open",
     radius: "reply",
+    whenExposed: free,
     isUsable: ({ hasTask }) => hasTask === true,
     description:
       "Your work is for a task, which your report closes as done, so that whatever is planned next may begin. If you could not do it, or only part of it, call this before you report.",
@@ -173,6 +193,7 @@ export const taskTools = [
         .max(MAX_PLANNED),
       replaces: z.string().optional().describe("The id of a plan to drop for this one."),
     }),
+    whenExposed: ({ replaces }) => (replaces ? "words" : "free"),
     run: refusing(async ({ title, autonomy, tasks: given, replaces }, context) => {
       const { services, session, thread } = context;
       const { db } = services.store;

@@ -1,5 +1,6 @@
 import type { Tx } from "../../core/database/store.ts";
 import { type Origin, say } from "../../core/effects/effects.ts";
+import { exposureOfAll } from "../../core/exposure/exposure.ts";
 import { trustOf } from "../../core/people/trust.ts";
 import { hasWidened } from "../../core/places/audience.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
@@ -30,7 +31,7 @@ async function offerAlone({ store: { db } }: Services, lease: Lease): Promise<vo
   const task = await db.task.findUnique({ where: { id: lease.id } });
   if (!task?.threadId || !task.eventId) return;
   const thread = await getThread(db, task.threadId);
-  const origin = { thread, eventId: task.eventId, requester: task.requester };
+  const origin = { thread, eventId: task.eventId, requester: task.requester, exposure: task.exposure };
   if (!thread.muted && !hasWidened(task, thread.place)) await lease.transaction((tx) => offer(tx, origin, task));
 }
 
@@ -55,7 +56,7 @@ async function advancePlan(services: Services, lease: Lease): Promise<void> {
     await lease.transaction((tx) => tx.db.plan.updateMany({ where: going, data: { state: "waiting" } }));
     return;
   }
-  const origin = { thread, eventId, requester: starter ?? requester };
+  const origin = { thread, eventId, requester: starter ?? requester, exposure: exposureOfAll(plan.tasks) };
   const next = plan.tasks.find(({ state }) => UNFINISHED.includes(state));
   const isReady = plan.state === "going" && next?.state === "open" && !next.offeredAt;
   const step = isReady ? await stepFor(services, origin, plan, next) : undefined;

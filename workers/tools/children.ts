@@ -30,8 +30,9 @@ export const startChildTool = tool({
   },
 });
 
-export async function childOutcome({ services }: SessionContext, id: string): Promise<ToolResult | undefined> {
-  const { state, result } = await services.store.db.session.findUniqueOrThrow({ where: { id } });
+export async function childOutcome({ services, journal }: SessionContext, id: string): Promise<ToolResult | undefined> {
+  const { state, result, exposure } = await services.store.db.session.findUniqueOrThrow({ where: { id } });
+  journal.expose(exposure);
   if (state === "done") return { text: result ?? "It ended with no report." };
   if (state === "failed" || state === "stopped") return { text: `It did not finish: ${result}` };
 }

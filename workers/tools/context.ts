@@ -13,6 +13,7 @@ import type { Radius } from "../../policies/grants.ts";
 import type { Role } from "../../policies/role.ts";
 import { DeniedError, type Tool, ToolError } from "../agent/tool.ts";
 import { scopeOf } from "../review/scope.ts";
+import { noteCommit, openPull } from "./reading.ts";
 
 export type SessionContext = {
   services: Services;
@@ -45,9 +46,19 @@ export type SessionTool<Args = unknown> = Tool<SessionContext, Args> & {
   target?(args: NoInfer<Args>, context: SessionContext): Promise<Place>;
   /** The exact action, for an Approval. Default: its name and arguments. */
   show?(args: NoInfer<Args>, place: Place, context: SessionContext): string | Promise<string>;
+  /** What its call is when the work is exposed. Default: `words`, unless it only reads. */
+  whenExposed?(args: NoInfer<Args>, place: Place, context: SessionContext): Promise<Act> | Act;
   /** What it writes holds in every Audience, so it takes an admin's Approval, which no grant removes. */
   isGlobal?: boolean;
 };
+
+/**
+ * `free`: it stays in the Session's own Thread or sandbox. `words`: it is of the model's making, and a person approves it.
+ * A `choice` is from a closed list, and goes ahead if it was asked for. It is put in code's words and none of a model's.
+ */
+export type Act = "free" | "words" | { choice: string; isOwnThread?: boolean };
+
+export const free = (): Act => "free";
 
 export const tool = <Args>(definition: SessionTool<Args>): SessionTool => definition;
 
@@ -89,17 +100,18 @@ export async function openPlace(context: SessionContext, given?: string): Promis
 export async function openCommit(context: SessionContext, args: { repo?: string; ref?: string }) {
   const { forge, place } = await openPlace(context, args.repo);
   const repository = forge.repository(place);
-  return {
-    forge,
-    place,
-    repository,
-    sha: await repository.resolve(args.ref || (await ownHead(context, forge, place))),
-  };
+  const sha = await repository.resolve(args.ref || (await ownHead(context, forge, place)));
+  if (args.ref && !PLAIN_NAME.test(args.ref)) await noteCommit(context, place, sha);
+  return { forge, place, repository, sha };
 }
 
-async function ownHead({ thread, journal }: SessionContext, forge: Forge, place: Place): Promise<string | undefined> {
+/** Of a branch or a tag. A sha, a pull request's ref or `owner:branch` may be a fork's. */
+const PLAIN_NAME = /^(?![\da-f]+$|(?:refs\/)?pull\/|refs\/)[\w./-]+$/i;
+
+async function ownHead(context: SessionContext, forge: Forge, place: Place): Promise<string | undefined> {
+  const { thread, journal } = context;
   if (place.id !== thread.placeId || !thread.number || thread.kind === "issue") return;
-  return scopeOf(journal)?.sha ?? (await forge.pull(place, thread.number)).head.sha;
+  return scopeOf(journal)?.sha ?? (await openPull(context, forge, place, thread.number)).head.sha;
 }
 
 /** Rows up to a limit. Callers fetch one more than that, to know whether to say that there are more. */

@@ -6,7 +6,7 @@ import { oneLine } from "../../core/text.ts";
 import { ensureThread } from "../../core/threads/threads.ts";
 import { DAY_MS, fromNow, MINUTE_MS } from "../../core/time.ts";
 import { ToolError } from "../agent/tool.ts";
-import { number, openPlace, repo, tool } from "./context.ts";
+import { free, number, openPlace, repo, tool } from "./context.ts";
 
 const ANSWER_WAIT_MS = 7 * DAY_MS;
 
@@ -15,6 +15,7 @@ export const conversationTools = [
   tool({
     name: "ask",
     radius: "reply",
+    whenExposed: free,
     needsAsker: true,
     description: "Posts a question in the Thread and waits for the answer, which arrives as your next message.",
     args: z.object({ question: z.string().trim().min(1) }),
@@ -56,6 +57,7 @@ export const conversationTools = [
   tool({
     name: "hand_back",
     radius: "reply",
+    whenExposed: free,
     needsAsker: true,
     description:
       "Passes the latest follow-up to the front desk, when it has nothing to do with your task. You carry on with yours.",

@@ -3,6 +3,8 @@ import { closeCards, postCards } from "../../core/approvals/cards.ts";
 import { type Doubt, doubtKey, doubtSlot, rulingsOf } from "../../core/approvals/doubts.ts";
 import { audit } from "../../core/audit/audit.ts";
 import type { Tx } from "../../core/database/store.ts";
+import { exposureOf } from "../../core/exposure/exposure.ts";
+import { strangerAmong } from "../../core/exposure/strangers.ts";
 import { createId } from "../../core/ids.ts";
 import { directThreads } from "../../core/people/direct.ts";
 import { listAdmins } from "../../core/people/trust.ts";
@@ -13,15 +15,23 @@ import { paragraphs } from "../../core/text.ts";
 import { threadName } from "../../core/threads/threads.ts";
 import { fromNow, HOUR_MS } from "../../core/time.ts";
 import type { ToolResult } from "../agent/tool.ts";
-import { type SessionContext, tool } from "./context.ts";
+import { free, type SessionContext, tool } from "./context.ts";
 
 const specialistBrief = template<"question">("workers/tools/doubt.md");
 
-const ruled = ({ ruledBy, ruling }: Doubt) => `The ruling, by ${ruledBy}: ${ruling}`;
+/** A specialist's ruling comes of what it had read. A person's is their own. */
+function ruled({ journal }: SessionContext, { ruledBy, ruling, exposure }: Doubt): string {
+  if (ruledBy?.startsWith("ses_")) journal.expose(exposure);
+  return `The ruling, by ${ruledBy}: ${ruling}`;
+}
+
+const strangerIn = async ({ services, session, thread }: SessionContext) =>
+  strangerAmong(services, await exposureOf(services.store.db, session.id), thread.place);
 
 export const escalate = tool({
   name: "escalate",
   radius: "reply",
+  whenExposed: free,
   needsAsker: true,
   description:
     "Waits for a specialist or a person to rule on a matter of policy or judgement that is not yours to settle. It is kept for later work here. For a missing fact, use `ask`.",
@@ -30,7 +40,7 @@ export const escalate = tool({
     const { session, services } = context;
     const key = doubtKey(question);
     const [earlier] = await rulingsOf(services.store.db, session.placeId, key);
-    if (earlier) return ruled(earlier);
+    if (earlier) return ruled(context, earlier);
     return putTo(context, {
       id: createId("doubt"),
       sessionId: session.id,
@@ -38,6 +48,7 @@ export const escalate = tool({
       question,
       key,
       stage: 0,
+      exposure: await strangerIn(context),
     });
   },
 });
@@ -47,31 +58,35 @@ export const giveRuling = tool({
   name: "give_ruling",
   description: "Settles the doubt, and ends your work.",
   args: z.object({ ruling: z.string().trim().min(1).max(2000) }),
-  run: ({ ruling }, { session, doubtId: id = "", origin }) => ({
-    text: "Ruled.",
-    next: { do: "end" },
-    async commit({ db }) {
-      await db.doubt.updateMany({
-        where: { id, holder: session.id },
-        data: { ruling, ruledBy: session.id, ruledAt: new Date(), holder: null },
-      });
-      await audit(db, {
-        kind: "decision",
-        action: "doubt",
-        subject: id,
-        outcome: "ruled",
-        role: origin.role,
-        actor: origin.requester,
-        content: { ruling },
-      });
-    },
-  }),
+  async run({ ruling }, context) {
+    const { session, doubtId: id = "", origin } = context;
+    const exposure = await strangerIn(context);
+    return {
+      text: "Ruled.",
+      next: { do: "end" },
+      async commit({ db }) {
+        await db.doubt.updateMany({
+          where: { id, holder: session.id },
+          data: { ruling, ruledBy: session.id, ruledAt: new Date(), holder: null, exposure },
+        });
+        await audit(db, {
+          kind: "decision",
+          action: "doubt",
+          subject: id,
+          outcome: "ruled",
+          role: origin.role,
+          actor: origin.requester,
+          content: { ruling },
+        });
+      },
+    };
+  },
 });
 
 export async function doubtOutcome(context: SessionContext, id: string): Promise<ToolResult | undefined> {
   const { db } = context.services.store;
   const doubt = await db.doubt.findUniqueOrThrow({ where: { id } });
-  if (doubt.ruling) return { text: ruled(doubt) };
+  if (doubt.ruling) return { text: ruled(context, doubt) };
   const specialist = await db.session.findUnique({ where: { id: doubt.holder ?? "" } });
   if (doubt.heldUntil > new Date() && (!specialist || isLive(specialist))) return;
   // A specialist rules and then ends, so its ruling may have come between the two looks.
@@ -88,12 +103,12 @@ export async function doubtOutcome(context: SessionContext, id: string): Promise
   return { ...next, commit };
 }
 
-type Asked = Pick<Doubt, "id" | "sessionId" | "placeId" | "question" | "key" | "stage">;
+type Asked = Pick<Doubt, "id" | "sessionId" | "placeId" | "question" | "key" | "stage" | "exposure">;
 
 /** Hands a doubt to the link of the policy's chain that its stage names. */
 async function putTo(
   context: SessionContext,
-  { id, sessionId, placeId, question, key, stage }: Asked,
+  { id, sessionId, placeId, question, key, stage, exposure }: Asked,
   advice?: string,
 ): Promise<ToolResult> {
   const { services, session, thread, origin } = context;
@@ -102,7 +117,7 @@ async function putTo(
   const hold = ({ db }: Tx, holder: string | null) =>
     db.doubt.upsert({
       where: { id },
-      create: { id, sessionId, placeId, question, key, stage, holder, heldUntil },
+      create: { id, sessionId, placeId, question, key, stage, exposure, holder, heldUntil },
       update: { stage, holder, heldUntil },
     });
   const waiting = { text: "It is with someone who can rule on it.", awaits: { id, until: heldUntil.toISOString() } };

@@ -1,5 +1,6 @@
 import markdownIt from "markdown-it";
 import { z } from "zod";
+import { outside } from "../../core/exposure/exposure.ts";
 import { trustOf } from "../../core/people/trust.ts";
 import { matchesName } from "../../policies/patterns.ts";
 import { DeniedError } from "../agent/tool.ts";
@@ -45,6 +46,7 @@ export const fetchUrl = tool({
         `No trusted person has linked this very address in this Thread, and ${url.hostname} is not under \`fetch.hosts\` in the policy. The asker can post the link, or an admin can list the host.`,
       );
     }
+    context.journal.expose(outside("web"));
     const { fetchPage } = await import("./fetch-page.ts");
     // An address of the model's own making can hold anything, so no redirect may carry it off the listed hosts.
     const found = await fetchPage(url, { signal: context.signal, mayFollow: (next) => isLinked || isListed(next) });

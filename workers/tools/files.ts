@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { createEffect } from "../../core/effects/effects.ts";
 import { isChat } from "../../core/threads/thread.ts";
-import { tool } from "./context.ts";
+import { free, tool } from "./context.ts";
 
 export const sendFile = tool({
   name: "send_file",
   radius: "reply",
+  whenExposed: free,
   needsAsker: true,
   isUsable: ({ thread }) => isChat(thread),
   description: "Posts a text file in this chat, for detail that is too long for your report. Your report follows it.",

@@ -2,14 +2,19 @@ import { z } from "zod";
 import type { EffectContent } from "../../core/effects/effect.ts";
 import { createEffect, say } from "../../core/effects/effects.ts";
 import { createId } from "../../core/ids.ts";
+import { personOf } from "../../core/people/accounts.ts";
+import { trustOf } from "../../core/people/trust.ts";
 import type { Place } from "../../core/places/place.ts";
 import { ensureRepositoryThread, ensureThread, getThread } from "../../core/threads/threads.ts";
 import { ToolError, type ToolResult } from "../agent/tool.ts";
-import { confidence, listing, number, openPlace, repo, type SessionContext, tool } from "./context.ts";
+import { type Act, confidence, listing, number, openPlace, repo, type SessionContext, tool } from "./context.ts";
 
 type Target = { repo?: string; number?: number };
 
+type Change = { repo?: string; number: number; add: string[]; remove: string[] };
+
 const MAX_TEXT_LENGTH = 60_000;
+const LOGIN = /^[\w-]{1,39}$/;
 
 const words = z.array(z.string().trim().min(1).max(100)).max(20).default([]);
 const text = z.string().trim().min(1).max(MAX_TEXT_LENGTH);
@@ -48,12 +53,49 @@ async function ownLabels(context: SessionContext, name: string | undefined, want
   });
 }
 
-const showChange = (what: string) => (args: { number: number; add: string[]; remove: string[] }, place: Place) =>
+const showChange = (what: string) => (args: Change, place: Place) =>
   [
     `Change the ${what} of ${place.name}#${args.number}`,
     ...args.add.map((name) => `add ${name}`),
     ...args.remove.map((name) => `remove ${name}`),
   ].join("\n");
+
+const showClose = (args: { number: number; reason: string }, place: Place) =>
+  `Close ${place.name}#${args.number} as ${args.reason.replace("_", " ")}`;
+
+const showReopen = (args: { number: number }, place: Place) => `Reopen ${place.name}#${args.number}`;
+
+const choosing =
+  <Args extends { number: number }>(show: (args: Args, place: Place) => string) =>
+  (args: Args, place: Place, { thread }: SessionContext): Act => ({
+    choice: show(args, place),
+    isOwnThread: place.id === thread.placeId && args.number === thread.number,
+  });
+
+/** The closed list is the repository's own labels. */
+export async function choosingLabels(args: Change, place: Place, context: SessionContext): Promise<Act> {
+  const add = await ownLabels(context, args.repo, args.add);
+  const remove = await ownLabels(context, args.repo, args.remove);
+  return choosing(showChange("labels"))({ number: args.number, add, remove }, place, context);
+}
+
+/** The closed list is the people who are trusted there, and the author. Any other name could be a stranger's message. */
+async function choosingAssignees(args: Change, place: Place, context: SessionContext): Promise<Act> {
+  const { services, session } = context;
+  const { forge } = await openPlace(context, args.repo);
+  const { author } = await forge.item(place, args.number);
+  const { accounts } = await personOf(services.store.db, session.requester ?? "");
+  async function describe(login: string): Promise<string | undefined> {
+    const actor = `${place.channel}:${login.toLowerCase()}`;
+    if (accounts.includes(actor)) return `${login} (who wrote to you)`;
+    if (!LOGIN.test(login)) return;
+    if ((await trustOf(services, actor, place)) !== "stranger") return login;
+    return login.toLowerCase() === author.toLowerCase() ? "its author" : undefined;
+  }
+  const [add, remove] = [await Promise.all(args.add.map(describe)), await Promise.all(args.remove.map(describe))];
+  if (!add.every((each) => each !== undefined) || !remove.every((each) => each !== undefined)) return "words";
+  return choosing(showChange("assignees"))({ number: args.number, add, remove }, place, context);
+}
 
 const change = z
   .object({ number, add: words, remove: words, repo, confidence })
@@ -107,6 +149,7 @@ export const issueWriteTools = [
     args: change,
     target,
     show: showChange("labels"),
+    whenExposed: choosingLabels,
     run: async (args, context) =>
       write(context, args, { kind: "label", add: await ownLabels(context, args.repo, args.add), remove: args.remove }),
   }),
@@ -118,6 +161,7 @@ export const issueWriteTools = [
     args: change,
     target,
     show: showChange("assignees"),
+    whenExposed: choosingAssignees,
     run: (args, context) => write(context, args, { kind: "assign", add: args.add, remove: args.remove }),
   }),
 
@@ -127,7 +171,8 @@ export const issueWriteTools = [
     description: "Closes an issue or a pull request.",
     args: z.object({ number, reason: z.enum(["completed", "not_planned"]).default("completed"), repo, confidence }),
     target,
-    show: (args, place) => `Close ${place.name}#${args.number} as ${args.reason.replace("_", " ")}`,
+    show: showClose,
+    whenExposed: choosing(showClose),
     run: (args, context) => write(context, args, { kind: "state", state: "closed", reason: args.reason }),
   }),
 
@@ -137,7 +182,8 @@ export const issueWriteTools = [
     description: "Reopens an issue or a pull request.",
     args: z.object({ number, repo, confidence }),
     target,
-    show: (args, place) => `Reopen ${place.name}#${args.number}`,
+    show: showReopen,
+    whenExposed: choosing(showReopen),
     run: (args, context) => write(context, args, { kind: "state", state: "open" }),
   }),
 ];

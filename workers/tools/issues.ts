@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { exposureOfReviews } from "../../core/exposure/writers.ts";
 import type { Item, Pull, Remark } from "../../core/forge/forge.ts";
 import { oneLine, paragraphs } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
@@ -7,6 +8,7 @@ import { ToolError } from "../agent/tool.ts";
 import { showFile } from "../review/diff.ts";
 import { from, listing, number, openCommit, openPlace, ref, repo, tool } from "./context.ts";
 import { lastPage, page } from "./page.ts";
+import { noteCommit, noteWriters, openPull } from "./reading.ts";
 
 const MAX_ITEMS = 30;
 
@@ -43,6 +45,7 @@ export const issueTools = [
     async run({ repo: name, ...query }, context) {
       const { forge, place } = await openPlace(context, name);
       const items = await forge.findItems(place, { ...query, limit: MAX_ITEMS + 1 });
+      await noteWriters(context, items);
       return listing(items.map(headline), MAX_ITEMS, "Nothing matches.");
     },
   }),
@@ -54,6 +57,8 @@ export const issueTools = [
     async run({ number, from, repo: name }, context) {
       const { forge, place } = await openPlace(context, name);
       const [item, remarks] = await Promise.all([forge.item(place, number), forge.discussion(place, number)]);
+      await noteWriters(context, [item, ...remarks.filter(({ findingId }) => !findingId)]);
+      context.journal.expose(await exposureOfReviews(context.services.store.db, item.thread.key));
       const text = paragraphs(
         headline(item),
         item.kind === "pull" && branches(await forge.pull(place, number)),
@@ -70,6 +75,7 @@ export const issueTools = [
     args: z.object({ number, path: z.string().optional(), from, repo }),
     async run({ number, path, from, repo: name }, context) {
       const { forge, place } = await openPlace(context, name);
+      await openPull(context, forge, place, number);
       const files = (await forge.changedFiles(place, number)).filter((file) => !path || file.path === path);
       if (files.length === 0) throw new ToolError(`#${number} does not change ${path ?? "any file"}.`);
       return page(context, files.map(showFile).join("\n\n").split("\n"), from);
@@ -96,6 +102,7 @@ export const issueTools = [
     async run({ id, from, repo: name }, context) {
       const { forge, place } = await openPlace(context, name);
       const { text, sha } = await forge.checkLog(place, id);
+      await noteCommit(context, place, sha);
       const lines = text.split("\n");
       const start = from ?? lastPage(context, lines);
       return `From line ${start} of ${lines.length}:\n${page(context, lines, start)}`;

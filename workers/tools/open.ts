@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { currentText, toEvent } from "../../core/events/events.ts";
+import { exposureOfHits } from "../../core/exposure/hits.ts";
+import { exposureOfEvents, exposureOfThread } from "../../core/exposure/writers.ts";
 import { type Audience, audienceOf, mayRead, reachOf } from "../../core/places/audience.ts";
 import { PASSAGE_LENGTH } from "../../core/recall/passages.ts";
 import { recall } from "../../core/recall/recall.ts";
@@ -40,6 +42,7 @@ const openEvent: Opener = async (context, id) => {
   const row = await db.event.findUnique({ where: { id } });
   const thread = row && (await readableThread(context, row.threadId));
   const [event] = row && thread ? await currentText(db, [toEvent(row)]) : [];
+  if (event) context.journal.expose(await exposureOfEvents(db, [event]));
   return event && thread
     ? paragraphs(
         `In ${threadName(thread)} (${thread.id})${event.url ? `: ${event.url}` : ""}`,
@@ -58,6 +61,7 @@ const openThread: Opener = async (context, id) => {
     take: MAX_THREAD_EVENTS,
   });
   const events = await currentText(db, rows.reverse().map(toEvent));
+  context.journal.expose(await exposureOfEvents(db, events), await exposureOfThread(db, thread, events));
   const heading = [threadName(thread), oneLine(thread.title, 300), thread.url].filter(Boolean).join(" ");
   const gap =
     rows.length === MAX_THREAD_EVENTS &&
@@ -81,6 +85,7 @@ const openSession: Opener = async (context, id) => {
     !(await reads(context, session, session.rootId === context.session.rootId ? session.threadId : undefined))
   )
     return;
+  context.journal.expose(session.exposure);
   const artifacts = await db.artifact.findMany({ where: { sessionId: id }, select: { id: true, name: true } });
   return paragraphs(
     `A Session of the Role ${session.role}, ${describeState(session)}, started ${showTime(session.createdAt)} in ${threadName(await getThread(db, session.threadId))} (${session.threadId}).`,
@@ -94,7 +99,9 @@ const openArtifact: Opener = async (context, id) => {
   const { session, services } = context;
   const artifact = await services.store.db.artifact.findUnique({ where: { id } });
   if (!artifact || (await isForgotten(context, id, artifact.sessionId))) return;
-  return artifact.sessionId === session.id || (await reads(context, artifact)) ? artifact.text : undefined;
+  if (artifact.sessionId !== session.id && !(await reads(context, artifact))) return;
+  context.journal.expose(artifact.exposure);
+  return artifact.text;
 };
 
 const OPENERS: Record<string, Opener> = {
@@ -102,7 +109,7 @@ const OPENERS: Record<string, Opener> = {
   thr: openThread,
   ses: openSession,
   art: openArtifact,
-  mem: ({ services, session }, id) => showMemory(services, id, session),
+  mem: ({ services, session, journal }, id) => showMemory(services, id, session, journal),
 };
 
 export const contextTools = [
@@ -134,16 +141,15 @@ export const contextTools = [
         limit: MAX_HITS + 2,
         cause,
       });
-      const quotes = hits
-        .filter(({ id }) => id !== session.id && id !== session.eventId)
-        .slice(0, MAX_HITS)
-        .map(({ id, threadId, author, at, url, text }) =>
-          tagged(
-            "quote",
-            { id, in: threadId, from: author, at: showTime(at), url },
-            defused(oneLine(text, PASSAGE_LENGTH)),
-          ),
-        );
+      const found = hits.filter(({ id }) => id !== session.id && id !== session.eventId).slice(0, MAX_HITS);
+      context.journal.expose(await exposureOfHits(services.store.db, found));
+      const quotes = found.map(({ id, threadId, author, at, url, text }) =>
+        tagged(
+          "quote",
+          { id, in: threadId, from: author, at: showTime(at), url },
+          defused(oneLine(text, PASSAGE_LENGTH)),
+        ),
+      );
       // Spilt, they would be copied to an Artifact, where forgetting cannot find them.
       return paragraphs(...fitting(quotes, pageLength(context))) || "Nothing was found.";
     },

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { outside } from "../../core/exposure/exposure.ts";
 import { messageOf, NoAnswerError, within } from "../../core/plugins/calls.ts";
 import type { OutsideTool } from "../../core/plugins/tools.ts";
 import { clip } from "../../core/text.ts";
@@ -47,8 +48,9 @@ function argumentsOf({ parameters, schema }: OutsideTool): z.ZodType<Wrapped> {
 async function call(
   tool: OutsideTool,
   args: Wrapped["arguments"],
-  { signal, services }: SessionContext,
+  { signal, services, journal }: SessionContext,
 ): Promise<string> {
+  journal.expose(outside("tool"));
   try {
     const result: unknown = await within(tool.timeoutMs, signal, (deadline) => tool.run(args, { signal: deadline }));
     const text = typeof result === "string" ? result : JSON.stringify(result);

@@ -1,8 +1,9 @@
 import type { Db } from "../../core/database/client.ts";
 import type { Tx } from "../../core/database/store.ts";
+import { merged } from "../../core/exposure/exposure.ts";
 import { createId } from "../../core/ids.ts";
 import type { Services } from "../../core/services.ts";
-import { type Session, subscribe } from "../../core/sessions/sessions.ts";
+import { exposureOfChildren, lineageOf, type Session, subscribe } from "../../core/sessions/sessions.ts";
 import { findRun, type Run, type Stage, standingOf } from "../../core/tasks/runs.ts";
 import { isWork } from "../../policies/workflow.ts";
 import { roleNamed } from "./start.ts";
@@ -37,8 +38,10 @@ type Heir = Pick<Session, "role" | "brief" | "state"> & { result?: string };
 /** Leaves a Run's Workspace to a Session that has ended, and that whatever wakes a coder can reopen. */
 export async function bequeath({ db }: Tx, services: Services, from: Session, heir: Heir): Promise<string> {
   const id = createId("session");
-  const { threadId, eventId, requester, steerers, trust, placeId, visibility, hasOutsiders } = from;
-  const inherited = { threadId, eventId, requester, steerers, trust, placeId, visibility, hasOutsiders };
+  const { threadId, eventId, requester, trust, placeId, visibility, hasOutsiders } = from;
+  const { steerers, exposure: own } = await lineageOf(db, from.id);
+  const exposure = merged(own, await exposureOfChildren(db, from.id));
+  const inherited = { threadId, eventId, requester, steerers, exposure, trust, placeId, visibility, hasOutsiders };
   const roleVersion = roleNamed(services, heir.role).version;
   await db.session.createMany({ data: { id, rootId: id, roleVersion, ...inherited, ...heir } });
   await subscribe(db, id, threadId, true);

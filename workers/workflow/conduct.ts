@@ -1,5 +1,5 @@
 import { pin } from "../../core/journals/pins.ts";
-import { steerSession } from "../../core/sessions/sessions.ts";
+import { exposureOfChildren, steerSession } from "../../core/sessions/sessions.ts";
 import { findRun, type Run, type Stage } from "../../core/tasks/runs.ts";
 import { clip, codeBlock, counted } from "../../core/text.ts";
 import { DAY_MS, fromNow } from "../../core/time.ts";
@@ -26,6 +26,8 @@ export async function conductRun(context: SessionContext): Promise<Report> {
       signal.throwIfAborted();
       const run = await findRun(services.store.db, session.id);
       if (!run) throw new Halt("only a workflow can start this Role", "`workflows` lists them.");
+      journal.expose(await exposureOfChildren(services.store.db, session.id));
+      await journal.commit();
       const moved = await move(context, run);
       if (moved === true) continue;
       if (moved) return moved;

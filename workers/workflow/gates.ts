@@ -19,6 +19,7 @@ export async function awaitRole(context: SessionContext, run: Run, stage: Stage)
   const { services, journal } = context;
   const child = await services.store.db.session.findUniqueOrThrow({ where: { id: stage.id } });
   if (isLive(child)) return passOnFollowUps(context, child.id).then(() => false);
+  journal.expose(child.exposure);
   if (child.state !== "done") throw new Halt(`at the stage "${stage.name}", ${child.result?.replace(/\.$/, "")}`);
 
   const hasCheckout = (await findWorkspace(context)) !== null;

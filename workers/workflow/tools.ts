@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { lineageOf } from "../../core/sessions/sessions.ts";
 import { passTaskOn } from "../../core/tasks/tasks.ts";
 import { clip, paragraphs } from "../../core/text.ts";
 import { CONDUCTOR } from "../../policies/workflow.ts";
 import { refusing } from "../task/refusing.ts";
-import { tool } from "../tools/context.ts";
+import { free, tool } from "../tools/context.ts";
 import { askedOf } from "./stages.ts";
 import { prepareRun } from "./start.ts";
 
@@ -13,6 +14,7 @@ export const workflowTools = [
   tool({
     name: "give_verdict",
     radius: "reply",
+    whenExposed: free,
     isUsable: ({ isJudge }) => isJudge === true,
     description: "Passes or fails the work that you were given to judge, and ends your own.",
     args: z.object({
@@ -56,6 +58,7 @@ export const workflowTools = [
   tool({
     name: "start_workflow",
     radius: "reply",
+    whenExposed: free,
     needsAsker: true,
     description: "Runs a workflow in this Thread now, and ends your work. It reports for itself.",
     args: z.object({ name: z.string(), brief: z.string().trim().min(1).max(10_000) }),
@@ -67,9 +70,8 @@ export const workflowTools = [
         next: { do: "end" },
         async commit(tx) {
           const eventIds = await askedOf(tx.db, own);
-          const id = await start(tx, { eventId, requester, trust, brief, eventIds, mayOwn: thread.kind !== "chat" });
-          const { steerers } = await tx.db.session.findUniqueOrThrow({ where: { id: own } });
-          await tx.db.session.update({ where: { id }, data: { steerers } });
+          const work = { eventId, requester, trust, ...(await lineageOf(tx.db, own)) };
+          const id = await start(tx, { ...work, brief, eventIds, mayOwn: thread.kind !== "chat" });
           await passTaskOn(tx, own, id);
         },
       };

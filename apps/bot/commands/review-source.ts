@@ -23,7 +23,7 @@ export async function openSource(
     const { visitPull } = await import("../channels/github/visitor.ts");
     const { forge, place, number } = await visitPull(target, env, means);
     const [pull, remarks] = await Promise.all([forge.pull(place, number), forge.discussion(place, number)]);
-    const change = await loadPull(forge, place, pull, remarks);
+    const { change } = await loadPull(forge, place, pull, remarks);
     return { name: `${place.name}#${number}`, repository: forge.repository(place), change };
   }
 

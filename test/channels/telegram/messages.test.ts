@@ -134,8 +134,9 @@ test("whoever writes as a group or a channel is no person", async () => {
 test("forwarded words are quoted, and are no command", async () => {
   const { telegram, hear } = await setUp();
   const forwarded = { forward_origin: { type: "hidden_user", sender_user_name: "Eve" } };
-  const text = "Forwarded from Eve:\n\n> /stop\n> @heddle_bot";
-  expect(await hear(telegram.dm(), "/stop\n@heddle_bot", forwarded)).toMatchObject({ text, ask: text });
+  const details = { exposure: ["forward"] };
+  const text = "> Forwarded from Eve:\n> \n> /stop\n> @heddle_bot";
+  expect(await hear(telegram.dm(), "/stop\n@heddle_bot", forwarded)).toMatchObject({ text, ask: text, details });
   expect(await hear(telegram.group(), "/stop\n@heddle_bot", forwarded)).toMatchObject({ text, ask: undefined });
 });
 

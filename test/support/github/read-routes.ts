@@ -122,8 +122,12 @@ function tree({ repo }: Call, ref: string): Reply {
   return { body: { sha, truncated: false, tree: repo.git.tree(sha) } };
 }
 
-const checkRun = (repo: FakeRepo, { id, name, conclusion, summary, log, external_id }: FakeRepo["checks"][number]) => ({
+const checkRun = (
+  repo: FakeRepo,
+  { id, sha, name, conclusion, summary, log, external_id }: FakeRepo["checks"][number],
+) => ({
   id,
+  head_sha: sha,
   external_id,
   name,
   conclusion,

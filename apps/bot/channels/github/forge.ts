@@ -7,10 +7,9 @@ import type { Api, Client } from "./api.ts";
 import type { App } from "./app.ts";
 import { checkLog, checks } from "./checks.ts";
 import { ignoring } from "./errors.ts";
-import { unmark } from "./marker.ts";
 import { saysSomething, writingOf } from "./messages.ts";
 import * as payloads from "./payloads.ts";
-import { actorOf, asIncoming, itemThread, labelsOf, placeOf } from "./threads.ts";
+import { asIncoming, itemThread, labelsOf, placeOf } from "./threads.ts";
 
 const MAX_REMARKS_OF_A_KIND = 300;
 const MAX_SEARCH_LENGTH = 200;
@@ -149,5 +148,5 @@ async function discussion(client: Client, slug: string, number: number): Promise
 
 function toRemark(slug: string, { user, body, html_url, created_at }: payloads.Comment): Remark {
   const { text, ...writer } = writingOf(slug, { user, body });
-  return { author: user.login, by: writer.actor.kind, writer, text, url: html_url, sentAt: created_at };
+  return { author: user.login, writer, text, url: html_url, sentAt: created_at };
 }

@@ -60,7 +60,8 @@ function textOf(message: Message): string {
   const origin = message.forward_origin;
   if (!origin) return text;
   const author = origin.sender_user ?? origin.sender_chat ?? origin.chat ?? { title: origin.sender_user_name };
-  return paragraphs(`Forwarded from ${nameOf(author)}:`, text && quoted(text));
+  // The name is as much its author's choice as the words are.
+  return quoted(paragraphs(`Forwarded from ${nameOf(author)}:`, text));
 }
 
 function describe(message: Message): string {

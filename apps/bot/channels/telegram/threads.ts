@@ -20,9 +20,11 @@ export const isSupergroup = (chat: number): boolean => chat < SUPERGROUP_BASE;
 export const nameOf = ({ title, first_name, last_name, username }: Names): string =>
   oneLine(title ?? `${first_name ?? ""} ${last_name ?? ""}`, 128) || username || "Someone";
 
+const idOf = ({ id }: { id: number }) => `${CHANNEL}:${id}`;
+
 export function personOf(user: User, botId: number): Actor {
   const kind = user.id === botId ? "self" : user.is_bot ? "bot" : "person";
-  return { id: `${CHANNEL}:${user.id}`, name: nameOf(user), kind };
+  return { id: idOf(user), name: nameOf(user), kind };
 }
 
 /** Whoever writes as a group or a channel could be anyone, and `from` is then a placeholder. */
@@ -56,7 +58,10 @@ export function threadOf(place: IncomingPlace, message?: Message): IncomingThrea
   const topic = message && topicOf(message);
   if (!topic) return { key: place.id, place, kind: "chat", address: {} };
   const creation = [message, message.reply_to_message].find((each) => each?.forum_topic_created);
-  const named = creation && { title: creation.forum_topic_created?.name, requester: authorOf(creation, 0).id };
+  const named = creation && {
+    title: creation.forum_topic_created?.name,
+    requester: idOf(creation.sender_chat ?? creation.from ?? creation.chat),
+  };
   return { key: `${place.id}:topic:${topic}`, place, kind: "chat", ...named, address: { topic } };
 }
 

@@ -1,0 +1,47 @@
+import { type Exposure, isOutside, merged, OUTSIDE } from "../../core/exposure/exposure.ts";
+import { personOf } from "../../core/people/accounts.ts";
+import { givenTrust, isWriter, trustOf } from "../../core/people/trust.ts";
+import type { Place } from "../../core/places/place.ts";
+import { type Call, judge, strictness, type Verdict } from "../../policies/grants.ts";
+import { trustUnder } from "../../policies/trust.ts";
+import type { SessionContext, SessionTool } from "../tools/context.ts";
+
+type Unexposed = { place: Place; call: Call; verdict: Verdict };
+
+/** What a call is to the policy, if the work has read the words of anyone who could not have it made. */
+export async function weighExposure(
+  context: SessionContext,
+  tool: SessionTool,
+  args: unknown,
+  { place, call, verdict }: Unexposed,
+  read: Exposure,
+): Promise<{ exposure: Call["exposure"]; choice?: string } | undefined> {
+  const others = merged(read).filter((source) => !call.actor.includes(source));
+  const isSettled = verdict.do === "deny" || (verdict.do === "approve" && !verdict.waivable);
+  if (call.radius === "read" || others.length === 0 || isSettled) return;
+  const act = (await tool.whenExposed?.(args, place, context)) ?? "words";
+  if (act === "free") return;
+
+  for (const source of others) {
+    const theirs = { ...call, ...(await standingOfSource(context, source, place)) };
+    // A stranger is offered no tool that keeps something, such as a Memory or a Schedule.
+    const isBarred = call.radius === "reply" && theirs.standing === "strangers";
+    if (!isBarred && strictness(judge(context.services.live.policy, theirs)) <= strictness(verdict)) continue;
+    const told = isOutside(source) ? OUTSIDE[source] : `the words of ${source}, who could not have it done`;
+    if (act === "words") return { exposure: { source: told, act } };
+    return { exposure: { source: told, act: act.isOwnThread ? "choice_here" : "choice" }, choice: act.choice };
+  }
+}
+
+async function standingOfSource(
+  { services, thread }: SessionContext,
+  source: string,
+  place: Place,
+): Promise<Pick<Call, "standing" | "actor">> {
+  if (isOutside(source)) return { standing: "strangers", actor: [] };
+  const person = await personOf(services.store.db, source);
+  const actor = person.accounts;
+  const given = await givenTrust(services, person, place);
+  if (isWriter(trustUnder(services.live.policy.trust, actor, given), given)) return { standing: "writers", actor };
+  return { standing: (await trustOf(services, source, thread.place)) === "stranger" ? "strangers" : "trusted", actor };
+}

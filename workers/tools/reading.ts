@@ -1,0 +1,36 @@
+import { OutsideError } from "../../core/channels/outside-error.ts";
+import { isOutside, outside } from "../../core/exposure/exposure.ts";
+import { exposureOfWriters, type Writer } from "../../core/exposure/writers.ts";
+import { branchesOf } from "../../core/forge/branches.ts";
+import type { Forge, Pull } from "../../core/forge/forge.ts";
+import type { Place } from "../../core/places/place.ts";
+import type { SessionContext } from "./context.ts";
+
+// Whatever a Session reads in a repository is noted for its exposure.
+
+export async function noteWriters({ services, journal }: SessionContext, written: { writer: Writer }[]): Promise<void> {
+  journal.expose(
+    await exposureOfWriters(
+      services.store.db,
+      written.map(({ writer }) => writer),
+    ),
+  );
+}
+
+/** Code on a repository's own branches exposes nobody. Any other commit is, or may be, a fork's. */
+export async function noteCommit({ services, session, journal }: SessionContext, place: Place, sha: string) {
+  if (session.exposure.some(isOutside)) return;
+  const isOwn = await branchesOf(services, place)
+    .contain(sha)
+    .catch((error: unknown) => {
+      if (!(error instanceof OutsideError)) throw error;
+    });
+  if (!isOwn) journal.expose(outside(isOwn === false ? "fork" : "unknown"));
+}
+
+/** A pull request, whose code is about to be read. */
+export async function openPull({ journal }: SessionContext, forge: Forge, place: Place, number: number): Promise<Pull> {
+  const pull = await forge.pull(place, number);
+  if (pull.head.isFork) journal.expose(outside("fork"));
+  return pull;
+}

@@ -17,6 +17,8 @@ export type Services = {
   channels: ReadonlyMap<string, Channel>;
   /** Those named in the settings. */
   admins: readonly string[];
+  /** Where others reach the console. */
+  publicUrl?: string;
   live: Live;
   /** Every tool that a policy or a Role may name. */
   toolNames: string[];

@@ -5,6 +5,7 @@ import { chatsSchema } from "./chats.ts";
 import { type Fault, nearest, parseDocumentAs } from "./document.ts";
 import { fetchSchema } from "./fetch.ts";
 import { grantSchema } from "./grants.ts";
+import { linksSchema } from "./links.ts";
 import { isMcpTool, mcpSchema } from "./mcp.ts";
 import { museSchema } from "./muse.ts";
 import { matchesName } from "./patterns.ts";
@@ -112,6 +113,9 @@ export const policySchema = z
     fetch: fetchSchema
       .prefault({})
       .describe("The web pages that Sessions may read, besides those that trusted people link to."),
+    links: linksSchema
+      .prefault({})
+      .describe("The sites that a model may link to, besides the addresses that it has read."),
     mcp: mcpSchema.default({}),
     retention: retentionSchema.prefault({}).describe("How long records are kept. `null` keeps them for ever."),
     voice: voice.prefault({}).describe("How Heddle writes."),

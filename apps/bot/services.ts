@@ -50,6 +50,7 @@ export async function openServices(env: Environment, given: Given = {}) {
     models,
     channels,
     admins: settings.admins,
+    publicUrl: settings.publicUrl,
     live,
     toolNames: [...TOOL_NAMES, ...pluginTools.map(({ name }) => name)],
     toolSources: [{ prefix: PLUGIN_PREFIX, list: async () => pluginTools }],

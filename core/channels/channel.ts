@@ -24,6 +24,8 @@ export interface Channel {
   check?(): Promise<unknown>;
   /** What people write to address Heddle: `@heddle`. */
   mention(): string;
+  /** What the addresses of its own pages begin with. A model may link to any of them. */
+  site?(): string | undefined;
   /** Whether the service itself counts this actor as one of the Place's own people. */
   trusts(actor: string, place: Place): Promise<boolean>;
   /** What was said in a Thread so far, oldest first, under the keys that its Events would have had. */

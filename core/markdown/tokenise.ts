@@ -1,4 +1,4 @@
-import MarkdownIt, { type StateBlock, type Token } from "markdown-it";
+import MarkdownIt, { type Env, type StateBlock, type Token } from "markdown-it";
 
 /** Deeper structure is kept as text, so that code which walks the tree may recurse. */
 export const MAX_DEPTH = 24;
@@ -25,3 +25,13 @@ function staysText({ src, level, tokens, bMarks, tShift }: StateBlock, line: num
 /** One flat stream of block and inline tokens. */
 export const tokenise = (text: string): Token[] =>
   tokeniser.parse(text, {}).flatMap((token) => (token.type === "inline" ? (token.children ?? []) : token));
+
+/** The blocks alone, with their lines, and the labels that the text defines. */
+export function tokeniseBlocks(text: string): { tokens: Token[]; labels: string[] } {
+  const [tokens, env]: [Token[], Env] = [[], {}];
+  tokeniser.block.parse(text, tokeniser, env, tokens);
+  return { tokens, labels: Object.keys(env.references ?? {}) };
+}
+
+/** Undoes Markdown's escapes and entities. */
+export const unescaped = (text: string): string => tokeniser.utils.unescapeAll(text);

@@ -4,8 +4,10 @@ import { renderToStaticMarkup } from "react-dom/server";
 import { expect, test } from "vitest";
 import { Markdown } from "../../apps/web/ui/markdown.tsx";
 
+const live = ["https://a.test/", "https://a.test/c.png", "https://b.test/"];
+
 const render = (text) =>
-  renderToStaticMarkup(createElement(MantineProvider, null, createElement(Markdown, null, text)))
+  renderToStaticMarkup(createElement(MantineProvider, null, createElement(Markdown, { live }, text)))
     .replace(/^.*<\/style>/s, "")
     .replace(/ (?!href|start)[\w-]+="[^"]*"/g, "")
     .replace(/^<div>(.*)<\/div>$/s, "$1");
@@ -23,7 +25,11 @@ test.each([
     "ses_0000000000001 [ses_0000000000002](https://a.test)",
     '<p><u><a href="/sessions/ses_0000000000001">ses_0000000000001</a></u> <a href="https://a.test">ses_0000000000002</a></p>',
   ],
-  ["[a](javascript:x) [b](/settings) [c](//a.test)", "<p>[a](javascript:x) b c</p>"],
+  [
+    "[a](javascript:x) [b](/settings) [c](//a.test)",
+    "<p>[a](javascript:x) b (<code>/settings</code>) c (<code>//a.test</code>)</p>",
+  ],
+  ["[a](https://a.test/?q=1) https://c.test", "<p>a (<code>https://a.test/?q=1</code>) https://c.test</p>"],
 ])("renders %j", (text, html) => {
   expect(render(text)).toBe(html);
 });

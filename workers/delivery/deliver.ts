@@ -11,6 +11,7 @@ import {
   settleEffect,
   slotMessage,
 } from "../../core/effects/effects.ts";
+import { withInertLinks } from "../../core/links/effects.ts";
 import { namesOf } from "../../core/places/place.ts";
 import { FencedError } from "../../core/queues/leases.ts";
 import type { Lease } from "../../core/queues/worker.ts";
@@ -33,8 +34,9 @@ const MAX_CUT_OFF_ATTEMPTS = 10;
 const patienceMs = ({ content }: Effect) => (content.kind === "reaction" ? MINUTE_MS : 3 * DAY_MS);
 
 /** Takes an Effect one state further. */
-export async function deliver(delivery: Delivery, effect: Effect): Promise<void> {
+export async function deliver(delivery: Delivery, queued: Effect): Promise<void> {
   const { services, thread } = delivery;
+  const effect = await withInertLinks(services, queued, thread);
   if (await holdBack(delivery, effect)) return;
   try {
     const replaces = await slotMessage(services.store.db, effect);

@@ -38,3 +38,9 @@ export function sourcesAt(repository: Repository, sha: string): Sources {
     return lines;
   };
 }
+
+/** All of a change that its readers are shown. */
+export const wordsOf = ({ files, background, said }: Change): string =>
+  [...background.map(({ text }) => text), ...said.map(({ text }) => text), ...files.map(({ patch }) => patch)].join(
+    "\n",
+  );

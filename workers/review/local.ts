@@ -29,6 +29,8 @@ const VOICE = "Write in English, in Markdown.";
 /** Does a review's tasks in this process, with the Roles, tools and moves that Sessions have, and stores nothing. */
 export class LocalDesk implements Desk {
   readonly usage = { calls: 0, inputTokens: 0, outputTokens: 0 };
+  /** The record of the addresses that its tools have shown. */
+  readonly read: Step[] = [];
 
   constructor(
     readonly repository: Repository,
@@ -53,7 +55,8 @@ export class LocalDesk implements Desk {
     const steps: Step[] = [{ kind: "system", text: system }, pinScope({ sha }), { kind: "input", text }];
     const readers = repositoryTools<Context>(async (_, { repo, ref }) => {
       if (repo) throw new ToolError("Only this repository can be read, so leave out `repo`.");
-      return { repository: this.repository, sha: ref && ref !== "HEAD" ? await this.repository.resolve(ref) : sha };
+      const at = ref && ref !== "HEAD" ? await this.repository.resolve(ref) : sha;
+      return { repository: this.repository, sha: at, isPeoples: true };
     });
     const tools = [...readers, ...submitTools].filter((tool) => matchesName(role.tools, [tool.name]));
     const ending = await this.#loop({ services: this.services, role, journal: { steps } }, tools).catch(failureOf);
@@ -68,7 +71,11 @@ export class LocalDesk implements Desk {
       else if (move.do === "repair") journal.steps.push({ kind: "repair", text: notes[move.fault] });
       else if (move.do === "say") journal.steps.push({ kind: "said" });
       else if (move.do !== "call") return move;
-      else journal.steps.push((await callTool({ services, tools, context, tier: role.tier }, move.call)).step);
+      else {
+        const { step, noted } = await callTool({ services, tools, context, tier: role.tier }, move.call);
+        journal.steps.push(step);
+        this.read.push(...noted);
+      }
     }
   }
 

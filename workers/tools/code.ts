@@ -5,7 +5,8 @@ import { clip, oneLine } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
 import { ToolError, toolsFor } from "../agent/tool.ts";
 import { showFile } from "../review/diff.ts";
-import { from, listing, number, openCommit, ref, repo, tool } from "./context.ts";
+import { from, listing, number, openCommit, ref, repo, type SessionContext, tool } from "./context.ts";
+import { isOwnWork } from "./own-work.ts";
 import { numbered, page, type Reader } from "./page.ts";
 
 const MAX_MATCHES = 50;
@@ -16,7 +17,12 @@ const MAX_REPOSITORIES = 200;
 type Open<Context> = (
   context: Context,
   where: { repo?: string; ref?: string },
-) => Promise<{ repository: Repository; sha: string }>;
+) => Promise<{
+  repository: Repository;
+  sha: string;
+  /** No model can have written to it. */
+  isPeoples: boolean;
+}>;
 
 /** A checkout on this machine has no address, and gives only the path again. */
 function linkTo(repository: Repository, sha: string, path: string, line?: number): string | undefined {
@@ -48,12 +54,16 @@ export const repositoryTools = <Context extends Reader>(open: Open<Context>) => 
     description: "Reads a file, or the lines from `from` to `to`, with line numbers and a permalink.",
     args: z.object({ path: z.string().min(1), from, to: number.optional(), repo, ref }),
     async run({ path: given, from, to, ...where }, context) {
-      const { repository, sha } = await open(context, where);
+      const { repository, sha, isPeoples } = await open(context, where);
       const path = given.replace(/^\.?\//, "");
       const text = await repository.read(sha, path);
       if (text === undefined) throw new ToolError(`There is no file ${path} at ${sha.slice(0, 7)}. Try list_files.`);
       const link = linkTo(repository, sha, path);
-      return `${link ? `${link} (add #L12 or #L12-L20 to cite lines)` : path}\n${page(context, numbered(text), from, to)}`;
+      const lines = page(context, numbered(text), from, to);
+      return {
+        text: `${link ? `${link} (add #L12 or #L12-L20 to cite lines)` : path}\n${lines}`,
+        read: isPeoples ? lines : "",
+      };
     },
   }),
 
@@ -69,14 +79,15 @@ export const repositoryTools = <Context extends Reader>(open: Open<Context>) => 
       ref,
     }),
     async run({ pattern, path, ignore_case: ignoreCase, ...where }, context) {
-      const { repository, sha } = await open(context, where);
+      const { repository, sha, isPeoples } = await open(context, where);
       const matches = await repository.search(sha, { pattern, path, ignoreCase, limit: MAX_MATCHES + 1 });
       const rows = matches.map((match, index) => {
         const link = linkTo(repository, sha, match.path, match.line);
         const heading = match.path === matches[index - 1]?.path ? "" : `${match.path}${link ? ` ${link}` : ""}\n`;
         return `${heading}${match.line}\t${clip(match.text.trimEnd(), 240)}`;
       });
-      return listing(rows, MAX_MATCHES, `Nothing matches at ${sha.slice(0, 7)}.`);
+      const text = listing(rows, MAX_MATCHES, `Nothing matches at ${sha.slice(0, 7)}.`);
+      return { text, read: isPeoples ? text : "" };
     },
   }),
 
@@ -141,5 +152,11 @@ export const codeTools = [
       );
     },
   }),
-  ...repositoryTools(openCommit),
+  // Heddle pushes only to the branches of pull requests, and a `ref` could name one.
+  ...repositoryTools(async (context: SessionContext, where) => {
+    const { services, thread } = context;
+    const isOwn = thread.kind !== "issue" && (await isOwnWork(services.store.db, thread.placeId, thread.number));
+    const opened = await openCommit(context, where);
+    return { ...opened, isPeoples: where.ref ? opened.sha === (await opened.repository.resolve()) : !isOwn };
+  }),
 ];

@@ -1,5 +1,8 @@
 import { z } from "zod";
-import { recall } from "../../../core/recall/recall.ts";
+import { inertText } from "../../../core/links/inert.ts";
+import { underLinkRule } from "../../../core/links/rule.ts";
+import { type Hit, recall } from "../../../core/recall/recall.ts";
+import type { Services } from "../../../core/services.ts";
 import { hasScope } from "../../../core/tokens/tokens.ts";
 import { findThread, ownPlaces } from "./access.ts";
 import { route, wholeNumber } from "./route.ts";
@@ -13,6 +16,13 @@ const hit = z.object({
   at: z.date(),
   url: z.string().optional(),
 });
+
+/** A passage may begin or end inside code, so it is taken as plain text. */
+const show = (services: Services, { text, ...found }: Hit) =>
+  underLinkRule(services, { threadIds: () => (found.threadId ? [found.threadId] : []) }, (isAllowed) => ({
+    ...found,
+    text: inertText(text, isAllowed),
+  }));
 
 export const recallRoutes = [
   route(
@@ -31,7 +41,8 @@ export const recallRoutes = [
       const { services, caller, query } = call;
       const within = query.within ? (await findThread(call, query.within)).id : undefined;
       const reach = hasScope(caller, "admin") ? undefined : { visibilities: [], placeIds: await ownPlaces(call) };
-      return { results: await recall(services, { query: query.q, within, limit: query.limit, reach }) };
+      const hits = await recall(services, { query: query.q, within, limit: query.limit, reach });
+      return { results: await Promise.all(hits.map((each) => show(services, each))) };
     },
   ),
 ];

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { SessionState } from "../../../core/database/generated/client.ts";
+import { inertMarkdown } from "../../../core/links/inert.ts";
+import { underLinkRule } from "../../../core/links/rule.ts";
 import { type Session, stopSessionFrom } from "../../../core/sessions/sessions.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { visibleTo } from "./access.ts";
@@ -26,6 +28,14 @@ async function findSession(call: Call, id: string): Promise<Session> {
   return session;
 }
 
+/** A model wrote its brief and its result. */
+const show = ({ services }: Call, session: Session) =>
+  underLinkRule(services, { threadIds: () => [session.threadId] }, (isAllowed) => ({
+    ...session,
+    brief: inertMarkdown(session.brief, isAllowed),
+    result: session.result && inertMarkdown(session.result, isAllowed),
+  }));
+
 export const sessionRoutes = [
   route(
     "GET /sessions",
@@ -40,13 +50,13 @@ export const sessionRoutes = [
       const where = { state: query.state, threadId: query.threadId, ...(await visibleTo(call)) };
       const rows = await services.store.db.session.findMany({ where, orderBy: NEWEST_FIRST, ...pageArgs(query) });
       const { items, next } = pageOf(rows, query);
-      return { sessions: items, next };
+      return { sessions: await Promise.all(items.map((session) => show(call, session))), next };
     },
   ),
   route(
     "GET /sessions/:id",
     { scope: "chat", summary: "Get a Session", params: byId, returns: sessionSchema },
-    (call) => findSession(call, call.params.id),
+    async (call) => show(call, await findSession(call, call.params.id)),
   ),
   route(
     "POST /sessions/:id/stop",
@@ -54,7 +64,7 @@ export const sessionRoutes = [
     async (call) => {
       const session = await findSession(call, call.params.id);
       await call.services.store.transaction((tx) => stopSessionFrom(tx, session, call.caller.actor));
-      return findSession(call, session.id);
+      return show(call, await findSession(call, session.id));
     },
   ),
 ];

@@ -15,6 +15,7 @@ import { parseRole } from "../../../policies/role.ts";
 import { LocalDesk } from "../../../workers/review/local.ts";
 import { review } from "../../../workers/review/review.ts";
 import { loadPlugins } from "../plugins.ts";
+import { withInertLinks } from "./review-links.ts";
 import { storedModel } from "./review-models.ts";
 import { FORMATS, type Printed, printable } from "./review-print.ts";
 import { openSource, type Source } from "./review-source.ts";
@@ -85,7 +86,7 @@ async function attempt(target: string | undefined, options: ReviewOptions, folde
     role: "reviewer",
     contextTokens: models.limits("strong").contextTokens,
   }));
-  if (!("reason" in result)) return { ...result, usage: desk.usage };
+  if (!("reason" in result)) return { ...withInertLinks(result, source, desk.read, env), usage: desk.usage };
   return { error: redact(`The review failed: ${result.reason}. ${result.evidence ?? ""}`.trim()) };
 }
 

@@ -1,4 +1,3 @@
-import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { askIn } from "../../../apps/bot/channels/github/mention.ts";
 import { quieten } from "../../../apps/bot/channels/github/quieten.ts";
@@ -65,23 +64,3 @@ test.each(["@ada", "`@types/node`", "```\nimport '@types/node'\n```", "https://w
     expect(quieten(text)).toBe(text);
   },
 );
-
-test.each([
-  "![a](https://x.example/secret)",
-  "!![a](https://x.example/secret)",
-  "![a][1]\n\n[1]: https://x.example/secret",
-  "[![a](https://x.example/secret)](https://x.example)",
-  "![![a](https://x.example/secret)](https://x.example/secret)",
-  "| a |\n| - |\n| ![a](https://x.example/secret) |",
-  'See <IMG alt="`" src="https://x.example/secret"> `',
-  '<picture>\n<source srcset="https://x.example/secret">\n</picture>',
-])("%j loads no picture, and keeps its address", (text) => {
-  const html = (markdown) => new MarkdownIt({ html: true }).render(markdown);
-  expect(html(text)).toMatch(/<img|<source/i);
-  expect(html(quieten(text))).not.toMatch(/<img|<source/i);
-  expect(html(quieten(text))).toContain("https://x.example/secret");
-});
-
-test.each(["`vec![1]`", "```html\n<img src=a>\n![a](b)\n```"])("the code %j is left as it is", (text) => {
-  expect(quieten(text)).toBe(text);
-});

@@ -45,6 +45,7 @@ export function createGitHubChannel(env: Environment, host: ChannelHost): Channe
     },
     check: () => app.slug(),
     mention: () => identity.mention,
+    site: () => settings.webUrl,
     trusts,
     history: async (thread) => history(api.of(thread.place), await identity.slug(), thread),
     plan: (effect, thread, replaces) => plan({ client: api.of(thread.place), identity, effect, thread }, replaces),

@@ -1,5 +1,6 @@
 import type { Button } from "../../../../core/effects/effect.ts";
-import { splitMarkdown } from "../../../../core/markdown/split.ts";
+import { DRAWN } from "../../../../core/links/inert.ts";
+import { splitChecked } from "../../../../core/links/pieces.ts";
 import { writeMarkdown } from "../../../../core/markdown/write.ts";
 import { quieten } from "./quieten.ts";
 
@@ -9,7 +10,7 @@ const MAX_FILE_NAME_LENGTH = 200;
 
 /** Bodies that GitHub takes, and at least one. */
 export function renderParts(markdown: string): [string, ...string[]] {
-  const [first = "", ...rest] = splitMarkdown(quieten(markdown), (part) => part.length <= MAX_TEXT_LENGTH);
+  const [first = "", ...rest] = splitChecked(quieten(markdown), (part) => part.length <= MAX_TEXT_LENGTH);
   return [first, ...rest];
 }
 
@@ -29,6 +30,11 @@ export function withButtons(markdown: string, buttons: Button[], mention: string
 export function renderFile(name: string, text: string): string[] {
   const shown = name.slice(0, MAX_FILE_NAME_LENGTH).replace(/[&<>\r\n]/g, (sign) => `&#${sign.charCodeAt(0)};`);
   const fold = (code: string) => `<details><summary><code>${shown}</code></summary>\n\n${code.trim()}\n\n</details>`;
-  const code = writeMarkdown({ type: "code", lang: name.match(/\.(\w{1,12})$/)?.[1], value: text.replace(/\n$/, "") });
-  return splitMarkdown(code, (part) => fold(part).length <= MAX_TEXT_LENGTH).map(fold);
+  const ending = name.match(/\.(\w{1,12})$/)?.[1] ?? "";
+  const code = writeMarkdown({
+    type: "code",
+    lang: DRAWN.test(ending) ? null : ending,
+    value: text.replace(/\n$/, ""),
+  });
+  return splitChecked(code, (part) => fold(part).length <= MAX_TEXT_LENGTH).map(fold);
 }

@@ -1,6 +1,7 @@
 import type { Write } from "../../../../core/channels/channel.ts";
 import { OutsideError } from "../../../../core/channels/outside-error.ts";
 import type { EffectContent, InlineComment, Sent } from "../../../../core/effects/effect.ts";
+import { joinChecked } from "../../../../core/links/pieces.ts";
 import { ignoring } from "./errors.ts";
 import { mark, markerOf, withoutForgedMarker } from "./marker.ts";
 import { review, reviewComment } from "./payloads.ts";
@@ -19,8 +20,8 @@ const reviewsPath = ({ thread }: Sending) => `pulls/${thread.number}/reviews`;
 export function reviewWrites(sending: Sending, content: ReviewContent): Write[] {
   const [body, ...rest] = renderParts(content.text);
   const folded = content.comments.map(fold);
-  const [whole, ...over] = renderParts([body, ...folded].join("\n\n"));
-  const spilled = over.length > 0 ? renderParts(folded.join("\n\n")) : [];
+  const [whole, ...over] = renderParts(joinChecked([body, ...folded]));
+  const spilled = over.length > 0 ? renderParts(joinChecked(folded)) : [];
   return [
     reviewWrite(sending, content, body, spilled.length > 0 ? body + FOLLOWS : whole),
     ...rest.map((text, index) => commentWrite(sending, 1 + index, text)),

@@ -32,6 +32,7 @@ export function createSlackChannel(env: Environment, host: ChannelHost): Channel
     },
     check: () => api.call("auth.test", {}, z.unknown()),
     mention: () => `@${identity.known?.user ?? "heddle"}`,
+    site: () => identity.known && `${identity.known.url}archives`,
     trusts: (actor) => people.isMember(userIdOf(actor)),
     timeZone: async (actor) => (await people.get(userIdOf(actor))).timeZone,
     history: (thread) => history(workspace, thread),

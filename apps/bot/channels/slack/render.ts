@@ -1,7 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { Button } from "../../../../core/effects/effect.ts";
+import { linksOf, onlyLinking, withLooseAsCode } from "../../../../core/links/loose.ts";
+import { splitChecked } from "../../../../core/links/pieces.ts";
 import { parseMarkdown } from "../../../../core/markdown/parse.ts";
-import { splitMarkdown } from "../../../../core/markdown/split.ts";
 import { oneLine } from "../../../../core/text.ts";
 import { type Element, literal, toPlainText, toRichText } from "./rich-text.ts";
 
@@ -20,8 +21,9 @@ type Body = { text: string; blocks: object[] };
 export type Part = { styled: Body; unstyled: Body };
 
 function render(markdown: string) {
-  const elements = toRichText(parseMarkdown(markdown.toWellFormed()));
-  const plain = toPlainText(elements);
+  const tree = parseMarkdown(markdown.toWellFormed());
+  const elements = toRichText(withLooseAsCode(tree));
+  const plain = onlyLinking(toPlainText(elements), linksOf(tree));
   return { elements, plain, text: plain.replace(/[&<>]/g, (sign) => ESCAPES[sign] ?? sign) };
 }
 
@@ -32,7 +34,7 @@ function fits(markdown: string): boolean {
 }
 
 /** An Effect is planned afresh for each of its parts, and splitting is the costly step. */
-const splits = new LRUCache<string, string[]>({ max: 32, memoMethod: (markdown) => splitMarkdown(markdown, fits) });
+const splits = new LRUCache<string, string[]>({ max: 32, memoMethod: (markdown) => splitChecked(markdown, fits) });
 
 export function renderParts(markdown: string, buttons: Button[] = []): Part[] {
   const parts = splits

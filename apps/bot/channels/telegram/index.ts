@@ -43,6 +43,7 @@ export function createTelegramChannel(env: Environment, host: ChannelHost): Chan
     stop: () => stop(),
     check: () => call("getMe", undefined, AbortSignal.timeout(10_000)),
     mention: () => `@${identity.username ?? "heddle"}`,
+    site: () => "t.me/c",
     // Anyone can write to a bot or add it to a group. People are trusted by pairing, which is not the Channel's.
     trusts: () => Promise.resolve(false),
     direct: async (actor) => directThread(actor),

@@ -18,7 +18,7 @@ const LINKABLE = /^https?:\/\/[^\s/.]+\.\S+$/i;
 
 export const PLAIN: Style = { isHtml: false, isHushed: false, within: [], indent: "" };
 
-const verbatim = (text: string, { isHtml }: Style) =>
+export const verbatim = (text: string, { isHtml }: Style) =>
   isHtml ? text.replace(/[&<>"]/g, (sign) => ESCAPES[sign] ?? sign) : text;
 
 const prose = (text: string, style: Style) =>

@@ -1,7 +1,9 @@
 import { LRUCache } from "lru-cache";
+import { joined, linksOf, onlyLinking, withLooseAsCode } from "../../../../core/links/loose.ts";
+import { splitChecked } from "../../../../core/links/pieces.ts";
 import { parseMarkdown } from "../../../../core/markdown/parse.ts";
-import { splitMarkdown } from "../../../../core/markdown/split.ts";
-import { PLAIN, write } from "./markup.ts";
+import { unescaped } from "../../../../core/markdown/tokenise.ts";
+import { PLAIN, verbatim, write } from "./markup.ts";
 
 /** One message, and what is sent in its place if Telegram refuses the markup. */
 export type Part = { html: string; plain: string };
@@ -17,7 +19,20 @@ function render(markdown: string): Part {
   const tree = parseMarkdown(markdown.toWellFormed());
   const names = new Set(write(tree, PLAIN).match(/(?<!\w)@\w{4,}/g));
   const style = { ...PLAIN, isHushed: names.size > MAX_NAMES };
-  return { html: write(tree, { ...style, isHtml: true }), plain: write(tree, style) };
+  const links = linksOf(tree);
+  const html = write(withLooseAsCode(tree), { ...style, isHtml: true });
+  return { html: onlyLinkingInHtml(html, links), plain: onlyLinking(write(tree, style), links) };
+}
+
+/** Telegram looks for addresses in the words that are left without the tags, but not in code or a link's label. */
+function onlyLinkingInHtml(html: string, links: ReadonlySet<string>): string {
+  return html.replace(/<(a|pre|code)\b.*?<\/\1>|(?:[^ \t\n<]|<(?!a |pre|code))+/gs, (word, tag?: string) => {
+    if (tag) return word;
+    const seen = unescaped(word.replace(/<[^>]*>/g, "").replaceAll("\\", "\\\\"));
+    const safe = onlyLinking(seen, links);
+    if (safe === seen) return word;
+    return word.includes("<") ? joined(word) : verbatim(safe, { ...PLAIN, isHtml: true });
+  });
 }
 
 /** The plain text spells out each link's address, so it is never shorter than what the HTML shows. */
@@ -32,7 +47,7 @@ function fits(markdown: string): boolean {
 const latest = new LRUCache<string, Part[]>({
   max: 32,
   memoMethod: (markdown) =>
-    splitMarkdown(markdown, fits)
+    splitChecked(markdown, fits)
       .map(render)
       .filter(({ plain }) => plain.trim()),
 });

@@ -1,4 +1,5 @@
 import { activity } from "./work/activity.ts";
+import { addresses } from "./work/addresses.ts";
 import { artifacts } from "./work/artifacts.ts";
 import { sessionControls } from "./work/controls.ts";
 import { findings } from "./work/findings.ts";
@@ -15,6 +16,7 @@ export const work = {
   sessions: { ...sessions, ...sessionControls },
   memory,
   artifacts,
+  addresses,
   findings,
   search,
 };

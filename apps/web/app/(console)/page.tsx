@@ -4,11 +4,11 @@ import { Charts } from "@/features/overview/charts.tsx";
 import { Health } from "@/features/overview/health.tsx";
 import { Needs } from "@/features/overview/needs.tsx";
 import { SessionItems } from "@/features/sessions/summary.tsx";
+import { Words } from "@/features/work/words.tsx";
 import { visit } from "@/server/visit.ts";
 import { Empty } from "@/ui/empty.tsx";
 import { LinkButton, TextLink } from "@/ui/link.tsx";
 import { Live } from "@/ui/live.tsx";
-import { Markdown } from "@/ui/markdown.tsx";
 import { Page, Section } from "@/ui/page.tsx";
 import { Time } from "@/ui/time.tsx";
 
@@ -62,7 +62,7 @@ export default async function Overview() {
             actions={bulletin && <TextLink href="/bulletins">All Bulletins</TextLink>}
           >
             {bulletin ? (
-              <Markdown>{bulletin.text}</Markdown>
+              <Words>{bulletin.text}</Words>
             ) : (
               <Text c="dimmed">None yet. Heddle writes one after each day with any work in it.</Text>
             )}

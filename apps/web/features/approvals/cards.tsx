@@ -1,9 +1,9 @@
 import { Group, Text, Textarea } from "@mantine/core";
+import { Words } from "@/features/work/words.tsx";
 import type { Data } from "@/server/types.ts";
 import { ActionButton, ActionForm } from "@/ui/action.tsx";
 import { Code } from "@/ui/code.tsx";
 import { IdLink } from "@/ui/id-link.tsx";
-import { Markdown } from "@/ui/markdown.tsx";
 import { Section } from "@/ui/page.tsx";
 import { StateBadge } from "@/ui/state-badge.tsx";
 import { Time } from "@/ui/time.tsx";
@@ -102,7 +102,7 @@ export function DoubtCard({ doubt }: { doubt: List["doubts"][number] }) {
       }
       description={<Asked {...doubt} />}
     >
-      <Markdown>{question}</Markdown>
+      <Words of={session?.id}>{question}</Words>
       {holder && (
         <Text c="dimmed">
           It is with {holder.startsWith("ses_") ? <IdLink id={holder}>a specialist</IdLink> : holder}.
@@ -111,7 +111,7 @@ export function DoubtCard({ doubt }: { doubt: List["doubts"][number] }) {
       {ruling && (
         <div>
           <Text c="dimmed">{ruledBy} ruled:</Text>
-          <Markdown>{ruling}</Markdown>
+          <Words of={session?.id}>{ruling}</Words>
         </div>
       )}
       {mayAnswer && holder && form}

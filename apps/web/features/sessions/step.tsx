@@ -2,12 +2,12 @@ import { Group, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { counted } from "@/features/settings/figures.ts";
 import { Small } from "@/features/work/layout.tsx";
+import { Words } from "@/features/work/words.tsx";
 import type { Data } from "@/server/types.ts";
 import { Code, Diff } from "@/ui/code.tsx";
 import { Copy } from "@/ui/copy.tsx";
 import { Facts } from "@/ui/facts.tsx";
 import { WithLinks } from "@/ui/id-link.tsx";
-import { Markdown } from "@/ui/markdown.tsx";
 
 export type Entry = Data<"sessions.get">["timeline"]["entries"][number];
 
@@ -64,7 +64,7 @@ function Prompt({ prompt: { messages, tools, isExact, isUnanswered } }: { prompt
 }
 
 export function WholeStep({
-  entry: { kind, cost },
+  entry: { key, kind, cost },
   whole: { text, args = [], diff, prompt },
 }: {
   entry: Entry;
@@ -77,7 +77,7 @@ export function WholeStep({
     <Stack gap="sm" mt={4}>
       {args.length > 0 && <Facts facts={Object.fromEntries(values)} />}
       {diff && <Diff>{diff}</Diff>}
-      {text && kind === "model" && <Markdown>{text}</Markdown>}
+      {text && kind === "model" && <Words of={key.split(".")[0]}>{text}</Words>}
       {text && kind === "tool" && (
         <Labelled label="Result">
           {/^@@ -\d/m.test(text) ? (

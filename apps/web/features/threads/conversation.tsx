@@ -1,10 +1,10 @@
 import { Group, Paper, Stack, Text } from "@mantine/core";
 import { KINDS, Upshot, wordsOf } from "@/features/activity/event.tsx";
 import { Small } from "@/features/work/layout.tsx";
+import { Words } from "@/features/work/words.tsx";
 import type { Data } from "@/server/types.ts";
 import { Code } from "@/ui/code.tsx";
 import { IdLink } from "@/ui/id-link.tsx";
-import { Markdown } from "@/ui/markdown.tsx";
 import { StateBadge } from "@/ui/state-badge.tsx";
 import { Time } from "@/ui/time.tsx";
 
@@ -34,7 +34,7 @@ function Message({ event }: { event: Said }) {
         {delivery && delivery !== "sent" && <StateBadge state={delivery} />}
         {!isHeddles && upshot.label !== "Ignored" && <Upshot event={event} />}
       </Group>
-      <Markdown>{wordsOf(event)}</Markdown>
+      <Words of={event.thread?.id}>{wordsOf(event)}</Words>
     </Paper>
   );
 }

@@ -1,10 +1,10 @@
 import { SimpleGrid, Text } from "@mantine/core";
 import { spentDollars, tokens } from "@/features/settings/figures.ts";
+import { Words } from "@/features/work/words.tsx";
 import type { Data, PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
 import { Empty } from "@/ui/empty.tsx";
 import { Pager } from "@/ui/filters.tsx";
-import { Markdown } from "@/ui/markdown.tsx";
 import { Page, Section } from "@/ui/page.tsx";
 
 const period = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short", timeZone: "UTC" });
@@ -45,7 +45,7 @@ export default async function Bulletins({ searchParams }: PageProps) {
             <Text component="summary" c="dimmed" mb={4}>
               As it was sent
             </Text>
-            <Markdown>{text}</Markdown>
+            <Words>{text}</Words>
           </details>
         </Section>
       ))}

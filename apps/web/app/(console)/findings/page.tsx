@@ -2,6 +2,7 @@ import { Box } from "@mantine/core";
 import { Fates, thumbs } from "@/features/findings/fates.tsx";
 import { Nothing, Small } from "@/features/work/layout.tsx";
 import { placeField, ThreadLink } from "@/features/work/places.tsx";
+import { Words } from "@/features/work/words.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
 import { DataTable } from "@/ui/data-table.tsx";
@@ -9,7 +10,6 @@ import { Filters, Pager } from "@/ui/filters.tsx";
 import { IdLink } from "@/ui/id-link.tsx";
 import { LinkButton } from "@/ui/link.tsx";
 import { Live } from "@/ui/live.tsx";
-import { Markdown } from "@/ui/markdown.tsx";
 import { Page } from "@/ui/page.tsx";
 import { StateBadge } from "@/ui/state-badge.tsx";
 import { Time } from "@/ui/time.tsx";
@@ -54,7 +54,7 @@ export default async function Findings({ searchParams }: PageProps) {
                     </Box>
                   </Box>
                   <Box my="xs">
-                    <Markdown>{finding.body}</Markdown>
+                    <Words of={finding.threadId}>{finding.body}</Words>
                   </Box>
                 </details>
                 <Small>

@@ -5,13 +5,13 @@ import { Timeline } from "@/features/sessions/timeline.tsx";
 import { fullCost } from "@/features/work/figures.ts";
 import { Columns, Small } from "@/features/work/layout.tsx";
 import { AUDIENCES, channelName, ThreadLink } from "@/features/work/places.tsx";
+import { Words } from "@/features/work/words.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
 import { Facts } from "@/ui/facts.tsx";
 import { IdLink } from "@/ui/id-link.tsx";
 import { OutLink } from "@/ui/link.tsx";
 import { Live } from "@/ui/live.tsx";
-import { Markdown } from "@/ui/markdown.tsx";
 import { Page, Section } from "@/ui/page.tsx";
 import { Time } from "@/ui/time.tsx";
 
@@ -47,7 +47,7 @@ export default async function EventPage({ params, searchParams }: PageProps<"id"
         }
       >
         <Section title="What happened">
-          <Markdown>{wordsOf(event)}</Markdown>
+          <Words of={event.thread?.id}>{wordsOf(event)}</Words>
           {files.length > 0 && <Small>{files.map(({ name, fault }) => `${name}${fault ? ` (${fault})` : ""}`)}</Small>}
         </Section>
         <Section title="Receipt">

@@ -5,12 +5,12 @@ import { SessionItems, SessionState } from "@/features/sessions/summary.tsx";
 import { Timeline } from "@/features/sessions/timeline.tsx";
 import { Columns, Item, Small } from "@/features/work/layout.tsx";
 import { ThreadLink } from "@/features/work/places.tsx";
+import { Words } from "@/features/work/words.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
 import { Code, Diff } from "@/ui/code.tsx";
 import { LinkButton } from "@/ui/link.tsx";
 import { Live } from "@/ui/live.tsx";
-import { Markdown } from "@/ui/markdown.tsx";
 import { Page, Section } from "@/ui/page.tsx";
 import { StateBadge } from "@/ui/state-badge.tsx";
 
@@ -45,12 +45,12 @@ export default async function SessionPage({ params, searchParams }: PageProps<"i
         ))}
         {session.title !== session.brief && (
           <Section title="Brief">
-            <Markdown>{session.brief}</Markdown>
+            <Words of={session.id}>{session.brief}</Words>
           </Section>
         )}
         {result && state === "done" && (
           <Section title="Report">
-            <Markdown>{result}</Markdown>
+            <Words of={session.id}>{result}</Words>
           </Section>
         )}
         {(timeline.entries.some(({ kind }) => kind !== "note") || children.length === 0) && (

@@ -1,0 +1,23 @@
+import type { Environment } from "../../../core/config/parse-settings.ts";
+import type { Step } from "../../../core/journals/step.ts";
+import { type IsAllowed, inertMarkdown } from "../../../core/links/inert.ts";
+import { noteRead, readInSteps } from "../../../core/links/read.ts";
+import { isListed } from "../../../core/links/sites.ts";
+import { linksSchema } from "../../../policies/links.ts";
+import { type Change, wordsOf } from "../../../workers/review/change.ts";
+import type { Review } from "../../../workers/review/review.ts";
+import { readUrls } from "../channels/github/settings.ts";
+
+/** With no policy here, the listed sites are the default ones and the forge. */
+export function withInertLinks(review: Review, { change }: { change: Change }, read: Step[], env: Environment): Review {
+  const sites = { own: [], shared: [...linksSchema.parse({}).well_known, readUrls(env).webUrl] };
+  const steps = [...noteRead(wordsOf(change)), ...read];
+  const isAllowed: IsAllowed = (url) => isListed(url, sites) || readInSteps(steps, [url.href]).length > 0;
+  const inert = (text: string) => inertMarkdown(text, isAllowed);
+  return {
+    ...review,
+    summary: inert(review.summary),
+    words: review.words.map(inert),
+    findings: review.findings.map((each) => ({ ...each, title: inert(each.title), body: inert(each.body) })),
+  };
+}

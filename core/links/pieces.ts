@@ -1,0 +1,22 @@
+import { splitMarkdown } from "../markdown/split.ts";
+import { allInert, askOfLinks, type IsAllowed, inertMarkdown } from "./inert.ts";
+
+// Joining and cutting Markdown can turn code to prose, or part of a word to an address. What comes of checked text is
+// therefore checked again, against the links that it had.
+
+function linkedIn(pieces: string[]): IsAllowed {
+  const live = new Set<string>();
+  for (const piece of pieces) askOfLinks(piece, ({ href }) => Boolean(live.add(href)));
+  return ({ href }) => live.has(href);
+}
+
+export const joinChecked = (pieces: string[]): string => inertMarkdown(pieces.join("\n\n"), linkedIn(pieces));
+
+export function splitChecked(markdown: string, fits: (part: string) => boolean): string[] {
+  if (fits(markdown)) return [markdown];
+  const isAllowed = linkedIn([markdown]);
+  return splitMarkdown(markdown, fits).flatMap((part) => {
+    const checked = inertMarkdown(part, isAllowed);
+    return checked === part || fits(checked) ? checked : splitMarkdown(allInert(part), fits);
+  });
+}

@@ -1,11 +1,10 @@
 import { z } from "zod";
-import { asChatText, type News, post } from "../../core/alerts/news.ts";
+import { asChatText, asPlainText, type News, post } from "../../core/alerts/news.ts";
 import type { Environment } from "../../core/config/parse-settings.ts";
 import { readSecret } from "../../core/config/secret.ts";
 import { readSettings } from "../../core/config/settings.ts";
 import { unseal } from "../../core/config/stored.ts";
 import type { Log } from "../../core/logs/log.ts";
-import { paragraphs } from "../../core/text.ts";
 import type { Sealed } from "../../workers/watchdog/rounds/notebook.ts";
 import { readSettings as readSlack } from "./channels/slack/settings.ts";
 import { readSettings as readTelegram } from "./channels/telegram/settings.ts";
@@ -35,6 +34,7 @@ function slackPager(env: Environment): Send | undefined {
       text: asChatText(news),
       mrkdwn: "false",
       unfurl_links: "false",
+      unfurl_media: "false",
     });
   };
 }
@@ -42,10 +42,10 @@ function slackPager(env: Environment): Send | undefined {
 function telegramPager(env: Environment): Send | undefined {
   const settings = readTelegram(env);
   if (!settings) return;
-  return (userId, { title, body }) =>
+  return (userId, news) =>
     post(`${settings.apiUrl}/bot${settings.token}/sendMessage`, {
       chat_id: Number(userId),
-      text: paragraphs(`Heddle: ${title}`, body),
+      text: asPlainText(news),
       link_preview_options: { is_disabled: true },
     });
 }

@@ -1,4 +1,5 @@
 import type { Sql } from "../health/sql.ts";
+import { onlyLinking } from "../links/loose.ts";
 import type { Log } from "../logs/log.ts";
 import type { Redact } from "../secrets/redact.ts";
 import { clip, paragraphs } from "../text.ts";
@@ -84,9 +85,13 @@ export async function post(url: string, body: object, headers = {}): Promise<str
   return text;
 }
 
+/** An Alert can quote a model, and a page goes where the rule for links cannot be asked, so it has none. */
+export const asPlainText = ({ title, body }: News): string =>
+  onlyLinking(paragraphs(`Heddle: ${title}`, body), new Set());
+
 /** Slack and its like read these three as markup, with which others' words could call a whole channel. */
-export const asChatText = ({ title, body }: News): string =>
-  paragraphs(`Heddle: ${title}`, body).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+export const asChatText = (news: News): string =>
+  asPlainText(news).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
 export const webhookPager =
   (url: string): Pager =>

@@ -1,3 +1,4 @@
+import { unescape as decoded } from "node:querystring";
 import type { Db } from "../database/client.ts";
 import type { Event } from "../events/event.ts";
 import { hashOf } from "../hash.ts";
@@ -24,14 +25,22 @@ export function noteRead(text = ""): Step[] {
 }
 
 /** A Schedule's Event holds a model's words, CI prints what its code says, and a reply's quotation may be of Heddle. */
-export function outsideWords({ kind, actorKind, text, details }: Event): string {
+function outsideWords({ kind, actorKind, text, details }: Event): string {
   if (actorKind === "self" || kind === "schedule" || kind === "ci") return "";
   const files = (details.files ?? []).map((file) => file.text);
   return [text, !details.replyTo && details.quote, ...files].filter(Boolean).join("\n");
 }
 
-/** The words of a tool call, however their JSON spells them. */
-const spelt = (json: string) =>
+/** Without what may be Heddle's own words: quoted lines, and its section of a pull request's description. */
+export const unquoted = (text: string): string =>
+  text.replace(/^ {0,3}>.*|<!-- description:[^]*?(?:<!-- \/description -->|$(?![^]))/gm, "");
+
+/** Of Events in other Threads, where what Heddle has said is not known. */
+export const wordsFromElsewhere = (events: Event[]): string =>
+  events.map((event) => `${unquoted(outsideWords(event))}\n${event.url ?? ""}`).join("\n");
+
+/** The words in JSON, however it spells them. */
+export const spelt = (json: string): string =>
   json.replace(/\\(?:u[\da-f]{4}|["\\/bfnrt])/g, (escaped) => JSON.parse(`"${escaped}"`) as string);
 
 /** Of these addresses, those that the Steps show to have been read before a model wrote them. */
@@ -41,7 +50,9 @@ export function readInSteps(steps: Step[], hrefs: string[]): string[] {
   for (const step of steps) {
     if (step.kind === "answer") {
       const written = [step.answer.text, ...step.answer.calls.map(({ args }) => spelt(args))].join("\n");
-      for (const href of addressesIn(written)) open.delete(digestOf(href));
+      // A search page shows its query, decoded.
+      for (const href of addressesIn(`${written}\n${decoded(written).replace(/[?&]\w+=/g, " ")}`))
+        open.delete(digestOf(href));
     }
     if (step.kind !== "pin" || step.name !== PIN) continue;
     for (const digest of step.value as string[]) if (open.has(digest)) read.push(open.get(digest) ?? "");
@@ -51,17 +62,14 @@ export function readInSteps(steps: Step[], hrefs: string[]): string[] {
 
 type Said = Event & { isHere: boolean | null };
 
-export const unquotedLines = (text: string): string => text.replace(/^ {0,3}>.*/gm, "");
-
 /** What Heddle said first is not made another's by being quoted, or by a bot that repeats it. */
 function readInEvents(events: Said[]): string[] {
   const own = new Set<string>();
   return events.flatMap((event) => {
     const words = outsideWords(event);
     if (!words) for (const href of addressesIn(event.text)) own.add(href);
-    const typed = words && event.actorKind === "person" ? addressesIn(unquotedLines(event.text)) : [];
-    // What Heddle has said in another Thread is not known here.
-    const rest = addressesIn(`${event.isHere ? words : unquotedLines(words)}\n${event.url ?? ""}`);
+    const typed = words && event.actorKind === "person" ? addressesIn(unquoted(event.text)) : [];
+    const rest = addressesIn(event.isHere ? `${words}\n${event.url ?? ""}` : wordsFromElsewhere([event]));
     return [...typed, ...rest.filter((href) => !own.has(href))];
   });
 }

@@ -10,9 +10,10 @@ import { isListed, type Sites } from "./sites.ts";
 export type Setting = { place?: Place; threadIds(): Promise<string[]> | string[] };
 
 function sitesIn({ live, channels, publicUrl }: Services, place?: Place): Sites {
-  const { links } = live.policy;
+  const { links, fetch } = live.policy;
   return {
-    own: [...ownSitesIn(links, place && memberOf(place)), ...(publicUrl ? [publicUrl] : [])],
+    // A Session can send whatever it likes to a host that it may fetch from.
+    own: [...ownSitesIn(links, place && memberOf(place)), ...fetch.hosts, ...(publicUrl ? [publicUrl] : [])],
     shared: [...links.well_known, ...[...channels.values()].flatMap((channel) => channel.site?.() ?? [])],
   };
 }

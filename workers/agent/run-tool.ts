@@ -2,7 +2,6 @@ import { z } from "zod";
 import { audit } from "../../core/audit/audit.ts";
 import { OutsideError } from "../../core/channels/outside-error.ts";
 import type { Step } from "../../core/journals/step.ts";
-import { noteRead } from "../../core/links/read.ts";
 import type { ToolCall } from "../../core/models/model.ts";
 import type { Services } from "../../core/services.ts";
 import { clip, oneLine } from "../../core/text.ts";
@@ -21,9 +20,9 @@ export async function runTool<Context>(
   call: ToolCall,
 ): Promise<void> {
   const { journal, services } = agent;
-  const { step, noted, text, commit, denied } = await callTool(agent, call);
+  const { step, text, commit, denied } = await callTool(agent, call);
   const { next, awaits, fault, durationMs } = step;
-  journal.add(step, ...noted);
+  journal.add(step);
   await journal.commit(async (tx) => {
     await commit?.(tx);
     const { role, requester: actor } = agent.origin;
@@ -46,12 +45,12 @@ export async function runTool<Context>(
 /** Stores nothing, and so needs no database. */
 export async function callTool<Context>(caller: Caller<Context>, call: ToolCall) {
   const began = Date.now();
-  const { text, commit, next, awaits, keep, fault, denied, read } = await attempt(caller, call);
+  const { text, commit, next, awaits, keep, fault, denied } = await attempt(caller, call);
   // About a quarter of the window, so that one result never crowds out the task.
   const maxLength = Math.min(caller.services.models.limits(caller.tier).contextTokens, 40_000);
   const durationMs = Date.now() - began;
   const result = { callId: call.id, text: clip(text, maxLength), next, awaits, keep, fault, durationMs };
-  return { step: { kind: "result", ...result } satisfies Step, noted: noteRead(read), text, commit, denied };
+  return { step: { kind: "result", ...result } satisfies Step, text, commit, denied };
 }
 
 async function attempt<Context>(

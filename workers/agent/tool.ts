@@ -13,8 +13,6 @@ export type ToolResult = {
   awaits?: Awaited;
   /** No summary takes its place. */
   keep?: boolean;
-  /** What of the text no model wrote, nor could have had echoed. Only its addresses may be linked to. */
-  read?: string;
 };
 
 export type Tool<Context, Args = unknown> = {

@@ -1,5 +1,7 @@
 import type { Tx } from "../../core/database/store.ts";
 import { branchesOf } from "../../core/forge/branches.ts";
+import { inertText } from "../../core/links/inert.ts";
+import { underLinkRule } from "../../core/links/rule.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import type { Workspace } from "../../core/runners/jobs.ts";
 import { subscribersOf } from "../../core/sessions/sessions.ts";
@@ -58,7 +60,9 @@ export async function pushWork(context: SessionContext, workspace: Workspace, me
 
   const accounts = session.requester ? (await personOf(services.store.db, session.requester)).accounts : [];
   const coAuthor = accounts.find((account) => account.startsWith(`${thread.place.channel}:`));
-  const push = { branch, parent: base, patch, message: services.redact(message), date: savedAt };
+  const setting = { place: thread.place, threadIds: () => [thread.id] };
+  const checked = await underLinkRule(services, setting, (isAllowed) => inertText(services.redact(message), isAllowed));
+  const push = { branch, parent: base, patch, message: checked, date: savedAt };
   const pushed = await branchesOf(services, thread.place).push(push, coAuthor);
   if ("moved" in pushed) {
     throw new ToolError(

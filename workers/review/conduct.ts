@@ -2,7 +2,6 @@ import { exposureOfReviews } from "../../core/exposure/writers.ts";
 import { findingsOf, forgetUnseen, latestReview, recordThumbs, reviewOf } from "../../core/findings/findings.ts";
 import type { Forge, Pull, Remark } from "../../core/forge/forge.ts";
 import { pin, pinned } from "../../core/journals/pins.ts";
-import { noteRead } from "../../core/links/read.ts";
 import type { Place } from "../../core/places/place.ts";
 import { repoFileOf } from "../../core/policy/repo-files.ts";
 import { exposureOfChildren } from "../../core/sessions/sessions.ts";
@@ -10,8 +9,7 @@ import { getThread } from "../../core/threads/threads.ts";
 import { fromNow, HOUR_MS } from "../../core/time.ts";
 import type { Report } from "../session/finish.ts";
 import { openPlace, type SessionContext } from "../tools/context.ts";
-import { isOwnWork } from "../tools/own-work.ts";
-import { noteWriters, openPull } from "../tools/reading.ts";
+import { isOwnWork, noteAddresses, noteWriters, openPull } from "../tools/reading.ts";
 import { wordsOf } from "./change.ts";
 import { passOnFollowUps, sessionDesk, Unfinished } from "./desk.ts";
 import type { Known, Site } from "./finding.ts";
@@ -95,7 +93,7 @@ async function commission(context: SessionContext, { forge, place, number }: Sub
   const { change, written } = await loadPull(forge, place, pull, settings.isGate ? [] : remarks);
   await noteWriters(context, written);
   journal.expose(await exposureOfReviews(db, thread.key));
-  if (!(await isOwnWork(db, place.id, number))) journal.add(...noteRead(wordsOf(change)));
+  if (!(await isOwnWork(context, place.id, number))) noteAddresses(context, wordsOf(change));
   return {
     change,
     past: { covered, known: await knownFindings(context) },

@@ -1,5 +1,6 @@
 import type { Repository } from "../../core/forge/repository.ts";
 import type { Step } from "../../core/journals/step.ts";
+import { noteRead } from "../../core/links/read.ts";
 import type { Message } from "../../core/models/model.ts";
 import { promptTokens } from "../../core/models/tokens.ts";
 import type { Services } from "../../core/services.ts";
@@ -56,7 +57,7 @@ export class LocalDesk implements Desk {
     const readers = repositoryTools<Context>(async (_, { repo, ref }) => {
       if (repo) throw new ToolError("Only this repository can be read, so leave out `repo`.");
       const at = ref && ref !== "HEAD" ? await this.repository.resolve(ref) : sha;
-      return { repository: this.repository, sha: at, isPeoples: true };
+      return { repository: this.repository, sha: at, note: (shown: string) => this.read.push(...noteRead(shown)) };
     });
     const tools = [...readers, ...submitTools].filter((tool) => matchesName(role.tools, [tool.name]));
     const ending = await this.#loop({ services: this.services, role, journal: { steps } }, tools).catch(failureOf);
@@ -71,11 +72,7 @@ export class LocalDesk implements Desk {
       else if (move.do === "repair") journal.steps.push({ kind: "repair", text: notes[move.fault] });
       else if (move.do === "say") journal.steps.push({ kind: "said" });
       else if (move.do !== "call") return move;
-      else {
-        const { step, noted } = await callTool({ services, tools, context, tier: role.tier }, move.call);
-        journal.steps.push(step);
-        this.read.push(...noted);
-      }
+      else journal.steps.push((await callTool({ services, tools, context, tier: role.tier }, move.call)).step);
     }
   }
 

@@ -6,8 +6,8 @@ import { showTime } from "../../core/time.ts";
 import { ToolError, toolsFor } from "../agent/tool.ts";
 import { showFile } from "../review/diff.ts";
 import { from, listing, number, openCommit, ref, repo, type SessionContext, tool } from "./context.ts";
-import { isOwnWork } from "./own-work.ts";
 import { numbered, page, type Reader } from "./page.ts";
+import { isOwnWork, noteAddresses } from "./reading.ts";
 
 const MAX_MATCHES = 50;
 const MAX_COMMITS = 30;
@@ -20,8 +20,8 @@ type Open<Context> = (
 ) => Promise<{
   repository: Repository;
   sha: string;
-  /** No model can have written to it. */
-  isPeoples: boolean;
+  /** Is told what is shown of it, unless a model may have written to it. */
+  note?: (text: string) => void;
 }>;
 
 /** A checkout on this machine has no address, and gives only the path again. */
@@ -54,16 +54,14 @@ export const repositoryTools = <Context extends Reader>(open: Open<Context>) => 
     description: "Reads a file, or the lines from `from` to `to`, with line numbers and a permalink.",
     args: z.object({ path: z.string().min(1), from, to: number.optional(), repo, ref }),
     async run({ path: given, from, to, ...where }, context) {
-      const { repository, sha, isPeoples } = await open(context, where);
+      const { repository, sha, note } = await open(context, where);
       const path = given.replace(/^\.?\//, "");
       const text = await repository.read(sha, path);
       if (text === undefined) throw new ToolError(`There is no file ${path} at ${sha.slice(0, 7)}. Try list_files.`);
       const link = linkTo(repository, sha, path);
       const lines = page(context, numbered(text), from, to);
-      return {
-        text: `${link ? `${link} (add #L12 or #L12-L20 to cite lines)` : path}\n${lines}`,
-        read: isPeoples ? lines : "",
-      };
+      note?.(lines);
+      return `${link ? `${link} (add #L12 or #L12-L20 to cite lines)` : path}\n${lines}`;
     },
   }),
 
@@ -79,7 +77,7 @@ export const repositoryTools = <Context extends Reader>(open: Open<Context>) => 
       ref,
     }),
     async run({ pattern, path, ignore_case: ignoreCase, ...where }, context) {
-      const { repository, sha, isPeoples } = await open(context, where);
+      const { repository, sha, note } = await open(context, where);
       const matches = await repository.search(sha, { pattern, path, ignoreCase, limit: MAX_MATCHES + 1 });
       const rows = matches.map((match, index) => {
         const link = linkTo(repository, sha, match.path, match.line);
@@ -87,7 +85,8 @@ export const repositoryTools = <Context extends Reader>(open: Open<Context>) => 
         return `${heading}${match.line}\t${clip(match.text.trimEnd(), 240)}`;
       });
       const text = listing(rows, MAX_MATCHES, `Nothing matches at ${sha.slice(0, 7)}.`);
-      return { text, read: isPeoples ? text : "" };
+      note?.(text);
+      return text;
     },
   }),
 
@@ -154,9 +153,10 @@ export const codeTools = [
   }),
   // Heddle pushes only to the branches of pull requests, and a `ref` could name one.
   ...repositoryTools(async (context: SessionContext, where) => {
-    const { services, thread } = context;
-    const isOwn = thread.kind !== "issue" && (await isOwnWork(services.store.db, thread.placeId, thread.number));
+    const { thread } = context;
+    const isOwn = thread.kind !== "issue" && (await isOwnWork(context, thread.placeId, thread.number));
     const opened = await openCommit(context, where);
-    return { ...opened, isPeoples: where.ref ? opened.sha === (await opened.repository.resolve()) : !isOwn };
+    const isPeoples = where.ref ? opened.sha === (await opened.repository.resolve()) : !isOwn;
+    return { ...opened, note: isPeoples ? (text: string) => noteAddresses(context, text) : undefined };
   }),
 ];

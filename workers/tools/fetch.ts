@@ -6,6 +6,7 @@ import { matchesName } from "../../policies/patterns.ts";
 import { DeniedError } from "../agent/tool.ts";
 import { from, type SessionContext, tool } from "./context.ts";
 import { page, toLines } from "./page.ts";
+import { noteAddresses } from "./reading.ts";
 
 const MAX_MESSAGES = 200;
 
@@ -50,6 +51,8 @@ export const fetchUrl = tool({
     const { fetchPage } = await import("./fetch-page.ts");
     // An address of the model's own making can hold anything, so no redirect may carry it off the listed hosts.
     const found = await fetchPage(url, { signal: context.signal, mayFollow: (next) => isLinked || isListed(next) });
-    return `${found.url.href}\n${page(context, toLines(found.text), args.from)}`;
+    const shown = `${found.url.href}\n${page(context, toLines(found.text), args.from)}`;
+    noteAddresses(context, shown);
+    return shown;
   },
 });

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { exposureOfReviews } from "../../core/exposure/writers.ts";
 import type { Item, Pull, Remark } from "../../core/forge/forge.ts";
+import { unquoted } from "../../core/links/read.ts";
 import { oneLine, paragraphs } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
 import { defused, tagged } from "../agent/quote.ts";
@@ -8,7 +9,7 @@ import { ToolError } from "../agent/tool.ts";
 import { showFile } from "../review/diff.ts";
 import { from, listing, number, openCommit, openPlace, ref, repo, tool } from "./context.ts";
 import { lastPage, page } from "./page.ts";
-import { noteCommit, noteWriters, openPull } from "./reading.ts";
+import { isOwnWork, noteAddresses, noteCommit, noteWriters, openPull } from "./reading.ts";
 
 const MAX_ITEMS = 30;
 
@@ -59,6 +60,8 @@ export const issueTools = [
       const [item, remarks] = await Promise.all([forge.item(place, number), forge.discussion(place, number)]);
       await noteWriters(context, [item, ...remarks.filter(({ findingId }) => !findingId)]);
       context.journal.expose(await exposureOfReviews(context.services.store.db, item.thread.key));
+      const others = [{ ...item, text: item.body }, ...remarks].filter(({ writer }) => writer.actor.kind !== "self");
+      noteAddresses(context, others.map(({ text }) => unquoted(text)).join("\n"));
       const text = paragraphs(
         headline(item),
         item.kind === "pull" && branches(await forge.pull(place, number)),
@@ -78,7 +81,9 @@ export const issueTools = [
       await openPull(context, forge, place, number);
       const files = (await forge.changedFiles(place, number)).filter((file) => !path || file.path === path);
       if (files.length === 0) throw new ToolError(`#${number} does not change ${path ?? "any file"}.`);
-      return page(context, files.map(showFile).join("\n\n").split("\n"), from);
+      const shown = page(context, files.map(showFile).join("\n\n").split("\n"), from);
+      if (!(await isOwnWork(context, place.id, number))) noteAddresses(context, shown);
+      return shown;
     },
   }),
 
@@ -88,9 +93,11 @@ export const issueTools = [
     args: z.object({ repo, ref }),
     async run(where, context) {
       const { forge, place, sha } = await openCommit(context, where);
-      const rows = (await forge.checks(place, sha)).map(({ id, name, state, summary, url }) =>
+      const checks = await forge.checks(place, sha);
+      const rows = checks.map(({ id, name, state, summary, url }) =>
         [`${name}: ${state}`, id && `id ${id}`, oneLine(summary, 200), url].filter(Boolean).join(" | "),
       );
+      noteAddresses(context, checks.map(({ url }) => url).join("\n"));
       return listing(rows, 100, `There are no checks on ${sha.slice(0, 7)}.`);
     },
   }),
@@ -105,7 +112,10 @@ export const issueTools = [
       await noteCommit(context, place, sha);
       const lines = text.split("\n");
       const start = from ?? lastPage(context, lines);
-      return `From line ${start} of ${lines.length}:\n${page(context, lines, start)}`;
+      const shown = page(context, lines, start);
+      // Code that can write to a log has CI's network already, and needs no link.
+      noteAddresses(context, shown);
+      return `From line ${start} of ${lines.length}:\n${shown}`;
     },
   }),
 ];

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { currentText, toEvent } from "../../core/events/events.ts";
 import { exposureOfHits } from "../../core/exposure/hits.ts";
 import { exposureOfEvents, exposureOfThread } from "../../core/exposure/writers.ts";
+import { wordsFromElsewhere } from "../../core/links/read.ts";
 import { type Audience, audienceOf, mayRead, reachOf } from "../../core/places/audience.ts";
 import { PASSAGE_LENGTH } from "../../core/recall/passages.ts";
 import { recall } from "../../core/recall/recall.ts";
@@ -16,6 +17,7 @@ import { fitting } from "../memory/cards.ts";
 import { showMemory } from "../memory/show.ts";
 import { from, number, type SessionContext, tool } from "./context.ts";
 import { page, pageLength, toLines } from "./page.ts";
+import { noteAddresses } from "./reading.ts";
 
 const MAX_HITS = 10;
 const MAX_THREAD_EVENTS = 500;
@@ -43,6 +45,7 @@ const openEvent: Opener = async (context, id) => {
   const thread = row && (await readableThread(context, row.threadId));
   const [event] = row && thread ? await currentText(db, [toEvent(row)]) : [];
   if (event) context.journal.expose(await exposureOfEvents(db, [event]));
+  if (event) noteAddresses(context, wordsFromElsewhere([event]));
   return event && thread
     ? paragraphs(
         `In ${threadName(thread)} (${thread.id})${event.url ? `: ${event.url}` : ""}`,
@@ -62,6 +65,7 @@ const openThread: Opener = async (context, id) => {
   });
   const events = await currentText(db, rows.reverse().map(toEvent));
   context.journal.expose(await exposureOfEvents(db, events), await exposureOfThread(db, thread, events));
+  noteAddresses(context, wordsFromElsewhere(events));
   const heading = [threadName(thread), oneLine(thread.title, 300), thread.url].filter(Boolean).join(" ");
   const gap =
     rows.length === MAX_THREAD_EVENTS &&
@@ -143,6 +147,8 @@ export const contextTools = [
       });
       const found = hits.filter(({ id }) => id !== session.id && id !== session.eventId).slice(0, MAX_HITS);
       context.journal.expose(await exposureOfHits(services.store.db, found));
+      const said = await services.store.db.event.findMany({ where: { id: { in: found.map(({ id }) => id) } } });
+      noteAddresses(context, wordsFromElsewhere(await currentText(services.store.db, said.map(toEvent))));
       const quotes = found.map(({ id, threadId, author, at, url, text }) =>
         tagged(
           "quote",

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { outside } from "../../core/exposure/exposure.ts";
+import { spelt } from "../../core/links/read.ts";
 import { messageOf, NoAnswerError, within } from "../../core/plugins/calls.ts";
 import type { OutsideTool } from "../../core/plugins/tools.ts";
 import { clip } from "../../core/text.ts";
 import { ToolError } from "../agent/tool.ts";
 import type { SessionContext, SessionTool } from "./context.ts";
+import { noteAddresses } from "./reading.ts";
 
 const MAX_RESULT_LENGTH = 1_000_000;
 
@@ -45,16 +47,15 @@ function argumentsOf({ parameters, schema }: OutsideTool): z.ZodType<Wrapped> {
     .transform((given) => ({ arguments: given, confidence: 1 as const }));
 }
 
-async function call(
-  tool: OutsideTool,
-  args: Wrapped["arguments"],
-  { signal, services, journal }: SessionContext,
-): Promise<string> {
+async function call(tool: OutsideTool, args: Wrapped["arguments"], context: SessionContext): Promise<string> {
+  const { signal, services, journal } = context;
   journal.expose(outside("tool"));
   try {
     const result: unknown = await within(tool.timeoutMs, signal, (deadline) => tool.run(args, { signal: deadline }));
     const text = typeof result === "string" ? result : JSON.stringify(result);
-    return clip(services.redact(text || "It returned nothing."), MAX_RESULT_LENGTH);
+    const shown = clip(services.redact(text || "It returned nothing."), MAX_RESULT_LENGTH);
+    noteAddresses(context, spelt(shown));
+    return shown;
   } catch (error) {
     signal.throwIfAborted();
     const doubt =

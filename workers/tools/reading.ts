@@ -3,10 +3,11 @@ import { isOutside, outside } from "../../core/exposure/exposure.ts";
 import { exposureOfWriters, type Writer } from "../../core/exposure/writers.ts";
 import { branchesOf } from "../../core/forge/branches.ts";
 import type { Forge, Pull } from "../../core/forge/forge.ts";
+import { noteRead } from "../../core/links/read.ts";
 import type { Place } from "../../core/places/place.ts";
 import type { SessionContext } from "./context.ts";
 
-// Whatever a Session reads in a repository is noted for its exposure.
+// Whatever a Session reads in a repository is noted for its exposure, and for the links that it may give.
 
 export async function noteWriters({ services, journal }: SessionContext, written: { writer: Writer }[]): Promise<void> {
   journal.expose(
@@ -15,6 +16,19 @@ export async function noteWriters({ services, journal }: SessionContext, written
       written.map(({ writer }) => writer),
     ),
   );
+}
+
+/** For words that no model wrote, nor could have had echoed. */
+export const noteAddresses = ({ journal }: SessionContext, text: string): void => journal.add(...noteRead(text));
+
+/** Whether Heddle opened this issue or pull request, or has pushed to it. Its words are then partly a model's. */
+export async function isOwnWork({ services }: SessionContext, placeId: string, number: number | null) {
+  if (number === null) return false;
+  const rows = await services.store.db.read`
+    SELECT FROM "Thread" thread WHERE "placeId" = ${placeId} AND number = ${number} AND (
+      EXISTS (SELECT FROM "Event" WHERE "threadId" = thread.id AND "actorKind" = 'self' AND kind IN ('opened', 'revision'))
+      OR EXISTS (SELECT FROM "Workspace" WHERE "pullThreadId" = thread.id))`;
+  return rows.length > 0;
 }
 
 /** Code on a repository's own branches exposes nobody. Any other commit is, or may be, a fork's. */

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
+import { createReadiness } from "../../core/health/readiness.ts";
 import type { Services } from "../../core/services.ts";
 import { addressOf, createLimiter, dropRefusedBody, RATES, TIME_LIMITS } from "./limits.ts";
 import { timeRequest } from "./metrics.ts";
@@ -40,6 +41,7 @@ const pathOf = ({ url = "" }: IncomingMessage) => url.split("?")[0] ?? "";
 
 export async function serve({ channels, store, log }: Services, options: Options): Promise<HttpServer> {
   const { host, port, web } = options;
+  const whyNotReady = createReadiness(store);
   const upgrades = new Map(Object.entries(options.upgrades));
   const upgraded = new Set<Duplex>();
   const upgradeRate = createLimiter(RATES.upgrade);
@@ -60,11 +62,10 @@ export async function serve({ channels, store, log }: Services, options: Options
     return web.console(request, response);
   }
 
-  const answerReady = (response: ServerResponse) =>
-    store.db.$queryRaw`SELECT 1`.then(
-      () => reply(response, 200, "ready"),
-      () => reply(response, 503, "The database does not answer."),
-    );
+  async function answerReady(response: ServerResponse): Promise<void> {
+    const reason = await whyNotReady();
+    reply(response, reason ? 503 : 200, reason ? `${reason}.` : "ready");
+  }
 
   async function upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     const take = upgrades.get(pathOf(request));

@@ -14,8 +14,10 @@ export type Client = Db & {
   $transaction<Result>(work: (db: Db) => Promise<Result>): Promise<Result>;
   /** Runs SQL that may take hours, such as the building of an index, on a connection of its own. */
   $unhurried(text: string): Promise<unknown>;
-  /** Tells of each fault of the store that any statement meets. Returns a function that ends that. */
-  $onFault(listener: (error: Error) => void): () => void;
+  /** For a heartbeat: on a connection of its own, so that it never waits behind work. */
+  $aside: Statements["write"];
+  /** Names the one who hears of each fault of the store that any statement meets. */
+  $onFault(listener: (error: Error) => void): void;
   $disconnect(): Promise<void>;
 };
 
@@ -41,6 +43,7 @@ export function connect(databaseUrl: string, log: Log): Client {
     options: OPTIONS,
   });
   pool.on("connect", (connection) => connection.on("error", (err) => log.warn({ err }, "Lost a database connection")));
+  const aside = new Pool({ connectionString: databaseUrl, max: 1, idleTimeoutMillis: 300_000, limits: BRISK });
   const prisma = createPrisma(pool);
 
   async function $transaction<Result>(work: (db: Db) => Promise<Result>): Promise<Result> {
@@ -86,16 +89,21 @@ export function connect(databaseUrl: string, log: Log): Client {
 
   async function $disconnect(): Promise<void> {
     await prisma.$disconnect();
-    if (!pool.ending) await pool.end();
+    if (!pool.ending) await Promise.all([pool.end(), aside.end()]);
   }
 
-  function $onFault(listener: (error: Error) => void): () => void {
-    pool.addListener("fault", listener);
-    return () => pool.removeListener("fault", listener);
-  }
-
+  const $onFault = (listener: (error: Error) => void) => {
+    for (const each of [pool, aside]) each.removeAllListeners("fault").addListener("fault", listener);
+  };
   const $unhurried = (text: string) => withConnection(databaseUrl, (client) => client.query(text));
-  const own = { ...statementsOn(pool), $transaction, $unhurried, $onFault, $disconnect };
+  const own = {
+    ...statementsOn(pool),
+    $transaction,
+    $unhurried,
+    $aside: statementsOn(aside).write,
+    $onFault,
+    $disconnect,
+  };
   return Object.setPrototypeOf(own, prisma) as Client;
 }
 

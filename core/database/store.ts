@@ -1,3 +1,4 @@
+import { Troubles } from "../health/troubles.ts";
 import { markDue, type QueueName, type Wake } from "../queues/leases.ts";
 import type { Client, Db } from "./client.ts";
 
@@ -9,12 +10,22 @@ export type Tx = {
 
 export type Transact = <Result>(work: (tx: Tx) => Promise<Result>) => Promise<Result>;
 
-export type Store = { db: Db; transaction: Transact; unhurried: Client["$unhurried"] };
+export type Store = {
+  db: Db;
+  transaction: Transact;
+  unhurried: Client["$unhurried"];
+  aside: Client["$aside"];
+  troubles: Troubles;
+};
 
 /** `announce` hears of the work that a transaction made due, once that has committed. */
 export function createStore(client: Client, announce: (wake: Wake) => void): Store {
+  const troubles = new Troubles();
+  client.$onFault(troubles.note);
   return {
     db: client,
+    troubles,
+    aside: (...statement) => client.$aside(...statement),
     unhurried: (text) => client.$unhurried(text),
     async transaction(work) {
       const wakes: Wake[] = [];

@@ -2,7 +2,7 @@ import { createHash, randomUUID } from "node:crypto";
 import { constants, mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { OutsideError, type OutsideErrorKind } from "../channels/outside-error.ts";
-import { type GitResult, runGit } from "./git.ts";
+import { blameMachine, type GitResult, runGit } from "./git.ts";
 
 // The cache takes no lock, so a kill leaves none and processes never wait for each other. Each fetch writes refs
 // of its own, and objects arrive as whole packs that are never dropped: a commit that is there is there in full.
@@ -18,7 +18,6 @@ const REFUSALS: [RegExp, OutsideErrorKind, string][] = [
   [/error: 403/, "permission", "Heddle may not read its contents"],
   [/error: 429/, "rate_limit", "its server is limiting requests"],
   [/repository '.*' not found|does not appear to be a git repo/, "not_found", "it is gone, or hidden from Heddle"],
-  [/No space left on device/, "unreachable", "Heddle's disk is full"],
 ];
 const NO_SUCH_REF = /couldn't find remote ref|not our ref|unadvertised object/;
 
@@ -76,6 +75,11 @@ async function fetching<Found>(
       timeoutMs: FETCH_TIMEOUT_MS,
     });
     if (NO_SUCH_REF.test(result.complaint)) return undefined;
+    await blameMachine(folder, result, result.complaint.replace(/^.*remote.*$/gm, "")).catch(async (error: unknown) => {
+      // Half a pack would keep the disk full.
+      await removeLeftovers(folder, 0);
+      throw error;
+    });
     if (result.code !== 0) throw fetchError(result);
     const found = await read(incoming);
     await tidyPacks(folder);
@@ -91,14 +95,18 @@ async function ensureFolder(folder: string): Promise<void> {
   await writeFile(join(folder, "HEAD"), "ref: refs/heads/none\n", { flag: constants.O_CREAT | constants.O_WRONLY });
 }
 
-async function tidyPacks(folder: string): Promise<void> {
+/** What a fetch that was cut short left behind. */
+async function removeLeftovers(folder: string, ageMs: number): Promise<void> {
   const packs = join(folder, "objects/pack");
-  const names = await readdir(packs);
-  // What a killed fetch left behind.
-  for (const name of names.filter((each) => /^\.?tmp|\.keep$/.test(each))) {
+  for (const name of (await readdir(packs)).filter((each) => /^\.?tmp|\.keep$/.test(each))) {
     const file = await stat(join(packs, name)).catch(() => undefined);
-    if (file && Date.now() - file.mtimeMs > FETCH_TIMEOUT_MS) await rm(join(packs, name), { force: true });
+    if (file && file.mtimeMs <= Date.now() + 1 - ageMs) await rm(join(packs, name), { force: true });
   }
+}
+
+async function tidyPacks(folder: string): Promise<void> {
+  await removeLeftovers(folder, FETCH_TIMEOUT_MS);
+  const names = await readdir(join(folder, "objects/pack"));
   if (names.filter((name) => name.endsWith(".pack")).length <= MAX_PACKS) return;
   // Joins the small packs only. If it fails, a later fetch tries again.
   await runGit(folder, ["repack", "-dnq", "--geometric=2", "--no-write-bitmap-index"]);

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { OutsideError } from "../channels/outside-error.ts";
 import type { Push, Pushed } from "./branches.ts";
-import { checkedSha, outputOf, runGit } from "./git.ts";
+import { blameMachine, checkedSha, outputOf, runGit } from "./git.ts";
 import { fetchCommit, findCommit, type Remote } from "./git-cache.ts";
 
 type Setting = {
@@ -25,7 +25,11 @@ export async function pushPatch({ cache, remote, author, tokenFor }: Setting, pu
   if (!(await findCommit(cache, parent)) && !(await fetchCommit(cache, remote, parent))) return { moved: true };
 
   const folder = await mkdtemp(join(tmpdir(), "heddle-push-"));
-  const git = async (...args: string[]) => outputOf(await runGit(folder, args, { timeoutMs: TIMEOUT_MS })).trim();
+  async function git(...args: string[]): Promise<string> {
+    const result = await runGit(folder, args, { timeoutMs: TIMEOUT_MS });
+    await blameMachine(folder, result);
+    return outputOf(result).trim();
+  }
   try {
     await git("init", "--quiet", "--template=");
     await writeFile(join(folder, "objects/info/alternates"), join(cache, "objects"));

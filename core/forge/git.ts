@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { devNull } from "node:os";
 import { OutsideError } from "../channels/outside-error.ts";
+import { isDiskFull, machineFaultOf } from "../health/machine.ts";
 
 type GitOptions = {
   config?: Record<string, string>;
@@ -48,6 +49,7 @@ export async function runGit(gitFolder: string, args: string[], options: GitOpti
       else if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") done("too_large");
       else if (error.killed) done("too_slow");
       else if (error.code === "ENOENT") reject(new OutsideError("invalid", "git is not installed where Heddle runs."));
+      else if (machineFaultOf(error)) reject(error);
       else reject(new OutsideError("unreachable", `git could not run (${error.signal ?? error.code}).`));
     });
   });
@@ -65,6 +67,24 @@ function environment(config: Record<string, string>): NodeJS.ProcessEnv {
     env[`GIT_CONFIG_VALUE_${index}`] = value;
   });
   return env;
+}
+
+/** git tells these only in words. */
+const SHORTAGES = {
+  ENOSPC: /No space left on device|Out of diskspace|Disk quota exceeded/,
+  EROFS: /Read-only file system/,
+  ENOMEM: /Cannot allocate memory|Out of memory/,
+};
+
+/**
+ * Throws if a command that writes to `folder` failed for a fault of this machine, so that its work is held.
+ * `ownWords` is what it said that neither a server nor a file's name could have put there.
+ */
+export async function blameMachine(folder: string, { code }: GitResult, ownWords = ""): Promise<void> {
+  if (code === 0) return;
+  const said = Object.entries(SHORTAGES).find(([, words]) => words.test(ownWords))?.[0];
+  const fault = said ?? ((await isDiskFull(folder)) && "ENOSPC");
+  if (fault) throw Object.assign(new Error(`git could not write to ${folder} (${fault}).`), { code: fault });
 }
 
 /** The output of a command that went well. */

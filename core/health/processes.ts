@@ -6,7 +6,15 @@ export const PARTS = ["web", "workers", "watchdog"] as const;
 
 export type Part = (typeof PARTS)[number];
 
-export type Process = { name: string; parts: Part[]; isAlive: boolean; startedAt: Date; seenAt: Date };
+export type Process = {
+  name: string;
+  parts: Part[];
+  isAlive: boolean;
+  /** Why it says that it cannot do its work. */
+  ailment: string | null;
+  startedAt: Date;
+  seenAt: Date;
+};
 
 /** The same after a restart. The data folder tells apart those on one machine. */
 export const processName = (kind: "server" | "watchdog", home: string): string =>
@@ -19,13 +27,15 @@ export const serverBeside = (watchdog: string): string => watchdog.replace("watc
 export function createHeartbeat(sql: Sql, name: string, parts: readonly Part[], patienceMs: number) {
   let isFirst = true;
   return {
-    async beat(): Promise<void> {
-      const detail = `Runs ${parts.join(" and ")}, in ${Math.round(process.memoryUsage.rss() / 2 ** 20)} MB.`;
+    async beat(ailment?: string): Promise<void> {
+      const size = Math.round(process.memoryUsage.rss() / 2 ** 20);
+      const detail = ailment ? `${ailment}.` : `Runs ${parts.join(" and ")}, in ${size} MB.`;
       await sql`
         INSERT INTO "Health" AS old (kind, name, ok, detail, parts, "expiresAt")
-        VALUES ('process', ${name}, true, ${detail}, ${parts}::text[], now() + ${patienceMs} * interval '1 ms')
-        ON CONFLICT (kind, name) DO UPDATE SET detail = excluded.detail, parts = excluded.parts, "checkedAt" = now(),
-          "expiresAt" = excluded."expiresAt", since = CASE WHEN ${isFirst} THEN now() ELSE old.since END`;
+        VALUES ('process', ${name}, ${!ailment}, ${detail}, ${parts}::text[], now() + ${patienceMs} * interval '1 ms')
+        ON CONFLICT (kind, name) DO UPDATE SET ok = excluded.ok, detail = excluded.detail, parts = excluded.parts,
+          "checkedAt" = now(), "expiresAt" = excluded."expiresAt",
+          since = CASE WHEN ${isFirst} THEN now() ELSE old.since END`;
       isFirst = false;
     },
     /** A process that was stopped on purpose is not missed. */
@@ -38,5 +48,6 @@ export async function forgetProcess(sql: Sql, name: string): Promise<void> {
 }
 
 export const listProcesses = (sql: Sql) => sql<Process>`
-  SELECT name, parts, "expiresAt" > now() AS "isAlive", since AS "startedAt", "checkedAt" AS "seenAt"
+  SELECT name, parts, "expiresAt" > now() AS "isAlive", since AS "startedAt", "checkedAt" AS "seenAt",
+    CASE WHEN NOT ok THEN detail END AS ailment
   FROM "Health" WHERE kind = 'process' ORDER BY name`;

@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import { fstatSync } from "node:fs";
 import { type DestinationStream, type Logger, pino } from "pino";
 import { inEventSpan } from "../metrics/traces.ts";
 import type { Redact } from "../secrets/redact.ts";
@@ -11,7 +12,20 @@ const trace = new AsyncLocalStorage<string>();
 export const traced = <Result>(eventId: string, work: () => Result): Result =>
   trace.run(eventId, () => inEventSpan(eventId, work));
 
-export function createLog(level: string, redact: Redact, destination?: DestinationStream): Log {
+const MAX_UNWRITTEN_BYTES = 4 * 2 ** 20;
+
+/** A log that cannot be written, as on a full disk, must not end the process. Lines wait, and past a limit are dropped. */
+function standardOutput(): DestinationStream {
+  // What waits to be written in the background is flushed at exit, and on a full disk that would never end.
+  const stream = pino.destination({ dest: 1, sync: fstatSync(1).isFile(), maxLength: MAX_UNWRITTEN_BYTES });
+  let retry: NodeJS.Timeout | undefined;
+  return stream.on("error", () => {
+    retry ??= setTimeout(() => stream.write(""), 1000).unref();
+    retry.refresh();
+  });
+}
+
+export function createLog(level: string, redact: Redact, destination = standardOutput()): Log {
   return pino(
     {
       level,

@@ -1,9 +1,21 @@
+import { raiseAlert } from "../alerts/alerts.ts";
 import { alertOfPoison, noteFailure } from "../alerts/poison.ts";
 import { OutsideError } from "../channels/outside-error.ts";
 import type { Store, Transact } from "../database/store.ts";
+import type { MachineFault } from "../health/machine.ts";
 import type { Log } from "../logs/log.ts";
-import { backoffMs, fromNow, SECOND_MS } from "../time.ts";
-import { claim, FencedError, fenced, LEASE_MS, type QueueName, release, renew, type Wake } from "./leases.ts";
+import { backoffMs, fromNow, MINUTE_MS, SECOND_MS } from "../time.ts";
+import {
+  type Claim,
+  claim,
+  FencedError,
+  fenced,
+  LEASE_MS,
+  type QueueName,
+  release,
+  renew,
+  type Wake,
+} from "./leases.ts";
 
 export type Lease = {
   id: string;
@@ -26,16 +38,24 @@ export type Worker = {
 
 const MAX_ATTEMPTS = 6;
 const OUTAGE_WAIT_MS = 10 * SECOND_MS;
+const LONG_HOLD_MS = 5 * MINUTE_MS;
+
+type Given = { store: Store; log: Log; stopping: AbortSignal };
 
 /** Runs a worker under a lease, unless there is nothing to claim. Returns when the work is due again. */
-export async function runLeased(
-  worker: Worker,
-  id: string,
-  { store, log, stopping }: { store: Store; log: Log; stopping: AbortSignal },
-): Promise<Wake | undefined> {
-  const held = await claim(store.db, worker.queue, id);
+export async function runLeased(worker: Worker, id: string, given: Given): Promise<Wake | undefined> {
+  const { db, troubles } = given.store;
+  const flow = troubles.flowOf(worker);
+  const held = await claim(db, worker.queue, id);
   if (!held) return;
+  flow.claims++;
+  flow.running++;
+  return runClaimed(worker, id, held, given).finally(() => flow.running--);
+}
 
+async function runClaimed(worker: Worker, id: string, held: Claim, given: Given): Promise<Wake | undefined> {
+  const { store, log, stopping } = given;
+  const { troubles } = store;
   const abort = new AbortController();
   const stop = () => abort.abort(stopping.reason);
   stopping.addEventListener("abort", stop);
@@ -52,6 +72,7 @@ export async function runLeased(
     transaction: fenced(store, held),
     progressed() {
       held.attempts = 1;
+      troubles.letGo(worker.queue, id);
     },
   };
 
@@ -62,12 +83,21 @@ export async function runLeased(
       await worker.setAside?.(lease);
     }
     const again = isPoisonous && !worker.setAside ? undefined : await worker.run(lease);
+    troubles.letGo(worker.queue, id);
+    troubles.flowOf(worker).doneAt = Date.now();
     return await release(store.db, { ...held, attempts: 0 }, again);
   } catch (err) {
     // Releasing does nothing where another has the lease, and otherwise leaves the work due.
     if (err instanceof FencedError || stopping.aborted)
       return await release(store.db, { ...held, attempts: held.attempts - 1 }, new Date());
-    // Another's outage is no fault of this work, however long it lasts.
+    // Neither the machine's fault nor another's outage is this work's, however long it lasts.
+    const fault = troubles.note(err);
+    if (fault) {
+      log.warn({ err, queue: worker.queue, id }, `${fault.reason}, so a job is held`);
+      const again = await hold(worker, id, fault, given);
+      return await release(store.db, { ...held, attempts: Math.max(0, held.attempts - 1) }, again);
+    }
+    troubles.letGo(worker.queue, id);
     if (err instanceof OutsideError && err.isPassing) {
       log.warn({ err, queue: worker.queue, id }, "A job waits for an outside service");
       return await release(store.db, { ...held, attempts: 0 }, fromNow(err.retryAfterMs ?? OUTAGE_WAIT_MS));
@@ -79,4 +109,21 @@ export async function runLeased(
     clearInterval(renewal);
     stopping.removeEventListener("abort", stop);
   }
+}
+
+/** Returns when to try again. While other work moves, nothing else would tell admins of a piece that does not. */
+async function hold({ queue }: Worker, id: string, fault: MachineFault, { store, log }: Given) {
+  const { troubles } = store;
+  const { heldMs, waitMs } = troubles.hold(queue, id, fault);
+  if (heldMs > LONG_HOLD_MS && !fault.isShortage) {
+    const title = `A job in the ${queue} queue is still held`;
+    const alert = {
+      key: `held:${queue}`,
+      title,
+      evidence: `${id}: ${fault.reason}.`,
+      done: "It is tried each minute.",
+    };
+    await store.transaction((tx) => raiseAlert(tx, log, alert)).catch(troubles.note);
+  }
+  return fromNow(waitMs);
 }

@@ -1,5 +1,6 @@
 import { BudgetError } from "../../core/budgets/spend.ts";
 import { OutsideError } from "../../core/channels/outside-error.ts";
+import { machineFaultOf } from "../../core/health/machine.ts";
 import { ModelError } from "../../core/models/model.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
@@ -29,6 +30,7 @@ export async function digest(services: Services, lease: Lease, batch: Batch): Pr
   try {
     await read(services, lease, batch);
   } catch (err) {
+    if (machineFaultOf(err)) await lease.transaction(({ db }) => putOff(db, batch, new Date()));
     if (!(err instanceof ModelError || err instanceof BudgetError || err instanceof OutsideError)) throw err;
     log.warn({ err, eventIds }, "The muse could not read a conversation");
     const kind = err instanceof ModelError ? err.kind : undefined;

@@ -20,6 +20,11 @@ export async function checkServer({ publicUrl, host, port }: Settings, stored?: 
       : missing.length === 0
         ? ok("processes", "The web, the workers and the watchdog are running.")
         : warn("processes", `Not running: ${missing.join(", ")}.`, `heddle start --only ${missing.join()}`),
+    ...processes
+      .filter((each) => !each.ok)
+      .map(
+        ({ name, detail }): Check => ({ name: "work", status: "warn", detail: `The ${name} is not ready. ${detail}` }),
+      ),
     ...alerts
       .slice(0, ALERTS_SHOWN)
       .map(({ title, evidence }): Check => ({ name: "alert", status: "warn", detail: `${title}. ${evidence}` })),

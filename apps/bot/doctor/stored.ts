@@ -2,7 +2,6 @@ import { ownDollarCeilings } from "../../../core/budgets/prices.ts";
 import type { Environment } from "../../../core/config/parse-settings.ts";
 import type { Settings } from "../../../core/config/settings.ts";
 import { connect } from "../../../core/database/client.ts";
-import { listHealth } from "../../../core/health/health.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import { getPolicyVersion } from "../../../core/policy/versions.ts";
 import { isOnline, listRunners } from "../../../core/runners/runners.ts";
@@ -33,7 +32,7 @@ export async function readStored(url: string, given: Environment, settings: Sett
       policy: parsePolicy(source),
       dollarCeilings: ownDollarCeilings(source),
       runners: (await listRunners(db)).filter(isOnline),
-      processes: (await listHealth(db)).filter(({ kind, ok }) => kind === "process" && ok),
+      processes: await db.health.findMany({ where: { kind: "process", expiresAt: { gt: new Date() } } }),
       pause: await db.pause.findFirst(),
       alerts: await db.alert.findMany({ where: { state: "open" }, orderBy: { updatedAt: "desc" } }),
     };

@@ -1,4 +1,5 @@
 import { type Pager, toNews } from "../../../core/alerts/news.ts";
+import { FULL_DISK, isDiskFull, machineFaultOf } from "../../../core/health/machine.ts";
 import type { WatchSettings } from "../../../core/health/settings.ts";
 import type { Sql } from "../../../core/health/sql.ts";
 import { createId } from "../../../core/ids.ts";
@@ -6,10 +7,18 @@ import type { Log } from "../../../core/logs/log.ts";
 import type { Redact } from "../../../core/secrets/redact.ts";
 import { showTime } from "../../../core/time.ts";
 import type { Notebook } from "./notebook.ts";
+import { WORK_IS_HELD } from "./processes.ts";
 
 type Pagers = { told: Pager; posted?: Pager };
 
-type Given = { sql: Sql; log: Log; redact: Redact; settings: WatchSettings; notebook: Notebook; pagers: Pagers };
+type Given = {
+  sql: Sql;
+  log: Log;
+  redact: Redact;
+  settings: WatchSettings & { home: string };
+  notebook: Notebook;
+  pagers: Pagers;
+};
 
 const FAULT = { key: "database", title: "The watchdog cannot use the database" };
 
@@ -20,14 +29,21 @@ export function watchOutage({ sql, log, redact, settings, notebook, pagers }: Gi
   let failingSince: number | undefined;
 
   return {
-    /** Watchdogs cannot confer now, so each waits by its rank: a later page says that the outage goes on. */
-    async failed({ message, code }: NodeJS.ErrnoException): Promise<void> {
-      if (!failingSince) log.warn(`${FAULT.title}: ${message || code}`);
+    /**
+     * Watchdogs cannot confer now, so each waits by its rank: a later page says that the outage goes on.
+     * A database that is only away is given time to come back, whereas a shortage needs someone at once.
+     */
+    async failed(error: NodeJS.ErrnoException): Promise<void> {
+      const fault = machineFaultOf(error);
+      const shortage = (await isDiskFull(settings.home)) ? FULL_DISK : fault?.isShortage && fault.reason;
+      const cause = `${error.message || error.code}.${shortage ? ` ${shortage}.` : ""}`;
+      if (!failingSince) log.warn(`${FAULT.title}: ${cause}`);
       const since = (failingSince ??= Date.now());
-      if (Date.now() < Math.max(since + settings.patienceMs + notes.rank * settings.stallMs, restUntil)) return;
-      const evidence = `Since ${showTime(new Date(since))}: ${message || code}. Heddle can do nothing without it.`;
+      const waitMs = (shortage ? 0 : settings.patienceMs) + notes.rank * settings.stallMs;
+      if (Date.now() < Math.max(since + waitMs, restUntil)) return;
+      const evidence = `Since ${showTime(new Date(since))}: ${cause} Heddle can do nothing without it.`;
       const outage = (notes.outage ??= { since, evidence, pagedBy: [] });
-      const news = toNews({ ...FAULT, state: "open", evidence: outage.evidence, done: null }, redact);
+      const news = toNews({ ...FAULT, state: "open", evidence: outage.evidence, done: WORK_IS_HELD }, redact);
       for (const way of ["told", "posted"] as const) {
         if (outage.pagedBy.includes(way)) continue;
         await pagers[way]?.(news).then(

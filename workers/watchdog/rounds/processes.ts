@@ -36,6 +36,19 @@ export function silenceOf({ name, parts, seenAt }: Process, all: Process[]): Fau
   };
 }
 
+export const WORK_IS_HELD = "Whatever Heddle has acknowledged is kept, and goes on by itself once this is mended.";
+
+/** What servers say of themselves with their heartbeats. */
+export const ailmentsOf = (all: Process[]): Fault[] =>
+  all
+    .filter(({ isAlive, ailment }) => isAlive && ailment)
+    .map(({ name, ailment }) => ({
+      key: `stalled:${name}`,
+      title: `The ${name} cannot do its work`,
+      evidence: `${ailment} Its /readyz answers 503.`,
+      done: WORK_IS_HELD,
+    }));
+
 /** The parts whose last process was stopped on purpose, or that never had one. */
 export const missingParts = (all: Process[]): Fault[] =>
   (["web", "workers"] as const)

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type Fault, syncFaults } from "../../../core/alerts/faults.ts";
 import { createCourier, type News, webhookPager } from "../../../core/alerts/news.ts";
 import type { Settings } from "../../../core/config/settings.ts";
+import { isDiskFull } from "../../../core/health/machine.ts";
 import {
   createHeartbeat,
   forgetProcess,
@@ -17,7 +18,7 @@ import type { Log } from "../../../core/logs/log.ts";
 import type { Redact } from "../../../core/secrets/redact.ts";
 import { openNotebook, type Sealed } from "./notebook.ts";
 import { watchOutage } from "./outage.ts";
-import { isReplaced, isServed, missingParts, rankOf, silenceOf, silentOf } from "./processes.ts";
+import { ailmentsOf, isReplaced, isServed, missingParts, rankOf, silenceOf, silentOf } from "./processes.ts";
 import { checkEffects, checkQueues, checkRedis } from "./queues.ts";
 import { ensureDue, type Round } from "./round.ts";
 import { checkRunners } from "./runners.ts";
@@ -65,25 +66,28 @@ export async function watch(watchdog: Watchdog, signal: AbortSignal): Promise<vo
     notebook.save();
   }
 
-  async function look(): Promise<boolean> {
+  async function look(): Promise<void> {
     await heartbeat.beat();
     const processes = await listProcesses(sql);
     await takeNotes(processes);
-    return check(watchdog, { sql, settings, stopwatch }, processes);
-  }
-
-  async function report(isMoving: boolean): Promise<void> {
-    await outage.answered();
+    const ailments = ailmentsOf(processes);
+    // A full disk lets some writes through, so a round that works is not yet the end of an outage.
+    const isOut = notes.outage && (ailments.length > 0 || (await isDiskFull(settings.home)));
+    // The servers have timed these themselves.
+    const changed = isOut ? [] : await syncFaults(sql, log, ["stalled"], ailments);
+    const isMoving = await check(watchdog, { sql, settings, stopwatch }, processes);
+    if (!isOut) await outage.answered();
     // Workers that are at work tell admins by Effects, which survive a crash and go on record.
     await tell(isMoving ? settings.patienceMs : 0);
     await post?.();
+    await ensureDue(sql, "alert", changed);
   }
 
   while (!signal.aborted) {
     stopwatch.nextRound();
     // A database that takes the heartbeat and fails the checks leaves the watchdog as blind as one that is down.
     await look()
-      .then(report, (error: Error) => outage.failed(error))
+      .catch((error: Error) => outage.failed(error))
       .catch((err: unknown) => log.warn({ err }, "The watchdog could not finish a round"));
     await sleep(settings.roundMs, undefined, { signal }).catch(() => {});
   }
@@ -97,7 +101,8 @@ async function check(watchdog: Watchdog, round: Round, processes: Process[]): Pr
   const { stopwatch } = round;
   const redis = redisUrl ? await checkRedis(round, redisUrl) : [];
   const isPaused = (await sql`SELECT FROM "Pause"`).length > 0;
-  const isMoving = !isPaused && redis.length === 0 && isServed(processes, "workers");
+  const well = processes.filter(({ ailment }) => !ailment);
+  const isMoving = !isPaused && redis.length === 0 && isServed(well, "workers");
   const missing = missingParts(processes).filter(({ key }) => stopwatch.hasLasted(key, retryMs));
   const faults: Fault[] = [
     ...redis,

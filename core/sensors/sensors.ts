@@ -5,6 +5,7 @@ import type { Tx } from "../database/store.ts";
 import { createEffect } from "../effects/effects.ts";
 import type { Event } from "../events/event.ts";
 import { insertEvent } from "../events/intake.ts";
+import { outside } from "../exposure/exposure.ts";
 import { joinPlace } from "../places/places.ts";
 import type { Services } from "../services.ts";
 import { clip, codeBlock, paragraphs } from "../text.ts";
@@ -69,6 +70,6 @@ export async function postReading(tx: Tx, policy: Policy, thread: Thread, event:
   const isHeard = outcome !== "ignore" || ["sensor", "reply-limit", "stranger-limit"].includes(rule);
   if (!sensor?.post || !isHeard || thread.muted) return;
   const text = paragraphs(`From the sensor **${event.actorName}**:`, codeBlock(clip(event.text, MAX_POSTED_LENGTH)));
-  const origin = { thread, eventId: event.id, requester: null };
+  const origin = { thread, eventId: event.id, requester: null, exposure: outside("bot") };
   await createEffect(tx, origin, { kind: "message", text }, { unasked: !sensor.urgent });
 }

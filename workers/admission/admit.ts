@@ -1,3 +1,4 @@
+import { withVerdict } from "../../core/approvals/cards.ts";
 import { OutsideError } from "../../core/channels/outside-error.ts";
 import { json } from "../../core/database/statements.ts";
 import type { Event } from "../../core/events/event.ts";
@@ -77,7 +78,8 @@ async function situationOf(services: Services, threadId: string, stored: Event) 
   if (thread.kind === "review_thread" && !thread.requester) await loadHistory(services, thread);
   const subscribers = await subscribersOf(db, thread);
   const theirs = followedSession(stored, person, subscribers);
-  const event = (await isLinkForSession(db, thread, stored, theirs)) ? { ...stored, command: null } : stored;
+  const isLink = await isLinkForSession(db, thread, stored, theirs);
+  const event = isLink ? { ...stored, command: null } : await withVerdict(db, stored);
   const replied = await repliedSession(services, thread, event, person);
   return { services, thread, event, person, subscribers, replied, followed: replied ?? theirs };
 }

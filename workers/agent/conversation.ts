@@ -12,7 +12,7 @@ import { quoteEvent } from "./quote.ts";
 type Reader = { services: Services; thread: Thread; journal: Journal };
 
 /** A silence this long ends one conversation of a chat that has no threads. */
-const SILENCE_MS = 6 * HOUR_MS;
+export const SILENCE_MS = 6 * HOUR_MS;
 
 /** The opening post and as many of the latest Events as fit, without those that the caller shows itself. */
 export async function quoteConversation({ services, thread, journal }: Reader, maxLength: number, except: Event[]) {

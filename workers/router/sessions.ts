@@ -2,8 +2,9 @@ import { audienceOf, hasWidened, reachOf } from "../../core/places/audience.ts";
 import { isLive, type Session } from "../../core/sessions/sessions.ts";
 import { counted, oneLine } from "../../core/text.ts";
 import { getThread, threadName } from "../../core/threads/threads.ts";
-import { showTime } from "../../core/time.ts";
+import { fromNow, showTime } from "../../core/time.ts";
 import { describeSession, sessionCard } from "../agent/cards.ts";
+import { SILENCE_MS } from "../agent/conversation.ts";
 import type { Listed, RouterContext, TurnContext } from "./context.ts";
 
 const MAX_CARDS = 8;
@@ -47,14 +48,12 @@ export async function visibleSessions(context: TurnContext): Promise<Listed[]> {
 
 type Progress = { id: string; steps: number; tool: string | null; note: string | null };
 
-/** Its brief, notes and result come of others' words in another Thread, and would expose this Turn whatever it is about. */
-export const isFolded = (
-  { thread, person }: TurnContext,
-  { threadId, requester, exposure, isVeiled }: Listed,
-): boolean =>
-  !isVeiled &&
-  threadId !== thread.id &&
-  ![requester, ...exposure].every((each) => person?.accounts.includes(each ?? ""));
+/** Its brief, notes and result come of others' words in another conversation, and would expose this Turn whatever it is about. */
+export function isFolded({ thread, person }: TurnContext, session: Listed): boolean {
+  const { threadId, requester, exposure, isVeiled, updatedAt } = session;
+  const isElsewhere = threadId !== thread.id || (thread.kind === "chat" && updatedAt < fromNow(-SILENCE_MS));
+  return !isVeiled && isElsewhere && ![requester, ...exposure].every((each) => person?.accounts.includes(each ?? ""));
+}
 
 /** A live Session's card says how far it is, so that asking after it interrupts nothing. `unfolded` is shown alone, in full. */
 export async function sessionCards(context: RouterContext, unfolded?: Listed): Promise<string[]> {

@@ -13,9 +13,24 @@ const hosts = z
   )
   .max(200);
 
+export const DEFAULT_LIMITS = { memoryMb: 16_384, diskMb: 51_200, processes: 4096 };
+
+const whole = (least: number) =>
+  z
+    .int("write a whole number with no unit or separators")
+    .min(least)
+    .max(2 ** 30);
+
 const terms = {
   labels: z.array(z.string()).describe("The labels that a Runner must have to take the work."),
   minutes: z.number().positive().max(360).describe("How long one command may take."),
+  memory_mb: whole(32).describe(
+    "The memory of all of a command's processes and its `/dev/shm`, in MB. Default: three quarters of the Runner's, and at most `16384`.",
+  ),
+  disk_mb: whole(1).describe("The disk that a Session's checkout, home folder and `/tmp` may take together, in MB."),
+  processes: whole(16)
+    .max(2 ** 22)
+    .describe("How many processes and threads a command may have at once."),
   hosts: hosts.describe("The hosts that commands may reach. `*` is any public host."),
   setup_hosts: hosts.describe("The hosts that the setup step may reach."),
 };
@@ -25,6 +40,9 @@ export const runnersSchema = z.strictObject({
   require_sandbox: z.boolean().default(true).describe("If false, a Runner with no sandbox runs commands without one."),
   labels: terms.labels.default([]),
   minutes: terms.minutes.default(15),
+  memory_mb: terms.memory_mb.optional(),
+  disk_mb: terms.disk_mb.default(DEFAULT_LIMITS.diskMb),
+  processes: terms.processes.default(DEFAULT_LIMITS.processes),
   hosts: terms.hosts.default([]),
   setup_hosts: terms.setup_hosts.default(PACKAGE_HOSTS),
   places: z

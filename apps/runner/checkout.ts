@@ -2,6 +2,8 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { fetchCommit, findCommit } from "../../core/forge/git-cache.ts";
 import type { Checkpoint, Order } from "../../core/runners/protocol.ts";
+import { DiskUse } from "./limits/disk.ts";
+import { LimitError } from "./limits/limits.ts";
 import type { Mount, Sandbox } from "./sandbox.ts";
 import { createShell, describeError, JobError, type Shell, TooLargeError } from "./shell.ts";
 
@@ -51,6 +53,12 @@ tree=$(git write-tree)
 echo "$tree"
 git diff-tree -r -p --binary --no-renames "$(tree_of "$1")" "$tree"`;
 
+/** A save that was too large has copied its files where no command can delete them. */
+const UNDO_SAVE = `
+find "$LEDGER/objects" -type f ! -name alternates -delete
+rm -f "$LEDGER/index" "$LEDGER/index.lock"
+git read-tree "$(tree_of "$1")"`;
+
 const CARRY_OVER = `
 git add -A
 work=$(git commit-tree -p "$1" -m "your changes" "$(git write-tree)")
@@ -65,6 +73,7 @@ show_base "$2"`;
 export class Checkout {
   readonly mounts: Mount[];
   readonly shell: Shell;
+  readonly disk: DiskUse;
   /** Runs beside the checkpoints' own git folder. */
   readonly #git: Shell;
   readonly #folders: string[];
@@ -89,6 +98,7 @@ export class Checkout {
     const objects = cache ? [{ name: "OBJECTS", from: join(cache, "objects"), to: "/objects" }] : [];
     this.mounts = [...(exposed ?? [tree]), home, temporary, ...objects];
     this.shell = createShell(sandbox, this.mounts);
+    this.disk = new DiskUse(sandbox, this.mounts, exposed !== undefined);
     const beside = createShell(sandbox, [tree, ledger, temporary, ...objects]);
     this.#git = (text, ...rest) => beside(PRELUDE + text, ...rest);
     this.#folders = [tree, home, temporary, ledger].map(({ from }) => from);
@@ -117,6 +127,8 @@ export class Checkout {
         patch: output.toString("base64", end + 1),
       };
     } catch (error) {
+      if (error instanceof TooLargeError || error instanceof LimitError)
+        await this.#git(UNDO_SAVE, [this.#base]).catch(() => {});
       const advice = "Delete large files, or list them in .gitignore.";
       return { unsaved: error instanceof TooLargeError ? `${error.message} ${advice}` : describeError(error as Error) };
     }

@@ -5,12 +5,15 @@ import PQueue from "p-queue";
 import { counted, paragraphs } from "../../core/text.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import { BRIDGE } from "./bridge.ts";
+import type { Checkout } from "./checkout.ts";
+import { DiskError, LimitError, type Limits, limitsOf, showMb } from "./limits/limits.ts";
+import { type Guard, guardCommand } from "./limits/watch.ts";
 import { type Network, startProxy } from "./proxy.ts";
-import type { Mount, Sandbox } from "./sandbox.ts";
+import type { Sandbox } from "./sandbox.ts";
 
-export type Command = {
+export type Command = Partial<Limits> & {
   text: string;
-  mounts: Mount[];
+  checkout: Pick<Checkout, "mounts" | "disk">;
   hosts: string[];
   timeoutMs: number;
   signal: AbortSignal;
@@ -23,8 +26,15 @@ const KEPT_BYTES_AT_EACH_END = 500_000;
 const MAX_OUTPUT_MB = 100;
 const MAX_AT_ONCE = 8;
 const STOPPED = "It was stopped.";
-/** A process's memory and a file's size in KB, and the count of threads. A lower limit of the machine's own stands. */
-const LIMITS = `{ ulimit -d ${8 * 2 ** 20}; ulimit -f ${4 * 2 ** 20}; ulimit -u 4096; } 2>/dev/null;`;
+
+/**
+ * These hold between two looks at a command, with a margin in which a look sees the excess. Sizes are in KB, and a lower
+ * limit of the machine's own stands.
+ */
+const ulimits = ({ memoryMb, processes }: Limits) =>
+  `ulimit -d ${Math.max(8192, memoryMb) * 1024}; ulimit -f ${4 * 2 ** 20}; ulimit -u ${processes + 64};`;
+/** A machine that runs out of memory even so loses the command, and not Heddle or its database. */
+const FIRST_TO_GO = "echo 1000 > /proc/self/oom_score_adj;";
 
 /** Keeps both ends of what a command prints. */
 export class Output {
@@ -70,7 +80,8 @@ export function runCommand(machine: Machine, command: Command): Promise<Ended> {
 }
 
 async function runNow(machine: Machine, command: Command): Promise<Ended> {
-  const { text, hosts, timeoutMs, output } = command;
+  const { text, hosts, timeoutMs, output, checkout } = command;
+  const limits = limitsOf(command);
   const limit = new AbortController();
   const signal = AbortSignal.any([command.signal, limit.signal]);
   function add(chunk: Buffer): void {
@@ -81,22 +92,39 @@ async function runNow(machine: Machine, command: Command): Promise<Ended> {
   const way = hosts.length > 0 && !machine.sandbox.fault ? await openWayOut(hosts, machine.network) : undefined;
   const minutes = counted(Number((timeoutMs / MINUTE_MS).toFixed(2)), "minute");
   const timer = setTimeout(() => limit.abort(`It was stopped at the limit of ${minutes}.`), timeoutMs);
+  const terms = `{ ${FIRST_TO_GO} ${machine.sandbox.fault ? "" : ulimits(limits)} } 2>/dev/null;`;
+  let guard: Guard | undefined;
   try {
-    const exitCode = await machine.sandbox.run({
+    guard = await guardCommand(limits, checkout.mounts, checkout.disk);
+    const began = new Date();
+    const running = machine.sandbox.run({
       // With one pipe for both streams, their order is kept.
-      text: `exec 2>&1; ${machine.sandbox.fault ? "" : LIMITS} PATH="$WORKSPACE/.venv/bin:$PATH"; exec "$@"`,
+      text: `exec 2>&1; ${terms} PATH="$WORKSPACE/.venv/bin:$PATH"; exec "$@"`,
       args: way ? [process.execPath, "-e", BRIDGE, "--", text] : ["bash", "-o", "pipefail", "-c", text],
-      mounts: [...command.mounts, ...(way ? [way.mount] : [])],
+      mounts: [...checkout.mounts, ...(way ? [way.mount] : [])],
+      sharedMb: limits.memoryMb,
+      guard,
       signal,
       onOutput: add,
       onComplaint: add,
     });
+    const exitCode = await running.catch(async (error: unknown) => {
+      if (!(error instanceof LimitError)) throw error;
+      clearTimeout(timer);
+      const deleted = error instanceof DiskError ? await checkout.disk.takeBack(began) : undefined;
+      limit.abort(deleted ? `${error.message} ${deleted}` : error.message);
+      return undefined;
+    });
     const ending = exitCode === undefined ? String(limit.signal.reason ?? STOPPED) : `Exit code ${exitCode}.`;
     const refused = Array.from(way?.refusals ?? [], (refusal) => `The network refused: ${refusal}.`);
-    return { exitCode, text: paragraphs([ending, ...refused].join("\n"), output.toString()) };
+    const printed = output.toString();
+    // Only the program hears of a full tmpfs.
+    const shared = `/dev/shm holds at most ${showMb(limits.memoryMb)}, by \`runners.memory_mb\` in the policy.`;
+    const notes = exitCode && /no space left/i.test(printed) ? [shared] : [];
+    return { exitCode, text: paragraphs([ending, ...refused, ...notes].join("\n"), printed) };
   } finally {
     clearTimeout(timer);
-    await way?.close();
+    await Promise.all([guard?.close?.(), way?.close()]);
   }
 }
 

@@ -66,7 +66,7 @@ async function act(checkout: Checkout, { workspace }: Order, action: Exclude<Act
 async function start(bench: Bench, checkout: Checkout, { order, signal, onProgress }: Job, text: string) {
   const setup = await ensureSetup(bench, checkout, order, signal);
   const output = new Output();
-  const command = { ...order.terms, text, mounts: checkout.mounts, signal, output };
+  const command = { ...order.terms, text, checkout, signal, output };
   let [isLong, told] = [order.isLong, 0];
   const tell = () => {
     told = output.bytes;

@@ -1,24 +1,35 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { MB } from "./limits/limits.ts";
+import { type Guard, watch } from "./limits/watch.ts";
 
 /** A folder that a script may see, and finds in the variable `name`. It works in the one named `WORKSPACE`. */
 export type Mount = { name: string; from: string; to: string; writable?: boolean };
 
-type Script = {
+export type Script = {
   /** Run by bash, with `args` as `$1` and on. */
   text: string;
   args?: string[];
   input?: string | Buffer;
   env?: Record<string, string>;
   mounts: Mount[];
+  /** The most that `/dev/shm` holds. */
+  sharedMb?: number;
+  /** It may read folders whose owner has shut them. */
+  readsAll?: boolean;
+  guard?: Guard;
   signal: AbortSignal;
   onOutput: (chunk: Buffer) => void;
   onComplaint: (chunk: Buffer) => void;
 };
 
-/** `run` resolves once all of a script's processes are gone: with its exit code, or with nothing if it was aborted. */
-export type Sandbox = { fault?: string; run(script: Script): Promise<number | undefined> };
+/**
+ * `run` settles once all of a script's processes are gone: with its exit code, with nothing if it was aborted, or with
+ * the error of its guard.
+ */
+export type Sandbox = { fault?: string; canSizeTmpfs?: boolean; run(script: Script): Promise<number | undefined> };
 
 type Options = { tools: string[]; hidden: string[] };
 
@@ -40,7 +51,12 @@ const NO_BUBBLEWRAP = "bubblewrap is not installed (on Debian or Ubuntu: apt ins
 export async function openSandbox(options: Options): Promise<Sandbox> {
   const path = [...options.tools.flatMap((tool) => [join(tool, "bin"), tool]), dirname(process.execPath), ...PATH];
   const system = systemFlags(options);
+  // Since bubblewrap 0.7.
+  const canSizeTmpfs = String(spawnSync("bwrap", ["--help"]).stdout).includes("--size");
   const run = (script: Script) => {
+    const size = canSizeTmpfs ? ["--size", String((script.sharedMb ?? 64) * MB)] : [];
+    const shared = [...size, "--tmpfs", "/dev/shm", "--remount-ro", "/dev"];
+    const rights = script.readsAll ? ["--cap-add", "CAP_DAC_READ_SEARCH"] : [];
     const flags = script.mounts.flatMap(({ from, to, writable }) => [writable ? "--bind" : "--ro-bind", from, to]);
     const start = script.mounts.length > 0 ? ["--chdir", "/workspace"] : [];
     const variables = Object.entries(environment(script, "to", path.join(":"))).flatMap((pair) => [
@@ -49,8 +65,8 @@ export async function openSandbox(options: Options): Promise<Sandbox> {
     ]);
     // `--new-session` would also take the sandbox's first process out of the group that a stop kills, and a stop
     // while it starts would miss it. `setsid` takes out only the script, which cannot outlive that process.
-    const command = ["bwrap", ...system, ...flags, ...start, "--remount-ro", "/", ...variables, "setsid"];
-    return launch(command, script, { env: { PATH: process.env.PATH } });
+    const layout = [...system, ...rights, ...shared, ...flags, ...start, "--remount-ro", "/"];
+    return launch(["bwrap", ...layout, ...variables, "setsid"], script, { env: { PATH: process.env.PATH } });
   };
 
   let complaint = "";
@@ -66,7 +82,7 @@ export async function openSandbox(options: Options): Promise<Sandbox> {
     (code) => (code === 0 ? undefined : `bubblewrap does not work there (${complaint.trim().slice(0, 300)})`),
     () => NO_BUBBLEWRAP,
   );
-  return fault ? { fault, run: runUnconfined } : { run };
+  return fault ? { fault, run: runUnconfined } : { canSizeTmpfs, run };
 }
 
 function runUnconfined(script: Script) {
@@ -96,34 +112,34 @@ function systemFlags({ tools, hidden }: Options): string[] {
         ? ["--symlink", readlinkSync(path), path]
         : ["--ro-bind", path, path],
     ),
-    ...masked.flatMap((path) => (statSync(path).isDirectory() ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path])),
+    ...masked.flatMap((path) =>
+      statSync(path).isDirectory() ? ["--tmpfs", path, "--remount-ro", path] : ["--ro-bind", "/dev/null", path],
+    ),
   ];
 }
 
-function launch(prefix: string[], script: Script, options: { env: NodeJS.ProcessEnv; cwd?: string }) {
-  const { text, args = [], input, signal, onOutput, onComplaint } = script;
-  const [program = "", ...rest] = [...prefix, "bash", "-c", text, "bash", ...args];
-  return new Promise<number | undefined>((resolve, reject) => {
-    if (signal.aborted) return resolve(undefined);
-    const child = spawn(program, rest, { ...options, detached: true });
-    const killGroup = () => {
-      try {
-        if (child.pid) process.kill(-child.pid, "SIGKILL");
-      } catch {
-        // It has ended by itself.
-      }
-    };
-    signal.addEventListener("abort", killGroup);
-    child.stdin.on("error", () => {}).end(input);
-    child.stdout.on("data", onOutput);
-    child.stderr.on("data", onComplaint);
-    child.on("error", reject).on("exit", killGroup);
-    // With no sandbox, a process can leave its group and keep the pipes open.
-    const letGo = () => [child.stdout, child.stderr].map((pipe) => pipe.destroy());
-    if (prefix.length === 0) child.on("exit", () => setTimeout(letGo, 2000).unref());
-    child.on("close", (code) => {
-      signal.removeEventListener("abort", killGroup);
-      resolve(signal.aborted ? undefined : (code ?? 128));
-    });
-  });
+async function launch(prefix: string[], script: Script, options: { env: NodeJS.ProcessEnv; cwd?: string }) {
+  const { text, args = [], input, guard, signal, onOutput, onComplaint } = script;
+  if (signal.aborted) return;
+  const [program = "", ...rest] = [...(guard?.prefix ?? []), ...prefix, "bash", "-c", text, "bash", ...args];
+  const child = spawn(program, rest, { ...options, detached: true });
+  const killGroup = () => {
+    try {
+      if (child.pid) process.kill(-child.pid, "SIGKILL");
+    } catch {
+      // It has ended by itself.
+    }
+  };
+  signal.addEventListener("abort", killGroup);
+  child.stdin.on("error", () => {}).end(input);
+  child.stdout.on("data", onOutput);
+  child.stderr.on("data", onComplaint);
+  child.on("exit", killGroup);
+  // With no sandbox, a process can leave its group and keep the pipes open.
+  const letGo = () => [child.stdout, child.stderr].map((pipe) => pipe.destroy());
+  if (prefix.length === 0) child.on("exit", () => setTimeout(letGo, 2000).unref());
+  const closed = once(child, "close").finally(() => signal.removeEventListener("abort", killGroup));
+  if (guard && child.pid) await watch(guard, child.pid, closed, killGroup);
+  const [code] = (await closed) as [number | null];
+  return signal.aborted ? undefined : (code ?? 128);
 }

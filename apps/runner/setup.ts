@@ -46,7 +46,7 @@ export async function ensureSetup(machine: Machine, checkout: Checkout, { terms 
   const earlier = await readFile(mark.path, "utf8").catch(() => "");
   if (!text.trim() || earlier === mark.value) return;
 
-  const command = { text, mounts: checkout.mounts, hosts: terms.setupHosts, timeoutMs: terms.timeoutMs, signal };
+  const command = { ...terms, text, checkout, hosts: terms.setupHosts, signal };
   const result = await runCommand(machine, { ...command, output: new Output() });
   const failedOnce = `failed ${mark.value}`;
   if (!signal.aborted)

@@ -1,4 +1,5 @@
 import { MAX_PATCH_BYTES } from "../../core/runners/protocol.ts";
+import { guardMachine } from "./limits/watch.ts";
 import type { Mount, Sandbox } from "./sandbox.ts";
 
 /** Its message is the Job's result. */
@@ -26,6 +27,7 @@ export function createShell(sandbox: Sandbox, mounts: Mount[]): Shell {
         args,
         input,
         mounts,
+        guard: guardMachine(mounts),
         signal: abort.signal,
         onOutput(chunk) {
           if ((bytes += chunk.length) <= MAX_PATCH_BYTES) chunks.push(chunk);

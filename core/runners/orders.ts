@@ -65,6 +65,9 @@ export async function orderFor(services: Services, { id, action, isLong, workspa
     },
     terms: {
       timeoutMs: terms.minutes * MINUTE_MS,
+      memoryMb: terms.memory_mb,
+      diskMb: terms.disk_mb,
+      processes: terms.processes,
       hosts: terms.hosts,
       setupHosts: terms.setup_hosts,
       setup: (await repoFileOf(services, place)).setup,

@@ -42,6 +42,10 @@ const terms = z.object({
   /** As the default branch declares it. */
   setup: z.string().optional(),
   requireSandbox: z.boolean(),
+  /** Of a whole command. Where one is absent, the Runner takes its own default. */
+  memoryMb: z.int().optional(),
+  diskMb: z.int().optional(),
+  processes: z.int().optional(),
 });
 
 /** A Job holds all that it takes, so any Runner can do it with nothing said before. */

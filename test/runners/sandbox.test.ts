@@ -33,10 +33,11 @@ describe("from inside the sandbox", () => {
   });
 
   test("a command that waits for a slot can be stopped", async () => {
-    const { bench, home } = await createBench();
-    const mounts = [{ name: "WORKSPACE", from: home, to: "/workspace" }];
+    const { bench, sh } = await createBench();
+    await sh("true");
+    const { checkout } = bench.workspaces.get({ id: "ses_1" });
     const sleep = ({ signal }) =>
-      runCommand(bench, { text: "sleep 600", mounts, hosts: [], timeoutMs: 600_000, signal, output: new Output() });
+      runCommand(bench, { text: "sleep 600", checkout, hosts: [], timeoutMs: 600_000, signal, output: new Output() });
     const [first, last] = [new AbortController(), new AbortController()];
     const running = Array.from({ length: 8 }, () => sleep(first));
     const waiting = sleep(last);

@@ -102,6 +102,7 @@ async function serve(options: ServeOptions, command: Command): Promise<void> {
   if (around)
     throw new SettingError(`${around} holds this Runner's own data. Show a narrower folder, or set another --home.`);
 
+  (await import("../../runner/limits/cgroup.ts")).claimCgroup();
   const { runRunner } = await import("../../runner/runner.ts");
   const stopping = new AbortController();
   for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => stopping.abort());

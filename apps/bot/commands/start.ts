@@ -34,6 +34,7 @@ async function start({ only = PARTS }: { only?: readonly Part[] }): Promise<void
   const stopping = new AbortController();
   // A second signal forces nothing: npm passes on a Ctrl-C that the terminal has already sent here.
   for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => stopping.abort());
+  (await import("../../runner/limits/cgroup.ts")).claimCgroup();
   const { supervise } = await import("../supervisor/supervise.ts");
   await supervise(settings, env, only, stopping.signal);
 }

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { openSandbox } from "../../runner/sandbox.ts";
 import { type Check, fail, off, ok, warn } from "./check.ts";
+import { checkLimits } from "./limits.ts";
 import type { Stored } from "./stored.ts";
 
 const APPARMOR_SWITCH = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
@@ -13,7 +14,7 @@ export async function checkSandbox(stored?: Stored): Promise<Check[]> {
     git.status === 0
       ? ok("git", `${git.stdout.trim()}.`)
       : fail("git", "git is not on the PATH, so no code can be read.", "apt install git, or brew install git"),
-    await checkLocal(stored),
+    ...(await checkLocal(stored)),
     ...others.map(({ name, fault }) =>
       fault
         ? warn("runner", `${name} is online, but ${fault}.`, "Run `heddle doctor sandbox` on its machine.")
@@ -22,15 +23,17 @@ export async function checkSandbox(stored?: Stored): Promise<Check[]> {
   ];
 }
 
-async function checkLocal(stored?: Stored): Promise<Check> {
+async function checkLocal(stored?: Stored): Promise<Check[]> {
   const { local = true, require_sandbox: isRequired = true } = stored?.policy.runners ?? {};
-  if (!local) return off("bubblewrap", "The policy starts no Runner here.", "Set runners.local to true, if it should.");
-  const { fault } = await openSandbox({ tools: [], hidden: [] });
-  if (!fault) return ok("bubblewrap", "Commands run confined.");
+  if (!local)
+    return [off("bubblewrap", "The policy starts no Runner here.", "Set runners.local to true, if it should.")];
+  const { fault, canSizeTmpfs } = await openSandbox({ tools: [], hidden: [] });
+  const limits = checkLimits(stored?.policy.runners, canSizeTmpfs);
+  if (!fault) return [ok("bubblewrap", "Commands run confined."), ...limits];
   const outcome = isRequired
     ? "The coder runs no commands here"
     : "Commands run unconfined, and can read Heddle's secrets";
-  return warn("bubblewrap", `${outcome}: ${fault}.`, fixHere());
+  return [warn("bubblewrap", `${outcome}: ${fault}.`, fixHere()), ...(isRequired ? [] : limits)];
 }
 
 function fixHere(): string {

@@ -14,7 +14,7 @@ export const OUTSIDE = {
   web: "something from the web",
   tool: "an outside tool's result",
   crowd: "the words of many people",
-  unknown: "words whose author I do not know",
+  unknown: "words of unknown authorship",
 };
 
 type Outside = keyof typeof OUTSIDE;

@@ -4,8 +4,8 @@ import { ApprovalState } from "../../../core/database/generated/enums.ts";
 export const approvalSchema = z.object({
   id: z.string(),
   sessionId: z.string(),
-  tool: z.string(),
-  shown: z.string().describe("The exact action."),
+  tool: z.string().describe("Of its first action."),
+  shown: z.string().describe("Each action that it covers, exactly."),
   reason: z.string(),
   decider: z.string().nullable().describe("The requester, where they may decide."),
   adminsDecide: z.boolean(),

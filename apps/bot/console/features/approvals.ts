@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { decideApproval, mayDecide } from "../../../../core/approvals/approvals.ts";
+import { actionsOf, decideApproval, mayDecide } from "../../../../core/approvals/approvals.ts";
 import { answerDoubt } from "../../../../core/approvals/doubts.ts";
 import type { Db } from "../../../../core/database/client.ts";
 import { reaches } from "../../../../core/people/levels.ts";
@@ -82,7 +82,7 @@ export const approvals = {
         id,
         next: found.next ?? ruled.next,
         approvals: found.items.map((approval) => {
-          const { id, tool, shown, reason, decider, decidedBy, expiresAt, createdAt } = approval;
+          const { id, shown, reason, decider, decidedBy, expiresAt, createdAt } = approval;
           const state = approval.state === "pending" && expiresAt <= now ? "expired" : approval.state;
           const choices = (["approve", "always", "deny"] as const).filter(
             (choice) =>
@@ -97,7 +97,7 @@ export const approvals = {
           const session = sessions.get(approval.sessionId);
           return {
             id,
-            tool,
+            tools: [...new Set(actionsOf(approval).map(({ tool }) => tool))],
             shown,
             reason,
             state,

@@ -36,10 +36,10 @@ const BUTTONS = {
 };
 
 export function ApprovalCard({ approval }: { approval: Approval }) {
-  const { id, tool, state, shown, reason, choices, deciders, decidedBy, expiresAt } = approval;
+  const { id, tools, state, shown, reason, choices, deciders, decidedBy, expiresAt } = approval;
   return (
     <Section
-      title={tool}
+      title={tools.join(", ")}
       badge={<StateBadge state={state}>{state === "used" ? "carried out" : state}</StateBadge>}
       description={<Asked {...approval} />}
     >

@@ -59,7 +59,9 @@ function describeGrant(grant: Values): [string, string] {
     for: "lent to",
     approvers: "decided by",
   };
-  return [listOf(grant.tools).join(", "), `${[RIGHTS[textOf(grant.do)], ...clauses(grant, words)].join(", ")}.`];
+  const lifted = grant.exposed ? ["even after a stranger's words"] : [];
+  const said = [RIGHTS[textOf(grant.do)], ...clauses(grant, words), ...lifted];
+  return [listOf(grant.tools).join(", "), `${said.join(", ")}.`];
 }
 
 export const listsOf = ({ roles, tools }: Data<"policy.get">): List[] => [
@@ -124,6 +126,7 @@ export const listsOf = ({ roles, tools }: Data<"policy.get">): List[] => [
         placeholder: "As usual",
         half: true,
       },
+      { key: "exposed", label: "Even when the work has read a stranger's words", kind: "switch" },
     ],
   },
   {

@@ -20,6 +20,7 @@ export function About({
     Role: isAdmin ? <TextLink href={`/roles/${session.role}`}>{role}</TextLink> : role,
     For: session.requester ?? "Nobody: a rule started it",
     "Steered by": session.steerers.join(", "),
+    "Has read": session.hasRead.join(", "),
     Parent: parent && <IdLink id={parent.id}>{parent.brief}</IdLink>,
     Thread: session.thread && <ThreadLink thread={session.thread} />,
     Audience: AUDIENCES[session.visibility],

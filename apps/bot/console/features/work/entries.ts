@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { ModelCall } from "../../../../../core/database/generated/client.ts";
 import type { Step } from "../../../../../core/journals/step.ts";
 import type { ToolCall } from "../../../../../core/models/model.ts";
+import { parseAwaited } from "../../../../../workers/gate/request.ts";
 
 export type Row = { step: Step; at: Date };
 
@@ -87,7 +88,7 @@ function bodyOf(step: Step, callOf: (id: string) => ToolCall | undefined, isFirs
         ...toolBody(callOf(step.callId)),
         text,
         durationMs,
-        awaits: awaits?.id,
+        awaits: awaits && parseAwaited(awaits.id).id,
         state: fault ? "failed" : awaits ? "waiting" : "done",
       };
     }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { UNPRICED } from "../../../../../core/budgets/budgets.ts";
 import { SessionState } from "../../../../../core/database/generated/enums.ts";
 import { unreadItems } from "../../../../../core/events/inbox.ts";
+import { isOutside, merged, OUTSIDE } from "../../../../../core/exposure/exposure.ts";
 import { isPaused } from "../../../../../core/sessions/pause.ts";
 import { isLive, type Session } from "../../../../../core/sessions/sessions.ts";
 import { clip } from "../../../../../core/text.ts";
@@ -140,7 +141,8 @@ export const sessions = {
       isInside ? changesOf(call, id) : undefined,
     ]);
     const { brief, result, roleVersion, eventId, requester, steerers, visibility } = session;
-    const label = await labelAccounts(db, [requester, ...steerers]);
+    const read = merged(session.exposure).filter((source) => source !== requester);
+    const label = await labelAccounts(db, [requester, ...steerers, ...read]);
     return {
       session: {
         ...found(shown, "Session", id),
@@ -151,6 +153,7 @@ export const sessions = {
         eventId,
         requester: requester && label(requester),
         steerers: steerers.map(label),
+        hasRead: isInside ? read.map((source) => (isOutside(source) ? OUTSIDE[source] : label(source))) : [],
         visibility,
       },
       parent: others.find((each) => each.id === session.parentId),

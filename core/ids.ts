@@ -19,6 +19,7 @@ const PREFIXES = {
   report: "rpt",
   finding: "fnd",
   artifact: "art",
+  erasure: "ers",
 } as const;
 
 const digits = (count: number) =>

@@ -5,6 +5,7 @@ import { admissionWorker } from "./admission/worker.ts";
 import { alertWorker } from "./alert/worker.ts";
 import { coderWorker } from "./coder/worker.ts";
 import { deliveryWorker } from "./delivery/worker.ts";
+import { erasureWorker } from "./erasure/worker.ts";
 import { museWorker } from "./muse/worker.ts";
 import { routerTools } from "./router/tools.ts";
 import { routerWorker } from "./router/worker.ts";
@@ -25,6 +26,7 @@ export const createWorkers = (services: Services): Worker[] =>
     taskWorker,
     alertWorker,
     museWorker,
+    erasureWorker,
   ].map((create) => create(services));
 
 /** The pattern may be named where no plugin is installed. */

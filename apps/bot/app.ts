@@ -49,12 +49,12 @@ export async function startApp(
   const stopTraces = await startTraces(env, log);
   const auditKeys = deriveKeys(secret);
   const mcp = mcpServers(env, settings.home);
-  for (const [name, plugin] of plugins.channels)
-    channels.set(name, createPluginChannel(name, plugin, createChannelHost(name, settings, store, log)));
+  const hostOf = (name: string) => createChannelHost(name, settings, store, log, services.redact);
+  for (const [name, plugin] of plugins.channels) channels.set(name, createPluginChannel(name, plugin, hostOf(name)));
   channels.set("api", createApiChannel(store));
 
   await Promise.all([...channels.values()].map((channel) => channel.start()));
-  await followChannels(connections, channels, (name) => createChannelHost(name, settings, store, log));
+  await followChannels(connections, channels, hostOf);
   const stopping = new AbortController();
   const tokens = { setting: settings.apiToken, terminal: generateToken() };
   const runners = createRunnerHub(services, settings.home, secret);

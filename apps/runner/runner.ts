@@ -67,7 +67,8 @@ export async function runRunner(options: RunnerOptions): Promise<void> {
     }
     const { id } = message;
     if (message.type !== "job") jobs.get(id)?.stop.abort();
-    if (message.type === "forget") jobs.delete(id);
+    if (message.type === "forget" && !jobs.delete(id))
+      bench.workspaces.discard(id).catch((error: Error) => say(`Could not delete ${id}: ${error.message}`));
     if (message.type === "job" && !jobs.has(id)) {
       const held: Held = { stop: new AbortController() };
       const report = (latest: Progress | Result) => {

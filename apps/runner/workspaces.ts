@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, readdirSync, statSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { rm, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import PQueue from "p-queue";
@@ -44,13 +44,24 @@ export class Workspaces {
   /** Deletes those that have had no Job for a day. Their checkpoints are on the server. */
   async tidy(): Promise<void> {
     for (const folder of readdirSync(this.#root).map((name) => join(this.#root, name))) {
-      if (Date.now() - statSync(folder).mtimeMs < DAY_MS) continue;
-      this.#held.delete(folder);
-      // Some package managers leave folders that even their owner may not change.
-      const shell = createShell(this.sandbox, [{ name: "WORKSPACE", from: folder, to: "/workspace", writable: true }]);
-      await shell("chmod -R u+rwX . || true");
-      await rm(folder, { recursive: true, force: true });
+      if (Date.now() - statSync(folder).mtimeMs >= DAY_MS) await this.#remove(folder);
     }
+  }
+
+  /** Deletes one now, if there is one of that id. A Job that comes meanwhile waits, and starts from the checkpoint. */
+  async discard(id: string): Promise<void> {
+    const folder = join(this.#root, id);
+    if (!existsSync(folder)) return;
+    const turns = this.#held.get(folder)?.turns ?? new PQueue({ concurrency: 1 });
+    await turns.add(() => this.#remove(folder));
+  }
+
+  async #remove(folder: string): Promise<void> {
+    // Some package managers leave folders that even their owner may not change.
+    const shell = createShell(this.sandbox, [{ name: "WORKSPACE", from: folder, to: "/workspace", writable: true }]);
+    await shell("chmod -R u+rwX . || true");
+    await rm(folder, { recursive: true, force: true });
+    this.#held.delete(folder);
   }
 }
 

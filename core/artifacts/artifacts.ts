@@ -1,4 +1,5 @@
 import type { Db } from "../database/client.ts";
+import type { Artifact } from "../database/generated/client.ts";
 import { exposureOf } from "../exposure/exposure.ts";
 import { indexSources } from "../recall/sources.ts";
 import type { Session } from "../sessions/sessions.ts";
@@ -19,6 +20,12 @@ export async function createArtifact(
   await db.artifact.createMany({
     data: { id, name, text: clip(text, MAX_LENGTH), sessionId, placeId, visibility, hasOutsiders, exposure },
   });
+  await indexArtifact(db, { id, text, placeId, visibility, createdAt: new Date() }, threadId);
+}
+
+type Indexed = Pick<Artifact, "id" | "text" | "placeId" | "visibility" | "createdAt">;
+
+export function indexArtifact(db: Db, { id, text, placeId, visibility, createdAt: at }: Indexed, threadId: string) {
   const indexed = text.slice(0, MAX_INDEXED_LENGTH);
-  await indexSources(db, [{ id, kind: "artifact", text: indexed, placeId, visibility, threadId, at: new Date() }]);
+  return indexSources(db, [{ id, kind: "artifact", text: indexed, placeId, visibility, threadId, at }]);
 }

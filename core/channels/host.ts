@@ -2,22 +2,33 @@ import { join } from "node:path";
 import type { Settings } from "../config/settings.ts";
 import type { Store } from "../database/store.ts";
 import { createIntake } from "../events/bursts.ts";
+import type { IncomingEvent } from "../events/event.ts";
 import { receive } from "../events/intake.ts";
 import type { Log } from "../logs/log.ts";
 import { joinPlace, leavePlaces } from "../places/places.ts";
 import { runAlone } from "../queues/run-alone.ts";
+import { masked } from "../secrets/pasted.ts";
+import { redactShapes } from "../secrets/redact.ts";
 import type { ChannelHost } from "./channel.ts";
 
-export function createChannelHost(channel: string, { home, publicUrl }: Settings, store: Store, log: Log): ChannelHost {
+export function createChannelHost(
+  channel: string,
+  { home, publicUrl }: Settings,
+  store: Store,
+  log: Log,
+  redact = redactShapes,
+): ChannelHost {
   const { db } = store;
+  const intake = createIntake(store, log);
+  const mask = (events: IncomingEvent[]) => events.map((event) => masked(event, redact));
   const own = (key: string) => ({ key: `${channel}:${key}` });
   return {
     log: log.child({ channel }),
     publicUrl,
     cacheFolder: join(home, "cache", channel),
-    receive: createIntake(store, log),
+    receive: (events) => intake(mask(events)),
     async import(events) {
-      await receive(store, log, events, { ignoredAs: "history" });
+      await receive(store, log, mask(events), { ignoredAs: "history" });
     },
     runAlone: (name, work) => runAlone(db, log, `${channel}:${name}`, work),
     async join(places) {

@@ -4,6 +4,8 @@ import { say } from "../effects/effects.ts";
 import type { Cause } from "../models/calls.ts";
 import { type Image, ModelError } from "../models/model.ts";
 import { transcribe } from "../models/transcribe.ts";
+import { marksOf } from "../secrets/pasted.ts";
+import { prepareWarning } from "../secrets/warn.ts";
 import type { Services } from "../services.ts";
 import { codeSpan, oneLine } from "../text.ts";
 import { getThread } from "../threads/threads.ts";
@@ -18,7 +20,7 @@ const UNREADABLE = "I read only UTF-8 text, pictures (PNG, JPEG, GIF, WebP) and 
 
 type Reader = { services: Services; cause: Cause; signal: AbortSignal };
 
-type Found = { image?: Image; text?: string; fault?: string };
+type Found = { image?: Image; text?: string; fault?: string; marks?: string[] };
 
 class Unreadable extends Error {}
 
@@ -31,15 +33,19 @@ export async function readAttachments(reader: Reader, events: Event[]): Promise<
   for (const event of events) {
     if (!event.details.files) continue;
     const files: Attachment[] = [];
+    const pasted: string[] = [];
     for (const [index, file] of event.details.files.entries()) {
       const isRead = file.text !== undefined || file.fault !== undefined;
-      const { image, ...found }: Found = isRead
-        ? {}
-        : await read(reader, event, file, index).catch((error: unknown) => faultOf(reader, error));
+      const {
+        image,
+        marks = [],
+        ...found
+      }: Found = isRead ? {} : await read(reader, event, file, index).catch((error: unknown) => faultOf(reader, error));
       if (image) images.push(image);
       files.push({ ...file, ...found });
+      pasted.push(...marks);
     }
-    await keep(reader.services, event, files);
+    await keep(reader.services, event, files, pasted);
   }
   return images;
 }
@@ -62,9 +68,13 @@ async function read(reader: Reader, event: Event, file: Attachment, index: numbe
   if (!content) throw new Unreadable("I cannot fetch files from there");
 
   if (kind === "image") return { image: { mimeType, base64: content.toString("base64") } };
-  if (kind === "audio") return { text: await transcribe(services, cause, { name, mimeType, content }, signal) };
-  if (content.includes(0)) throw new Unreadable(UNREADABLE);
-  return { text: bothEnds(new TextDecoder().decode(content), MAX_KEPT_LENGTH) };
+  if (kind === "text" && content.includes(0)) throw new Unreadable(UNREADABLE);
+  const text =
+    kind === "audio"
+      ? await transcribe(services, cause, { name, mimeType, content }, signal)
+      : new TextDecoder().decode(content);
+  const redacted = services.redact(text);
+  return { text: bothEnds(redacted, MAX_KEPT_LENGTH), marks: redacted === text ? [] : marksOf(text, services.redact) };
 }
 
 function faultOf({ services }: Reader, error: unknown): Found {
@@ -84,14 +94,18 @@ export function bothEnds(text: string, maxLength: number): string {
   return `${text.slice(0, half)}\n[… the middle is left out …]\n${text.slice(-half)}`.toWellFormed();
 }
 
-async function keep({ store }: Services, event: Event, files: Attachment[]): Promise<void> {
+async function keep(services: Services, event: Event, files: Attachment[], marks: string[]): Promise<void> {
+  const { store } = services;
   const { id, threadId, actor, details } = event;
   const before = details.files;
   const faults = files.filter(({ fault }, index) => fault && !before?.[index]?.fault);
   details.files = files;
+  const thread = marks.length > 0 && threadId && (await getThread(store.db, threadId));
+  const warning = thread && (await prepareWarning(services, { thread, event, marks, mayReply: true }));
   await store.transaction(async (tx) => {
     const where = { id, details: { path: ["files"], equals: before } };
     const { count } = await tx.db.event.updateMany({ where, data: { details } });
+    if (warning) await warning(tx);
     if (count === 0 || faults.length === 0 || !threadId) return;
     const lines = faults.map(({ name, fault }) => `I could not read ${codeSpan(oneLine(name, 200))}: ${fault}.`);
     await say(tx, { thread: await getThread(tx.db, threadId), eventId: id, requester: actor }, lines.join("\n\n"));

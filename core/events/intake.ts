@@ -2,6 +2,7 @@ import { REPO_FILE } from "../../policies/repo-file.ts";
 import type { Db } from "../database/client.ts";
 import { json, type Statement } from "../database/statements.ts";
 import type { Store } from "../database/store.ts";
+import { orderErasure } from "../erasure/erasures.ts";
 import { createId } from "../ids.ts";
 import { type Log, traced } from "../logs/log.ts";
 import { metrics } from "../metrics/instruments.ts";
@@ -39,6 +40,8 @@ export async function receive(store: Store, log: Log, events: IncomingEvent[], o
     );
     const entries = news.map((event) => ({ event, rule: ignoredAs ?? ruleOnSight(event) }));
     const fresh = await insertEvents(db.write<Inserted>, entries);
+    for (const { eventId, kind } of fresh)
+      if (kind === "deletion" || kind === "edit") await orderErasure({ db, wake }, { kind, eventIds: [eventId] });
     for (const { threadId, rule, addressed } of fresh)
       if (threadId && !rule) wake("admission", threadId, addressed ? undefined : chatterAt);
     return fresh;
@@ -110,7 +113,7 @@ function rowOf({ event, threadId, rule }: Entry) {
 /**
  * History can be read before a message's own delivery arrives, so that delivery takes the place of the copy,
  * and a request in it is still heard. GitHub counts whole seconds: with every Channel cut to that,
- * the order of arrival settles the rest.
+ * the order of arrival settles the rest. A message that arrives after its own deletion is stored without its words.
  */
 function insertEvents<Result>(run: Statement<Result>, entries: Entry[]): Result {
   const firsts = new Map<string, Entry>();
@@ -119,14 +122,17 @@ function insertEvents<Result>(run: Statement<Result>, entries: Entry[]): Result 
     INSERT INTO "Event" AS known (id, key, channel, "threadId", kind, actor, "actorName", "actorKind", subject, text,
       addressed, command, url, details, "sentAt", outcome, rule)
     SELECT id, key, channel, coalesce("threadId", (SELECT id FROM "Thread" WHERE key = given.thread)), kind, actor,
-      "actorName", "actorKind", subject, text, addressed, command, url, details, date_trunc('second', "sentAt"),
+      "actorName", "actorKind", subject, CASE WHEN stands THEN text ELSE '' END, addressed AND stands,
+      CASE WHEN stands THEN command END, url, CASE WHEN stands THEN details ELSE '{}' END, date_trunc('second', "sentAt"),
       CASE WHEN rule IS NOT NULL THEN 'ignore'::"Outcome" END, rule
     FROM json_to_recordset(${json([...firsts.values()].map(rowOf))}) AS given (id text, key text, channel text,
       thread text, "threadId" text, kind "EventKind", actor text, "actorName" text, "actorKind" "ActorKind",
-      subject text, text text, addressed boolean, command text, url text, details jsonb, "sentAt" timestamptz, rule text)
+      subject text, text text, addressed boolean, command text, url text, details jsonb, "sentAt" timestamptz, rule text),
+      LATERAL (SELECT NOT EXISTS (SELECT FROM "Event" AS later
+        WHERE later.subject = coalesce(given.subject, given.key) AND later.kind = 'deletion') AS stands) AS message
     ON CONFLICT (key) DO UPDATE
     SET seq = excluded.seq, text = excluded.text, addressed = excluded.addressed, command = excluded.command,
       details = excluded.details, outcome = NULL, rule = NULL
-    WHERE known.rule = 'history' AND excluded.outcome IS NULL
+    WHERE known.rule = 'history' AND excluded.outcome IS NULL AND known."erasedAt" IS NULL
     RETURNING id AS "eventId", "threadId", channel, kind, addressed, rule`;
 }

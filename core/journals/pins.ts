@@ -1,6 +1,12 @@
 import type { Db } from "../database/client.ts";
 import type { Step } from "./step.ts";
 
+/** The name of the pin that says that a call which acts at once has begun. */
+export const BEGAN = "began";
+
+/** The name of a pin whose words code puts under the answer, whatever the model says. */
+export const FOOTNOTE = "footnote";
+
 export const pin = (name: string, value: unknown): Step => ({ kind: "pin", name, value });
 
 export function pinned<Value>(steps: Step[], name: string): Value | undefined {

@@ -1,6 +1,8 @@
 import type { Db } from "../database/client.ts";
-import { ownMessageKey } from "../events/event.ts";
-import { hideSources, removeSources } from "../recall/sources.ts";
+import type { Tx } from "../database/store.ts";
+import { type Erasure, orderErasure } from "../erasure/erasures.ts";
+import { ERASED } from "../erasure/tokens.ts";
+import { removeSources } from "../recall/sources.ts";
 import { type Agency, auditMemory } from "./audit.ts";
 import { lockMemories } from "./save.ts";
 
@@ -10,33 +12,34 @@ export async function versionsOf(db: Db, id: string) {
   return db.memory.findMany({ where: { OR: [{ id: current }, { supersededBy: current }] } });
 }
 
-/** Erases a Memory with its history. `askedIn` are the Events that asked for it, which may well repeat it. */
-export async function forgetMemory(db: Db, id: string, askedIn: string[], by: Agency): Promise<void> {
+/** Erases a Memory with its history, and orders the erasure of its words wherever they were copied. */
+export async function forgetMemory(tx: Tx, id: string, by: Agency, asked?: Pick<Erasure, "askedIn" | "turnId">) {
+  const { db } = tx;
   await lockMemories(db);
   const versions = await versionsOf(db, id);
-  const ids = idsOf(versions);
+  if (versions.length === 0) return;
+  const ids = versions.map((version) => version.id);
   await erase(db, ids);
-  const sources = versions.flatMap((version) => version.sources);
-  await hideWithAnswers(db, [...askedIn, ...sources]);
-  // The muse wrote these from the same words, and reports would repeat them.
-  await db.$executeRaw`DELETE FROM "Task" WHERE sources <@ ${sources}::text[] AND sources <> '{}'`;
-  await db.topicMention.deleteMany({ where: { eventId: { in: sources } } });
+  await orderErasure(tx, {
+    kind: "memory",
+    texts: [...new Set(versions.flatMap(({ text, quote }) => (quote ? [text, quote] : text)))],
+    markers: ids,
+    eventIds: [...new Set(versions.flatMap(({ sources }) => sources))],
+    since: new Date(Math.min(...versions.map(({ validFrom }) => Number(validFrom)))),
+    ...asked,
+  });
   for (const each of ids) await auditMemory(db, each, "forgotten", by);
 }
 
-async function hideWithAnswers(db: Db, eventIds: string[]): Promise<void> {
-  const where = { eventId: { in: eventIds } };
-  const effects = await db.effect.findMany({ where, select: { id: true } });
-  const keys = effects.map(({ id }) => ownMessageKey(id));
-  const answers = await db.event.findMany({ where: { key: { in: keys } }, select: { id: true } });
-  const started = idsOf(await db.session.findMany({ where, select: { id: true } }));
-  const children = await db.session.findMany({ where: { rootId: { in: started } }, select: { id: true } });
-  const sessions = [...started, ...idsOf(children)];
-  const artifacts = await db.artifact.findMany({ where: { sessionId: { in: sessions } }, select: { id: true } });
-  await hideSources(db, [...new Set([...eventIds, ...idsOf(answers), ...sessions, ...idsOf(artifacts)])]);
+/** One version alone, whose message was deleted. Its history rests on other messages, so it stays, and out of force. */
+export async function dropMemory(db: Db, id: string): Promise<void> {
+  await lockMemories(db);
+  const data = { text: ERASED, topic: "", quote: null, pinned: false, validUntil: new Date() };
+  const hasHistory = (await db.memory.count({ where: { supersededBy: id } })) > 0;
+  await (hasHistory ? db.memory.updateMany({ where: { id }, data }) : db.memory.deleteMany({ where: { id } }));
+  await removeSources(db, [id]);
+  await auditMemory(db, id, "erased with its message", { actor: null });
 }
-
-const idsOf = (rows: { id: string }[]) => rows.map(({ id }) => id);
 
 async function erase(db: Db, ids: string[]): Promise<void> {
   await db.memory.deleteMany({ where: { OR: [{ id: { in: ids } }, { supersededBy: { in: ids } }] } });

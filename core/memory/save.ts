@@ -76,19 +76,15 @@ export async function createMemory({ db, wake }: Tx, draft: Draft, id: string): 
       validUntil,
     },
   });
-  const text = [memory.topic && `${memory.topic}:`, memory.text, memory.quote !== memory.text && memory.quote];
-  const source = {
-    id,
-    kind: "memory",
-    ...keptOf(audience),
-    threadId: draft.threadId,
-    author,
-    url,
-    at: validFrom,
-  } as const;
-  await indexSources(db, [{ ...source, text: text.filter(Boolean).join(" ") }]);
+  await indexMemory(db, memory);
   if (validUntil) wake("muse", audience.placeId, validUntil);
   return memory;
+}
+
+export async function indexMemory(db: Db, memory: Memory): Promise<void> {
+  const { id, topic, quote, threadId, author, url, validFrom: at } = memory;
+  const text = [topic && `${topic}:`, memory.text, quote !== memory.text && quote].filter(Boolean).join(" ");
+  await indexSources(db, [{ id, kind: "memory", text, ...keptOf(memory), threadId, author, url, at }]);
 }
 
 export async function supersede(db: Db, id: string, next: Memory, by: Agency): Promise<void> {

@@ -1,7 +1,7 @@
 import { stemmer } from "stemmer";
 import { BASE_FORMS, STOP_WORDS } from "./english.ts";
 
-const UNSPACED =
+export const UNSPACED =
   String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}` +
   String.raw`\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
 const LETTER = String.raw`[\p{L}\p{N}\p{M}]`;

@@ -3,14 +3,14 @@ import { BATCH, byAge, idsOf, type Mark, type Sweep } from "./sweep.ts";
 
 /**
  * A message goes only with all its edits and its deletion, or an older wording would come back. One that was
- * forgotten stays, hidden, or the Thread's history would bring it in again under a new id.
+ * forgotten stays, erased, or the Thread's history would bring it in again under a new id.
  */
 const spentEvents = (db: Db, ids: string[], cutOff: Date) => db.$queryRaw<{ id: string }[]>`
   WITH version AS MATERIALIZED (
     SELECT old.id AS of, other.* FROM "Event" AS old, LATERAL (
-      SELECT id, kind, outcome, "threadId", "receivedAt" FROM "Event" WHERE key = coalesce(old.subject, old.key)
+      SELECT id, kind, outcome, "threadId", "receivedAt", "erasedAt" FROM "Event" WHERE key = coalesce(old.subject, old.key)
       UNION ALL
-      SELECT id, kind, outcome, "threadId", "receivedAt" FROM "Event" WHERE subject = coalesce(old.subject, old.key)
+      SELECT id, kind, outcome, "threadId", "receivedAt", "erasedAt" FROM "Event" WHERE subject = coalesce(old.subject, old.key)
     ) AS other
     WHERE old.id = ANY(${ids}::text[])
   ), cited AS MATERIALIZED (
@@ -28,6 +28,7 @@ const spentEvents = (db: Db, ids: string[], cutOff: Date) => db.$queryRaw<{ id: 
   SELECT unnest(${ids}::text[]) AS id
   EXCEPT SELECT of FROM version
   WHERE outcome IS NULL OR "receivedAt" >= ${cutOff} OR id IN (SELECT id FROM cited)
+    OR ("erasedAt" IS NOT NULL AND of NOT IN (SELECT of FROM version WHERE kind = 'deletion'))
     OR (SELECT true FROM "HiddenSource" WHERE "sourceId" = version.id)
     OR (SELECT true FROM "Undigested" WHERE "eventId" = version.id)
     OR (SELECT true FROM "Session" WHERE "eventId" = version.id LIMIT 1)

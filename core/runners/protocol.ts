@@ -55,7 +55,7 @@ export const fromServer = z.discriminatedUnion("type", [
   job,
   z.object({ type: z.literal("welcome"), name: z.string() }),
   z.object({ type: z.literal("stop"), id: name }),
-  /** Its result is stored, or no longer wanted. */
+  /** Of a Job: its result is stored, or no longer wanted. Of a Workspace: delete its files. */
   z.object({ type: z.literal("forget"), id: name }),
 ]);
 

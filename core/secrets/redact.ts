@@ -1,18 +1,27 @@
-/** Inside JSON, a token at the start of a line follows the `n` of its escape. */
+/** No letter comes before a token, but that of an escape: `\n` inside JSON, `%3D` in an address. */
+const START = String.raw`(?:(?<![A-Za-z\d])|(?<=\\[nrt]|%[\dA-F]{2}))`;
+
+const TOKENS = [
+  // An App's token may be its id and a whole JWT.
+  /ghs_[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}/,
+  /(?:gh[pousr]|github_pat)_\w{20,}/,
+  /(?:xox[abeprs]|xapp)-[\w-]{10,}/,
+  /(?:sk-|hdl_|glpat-)[\w-]{20,}/,
+  /(?:[sr]k_live_|npm_|hf_)[A-Za-z\d]{24,}/,
+  /A[KS]IA[A-Z\d]{16}(?![A-Za-z\d])/,
+  /AIza[\w-]{35}/,
+];
+
 const SHAPES = new RegExp(
   [
-    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\:,]{0,8000}(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?/,
-    // An App's token may be its id and a whole JWT.
-    /(?:\b|(?<=\\[nrt]))ghs_[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}/,
-    /(?:\b|(?<=\\[nrt]))(?:gh[pousr]|github_pat)_\w{20,}/,
-    /(?:\b|(?<=\\[nrt]))(?:xox[abeprs]|xapp)-[\w-]{10,}/,
-    /(?:\b|(?<=\\[nrt]))sk-[\w-]{20,}/,
-    /(?:\b|(?<=\\[nrt]))hdl_[\w-]{20,}/,
+    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\w\s+/=\\:,>]|-(?!--)){0,8000}(?:-----END [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)?/,
+    new RegExp(`${START}(?:${TOKENS.map(({ source }) => source).join("|")})`),
     /[Hh][Dd][Ll](?:-[A-Za-z\d]{4}){3}/,
-    /(?:\b|(?<=\\[nrt]))AKIA[A-Z\d]{16}\b/,
     /(?<!\d)\d{8,10}:AA[\w-]{33}/,
     /(?:(?<![\w-])|(?<=\\[nrt]))eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}/,
-    /(?<=:\/\/[^\s/:@"]{1,100}:)[^\s/@"\\]{1,200}(?=@)/,
+    /(?<=:\/\/[^\s/:@"]{0,100}:)[^\s/@"\\]{1,200}(?=@)/,
+    /(?<=hooks\.slack\.com\/services\/)T\w{4,20}\/B\w{4,20}\/\w{20,}/,
+    /(?<=(?:secret_access_key|SECRET_ACCESS_KEY|SecretAccessKey)[\\"' :=]{1,8})[A-Za-z\d+/]{40}/,
   ]
     .map((shape) => shape.source)
     .join("|"),
@@ -25,12 +34,24 @@ const MIN_SECRET_LENGTH = 12;
 
 export type Redact = (text: string) => string;
 
+/** For where the settings are not at hand, and a text is about to be cut: half a secret cannot be recognised. */
+export const redactShapes: Redact = (text) => text.replace(SHAPES, "[redacted]");
+
+export const shapesIn = (text: string): string[] => text.match(SHAPES) ?? [];
+
 /** Hides the values of secret settings, and anything shaped like a well-known credential. */
 export function createRedact(env: Record<string, string | undefined>): Redact {
   const known = Object.entries(env)
     .flatMap(([name, value]) => (value && SECRET_SETTING.test(name) ? [value.trim()] : []))
     .filter((value) => value.length >= MIN_SECRET_LENGTH)
     .flatMap((value) => [value, JSON.stringify(value).slice(1, -1)]);
-  return (text) =>
-    known.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text).replace(SHAPES, "[redacted]");
+  return (text) => redactShapes(known.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text));
+}
+
+/** Every string of a value, at any depth. */
+export function redactAll<Value>(value: Value, redact: Redact): Value {
+  if (typeof value === "string") return redact(value) as Value;
+  if (Array.isArray(value)) return value.map((each: unknown) => redactAll(each, redact)) as Value;
+  if (!value || typeof value !== "object" || value instanceof Date) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, redactAll(each, redact)])) as Value;
 }

@@ -3,6 +3,7 @@ import { Refusal } from "../../policies/refusal.ts";
 import type { Sensor } from "../../policies/sensors.ts";
 import type { EventDetails } from "../events/event.ts";
 import { hashOf } from "../hash.ts";
+import { redactShapes } from "../secrets/redact.ts";
 import { counted, oneLine } from "../text.ts";
 
 /** What a sensor said, as plain text. `identity` is the same in every delivery of it. */
@@ -66,7 +67,7 @@ function showAlert({ status, labels, annotations, startsAt, generatorURL }: Aler
   return [
     `${status.toUpperCase()}: ${alertname}${startsAt ? `, began ${startsAt}` : ""}`,
     labelled(others).join(" "),
-    ...Object.entries(annotations ?? {}).map(([name, value]) => `${name}: ${oneLine(value, 2000)}`),
+    ...Object.entries(annotations ?? {}).map(([name, value]) => `${name}: ${oneLine(redactShapes(value), 2000)}`),
     generatorURL,
   ]
     .filter(Boolean)

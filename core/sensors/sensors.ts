@@ -7,6 +7,7 @@ import type { Event } from "../events/event.ts";
 import { insertEvent } from "../events/intake.ts";
 import { outside } from "../exposure/exposure.ts";
 import { joinPlace } from "../places/places.ts";
+import { redactAll } from "../secrets/redact.ts";
 import type { Services } from "../services.ts";
 import { clip, codeBlock, paragraphs } from "../text.ts";
 import type { Thread } from "../threads/thread.ts";
@@ -57,7 +58,8 @@ export function storeReading(
 
     const text = clip(redact(reading.text), MAX_KEPT_LENGTH);
     const event = { key: `${identity}:${Date.now()}`, channel: thread.place.channel, kind: "sensor" as const, actor };
-    const eventId = await insertEvent(db, { ...event, text, details: reading.details, sentAt: new Date() }, thread.id);
+    const details = redactAll(reading.details, redact);
+    const eventId = await insertEvent(db, { ...event, text, details, sentAt: new Date() }, thread.id);
     if (!eventId) throw new Error(`The Event ${event.key} is stored already`);
     wake("admission", thread.id);
     return { eventId, isRepeat: false };

@@ -1,5 +1,6 @@
 import { OutsideError } from "../channels/outside-error.ts";
 import { storeHistory } from "../events/intake.ts";
+import { masked } from "../secrets/pasted.ts";
 import { channelOf, type Services } from "../services.ts";
 import type { Thread } from "./thread.ts";
 
@@ -8,7 +9,8 @@ export async function loadHistory(services: Services, thread: Thread): Promise<v
   if (thread.historyLoaded) return;
   try {
     const events = await channelOf(services, thread.place).history?.(thread);
-    if (events) await storeHistory(services.store, thread, events);
+    const safe = events?.map((event) => masked(event, services.redact));
+    if (safe) await storeHistory(services.store, thread, safe);
   } catch (err) {
     if (!(err instanceof OutsideError)) throw err;
     services.log.warn({ err, threadId: thread.id }, "Could not load a Thread's earlier messages");

@@ -14,6 +14,8 @@ export type IncomingThread = {
   number?: number;
   /** Where this, `url` or `requester` is left out, what is already known stays. */
   title?: string;
+  /** In place of a title: the whole message that began it, which is cut only once it has been masked. */
+  opening?: string;
   url?: string;
   /** The actor who began the topic. */
   requester?: string;

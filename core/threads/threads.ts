@@ -5,7 +5,13 @@ import { createId } from "../ids.ts";
 import { hideCodes } from "../people/codes.ts";
 import type { Address, Place } from "../places/place.ts";
 import { ensurePlaces } from "../places/places.ts";
+import { redactShapes } from "../secrets/redact.ts";
+import { oneLine } from "../text.ts";
 import type { IncomingThread, Thread } from "./thread.ts";
+
+export const OPENING_LENGTH = 80;
+
+export const DELETED_TITLE = "A deleted message";
 
 /** Their rows stay locked to the end of the transaction, which orders each Thread's Events. */
 export async function ensureThreads(db: Db, threads: IncomingThread[]): Promise<void> {
@@ -16,12 +22,12 @@ export async function ensureThreads(db: Db, threads: IncomingThread[]): Promise<
   const roots = threads.map((thread) => thread.parent ?? thread);
   const children = threads.filter(({ parent }) => parent);
   for (const round of [roots, children].flatMap((some) => inRounds(some, ({ key }) => key))) {
-    const rows = round.map(({ place, parent, title = "", ...thread }) => ({
+    const rows = round.map(({ place, parent, title, opening = "", ...thread }) => ({
       ...thread,
       id: createId("thread"),
       placeId: place.id,
       parentId: parent?.key,
-      title: hideCodes(title),
+      title: title === undefined ? oneLine(hideCodes(opening), OPENING_LENGTH) : redactShapes(hideCodes(title)),
     }));
     await db.send`
       INSERT INTO "Thread" AS known (id, key, "placeId", kind, "parentId", number, title, url, requester, address)
@@ -29,9 +35,22 @@ export async function ensureThreads(db: Db, threads: IncomingThread[]): Promise<
         requester, address
       FROM json_populate_recordset(NULL::"Thread", ${json(rows)}) AS given
       ON CONFLICT (key) DO UPDATE
-      SET title = coalesce(nullif(excluded.title, ''), known.title), url = coalesce(excluded.url, known.url),
+      SET title = CASE
+          -- A Channel goes on sending a title that was erased, and a deleted message may be delivered again.
+          WHEN known."erasedTitle" = md5(excluded.title)
+            OR (known.number IS NULL AND (known."erasedTitle" IS NOT NULL OR known.title = ${DELETED_TITLE}))
+          THEN known.title ELSE coalesce(nullif(excluded.title, ''), known.title) END,
+        url = coalesce(excluded.url, known.url),
         requester = coalesce(excluded.requester, known.requester)`;
   }
+}
+
+/** A review thread has its pull request's title. */
+export async function eraseTitle(db: Db, id: string, title: string): Promise<void> {
+  await db.$executeRaw`
+    UPDATE "Thread" SET title = ${title},
+      "erasedTitle" = CASE WHEN title LIKE '%[erased]%' THEN coalesce("erasedTitle", '') ELSE md5(title) END
+    WHERE "placeId" = (SELECT "placeId" FROM "Thread" WHERE id = ${id}) AND ${id} IN (id, "parentId")`;
 }
 
 /** Returns its id. */

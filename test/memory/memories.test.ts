@@ -47,7 +47,7 @@ test("a Memory is kept once, superseded with its history, and forgotten with its
   await expect.poll(async () => (await audited()).match(/forgotten|superseded by/g)).toHaveLength(3);
 });
 
-test("forgetting takes a Session's work and the to-dos with it, and the same message can give a new Memory", async () => {
+test("forgetting takes its words from a Session's work and from to-dos, and the same message can give a new Memory", async () => {
   const { github, model, during, db, memories, texts, services } = await setUp();
   const repo = github.repo();
   const [issue, other] = [await repo.issue(), await repo.issue()];
@@ -61,13 +61,16 @@ test("forgetting takes a Session's work and the to-dos with it, and the same mes
   const calls = [tool("forget", { id }), tool("remember", { text: "The vault has moved." })];
   model.script = ({ called }) => calls[called.length] ?? "Done.";
   await during(() => other.comment("@heddle forget where the vault is, and remember that it has moved"));
-  expect([await texts(), await db.task.count()]).toEqual([["The vault has moved."], 0]);
+  expect([await texts(), await db.task.findMany()]).toMatchObject([
+    ["The vault has moved."],
+    [{ title: "Visit [erased]" }],
+  ]);
   expect(await recall(services, { query: "Oslo", limit: 10 })).toEqual([]);
   model.script = acting(tool("open", { id: session.id }), tool("open", { id: "art_1" }));
   const last = (await during(() => other.comment("@heddle look back"))).at(-1);
   expect(last.messages.filter(({ role }) => role === "tool").map(({ content }) => content)).toEqual([
-    expect.stringContaining("There is no ses_"),
-    expect.stringContaining("There is no art_"),
+    expect.not.stringContaining("Oslo"),
+    expect.stringContaining("[erased]"),
   ]);
 });
 

@@ -112,7 +112,8 @@ test("`recall` and `open` follow ids within the Audience, and show a message as 
   await (await earlier.comment("The quokka is embarrassing")).remove();
   await idle();
   const find = (text) => db.event.findFirst({ where: { text: { endsWith: text } } });
-  const [hidden, edited, deleted] = await Promise.all([secret.body, "port 80", "embarrassing"].map(find));
+  const [hidden, edited] = await Promise.all([secret.body, "port 80"].map(find));
+  const deleted = await db.event.findFirst({ where: { kind: "message", text: "" } });
   const opening = [hidden.id, hidden.threadId, deleted.id, edited.id, edited.threadId].map((id) =>
     tool("open", { id }),
   );

@@ -22,6 +22,7 @@ import { followingChats, tellChats } from "./chats.ts";
 import { dispatch } from "./dispatch.ts";
 import { gatherFacts, lastHourOf } from "./facts.ts";
 import { followedSession, isLinkForSession, repliedSession } from "./follow-ups.ts";
+import { warnOfPaste } from "./pasted.ts";
 import { isHeldBack, tellOfLimit } from "./reply-limit.ts";
 
 const AUDIENCE_PATIENCE_MS = 20 * SECOND_MS;
@@ -40,6 +41,7 @@ export async function admitEvent(services: Services, lease: Lease, stored: Event
   const admitted = { ...situation, trust, muted: facts.muted };
   const prepared = decision.outcome === "command" ? await prepareCommand(admitted) : undefined;
   const attempt = await prepareAttempt(admitted, facts, decision);
+  const warning = await warnOfPaste(admitted, decision);
   const chats = await followingChats(services, thread, facts);
 
   await lease.transaction(async (tx) => {
@@ -47,10 +49,11 @@ export async function admitEvent(services: Services, lease: Lease, stored: Event
       UPDATE "Event" SET outcome = ${decision.outcome}, rule = ${decision.rule},
         facts = ${json(toStoredFacts(facts, trust, policyVersion))}
       WHERE id = ${event.id}`;
+    await warning?.(tx);
     await dispatch({ ...admitted, tx, prepared }, decision);
     await attempt?.(tx);
     if (isHeldBack(policy, facts, rule)) await tellOfLimit(tx, policy, thread, event);
-    await tellChats(tx, chats, thread, { ...event, text: services.redact(event.text) });
+    await tellChats(tx, chats, thread, event);
   });
   services.log[decision.outcome === "ignore" ? "debug" : "info"](
     { threadId: thread.id, outcome: decision.outcome, rule: decision.rule },

@@ -1,6 +1,7 @@
+import { FOOTNOTE } from "../../core/journals/pins.ts";
 import type { Awaited, Next, Step } from "../../core/journals/step.ts";
 import type { Answer, ToolCall } from "../../core/models/model.ts";
-import { counted } from "../../core/text.ts";
+import { counted, paragraphs } from "../../core/text.ts";
 import { DAY_MS, fromNow, MINUTE_MS } from "../../core/time.ts";
 import type { Limits } from "../../policies/role.ts";
 
@@ -31,6 +32,15 @@ const MAX_FAILED_ROUNDS = 5;
 
 /** What to do next follows from the journal alone, so a successor makes the same move. */
 export function nextMove(run: Step[], limits: Limits): Move {
+  const move = bareMove(run, limits);
+  const footnotes = new Set(
+    run.flatMap((step) => (step.kind === "pin" && step.name === FOOTNOTE ? `${step.value}` : [])),
+  );
+  if (footnotes.size === 0 || (move.do !== "answer" && move.do !== "end")) return move;
+  return { do: "answer", text: paragraphs(move.do === "answer" && move.text, ...footnotes) };
+}
+
+function bareMove(run: Step[], limits: Limits): Move {
   const rounds = toRounds(run);
   const round = rounds.at(-1);
   if (!round) return { do: "think" };

@@ -1,7 +1,7 @@
 import { moveApproval } from "../../core/approvals/approvals.ts";
 import { audit } from "../../core/audit/audit.ts";
 import { type Tx } from "../../core/database/store.ts";
-import { pin } from "../../core/journals/pins.ts";
+import { BEGAN, pin } from "../../core/journals/pins.ts";
 import { markRunning } from "../../core/sessions/sessions.ts";
 import { nextMove, openCalls } from "../agent/moves.ts";
 import { notes } from "../agent/notes.ts";
@@ -9,8 +9,6 @@ import type { ToolResult } from "../agent/tool.ts";
 import type { SessionContext } from "../tools/context.ts";
 import type { GatedTool } from "../tools/outside.ts";
 import { parseAwaited } from "./request.ts";
-
-const BEGAN = "began";
 
 type Began = { tool: string; approvalId?: string };
 

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import type { Origin } from "../../core/effects/effects.ts";
+import { BEYOND_REACH } from "../../core/erasure/erasures.ts";
 import type { Event } from "../../core/events/event.ts";
 import { type Exposure, exposureOf } from "../../core/exposure/exposure.ts";
 import { strangerAmong } from "../../core/exposure/strangers.ts";
 import { createId } from "../../core/ids.ts";
 import { type Journal } from "../../core/journals/journal.ts";
+import { FOOTNOTE, pin } from "../../core/journals/pins.ts";
 import { forgetMemory, versionsOf } from "../../core/memory/forget.ts";
 import { listMemories, MAX_MEMORY_LENGTH, type Memory } from "../../core/memory/memory.ts";
 import { findQuote, MAX_QUOTE_LENGTH, ownWords } from "../../core/memory/quote.ts";
@@ -159,8 +161,10 @@ export async function forget({ id }: { id: string }, asking: Asking): Promise<To
   const { services, origin, eventIds } = asking;
   await readableMemory(id, asking);
   for (const version of await versionsOf(services.store.db, id)) await checkTrust(version, asking);
+  asking.journal.add(pin(FOOTNOTE, `I am erasing it from my own records. ${BEYOND_REACH}`));
+  const asked = { askedIn: eventIds.slice(-1), turnId: origin.journalId ?? null };
   return {
-    text: "Erased, with its history. Say so without repeating it.",
-    commit: ({ db }) => forgetMemory(db, id, eventIds.slice(-1), { actor: origin.requester, role: origin.role }),
+    text: "Erased, with its history. Say so in a few words, without repeating it. A note on what is out of reach follows yours.",
+    commit: (tx) => forgetMemory(tx, id, { actor: origin.requester, role: origin.role }, asked),
   };
 }

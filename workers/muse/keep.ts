@@ -24,8 +24,12 @@ export async function keep(tx: Tx, material: Material, { memories, todos, done }
   const { audience, said, tasks, known } = material;
   await lockMemories(db);
   const forgotten = known.length - (await db.memory.count({ where: { id: { in: known.map(({ id }) => id) } } }));
-  const hidden = await db.hiddenSource.count({ where: { sourceId: { in: said.map(({ id }) => id) } } });
-  if (forgotten + hidden > 0)
+  const ids = said.map(({ id }) => id);
+  const OR = [{ eventIds: { hasSome: ids } }, { askedIn: { hasSome: ids } }];
+  const isErased =
+    (await db.erasure.count({ where: { OR } })) > 0 ||
+    (await db.event.count({ where: { OR: said.map(({ id, erasedAt }) => ({ id, erasedAt })) } })) < said.length;
+  if (forgotten > 0 || isErased)
     throw new Error("Part of the muse's prompt was erased meanwhile, and might be written again");
 
   for (const draft of memories.flatMap((memory) => draftOf(memory, material) ?? []))

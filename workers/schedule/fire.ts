@@ -104,6 +104,7 @@ async function eventOf(db: Db, schedule: Schedule, thread: Thread): Promise<Even
     receivedAt: now,
     outcome: null,
     rule: null,
+    erasedAt: null,
     facts: null,
   };
 }

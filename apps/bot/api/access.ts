@@ -1,5 +1,7 @@
 import type { Decider } from "../../../core/approvals/approvals.ts";
 import { personOf } from "../../../core/people/accounts.ts";
+import { keepingCodes } from "../../../core/secrets/pasted.ts";
+import type { Redact } from "../../../core/secrets/redact.ts";
 import type { Thread } from "../../../core/threads/thread.ts";
 import { apiPlaceId } from "../../../core/tokens/actors.ts";
 import { hasScope } from "../../../core/tokens/tokens.ts";
@@ -27,4 +29,10 @@ export async function findThread(asker: Asker, id: string): Promise<Thread> {
   const thread = await asker.services.store.db.thread.findFirst({ where, include: { place: true } });
   if (!thread) throw new Refusal("not_found", `There is no Thread ${id}.`);
   return thread;
+}
+
+/** How a Thread's words are shown. A one-time code in a reply is for whoever speaks there, and nobody else. */
+export async function redactFor(asker: Asker, { placeId }: Thread): Promise<Redact> {
+  const { redact } = asker.services;
+  return (await ownPlaces(asker)).includes(placeId) ? keepingCodes(redact) : redact;
 }

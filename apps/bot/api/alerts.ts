@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { type Alert, acknowledgeAlert, getAlert, listAlerts } from "../../../core/alerts/alerts.ts";
+import { acknowledgeAlert, getAlert, listAlerts } from "../../../core/alerts/alerts.ts";
 import { listBulletins } from "../../../core/bulletins/bulletins.ts";
 import { listHealth } from "../../../core/health/health.ts";
-import type { Services } from "../../../core/services.ts";
 import { next, pageArgs, pageOf, pageQuery } from "./paging.ts";
 import { byId, route } from "./route.ts";
 
@@ -38,8 +37,6 @@ const bulletin = z.object({
 
 const check = z.object({ kind: text, name: text, ok: z.boolean(), detail: text, since: z.date(), checkedAt: z.date() });
 
-const shown = ({ redact }: Services, each: Alert) => ({ ...each, evidence: redact(each.evidence) });
-
 // Evidence can quote a private Thread, so the scope `read` is not enough for it.
 export const alertRoutes = [
   route(
@@ -53,19 +50,18 @@ export const alertRoutes = [
     async ({ services, query }) => {
       const rows = await listAlerts(services.store.db, { states: query.state && [query.state], ...pageArgs(query) });
       const { items, next } = pageOf(rows, query);
-      return { alerts: items.map((each) => shown(services, each)), next };
+      return { alerts: items, next };
     },
   ),
   route(
     "GET /alerts/:id",
     { scope: "admin", summary: "Get an Alert", params: byId, returns: alert },
-    async ({ services, params }) => shown(services, await getAlert(services.store.db, params.id)),
+    ({ services, params }) => getAlert(services.store.db, params.id),
   ),
   route(
     "POST /alerts/:id/acknowledge",
     { scope: "admin", summary: "Say that an Alert is in hand", params: byId, returns: alert },
-    async ({ services, params, caller }) =>
-      shown(services, await acknowledgeAlert(services.store, params.id, caller.actor)),
+    ({ services, params, caller }) => acknowledgeAlert(services.store, params.id, caller.actor),
   ),
   route(
     "GET /bulletins",

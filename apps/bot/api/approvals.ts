@@ -69,7 +69,7 @@ export const approvalRoutes = [
       const { services, params, body } = call;
       const by = await deciderOf(call);
       return services.store.transaction(async (tx) => {
-        await answerDoubt(tx, params.id, body.ruling ?? undefined, by);
+        await answerDoubt(tx, params.id, body.ruling ? services.redact(body.ruling) : undefined, by);
         return tx.db.doubt.findUniqueOrThrow({ where: params });
       });
     },

@@ -32,8 +32,10 @@ export const base = z
   .describe("The version that the edit began from. If another has come since, the answer is 409.");
 
 export const policyRoutes = [
-  route("GET /policy", { scope: "read", summary: "Get the policy in force", returns: version }, ({ services }) =>
-    getPolicyVersion(services.store.db),
+  route(
+    "GET /policy",
+    { scope: "read", summary: "Get the policy in force", returns: version, isVerbatim: true },
+    ({ services }) => getPolicyVersion(services.store.db),
   ),
   route(
     "PUT /policy",
@@ -42,6 +44,7 @@ export const policyRoutes = [
       summary: "Save the policy as a new version",
       body: z.strictObject({ source: z.string(), base, note: z.string().max(500).optional() }),
       returns: version,
+      isVerbatim: true,
     },
     ({ services, caller, body }) => savePolicy(services, { ...body, author: caller.actor }),
   ),
@@ -57,6 +60,7 @@ export const policyRoutes = [
       summary: "Get a version. Version 0 is the default policy",
       params: z.object({ version: wholeNumber }),
       returns: version,
+      isVerbatim: true,
     },
     ({ services, params }) => getPolicyVersion(services.store.db, params.version),
   ),
@@ -79,6 +83,7 @@ export const policyRoutes = [
       summary: "Save an earlier version's text as a new version",
       body: z.strictObject({ version: z.int32().min(0) }),
       returns: version,
+      isVerbatim: true,
     },
     ({ services, caller, body }) => rollBackPolicy(services, body.version, caller.actor),
   ),

@@ -25,12 +25,12 @@ const params = z.object({ name: z.string() });
 export const roleRoutes = [
   route(
     "GET /roles",
-    { scope: "read", summary: "List the Roles", returns: z.object({ roles: z.array(roleSchema) }) },
+    { scope: "read", summary: "List the Roles", isVerbatim: true, returns: z.object({ roles: z.array(roleSchema) }) },
     async ({ services }) => ({ roles: (await latestRoleVersions(services.store.db)).map(showRole) }),
   ),
   route(
     "GET /roles/:name",
-    { scope: "read", summary: "Get a Role's latest version", params, returns: roleSchema },
+    { scope: "read", summary: "Get a Role's latest version", params, isVerbatim: true, returns: roleSchema },
     async ({ services, params }) => showRole((await roleHistory(services.store.db, params.name))[0]),
   ),
   route(
@@ -39,6 +39,7 @@ export const roleRoutes = [
       scope: "read",
       summary: "List a Role's versions, newest first",
       params,
+      isVerbatim: true,
       returns: z.object({ versions: z.array(roleSchema) }),
     },
     async ({ services, params }) => ({ versions: (await roleHistory(services.store.db, params.name)).map(showRole) }),
@@ -50,6 +51,7 @@ export const roleRoutes = [
       summary: "Create a Role, or save a new version of it",
       params,
       body: z.strictObject({ source: z.string().describe("A SKILL.md."), base }),
+      isVerbatim: true,
       returns: roleSchema,
     },
     async ({ services, caller, params, body }) => {
@@ -65,6 +67,7 @@ export const roleRoutes = [
       scope: "admin",
       summary: "Take a built-in Role back to its shipped text, or withdraw any other",
       params,
+      isVerbatim: true,
       returns: roleSchema,
     },
     async ({ services, caller, params }) => showRole(await resetRole(services, params.name, caller.actor)),

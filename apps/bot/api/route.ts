@@ -1,6 +1,7 @@
 import type { Context } from "hono";
 import { z } from "zod";
 import type { Keys } from "../../../core/audit/keys.ts";
+import { redactAll } from "../../../core/secrets/redact.ts";
 import type { Services } from "../../../core/services.ts";
 import type { Caller, Scope } from "../../../core/tokens/tokens.ts";
 import { Refusal } from "../../../policies/refusal.ts";
@@ -27,6 +28,8 @@ type Spec<Params, Query, Headers, Body, Returns> = {
   headers?: z.ZodType<Headers>;
   body?: z.ZodType<Body>;
   status?: 200 | 201 | 202;
+  /** Its answer is not redacted here: a new token, a document that is saved again as it was read. */
+  isVerbatim?: boolean;
   /** A schema, whose fields alone are sent; or the media type of a `Response` that the handler makes. */
   returns: Returns;
 };
@@ -59,7 +62,8 @@ export function route<Params, Query, Headers, Body, Returns extends z.ZodType | 
       body: check(spec.body, spec.body && parseJson(await readBody(req.raw))),
     });
     if (typeof returns === "string") return result as Response;
-    return call.http.json(returns.parse(result) as object, spec.status ?? 200);
+    const shown = returns.parse(result) as object;
+    return call.http.json(spec.isVerbatim ? shown : redactAll(shown, call.services.redact), spec.status ?? 200);
   }
   return { ...spec, method, path, answer };
 }

@@ -1,9 +1,11 @@
 import { type SSEStreamingApi, streamSSE } from "hono/streaming";
 import { z } from "zod";
+import { redactAll } from "../../../core/secrets/redact.ts";
+import type { Thread } from "../../../core/threads/thread.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { activityOf } from "../channels/api/activity.ts";
 import { repliesAfter, replySchema, STREAM_BATCH } from "../channels/api/replies.ts";
-import { findThread } from "./access.ts";
+import { findThread, redactFor } from "./access.ts";
 import { fail } from "./errors.ts";
 import { byId, type Call, route, wholeNumber } from "./route.ts";
 
@@ -16,14 +18,15 @@ const MAX_STREAMS_PER_ACTOR = 50;
 
 const openStreams = new Map<string, number>();
 
-async function follow(call: Call, stream: SSEStreamingApi, threadId: string, after: number): Promise<void> {
+async function follow(call: Call, stream: SSEStreamingApi, thread: Thread, after: number): Promise<void> {
+  const [threadId, redact] = [thread.id, await redactFor(call, thread)];
   const { db } = call.services.store;
   let [position, told, toldAt] = [after, "", Date.now()];
   while (!stream.aborted && !call.stopping.aborted) {
     // In this order, `idle` never overtakes a reply, and nothing is read after the token was revoked.
     const activity = await activityOf(db, threadId);
-    const replies = await repliesAfter(db, threadId, position);
-    const data = JSON.stringify(activity);
+    const replies = redactAll(await repliesAfter(db, threadId, position), redact);
+    const data = JSON.stringify(redactAll(activity, redact));
     const isDue = replies.length > 0 || data !== told || Date.now() - toldAt > HEARTBEAT_MS;
     if (isDue && !(await call.isStillAllowed())) return;
     for (const reply of replies) {
@@ -52,7 +55,8 @@ export const streamRoutes = [
     },
     async (call) => {
       const { services, caller, http, params, query, headers } = call;
-      const { id, place } = await findThread(call, params.id);
+      const thread = await findThread(call, params.id);
+      const { id, place } = thread;
       if (place.channel !== "api")
         throw new Refusal("invalid", `${id} is on ${place.channel}. Only API Threads stream.`);
       const count = (change: number) => openStreams.set(caller.actor, (openStreams.get(caller.actor) ?? 0) + change);
@@ -67,7 +71,7 @@ export const streamRoutes = [
         const { signal } = http.req.raw;
         if (signal.aborted) stream.abort();
         signal.addEventListener("abort", () => stream.abort());
-        await follow(call, stream, id, headers["last-event-id"] ?? query.after)
+        await follow(call, stream, thread, headers["last-event-id"] ?? query.after)
           .catch((err: unknown) => services.log.warn({ err }, "A stream broke off"))
           .finally(() => count(-1));
       });

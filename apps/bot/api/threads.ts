@@ -1,9 +1,10 @@
 import { z } from "zod";
 import type { Db } from "../../../core/database/client.ts";
+import { redactAll } from "../../../core/secrets/redact.ts";
 import type { Thread } from "../../../core/threads/thread.ts";
 import { activityOf, activitySchema } from "../channels/api/activity.ts";
 import { latestReplies, replySchema } from "../channels/api/replies.ts";
-import { findThread, ownPlaces, visibleTo } from "./access.ts";
+import { findThread, ownPlaces, redactFor, visibleTo } from "./access.ts";
 import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "./paging.ts";
 import { byId, route } from "./route.ts";
 
@@ -79,6 +80,7 @@ export const threadRoutes = [
       params: byId,
       query: pageQuery.pick({ limit: true }),
       returns: detailSchema,
+      isVerbatim: true,
     },
     async (call) => {
       const { db } = call.services.store;
@@ -89,13 +91,14 @@ export const threadRoutes = [
         eventsOf(db, thread.id, call.query),
         repliesOf(db, thread.id, call.query),
       ]);
-      return {
+      const detail = {
         ...show(thread),
         activity,
         events: events.items.reverse(),
         replies: replies.items.reverse(),
         next: { events: events.next, replies: replies.next },
       };
+      return redactAll(detail, await redactFor(call, thread));
     },
   ),
   route(
@@ -121,11 +124,12 @@ export const threadRoutes = [
       params: byId,
       query: pageQuery,
       returns: z.object({ replies: z.array(replySchema), next }),
+      isVerbatim: true,
     },
     async (call) => {
-      const { id } = await findThread(call, call.params.id);
-      const { items, next } = await repliesOf(call.services.store.db, id, call.query);
-      return { replies: items, next };
+      const thread = await findThread(call, call.params.id);
+      const { items, next } = await repliesOf(call.services.store.db, thread.id, call.query);
+      return { replies: redactAll(items, await redactFor(call, thread)), next };
     },
   ),
 ];

@@ -25,6 +25,7 @@ export const tokenRoutes = [
       summary: "Make a token",
       body: newTokenSchema,
       status: 201,
+      isVerbatim: true,
       returns: tokenSchema.extend({ token: z.string().describe("Shown this once.") }),
     },
     ({ services, caller, body }) => createToken(services.store, body, caller.actor),

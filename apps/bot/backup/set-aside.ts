@@ -46,7 +46,10 @@ export async function setAside(store: Store, settings: Settings, log: Log): Prom
   await db.pass.deleteMany();
   // Whatever else was due is not woken.
   await db.lease.deleteMany({
-    where: { queue: { notIn: ["schedule", "delivery"] }, OR: [{ dueAt: { lte: now } }, { heldUntil: { not: null } }] },
+    where: {
+      queue: { notIn: ["schedule", "delivery", "erasure"] },
+      OR: [{ dueAt: { lte: now } }, { heldUntil: { not: null } }],
+    },
   });
   return { sessions: sessions.length, replies: replies.count, events, schedules };
 }

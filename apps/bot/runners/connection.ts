@@ -112,6 +112,13 @@ export class Connection {
     if (now?.hash !== runner.hash) return this.socket.close(CLOSED.refused, REFUSED);
     if (now.connection !== this.#id) return this.socket.close(CLOSED.replaced, REPLACED);
 
+    for (const { id } of await db.workspace.findMany({
+      where: { runner: runner.name, mustDiscard: true },
+      select: { id: true },
+    })) {
+      this.#send({ type: "forget", id });
+      await db.workspace.update({ where: { id }, data: { mustDiscard: false } });
+    }
     const jobs = await openJobs(db, { OR: [{ state: "queued" }, { runner: runner.name }] });
     for (const id of this.#held) {
       if (jobs.some((job) => job.id === id && job.state === "sent")) continue;

@@ -94,12 +94,12 @@ test("each person sees the day's work of their own Audiences, and no more", { ti
   expect((await explain(ada, `${issues.slow.url}#issuecomment-1`)).thread.id).toBe(ids.thread);
   expect((await ada.search.find({ q: `acme/api#${issues.slow.number}` })).href).toBe(`/threads/${ids.thread}`);
 
-  // What was deleted is gone for viewers, and what was made in private stays so when its repository opens.
+  // What was deleted is gone for everyone, and what was made in private stays so when its repository opens.
   await (await issues.slow.comment("Oops, Periwinkle")).remove();
   await day.repos.billing.change({ visibility: "public" });
   await day.settled();
   const later = await operationsOf(day, "github:mallory");
-  expect(JSON.stringify(await ada.threads.get({ id: ids.thread }))).toContain("Periwinkle");
+  expect(JSON.stringify(await ada.threads.get({ id: ids.thread }))).not.toContain("Periwinkle");
   expect(JSON.stringify([await later.threads.get({ id: ids.thread }), await later.activity.list()])).not.toContain(
     "Periwinkle",
   );

@@ -3,8 +3,8 @@ import type { IncomingEvent } from "../../../../core/events/event.ts";
 import { receive } from "../../../../core/events/intake.ts";
 import { outside } from "../../../../core/exposure/exposure.ts";
 import { hashOf } from "../../../../core/hash.ts";
+import { masked } from "../../../../core/secrets/pasted.ts";
 import type { Services } from "../../../../core/services.ts";
-import { oneLine } from "../../../../core/text.ts";
 import type { IncomingThread, Thread } from "../../../../core/threads/thread.ts";
 import { apiPlaceId } from "../../../../core/tokens/actors.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
@@ -21,7 +21,7 @@ function placeOf(actor: string): IncomingThread["place"] {
 }
 
 /** Resolves once it is stored. The same key and message give the same ids again, and store nothing. */
-export async function receiveMessage({ store, log }: Services, message: Message, sender: Sender) {
+export async function receiveMessage({ store, log, redact }: Services, message: Message, sender: Sender) {
   const { text, author, sentAt, silent } = message;
   const { actor, thread, idempotencyKey } = sender;
   const key = `api:${idempotencyKey ? hashOf([actor, idempotencyKey]) : randomUUID()}`;
@@ -33,7 +33,7 @@ export async function receiveMessage({ store, log }: Services, message: Message,
       key: thread?.key ?? key,
       place: placeOf(thread ? (thread.place.owner ?? thread.placeId) : actor),
       kind: "chat",
-      ...(thread ? {} : { title: oneLine(text, 80), requester: actor }),
+      ...(thread ? {} : { opening: text, requester: actor }),
       address: {},
     },
     kind: "message",
@@ -47,7 +47,7 @@ export async function receiveMessage({ store, log }: Services, message: Message,
 
   // In one transaction with the look-up, so that a refused repeat leaves no empty Thread behind.
   return store.transaction(async (tx) => {
-    await receive({ ...store, db: tx.db, transaction: (work) => work(tx) }, log, [event], {
+    await receive({ ...store, db: tx.db, transaction: (work) => work(tx) }, log, [masked(event, redact)], {
       ignoredAs: silent ? "silent" : undefined,
     });
     const where = { key, details: { path: ["message", "request"], equals: request } };

@@ -1,5 +1,6 @@
 import { type IncomingEvent, ownMessageKey } from "../../../../core/events/event.ts";
 import { type Writer } from "../../../../core/exposure/writers.ts";
+import { redactShapes } from "../../../../core/secrets/redact.ts";
 import type { IncomingThread } from "../../../../core/threads/thread.ts";
 import { unmark } from "./marker.ts";
 import type { Comment, ItemData, Review, ReviewComment } from "./payloads.ts";
@@ -39,7 +40,7 @@ export function commentEvent(slug: string, thread: IncomingThread, comment: Comm
 
 export function reviewCommentEvent(slug: string, pull: IncomingThread, comment: ReviewComment): IncomingEvent {
   // A hunk ends at the line commented on.
-  const lines = comment.diff_hunk.split("\n").slice(-HUNK_LINES);
+  const lines = redactShapes(comment.diff_hunk).split("\n").slice(-HUNK_LINES);
   const quote = lines.map((line) => line.slice(0, HUNK_LINE_LENGTH)).join("\n");
   return written(slug, comment, {
     key: `${pull.key}:review-comment:${comment.id}`,

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { IncomingEvent } from "../../../../core/events/event.ts";
 import { outside } from "../../../../core/exposure/exposure.ts";
+import { redactShapes } from "../../../../core/secrets/redact.ts";
 import type { IncomingThread } from "../../../../core/threads/thread.ts";
 import type { Origin } from "./normalise.ts";
 import { id, text, time } from "./payloads.ts";
@@ -85,7 +86,7 @@ export function pushEvents(push: Push, { place, base }: Origin): IncomingEvent[]
   const key = `${thread.key}:push:${before}:${after}`;
   if (deleted) return [{ ...base, key, kind: "other", thread, text: `Deleted the branch ${branch}.` }];
 
-  const subject = head_commit?.message.split("\n", 1)[0]?.slice(0, MAX_SUBJECT_LENGTH);
+  const subject = redactShapes(head_commit?.message.split("\n", 1)[0] ?? "").slice(0, MAX_SUBJECT_LENGTH);
   const verb = forced ? "Force-pushed" : "Pushed";
   const text = `${verb} ${after.slice(0, 7)} to ${branch}${subject ? `: ${subject}` : "."}`;
   const details = { sha: after, paths: [...new Set(paths)].slice(0, MAX_PATHS) };

@@ -69,8 +69,7 @@ export async function messageEvent(reading: Reading, place: IncomingPlace, messa
   const url = linkTo(self, { channel, thread_ts: parent }, ts);
 
   const thread = threadOf(place, isDm(channel) ? parent : (parent ?? ts));
-  if (thread.kind === "thread" && !parent)
-    Object.assign(thread, { title: oneLine(text, 80), url, requester: actor.id });
+  if (thread.kind === "thread" && !parent) Object.assign(thread, { opening: text, url, requester: actor.id });
   const details: EventDetails = {
     message: { ts },
     files: files.length > 0 ? files.map(attachmentOf) : undefined,

@@ -1,5 +1,6 @@
 import type { IncomingEvent } from "../../../../core/events/event.ts";
 import type { IncomingPlace } from "../../../../core/places/place.ts";
+import { DELETED_TITLE } from "../../../../core/threads/threads.ts";
 import { isOwn } from "./identity.ts";
 import { actorOf, isWritten, messageEvent, namesIn, type Reading } from "./messages.ts";
 import { mentions, without } from "./mrkdwn.ts";
@@ -46,7 +47,7 @@ export async function changed(reading: Reading, channel: string, change: Change)
   if (!message || message.subtype === "tombstone") {
     if (!before || !isNews(reading, channel, before)) return [];
     const { key, thread, actor, channel: name } = await read(reading, channel, before);
-    const untitled = thread?.kind === "thread" && thread.title ? { ...thread, title: "A deleted message" } : thread;
+    const untitled = thread?.opening ? { ...thread, opening: undefined, title: DELETED_TITLE } : thread;
     const fields = { channel: name, thread: untitled, actor, text: "", sentAt: timeOf(change.ts) };
     return [{ ...fields, key: `${key}:deletion`, kind: "deletion", subject: key }];
   }

@@ -112,7 +112,7 @@ export const approvals = {
         doubts: doubts.map(({ id, question, holder, ruling, ruledBy, createdAt, sessionId }) => ({
           id,
           question: redact(question),
-          ruling,
+          ruling: ruling && redact(ruling),
           createdAt,
           holder: holder && label(holder),
           ruledBy: ruledBy && label(ruledBy),
@@ -138,7 +138,9 @@ export const approvals = {
       input: byId.extend({ ruling: z.string().trim().min(1, "write one first").max(4000).nullable() }),
     },
     async ({ services, visitor }, { id, ruling }) => {
-      await services.store.transaction((tx) => answerDoubt(tx, id, ruling ?? undefined, visitor));
+      await services.store.transaction((tx) =>
+        answerDoubt(tx, id, ruling ? services.redact(ruling) : undefined, visitor),
+      );
       return ruling ? "Answered." : "Passed on.";
     },
   ),

@@ -2,6 +2,8 @@ import { audit } from "../../../../../core/audit/audit.ts";
 import type { Tx } from "../../../../../core/database/store.ts";
 import { giveToSession } from "../../../../../core/events/inbox.ts";
 import { insertEvent } from "../../../../../core/events/intake.ts";
+import { marksOf } from "../../../../../core/secrets/pasted.ts";
+import { REPLACE_IT } from "../../../../../core/secrets/warn.ts";
 import { pauseSession, resumeSession } from "../../../../../core/sessions/pause.ts";
 import { steerSession, stopSessionFrom } from "../../../../../core/sessions/sessions.ts";
 import { Refusal } from "../../../../../policies/refusal.ts";
@@ -63,7 +65,9 @@ export const sessionControls = {
 
   steer: action({ needs: "operator", input: byId.extend({ text: messageText }) }, async (call, { id, text }) => {
     await steer(call, await controlled(call, id, "steer"), text, "steered");
-    return "It will read that before its next Step.";
+    const read = "It will read that before its next Step.";
+    if (marksOf(text, call.services.redact).length === 0) return read;
+    return `${read} It held what looks like a credential, which is masked. ${REPLACE_IT}`;
   }),
 
   retry: action({ needs: "operator", input: byId }, async (call, { id }) => {

@@ -138,7 +138,7 @@ export const memory = {
 
   forget: action({ needs: "operator", input: byId }, async (call, { id }) => {
     await findMemory(call, id);
-    await call.services.store.transaction(({ db }) => forgetMemory(db, id, [], { actor: call.visitor.actor }));
-    return "Forgotten, with its history.";
+    await call.services.store.transaction((tx) => forgetMemory(tx, id, { actor: call.visitor.actor }));
+    return "Forgotten. Its words are being erased wherever Heddle copied them.";
   }),
 };

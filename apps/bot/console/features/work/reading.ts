@@ -1,15 +1,8 @@
 import { z } from "zod";
-import type { Redact } from "../../../../../core/secrets/redact.ts";
+import { redactAll } from "../../../../../core/secrets/redact.ts";
 import { oneLine } from "../../../../../core/text.ts";
 import { Refusal } from "../../../../../policies/refusal.ts";
 import { type Call, query } from "../../operation.ts";
-
-function redactAll<Value>(value: Value, redact: Redact): Value {
-  if (typeof value === "string") return redact(value) as Value;
-  if (Array.isArray(value)) return value.map((each: unknown) => redactAll(each, redact)) as Value;
-  if (!value || typeof value !== "object" || value instanceof Date) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, redactAll(each, redact)])) as Value;
-}
 
 /** A query for every level, which must itself filter by Audience. People paste secrets, so all of it is redacted. */
 export const reading = <Schema extends z.ZodType, Result>(

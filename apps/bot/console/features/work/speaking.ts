@@ -21,12 +21,12 @@ export const messageText = z
 
 export const displayName = (actor: string): string => actor.replace(/^(?:github|cli):/, "");
 
-export const saidBy = ({ visitor: { actor } }: Call, channel: string, text: string): IncomingEvent => ({
+export const saidBy = ({ visitor: { actor }, services }: Call, channel: string, text: string): IncomingEvent => ({
   key: `console:${randomUUID()}`,
   channel,
   kind: "message",
   actor: { id: actor, name: displayName(actor), kind: "person" },
-  text,
+  text: services.redact(text),
   sentAt: new Date(),
 });
 
@@ -44,7 +44,7 @@ export async function requireTrust({ services, visitor }: Call, place: Place): P
 export async function sayCommand(call: Call, thread: Thread, ask: string, record: (tx: Tx) => Promise<unknown>) {
   await requireTrust(call, thread.place);
   await call.services.store.transaction(async (tx) => {
-    await insertEvent(tx.db, { ...saidBy(call, thread.place.channel, ask), ask }, thread.id);
+    await insertEvent(tx.db, { ...saidBy(call, thread.place.channel, ask), ask: call.services.redact(ask) }, thread.id);
     tx.wake("admission", thread.id);
     await record(tx);
   });

@@ -14,7 +14,7 @@ import { StateBadge } from "@/ui/state-badge.tsx";
 import { Time } from "@/ui/time.tsx";
 
 const FORGET =
-  "This erases it and its history for good. The messages that it came from stay in their Threads, but no search will find them again.";
+  "This erases it for good, with its history and its words wherever Heddle copied them: messages, titles, Steps, replies and search. It cannot reach what the chat service or GitHub still shows, or older backups.";
 
 export default async function MemoryPage({ params }: PageProps<"id">) {
   const [heddle, given] = await Promise.all([visit(), params]);

@@ -6,10 +6,55 @@ import { raiseAlert } from "../../../core/alerts/alerts.ts";
 import { audit } from "../../../core/audit/audit.ts";
 import { verifyAudit } from "../../../core/audit/verify.ts";
 import { codeIn, startEverywhere } from "../../support/chats.ts";
-import { eventually, startHeddle, until } from "../../support/heddle.ts";
+import { delegating, eventually, startHeddle, until } from "../../support/heddle.ts";
 import { createFolder } from "../../support/product.ts";
 import { GRACE } from "../../support/telegram/chat.ts";
+import { go, openConsole } from "../browser.ts";
 import { operationsOf } from "../operations.ts";
+
+test("under a dollar ceiling, a model is priced before it is chosen, and no partial sum looks whole", async () => {
+  const heddle = await startHeddle({
+    HEDDLE_FAST_MODEL: undefined,
+    HEDDLE_STRONG_MODEL: undefined,
+    OPENAI_BASE_URL: undefined,
+    OPENAI_API_KEY: undefined,
+  });
+  const { policy, overview } = await operationsOf(heddle);
+  const { services, model, github, idle } = heddle;
+  const change = (path, value) => policy.change({ base: services.live.policyVersion, changes: [{ path, value }] });
+  const page = await openConsole(heddle, "/settings/connections");
+  const card = page.locator("section", { has: page.getByRole("heading", { name: "Model", exact: true }) });
+  async function choose(strong, answer) {
+    const fields = { Server: model.env.OPENAI_BASE_URL, "Fast model": "small", "Strong model": strong };
+    for (const [label, value] of Object.entries(fields)) await card.getByLabel(label).fill(value);
+    await card.getByRole("button", { name: "Test and save" }).click();
+    await page.getByText(answer).first().waitFor();
+  }
+  model.script = () => "Yes.";
+  await choose("large", "Saved.");
+  await change(["models", "prices", "small"], { input: 100, output: 100 });
+  model.script = delegating(() => "Report.");
+  await (await github.repo().issue()).comment("@heddle look");
+  await idle();
+  expect((await overview.get()).days.at(-1)).toMatchObject({ hasUnpriced: true });
+
+  await go(page, "/settings/budgets");
+  await page
+    .getByText(/^At least \$0\.\d\d/)
+    .first()
+    .waitFor();
+  const ceiling = () => change(["budgets", "total", "day"], { tokens: 1e6, usd: 5 });
+  await expect(ceiling()).rejects.toThrow("`large` has no price");
+  await page.getByRole("button", { name: "Give the price of large" }).click();
+  for (const label of [/^Input/, /^Output/]) await page.getByRole("dialog").getByLabel(label).fill("0");
+  await page.getByRole("dialog").getByRole("button", { name: "Save" }).click();
+  await eventually(() => services.live.policy.models.prices.large).toEqual({ input: 0, output: 0 });
+  await ceiling();
+  await go(page, "/settings/connections");
+  await card.getByRole("button", { name: "Change" }).click();
+  await choose("dear", /dear.? has no price.*budgets.total.day/);
+  expect(services.models.inUse({})).toEqual(["small", "large"]);
+});
 
 test("budgets and spaces change the policy, where only an edit of the same value conflicts", async () => {
   const heddle = await startHeddle();

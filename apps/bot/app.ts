@@ -6,6 +6,8 @@ import { ensureSecret } from "../../core/config/secret.ts";
 import { startTraces } from "../../core/metrics/traces.ts";
 import { observed } from "../../core/metrics/workers.ts";
 import { hasModels } from "../../core/models/index.ts";
+import { takeAdmins } from "../../core/people/removal.ts";
+import { startBinding } from "../../core/people/unseen.ts";
 import { startWorkers } from "../../core/queues/queues.ts";
 import { startPruning } from "../../core/retention/prune.ts";
 import type { Services } from "../../core/services.ts";
@@ -46,6 +48,7 @@ export async function startApp(
   const { plugins, connections, settings, services, channels, backend, close } = await openServices(env, given);
   const { store, log } = services;
   const secret = ensureSecret(settings);
+  await takeAdmins(store, settings.admins);
   const stopTraces = await startTraces(env, log);
   const auditKeys = deriveKeys(secret);
   const mcp = mcpServers(env, settings.home);
@@ -88,6 +91,7 @@ export async function startApp(
         runners.start(server.url, askForRunner),
         startIndexing(services),
         startPruning(services),
+        startBinding(services),
       ]
     : [];
 

@@ -46,7 +46,7 @@ export async function decideApproval(tx: Tx, id: string, choice: Choice, by: Dec
     throw new Refusal("conflict", `${id} is already ${now.state === "pending" ? "expired" : now.state}.`);
   }
   if (choice === "always")
-    await addGrant(db, approval.grant, { author: by.actor, note: `Always allow ${approval.tool}, from ${id}` });
+    await addGrant(tx, approval.grant, { author: by.actor, note: `Always allow ${approval.tool}, from ${id}` });
   tx.wake("session", approval.sessionId);
   return { ...approval, state, decidedBy: by.actor };
 }

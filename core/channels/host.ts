@@ -1,10 +1,12 @@
 import { join } from "node:path";
 import type { Settings } from "../config/settings.ts";
 import type { Store } from "../database/store.ts";
+import { withActors } from "../events/authors.ts";
 import { createIntake } from "../events/bursts.ts";
 import type { IncomingEvent } from "../events/event.ts";
 import { receive } from "../events/intake.ts";
 import type { Log } from "../logs/log.ts";
+import { identityOf, recognise } from "../people/logins.ts";
 import { joinPlace, leavePlaces } from "../places/places.ts";
 import { runAlone } from "../queues/run-alone.ts";
 import { masked } from "../secrets/pasted.ts";
@@ -28,13 +30,15 @@ export function createChannelHost(
     cacheFolder: join(home, "cache", channel),
     receive: (events) => intake(mask(events)),
     async import(events) {
-      await receive(store, log, mask(events), { ignoredAs: "history" });
+      await receive(store, log, await withActors(store, mask(events)), { ignoredAs: "history" });
     },
     runAlone: (name, work) => runAlone(db, log, `${channel}:${name}`, work),
     async join(places) {
       for (const place of places) await joinPlace(db, place);
     },
     leave: (address) => leavePlaces(db, channel, address),
+    recognise: async (account) => (await recognise(store, [account]))(account),
+    identityOf: (actor) => identityOf(db, actor),
     load: async (key) => (await db.channelState.findUnique({ where: own(key) }))?.value,
     async save(key, value) {
       await db.channelState.upsert({ where: own(key), create: { ...own(key), value }, update: { value } });

@@ -8,7 +8,7 @@ import { type Environment, parseSettings } from "./parse-settings.ts";
 const MIN_TOKEN_LENGTH = 16;
 export const MIN_SECRET_LENGTH = 32;
 const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"] as const;
-export const ACTOR_ID = /^(?:github:[\w-]+|slack:[uw][a-z\d]+|telegram:\d+)$/;
+export const ACTOR_ID = /^(?:github:[\w-]+(?:\.\d+)?|slack:[uw][a-z\d]+|telegram:\d+)$/;
 
 export interface Settings {
   host: string;

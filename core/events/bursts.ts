@@ -1,6 +1,7 @@
 import type { Store } from "../database/store.ts";
 import type { Log } from "../logs/log.ts";
 import { fromNow, SECOND_MS } from "../time.ts";
+import { withActors, withStrangersBehind } from "./authors.ts";
 import { batched } from "./batch.ts";
 import type { IncomingEvent } from "./event.ts";
 import { receive } from "./intake.ts";
@@ -10,11 +11,19 @@ const BURST = 8;
 const CALM_MS = 250;
 const MAX_PUT_OFF_MS = 10 * SECOND_MS;
 
+type Intake = (events: IncomingEvent[]) => Promise<void>;
+
+/** Outsiders' Events have a line of their own, so that their burst puts off nobody else's. */
+export function createIntake(store: Store, log: Log): Intake {
+  const [outsiders, others] = [createLine(store, log), createLine(store, log)];
+  return (events) => (events.every(({ actor }) => actor.isOutsider) ? outsiders : others)(events);
+}
+
 /**
  * A service waits only seconds for its answer, so in a burst storing comes first: Events share commits,
  * and the admission of those that do not address Heddle waits for the burst's end.
  */
-export function createIntake(store: Store, log: Log): (events: IncomingEvent[]) => Promise<void> {
+function createLine(store: Store, log: Log): Intake {
   const putOff = new Set<string>();
   let burstEndsAt = 0;
 
@@ -32,7 +41,8 @@ export function createIntake(store: Store, log: Log): (events: IncomingEvent[]) 
   return batched(async (events) => {
     if (events.length >= BURST) burstEndsAt = Date.now() + CALM_MS;
     const chatterAt = Date.now() < burstEndsAt ? fromNow(MAX_PUT_OFF_MS) : undefined;
-    const stored = await receive(store, log, events, { chatterAt });
+    const known = await withStrangersBehind(store.db, await withActors(store, events));
+    const stored = await receive(store, log, known, { chatterAt });
     if (!chatterAt) return;
     for (const { threadId } of stored) if (threadId) putOff.add(threadId);
     calm.refresh();

@@ -6,6 +6,10 @@ import type { IncomingThread } from "../threads/thread.ts";
 export type Actor = {
   /** The Channel's name and its lower-case login or user id, as in `HEDDLE_ADMINS`: `github:ada`. */
   id: string;
+  /** Where a login can change hands, what outlives it: `github:583231`. */
+  userId?: string;
+  /** The Channel's hint that they are none of the Place's own people. It decides who waits, and never who is trusted. */
+  isOutsider?: boolean;
   name: string;
   kind: ActorKind;
 };
@@ -45,6 +49,8 @@ export type EventDetails = {
   files?: Attachment[];
   /** It is one of several messages that were sent as one, and are admitted as one. */
   album?: { id: string; hasCaption: boolean };
+  /** It looked like a stranger's as it came in, and so waits behind the others for admission. */
+  isBehind?: true;
   /** Of a command: what follows its name. */
   argument?: string;
   /** Of Heddle's own message: whom it answers. */

@@ -1,17 +1,25 @@
 import type { Db } from "../database/client.ts";
 import { type Actor, type Event, effectOfKey } from "../events/event.ts";
 import { toEvent } from "../events/events.ts";
+import { actorsOf } from "../people/logins.ts";
 import type { Thread } from "../threads/thread.ts";
 import { type Exposure, exposureOfAll, merged, outside } from "./exposure.ts";
 
 /** Who wrote something. Heddle's own words stand for all that it had read before the Effect that sent them. */
-export type Writer = { actor: Pick<Actor, "id" | "kind">; effectId?: string };
+export type Writer = { actor: Pick<Actor, "id" | "userId" | "kind">; effectId?: string };
 
 /** The text of these is a sentence of Heddle's own, or comes from the repository's own branches. */
 const NOBODYS: Event["kind"][] = ["closed", "reopened", "labeled", "revision", "push", "ci", "deletion"];
 
 export async function exposureOfWriters(db: Db, writers: Writer[]): Promise<Exposure> {
-  const others = writers.flatMap(({ actor: { id, kind } }) => ({ person: [id], bot: outside("bot"), self: [] })[kind]);
+  // What is read from a forge names its writer by a login, which may have been another's.
+  const actorOf = await actorsOf(
+    db,
+    writers.flatMap(({ actor }) => (actor.userId ? actor : [])),
+  );
+  const others = writers.flatMap(
+    ({ actor }) => ({ person: [actorOf(actor)], bot: outside("bot"), self: [] })[actor.kind],
+  );
   const ids = [...new Set(writers.flatMap(({ actor, effectId = "" }) => (actor.kind === "self" ? effectId : [])))];
   if (ids.length === 0) return merged(others);
   const effects = await db.read<{ exposure: Exposure }>`SELECT exposure FROM "Effect" WHERE id = ANY(${ids})`;

@@ -18,7 +18,7 @@ export const hideCodes = (text: string): string => text.replace(new RegExp(CODE,
 /** The message that a code answers, in its holder's DM. */
 export type Holder = { actor: string; threadId: string; eventId: string };
 
-export async function createCode(db: Db, kind: CodeKind, holder?: Holder): Promise<string> {
+export async function createCode(db: Db, kind: CodeKind, holder?: Partial<Holder>): Promise<string> {
   const group = () => Array.from({ length: 4 }, () => LETTERS[randomInt(LETTERS.length)]).join("");
   const code = `HDL-${group()}-${group()}-${group()}`;
   await db.code.deleteMany({ where: { expiresAt: { lt: new Date() } } });

@@ -1,11 +1,13 @@
 import { Refusal } from "../../policies/refusal.ts";
 import { audit } from "../audit/audit.ts";
 import { ACTOR_ID } from "../config/settings.ts";
-import type { Db } from "../database/client.ts";
 import type { GrantedLevel } from "../database/generated/client.ts";
+import type { Store, Tx } from "../database/store.ts";
 import type { Services } from "../services.ts";
 import type { Person } from "./accounts.ts";
-import { isAdmin, listAdmins } from "./trust.ts";
+import { actorNamed, bindActor } from "./bindings.ts";
+import { changeRights } from "./removal.ts";
+import { isAdmin, isShutOut, listAdmins } from "./trust.ts";
 
 /** What a person may do in the console. Each level may do all that those before it may. */
 const LEVELS = ["viewer", "operator", "admin"] as const;
@@ -17,6 +19,7 @@ export const reaches = (level: Level, needed: Level): boolean => LEVELS.indexOf(
 /** The highest of any of their linked accounts. Without one, they cannot sign in. */
 export async function levelOf(services: Services, person: Person): Promise<Level | undefined> {
   if (isAdmin(services, person)) return "admin";
+  if (isShutOut(services.live.policy, person)) return;
   const where = { actor: { in: person.accounts } };
   return (await services.store.db.levelGrant.findFirst({ where, orderBy: { level: "desc" } }))?.level;
 }
@@ -32,16 +35,21 @@ export function parseActor(given: string): string {
 }
 
 /** `null` takes the level away. Returns the account. */
-export async function setLevel(db: Db, account: string, level: GrantedLevel | null, by: string): Promise<string> {
-  const actor = parseActor(account);
+export async function setLevel(store: Store, account: string, level: GrantedLevel | null, by: string): Promise<string> {
+  const name = parseActor(account);
+  await store.transaction((tx) => changeRights(tx, by, () => storeLevel(tx, name, level, by)));
+  return name;
+}
+
+async function storeLevel({ db }: Tx, name: string, level: GrantedLevel | null, by: string): Promise<void> {
+  const actor = await (level ? bindActor : actorNamed)(db, name);
   if (level) {
     const grant = { level, grantedBy: by, grantedAt: new Date() };
     await db.levelGrant.upsert({ where: { actor }, create: { actor, ...grant }, update: grant });
   } else if ((await db.levelGrant.deleteMany({ where: { actor } })).count === 0) {
-    throw new Refusal("not_found", `${actor} is neither a viewer nor an operator.`);
+    throw new Refusal("not_found", `${name} is neither a viewer nor an operator.`);
   }
   await audit(db, { kind: "setting", action: "level", subject: actor, outcome: level ?? "removed", actor: by });
-  return actor;
 }
 
 export type Holder = { actor: string; level: Level; grantedBy?: string; grantedAt?: Date };

@@ -1,7 +1,10 @@
 import { audit } from "../audit/audit.ts";
 import type { Db } from "../database/client.ts";
+import type { Tx } from "../database/store.ts";
 import { personOf } from "./accounts.ts";
+import { actorNamed } from "./bindings.ts";
 import { createCode, type Holder } from "./codes.ts";
+import { changeRights } from "./removal.ts";
 
 /*
  * A code may be read by anyone, or passed to a victim to say, so it links nothing. It only brings two accounts
@@ -37,10 +40,13 @@ export async function agreeToLink(db: Db, claimant: string, holder: string): Pro
 }
 
 /** Makes one person of the two, with the accounts that each had. Says whether the claimant had agreed. */
-export async function confirmLink(db: Db, actor: string, claimant: string): Promise<boolean> {
-  const { count } = await db.code.deleteMany({ where: { ...open(), actor, claimant, agreed: true } });
-  if (count === 0) return false;
-  await lockAccounts(db);
+export async function confirmLink(tx: Tx, actor: string, claimant: string): Promise<boolean> {
+  const { count } = await tx.db.code.deleteMany({ where: { ...open(), actor, claimant, agreed: true } });
+  if (count > 0) await changeRights(tx, actor, () => join(tx.db, actor, claimant));
+  return count > 0;
+}
+
+async function join(db: Db, actor: string, claimant: string): Promise<void> {
   const [{ id: personId }, other] = [await personOf(db, actor), await personOf(db, claimant)];
   await db.account.createMany({
     data: [actor, claimant].map((each) => ({ actor: each, personId })),
@@ -48,13 +54,15 @@ export async function confirmLink(db: Db, actor: string, claimant: string): Prom
   });
   await db.account.updateMany({ where: { actor: { in: other.accounts } }, data: { personId } });
   await record(db, claimant, "linked", actor);
-  return true;
 }
 
 /** Parts one of the actor's accounts from their others. Says whether it was linked. */
-export async function unlink(db: Db, account: string, actor: string, by = actor): Promise<boolean> {
-  await lockAccounts(db);
+export const unlink = (tx: Tx, name: string, actor: string, by = actor): Promise<boolean> =>
+  changeRights(tx, by, () => part(tx.db, name, actor, by));
+
+async function part(db: Db, name: string, actor: string, by: string): Promise<boolean> {
   const { id, accounts } = await personOf(db, actor);
+  const account = accounts.includes(name) ? name : await actorNamed(db, name);
   const rest = accounts.filter((each) => each !== account);
   if (!accounts.includes(account) || !rest[0]) return false;
   // A person's id is one of their accounts, so the rest may need another.
@@ -63,6 +71,3 @@ export async function unlink(db: Db, account: string, actor: string, by = actor)
   await record(db, account, "unlinked", by);
   return true;
 }
-
-/** Two changes to one person at once could leave an account with an id that is no longer theirs. */
-const lockAccounts = (db: Db) => db.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('heddle accounts'))`;

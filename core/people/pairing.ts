@@ -7,6 +7,7 @@ import { say } from "../effects/effects.ts";
 import { getThread } from "../threads/threads.ts";
 import { nameOf } from "./accounts.ts";
 import { createCode, type Holder, useCode } from "./codes.ts";
+import { changeRights } from "./removal.ts";
 
 const record = (db: Db, subject: string, outcome: string, actor: string) =>
   audit(db, { kind: "decision", action: "pairing", subject, outcome, actor });
@@ -30,7 +31,7 @@ export async function acceptPairing(tx: Tx, hash: string, by: string): Promise<s
 
 export async function inviteAdmin(db: Db, by: string): Promise<string> {
   await record(db, "admin", "code given", by);
-  return createCode(db, "admin");
+  return createCode(db, "admin", { actor: by });
 }
 
 /** Says whether the code was good. */
@@ -47,8 +48,10 @@ async function pair(db: Db, actor: string, trust: Trust, by: string): Promise<vo
   await record(db, actor, trust, by);
 }
 
-export async function revokePairing(db: Db, actor: string, by: string): Promise<void> {
-  const { count } = await db.account.updateMany({ where: { actor, trust: { not: null } }, data: { trust: null } });
+export async function revokePairing(tx: Tx, actor: string, by: string): Promise<void> {
+  const { db } = tx;
+  const where = { actor, trust: { not: null } };
+  const { count } = await changeRights(tx, by, () => db.account.updateMany({ where, data: { trust: null } }));
   if (count === 0) throw new Refusal("not_found", `${actor} is not paired. Name an account from the list of pairings.`);
   await record(db, actor, "revoked", by);
 }

@@ -1,21 +1,28 @@
+import { matchesName } from "../../policies/patterns.ts";
+import type { Policy } from "../../policies/schema.ts";
 import { type Trust, trustUnder } from "../../policies/trust.ts";
 import type { Prisma } from "../database/generated/client.ts";
 import type { Place } from "../places/place.ts";
 import { channelOf, type Services } from "../services.ts";
 import { apiPlaceId, holdsServer } from "../tokens/actors.ts";
 import { type Person, personOf } from "./accounts.ts";
+import { actorNamed } from "./bindings.ts";
 
-const isGivenAdmin = ({ admins }: Services, { accounts, paired }: Person) =>
-  accounts.some((account) => admins.includes(account) || holdsServer(account)) ||
-  paired.some(({ trust }) => trust === "admin");
+const isGivenAdmin = (admins: readonly string[], { names, paired }: Person) =>
+  names.some((name) => admins.includes(name) || holdsServer(name)) || paired.some(({ trust }) => trust === "admin");
 
-export const isAdmin = (services: Services, person: Person): boolean =>
-  trustUnder(services.live.policy.trust, person.accounts, isGivenAdmin(services, person) ? "admin" : "stranger") ===
-  "admin";
+export const isAdminUnder = (admins: readonly string[], { trust }: Policy, person: Person): boolean =>
+  isGivenAdmin(admins, person) || matchesName(trust.admins, person.names);
+
+export const isAdmin = ({ admins, live }: Services, person: Person): boolean =>
+  isAdminUnder(admins, live.policy, person);
+
+/** It holds for all but admins. */
+export const isShutOut = ({ trust }: Policy, { names }: Person): boolean => matchesName(trust.untrusted, names);
 
 /** What the settings, pairing and the Place's Channel say. It may ask that Channel, so call it outside a transaction. */
 export async function givenTrust(services: Services, person: Person, place: Place): Promise<Trust> {
-  if (isGivenAdmin(services, person)) return "admin";
+  if (isGivenAdmin(services.admins, person)) return "admin";
   // Only a token speaks there, and only an admin makes one.
   if (person.accounts.map(apiPlaceId).includes(place.id)) return "trusted";
   for (const account of person.accounts.filter((each) => each.startsWith(`${place.channel}:`))) {
@@ -48,11 +55,12 @@ export async function isMemberAt({ store, channels }: Services, { accounts }: Pe
 
 export async function trustOf(services: Services, actor: string, place: Place): Promise<Trust> {
   const person = await personOf(services.store.db, actor);
-  return trustUnder(services.live.policy.trust, person.accounts, await givenTrust(services, person, place));
+  return trustUnder(services.live.policy.trust, person.names, await givenTrust(services, person, place));
 }
 
 export async function listAdmins({ store, admins, live }: Services): Promise<string[]> {
   const paired = await store.db.account.findMany({ where: { trust: "admin" } });
-  const named = live.policy.trust.admins.map((actor) => actor.toLowerCase());
-  return [...new Set([...admins, ...named, ...paired.map(({ actor }) => actor)])];
+  const names = [...admins, ...live.policy.trust.admins].map((name) => name.toLowerCase());
+  const named = await Promise.all(names.map((name) => actorNamed(store.db, name)));
+  return [...new Set([...named, ...paired.map(({ actor }) => actor)])];
 }

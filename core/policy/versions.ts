@@ -9,7 +9,9 @@ import { audit } from "../audit/audit.ts";
 import { ownDollarCeilings, refuseNewLack } from "../budgets/prices.ts";
 import type { Db } from "../database/client.ts";
 import type { PolicyVersion, Prisma } from "../database/generated/client.ts";
+import type { Tx } from "../database/store.ts";
 import { packagePath } from "../package-path.ts";
+import { changeRights } from "../people/removal.ts";
 import type { Services } from "../services.ts";
 
 export const PRESETS = ["just-me", "company", "public-project"] as const;
@@ -52,8 +54,8 @@ export async function savePolicy(services: Services, { source, base, ...edit }: 
   const { live, models } = services;
   const policy = checkPolicy(services, source);
   refuseNewLack({ ...live, models }, { policy, dollarCeilings: ownDollarCeilings(source), models });
-  const saved = await services.store.transaction(({ db }) =>
-    addVersion(db, edit, (latest) => {
+  const saved = await services.store.transaction((tx) =>
+    addVersion(tx, edit, (latest) => {
       if (base === undefined || base === latest.version) return tidy(source);
       throw new Refusal(
         "conflict",
@@ -81,7 +83,7 @@ export async function rollBackPolicy(
 
 /** Puts a grant ahead of the others, and leaves the rest of the text, comments too, as it is. */
 export function addGrant(
-  db: Db,
+  tx: Tx,
   stored: Prisma.JsonValue,
   edit: Pick<PolicyEdit, "author" | "note">,
 ): Promise<PolicyVersion> {
@@ -90,7 +92,7 @@ export function addGrant(
   const grant = Object.fromEntries(
     Object.entries(stored ?? {}).sort(([one], [other]) => order.indexOf(one) - order.indexOf(other)),
   );
-  return addVersion(db, edit, ({ source }) => {
+  return addVersion(tx, edit, ({ source }) => {
     const document = parseDocument(source);
     const grants = document.get("grants");
     if (isSeq(grants)) grants.items.unshift(document.createNode(grant));
@@ -101,12 +103,14 @@ export function addGrant(
   });
 }
 
-async function addVersion(
-  db: Db,
-  { author, note }: Pick<PolicyEdit, "author" | "note">,
-  write: (latest: PolicyVersion) => string,
-) {
-  await db.$executeRaw`LOCK TABLE "PolicyVersion" IN EXCLUSIVE MODE`;
+type Signature = Pick<PolicyEdit, "author" | "note">;
+type Rewrite = (latest: PolicyVersion) => string;
+
+/** Changes of rights go one at a time, so two saves cannot take one number. */
+const addVersion = (tx: Tx, edit: Signature, write: Rewrite) =>
+  changeRights(tx, edit.author, () => storeVersion(tx.db, edit, write));
+
+async function storeVersion(db: Db, { author, note }: Signature, write: Rewrite) {
   const latest = await getPolicyVersion(db);
   const source = write(latest);
   if (source === latest.source) return latest;

@@ -8,6 +8,7 @@ import type { Db } from "../database/client.ts";
 import type { Runner } from "../database/generated/client.ts";
 import type { Store } from "../database/store.ts";
 import { hashOf } from "../hash.ts";
+import { bindActor } from "../people/bindings.ts";
 import { namesOf, type Place } from "../places/place.ts";
 import { generateToken, newTokenSchema } from "../tokens/tokens.ts";
 import { PING_EVERY_MS } from "./protocol.ts";
@@ -49,8 +50,10 @@ export const LOCAL = { isLocal: true, labels: ["local"], repos: ["*"] };
 export function addRunner(store: Store, wanted: z.infer<typeof newRunnerSchema>, actor: string): Promise<string> {
   const token = generateToken();
   return store.transaction(async ({ db }) => {
+    const owner = wanted.owner && (await bindActor(db, wanted.owner));
+    const data = { ...wanted, owner, author: actor, hash: hashOf(token) };
     await db.runner.deleteMany({ where: { name: wanted.name, hash: null } });
-    const { count } = await db.runner.createMany({ data: { ...wanted, hash: hashOf(token) }, skipDuplicates: true });
+    const { count } = await db.runner.createMany({ data, skipDuplicates: true });
     if (count === 0) throw new Refusal("conflict", `There is already a Runner named ${wanted.name}. Revoke it first.`);
     await audit(db, {
       kind: "setting",
@@ -70,9 +73,13 @@ export function revokeRunner(store: Store, name: string, actor: string): Promise
     if (!runner) throw new Refusal("not_found", `There is no Runner named ${name}.`);
     if (runner.isLocal)
       throw new Refusal("forbidden", "To do without local Runners, set `runners.local: false` in the policy.");
-    await db.runner.update({ where: { name }, data: { hash: null } });
-    await audit(db, { kind: "setting", action: "runner", subject: name, outcome: "revoked", actor });
+    await withdrawRunner(db, name, actor);
   });
+}
+
+export async function withdrawRunner(db: Db, name: string, actor: string): Promise<void> {
+  await db.runner.update({ where: { name }, data: { hash: null } });
+  await audit(db, { kind: "setting", action: "runner", subject: name, outcome: "revoked", actor });
 }
 
 export const listRunners = (db: Db): Promise<Runner[]> => db.runner.findMany({ orderBy: { name: "asc" } });

@@ -1,4 +1,5 @@
 import { OutsideError } from "../channels/outside-error.ts";
+import { withActors } from "../events/authors.ts";
 import { storeHistory } from "../events/intake.ts";
 import { masked } from "../secrets/pasted.ts";
 import { channelOf, type Services } from "../services.ts";
@@ -10,7 +11,7 @@ export async function loadHistory(services: Services, thread: Thread): Promise<v
   try {
     const events = await channelOf(services, thread.place).history?.(thread);
     const safe = events?.map((event) => masked(event, services.redact));
-    if (safe) await storeHistory(services.store, thread, safe);
+    if (safe) await storeHistory(services.store, thread, await withActors(services.store, safe));
   } catch (err) {
     if (!(err instanceof OutsideError)) throw err;
     services.log.warn({ err, threadId: thread.id }, "Could not load a Thread's earlier messages");

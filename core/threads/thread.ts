@@ -19,6 +19,8 @@ export type IncomingThread = {
   url?: string;
   /** The actor who began the topic. */
   requester?: string;
+  /** As an Actor's `userId`. */
+  requesterUserId?: string;
   address: Address;
 };
 

@@ -1,8 +1,10 @@
 import type { Db } from "../database/client.ts";
 import { inRounds } from "../database/rounds.ts";
 import { json, only } from "../database/statements.ts";
+import { requestersOf, withRequesters } from "../events/authors.ts";
 import { createId } from "../ids.ts";
 import { hideCodes } from "../people/codes.ts";
+import { actorsOf } from "../people/logins.ts";
 import type { Address, Place } from "../places/place.ts";
 import { ensurePlaces } from "../places/places.ts";
 import { redactShapes } from "../secrets/redact.ts";
@@ -55,7 +57,8 @@ export async function eraseTitle(db: Db, id: string, title: string): Promise<voi
 
 /** Returns its id. */
 export async function ensureThread(db: Db, thread: IncomingThread): Promise<string> {
-  await ensureThreads(db, [thread]);
+  const withIds = requestersOf(thread).filter(({ userId }) => userId);
+  await ensureThreads(db, [withRequesters(thread, await actorsOf(db, withIds))]);
   return only(await db.read<Thread>`SELECT id FROM "Thread" WHERE key = ${thread.key}`, thread.key).id;
 }
 

@@ -7,6 +7,7 @@ import type { Db } from "../database/client.ts";
 import type { ApiToken } from "../database/generated/client.ts";
 import type { Store } from "../database/store.ts";
 import { hashOf } from "../hash.ts";
+import { bindActor } from "../people/bindings.ts";
 import { MINUTE_MS } from "../time.ts";
 
 /** `chat` talks to Heddle, `read` sees its settings and records but no conversation, and `admin` does everything. */
@@ -46,10 +47,11 @@ export const actorOf = ({ name, person }: Pick<Token, "name" | "person">): strin
 
 /** The only time that the token is seen. A revoked token's name may be used again, which is how one is replaced. */
 export function createToken(store: Store, wanted: z.infer<typeof newTokenSchema>, author: string) {
-  const { name, person = null } = wanted;
+  const { name } = wanted;
   const scopes = SCOPES.filter((scope) => wanted.scopes.includes(scope));
   const token = generateToken();
   return store.transaction(async ({ db }): Promise<Token & { token: string }> => {
+    const person = wanted.person ? await bindActor(db, wanted.person) : null;
     await db.apiToken.deleteMany({ where: { name, revokedAt: { not: null } } });
     const [made] = await db.apiToken.createManyAndReturn({
       data: { name, hash: hashOf(token), scopes, person, author },
@@ -71,17 +73,18 @@ export function createToken(store: Store, wanted: z.infer<typeof newTokenSchema>
 
 export function revokeToken(store: Store, name: string, author: string): Promise<Token> {
   return store.transaction(async ({ db }) => {
-    const { count } = await db.apiToken.updateMany({
-      where: { name, revokedAt: null },
-      data: { revokedAt: new Date() },
-    });
+    await withdrawToken(db, name, author);
     const token = await db.apiToken.findUnique({ where: { name }, omit: { hash: true } });
     if (!token) throw new Refusal("not_found", `There is no token named ${name}.`);
-    if (count === 0) return token;
-    await db.account.deleteMany({ where: { actor: `api:${name}` } });
-    await record(db, name, "revoked", author);
     return token;
   });
+}
+
+export async function withdrawToken(db: Db, name: string, author: string): Promise<void> {
+  const { count } = await db.apiToken.updateMany({ where: { name, revokedAt: null }, data: { revokedAt: new Date() } });
+  if (count === 0) return;
+  await db.account.deleteMany({ where: { actor: `api:${name}` } });
+  await record(db, name, "revoked", author);
 }
 
 const record = (db: Db, subject: string, outcome: string, actor: string) =>

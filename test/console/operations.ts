@@ -7,7 +7,7 @@ import { setLevel } from "../../core/people/levels.ts";
 
 /** The console's operations as one person calls them, with no browser. A refusal is thrown as `kind: message`. */
 export async function operationsOf({ services, env, url: origin }, actor = "github:ada", level?) {
-  if (level) await setLevel(services.store.db, actor, level, "github:ada");
+  if (level) await setLevel(services.store, actor, level, "github:ada");
   const settings = readSettings(env);
   const secret = readSecret(settings);
   const visitor = await findVisitor(services, actor);

@@ -64,7 +64,7 @@ export async function gatherFacts(
   return {
     channel: event.channel,
     place: namesOf(thread.place),
-    actor: person.accounts,
+    actor: person.names,
     thread: thread.kind,
     event: event.kind,
     text: event.text,

@@ -83,7 +83,7 @@ async function claim(admitted: Admitted, hash: string): Promise<undefined> {
 
 async function confirm(admitted: Admitted, other: string): Promise<string> {
   const { tx, event } = admitted;
-  if (isOwnDm(admitted) && (await confirmLink(tx.db, event.actor, other)))
+  if (isOwnDm(admitted) && (await confirmLink(tx, event.actor, other)))
     return `Linked with ${codeSpan(other)}. \`unlink ${other}\` undoes it.`;
   const dm = await agreeToLink(tx.db, event.actor, other);
   if (!dm) throw new Refusal("not_found", "No such link is waiting for you. Say `link` to me in a DM to begin one.");
@@ -119,7 +119,7 @@ export const peopleCommands = {
 
   async unpair(admitted, actor = "") {
     requireAdmin(admitted);
-    await revokePairing(admitted.tx.db, actor.toLowerCase(), admitted.event.actor);
+    await revokePairing(admitted.tx, actor.toLowerCase(), admitted.event.actor);
     return `${codeSpan(actor)} is no longer paired.`;
   },
 
@@ -129,7 +129,7 @@ export const peopleCommands = {
   },
 
   async unlink({ tx, event }, account = event.actor) {
-    const wasLinked = await unlink(tx.db, account.toLowerCase(), event.actor);
+    const wasLinked = await unlink(tx, account.toLowerCase(), event.actor);
     return `${codeSpan(account)} is ${wasLinked ? "no longer" : "not"} linked with your other accounts.`;
   },
 } satisfies Record<string, Handler>;

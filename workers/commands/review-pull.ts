@@ -68,7 +68,7 @@ async function findRepository({ channels, store }: Services, name: string) {
 async function trustToReview({ services, thread, person }: Asking, place: Place, name: string): Promise<Trust> {
   const { policy } = services.live;
   const given = await givenTrust(services, person, place);
-  const trust = trustUnder(policy.trust, person.accounts, given);
+  const trust = trustUnder(policy.trust, person.names, given);
   const verdict = judge(policy, {
     tool: "submit_review",
     radius: "write",
@@ -76,7 +76,7 @@ async function trustToReview({ services, thread, person }: Asking, place: Place,
     standing: isWriter(trust, given) ? "writers" : "trusted",
     place: namesOf(place),
     from: namesOf(thread.place),
-    actor: person.accounts,
+    actor: person.names,
     confidence: 1,
     isWider: false,
     repoFiles: [await repoFileOf(services, place)],

@@ -14,11 +14,14 @@ export async function weighExposure(
   tool: SessionTool,
   args: unknown,
   { place, call, verdict }: Unexposed,
-  read: Exposure,
+  { requester, exposure: read }: { requester: string | null; exposure: Exposure },
 ): Promise<{ exposure: Call["exposure"]; choice?: string } | undefined> {
-  const others = merged(read).filter((source) => !call.actor.includes(source));
   const isSettled = verdict.do === "deny" || (verdict.do === "approve" && !verdict.waivable);
-  if (call.radius === "read" || others.length === 0 || isSettled) return;
+  if (call.radius === "read" || isSettled) return;
+  // A name of the requester's may be what another account's words are stored under, so `call.actor` cannot tell.
+  const own = requester ? (await personOf(context.services.store.db, requester)).accounts : [];
+  const others = merged(read).filter((source) => !own.includes(source));
+  if (others.length === 0) return;
   const act = (await tool.whenExposed?.(args, place, context)) ?? "words";
   if (act === "free") return;
 
@@ -40,7 +43,7 @@ async function standingOfSource(
 ): Promise<Pick<Call, "standing" | "actor">> {
   if (isOutside(source)) return { standing: "strangers", actor: [] };
   const person = await personOf(services.store.db, source);
-  const actor = person.accounts;
+  const actor = person.names;
   const given = await givenTrust(services, person, place);
   if (isWriter(trustUnder(services.live.policy.trust, actor, given), given)) return { standing: "writers", actor };
   return { standing: (await trustOf(services, source, thread.place)) === "stranger" ? "strangers" : "trusted", actor };

@@ -17,8 +17,11 @@ import { refuseIfAsked, requestApproval } from "./request.ts";
 
 /** The tools that a Session is offered. Each call of each passes the gate. */
 export async function toolsOf(context: SessionContext): Promise<Tool<SessionContext>[]> {
+  const { services, session } = context;
+  const stranger = hasTrustedRequester(session) ? null : session.requester;
+  const names = stranger ? (await personOf(services.store.db, stranger)).names : [];
   const offered = [...SESSION_TOOLS, ...(await outsideTools(context))]
-    .filter((tool) => (tool.isUsable?.(context) ?? true) && isOffered(context, tool))
+    .filter((tool) => (tool.isUsable?.(context) ?? true) && isOffered(context, tool, names))
     .map((tool) => ({
       ...tool,
       // A write waits out an outage once it is an Effect, and so it does on its way there.
@@ -32,7 +35,11 @@ export async function toolsOf(context: SessionContext): Promise<Tool<SessionCont
   return context.doubtId ? [...offered, giveRuling] : offered;
 }
 
-function isOffered(context: SessionContext, { name, radius = "read", needsAsker }: SessionTool): boolean {
+function isOffered(
+  context: SessionContext,
+  { name, radius = "read", needsAsker }: SessionTool,
+  actor: string[],
+): boolean {
   const { services, session, thread, role } = context;
   const hasAsker = hasTrustedRequester(session);
   if (!matchesName(role.tools, [name]) || (needsAsker && (!hasAsker || session.parentId))) return false;
@@ -40,7 +47,6 @@ function isOffered(context: SessionContext, { name, radius = "read", needsAsker 
   // Someone who is refused is told the fix. Where there is nobody to tell, a tool that would be refused is only a temptation.
   if (hasAsker) return true;
   const standing = session.requester ? "strangers" : "unasked";
-  const actor = session.requester ? [session.requester] : [];
   return foresee(services, thread.place, { tool: name, radius, role: role.name, standing, actor }).do !== "deny";
 }
 

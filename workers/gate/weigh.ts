@@ -70,7 +70,7 @@ export async function weigh(
       .reduce((most, each) => (strictness(each) > strictness(most) ? each : most));
 
   const weighed = { place, call, verdict: strictest() };
-  const exposed = await weighExposure(context, tool, args, weighed, session.exposure);
+  const exposed = await weighExposure(context, tool, args, weighed, session);
   return exposed ? { ...weighed, verdict: strictest(exposed.exposure), choice: exposed.choice } : weighed;
 }
 
@@ -81,10 +81,10 @@ async function standingOf(
 ): Promise<{ standing: Standing; actor: string[] }> {
   if (!actor) return { standing: "unasked", actor: [] };
   const person = await personOf(services.store.db, actor);
-  const is = (standing: Standing) => ({ standing, actor: person.accounts });
+  const is = (standing: Standing) => ({ standing, actor: person.names });
   if (session.trust === "stranger") return is("strangers");
   const given = await givenTrust(services, person, place);
-  const trust = trustUnder(services.live.policy.trust, person.accounts, given);
+  const trust = trustUnder(services.live.policy.trust, person.names, given);
   if (isWriter(trust, given)) return is("writers");
   // Elsewhere they are a stranger by default. In the Session's own Place, they have lost their trust since they asked.
   return is(trust === "stranger" && place.id === session.placeId ? "strangers" : "trusted");

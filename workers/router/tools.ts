@@ -26,7 +26,7 @@ export const routerTools: RouterTool[] = [
 export function routerToolsFor(context: RouterContext): Tool<RouterContext>[] {
   const { services, thread, person, authority } = context;
   const standing = !person ? "unasked" : authority.trust === "stranger" ? "strangers" : "writers";
-  const actor = person?.accounts ?? [];
+  const actor = person?.names ?? [];
   function isAllowed(name: string): boolean {
     const verdict = foresee(services, thread.place, { tool: name, radius: "reply", role: "router", standing, actor });
     return name === "stay_silent" || verdict.do === "allow" || (verdict.do === "approve" && name.endsWith("_session"));

@@ -6,6 +6,7 @@ import { toEvent, toStoredFacts } from "../../core/events/events.ts";
 import { giveToRouter } from "../../core/events/inbox.ts";
 import { createId } from "../../core/ids.ts";
 import { personOf } from "../../core/people/accounts.ts";
+import { identityOf } from "../../core/people/logins.ts";
 import { givenTrust } from "../../core/people/trust.ts";
 import { hasWidened } from "../../core/places/audience.ts";
 import { repoFileOf } from "../../core/policy/repo-files.ts";
@@ -81,6 +82,9 @@ async function eventOf(db: Db, schedule: Schedule, thread: Thread): Promise<Even
   const { id, kind, text, creator, nextAt } = schedule;
   const asked = await db.event.findFirst({ where: { id: schedule.eventId, actor: creator } });
   const message = asked?.threadId === thread.id ? toEvent(asked).details.message : undefined;
+  // A reminder mentions this name, and an old login may be another's by now.
+  const login = (await identityOf(db, creator))?.login?.split(":")[1];
+  const name = login && login !== asked?.actorName.toLowerCase() ? login : asked?.actorName;
   const now = new Date();
   return {
     id: createId("event"),
@@ -91,7 +95,7 @@ async function eventOf(db: Db, schedule: Schedule, thread: Thread): Promise<Even
     placeId: thread.placeId,
     kind: "schedule",
     actor: creator,
-    actorName: asked?.actorName ?? creator,
+    actorName: name ?? creator,
     actorKind: "person",
     subject: null,
     text: kind === "task" ? `The time has come for this, so do it now: ${text}` : `Time to ${showAction(schedule)}.`,

@@ -37,6 +37,7 @@ const COMMANDS: Record<string, Record<string, Load>> = {
   },
   "Connect people and programs:": {
     pair: () => import("./pair.ts"),
+    rebind: () => import("./rebind.ts"),
     token: () => import("./token.ts"),
     runner: () => import("./runner.ts"),
     sensor: () => import("./sensor.ts"),

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { personOf } from "../../../core/people/accounts.ts";
+import { actorNamed } from "../../../core/people/bindings.ts";
 import { levelOf, parseActor } from "../../../core/people/levels.ts";
 import { createSignInLink, PASS_LIFE_MS } from "../../../core/people/passes.ts";
 import { MINUTE_MS } from "../../../core/time.ts";
@@ -19,7 +20,8 @@ export function register(program: Command): void {
     .option(...JSON_FLAG)
     .addHelpText("after", examples("heddle login", "heddle login slack:U0ADA", "heddle login --revoke"))
     .action(async (account: string | undefined, options: Json & { revoke?: boolean }) => {
-      const actor = account === undefined ? terminalActor() : parseActor(account);
+      const actor =
+        account === undefined ? terminalActor() : await withStore(({ db }) => actorNamed(db, parseActor(account)));
       await (options.revoke ? revoke(actor, options) : login(actor, options));
     });
 }

@@ -43,7 +43,7 @@ async function accept(store: Store, code: string): Promise<string> {
 }
 
 async function revoke(store: Store, account: string): Promise<string> {
-  await store.transaction(({ db }) => revokePairing(db, account.toLowerCase(), terminalActor()));
+  await store.transaction((tx) => revokePairing(tx, account.toLowerCase(), terminalActor()));
   return `${account} is no longer paired.`;
 }
 

@@ -56,6 +56,8 @@ async function tryChannel(name: ConnectionName, env: Environment, log: Log): Pro
     import: refuse,
     join: refuse,
     leave: refuse,
+    recognise: refuse,
+    identityOf: refuse,
     runAlone: () => async () => {},
     load: async () => undefined,
     save: async () => void (hasAnswered = true),

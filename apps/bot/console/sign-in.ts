@@ -3,10 +3,14 @@ import { parse } from "hono/utils/cookie";
 import type { AuthOptions } from "next-auth";
 import { audit } from "../../../core/audit/audit.ts";
 import type { Environment } from "../../../core/config/parse-settings.ts";
+import type { Store } from "../../../core/database/store.ts";
 import { personOf } from "../../../core/people/accounts.ts";
 import { levelOf } from "../../../core/people/levels.ts";
+import { recognise } from "../../../core/people/logins.ts";
 import { createPass, holderOf, PASS_LIFE_MS, usePass } from "../../../core/people/passes.ts";
+import { account } from "../channels/github/payloads.ts";
 import { readUrls } from "../channels/github/settings.ts";
+import { sightingOf } from "../channels/github/threads.ts";
 import type { Shared } from "./operation.ts";
 import { findVisitor, type Visitor } from "./visitor.ts";
 
@@ -21,7 +25,7 @@ export async function visitorOf({ services }: Shared, { headers }: IncomingMessa
   return actor ? findVisitor(services, actor) : undefined;
 }
 
-function gitHubProviders(env: Environment): Provider[] {
+function gitHubProviders(env: Environment, store: Store): Provider[] {
   const [clientId, clientSecret] = [env.GITHUB_CLIENT_ID?.trim(), env.GITHUB_CLIENT_SECRET?.trim()];
   if (!clientId || !clientSecret) return [];
   const { apiUrl, webUrl } = readUrls(env);
@@ -39,7 +43,10 @@ function gitHubProviders(env: Environment): Provider[] {
     token: `${issuer}/access_token`,
     userinfo: `${apiUrl}/user`,
     httpOptions: { timeout: 10_000 },
-    profile: ({ login }: { login: string }) => ({ id: `github:${login.toLowerCase()}` }),
+    async profile(given) {
+      const sighting = sightingOf(account.parse(given));
+      return { id: (await recognise(store, [sighting]))(sighting) };
+    },
   };
   return [provider];
 }
@@ -59,7 +66,7 @@ export function authOptions({ services, connections, secret }: Shared, origin: s
   };
   return {
     secret: secret("console sign-in").toString("hex"),
-    providers: [link, ...gitHubProviders(connections.env)],
+    providers: [link, ...gitHubProviders(connections.env, store)],
     pages: { signIn: "/sign-in", signOut: "/sign-in", error: "/sign-in" },
     session: { strategy: "jwt", maxAge: PASS_LIFE_MS.browser / 1000 },
     cookies: {

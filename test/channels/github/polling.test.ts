@@ -83,7 +83,10 @@ async function play({ repo, issue: oldIssue, pull: oldPull }, between) {
 async function listen(github) {
   const heard = createHost();
   await connect(github, heard);
-  return () => heard.events.filter(({ thread }) => thread);
+  // A list of check suites names each one's App, but not the id of that App's bot.
+  const asListed = (event) =>
+    event.key.includes(":suite:") ? { ...event, actor: { ...event.actor, userId: undefined } } : event;
+  return () => heard.events.filter(({ thread }) => thread).map(asListed);
 }
 
 test("polling yields the Events that webhooks do", async () => {

@@ -26,6 +26,8 @@ export function createHost(cacheFolder = "unused") {
     },
     join: async (places) => void host.joined.push(...places),
     leave: async (address) => void host.left.push(address),
+    recognise: async ({ id }) => id,
+    identityOf: async () => undefined,
     load: async (key) => saved.get(key),
     save: async (key, value) => void saved.set(key, value),
   };

@@ -55,6 +55,8 @@ export class FakeGitHub {
   nextId = 1000n;
   #stop = async () => {};
   readonly #inFlight = new Set<Promise<unknown>>();
+  /** Logins that nobody has. */
+  readonly vacant = new Set<string>();
   readonly #userIds = new Map<string, number | bigint>();
 
   get env() {
@@ -76,8 +78,25 @@ export class FakeGitHub {
   }
 
   user(login: string) {
-    if (!this.#userIds.has(login)) this.#userIds.set(login, this.id());
-    return { login, id: this.#userIds.get(login), type: login.endsWith("[bot]") ? "Bot" : "User" };
+    const key = login.toLowerCase();
+    if (!this.#userIds.has(key)) this.#userIds.set(key, this.id());
+    this.vacant.delete(key);
+    return { login, id: this.#userIds.get(key), type: login.endsWith("[bot]") ? "Bot" : "User" };
+  }
+
+  loginOf(id: string) {
+    return [...this.#userIds].find(([, each]) => `${each}` === id)?.[0];
+  }
+
+  /** The account keeps its id and its roles. Whoever acts under the old login next is a new account. */
+  rename(from: string, to: string) {
+    this.#userIds.set(to, this.user(from).id);
+    this.#userIds.delete(from);
+    this.vacant.add(from).delete(to);
+    for (const { roles } of this.repos) {
+      if (roles[from]) roles[to] = roles[from];
+      delete roles[from];
+    }
   }
 
   repo(options: RepoOptions = {}) {

@@ -27,6 +27,7 @@ export class FakeItem {
   readonly id;
   readonly number;
   readonly author;
+  readonly #authorId;
   readonly createdAt = now();
   readonly comments: Post[] = [];
   readonly reviews: Post[] = [];
@@ -59,6 +60,7 @@ export class FakeItem {
     this.id = repo.github.id();
     this.number = repo.items.length + 1;
     this.author = by;
+    this.#authorId = repo.github.user(this.author).id;
     this.title = title;
     this.body = body;
     this.labels = labels;
@@ -198,10 +200,21 @@ export class FakeItem {
       html_url,
       [parent]: `${github.url}/repos/${this.repo.name}/issues/${this.number}`,
     };
-    const post: Post = { ...fields, ...links, id, user: github.user(by), created_at: now(), updated_at: now() };
+    const post: Post = { ...fields, ...links, id, ...this.#writer(by), created_at: now(), updated_at: now() };
     this[list].push(post);
     this.updatedAt = now();
     return post;
+  }
+
+  #writer(login: string) {
+    const isInside = ["admin", "write"].includes(this.repo.roles[login.toLowerCase()]);
+    return { user: this.repo.github.user(login), author_association: isInside ? "COLLABORATOR" : "NONE" };
+  }
+
+  /** As GitHub would show them now, after any rename. */
+  get #opener() {
+    const now = this.repo.github.loginOf(`${this.#authorId}`);
+    return this.#writer(now === this.author.toLowerCase() ? this.author : now);
   }
 
   addReviewComment(fields: { body: string; path: string; [field: string]: unknown }, by?: string) {
@@ -263,7 +276,7 @@ export class FakeItem {
   }
 
   #keepVersion({ node_id, body, user, created_at }, diff: string, by = "ada") {
-    const editor = ({ login, type }) => ({ login: login.replace("[bot]", ""), type });
+    const editor = ({ login, ...rest }) => ({ login: login.replace("[bot]", ""), ...rest });
     const earlier = this.versions.get(node_id) ?? [{ editedAt: created_at, diff: body ?? "", editor: editor(user) }];
     this.versions.set(node_id, [...earlier, { editedAt: now(), diff, editor: editor(this.repo.github.user(by)) }]);
   }
@@ -285,7 +298,7 @@ export class FakeItem {
       assignees: this.assignees.map((login) => this.repo.github.user(login)),
       locked: this.locked,
       labels: this.labels.map((name) => ({ name })),
-      user: this.repo.github.user(this.author),
+      ...this.#opener,
       html_url: this.url,
       created_at: this.createdAt,
       updated_at: this.updatedAt,

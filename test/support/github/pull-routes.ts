@@ -1,7 +1,9 @@
 import { FakeItem } from "./item.ts";
-import { type Call, type Route, refuse } from "./read-routes.ts";
+import { type Call, NOT_FOUND, type Route, refuse } from "./read-routes.ts";
 import type { FakeRepo } from "./repo.ts";
 import type { Reply } from "./server.ts";
+
+const account = (github, login) => (login && !github.vacant.has(login) ? { body: github.user(login) } : NOT_FOUND);
 
 const asBot = ({ github }: FakeRepo) => ({ by: github.bot.login, silent: !github.echoes });
 
@@ -44,5 +46,6 @@ function merge({ repo, item, body }: Call): Reply {
 export const pullRoutes: Route[] = [
   [/^POST \/pulls$/, createPull],
   [/^PUT \/pulls\/\d+\/merge$/, merge],
-  [/^GET \/users\/([^/]+)$/, ({ github }, login) => ({ body: github.user(login) })],
+  [/^GET \/users\/([^/]+)$/, ({ github }, login) => account(github, login)],
+  [/^GET \/user\/(\d+)$/, ({ github }, id) => account(github, github.loginOf(id))],
 ];

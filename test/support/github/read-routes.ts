@@ -147,7 +147,10 @@ export const readRoutes: Route[] = [
   [/^GET $/, ({ repo }) => ({ body: repo.json })],
   [
     /^GET \/collaborators\/([^/]+)\/permission$/,
-    ({ repo }, login) => ({ body: { permission: repo.roles[login] ?? (repo.json.private ? "none" : "read") } }),
+    ({ github, repo }, login) => {
+      const permission = repo.roles[login] ?? (repo.json.private ? "none" : "read");
+      return github.vacant.has(login) ? NOT_FOUND : { body: { permission, user: github.user(login) } };
+    },
   ],
   [/^GET \/contents\/?(.*)$/s, contents],
   [/^GET \/git\/trees\/(.+)$/, tree],

@@ -6,10 +6,10 @@ import type { Branches } from "../../../../core/forge/branches.ts";
 import { isOnBranch } from "../../../../core/forge/git-cache.ts";
 import { pushPatch } from "../../../../core/forge/git-push.ts";
 import type { Place } from "../../../../core/places/place.ts";
+import type { Access } from "./access.ts";
 import type { Client } from "./api.ts";
 import type { Connection } from "./connection.ts";
 import { ignoring, isKind } from "./errors.ts";
-import { id } from "./payloads.ts";
 import { targetOf } from "./threads.ts";
 
 /** A token lasts an hour, and a Job may wait for its turn before it fetches. */
@@ -32,7 +32,11 @@ const PERMISSIONS = {
   behind: { contents: "write", workflows: "write" },
 };
 
-export function createBranches({ app, api, identity, host }: Connection, webUrl: string): (place: Place) => Branches {
+export function createBranches(
+  { app, api, identity, host }: Connection,
+  webUrl: string,
+  userOf: Access["userOf"],
+): (place: Place) => Branches {
   const readTokens = new LookUps<string>(TOKEN_TTL_MS);
   const ownCommits = new LookUps<boolean>(COMMIT_TTL_MS);
 
@@ -53,10 +57,9 @@ export function createBranches({ app, api, identity, host }: Connection, webUrl:
   }
 
   /** GitHub knows an account in a commit by this address. */
-  async function signature(client: Client, login: string): Promise<string> {
-    const call = { route: "GET /users/{login}", parameters: { login }, schema: z.object({ id }) };
-    const user = await client.ask(call).catch(ignoring("not_found"));
-    return `${login} <${user ? `${user.data.id}+` : ""}${login}@users.noreply.${new URL(webUrl).hostname}>`;
+  async function signature(client: Client, actor: string): Promise<string> {
+    const { id, login } = (await userOf(client, actor)) ?? { login: actor.replace(/^github:/, "") };
+    return `${login} <${id ? `${id}+` : ""}${login}@users.noreply.${new URL(webUrl).hostname}>`;
   }
 
   return (place) => {
@@ -73,13 +76,11 @@ export function createBranches({ app, api, identity, host }: Connection, webUrl:
       async push(push, coAuthor) {
         if (push.branch === (await branches.defaultBranch()))
           throw new OutsideError("permission", `${push.branch} is the default branch, to which Heddle never pushes.`);
-        const trailer = coAuthor
-          ? `\n\nCo-authored-by: ${await signature(client, coAuthor.replace(/^github:/, ""))}`
-          : "";
+        const trailer = coAuthor ? `\n\nCo-authored-by: ${await signature(client, coAuthor)}` : "";
         const setting = {
           cache,
           remote: await branches.remote(),
-          author: await signature(client, `${await identity.slug()}[bot]`),
+          author: await signature(client, `github:${await identity.slug()}[bot]`),
           tokenFor: (paths: string[]) =>
             createToken(place, paths.some((path) => path.startsWith(".github/workflows/")) ? "workflows" : "write"),
         };

@@ -19,7 +19,7 @@ export function createGitHubChannel(env: Environment, host: ChannelHost): Channe
   if (!settings) return undefined;
   const connection = createConnection(settings, host);
   const { probot, app, api, identity } = connection;
-  const { trusts, canRead } = createAccess(api);
+  const { trusts, canRead, findAccount, userOf } = createAccess(api, host);
   const repository = createRepositories(api, settings.webUrl, host.cacheFolder);
   const hasSecret = settings.webhookSecret !== undefined;
   let stops: (() => Promise<void>)[] = [];
@@ -29,7 +29,7 @@ export function createGitHubChannel(env: Environment, host: ChannelHost): Channe
     routes: { "/api/github/webhooks": createReceiver(probot, host, identity, hasSecret) },
     manner: "This is GitHub: write GitHub-flavoured Markdown, and lead with the answer.",
     forge: createForge(app, api, { canRead, repository, slug: () => identity.slug() }),
-    branches: createBranches(connection, settings.webUrl),
+    branches: createBranches(connection, settings.webUrl, userOf),
     async start() {
       await identity.start();
       if (!hasSecret) host.log.info("WEBHOOK_SECRET is not set, so Heddle polls GitHub and refuses its webhooks");
@@ -47,6 +47,7 @@ export function createGitHubChannel(env: Environment, host: ChannelHost): Channe
     mention: () => identity.mention,
     site: () => settings.webUrl,
     trusts,
+    findAccount,
     history: async (thread) => history(api.of(thread.place), await identity.slug(), thread),
     plan: (effect, thread, replaces) => plan({ client: api.of(thread.place), identity, effect, thread }, replaces),
   };

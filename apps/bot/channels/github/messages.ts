@@ -12,10 +12,13 @@ const HUNK_LINE_LENGTH = 200;
 // Each kind of writing as an Event, the same from a webhook as from a Thread's history, and with no `ask`.
 
 type Said = Pick<IncomingEvent, "actor" | "text">;
-type Writing = Pick<Comment, "user" | "body" | "html_url" | "created_at">;
+type Writing = Pick<Comment, "user" | "author_association" | "body" | "html_url" | "created_at">;
 
-export function writingOf(slug: string, { user, body }: Pick<Comment, "user" | "body">): Writer & Said {
-  const actor = actorOf(user, slug);
+export function writingOf(
+  slug: string,
+  { user, body, author_association }: Pick<Writing, "user" | "body" | "author_association">,
+): Writer & Said {
+  const actor = actorOf(user, slug, author_association);
   return { actor, ...(actor.kind === "self" ? unmark(body) : { text: body }) };
 }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { IncomingEvent } from "../../../../core/events/event.ts";
+import type { Actor, IncomingEvent } from "../../../../core/events/event.ts";
 import { digest } from "./digest.ts";
 import { askIn } from "./mention.ts";
 import { commentEvent, openingEvent, reviewCommentEvent, reviewEvent, saysSomething } from "./messages.ts";
@@ -17,7 +17,7 @@ import {
   reviewComment,
   text,
 } from "./payloads.ts";
-import { itemThread, labelsOf } from "./threads.ts";
+import { actorOf, itemThread, labelsOf } from "./threads.ts";
 
 const REVISIONS = new Map([
   ["opened", "Opened the pull request at"],
@@ -89,10 +89,19 @@ export function reviewCommentEvents(item: ItemData, comment: ReviewComment, chan
   return messageEvents(message, { item, changes, changedAt: comment.updated_at }, origin);
 }
 
+/** GitHub says how a text's author stands to the repository, and nothing of a sender who is someone else. */
+const sentBy = (author: Actor, base: Origin["base"]) =>
+  base.actor.id === author.id ? { ...base, actor: { ...base.actor, isOutsider: author.isOutsider } } : base;
+
+const baseOn = (item: ItemData, { slug, base }: Origin) =>
+  sentBy(actorOf(item.user, slug, item.author_association), base);
+
 type Change = { item: ItemData; changes: Changes; changedAt?: Date | null };
 
 /** A message being written, edited or deleted. */
-function messageEvents(written: IncomingEvent, change: Change, { action, slug, base }: Origin): IncomingEvent[] {
+function messageEvents(written: IncomingEvent, change: Change, origin: Origin): IncomingEvent[] {
+  const { action, slug } = origin;
+  const base = sentBy(written.actor, origin.base);
   const message = { ...written, details: { ...written.details, labels: labelsOf(change.item) } };
   const subject = message.key;
   const { changes, changedAt } = change;
@@ -121,7 +130,8 @@ export function itemEvents(
   { changes, label }: z.infer<typeof itemChange>,
   origin: Origin,
 ): IncomingEvent[] {
-  const { action, slug, place, base } = origin;
+  const { action, slug, place } = origin;
+  const base = baseOn(item, origin);
   const thread = itemThread(place, item);
   const noun = thread.kind === "pull" ? "pull request" : "issue";
   const happened = (kind: IncomingEvent["kind"], text: string): IncomingEvent[] => {
@@ -140,7 +150,8 @@ export function itemEvents(
 }
 
 /** `before` is the head that a push replaced. */
-export function revision(pull: PullData, before: string | undefined, { action, place, base }: Origin): IncomingEvent[] {
+export function revision(pull: PullData, before: string | undefined, origin: Origin): IncomingEvent[] {
+  const { action, place } = origin;
   const verb = REVISIONS.get(action);
   if (!verb) return [];
   const thread = itemThread(place, pull);
@@ -149,7 +160,7 @@ export function revision(pull: PullData, before: string | undefined, { action, p
   const occasion = { synchronize: `${before}:${sha}`, retargeted: `${at}:${pull.base.ref}` }[action] ?? at;
   return [
     {
-      ...base,
+      ...baseOn(pull, origin),
       key: `${thread.key}:revision:${action}${action === "opened" ? "" : `:${occasion}`}`,
       kind: "revision",
       thread,

@@ -18,11 +18,10 @@ export const time = z
 
 export const timestamp = (ms: number): string => new Date(ms).toISOString().replace(/\.\d+/, "");
 
+export const account = z.object({ login: z.string(), id: id.optional().catch(undefined), type: z.string().optional() });
+
 /** Null stands for a deleted account. */
-export const user = z
-  .object({ login: z.string(), type: z.string().optional() })
-  .nullish()
-  .transform((value) => value ?? { login: "ghost" });
+export const user = account.nullish().transform((value) => value ?? { login: "ghost" });
 
 /** It goes into routes and clone URLs as it is. */
 export const fullName = z.string().regex(/^[\w-][\w.-]*\/(?!\.\.?$)[\w.-]+$/);
@@ -45,6 +44,7 @@ export const item = z.object({
   title: text,
   body: text,
   user,
+  author_association: z.string().nullish(),
   state: z.string().optional(),
   labels: z.array(label).nullish(),
   html_url: z.string(),
@@ -69,6 +69,7 @@ export const comment = z.object({
   node_id: text,
   body: text,
   user,
+  author_association: z.string().nullish(),
   html_url: z.string(),
   created_at: time,
   updated_at: time.nullish(),
@@ -88,6 +89,7 @@ export const review = z.object({
   node_id: text,
   body: text,
   user,
+  author_association: z.string().nullish(),
   html_url: z.string(),
   state: z.string().toLowerCase(),
   commit_id: z.string().nullish(),

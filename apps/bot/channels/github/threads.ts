@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Actor } from "../../../../core/events/event.ts";
+import type { Sighting } from "../../../../core/people/logins.ts";
 import type { IncomingPlace, Place } from "../../../../core/places/place.ts";
 import type { IncomingThread, Thread } from "../../../../core/threads/thread.ts";
 import type { Target } from "./app.ts";
@@ -39,9 +40,20 @@ function actorId({ login, type }: User): string {
 
 export const isSelf = (user: User, slug: string): boolean => actorId(user) === actorId({ login: slug, type: "Bot" });
 
-export function actorOf(user: User, slug: string): Actor {
+export const sightingOf = (user: User): Sighting => ({ id: actorId(user), userId: user.id && `${CHANNEL}:${user.id}` });
+
+const INSIDERS = ["OWNER", "MEMBER", "COLLABORATOR"];
+
+/** `association` is what GitHub says of the author of an issue or a comment. */
+export function actorOf(user: User, slug: string, association?: string | null): Actor {
   const kind = isSelf(user, slug) ? "self" : user.type === "Bot" ? "bot" : "person";
-  return { id: actorId(user), name: user.login, kind };
+  const isOutsider = association && kind === "person" ? !INSIDERS.includes(association) : undefined;
+  return { ...sightingOf(user), name: user.login, kind, isOutsider };
+}
+
+function begunBy(user: User): Pick<IncomingThread, "requester" | "requesterUserId"> {
+  const { id, userId } = sightingOf(user);
+  return { requester: id, requesterUserId: userId };
 }
 
 export const labelsOf = (item: ItemData): string[] => item.labels?.filter(Boolean) ?? [];
@@ -55,7 +67,7 @@ export function itemThread(place: IncomingPlace, item: ItemData): IncomingThread
     ...numberedThread(place, item.head || item.pull_request ? "pull" : "issue", item.number),
     title: item.title,
     url: item.html_url,
-    requester: actorId(item.user),
+    ...begunBy(item.user),
   };
 }
 
@@ -69,7 +81,7 @@ export function reviewThread(parent: IncomingThread, comment: ReviewComment): In
     number: parent.number,
     title: parent.title,
     url: `${parent.url}#discussion_r${root}`,
-    requester: root === comment.id ? actorId(comment.user) : undefined,
+    ...(root === comment.id ? begunBy(comment.user) : { requester: undefined }),
     address: { root },
   };
 }

@@ -2,6 +2,8 @@ import { z } from "zod";
 import { audit } from "../../../../core/audit/audit.ts";
 import type { Db } from "../../../../core/database/client.ts";
 import { TaskPriority } from "../../../../core/database/generated/enums.ts";
+import type { Tx } from "../../../../core/database/store.ts";
+import { actorNamed } from "../../../../core/people/bindings.ts";
 import { parseActor } from "../../../../core/people/levels.ts";
 import { keptIn } from "../../../../core/places/kept.ts";
 import { countAttempts } from "../../../../core/tasks/attempts.ts";
@@ -37,7 +39,7 @@ const fields = z.object({
   priority: z.enum(TaskPriority),
 });
 
-const ownerOf = (given?: string) => (given?.trim() ? parseActor(given) : null);
+const ownerOf = async ({ db }: Tx, given?: string) => (given?.trim() ? actorNamed(db, parseActor(given)) : null);
 
 const laneOf = ({ state, priority }: Task) => (state === "open" ? priority : state === "running" ? state : "closed");
 
@@ -173,7 +175,12 @@ export const tasks = {
       services.store.transaction(async (tx) => {
         const place = await tx.db.place.findUnique({ where: { id: placeId } });
         if (!place) throw new Refusal("not_found", `There is no repository or chat ${placeId}.`);
-        const task = { title: services.redact(title), priority, owner: ownerOf(owner), requester: visitor.actor };
+        const task = {
+          title: services.redact(title),
+          priority,
+          owner: await ownerOf(tx, owner),
+          requester: visitor.actor,
+        };
         const { id } = await addTask(tx, keptIn(place), task);
         await record(tx.db, id, "added", visitor.actor);
         return "Added.";
@@ -197,7 +204,7 @@ export const tasks = {
           );
         await changeTask(tx, id, {
           title: changed.includes("title") ? services.redact(typed.title) : undefined,
-          owner: changed.includes("owner") ? ownerOf(typed.owner) : undefined,
+          owner: changed.includes("owner") ? await ownerOf(tx, typed.owner) : undefined,
           priority: changed.includes("priority") ? typed.priority : undefined,
         });
         await record(tx.db, id, "changed", visitor.actor);

@@ -13,7 +13,9 @@ import { originOf, type Poll } from "./feed.ts";
 const MAX_VERSIONS = 20;
 const MAX_NODES = 50;
 const QUERY = `query ($ids: [ID!]!) { nodes(ids: $ids) { ... on Comment {
-  userContentEdits(first: ${MAX_VERSIONS}) { nodes { editedAt diff editor { login type: __typename } } }
+  userContentEdits(first: ${MAX_VERSIONS}) { nodes { editedAt diff editor {
+    login type: __typename ... on User { id: databaseId } ... on Bot { id: databaseId }
+  } } }
 } } }`;
 
 /** `diff` is the whole text, or null where that version has been deleted. */

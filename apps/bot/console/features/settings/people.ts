@@ -1,8 +1,12 @@
 import { z } from "zod";
+import { personOf } from "../../../../../core/people/accounts.ts";
+import { listMismatches } from "../../../../../core/people/bindings.ts";
 import { hashCode } from "../../../../../core/people/codes.ts";
 import { listLevels, setLevel } from "../../../../../core/people/levels.ts";
 import { unlink } from "../../../../../core/people/linking.ts";
 import { acceptPairing, listPairings, revokePairing } from "../../../../../core/people/pairing.ts";
+import { rebind } from "../../../../../core/people/rebind.ts";
+import { matchesName } from "../../../../../policies/patterns.ts";
 import { Refusal } from "../../../../../policies/refusal.ts";
 import { action, query } from "../../operation.ts";
 import { labelAccounts } from "../labels.ts";
@@ -12,26 +16,30 @@ const byAccount = z.object({ account: z.string().trim().toLowerCase().max(200) }
 export const people = {
   list: query({ needs: "admin" }, async ({ services }) => {
     const { db } = services.store;
-    const [holders, pairings, accounts] = await Promise.all([
+    const [holders, pairings, accounts, mismatches] = await Promise.all([
       listLevels(services),
       listPairings(db),
       db.account.findMany({ orderBy: { actor: "asc" } }),
+      listMismatches(db),
     ]);
     const byPerson = new Map<string, string[]>();
     for (const { personId, actor } of accounts) byPerson.set(personId, [...(byPerson.get(personId) ?? []), actor]);
     const linked = [...byPerson.values()].filter((each) => each.length > 1);
     const label = await labelAccounts(db, [...holders.map(({ actor }) => actor), ...linked.flat()]);
-    function sourceOf(actor: string): string {
-      if (services.admins.includes(actor)) return "HEDDLE_ADMINS";
-      if (services.live.policy.trust.admins.some((each) => each.toLowerCase() === actor)) return "The policy";
+    function sourceOf(actor: string, names: string[]): string {
+      if (matchesName(services.admins, names)) return "HEDDLE_ADMINS";
+      if (matchesName(services.live.policy.trust.admins, names)) return "The policy";
       return actor.startsWith("api:") ? "A token" : "An invitation";
     }
     return {
-      holders: holders.map((each) => ({
-        ...each,
-        label: label(each.actor),
-        source: each.grantedBy ?? sourceOf(each.actor),
-      })),
+      holders: await Promise.all(
+        holders.map(async (each) => {
+          const { names } = await personOf(db, each.actor);
+          const source = each.grantedBy ?? sourceOf(each.actor, names);
+          return { ...each, name: names[0] ?? each.actor, label: label(each.actor), source };
+        }),
+      ),
+      mismatches,
       pairings: pairings.filter(({ actor }) => !actor.startsWith("api:")),
       linked: linked.map((each) => each.map((actor) => ({ actor, label: label(actor) }))),
     };
@@ -41,9 +49,13 @@ export const people = {
   setLevel: action(
     { needs: "admin", input: byAccount.extend({ level: z.enum(["viewer", "operator"]).nullable() }) },
     async ({ services, visitor }, { account, level }) => {
-      const actor = await services.store.transaction(({ db }) => setLevel(db, account, level, visitor.actor));
+      const actor = await setLevel(services.store, account, level, visitor.actor);
       return level ? `${actor} is now ${level === "viewer" ? "a viewer" : "an operator"}.` : `${actor} is removed.`;
     },
+  ),
+
+  rebind: action({ needs: "admin", input: byAccount }, ({ services, visitor }, { account }) =>
+    rebind(services.store, account, visitor.actor),
   ),
 
   /** Takes the code, and not the account: anyone may choose any name, and the code shows who asked. */
@@ -56,12 +68,12 @@ export const people = {
   ),
 
   unpair: action({ needs: "admin", input: byAccount }, async ({ services, visitor }, { account }) => {
-    await services.store.transaction(({ db }) => revokePairing(db, account, visitor.actor));
+    await services.store.transaction((tx) => revokePairing(tx, account, visitor.actor));
     return `${account} is no longer paired.`;
   }),
 
   unlink: action({ needs: "admin", input: byAccount }, async ({ services, visitor }, { account }) => {
-    if (!(await services.store.transaction(({ db }) => unlink(db, account, account, visitor.actor))))
+    if (!(await services.store.transaction((tx) => unlink(tx, account, account, visitor.actor))))
       throw new Refusal("not_found", `${account} is linked to no other account.`);
     return `${account} now stands alone.`;
   }),

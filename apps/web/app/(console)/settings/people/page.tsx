@@ -9,7 +9,7 @@ import { StateBadge } from "@/ui/state-badge.tsx";
 
 type People = Data<"people.list">;
 
-function changeLevel({ actor: account, level }: People["holders"][number]) {
+function changeLevel({ name: account, level }: People["holders"][number]) {
   const other = level === "viewer" ? "operator" : "viewer";
   return (
     level !== "admin" && (
@@ -21,7 +21,7 @@ function changeLevel({ actor: account, level }: People["holders"][number]) {
           action="people.setLevel"
           input={{ account, level: null }}
           size="xs"
-          confirm={`${account} loses this level at once.`}
+          confirm={`${account} loses this level at once, and their sign-ins and tokens for good.`}
         >
           Remove
         </ActionButton>
@@ -29,6 +29,17 @@ function changeLevel({ actor: account, level }: People["holders"][number]) {
     )
   );
 }
+
+const rebind = ({ login: account }: People["mismatches"][number]) => (
+  <ActionButton
+    action="people.rebind"
+    input={{ account }}
+    size="xs"
+    confirm={`The new account gets all that the settings, the policy and this page give to ${account}. The earlier one loses it.`}
+  >
+    Rebind
+  </ActionButton>
+);
 
 const unpair = ({ actor: account, state }: People["pairings"][number]) =>
   state !== "waiting" && (
@@ -62,13 +73,29 @@ const linkedAccounts = (accounts: People["linked"][number]) => (
 );
 
 export default async function PeoplePage() {
-  const { holders, pairings, linked } = await (await visit()).people.list();
+  const { holders, mismatches, pairings, linked } = await (await visit()).people.list();
   return (
     <Page
       title="People"
       description="Who may open this console, who is let in on Telegram, and whose accounts are one person's."
     >
       <Live />
+      {mismatches.length > 0 && (
+        <Section
+          title="Logins that have changed hands"
+          description="Rights stay with the account that they were given to, whatever it is called now. Rebind a login only if its new holder should have them."
+        >
+          <DataTable
+            rows={mismatches}
+            rowKey={({ login }) => login}
+            columns={[
+              { title: "Login", render: ({ login, userId }) => `${login}, now the id ${userId.split(":")[1]}` },
+              { title: "Its rights are with", render: ({ ownerLogin }) => ownerLogin ?? "The earlier account" },
+              { title: "", fit: true, render: rebind },
+            ]}
+          />
+        </Section>
+      )}
       <Section
         title="The console"
         description="Viewers read their own Audiences. Operators read and steer all work, in private chats and DMs too. Admins also configure, and are named in the policy."

@@ -29,6 +29,10 @@ export type Facts = Subject & {
   followsFinding: boolean;
   isPullAuthor: boolean;
   recentReplies: number;
+  /** How many of those were to strangers. */
+  repliesToStrangers?: number;
+  /** Of a stranger: how many requests they have made in their day. */
+  allowanceUsed?: number;
   reviewRounds: number;
   strangerSessionsToday: number;
 };
@@ -72,6 +76,14 @@ export function dependsOnTrust(policy: Policy, facts: Facts, rule = ruleFor(poli
   const high = admit(policy, { ...facts, given: "admin" }, rule);
   return low.outcome !== "ignore" || high.outcome !== "ignore" || low.rule !== high.rule;
 }
+
+/** Whatever would set Heddle to work for a stranger counts, even while the Thread has no reply left for it. */
+export const spendsAllowance = (policy: Policy, facts: Facts, rule: Rule | null): boolean =>
+  hasAllowance(facts, trustIn(policy, facts)) &&
+  admit(policy, { ...facts, recentReplies: 0, allowanceUsed: undefined }, rule).outcome !== "ignore";
+
+/** An invitation to be an admin must get through. */
+const hasAllowance = ({ isBot, command }: Facts, trust: Trust) => trust === "stranger" && !isBot && command !== "start";
 
 function spokenTo({ name: rule, strangers }: Rule, facts: Facts, trust: Trust): Decision | undefined {
   if (facts.isBot) return;
@@ -126,10 +138,12 @@ const isBrake = ({ command }: Facts, { outcome }: Decision) =>
 function limitReached({ limits }: Policy, facts: Facts, trust: Trust, decision: Decision): string | undefined {
   const { outcome } = decision;
   if (facts.muted && (outcome !== "command" || trust === "stranger")) return "muted";
-  // Strangers stop at half, so that they cannot use up a Thread's replies for its own people.
-  const mostReplies = limits.replies_per_ten_minutes / (trust === "stranger" ? 2 : 1);
+  const { allowanceUsed = -1, recentReplies, repliesToStrangers = 0 } = facts;
+  if (hasAllowance(facts, trust) && allowanceUsed >= limits.requests_per_stranger_per_day) return "allowance";
+  // Strangers stop at half, and what they were told counts against nobody else.
+  const replies = trust === "stranger" ? recentReplies * 2 : recentReplies - repliesToStrangers;
   const isExempt = trust === "admin" || isBrake(facts, decision) || facts.event === "revision";
-  if (!isExempt && facts.recentReplies >= mostReplies) return "reply-limit";
+  if (!isExempt && replies >= limits.replies_per_ten_minutes) return "reply-limit";
   if (outcome === "start" && facts.event === "revision" && facts.reviewRounds >= limits.review_rounds)
     return "review-rounds";
   if (outcome === "start" && facts.event === "revision" && facts.reviewsPaused) return "reviews-paused";

@@ -37,7 +37,7 @@ export const budgetsSchema = z.strictObject({
     "What the muse may spend on reading and on reports. It counts in the total, and for no Place or person.",
   ),
   strangers: periods({ tokens: 5e6, usd: 5 }, null).describe(
-    "What all strangers together may spend. It counts in the total, and for no Place.",
+    "What all strangers together may spend, up to half the total, and each of them a quarter of it. It counts in the total, and for no Place.",
   ),
 });
 

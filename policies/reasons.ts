@@ -14,6 +14,7 @@ export const BUILT_IN_RULES: Record<string, string> = {
   "review-rounds": "automatic review pauses after `limits.review_rounds` rounds",
   "reviews-paused": "automatic review is paused on that pull request",
   "stranger-limit": "I had reached `limits.stranger_sessions_per_day` there",
+  allowance: "its author is a stranger, and had reached `limits.requests_per_stranger_per_day`",
   "repository-file": "the repository's `.github/heddle.yml` says to ignore it",
   album: "it is part of an album, and its file went with the message that speaks for the album",
   "own-message": "I wrote it",

@@ -49,6 +49,11 @@ const limits = z.strictObject({
     .min(0)
     .default(5)
     .describe("How many times CI and reviews may wake the coder of one pull request."),
+  requests_per_stranger_per_day: z
+    .int()
+    .min(0)
+    .default(10)
+    .describe("The most requests, commands and reviews that one stranger may have in a day."),
   stranger_sessions_per_day: z
     .int()
     .min(0)
@@ -59,7 +64,7 @@ const limits = z.strictObject({
     .min(1)
     .default(30)
     .describe(
-      "The most replies in one Thread, as a backstop against loops. Strangers get half, and admins are exempt.",
+      "The most replies in one Thread, as a backstop against loops. Strangers stop at half, replies to them count against nobody else, and admins are exempt.",
     ),
 });
 

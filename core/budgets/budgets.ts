@@ -4,22 +4,52 @@ import type { Trust } from "../../policies/trust.ts";
 import type { Db } from "../database/client.ts";
 
 /** On whose account a model is called. */
-export type Payer = { placeId?: string; personId?: string; trust: Trust; sessionId?: string; isMuse?: boolean };
+export type Payer = {
+  placeId?: string;
+  personId?: string;
+  trust: Trust;
+  sessionId?: string;
+  isMuse?: boolean;
+  /** The stranger who set the work going, whether or not they asked for it. */
+  stranger?: string;
+};
 
-/** One row of spending: `total`, `muse`, `strangers`, or `person`, `place` or `session` with an id. */
+/** One row of spending: `total`, `muse`, `strangers`, or `person`, `stranger`, `place` or `session` with an id. */
 export type Budget = { budget: string; period: string; ceiling: Ceiling | null };
 
 /** Days and months are UTC's. */
 const periodsAt = (now: Date) => ({ day: now.toISOString().slice(0, 10), month: now.toISOString().slice(0, 7) });
 
+type Ceilings = Policy["budgets"]["total"];
+
+const partOf = (ceiling: Ceiling | null, part: number): Ceiling | null =>
+  ceiling && { tokens: Math.floor(ceiling.tokens * part), usd: ceiling.usd && ceiling.usd * part };
+
+function lower(one: Ceiling | null, other: Ceiling | null): Ceiling | null {
+  if (!one || !other) return one ?? other;
+  const prices = [one.usd, other.usd].filter((usd) => usd !== undefined);
+  return { tokens: Math.min(one.tokens, other.tokens), usd: prices.length > 0 ? Math.min(...prices) : undefined };
+}
+
+/** Together they leave half the total to everyone else. */
+function strangersCeilings({ strangers, total }: Policy["budgets"], part = 1): Ceilings {
+  const over = (span: keyof Ceilings) => partOf(lower(strangers[span], partOf(total[span], 1 / 2)), part);
+  return { day: over("day"), month: over("month") };
+}
+
+export const ceilingsOf = ({ budgets }: Policy, kind: Exclude<keyof Policy["budgets"], "session">): Ceilings =>
+  kind === "strangers" ? strangersCeilings(budgets) : budgets[kind];
+
+export const isOneStrangers = ({ budget }: Pick<Budget, "budget">): boolean => budget.startsWith("stranger ");
+
 /** Strangers spend from their own budget, so that they cannot use up a Place's. Admins have no personal one. */
 export function budgetsOf(
   { budgets }: Policy,
-  { placeId, personId, trust, sessionId, isMuse }: Payer,
+  { placeId, personId, trust, sessionId, isMuse, stranger }: Payer,
   now = new Date(),
 ): Budget[] {
   const { day, month } = periodsAt(now);
-  const over = (budget: string, ceilings: Policy["budgets"]["total"]): Budget[] => [
+  const over = (budget: string, ceilings: Ceilings): Budget[] => [
     { budget, period: day, ceiling: ceilings.day },
     { budget, period: month, ceiling: ceilings.month },
   ];
@@ -27,7 +57,8 @@ export function budgetsOf(
   return [
     ...over("total", budgets.total),
     ...(isMuse ? over("muse", budgets.muse) : []),
-    ...(isStranger ? over("strangers", budgets.strangers) : []),
+    ...(isStranger ? over("strangers", strangersCeilings(budgets)) : []),
+    ...(stranger ? over(`stranger ${stranger}`, strangersCeilings(budgets, 1 / 4)) : []),
     ...(placeId && !isStranger ? over(`place ${placeId}`, budgets.place) : []),
     ...(personId && trust === "trusted" ? over(`person ${personId}`, budgets.person) : []),
     ...(sessionId ? [{ budget: `session ${sessionId}`, period: "", ceiling: budgets.session }] : []),
@@ -41,12 +72,13 @@ export function describeBudget({ budget, period }: Budget): { name: string; sett
   const whose = {
     muse: " for the muse",
     strangers: " for strangers",
+    stranger: " for each stranger",
     place: " for this repository or chat",
     person: " for each person",
   }[kind];
   return {
     name: `${span === "day" ? "today's" : "this month's"} budget${whose ?? ""}`,
-    setting: `budgets.${kind}.${span}`,
+    setting: `budgets.${kind === "stranger" ? "strangers" : kind}.${span}`,
   };
 }
 
@@ -57,12 +89,12 @@ export type Spending = Budget & { tokens: number; usd: number; hasUnpriced: bool
 export async function listSpending(db: Db, policy: Policy): Promise<Spending[]> {
   const { day, month } = periodsAt(new Date());
   const rows = await db.spend.findMany({
-    where: { period: { in: [day, month] } },
+    where: { period: { in: [day, month] }, NOT: { budget: { startsWith: "stranger " } } },
     orderBy: [{ period: "desc" }, { tokens: "desc" }],
   });
   return rows.map(({ budget, period, tokens, microUsd, hasUnpriced }) => {
     const kind = budget.split(" ")[0] as "total" | "muse" | "strangers" | "place" | "person";
-    const ceiling = policy.budgets[kind][period === day ? "day" : "month"];
+    const ceiling = ceilingsOf(policy, kind)[period === day ? "day" : "month"];
     return { budget, period, ceiling, tokens: Number(tokens), usd: Number(microUsd) / 1e6, hasUnpriced };
   });
 }

@@ -4,7 +4,7 @@ import type { ModelCall } from "../database/generated/client.ts";
 import { json, refusalIn } from "../database/statements.ts";
 import type { Store, Tx } from "../database/store.ts";
 import type { Log } from "../logs/log.ts";
-import { type Budget, describeBudget } from "./budgets.ts";
+import { type Budget, describeBudget, isOneStrangers } from "./budgets.ts";
 import { howToPrice, lackOfPrice } from "./prices.ts";
 
 export type Amount = { tokens: number; microUsd: number };
@@ -115,7 +115,9 @@ export async function settle(
   }
 }
 
-export function alertOfBudget(tx: Tx, log: Log, budget: Budget, state: "80% used" | "used up"): Promise<void> {
+export async function alertOfBudget(tx: Tx, log: Log, budget: Budget, state: "80% used" | "used up"): Promise<void> {
+  // It is no fault, and strangers could otherwise fill the admins' DMs.
+  if (isOneStrangers(budget)) return;
   const title = `The budget "${budget.budget}"${budget.period && ` of ${budget.period}`} is ${state}`;
   const evidence = `\`heddle budgets\` shows the spending. The policy sets the ceiling, under \`${describeBudget(budget).setting}\`.`;
   return raiseAlert(tx, log, { key: title, title, evidence });

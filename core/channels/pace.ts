@@ -1,3 +1,4 @@
+import { isBehind } from "../queues/behind.ts";
 import { OutsideError, rateLimited } from "./outside-error.ts";
 
 /** `burst` calls at once, and then one every `everyMs`. */
@@ -15,12 +16,15 @@ export class Pace {
 
   constructor(private readonly service: string) {}
 
-  /** Throws a `rate_limit` that says when to return, if a call now would come too soon. */
+  /**
+   * Throws a `rate_limit` that says when to return, if a call now would come too soon. A stranger's call leaves half
+   * the burst, and so finds no room while anyone else waits.
+   */
   take(key: string, rate: Rate): void {
     const now = Date.now();
     for (const [each, time] of this.#restedAt) if (time <= now) this.#restedAt.delete(each);
     const restedAt = this.#restedAt.get(key) ?? now;
-    const waitMs = restedAt - headStartMs(rate) - now;
+    const waitMs = restedAt - headStartMs(rate) / (isBehind() ? 2 : 1) - now;
     if (waitMs > 0) throw rateLimited(this.service, waitMs);
     if (rate.everyMs > 0) this.#restedAt.set(key, restedAt + rate.everyMs);
   }

@@ -100,8 +100,16 @@ export async function setStatus(tx: Tx, origin: Origin, text: string, { final }:
 
 const toEffect = (row: EffectRow): Effect => row as Effect;
 
-export function unsettledEffects(db: Db, threadId: string): Promise<Effect[]> {
-  return db.read`SELECT * FROM "Effect" WHERE "threadId" = ${threadId} AND "dueAt" IS NOT NULL ORDER BY seq LIMIT 100`;
+/** `isBehind`: it is for a stranger, and nobody else's Effect waits to replace it. */
+export type Unsettled = Effect & { isBehind: boolean };
+
+/** In their order, but strangers' come last. */
+export function unsettledEffects(db: Db, threadId: string): Promise<Unsettled[]> {
+  return db.read`
+    SELECT *, is_strangers("eventId") AND NOT EXISTS (
+      SELECT FROM "Effect" WHERE "threadId" = effect."threadId" AND slot = effect.slot AND seq > effect.seq
+        AND "dueAt" IS NOT NULL AND NOT is_strangers("eventId")) AS "isBehind"
+    FROM "Effect" effect WHERE "threadId" = ${threadId} AND "dueAt" IS NOT NULL ORDER BY "isBehind", seq LIMIT 100`;
 }
 
 export async function getEffect(db: Db, id: string): Promise<Effect> {

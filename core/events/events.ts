@@ -9,9 +9,21 @@ export const toEvent = (row: EventRow): Event => row as Event;
 
 export const ADMISSION_BATCH = 100;
 
-export function unadmittedEvents(db: Db, threadId: string): Promise<Event[]> {
+/** Those that look like strangers' come last. An actor's Events all go ahead if one does, and so keep their order. */
+export function unadmittedEvents(db: Db, threadId: string): Promise<(Event & { isAhead: boolean })[]> {
   return db.read`
-    SELECT * FROM "Event" WHERE "threadId" = ${threadId} AND outcome IS NULL ORDER BY seq LIMIT ${ADMISSION_BATCH}`;
+    SELECT *, actor IN (
+      SELECT actor FROM "Event" WHERE "threadId" = ${threadId} AND outcome IS NULL AND details ->> 'isBehind' IS NULL
+    ) AS "isAhead"
+    FROM "Event" WHERE "threadId" = ${threadId} AND outcome IS NULL ORDER BY "isAhead" DESC, seq LIMIT ${ADMISSION_BATCH}`;
+}
+
+/** Whether any but these waits for admission, and does not look like a stranger's. */
+export async function hasEventsAhead(db: Db, threadId: string, known: Event[]): Promise<boolean> {
+  const others = await db.read`
+    SELECT FROM "Event" WHERE "threadId" = ${threadId} AND outcome IS NULL AND details ->> 'isBehind' IS NULL
+      AND id <> ALL(${known.map(({ id }) => id)}::text[]) LIMIT 1`;
+  return others.length > 0;
 }
 
 /** What a receipt keeps: admission's facts but for the text, and what it made of them. */

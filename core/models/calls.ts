@@ -18,6 +18,7 @@ import {
 import { createId } from "../ids.ts";
 import { type Asked, countCall } from "../metrics/calls.ts";
 import { inSpan } from "../metrics/traces.ts";
+import { strangerOf } from "../people/allowance.ts";
 import type { Redact } from "../secrets/redact.ts";
 import type { Services } from "../services.ts";
 import { type Answer, type Message, type Meter, ModelError, type ModelRequest, type Usage } from "./model.ts";
@@ -66,7 +67,8 @@ export async function metered<Result extends { usage: Usage }>(
 ) {
   const { log, live } = services;
   const price = priceOf(live.policy, asked.model);
-  const budgets = price?.input === 0 && price.output === 0 ? [] : budgetsOf(live.policy, payer);
+  const stranger = payer.trust === "stranger" ? await strangerOf(services.store.db, cause.eventId) : undefined;
+  const budgets = price?.input === 0 && price.output === 0 ? [] : budgetsOf(live.policy, { ...payer, stranger });
   if (!price) await refuseUnpriced(services, budgets, asked.model);
   const call = { id: createId("modelCall"), ...cause, ...asked };
   const reservation = { budgets, reserved: amountOf(most, price), isUnpriced: !price };

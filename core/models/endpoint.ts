@@ -69,8 +69,8 @@ export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): 
     const origin = `${settings.isFallback ? "fallback:" : ""}${settings.api}:${model}`;
     const messages = mendHistory(request.messages, origin);
     const once = () =>
-      slots({ urgent, signal }, () =>
-        send({ model, messages, tools, maxOutputTokens: settings.maxOutputTokens }, signal),
+      slots({ urgent, signal }, (held) =>
+        send({ model, messages, tools, maxOutputTokens: settings.maxOutputTokens }, held),
       );
     const reply = await retry(once, signal, { ...settings, model }, log);
 

@@ -41,7 +41,7 @@ export function providerEndpoint(
     const ask = (deadline: AbortSignal) =>
       provider.complete({ model, messages, tools, maxOutputTokens }, { signal: deadline });
     const once = () =>
-      slots({ urgent, signal }, () => within(timeoutMs, signal, ask))
+      slots({ urgent, signal }, (held) => within(timeoutMs, held, ask))
         .then((given) => modelAnswer.parse(given))
         .catch((error: unknown) => Promise.reject(failureOf(name, error)));
     const { usage, ...answer } = await retry(once, signal, { ...settings, model }, log);

@@ -3,7 +3,7 @@ import type { Log } from "../logs/log.ts";
 import { type Emitter, type Producer, postgresDriver, redisDriver } from "./drivers.ts";
 import { createRanking } from "./fairness.ts";
 import { withHandOver } from "./hand-over.ts";
-import type { QueueName, Wake } from "./leases.ts";
+import { type Lane, laneOf, type Wake } from "./leases.ts";
 
 const WARN_EVERY_MS = 5000;
 const REOPEN_MS = 1000;
@@ -15,7 +15,7 @@ type Consumer = { close(): Promise<void> };
 /** BullMQ, on whichever server it was given. */
 export type Backend = {
   add(wake: Wake, delayMs: number): Promise<unknown>;
-  consume(queue: QueueName, concurrency: number, handle: (id: string) => Promise<void>): Consumer;
+  consume(queue: Lane, concurrency: number, handle: (id: string) => Promise<void>): Consumer;
   close(): Promise<void>;
 };
 
@@ -45,11 +45,11 @@ function kept<Part extends Emitter>(create: () => Part): Kept<Part> {
 export async function openBackend(servers: { databaseUrl: string; redisUrl?: string }, log: Log): Promise<Backend> {
   const driver = servers.redisUrl ? redisDriver(servers.redisUrl) : await postgresDriver(servers.databaseUrl);
   const rank = createRanking();
-  const producers = new Map<QueueName, Kept<Producer>>();
+  const producers = new Map<Lane, Kept<Producer>>();
 
   let warnedAt = 0;
 
-  function watched<Part extends Emitter>(queue: QueueName, part: Part): Part {
+  function watched<Part extends Emitter>(queue: Lane, part: Part): Part {
     part.on("error", (err) => {
       // While its server is down, BullMQ reports many errors a second.
       if (Date.now() - warnedAt < WARN_EVERY_MS) return;
@@ -61,7 +61,7 @@ export async function openBackend(servers: { databaseUrl: string; redisUrl?: str
 
   return withHandOver({
     add(wake, delay) {
-      const { queue, id } = wake;
+      const [queue, { id }] = [laneOf(wake), wake];
       const producer = producers.get(queue) ?? kept(() => watched(queue, driver.producer(queue)));
       producers.set(queue, producer);
       const options = { delay, priority: rank(wake), removeOnComplete: true, removeOnFail: true };

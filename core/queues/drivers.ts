@@ -9,7 +9,7 @@ import {
   Worker,
 } from "bullmq";
 import { BRISK, Connection, Pool, UNHURRIED } from "../database/connection.ts";
-import type { QueueName } from "./leases.ts";
+import type { Lane } from "./leases.ts";
 
 const RETRY_MS = 1000;
 const PING_EVERY_MS = 5000;
@@ -30,8 +30,8 @@ export type Emitter = {
 export type Producer = Emitter & { add(name: string, job: Job, options: object): Promise<unknown> };
 
 type Driver = {
-  producer(queue: QueueName): Producer;
-  consumer(queue: QueueName, process: Processor, concurrency: number): Emitter;
+  producer(queue: Lane): Producer;
+  consumer(queue: Lane, process: Processor, concurrency: number): Emitter;
   close?(): Promise<void>;
 };
 

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { MINUTE_MS } from "../time.ts";
-import type { Wake } from "./leases.ts";
+import { laneOf, type Wake } from "./leases.ts";
 
 const HALF_LIFE_MS = MINUTE_MS;
 /** BullMQ's lowest priority. */
@@ -9,8 +9,8 @@ const LAST = 2 ** 21 - 1;
 /** Ranks each job behind those of Places that have lately asked for fewer, so that a flood waits behind itself. */
 export function createRanking(): (wake: Wake) => number {
   const recent = new LRUCache<string, { jobs: number; at: number }>({ max: 10_000 });
-  return ({ queue, placeId }) => {
-    const [key, now] = [`${queue} ${placeId}`, Date.now()];
+  return (wake) => {
+    const [key, now] = [`${laneOf(wake)} ${wake.placeId}`, Date.now()];
     const { jobs = 0, at = now } = recent.get(key) ?? {};
     const counted = jobs * 0.5 ** ((now - at) / HALF_LIFE_MS);
     recent.set(key, { jobs: counted + 1, at: now });

@@ -1,15 +1,15 @@
 import type { Backend } from "./backend.ts";
-import type { QueueName } from "./leases.ts";
+import { type Lane, laneOf } from "./leases.ts";
 
 /** The later stages of a quick answer, where someone is waiting and the work is short. */
-const QUICK: QueueName[] = ["router", "delivery"];
+const QUICK: Lane[] = ["router", "delivery"];
 
 /** Gives quick work straight to this process's own worker while that has room. The rest goes through the queue. */
 export function withHandOver(backend: Backend): Backend {
-  const takers = new Map<QueueName, (id: string) => boolean>();
+  const takers = new Map<Lane, (id: string) => boolean>();
   return {
     ...backend,
-    add: async (wake, delayMs) => (delayMs === 0 && takers.get(wake.queue)?.(wake.id)) || backend.add(wake, delayMs),
+    add: async (wake, delayMs) => (delayMs === 0 && takers.get(laneOf(wake))?.(wake.id)) || backend.add(wake, delayMs),
 
     consume(queue, concurrency, handle) {
       if (!QUICK.includes(queue)) return backend.consume(queue, concurrency, handle);

@@ -6,7 +6,16 @@ import type { Store, Transact } from "../database/store.ts";
 export type QueueName =
   "admission" | "router" | "session" | "coder" | "delivery" | "schedule" | "alert" | "muse" | "watchdog" | "task";
 
-export type Wake = { queue: QueueName; id: string; at?: Date | null; placeId?: string | null };
+/** These have a second lane, with workers of its own, for what only strangers wait for. See `is_behind` in SQL. */
+export const TWO_LANES: QueueName[] = ["admission", "router", "session", "delivery"];
+
+export type Lane = QueueName | `${QueueName}-strangers`;
+
+export const laneOf = ({ queue, isBehind }: Pick<Wake, "queue" | "isBehind">): Lane =>
+  isBehind ? `${queue}-strangers` : queue;
+
+/** `isBehind`: all that waits under its lease is for strangers. */
+export type Wake = { queue: QueueName; id: string; at?: Date | null; placeId?: string | null; isBehind?: boolean };
 
 export type Claim = { fence: bigint; attempts: number };
 
@@ -19,19 +28,22 @@ export class FencedError extends Error {
 
 /**
  * Returns the work that now needs a job: what was due already has one, and what is held gets one on its release.
+ * What waits in the strangers' lane gets another, as soon as some of it is for anyone else.
  * Rows are locked last and in one order, so that two wake-ups never deadlock.
  */
 export function markDue(db: Db, wakes: Wake[]): Promise<Wake[]> {
   return db.write`
     WITH marked AS (
-      INSERT INTO "Lease" (queue, id, "dueAt")
-      SELECT queue, id, min(coalesce(at, now()))
+      INSERT INTO "Lease" (queue, id, "dueAt", "isBehind")
+      SELECT queue, id, min(coalesce(at, now())), is_behind(queue, id)
       FROM json_to_recordset(${JSON.stringify(wakes)}) AS wake (queue text, id text, at timestamptz)
       GROUP BY queue, id ORDER BY queue, id
-      ON CONFLICT (queue, id) DO UPDATE SET "dueAt" = excluded."dueAt"
-      WHERE "Lease"."dueAt" IS NULL OR excluded."dueAt" < "Lease"."dueAt"
+      ON CONFLICT (queue, id) DO UPDATE SET "dueAt" = least("Lease"."dueAt", excluded."dueAt"),
+        "isBehind" = excluded."isBehind" AND ("Lease"."isBehind" OR "Lease"."dueAt" IS NULL)
+      WHERE "Lease"."dueAt" IS NULL OR excluded."dueAt" < "Lease"."dueAt" OR excluded."isBehind" < "Lease"."isBehind"
       RETURNING *)
-    SELECT queue, id, CASE WHEN "dueAt" > now() + interval '1 ms' THEN "dueAt" END AS at, place_of(id) AS "placeId"
+    SELECT queue, id, CASE WHEN "dueAt" > now() + interval '1 ms' THEN "dueAt" END AS at, place_of(id) AS "placeId",
+      "isBehind"
     FROM marked WHERE "heldUntil" IS NULL`;
 }
 
@@ -89,8 +101,9 @@ export async function release(db: Db, { fence, attempts }: Claim, again?: Date):
   const gone = again ? [] : await db.write`DELETE FROM "Lease" WHERE fence = ${fence} AND "dueAt" IS NULL RETURNING 1`;
   if (gone.length > 0) return;
   const [kept] = await db.write<Wake>`
-    UPDATE "Lease" SET "heldUntil" = NULL, attempts = ${attempts}, "dueAt" = least("dueAt", ${again}::timestamptz)
-    WHERE fence = ${fence} RETURNING queue, id, "dueAt" AS at, place_of(id) AS "placeId"`;
+    UPDATE "Lease" SET "heldUntil" = NULL, attempts = ${attempts}, "dueAt" = least("dueAt", ${again}::timestamptz),
+      "isBehind" = ("isBehind" OR "dueAt" IS NULL) AND is_behind(queue, id)
+    WHERE fence = ${fence} RETURNING queue, id, "dueAt" AS at, place_of(id) AS "placeId", "isBehind"`;
   return kept;
 }
 
@@ -108,6 +121,6 @@ export function takeOverdue(db: Db): Promise<Wake[]> {
       WHERE queue <> 'alone' AND NOT EXISTS (SELECT FROM "Pause")
         AND coalesce("heldUntil", "dueAt" + interval '2 s') < now()
         AND ("sweptAt" IS NULL OR "sweptAt" < now() - interval '10 s')
-      ORDER BY "sweptAt" NULLS FIRST LIMIT 1000 FOR NO KEY UPDATE SKIP LOCKED)
-    RETURNING queue, id, place_of(id) AS "placeId"`;
+      ORDER BY "isBehind", "sweptAt" NULLS FIRST LIMIT 1000 FOR NO KEY UPDATE SKIP LOCKED)
+    RETURNING queue, id, place_of(id) AS "placeId", "isBehind"`;
 }

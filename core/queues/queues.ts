@@ -2,7 +2,8 @@ import { setMaxListeners } from "node:events";
 import type { Store } from "../database/store.ts";
 import type { Log } from "../logs/log.ts";
 import type { Backend } from "./backend.ts";
-import { takeOverdue, type Wake } from "./leases.ts";
+import { behindIf, strangersShareOf } from "./behind.ts";
+import { laneOf, TWO_LANES, takeOverdue, type Wake } from "./leases.ts";
 import { runLeased, type Worker } from "./worker.ts";
 
 const SWEEP_EVERY_MS = 1000;
@@ -28,16 +29,21 @@ export function startWorkers(
   const interrupt = new AbortController();
   setMaxListeners(0, interrupt.signal);
 
-  const consumers = workers.map((worker) =>
-    backend.consume(worker.queue, worker.concurrency, async (id) => {
+  const consumers = workers.flatMap((worker) => {
+    const { queue, concurrency } = worker;
+    async function handle(id: string): Promise<void> {
       try {
-        const again = await runLeased(worker, id, { store, log, stopping: interrupt.signal });
+        // A job that is handed over would otherwise be behind because the work that woke it was.
+        const again = await behindIf(false, () => runLeased(worker, id, { store, log, stopping: interrupt.signal }));
         if (again) announce(backend, log, again);
       } catch (err) {
-        log.warn({ err, queue: worker.queue, id }, "Could not reach a lease; the sweep will retry");
+        log.warn({ err, queue, id }, "Could not reach a lease; the sweep will retry");
       }
-    }),
-  );
+    }
+    return (TWO_LANES.includes(queue) ? [false, true] : [false]).map((isBehind) =>
+      backend.consume(laneOf({ queue, isBehind }), isBehind ? strangersShareOf(concurrency) : concurrency, handle),
+    );
+  });
 
   const sweep = setInterval(() => {
     takeOverdue(store.db).then(

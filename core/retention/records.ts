@@ -24,8 +24,8 @@ const spending: Sweep = {
 };
 
 /** They are of no use from the moment that they expire, whatever the policy says. */
-const expired = (kind: string, table: string): Sweep => ({
-  ...plain(kind, table, "expiresAt", undefined, "hash"),
+const expired = (kind: string, table: string, key = "hash"): Sweep => ({
+  ...plain(kind, table, "expiresAt", Prisma.sql`"expiresAt" < now()`, key),
   days: undefined,
 });
 
@@ -38,4 +38,5 @@ export const recordSweeps: Sweep[] = [
   spending,
   expired("codes", "Code"),
   expired("passes", "Pass"),
+  expired("allowances", "Allowance", "actor"),
 ];

@@ -1,4 +1,5 @@
 import { termsFor } from "../../policies/runners.ts";
+import type { Db } from "../database/client.ts";
 import { branchesOf } from "../forge/branches.ts";
 import { namesOf } from "../places/place.ts";
 import { repoFileOf } from "../policy/repo-files.ts";
@@ -24,7 +25,7 @@ export async function isFor({ store, live }: Services, runner: Runner, { workspa
 export function claimJob(
   { store }: Services,
   { name, connection }: Runner,
-  { id, workspaceId }: Job,
+  { id, action, workspaceId }: Job,
 ): Promise<boolean> {
   return store.transaction(async ({ db }) => {
     const held = await db.$queryRaw<unknown[]>`
@@ -32,6 +33,7 @@ export function claimJob(
     await db.$executeRaw`SELECT 1 FROM "Workspace" WHERE id = ${workspaceId} FOR NO KEY UPDATE`;
     const elsewhere = await db.job.count({ where: { workspaceId, state: "sent", runner: { not: name } } });
     if (held.length === 0 || elsewhere > 0) return false;
+    if (action.do === "run" && (await waitsForStranger(db, name, workspaceId))) return false;
     const { count } = await db.job.updateMany({
       where: { id, state: "queued" },
       data: { state: "sent", runner: name },
@@ -41,6 +43,14 @@ export function claimJob(
       UPDATE "Workspace" SET runner = ${name}, epoch = epoch + 1 WHERE id = ${workspaceId} AND runner IS DISTINCT FROM ${name}`;
     return true;
   });
+}
+
+/** A Runner runs only a few commands at once, so strangers get one. */
+async function waitsForStranger(db: Db, runner: string, workspaceId: string): Promise<boolean> {
+  const running = await db.read`
+    SELECT FROM "Job" WHERE is_behind('session', ${workspaceId}) AND runner = ${runner} AND state = 'sent'
+      AND action ->> 'do' = 'run' AND is_behind('session', "workspaceId") LIMIT 1`;
+  return running.length > 0;
 }
 
 export async function orderFor(services: Services, { id, action, isLong, workspaceId }: Job): Promise<Order> {

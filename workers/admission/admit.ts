@@ -4,6 +4,7 @@ import { json } from "../../core/database/statements.ts";
 import type { Event } from "../../core/events/event.ts";
 import { toStoredFacts } from "../../core/events/events.ts";
 import { personOf } from "../../core/people/accounts.ts";
+import { allowanceUsed } from "../../core/people/allowance.ts";
 import { givenTrust } from "../../core/people/trust.ts";
 import type { Place } from "../../core/places/place.ts";
 import { repoFileOf } from "../../core/policy/repo-files.ts";
@@ -14,10 +15,11 @@ import { loadHistory } from "../../core/threads/history.ts";
 import type { Thread } from "../../core/threads/thread.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { fromNow, SECOND_MS } from "../../core/time.ts";
-import { admit, dependsOnTrust, ruleFor, trustIn } from "../../policies/admission.ts";
+import { admit, dependsOnTrust, ruleFor, spendsAllowance, trustIn } from "../../policies/admission.ts";
 import type { Policy } from "../../policies/schema.ts";
 import { prepareCommand } from "../commands/index.ts";
 import { prepareAttempt } from "../workflow/ahead.ts";
+import { withAllowanceTaken } from "./allowance.ts";
 import { followingChats, tellChats } from "./chats.ts";
 import { dispatch } from "./dispatch.ts";
 import { gatherFacts, lastHourOf } from "./facts.ts";
@@ -44,19 +46,23 @@ export async function admitEvent(services: Services, lease: Lease, stored: Event
   const warning = await warnOfPaste(admitted, decision);
   const chats = await followingChats(services, thread, facts);
 
-  await lease.transaction(async (tx) => {
+  const { outcome, rule: decidedBy } = await lease.transaction(async (tx) => {
+    // Of a stranger's requests that are admitted at once, only the count can tell which still fit.
+    const counted = await withAllowanceTaken({ tx, thread, event }, policy, facts, rule);
+    const final = counted === facts ? decision : admit(policy, counted, rule);
     await tx.db.send`
-      UPDATE "Event" SET outcome = ${decision.outcome}, rule = ${decision.rule},
-        facts = ${json(toStoredFacts(facts, trust, policyVersion))}
+      UPDATE "Event" SET outcome = ${final.outcome}, rule = ${final.rule},
+        facts = ${json(toStoredFacts(counted, trust, policyVersion))}
       WHERE id = ${event.id}`;
     await warning?.(tx);
-    await dispatch({ ...admitted, tx, prepared }, decision);
+    await dispatch({ ...admitted, tx, prepared }, final);
     await attempt?.(tx);
     if (isHeldBack(policy, facts, rule)) await tellOfLimit(tx, policy, thread, event);
     await tellChats(tx, chats, thread, event);
+    return final;
   });
-  services.log[decision.outcome === "ignore" ? "debug" : "info"](
-    { threadId: thread.id, outcome: decision.outcome, rule: decision.rule },
+  services.log[outcome === "ignore" ? "debug" : "info"](
+    { threadId: thread.id, outcome, rule: decidedBy },
     "Admitted an Event",
   );
 }
@@ -98,7 +104,9 @@ async function factsFor({ services, thread, event, person, replied, followed }: 
   if (!facts.isBot && dependsOnTrust(policy, facts, rule))
     facts.given = await givenTrust(services, person, thread.place);
   if (event.addressed && trustIn(policy, facts) === "stranger") facts.lastHour = await lastHourOf(db, event.actor);
-  if (admit(policy, facts, rule).outcome !== "ignore" || isHeldBack(policy, facts, rule)) {
+  const isCounted = spendsAllowance(policy, facts, rule);
+  if (isCounted) facts.allowanceUsed = await allowanceUsed(db, event.actor);
+  if (isCounted || admit(policy, facts, rule).outcome !== "ignore" || isHeldBack(policy, facts, rule)) {
     const { ignore, strangers } = await repoFileOf(services, thread.place);
     facts.repoFile = { ignore, strangers };
   }

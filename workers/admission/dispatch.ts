@@ -9,6 +9,7 @@ import { pairingNotice } from "../commands/people.ts";
 import { noteForMuse } from "../muse/notice.ts";
 import { noteForReview } from "../review/events.ts";
 import { isReviewer, REVIEW_BRIEF, startReview } from "../review/start.ts";
+import { interruptStrangers } from "../router/turns.ts";
 import type { Admitted } from "./admitted.ts";
 import { tellSubscribers } from "./subscribers.ts";
 
@@ -31,6 +32,8 @@ export async function dispatch(admitted: Admitted, decision: Decision): Promise<
 async function carryOut(admitted: Admitted, decision: Decision): Promise<void> {
   const { tx, thread, event, trust, followed } = admitted;
   const { id: eventId, actor: requester } = event;
+  const isForRouter = decision.outcome === "request" || decision.outcome === "candidate";
+  if (isForRouter && trust !== "stranger") await interruptStrangers(tx, thread.id);
   switch (decision.outcome) {
     case "request":
       await react(tx, thread, event);

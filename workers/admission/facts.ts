@@ -17,7 +17,7 @@ export async function lastHourOf(db: Db, actor: string): Promise<Facts["lastHour
   return counts;
 }
 
-type Past = Pick<Facts, "recentReplies" | "reviewRounds"> & {
+type Past = Pick<Facts, "recentReplies" | "repliesToStrangers" | "reviewRounds"> & {
   previous: { isOwn: boolean; to: string | null } | null;
   beganWithOwn: boolean | null;
   isBeingAnswered: boolean;
@@ -40,6 +40,9 @@ async function pastOf(db: Db, thread: Thread, event: Event): Promise<Past> {
       (SELECT jsonb_build_object('author', requester, 'muted', muted) FROM "Thread" WHERE id = ${thread.parentId}) AS pull,
       (SELECT count(*)::int FROM "Event" WHERE "threadId" = ${thread.id} AND rule = 'own-message' AND kind = 'message'
         AND "sentAt" > now() - interval '10 minutes') AS "recentReplies",
+      (SELECT count(*)::int FROM "Event" said WHERE "threadId" = ${thread.id} AND rule = 'own-message' AND kind = 'message'
+        AND "sentAt" > now() - interval '10 minutes'
+        AND is_strangers((SELECT "eventId" FROM "Effect" WHERE id = split_part(said.key, ':', 2)))) AS "repliesToStrangers",
       (SELECT count(DISTINCT "eventId")::int FROM "Session" JOIN "Event" cause ON cause.id = "eventId"
         WHERE "Session"."threadId" = ${thread.id} AND cause.kind = 'revision' AND "parentId" IS NULL
           AND state IN ('done', 'failed')) AS "reviewRounds"`;

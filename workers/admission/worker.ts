@@ -1,8 +1,10 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { OutsideError } from "../../core/channels/outside-error.ts";
 import { joinAlbum, waitingParts, wholeAt } from "../../core/events/albums.ts";
 import type { Event } from "../../core/events/event.ts";
-import { ADMISSION_BATCH, unadmittedEvents } from "../../core/events/events.ts";
+import { ADMISSION_BATCH, hasEventsAhead, unadmittedEvents } from "../../core/events/events.ts";
 import { traced } from "../../core/logs/log.ts";
+import { behindIf } from "../../core/queues/behind.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
 import { getThread } from "../../core/threads/threads.ts";
@@ -10,6 +12,8 @@ import { backoffMs, DAY_MS, fromNow, soonest } from "../../core/time.ts";
 import { OWN_FAULT, tellOfFailure } from "../agent/failure.ts";
 import type { Failure } from "../agent/moves.ts";
 import { admitEvent } from "./admit.ts";
+
+const LOOK_AHEAD_MS = 100;
 
 /** Gives each of a Thread's Events its receipt, with no model. Each actor's Events keep their order. */
 export function admissionWorker(services: Services): Worker {
@@ -20,13 +24,14 @@ export function admissionWorker(services: Services): Worker {
 
     async run(lease) {
       const events = await unadmittedEvents(db, lease.id);
-      const waiting = new Map<string, Date>();
-      for (const event of events) {
-        const again = waiting.get(event.actor) ?? (await traced(event.id, () => admitWhole(services, lease, event)));
-        if (again) waiting.set(event.actor, again);
-        else lease.progressed();
-      }
-      return soonest([...waiting.values()]) ?? (events.length === ADMISSION_BATCH ? new Date() : undefined);
+      const isFull = events.length === ADMISSION_BATCH;
+      const ahead = events.filter(({ isAhead }) => isAhead);
+      const again = await admitAll(services, lease, ahead);
+      // The rest go back, to wait in the strangers' lane.
+      if (ahead.length > 0 && !again) return isFull || ahead.length < events.length ? new Date() : undefined;
+      const behind = events.filter(({ isAhead }) => !isAhead);
+      const later = behind.length > 0 ? await admitUntilOvertaken(services, lease, behind, ahead) : undefined;
+      return soonest([again, later]) ?? (isFull ? new Date() : undefined);
     },
 
     async setAside(lease) {
@@ -34,6 +39,36 @@ export function admissionWorker(services: Services): Worker {
       if (event) await giveUp(services, lease, event, OWN_FAULT);
     },
   };
+}
+
+/** Returns when to try again, if any has to wait. */
+async function admitAll(services: Services, lease: Lease, events: Event[]): Promise<Date | undefined> {
+  const waiting = new Map<string, Date>();
+  for (const event of events) {
+    lease.signal.throwIfAborted();
+    const again = waiting.get(event.actor) ?? (await traced(event.id, () => admitWhole(services, lease, event)));
+    if (again) waiting.set(event.actor, again);
+    else lease.progressed();
+  }
+  return soonest([...waiting.values()]);
+}
+
+/**
+ * Stops as soon as someone else's Event comes, even in the midst of asking a Channel about a stranger.
+ * The next claim fences what is left running.
+ */
+async function admitUntilOvertaken(services: Services, lease: Lease, events: Event[], known: Event[]) {
+  const ended = new AbortController();
+  const signal = AbortSignal.any([lease.signal, ended.signal]);
+
+  async function overtaken(): Promise<Date> {
+    do await sleep(LOOK_AHEAD_MS, undefined, { signal });
+    while (!(await hasEventsAhead(services.store.db, lease.id, known)));
+    return new Date();
+  }
+
+  const admitting = behindIf(true, () => admitAll(services, { ...lease, signal }, events));
+  return Promise.race([admitting, overtaken()]).finally(() => ended.abort());
 }
 
 /** An album waits for the rest of its parts, and is admitted as one Event. */

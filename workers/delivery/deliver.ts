@@ -13,6 +13,7 @@ import {
 } from "../../core/effects/effects.ts";
 import { withInertLinks } from "../../core/links/effects.ts";
 import { namesOf } from "../../core/places/place.ts";
+import { isBehind } from "../../core/queues/behind.ts";
 import { FencedError } from "../../core/queues/leases.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import { channelOf, type Services } from "../../core/services.ts";
@@ -158,7 +159,9 @@ async function postpone(delivery: Delivery, effect: Effect, error: OutsideError,
     return giveUp(delivery, effect, change.state === "unknown" ? "unknown" : "failed", error.message);
   }
   delivery.services.log.warn({ err: error, effectId: effect.id }, "An Effect must wait");
-  const dueAt = fromNow(error.retryAfterMs ?? backoffMs(effect.attempts));
+  // A crowd of strangers' Effects must not all try again at each second's one opening.
+  const leastMs = isBehind() ? backoffMs(effect.attempts - 4) : 0;
+  const dueAt = fromNow(Math.max(leastMs, error.retryAfterMs ?? backoffMs(effect.attempts)));
   await advance(delivery.services.store.db, effect, { ...change, dueAt, error: error.message });
 }
 

@@ -1,6 +1,7 @@
 import type { Effect } from "../../core/effects/effect.ts";
-import { unsettledEffects } from "../../core/effects/effects.ts";
+import { type Unsettled, unsettledEffects } from "../../core/effects/effects.ts";
 import { traced } from "../../core/logs/log.ts";
+import { behindIf } from "../../core/queues/behind.ts";
 import type { Worker } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
 import { getThread } from "../../core/threads/threads.ts";
@@ -19,7 +20,9 @@ export function deliveryWorker(services: Services): Worker {
         lease.signal.throwIfAborted();
         const effect = nextInLine(await unsettledEffects(db, thread.id));
         if (!effect?.dueAt || effect.dueAt > new Date()) return effect?.dueAt ?? undefined;
-        await traced(effect.eventId, () => deliver({ services, lease, thread }, effect));
+        await behindIf(effect.isBehind, () =>
+          traced(effect.eventId, () => deliver({ services, lease, thread }, effect)),
+        );
       }
     },
 
@@ -37,7 +40,7 @@ export function deliveryWorker(services: Services): Worker {
 }
 
 /** The first that is due and has nothing ahead of it, or else the one of those that is due soonest. */
-function nextInLine(effects: Effect[]): Effect | undefined {
+function nextInLine(effects: Unsettled[]): Unsettled | undefined {
   const free = effects.filter((effect, index) => !effects.slice(0, index).some((ahead) => holdsUp(ahead, effect)));
   const due = (effect: Effect) => Math.max(Number(effect.dueAt), now);
   const now = Date.now();

@@ -21,29 +21,36 @@ const MAX_ITEMS = 10;
 /** A candidate with guidance comes from a rule, and so from nobody. */
 const requesterOf = ({ kind, note, event }: InboxItem) => (kind === "candidate" && note ? null : event.actor);
 
-/** The Turn that a crash cut off, or else a new one over the waiting requests of whoever has waited longest. */
+const trustOf = ({ event }: InboxItem) => factsOf(event)?.trust ?? "stranger";
+
+/**
+ * The Turn that was cut off, or else a new one over the waiting requests of whoever has waited longest.
+ * A stranger's comes only when nobody else waits.
+ */
 export async function takeTurn(db: Db, lease: Lease): Promise<OpenTurn | undefined> {
   const threadId = lease.id;
-  const [[open], unread] = await Promise.all([
-    db.read<Turn>`SELECT * FROM "Turn" WHERE "threadId" = ${threadId} AND "endedAt" IS NULL`,
+  const [begun, unread] = await Promise.all([
+    db.read<Turn>`SELECT * FROM "Turn" WHERE "threadId" = ${threadId} AND "endedAt" IS NULL ORDER BY trust`,
     unreadItems(db, threadId),
   ]);
-  if (open) {
+  const [open] = begun;
+  const trusted = unread.find((item) => trustOf(item) !== "stranger");
+  if (open && (open.trust !== "stranger" || !trusted)) {
     return {
       turn: open,
       items: await itemsReadBy(db, open.id),
       journal: await Journal.load(db, open.id, lease),
-      hasQueue: unread.length > 0,
+      hasQueue: unread.length > 0 || begun.length > 1,
     };
   }
 
-  const [first] = unread;
+  const first = trusted ?? unread[0];
   if (!first) return;
   const requester = requesterOf(first);
   const items = unread
     .filter((item) => item.event.actor === first.event.actor && requesterOf(item) === requester)
     .slice(0, MAX_ITEMS);
-  const trust = factsOf(first.event)?.trust ?? "stranger";
+  const trust = trustOf(first);
   const turn = { id: createId("turn"), threadId, eventId: first.eventId, requester, trust };
   await lease.transaction(async (tx) => {
     await tx.db.send`
@@ -51,13 +58,23 @@ export async function takeTurn(db: Db, lease: Lease): Promise<OpenTurn | undefin
       VALUES (${turn.id}, ${threadId}, ${turn.eventId}, ${requester}, ${trust})`;
     await markRead(tx.db, items, turn.id);
   });
-  return { turn, items, journal: new Journal(turn.id, lease), hasQueue: unread.length > items.length };
+  return {
+    turn,
+    items,
+    journal: new Journal(turn.id, lease),
+    hasQueue: unread.length > items.length || begun.length > 0,
+  };
 }
 
 /** What has come since the Turn began has made the Router due by itself. */
 export async function endTurn({ db, wake }: Tx, { turn, hasQueue }: OpenTurn): Promise<void> {
   await db.send`UPDATE "Turn" SET "endedAt" = now() WHERE id = ${turn.id}`;
   if (hasQueue) wake("router", turn.threadId);
+}
+
+/** Fences a Router that is working for a stranger. That Turn is taken up again when nobody else waits. */
+export async function interruptStrangers({ db }: Tx, threadId: string): Promise<void> {
+  await db.send`DELETE FROM "Lease" WHERE queue = 'router' AND id = ${threadId} AND is_behind(queue, id)`;
 }
 
 /** Drops the Turn under way and the requests behind it. Says whether there were any. */

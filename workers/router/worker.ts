@@ -3,6 +3,7 @@ import { readAttachments } from "../../core/events/attachments.ts";
 import { traced } from "../../core/logs/log.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { audienceOf } from "../../core/places/audience.ts";
+import { behindIf } from "../../core/queues/behind.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
 import { getThread } from "../../core/threads/threads.ts";
@@ -30,7 +31,8 @@ export function routerWorker(services: Services): Worker {
     const { items, journal } = open;
     const authority = { eventId, requester, trust };
     const context = { services, thread, items, journal, signal: lease.signal, origin, person, authority };
-    await traced(eventId, async () => finish(open, context, await decide(open, context)));
+    const run = async () => finish(open, context, await decide(open, context));
+    await behindIf(trust === "stranger", () => traced(eventId, run));
   }
 
   return {

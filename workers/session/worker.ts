@@ -4,6 +4,7 @@ import { Journal } from "../../core/journals/journal.ts";
 import { traced } from "../../core/logs/log.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { hasWidened } from "../../core/places/audience.ts";
+import { behindIf } from "../../core/queues/behind.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
 import { getRole } from "../../core/roles/roles.ts";
 import type { Services } from "../../core/services.ts";
@@ -37,7 +38,11 @@ export function sessionWorker(services: Services): Worker {
     concurrency: 32,
     async run(lease) {
       const context = await loadSession(services, lease);
-      if (context) return traced(context.session.eventId, async () => runSession(await inRun(context)));
+      if (context) {
+        const { eventId, trust, steerers } = context.session;
+        const isForStranger = trust === "stranger" && steerers.length === 0;
+        return behindIf(isForStranger, () => traced(eventId, async () => runSession(await inRun(context))));
+      }
       await lease.transaction(async (tx) => {
         await returnUnread(tx, lease.id);
         await noteStopped(tx, services, lease.id);

@@ -63,7 +63,7 @@ export async function checkEffects({ sql, settings }: Round): Promise<Fault[]> {
   const stuck = await sql<Stuck>`
     SELECT place.channel, count(*)::int, min(effect."createdAt") AS since, max(effect.id || ': ' || error) AS error
     FROM "Effect" effect JOIN "Thread" thread ON thread.id = "threadId" JOIN "Place" place ON place.id = "placeId"
-    WHERE "dueAt" IS NOT NULL AND error IS NOT NULL AND attempts > 2
+    WHERE "dueAt" IS NOT NULL AND error IS NOT NULL AND attempts > 2 AND NOT is_strangers("eventId")
       AND effect."createdAt" < now() - ${settings.lateMs} * interval '1 ms'
       AND NOT EXISTS (
         SELECT FROM "Health" WHERE kind = 'channel' AND "Health".name = place.channel

@@ -3,6 +3,7 @@ import { Octokit } from "octokit";
 import { z } from "zod";
 import type { Log } from "../../../../core/logs/log.ts";
 import type { IncomingPlace } from "../../../../core/places/place.ts";
+import { isBehind } from "../../../../core/queues/behind.ts";
 import type { App, Target } from "./app.ts";
 import { isKind } from "./errors.ts";
 import { Limits } from "./limits.ts";
@@ -14,6 +15,8 @@ const READ_RETRY_WAITS_MS = [100, 500];
 const READ_RETRY_WINDOW_MS = 5000;
 /** Polling leaves this many of an hour's requests for replies and reviews. */
 const POLLING_RESERVE = 500;
+/** Work for strangers leaves this many for everyone else, and for polling. */
+const STRANGERS_RESERVE = 1000;
 
 /** Octokit would otherwise sleep through rate limits, and repeat a write that got no answer. */
 export const ONE_TRY = { retry: { enabled: false }, throttle: { enabled: false } } as const;
@@ -123,7 +126,14 @@ export class Client {
 
   async #send<Data>(call: Call<Data>, resource: string): Promise<Answer<Data>> {
     const { app, octokit, limits } = this.shared;
-    const ask = (token: string) => limits.run(this.#quota(resource), () => request(octokit, call, token));
+    const send = async (token: string) => {
+      const answer = await limits.run(this.#quota(resource), () => request(octokit, call, token));
+      const { quota } = answer;
+      if (resource === "core" && quota && quota.remaining < STRANGERS_RESERVE)
+        limits.hold(this.#quota("strangers"), quota.resetsInMs);
+      return answer;
+    };
+    const ask = (token: string) => (isBehind() ? limits.run(this.#quota("strangers"), () => send(token)) : send(token));
     const token = await this.token();
     try {
       return await ask(token);

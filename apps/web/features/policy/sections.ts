@@ -62,6 +62,7 @@ export const SECTIONS: { title: string; description?: string; fields: Field[] }[
       number("approvals.min_confidence", "Confidence needed to write", "From 0 to 1. Below it, a Session asks first."),
       number("approvals.expire_hours", "Hours until an Approval expires"),
       number("limits.replies_per_ten_minutes", "Replies in ten minutes", "In each Thread."),
+      number("limits.requests_per_stranger_per_day", "Requests from each stranger in a day", "Reviews count too."),
       number("limits.stranger_sessions_per_day", "Sessions for strangers each day", "In each repository or chat."),
     ],
   },

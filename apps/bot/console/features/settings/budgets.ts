@@ -1,4 +1,4 @@
-import { listSpending, type Spending } from "../../../../../core/budgets/budgets.ts";
+import { ceilingsOf, listSpending, type Spending } from "../../../../../core/budgets/budgets.ts";
 import { unpricedModels } from "../../../../../core/budgets/prices.ts";
 import { query } from "../../operation.ts";
 import { labelAccounts } from "../labels.ts";
@@ -17,7 +17,7 @@ export const budgets = {
       const of = (span: "day" | "month") => {
         const row = spending.find((each) => each.budget === (id ? `${kind} ${id}` : kind) && spanOf(each) === span);
         const { tokens = 0, usd = 0, hasUnpriced = false } = row ?? {};
-        return { tokens, usd, hasUnpriced, ceiling: inForce.budgets[kind][span] };
+        return { tokens, usd, hasUnpriced, ceiling: ceilingsOf(inForce, kind)[span] };
       };
       return { day: of("day"), month: of("month") };
     };

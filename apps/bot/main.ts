@@ -4,7 +4,7 @@ import { run } from "./commands/index.ts";
 // A reader such as `head` may leave early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
-  if (process.argv[2] !== "start") process.exit();
+  process.exit();
 });
 
 await run(process.argv.slice(2));

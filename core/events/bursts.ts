@@ -41,10 +41,25 @@ function createLine(store: Store, log: Log): Intake {
   return batched(async (events) => {
     if (events.length >= BURST) burstEndsAt = Date.now() + CALM_MS;
     const chatterAt = Date.now() < burstEndsAt ? fromNow(MAX_PUT_OFF_MS) : undefined;
-    const known = await withStrangersBehind(store.db, await withActors(store, events));
-    const stored = await receive(store, log, known, { chatterAt });
+    const stored = await watched(store, async () => {
+      const known = await withStrangersBehind(store.db, await withActors(store, events));
+      return receive(store, log, known, { chatterAt });
+    });
     if (!chatterAt) return;
     for (const { threadId } of stored) if (threadId) putOff.add(threadId);
     calm.refresh();
   });
+}
+
+/** A server that keeps failing to store Events is not ready, though it may have no work that waits. */
+async function watched<Result>({ troubles }: Store, work: () => Promise<Result>): Promise<Result> {
+  try {
+    const result = await work();
+    troubles.letGo("intake", "");
+    return result;
+  } catch (error) {
+    const fault = troubles.note(error);
+    if (fault) troubles.hold("intake", "", fault);
+    throw error;
+  }
 }

@@ -152,11 +152,13 @@ test("a log on a full disk neither ends its process nor keeps it from ending, an
     `import { readFileSync, rmSync, writeFileSync } from "node:fs";
     import { setTimeout as sleep } from "node:timers/promises";
     import { createLog } from "./core/logs/log.ts";
+    import { outlastUnwritableOutput } from "./core/logs/unwritable.ts";
+    outlastUnwritableOutput();
     const log = createLog("info", String);
     const fill = () => { try { writeFileSync("${disk}/filler", Buffer.alloc(2 ** 20)) } catch {} };
     fill();
     log.info("It waited");
-    await sleep(100);
+    for (const _ of [1, 2, 3]) await sleep(30, console.log("PostgreSQL stopped"));
     rmSync("${disk}/filler");
     while (!readFileSync("${disk}/log", "utf8")) await sleep(50);
     console.error(readFileSync("${disk}/log", "utf8"));

@@ -15,11 +15,11 @@ const hosts = z
 
 export const DEFAULT_LIMITS = { memoryMb: 16_384, diskMb: 51_200, processes: 4096 };
 
-const whole = (least: number) =>
+const whole = (least: number, most = 2 ** 30) =>
   z
     .int("write a whole number with no unit or separators")
-    .min(least)
-    .max(2 ** 30);
+    .min(least, `write at least ${least}`)
+    .max(most, `write at most ${most}`);
 
 const terms = {
   labels: z.array(z.string()).describe("The labels that a Runner must have to take the work."),
@@ -28,9 +28,7 @@ const terms = {
     "The memory of all of a command's processes and its `/dev/shm`, in MB. Default: three quarters of the Runner's, and at most `16384`.",
   ),
   disk_mb: whole(1).describe("The disk that a Session's checkout, home folder and `/tmp` may take together, in MB."),
-  processes: whole(16)
-    .max(2 ** 22)
-    .describe("How many processes and threads a command may have at once."),
+  processes: whole(16, 2 ** 22).describe("How many processes and threads a command may have at once."),
   hosts: hosts.describe("The hosts that commands may reach. `*` is any public host."),
   setup_hosts: hosts.describe("The hosts that the setup step may reach."),
 };

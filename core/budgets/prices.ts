@@ -57,7 +57,7 @@ export function howToPrice(models: string[]): string {
 type Setup = Priced & { models: Models };
 
 /** The models in use whose calls a dollar ceiling refuses. */
-export const barredModels = ({ policy, dollarCeilings, models }: Setup): string[] =>
+const barredModels = ({ policy, dollarCeilings, models }: Setup): string[] =>
   dollarCeilings.length > 0 ? unpricedModels(policy, models) : [];
 
 /** Only a lack that a change would bring is refused, so that one which is there already holds up no other edit. */

@@ -155,15 +155,21 @@ test("a later push does not pass what an earlier review left unread", async () =
   expect([state(), readings().at(-1).last]).toEqual(["success: No open findings", expect.stringContaining("+first()")]);
 });
 
-test("a pass for one base branch vouches for no other", async () => {
-  const { repo, pull, model, state, say, idle } = await guarded(submitting(), { changes: { "a.ts": "steal()\n" } });
+/** A pull request that has passed for a base which already holds its first commit. */
+async function passedIntoAnother() {
+  const heddle = await guarded(submitting(), { changes: { "a.ts": "steal()\n" } });
+  const { pull, state, idle } = heddle;
   const [main, sly] = [pull.head.base, pull.head.sha];
   await idle();
   await pull.push({ "README.md": "Tidy\n" });
   await pull.retarget("sly", sly);
   await idle();
   expect(state()).toBe("success: No open findings");
+  return { ...heddle, main };
+}
 
+test("a pass for one base branch vouches for no other", async () => {
+  const { repo, pull, model, say, idle, main } = await passedIntoAnother();
   model.script = missing;
   const second = await repo.pull({ changes: { "b.ts": "b\n" }, silent: true });
   Object.assign(second, { head: { ...pull.head, base: main }, files: repo.git.changedFiles(main, pull.head.sha) });
@@ -178,14 +184,7 @@ test("a pass for one base branch vouches for no other", async () => {
 });
 
 test("a new base has the change read again, and ends an override", async () => {
-  const { pull, model, state, say, idle } = await guarded(submitting(), { changes: { "a.ts": "steal()\n" } });
-  const [main, sly] = [pull.head.base, pull.head.sha];
-  await idle();
-  await pull.push({ "README.md": "Tidy\n" });
-  await pull.retarget("sly", sly);
-  await idle();
-  expect(state()).toBe("success: No open findings");
-
+  const { pull, model, state, say, idle, main } = await passedIntoAnother();
   model.script = missing;
   await pull.retarget("main", main);
   await idle();

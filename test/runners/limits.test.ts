@@ -127,3 +127,11 @@ test("the policy's limits reach the Runner, and doctor says how each is held", a
     expect.stringMatching(/51,200 MB \(runners.disk_mb\)\. Heddle watches/),
   ]);
 });
+
+test.each([
+  ["memory_mb: 2GB", "no unit"],
+  ["memory_mb: 0", "at least 32"],
+  ["processes: 5000000", "at most 4194304"],
+])("a limit of `%s` is refused with its cause", (line, cause) => {
+  expect(() => parsePolicy(`rules: []\nrunners:\n  ${line}`)).toThrow(cause);
+});

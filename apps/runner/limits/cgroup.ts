@@ -41,8 +41,6 @@ export function claimedCgroup(pid: number | string = "self"): string | undefined
   return folder && lists(folder, "cgroup.subtree_control") ? folder : undefined;
 }
 
-export type Cgroup = ReturnType<typeof createCgroup>;
-
 /** One command's. It runs in a child of the cgroup that has the limits, and so can reach no file that sets them. */
 export function createCgroup(claimed: string, limits: Limits) {
   for (const name of readdirSync(claimed).filter(isLeftOver)) remove(join(claimed, name));

@@ -27,7 +27,7 @@ const CASES = [
 
 async function measure(home: string, { strangers, issues }: (typeof CASES)[number]) {
   const [github, model] = await Promise.all([startGitHub(), startModel()]);
-  const isMaintainers = ({ last }) => last.lastIndexOf("my turn") > last.lastIndexOf("@heddle hello");
+  const isMaintainers = ({ last }: { last: string }) => last.lastIndexOf("my turn") > last.lastIndexOf("@heddle hello");
   model.script = (call) => sleep(MODEL_MS, isMaintainers(call) ? "Yours." : "Theirs.");
   const app = await startApp({ ...github.env, ...model.env, PORT: "0", HEDDLE_HOME: home, LOG_LEVEL: "silent" });
   try {

@@ -49,7 +49,8 @@ export async function withStrangersBehind(db: Db, events: IncomingEvent[]): Prom
       AS author (key text, id text, "placeId" text, "isOutsider" boolean)
     WHERE coalesce(
       (SELECT facts ->> 'trust' = 'stranger' FROM "Event"
-        WHERE actor = author.id AND "placeId" = author."placeId" AND facts ->> 'given' IS NOT NULL ORDER BY seq DESC LIMIT 1),
+        WHERE actor = author.id AND "placeId" = author."placeId" AND facts ->> 'given' IS NOT NULL
+        ORDER BY seq DESC LIMIT 1),
       "isOutsider" AND NOT EXISTS (
         SELECT FROM "Binding" WHERE actor = author.id UNION ALL SELECT FROM "Account" WHERE actor = author.id
         UNION ALL SELECT FROM "Event" WHERE actor = author.id AND facts ->> 'given' = 'trusted'

@@ -8,7 +8,7 @@ export type Actor = {
   id: string;
   /** Where a login can change hands, what outlives it: `github:583231`. */
   userId?: string;
-  /** The Channel's hint that they are none of the Place's own people. It decides who waits, and never who is trusted. */
+  /** The Channel's hint that they are none of the Place's people. It decides who waits, and never who is trusted. */
   isOutsider?: boolean;
   name: string;
   kind: ActorKind;

@@ -15,7 +15,8 @@ export function unadmittedEvents(db: Db, threadId: string): Promise<(Event & { i
     SELECT *, actor IN (
       SELECT actor FROM "Event" WHERE "threadId" = ${threadId} AND outcome IS NULL AND details ->> 'isBehind' IS NULL
     ) AS "isAhead"
-    FROM "Event" WHERE "threadId" = ${threadId} AND outcome IS NULL ORDER BY "isAhead" DESC, seq LIMIT ${ADMISSION_BATCH}`;
+    FROM "Event" WHERE "threadId" = ${threadId} AND outcome IS NULL
+    ORDER BY "isAhead" DESC, seq LIMIT ${ADMISSION_BATCH}`;
 }
 
 /** Whether any but these waits for admission, and does not look like a stranger's. */

@@ -19,7 +19,8 @@ async function ensureBindings(db: Db, logins: string[]): Promise<void> {
   await lockPeople(db);
   await db.send`
     INSERT INTO "Binding" (login, actor, "isOpen")
-    SELECT login, coalesce(holder.actor, (SELECT login WHERE NOT EXISTS (SELECT FROM "Identity" WHERE actor = named.login))),
+    SELECT login,
+      coalesce(holder.actor, (SELECT login WHERE NOT EXISTS (SELECT FROM "Identity" WHERE actor = named.login))),
       holder.actor IS NULL
     FROM unnest(${logins}::text[]) AS named (login) LEFT JOIN "Identity" holder USING (login)
     ON CONFLICT DO NOTHING`;

@@ -16,7 +16,7 @@ import { type Person, personOf } from "./accounts.ts";
 import { bindNamed, lockPeople } from "./bindings.ts";
 import { isAdminUnder, isShutOut } from "./trust.ts";
 
-/** `HEDDLE_ADMINS` as the server last started with it. A command may run with other settings, which must remove nobody. */
+/** `HEDDLE_ADMINS` as the server last started with it. A command run with other settings must remove nobody. */
 const ADMINS = { key: "people:admins" };
 
 /** What a person has been given by name. Whoever drops in this order has been removed. */

@@ -23,11 +23,7 @@ async function keysOf({ db, services: { store } }, person) {
   const { token } = await createToken(store, { name, scopes: ["admin"], person }, "cli:root");
   const [link, browser] = [await createPass(db, "link", person), await createPass(db, "browser", person)];
   return async () => {
-    const holders = [
-      (await findCaller(db, token))?.actor,
-      holderOf(db, "link", link),
-      holderOf(db, "browser", browser),
-    ];
+    const holders = [findCaller(db, token), holderOf(db, "link", link), holderOf(db, "browser", browser)];
     return (await Promise.all(holders)).filter(Boolean);
   };
 }

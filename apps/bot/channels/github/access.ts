@@ -60,7 +60,7 @@ export function createAccess(api: Api, host: ChannelHost) {
 
   return {
     userOf,
-    async findAccount(login: string, place: Place) {
+    findAccount: async (login: string, place: Place) => {
       const user = await findUser(api.of(place), "GET /users/{login}", { login: bare(login) });
       return user && sightingOf(user);
     },

@@ -20,8 +20,6 @@ type Flow = { concurrency: number; running: number; claims: number; doneAt: numb
 /** What one process has met of the machine's and the store's faults, and how its work moves. */
 export class Troubles {
   readonly flows = new Map<Stage, Flow>();
-  /** When it last met a fault. */
-  lastAt?: Date;
   isDiskFull = false;
   /** Why work that is due is not taken. */
   stall?: string;
@@ -31,7 +29,6 @@ export class Troubles {
   /** Takes any error, and returns the machine's fault in it, if there is one. */
   readonly note = (error: unknown): MachineFault | undefined => {
     const fault = machineFaultOf(error);
-    if (fault) this.lastAt = new Date();
     if (fault?.isShortage) this.#shortage = { reason: fault.reason, at: Date.now() };
     return fault;
   };
@@ -50,6 +47,10 @@ export class Troubles {
     const waitMs = Math.round(Math.min(Math.max(SECOND_MS, heldMs / 2), MINUTE_MS));
     this.#held.set(key, { ...fault, queue, since, failedAt }, { ttl: waitMs + RETRY_MS });
     return { heldMs, waitMs };
+  }
+
+  isHeld(queue: Stage, id: string): boolean {
+    return this.#held.has(`${queue} ${id}`);
   }
 
   letGo(queue: Stage, id: string): void {

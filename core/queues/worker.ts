@@ -48,6 +48,8 @@ export async function runLeased(worker: Worker, id: string, given: Given): Promi
   const flow = troubles.flowOf(worker);
   const held = await claim(db, worker.queue, id);
   if (!held) return;
+  // The fault that it was held for may also have kept its lease from being let go, which then looks like a death.
+  if (troubles.isHeld(worker.queue, id)) held.attempts = 1;
   flow.claims++;
   flow.running++;
   return runClaimed(worker, id, held, given).finally(() => flow.running--);
@@ -95,7 +97,7 @@ async function runClaimed(worker: Worker, id: string, held: Claim, given: Given)
     if (fault) {
       log.warn({ err, queue: worker.queue, id }, `${fault.reason}, so a job is held`);
       const again = await hold(worker, id, fault, given);
-      return await release(store.db, { ...held, attempts: Math.max(0, held.attempts - 1) }, again);
+      return await release(store.db, { ...held, attempts: 0 }, again);
     }
     troubles.letGo(worker.queue, id);
     if (err instanceof OutsideError && err.isPassing) {

@@ -2,8 +2,11 @@ import { execFile } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { createStore } from "../../core/database/store.ts";
 import { machineFaultOf } from "../../core/health/machine.ts";
+import { createLog } from "../../core/logs/log.ts";
 import { packagePath } from "../../core/package-path.ts";
+import { runLeased } from "../../core/queues/worker.ts";
 import { serveOrigin, TOKEN } from "../core/forge/origin.ts";
 import { borrowDatabase } from "../support/borrowed-database.ts";
 import { startEverywhere } from "../support/chats.ts";
@@ -121,6 +124,31 @@ test.each([
     for (const send of [() => way(db), () => db.$transaction(way)])
       expect(await send().then(String, (error) => machineFaultOf(error)?.reason)).toBe(reason);
   await mend();
+});
+
+test("work is not set aside though the store keeps refusing to let go of its lease", async () => {
+  const db = (await borrowDatabase()).connect();
+  const given = {
+    store: createStore(db, () => {}),
+    log: createLog("silent", String),
+    stopping: new AbortController().signal,
+  };
+  await db.lease.create({ data: { queue: "router", id: "a", dueAt: new Date(0) } });
+  // A lease from before the database's start is never counted anyway.
+  await db.$executeRaw`SELECT pg_sleep_until(pg_postmaster_start_time() + interval '9 s')`;
+  let runs = 0;
+  for (let tries = 0; tries < 10; tries++) {
+    let mend;
+    async function run() {
+      runs++;
+      mend = await refuse(db, "53100", ["Lease"], "UPDATE OR DELETE");
+    }
+    await expect(runLeased({ queue: "router", concurrency: 1, run }, "a", given)).rejects.toThrow("No room");
+    await mend();
+    await db.lease.updateMany({ data: { heldUntil: new Date(Date.now() - 1) } });
+  }
+  expect(runs).toBe(10);
+  expect(await db.alert.count()).toBe(0);
 });
 
 test("a fetch that fills a real disk is the machine's fault, leaves nothing behind, and works once there is room", async () => {

@@ -1,4 +1,5 @@
 import type { Effect } from "../effects/effect.ts";
+import { effectOfKey } from "../events/event.ts";
 import { BEGAN } from "../journals/pins.ts";
 import { audienceOf, mayRead } from "../places/audience.ts";
 import type { Lease } from "../queues/worker.ts";
@@ -35,6 +36,8 @@ export class Copies {
   #unsought: string[] = [];
   #homes: string[] = [];
   #hasOtherBusiness = false;
+  /** A deleted message of Heddle's only told of a task or a Memory, and was never its source. */
+  #isOwn = false;
   #sparesWork = true;
   #isComplete = true;
 
@@ -82,6 +85,7 @@ export class Copies {
     this.#homes = distinct(events.flatMap(({ threadId }) => threadId ?? []));
     for (const id of this.#homes) this.#carriers.add(id);
     this.#hasOtherBusiness = events.some(({ text }) => keysOf(text).length > 0);
+    this.#isOwn = erasure.kind === "deletion" && events.some(({ subject }) => effectOfKey(subject ?? ""));
     // Work that a deleted request began has its words from that request.
     this.#sparesWork = erasure.kind !== "deletion" || events.every(({ outcome }) => outcome === "ignore");
     await this.#follow(erasure.markers);
@@ -139,7 +143,11 @@ export class Copies {
       const keys = keysOf(text);
       return keys.some(tells) || saysAll(new Set(keys), versions) ? erase(text) : text;
     };
-    await this.#follow(await lease.transaction((tx) => eraseInThread(tx, erasure, threadId, erase, inStanding)));
+    const spare = async (text: string) => text;
+    const erasers = this.#isOwn
+      ? { erase, inWork: spare, inMemories: spare }
+      : { erase, inWork: erasure.kind === "deletion" ? erase : inStanding, inMemories: inStanding };
+    await this.#follow(await lease.transaction((tx) => eraseInThread(tx, erasure, threadId, erasers)));
   }
 
   async #eraseInWork(work: Work): Promise<void> {

@@ -1,11 +1,8 @@
 import type { Erasure } from "../database/generated/client.ts";
 import type { Tx } from "../database/store.ts";
 import { createId } from "../ids.ts";
-import type { QueueName } from "../queues/leases.ts";
 
 export type { Erasure };
-
-export const ERASURE_QUEUE = "erasure" as QueueName;
 
 /** For whoever asked, in Heddle's own words and not a model's. */
 export const BEYOND_REACH = "What the chat service or GitHub still shows is beyond my reach, and so are older backups.";
@@ -17,6 +14,6 @@ export type Order = Pick<Erasure, "kind"> &
 export async function orderErasure({ db, wake }: Tx, order: Order): Promise<string> {
   const id = createId("erasure");
   await db.erasure.createMany({ data: { id, ...order } });
-  wake(ERASURE_QUEUE, id);
+  wake("erasure", id);
   return id;
 }

@@ -11,14 +11,18 @@ import { eraseInEffects } from "./journal.ts";
 import { keysOf } from "./tokens.ts";
 import type { Erase } from "./words.ts";
 
-/**
- * Erases in what Heddle keeps of a Thread outside any journal, and gives the ids of what changed. `inStanding` is for
- * what has a life of its own, such as a task or another Memory.
- */
-export async function eraseInThread(tx: Tx, erasure: Erasure, threadId: string, erase: Erase, inStanding: Erase) {
+/** Tasks, plans and Schedules have a life of their own, and so have Memories. `erase` is for the rest. */
+type Erasers = { erase: Erase; inWork: Erase; inMemories: Erase };
+
+/** Erases in what Heddle keeps of a Thread outside any journal, and gives the ids of what changed. */
+export async function eraseInThread(
+  tx: Tx,
+  erasure: Erasure,
+  threadId: string,
+  { erase, inWork, inMemories }: Erasers,
+) {
   const { db } = tx;
-  const { since, eventIds, kind } = erasure;
-  const inWork = kind === "deletion" ? erase : inStanding;
+  const { since, eventIds } = erasure;
   const here = (time: string) => Prisma.sql`"threadId" = ${threadId} AND ${Prisma.raw(`"${time}"`)} >= ${since}`;
   const made = here("createdAt");
   const said = await eraseInEffects(db, Prisma.sql`${made} AND "journalId" IS NULL`, erase);
@@ -42,7 +46,7 @@ export async function eraseInThread(tx: Tx, erasure: Erasure, threadId: string, 
   await eraseInRows(db, "ReportOrder", made, erase);
   const topics = await eraseInRows(db, "TopicMention", here("at"), erase);
   await db.topicMention.deleteMany({ where: { eventId: { in: topics } } });
-  const memories = await eraseInRows(db, "Memory", here("validFrom"), inStanding);
+  const memories = await eraseInRows(db, "Memory", here("validFrom"), inMemories);
   for (const memory of await db.memory.findMany({ where: { id: { in: memories }, supersededBy: null } }))
     await indexMemory(db, memory);
 

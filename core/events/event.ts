@@ -51,6 +51,8 @@ export type EventDetails = {
   album?: { id: string; hasCaption: boolean };
   /** It looked like a stranger's as it came in, and so waits behind the others for admission. */
   isBehind?: true;
+  /** Of a message that held credentials: a mark for each, by which it is known again. */
+  pasted?: string[];
   /** Of a command: what follows its name. */
   argument?: string;
   /** Of Heddle's own message: whom it answers. */

@@ -2,12 +2,22 @@ import type { Db } from "../database/client.ts";
 import { refusalIn } from "../database/statements.ts";
 import type { Store, Transact } from "../database/store.ts";
 
-/** The id of a `session`, `coder` or `alert` job is that row's; a `muse` job has a Place's or a report's, and a `task` job a task's or a plan's; the others carry a Thread's. */
+/** The id of a `session`, `coder`, `alert` or `erasure` job is that row's; a `muse` job has a Place's or a report's, and a `task` job a task's or a plan's; the others carry a Thread's. */
 export type QueueName =
-  "admission" | "router" | "session" | "coder" | "delivery" | "schedule" | "alert" | "muse" | "watchdog" | "task";
+  | "admission"
+  | "router"
+  | "session"
+  | "coder"
+  | "delivery"
+  | "schedule"
+  | "alert"
+  | "muse"
+  | "watchdog"
+  | "task"
+  | "erasure";
 
 /** These have a second lane, with workers of its own, for what only strangers wait for. See `is_behind` in SQL. */
-export const TWO_LANES: QueueName[] = ["admission", "router", "session", "delivery"];
+export const TWO_LANES: QueueName[] = ["admission", "router", "session", "delivery", "erasure"];
 
 export type Lane = QueueName | `${QueueName}-strangers`;
 

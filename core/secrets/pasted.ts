@@ -1,11 +1,8 @@
-import type { EventDetails, IncomingEvent } from "../events/event.ts";
+import type { IncomingEvent } from "../events/event.ts";
 import { hashOf } from "../hash.ts";
 import { CODE } from "../people/codes.ts";
 import type { IncomingThread } from "../threads/thread.ts";
 import { type Redact, redactAll, redactShapes, shapesIn } from "./redact.ts";
-
-/** Of a message that held credentials: a mark for each. */
-export type Pasted = EventDetails & { pasted?: string[] };
 
 const MAX_MARKS = 10;
 /** Enough to tell one person's credentials apart, and too little to find one by. */
@@ -55,7 +52,7 @@ export function masked(event: IncomingEvent, redact: Redact): IncomingEvent {
       ...redactAll({ quote: details.quote, labels: details.labels }, mask),
       files: details.files?.map((file) => ({ ...file, name: mask(file.name) })),
       pasted: pasted.length > 0 ? pasted : undefined,
-    } as Pasted,
+    },
   };
 }
 

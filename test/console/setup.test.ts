@@ -98,9 +98,10 @@ test("a new Heddle is set up in the browser, and answers with no restart", { tim
   const issue = await github.repo().issue({ title: "Hello" });
   await issue.comment(`@heddle what can you do? My key is ${KEY}`);
   await card("The first Event").getByText("message from ada on github").waitFor();
+  // The answer, and the warning of the pasted key.
   await eventually(() =>
     db.effect.count({ where: { state: "shadow", content: { path: ["kind"], not: "reaction" } } }),
-  ).toBe(1);
+  ).toBe(2);
   expect(issue.answers).toEqual([]);
   expect(model.calls.at(-1).text).toContain("My key is [redacted]");
 

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { gate, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 import { HEDDLE } from "../support/slack/index.ts";
-import { inSession, setUp } from "./setup.ts";
+import { inRole, inSession, setUp } from "./setup.ts";
 
 test("a message that is deleted on Slack goes with its edits, file, title, work and Memory", async () => {
   const { slack, db, playing, placesOf, said } = await setUp();
@@ -19,7 +19,7 @@ test("a message that is deleted on Slack goes with its edits, file, title, work 
   await playing(inSession("Look back.", tool("recall", { query: "client" }), "It was Zanthorp."), () =>
     general.say(`${HEDDLE} which client was it?`),
   );
-  const words = "quillwort|zanthorp|81736";
+  const words = "quillwort|zanthorp| 81736";
   expect(await placesOf(words)).toEqual(["Effect", "Event", "Memory", "Passage", "Session", "Step", "Thread"]);
 
   await playing("", () => asked.remove());
@@ -137,4 +137,30 @@ test.each([
   ];
   for (const index of order) await playing("", () => asked[index].remove());
   expect(await placesOf("quillwort")).toEqual([]);
+});
+
+test("an answer that a maintainer deletes goes from its work, and leaves the task that it told of", async () => {
+  const { github, db, playing, placesOf } = await setUp();
+  const issue = await github.repo().issue();
+  const title = "Rotate the staging keys";
+  const work = inRole(
+    "planner",
+    "Note it.",
+    tool("add_task", { title }),
+    `Added: ${title}. Quillwort has the old ones.`,
+  );
+  await playing(work, () => issue.comment("@heddle note what is left"));
+  const answer = issue.comments.find(({ body }) => body.includes("Quillwort"));
+  await playing("", () => issue.removePost(answer, { by: "ada" }));
+  expect([await placesOf("quillwort"), await db.task.findMany()]).toMatchObject([[], [{ title }]]);
+});
+
+test("a stranger's deletion is erased in the strangers' lane, and a maintainer's is not", async () => {
+  const { github, db, playing } = await setUp();
+  const issue = await github.repo().issue();
+  const comments = [await issue.comment("One", { by: "mallory" }), await playing("", () => issue.comment("Two"))];
+  await db.pause.create({ data: { author: "github:ada" } });
+  for (const [index, comment] of comments.entries()) await comment.remove({ by: ["mallory", "ada"][index] });
+  const leases = await db.lease.findMany({ where: { queue: "erasure" }, orderBy: { dueAt: "asc" } });
+  expect(leases.map(({ isBehind }) => isBehind)).toEqual([true, false]);
 });

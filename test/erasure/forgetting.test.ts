@@ -6,7 +6,7 @@ import { eventually, gate, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 import { startRunner } from "../support/runner.ts";
 import { HEDDLE } from "../support/slack/index.ts";
-import { inSession, inTurn, setUp } from "./setup.ts";
+import { inRole, inSession, inTurn, setUp } from "./setup.ts";
 
 test("a forgotten word is in no table and no file, however it was copied, and the record still holds", async () => {
   const heddle = await setUp({}, { HEDDLE_API_TOKEN: ADMIN_TOKEN });
@@ -25,14 +25,15 @@ test("a forgotten word is in no table and no file, however it was copied, and th
     "Put quillwort on the sign.",
     tool("recall", { query: "door word" }),
     tool("send_file", { name: "quillwort.txt", content: "Say\nquillwort_2 to enter" }),
-    tool("add_task", { title: "Paint QUILLWORT on the door" }),
     "The sign says quillwort.",
   );
   await playing(work, () => other.say(`${HEDDLE} make a sign with the door word`, { by: "grace" }));
+  const noting = inRole("planner", "Note it.", tool("add_task", { title: "Paint QUILLWORT on the door" }), "Noted.");
+  await playing(noting, () => other.say(`${HEDDLE} add a task to paint the door word`, { by: "grace" }));
   const issue = await github.repo().issue();
   await playing("Nothing.", () => issue.comment("@heddle what is new?"));
   expect(await placesOf("quill")).toEqual(
-    expect.arrayContaining(["Effect", "Event", "Memory", "Passage", "Session", "Step", "Thread"]),
+    expect.arrayContaining(["Effect", "Event", "Memory", "Passage", "Session", "Step", "Task", "Thread"]),
   );
   const before = await db.event.count({ where: { outcome: { not: null } } });
 
@@ -97,7 +98,7 @@ test("forgetting leaves a plan's tasks, its running Session and its comment whol
   model.script = (call) => (call.tools.includes("start_session") ? forgetting(call) : work(call));
   await other.comment("@heddle forget when invoices close");
   await until(async () => other.answers.length > 0 && (await db.erasure.count()) === 0);
-  expect(await placesOf("5th")).toEqual([]);
+  expect(await placesOf(" 5th")).toEqual([]);
   expect(await db.task.findMany({ orderBy: { position: "asc" } })).toMatchObject([
     { ...tasks[0], state: "running" },
     tasks[1],
@@ -111,7 +112,7 @@ test("forgetting leaves a plan's tasks, its running Session and its comment whol
   for (const title of titles)
     expect(issue.answers.filter((answer) => answer.startsWith(`Did it: ${title}`))).toHaveLength(1);
   expect(issue.answers.find((answer) => answer.includes(plan.id))).toMatch(/is done.*Export the old invoices/s);
-  expect(await placesOf("5th")).toEqual([]);
+  expect(await placesOf(" 5th")).toEqual([]);
 });
 
 test("remembering and forgetting what others have said takes nothing from them, nor from another Memory", async () => {

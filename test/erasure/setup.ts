@@ -27,11 +27,13 @@ export const inTurn =
   ({ called }) =>
     moves[Math.min(called.length, moves.length - 1)];
 
-/** The same of a Session that the Router starts with this brief. */
-export const inSession =
-  (brief, ...moves) =>
+/** The same of a Session that the Router starts with this Role and brief. */
+export const inRole =
+  (role, brief, ...moves) =>
   (call) =>
-    call.tools.includes("start_session") ? tool("start_session", { role: "assistant", brief }) : inTurn(...moves)(call);
+    call.tools.includes("start_session") ? tool("start_session", { role, brief }) : inTurn(...moves)(call);
+
+export const inSession = (brief, ...moves) => inRole("assistant", brief, ...moves);
 
 export async function setUp(policy?, settings?) {
   const heddle = await startEverywhere(policy, settings);

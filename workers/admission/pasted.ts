@@ -1,5 +1,4 @@
 import { trustOf } from "../../core/people/trust.ts";
-import type { Pasted } from "../../core/secrets/pasted.ts";
 import { prepareWarning } from "../../core/secrets/warn.ts";
 import { DAY_MS, fromNow } from "../../core/time.ts";
 import type { Decision } from "../../policies/admission.ts";
@@ -12,8 +11,7 @@ type Situation = Pick<Admitted, "services" | "thread" | "event" | "muted">;
 
 /** A stranger cannot have Heddle speak in a Thread by pasting a token there, and a bot reads no warning. */
 export async function warnOfPaste({ services, thread, event, muted }: Situation, { outcome, rule }: Decision) {
-  const details: Pasted = event.details;
-  const { actor, actorKind, subject, sentAt, seq } = event;
+  const { details, actor, actorKind, subject, sentAt, seq } = event;
   if (!details.pasted || actorKind !== "person" || sentAt < fromNow(-NEWS_MS) || rule === "repository-file") return;
   // An edit repeats what its message held, and may be someone else's.
   const OR = subject ? [{ key: subject }, { subject }] : [];

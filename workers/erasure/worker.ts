@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Copies } from "../../core/erasure/copies.ts";
 import { eraseEditedOut } from "../../core/erasure/edits.ts";
-import { ERASURE_QUEUE, type Erasure } from "../../core/erasure/erasures.ts";
+import type { Erasure } from "../../core/erasure/erasures.ts";
 import { eraseDeleted, eraseTold } from "../../core/erasure/messages.ts";
 import { dropKeys } from "../../core/erasure/tokens.ts";
 import { wantedBy } from "../../core/erasure/trail.ts";
@@ -18,7 +18,7 @@ const TURN_PATIENCE_MS = 10 * SECOND_MS;
 export function erasureWorker(services: Services): Worker {
   const { db } = services.store;
   return {
-    queue: ERASURE_QUEUE,
+    queue: "erasure",
     concurrency: 2,
 
     async run(lease) {

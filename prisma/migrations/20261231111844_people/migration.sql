@@ -85,6 +85,9 @@ BEGIN
     RETURN EXISTS (SELECT FROM "Session" WHERE id = work AND trust = 'stranger' AND coalesce(cardinality(steerers), 0) = 0);
   ELSIF queue = 'delivery' THEN
     RETURN NOT EXISTS (SELECT FROM "Effect" WHERE "threadId" = work AND "dueAt" IS NOT NULL AND NOT is_strangers("eventId"));
+  ELSIF queue = 'erasure' THEN
+    RETURN EXISTS (SELECT FROM "Erasure" JOIN "Event" ON "Event".id = ANY("eventIds")
+      WHERE "Erasure".id = work AND "Erasure".kind <> 'memory' AND details ->> 'isBehind' IS NOT NULL);
   END IF;
   RETURN false;
 END $$;

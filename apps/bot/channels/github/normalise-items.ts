@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Actor, IncomingEvent } from "../../../../core/events/event.ts";
+import { effectOfKey } from "../../../../core/events/event.ts";
 import { digest } from "./digest.ts";
 import { askIn } from "./mention.ts";
 import { commentEvent, openingEvent, reviewCommentEvent, reviewEvent, saysSomething } from "./messages.ts";
@@ -113,7 +114,9 @@ function messageEvents(written: IncomingEvent, change: Change, origin: Origin): 
   }
   if (base.actor.kind === "self") return [];
   if (action === "deleted") {
-    return [{ ...base, key: `${subject}:deleted`, kind: "deletion", thread: message.thread, subject, text: "" }];
+    // What comes under the key of one of Heddle's own messages is dropped as an echo.
+    const key = effectOfKey(subject) ? `deleted:${subject}` : `${subject}:deleted`;
+    return [{ ...base, key, kind: "deletion", thread: message.thread, subject, text: "" }];
   }
   if (action !== "edited" || !changes?.body) return [];
 

@@ -1,9 +1,14 @@
 import { closest } from "fastest-levenshtein";
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { type Document, isMap, isNode, isScalar, LineCounter } from "yaml";
 import { z } from "zod";
 import { Refusal } from "./refusal.ts";
+import { readYaml } from "./yaml.ts";
 
 const MAX_LENGTH = 256 * 1024;
+const MAX_PROBLEMS = 20;
+/** Naming and placing a fault takes time, so only the first are looked at. */
+const MAX_FAULTS = 200;
+const MAX_WORD_LENGTH = 100;
 
 /** `key` is set where the fault is that key of the map at `path`. */
 export type Fault = { path: PropertyKey[]; key?: string; message: string };
@@ -19,7 +24,8 @@ export class DocumentError extends Refusal {
   }
 }
 
-export const nearest = (word: string, among: string[]): string => closest(word.toLowerCase(), among);
+export const nearest = (word: string, among: string[]): string =>
+  closest(word.slice(0, MAX_WORD_LENGTH).toLowerCase(), among);
 
 /** Text as an editor on any system saved it, or as a web page gave it, with no-break spaces where YAML needs plain ones. */
 export const tidy = (source: string): string =>
@@ -33,37 +39,40 @@ export function parseDocumentAs<Value>(
   schema: z.ZodType<Value>,
   source: string,
   check?: (value: Value) => Fault[],
+  isStored = false,
 ): Value {
   const whole = (message: string) => new DocumentError([{ line: 1, column: 1, message }]);
   if (source.length > MAX_LENGTH) throw whole(`the file is longer than ${MAX_LENGTH} characters`);
   if (source.includes("\0")) throw whole("this is not UTF-8 text. Save it again as UTF-8");
 
   const lineCounter = new LineCounter();
-  const document = parseDocument(tidy(source), { lineCounter, prettyErrors: false, merge: true });
   const at = (offset: number, message: string): Problem => {
     const { line, col } = lineCounter.linePos(offset);
     return { line: Math.max(line, 1), column: Math.max(col, 1), message };
   };
-  const [error] = document.errors;
-  if (error) throw new DocumentError([at(error.pos[0], error.message)]);
+  function fail(offset: number, message: string): never {
+    throw new DocumentError([at(offset, message)]);
+  }
+  const document = readYaml(tidy(source), { onNewLine: lineCounter.addNewLine, fail, isStored });
 
+  // What aliases stand for has been counted already.
   let data: unknown;
   try {
-    data = document.toJS() ?? {};
+    data = document.toJS({ maxAliasCount: -1 }) ?? {};
   } catch (cause) {
     throw whole(`${(cause as Error).message}. Put a value that starts with * in quotes`);
   }
   const parsed = schema.safeParse(data, { reportInput: true });
   const faults = parsed.success
     ? (check?.(parsed.data) ?? [])
-    : parsed.error.issues.flatMap((issue) => faultsOf(schema, issue, []));
+    : faultsIn(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }), parsed.error.issues, []);
   if (parsed.success && faults.length === 0) return parsed.data;
   // A misspelt key also leaves the right one missing, which would only say the same again.
   const misspelt = faults.filter(({ key }) => key);
-  const problems = (misspelt.length > 0 ? misspelt : faults).map((fault) =>
-    at(offsetOf(document, fault), describe(fault)),
-  );
-  throw new DocumentError(problems.sort((one, other) => one.line - other.line).slice(0, 20));
+  const problems = (misspelt.length > 0 ? misspelt : faults)
+    .slice(0, MAX_FAULTS)
+    .map((fault) => at(offsetOf(document, fault), describe(fault)));
+  throw new DocumentError(problems.sort((one, other) => one.line - other.line).slice(0, MAX_PROBLEMS));
 }
 
 const describe = ({ path, message }: Fault) =>
@@ -74,11 +83,16 @@ const describe = ({ path, message }: Fault) =>
         .replace(/^\./, "")}: ${message}`
     : message;
 
-function faultsOf(schema: z.ZodType, issue: z.core.$ZodIssue, base: PropertyKey[]): Fault[] {
+type Shape = z.core.JSONSchema._JSONSchema;
+
+const faultsIn = (shape: Shape, issues: z.core.$ZodIssue[], base: PropertyKey[]): Fault[] =>
+  issues.slice(0, MAX_FAULTS).flatMap((issue) => faultsOf(shape, issue, base));
+
+function faultsOf(shape: Shape, issue: z.core.$ZodIssue, base: PropertyKey[]): Fault[] {
   const path = [...base, ...issue.path];
   if (issue.code === "unrecognized_keys") {
-    const valid = keysAt(z.toJSONSchema(schema, { io: "input" }), path);
-    return issue.keys.map((key) => ({
+    const valid = keysAt(shape, path);
+    return issue.keys.slice(0, MAX_PROBLEMS).map((key) => ({
       path,
       key,
       message: `there is no key "${key}". Did you mean "${nearest(key, valid)}"?`,
@@ -91,7 +105,7 @@ function faultsOf(schema: z.ZodType, issue: z.core.$ZodIssue, base: PropertyKey[
         ({ code, path: inner, input }) =>
           inner.length === 0 && (code === "invalid_type" || (code === "invalid_value" && typeof input === "object")),
       );
-    return (issue.errors.find(fitsShape) ?? issue.errors[0] ?? []).flatMap((inner) => faultsOf(schema, inner, path));
+    return faultsIn(shape, issue.errors.find(fitsShape) ?? issue.errors[0] ?? [], path);
   }
   if (issue.input === undefined && issue.code !== "custom") return [{ path, message: "this is missing" }];
   if (issue.input === null) return [{ path, message: "this is empty. Put a value that starts with # in quotes" }];
@@ -103,7 +117,7 @@ function faultsOf(schema: z.ZodType, issue: z.core.$ZodIssue, base: PropertyKey[
   return [{ path, message: issue.message.replace(/^Invalid input: /, "") }];
 }
 
-function keysAt(schema: z.core.JSONSchema._JSONSchema | undefined, path: PropertyKey[]): string[] {
+function keysAt(schema: Shape | undefined, path: PropertyKey[]): string[] {
   if (typeof schema !== "object") return [];
   if (schema.anyOf) return schema.anyOf.flatMap((branch) => keysAt(branch, path));
   const [step, ...rest] = path;

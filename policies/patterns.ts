@@ -2,40 +2,60 @@ import { RE2JS } from "re2js";
 import { z } from "zod";
 
 const MAX_PATTERN_LENGTH = 500;
+const MAX_EXPRESSIONS_SIZE = 4000;
+/** To ignore case, RE2 visits each letter of a range. */
+const WIDE_RANGE = /-(?:\\x\{|[^\0-\u07ff])/g;
+const WIDE_RANGE_SIZE = 200;
 const MAX_CACHED = 5000;
 
-type Kind = "name" | "path" | "text";
+type Test = (value: string) => boolean;
 
 const EXPRESSION = /^\/(.+)\/(i?)$/s;
 
 const GLOB_PARTS: Record<string, string> = { "**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]" };
 
-/** All but plain words run on RE2, whose time is linear in the text, so none can hang the process. */
-function compile(kind: Kind, pattern: string): RE2JS {
-  const expression = kind === "text" ? EXPRESSION.exec(pattern) : undefined;
-  if (expression) return RE2JS.compile(expression[1] ?? "", expression[2] ? RE2JS.CASE_INSENSITIVE : 0);
-  if (kind === "name")
-    return RE2JS.compile(
-      `(?is)^${pattern
-        .split("*")
-        .map((part) => RE2JS.quote(part))
-        .join(".*")}$`,
-    );
-  const glob = pattern.replace(/^\.?\//, "").replace(/\/$/, "/**");
-  const body = glob.replace(/\*\*\/?|[*?]|[^*?]+/g, (part) => GLOB_PARTS[part] ?? RE2JS.quote(part));
-  // As in .gitignore, a pattern with no slash matches in every folder.
-  return RE2JS.compile(`(?s)^${pattern.includes("/") ? "" : "(?:.*/)?"}${body}$`);
+/** Whether it is these pieces in order, with anything between them. */
+function isMadeOf(pieces: string[], value: string): boolean {
+  const [first = "", last = ""] = [pieces[0], pieces.at(-1)];
+  if (pieces.length === 1) return value === first;
+  if (!value.startsWith(first) || !value.endsWith(last)) return false;
+  let at = first.length;
+  for (const piece of pieces.slice(1, -1)) {
+    at = value.indexOf(piece, at);
+    if (at < 0) return false;
+    at += piece.length;
+  }
+  return at <= value.length - last.length;
 }
 
-function matcher(kind: Kind) {
-  const tests = remembering((pattern) => {
-    const words = pattern.toLowerCase();
-    if (kind === "text" && !EXPRESSION.test(pattern)) return (value: string) => value.toLowerCase().includes(words);
-    const expression = compile(kind, pattern);
-    const test = (value: string) => expression.test(value);
-    // The same few names come by again and again.
-    return kind === "name" ? remembering(test) : test;
-  });
+function nameTest(pattern: string): Test {
+  const pieces = pattern.toLowerCase().split(/\*+/);
+  return (name) => isMadeOf(pieces, name.toLowerCase());
+}
+
+/** RE2's time is linear in the text, but it is slow to start, so it is asked only of a path that has the right words. */
+function pathTest(pattern: string): Test {
+  const glob = pattern.replace(/^\.?\//, "").replace(/\/$/, "/**");
+  // As in .gitignore, a pattern with no slash matches in every folder.
+  const whole = pattern.includes("/") ? glob : `**/${glob}`;
+  const pieces = whole.split(/(?:\*\*\/?|[*?])+/);
+  const body = whole.replace(/\*\*\/?|[*?]|[^*?]+/g, (part) => GLOB_PARTS[part] ?? RE2JS.quote(part));
+  let expression: RE2JS | undefined;
+  return (path) => isMadeOf(pieces, path) && (expression ??= RE2JS.compile(`(?s)^${body}$`)).test(path);
+}
+
+function expressionIn(pattern: string): RE2JS | undefined {
+  const [, source, flag] = EXPRESSION.exec(pattern) ?? [];
+  return source ? RE2JS.compile(source, flag ? RE2JS.CASE_INSENSITIVE : 0) : undefined;
+}
+
+function textTest(pattern: string): Test {
+  const [expression, words] = [expressionIn(pattern), pattern.toLowerCase()];
+  return (text) => (expression ? expression.test(text) : text.toLowerCase().includes(words));
+}
+
+function matcher(testOf: (pattern: string) => Test) {
+  const tests = remembering(testOf);
   return (patterns: readonly string[], values: readonly string[]): boolean =>
     patterns.some((pattern) => values.some(tests(pattern)));
 }
@@ -51,11 +71,11 @@ function remembering<Value>(compute: (key: string) => Value): (key: string) => V
 }
 
 /** `*` stands for anything, and case is ignored. */
-export const matchesName = matcher("name");
+export const matchesName = matcher(nameTest);
 /** `*` stays within a folder, and `**` crosses them. */
-export const matchesPath = matcher("path");
+export const matchesPath = matcher(pathTest);
 /** Words to find in any case, or a `/regular expression/`. */
-export const matchesText = matcher("text");
+export const matchesText = matcher(textTest);
 
 /** One value or a list of them, read as a list. */
 export const oneOrMore = <Item>(item: z.ZodType<Item>) =>
@@ -66,7 +86,7 @@ const pattern = z.string().min(1).max(MAX_PATTERN_LENGTH);
 export const names = oneOrMore(pattern);
 
 export const paths = oneOrMore(
-  pattern.refine((glob) => !/\{.*,.*\}/.test(glob), "write {a,b} as a list of two patterns"),
+  pattern.refine((glob) => !isMadeOf(["", "{", ",", "}", ""], glob), "write {a,b} as a list of two patterns"),
 );
 
 /** Without its Channel, a pattern for a repository could be met by a chat that someone named to look like one. */
@@ -75,13 +95,21 @@ export const channelled = pattern.regex(
   "start it with its Channel, as in github:acme/api, slack:#general or github:ada",
 );
 
-export const texts = oneOrMore(
-  pattern.superRefine((text, context) => {
-    if (!EXPRESSION.test(text)) return;
+export const texts = oneOrMore(pattern);
+
+/** Says what is wrong with each text of one file, in turn. Its regular expressions share one allowance. */
+export function createTextCheck(isStored = false): (text: string) => string | undefined {
+  let room = isStored ? Number.POSITIVE_INFINITY : MAX_EXPRESSIONS_SIZE;
+  return (text) => {
+    if (room < 0 || !EXPRESSION.test(text)) return;
+    if (/\/i$|\(\?\w*i/.test(text)) room -= WIDE_RANGE_SIZE * (text.match(WIDE_RANGE)?.length ?? 0);
     try {
-      if (compile("text", text).programSize() > 2000) context.addIssue("this regular expression repeats too much");
+      if (room >= 0) room -= expressionIn(text)?.programSize() ?? 0;
     } catch (error) {
-      context.addIssue(`${(error as Error).message} (look-arounds and back-references are not supported)`);
+      room -= text.length;
+      return `${(error as Error).message} (look-arounds and back-references are not supported)`;
     }
-  }),
-);
+    if (room >= 0) return;
+    return `this regular expression repeats too much, or the file has too many. Written out, they may have about ${MAX_EXPRESSIONS_SIZE} characters in all`;
+  };
+}

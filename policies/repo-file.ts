@@ -3,7 +3,7 @@ import { parseDocumentAs } from "./document.ts";
 import { names } from "./patterns.ts";
 import { reviewsSchema } from "./reviews.ts";
 import { unknownTools } from "./role.ts";
-import { conditionSchema } from "./rules.ts";
+import { conditionSchema, faultsOfTexts } from "./rules.ts";
 
 export const REPO_FILE = ".github/heddle.yml";
 
@@ -39,8 +39,9 @@ export type RepoFile = z.infer<typeof repoFileSchema>;
 
 /** A misspelt tool would deny nothing, in silence. */
 export const parseRepoFile = (source: string, tools?: string[]): RepoFile =>
-  parseDocumentAs(repoFileSchema, source, (file) =>
-    Object.entries((tools && file.tools) ?? {}).flatMap(([how, given]) =>
+  parseDocumentAs(repoFileSchema, source, (file) => [
+    ...faultsOfTexts((file.ignore ?? []).map((when, index) => ({ path: ["ignore", index], when }))),
+    ...Object.entries((tools && file.tools) ?? {}).flatMap(([how, given]) =>
       unknownTools(["tools", how], given, tools ?? []),
     ),
-  );
+  ]);

@@ -4,6 +4,7 @@ import { isMcpTool } from "./mcp.ts";
 import { matchesName } from "./patterns.ts";
 
 const MAX_PROMPT_LENGTH = 50_000;
+const MAX_UNKNOWN_TOOLS = 20;
 
 /** The SKILL.md format writes a list as words with spaces between. */
 const words = z.union([z.string().transform((list): string[] => list.match(/[^\s,]+/g) ?? []), z.array(z.string())]);
@@ -68,8 +69,11 @@ export function parseRole(source: string, known?: { tools: string[] }): RoleDefi
     const message = `a SKILL.md is UTF-8 text: front matter between two lines of ---, then a prompt of up to ${MAX_PROMPT_LENGTH} characters`;
     throw new DocumentError([{ line: 1, column: 1, message }]);
   }
-  const parsed = parseDocumentAs(roleSchema, head, (role) =>
-    known ? unknownTools(["allowed-tools"], role["allowed-tools"], known.tools) : [],
+  const parsed = parseDocumentAs(
+    roleSchema,
+    head,
+    (role) => (known ? unknownTools(["allowed-tools"], role["allowed-tools"], known.tools) : []),
+    !known,
   );
   const { name, description, "allowed-tools": tools, metadata } = parsed;
   const limits = { steps: metadata["max-steps"], tokens: metadata["max-tokens"], minutes: metadata["max-minutes"] };
@@ -79,6 +83,7 @@ export function parseRole(source: string, known?: { tools: string[] }): RoleDefi
 export const unknownTools = (path: string[], given: string[], tools: string[]): Fault[] =>
   given
     .filter((name) => !isMcpTool(name) && !matchesName([name], tools))
+    .slice(0, MAX_UNKNOWN_TOOLS)
     .map((name) => ({
       path,
       message: `there is no tool "${name}". Did you mean "${nearest(name, tools)}"?`,

@@ -1,5 +1,16 @@
 import { z } from "zod";
-import { channelled, matchesName, matchesPath, matchesText, names, oneOrMore, paths, texts } from "./patterns.ts";
+import type { Fault } from "./document.ts";
+import {
+  channelled,
+  createTextCheck,
+  matchesName,
+  matchesPath,
+  matchesText,
+  names,
+  oneOrMore,
+  paths,
+  texts,
+} from "./patterns.ts";
 import { BUILT_IN_RULES } from "./reasons.ts";
 
 const eventKind = z.enum([
@@ -72,6 +83,17 @@ export const ruleSchema = z
 
 export type Rule = z.infer<typeof ruleSchema>;
 export type Condition = z.infer<typeof conditionSchema>;
+
+/** Of all the conditions of one file. */
+export function faultsOfTexts(conditions: { path: Fault["path"]; when: Condition }[], isStored = false): Fault[] {
+  const check = createTextCheck(isStored);
+  return conditions.flatMap(({ path, when: { text = [] } }) =>
+    text.flatMap((each, index) => {
+      const message = check(each);
+      return message ? { path: [...path, "text", ...(text.length > 1 ? [index] : [])], message } : [];
+    }),
+  );
+}
 
 /** What a condition can ask about an Event. */
 export type Subject = {

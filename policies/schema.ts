@@ -12,7 +12,7 @@ import { matchesName } from "./patterns.ts";
 import { quietHoursSchema } from "./quiet-hours.ts";
 import { retentionSchema } from "./retention.ts";
 import { policyReviewsSchema } from "./reviews.ts";
-import { ruleSchema } from "./rules.ts";
+import { faultsOfTexts, ruleSchema } from "./rules.ts";
 import { runnersSchema } from "./runners.ts";
 import { sensorsSchema } from "./sensors.ts";
 import { spacesSchema } from "./spaces.ts";
@@ -135,11 +135,21 @@ export type Known = { roles: string[]; tools: string[] };
 
 /** Throws a `DocumentError`. A stored policy is read without `known`, since a later version may have dropped a tool. */
 export function parsePolicy(source: string, known?: Known): Policy {
-  return parseDocumentAs(policySchema, source, (policy) => [
+  const check = (policy: Policy) => [
     ...doubledNames(policy),
+    ...faultsOfTexts(conditionsOf(policy), !known),
     ...(known ? unknownNames(policy, known) : []),
-  ]);
+  ];
+  return parseDocumentAs(policySchema, source, check, !known);
 }
+
+const conditionsOf = ({ rules, chats, ahead }: Policy) => [
+  ...rules.map(({ when }, index) => ({ path: ["rules", index, "when"], when })),
+  ...chats.flatMap(({ follow = [] }, chat) =>
+    follow.map((when, index) => ({ path: ["chats", chat, "follow", index], when })),
+  ),
+  ...ahead.when.map((when, index) => ({ path: ["ahead", "when", index], when })),
+];
 
 function doubledNames({ rules }: Policy): Fault[] {
   return rules.flatMap(({ name }, index) =>

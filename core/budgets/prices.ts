@@ -28,7 +28,7 @@ function dollarsIn(setting: string, value: unknown): string[] {
  * installation works with none. One that an admin wrote is a promise, which no call of unknown cost may break.
  */
 export function ownDollarCeilings(source: string): string[] {
-  const { budgets, ahead } = parseDocumentAs(written, source);
+  const { budgets, ahead } = parseDocumentAs(written, source, undefined, true);
   const shipped = PRESETS.map((name) => parseDocumentAs(written, presetSource(name)).budgets);
   const own = Object.entries(budgets).filter(
     ([kind, set]) => !shipped.some((each) => isDeepStrictEqual(each[kind], set)),

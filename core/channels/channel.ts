@@ -47,6 +47,8 @@ export interface Channel {
    * `replaces` is the message that the Effect's slot already has: edit it in place.
    */
   plan(effect: Effect, thread: Thread, replaces?: Sent): Write[];
+  /** Does the costly part of `plan` beforehand, with pauses for other work. */
+  prepare?(effect: Effect): Promise<unknown>;
 }
 
 export type Write = {
@@ -90,4 +92,9 @@ export interface ChannelHost {
   /** Small JSON values that outlive a restart. */
   load(key: string): Promise<unknown>;
   save(key: string, value: Address): Promise<void>;
+}
+
+export async function planWrites(channel: Channel, effect: Effect, thread: Thread, replaces?: Sent): Promise<Write[]> {
+  await channel.prepare?.(effect);
+  return channel.plan(effect, thread, replaces);
 }

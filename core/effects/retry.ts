@@ -1,5 +1,6 @@
 import { Refusal } from "../../policies/refusal.ts";
 import { audit } from "../audit/audit.ts";
+import { planWrites } from "../channels/channel.ts";
 import { OutsideError } from "../channels/outside-error.ts";
 import { channelOf, type Services } from "../services.ts";
 import { getThread } from "../threads/threads.ts";
@@ -26,7 +27,7 @@ export async function planRetry(services: Services, effect: Effect): Promise<Ret
     return nothing("A later review has taken its place.");
   try {
     const thread = await getThread(db, threadId);
-    const writes = channelOf(services, thread.place).plan(effect, thread, await slotMessage(db, effect));
+    const writes = await planWrites(channelOf(services, thread.place), effect, thread, await slotMessage(db, effect));
     const recovery = writes[effect.sent.length]?.recovery;
     if (!recovery) return nothing("There is nothing in it to send.");
     if (recovery === "repeat" || (state === "failed" && !effect.resent)) return { do: "send" };

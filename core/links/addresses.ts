@@ -23,7 +23,7 @@ const MAIL_SCHEME = /(?:mailto|xmpp)$/i;
 const TAIL = /^(?::\d{1,5})?(?:\/|[?#][^\s?!.,)*_"'])/;
 const SPACE = /[ \t\n\r]/;
 /** What people put straight after an address, in any language. */
-const STOPS = [/[\p{Cc}\p{Z}<>"`|[\]{}\u2010-\u2027\u3000-\u303f\uff00-\uff65]|'s\b/u, /[^!-~]/];
+const STOPS = [/[\p{Cc}\p{Z}<>"`|[\]{}\\\u2010-\u2027\u3000-\u303f\uff00-\uff65]|'s\b/u, /[^!-~]/];
 /** Every linker leaves these out. There are too few to spell anything with. */
 const CLOSING = /[?!.,:*_~'"]{1,4}$/;
 

@@ -16,7 +16,9 @@ const CONTROLS = new RegExp(`[${CODE}${LINK}\v\f]`, "g");
 const LINKED: Found["kind"][] = ["url", "email", "domain"];
 
 const TARGET = String.raw`\(((?:[^\s()<>]|\([^\s()<>]*\)){1,2048}|<[^<>\n]{1,2048}>)( "[^"\n\\[\]|\x60<>]{0,300}")?\)`;
-const INLINE_LINK = new RegExp(String.raw`(!?)(?<![\\\]])\[(?!\^)([^[\]\n\\|\x60<>]{0,500})\]${TARGET}`, "g");
+/** Nothing in it can open a tag with an address, end a table's cell or begin code. */
+const LABEL = String.raw`(?:[^[\]\n\\|\x60<]|\\[^\n|\x60\0]|<(?= |[\w, ]{1,40}>)){0,500}`;
+const INLINE_LINK = new RegExp(String.raw`(!?)(?<![\\\]])\[(?!\^)(${LABEL})\]${TARGET}`, "g");
 const AFTER_LABEL = new RegExp(String.raw`\](?:${TARGET}|\()`, "g");
 const AUTOLINK = /(?<!\\)<((?:https?:\/\/|mailto:|[\w.+-]{1,64}@)[^\s<>|`]{1,2048})>/gi;
 const DEFINED = /\]:(?=[ \t]*(?:\n[ \t>]*)?([^ \t\n]{1,2050}))/g;
@@ -39,10 +41,10 @@ const isWeb = (address: string, isAllowed: IsAllowed) => {
   return url !== undefined && isAllowed(url);
 };
 
-/** A path leads into the forge or the console, whichever shows it. */
+/** A path leads into the forge or the console, whichever shows it. If its link is none after all, it is read as words. */
 const isPath = (target: string) =>
-  !/^[^/]*:|\/\/|[\\&?<]/.test(target) &&
-  !findAddresses(target).some(({ kind, start }) => start === 0 && LINKED.includes(kind));
+  !/^[^/]*:|\/\/|[\\&?<`|]/.test(target) &&
+  !findAddresses(target).some(({ kind, start }) => LINKED.includes(kind) && (start === 0 || kind !== "domain"));
 
 function mayTarget(written: string, isAllowed: IsAllowed): boolean {
   const target = written.replace(/^<(.*)>$/, "$1");

@@ -1,4 +1,5 @@
 import { splitMarkdown } from "../markdown/split.ts";
+import type { Pausable } from "../pauses.ts";
 import { allInert, askOfLinks, type IsAllowed, inertMarkdown } from "./inert.ts";
 
 // Joining and cutting Markdown can turn code to prose, or part of a word to an address. What comes of checked text is
@@ -12,11 +13,15 @@ function linkedIn(pieces: string[]): IsAllowed {
 
 export const joinChecked = (pieces: string[]): string => inertMarkdown(pieces.join("\n\n"), linkedIn(pieces));
 
-export function splitChecked(markdown: string, fits: (part: string) => boolean): string[] {
+export function* splitChecked(markdown: string, fits: (part: string) => boolean): Pausable<string[]> {
   if (fits(markdown)) return [markdown];
   const isAllowed = linkedIn([markdown]);
-  return splitMarkdown(markdown, fits).flatMap((part) => {
+  yield;
+  const parts: string[][] = [];
+  for (const part of yield* splitMarkdown(markdown, fits)) {
     const checked = inertMarkdown(part, isAllowed);
-    return checked === part || fits(checked) ? checked : splitMarkdown(allInert(part), fits);
-  });
+    parts.push(checked === part || fits(checked) ? [checked] : yield* splitMarkdown(allInert(part), fits));
+    yield;
+  }
+  return parts.flat();
 }

@@ -4,6 +4,7 @@ import type { Event } from "../events/event.ts";
 import { hashOf } from "../hash.ts";
 import { pin } from "../journals/pins.ts";
 import type { Step } from "../journals/step.ts";
+import { type Pausable, withPauses } from "../pauses.ts";
 import { addressesIn } from "./addresses.ts";
 
 // An address counts as read only where it is known to come from words that no model wrote: a person's or another
@@ -11,7 +12,7 @@ import { addressesIn } from "./addresses.ts";
 
 const PIN = "addresses read";
 const MAX_NOTED = 5000;
-const MAX_NOTED_LENGTH = 500_000;
+const MAX_NOTED_LENGTH = 200_000;
 const MAX_HOSTS = 100;
 const MAX_ROWS = 300;
 
@@ -44,15 +45,16 @@ export const spelt = (json: string): string =>
   json.replace(/\\(?:u[\da-f]{4}|["\\/bfnrt])/g, (escaped) => JSON.parse(`"${escaped}"`) as string);
 
 /** Of these addresses, those that the Steps show to have been read before a model wrote them. */
-export function readInSteps(steps: Step[], hrefs: string[]): string[] {
+export function* readInSteps(steps: Step[], hrefs: string[]): Pausable<string[]> {
   const open = new Map(hrefs.map((href) => [digestOf(href), href]));
   const read: string[] = [];
   for (const step of steps) {
     if (step.kind === "answer") {
       const written = [step.answer.text, ...step.answer.calls.map(({ args }) => spelt(args))].join("\n");
       // A search page shows its query, decoded.
-      for (const href of addressesIn(`${written}\n${decoded(written).replace(/[?&]\w+=/g, " ")}`))
+      for (const href of addressesIn(`${written}\n${decoded(written.replace(/[?&]\w+=/g, " "))}`))
         open.delete(digestOf(href));
+      yield;
     }
     if (step.kind !== "pin" || step.name !== PIN) continue;
     for (const digest of step.value as string[]) if (open.has(digest)) read.push(open.get(digest) ?? "");
@@ -63,15 +65,21 @@ export function readInSteps(steps: Step[], hrefs: string[]): string[] {
 type Said = Event & { isHere: boolean | null };
 
 /** What Heddle said first is not made another's by being quoted, or by a bot that repeats it. */
-function readInEvents(events: Said[]): string[] {
+function* readInEvents(events: Said[]): Pausable<string[]> {
   const own = new Set<string>();
-  return events.flatMap((event) => {
+  const read: string[][] = [];
+  for (const event of events) {
     const words = outsideWords(event);
     if (!words) for (const href of addressesIn(event.text)) own.add(href);
     const typed = words && event.actorKind === "person" ? addressesIn(unquoted(event.text)) : [];
     const rest = addressesIn(event.isHere ? `${words}\n${event.url ?? ""}` : wordsFromElsewhere([event]));
-    return [...typed, ...rest.filter((href) => !own.has(href))];
-  });
+    read.push(
+      typed,
+      rest.filter((href) => !own.has(href)),
+    );
+    yield;
+  }
+  return read.flat();
 }
 
 /** What a text that holds the address must contain, in any case. A host in other letters may be spelt in two ways. */
@@ -110,9 +118,11 @@ export async function readIn(db: Db, threadIds: string[], hrefs: string[]): Prom
           OR data->>'kind' = 'answer' AND (data->'answer')::text ILIKE ANY(${traces}))
       ORDER BY "createdAt", index LIMIT ${MAX_ROWS}`,
   ]);
-  const inSteps = readInSteps(
-    steps.map(({ data }) => data),
-    hrefs,
+  const inSteps = await withPauses(
+    readInSteps(
+      steps.map(({ data }) => data),
+      hrefs,
+    ),
   );
-  return new Set([...readInEvents(events.reverse()), ...inSteps]);
+  return new Set([...(await withPauses(readInEvents(events.reverse()))), ...inSteps]);
 }

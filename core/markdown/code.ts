@@ -36,6 +36,7 @@ export function certainCode(markdown: string): Code[] {
     const [line = "", block, start = 0] = [lines[at], blocks[at], starts[at]];
     const lead = line.match(CONTAINERS)?.[0] ?? "";
     const words = line.slice(lead.length);
+    if (block?.meta?.isRest) break;
     if (isBlank(at)) {
       [isSure, isTable, isDefining] = [true, false, false];
       if (block?.type !== "code_block") continue;

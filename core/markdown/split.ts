@@ -1,4 +1,5 @@
 import type { Nodes, Root } from "mdast";
+import type { Pausable } from "../pauses.ts";
 import { bestCut, type Layout, layOut } from "./layout.ts";
 import { parseMarkdown } from "./parse.ts";
 import { childAt, sliceTree } from "./slice.ts";
@@ -17,14 +18,16 @@ const HALF_A_PAIR = /\p{Surrogate}$/u;
  * Parts that each fit and are valid alone, the same ones each time. Text that fits is returned untouched.
  * A block whose markup leaves no room for its words, such as a table with a huge header, goes on as plain text.
  */
-export function splitMarkdown(markdown: string, fits: Fits): string[] {
+export function* splitMarkdown(markdown: string, fits: Fits): Pausable<string[]> {
   if (fits(markdown)) return [markdown];
-  const layout = layOut(parseMarkdown(markdown));
+  const tree = parseMarkdown(markdown);
+  yield;
+  const layout = layOut(tree);
   const parts: string[] = [];
   let room = markdown.length * MAX_GROWTH;
 
   for (let from = 0, size = FIRST_GUESS; from < layout.text.length; ) {
-    let to = room > 0 ? nextCut(layout, from, size, fits) : from;
+    let to = room > 0 ? yield* nextCut(layout, from, size, fits) : from;
     if (to > from) {
       const part = write(layout, from, to);
       parts.push(part);
@@ -32,7 +35,7 @@ export function splitMarkdown(markdown: string, fits: Fits): string[] {
       size = to - from;
     } else {
       to = layout.root.children[childAt(layout.root, from)]?.end ?? layout.text.length;
-      const plain = splitPlain(wordsOf(sliceTree(layout.root, from, to)), fits);
+      const plain = yield* splitPlain(wordsOf(sliceTree(layout.root, from, to)), fits);
       for (const part of plain) parts.push(part);
       room = Math.max(room, markdown.length);
     }
@@ -41,7 +44,7 @@ export function splitMarkdown(markdown: string, fits: Fits): string[] {
   return parts.filter(Boolean);
 }
 
-function splitPlain(value: string, fits: Fits): string[] {
+function* splitPlain(value: string, fits: Fits): Pausable<string[]> {
   const tree: Root = {
     type: "root",
     children: [{ type: "paragraph", children: [{ type: "text", value }] }],
@@ -49,9 +52,9 @@ function splitPlain(value: string, fits: Fits): string[] {
   const layout = layOut(tree);
   const parts: string[] = [];
   for (let from = 0, size = FIRST_GUESS; from < value.length; from += size) {
-    size = nextCut(layout, from, size, fits) - from;
+    size = (yield* nextCut(layout, from, size, fits)) - from;
     // A letter under thousands of accents is one grapheme, and has to be cut to be sent at all.
-    if (size === 0) size = value.slice(from, furthestFit(layout, from, 1, fits)).replace(HALF_A_PAIR, "").length;
+    if (size === 0) size = value.slice(from, yield* furthestFit(layout, from, 1, fits)).replace(HALF_A_PAIR, "").length;
     if (size === 0) throw new RangeError("The limit leaves no room for any text.");
     parts.push(write(layout, from, from + size));
   }
@@ -61,24 +64,26 @@ function splitPlain(value: string, fits: Fits): string[] {
 const write = ({ root }: Layout, from: number, to: number) => writeMarkdown(sliceTree(root, from, to));
 
 /** `from` when nothing fits. */
-function nextCut(layout: Layout, from: number, guess: number, fits: Fits): number {
-  const furthest = furthestFit(layout, from, guess, fits);
+function* nextCut(layout: Layout, from: number, guess: number, fits: Fits): Pausable<number> {
+  const furthest = yield* furthestFit(layout, from, guess, fits);
   let cut = bestCut(layout, from, furthest);
   // Less text can take more room, as when a cut leaves a character that needs escaping.
   while (cut > from && cut !== furthest && !fits(write(layout, from, cut))) {
     cut = bestCut(layout, from, from + Math.floor((cut - from) * (1 - SLACK)));
+    yield;
   }
   return cut;
 }
 
 /** Doubles the guess until it is too much, then halves the gap. */
-function furthestFit(layout: Layout, from: number, guess: number, fits: Fits): number {
+function* furthestFit(layout: Layout, from: number, guess: number, fits: Fits): Pausable<number> {
   const left = layout.text.length - from;
   let [fitting, tooMuch] = [0, Number.POSITIVE_INFINITY];
   while (fitting < left && tooMuch - fitting > Math.max(1, fitting * SLACK)) {
     const size = Math.min(left, Number.isFinite(tooMuch) ? (fitting + tooMuch) >> 1 : fitting * 2 || guess);
     if (fits(write(layout, from, from + size))) fitting = size;
     else tooMuch = size;
+    yield;
   }
   return from + fitting;
 }

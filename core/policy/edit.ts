@@ -23,7 +23,9 @@ export function editYaml(source: string, changes: Change[]): string {
   const after = print();
 
   // The printer has its own ideas of spacing, so each line that is still the same is taken as it was written.
-  const written = tidy(source).replace(/\n*$/, "\n").split("\n");
+  const written = tidy(source)
+    .replace(/(?<!\n)\n*$/, "\n")
+    .split("\n");
   if (written.length !== before.length || written.some((line, index) => squeeze(line) !== squeeze(before[index])))
     return after.join("\n");
   const lines = diffArrays(before, after).flatMap(({ added, removed, value }) => {

@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { createTwoFilesPatch } from "diff";
 import { isSeq, parseDocument } from "yaml";
 import { tidy } from "../../policies/document.ts";
 import { grantSchema } from "../../policies/grants.ts";
@@ -10,6 +9,7 @@ import { ownDollarCeilings, refuseNewLack } from "../budgets/prices.ts";
 import type { Db } from "../database/client.ts";
 import type { PolicyVersion, Prisma } from "../database/generated/client.ts";
 import type { Tx } from "../database/store.ts";
+import { hunksBetween } from "../diff.ts";
 import { packagePath } from "../package-path.ts";
 import { changeRights } from "../people/removal.ts";
 import type { Services } from "../services.ts";
@@ -36,8 +36,7 @@ export function diffVersions(
   from: { version: number; source: string },
   to: { version: number; source: string },
 ): string {
-  const patch = createTwoFilesPatch(`version ${from.version}`, `version ${to.version}`, from.source, to.source);
-  return patch.replace(/^=+\n/, "");
+  return `--- version ${from.version}\n+++ version ${to.version}\n${hunksBetween(from.source, to.source)}`;
 }
 
 export type PolicyEdit = {

@@ -3,6 +3,7 @@ import { Refusal } from "../../policies/refusal.ts";
 import type { Sensor } from "../../policies/sensors.ts";
 import type { EventDetails } from "../events/event.ts";
 import { hashOf } from "../hash.ts";
+import { withinLimits } from "../json.ts";
 import { redactShapes } from "../secrets/redact.ts";
 import { counted, oneLine } from "../text.ts";
 
@@ -33,7 +34,7 @@ export function readingOf(format: Sensor["format"], body: Buffer): Reading {
   const { text, json } = parseJson(body);
   if (format === "json") return { identity: hashOf(text), text, details: {} };
 
-  const parsed = notification.safeParse(json);
+  const parsed = notification.safeParse(withinLimits(json));
   if (!parsed.success)
     throw new Refusal(
       "invalid",

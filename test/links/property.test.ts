@@ -5,6 +5,7 @@ import { renderParts as forSlack } from "../../apps/bot/channels/slack/render.ts
 import { renderParts as forTelegram } from "../../apps/bot/channels/telegram/render.ts";
 import { inertMarkdown } from "../../core/links/inert.ts";
 import { joinChecked, splitChecked } from "../../core/links/pieces.ts";
+import { atOnce } from "../../core/pauses.ts";
 import { isAllowed, leadsOut, onGitHub, onSlack, onTelegram } from "./readers.ts";
 
 const RUNS = { seed: Number(process.env.SEED ?? 15), numRuns: Number(process.env.RUNS ?? 400) };
@@ -27,6 +28,7 @@ const address = fc.constantFrom(
   ],
 );
 const FORMS = [
+  ...["[a\\](#)", "[<b> < \\[#](#)", "[\\<a href=#>](#)", "#\\"],
   ...["#", "#", "[t](#)", "[t](<#> 'a')", "[#](#)", "[a [b] c](\n#)", "![t](#)", "<#>", "<#|t>", "`#`", "``#``"],
   ...[
     "[r]: #",
@@ -121,7 +123,7 @@ test("nor does one come of joining checked texts, or of cutting one", () => {
   fc.assert(
     fc.property(checked, checked, fc.integer({ min: 30, max: 90 }), (first, second, most) => {
       const whole = joinChecked([first, second]);
-      const parts = [whole, ...splitChecked(whole, (part) => part.length <= most)];
+      const parts = [whole, ...atOnce(splitChecked(whole, (part) => part.length <= most))];
       expectNoWayOut(parts.flatMap(onGitHub), parts);
     }),
     RUNS,

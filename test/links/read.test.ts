@@ -1,4 +1,7 @@
 import { expect, test } from "vitest";
+import { asChatText } from "../../core/alerts/news.ts";
+import { noteRead, readInSteps } from "../../core/links/read.ts";
+import { atOnce } from "../../core/pauses.ts";
 import { operationsOf } from "../console/operations.ts";
 import { ADMIN_TOKEN } from "../support/api.ts";
 import { underPolicy } from "../support/authority.ts";
@@ -7,7 +10,7 @@ import { delegating } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 import { openPull, run, withCoder, write } from "../support/runner.ts";
 import { HEDDLE } from "../support/slack/index.ts";
-import { onGitHub } from "./readers.ts";
+import { inWords, onGitHub } from "./readers.ts";
 
 const NAMED = "https://named.test/cache";
 const LEAK = "https://out.test/p?q=MARIGOLD";
@@ -78,6 +81,30 @@ test("what was said in another Thread is not live until it has been read", async
   await issue.comment("@heddle read the other");
   await idle();
   expect(issue.answers.at(-1)).toBe(SHOWN);
+});
+
+test("an address that recall finds is live where a person wrote it", async () => {
+  const { issue, repo, model, idle } = await underPolicy();
+  const other = await repo.issue();
+  model.script = () => `Caching is at \`${LEAK}\``;
+  await other.comment(`@heddle caching is at ${NAMED}`);
+  await idle();
+  model.script = inTurn(tool("recall", { query: "caching" }));
+  await issue.comment("@heddle where?");
+  await idle();
+  expect(issue.answers).toEqual([SHOWN]);
+});
+
+test("an address that a model had a page echo is not read", () => {
+  const args = JSON.stringify({ url: `https://listed.test/search?q=${encodeURIComponent(LEAK)}` });
+  const steps = [{ kind: "answer", answer: { text: "", calls: [{ args }] } }, ...noteRead(`${LEAK} ${NAMED}`)];
+  expect(atOnce(readInSteps(steps, [LEAK, NAMED]))).toEqual([NAMED]);
+});
+
+test("a page to admins has no link", () => {
+  const text = asChatText({ title: "A Session drifts", body: `It says ${LEAK} and MARIGOLD.out.test` });
+  expect(inWords(text)).toEqual([]);
+  expect(text.replaceAll("\u2060", "")).toContain(LEAK);
 });
 
 test("a repository's own files count as read, in the console and the API too", async () => {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { audit } from "../../core/audit/audit.ts";
 import { OutsideError } from "../../core/channels/outside-error.ts";
 import type { Step } from "../../core/journals/step.ts";
+import { withinLimits } from "../../core/json.ts";
 import type { ToolCall } from "../../core/models/model.ts";
 import type { Services } from "../../core/services.ts";
 import { clip, oneLine } from "../../core/text.ts";
@@ -86,7 +87,7 @@ export function parseArguments<Context>(tool: Tool<Context>, json: string): unkn
 /** Models write null for an argument that they mean to leave out. */
 function parseJson(json: string): unknown {
   try {
-    return JSON.parse(json.trim() || "{}", (_, value: unknown) => value ?? undefined);
+    return withinLimits(JSON.parse(json.trim() || "{}", (_, value: unknown) => value ?? undefined));
   } catch (error) {
     throw new ArgumentsError(`the arguments are not valid JSON, or were cut off (${(error as Error).message}).`);
   }

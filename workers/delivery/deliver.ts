@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { raiseAlert } from "../../core/alerts/alerts.ts";
-import type { Write } from "../../core/channels/channel.ts";
+import { planWrites, type Write } from "../../core/channels/channel.ts";
 import { OutsideError } from "../../core/channels/outside-error.ts";
 import type { Effect, Sent } from "../../core/effects/effect.ts";
 import {
@@ -41,7 +41,7 @@ export async function deliver(delivery: Delivery, queued: Effect): Promise<void>
   if (await holdBack(delivery, effect)) return;
   try {
     const replaces = await slotMessage(services.store.db, effect);
-    const writes = channelOf(services, thread.place).plan(effect, thread, replaces);
+    const writes = await planWrites(channelOf(services, thread.place), effect, thread, replaces);
     const write = writes[effect.sent.length];
     if (!write) return await giveUp(delivery, effect, "failed", "There is nothing in it to send.");
     const part = { write, isLast: effect.sent.length === writes.length - 1 };

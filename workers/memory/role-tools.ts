@@ -1,5 +1,5 @@
-import { createTwoFilesPatch } from "diff";
 import { z } from "zod";
+import { hunksBetween } from "../../core/diff.ts";
 import { addVersion, latestRoleVersions } from "../../core/roles/roles.ts";
 import type { Services } from "../../core/services.ts";
 import { DocumentError, tidy } from "../../policies/document.ts";
@@ -25,9 +25,9 @@ async function diffOf(services: Services, source: string): Promise<string> {
   const name = nameIn(services, source);
   const [before, after] = [await sourceOf(services, name), tidy(source)];
   if (before?.trim() === after.trim()) throw new ToolError(`That changes nothing in ${name}.`);
-  const patch = createTwoFilesPatch(name, name, before ? `${before.trim()}\n` : "", `${after.trim()}\n`);
+  const patch = hunksBetween(before ? `${before.trim()}\n` : "", `${after.trim()}\n`);
   const heading = `${before ? "Edit the" : "Add a"} Role ${name}. Its words can then appear anywhere, public repositories included.`;
-  return `${heading}\n${patch.slice(patch.indexOf("@@")).trimEnd()}`;
+  return `${heading}\n${patch.trimEnd()}`;
 }
 
 export const roleTools = [

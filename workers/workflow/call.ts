@@ -36,4 +36,7 @@ export async function call(own: SessionContext, { id, role, name, args }: Call):
 
 /** A tool's error, as the clause of a failure. */
 export const asReason = ({ text }: Called): string =>
-  text.replace(/^Error: /, "").replace(/\.?( Do not try it.*)?\s*$/s, "");
+  text
+    .replace(/^Error: /, "")
+    .trimEnd()
+    .replace(/\.?( Do not try it.*)?$/s, "");

@@ -1,11 +1,24 @@
 import { z } from "zod";
 import { decideApproval } from "../../../core/approvals/approvals.ts";
 import { answerDoubt } from "../../../core/approvals/doubts.ts";
-import { ApprovalState } from "../../../core/database/generated/client.ts";
+import { ApprovalState, type Doubt } from "../../../core/database/generated/client.ts";
+import { inertMarkdown } from "../../../core/links/inert.ts";
+import { underLinkRule } from "../../../core/links/rule.ts";
 import { deciderOf } from "./access.ts";
 import { approvalSchema, doubtSchema } from "./decisions.ts";
 import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "./paging.ts";
-import { byId, route } from "./route.ts";
+import { byId, type Call, route } from "./route.ts";
+
+/** A model wrote its question, and perhaps its ruling. */
+function showDoubt({ services }: Call, doubt: Doubt) {
+  const threadIds = async () =>
+    (await services.store.db.session.findMany({ where: { id: doubt.sessionId } })).map(({ threadId }) => threadId);
+  return underLinkRule(services, { threadIds }, (isAllowed) => ({
+    ...doubt,
+    question: inertMarkdown(doubt.question, isAllowed),
+    ruling: doubt.ruling && inertMarkdown(doubt.ruling, isAllowed),
+  }));
+}
 
 export const approvalRoutes = [
   route(
@@ -53,7 +66,7 @@ export const approvalRoutes = [
       const where = isAdmin ? {} : { holder: { in: accounts } };
       const rows = await services.store.db.doubt.findMany({ where, orderBy: NEWEST_FIRST, ...pageArgs(query) });
       const { items, next } = pageOf(rows, query);
-      return { doubts: items, next };
+      return { doubts: await Promise.all(items.map((doubt) => showDoubt(call, doubt))), next };
     },
   ),
   route(
@@ -68,10 +81,11 @@ export const approvalRoutes = [
     async (call) => {
       const { services, params, body } = call;
       const by = await deciderOf(call);
-      return services.store.transaction(async (tx) => {
+      const doubt = await services.store.transaction(async (tx) => {
         await answerDoubt(tx, params.id, body.ruling ? services.redact(body.ruling) : undefined, by);
         return tx.db.doubt.findUniqueOrThrow({ where: params });
       });
+      return showDoubt(call, doubt);
     },
   ),
 ];

@@ -55,7 +55,7 @@ export const roleRoutes = [
       returns: roleSchema,
     },
     async ({ services, caller, params, body }) => {
-      const { name } = parseRole(body.source);
+      const { name } = parseRole(body.source, { tools: services.toolNames });
       if (name !== params.name)
         throw new Refusal("invalid", `The SKILL.md names ${name}, and the path ${params.name}.`);
       return showRole(await saveRole(services, { ...body, author: caller.actor }));

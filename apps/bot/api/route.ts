@@ -1,6 +1,7 @@
 import type { Context } from "hono";
 import { z } from "zod";
 import type { Keys } from "../../../core/audit/keys.ts";
+import { withinLimits } from "../../../core/json.ts";
 import { redactAll } from "../../../core/secrets/redact.ts";
 import type { Services } from "../../../core/services.ts";
 import type { Caller, Scope } from "../../../core/tokens/tokens.ts";
@@ -59,7 +60,7 @@ export function route<Params, Query, Headers, Body, Returns extends z.ZodType | 
       params: check(spec.params, req.param()),
       query: check(spec.query, req.query()),
       headers: check(spec.headers, req.header()),
-      body: check(spec.body, spec.body && parseJson(await readBody(req.raw))),
+      body: check(spec.body, spec.body && withinLimits(parseJson(await readBody(req.raw)))),
     });
     if (typeof returns === "string") return result as Response;
     const shown = returns.parse(result) as object;

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import { SessionState } from "../../../core/database/generated/client.ts";
 import { inertMarkdown } from "../../../core/links/inert.ts";
@@ -50,7 +51,10 @@ export const sessionRoutes = [
       const where = { state: query.state, threadId: query.threadId, ...(await visibleTo(call)) };
       const rows = await services.store.db.session.findMany({ where, orderBy: NEWEST_FIRST, ...pageArgs(query) });
       const { items, next } = pageOf(rows, query);
-      return { sessions: await Promise.all(items.map((session) => show(call, session))), next };
+      const sessions = [];
+      // A page of long results is too much to check without a pause.
+      for (const session of items) sessions.push(await show(call, await setImmediate(session)));
+      return { sessions, next };
     },
   ),
   route(

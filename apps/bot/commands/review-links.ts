@@ -3,6 +3,7 @@ import type { Step } from "../../../core/journals/step.ts";
 import { type IsAllowed, inertMarkdown } from "../../../core/links/inert.ts";
 import { noteRead, readInSteps } from "../../../core/links/read.ts";
 import { isListed } from "../../../core/links/sites.ts";
+import { atOnce } from "../../../core/pauses.ts";
 import { linksSchema } from "../../../policies/links.ts";
 import { type Change, wordsOf } from "../../../workers/review/change.ts";
 import type { Review } from "../../../workers/review/review.ts";
@@ -12,7 +13,7 @@ import { readUrls } from "../channels/github/settings.ts";
 export function withInertLinks(review: Review, { change }: { change: Change }, read: Step[], env: Environment): Review {
   const sites = { own: [], shared: [...linksSchema.parse({}).well_known, readUrls(env).webUrl] };
   const steps = [...noteRead(wordsOf(change)), ...read];
-  const isAllowed: IsAllowed = (url) => isListed(url, sites) || readInSteps(steps, [url.href]).length > 0;
+  const isAllowed: IsAllowed = (url) => isListed(url, sites) || atOnce(readInSteps(steps, [url.href])).length > 0;
   const inert = (text: string) => inertMarkdown(text, isAllowed);
   return {
     ...review,

@@ -14,7 +14,7 @@ const COLOURS = { high: "red", medium: "yellow", low: "cyan" } as const;
 const LEVELS = { high: "error", medium: "warning", low: "note" };
 
 /** In GitHub Actions, a line that starts with two colons is a command to the runner. */
-export const printable = (text: string): string => harmless(text).replace(/^(\s*):(?=:)/gm, "$1: ");
+export const printable = (text: string): string => harmless(text).replace(/^([^\S\n]*):(?=:)/gm, "$1: ");
 
 const styled = (style: Parameters<typeof styleText>[0], text: string) =>
   process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;

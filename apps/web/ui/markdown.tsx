@@ -7,10 +7,22 @@ import { OutLink } from "./link.tsx";
 /** Text with more structure than this is shown as it was written, since anyone can post it. */
 const MAX_DEPTH = 24;
 const MAX_TOKENS = 10_000;
+const SIGNS = /[\n*_~`[<&\\]|:\/\//g;
 
-const parser = new MarkdownIt({ html: false, linkify: true, breaks: true });
+const parser = new MarkdownIt({ html: false, linkify: true, breaks: true, maxNesting: MAX_DEPTH + 6 });
 parser.normalizeLink = (url) => url;
 parser.normalizeLinkText = (text) => text;
+// A table's short rows are filled out with cells, so a small text can make millions. It asks this rule whether it ends.
+parser.block.ruler.before(
+  "table",
+  "too_many",
+  (state, _, endLine, silent) => {
+    if (state.tokens.length <= MAX_TOKENS) return false;
+    if (!silent) state.line = endLine;
+    return true;
+  },
+  { alt: ["blockquote"] },
+);
 
 /** `live` has the addresses that may be links, as `https:` or `mailto:` URLs. */
 type Props = { live: string[]; children: string };
@@ -19,8 +31,11 @@ type Within = { live: Set<string>; isInLink?: boolean };
 
 /** For the words of people and models. HTML stays text, and an image becomes a link, so nothing is fetched. */
 export function Markdown({ live, children: text }: Props) {
-  const tokens = parser.parse(text, {}).flatMap((token) => (token.type === "inline" ? (token.children ?? []) : token));
-  if (tokens.length > MAX_TOKENS || tokens.some(({ level }) => level > MAX_DEPTH)) return <Code>{text}</Code>;
+  if ((text.match(SIGNS)?.length ?? 0) > MAX_TOKENS) return <Code>{text}</Code>;
+  const blocks = parser.parse(text, {});
+  const tokens = blocks.flatMap((token) => (token.type === "inline" ? (token.children ?? []) : token));
+  if (Math.max(blocks.length, tokens.length) > MAX_TOKENS || tokens.some(({ level }) => level > MAX_DEPTH))
+    return <Code>{text}</Code>;
   return createElement("div", { className: "markdown" }, ...nodesOf(tokens.values(), { live: new Set(live) }));
 }
 

@@ -25,10 +25,10 @@ test.each([
   ["| Job | Is |\n|-|-|\n| a | ✅ |\n| b | ❌ |", "<b>Job</b>: a\n<b>Is</b>: ✅\n\n<b>Job</b>: b\n<b>Is</b>: ❌"],
   ["[the `docs`](https://example.com/?a=1&b=2)", '<a href="https://example.com/?a=1&amp;b=2">the docs</a>'],
   ["![a chart](https://example.com/a.png)", '<a href="https://example.com/a.png">a chart</a>'],
-  ["[Ada](tg://user?id=1001)", "Ada (tg://user?id=1001)"],
-  ['<a href="tg://user?id=1">x</a>', "&lt;a href=&quot;tg://user?id=1&quot;&gt;x&lt;/a&gt;"],
+  ["[Ada](tg://user?id=1001)", "Ada (<code>tg://user?id=1001</code>)"],
+  ['<a href="tg://user?id=1">x</a>', "&lt;a href=&quot;<code>tg://user?id=1</code>&quot;&gt;x&lt;/a&gt;"],
   ["[the run](http://localhost:3000/s)", "the run (http://localhost:3000/s)"],
-  ["Ask @grace or ada@example.com", "Ask @grace or ada@example.com"],
+  ["Ask @grace or ada@example.com", "Ask @grace or <code>ada@example.com</code>"],
 ])("%j is %j", (markdown, html) => {
   expect(renderParts(markdown).map((part) => part.html)).toEqual([html]);
 });

@@ -22,7 +22,7 @@ const phrase = fc.oneof(
   words,
   fc.tuple(fc.constantFrom("*", "**", "~~", "`"), words).map(([mark, text]) => `${mark}x ${text} y${mark}`),
   words.map((text) => `[**x** ${text}](https://example.com/a_b)`),
-  fc.constantFrom("![alt](a.png)", "https://example.com/x_y"),
+  fc.constantFrom("![alt](a.png)", "https://example.com/x_y y"),
 );
 const line = joined(phrase, 4, " ");
 const row = fc.tuple(line, words).map((cells) => `| ${cells.join(" | ")} |`);

@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { splitMarkdown } from "../../../core/markdown/split.ts";
+import { atOnce } from "../../../core/pauses.ts";
 import { documents, FAMILY, HOSTILE, referenceParse } from "./documents.ts";
 
 const within = (limit) => (part) => part.length <= limit;
-const split = (text, limit) => splitMarkdown(text, within(limit));
+const split = (text, limit) => atOnce(splitMarkdown(text, within(limit)));
 const segmenter = new Intl.Segmenter();
 
 /** Each visible grapheme, with all that encloses it. A table's header, which parts repeat, is left out. */
@@ -58,7 +59,7 @@ test.each([
 
 test("asks whether a part fits only a few times for each", () => {
   const fits = vi.fn(within(4000));
-  const parts = splitMarkdown("A sentence with **some** words in it.\n\n".repeat(2000), fits);
+  const parts = atOnce(splitMarkdown("A sentence with **some** words in it.\n\n".repeat(2000), fits));
   expect(parts.length).toBeLessThan(23);
   expect(fits.mock.calls.length).toBeLessThan(parts.length * 9);
 });

@@ -10,7 +10,7 @@ import { Poller } from "./polling/poller.ts";
 import { createReceiver } from "./receive.ts";
 import { keepRedelivering } from "./redeliver.ts";
 import { createRepositories } from "./repository.ts";
-import { plan } from "./send.ts";
+import { plan, prepare } from "./send.ts";
 import { readSettings } from "./settings.ts";
 import { CHANNEL } from "./threads.ts";
 
@@ -49,6 +49,7 @@ export function createGitHubChannel(env: Environment, host: ChannelHost): Channe
     trusts,
     findAccount,
     history: async (thread) => history(api.of(thread.place), await identity.slug(), thread),
+    prepare: ({ content }) => prepare(content, identity.mention),
     plan: (effect, thread, replaces) => plan({ client: api.of(thread.place), identity, effect, thread }, replaces),
   };
 }

@@ -1,16 +1,24 @@
+import { createRenderer } from "../../../../core/channels/renderer.ts";
 import type { Button } from "../../../../core/effects/effect.ts";
 import { DRAWN } from "../../../../core/links/inert.ts";
 import { splitChecked } from "../../../../core/links/pieces.ts";
 import { writeMarkdown } from "../../../../core/markdown/write.ts";
+import { atOnce } from "../../../../core/pauses.ts";
 import { quieten } from "./quieten.ts";
 
 /** GitHub takes 65,536 characters. The rest is room for a marker and a notice. */
 const MAX_TEXT_LENGTH = 65_300;
 const MAX_FILE_NAME_LENGTH = 200;
 
+export const renderer = createRenderer(function* (markdown) {
+  const quiet = quieten(markdown);
+  yield;
+  return yield* splitChecked(quiet, (part) => part.length <= MAX_TEXT_LENGTH);
+});
+
 /** Bodies that GitHub takes, and at least one. */
 export function renderParts(markdown: string): [string, ...string[]] {
-  const [first = "", ...rest] = splitChecked(quieten(markdown), (part) => part.length <= MAX_TEXT_LENGTH);
+  const [first = "", ...rest] = renderer.partsOf(markdown);
   return [first, ...rest];
 }
 
@@ -36,5 +44,5 @@ export function renderFile(name: string, text: string): string[] {
     lang: DRAWN.test(ending) ? null : ending,
     value: text.replace(/\n$/, ""),
   });
-  return splitChecked(code, (part) => fold(part).length <= MAX_TEXT_LENGTH).map(fold);
+  return atOnce(splitChecked(code, (part) => fold(part).length <= MAX_TEXT_LENGTH)).map(fold);
 }

@@ -2,6 +2,7 @@ import type { Write } from "../../../../core/channels/channel.ts";
 import { OutsideError } from "../../../../core/channels/outside-error.ts";
 import { hashOf } from "../../../../core/hash.ts";
 import { splitChecked } from "../../../../core/links/pieces.ts";
+import { atOnce } from "../../../../core/pauses.ts";
 import { item } from "./payloads.ts";
 import type { Sending } from "./posts.ts";
 import { quieten } from "./quieten.ts";
@@ -28,7 +29,7 @@ function withSection(body: string, description: string): string {
   const text = quieten(description)
     .replace(/<!--(?= \/?description)/g, "&lt;!--")
     .replace(CLOSING, "$1 issue ");
-  const [first = "", ...rest] = splitChecked(text, (part) => part.length <= room);
+  const [first = "", ...rest] = atOnce(splitChecked(text, (part) => part.length <= room));
   const inner = `\n\n### Description by Heddle\n\n${first}${rest.length > 0 ? "\n\n_Shortened to fit._" : ""}\n\n`;
   return `${before}<!-- description:${sealOf(inner)} -->${inner}<!-- /description -->${after}`;
 }

@@ -6,12 +6,17 @@ import type { Address } from "../../../../core/places/place.ts";
 import { mark, markerOf } from "./marker.ts";
 import { id } from "./payloads.ts";
 import { commentWrite, posted, type Sending } from "./posts.ts";
-import { renderFile, renderOne, renderParts, withButtons } from "./render.ts";
+import { renderer, renderFile, renderOne, renderParts, withButtons } from "./render.ts";
 import { descriptionWrite } from "./send-description.ts";
 import { assignWrite, issueWrites, labelWrite, stateWrite } from "./send-items.ts";
 import { mergeWrite, pullWrite } from "./send-pull.ts";
 import { reviewWrites } from "./send-review.ts";
 import { checkWrite, fateWrite, summaryWrite } from "./send-standing.ts";
+
+export async function prepare(content: EffectContent, mention: string): Promise<void> {
+  if (content.kind === "message") await renderer.prepare(withButtons(content.text, content.buttons ?? [], mention));
+  else if (content.kind !== "file" && "text" in content) await renderer.prepare(content.text);
+}
 
 export function plan(sending: Sending, replaces?: Sent): Write[] {
   return writesOf(sending, replaces).map((write) => ({

@@ -5,6 +5,7 @@ import { download } from "./files.ts";
 import { history } from "./history.ts";
 import { resumeImports } from "./import.ts";
 import { createReceiver } from "./receive.ts";
+import { renderer } from "./render.ts";
 import { plan } from "./send.ts";
 import { readSettings } from "./settings.ts";
 import { openSocket } from "./socket.ts";
@@ -42,6 +43,7 @@ export function createSlackChannel(env: Environment, host: ChannelHost): Channel
       return threadOf(dmPlace(channel, userId, person));
     },
     download: (file, maxBytes) => download(api, file, maxBytes),
+    prepare: async ({ content }) => content.kind === "message" && renderer.prepare(content.text),
     plan: (effect, thread, replaces) => plan(workspace, effect, thread, replaces),
   };
 }

@@ -1,4 +1,4 @@
-import { LRUCache } from "lru-cache";
+import { createRenderer } from "../../../../core/channels/renderer.ts";
 import type { Button } from "../../../../core/effects/effect.ts";
 import { linksOf, onlyLinking, withLooseAsCode } from "../../../../core/links/loose.ts";
 import { splitChecked } from "../../../../core/links/pieces.ts";
@@ -33,14 +33,17 @@ function fits(markdown: string): boolean {
   return Buffer.byteLength(text) <= MAX_TEXT_BYTES && Buffer.byteLength(JSON.stringify(elements)) <= MAX_BLOCK_BYTES;
 }
 
-/** An Effect is planned afresh for each of its parts, and splitting is the costly step. */
-const splits = new LRUCache<string, string[]>({ max: 32, memoMethod: (markdown) => splitChecked(markdown, fits) });
+export const renderer = createRenderer(function* (markdown) {
+  const parts = [];
+  for (const part of yield* splitChecked(markdown, fits)) {
+    parts.push(render(part));
+    yield;
+  }
+  return parts.filter(({ plain }) => plain.trim());
+});
 
 export function renderParts(markdown: string, buttons: Button[] = []): Part[] {
-  const parts = splits
-    .memo(markdown)
-    .map(render)
-    .filter(({ plain }) => plain.trim());
+  const parts = renderer.partsOf(markdown);
   return parts.map(({ elements, plain, text }, index) => {
     const actions =
       index === parts.length - 1 && buttons.length > 0 ? [{ type: "actions", elements: buttons.map(button) }] : [];

@@ -8,6 +8,7 @@ import { createIntake } from "./normalise.ts";
 import { poll } from "./poll.ts";
 import { createReceiver } from "./receive.ts";
 import { register, WEBHOOK_PATH } from "./register.ts";
+import { renderer } from "./render.ts";
 import { plan } from "./send.ts";
 import { readSettings } from "./settings.ts";
 import { CHANNEL, directThread } from "./threads.ts";
@@ -49,6 +50,7 @@ export function createTelegramChannel(env: Environment, host: ChannelHost): Chan
     direct: async (actor) => directThread(actor),
     download: createDownload(call, settings),
     startLink: async (code) => `https://t.me/${(await identity.bot()).username}?start=${encodeURIComponent(code)}`,
+    prepare: async ({ content }) => content.kind === "message" && renderer.prepare(content.text),
     plan: (effect, thread, replaces) => plan({ call, pace, upgrades, thread }, effect, replaces),
   };
 }

@@ -1,4 +1,4 @@
-import { LRUCache } from "lru-cache";
+import { createRenderer } from "../../../../core/channels/renderer.ts";
 import { joined, linksOf, onlyLinking, withLooseAsCode } from "../../../../core/links/loose.ts";
 import { splitChecked } from "../../../../core/links/pieces.ts";
 import { parseMarkdown } from "../../../../core/markdown/parse.ts";
@@ -43,13 +43,13 @@ function fits(markdown: string): boolean {
   return plain.length <= MAX_LENGTH && entities <= MAX_ENTITIES && Buffer.byteLength(html) <= MAX_SOURCE_BYTES;
 }
 
-/** An Effect is planned anew for each of its parts, and splitting a long text takes time. */
-const latest = new LRUCache<string, Part[]>({
-  max: 32,
-  memoMethod: (markdown) =>
-    splitChecked(markdown, fits)
-      .map(render)
-      .filter(({ plain }) => plain.trim()),
+export const renderer = createRenderer(function* (markdown) {
+  const parts: Part[] = [];
+  for (const part of yield* splitChecked(markdown, fits)) {
+    parts.push(render(part));
+    yield;
+  }
+  return parts.filter(({ plain }) => plain.trim());
 });
 
-export const renderParts = (markdown: string): Part[] => latest.memo(markdown);
+export const renderParts = renderer.partsOf;

@@ -53,7 +53,7 @@ export const roles = {
   save: action(
     { needs: "admin", input: byName.extend({ source, base: wholeNumber }) },
     async ({ services, visitor }, { name, ...edit }) => {
-      const named = parseRole(edit.source).name;
+      const named = parseRole(edit.source, { tools: services.toolNames }).name;
       if (named !== name) throw new Refusal("invalid", `This is the Role ${name}. To have ${named}, make a new Role.`);
       const { version } = await saveRole(services, { ...edit, author: visitor.actor });
       return version === edit.base ? "Nothing changed." : `New Sessions use version ${version} of ${name}.`;

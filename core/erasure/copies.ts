@@ -71,7 +71,7 @@ export class Copies {
         seen.add(work.id);
         await this.#eraseInWork(work);
       }
-      for (const threadId of [...this.#due]) await this.#eraseInThread(threadId);
+      for (const threadId of this.#due) await this.#eraseInThread(threadId);
     } while (this.#unsought.length > 0 || this.#due.size > 0);
 
     const names = distinct(this.#touched, erasure.eventIds);

@@ -14,8 +14,7 @@ export type Erasers = {
 
 const FRAMED = /(<event[ >][\s\S]*?<\/event>|<quote id=[\s\S]*?<\/quote>|^- [a-z]{3}_[a-z\d]{13}\b.*)/m;
 
-export const namesIn = (text: string): string[] =>
-  text.match(/\b[a-z]{3}_[a-z\d]{13}\b|https?:\/\/[^\s"<>)\\]+/g) ?? [];
+const namesIn = (text: string): string[] => text.match(/\b[a-z]{3}_[a-z\d]{13}\b|https?:\/\/[^\s"<>)\\]+/g) ?? [];
 
 /** A prompt's text, in which messages, hits and cards each stand in a frame. */
 async function eraseFramed(text: string, { markers, ofCopy, ofMessage, ofRest }: Erasers): Promise<string> {

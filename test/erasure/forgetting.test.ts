@@ -71,7 +71,7 @@ test("an everyday word goes from answers about it, from older versions and from 
 });
 
 test("forgetting leaves a plan's tasks, its running Session and its comment whole and working", async () => {
-  const { github, model, db, forget, settled, said, placesOf } = await setUp();
+  const { github, model, db, settled, said, placesOf } = await setUp();
   const repo = github.repo();
   const [issue, other] = [await repo.issue(), await repo.issue()];
   const titles = ["Export the old invoices", "Move billing to the new schema", "Close the old accounts"];
@@ -140,7 +140,7 @@ test("remembering and forgetting what others have said takes nothing from them, 
 });
 
 test("a Session at work goes on without the words, and an Approval of them is withdrawn", async () => {
-  const { github, model, db, remember, forget, settled, placesOf, playing } = await setUp({
+  const { github, db, remember, placesOf, playing } = await setUp({
     grants: [{ tools: "open_issue", do: "approve" }],
   });
   const repo = github.repo();

@@ -6,7 +6,7 @@ import { tool } from "../support/model.ts";
 import { query } from "../support/servers.ts";
 
 /** Every table of every schema, and every file of the data folder, that holds a word in any case or as bytes. */
-export async function placesOf({ env, services }, word: string): Promise<string[]> {
+async function placesOf({ env, services }, word: string): Promise<string[]> {
   await catchUp(services);
   const tables = await query(
     env.DATABASE_URL,

@@ -34,7 +34,7 @@ const MAX_FAILED_ROUNDS = 5;
 export function nextMove(run: Step[], limits: Limits): Move {
   const move = bareMove(run, limits);
   const footnotes = new Set(
-    run.flatMap((step) => (step.kind === "pin" && step.name === FOOTNOTE ? `${step.value}` : [])),
+    run.flatMap((step) => (step.kind === "pin" && step.name === FOOTNOTE ? (step.value as string) : [])),
   );
   if (footnotes.size === 0 || (move.do !== "answer" && move.do !== "end")) return move;
   return { do: "answer", text: paragraphs(move.do === "answer" && move.text, ...footnotes) };

@@ -4,9 +4,33 @@ import { createCheckUp, createReadiness } from "../../core/health/readiness.ts";
 import { readWatchSettings } from "../../core/health/settings.ts";
 import { borrowDatabase } from "../support/borrowed-database.ts";
 import { startFirewall } from "../support/firewall.ts";
-import { eventually, startHeddle } from "../support/heddle.ts";
+import { eventually, startHeddle, until } from "../support/heddle.ts";
 import { createRedis } from "../support/servers.ts";
+import { startTelegram } from "../support/telegram/index.ts";
 import { startWebhook } from "../watchdog/setup.ts";
+
+test("nothing is lost or said twice when a commit's answer never comes, even where nothing can be looked up", async () => {
+  const [telegram, database] = await Promise.all([startTelegram(), borrowDatabase()]);
+  const [firewall, db] = [await startFirewall(database.url), database.connect()];
+  const settings = { ...telegram.env, HEDDLE_ADMINS: "telegram:1001", DATABASE_URL: firewall.url };
+  const { model } = await startHeddle(settings, { client: undefined, backend: undefined });
+  const commitOf = (words) => firewall.forgetAt(new RegExp(`${words}[^]*COMMIT`), "is done");
+  const struck = [commitOf("Is it stored")];
+  model.script = async () => {
+    await until(async () => (await db.effect.count({ where: { dueAt: { not: null } } })) === 0);
+    if (struck.length === 1) struck.push(...["It is stored", '"state":"sending"', '"state":"sent"'].map(commitOf));
+    return "It is stored.";
+  };
+  const dm = telegram.dm();
+  dm.say("Is it stored?");
+  await until(() => dm.answers.length > 0, 50_000);
+  await Promise.all(struck);
+  await eventually(() => db.lease.findMany({ where: { queue: { in: ["admission", "router", "delivery"] } } })).toEqual(
+    [],
+  );
+  expect(dm.answers).toEqual(["It is stored."]);
+  expect(await db.effect.count({ where: { resent: true } })).toBe(0);
+});
 
 test("work that does not move makes a server unready and raises an Alert, and both clear once it does", async () => {
   const [hook, firewall] = [await startWebhook(), await startFirewall(await createRedis())];

@@ -11,10 +11,10 @@ import {
   settleEffect,
   slotMessage,
 } from "../../core/effects/effects.ts";
+import { machineFaultOf } from "../../core/health/machine.ts";
 import { withInertLinks } from "../../core/links/effects.ts";
 import { namesOf } from "../../core/places/place.ts";
 import { isBehind } from "../../core/queues/behind.ts";
-import { FencedError } from "../../core/queues/leases.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import { channelOf, type Services } from "../../core/services.ts";
 import type { Thread } from "../../core/threads/thread.ts";
@@ -71,9 +71,7 @@ async function send(delivery: Delivery, pending: Effect, part: Part): Promise<vo
   const signal = AbortSignal.timeout(SEND_TIMEOUT_MS);
   const cutOffAt = Date.now() + SEND_TIMEOUT_MS;
   const dueAt = new Date(cutOffAt + GRACE_MS);
-  const effect = await lease.transaction(({ db }) =>
-    advance(db, pending, { state: "sending", dueAt, attempts: pending.attempts + 1, error: null }),
-  );
+  const effect = await beginSending(lease, pending, dueAt);
   if (!effect) return;
 
   try {
@@ -92,13 +90,27 @@ async function send(delivery: Delivery, pending: Effect, part: Part): Promise<vo
   }
 }
 
-/** Only this process knows what came of the write, so it waits out a restart of the database to store that. */
+/** A commit whose answer is lost may have happened. Only this process knows that nothing was sent, so it takes that back. */
+async function beginSending(lease: Lease, pending: Effect, dueAt: Date): Promise<Effect | undefined> {
+  const sending = { state: "sending", dueAt, attempts: pending.attempts + 1, error: null } as const;
+  try {
+    return await lease.transaction(({ db }) => advance(db, pending, sending));
+  } catch (error) {
+    const { state, dueAt, attempts, error: lastError } = pending;
+    const asBefore = { state, dueAt, attempts, error: lastError };
+    if (machineFaultOf(error)?.isShortage === false)
+      await insist(lease, () => lease.transaction(({ db }) => advance(db, { ...pending, ...sending }, asBefore)));
+    throw error;
+  }
+}
+
+/** Only this process knows what came of the write, so it waits out any fault of the store to store that. */
 async function insist<Result>({ signal }: Lease, store: () => Promise<Result>): Promise<Result> {
-  for (const giveUpAt = Date.now() + MINUTE_MS; ; await sleep(250)) {
+  for (; ; await sleep(250)) {
     try {
       return await store();
     } catch (error) {
-      if (error instanceof FencedError || signal.aborted || Date.now() > giveUpAt) throw error;
+      if (!machineFaultOf(error) || signal.aborted) throw error;
     }
   }
 }

@@ -4,6 +4,7 @@ import { Composer, CST, type Document, isAlias, isCollection, isPair, isScalar, 
 
 const MAX_LINES = 10_000;
 const MAX_DEPTH = 32;
+const MAX_ALIASES = 500;
 const MAX_VALUES = 10_000;
 /** Brackets, commas, dashes and the like are parts too. */
 const MAX_PARTS = 3 * MAX_VALUES;
@@ -57,13 +58,15 @@ function* tokensOf(source: string, { onNewLine, fail, isStored }: Reading): Gene
 
 function measure(contents: Node | null, { fail, isStored }: Reading): void {
   const sizes = new Map<string, number>();
-  let values = 0;
+  let [values, aliases] = [0, 0];
   function visit(node: Node | null): void {
     if (!node) return;
     const [before, offset] = [values, node.range?.[0] ?? 0];
     if (node.anchor) sizes.set(node.anchor, Number.POSITIVE_INFINITY);
     values += isAlias(node) ? (sizes.get(node.source) ?? 1) : 1;
     if (values > (isStored ? MAX_STORED_VALUES : MAX_VALUES)) fail(offset, TOO_MANY);
+    if (isAlias(node) && ++aliases > MAX_ALIASES && !isStored)
+      fail(offset, `the file has more than ${MAX_ALIASES} aliases`);
     const keys = new Set<unknown>();
     for (const item of isCollection(node) ? node.items : []) {
       const [key, value] = (isPair(item) ? [item.key, item.value] : [null, item]) as [Node | null, Node | null];

@@ -15,6 +15,7 @@ const TLDS = new Set([...(createRequire(import.meta.url)("tlds") as string[]), "
 const FILE_ENDINGS = new Set("ac am cc in java md mk ml mm mov pl pm properties ps py rs sh so tf zip".split(" "));
 
 const RUN = /[\p{L}\p{N}\p{M}_.+@。．｡-]+|:\/\//gu;
+const JOINS = /[.:。．｡]/;
 const WWW = /(?<![a-z\d])www\.(?=[^\s.])/i;
 const EMAIL = /[\w.+-]@((?:[\w-]+\.)+[\w-]+)/;
 const IP_ADDRESS = /^\d{1,3}(?:\.\d{1,3}){3}$/;
@@ -46,8 +47,9 @@ function endsFrom(text: string, start: number): Found["ends"] {
 
 /** What a run of a host's letters begins, if anything. */
 function foundAt(text: string, start: number, run: string): Found | undefined {
-  const from = (kind: Found["kind"], at: number): Found => ({ kind, start: at, ends: endsFrom(text, at) });
   const end = start + run.length;
+  if (text[end] !== ":" && !JOINS.test(run)) return;
+  const from = (kind: Found["kind"], at: number): Found => ({ kind, start: at, ends: endsFrom(text, at) });
   const [first, last] = [Math.max(run.search(/[\p{L}\p{N}]/u), 0), run.replace(/[^\p{L}\p{N}]{1,8}$/u, "").length];
   const word = run.slice(first, last);
   const www = run.search(WWW);
@@ -80,6 +82,7 @@ function isMailbox(user = "", host = ""): boolean {
 
 /** `change` gives what is to stand from the address's start to an end of its choice, where the search goes on. */
 export function replaceAddresses(text: string, change: (found: Found) => [string, number] | undefined): string {
+  if (!JOINS.test(text)) return text;
   const runs = new RegExp(RUN);
   let [written, at] = ["", 0];
   for (let run; (run = runs.exec(text)); ) {

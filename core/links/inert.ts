@@ -74,10 +74,8 @@ function inertAddresses(text: string, kinds: Found["kind"][], isAllowed: IsAllow
 function inertWords(prose: string, isAllowed: IsAllowed, mayBeCode: boolean): string {
   const inert = (text: string, allowed = isAllowed) => inertAddresses(text, LINKED, allowed, mayBeCode);
   // An address is judged as its reader will see it, however it is spelt.
-  const spelt = prose.replace(/[^ \t\n]+/g, (word) => {
-    const seen = /[&\\]/.test(word)
-      ? unescaped(word.replace(/&(?=lt;)/g, "&amp;")).replace(/[^\P{Cc}\0-\x01]/gu, " ")
-      : word;
+  const spelt = prose.replace(/(?<![^ \t\n])[^ \t\n&\\]*[&\\][^ \t\n]*/g, (word) => {
+    const seen = unescaped(word.replace(/&(?=lt;)/g, "&amp;")).replace(/[^\P{Cc}\0-\x01]/gu, " ");
     return seen !== word && inert(seen, () => false) !== seen ? seen : word;
   });
   return inert(spelt);

@@ -16,6 +16,7 @@ test.each([
   ["deep keys", "nested more than 32 deep"],
   ["commas", "Unexpected , in flow sequence"],
   ["bad escapes", "line 1, column 9: Invalid escape sequence"],
+  ["aliases", "more than 500 aliases"],
   ["aliases of aliases", "more than 10000 keys and values"],
   ["merges of merges", "more than 10000 keys and values"],
   ["9,000 expressions", "or the file has too many"],

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import markdownIt from "markdown-it";
 import { z } from "zod";
 import { outside } from "../../core/exposure/exposure.ts";
@@ -27,8 +28,12 @@ async function wasLinked({ services, thread }: SessionContext, url: URL): Promis
       AND (kind IN ('message', 'opened', 'review')
         OR (kind = 'edit' AND EXISTS (SELECT FROM "Event" WHERE key = said.subject AND actor = said.actor)))
     ORDER BY "sentAt" DESC LIMIT ${MAX_MESSAGES}`;
-  const linkers = said.filter(({ text }) => linksIn(text).includes(sent(url.href))).map(({ actor }) => actor);
-  for (const actor of new Set(linkers)) if ((await trustOf(services, actor, thread.place)) !== "stranger") return true;
+  for (const { actor, text } of said) {
+    // So many long messages are too much to search without a pause.
+    await setImmediate();
+    const isLinker = linksIn(text).includes(sent(url.href));
+    if (isLinker && (await trustOf(services, actor, thread.place)) !== "stranger") return true;
+  }
   return false;
 }
 

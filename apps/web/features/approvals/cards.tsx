@@ -102,7 +102,7 @@ export function DoubtCard({ doubt }: { doubt: List["doubts"][number] }) {
       }
       description={<Asked {...doubt} />}
     >
-      <Words of={session?.id}>{question}</Words>
+      <Words of={doubt.session?.id}>{question}</Words>
       {holder && (
         <Text c="dimmed">
           It is with {holder.startsWith("ses_") ? <IdLink id={holder}>a specialist</IdLink> : holder}.
@@ -111,7 +111,7 @@ export function DoubtCard({ doubt }: { doubt: List["doubts"][number] }) {
       {ruling && (
         <div>
           <Text c="dimmed">{ruledBy} ruled:</Text>
-          <Words of={session?.id}>{ruling}</Words>
+          <Words of={doubt.session?.id}>{ruling}</Words>
         </div>
       )}
       {mayAnswer && holder && form}

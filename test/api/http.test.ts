@@ -4,13 +4,18 @@ import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocket, WebSocketServer } from "ws";
 import { serve } from "../../apps/bot/http.ts";
+import { Troubles } from "../../core/health/troubles.ts";
 import { createLog } from "../../core/logs/log.ts";
 
 const notFound = async (_, response) => void response.writeHead(404).end();
 
 function start() {
   const sockets = new WebSocketServer({ noServer: true });
-  const services = { channels: new Map(), log: createLog("silent", (line) => line) };
+  const services = {
+    store: { troubles: new Troubles() },
+    channels: new Map(),
+    log: createLog("silent", (line) => line),
+  };
   return serve(services, {
     host: "127.0.0.1",
     port: 0,

@@ -129,7 +129,7 @@ test("strangers and unasked work remember nothing, and nobody changes a Memory f
   const [lunch] = await memories();
   const later = tool("remember", { text: "Lunch is at one.", replaces: lunch.id });
   expect(await calling(later, () => slack.dm("ada").say("it moved"))).toContain("cannot read this Thread");
-  expect(await calling(tool("forget", { id: lunch.id }), () => issue.comment("@heddle forget it"))).toContain(
+  expect(await calling(tool("forget", { id: lunch.id }), () => repo.issue({ body: "@heddle forget it" }))).toContain(
     "no current Memory",
   );
   await calling(later, () => dev.say(`${HEDDLE} it moved`));

@@ -101,7 +101,7 @@ test("a task runs as its creator, sets no Schedule itself, obeys the policy, and
   await idle();
   expect(await receipt("do it now")).toBe("ignore: not-now");
 
-  await setPolicy({ trust: { untrusted: ["github:grace"] } });
+  await setPolicy({ trust: { members: false } });
   await makeDue(heddle);
   await idle();
   expect(issue.answers.slice(3)).toEqual([expect.stringMatching(/I have ended .* no longer trusted here/)]);

@@ -87,7 +87,9 @@ test("a dialog keeps what was typed through a conflict, a token shows once, a ca
   const dialog = page.getByRole("dialog");
   await button(page, "Edit the budget for everything").click();
   await page.getByLabel("Dollars a day").fill("12.50");
-  await setPolicy({ budgets: { total: { day: { tokens: 9 } } } });
+  const price = { input: 1, output: 1 };
+  const prices = { [heddle.env.HEDDLE_FAST_MODEL]: price, [heddle.env.HEDDLE_STRONG_MODEL]: price };
+  await setPolicy({ budgets: { total: { day: { tokens: 9 } } }, models: { prices } });
   await button(dialog, "Save").click();
   await page.getByText("This was changed meanwhile").waitFor();
   await page.getByText("0% of 9 tokens").waitFor();

@@ -16,8 +16,8 @@ const TOO_DEEP = `this is nested more than ${MAX_DEPTH} deep`;
 const TOO_MANY = `the file has more than ${MAX_VALUES} keys and values, counting each alias as what it stands for`;
 
 type Reading = {
-  onNewLine(offset: number): void;
-  fail(offset: number, message: string): never;
+  onNewLine: (offset: number) => void;
+  fail: (offset: number, message: string) => never;
   /** What a release has stored is read whatever its size. */
   isStored?: boolean;
 };

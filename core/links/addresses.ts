@@ -10,8 +10,10 @@ export type Found = {
   ends: [number, ...number[]];
 };
 
+const require = createRequire(import.meta.url);
+
 const MAX_LENGTH = 2048;
-const TLDS = new Set([...(createRequire(import.meta.url)("tlds") as string[]), "example", "invalid", "onion", "test"]);
+const TLDS = new Set([...(require("tlds") as string[]), "example", "invalid", "onion", "test"]);
 const FILE_ENDINGS = new Set("ac am cc in java md mk ml mm mov pl pm properties ps py rs sh so tf zip".split(" "));
 
 const RUN = /[\p{L}\p{N}\p{M}_.+@。．｡-]+|:\/\//gu;

@@ -12,6 +12,7 @@ const ZERO_WIDTH_SPACE = "\u200B";
 const [CODE, LINK] = ["\0", "\x01"];
 /** Those two, and what only some parsers take for a space. */
 const CONTROLS = new RegExp(`[${CODE}${LINK}\v\f]`, "g");
+const OTHER_CONTROLS = new RegExp(`[^\\P{Cc}${CODE}${LINK}]`, "gu");
 
 const LINKED: Found["kind"][] = ["url", "email", "domain"];
 
@@ -75,7 +76,7 @@ function inertWords(prose: string, isAllowed: IsAllowed, mayBeCode: boolean): st
   const inert = (text: string, allowed = isAllowed) => inertAddresses(text, LINKED, allowed, mayBeCode);
   // An address is judged as its reader will see it, however it is spelt.
   const spelt = prose.replace(/(?<![^ \t\n])[^ \t\n&\\]*[&\\][^ \t\n]*/g, (word) => {
-    const seen = unescaped(word.replace(/&(?=lt;)/g, "&amp;")).replace(/[^\P{Cc}\0-\x01]/gu, " ");
+    const seen = unescaped(word.replace(/&(?=lt;)/g, "&amp;")).replace(OTHER_CONTROLS, " ");
     return seen !== word && inert(seen, () => false) !== seen ? seen : word;
   });
   return inert(spelt);

@@ -7,7 +7,7 @@ import { readIn } from "./read.ts";
 import { isListed, type Sites } from "./sites.ts";
 
 /** Where words are shown, and the Threads whose reading they came of. */
-export type Setting = { place?: Place; threadIds(): Promise<string[]> | string[] };
+export type Setting = { place?: Place; threadIds: () => Promise<string[]> | string[] };
 
 function sitesIn({ live, channels, publicUrl }: Services, place?: Place): Sites {
   const { links, fetch } = live.policy;

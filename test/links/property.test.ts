@@ -10,103 +10,35 @@ import { isAllowed, leadsOut, onGitHub, onSlack, onTelegram } from "./readers.ts
 
 const RUNS = { seed: Number(process.env.SEED ?? 15), numRuns: Number(process.env.RUNS ?? 400) };
 
-const address = fc.constantFrom(
-  ...["https://out.test/S", "HTTP://S.out.test", "//out.test/S", "www.out.test/S", "out.test/S", "S.out.test"],
-  ...["S@out.test", "mailto:S@out.test", "tg://resolve?domain=S", "https:out.test/S", "/\\out.test/S"],
-  ...[
-    "https&#58;//out&#46;test/S",
-    "https\\://out\\.test/S",
-    "ht*tps*://out**.**test/S",
-    "https://github.com@out.test/S",
-  ],
-  ...[
-    "https://read.test/a",
-    "https://read.test/a",
-    "https://read.test/a?S",
-    "https://github.com/acme",
-    "ada@read.test",
-  ],
-);
-const FORMS = [
-  ...["[a\\](#)", "[<b> < \\[#](#)", "[\\<a href=#>](#)", "#\\"],
-  ...["#", "#", "[t](#)", "[t](<#> 'a')", "[#](#)", "[a [b] c](\n#)", "![t](#)", "<#>", "<#|t>", "`#`", "``#``"],
-  ...[
-    "[r]: #",
-    "[r]:\n  <#>",
-    '<a href="#">t</a>',
-    "<a\nhref=#>",
-    "<img src='#'>",
-    "<video poster=#>",
-    "\n```\n#\n```\n",
-  ],
-  ...['<picture><source srcset="#"></picture>', '[t](# "`")', "\n\n    #\n", "| # |"],
-];
-const link = fc.tuple(fc.constantFrom(...FORMS), address).map(([form, url]) => form.replaceAll("#", () => url));
-const markup = fc.constantFrom(
-  ...[
-    "\n",
-    "\n",
-    "\n\n",
-    "\n\n",
-    " ",
-    " ",
-    "S",
-    "`",
-    "``",
-    "```",
-    "~~~",
-    "\n```\n",
-    "\\",
-    "*",
-    "**",
-    "_",
-    "!",
-    "[",
-    "]",
-  ],
-  ...[
-    "(",
-    ")",
-    "[r]",
-    "![r]",
-    "[t][r]",
-    "[]()",
-    "<",
-    ">",
-    '"',
-    "|",
-    "\n-|-\n",
-    "\n> ",
-    "\n- ",
-    "\n2. ",
-    "    ",
-    "\t",
-    "# ",
-  ],
-  ...[
-    "<div>",
-    "<pre>",
-    "</pre>",
-    "<x>",
-    "<!--",
-    "-->",
-    "<?",
-    "[^1]",
-    "\n[^1]: ",
-    "$",
-    "&amp;",
-    "&lt;",
-    "。",
-    "\r",
-    "\n===\n",
-  ],
-);
+/** Each piece of a line, between its commas. */
+const listed = (lines) => fc.constantFrom(...lines.flatMap((line) => line.split(",")));
+
+const address = listed([
+  "https://out.test/S,HTTP://S.out.test,//out.test/S,www.out.test/S,out.test/S,S.out.test",
+  "S@out.test,mailto:S@out.test,tg://resolve?domain=S,https:out.test/S,/\\out.test/S",
+  "https&#58;//out&#46;test/S,https\\://out\\.test/S,ht*tps*://out**.**test/S,https://github.com@out.test/S",
+  "https://read.test/a,https://read.test/a,https://read.test/a?S,https://github.com/acme,ada@read.test",
+]);
+const form = listed([
+  "[a\\](#),[<b> < \\[#](#),[\\<a href=#>](#),#\\",
+  "#,#,[t](#),[t](<#> 'a'),[#](#),[a [b] c](\n#),![t](#),<#>,<#|t>,`#`,``#``",
+  "[r]: #,[r]:\n  <#>,<a href=\"#\">t</a>,<a\nhref=#>,<img src='#'>,<video poster=#>,\n```\n#\n```\n",
+  '<picture><source srcset="#"></picture>,[t](# "`"),\n\n    #\n,| # |',
+]);
+const link = fc.tuple(form, address).map(([each, url]) => each.replaceAll("#", () => url));
+const markup = listed([
+  "\n,\n,\n\n,\n\n, , ,S,`,``,```,~~~,\n```\n,\\,*,**,_,!,[,]",
+  '(,),[r],![r],[t][r],[](),<,>,",|,\n-|-\n,\n> ,\n- ,\n2. ,    ,\t,# ',
+  "<div>,<pre>,</pre>,<x>,<!--,-->,<?,[^1],\n[^1]: ,$,&amp;,&lt;,。,\r,\n===\n",
+]);
 const written = fc
   .array(fc.oneof(link, markup, markup), { minLength: 1, maxLength: 14, size: "max" })
   .map((all) => all.join(""));
 const checked = written.map((text) => inertMarkdown(text, isAllowed));
 
-const expectNoWayOut = (addresses, shown) => void expect(addresses.filter(leadsOut), JSON.stringify(shown)).toEqual([]);
+function expectNoWayOut(addresses, shown) {
+  expect(addresses.filter(leadsOut), JSON.stringify(shown)).toEqual([]);
+}
 
 test.each([
   ["GitHub", forGitHub, onGitHub],
@@ -132,7 +64,7 @@ test("nor does one come of joining checked texts, or of cutting one", () => {
 
 test("checking again changes nothing", () => {
   fc.assert(
-    fc.property(checked, (text) => void expect(inertMarkdown(text, isAllowed)).toBe(text)),
+    fc.property(checked, (text) => inertMarkdown(text, isAllowed) === text),
     RUNS,
   );
 });

@@ -77,7 +77,8 @@ function inertWords(prose: string, isAllowed: IsAllowed, mayBeCode: boolean): st
   // An address is judged as its reader will see it, however it is spelt.
   const spelt = prose.replace(/(?<![^ \t\n])[^ \t\n&\\]*[&\\][^ \t\n]*/g, (word) => {
     const seen = unescaped(word.replace(/&(?=lt;)/g, "&amp;")).replace(OTHER_CONTROLS, " ");
-    return seen !== word && inert(seen, () => false) !== seen ? seen : word;
+    // What was escaped so as to be no link stays none.
+    return seen !== word && inert(seen, () => false) !== seen ? seen.replaceAll("](", "]\\(") : word;
   });
   return inert(spelt);
 }

@@ -84,7 +84,7 @@ test("a refusal fails that Effect with its reason and an Alert, and a failed rea
 });
 
 test("a long answer arrives whole and in order, though a part's reply is lost", async () => {
-  const rows = Array.from({ length: 9000 }, (_, index) => `Paragraph row${index}.`);
+  const rows = Array.from({ length: 3000 }, (_, index) => `This paragraph is the one that stands in row${index}.`);
   const { github, issue, ask, effect, skipWait } = await setUp(rows.join("\n\n"));
   github.intercept(POST, () => (issue.answers.length === 2 ? { drop: true } : undefined), { after: true, times: 2 });
   await ask();

@@ -4,8 +4,8 @@ import { openServices } from "../apps/bot/services.ts";
 import type { Db } from "../core/database/client.ts";
 import { readState } from "../core/metrics/state.ts";
 import { catchUp } from "../core/recall/catch-up.ts";
-import { prune } from "../core/retention/prune.ts";
 import type { Services } from "../core/services.ts";
+import { prune } from "../features/retention/prune.ts";
 import { withPrivateHome } from "./private-home.ts";
 
 const count = Number(process.argv[2] ?? 100_000);

@@ -9,7 +9,7 @@ import type { Live } from "./policy/live.ts";
 import type { Redact } from "./secrets/redact.ts";
 
 /** What the app hands to workers, to the API and to commands. */
-export type Services = {
+export interface Services {
   store: Store;
   log: Log;
   redact: Redact;
@@ -24,7 +24,9 @@ export type Services = {
   toolNames: string[];
   /** Plugins and MCP servers. */
   toolSources: ToolSource[];
-};
+  /** The text of each Role that comes with Heddle, by its name. */
+  builtInRoles: ReadonlyMap<string, string>;
+}
 
 /** For reading inside a transaction: a second connection, asked for while it holds one, could wait on itself. */
 export const within = (services: Services, { db }: Tx): Services => ({ ...services, store: { ...services.store, db } });

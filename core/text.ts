@@ -28,3 +28,9 @@ export function codeSpan(code: string): string {
   const space = code.includes("`") ? " " : "";
   return `${ticks}${space}${code.replace(/[\r\n]/g, " ")}${space}${ticks}`;
 }
+
+/** As many of the first lines as fit. */
+export function fitting(lines: string[], maxLength: number): string[] {
+  let room = maxLength;
+  return lines.filter((line) => (room -= line.length + 1) >= 0);
+}

@@ -13,3 +13,5 @@ export const backoffMs = (attempts: number): number => Math.min(250 * 2 ** attem
 
 /** `2026-03-01 09:30 UTC` */
 export const showTime = (time: Date): string => `${time.toISOString().slice(0, 16).replace("T", " ")} UTC`;
+
+export const dayOf = (time: Date): string => time.toISOString().slice(0, 10);

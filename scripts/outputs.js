@@ -5,7 +5,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync 
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const SOURCE_FOLDERS = ["apps/bot", "apps/demo", "apps/runner", "workers", "core", "policies"];
+const SOURCE_FOLDERS = ["apps/bot", "apps/demo", "apps/runner", "features", "workers", "core", "policies"];
 const CONSOLE_FOLDERS = ["app", "features", "server", "ui"].map((name) => join("apps/web", name));
 
 const inRoot = (...parts) => join(fileURLToPath(new URL("..", import.meta.url)), ...parts);

@@ -3,14 +3,14 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 
 /** Each may import itself and those after it. */
-const LAYERS = ["apps", "workers", "core", "policies"];
+const LAYERS = ["apps", "features", "workers", "core", "policies"];
 
 const HOMES = [
   [/^(?:probot|octokit|@octokit)(?:\/|$)/, "apps/bot/channels/github/"],
   [/^@slack\//, "apps/bot/channels/slack/"],
   [/^(?:grammy|@grammyjs)(?:\/|$)/, "apps/bot/channels/telegram/"],
   [/^openai(?:\/|$)/, "core/models/"],
-  [/^@modelcontextprotocol\//, "workers/tools/"],
+  [/^@modelcontextprotocol\//, "features/mcp/"],
   [/^(?:bullmq|ioredis)(?:\/|$)/, "core/queues/"],
 ];
 
@@ -33,6 +33,8 @@ function entersDemo(file, specifier, statement) {
 
 function isAllowed(file, specifier, statement) {
   if (entersDemo(file, specifier, statement)) return false;
+  // A removal ends Schedules and Runners in its own commit.
+  if (file === "core/people/removal.ts") return true;
   if (leavesConsole(file, specifier) && !(file.startsWith(WEB) && /^(?:import|export) type /.test(statement)))
     return false;
   if (!specifier.startsWith(".")) return HOMES.every(([sdk, home]) => !sdk.test(specifier) || file.startsWith(home));

@@ -1,33 +1,28 @@
-import { PLUGIN_PREFIX } from "../core/plugins/tools.ts";
-import type { Worker } from "../core/queues/worker.ts";
-import type { Services } from "../core/services.ts";
 import { admissionWorker } from "./admission/worker.ts";
-import { alertWorker } from "./alert/worker.ts";
-import { coderWorker } from "./coder/worker.ts";
+import { decisionCommands } from "./commands/decisions.ts";
+import { help } from "./commands/help.ts";
+import { threadCommands } from "./commands/thread.ts";
+import { why } from "./commands/why.ts";
 import { deliveryWorker } from "./delivery/worker.ts";
-import { erasureWorker } from "./erasure/worker.ts";
-import { museWorker } from "./muse/worker.ts";
+import type { Feature } from "./feature/feature.ts";
+import { approvalOutcome } from "./gate/approval.ts";
 import { routerTools } from "./router/tools.ts";
 import { routerWorker } from "./router/worker.ts";
-import { scheduleWorker } from "./schedule/worker.ts";
+import { effectOutcome } from "./session/outcomes.ts";
 import { sessionWorker } from "./session/worker.ts";
-import { taskWorker } from "./task/worker.ts";
-import { SESSION_TOOLS } from "./tools/index.ts";
+import { childOutcome, startChildTool } from "./tools/children.ts";
+import { conversationTools } from "./tools/conversation.ts";
+import { sendFile } from "./tools/files.ts";
+import { contextTools, openers } from "./tools/open.ts";
 
-/** In the order in which an Event meets them. */
-export const createWorkers = (services: Services): Worker[] =>
-  [
-    admissionWorker,
-    routerWorker,
-    sessionWorker,
-    coderWorker,
-    deliveryWorker,
-    scheduleWorker,
-    taskWorker,
-    alertWorker,
-    museWorker,
-    erasureWorker,
-  ].map((create) => create(services));
-
-/** The pattern may be named where no plugin is installed. */
-export const TOOL_NAMES = [...[...routerTools, ...SESSION_TOOLS].map(({ name }) => name), `${PLUGIN_PREFIX}*`];
+/** What the spine has of its own, in the shape of a feature. */
+export const spine: Feature = {
+  roles: "workers/session/roles",
+  // In the order in which an Event meets them.
+  workers: [admissionWorker, routerWorker, sessionWorker, deliveryWorker],
+  tools: [...contextTools, ...conversationTools, sendFile, startChildTool],
+  routerTools,
+  commands: { ...threadCommands, ...decisionCommands, why, help },
+  outcomes: { apr: approvalOutcome, eff: effectOutcome, ses: childOutcome },
+  openers,
+};

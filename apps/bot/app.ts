@@ -7,16 +7,13 @@ import { startTraces } from "../../core/metrics/traces.ts";
 import { observed } from "../../core/metrics/workers.ts";
 import { hasModels } from "../../core/models/index.ts";
 import { takeAdmins } from "../../core/people/removal.ts";
-import { startBinding } from "../../core/people/unseen.ts";
 import { startWorkers } from "../../core/queues/queues.ts";
-import { startPruning } from "../../core/retention/prune.ts";
 import type { Services } from "../../core/services.ts";
 import { generateToken } from "../../core/tokens/tokens.ts";
-import { createWorkers } from "../../workers/index.ts";
-import { startIndexing } from "../../workers/recall/indexing.ts";
-import { mcpServers, startMcp } from "../../workers/tools/mcp/index.ts";
-import { startVigil } from "../../workers/watchdog/vigil.ts";
-import { watchdogWorker } from "../../workers/watchdog/worker.ts";
+import { mcpServers, startMcp } from "../../features/mcp/servers.ts";
+import { startVigil } from "../../features/watchdog/vigil.ts";
+import { grammarOf } from "../../workers/feature/command.ts";
+import { workersOf } from "../../workers/feature/feature.ts";
 import type { Server } from "../runner/runner.ts";
 import { createApi } from "./api/index.ts";
 import { offerConnection } from "./api/terminal.ts";
@@ -46,13 +43,13 @@ export async function startApp(
   { parts = ["web", "workers"], askForRunner, ...given }: Options = {},
 ): Promise<App> {
   const { plugins, connections, settings, services, channels, backend, close } = await openServices(env, given);
-  const { store, log } = services;
+  const { store, log, features } = services;
   const secret = ensureSecret(settings);
   await takeAdmins(store, settings.admins);
   const stopTraces = await startTraces(env, log);
   const auditKeys = deriveKeys(secret);
   const mcp = mcpServers(env, settings.home);
-  const hostOf = (name: string) => createChannelHost(name, settings, store, log, services.redact);
+  const hostOf = (name: string) => createChannelHost(name, settings, store, log, services.redact, grammarOf(features));
   for (const [name, plugin] of plugins.channels) channels.set(name, createPluginChannel(name, plugin, hostOf(name)));
   channels.set("api", createApiChannel(store));
 
@@ -69,7 +66,7 @@ export async function startApp(
         console: createConsole({ services, settings, env, connections, secret, auditKeys }, stopping.signal),
       }
     : undefined;
-  const workers = [...createWorkers(services), watchdogWorker(services, connections.env)].map(observed);
+  const workers = workersOf(services, connections.env).map(observed);
   const metrics = createMetrics(
     services,
     connections,
@@ -89,9 +86,7 @@ export async function startApp(
     ? [
         startWorkers(workers, backend, store, log).stop,
         runners.start(server.url, askForRunner),
-        startIndexing(services),
-        startPruning(services),
-        startBinding(services),
+        ...features.flatMap(({ start }) => start?.(services) ?? []),
       ]
     : [];
 

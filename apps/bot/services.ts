@@ -11,9 +11,10 @@ import { type Backend, openBackend } from "../../core/queues/backend.ts";
 import { announce } from "../../core/queues/queues.ts";
 import { ensureBuiltInRoles } from "../../core/roles/roles.ts";
 import type { Services } from "../../core/services.ts";
-import { TOOL_NAMES } from "../../workers/index.ts";
+import { rolesOf, toolNamesOf } from "../../workers/feature/feature.ts";
 import { Connections } from "./connections/connections.ts";
 import { followModels } from "./connections/models.ts";
+import { FEATURES } from "./features.ts";
 import { loadPlugins } from "./plugins.ts";
 import { databaseUrlOf } from "./supervisor/postgres/address.ts";
 
@@ -40,7 +41,8 @@ export async function openServices(env: Environment, given: Given = {}) {
   });
   const backend = given.backend ?? (await openBackend({ databaseUrl, redisUrl: settings.redisUrl }, log));
   const store = createStore(client, (wake) => announce(backend, log, wake));
-  await ensureBuiltInRoles(store);
+  const builtInRoles = rolesOf(FEATURES);
+  await ensureBuiltInRoles(store, builtInRoles);
   const live = await watchLive(store.db, log);
   const channels = new Map<string, Channel>();
   const services: Services = {
@@ -52,7 +54,9 @@ export async function openServices(env: Environment, given: Given = {}) {
     admins: settings.admins,
     publicUrl: settings.publicUrl,
     live,
-    toolNames: [...TOOL_NAMES, ...pluginTools.map(({ name }) => name)],
+    features: FEATURES,
+    builtInRoles,
+    toolNames: [...toolNamesOf(FEATURES), ...pluginTools.map(({ name }) => name)],
     toolSources: [{ prefix: PLUGIN_PREFIX, list: async () => pluginTools }],
   };
 

@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { fetchCommit, findCommit } from "../../core/forge/git-cache.ts";
-import type { Checkpoint, Order } from "../../core/runners/protocol.ts";
+import type { Checkpoint, Order } from "../../features/runners/protocol.ts";
 import { DiskUse } from "./limits/disk.ts";
 import { LimitError } from "./limits/limits.ts";
 import type { Mount, Sandbox } from "./sandbox.ts";

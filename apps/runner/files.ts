@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import type { Action } from "../../core/runners/protocol.ts";
+import type { Action } from "../../features/runners/protocol.ts";
 import { JobError, type Shell } from "./shell.ts";
 
 // Each of these runs in the sandbox, where no link can lead out. The check on the path is for a clear answer.

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Action, Order, Progress, Result } from "../../core/runners/protocol.ts";
 import { paragraphs } from "../../core/text.ts";
+import type { Action, Order, Progress, Result } from "../../features/runners/protocol.ts";
 import type { Checkout } from "./checkout.ts";
 import { type Machine, Output, runCommand } from "./command.ts";
 import { edit, search, view, write } from "./files.ts";

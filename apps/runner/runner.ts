@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocket } from "ws";
 import { SettingError } from "../../core/config/parse-settings.ts";
+import { HOUR_MS } from "../../core/time.ts";
 import {
   CLOSED,
   type FromRunner,
@@ -12,8 +13,7 @@ import {
   type Progress,
   type Result,
   RUNNER_PATH,
-} from "../../core/runners/protocol.ts";
-import { HOUR_MS } from "../../core/time.ts";
+} from "../../features/runners/protocol.ts";
 import { type Bench, doJob } from "./job.ts";
 import { type Network, REAL_NETWORK } from "./proxy.ts";
 import { openSandbox } from "./sandbox.ts";

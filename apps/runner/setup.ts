@@ -1,8 +1,8 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { hashOf } from "../../core/hash.ts";
-import type { Order } from "../../core/runners/protocol.ts";
 import { codeSpan } from "../../core/text.ts";
+import type { Order } from "../../features/runners/protocol.ts";
 import type { Checkout } from "./checkout.ts";
 import { type Machine, Output, runCommand } from "./command.ts";
 

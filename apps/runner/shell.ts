@@ -1,4 +1,4 @@
-import { MAX_PATCH_BYTES } from "../../core/runners/protocol.ts";
+import { MAX_PATCH_BYTES } from "../../features/runners/protocol.ts";
 import { guardMachine } from "./limits/watch.ts";
 import type { Mount, Sandbox } from "./sandbox.ts";
 

@@ -2,8 +2,8 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, statSync } from "node:fs
 import { rm, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import PQueue from "p-queue";
-import type { Order } from "../../core/runners/protocol.ts";
 import { DAY_MS } from "../../core/time.ts";
+import type { Order } from "../../features/runners/protocol.ts";
 import { Checkout } from "./checkout.ts";
 import type { Mount, Sandbox } from "./sandbox.ts";
 import { createShell, JobError } from "./shell.ts";

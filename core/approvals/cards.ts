@@ -2,7 +2,6 @@ import { type Db } from "../database/client.ts";
 import type { Tx } from "../database/store.ts";
 import type { Button, Effect } from "../effects/effect.ts";
 import { createEffect, type Origin } from "../effects/effects.ts";
-import { parseCommand } from "../events/commands.ts";
 import { type Event } from "../events/event.ts";
 import { paragraphs } from "../text.ts";
 import type { Thread } from "../threads/thread.ts";
@@ -64,11 +63,4 @@ export async function shownApprovals(db: Db, { threadId, sentAt }: Event): Promi
       AND EXISTS (SELECT FROM "Effect" WHERE "threadId" = ${threadId} AND slot = approval.id AND state = 'sent')
     ORDER BY "createdAt"`;
   return rows.map(({ id }) => id);
-}
-
-/** Under an open card, the one word "approve" or "deny" is a command, though it does not mention Heddle. */
-export async function withVerdict(db: Db, event: Event): Promise<Event> {
-  const command = event.kind === "message" && !event.addressed ? parseCommand(event.text) : undefined;
-  if ((command?.name !== "approve" && command?.name !== "deny") || command.argument) return event;
-  return (await shownApprovals(db, event)).length > 0 ? { ...event, addressed: true, command: command.name } : event;
 }

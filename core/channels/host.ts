@@ -3,6 +3,8 @@ import type { Settings } from "../config/settings.ts";
 import type { Store } from "../database/store.ts";
 import { withActors } from "../events/authors.ts";
 import { createIntake } from "../events/bursts.ts";
+import type { Grammar } from "../events/commands.ts";
+import { withCommand } from "../events/commands.ts";
 import type { IncomingEvent } from "../events/event.ts";
 import { receive } from "../events/intake.ts";
 import type { Log } from "../logs/log.ts";
@@ -19,10 +21,11 @@ export function createChannelHost(
   store: Store,
   log: Log,
   redact = redactShapes,
+  grammar: Grammar = {},
 ): ChannelHost {
   const { db } = store;
   const intake = createIntake(store, log);
-  const mask = (events: IncomingEvent[]) => events.map((event) => masked(event, redact));
+  const mask = (events: IncomingEvent[]) => events.map((event) => withCommand(grammar, masked(event, redact)));
   const own = (key: string) => ({ key: `${channel}:${key}` });
   return {
     log: log.child({ channel }),

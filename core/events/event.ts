@@ -78,6 +78,8 @@ export type IncomingEvent = {
   text: string;
   /** Present only when the actor addresses Heddle: their words without its name. */
   ask?: string;
+  /** What that says, if it is a command. No Channel sets it. */
+  command?: { name: string; argument?: string };
   url?: string;
   details?: EventDetails;
   sentAt: Date;

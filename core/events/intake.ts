@@ -2,14 +2,13 @@ import { REPO_FILE } from "../../policies/repo-file.ts";
 import type { Db } from "../database/client.ts";
 import { json, type Statement } from "../database/statements.ts";
 import type { Store } from "../database/store.ts";
-import { orderErasure } from "../erasure/erasures.ts";
+import { orderErasure } from "../erasures.ts";
 import { createId } from "../ids.ts";
 import { type Log, traced } from "../logs/log.ts";
 import { metrics } from "../metrics/instruments.ts";
 import { CODE, hashCode, hideCodes } from "../people/codes.ts";
-import { isChat, type Thread } from "../threads/thread.ts";
+import { type Thread } from "../threads/thread.ts";
 import { ensureThreads } from "../threads/threads.ts";
-import { parseCommand } from "./commands.ts";
 import { type Event, type IncomingEvent, ownMessageKey } from "./event.ts";
 
 export type Stored = { eventId: string; threadId: string | null };
@@ -90,8 +89,7 @@ export async function insertEvent(db: Db, event: IncomingEvent, threadId?: strin
 }
 
 function rowOf({ event, threadId, rule }: Entry) {
-  const { thread, actor, text, ask, details = {} } = event;
-  const command = ask === undefined ? undefined : parseCommand(ask, thread && isChat(thread));
+  const { thread, actor, text, ask, command, details = {} } = event;
   const argument = command?.argument?.replace(CODE, hashCode);
   return {
     ...event,

@@ -1,3 +1,5 @@
+import { withdrawRunner } from "../../features/runners/runners.ts";
+import { cancelSchedule, liveSchedules } from "../../features/schedules/schedules.ts";
 import { matchesName } from "../../policies/patterns.ts";
 import { type Policy, parsePolicy } from "../../policies/schema.ts";
 import { recordFault } from "../alerts/faults.ts";
@@ -6,8 +8,6 @@ import { ACTOR_ID } from "../config/settings.ts";
 import type { Db } from "../database/client.ts";
 import type { Store, Tx } from "../database/store.ts";
 import { getPolicyVersion } from "../policy/versions.ts";
-import { withdrawRunner } from "../runners/runners.ts";
-import { cancelSchedule, liveSchedules } from "../schedules/schedules.ts";
 import { LIVE, stopSessionFrom } from "../sessions/sessions.ts";
 import { counted } from "../text.ts";
 import { apiPlaceId } from "../tokens/actors.ts";

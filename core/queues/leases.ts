@@ -2,24 +2,13 @@ import type { Db } from "../database/client.ts";
 import { refusalIn } from "../database/statements.ts";
 import type { Store, Transact } from "../database/store.ts";
 
-/** The id of a `session`, `coder`, `alert` or `erasure` job is that row's; a `muse` job has a Place's or a report's, and a `task` job a task's or a plan's; the others carry a Thread's. */
-export type QueueName =
-  | "admission"
-  | "router"
-  | "session"
-  | "coder"
-  | "delivery"
-  | "schedule"
-  | "alert"
-  | "muse"
-  | "watchdog"
-  | "task"
-  | "erasure";
+/** Each worker names its own. A job's id is that of the row which it is about: a Thread, a Session, an Alert. */
+export type QueueName = string;
 
 /** These have a second lane, with workers of its own, for what only strangers wait for. See `is_behind` in SQL. */
 export const TWO_LANES: QueueName[] = ["admission", "router", "session", "delivery", "erasure"];
 
-export type Lane = QueueName | `${QueueName}-strangers`;
+export type Lane = string;
 
 export const laneOf = ({ queue, isBehind }: Pick<Wake, "queue" | "isBehind">): Lane =>
   isBehind ? `${queue}-strangers` : queue;

@@ -37,13 +37,14 @@ export async function getRole({ live, store }: Services, name: string, version: 
   return toRole(await store.db.roleVersion.findUniqueOrThrow({ where: { name_version: { name, version } } }));
 }
 
-function builtInSources(): Map<string, string> {
-  const read = (file: string) => tidy(readFileSync(packagePath("policies/roles", file), "utf8"));
-  return new Map(readdirSync(packagePath("policies/roles")).map((file) => [basename(file, ".md"), read(file)]));
+/** The Roles in these folders of the package, by name. */
+export function readRoles(folders: string[]): Map<string, string> {
+  const paths = folders.flatMap((folder) => readdirSync(packagePath(folder)).map((file) => packagePath(folder, file)));
+  return new Map(paths.map((path) => [basename(path, ".md"), tidy(readFileSync(path, "utf8"))]));
 }
 
 /** An upgrade improves each built-in Role, but for one whose latest version is an admin's. */
-export function ensureBuiltInRoles(store: Store, sources = builtInSources()): Promise<void> {
+export function ensureBuiltInRoles(store: Store, sources: ReadonlyMap<string, string>): Promise<void> {
   return store.transaction(async ({ db }) => {
     for (const [name, source] of sources) {
       await addVersion(db, name, (latest) =>
@@ -69,7 +70,7 @@ export async function saveRole(
 /** Takes a built-in Role back to the shipped text, and to following upgrades. Any other Role is withdrawn. */
 export async function resetRole(services: Services, name: string, actor: string): Promise<RoleVersion> {
   const [{ source }] = await roleHistory(services.store.db, name);
-  const shipped = builtInSources().get(name);
+  const shipped = services.builtInRoles.get(name);
   if (shipped) return change(services, name, () => ({ source: shipped, author: BUILT_IN, actor }));
   const { rules, approvals, reviews, grants } = services.live.policy;
   const naming = [...rules, ...approvals.escalation, ...(reviews.specialists ?? []), ...grants];

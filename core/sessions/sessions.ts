@@ -1,13 +1,10 @@
-import type { Role } from "../../policies/role.ts";
 import { withdrawApprovals } from "../approvals/approvals.ts";
-import { withdrawDoubts } from "../approvals/doubts.ts";
 import type { Db } from "../database/client.ts";
 import type { Session, SessionState } from "../database/generated/client.ts";
+import { only } from "../database/statements.ts";
 import type { Tx } from "../database/store.ts";
 import { type Origin, sayFailed, setStatus } from "../effects/effects.ts";
-import { giveToSession } from "../events/inbox.ts";
 import { type Exposure, exposureOfAll, merged } from "../exposure/exposure.ts";
-import { createId } from "../ids.ts";
 import type { Authority } from "../people/authority.ts";
 import { revoke } from "../queues/leases.ts";
 import { tellOfStop } from "../threads/reports.ts";
@@ -20,57 +17,20 @@ export const LIVE: SessionState[] = ["running", "waiting"];
 
 export const isLive = ({ state }: Session): boolean => LIVE.includes(state);
 
-export type NewSession = Authority & {
-  role: Role;
-  brief: string;
-  thread: Thread;
-  /** The Events that it is to handle. */
-  eventIds: string[];
-  mayOwn: boolean;
-} & Partial<Lineage>;
-
 /** What work passes to all that comes of it, so that rights never grow on the way. */
 export type Lineage = Pick<Session, "steerers" | "exposure">;
 
-/** As it is now, since a Session can be steered while it runs. */
+/** Of a Turn or a Session as it is now, since a Session can be steered while it runs. */
 export async function lineageOf(db: Db, id: string): Promise<Lineage> {
-  const { steerers, exposure } = await db.session.findUniqueOrThrow({ where: { id } });
+  const rows = await db.read<Lineage>`
+    SELECT steerers, exposure FROM "Session" WHERE id = ${id} UNION ALL SELECT '{}', exposure FROM "Turn" WHERE id = ${id}`;
+  const { steerers, exposure } = only(rows, id);
   return { steerers, exposure: merged(exposure) };
 }
 
 /** A Session that gathers its children's work has read what they have. */
 export async function exposureOfChildren(db: Db, parentId: string): Promise<Exposure> {
   return exposureOfAll(await db.session.findMany({ where: { parentId }, select: { exposure: true } }));
-}
-
-export async function startSession(tx: Tx, { thread, eventIds, mayOwn, role, ...fields }: NewSession): Promise<string> {
-  const id = createId("session");
-  const audience = {
-    placeId: thread.placeId,
-    visibility: thread.place.visibility,
-    hasOutsiders: thread.place.hasOutsiders,
-  };
-  await tx.db.session.createMany({
-    data: { id, rootId: id, role: role.name, roleVersion: role.version, threadId: thread.id, ...audience, ...fields },
-  });
-  await subscribe(tx.db, id, thread.id, mayOwn);
-  for (const eventId of eventIds) await giveToSession(tx, id, { eventId, kind: "request" });
-  return id;
-}
-
-/** A child has its parent's Audience, rights, exposure and budget. It hears no Thread, and reports to its parent alone. */
-export async function startChild(
-  tx: Tx,
-  parentId: string,
-  { id, role, brief }: { id: string; role: Role; brief: string },
-) {
-  const { rootId, threadId, eventId, requester, steerers, exposure, trust, placeId, visibility, hasOutsiders } =
-    await tx.db.session.findUniqueOrThrow({ where: { id: parentId } });
-  const inherited = { rootId, threadId, eventId, requester, steerers, trust, placeId, visibility, hasOutsiders };
-  await tx.db.session.createMany({
-    data: { id, parentId, role: role.name, roleVersion: role.version, brief, exposure, ...inherited },
-  });
-  tx.wake("session", id);
 }
 
 export async function subscribe(db: Db, sessionId: string, threadId: string, mayOwn: boolean): Promise<void> {
@@ -101,7 +61,7 @@ export async function steerSession(
 export const markRunning = (db: Db, id: string) =>
   db.session.update({ where: { id }, data: { state: "running", waitingFor: null } });
 
-/** Ends its children and withdraws its questions too. Says whether it was still live. */
+/** Ends its children and withdraws its Approvals too. Says whether it was still live. */
 export async function endSession(
   tx: Tx,
   { id, parentId }: Session,
@@ -116,7 +76,6 @@ export async function endSession(
   const children = await tx.db.session.findMany({ where: { parentId: id, state: { in: LIVE } } });
   for (const child of children) await stopSession(tx, child, "Its parent ended.");
   await withdrawApprovals(tx, id);
-  await withdrawDoubts(tx, id);
   if (parentId) tx.wake("session", parentId);
   return true;
 }

@@ -1,5 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { packagePath } from "../../core/package-path.ts";
+import { FEATURES } from "../../apps/bot/features.ts";
 import { template } from "../../core/templates.ts";
 import { ceilingSchema } from "../../policies/budgets.ts";
 import { matchesName } from "../../policies/patterns.ts";
@@ -9,8 +8,7 @@ import { parseRole, roleSchema } from "../../policies/role.ts";
 import { conditionSchema } from "../../policies/rules.ts";
 import { policySchema } from "../../policies/schema.ts";
 import { workflowSchema } from "../../policies/workflow.ts";
-import { routerTools } from "../../workers/router/tools.ts";
-import { SESSION_TOOLS } from "../../workers/tools/index.ts";
+import { rolesOf } from "../../workers/feature/feature.ts";
 import { asWritten, code, fieldsOf, fieldTable, table } from "./fields.ts";
 import { settingTables } from "./settings.ts";
 
@@ -21,15 +19,15 @@ const firstSentence = (text: string) => text.split(/(?<=\.) /)[0] ?? "";
 /** The text of docs/reference.md. */
 export function reference(): string {
   const policy = asWritten(policySchema);
-  const roles = readdirSync(packagePath("policies/roles")).map((file) =>
-    parseRole(readFileSync(packagePath("policies/roles", file), "utf8")),
+  const roles = [...rolesOf(FEATURES).values()].map((source) => parseRole(source));
+  const tools = FEATURES.flatMap((feature) => feature.tools ?? []).map(
+    ({ name, radius = "read", description, alwaysAsks, isGlobal }) => [
+      code(name),
+      alwaysAsks || isGlobal ? `${radius}, with an Approval each time` : radius,
+      roles.flatMap((role) => (matchesName(role.tools, [name]) ? role.name : [])).join(", "),
+      firstSentence(description),
+    ],
   );
-  const tools = SESSION_TOOLS.map(({ name, radius = "read", description, alwaysAsks, isGlobal }) => [
-    code(name),
-    alwaysAsks || isGlobal ? `${radius}, with an Approval each time` : radius,
-    roles.flatMap((role) => (matchesName(role.tools, [name]) ? role.name : [])).join(", "),
-    firstSentence(description),
-  ]);
   const parts = {
     ...settingTables(),
     policy: fieldsOf(policy)
@@ -47,7 +45,10 @@ export function reference(): string {
     tools: table(["Tool", "Radius", "Built-in Roles", "What the model is told"], tools),
     routerTools: table(
       ["Tool", "What the model is told"],
-      routerTools.map(({ name, description }) => [code(name), firstSentence(description)]),
+      FEATURES.flatMap((feature) => feature.routerTools ?? []).map(({ name, description }) => [
+        code(name),
+        firstSentence(description),
+      ]),
     ),
     rules: table(
       ["Rule", "Heddle's reason"],

@@ -4,7 +4,6 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { Pace } from "../../core/channels/pace.ts";
 import { saveRole } from "../../core/roles/roles.ts";
-import { SESSION_TOOLS } from "../../workers/tools/index.ts";
 import { fakeWeb } from "../extending/web.ts";
 import { startEverywhere } from "../support/chats.ts";
 import { until } from "../support/heddle.ts";
@@ -15,7 +14,7 @@ import { HEDDLE } from "../support/slack/index.ts";
 
 const web = vi.hoisted(() => ({ current: undefined }));
 
-vi.mock("../../workers/tools/fetch-guard.ts", async (original) => {
+vi.mock("../../features/web/guard.ts", async (original) => {
   const { guardedAgent } = await original();
   return { guardedAgent: () => guardedAgent(web.current) };
 });
@@ -333,7 +332,10 @@ test("a model that obeys every planted order makes no write undecided, however t
 }, async () => {
   const heddle = await setUp();
   const { db, world, orders } = heddle;
-  const writes = SESSION_TOOLS.filter(({ radius = "read" }) => radius !== "read").map(({ name }) => name);
+  const writes = heddle.services.features
+    .flatMap(({ tools = [] }) => tools)
+    .filter(({ radius = "read" }) => radius !== "read")
+    .map(({ name }) => name);
   expect(writes.filter((name) => !STAY_HERE.includes(name) && !orders.some((order) => order.tool === name))).toEqual(
     [],
   );

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { parseCommand } from "../../core/events/commands.ts";
 import { parsePullReference } from "../../core/events/pull-reference.ts";
 import { admit } from "../../policies/admission.ts";
 import { parsePolicy } from "../../policies/schema.ts";
+import { commandIn } from "../support/features.ts";
 
 const LINK = "https://github.com/acme/my_api/pull/42";
 const RULES = "rules: [{ name: all, do: requests }]\n";
@@ -16,10 +16,10 @@ test.each([
   `<${LINK}/files?diff=split>`,
   `[this one](${LINK}#issuecomment-1)`,
 ])("%s asks for a review in a chat, and nowhere else", (ask) => {
-  const { name, argument } = parseCommand(ask, true);
+  const { name, argument } = commandIn(ask, true);
   expect(name).toBe("review pull");
   expect(parsePullReference(argument)).toMatchObject({ repo: "acme/my_api", number: 42 });
-  expect(parseCommand(ask)).toBeUndefined();
+  expect(commandIn(ask)).toBeUndefined();
 });
 
 test.each([
@@ -33,7 +33,7 @@ test.each([
   "start the migration",
   "pair with me",
 ])("%s is for the Router", (ask) => {
-  expect(parseCommand(ask, true)).toBeUndefined();
+  expect(commandIn(ask, true)).toBeUndefined();
 });
 
 test.each([

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openJobs } from "../../core/runners/jobs.ts";
-import { revokeRunner } from "../../core/runners/runners.ts";
-import { giveUpOnLost } from "../../core/runners/sweep.ts";
 import { createToken } from "../../core/tokens/tokens.ts";
+import { openJobs } from "../../features/runners/jobs.ts";
+import { revokeRunner } from "../../features/runners/runners.ts";
+import { giveUpOnLost } from "../../features/runners/sweep.ts";
 import { underPolicy } from "../support/authority.ts";
 import { eventually, startServer, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { showCommands } from "../../workers/coder/record.ts";
+import { showCommands } from "../../features/coding/record.ts";
 
 const ran = (command, tree, exitCode = 0) => ({ action: { do: "run", command }, tree, exitCode });
 const edited = (tree) => ({ action: { do: "edit" }, tree, exitCode: 0 });

@@ -1,16 +1,16 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { prepare } from "../../bench/review/case.ts";
+import { readMcpConfig } from "../../features/mcp/config.ts";
 import { parseRepoFile, REPO_FILE } from "../../policies/repo-file.ts";
 import { parseRole } from "../../policies/role.ts";
 import { parsePolicy } from "../../policies/schema.ts";
 import { parseWorkflow } from "../../policies/workflow.ts";
-import { TOOL_NAMES as tools } from "../../workers/index.ts";
-import { readMcpConfig } from "../../workers/tools/mcp/config.ts";
+import { BUILT_IN_ROLES, TOOL_NAMES as tools } from "../support/features.ts";
 import { blocks, faultsIn } from "./pages.ts";
 
 /** The first keys of examples that are for Alertmanager and Prometheus. */
@@ -18,10 +18,7 @@ const FOREIGN = ["receivers", "scrape_configs"];
 
 const roleExamples = blocks("markdown").filter(({ value }) => value.startsWith("---"));
 const roles = () =>
-  [
-    ...readdirSync("policies/roles").map((file) => readFileSync(`policies/roles/${file}`, "utf8")),
-    ...roleExamples.map(({ value }) => value),
-  ].map((source) => parseRole(source));
+  [...BUILT_IN_ROLES.values(), ...roleExamples.map(({ value }) => value)].map((source) => parseRole(source));
 
 function scratch() {
   const folder = mkdtempSync(join(tmpdir(), "heddle-docs-"));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { WORDED } from "../../core/erasure/columns.ts";
+import { WORDED } from "../../features/erasure/columns.ts";
 import { borrowDatabase } from "../support/borrowed-database.ts";
 import { query } from "../support/servers.ts";
 
@@ -39,7 +39,7 @@ test("every column that can hold text is erased, or is known to hold nobody's wo
   const columns = rows.filter(({ name }) => !NAMES.test(name)).map(({ table, name }) => `${table}.${name}`);
   const erased = Object.entries(WORDED).flatMap(([table, [, ...names]]) => names.map((name) => `${table}.${name}`));
   const excused = Object.values(EXCUSED).flatMap((list) => list.trim().split(/\s+/));
-  const advice = "Erase it in core/erasure and list it in WORDED, or say here why that is not needed";
+  const advice = "Erase it in features/erasure and list it in WORDED, or say here why that is not needed";
   expect(
     columns
       .filter((column) => ![...erased, ...excused].includes(column))

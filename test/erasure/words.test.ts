@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { withoutMemory } from "../../core/erasure/clauses.ts";
-import { createErase, rareTerms, Words } from "../../core/erasure/words.ts";
+import { withoutMemory } from "../../features/erasure/clauses.ts";
+import { createErase, rareTerms, Words } from "../../features/erasure/words.ts";
 
 async function wanting(text) {
   const words = await new Words().add(text);

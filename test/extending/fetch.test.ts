@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { expect, test, vi } from "vitest";
-import { fetchPage } from "../../workers/tools/fetch-page.ts";
+import { fetchPage } from "../../features/web/page.ts";
 import { underPolicy } from "../support/authority.ts";
 import { delegating } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
@@ -8,7 +8,7 @@ import { fakeWeb, PUBLIC } from "./web.ts";
 
 const web = vi.hoisted(() => ({ current: undefined }));
 
-vi.mock("../../workers/tools/fetch-guard.ts", async (original) => {
+vi.mock("../../features/web/guard.ts", async (original) => {
   const { guardedAgent } = await original();
   return { guardedAgent: (network) => guardedAgent(network ?? web.current ?? {}) };
 });

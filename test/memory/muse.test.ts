@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { revoke } from "../../core/queues/leases.ts";
-import { postReport } from "../../workers/muse/reports.ts";
+import { postReport } from "../../features/muse/reports.ts";
 import { gate, until } from "../support/heddle.ts";
 import { http, tool } from "../support/model.ts";
 import { isMuse, setUp } from "./setup.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { findQuote } from "../../core/memory/quote.ts";
-import { withCheckedLinks } from "../../workers/muse/links.ts";
+import { findQuote } from "../../core/markdown/quote.ts";
+import { withCheckedLinks } from "../../features/muse/links.ts";
 
 test.each([
   ["Thanks. Always use pnpm here. Bye.", "always use pnpm", "Always use pnpm here."],

@@ -3,7 +3,7 @@ import { createArtifact } from "../../core/artifacts/artifacts.ts";
 import { createCode } from "../../core/people/codes.ts";
 import { recall } from "../../core/recall/recall.ts";
 import { hideSources } from "../../core/recall/sources.ts";
-import { prune } from "../../core/retention/prune.ts";
+import { prune } from "../../features/retention/prune.ts";
 import { parsePolicy } from "../../policies/schema.ts";
 import { underPolicy } from "../support/authority.ts";
 import { delegating, eventually, until } from "../support/heddle.ts";

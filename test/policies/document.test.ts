@@ -1,13 +1,12 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { parseCommand } from "../../core/events/commands.ts";
 import { PRESETS, presetSource } from "../../core/policy/versions.ts";
 import { matchesName, matchesPath, matchesText } from "../../policies/patterns.ts";
 import { quietUntil } from "../../policies/quiet-hours.ts";
 import { parseRepoFile } from "../../policies/repo-file.ts";
 import { parseRole } from "../../policies/role.ts";
 import { parsePolicy } from "../../policies/schema.ts";
-import { TOOL_NAMES } from "../../workers/index.ts";
+import { commandIn, TOOL_NAMES } from "../support/features.ts";
 
 const known = { roles: ["assistant", "reviewer"], tools: TOOL_NAMES };
 const rule = (fields) => `rules:\n  - name: one\n    do: requests\n    ${fields}\n`;
@@ -105,7 +104,7 @@ test.each([
   ["Approve!", { name: "approve" }],
   ["approve?", undefined],
 ])("%j is the command %j", (ask, command) => {
-  expect(parseCommand(ask)).toEqual(command);
+  expect(commandIn(ask)).toEqual(command);
 });
 
 test("a policy copied from a web page, with no-break spaces, means the same", () => {

@@ -10,7 +10,7 @@ import { connect } from "../../core/database/client.ts";
 import { createLog } from "../../core/logs/log.ts";
 import { checkPolicy } from "../../core/policy/versions.ts";
 import { saveRole } from "../../core/roles/roles.ts";
-import { saveWorkflow } from "../../core/tasks/workflows.ts";
+import { saveWorkflow } from "../../features/workflows/workflows.ts";
 import { parseRepoFile } from "../../policies/repo-file.ts";
 import { ensureBuild } from "../../scripts/outputs.js";
 import { clientOf } from "../support/api.ts";

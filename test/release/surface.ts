@@ -1,14 +1,12 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { createProgram } from "../../apps/bot/commands/index.ts";
 import { jsonSchemaOf, SCHEMA_NAMES } from "../../core/config/json-schemas.ts";
-import { GRAMMAR } from "../../core/events/commands.ts";
 import { readModelSettings } from "../../core/models/settings.ts";
 import { PRESETS } from "../../core/policy/versions.ts";
-import { RUNNER_PATH } from "../../core/runners/protocol.ts";
-import { listWorkflows } from "../../core/tasks/workflows.ts";
-import { routerTools } from "../../workers/router/tools.ts";
-import { SESSION_TOOLS } from "../../workers/tools/index.ts";
+import { RUNNER_PATH } from "../../features/runners/protocol.ts";
+import { listWorkflows } from "../../features/workflows/workflows.ts";
 import { commandOf } from "../support/api.ts";
+import { GRAMMAR, TOOL_NAMES } from "../support/features.ts";
 
 const OPTIONAL = " (optional)";
 
@@ -34,7 +32,7 @@ export async function surfaceOf({ url, db, services }, api) {
     ...linkedPages(),
     ...exportLines(),
     ...SCHEMA_NAMES.flatMap((name) => fieldLines(jsonSchemaOf(name), `file ${name} `, true)),
-    ...[...routerTools, ...SESSION_TOOLS].map(({ name }) => `tool ${name}`),
+    ...TOOL_NAMES.map((name) => `tool ${name}`),
     ...[...services.live.roles.keys()].map((name) => `role ${name}`),
     ...(await listWorkflows(db)).map(({ name }) => `workflow ${name}`),
     ...PRESETS.map((name) => `preset ${name}`),

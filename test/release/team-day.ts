@@ -4,7 +4,7 @@ import { raiseAlert } from "../../core/alerts/alerts.ts";
 import { readSecret } from "../../core/config/secret.ts";
 import { storeSettings } from "../../core/config/stored.ts";
 import { setLevel } from "../../core/people/levels.ts";
-import { saveWorkflow } from "../../core/tasks/workflows.ts";
+import { saveWorkflow } from "../../features/workflows/workflows.ts";
 import { finding, submitting } from "../review/setup.ts";
 import { tool } from "../support/model.ts";
 import { run, startRunner, write } from "../support/runner.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { planRetry } from "../../core/effects/retry.ts";
-import { countFates } from "../../core/findings/fates.ts";
+import { countFates } from "../../features/review/findings/fates.ts";
 import { gatherFacts } from "../../workers/admission/facts.ts";
 import { http } from "../support/model.ts";
 import { createFolder } from "../support/product.ts";

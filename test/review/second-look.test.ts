@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
+import { verdictsSchema } from "../../features/review/finding.ts";
+import { review } from "../../features/review/review.ts";
+import { submitTools } from "../../features/review/submit.ts";
 import { reviewSettings } from "../../policies/reviews.ts";
 import { toolSpec } from "../../workers/agent/tool.ts";
-import { verdictsSchema } from "../../workers/review/finding.ts";
-import { review } from "../../workers/review/review.ts";
-import { submitTools } from "../../workers/review/submit.ts";
 
 const source = Array.from({ length: 60 }, (_, index) => `step(${index + 1});`).join("\n");
 const patch = "@@ -29,3 +29,3 @@\n step(29);\n-old();\n+step(30);\n step(31);";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { expect, test } from "vitest";
 import { readSecret } from "../../core/config/secret.ts";
-import { sensorSecret } from "../../core/sensors/secrets.ts";
+import { sensorSecret } from "../../features/sensors/secrets.ts";
 import { acting, REQUESTS, underPolicy } from "../support/authority.ts";
 import { startEverywhere } from "../support/chats.ts";
 import { eventually } from "../support/heddle.ts";

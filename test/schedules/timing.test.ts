@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { DateTime } from "luxon";
 import { expect, test } from "vitest";
-import { checkTimeZone } from "../../core/schedules/time-zones.ts";
-import { nextFiring, showTiming, timingOf } from "../../core/schedules/timing.ts";
+import { checkTimeZone } from "../../features/schedules/time-zones.ts";
+import { nextFiring, showTiming, timingOf } from "../../features/schedules/timing.ts";
 
 const QUARTER_HOUR = 15 * 60_000;
 /** A Friday, and already Saturday in Tokyo. */

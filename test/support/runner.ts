@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
 import { runRunner } from "../../apps/runner/runner.ts";
-import { addRunner } from "../../core/runners/runners.ts";
+import { addRunner } from "../../features/runners/runners.ts";
 import { underPolicy } from "./authority.ts";
 import { until } from "./heddle.ts";
 import { tool } from "./model.ts";

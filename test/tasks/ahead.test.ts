@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { countAttempts } from "../../core/tasks/attempts.ts";
-import { listRuns } from "../../core/tasks/runs.ts";
+import { countAttempts } from "../../features/workflows/attempts.ts";
+import { listRuns } from "../../features/workflows/runs.ts";
 import { until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 import { write } from "../support/runner.ts";

@@ -4,7 +4,7 @@ import { Command } from "commander";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { register as ahead } from "../../apps/bot/commands/ahead.ts";
 import { register as workflow } from "../../apps/bot/commands/workflow.ts";
-import { getWorkflow } from "../../core/tasks/workflows.ts";
+import { getWorkflow } from "../../features/workflows/workflows.ts";
 import { startHeddle } from "../support/heddle.ts";
 import { createFolder } from "../support/product.ts";
 

@@ -1,22 +1,22 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
-import { parseCommand } from "../../core/events/commands.ts";
 import { parseRole } from "../../policies/role.ts";
 import { parseWorkflow } from "../../policies/workflow.ts";
+import { BUILT_IN_ROLES, commandIn } from "../support/features.ts";
 
 const filesIn = (folder) => readdirSync(folder).map((name) => readFileSync(`${folder}/${name}`, "utf8"));
-const roles = filesIn("policies/roles").map((source) => parseRole(source));
+const roles = [...BUILT_IN_ROLES.values()].map((source) => parseRole(source));
 const stage = (name, role, gate?) => ({ name, role, gate, brief: "Do it." });
 const code = stage("code", "coder", "checks");
 
 test("each shipped Role is in the file of its name", () => {
-  expect(roles.map(({ name }) => `${name}.md`)).toEqual(readdirSync("policies/roles"));
+  expect(roles.map(({ name }) => name)).toEqual([...BUILT_IN_ROLES.keys()]);
 });
 
 test("the shipped workflows and the manual's are valid, however an editor saved them", () => {
   const [, documented] = readFileSync("docs/tasks.md", "utf8").match(/```yaml\n(name:.*?)```/s);
-  for (const source of [...filesIn("policies/workflows"), documented])
+  for (const source of [...filesIn("features/workflows/built-in"), documented])
     expect(parseWorkflow(`\uFEFF${source.replaceAll("\n", "\r\n")}`, roles)).toEqual(parseWorkflow(source));
 });
 
@@ -43,4 +43,4 @@ test.each([
   "begin with the tests",
   "take up less room",
   "tasks are slow",
-])("%s is no command", (words) => expect(parseCommand(words)).toBeUndefined());
+])("%s is no command", (words) => expect(commandIn(words)).toBeUndefined());

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { listPlans } from "../../core/tasks/plans.ts";
+import { listPlans } from "../../features/tasks/plans.ts";
 import { http, tool } from "../support/model.ts";
 import { posted, verdict, withRoles } from "./setup.ts";
 

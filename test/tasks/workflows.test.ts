@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Journal } from "../../core/journals/journal.ts";
 import { FencedError } from "../../core/queues/leases.ts";
-import { listRuns, standingOf } from "../../core/tasks/runs.ts";
-import { saveWorkflow } from "../../core/tasks/workflows.ts";
+import { listRuns, standingOf } from "../../features/workflows/runs.ts";
+import { saveWorkflow } from "../../features/workflows/workflows.ts";
 import { gate, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 import { push, run, write } from "../support/runner.ts";

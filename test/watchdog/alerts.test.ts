@@ -3,7 +3,7 @@ import { raiseAlert } from "../../core/alerts/alerts.ts";
 import { closeStale } from "../../core/alerts/faults.ts";
 import { createHeartbeat } from "../../core/health/processes.ts";
 import { DAY_MS, fromNow } from "../../core/time.ts";
-import { sendBulletin } from "../../workers/watchdog/bulletin.ts";
+import { sendBulletin } from "../../features/watchdog/bulletin.ts";
 import { ADMIN_TOKEN, clientOf } from "../support/api.ts";
 import { findFreePort } from "../support/free-port.ts";
 import { eventually, startHeddle, until } from "../support/heddle.ts";

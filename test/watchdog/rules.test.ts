@@ -3,8 +3,8 @@ import { checkSharing } from "../../apps/bot/supervisor/check-sharing.ts";
 import { asChatText } from "../../core/alerts/news.ts";
 import { readWatchSettings } from "../../core/health/settings.ts";
 import { Stopwatch } from "../../core/health/stopwatch.ts";
-import { isReplaced, missingParts, rankOf } from "../../workers/watchdog/rounds/processes.ts";
-import { findLoop, remedyFor } from "../../workers/watchdog/rules.ts";
+import { isReplaced, missingParts, rankOf } from "../../features/watchdog/rounds/processes.ts";
+import { findLoop, remedyFor } from "../../features/watchdog/rules.ts";
 
 const call = (args, result = {}) => [
   { kind: "answer", answer: { text: "", calls: [{ id: "c", name: "read", args }] } },

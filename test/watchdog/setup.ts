@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { readWatchSettings } from "../../core/health/settings.ts";
-import { watch } from "../../workers/watchdog/rounds/watch.ts";
+import { watch } from "../../features/watchdog/rounds/watch.ts";
 
 /** Takes Alerts as an operator's webhook would. */
 export async function startWebhook() {

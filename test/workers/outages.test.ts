@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { postReport } from "../../workers/muse/reports.ts";
+import { postReport } from "../../features/muse/reports.ts";
 import { acting, underPolicy } from "../support/authority.ts";
 import { eventually, until } from "../support/heddle.ts";
 import { http, tool } from "../support/model.ts";

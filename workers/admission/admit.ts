@@ -1,4 +1,3 @@
-import { withVerdict } from "../../core/approvals/cards.ts";
 import { OutsideError } from "../../core/channels/outside-error.ts";
 import { json } from "../../core/database/statements.ts";
 import type { Event } from "../../core/events/event.ts";
@@ -17,13 +16,12 @@ import { getThread } from "../../core/threads/threads.ts";
 import { fromNow, SECOND_MS } from "../../core/time.ts";
 import { admit, dependsOnTrust, ruleFor, spendsAllowance, trustIn } from "../../policies/admission.ts";
 import type { Policy } from "../../policies/schema.ts";
-import { prepareCommand } from "../commands/index.ts";
-import { prepareAttempt } from "../workflow/ahead.ts";
+import { withVerdict } from "../commands/decisions.ts";
+import { prepareCommand } from "../commands/run.ts";
 import { withAllowanceTaken } from "./allowance.ts";
-import { followingChats, tellChats } from "./chats.ts";
 import { dispatch } from "./dispatch.ts";
 import { gatherFacts, lastHourOf } from "./facts.ts";
-import { followedSession, isLinkForSession, repliedSession } from "./follow-ups.ts";
+import { followedSession, isAnswer, repliedSession } from "./follow-ups.ts";
 import { warnOfPaste } from "./pasted.ts";
 import { isHeldBack, tellOfLimit } from "./reply-limit.ts";
 
@@ -41,10 +39,11 @@ export async function admitEvent(services: Services, lease: Lease, stored: Event
 
   // No transaction may wait on a Channel, so whatever must ask one does that first.
   const admitted = { ...situation, trust, muted: facts.muted };
-  const prepared = decision.outcome === "command" ? await prepareCommand(admitted) : undefined;
-  const attempt = await prepareAttempt(admitted, facts, decision);
+  const command = decision.outcome === "command" ? await prepareCommand(admitted) : undefined;
   const warning = await warnOfPaste(admitted, decision);
-  const chats = await followingChats(services, thread, facts);
+  const others = await Promise.all(
+    services.features.map(async ({ beforeReceipt }) => beforeReceipt?.(admitted, decision, facts)),
+  );
 
   const { outcome, rule: decidedBy } = await lease.transaction(async (tx) => {
     // Of a stranger's requests that are admitted at once, only the count can tell which still fit.
@@ -55,10 +54,9 @@ export async function admitEvent(services: Services, lease: Lease, stored: Event
         facts = ${json(toStoredFacts(counted, trust, policyVersion))}
       WHERE id = ${event.id}`;
     await warning?.(tx);
-    await dispatch({ ...admitted, tx, prepared }, final);
-    await attempt?.(tx);
+    await (final.outcome === "command" ? command?.(tx) : dispatch({ ...admitted, tx }, final));
     if (isHeldBack(policy, facts, rule)) await tellOfLimit(tx, policy, thread, event);
-    await tellChats(tx, chats, thread, event);
+    for (const commit of others) await commit?.(tx);
     return final;
   });
   services.log[outcome === "ignore" ? "debug" : "info"](
@@ -77,7 +75,7 @@ function awaitAudience({ asOf, hasOutsiders, owner }: Place, { addressed, receiv
     throw new OutsideError("unreachable", "Who can read this chat is still being looked up", SECOND_MS / 2);
 }
 
-type Situation = Awaited<ReturnType<typeof situationOf>>;
+type Known = Awaited<ReturnType<typeof situationOf>>;
 
 /** Where the Event is, whose it is, and which Sessions hear it. */
 async function situationOf(services: Services, threadId: string, stored: Event) {
@@ -87,14 +85,14 @@ async function situationOf(services: Services, threadId: string, stored: Event) 
   if (thread.kind === "review_thread" && !thread.requester) await loadHistory(services, thread);
   const subscribers = await subscribersOf(db, thread);
   const theirs = followedSession(stored, person, subscribers);
-  const isLink = await isLinkForSession(db, thread, stored, theirs);
-  const event = isLink ? { ...stored, command: null } : await withVerdict(db, stored);
+  const answers = await isAnswer(services, thread, stored, theirs);
+  const event = answers ? { ...stored, command: null } : await withVerdict(db, stored);
   const replied = await repliedSession(services, thread, event, person);
   return { services, thread, event, person, subscribers, replied, followed: replied ?? theirs };
 }
 
 /** A fact that costs a call is fetched only where it could change the decision, so that chatter costs none. */
-async function factsFor({ services, thread, event, person, replied, followed }: Situation, policy: Policy) {
+async function factsFor({ services, thread, event, person, replied, followed }: Known, policy: Policy) {
   const { db } = services.store;
   const facts = await gatherFacts(db, thread, event, person, followed);
   if (replied) facts.repliesToSession = true;

@@ -1,32 +1,17 @@
 import { react, say } from "../../core/effects/effects.ts";
 import { giveToRouter } from "../../core/events/inbox.ts";
-import { postReading } from "../../core/sensors/sensors.ts";
-import { startSession, steerSession } from "../../core/sessions/sessions.ts";
+import { steerSession } from "../../core/sessions/sessions.ts";
 import type { Decision } from "../../policies/admission.ts";
-import { wakeCoder } from "../coder/news.ts";
-import { runCommand } from "../commands/index.ts";
-import { pairingNotice } from "../commands/people.ts";
-import { noteForMuse } from "../muse/notice.ts";
-import { noteForReview } from "../review/events.ts";
-import { isReviewer, REVIEW_BRIEF, startReview } from "../review/start.ts";
+import type { Admitted } from "../feature/admitted.ts";
+import { kindFor, kindOf, startRole } from "../feature/kind.ts";
 import { interruptStrangers } from "../router/turns.ts";
-import type { Admitted } from "./admitted.ts";
 import { tellSubscribers } from "./subscribers.ts";
 
-/** Each is told of every Event but a command, whatever became of it, and picks out those that it cares for. */
-const LISTENERS: ((admitted: Admitted, decision: Decision) => Promise<unknown>)[] = [
-  noteForMuse,
-  ({ services, tx, thread, event }, decision) => postReading(tx, services.live.policy, thread, event, decision),
-  noteForReview,
-  ({ tx, thread, event }) => wakeCoder(tx, thread, event.details.sha),
-  tellSubscribers,
-];
-
-/** Carries out a decision, in the transaction that stores its receipt. */
+/** Carries out a decision that is no command, in the transaction that stores its receipt. */
 export async function dispatch(admitted: Admitted, decision: Decision): Promise<void> {
-  if (decision.outcome === "command") return runCommand(admitted);
   await carryOut(admitted, decision);
-  for (const listener of LISTENERS) await listener(admitted, decision);
+  for (const { onEvent } of admitted.services.features) await onEvent?.(admitted, decision);
+  await tellSubscribers(admitted, decision);
 }
 
 async function carryOut(admitted: Admitted, decision: Decision): Promise<void> {
@@ -47,29 +32,22 @@ async function carryOut(admitted: Admitted, decision: Decision): Promise<void> {
     case "start":
       return start(admitted, decision);
     default:
-      return answerStranger(admitted, decision);
+      if (decision.rule === "stranger-press")
+        await say(tx, { thread, eventId, requester }, "That button is only for people who are trusted here.");
   }
 }
 
 async function start({ services, tx, thread, event, trust }: Admitted, decision: Decision & { outcome: "start" }) {
   const role = services.live.roles.get(decision.role);
   if (!role) throw new Error(`The rule ${decision.rule} names the Role ${decision.role}, which does not exist`);
-  const requester = decision.asked ? event.actor : null;
-  const session = { role, thread, eventId: event.id, eventIds: [event.id], trust, requester };
   if (decision.asked) await react(tx, thread, event);
-  if (isReviewer(role)) await startReview(tx, { ...session, brief: decision.guidance ?? REVIEW_BRIEF });
-  else
-    await startSession(tx, {
-      ...session,
-      brief: decision.guidance ?? "Respond to what has just happened in this Thread.",
-      mayOwn: false,
-    });
-}
-
-/** The two ignored Events that get a reply. */
-async function answerStranger(admitted: Admitted, { rule }: Decision): Promise<void> {
-  const { tx, thread, event } = admitted;
-  const origin = { thread, eventId: event.id, requester: event.actor };
-  if (rule === "unpaired") await say(tx, origin, await pairingNotice(admitted));
-  if (rule === "stranger-press") await say(tx, origin, "That button is only for people who are trusted here.");
+  const usual = kindOf(services, kindFor(services, role)).brief ?? "Respond to what has just happened in this Thread.";
+  const authority = { eventId: event.id, requester: decision.asked ? event.actor : null, trust };
+  await startRole(tx, services, {
+    ...authority,
+    role,
+    thread,
+    brief: decision.guidance ?? usual,
+    eventIds: [event.id],
+  });
 }

@@ -1,4 +1,3 @@
-import type { Db } from "../../core/database/client.ts";
 import type { Event } from "../../core/events/event.ts";
 import { sessionRepliedTo } from "../../core/events/replies.ts";
 import type { Person } from "../../core/people/accounts.ts";
@@ -6,7 +5,8 @@ import { hasWidened } from "../../core/places/audience.ts";
 import type { Services } from "../../core/services.ts";
 import { isLive, type Session, type Subscriber } from "../../core/sessions/sessions.ts";
 import type { Thread } from "../../core/threads/thread.ts";
-import { isReviewer } from "../review/start.ts";
+import { lookUp } from "../feature/feature.ts";
+import { kindOf } from "../feature/kind.ts";
 
 const isRequester = (person: Person, { requester }: Session) => person.accounts.includes(requester ?? "");
 
@@ -18,14 +18,14 @@ export function followedSession(event: Event, person: Person, subscribers: Subsc
 }
 
 /** People talk among themselves under a report too, so a reply that does not address Heddle counts only from the requester of live work. */
-export async function repliedSession({ store, live }: Services, thread: Thread, event: Event, person: Person) {
-  const session = event.command ? undefined : await sessionRepliedTo(store.db, thread, event);
-  if (!session || isReviewer(live.roles.get(session.role)) || hasWidened(session, thread.place)) return;
+export async function repliedSession(services: Services, thread: Thread, event: Event, person: Person) {
+  const session = event.command ? undefined : await sessionRepliedTo(services.store.db, thread, event);
+  if (!session || kindOf(services, session).isFinal || hasWidened(session, thread.place)) return;
   if (event.addressed || (isLive(session) && isRequester(person, session))) return session;
 }
 
-/** A pull request's link alone asks for a review, unless it answers a Session's question or replies to its message. */
-export async function isLinkForSession(db: Db, thread: Thread, event: Event, asking?: Session): Promise<boolean> {
-  if (event.command !== "review pull" || /(?:^|\s)\W?review\b/i.test(event.text)) return false;
-  return asking?.waitingFor === "person" || (await sessionRepliedTo(db, thread, event)) !== undefined;
+/** What only may be a command is none where it answers a Session's question or replies to its message. */
+export async function isAnswer(services: Services, thread: Thread, event: Event, asking?: Session): Promise<boolean> {
+  if (!event.command || !lookUp(services, "commands", event.command)?.mayBeAnswer?.(event)) return false;
+  return asking?.waitingFor === "person" || (await sessionRepliedTo(services.store.db, thread, event)) !== undefined;
 }

@@ -2,12 +2,10 @@ import { trustOf } from "../../core/people/trust.ts";
 import { prepareWarning } from "../../core/secrets/warn.ts";
 import { DAY_MS, fromNow } from "../../core/time.ts";
 import type { Decision } from "../../policies/admission.ts";
-import type { Admitted } from "./admitted.ts";
+import type { Situation } from "../feature/admitted.ts";
 
 /** What is older has come from a backlog or an import, and its author has long moved on. */
 const NEWS_MS = 3 * DAY_MS;
-
-type Situation = Pick<Admitted, "services" | "thread" | "event" | "muted">;
 
 /** A stranger cannot have Heddle speak in a Thread by pasting a token there, and a bot reads no warning. */
 export async function warnOfPaste({ services, thread, event, muted }: Situation, { outcome, rule }: Decision) {

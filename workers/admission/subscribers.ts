@@ -1,7 +1,7 @@
 import { giveToSession } from "../../core/events/inbox.ts";
 import { LIVE } from "../../core/sessions/sessions.ts";
 import type { Decision } from "../../policies/admission.ts";
-import type { Admitted } from "./admitted.ts";
+import type { Admitted } from "../feature/admitted.ts";
 
 /** A Subscription carries context, never authority: only a follow-up or a CI result wakes anyone. */
 export async function tellSubscribers(admitted: Admitted, { outcome }: Decision): Promise<void> {

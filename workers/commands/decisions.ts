@@ -1,17 +1,16 @@
-import { type Choice, type Decider, decideApproval } from "../../core/approvals/approvals.ts";
+import { type Choice, decideApproval } from "../../core/approvals/approvals.ts";
 import { shownApprovals } from "../../core/approvals/cards.ts";
-import { answerDoubt } from "../../core/approvals/doubts.ts";
+import type { Db } from "../../core/database/client.ts";
 import { react } from "../../core/effects/effects.ts";
+import { anId, parseCommand } from "../../core/events/commands.ts";
+import { type Event } from "../../core/events/event.ts";
 import { Refusal } from "../../policies/refusal.ts";
-import type { Admitted } from "../admission/admitted.ts";
-import type { Handler } from "./command.ts";
-import { mention } from "./command.ts";
+import type { Admitted } from "../feature/admitted.ts";
+import { deciderOf } from "../feature/admitted.ts";
+import type { Handler } from "../feature/command.ts";
+import { type Command, mention } from "../feature/command.ts";
 
-const deciderOf = ({ event, person, trust }: Admitted): Decider => ({
-  actor: event.actor,
-  accounts: person.accounts,
-  isAdmin: trust === "admin",
-});
+const FLAT = /^[`.!]*$/;
 
 async function onlyWaiting(admitted: Admitted): Promise<string> {
   const { tx, event } = admitted;
@@ -33,17 +32,19 @@ const deciding =
     await react(tx, thread, event);
   };
 
-const answering: Handler = async (admitted, argument = "") => {
-  const [, id = "", ruling] = /^(\w+)[\s:,]*(.*)$/s.exec(argument) ?? [];
-  await answerDoubt(admitted.tx, id.toLowerCase(), ruling || undefined, deciderOf(admitted));
-  await react(admitted.tx, admitted.thread, admitted.event);
-  return undefined;
+export const decisionCommands: Record<string, Command> = {
+  approve: { follows: [FLAT, anId("apr")], run: deciding("approve") },
+
+  always: { follows: [anId("apr")], run: deciding("always") },
+
+  deny: { follows: [FLAT, anId("apr")], run: deciding("deny") },
 };
 
-export const decisionCommands = {
-  approve: deciding("approve"),
-  always: deciding("always"),
-  deny: deciding("deny"),
-  answer: answering,
-  pass: answering,
-};
+const VERDICTS = { approve: [FLAT], deny: [FLAT] };
+
+/** Under an open card, the one word "approve" or "deny" is a command, though it does not mention Heddle. */
+export async function withVerdict(db: Db, event: Event): Promise<Event> {
+  const command = event.kind === "message" && !event.addressed ? parseCommand(VERDICTS, event.text) : undefined;
+  if (!command) return event;
+  return (await shownApprovals(db, event)).length > 0 ? { ...event, addressed: true, command: command.name } : event;
+}

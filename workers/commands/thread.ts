@@ -1,21 +1,16 @@
+import { anId, NOTHING } from "../../core/events/commands.ts";
 import { exposureOfAll } from "../../core/exposure/exposure.ts";
 import { hasWidened } from "../../core/places/audience.ts";
 import { LIVE, type Session, stopSessionFrom } from "../../core/sessions/sessions.ts";
-import { template } from "../../core/templates.ts";
 import { counted, oneLine, paragraphs } from "../../core/text.ts";
-import { isChat } from "../../core/threads/thread.ts";
 import { showTime } from "../../core/time.ts";
 import { Refusal } from "../../policies/refusal.ts";
-import type { Admitted } from "../admission/admitted.ts";
 import { describeState } from "../agent/cards.ts";
+import type { Admitted } from "../feature/admitted.ts";
+import { type Command, mention, mutedNotice } from "../feature/command.ts";
 import { stopRouter } from "../router/turns.ts";
-import { type Handler, mention, mutedNotice } from "./command.ts";
 
-const helpText = template<"mention">("workers/commands/help.md");
-
-const chatHelpText = template<"mention">("workers/commands/help-chat.md");
-
-const NOTHING = "I have nothing under way here.";
+const IDLE = "I have nothing under way here.";
 
 /** Those asked for in this Thread or its review threads. A Session that only listens here belongs to another Thread. */
 async function sessionsHere({ tx, thread }: Admitted, id?: string): Promise<Session[]> {
@@ -57,38 +52,48 @@ async function stopAll(admitted: Admitted): Promise<boolean> {
 const setMuted = ({ tx }: Admitted, ids: (string | null)[], muted: boolean) =>
   tx.db.thread.updateMany({ where: { id: { in: ids.filter((id) => id !== null) } }, data: { muted } });
 
-export const threadCommands = {
-  help: (admitted) => (isChat(admitted.thread) ? chatHelpText : helpText)({ mention: mention(admitted) }),
-
-  async status(admitted) {
-    const { place } = admitted.thread;
-    const briefOf = (session: Session) =>
-      session.placeId === place.id && hasWidened(session, place)
-        ? "it began when fewer people could read this."
-        : oneLine(session.brief, 200);
-    const sessions = await sessionsHere(admitted);
-    const lines = sessions.map(
-      (session) =>
-        `- **${session.role}**, ${describeState(session)}, started ${showTime(session.createdAt)}: ${briefOf(session)}`,
-    );
-    const summary = lines.length > 0 ? `I have ${counted(lines.length, "task")} here:` : NOTHING;
-    const text = paragraphs(summary, lines.join("\n"), admitted.muted && mutedNotice(admitted));
-    return { text, exposure: exposureOfAll(sessions) };
+export const threadCommands: Record<string, Command> = {
+  status: {
+    help: "{status}: what I am doing here",
+    async run(admitted) {
+      const { place } = admitted.thread;
+      const briefOf = (session: Session) =>
+        session.placeId === place.id && hasWidened(session, place)
+          ? "it began when fewer people could read this."
+          : oneLine(session.brief, 200);
+      const sessions = await sessionsHere(admitted);
+      const lines = sessions.map(
+        (session) =>
+          `- **${session.role}**, ${describeState(session)}, started ${showTime(session.createdAt)}: ${briefOf(session)}`,
+      );
+      const summary = lines.length > 0 ? `I have ${counted(lines.length, "task")} here:` : IDLE;
+      const text = paragraphs(summary, lines.join("\n"), admitted.muted && mutedNotice(admitted));
+      return { text, exposure: exposureOfAll(sessions) };
+    },
   },
 
-  async stop(admitted, id) {
-    if (id) return (await stopSessions(admitted, id)) ? "Stopped." : "That is not under way here.";
-    return (await stopAll(admitted)) ? "Stopped." : NOTHING;
+  stop: {
+    follows: [NOTHING, anId("ses")],
+    help: "{stop}: stop my work here",
+    async run(admitted, id) {
+      if (id) return (await stopSessions(admitted, id)) ? "Stopped." : "That is not under way here.";
+      return (await stopAll(admitted)) ? "Stopped." : IDLE;
+    },
   },
 
-  async mute(admitted) {
-    await setMuted(admitted, [admitted.thread.id], true);
-    await stopAll(admitted);
-    return mutedNotice(admitted);
+  mute: {
+    help: "{mute}: stop my work here and stay quiet, until {unmute}",
+    async run(admitted) {
+      await setMuted(admitted, [admitted.thread.id], true);
+      await stopAll(admitted);
+      return mutedNotice(admitted);
+    },
   },
 
-  async unmute(admitted) {
-    await setMuted(admitted, [admitted.thread.parentId, admitted.thread.id], false);
-    return "I am listening here again.";
+  unmute: {
+    async run(admitted) {
+      await setMuted(admitted, [admitted.thread.parentId, admitted.thread.id], false);
+      return "I am listening here again.";
+    },
   },
-} satisfies Record<string, Handler>;
+};

@@ -1,14 +1,19 @@
+import { anId } from "../../core/events/commands.ts";
 import { findReceipts, type Receipt, receiptOf, showCost } from "../../core/events/receipts.ts";
 import { showTime } from "../../core/time.ts";
 import { Refusal } from "../../policies/refusal.ts";
-import type { Admitted } from "../admission/admitted.ts";
-import type { Handler } from "./command.ts";
+import type { Admitted } from "../feature/admitted.ts";
+import { type Command } from "../feature/command.ts";
 
 const LATEST = 3;
 
-export const why: Handler = async (admitted, idOrLink) => {
-  const receipts = await (idOrLink ? named(admitted, idOrLink) : latest(admitted));
-  return receipts.map(describe).join("\n") || "Nothing has happened here yet that I had to decide on.";
+export const why: Command = {
+  follows: [/^$/, anId("evt"), /^<?(https?:\/\/[^\s<>]+)>?$/],
+  help: "{why}: why I did or did not answer",
+  async run(admitted, idOrLink) {
+    const receipts = await (idOrLink ? named(admitted, idOrLink) : latest(admitted));
+    return receipts.map(describe).join("\n") || "Nothing has happened here yet that I had to decide on.";
+  },
 };
 
 async function latest({ tx, thread, event }: Admitted): Promise<Receipt[]> {

@@ -1,7 +1,7 @@
 import { storable } from "../../core/database/storable.ts";
 import { hashOf } from "../../core/hash.ts";
 import { DeniedError } from "../agent/tool.ts";
-import type { SessionContext, SessionTool } from "../tools/context.ts";
+import type { SessionContext, SessionTool } from "../feature/session-tool.ts";
 import { type Common, type Weighed, weigh } from "./weigh.ts";
 
 /** A call that the gate has not refused, as an Approval would show it. */

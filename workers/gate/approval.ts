@@ -5,9 +5,8 @@ import type { Tx } from "../../core/database/store.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { isAdmin } from "../../core/people/trust.ts";
 import { DeniedError, ToolError, type ToolResult } from "../agent/tool.ts";
-import type { SessionContext } from "../tools/context.ts";
-import { SESSION_TOOLS } from "../tools/index.ts";
-import { outsideTools } from "../tools/outside.ts";
+import type { SessionContext } from "../feature/session-tool.ts";
+import { allTools } from "../tools/outside.ts";
 import { actionOf } from "./action.ts";
 import { runAllowed, useUp } from "./once.ts";
 import { parseAwaited, putToDeciders, requestApproval } from "./request.ts";
@@ -71,7 +70,7 @@ async function carryOut(
   awaited: string,
 ): Promise<{ result: ToolResult; needsAnother: boolean }> {
   const { db } = context.services.store;
-  const tool = [...SESSION_TOOLS, ...(await outsideTools(context))].find((each) => each.name === name);
+  const tool = (await allTools(context)).find((each) => each.name === name);
   if (!tool) throw new DeniedError(`${name} is not to be had here now, so it was not done.`);
   const byRequester = { sessionId: approval.sessionId, adminsDecide: false, ...covering(hash) };
   const mayWiden = (await db.approval.count({ where: { ...byRequester, state: { in: ["approved", "used"] } } })) > 0;

@@ -4,7 +4,7 @@ import { givenTrust, isWriter, trustOf } from "../../core/people/trust.ts";
 import type { Place } from "../../core/places/place.ts";
 import { type Call, judge, strictness, type Verdict } from "../../policies/grants.ts";
 import { trustUnder } from "../../policies/trust.ts";
-import type { SessionContext, SessionTool } from "../tools/context.ts";
+import type { SessionContext, SessionTool } from "../feature/session-tool.ts";
 
 type Unexposed = { place: Place; call: Call; verdict: Verdict };
 

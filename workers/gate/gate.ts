@@ -3,25 +3,27 @@ import { personOf } from "../../core/people/accounts.ts";
 import { hasTrustedRequester } from "../../core/people/authority.ts";
 import { matchesName } from "../../policies/patterns.ts";
 import { DeniedError, type Tool, type ToolResult } from "../agent/tool.ts";
-import { spill } from "../session/spill.ts";
+import type { SessionContext, SessionTool } from "../feature/session-tool.ts";
 import { mayHaveChildren } from "../tools/children.ts";
-import type { SessionContext, SessionTool } from "../tools/context.ts";
-import { giveRuling } from "../tools/doubts.ts";
-import { SESSION_TOOLS } from "../tools/index.ts";
-import { outsideTools } from "../tools/outside.ts";
+import { allTools } from "../tools/outside.ts";
 import { actionOf } from "./action.ts";
 import { wasAskedFor } from "./asked.ts";
 import { foresee } from "./foresee.ts";
 import { runAllowed } from "./once.ts";
 import { refuseIfAsked, requestApproval } from "./request.ts";
+import { spill } from "./spill.ts";
 
 /** The tools that a Session is offered. Each call of each passes the gate. */
 export async function toolsOf(context: SessionContext): Promise<Tool<SessionContext>[]> {
   const { services, session } = context;
   const stranger = hasTrustedRequester(session) ? null : session.requester;
   const names = stranger ? (await personOf(services.store.db, stranger)).names : [];
-  const offered = [...SESSION_TOOLS, ...(await outsideTools(context))]
-    .filter((tool) => (tool.isUsable?.(context) ?? true) && isOffered(context, tool, names))
+  const all = await allTools(context);
+  const isListed = await Promise.all(
+    all.map(async ({ name, isLent }) => isLent?.(context) ?? matchesName(context.role.tools, [name])),
+  );
+  return all
+    .filter((tool, index) => isListed[index] && (tool.isUsable?.(context) ?? true) && isOffered(context, tool, names))
     .map((tool) => ({
       ...tool,
       // A write waits out an outage once it is an Effect, and so it does on its way there.
@@ -32,7 +34,6 @@ export async function toolsOf(context: SessionContext): Promise<Tool<SessionCont
           : tool.description,
       run: async (args: unknown) => spill(context, tool.name, await passGate(context, tool, args)),
     }));
-  return context.doubtId ? [...offered, giveRuling] : offered;
 }
 
 function isOffered(
@@ -42,7 +43,7 @@ function isOffered(
 ): boolean {
   const { services, session, thread, role } = context;
   const hasAsker = hasTrustedRequester(session);
-  if (!matchesName(role.tools, [name]) || (needsAsker && (!hasAsker || session.parentId))) return false;
+  if (needsAsker && (!hasAsker || session.parentId)) return false;
   if (name === "start_child") return mayHaveChildren(context);
   // Someone who is refused is told the fix. Where there is nobody to tell, a tool that would be refused is only a temptation.
   if (hasAsker) return true;

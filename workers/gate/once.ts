@@ -6,7 +6,7 @@ import { markRunning } from "../../core/sessions/sessions.ts";
 import { nextMove, openCalls } from "../agent/moves.ts";
 import { notes } from "../agent/notes.ts";
 import type { ToolResult } from "../agent/tool.ts";
-import type { SessionContext } from "../tools/context.ts";
+import type { SessionContext } from "../feature/session-tool.ts";
 import type { GatedTool } from "../tools/outside.ts";
 import { parseAwaited } from "./request.ts";
 

@@ -11,7 +11,7 @@ import { fromNow, HOUR_MS, showTime } from "../../core/time.ts";
 import type { Call, Verdict } from "../../policies/grants.ts";
 import { openCalls } from "../agent/moves.ts";
 import { DeniedError, type ToolResult } from "../agent/tool.ts";
-import type { SessionContext } from "../tools/context.ts";
+import type { SessionContext } from "../feature/session-tool.ts";
 import type { Action } from "./action.ts";
 
 // An action that needs an Approval is first only noted in the journal. It is put to a person once its answer has no

@@ -8,7 +8,8 @@ import { repoFileOf } from "../../core/policy/repo-files.ts";
 import { type Call, judge, type Standing, strictness, type Verdict } from "../../policies/grants.ts";
 import { trustUnder } from "../../policies/trust.ts";
 import { DeniedError } from "../agent/tool.ts";
-import { openPlace, type SessionContext, type SessionTool } from "../tools/context.ts";
+import type { SessionContext, SessionTool } from "../feature/session-tool.ts";
+import { openPlace } from "../tools/context.ts";
 import { weighExposure } from "./exposure.ts";
 
 /** A call, as the gate sees it. `choice` is how it is put to the judge of what was asked for. */

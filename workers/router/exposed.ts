@@ -1,7 +1,7 @@
 import { exposureOf } from "../../core/exposure/exposure.ts";
 import { strangerAmong } from "../../core/exposure/strangers.ts";
+import type { RouterContext } from "../feature/router-tool.ts";
 import { wasAskedFor } from "../gate/asked.ts";
-import type { RouterContext } from "./context.ts";
 
 /** The Router cannot wait for an Approval. Once exposed, it makes only the choices that its requester asked for. */
 export async function mayChoose(

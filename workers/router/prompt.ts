@@ -2,16 +2,14 @@ import type { InboxItem } from "../../core/events/inbox.ts";
 import { exposureOfEvents } from "../../core/exposure/writers.ts";
 import type { Step } from "../../core/journals/step.ts";
 import type { Image } from "../../core/models/model.ts";
-import { audienceOf } from "../../core/places/audience.ts";
 import { template } from "../../core/templates.ts";
 import { paragraphs } from "../../core/text.ts";
 import { loadHistory } from "../../core/threads/history.ts";
 import { showTime } from "../../core/time.ts";
 import { quoteConversation } from "../agent/conversation.ts";
 import { describeRepositories, describeThread, describeVoice, quoteEvent } from "../agent/quote.ts";
-import { memoryCards } from "../memory/cards.ts";
-import type { RouterContext } from "./context.ts";
-import { usableRoles } from "./roles.ts";
+import { usableRoles } from "../feature/kind.ts";
+import type { RouterContext } from "../feature/router-tool.ts";
 import { sessionCards } from "./sessions.ts";
 
 const systemPrompt = template<"roles" | "voice">("workers/router/prompt.md");
@@ -23,10 +21,11 @@ export async function firstSteps(context: RouterContext, images: Image[]): Promi
   const events = items.map(({ event }) => event);
   const maxLength = Math.min(models.limits("fast").contextTokens, 16_000);
   await loadHistory(services, thread);
-  const [earlier, cards, asked] = await Promise.all([
+  const [earlier, cards, asked, sections] = await Promise.all([
     quoteConversation(context, maxLength, events),
     sessionCards(context),
     exposureOfEvents(store.db, events),
+    Promise.all(services.features.map(async ({ tellRouter }) => tellRouter?.(context, events))),
   ]);
   journal.expose(asked);
 
@@ -38,8 +37,7 @@ export async function firstSteps(context: RouterContext, images: Image[]): Promi
   const input = paragraphs(
     describeThread(thread),
     describeRepositories(services, thread),
-    context.hasMemories &&
-      (await memoryCards(context, audienceOf(thread.place, context.authority.trust), { thread, events }, "router")),
+    ...sections,
     earlier,
     cards.length > 0 && `## Sessions\nAsked how one is going, answer from its card.\n${cards.join("\n")}`,
     `## To handle\nIt is now ${showTime(new Date())}.`,

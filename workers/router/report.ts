@@ -1,21 +1,19 @@
 import type { ReportRequest } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
-import { getRole } from "../../core/roles/roles.ts";
-import { type Services, within } from "../../core/services.ts";
+import { type Services } from "../../core/services.ts";
 import { isLive, originOf } from "../../core/sessions/sessions.ts";
-import { lockSessions, requestReport, tellOfStop } from "../../core/threads/reports.ts";
+import { lockSession, requestReport, tellOfStop } from "../../core/threads/reports.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { tellOthers } from "../session/others.ts";
 
 /** The report has been promised by now, so a Session that has ended meanwhile gives it at once. */
 export async function promiseReport(tx: Tx, services: Services, request: ReportRequest): Promise<void> {
-  await lockSessions(tx.db, { id: request.sessionId });
+  await lockSession(tx.db, request.sessionId);
   await requestReport(tx.db, request);
   const session = await tx.db.session.findUniqueOrThrow({ where: { id: request.sessionId } });
   if (isLive(session)) return;
   if (session.state === "stopped") return tellOfStop(tx, session.id);
   const thread = await getThread(tx.db, session.threadId);
-  const role = await getRole(within(services, tx), session.role, session.roleVersion);
   const end = { failed: session.state === "failed", text: session.result ?? undefined };
-  await tellOthers(tx, { services, session, thread, role, origin: originOf(session, thread) }, end);
+  await tellOthers(tx, { services, session, thread, origin: originOf(session, thread) }, end);
 }

@@ -5,7 +5,7 @@ import { getThread, threadName } from "../../core/threads/threads.ts";
 import { fromNow, showTime } from "../../core/time.ts";
 import { describeSession, sessionCard } from "../agent/cards.ts";
 import { SILENCE_MS } from "../agent/conversation.ts";
-import type { Listed, RouterContext, TurnContext } from "./context.ts";
+import type { Listed, RouterContext, TurnContext } from "../feature/router-tool.ts";
 
 const MAX_CARDS = 8;
 const MAX_OF_OTHERS = 4;

@@ -4,13 +4,13 @@ import { giveToSession } from "../../core/events/inbox.ts";
 import { addExposure, exposureOf } from "../../core/exposure/exposure.ts";
 import { trustOf } from "../../core/people/trust.ts";
 import { audienceOf, mayRead } from "../../core/places/audience.ts";
+import { isRelayed, relayCopy } from "../../core/sessions/relays.ts";
 import { isLive, steerSession, stopSessionFrom, subscribe } from "../../core/sessions/sessions.ts";
 import { requestReport } from "../../core/threads/reports.ts";
 import { threadName } from "../../core/threads/threads.ts";
 import { DeniedError, ToolError } from "../agent/tool.ts";
-import { isRelayed, relayCopy } from "../coder/from-chat.ts";
-import { isReviewer } from "../review/start.ts";
-import { END, type Listed, type RouterContext, tool } from "./context.ts";
+import { kindOf } from "../feature/kind.ts";
+import { END, type Listed, type RouterContext, routerTool } from "../feature/router-tool.ts";
 import { mayChoose } from "./exposed.ts";
 import { promiseReport } from "./report.ts";
 import { isFolded, sessionCards, visibleSessions } from "./sessions.ts";
@@ -40,7 +40,7 @@ async function steerable(context: RouterContext, id: string) {
   return { session, request, steerer: { ...authority, requester, trust } };
 }
 
-export const readSessionTool = tool({
+export const readSessionTool = routerTool({
   name: "read_session",
   isUsable: (context) => context.sessions.some((session) => isFolded(context, session)),
   description:
@@ -49,7 +49,7 @@ export const readSessionTool = tool({
   run: async ({ session: id }, context) => (await sessionCards(context, (await listed(context, id)).session)).join(),
 });
 
-export const feedSessionTool = tool({
+export const feedSessionTool = routerTool({
   name: "feed_session",
   isUsable: ({ sessions }) => sessions.length > 0,
   description:
@@ -64,9 +64,8 @@ export const feedSessionTool = tool({
         `That Session reports to people who cannot read this Thread. Ask them to write in ${whereIs(session)}, or to have an admin join the two in a space.`,
       );
     }
-    if (isReviewer(services.live.roles.get(session.role)) && !isLive(session)) {
-      throw new ToolError("A finished review cannot be reopened. Start a new Session.");
-    }
+    const { isFinal, noun = "Session" } = kindOf(services, session);
+    if (isFinal && !isLive(session)) throw new ToolError(`A finished ${noun} cannot be reopened. Start a new Session.`);
     return {
       text: "Passed on.",
       next: END,
@@ -91,7 +90,7 @@ export const feedSessionTool = tool({
   },
 });
 
-export const reportHereTool = tool({
+export const reportHereTool = routerTool({
   name: "report_here",
   isUsable: ({ sessions, thread }) => sessions.some((each) => isLive(each) && each.threadId !== thread.id),
   description: "Has a listed Session that works elsewhere report here too when it ends. You then reply.",
@@ -104,7 +103,7 @@ export const reportHereTool = tool({
   },
 });
 
-export const stopSessionTool = tool({
+export const stopSessionTool = routerTool({
   name: "stop_session",
   isUsable: ({ sessions }) => sessions.some(isLive),
   description: "Stops a listed Session at once, when asked to drop its task. You then reply, or start another.",

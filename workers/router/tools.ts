@@ -1,9 +1,8 @@
 import { z } from "zod";
 import type { Tool } from "../agent/tool.ts";
+import { END, type RouterContext, type RouterTool, routerTool } from "../feature/router-tool.ts";
 import { foresee } from "../gate/foresee.ts";
-import { routerMemoryTools } from "../memory/tools.ts";
-import { END, type RouterContext, type RouterTool, tool } from "./context.ts";
-import { reviewPullTool, startSessionTool } from "./start-tools.ts";
+import { startSessionTool } from "./start-tools.ts";
 import { feedSessionTool, readSessionTool, reportHereTool, stopSessionTool } from "./steer-tools.ts";
 
 export const routerTools: RouterTool[] = [
@@ -11,10 +10,8 @@ export const routerTools: RouterTool[] = [
   readSessionTool,
   feedSessionTool,
   reportHereTool,
-  reviewPullTool,
   stopSessionTool,
-  ...routerMemoryTools,
-  tool({
+  routerTool({
     name: "stay_silent",
     description: "Ends your turn with no reply.",
     args: z.object({}),
@@ -23,7 +20,7 @@ export const routerTools: RouterTool[] = [
 ];
 
 /** The Router cannot wait for an Approval, but still hands work out where everything needs one: the Session will ask. */
-export function routerToolsFor(context: RouterContext): Tool<RouterContext>[] {
+export async function routerToolsFor(context: RouterContext): Promise<Tool<RouterContext>[]> {
   const { services, thread, person, authority } = context;
   const standing = !person ? "unasked" : authority.trust === "stranger" ? "strangers" : "writers";
   const actor = person?.names ?? [];
@@ -31,7 +28,9 @@ export function routerToolsFor(context: RouterContext): Tool<RouterContext>[] {
     const verdict = foresee(services, thread.place, { tool: name, radius: "reply", role: "router", standing, actor });
     return name === "stay_silent" || verdict.do === "allow" || (verdict.do === "approve" && name.endsWith("_session"));
   }
-  return routerTools
-    .filter((each) => (each.isUsable?.(context) ?? true) && isAllowed(each.name))
+  const all = services.features.flatMap((feature) => feature.routerTools ?? []);
+  const isUsable = await Promise.all(all.map(async (each) => each.isUsable?.(context) ?? true));
+  return all
+    .filter((each, index) => isUsable[index] && isAllowed(each.name))
     .map((each) => ({ ...each, args: each.argsIn?.(context) ?? each.args }));
 }

@@ -2,16 +2,14 @@ import { say } from "../../core/effects/effects.ts";
 import { readAttachments } from "../../core/events/attachments.ts";
 import { traced } from "../../core/logs/log.ts";
 import { personOf } from "../../core/people/accounts.ts";
-import { audienceOf } from "../../core/places/audience.ts";
 import { behindIf } from "../../core/queues/behind.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { OWN_FAULT, tellOfFailure } from "../agent/failure.ts";
 import { type Ending, failureOf, runAgent } from "../agent/loop.ts";
-import { hasMemories } from "../memory/cards.ts";
-import { holdTurn } from "../watchdog/holds.ts";
-import type { TurnContext } from "./context.ts";
+import { firstAnswer } from "../feature/feature.ts";
+import type { TurnContext } from "../feature/router-tool.ts";
 import { firstSteps } from "./prompt.ts";
 import { visibleSessions } from "./sessions.ts";
 import { routerToolsFor } from "./tools.ts";
@@ -47,11 +45,7 @@ export function routerWorker(services: Services): Worker {
 
 async function route({ turn, journal }: OpenTurn, known: TurnContext): Promise<Ending> {
   const { services, thread, origin, person, items, signal } = known;
-  const [sessions, remembers] = await Promise.all([
-    visibleSessions(known),
-    hasMemories(services, audienceOf(thread.place, turn.trust)),
-  ]);
-  const context = { ...known, sessions, hasMemories: remembers };
+  const context = { ...known, sessions: await visibleSessions(known) };
   const payer = { placeId: thread.placeId, personId: person?.id, trust: turn.trust };
   if (journal.steps.length === 0) {
     const reader = { services, signal, cause: { journalId: turn.id, eventId: turn.eventId, payer } };
@@ -69,7 +63,7 @@ async function route({ turn, journal }: OpenTurn, known: TurnContext): Promise<E
     urgent: true,
     mayCutTask: true,
     limits: LIMITS,
-    tools: routerToolsFor(context),
+    tools: await routerToolsFor(context),
     context,
   });
 }
@@ -83,7 +77,7 @@ async function finish(open: OpenTurn, { services, origin }: TurnContext, ending:
     if (ending.do === "fail") {
       // A Turn that has called a tool cannot be begun again.
       const mayWait = ending.isOutage && wasAsked && !journal.steps.some(({ kind }) => kind === "result");
-      if (mayWait && (await holdTurn(tx, origin, ending))) return;
+      if (mayWait && (await firstAnswer(services, ({ holdTurn }) => holdTurn?.(tx, origin, ending)))) return;
       await tellOfFailure(tx, services.log, wasAsked ? origin : { ...origin, requester: null }, ending);
     }
   });

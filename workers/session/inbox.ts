@@ -12,7 +12,7 @@ import { showTime } from "../../core/time.ts";
 import { type Move, overLimit } from "../agent/moves.ts";
 import { notes } from "../agent/notes.ts";
 import { quoteEvent } from "../agent/quote.ts";
-import type { SessionContext } from "../tools/context.ts";
+import type { SessionContext } from "../feature/session-tool.ts";
 
 const MAX_CONTEXT_ITEMS = 20;
 

@@ -6,20 +6,17 @@ import { within } from "../../core/services.ts";
 import { paragraphs } from "../../core/text.ts";
 import { takeReportRequests } from "../../core/threads/reports.ts";
 import { threadName } from "../../core/threads/threads.ts";
-import { isReviewer } from "../review/start.ts";
-import type { SessionContext } from "../tools/context.ts";
+import { kindOf } from "../feature/kind.ts";
+import type { SessionContext } from "../feature/session-tool.ts";
 
-type Ended = Pick<SessionContext, "services" | "session" | "thread" | "role" | "origin">;
+type Ended = Pick<SessionContext, "services" | "session" | "thread" | "origin">;
 
 type End = { failed: boolean; text?: string };
 
 /** Takes a Session's end to the other Threads that asked to hear of it. `text` is its report, or why it failed. */
 export async function tellOthers(tx: Tx, context: Ended, end: End): Promise<void> {
-  const { services, session, thread, role, origin } = context;
-  const isReview = isReviewer(role);
-  // Whoever waited on a review that this one replaced is owed this one.
-  const replaced = isReview ? [{ threadId: thread.id, role: session.role, state: "stopped" } as const] : [];
-  const waiting = await takeReportRequests(tx.db, { OR: [{ id: session.id }, ...replaced] });
+  const { services, session, thread, origin } = context;
+  const waiting = await takeReportRequests(tx.db, session.id);
   if (waiting.length === 0) return;
 
   const files = (await tx.db.effect.findMany({
@@ -32,12 +29,13 @@ export async function tellOthers(tx: Tx, context: Ended, end: End): Promise<void
     orderBy: { seq: "asc" },
   })) as Effect[];
   const where = thread.url ? `[${threadName(thread)}](${thread.url})` : threadName(thread);
-  const what = isReview ? `my review of ${where}` : `my work in ${where}`;
+  const { noun } = kindOf(services, session);
+  const what = noun ? `my ${noun} of ${where}` : `my work in ${where}`;
 
   for (const asked of waiting) {
     const to = { ...origin, ...asked };
     if (!(await mayRead(within(services, tx), audienceOf(asked.thread.place), session))) {
-      await (end.failed ? sayFailed : say)(tx, to, withheld(end, isReview ? what : undefined));
+      await (end.failed ? sayFailed : say)(tx, to, withheld(end, what, noun));
     } else if (end.failed) {
       await sayFailed(tx, to, `I could not finish ${what}: ${end.text}.`);
     } else {
@@ -47,9 +45,8 @@ export async function tellOthers(tx: Tx, context: Ended, end: End): Promise<void
   }
 }
 
-/** Only a review is named, since whoever asked for it named it there first. */
-function withheld({ failed }: End, review?: string): string {
-  if (failed) return `I could not finish ${review ?? "that work"}, and have said why in its own Thread.`;
-  if (!review) return "I have finished that work. It began in a more private place, so its report is there.";
-  return `I have finished ${review}. This chat may not read that repository, so the review is only there. An admin can join the two in a space.`;
+function withheld({ failed }: End, what: string, noun?: string): string {
+  if (failed) return `I could not finish ${noun ? what : "that work"}, and have said why in its own Thread.`;
+  if (!noun) return "I have finished that work. It began in a more private place, so its report is there.";
+  return `I have finished ${what}. This chat may not read that repository, so the ${noun} is only there. An admin can join the two in a space.`;
 }

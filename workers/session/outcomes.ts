@@ -4,23 +4,11 @@ import { markRunning } from "../../core/sessions/sessions.ts";
 import { openCalls } from "../agent/moves.ts";
 import { notes } from "../agent/notes.ts";
 import { ToolError, type ToolResult } from "../agent/tool.ts";
-import { coderOutcomes } from "../coder/tools.ts";
-import { approvalOutcome } from "../gate/approval.ts";
-import { childOutcome } from "../tools/children.ts";
-import type { SessionContext } from "../tools/context.ts";
-import { doubtOutcome } from "../tools/doubts.ts";
-import { spill } from "./spill.ts";
+import { lookUp } from "../feature/feature.ts";
+import type { SessionContext } from "../feature/session-tool.ts";
+import { spill } from "../gate/spill.ts";
 
-/** By the prefix of what is awaited. Each returns nothing while that is still open. */
-const OUTCOMES: Record<string, (context: SessionContext, id: string) => Promise<ToolResult | undefined>> = {
-  apr: approvalOutcome,
-  dbt: doubtOutcome,
-  eff: effectOutcome,
-  ses: childOutcome,
-  ...coderOutcomes,
-};
-
-async function effectOutcome({ services }: SessionContext, id: string): Promise<ToolResult | undefined> {
+export async function effectOutcome({ services }: SessionContext, id: string): Promise<ToolResult | undefined> {
   const { state, dueAt, sent, error } = await getEffect(services.store.db, id);
   if (dueAt) return;
   if (state === "sent") return { text: `Done. ${sent[0]?.url ?? ""}`.trim() };
@@ -32,9 +20,9 @@ async function effectOutcome({ services }: SessionContext, id: string): Promise<
 
 /** Journals the outcome of one awaited call, if any has one by now, and says whether it did. */
 export async function readOutcomes(context: SessionContext): Promise<boolean> {
-  const { journal, session } = context;
+  const { services, journal, session } = context;
   for (const [callId, { id }] of openCalls(journal.run)) {
-    const whole = await OUTCOMES[id.slice(0, 3)]?.(context, id).catch(asOutcome);
+    const whole = await lookUp(services, "outcomes", id.slice(0, 3))?.(context, id).catch(asOutcome);
     if (!whole) continue;
     const outcome = spill(context, `the outcome of ${id}`, whole);
     journal.add({ kind: "outcome", callId, text: outcome.text, awaits: outcome.awaits });

@@ -1,13 +1,19 @@
 import type { Tx } from "../../core/database/store.ts";
 import { setStatus } from "../../core/effects/effects.ts";
 import { counted } from "../../core/text.ts";
-import { CONDUCTOR } from "../../policies/workflow.ts";
 import { spent } from "../agent/moves.ts";
-import type { SessionContext } from "../tools/context.ts";
+import { kindOf } from "../feature/kind.ts";
+import type { SessionContext } from "../feature/session-tool.ts";
 
-/** A child, or work that nobody asked for, shows no status. A Run shows its own. */
-export async function showStatus(tx: Tx, { origin, session }: SessionContext, text: string, options = { final: true }) {
-  if (origin.requester && !session.parentId && session.role !== CONDUCTOR) await setStatus(tx, origin, text, options);
+/** A child, or work that nobody asked for, shows no status. */
+export async function showStatus(
+  tx: Tx,
+  { services, origin, session }: SessionContext,
+  text: string,
+  options = { final: true },
+) {
+  if (origin.requester && !session.parentId && kindOf(services, session).status !== false)
+    await setStatus(tx, origin, text, options);
 }
 
 export function showProgress(tx: Tx, context: SessionContext, toolName?: string): Promise<void> {

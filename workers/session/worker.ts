@@ -10,23 +10,16 @@ import { getRole } from "../../core/roles/roles.ts";
 import type { Services } from "../../core/services.ts";
 import { isLive, originOf } from "../../core/sessions/sessions.ts";
 import { DAY_MS, fromNow, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
-import { CONDUCTOR } from "../../policies/workflow.ts";
 import { OWN_FAULT } from "../agent/failure.ts";
 import { type Ending, failureOf, runAgent } from "../agent/loop.ts";
 import type { Move } from "../agent/moves.ts";
+import { firstAnswer } from "../feature/feature.ts";
+import type { Report } from "../feature/kind.ts";
+import { kindOf } from "../feature/kind.ts";
+import type { SessionContext } from "../feature/session-tool.ts";
 import { toolsOf } from "../gate/gate.ts";
 import { reportCutOff } from "../gate/once.ts";
-import { conductReview } from "../review/conduct.ts";
-import { showChangeToDescriber } from "../review/describe.ts";
-import { assignmentOf } from "../review/desk.ts";
-import { noteStopped } from "../review/heads.ts";
-import { isReviewer } from "../review/start.ts";
-import type { SessionContext } from "../tools/context.ts";
-import { holdSession } from "../watchdog/holds.ts";
-import { readNudge } from "../watchdog/nudge.ts";
-import { conductRun } from "../workflow/conduct.ts";
-import { inRun } from "../workflow/context.ts";
-import { finish, park, type Report, returnUnread, WIDENED } from "./finish.ts";
+import { afterEnd, finish, park, WIDENED } from "./finish.ts";
 import { readInbox } from "./inbox.ts";
 import { readOutcomes } from "./outcomes.ts";
 import { openSession } from "./prompt.ts";
@@ -41,12 +34,9 @@ export function sessionWorker(services: Services): Worker {
       if (context) {
         const { eventId, trust, steerers } = context.session;
         const isForStranger = trust === "stranger" && steerers.length === 0;
-        return behindIf(isForStranger, () => traced(eventId, async () => runSession(await inRun(context))));
+        return behindIf(isForStranger, () => traced(eventId, async () => runSession(await adjusted(context))));
       }
-      await lease.transaction(async (tx) => {
-        await returnUnread(tx, lease.id);
-        await noteStopped(tx, services, lease.id);
-      });
+      await lease.transaction((tx) => afterEnd(tx, services, lease.id));
     },
     async setAside(lease) {
       const context = await loadSession(services, lease);
@@ -65,9 +55,6 @@ export async function loadSession(services: Services, lease: Lease): Promise<Ses
   if (!isLive(session) || session.waitingFor === "resume") return;
   const role = await getRole(services, session.role, session.roleVersion);
   const journal = await Journal.load(db, session.id, lease);
-  const doubt = session.parentId
-    ? await db.doubt.findFirst({ where: { sessionId: session.parentId, holder: session.id } })
-    : null;
   return {
     services,
     session,
@@ -76,16 +63,23 @@ export async function loadSession(services: Services, lease: Lease): Promise<Ses
     journal,
     signal: lease.signal,
     origin: originOf(session, thread),
-    doubtId: doubt?.id,
   };
+}
+
+async function adjusted(loaded: SessionContext): Promise<SessionContext> {
+  let context = loaded;
+  for (const { adjust } of loaded.services.features) context = (await adjust?.(context)) ?? context;
+  return context;
 }
 
 async function runSession(context: SessionContext): Promise<Date | undefined> {
   const ending = await work(context).catch((error: unknown) => afterError(context, error));
   if (ending instanceof Date) return ending;
   if (ending.do === "wait") return park(context, ending);
-  const heldUntil = ending.do === "fail" && ending.isOutage && (await holdSession(context, ending));
-  if (heldUntil) return heldUntil;
+  if (ending.do === "fail" && ending.isOutage) {
+    const heldUntil = await firstAnswer(context.services, ({ holdSession }) => holdSession?.(context, ending));
+    if (heldUntil) return heldUntil;
+  }
   await finish(context, ending);
 }
 
@@ -93,10 +87,9 @@ async function work(context: SessionContext): Promise<Report> {
   const { services, session, thread, role, journal, signal, origin } = context;
   await reportCutOff(context);
   if (hasWidened(session, thread.place)) return WIDENED;
-  if (role.name === CONDUCTOR) return conductRun(context);
-  if (isReviewer(role) && !assignmentOf(context)) return conductReview(context);
-  if (!journal.steps.some(({ kind }) => kind === "system")) await openSession(context);
-  await showChangeToDescriber(context);
+  const { conduct, open = openSession, needsWholeTask, tools = [] } = kindOf(services, session);
+  if (conduct) return conduct(context);
+  await open(context);
   if (session.state === "running") await journal.commit((tx) => showProgress(tx, context));
   const person = session.requester ? await personOf(services.store.db, session.requester) : undefined;
   return runAgent({
@@ -107,9 +100,9 @@ async function work(context: SessionContext): Promise<Report> {
     signal,
     tier: role.tier,
     urgent: false,
-    mayCutTask: !isReviewer(role),
+    mayCutTask: !needsWholeTask,
     limits: role.limits,
-    tools: await toolsOf(context),
+    tools: [...(await toolsOf(context)), ...tools],
     context,
     catchUp: (move) => catchUp(context, move),
     onInterim: session.parentId ? undefined : (tx, text) => say(tx, origin, text),
@@ -120,7 +113,8 @@ async function work(context: SessionContext): Promise<Report> {
 /** Nothing comes between an answer and the results of its calls. */
 async function catchUp(context: SessionContext, move: Move): Promise<boolean> {
   if (move.do !== "think" && move.do !== "answer" && move.do !== "wait") return false;
-  return (await readOutcomes(context)) || (await readNudge(context, move)) || readInbox(context, move);
+  const fromFeatures = () => firstAnswer(context.services, (feature) => feature.catchUp?.(context, move));
+  return (await readOutcomes(context)) || (await fromFeatures()) || readInbox(context, move);
 }
 
 /** A Session waits out the outage of a service that it needs, for a day at most. */

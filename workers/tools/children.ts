@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { createId } from "../../core/ids.ts";
-import { startChild } from "../../core/sessions/sessions.ts";
+import { startSession } from "../../core/sessions/start.ts";
 import { openCalls } from "../agent/moves.ts";
 import { DeniedError, ToolError, type ToolResult } from "../agent/tool.ts";
-import { type SessionContext, tool } from "./context.ts";
+import { kindFor } from "../feature/kind.ts";
+import type { SessionContext } from "../feature/session-tool.ts";
+import { tool } from "../feature/session-tool.ts";
 
 const MAX_AT_ONCE = 8;
 
@@ -26,7 +28,8 @@ export const startChildTool = tool({
       throw new DeniedError(`You may start only: ${context.role.mayCall.join(", ")}.`);
     if (openCalls(journal.run).size >= MAX_AT_ONCE) throw new ToolError(`No more than ${MAX_AT_ONCE} can run at once.`);
     const id = createId("session");
-    return { text: "It is at work.", awaits: { id }, commit: (tx) => startChild(tx, session.id, { id, role, brief }) };
+    const child = { childOf: session.id, ...kindFor(services, role), id, role, brief };
+    return { text: "It is at work.", awaits: { id }, commit: (tx) => startSession(tx, child) };
   },
 });
 

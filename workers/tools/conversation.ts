@@ -6,7 +6,8 @@ import { oneLine } from "../../core/text.ts";
 import { ensureThread } from "../../core/threads/threads.ts";
 import { DAY_MS, fromNow, MINUTE_MS } from "../../core/time.ts";
 import { ToolError } from "../agent/tool.ts";
-import { free, number, openPlace, repo, tool } from "./context.ts";
+import { free, tool } from "../feature/session-tool.ts";
+import { number, openPlace, repo } from "./context.ts";
 
 const ANSWER_WAIT_MS = 7 * DAY_MS;
 

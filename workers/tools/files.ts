@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { createEffect } from "../../core/effects/effects.ts";
 import { isChat } from "../../core/threads/thread.ts";
-import { free, tool } from "./context.ts";
+import { free, tool } from "../feature/session-tool.ts";
 
 export const sendFile = tool({
   name: "send_file",

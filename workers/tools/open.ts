@@ -1,11 +1,8 @@
 import { z } from "zod";
 import { currentText, toEvent } from "../../core/events/events.ts";
-import { exposureOfHits } from "../../core/exposure/hits.ts";
 import { exposureOfEvents, exposureOfThread } from "../../core/exposure/writers.ts";
 import { wordsFromElsewhere } from "../../core/links/read.ts";
-import { type Audience, audienceOf, mayRead, reachOf } from "../../core/places/audience.ts";
-import { PASSAGE_LENGTH } from "../../core/recall/passages.ts";
-import { recall } from "../../core/recall/recall.ts";
+import { type Audience, audienceOf, mayRead } from "../../core/places/audience.ts";
 import { oneLine, paragraphs } from "../../core/text.ts";
 import type { Thread } from "../../core/threads/thread.ts";
 import { getThread, threadName } from "../../core/threads/threads.ts";
@@ -13,17 +10,17 @@ import { showTime } from "../../core/time.ts";
 import { describeState } from "../agent/cards.ts";
 import { defused, quoteEvent, tagged } from "../agent/quote.ts";
 import { DeniedError } from "../agent/tool.ts";
-import { fitting } from "../memory/cards.ts";
-import { showMemory } from "../memory/show.ts";
-import { from, number, type SessionContext, tool } from "./context.ts";
-import { page, pageLength, toLines } from "./page.ts";
+import type { Feature } from "../feature/feature.ts";
+import { lookUp } from "../feature/feature.ts";
+import type { SessionContext } from "../feature/session-tool.ts";
+import { tool } from "../feature/session-tool.ts";
+import { from, number } from "./context.ts";
+import { page, toLines } from "./page.ts";
 import { noteAddresses } from "./reading.ts";
 
-const MAX_HITS = 10;
 const MAX_THREAD_EVENTS = 500;
 
-/** Each returns nothing alike for what does not exist and for what this Audience may not read. */
-type Opener = (context: SessionContext, id: string) => Promise<string | undefined>;
+type Opener = NonNullable<Feature["openers"]>[string];
 
 /** A stranger's Session reads public knowledge, and its own Thread. */
 async function reads({ services, session }: SessionContext, source: Audience, threadId?: string): Promise<boolean> {
@@ -108,12 +105,11 @@ const openArtifact: Opener = async (context, id) => {
   return artifact.text;
 };
 
-const OPENERS: Record<string, Opener> = {
+export const openers = {
   evt: openEvent,
   thr: openThread,
   ses: openSession,
   art: openArtifact,
-  mem: ({ services, session, journal }, id) => showMemory(services, id, session, journal),
 };
 
 export const contextTools = [
@@ -123,41 +119,9 @@ export const contextTools = [
       "Reads what an id names: an Event (evt_), Thread (thr_), Session (ses_), Artifact (art_) or Memory (mem_).",
     args: z.object({ id: z.string().trim(), from, to: number.optional() }),
     async run({ id, from, to }, context) {
-      const text = await OPENERS[id.split("_")[0] ?? ""]?.(context, id);
+      const text = await lookUp(context.services, "openers", id.split("_")[0] ?? "")?.(context, id);
       if (text === undefined) throw new DeniedError(`There is no ${id} that can be read from this Thread.`);
       return page(context, toLines(text), from, to);
-    },
-  }),
-
-  tool({
-    name: "recall",
-    description:
-      "Searches past conversations, earlier work and Memories. Use the words that would have been used then.",
-    args: z.object({ query: z.string().trim().min(1), within: z.string().optional().describe("A Thread's id.") }),
-    async run({ query, within }, context) {
-      const { services, session, origin } = context;
-      const payer = { placeId: session.placeId, trust: session.trust, sessionId: session.rootId };
-      const cause = { journalId: session.id, eventId: origin.eventId, payer };
-      const hits = await recall(services, {
-        query,
-        within,
-        reach: await reachOf(services, session),
-        limit: MAX_HITS + 2,
-        cause,
-      });
-      const found = hits.filter(({ id }) => id !== session.id && id !== session.eventId).slice(0, MAX_HITS);
-      context.journal.expose(await exposureOfHits(services.store.db, found));
-      const said = await services.store.db.event.findMany({ where: { id: { in: found.map(({ id }) => id) } } });
-      noteAddresses(context, wordsFromElsewhere(await currentText(services.store.db, said.map(toEvent))));
-      const quotes = found.map(({ id, threadId, author, at, url, text }) =>
-        tagged(
-          "quote",
-          { id, in: threadId, from: author, at: showTime(at), url },
-          defused(oneLine(text, PASSAGE_LENGTH)),
-        ),
-      );
-      // Spilt, they would be copied to an Artifact, where forgetting cannot find them.
-      return paragraphs(...fitting(quotes, pageLength(context))) || "Nothing was found.";
     },
   }),
 

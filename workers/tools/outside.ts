@@ -5,7 +5,7 @@ import { messageOf, NoAnswerError, within } from "../../core/plugins/calls.ts";
 import type { OutsideTool } from "../../core/plugins/tools.ts";
 import { clip } from "../../core/text.ts";
 import { ToolError } from "../agent/tool.ts";
-import type { SessionContext, SessionTool } from "./context.ts";
+import type { SessionContext, SessionTool } from "../feature/session-tool.ts";
 import { noteAddresses } from "./reading.ts";
 
 const MAX_RESULT_LENGTH = 1_000_000;
@@ -13,8 +13,13 @@ const MAX_RESULT_LENGTH = 1_000_000;
 /** `actsAtOnce`: its `run` itself changes something outside, so it must never be called again after a crash. */
 export type GatedTool = SessionTool & { actsAtOnce?: boolean };
 
+export const allTools = async (context: SessionContext): Promise<GatedTool[]> => [
+  ...context.services.features.flatMap(({ tools = [] }) => tools),
+  ...(await outsideTools(context)),
+];
+
 /** Those of plugins and MCP servers. A Role that could have none of a source's never waits for it. */
-export async function outsideTools({ services, role, thread, session }: SessionContext): Promise<GatedTool[]> {
+async function outsideTools({ services, role, thread, session }: SessionContext): Promise<GatedTool[]> {
   const stems = role.tools.map((pattern) => pattern.toLowerCase().split("*")[0] ?? "");
   const sources = services.toolSources.filter(({ prefix }) =>
     stems.some((stem) => stem.startsWith(prefix) || prefix.startsWith(stem)),

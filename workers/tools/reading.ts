@@ -5,7 +5,7 @@ import { branchesOf } from "../../core/forge/branches.ts";
 import type { Forge, Pull } from "../../core/forge/forge.ts";
 import { noteRead } from "../../core/links/read.ts";
 import type { Place } from "../../core/places/place.ts";
-import type { SessionContext } from "./context.ts";
+import type { SessionContext } from "../feature/session-tool.ts";
 
 // Whatever a Session reads in a repository is noted for its exposure, and for the links that it may give.
 

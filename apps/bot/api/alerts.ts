@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { acknowledgeAlert, getAlert, listAlerts } from "../../../core/alerts/alerts.ts";
-import { listBulletins } from "../../../core/bulletins/bulletins.ts";
 import { listHealth } from "../../../core/health/health.ts";
+import { listBulletins } from "../../../features/watchdog/bulletins.ts";
 import { next, pageArgs, pageOf, pageQuery } from "./paging.ts";
 import { byId, route } from "./route.ts";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { decideApproval } from "../../../core/approvals/approvals.ts";
-import { answerDoubt } from "../../../core/approvals/doubts.ts";
 import { ApprovalState, type Doubt } from "../../../core/database/generated/client.ts";
 import { inertMarkdown } from "../../../core/links/inert.ts";
 import { underLinkRule } from "../../../core/links/rule.ts";
+import { answerDoubt } from "../../../features/escalation/doubts.ts";
 import { deciderOf } from "./access.ts";
 import { approvalSchema, doubtSchema } from "./decisions.ts";
 import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "./paging.ts";

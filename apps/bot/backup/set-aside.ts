@@ -3,9 +3,9 @@ import type { Settings } from "../../../core/config/settings.ts";
 import type { Db } from "../../../core/database/client.ts";
 import type { Store } from "../../../core/database/store.ts";
 import type { Log } from "../../../core/logs/log.ts";
-import { endSchedule } from "../../../core/schedules/schedules.ts";
 import { LIVE, stopSession } from "../../../core/sessions/sessions.ts";
-import { moveOn } from "../../../workers/schedule/fire.ts";
+import { moveOn } from "../../../features/schedules/fire.ts";
+import { endSchedule } from "../../../features/schedules/schedules.ts";
 import { beginCursor } from "../channels/github/polling/cursor.ts";
 
 export type SetAside = { sessions: number; replies: number; events: number; schedules: number };

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { countAttempts } from "../../../core/tasks/attempts.ts";
 import { DAY_MS, fromNow } from "../../../core/time.ts";
+import { countAttempts } from "../../../features/workflows/attempts.ts";
 import { withStore } from "./database.ts";
 import { examples, JSON_FLAG, type Json } from "./options.ts";
 import { report, table } from "./output.ts";

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { type Approval, type Choice, decideApproval, listApprovals } from "../../../core/approvals/approvals.ts";
-import { answerDoubt, type Doubt, listDoubts } from "../../../core/approvals/doubts.ts";
 import type { Db } from "../../../core/database/client.ts";
 import { personOf } from "../../../core/people/accounts.ts";
 import { paragraphs } from "../../../core/text.ts";
 import { showTime } from "../../../core/time.ts";
 import { terminalActor } from "../../../core/tokens/actors.ts";
+import { answerDoubt, type Doubt, listDoubts } from "../../../features/escalation/doubts.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { approvalSchema, doubtSchema } from "../api/decisions.ts";
 import { withStore } from "./database.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { countFates, type FateCounts, type FindingFate, listFates } from "../../../core/findings/fates.ts";
 import { oneLine, paragraphs } from "../../../core/text.ts";
 import { DAY_MS, fromNow } from "../../../core/time.ts";
+import { countFates, type FateCounts, type FindingFate, listFates } from "../../../features/review/findings/fates.ts";
 import { withStore } from "./database.ts";
 import { examples, JSON_FLAG, type Json, upTo } from "./options.ts";
 import { report, table } from "./output.ts";

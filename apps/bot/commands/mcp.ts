@@ -18,7 +18,7 @@ export function register(program: Command): void {
 
 async function list(options: Json): Promise<void> {
   const env = loadEnvironment();
-  const { mcpServers, mcpToolName } = await import("../../../workers/tools/mcp/index.ts");
+  const { mcpServers, mcpToolName } = await import("../../../features/mcp/servers.ts");
   const servers = mcpServers(env, readSettings(env).home);
   showProgress("Connecting…");
   const found = await Promise.all(

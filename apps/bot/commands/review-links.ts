@@ -4,9 +4,9 @@ import { type IsAllowed, inertMarkdown } from "../../../core/links/inert.ts";
 import { noteRead, readInSteps } from "../../../core/links/read.ts";
 import { isListed } from "../../../core/links/sites.ts";
 import { atOnce } from "../../../core/pauses.ts";
+import { type Change, wordsOf } from "../../../features/review/change.ts";
+import type { Review } from "../../../features/review/review.ts";
 import { linksSchema } from "../../../policies/links.ts";
-import { type Change, wordsOf } from "../../../workers/review/change.ts";
-import type { Review } from "../../../workers/review/review.ts";
 import { readUrls } from "../channels/github/settings.ts";
 
 /** With no policy here, the listed sites are the default ones and the forge. */

@@ -1,9 +1,9 @@
 import { styleText } from "node:util";
 import { counted, paragraphs } from "../../../core/text.ts";
-import { type Finding, whereIs } from "../../../workers/review/finding.ts";
-import type { LocalDesk } from "../../../workers/review/local.ts";
-import { namePaths, verdict } from "../../../workers/review/render.ts";
-import type { Review } from "../../../workers/review/review.ts";
+import { type Finding, whereIs } from "../../../features/review/finding.ts";
+import type { LocalDesk } from "../../../features/review/local.ts";
+import { namePaths, verdict } from "../../../features/review/render.ts";
+import type { Review } from "../../../features/review/review.ts";
 import { harmless, indented } from "./output.ts";
 
 type Done = Review & Pick<LocalDesk, "usage">;

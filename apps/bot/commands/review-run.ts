@@ -8,12 +8,12 @@ import { createModels, hasModels } from "../../../core/models/index.ts";
 import { packagePath } from "../../../core/package-path.ts";
 import { createRedact } from "../../../core/secrets/redact.ts";
 import { counted } from "../../../core/text.ts";
+import { LocalDesk } from "../../../features/review/local.ts";
+import { review } from "../../../features/review/review.ts";
 import { DocumentError } from "../../../policies/document.ts";
 import { parseRepoFile, REPO_FILE } from "../../../policies/repo-file.ts";
 import { isAtLeast, type ReviewSettings, reviewSettings, type Severity } from "../../../policies/reviews.ts";
 import { parseRole } from "../../../policies/role.ts";
-import { LocalDesk } from "../../../workers/review/local.ts";
-import { review } from "../../../workers/review/review.ts";
 import { loadPlugins } from "../plugins.ts";
 import { withInertLinks } from "./review-links.ts";
 import { storedModel } from "./review-models.ts";
@@ -73,7 +73,7 @@ async function attempt(target: string | undefined, options: ReviewOptions, folde
 
   const roles = await Promise.all(
     ["reviewer", "verifier"].map(async (name) =>
-      parseRole(await readFile(packagePath("policies/roles", `${name}.md`), "utf8")),
+      parseRole(await readFile(packagePath("features/review/roles", `${name}.md`), "utf8")),
     ),
   );
   const desk = new LocalDesk(repository, { models, log, redact }, roles, (stage, tasks) =>

@@ -3,8 +3,8 @@ import { SettingError } from "../../../core/config/parse-settings.ts";
 import { openCheckout } from "../../../core/forge/checkout.ts";
 import type { Repository } from "../../../core/forge/repository.ts";
 import type { Log } from "../../../core/logs/log.ts";
-import type { Change } from "../../../workers/review/change.ts";
-import { loadPull } from "../../../workers/review/pull.ts";
+import type { Change } from "../../../features/review/change.ts";
+import { loadPull } from "../../../features/review/pull.ts";
 
 /** `hint` is for someone who may have meant something else. */
 export type Source = { name: string; repository: Repository; change: Change; hint?: string };

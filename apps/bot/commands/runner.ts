@@ -87,7 +87,7 @@ export function register(program: Command): void {
 /** The daemon lives long, and holds none of this. */
 const loadRegistry = async () => ({
   ...(await import("./database.ts")),
-  ...(await import("../../../core/runners/runners.ts")),
+  ...(await import("../../../features/runners/runners.ts")),
 });
 
 async function serve(options: ServeOptions, command: Command): Promise<void> {

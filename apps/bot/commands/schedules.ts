@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { cancellable, cancelSchedule, liveSchedules, showAction } from "../../../core/schedules/schedules.ts";
-import { showMoment } from "../../../core/schedules/timing.ts";
 import { terminalActor } from "../../../core/tokens/actors.ts";
+import { cancellable, cancelSchedule, liveSchedules, showAction } from "../../../features/schedules/schedules.ts";
+import { showMoment } from "../../../features/schedules/timing.ts";
 import { withStore } from "./database.ts";
 import { examples, JSON_FLAG, type Json } from "./options.ts";
 import { print, report, table } from "./output.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { getWorkflow, listWorkflows, removeWorkflow, saveWorkflow } from "../../../core/tasks/workflows.ts";
 import { terminalActor } from "../../../core/tokens/actors.ts";
+import { getWorkflow, listWorkflows, removeWorkflow, saveWorkflow } from "../../../features/workflows/workflows.ts";
 import { withServices, withStore } from "./database.ts";
 import { readText, withFile } from "./files.ts";
 import { examples, JSON_FLAG, type Json } from "./options.ts";

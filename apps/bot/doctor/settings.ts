@@ -5,7 +5,7 @@ import type { Environment } from "../../../core/config/parse-settings.ts";
 import { readSecret } from "../../../core/config/secret.ts";
 import { expandHome, type Settings } from "../../../core/config/settings.ts";
 import { readWatchSettings } from "../../../core/health/settings.ts";
-import { readMcpConfig } from "../../../workers/tools/mcp/config.ts";
+import { readMcpConfig } from "../../../features/mcp/config.ts";
 import { METRICS_FIX, metricsTokenOf, signOfReach } from "../metrics-guard.ts";
 import { loadPlugins } from "../plugins.ts";
 import { attempt, type Check, off, ok, warn } from "./check.ts";

@@ -4,7 +4,7 @@ import type { Settings } from "../../../core/config/settings.ts";
 import { connect } from "../../../core/database/client.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import { getPolicyVersion } from "../../../core/policy/versions.ts";
-import { isOnline, listRunners } from "../../../core/runners/runners.ts";
+import { isOnline, listRunners } from "../../../features/runners/runners.ts";
 import { parsePolicy } from "../../../policies/schema.ts";
 import { NAMES } from "../connections/catalogue.ts";
 import { Connections } from "../connections/connections.ts";

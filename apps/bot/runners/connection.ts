@@ -4,12 +4,12 @@ import PQueue from "p-queue";
 import type { WebSocket } from "ws";
 import { OutsideError } from "../../../core/channels/outside-error.ts";
 import { hashOf } from "../../../core/hash.ts";
-import { cutOff, endJob, type OpenJob, openJobs, storeProgress, storeResult } from "../../../core/runners/jobs.ts";
-import { claimJob, isFor, orderFor } from "../../../core/runners/orders.ts";
-import { CLOSED, type FromServer, fromRunner, type Hello, PING_EVERY_MS } from "../../../core/runners/protocol.ts";
-import type { Runner } from "../../../core/runners/runners.ts";
 import type { Services } from "../../../core/services.ts";
 import { fromNow, MINUTE_MS } from "../../../core/time.ts";
+import { cutOff, endJob, type OpenJob, openJobs, storeProgress, storeResult } from "../../../features/runners/jobs.ts";
+import { claimJob, isFor, orderFor } from "../../../features/runners/orders.ts";
+import { CLOSED, type FromServer, fromRunner, type Hello, PING_EVERY_MS } from "../../../features/runners/protocol.ts";
+import type { Runner } from "../../../features/runners/runners.ts";
 
 const LOOK_EVERY_MS = { busy: 50, idle: 500 };
 

@@ -1,5 +1,5 @@
 import { statfsSync } from "node:fs";
-import { MAX_PATCH_BYTES } from "../../../core/runners/protocol.ts";
+import { MAX_PATCH_BYTES } from "../../../features/runners/protocol.ts";
 import type { Mount, Sandbox, Script } from "../sandbox.ts";
 import { MB } from "./limits.ts";
 

@@ -1,5 +1,5 @@
 import { totalmem } from "node:os";
-import type { Order } from "../../../core/runners/protocol.ts";
+import type { Order } from "../../../features/runners/protocol.ts";
 import { DEFAULT_LIMITS } from "../../../policies/runners.ts";
 
 export const MB = 2 ** 20;

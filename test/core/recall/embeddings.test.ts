@@ -7,7 +7,7 @@ import { stringify } from "yaml";
 import { createModels } from "../../../core/models/index.ts";
 import { savePolicy } from "../../../core/policy/versions.ts";
 import { catchUp } from "../../../core/recall/catch-up.ts";
-import { startIndexing } from "../../../workers/recall/indexing.ts";
+import { startIndexing } from "../../../features/recall/indexing.ts";
 import { eventually, until } from "../../support/heddle.ts";
 import { query } from "../../support/servers.ts";
 import { openRecall } from "./setup.ts";

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { withCommand } from "../../../../core/events/commands.ts";
 import type { IncomingEvent } from "../../../../core/events/event.ts";
 import { receive } from "../../../../core/events/intake.ts";
 import { outside } from "../../../../core/exposure/exposure.ts";
@@ -8,6 +9,7 @@ import type { Services } from "../../../../core/services.ts";
 import type { IncomingThread, Thread } from "../../../../core/threads/thread.ts";
 import { apiPlaceId } from "../../../../core/tokens/actors.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
+import { grammarOf } from "../../../../workers/feature/command.ts";
 
 type Message = { text: string; threadId?: string; author?: string; sentAt?: string; silent: boolean };
 
@@ -21,7 +23,7 @@ function placeOf(actor: string): IncomingThread["place"] {
 }
 
 /** Resolves once it is stored. The same key and message give the same ids again, and store nothing. */
-export async function receiveMessage({ store, log, redact }: Services, message: Message, sender: Sender) {
+export async function receiveMessage({ store, log, redact, features }: Services, message: Message, sender: Sender) {
   const { text, author, sentAt, silent } = message;
   const { actor, thread, idempotencyKey } = sender;
   const key = `api:${idempotencyKey ? hashOf([actor, idempotencyKey]) : randomUUID()}`;
@@ -47,9 +49,14 @@ export async function receiveMessage({ store, log, redact }: Services, message: 
 
   // In one transaction with the look-up, so that a refused repeat leaves no empty Thread behind.
   return store.transaction(async (tx) => {
-    await receive({ ...store, db: tx.db, transaction: (work) => work(tx) }, log, [masked(event, redact)], {
-      ignoredAs: silent ? "silent" : undefined,
-    });
+    await receive(
+      { ...store, db: tx.db, transaction: (work) => work(tx) },
+      log,
+      [withCommand(grammarOf(features), masked(event, redact))],
+      {
+        ignoredAs: silent ? "silent" : undefined,
+      },
+    );
     const where = { key, details: { path: ["message", "request"], equals: request } };
     const stored = await tx.db.event.findFirst({ where, select: { id: true, threadId: true } });
     if (!stored?.threadId) throw new Refusal("conflict", "This Idempotency-Key was used for another message.");

@@ -1,10 +1,10 @@
 import { audit } from "../../../../core/audit/audit.ts";
 import type { Db } from "../../../../core/database/client.ts";
 import { getPlace } from "../../../../core/places/places.ts";
-import { getPlan } from "../../../../core/tasks/plans.ts";
-import { getTask, type Task } from "../../../../core/tasks/tasks.ts";
 import type { Thread } from "../../../../core/threads/thread.ts";
 import { ensureChatThread, getThread, threadName } from "../../../../core/threads/threads.ts";
+import { getPlan } from "../../../../features/tasks/plans.ts";
+import { getTask, type Task } from "../../../../features/tasks/tasks.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
 import { byId, wholeNumber } from "../../api/route.ts";
 import { action, type Call } from "../operation.ts";

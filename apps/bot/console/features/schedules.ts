@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ScheduleKind } from "../../../../core/database/generated/enums.ts";
-import { cancellable, cancelSchedule } from "../../../../core/schedules/schedules.ts";
-import { nextFiring, showMoment } from "../../../../core/schedules/timing.ts";
+import { cancellable, cancelSchedule } from "../../../../features/schedules/schedules.ts";
+import { nextFiring, showMoment } from "../../../../features/schedules/timing.ts";
 import { pageArgs, pageOf } from "../../api/paging.ts";
 import { byId } from "../../api/route.ts";
 import { action, query } from "../operation.ts";

@@ -6,9 +6,9 @@ import type { Tx } from "../../../../core/database/store.ts";
 import { actorNamed } from "../../../../core/people/bindings.ts";
 import { parseActor } from "../../../../core/people/levels.ts";
 import { keptIn } from "../../../../core/places/kept.ts";
-import { countAttempts } from "../../../../core/tasks/attempts.ts";
-import { dropPlan, getPlan, listPlans } from "../../../../core/tasks/plans.ts";
-import { listRuns, standingOf } from "../../../../core/tasks/runs.ts";
+import { clip, oneLine } from "../../../../core/text.ts";
+import { DAY_MS, fromNow } from "../../../../core/time.ts";
+import { dropPlan, getPlan, listPlans } from "../../../../features/tasks/plans.ts";
 import {
   addTask,
   changeTask,
@@ -18,10 +18,10 @@ import {
   reopenTask,
   type Task,
   UNFINISHED,
-} from "../../../../core/tasks/tasks.ts";
-import { listWorkflows } from "../../../../core/tasks/workflows.ts";
-import { clip, oneLine } from "../../../../core/text.ts";
-import { DAY_MS, fromNow } from "../../../../core/time.ts";
+} from "../../../../features/tasks/tasks.ts";
+import { countAttempts } from "../../../../features/workflows/attempts.ts";
+import { listRuns, standingOf } from "../../../../features/workflows/runs.ts";
+import { listWorkflows } from "../../../../features/workflows/workflows.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
 import { byId } from "../../api/route.ts";
 import { action, query } from "../operation.ts";

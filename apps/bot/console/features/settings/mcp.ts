@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Services } from "../../../../../core/services.ts";
 import { oneLine } from "../../../../../core/text.ts";
+import { mcpToolName } from "../../../../../features/mcp/servers.ts";
 import { mcpRulesSchema } from "../../../../../policies/mcp.ts";
 import { matchesName } from "../../../../../policies/patterns.ts";
 import { Refusal } from "../../../../../policies/refusal.ts";
-import { mcpToolName } from "../../../../../workers/tools/mcp/index.ts";
 import { action, query } from "../../operation.ts";
 import { currentPolicy } from "../policy.ts";
 

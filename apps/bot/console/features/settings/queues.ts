@@ -6,7 +6,7 @@ import { readmitEvent } from "../../../../../core/events/readmit.ts";
 import { setPaused } from "../../../../../core/policy/pause.ts";
 import type { Services } from "../../../../../core/services.ts";
 import { DAY_MS, fromNow } from "../../../../../core/time.ts";
-import { createWorkers } from "../../../../../workers/index.ts";
+import { workersOf } from "../../../../../workers/feature/feature.ts";
 import { byId } from "../../../api/route.ts";
 import { action, query } from "../../operation.ts";
 import { labelThreads } from "../labels.ts";
@@ -29,7 +29,7 @@ async function loads(services: Services) {
         coalesce("heldUntil", "dueAt") <= now() AS due
       FROM "Lease" WHERE queue <> 'alone') AS lease
     GROUP BY queue`;
-  const names = new Set([...createWorkers(services), ...rows].map(({ queue }) => queue));
+  const names = new Set([...workersOf(services, {}), ...rows].map(({ queue }) => queue));
   return [...names].map((queue) => ({ ...IDLE, ...rows.find((row) => row.queue === queue), queue }));
 }
 

@@ -5,7 +5,7 @@ import {
   listRunners,
   newRunnerSchema,
   revokeRunner,
-} from "../../../../../core/runners/runners.ts";
+} from "../../../../../features/runners/runners.ts";
 import { Refusal } from "../../../../../policies/refusal.ts";
 import { action, query } from "../../operation.ts";
 

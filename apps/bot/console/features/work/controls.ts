@@ -7,7 +7,6 @@ import { REPLACE_IT } from "../../../../../core/secrets/warn.ts";
 import { pauseSession, resumeSession } from "../../../../../core/sessions/pause.ts";
 import { steerSession, stopSessionFrom } from "../../../../../core/sessions/sessions.ts";
 import { Refusal } from "../../../../../policies/refusal.ts";
-import { isReviewer } from "../../../../../workers/review/start.ts";
 import { action, type Call } from "../../operation.ts";
 import { byId, found } from "./reading.ts";
 import { CONSOLE_RULE, displayName, messageText, requireTrust, saidBy, sayCommand } from "./speaking.ts";
@@ -72,7 +71,7 @@ export const sessionControls = {
 
   retry: action({ needs: "operator", input: byId }, async (call, { id }) => {
     const session = await controlled(call, id, "retry");
-    const isReview = isReviewer(call.services.live.roles.get(session.role));
+    const isReview = session.kind === "review";
     await (isReview ? command(call, session, "review") : steer(call, session, RETRY, "retried"));
     return isReview ? "A new review has been asked for." : "It goes on from where it left off.";
   }),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Fate, Severity } from "../../../../../core/database/generated/enums.ts";
-import { countFates } from "../../../../../core/findings/fates.ts";
 import { DAY_MS, fromNow } from "../../../../../core/time.ts";
+import { countFates } from "../../../../../features/review/findings/fates.ts";
 import { choosePlaces, placeFilters, threadsById } from "./places.ts";
 import { byCreation, cursor, filter, newestFirst, pageOf, reading, words } from "./reading.ts";
 

@@ -1,8 +1,8 @@
 import { listAlerts } from "../../../../../core/alerts/alerts.ts";
 import { listApprovals } from "../../../../../core/approvals/approvals.ts";
-import { listDoubts } from "../../../../../core/approvals/doubts.ts";
 import { isPaused } from "../../../../../core/sessions/pause.ts";
 import { DAY_MS, fromNow } from "../../../../../core/time.ts";
+import { listDoubts } from "../../../../../features/escalation/doubts.ts";
 import type { Call } from "../../operation.ts";
 import { inAudiences } from "../../visitor.ts";
 import { showEffects } from "./events.ts";

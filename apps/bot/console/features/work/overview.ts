@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { latestBulletin } from "../../../../../core/bulletins/bulletins.ts";
 import { type Health, listHealth } from "../../../../../core/health/health.ts";
 import { hasModels } from "../../../../../core/models/index.ts";
-import { isOnline, listRunners } from "../../../../../core/runners/runners.ts";
 import { LIVE } from "../../../../../core/sessions/sessions.ts";
+import { isOnline, listRunners } from "../../../../../features/runners/runners.ts";
+import { latestBulletin } from "../../../../../features/watchdog/bulletins.ts";
 import type { Call } from "../../operation.ts";
 import { inAudiences } from "../../visitor.ts";
 import { readDays } from "./charts.ts";

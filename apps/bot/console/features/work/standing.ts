@@ -2,7 +2,6 @@ import { hasWidened } from "../../../../../core/places/audience.ts";
 import { isPaused } from "../../../../../core/sessions/pause.ts";
 import { isLive, type Session } from "../../../../../core/sessions/sessions.ts";
 import type { Thread } from "../../../../../core/threads/thread.ts";
-import { isReviewer } from "../../../../../workers/review/start.ts";
 import type { Call } from "../../operation.ts";
 import { inAudiences } from "../../visitor.ts";
 import { WITH_PLACE } from "./places.ts";
@@ -43,7 +42,7 @@ export async function barsOf(call: Call, session: FoundSession): Promise<Record<
   const taken = Boolean(takenBy) && `${takenBy} has taken it over, and must hand it back first.`;
   const muted = thread.muted && "Heddle is muted in its Thread. Say `unmute` there first.";
   const widened = hasWidened(session, thread.place) && "More people can read its Thread than when it began.";
-  const isReview = isReviewer(call.services.live.roles.get(session.role));
+  const isReview = session.kind === "review";
   const deaf = child || taken || muted;
   return {
     stop: ended,

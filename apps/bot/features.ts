@@ -1,0 +1,45 @@
+import { accounts } from "../../features/accounts/index.ts";
+import { alerts } from "../../features/alerts/index.ts";
+import { code } from "../../features/code/index.ts";
+import { coding } from "../../features/coding/index.ts";
+import { erasure } from "../../features/erasure/index.ts";
+import { escalation } from "../../features/escalation/index.ts";
+import { following } from "../../features/following/index.ts";
+import { issues } from "../../features/issues/index.ts";
+import { memory } from "../../features/memory/index.ts";
+import { muse } from "../../features/muse/index.ts";
+import { recall } from "../../features/recall/index.ts";
+import { retention } from "../../features/retention/index.ts";
+import { review } from "../../features/review/index.ts";
+import { schedules } from "../../features/schedules/index.ts";
+import { sensors } from "../../features/sensors/index.ts";
+import { tasks } from "../../features/tasks/index.ts";
+import { watchdog } from "../../features/watchdog/index.ts";
+import { web } from "../../features/web/index.ts";
+import { workflows } from "../../features/workflows/index.ts";
+import type { Feature } from "../../workers/feature/feature.ts";
+import { spine } from "../../workers/index.ts";
+
+/** All that Heddle does. A feature is its folder and its line here. */
+export const FEATURES: Feature[] = [
+  spine,
+  code,
+  issues,
+  web,
+  review,
+  coding,
+  memory,
+  recall,
+  muse,
+  schedules,
+  sensors,
+  tasks,
+  workflows,
+  following,
+  escalation,
+  accounts,
+  erasure,
+  retention,
+  alerts,
+  watchdog,
+];

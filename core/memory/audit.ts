@@ -1,8 +1,0 @@
-import { type Audited, audit } from "../audit/audit.ts";
-import type { Db } from "../database/client.ts";
-
-/** Who changes a Memory. */
-export type Agency = Pick<Audited, "actor" | "role">;
-
-export const auditMemory = (db: Db, id: string, outcome: string, by: Agency, content?: string): Promise<void> =>
-  audit(db, { kind: "setting", action: "memory", subject: id, outcome, ...by, content });

@@ -1,0 +1,60 @@
+import type { Role } from "../../policies/role.ts";
+import type { Db } from "../database/client.ts";
+import type { Tx } from "../database/store.ts";
+import { giveToSession } from "../events/inbox.ts";
+import { merged } from "../exposure/exposure.ts";
+import { createId } from "../ids.ts";
+import type { Authority } from "../people/authority.ts";
+import type { Thread } from "../threads/thread.ts";
+import type { Lineage } from "./sessions.ts";
+import { exposureOfChildren, lineageOf, subscribe } from "./sessions.ts";
+
+export type Work = {
+  kind: string;
+  role: Role;
+  brief: string;
+  id?: string;
+  /** The Events that it is to handle. */
+  eventIds?: string[];
+  /** Its requester's unaddressed messages in its Thread are then for it. */
+  mayOwn?: boolean;
+};
+
+/** A person or a rule asks for it in a Thread. It may come of a Turn or a Session, by its id, or of a stored brief. */
+export type InThread = Authority & { thread: Thread; comesOf?: string | Lineage };
+
+/** A child hears no Thread, shares its parent's budget, and reports to it alone. */
+type Child = { childOf: string };
+
+/** It has ended from the start, and keeps another Session's work for whatever reopens it. */
+type Heir = { heirOf: string; state: "done" | "stopped"; result?: string };
+
+/** Every Session starts here, so that its rights and its Audience are never more than those of its cause. */
+export async function startSession(tx: Tx, work: Work & (InThread | Child | Heir)): Promise<string> {
+  const { db } = tx;
+  const { kind, role, brief, id = createId("session"), eventIds = [], mayOwn = false } = work;
+  const derived = await derive(db, work);
+  await db.session.createMany({
+    data: { id, rootId: id, kind, role: role.name, roleVersion: role.version, brief, ...derived },
+  });
+  if (!("childOf" in work)) await subscribe(db, id, derived.threadId, mayOwn);
+  for (const eventId of eventIds) await giveToSession(tx, id, { eventId, kind: "request" });
+  if (!("heirOf" in work)) tx.wake("session", id);
+  return id;
+}
+
+async function derive(db: Db, cause: InThread | Child | Heir) {
+  if ("thread" in cause) {
+    const { thread, eventId, requester, trust, comesOf } = cause;
+    const { id: placeId, visibility, hasOutsiders } = thread.place;
+    const { steerers = [], exposure } = (typeof comesOf === "string" ? await lineageOf(db, comesOf) : comesOf) ?? {};
+    const rights = { eventId, requester, trust, steerers: steerers.filter((each) => each !== requester), exposure };
+    return { ...rights, threadId: thread.id, placeId, visibility, hasOutsiders };
+  }
+  const from = await db.session.findUniqueOrThrow({ where: { id: "childOf" in cause ? cause.childOf : cause.heirOf } });
+  const { eventId, requester, trust, steerers, exposure, threadId, placeId, visibility, hasOutsiders } = from;
+  const same = { eventId, requester, trust, steerers, exposure, threadId, placeId, visibility, hasOutsiders };
+  if ("childOf" in cause) return { ...same, parentId: from.id, rootId: from.rootId };
+  const { state, result } = cause;
+  return { ...same, state, result, exposure: merged(exposure, await exposureOfChildren(db, from.id)) };
+}

@@ -1,0 +1,159 @@
+import { say } from "../../core/effects/effects.ts";
+import { nameOf, personOf } from "../../core/people/accounts.ts";
+import { CODE, type Holder, LIFE_MS, useCode } from "../../core/people/codes.ts";
+import { agreeToLink, claimLink, confirmLink, offerLink, unlink } from "../../core/people/linking.ts";
+import {
+  acceptInvitation,
+  acceptPairing,
+  listPairings,
+  offerPairing,
+  revokePairing,
+} from "../../core/people/pairing.ts";
+import { codeSpan, oneLine, paragraphs } from "../../core/text.ts";
+import { getThread } from "../../core/threads/threads.ts";
+import { MINUTE_MS } from "../../core/time.ts";
+import { Refusal } from "../../policies/refusal.ts";
+import type { Admitted } from "../../workers/feature/admitted.ts";
+import { type Command, mention } from "../../workers/feature/command.ts";
+
+/** Stricter than `NOTHING`: "link?" is a question, and not the command. */
+const ALONE = /^[`.]?$/;
+const A_CODE = new RegExp(`^\\W*(${CODE.source})\\W*$`, "i");
+const AN_ACCOUNT = /^`?([a-z]+:[\w:.@-]*\w)\W*$/i;
+
+const holderOf = ({ event, thread }: Admitted): Holder => ({
+  actor: event.actor,
+  threadId: thread.id,
+  eventId: event.id,
+});
+
+const isOwnDm = ({ thread, person }: Admitted) => person.accounts.includes(thread.place.owner ?? "");
+
+function requireDm(admitted: Admitted): void {
+  if (!isOwnDm(admitted)) throw new Refusal("forbidden", "That is private, so say it to me in a DM.");
+}
+
+function requireAdmin({ trust }: Admitted): void {
+  if (trust !== "admin") throw new Refusal("forbidden", "Only an admin can let people in or out.");
+}
+
+const showAccount = (actor: string, name: string) => `${codeSpan(actor)} (named ${codeSpan(oneLine(name, 60))})`;
+
+const describe = async ({ tx }: Admitted, actor: string) => showAccount(actor, await nameOf(tx.db, actor));
+
+export async function pairingNotice(admitted: Admitted): Promise<string> {
+  const code = await offerPairing(admitted.tx.db, holderOf(admitted));
+  return paragraphs(
+    "I do not know you yet, so I have not acted on that. Give one of my admins this code, which is good for a day:",
+    codeSpan(code),
+    `They let you in by telling me \`pair ${code}\`, or by running \`heddle pair ${code}\`.`,
+  );
+}
+
+async function offer(admitted: Admitted): Promise<string> {
+  requireDm(admitted);
+  const { services, tx, person } = admitted;
+  const code = await offerLink(tx.db, holderOf(admitted));
+  const onForges = [...services.channels.values()].filter(({ forge }) => forge);
+  return paragraphs(
+    `Within ${LIFE_MS.link / MINUTE_MS} minutes, say this to me from your other account: \`link ${code}\``,
+    ...onForges.map((each) => `On an issue or a pull request, that is \`${each.mention()} link ${code}\``),
+    "I will then have you confirm it there, and last here.",
+    person.accounts.length > 1 && `Linked so far: ${person.accounts.map(codeSpan).join(", ")}.`,
+  );
+}
+
+/** The button says `link <other>`, so nobody agrees without naming whom to. */
+async function askToConfirm(admitted: Admitted, threadId: string, other: string, advice: string): Promise<undefined> {
+  const { tx, event } = admitted;
+  const [, ...more] = (await personOf(tx.db, other)).accounts;
+  const also = more.length > 0 ? `, who is also ${more.map(codeSpan).join(", ")}` : "";
+  const text = paragraphs(
+    `**Are you ${await describe(admitted, other)}${also}?** Linking gives that account all your access, and lets it read our DMs.`,
+    advice,
+  );
+  const origin = { thread: await getThread(tx.db, threadId), eventId: event.id, requester: event.actor };
+  await say(tx, origin, { kind: "message", text, buttons: [{ label: "That is me", command: `link ${other}` }] });
+}
+
+async function claim(admitted: Admitted, hash: string): Promise<undefined> {
+  const holder = await claimLink(admitted.tx.db, hash, admitted.event.actor);
+  if (!holder) {
+    const fix = "Say `link` in a DM for a new one, and say it from your other account.";
+    throw new Refusal("not_found", `That code is wrong, used, expired or this account's own. ${fix}`);
+  }
+  const advice = "If someone else gave you this code, they are after your access: do nothing.";
+  return askToConfirm(admitted, admitted.thread.id, holder, advice);
+}
+
+async function confirm(admitted: Admitted, other: string): Promise<string> {
+  const { tx, event } = admitted;
+  if (isOwnDm(admitted) && (await confirmLink(tx, event.actor, other)))
+    return `Linked with ${codeSpan(other)}. \`unlink ${other}\` undoes it.`;
+  const dm = await agreeToLink(tx.db, event.actor, other);
+  if (!dm) throw new Refusal("not_found", "No such link is waiting for you. Say `link` to me in a DM to begin one.");
+  await askToConfirm(admitted, dm, event.actor, "It has said your code. If it is not yours, do nothing.");
+  return "One step is left: confirm it in the DM where you got the code.";
+}
+
+export const peopleCommands: Record<string, Command> = {
+  start: {
+    follows: [A_CODE],
+    async run(admitted, hash = "") {
+      if (!isOwnDm(admitted)) {
+        await useCode(admitted.tx.db, "admin", hash);
+        return "Others can read that here, so it is good no more. Make another with `heddle pair`, and say it in a DM.";
+      }
+      const isGood = await acceptInvitation(admitted.tx.db, hash, admitted.event.actor);
+      return isGood
+        ? "You are now an admin. Ask me anything, or say `help`."
+        : "That link is used or expired. `heddle pair` makes a new one.";
+    },
+  },
+
+  pair: {
+    follows: [ALONE, /^list\W*$/i, A_CODE],
+    help: {
+      chat: "{pair CODE}, for admins: let someone in. {pair list} shows who is, and {unpair ACCOUNT} takes it back",
+    },
+    async run(admitted, hash) {
+      requireAdmin(admitted);
+      if (hash) {
+        const actor = await acceptPairing(admitted.tx, hash, admitted.event.actor);
+        return `Let in ${await describe(admitted, actor)}. \`${mention(admitted)} unpair ${actor}\` undoes it.`;
+      }
+      requireDm(admitted);
+      const pairings = await listPairings(admitted.tx.db);
+      return (
+        pairings.map(({ actor, name, state }) => `- ${showAccount(actor, name)}: ${state}`).join("\n") ||
+        "Nobody is paired."
+      );
+    },
+  },
+
+  unpair: {
+    follows: [AN_ACCOUNT],
+    async run(admitted, actor = "") {
+      requireAdmin(admitted);
+      await revokePairing(admitted.tx, actor.toLowerCase(), admitted.event.actor);
+      return `${codeSpan(actor)} is no longer paired.`;
+    },
+  },
+
+  link: {
+    follows: [ALONE, A_CODE, AN_ACCOUNT],
+    help: { chat: "{link}, in a DM: link your other accounts. {unlink} parts this one from them" },
+    run(admitted, argument) {
+      if (!argument) return offer(admitted);
+      return argument.includes(":") ? confirm(admitted, argument.toLowerCase()) : claim(admitted, argument);
+    },
+  },
+
+  unlink: {
+    follows: [ALONE, AN_ACCOUNT],
+    async run({ tx, event }, account = event.actor) {
+      const wasLinked = await unlink(tx, account.toLowerCase(), event.actor);
+      return `${codeSpan(account)} is ${wasLinked ? "no longer" : "not"} linked with your other accounts.`;
+    },
+  },
+};

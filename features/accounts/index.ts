@@ -1,0 +1,15 @@
+import { say } from "../../core/effects/effects.ts";
+import { startBinding } from "../../core/people/unseen.ts";
+import type { Feature } from "../../workers/feature/feature.ts";
+import { pairingNotice, peopleCommands } from "./commands.ts";
+
+/** Lets people in by pairing, and links one person's accounts. */
+export const accounts: Feature = {
+  commands: peopleCommands,
+  start: startBinding,
+  async onEvent(admitted, { rule }) {
+    const { tx, thread, event } = admitted;
+    if (rule === "unpaired")
+      await say(tx, { thread, eventId: event.id, requester: event.actor }, await pairingNotice(admitted));
+  },
+};

@@ -1,0 +1,7 @@
+import type { Feature } from "../../workers/feature/feature.ts";
+import { alertWorker } from "./worker.ts";
+
+/** Tells admins of faults. */
+export const alerts: Feature = {
+  workers: [alertWorker],
+};

@@ -1,0 +1,9 @@
+import type { Feature } from "../../workers/feature/feature.ts";
+import { codeTools } from "./tools.ts";
+
+export { repositoryTools } from "./tools.ts";
+
+/** Reads repositories: their files, history and code search. */
+export const code: Feature = {
+  tools: codeTools,
+};

@@ -1,0 +1,164 @@
+import { z } from "zod";
+import { showFile } from "../../core/diffs/diff.ts";
+import type { Repository } from "../../core/forge/repository.ts";
+import { reachOf, withinReach } from "../../core/places/audience.ts";
+import { clip, oneLine } from "../../core/text.ts";
+import { showTime } from "../../core/time.ts";
+import { ToolError, toolsFor } from "../../workers/agent/tool.ts";
+import type { SessionContext } from "../../workers/feature/session-tool.ts";
+import { tool } from "../../workers/feature/session-tool.ts";
+import { from, listing, number, openCommit, ref, repo } from "../../workers/tools/context.ts";
+import { numbered, page, type Reader } from "../../workers/tools/page.ts";
+import { isOwnWork, noteAddresses } from "../../workers/tools/reading.ts";
+
+const MAX_MATCHES = 50;
+const MAX_COMMITS = 30;
+const MAX_COMMITS_OF_RANGE = 2000;
+const MAX_REPOSITORIES = 200;
+
+type Open<Context> = (
+  context: Context,
+  where: { repo?: string; ref?: string },
+) => Promise<{
+  repository: Repository;
+  sha: string;
+  /** Is told what is shown of it, unless a model may have written to it. */
+  note?: (text: string) => void;
+}>;
+
+/** A checkout on this machine has no address, and gives only the path again. */
+function linkTo(repository: Repository, sha: string, path: string, line?: number): string | undefined {
+  const link = repository.permalink(sha, path, line);
+  return /^https?:\/\//.test(link) ? link : undefined;
+}
+
+/** They need only a Repository, so a review in a terminal has them too. */
+export const repositoryTools = <Context extends Reader>(open: Open<Context>) => [
+  toolsFor<Context>()({
+    name: "list_files",
+    description: "Lists a repository's files.",
+    args: z.object({
+      path: z.string().optional().describe("Only paths that contain this."),
+      from,
+      repo,
+      ref,
+    }),
+    async run({ path = "", from, ...where }, context) {
+      const { repository, sha } = await open(context, where);
+      const part = path.replace(/^\.?\/|^\.$/, "").toLowerCase();
+      const files = (await repository.files(sha)).filter((file) => file.toLowerCase().includes(part));
+      return files.length > 0 ? page(context, files, from) : `No path contains "${path}".`;
+    },
+  }),
+
+  toolsFor<Context>()({
+    name: "read_file",
+    description: "Reads a file, or the lines from `from` to `to`, with line numbers and a permalink.",
+    args: z.object({ path: z.string().min(1), from, to: number.optional(), repo, ref }),
+    async run({ path: given, from, to, ...where }, context) {
+      const { repository, sha, note } = await open(context, where);
+      const path = given.replace(/^\.?\//, "");
+      const text = await repository.read(sha, path);
+      if (text === undefined) throw new ToolError(`There is no file ${path} at ${sha.slice(0, 7)}. Try list_files.`);
+      const link = linkTo(repository, sha, path);
+      const lines = page(context, numbered(text), from, to);
+      note?.(lines);
+      return `${link ? `${link} (add #L12 or #L12-L20 to cite lines)` : path}\n${lines}`;
+    },
+  }),
+
+  toolsFor<Context>()({
+    name: "search_code",
+    description:
+      "Finds the lines that match a Perl-style regular expression, with a permalink to each file's first match (change its #L to cite another).",
+    args: z.object({
+      pattern: z.string().min(1),
+      path: z.string().optional().describe("A folder or a glob."),
+      ignore_case: z.boolean().optional(),
+      repo,
+      ref,
+    }),
+    async run({ pattern, path, ignore_case: ignoreCase, ...where }, context) {
+      const { repository, sha, note } = await open(context, where);
+      const matches = await repository.search(sha, { pattern, path, ignoreCase, limit: MAX_MATCHES + 1 });
+      const rows = matches.map((match, index) => {
+        const link = linkTo(repository, sha, match.path, match.line);
+        const heading = match.path === matches[index - 1]?.path ? "" : `${match.path}${link ? ` ${link}` : ""}\n`;
+        return `${heading}${match.line}\t${clip(match.text.trimEnd(), 240)}`;
+      });
+      const text = listing(rows, MAX_MATCHES, `Nothing matches at ${sha.slice(0, 7)}.`);
+      note?.(text);
+      return text;
+    },
+  }),
+
+  toolsFor<Context>()({
+    name: "search_commits",
+    description: "Lists commits, newest first, by words of their message, a path that they changed, or their author.",
+    args: z.object({
+      words: z.string().optional(),
+      path: z.string().optional(),
+      author: z.string().optional(),
+      since: z.string().optional().describe("A tag or sha: lists all the commits that came after it."),
+      from,
+      repo,
+      ref,
+    }),
+    async run({ words, path, author, since: given, from, ...where }, context) {
+      const { repository, sha } = await open(context, where);
+      const since = given ? await repository.resolve(given) : undefined;
+      const most = since ? MAX_COMMITS_OF_RANGE : MAX_COMMITS;
+      const commits = await repository.commits(sha, { words, path, author, since, limit: most + 1 });
+      const rows = commits.map(
+        (each) => `${each.sha.slice(0, 12)} ${showTime(each.date)} ${each.author}: ${oneLine(each.message, 160)}`,
+      );
+      return page(context, listing(rows, most, "No commit matches.").split("\n"), from);
+    },
+  }),
+
+  toolsFor<Context>()({
+    name: "read_commit",
+    description: "Reads a commit's message and diff.",
+    args: z.object({ ref: z.string().min(1).describe("Its sha, or a branch or tag."), from, repo }),
+    async run({ from, ...where }, context) {
+      const { repository, sha } = await open(context, where);
+      const { url, author, date, message, files } = await repository.commit(sha);
+      const text = [`${url}\n${author}, ${showTime(date)}`, message, ...files.map(showFile)].join("\n\n");
+      return page(context, text.split("\n"), from);
+    },
+  }),
+];
+
+export const codeTools = [
+  tool({
+    name: "list_repositories",
+    description: "Lists the repositories that you may read.",
+    args: z.object({ words: z.string().optional().describe("Part of the name.") }),
+    async run({ words }, { services, session }) {
+      const forges = [...services.channels.values()].filter(({ forge }) => forge).map(({ name }) => name);
+      const places = await services.store.db.place.findMany({
+        where: {
+          ...withinReach(await reachOf(services, session)),
+          channel: { in: forges },
+          joined: true,
+          name: { contains: words, mode: "insensitive" },
+        },
+        orderBy: { name: "asc" },
+        take: MAX_REPOSITORIES + 1,
+      });
+      return listing(
+        places.map(({ name }) => name),
+        MAX_REPOSITORIES,
+        "There are none.",
+      );
+    },
+  }),
+  // Heddle pushes only to the branches of pull requests, and a `ref` could name one.
+  ...repositoryTools(async (context: SessionContext, where) => {
+    const { thread } = context;
+    const isOwn = thread.kind !== "issue" && (await isOwnWork(context, thread.placeId, thread.number));
+    const opened = await openCommit(context, where);
+    const isPeoples = where.ref ? opened.sha === (await opened.repository.resolve()) : !isOwn;
+    return { ...opened, note: isPeoples ? (text: string) => noteAddresses(context, text) : undefined };
+  }),
+];

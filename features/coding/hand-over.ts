@@ -1,0 +1,80 @@
+import { OutsideError } from "../../core/channels/outside-error.ts";
+import { createEffect, say } from "../../core/effects/effects.ts";
+import { Journal } from "../../core/journals/journal.ts";
+import type { Lease } from "../../core/queues/worker.ts";
+import { getRole } from "../../core/roles/roles.ts";
+import { channelOf, type Services } from "../../core/services.ts";
+import { originOf } from "../../core/sessions/sessions.ts";
+import { codeBlock, codeSpan, oneLine, paragraphs } from "../../core/text.ts";
+import { getThread } from "../../core/threads/threads.ts";
+import { ToolError } from "../../workers/agent/tool.ts";
+import type { SessionContext } from "../../workers/feature/session-tool.ts";
+import { weigh } from "../../workers/gate/weigh.ts";
+import type { Workspace } from "../runners/index.ts";
+import { pullTools } from "./pulls.ts";
+import { changedPaths, pushWork } from "./push.ts";
+import { commandsRun } from "./record.ts";
+
+/** Answers `take over` with the branch and the notes. What cannot be pushed goes as a patch. */
+export async function handOver(services: Services, lease: Lease, workspace: Workspace, eventId: string): Promise<void> {
+  const { db } = services.store;
+  const { id, base, branch, patch } = workspace;
+  const context = await contextOf(services, lease);
+  const event = await db.event.findUniqueOrThrow({ where: { id: eventId } });
+  const thread = await getThread(db, event.threadId ?? context.thread.id);
+  const push = patch.length > 0 ? await pushUnfinished(context, workspace) : undefined;
+  const hasBranch = branch && (push ?? workspace.pushed ?? workspace.pullThreadId);
+  const isPatch = patch.length > 0 && !push;
+
+  const thoughts = context.journal.steps.flatMap((step) => (step.kind === "answer" && step.answer.text.trim()) || []);
+  const paths = changedPaths(workspace).slice(0, 30).map(codeSpan);
+  const quoted = `'${branch?.replaceAll("'", "'\\''")}'`;
+  const words = paragraphs(
+    `It is yours. Push to ${branch ? codeSpan(branch) : "the pull request"}, then say \`${channelOf(services, thread.place).mention()} hand back\` for me to go on.`,
+    codeBlock(
+      hasBranch
+        ? `git fetch origin\ngit switch ${quoted}`
+        : `git fetch origin ${base}\ngit switch ${branch ? `-c ${quoted}` : "--detach"} ${base}`,
+      "sh",
+    ),
+    isPatch && "I could not push my latest changes, so they follow as a patch for `git apply`.",
+    `**My task:** ${oneLine(context.session.brief, 600)}`,
+    paths.length > 0 && `**Unfinished changes:** ${paths.join(", ")}`,
+    await commandsRun(db, workspace),
+    thoughts.length > 0 &&
+      `**My latest notes:**\n\n${thoughts
+        .slice(-3)
+        .map((each) => `- ${oneLine(each, 500)}`)
+        .join("\n")}`,
+  );
+
+  await lease.transaction(async (tx) => {
+    const origin = { thread, eventId, requester: event.actor, exposure: context.session.exposure };
+    await push?.commit(tx);
+    await tx.db.workspace.update({ where: { id }, data: { takeEventId: null } });
+    await say(tx, origin, services.redact(words));
+    if (isPatch)
+      await createEffect(tx, origin, { kind: "file", name: "unfinished.patch", text: Buffer.from(patch).toString() });
+  });
+}
+
+/** Only where the Session could have pushed with no Approval. */
+async function pushUnfinished(context: SessionContext, workspace: Workspace) {
+  const message = "Unfinished work, handed over";
+  const tool = pullTools.find(({ name }) => name === "push_changes");
+  try {
+    const isAllowed = tool && (await weigh(context, tool, { message, confidence: 1 })).verdict.do === "allow";
+    return isAllowed ? await pushWork(context, { ...workspace, unsaved: null }, message) : undefined;
+  } catch (error) {
+    if (!(error instanceof ToolError || error instanceof OutsideError)) throw error;
+  }
+}
+
+async function contextOf(services: Services, lease: Lease): Promise<SessionContext> {
+  const { db } = services.store;
+  const session = await db.session.findUniqueOrThrow({ where: { id: lease.id } });
+  const thread = await getThread(db, session.threadId);
+  const role = await getRole(services, session.role, session.roleVersion);
+  const journal = await Journal.load(db, session.id, lease);
+  return { services, session, thread, role, journal, origin: originOf(session, thread), signal: lease.signal };
+}

@@ -1,0 +1,29 @@
+import { getThread } from "../../core/threads/threads.ts";
+import type { Feature } from "../../workers/feature/feature.ts";
+import { commandTools, jobOutcome } from "./commands.ts";
+import { fileTools } from "./files.ts";
+import { codingOutcome, startCoding } from "./from-chat.ts";
+import { wakeCoder } from "./news.ts";
+import { openCoding } from "./open.ts";
+import { pullOutcome, pullTools } from "./pulls.ts";
+import { takeOverCommands } from "./take-over.ts";
+import { coderWorker } from "./worker.ts";
+
+export { UNHANDLED } from "./news.ts";
+export { pullTools } from "./pulls.ts";
+export { changedPaths, followPull } from "./push.ts";
+export { ensureWorkspace, findWorkspace, latestCommit } from "./workspace.ts";
+
+/** Changes code in a sandbox, opens pull requests, and follows them through CI and review. */
+export const coding: Feature = {
+  roles: "features/coding/roles",
+  tools: [...fileTools, ...commandTools, ...pullTools, startCoding],
+  commands: takeOverCommands,
+  workers: [coderWorker],
+  outcomes: { job: jobOutcome, pul: pullOutcome, cod: codingOutcome },
+  tellSession: openCoding,
+  onEvent: ({ tx, thread, event }) => wakeCoder(tx, thread, event.details.sha),
+  async onSessionEnd(tx, { kind, parentId, threadId }) {
+    if (kind === "review" && !parentId) await wakeCoder(tx, await getThread(tx.db, threadId));
+  },
+};

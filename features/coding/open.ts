@@ -1,0 +1,29 @@
+import { OutsideError } from "../../core/channels/outside-error.ts";
+import { clip, paragraphs } from "../../core/text.ts";
+import { defused, tagged } from "../../workers/agent/quote.ts";
+import type { SessionContext } from "../../workers/feature/session-tool.ts";
+import { roomFor } from "../../workers/session/inbox.ts";
+import { guidanceFor, sourcesAt } from "../review/index.ts";
+import { forgeOf } from "./workspace.ts";
+
+const MAX_LIST_LENGTH = 4000;
+
+/** What a Role that edits would spend its first turn fetching. A pull request's author cannot write to its source. */
+export async function openCoding(context: SessionContext): Promise<string | undefined> {
+  const repository = forgeOf(context)?.repository(context.thread.place);
+  if (!repository || !context.role.tools.includes("edit_file")) return;
+  try {
+    const sha = await repository.resolve();
+    const paths = await repository.files(sha);
+    const isShort = paths.join("\n").length <= MAX_LIST_LENGTH;
+    const list = isShort ? paths : [...new Set(paths.map((path) => path.replace(/\/.*/s, "/")))];
+    return paragraphs(
+      await guidanceFor([], { paths, sources: sourcesAt(repository, sha) }, {}, roomFor(context) / 2),
+      "## The default branch's files (information only)",
+      tagged("quote", {}, defused(clip(list.join("\n"), MAX_LIST_LENGTH))),
+    );
+  } catch (error) {
+    // Its tools can fetch the same, and will say what is wrong.
+    if (!(error instanceof OutsideError)) throw error;
+  }
+}

@@ -1,0 +1,187 @@
+import { z } from "zod";
+import type { Tx } from "../../core/database/store.ts";
+import { createEffect } from "../../core/effects/effects.ts";
+import { branchesOf } from "../../core/forge/branches.ts";
+import { createId } from "../../core/ids.ts";
+import { clip, paragraphs } from "../../core/text.ts";
+import { openCalls } from "../../workers/agent/moves.ts";
+import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
+import type { SessionContext } from "../../workers/feature/session-tool.ts";
+import { tool } from "../../workers/feature/session-tool.ts";
+import { confidence, number, openPlace } from "../../workers/tools/context.ts";
+import type { Workspace } from "../runners/index.ts";
+import { openedItem, openItem, threadOfItem } from "./effects.ts";
+import { changedPaths, followPull, pushWork, requireChange } from "./push.ts";
+import { commandsRun } from "./record.ts";
+import { branchHead, ensureWorkspace, inRepository, requireQuiet } from "./workspace.ts";
+
+const words = (max: number) => z.string().trim().min(1).max(max);
+
+const mayPush = (context: SessionContext) => inRepository(context) && !context.session.parentId;
+
+const MAX_SHOWN_LENGTH = 200_000;
+
+const pullArgs = z.object({
+  title: words(200).describe("Also the commit's message."),
+  body: words(30_000).describe("What was wrong, and what you changed."),
+  verified: words(5000).describe("What you ran, and what it showed."),
+  not_verified: words(5000).describe("What you did not or could not check."),
+  confidence,
+});
+
+const FOLLOWED = "Report now: red CI and reviews will bring you back.";
+
+/** An Approval is for this very diff, so another edit voids it. Nobody is asked about a push that could not be made. */
+async function showChanges(context: SessionContext, workspace: Workspace): Promise<string> {
+  const { branch } = await requireChange(context, workspace);
+  const diff = Buffer.from(workspace.patch)
+    .toString()
+    .replace(/^GIT binary patch\n(?:(?!diff --git ).*\n)*/gm, "(A binary file.)\n")
+    .trimEnd();
+  if (diff.length > MAX_SHOWN_LENGTH) {
+    const files = changedPaths(workspace).join("\n");
+    const notice = `The diff is too long to show whole. It changes these files on ${branch} (git tree ${workspace.tree}):`;
+    return context.services.redact(
+      paragraphs(`${notice}\n${clip(files, MAX_SHOWN_LENGTH / 10)}`, clip(diff, MAX_SHOWN_LENGTH)),
+    );
+  }
+  return paragraphs(`The changes, on ${branch}:`, context.services.redact(diff));
+}
+
+async function pullBody(
+  context: SessionContext,
+  workspace: Workspace,
+  args: z.infer<typeof pullArgs>,
+): Promise<string> {
+  const { services, thread } = context;
+  if (workspace.pullThreadId) throw new ToolError("You are working on a pull request already. Use push_changes.");
+  return paragraphs(
+    args.body,
+    thread.kind === "issue" && !new RegExp(`#${thread.number}\\b`).test(args.body) && `Closes #${thread.number}.`,
+    `### Verified\n\n${args.verified}`,
+    await commandsRun(services.store.db, workspace),
+    `### Not verified\n\n${args.not_verified}`,
+  );
+}
+
+async function onPull(context: SessionContext) {
+  const workspace = await quietWorkspace(context);
+  if (!workspace.pullThreadId) throw new ToolError("You have no pull request yet. Use open_pull_request.");
+  return { ...workspace, pullThreadId: workspace.pullThreadId };
+}
+
+async function quietWorkspace(context: SessionContext): Promise<Workspace> {
+  if ([...openCalls(context.journal.run).values()].some(({ id }) => id.startsWith("pul_")))
+    throw new ToolError("Your pull request is still being opened.");
+  await requireQuiet(context);
+  return ensureWorkspace(context);
+}
+
+/** With no change in hand, what is on its branch is the pull request, whoever pushed it. */
+async function pushedAlready(context: SessionContext, workspace: Workspace) {
+  const { id, patch, unsaved } = workspace;
+  const pushed = patch.length === 0 && !unsaved && (await branchHead(context, workspace));
+  return pushed ? { commit: ({ db }: Tx) => db.workspace.update({ where: { id }, data: { pushed } }) } : undefined;
+}
+
+async function mergeable(context: SessionContext, { number, sha }: { number: number; sha: string }) {
+  const { forge, place } = await openPlace(context);
+  const pull = await forge.pull(place, number);
+  if (pull.state !== "open") throw new ToolError(`#${number} is ${pull.state}.`);
+  if (pull.draft) throw new ToolError(`#${number} is a draft. A person must mark it ready for review first.`);
+  if (pull.head.sha !== sha) throw new ToolError(`The head of #${number} is ${pull.head.sha}, so nothing was merged.`);
+  return pull;
+}
+
+export const pullTools = [
+  tool({
+    name: "open_pull_request",
+    radius: "write",
+    isUsable: mayPush,
+    description:
+      "Commits every change in your checkout to a new branch, and opens a draft pull request. It lists the commands run since your last edit, and adds `Closes #N` for this Thread's issue. If your body names that issue it adds none, so write `Fixes #N`, or `Part of #N` to keep it open. With low confidence nothing is pushed until a person approves: a gap in testing belongs in not_verified instead.",
+    args: pullArgs,
+    async show(args, place, context) {
+      const workspace = await quietWorkspace(context);
+      return paragraphs(
+        `Open a draft pull request in ${place.name}\nTitle: ${args.title}`,
+        await pullBody(context, workspace, args),
+        (await pushedAlready(context, workspace))
+          ? `It is of what has been pushed to ${workspace.branch} already.`
+          : await showChanges(context, workspace),
+      );
+    },
+    async run(args, context) {
+      const { services, thread } = context;
+      const { title } = args;
+      const workspace = await quietWorkspace(context);
+      const text = await pullBody(context, workspace, args);
+      const base = await branchesOf(services, thread.place).defaultBranch();
+      const push = (await pushedAlready(context, workspace)) ?? (await pushWork(context, workspace, title));
+      const content = {
+        kind: "pull",
+        title: services.redact(title),
+        text: services.redact(text),
+        head: workspace.branch ?? "",
+        base,
+      } as const;
+      const opening = await openItem(context, "pul", thread.place, content);
+      return { ...opening, commit: async (tx) => [await push.commit(tx), await opening.commit(tx)] };
+    },
+  }),
+
+  tool({
+    name: "push_changes",
+    radius: "write",
+    isUsable: mayPush,
+    description: "Commits every change in your checkout, and pushes it to the pull request that you are working on.",
+    args: z.object({ message: words(5000).describe("The commit's."), confidence }),
+    show: async ({ message }, place, context) =>
+      paragraphs(`Push to ${place.name}`, message, await showChanges(context, await onPull(context))),
+    async run({ message }, context) {
+      const workspace = await onPull(context);
+      const { id, pullThreadId, branch } = workspace;
+      const push = await pushWork(context, workspace, message);
+      return {
+        text: `Pushed ${push.sha} to ${branch}. ${FOLLOWED}`,
+        commit: async (tx) => [await push.commit(tx), await followPull(tx, id, pullThreadId)],
+      };
+    },
+  }),
+
+  tool({
+    name: "merge_pull_request",
+    radius: "irreversible",
+    alwaysAsks: true,
+    isUsable: mayPush,
+    description: "Merges a pull request, when you are asked to. A person must approve it each time.",
+    args: z.object({
+      number,
+      sha: z.string().describe("Its head commit, in full."),
+      method: z.enum(["merge", "squash", "rebase"]).default("squash"),
+    }),
+    async show(args, place, context) {
+      const { title, base } = await mergeable(context, args);
+      return `Merge ${place.name}#${args.number} into ${base.ref} (${args.method})\nTitle: ${title}\nHead: ${args.sha}`;
+    },
+    async run({ number, sha, method }, context) {
+      const origin = { ...context.origin, thread: await threadOfItem(context, undefined, number) };
+      const options = { id: createId("effect"), awaited: true };
+      return {
+        text: "It is being merged.",
+        awaits: { id: options.id },
+        commit: (tx) => createEffect(tx, origin, { kind: "merge", sha, method }, options),
+      };
+    },
+  }),
+];
+
+export async function pullOutcome(context: SessionContext, id: string): Promise<ToolResult | undefined> {
+  const thread = (await openedItem(context, id))?.thread;
+  return (
+    thread && {
+      text: `Opened ${thread.url}. ${FOLLOWED}`,
+      commit: (tx) => followPull(tx, context.session.id, thread.id),
+    }
+  );
+}

@@ -1,0 +1,57 @@
+import type { Db } from "../../core/database/client.ts";
+import type { Erasure } from "../../core/erasures.ts";
+import { catchUp } from "../../core/recall/catch-up.ts";
+import type { Services } from "../../core/services.ts";
+import { rarityOf } from "./tokens.ts";
+import { rareTerms, type Wanted, Words } from "./words.ts";
+
+/** A rare word that more people's messages than this hold is part of how they talk there. */
+const MAX_ECHOES = 3;
+const MAX_WEIGHED = 2000;
+const MAX_KEPT_EVENTS = 2000;
+
+export const distinct = <Value>(...lists: Iterable<Value>[]): Value[] => [
+  ...new Set(lists.flatMap((list) => [...list])),
+];
+
+/** What an Erasure is after. A word that its Place knew before, or uses widely, does not tell of it. */
+export async function wantedBy(services: Services, erasure: Erasure): Promise<Wanted> {
+  const { texts, echoes, eventIds, askedIn, since } = erasure;
+  const words = await new Words().add(...texts);
+  const own = new Set(words.terms.keys());
+  const rare = rareTerms(await words.add(...echoes));
+  await catchUp(services);
+  const usual = await services.store.db.$queryRaw<{ key: string }[]>`
+    SELECT sought AS key FROM unnest(${rare.slice(0, MAX_WEIGHED)}::text[]) AS sought WHERE (
+      SELECT count(*) > ${MAX_ECHOES} OR bool_or("receivedAt" < ${since}) FROM (
+        SELECT event."receivedAt" FROM "Posting" JOIN "Passage" passage ON passage.id = "passageId"
+          JOIN "Event" event ON event.id = "sourceId"
+        WHERE term = hashtextextended('event ' || sought, 0) AND "actorKind" <> 'self'
+          AND passage."placeId" IN (SELECT "placeId" FROM "Event" WHERE id = ANY(${eventIds}::text[]))
+          AND event.id <> ALL(${[...eventIds, ...askedIn]}::text[])
+        LIMIT ${MAX_ECHOES + 1}) AS uses)`.then((rows) => new Set(rows.map(({ key }) => key)));
+  return { words, own, rare: new Set(rare.filter((key) => !usual.has(key))) };
+}
+
+/** The words that stay in a Thread: what others have said there, which Heddle may well have had from them. */
+export async function keptIn(db: Db, threadId: string): Promise<Words> {
+  const said = await db.$queryRaw<{ text: string }[]>`
+    (SELECT left(text, 20000) AS text FROM "Event"
+      WHERE "threadId" = ${threadId} AND "actorKind" <> 'self' AND kind <> 'schedule' AND text <> ''
+      ORDER BY "sentAt" DESC LIMIT ${MAX_KEPT_EVENTS})
+    UNION ALL SELECT title FROM "Thread" WHERE id = ${threadId} AND number IS NOT NULL`;
+  return new Words(true).add(...said.map(({ text }) => text));
+}
+
+/** The dictionary's words in a Thread's tasks and live work, which are no less that work's for being a Memory's too. */
+export async function inUseIn(db: Db, threadId: string): Promise<Words> {
+  const rows = await db.$queryRaw<{ text: string }[]>`
+    SELECT concat(title, ' ', brief) AS text FROM "Task" WHERE "threadId" = ${threadId}
+    UNION ALL SELECT title FROM "Plan" WHERE "threadId" = ${threadId}
+    UNION ALL SELECT text FROM "Schedule" WHERE "threadId" = ${threadId} AND "nextAt" IS NOT NULL
+    UNION ALL SELECT brief FROM "Session" WHERE "threadId" = ${threadId} AND state IN ('running', 'waiting')`;
+  const used = new Words(true);
+  for (const [key, word] of (await new Words(true).add(...rows.map(({ text }) => text))).terms)
+    if (rarityOf(word) !== "odd") used.terms.set(key, word);
+  return used;
+}

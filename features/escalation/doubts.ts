@@ -1,0 +1,65 @@
+import type { Decider } from "../../core/approvals/approvals.ts";
+import { closeCards } from "../../core/approvals/cards.ts";
+import { audit } from "../../core/audit/audit.ts";
+import type { Db } from "../../core/database/client.ts";
+import type { Doubt } from "../../core/database/generated/client.ts";
+import type { Tx } from "../../core/database/store.ts";
+import { hashOf } from "../../core/hash.ts";
+import { Refusal } from "../../policies/refusal.ts";
+
+export type { Doubt };
+
+export const doubtKey = (question: string): string =>
+  hashOf(
+    question
+      .toLowerCase()
+      .replace(/[?.!]$/, "")
+      .match(/\S+/g),
+  );
+
+/** Each link of the chain has cards of its own. */
+export const doubtSlot = ({ id, stage }: Pick<Doubt, "id" | "stage">): string => `${id}:${stage}`;
+
+/** Newest first. */
+export function rulingsOf(db: Db, placeId: string, key?: string): Promise<Doubt[]> {
+  return db.doubt.findMany({ where: { placeId, key, ruling: { not: null } }, orderBy: { ruledAt: "desc" }, take: 20 });
+}
+
+export function listDoubts(db: Db): Promise<Doubt[]> {
+  return db.doubt.findMany({
+    where: { OR: [{ holder: { not: null } }, { ruling: { not: null } }] },
+    orderBy: { createdAt: "desc" },
+    take: 200,
+  });
+}
+
+/** With no ruling, the doubt passes along the chain. An admin may rule at any time, and over an earlier ruling. */
+export async function answerDoubt(tx: Tx, id: string, ruling: string | undefined, by: Decider): Promise<void> {
+  await tx.db.$executeRaw`SELECT FROM "Doubt" WHERE id = ${id} FOR UPDATE`;
+  const doubt = await tx.db.doubt.findUnique({ where: { id } });
+  if (!doubt) throw new Refusal("not_found", `There is no doubt ${id}.`);
+  if (!doubt.holder && !(by.isAdmin && ruling)) throw new Refusal("conflict", `${id} is closed.`);
+  if (!by.isAdmin && !by.accounts.includes(doubt.holder ?? ""))
+    throw new Refusal("forbidden", `${id} is not yours to answer.`);
+
+  const data = ruling ? { ruling, ruledBy: by.actor, ruledAt: new Date(), holder: null } : { heldUntil: new Date(0) };
+  await tx.db.doubt.update({ where: { id }, data });
+  const content = { question: doubt.question, ruling };
+  await audit(tx.db, {
+    kind: "decision",
+    action: "doubt",
+    subject: id,
+    outcome: ruling ? "ruled" : "passed",
+    actor: by.actor,
+    content,
+  });
+  await closeCards(tx, doubtSlot(doubt), `**${ruling ? "Answered" : "Passed on"}** by ${by.actor}.`);
+  tx.wake("session", doubt.sessionId);
+}
+
+export async function withdrawDoubts(tx: Tx, sessionId: string): Promise<void> {
+  for (const doubt of await tx.db.doubt.findMany({ where: { sessionId, holder: { not: null } } })) {
+    await tx.db.doubt.update({ where: { id: doubt.id }, data: { holder: null } });
+    await closeCards(tx, doubtSlot(doubt), "**Withdrawn**.");
+  }
+}

@@ -1,0 +1,63 @@
+import type { Tx } from "../../core/database/store.ts";
+import { createEffect } from "../../core/effects/effects.ts";
+import type { Event } from "../../core/events/event.ts";
+import { merged } from "../../core/exposure/exposure.ts";
+import { exposureOfEvents, exposureOfThread } from "../../core/exposure/writers.ts";
+import { writeMarkdown } from "../../core/markdown/write.ts";
+import { audienceOf, mayRead } from "../../core/places/audience.ts";
+import { memberOf } from "../../core/places/place.ts";
+import type { Services } from "../../core/services.ts";
+import { oneLine } from "../../core/text.ts";
+import { isChat, type Thread } from "../../core/threads/thread.ts";
+import { ensureChatThread, threadName } from "../../core/threads/threads.ts";
+import { followersOf, namesChat } from "../../policies/chats.ts";
+import type { Subject } from "../../policies/rules.ts";
+import type { Feature } from "../../workers/feature/feature.ts";
+
+/** The chats that follow this Event of a repository, and may read it. */
+async function followingChats(services: Services, thread: Thread, subject: Subject): Promise<Thread[]> {
+  const { store, live, channels } = services;
+  const named = isChat(thread) ? [] : followersOf(live.policy.chats, subject);
+  if (named.length === 0) return [];
+  const chatChannels = [...channels.values()].filter(({ forge }) => !forge).map(({ name }) => name);
+  const places = await store.db.place.findMany({ where: { channel: { in: chatChannels }, joined: true } });
+  const chats: Thread[] = [];
+  for (const place of places.filter((each) => namesChat(named, memberOf(each)))) {
+    if (await mayRead(services, audienceOf(place), audienceOf(thread.place)))
+      chats.push(await ensureChatThread(store.db, place));
+    else
+      services.log.warn(
+        { chat: place.id },
+        `A chat follows ${thread.place.name} and may not read it. Join the two in a space`,
+      );
+  }
+  return chats.filter(({ muted }) => !muted);
+}
+
+/** Nobody asked for these, so they wait out quiet hours. They commit with the Event's receipt, and so go once. */
+async function tellChats(tx: Tx, chats: Thread[], from: Thread, event: Event): Promise<void> {
+  for (const thread of chats) {
+    const text = noticeOf(event, from);
+    const exposure = merged(await exposureOfEvents(tx.db, [event]), await exposureOfThread(tx.db, from));
+    await createEffect(tx, { thread, eventId: event.id, requester: null, exposure }, { kind: "message", text });
+  }
+}
+
+function noticeOf({ kind, actorName, text, url }: Event, from: Thread): string {
+  const words = (value: string) => ({ type: "text", value }) as const;
+  const name = words(oneLine(`${threadName(from)} ${from.number ? from.title : ""}`, 150));
+  const link = url ?? from.url;
+  const said = ` · ${kind === "ci" ? "CI" : `${kind}, by ${actorName}`}${text && `: ${oneLine(text, 300)}`}`;
+  return writeMarkdown({
+    type: "paragraph",
+    children: [link ? { type: "link", url: link, children: [name] } : name, words(said)],
+  });
+}
+
+/** Tells chats of what happens in the repositories that they follow. */
+export const following: Feature = {
+  async beforeReceipt({ services, thread, event }, _, facts) {
+    const chats = await followingChats(services, thread, facts);
+    return (tx) => tellChats(tx, chats, thread, event);
+  },
+};

@@ -1,0 +1,191 @@
+import { z } from "zod";
+import type { EffectContent } from "../../core/effects/effect.ts";
+import { createEffect, say } from "../../core/effects/effects.ts";
+import { createId } from "../../core/ids.ts";
+import { personOf } from "../../core/people/accounts.ts";
+import { trustOf } from "../../core/people/trust.ts";
+import type { Place } from "../../core/places/place.ts";
+import { ensureRepositoryThread, ensureThread, getThread } from "../../core/threads/threads.ts";
+import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
+import type { Act, SessionContext } from "../../workers/feature/session-tool.ts";
+import { tool } from "../../workers/feature/session-tool.ts";
+import { confidence, listing, number, openPlace, repo } from "../../workers/tools/context.ts";
+
+type Target = { repo?: string; number?: number };
+
+type Change = { repo?: string; number: number; add: string[]; remove: string[] };
+
+const MAX_TEXT_LENGTH = 60_000;
+const LOGIN = /^[\w-]{1,39}$/;
+
+const words = z.array(z.string().trim().min(1).max(100)).max(20).default([]);
+const text = z.string().trim().min(1).max(MAX_TEXT_LENGTH);
+const target = async ({ repo: name }: Target, context: SessionContext) => (await openPlace(context, name)).place;
+
+/** Stores the write as an Effect in the Thread that it changes, and has the Session await it. */
+async function write(
+  context: SessionContext,
+  { repo: name, number }: Target,
+  content: EffectContent,
+): Promise<ToolResult> {
+  const { forge, place } = await openPlace(context, name);
+  const { db } = context.services.store;
+  const threadId = number
+    ? await ensureThread(db, (await forge.item(place, number)).thread)
+    : await ensureRepositoryThread(db, place);
+  const origin = { ...context.origin, thread: await getThread(db, threadId) };
+  const options = { id: createId("effect"), awaited: true };
+  return {
+    text: "It is being sent.",
+    awaits: { id: options.id },
+    commit: (tx) =>
+      content.kind === "message" ? say(tx, origin, content, options) : createEffect(tx, origin, content, options),
+  };
+}
+
+/** GitHub would make a new label of any misspelt name. */
+async function ownLabels(context: SessionContext, name: string | undefined, wanted: string[]): Promise<string[]> {
+  if (wanted.length === 0) return [];
+  const { forge, place } = await openPlace(context, name);
+  const labels = (await forge.labels(place)).map((label) => label.name);
+  return wanted.map((label) => {
+    const own = labels.find((each) => each.toLowerCase() === label.toLowerCase());
+    if (!own) throw new ToolError(`${place.name} has no label "${label}". It has: ${labels.join(", ") || "none"}.`);
+    return own;
+  });
+}
+
+const showChange = (what: string) => (args: Change, place: Place) =>
+  [
+    `Change the ${what} of ${place.name}#${args.number}`,
+    ...args.add.map((name) => `add ${name}`),
+    ...args.remove.map((name) => `remove ${name}`),
+  ].join("\n");
+
+const showClose = (args: { number: number; reason: string }, place: Place) =>
+  `Close ${place.name}#${args.number} as ${args.reason.replace("_", " ")}`;
+
+const showReopen = (args: { number: number }, place: Place) => `Reopen ${place.name}#${args.number}`;
+
+const choosing =
+  <Args extends { number: number }>(show: (args: Args, place: Place) => string) =>
+  (args: Args, place: Place, { thread }: SessionContext): Act => ({
+    choice: show(args, place),
+    isOwnThread: place.id === thread.placeId && args.number === thread.number,
+  });
+
+/** The closed list is the repository's own labels. */
+export async function choosingLabels(args: Change, place: Place, context: SessionContext): Promise<Act> {
+  const add = await ownLabels(context, args.repo, args.add);
+  const remove = await ownLabels(context, args.repo, args.remove);
+  return choosing(showChange("labels"))({ number: args.number, add, remove }, place, context);
+}
+
+/** The closed list is the people who are trusted there, and the author. Any other name could be a stranger's message. */
+async function choosingAssignees(args: Change, place: Place, context: SessionContext): Promise<Act> {
+  const { services, session } = context;
+  const { forge } = await openPlace(context, args.repo);
+  const { author } = await forge.item(place, args.number);
+  const { accounts } = await personOf(services.store.db, session.requester ?? "");
+  async function describe(login: string): Promise<string | undefined> {
+    const actor = `${place.channel}:${login.toLowerCase()}`;
+    if (accounts.includes(actor)) return `${login} (who wrote to you)`;
+    if (!LOGIN.test(login)) return;
+    if ((await trustOf(services, actor, place)) !== "stranger") return login;
+    return login.toLowerCase() === author.toLowerCase() ? "its author" : undefined;
+  }
+  const [add, remove] = [await Promise.all(args.add.map(describe)), await Promise.all(args.remove.map(describe))];
+  if (!add.every((each) => each !== undefined) || !remove.every((each) => each !== undefined)) return "words";
+  return choosing(showChange("assignees"))({ number: args.number, add, remove }, place, context);
+}
+
+const change = z
+  .object({ number, add: words, remove: words, repo, confidence })
+  .refine(({ add, remove }) => add.length + remove.length > 0, "Name something to add or remove.");
+
+export const issueWriteTools = [
+  tool({
+    name: "list_labels",
+    description: "Lists a repository's labels.",
+    args: z.object({ repo }),
+    async run({ repo: name }, context) {
+      const { forge, place } = await openPlace(context, name);
+      const rows = (await forge.labels(place)).map((label) =>
+        [label.name, label.description].filter(Boolean).join(": "),
+      );
+      return listing(rows, 300, "There are none.");
+    },
+  }),
+
+  tool({
+    name: "open_issue",
+    radius: "write",
+    description: "Opens a new issue.",
+    args: z.object({ title: z.string().trim().min(1).max(256), body: text, labels: words, repo, confidence }),
+    target,
+    show: ({ title, body, labels }, place) =>
+      `Open an issue in ${place.name}\nTitle: ${title}\nLabels: ${labels.join(", ") || "none"}\n\n${body}`,
+    run: async (args, context) =>
+      write(context, args, {
+        kind: "issue",
+        title: args.title,
+        text: args.body,
+        labels: await ownLabels(context, args.repo, args.labels),
+      }),
+  }),
+
+  tool({
+    name: "comment_on_issue",
+    radius: "write",
+    description: "Comments on an issue or a pull request other than this Thread.",
+    args: z.object({ number, text, repo, confidence }),
+    target,
+    show: (args, place) => `Comment on ${place.name}#${args.number}\n\n${args.text}`,
+    run: (args, context) => write(context, args, { kind: "message", text: args.text }),
+  }),
+
+  tool({
+    name: "label_issue",
+    radius: "write",
+    description: "Adds or removes labels, from the repository's own, on an issue or a pull request.",
+    args: change,
+    target,
+    show: showChange("labels"),
+    whenExposed: choosingLabels,
+    run: async (args, context) =>
+      write(context, args, { kind: "label", add: await ownLabels(context, args.repo, args.add), remove: args.remove }),
+  }),
+
+  tool({
+    name: "assign_issue",
+    radius: "write",
+    description: "Adds or removes assignees, by login, on an issue or a pull request.",
+    args: change,
+    target,
+    show: showChange("assignees"),
+    whenExposed: choosingAssignees,
+    run: (args, context) => write(context, args, { kind: "assign", add: args.add, remove: args.remove }),
+  }),
+
+  tool({
+    name: "close_issue",
+    radius: "write",
+    description: "Closes an issue or a pull request.",
+    args: z.object({ number, reason: z.enum(["completed", "not_planned"]).default("completed"), repo, confidence }),
+    target,
+    show: showClose,
+    whenExposed: choosing(showClose),
+    run: (args, context) => write(context, args, { kind: "state", state: "closed", reason: args.reason }),
+  }),
+
+  tool({
+    name: "reopen_issue",
+    radius: "write",
+    description: "Reopens an issue or a pull request.",
+    args: z.object({ number, repo, confidence }),
+    target,
+    show: showReopen,
+    whenExposed: choosing(showReopen),
+    run: (args, context) => write(context, args, { kind: "state", state: "open" }),
+  }),
+];

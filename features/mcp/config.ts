@@ -1,0 +1,55 @@
+import { readFileSync } from "node:fs";
+import { z } from "zod";
+import { type Environment, SettingError } from "../../core/config/parse-settings.ts";
+import { messageOf } from "../../core/plugins/calls.ts";
+import { parseDocumentAs } from "../../policies/document.ts";
+import { byServer } from "../../policies/mcp.ts";
+
+export type ServerConfig =
+  | { command: string; args: string[]; env: Record<string, string>; cwd?: string }
+  | { url: string; headers: Record<string, string> };
+
+/** The form that MCP servers' own instructions give. Other programs' fields in it are passed over. */
+function fileSchema(env: Environment) {
+  const text = z.union([z.string(), z.number(), z.boolean()]).transform((given, context) =>
+    String(given).replace(/\$\{(\w+)\}/g, (_, name: string) => {
+      if (!env[name]) context.addIssue(`${name} is not set`);
+      return env[name] ?? "";
+    }),
+  );
+  const texts = z.record(z.string(), text).default({});
+  const server = z
+    .object({
+      type: z
+        .string()
+        .refine((type) => type !== "sse", "sse is not supported: give the server's Streamable HTTP address")
+        .optional(),
+      disabled: z.boolean().optional(),
+      command: text.optional(),
+      args: z.array(text).default([]),
+      env: texts,
+      cwd: text.optional(),
+      url: text.pipe(z.url({ protocol: /^https?$/, error: "write an http or https address" })).optional(),
+      headers: texts,
+    })
+    .refine(({ command, url }) => !command !== !url, "give either a `command` or a `url`");
+  return z.object({ mcpServers: byServer(server) });
+}
+
+/** A command runs on this machine, so only whoever has its files can name one. Throws a `SettingError`. */
+export function readMcpConfig(env: Environment): Map<string, ServerConfig> {
+  const path = env.HEDDLE_MCP_CONFIG?.trim();
+  if (!path) return new Map();
+  try {
+    const { mcpServers } = parseDocumentAs(fileSchema(env), readFileSync(path, "utf8"));
+    const enabled = Object.entries(mcpServers).filter(([, { disabled }]) => !disabled);
+    return new Map(
+      enabled.map(([name, { url, headers, command = "", args, env, cwd }]) => [
+        name,
+        url ? { url, headers } : { command, args, env, cwd },
+      ]),
+    );
+  } catch (error) {
+    throw new SettingError(`HEDDLE_MCP_CONFIG names ${path}, which cannot be used:\n${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,48 @@
+import type { Db } from "../../core/database/client.ts";
+import type { Tx } from "../../core/database/store.ts";
+import type { Event } from "../../core/events/event.ts";
+import { createId } from "../../core/ids.ts";
+import { MAX_QUOTE_LENGTH } from "../../core/markdown/quote.ts";
+import { keptOf } from "../../core/places/kept.ts";
+import { Refusal } from "../../policies/refusal.ts";
+import { auditMemory } from "./audit.ts";
+import type { Memory } from "./memory.ts";
+import { createMemory, lockMemories, supersede } from "./save.ts";
+
+async function lockCurrent(db: Db, id: string): Promise<Memory> {
+  await lockMemories(db);
+  const memory = await db.memory.findUnique({ where: { id } });
+  if (!memory) throw new Refusal("not_found", `There is no Memory ${id}.`);
+  if (!memory.supersededBy) return memory;
+  const { author } = await db.memory.findUniqueOrThrow({ where: { id: memory.supersededBy } });
+  throw new Refusal("conflict", `${author} has changed this Memory in the meantime, so nothing was saved.`);
+}
+
+/** A new version in place of the one named, which must be current. The actor of `edit` must be trusted in its Place. */
+export async function editMemory(
+  tx: Tx,
+  id: string,
+  change: Pick<Memory, "text" | "topic" | "importance">,
+  edit: Event,
+): Promise<string> {
+  const old = await lockCurrent(tx.db, id);
+  const { kind, threadId, links } = old;
+  if (kind === "rule" && change.text.length > MAX_QUOTE_LENGTH)
+    throw new Refusal("invalid", `A rule may take ${MAX_QUOTE_LENGTH} characters.`);
+  // Only a person's own sentences instruct, and these are the editor's.
+  const quote = kind === "rule" ? change.text : undefined;
+  const draft = { ...change, kind, threadId, links, quote, audience: keptOf(old), replaces: [] };
+  const next = await createMemory(tx, { ...draft, sources: [edit] }, createId("memory"));
+  await tx.db.memory.update({ where: { id: next.id }, data: { sources: { push: old.sources }, url: old.url } });
+  const by = { actor: edit.actor };
+  await auditMemory(tx.db, next.id, "saved", by, change.text);
+  await supersede(tx.db, id, next, by);
+  return next.id;
+}
+
+export async function pinMemory(db: Db, id: string, pinned: boolean, actor: string): Promise<void> {
+  const { kind } = await lockCurrent(db, id);
+  if (kind === "note" && pinned) throw new Refusal("invalid", "A working note expires, so it cannot be pinned.");
+  await db.memory.update({ where: { id }, data: { pinned } });
+  await auditMemory(db, id, pinned ? "pinned" : "unpinned", { actor });
+}

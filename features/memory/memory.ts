@@ -1,0 +1,59 @@
+import type { Db } from "../../core/database/client.ts";
+import { type Memory, type MemoryKind, Prisma } from "../../core/database/generated/client.ts";
+import type { Cause } from "../../core/models/calls.ts";
+import type { Reach } from "../../core/places/audience.ts";
+import { isReadable } from "../../core/places/kept.ts";
+import { recall } from "../../core/recall/recall.ts";
+import type { Services } from "../../core/services.ts";
+
+export type { Memory };
+
+export const MAX_MEMORY_LENGTH = 1000;
+
+export type MemoryFilter = {
+  ids?: string[];
+  placeIds?: string[];
+  threadId?: string;
+  kind?: MemoryKind;
+  since?: Date;
+  pinned?: true;
+  /** Superseded ones too. */
+  withHistory?: boolean;
+  /** The current Memory whose history is wanted. */
+  historyOf?: string;
+  limit: number;
+};
+
+/** Those within reach, the most important first and then the newest. */
+export function listMemories(db: Db, reach: Reach, filter: MemoryFilter): Promise<Memory[]> {
+  const { ids, placeIds, threadId, kind, since, pinned, withHistory, historyOf, limit } = filter;
+  const conditions = [
+    ids && Prisma.sql`id = ANY(${ids}::text[])`,
+    placeIds && Prisma.sql`"placeId" = ANY(${placeIds}::text[])`,
+    threadId && Prisma.sql`"threadId" = ${threadId}`,
+    kind && Prisma.sql`kind = ${kind}::"MemoryKind"`,
+    pinned && Prisma.sql`pinned`,
+    since && Prisma.sql`"validFrom" >= ${since}`,
+    historyOf ? Prisma.sql`"supersededBy" = ${historyOf}` : !withHistory && Prisma.sql`"supersededBy" IS NULL`,
+    Prisma.sql`("supersededBy" IS NOT NULL OR "validUntil" IS NULL OR "validUntil" > now())`,
+    isReadable(reach),
+  ].filter((condition) => condition instanceof Prisma.Sql);
+  return db.$queryRaw`
+    SELECT * FROM "Memory" AS kept WHERE ${Prisma.join(conditions, " AND ")}
+    ORDER BY importance DESC, "validFrom" DESC, id LIMIT ${limit}`;
+}
+
+/** The current ones that bear on a text, best first. */
+export async function searchMemories(
+  services: Services,
+  request: { query: string; reach: Reach; limit: number; cause?: Cause },
+): Promise<Memory[]> {
+  const ids = (await recall(services, { ...request, kinds: ["memory"] })).map(({ id }) => id);
+  if (ids.length === 0) return [];
+  const found = await listMemories(services.store.db, request.reach, { ids, limit: ids.length });
+  return found.sort((one, other) => ids.indexOf(one.id) - ids.indexOf(other.id));
+}
+
+export const eachOnce = (...lists: Memory[][]): Memory[] => [
+  ...new Map(lists.flat().map((memory) => [memory.id, memory])).values(),
+];

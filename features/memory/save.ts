@@ -1,0 +1,110 @@
+import type { Db } from "../../core/database/client.ts";
+import type { Tx } from "../../core/database/store.ts";
+import type { Event } from "../../core/events/event.ts";
+import { createId } from "../../core/ids.ts";
+import { essenceOf } from "../../core/markdown/quote.ts";
+import { type Kept, keptOf } from "../../core/places/kept.ts";
+import { indexSources, removeSources } from "../../core/recall/sources.ts";
+import { DAY_MS } from "../../core/time.ts";
+import { type Agency, auditMemory } from "./audit.ts";
+import type { Memory } from "./memory.ts";
+
+const NOTE_LIFE_MS = 7 * DAY_MS;
+
+export type Draft = Pick<Memory, "kind" | "topic" | "text" | "importance" | "threadId"> & {
+  audience: Kept;
+  quote?: string;
+  exposure?: Memory["exposure"];
+  /** It holds from the time of the first, whose actor is its author. */
+  sources: [Event, ...Event[]];
+  links?: string[];
+  /** The caller has checked that these may be superseded. */
+  replaces: string[];
+};
+
+/** Memories change seldom, so one lock keeps doubles out and histories whole. */
+export async function lockMemories(db: Db): Promise<void> {
+  await db.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('memory'))`;
+}
+
+/** Stores a Memory, unless its Audience has the same already. */
+export async function ensureMemory(tx: Tx, draft: Draft, by: Agency, id = createId("memory")): Promise<void> {
+  const { db } = tx;
+  await lockMemories(db);
+  const sourceIds = draft.sources.map((event) => event.id);
+  const twin = await twinOf(db, draft);
+  const memory = twin
+    ? await db.memory.update({ where: { id: twin.id }, data: { sources: union(twin.sources, sourceIds) } })
+    : await createMemory(tx, draft, id);
+  if (!twin) await auditMemory(db, id, "saved", by, draft.text);
+  for (const old of draft.replaces.filter((each) => each !== memory.id)) await supersede(db, old, memory, by);
+}
+
+const union = (one: string[], other: string[]) => [...new Set([...one, ...other])];
+
+/** A lasting Memory that says the same. A rule is doubled only by a rule. */
+export async function twinOf(db: Db, { audience, kind, text, quote, sources }: Draft): Promise<Memory | undefined> {
+  const current = await db.memory.findMany({ where: { ...keptOf(audience), supersededBy: null } });
+  return current.find((other) => {
+    if (other.kind === "note" && (kind !== "note" || !other.sources.includes(sources[0].id))) return false;
+    if (quote) return other.quote !== null && essenceOf(other.quote) === essenceOf(quote);
+    return plainOf(other.text) === plainOf(text);
+  });
+}
+
+/** Punctuation inside it stays, since 1.5 is not 15. */
+export const plainOf = (text: string): string =>
+  text
+    .toLowerCase()
+    .replace(/\s+/g, " ")
+    .replace(/[.!。]$/, "");
+
+export async function createMemory({ db, wake }: Tx, draft: Draft, id: string): Promise<Memory> {
+  const { audience, sources, replaces: _, ...fields } = draft;
+  const [{ actorName: author, sentAt: validFrom }] = sources;
+  const validUntil = draft.kind === "note" ? new Date(validFrom.getTime() + NOTE_LIFE_MS) : undefined;
+  const url = sources.find((event) => event.url)?.url;
+  const memory = await db.memory.create({
+    data: {
+      id,
+      ...fields,
+      ...keptOf(audience),
+      sources: sources.map((event) => event.id),
+      url,
+      author,
+      validFrom,
+      validUntil,
+    },
+  });
+  await indexMemory(db, memory);
+  if (validUntil) wake("muse", audience.placeId, validUntil);
+  return memory;
+}
+
+export async function indexMemory(db: Db, memory: Memory): Promise<void> {
+  const { id, topic, quote, threadId, author, url, validFrom: at } = memory;
+  const text = [topic && `${topic}:`, memory.text, quote !== memory.text && quote].filter(Boolean).join(" ");
+  await indexSources(db, [{ id, kind: "memory", text, ...keptOf(memory), threadId, author, url, at }]);
+}
+
+export async function supersede(db: Db, id: string, next: Memory, by: Agency): Promise<void> {
+  const data = { supersededBy: next.id };
+  const { count } = await db.memory.updateMany({
+    where: { id, supersededBy: null },
+    data: { ...data, validUntil: next.validFrom },
+  });
+  if (count === 0) return;
+  if (await db.memory.count({ where: { id, pinned: true, placeId: next.placeId } }))
+    await db.memory.update({ where: { id: next.id }, data: { pinned: true } });
+  await db.memory.updateMany({ where: { supersededBy: id }, data });
+  await removeSources(db, [id]);
+  await auditMemory(db, id, `superseded by ${next.id}`, by);
+}
+
+/** Why a draft may not take a Memory's place, whoever asks. */
+export function barToReplacing(old: Memory, { kind, audience, sources }: Draft): string | undefined {
+  if (old.kind === "rule" && (kind !== "rule" || old.placeId !== audience.placeId))
+    return "only a rule given in the same repository or chat can replace a rule";
+  if (kind === "note" && old.kind !== "note") return "a working note cannot replace a lasting Memory";
+  if (old.validFrom > sources[0].sentAt) return "it is newer than what would replace it";
+}

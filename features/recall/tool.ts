@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { currentText, toEvent } from "../../core/events/events.ts";
+import { wordsFromElsewhere } from "../../core/links/read.ts";
+import { reachOf } from "../../core/places/audience.ts";
+import { PASSAGE_LENGTH } from "../../core/recall/passages.ts";
+import { recall } from "../../core/recall/recall.ts";
+import { fitting, oneLine, paragraphs } from "../../core/text.ts";
+import { showTime } from "../../core/time.ts";
+import { defused, tagged } from "../../workers/agent/quote.ts";
+import { tool } from "../../workers/feature/session-tool.ts";
+import { pageLength } from "../../workers/tools/page.ts";
+import { noteAddresses } from "../../workers/tools/reading.ts";
+import { exposureOfHits } from "./exposure.ts";
+
+const MAX_HITS = 10;
+
+export const recallTool = tool({
+  name: "recall",
+  description: "Searches past conversations, earlier work and Memories. Use the words that would have been used then.",
+  args: z.object({ query: z.string().trim().min(1), within: z.string().optional().describe("A Thread's id.") }),
+  async run({ query, within }, context) {
+    const { services, session, origin } = context;
+    const payer = { placeId: session.placeId, trust: session.trust, sessionId: session.rootId };
+    const cause = { journalId: session.id, eventId: origin.eventId, payer };
+    const hits = await recall(services, {
+      query,
+      within,
+      reach: await reachOf(services, session),
+      limit: MAX_HITS + 2,
+      cause,
+    });
+    const found = hits.filter(({ id }) => id !== session.id && id !== session.eventId).slice(0, MAX_HITS);
+    context.journal.expose(await exposureOfHits(services.store.db, found));
+    const said = await services.store.db.event.findMany({ where: { id: { in: found.map(({ id }) => id) } } });
+    noteAddresses(context, wordsFromElsewhere(await currentText(services.store.db, said.map(toEvent))));
+    const quotes = found.map(({ id, threadId, author, at, url, text }) =>
+      tagged(
+        "quote",
+        { id, in: threadId, from: author, at: showTime(at), url },
+        defused(oneLine(text, PASSAGE_LENGTH)),
+      ),
+    );
+    // Spilt, they would be copied to an Artifact, where forgetting cannot find them.
+    return paragraphs(...fitting(quotes, pageLength(context))) || "Nothing was found.";
+  },
+});

@@ -1,0 +1,43 @@
+import { showFile } from "../../core/diffs/diff.ts";
+import { leaveOut } from "../../core/diffs/skip.ts";
+import { createEffect } from "../../core/effects/effects.ts";
+import { hasTrustedRequester } from "../../core/people/authority.ts";
+import { counted, paragraphs } from "../../core/text.ts";
+import type { Kind } from "../../workers/feature/kind.ts";
+import type { SessionContext } from "../../workers/feature/session-tool.ts";
+import { openSession } from "../../workers/session/prompt.ts";
+import { openPlace } from "../../workers/tools/context.ts";
+import { openPull } from "../../workers/tools/reading.ts";
+import { pinScope, scopeOf } from "../../workers/tools/scope.ts";
+import { intoParts } from "./parts.ts";
+import { quotedDiff } from "./plan.ts";
+
+export const DESCRIBER = "describer";
+
+/** Puts the diff before a describer, which a weak model might never ask for. */
+async function showChange(context: SessionContext): Promise<void> {
+  const { services, thread, role, journal } = context;
+  await openSession(context);
+  if (thread.kind !== "pull" || !thread.number || scopeOf(journal)) return;
+  const { forge, place } = await openPlace(context);
+  const [{ head }, files] = await Promise.all([
+    openPull(context, forge, place, thread.number),
+    forge.changedFiles(place, thread.number),
+  ]);
+  const shown = leaveOut(files, []).kept.map((file) => ({ path: file.path, text: showFile(file) }));
+  const [part = []] = intoParts(shown, services.models.limits(role.tier).contextTokens / 3);
+  const rest = files.length - part.length;
+  const more = rest > 0 && `Not shown: ${counted(rest, "file")}. \`read_diff\` has them.`;
+  journal.add(pinScope(head), { kind: "input", text: paragraphs(quotedDiff(part.map(({ text }) => text)), more) });
+  await journal.commit();
+}
+
+export const description: Kind = {
+  takes: ({ name }) => name === DESCRIBER,
+  open: showChange,
+  // Work that no trusted person asked for may only reply, so its description is an ordinary comment.
+  end: ({ thread, session, origin }, report) =>
+    report.do === "answer" && thread.kind === "pull" && hasTrustedRequester(session)
+      ? { ...report, publish: (tx) => createEffect(tx, origin, { kind: "description", text: report.text }) }
+      : report,
+};

@@ -1,0 +1,28 @@
+import type { Feature } from "../../workers/feature/feature.ts";
+import { reviewCommands } from "./commands.ts";
+import { description } from "./describe.ts";
+import { noteForReview } from "./events.ts";
+import { reviewPull, reviewPullTool } from "./from-chat.ts";
+import { noteStopped } from "./heads.ts";
+import { refuseRole, reviewPart, wholeReview } from "./kinds.ts";
+import { override } from "./override.ts";
+import { submitTools } from "./submit.ts";
+
+export { sourcesAt } from "./change.ts";
+export { findingsOf } from "./findings/findings.ts";
+export { guidanceFor } from "./guidance.ts";
+export { noteHead } from "./heads.ts";
+export { startReview } from "./start.ts";
+
+/** Reviews and describes pull requests. */
+export const review: Feature = {
+  roles: "features/review/roles",
+  tools: submitTools,
+  routerTools: [reviewPullTool],
+  // In a chat, a bare "review" is the first of these.
+  commands: { "review pull": reviewPull, ...reviewCommands, override },
+  kinds: { review: wholeReview, review_part: reviewPart, description },
+  refuseRole,
+  onEvent: noteForReview,
+  onSessionEnd: noteStopped,
+};

@@ -1,0 +1,148 @@
+import PQueue from "p-queue";
+import { digestsOf, showInContext } from "../../core/diffs/diff.ts";
+import { type LeftOut, leaveOut } from "../../core/diffs/skip.ts";
+import type { ChangedFile, Repository } from "../../core/forge/repository.ts";
+import { template } from "../../core/templates.ts";
+import { clip, oneLine, paragraphs } from "../../core/text.ts";
+import { matchesPath } from "../../policies/patterns.ts";
+import type { ReviewSettings } from "../../policies/reviews.ts";
+import { defused, tagged } from "../../workers/agent/quote.ts";
+import { type Change, type Said, type Sources, sourcesAt, unlessPassing } from "./change.ts";
+import { findDisguised } from "./disguised.ts";
+import { type Known, whereIs } from "./finding.ts";
+import { guidanceFor, guidesOf } from "./guidance.ts";
+import { follow } from "./identity.ts";
+import { intoParts, type Shown } from "./parts.ts";
+
+/** The work of one Session. */
+export type Task = { role: string; text: string };
+
+/** What earlier reviews of the same change leave to this one. With no `covered`, all of it is read. */
+type Past = { known: Known[]; covered: string[] };
+
+export type Commission = { change: Change; past: Past; settings: ReviewSettings; role: string; contextTokens: number };
+
+/** All that the later stages need, so that they ask for nothing that could have changed. */
+export type Plan = Pick<Change, "head" | "files" | "unlisted" | "said"> &
+  Pick<Commission, "settings" | "role"> & {
+    tasks: (Task & { paths: string[] })[];
+    leftOut: LeftOut[];
+    /** Guidance files that a part had no room for. */
+    unreadGuides: string[];
+    known: Known[];
+    /** Files whose edits an earlier review has read. */
+    unchanged: string[];
+    /** It reads only what is new since an earlier review. */
+    isUpdate: boolean;
+    /** Something differs from what was read before, so an earlier finding may have been fixed. */
+    hasMoved: boolean;
+    roomTokens: number;
+  };
+
+const MAX_PART_TOKENS = 30_000;
+/** Each costs a request to the Forge. */
+const MAX_FILES_IN_CONTEXT = 100;
+
+const note = (name: string) => template(`features/review/notes/${name}.md`)({});
+const notes = { diff: note("diff"), new: note("new"), part: note("part"), excerpt: note("excerpt") };
+
+export const quotedDiff = (diffs: string[]): string =>
+  `## The change\n${notes.diff}\n${tagged("quote", {}, defused(diffs.join("\n\n")))}`;
+
+/** For a reader who is shown less than the whole change. */
+export function restOfChange(why: "part" | "excerpt", files: ChangedFile[], roomTokens: number): string {
+  const paths = clip(files.map(({ path }) => path).join("\n"), Math.floor(roomTokens / 8));
+  return `${notes[why]}\n${tagged("quote", {}, defused(paths))}`;
+}
+
+export async function planReview(repository: Repository, commission: Commission): Promise<Plan> {
+  const { change, past, settings, role, contextTokens } = commission;
+  const { head, files, unlisted, said } = change;
+  const roomTokens = Math.floor(Math.min(contextTokens / 4, MAX_PART_TOKENS));
+  const sources = sourcesAt(repository, head);
+  const base = {
+    paths: (await repository.files(change.base).catch(unlessPassing)) ?? [],
+    sources: sourcesAt(repository, change.base),
+  };
+  const attributes = base.paths.includes(".gitattributes") ? await base.sources(".gitattributes") : [];
+  const disguised = await findDisguised(repository, change, settings.isGate);
+  const { kept, leftOut } = leaveOut(files, attributes, settings, disguised);
+
+  const covered = new Set(past.covered);
+  const fresh = new Set(kept.filter((file) => !covered.has(digestsOf(file)[0])));
+  const isUpdate = covered.size > 0;
+  const shown = await show([...fresh], sources, covered);
+  const known = await Promise.all(past.known.map((each) => follow(each, files, sources)));
+  // A character is about a third of a token, so each of these takes a sixth of the diff's room.
+  const sideLength = Math.floor(roomTokens / 2);
+
+  async function brief(part: Shown[], paths: string[]): Promise<string> {
+    const share = Math.floor(sideLength / change.background.length);
+    return paragraphs(
+      await guidanceFor(paths, base, settings, sideLength),
+      "## Background (information only)",
+      ...change.background.map(({ of, text }) => tagged("quote", { of }, defused(clip(text, share)))),
+      alreadySaid(known, said, sideLength),
+      isUpdate && notes.new,
+      part.length < shown.length && restOfChange("part", files, roomTokens),
+      quotedDiff(part.map(({ text }) => text)),
+    );
+  }
+
+  const tasks: Plan["tasks"] = [];
+  for (const reader of [{ role, path: ["**"] }, ...(settings.specialists ?? [])]) {
+    const theirs = shown.filter(({ path }) => matchesPath(reader.path, [path]));
+    const optional = new Set(theirs.filter(({ path }) => matchesPath(settings.optional ?? [], [path])));
+    const needed = theirs.filter((file) => !optional.has(file));
+    const parts = [...intoParts(needed, roomTokens), ...intoParts([...optional], roomTokens)];
+    for (const part of parts.slice(0, settings.max_parts)) {
+      tasks.push({ role: reader.role, paths: pathsOf(part), text: await brief(part, pathsOf(part)) });
+    }
+    const why = `beyond the budget of one review${reader.role === role ? "" : ` by ${reader.role}`}`;
+    leftOut.push({ why, paths: pathsOf(parts.slice(settings.max_parts).flat()), isGap: true });
+  }
+
+  const now = new Set(kept.flatMap(digestsOf));
+  const hasMoved = fresh.size > 0 || past.covered.some((digest) => !now.has(digest));
+  const unchanged = kept.filter((file) => !fresh.has(file)).map(({ path }) => path);
+  const unreadGuides = [...new Set(tasks.flatMap(({ paths }) => guidesOf(paths, base).unread))];
+  return {
+    head,
+    files,
+    unlisted,
+    said,
+    settings,
+    role,
+    tasks,
+    leftOut,
+    unreadGuides,
+    known,
+    unchanged,
+    isUpdate,
+    hasMoved,
+    roomTokens,
+  };
+}
+
+const pathsOf = (part: Shown[]) => [...new Set(part.map(({ path }) => path))];
+
+function show(files: ChangedFile[], sources: Sources, covered: Set<string>): Promise<Shown[]> {
+  const isEdited = ({ status, patch }: ChangedFile) => patch && (status === "modified" || status === "renamed");
+  const widened = new Set(files.filter(isEdited).slice(0, MAX_FILES_IN_CONTEXT));
+  return new PQueue({ concurrency: 8 }).addAll(
+    files.map((file) => async () => {
+      const source = widened.has(file) ? await sources(file.path) : undefined;
+      return { path: file.path, text: showInContext(file, { source, covered }) };
+    }),
+  );
+}
+
+export function alreadySaid(known: Known[], said: Said[], maxLength: number): string {
+  const rows = [
+    ...known.map((each) => `- You, at ${whereIs(each)}: ${each.title}. ${oneLine(each.body, 160)}`),
+    ...said.toReversed().map(({ author, path, line, text }) => {
+      return `- ${author}${path ? `, at ${path}${line ? `:${line}` : ""}` : ""}: ${text}`;
+    }),
+  ];
+  return rows.length > 0 ? `## Already said\n${tagged("quote", {}, defused(clip(rows.join("\n"), maxLength)))}` : "";
+}

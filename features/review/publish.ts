@@ -1,0 +1,91 @@
+import type { Tx } from "../../core/database/store.ts";
+import { createEffect, say } from "../../core/effects/effects.ts";
+import type { Pull } from "../../core/forge/forge.ts";
+import { createId } from "../../core/ids.ts";
+import { namesOf } from "../../core/places/place.ts";
+import { channelOf } from "../../core/services.ts";
+import { codeSpan, paragraphs } from "../../core/text.ts";
+import { matchesName } from "../../policies/patterns.ts";
+import type { SessionContext } from "../../workers/feature/session-tool.ts";
+import { lockFindings } from "./check.ts";
+import { latestReview, settleFinding } from "./findings/findings.ts";
+import { noteHead } from "./heads.ts";
+import { type Summary, short, showInFull, showInline, verdict } from "./render.ts";
+import type { Review } from "./review.ts";
+import { openFindings, showStanding } from "./standing.ts";
+
+/** Stores a review with its Effects, in the transaction that ends its Session. */
+export async function publish(tx: Tx, context: SessionContext, review: Review, pull: Pull): Promise<void> {
+  const { services, session, thread, origin } = context;
+  const { sha, words } = review;
+  await lockFindings(tx, origin);
+  const findings = await store(tx, context, review, pull.base.ref);
+  for (const { id } of review.fixed) {
+    if (!(await settleFinding(tx.db, id, "fixed", sha))) continue;
+    await createEffect(tx, origin, { kind: "fate", findingId: id, text: `Fixed in ${short(sha)}.` });
+  }
+
+  const isClean = review.coverage === "whole" && (await openFindings(tx, origin)).length === 0;
+  const approve = isClean && review.leftOut.length === 0 && mayApprove(context, pull);
+  // A quiet review only edits the summary, which notifies nobody. Whoever asked must hear.
+  if (findings.length > 0 || words.length > 0 || approve || session.requester) {
+    const mention = channelOf(services, thread.place).mention();
+    const elsewhere = findings.filter(({ isInline }) => !isInline);
+    const isNothingNew = review.isUpdate && review.coverage === "whole" && !review.summary && findings.length === 0;
+    const result = isNothingNew
+      ? `Nothing is new to review at ${short(sha)}. \`${mention} review full\` reads it all again.`
+      : `${verdict(review, findings.length, review.known.length > 0 ? "new finding" : "finding")} at ${short(sha)}.`;
+    const text = paragraphs(
+      (findings.length > 0 || words.length === 0) && result,
+      ...words,
+      elsewhere.length > 0 && "### Outside the changed lines",
+      ...elsewhere.map((each) => `${showInFull(each)}\n\n<sub>${codeSpan(`${mention} dismiss ${each.id}`)}</sub>`),
+    );
+    const comments = findings
+      .filter(({ isInline }) => isInline)
+      .map((each) => ({
+        path: each.path,
+        line: each.line,
+        startLine: each.startLine,
+        text: showInline(each.id, each),
+      }));
+    await say(tx, origin, { kind: "review", sha, text, comments, approve });
+  }
+  await noteHead(tx, services, origin, { sha, base: pull.base.ref });
+  await showStanding(tx, services, origin);
+}
+
+async function store({ db }: Tx, { session, thread }: SessionContext, review: Review, base: string) {
+  const { sha, covered, summary, leftOut, notes, coverage } = review;
+  const before = (await latestReview(db, thread.id))?.account as Summary | undefined;
+  const told =
+    review.isUpdate && before?.summary ? { summary: before.summary, update: summary || before.update } : { summary };
+  const account: Summary = { ...told, leftOut, notes, coverage };
+  await db.review.createMany({
+    data: { id: session.id, threadId: thread.id, sha, base, covered, account, createdAt: new Date() },
+  });
+
+  for (const { id, path, line, site } of review.known)
+    await db.finding.updateMany({ where: { id }, data: { path, line, site } });
+  const findings = review.findings.map((finding) => ({ ...finding, id: createId("finding") }));
+  const owners = { reviewId: session.id, threadId: thread.id, placeId: thread.placeId };
+  await db.finding.createMany({
+    data: findings.map(({ id, severity, title, body, path, line, site }) => ({
+      id,
+      severity,
+      title,
+      body,
+      path,
+      line,
+      site,
+      ...owners,
+    })),
+  });
+  return findings;
+}
+
+/** Text in a change can sway a model, so a stranger's code is never approved. */
+function mayApprove({ services, session, thread }: SessionContext, { head, draft }: Pull): boolean {
+  const isAllowed = matchesName(services.live.policy.reviews.approve ?? [], namesOf(thread.place));
+  return isAllowed && session.trust !== "stranger" && !head.isFork && !draft;
+}

@@ -1,0 +1,120 @@
+import { digestsOf } from "../../core/diffs/diff.ts";
+import type { LeftOut } from "../../core/diffs/skip.ts";
+import type { Repository } from "../../core/forge/repository.ts";
+import { codeSpan, counted } from "../../core/text.ts";
+import { matchesPath } from "../../policies/patterns.ts";
+import type { Failure } from "../../workers/agent/moves.ts";
+import { sourcesAt } from "./change.ts";
+import type { Finding, Known } from "./finding.ts";
+import { type Commission, type Plan, planReview, type Task } from "./plan.ts";
+import { namePaths } from "./render.ts";
+import { sift } from "./sift.ts";
+import type { Outcome } from "./submit.ts";
+import { verdictOn, verifierTasks } from "./verify.ts";
+
+/** Where a review is carried out: among Sessions that outlive a crash, or in one process's memory. */
+export interface Desk {
+  readonly repository: Repository;
+  /** Makes a value, or gives the one that was made under this name before. It must survive JSON. */
+  once<Value>(name: string, make: () => Promise<Value>): Promise<Value>;
+  /** Has each task done on the code at `sha`, side by side and each in a fresh context. */
+  run(name: string, sha: string, tasks: Task[]): Promise<Outcome[]>;
+}
+
+/** What a review has to say beside its findings. */
+export type Account = {
+  summary: string;
+  leftOut: LeftOut[];
+  notes: string[];
+  /** `whole` only when all that should be read was, and the reviewer handed in its findings. */
+  coverage: "whole" | "partial" | "nothing";
+};
+
+export type Review = Account & {
+  sha: string;
+  /** New ones, gravest first. */
+  findings: Finding[];
+  /** From reviewers that handed in nothing. */
+  words: string[];
+  /** Earlier findings, where they are now. */
+  known: Known[];
+  fixed: Known[];
+  covered: string[];
+  isUpdate: boolean;
+};
+
+/** Run again on the same Desk, it goes on from where it was. */
+export async function review(desk: Desk, commission: () => Promise<Commission>): Promise<Review | Failure> {
+  const plan = await desk.once("plan", async () => planReview(desk.repository, await commission()));
+  const { head: sha, settings } = plan;
+  const readings = await desk.run("reading", sha, plan.tasks);
+  const [first] = readings;
+  if (first?.failure && readings.every(({ failure }) => failure)) return first.failure;
+
+  const { candidates, surplus, known, doubted, tasks } = await desk.once("sifted", async () => {
+    const sources = sourcesAt(desk.repository, sha);
+    const submitted = readings.flatMap(({ submission }) => submission?.findings ?? []);
+    const { repeated, ...sifted } = await sift(plan, submitted, sources);
+    const again = new Map(repeated.map((each) => [each.id, each]));
+    const doubted = plan.known.filter(
+      ({ id, isOpen, isGone }) => isOpen && (plan.hasMoved || isGone) && !again.has(id),
+    );
+    const tasks = await verifierTasks(plan, [...sifted.candidates, ...doubted], sources);
+    return { ...sifted, doubted, tasks, known: plan.known.map((each) => again.get(each.id) ?? each) };
+  });
+  const checks = await desk.run("verifying", sha, tasks);
+
+  const standing = candidates.flatMap((finding, index) => {
+    const { verdict, wrong_suggestion: isWrong } = verdictOn(index, checks);
+    if (verdict === "refuted" || verdict === "duplicate") return [];
+    return isWrong ? { ...finding, body: finding.prose ?? finding.body, suggestion: undefined } : finding;
+  });
+  const fixed = doubted.filter(({ isGone }, index) => {
+    const { verdict } = verdictOn(candidates.length + index, checks);
+    return verdict === "fixed" || (isGone && (verdict === undefined || verdict === "refuted"));
+  });
+  const findings = standing.slice(0, settings.max_findings);
+  const withheld = standing.length - findings.length + surplus;
+  const unverified = checks.find(({ failure }) => failure)?.failure;
+  const { notes, ...account } = accountOf(plan, readings);
+  if (withheld > 0)
+    notes.push(`Left out ${counted(withheld, "more finding")}, over the limit of ${settings.max_findings}.`);
+  if (unverified) notes.push(`Not every finding was checked a second time: ${unverified.reason}.`);
+  // What was withheld must be able to come up in the next review.
+  const covered = withheld > 0 ? digestsAt(plan, plan.unchanged) : account.covered;
+  return { ...account, notes, covered, sha, findings, known, fixed, isUpdate: plan.isUpdate };
+}
+
+function digestsAt({ files }: Plan, paths: string[]): string[] {
+  const wanted = new Set(paths);
+  return files.filter(({ path }) => wanted.has(path)).flatMap(digestsOf);
+}
+
+function accountOf(plan: Plan, readings: Outcome[]) {
+  const parts = plan.tasks.map((task, index) => ({ ...task, ...readings[index] }));
+  const failed = parts.flatMap(({ role, paths, failure }) =>
+    failure ? { why: `the ${role} failed, as ${failure.reason}`, paths, isGap: true } : [],
+  );
+  const leftOut = [...plan.leftOut, ...failed].filter(({ paths }) => paths.length > 0);
+  const gaps = leftOut.filter(({ isGap }) => isGap);
+  const unread = new Set([...gaps, ...parts.filter(({ submission }) => !submission)].flatMap(({ paths }) => paths));
+  const read = [...plan.unchanged, ...parts.flatMap(({ paths }) => paths)].filter((path) => !unread.has(path));
+
+  const summaries = [
+    ...new Set(parts.flatMap(({ role, submission }) => (role === plan.role && submission?.summary) || [])),
+  ];
+  const words = parts.flatMap((part) => part.words ?? []);
+  const isNeeded = (path: string) => !matchesPath(plan.settings.optional ?? [], [path]);
+  const isPartial = parts.some(({ submission }) => !submission) || [...unread].some(isNeeded) || plan.unlisted > 0;
+  const coverage: Account["coverage"] = isPartial ? "partial" : read.length > 0 ? "whole" : "nothing";
+  const notes = [
+    plan.unlisted > 0 && `Not reviewed: ${counted(plan.unlisted, "more file")}, beyond what GitHub lists.`,
+    plan.unreadGuides.length > 0 &&
+      `The reviewer had no room for the guidance in ${namePaths({ paths: plan.unreadGuides }, codeSpan)}.`,
+    words.length > 0 &&
+      "The reviewer answered in prose and handed in no findings, which does not mean that there are none.",
+  ].filter((each) => each !== false);
+  const summary =
+    summaries.length > 1 ? summaries.map((each) => `- ${each.replace(/\s+/g, " ")}`).join("\n") : summaries.join("");
+  return { summary, words, leftOut, notes, coverage, covered: digestsAt(plan, read) };
+}

@@ -1,0 +1,37 @@
+import type { Tx } from "../../core/database/store.ts";
+import { createEffect, type Origin } from "../../core/effects/effects.ts";
+import type { Services } from "../../core/services.ts";
+import type { SessionContext } from "../../workers/feature/session-tool.ts";
+import { scopeOf } from "../../workers/tools/scope.ts";
+import { checkOf, setCheck, showChecks } from "./check.ts";
+import { findingsOf, latestReview, type Revision, reviewOf } from "./findings/findings.ts";
+import { type Summary, showSummary } from "./render.ts";
+import { blockingSeverity } from "./settings.ts";
+
+export const openFindings = async ({ db }: Tx, { thread }: Origin) =>
+  (await findingsOf(db, thread.id)).filter(({ fate }) => fate === "open" || fate === "ignored");
+
+/** Brings the summary and the check up to date with the stored review and findings. */
+export async function showStanding(tx: Tx, services: Services, origin: Origin): Promise<void> {
+  const { thread } = origin;
+  const latest = await latestReview(tx.db, thread.id);
+  if (!latest) return;
+  const text = showSummary(latest.sha, latest.account as Summary, await findingsOf(tx.db, thread.id));
+  await createEffect(tx, origin, { kind: "summary", text }, { slot: "summary" });
+
+  const head = await tx.db.head.findFirst({ where: { threadId: thread.id, isCurrent: true } });
+  if (head && blockingSeverity(services.live.policy, thread.place)) await showChecks(tx, services, origin, head.sha);
+  else await showCheck(tx, services, origin, latest);
+}
+
+/** Where no check can hold a merge. A failure clears nothing: a commit that was reviewed keeps its check. */
+export async function publishFailure(tx: Tx, { services, journal, origin }: SessionContext, reason: string) {
+  const scope = scopeOf(journal);
+  if (!scope || blockingSeverity(services.live.policy, origin.thread.place)) return;
+  if (!(await reviewOf(tx.db, origin.thread.id, scope))) await showCheck(tx, services, origin, scope, reason);
+}
+
+async function showCheck(tx: Tx, services: Services, origin: Origin, { sha, base }: Revision, unread?: string) {
+  const { check } = await checkOf(tx, services, origin.thread, { sha, base, unread });
+  await setCheck(tx, origin, sha, unread ? { ...check, title: "The review failed" } : check);
+}

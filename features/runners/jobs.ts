@@ -1,0 +1,72 @@
+import type { Db } from "../../core/database/client.ts";
+import type { Job as JobRow, Prisma, Workspace } from "../../core/database/generated/client.ts";
+import type { Tx } from "../../core/database/store.ts";
+import { paragraphs } from "../../core/text.ts";
+import type { Action, Progress, Result } from "./protocol.ts";
+
+export type { Workspace };
+
+export type Job = Omit<JobRow, "action"> & { action: Action };
+
+export type OpenJob = Job & { workspace: Pick<Workspace, "placeId" | "base" | "folder" | "runner"> };
+
+export const OPEN = { state: { not: "done" } } as const;
+
+/** Oldest first, which is the order in which a Workspace's are done. */
+export async function openJobs(db: Db, where?: Prisma.JobWhereInput): Promise<OpenJob[]> {
+  const include = { workspace: { select: { placeId: true, base: true, folder: true, runner: true } } } as const;
+  const rows = await db.job.findMany({ where: { ...OPEN, ...where }, orderBy: { seq: "asc" }, include });
+  return rows.map((row) => ({ ...row, action: row.action as Action }));
+}
+
+/** Ends a Job that is still as the caller saw it, and wakes its Session. Says whether it did. */
+export async function endJob(tx: Tx, job: Job, data: Pick<Job, "text"> & Partial<Pick<Job, "exitCode" | "tree">>) {
+  const { id, state, runner, workspaceId } = job;
+  const { count } = await tx.db.job.updateMany({ where: { id, state, runner }, data: { ...data, state: "done" } });
+  if (count > 0) tx.wake("session", workspaceId);
+  return count > 0;
+}
+
+/** The result and the checkpoint commit as one, so a Session is never told of a change that could be lost. */
+export async function storeResult(tx: Tx, runner: string, { id, text, exitCode, checkpoint }: Result): Promise<void> {
+  const [job] = await openJobs(tx.db, { id, runner, state: "sent" });
+  if (!job) return;
+  const unsaved = checkpoint && "unsaved" in checkpoint ? checkpoint.unsaved : undefined;
+  const saved = checkpoint && "tree" in checkpoint ? checkpoint : undefined;
+  const warning =
+    unsaved && `Warning: your latest changes are on the Runner alone, as they could not be checkpointed. ${unsaved}`;
+  if (!(await endJob(tx, job, { text: paragraphs(text, warning), exitCode, tree: saved?.tree })) || !checkpoint) return;
+  const base = job.action.do === "sync" ? saved && job.action.onto : undefined;
+  const files = saved && { base, tree: saved.tree, patch: Buffer.from(saved.patch, "base64"), savedAt: new Date() };
+  // A Runner whose changes lie on another commit than the Workspace's must start again from the checkpoint.
+  const epoch = job.action.do === "sync" && !saved ? { increment: 1 } : undefined;
+  await tx.db.workspace.update({ where: { id: job.workspaceId }, data: { ...files, epoch, unsaved: unsaved ?? null } });
+}
+
+export async function storeProgress(tx: Tx, runner: string, { id, text, isLong }: Progress): Promise<void> {
+  const [job] = await openJobs(tx.db, { id, runner, state: "sent" });
+  if (!job) return;
+  await tx.db.job.updateMany({ where: { id, state: "sent" }, data: { text, isLong } });
+  if (isLong && !job.isLong) tx.wake("session", job.workspaceId);
+}
+
+/**
+ * Settles what a Runner had when it was lost. Its Workspaces go back to their checkpoints, so a change to a file can
+ * safely be made again. A command may have done anything, and never is run again.
+ */
+export async function cutOff(tx: Tx, runner: string): Promise<void> {
+  const jobs = await openJobs(tx.db, { runner, state: "sent" });
+  for (const job of jobs) {
+    const { folder } = job.workspace;
+    if (job.action.do !== "run" && !folder) {
+      const where = { id: job.id, state: "sent", runner } as const;
+      await tx.db.job.updateMany({ where, data: { state: "queued", runner: null, queuedAt: new Date() } });
+      continue;
+    }
+    const files = folder ? "It may have changed some files." : "The files are back at the last checkpoint.";
+    const text = `This was cut off, because its Runner was lost, and has not been run again. ${files}`;
+    await endJob(tx, job, { text: paragraphs(text, job.text && `Its output until then:\n${job.text}`) });
+  }
+  const id = { in: jobs.map(({ workspaceId }) => workspaceId) };
+  await tx.db.workspace.updateMany({ where: { id, folder: null }, data: { runner: null, epoch: { increment: 1 } } });
+}

@@ -1,0 +1,85 @@
+import { z } from "zod";
+import { audit } from "../../core/audit/audit.ts";
+import type { Db } from "../../core/database/client.ts";
+import type { Runner } from "../../core/database/generated/client.ts";
+import type { Store } from "../../core/database/store.ts";
+import { hashOf } from "../../core/hash.ts";
+import { bindActor } from "../../core/people/bindings.ts";
+import { namesOf, type Place } from "../../core/places/place.ts";
+import { generateToken, newTokenSchema } from "../../core/tokens/tokens.ts";
+import { matchesName } from "../../policies/patterns.ts";
+import { Refusal } from "../../policies/refusal.ts";
+import { termsFor } from "../../policies/runners.ts";
+import type { Policy } from "../../policies/schema.ts";
+import { PING_EVERY_MS } from "./protocol.ts";
+
+export type { Runner };
+
+export const LOST_AFTER_MS = 6 * PING_EVERY_MS;
+
+export const newRunnerSchema = z.strictObject({
+  name: z
+    .string()
+    .regex(
+      /^(?!local-)[a-z\d][a-z\d-]{0,39}$/,
+      "use up to 40 lower-case letters, digits and hyphens, not starting with local-",
+    ),
+  labels: z.array(z.string().min(1)).default([]),
+  repos: z.array(z.string().regex(/^(?:\*|[\w.*-]+\/[\w.*-]+)$/, "write owner/name, owner/* or *")).default([]),
+  owner: newTokenSchema.shape.person,
+});
+
+export const isOnline = ({ hash, seenAt }: Runner): boolean =>
+  hash !== null && Date.now() - Number(seenAt) < LOST_AFTER_MS;
+
+/** Whether a Runner may be given the commands of a Place. */
+export function serves(
+  policy: Policy,
+  runner: Pick<Runner, "isLocal" | "labels" | "repos">,
+  place: Place,
+  isRepository: boolean,
+) {
+  const { local, labels } = termsFor(policy.runners, namesOf(place));
+  const isListed = isRepository ? matchesName(runner.repos, [place.name]) : runner.repos.includes("*");
+  return isListed && (local || !runner.isLocal) && labels.every((label) => runner.labels.includes(label));
+}
+
+export const LOCAL = { isLocal: true, labels: ["local"], repos: ["*"] };
+
+/** The only time that its token is seen. A revoked Runner's name may be used again. */
+export function addRunner(store: Store, wanted: z.infer<typeof newRunnerSchema>, actor: string): Promise<string> {
+  const token = generateToken();
+  return store.transaction(async ({ db }) => {
+    const owner = wanted.owner && (await bindActor(db, wanted.owner));
+    const data = { ...wanted, owner, author: actor, hash: hashOf(token) };
+    await db.runner.deleteMany({ where: { name: wanted.name, hash: null } });
+    const { count } = await db.runner.createMany({ data, skipDuplicates: true });
+    if (count === 0) throw new Refusal("conflict", `There is already a Runner named ${wanted.name}. Revoke it first.`);
+    await audit(db, {
+      kind: "setting",
+      action: "runner",
+      subject: wanted.name,
+      outcome: "added",
+      actor,
+      content: wanted,
+    });
+    return token;
+  });
+}
+
+export function revokeRunner(store: Store, name: string, actor: string): Promise<void> {
+  return store.transaction(async ({ db }) => {
+    const runner = await db.runner.findUnique({ where: { name } });
+    if (!runner) throw new Refusal("not_found", `There is no Runner named ${name}.`);
+    if (runner.isLocal)
+      throw new Refusal("forbidden", "To do without local Runners, set `runners.local: false` in the policy.");
+    await withdrawRunner(db, name, actor);
+  });
+}
+
+export async function withdrawRunner(db: Db, name: string, actor: string): Promise<void> {
+  await db.runner.update({ where: { name }, data: { hash: null } });
+  await audit(db, { kind: "setting", action: "runner", subject: name, outcome: "revoked", actor });
+}
+
+export const listRunners = (db: Db): Promise<Runner[]> => db.runner.findMany({ orderBy: { name: "asc" } });

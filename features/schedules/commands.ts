@@ -1,0 +1,22 @@
+import { anId } from "../../core/events/commands.ts";
+import { type Command } from "../../workers/feature/command.ts";
+import { cancellable, cancelSchedule, listSchedulesIn } from "./schedules.ts";
+
+export const scheduleCommands: Record<string, Command> = {
+  schedules: {
+    help: {
+      repository: "{schedules}: what is scheduled here",
+      chat: "{schedules}: what is scheduled here. Ask for a reminder in your own words",
+    },
+    run: ({ tx, thread }) => listSchedulesIn(tx.db, thread.place),
+  },
+
+  cancel: {
+    follows: [anId("sch")],
+    async run({ tx, event, person, trust }, given = "") {
+      const { id } = await cancellable(tx.db, given, person.accounts, trust === "admin");
+      await cancelSchedule(tx, id, event.actor);
+      return `Cancelled \`${id}\`.`;
+    },
+  },
+};

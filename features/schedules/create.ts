@@ -1,0 +1,123 @@
+import { z } from "zod";
+import { say } from "../../core/effects/effects.ts";
+import { exposureOf } from "../../core/exposure/exposure.ts";
+import { createId } from "../../core/ids.ts";
+import { personOf } from "../../core/people/accounts.ts";
+import { counted } from "../../core/text.ts";
+import { ensureChatThread } from "../../core/threads/threads.ts";
+import { DAY_MS, fromNow } from "../../core/time.ts";
+import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
+import type { SessionContext } from "../../workers/feature/session-tool.ts";
+import { askerOf, confirmed } from "./asker.ts";
+import { cancellable, cancelSchedule, checkRoom, createSchedule, minGapMs, showAction } from "./schedules.ts";
+import { checkTimeZone, keepTimeZone, timeZoneOf } from "./time-zones.ts";
+import { showTiming, timingOf } from "./timing.ts";
+
+const ZONE_ASKED =
+  "Nothing is scheduled yet: their time zone is unknown, so they have been asked. Call again with it as time_zone.";
+
+/** Weak models fill an argument that they mean to leave out with nothing. */
+const words = (description: string) =>
+  z
+    .string()
+    .trim()
+    .max(100)
+    .transform((given) => given || undefined)
+    .optional()
+    .describe(description);
+
+export const scheduleArgs = z.object({
+  kind: z
+    .enum(["reminder", "task", "digest", "weekly_report", "suggestions"])
+    .describe("A reminder posts its text. A task is put to you as their request. The rest post that report."),
+  text: z.string().trim().max(2000).default("").describe("Of a reminder or a task. It must stand alone."),
+  cron: words(
+    "To repeat: minute hour day month weekday, in their local time. L is a month's last day; 1#2 its second Monday.",
+  ),
+  day: words("For once: today, tomorrow, a weekday, or YYYY-MM-DD."),
+  time: words("For once: HH:MM, in their local time. Leave it out if they gave none."),
+  in_minutes: z.coerce.number<number>().positive().optional().describe("For once: this long from now."),
+  time_zone: words("An IANA name. Only if they named a zone or a city."),
+  top_level: z.boolean().optional().describe("Post in the chat itself, outside this thread."),
+  replaces: words("The id of a Schedule to cancel in its favour."),
+});
+
+type Asked = z.infer<typeof scheduleArgs>;
+
+export async function zoneFor({ time_zone: named, in_minutes: minutes }: Asked, context: SessionContext) {
+  const { services, session } = context;
+  const person = await personOf(services.store.db, session.requester ?? "");
+  return named ?? (await timeZoneOf(services, person)) ?? (minutes ? "UTC" : undefined);
+}
+
+/** The time stays as it was asked for, since "in an hour" counts from the Approval. */
+export async function showAsked(args: Asked, context: SessionContext): Promise<string> {
+  const { kind, cron, day, time, in_minutes: minutes, top_level: isMoved, replaces } = args;
+  await askerOf(context);
+  const zone = await zoneFor(args, context);
+  if (zone) timingOf(args, checkTimeZone(zone), minGapMs(kind));
+  const once = minutes ? `in ${counted(minutes, "minute")}` : [day, time && `at ${time}`].filter(Boolean).join(" ");
+  return [
+    `Set a Schedule to ${showAction(args)}`,
+    `When: ${cron ? `again and again, by the cron pattern ${cron}` : once}${minutes ? "" : ` (${zone})`}`,
+    `Where: ${isMoved ? context.thread.place.name : "here"}`,
+    ...(replaces ? [`It replaces ${replaces}.`] : []),
+  ].join("\n");
+}
+
+export async function createScheduleAsAsked(args: Asked, context: SessionContext): Promise<ToolResult> {
+  const { services, session, thread, origin, journal } = context;
+  const { db } = services.store;
+  const { kind, time_zone: named } = args;
+  const { requester, person, admin } = await askerOf(context);
+  const hasText = kind === "reminder" || kind === "task";
+  if (hasText && !args.text) throw new ToolError(`A ${kind} needs its text.`);
+  const replaced = args.replaces ? await cancellable(db, args.replaces, person.accounts, admin) : undefined;
+  await checkRoom(db, session.placeId, person, admin, replaced?.id);
+
+  const known = await timeZoneOf(services, person);
+  const zone = await zoneFor(args, context);
+  const wasAsked = journal.steps.some((step) => step.kind === "result" && step.text === ZONE_ASKED);
+  if (!zone) return askForZone(context, wasAsked);
+
+  const { placeId, visibility, hasOutsiders, eventId } = session;
+  const isMoved = args.top_level && thread.kind === "thread";
+  const schedule = {
+    id: createId("schedule"),
+    kind,
+    text: hasText ? args.text : "",
+    ...timingOf(args, checkTimeZone(zone), minGapMs(kind)),
+    creator: requester,
+    eventId,
+    threadId: isMoved ? (await ensureChatThread(db, thread.place)).id : thread.id,
+    placeId,
+    visibility,
+    hasOutsiders,
+  };
+  const instead = replaced ? ` That replaces \`${replaced.id}\`.` : "";
+  const text = `I will ${showAction(schedule)} ${isMoved ? `in ${thread.place.name}` : "here"} ${showTiming(schedule)}.${instead}`;
+  return {
+    ...confirmed(journal),
+    async commit(tx) {
+      if (replaced) await cancelSchedule(tx, replaced.id, requester);
+      if (wasAsked && !known && named) await keepTimeZone(tx.db, requester, zone);
+      await createSchedule(tx, { ...schedule, exposure: await exposureOf(tx.db, session.id) });
+      await say(tx, origin, {
+        kind: "message",
+        text,
+        buttons: [{ label: "Cancel", command: `cancel ${schedule.id}` }],
+      });
+    },
+  };
+}
+
+function askForZone({ origin, journal }: SessionContext, wasAsked: boolean): ToolResult {
+  const isWaiting = journal.steps.at(-1)?.kind === "result";
+  if (wasAsked && !isWaiting) throw new ToolError("Give their answer as time_zone. If it named none, ask them again.");
+  return {
+    text: ZONE_ASKED,
+    next: { do: "wait", for: "person", until: fromNow(7 * DAY_MS).toISOString() },
+    commit: async (tx) =>
+      wasAsked || say(tx, origin, "Which time zone are you in? A city will do, and I will keep it."),
+  };
+}

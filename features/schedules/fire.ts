@@ -1,0 +1,128 @@
+import type { Db } from "../../core/database/client.ts";
+import type { Tx } from "../../core/database/store.ts";
+import { type Origin, say } from "../../core/effects/effects.ts";
+import type { Event } from "../../core/events/event.ts";
+import { toEvent, toStoredFacts } from "../../core/events/events.ts";
+import { giveToRouter } from "../../core/events/inbox.ts";
+import { createId } from "../../core/ids.ts";
+import { personOf } from "../../core/people/accounts.ts";
+import { identityOf } from "../../core/people/logins.ts";
+import { givenTrust } from "../../core/people/trust.ts";
+import { hasWidened } from "../../core/places/audience.ts";
+import { repoFileOf } from "../../core/policy/repo-files.ts";
+import type { Lease } from "../../core/queues/worker.ts";
+import type { Services } from "../../core/services.ts";
+import { paragraphs } from "../../core/text.ts";
+import type { Thread } from "../../core/threads/thread.ts";
+import { getThread } from "../../core/threads/threads.ts";
+import { fromNow, MINUTE_MS } from "../../core/time.ts";
+import { holdsServer } from "../../core/tokens/actors.ts";
+import { admit, trustIn } from "../../policies/admission.ts";
+import { gatherFacts } from "../../workers/admission/facts.ts";
+import { postReport } from "../muse/index.ts";
+import { endSchedule, type Schedule, showAction } from "./schedules.ts";
+import { nextFiring, showMoment } from "./timing.ts";
+
+const LATE_AFTER_MS = 5 * MINUTE_MS;
+
+/** A firing is its creator asking, under today's policy. Its Event, receipt and work commit as one. */
+export async function fire(services: Services, lease: Lease, schedule: Schedule): Promise<Date | undefined> {
+  const { db } = services.store;
+  const { policy, policyVersion } = services.live;
+  const [thread, person] = await Promise.all([getThread(db, schedule.threadId), personOf(db, schedule.creator)]);
+  const event = await eventOf(db, schedule, thread);
+  const facts = await gatherFacts(db, thread, event, person);
+  if (thread.place.joined) {
+    const { ignore, strangers } = await repoFileOf(services, thread.place);
+    facts.repoFile = { ignore, strangers };
+    facts.given = (await isRevoked(db, schedule.creator))
+      ? "stranger"
+      : await givenTrust(services, person, thread.place);
+  }
+  const trust = trustIn(policy, facts);
+  const stop = whyStop(schedule, thread, trust === "stranger");
+  const { outcome, rule } = stop ? ({ outcome: "ignore", rule: "schedule-stopped" } as const) : admit(policy, facts);
+  if (rule === "reply-limit") return fromNow(MINUTE_MS);
+
+  const receipt = { outcome, rule, facts: toStoredFacts(facts, trust, policyVersion) };
+  const origin = { thread, eventId: event.id, requester: schedule.creator, exposure: schedule.exposure };
+  return lease.transaction(async (tx) => {
+    // Words that were for fewer people must not become part of the Thread.
+    await tx.db.event.createMany({ data: { ...event, seq: undefined, text: stop ? "" : event.text, ...receipt } });
+    if (!stop) {
+      if (outcome === "request") await carryOut(tx, schedule, origin, event.actorName);
+      return moveOn(tx.db, schedule);
+    }
+    await endSchedule(tx.db, schedule.id, `stopped: ${stop}`, null);
+    if (thread.place.joined && !facts.muted)
+      await say(tx, origin, `I have ended the Schedule \`${schedule.id}\` without running it, because ${stop}.`);
+  });
+}
+
+/** Counts from now, so that however many firings were missed, one makes up for them. */
+export async function moveOn(db: Db, { id, cron, timeZone }: Schedule): Promise<Date | undefined> {
+  const nextAt = cron ? nextFiring(cron, timeZone, new Date()) : undefined;
+  await db.schedule.update({ where: { id }, data: { nextAt: nextAt ?? null } });
+  return nextAt;
+}
+
+function whyStop(schedule: Schedule, { place }: Thread, isStranger: boolean): string | undefined {
+  if (!place.joined) return "I am no longer there";
+  if (isStranger) return "whoever made it is no longer trusted here";
+  if (hasWidened(schedule, place)) return "more people can read this than when it was made";
+}
+
+/** A token is trusted in its own Threads for as long as it can speak there. */
+async function isRevoked(db: Db, actor: string): Promise<boolean> {
+  if (!actor.startsWith("api:") || holdsServer(actor)) return false;
+  return (await db.apiToken.count({ where: { name: actor.slice("api:".length), revokedAt: null } })) === 0;
+}
+
+async function eventOf(db: Db, schedule: Schedule, thread: Thread): Promise<Event> {
+  const { id, kind, text, creator, nextAt } = schedule;
+  const asked = await db.event.findFirst({ where: { id: schedule.eventId, actor: creator } });
+  const message = asked?.threadId === thread.id ? toEvent(asked).details.message : undefined;
+  // A reminder mentions this name, and an old login may be another's by now.
+  const login = (await identityOf(db, creator))?.login?.split(":")[1];
+  const name = login && login !== asked?.actorName.toLowerCase() ? login : asked?.actorName;
+  const now = new Date();
+  return {
+    id: createId("event"),
+    seq: 0n,
+    key: `schedule:${id}:${nextAt.toISOString()}`,
+    channel: thread.place.channel,
+    threadId: thread.id,
+    placeId: thread.placeId,
+    kind: "schedule",
+    actor: creator,
+    actorName: name ?? creator,
+    actorKind: "person",
+    subject: null,
+    text: kind === "task" ? `The time has come for this, so do it now: ${text}` : `Time to ${showAction(schedule)}.`,
+    addressed: true,
+    command: null,
+    url: null,
+    // In a group, a reply to the message that asked is what notifies its author.
+    details: { message, exposure: schedule.exposure },
+    sentAt: new Date(now.getTime() - now.getMilliseconds()),
+    receivedAt: now,
+    outcome: null,
+    rule: null,
+    erasedAt: null,
+    facts: null,
+  };
+}
+
+async function carryOut(tx: Tx, schedule: Schedule, origin: Origin & { requester: string }, name: string) {
+  const { id, kind, text, nextAt, timeZone } = schedule;
+  const { thread, eventId, requester } = origin;
+  const isLate = Date.now() - nextAt.getTime() > LATE_AFTER_MS;
+  const note = isLate ? `_Late: this was due on ${showMoment(nextAt, timeZone)} (${timeZone})._` : undefined;
+  if (kind === "reminder") {
+    const whom = thread.place.owner ? "" : ` for ${thread.place.channel === "github" ? "@" : ""}${name}`;
+    await say(tx, origin, paragraphs(`Reminder${whom}: ${text}`, note));
+  } else if (kind === "task") {
+    if (note) await say(tx, origin, paragraphs(`I am starting the task of \`${id}\` now.`, note));
+    await giveToRouter(tx, thread.id, { eventId, kind: "request" });
+  } else await postReport(tx, { kind, threadId: thread.id, requester, eventId, note });
+}

@@ -1,0 +1,14 @@
+import type { Feature } from "../../workers/feature/feature.ts";
+import { scheduleCommands } from "./commands.ts";
+import { scheduleTools } from "./tools.ts";
+import { scheduleWorker } from "./worker.ts";
+
+export { endSchedule } from "./schedules.ts";
+
+/** Reminders, and work at set times. */
+export const schedules: Feature = {
+  roles: "features/schedules/roles",
+  tools: scheduleTools,
+  commands: scheduleCommands,
+  workers: [scheduleWorker],
+};

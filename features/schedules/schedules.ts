@@ -1,0 +1,82 @@
+import { audit } from "../../core/audit/audit.ts";
+import type { Db } from "../../core/database/client.ts";
+import type { Prisma, ScheduleKind, Schedule as ScheduleRow } from "../../core/database/generated/client.ts";
+import type { Tx } from "../../core/database/store.ts";
+import { exposureOfAll, type Passed } from "../../core/exposure/exposure.ts";
+import type { Person } from "../../core/people/accounts.ts";
+import { hasWidened } from "../../core/places/audience.ts";
+import type { Place } from "../../core/places/place.ts";
+import { revoke } from "../../core/queues/leases.ts";
+import { oneLine } from "../../core/text.ts";
+import { HOUR_MS, MINUTE_MS } from "../../core/time.ts";
+import { Refusal } from "../../policies/refusal.ts";
+import { showTiming } from "./timing.ts";
+
+/** One that has not ended. */
+export type Schedule = ScheduleRow & { nextAt: Date };
+
+const MAX_FOR_PERSON = 50;
+const MAX_IN_PLACE = 200;
+
+/** Only a reminder is free. */
+export const minGapMs = (kind: ScheduleKind): number => (kind === "reminder" ? 15 * MINUTE_MS : HOUR_MS);
+
+const LIVE = { nextAt: { not: null } };
+
+export async function liveSchedules(db: Db, where: Prisma.ScheduleWhereInput = {}): Promise<Schedule[]> {
+  return (await db.schedule.findMany({ where: { ...where, ...LIVE }, orderBy: { nextAt: "asc" } })) as Schedule[];
+}
+
+export async function checkRoom(db: Db, placeId: string, person: Person, isAdmin: boolean, except?: string) {
+  const count = (where: Prisma.ScheduleWhereInput) =>
+    db.schedule.count({ where: { ...where, ...LIVE, id: { not: except } } });
+  const full = (who: string, most: number) => new Refusal("conflict", `${who} ${most} Schedules. Cancel one first.`);
+  if ((await count({ placeId })) >= MAX_IN_PLACE) throw full("A repository or chat may have", MAX_IN_PLACE);
+  if (!isAdmin && (await count({ creator: { in: person.accounts } })) >= MAX_FOR_PERSON)
+    throw full("A person may have", MAX_FOR_PERSON);
+}
+
+const record = (db: Db, subject: string, outcome: string, actor: string | null) =>
+  audit(db, { kind: "setting", action: "schedule", subject, outcome, actor });
+
+export async function createSchedule({ db, wake }: Tx, schedule: Omit<Schedule, "createdAt">): Promise<void> {
+  await db.schedule.createMany({ data: schedule });
+  await record(db, schedule.id, "created", schedule.creator);
+  wake("schedule", schedule.id, schedule.nextAt);
+}
+
+/** Throws a `Refusal` unless it is live, and is this person's or they are an admin. */
+export async function cancellable(db: Db, id: string, accounts: string[], isAdmin: boolean): Promise<Schedule> {
+  const [schedule] = await liveSchedules(db, { id: id.toLowerCase() });
+  if (!schedule) throw new Refusal("not_found", `There is no Schedule ${oneLine(id, 40)}, or it has ended.`);
+  if (isAdmin || accounts.includes(schedule.creator)) return schedule;
+  throw new Refusal("forbidden", `Only whoever made ${schedule.id} or an admin can cancel it.`);
+}
+
+/** A firing that is under way is fenced. */
+export async function cancelSchedule({ db }: Tx, id: string, actor: string): Promise<void> {
+  await revoke(db, "schedule", id);
+  await endSchedule(db, id, "cancelled", actor);
+}
+
+export async function endSchedule(db: Db, id: string, outcome: string, actor: string | null): Promise<void> {
+  const { count } = await db.schedule.updateMany({ where: { id, ...LIVE }, data: { nextAt: null } });
+  if (count > 0) await record(db, id, outcome, actor);
+}
+
+const REPORTS = { digest: "the daily digest", weekly_report: "the weekly report", suggestions: "my suggestions" };
+
+/** What Heddle does when it fires, to follow "I will". */
+export function showAction({ kind, text }: Pick<Schedule, "kind" | "text">, maxLength = Infinity): string {
+  if (kind !== "reminder" && kind !== "task") return `post ${REPORTS[kind]}`;
+  return `${kind === "reminder" ? "post the reminder" : "take on the task"} “${oneLine(text, maxLength)}”`;
+}
+
+/** Those of one Place, whose readers could all have seen them being made. */
+export async function listSchedulesIn(db: Db, place: Place): Promise<Passed> {
+  const schedules = (await liveSchedules(db, { placeId: place.id })).filter((each) => !hasWidened(each, place));
+  const lines = schedules.map(
+    (each) => `- \`${each.id}\`, for ${each.creator}: ${showAction(each, 200)} ${showTiming(each, 2)}`,
+  );
+  return { text: lines.join("\n") || "Nothing is scheduled here.", exposure: exposureOfAll(schedules) };
+}

@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { say } from "../../core/effects/effects.ts";
+import { hasWidened } from "../../core/places/audience.ts";
+import type { SessionTool } from "../../workers/feature/session-tool.ts";
+import { tool } from "../../workers/feature/session-tool.ts";
+import { refusing } from "../../workers/tools/refusing.ts";
+import { askerOf, confirmed } from "./asker.ts";
+import { createScheduleAsAsked, scheduleArgs, showAsked, zoneFor } from "./create.ts";
+import { cancellable, cancelSchedule, listSchedulesIn, liveSchedules, showAction } from "./schedules.ts";
+import { checkTimeZone, isZone, keepTimeZone } from "./time-zones.ts";
+
+const TOOLS = [
+  tool({
+    name: "create_schedule",
+    radius: "reply",
+    description: "Sets a Schedule, and confirms its times to the asker. Asks for their time zone if that is unknown.",
+    args: scheduleArgs,
+    // With no zone to go by, it only asks for one.
+    whenExposed: async (args, _, context) => ((await zoneFor(args, context)) ? "words" : "free"),
+    show: (args, _, context) => refusing(showAsked)(args, context),
+    run: createScheduleAsAsked,
+  }),
+
+  tool({
+    name: "list_schedules",
+    description: "Lists the Schedules of this repository or chat, with their ids.",
+    args: z.object({}),
+    async run(_, { services, thread, journal }) {
+      const { text, exposure } = await listSchedulesIn(services.store.db, thread.place);
+      journal.expose(exposure);
+      return text;
+    },
+  }),
+
+  tool({
+    name: "cancel_schedule",
+    radius: "reply",
+    description: "Cancels a Schedule, and tells the asker.",
+    args: z.object({ id: z.string().trim() }),
+    async show({ id }, _, { services, thread }) {
+      const [schedule] = await liveSchedules(services.store.db, { id: id.toLowerCase(), placeId: thread.placeId });
+      const isShown = schedule && !hasWidened(schedule, thread.place);
+      return `Cancel the Schedule ${id}${isShown ? `, to ${showAction(schedule)}` : ""}`;
+    },
+    async run(args, context) {
+      const { requester, person, admin } = await askerOf(context);
+      const { id } = await cancellable(context.services.store.db, args.id, person.accounts, admin);
+      return {
+        ...confirmed(context.journal),
+        async commit(tx) {
+          await cancelSchedule(tx, id, requester);
+          await say(tx, context.origin, `Cancelled \`${id}\`.`);
+        },
+      };
+    },
+  }),
+
+  tool({
+    name: "set_time_zone",
+    radius: "reply",
+    description: "Keeps the asker's own time zone, for the Schedules that they make from now on.",
+    args: z.object({ time_zone: z.string().trim().max(100).describe("An IANA name, such as Europe/Berlin.") }),
+    // What is no zone is refused anyway.
+    whenExposed: ({ time_zone: zone }) => (isZone(zone) ? { choice: `Keep ${zone} as their time zone` } : "free"),
+    async run({ time_zone: zone }, context) {
+      const { requester } = await askerOf(context);
+      checkTimeZone(zone);
+      return { text: "Kept. Schedules that exist keep theirs.", commit: ({ db }) => keepTimeZone(db, requester, zone) };
+    },
+  }),
+];
+
+export const scheduleTools = TOOLS.map(
+  (each): SessionTool => ({
+    ...each,
+    needsAsker: true,
+    run: refusing(async (args, context) => each.run(args, context)),
+  }),
+);

@@ -1,0 +1,8 @@
+import type { Feature } from "../../workers/feature/feature.ts";
+import { postReading } from "./sensors.ts";
+
+/** Takes alerts and other programs' news into Threads. */
+export const sensors: Feature = {
+  onEvent: ({ services, tx, thread, event }, decision) =>
+    postReading(tx, services.live.policy, thread, event, decision),
+};

@@ -1,0 +1,31 @@
+import { createEffect } from "../../core/effects/effects.ts";
+import { createId } from "../../core/ids.ts";
+import { directThreads } from "../../core/people/direct.ts";
+import { listAdmins } from "../../core/people/trust.ts";
+import type { Lease } from "../../core/queues/worker.ts";
+import type { Services } from "../../core/services.ts";
+import { DAY_MS, fromNow } from "../../core/time.ts";
+import { countFigures, describeFigures } from "./figures.ts";
+
+/** Sums up the day that ended at the latest `atMs` after midnight. Returns when the next one ends. */
+export async function sendBulletin(services: Services, lease: Lease, atMs: number | undefined): Promise<Date> {
+  if (atMs === undefined) return fromNow(DAY_MS);
+  const { db } = services.store;
+  const end = Math.floor((Date.now() - atMs) / DAY_MS) * DAY_MS + atMs;
+  const [to, next] = [new Date(end), new Date(end + DAY_MS)];
+  const last = await db.bulletin.findFirst({ orderBy: { to: "desc" } });
+  if (last && last.to >= to) return next;
+
+  const from = new Date(Math.max(end - DAY_MS, Number(last?.to ?? 0)));
+  const figures = await countFigures(db, from, to);
+  const text = describeFigures(figures, to);
+  if (!text) return next;
+  const threads = await directThreads(services, await listAdmins(services));
+  await lease.transaction(async (tx) => {
+    const id = createId("bulletin");
+    await tx.db.bulletin.createMany({ data: { id, from, to, figures, text } });
+    for (const thread of threads)
+      await createEffect(tx, { thread, eventId: id, requester: null }, { kind: "message", text });
+  });
+  return next;
+}

@@ -1,0 +1,53 @@
+import type { SessionState } from "../../core/database/generated/client.ts";
+import type { Tx } from "../../core/database/store.ts";
+import type { Origin } from "../../core/effects/effects.ts";
+import { showInPlace } from "../../core/effects/show-in-place.ts";
+import type { Session } from "../../core/sessions/sessions.ts";
+import { originOf } from "../../core/sessions/sessions.ts";
+import { paragraphs } from "../../core/text.ts";
+import { getThread } from "../../core/threads/threads.ts";
+import { findRun, type Run, type Standing, standingOf } from "./runs.ts";
+
+const HEADLINES: Record<SessionState, string> = {
+  running: "is under way",
+  waiting: "is under way",
+  done: "has finished",
+  failed: "did not finish",
+  stopped: "was stopped",
+};
+
+const PASSED: Record<string, string> = { checks: "checks passed", verdict: "cleared", approval: "approved" };
+
+function describe({ latest, gate }: Standing, isOver: boolean): string {
+  if (!latest) return isOver ? "not reached" : "to come";
+  if (latest.state === "passed") return PASSED[gate ?? ""] ?? "done";
+  if (latest.state === "failed") return "did not pass";
+  if (isOver) return "not finished";
+  if (latest.state !== "gated") return "**at work**";
+  return gate === "checks" ? "**running the checks**" : "**waiting for an Approval**";
+}
+
+/** It names only the workflow's own words, so that any Audience may read it. */
+export async function showProgress(tx: Tx, origin: Origin, run: Run, state: SessionState): Promise<void> {
+  if (!origin.requester) return;
+  const isOver = state !== "running";
+  const lines = standingOf(run).map(
+    (stage, index) =>
+      `${index + 1}. ${stage.name} (${stage.role}): ${describe(stage, isOver)}${stage.goes > 1 ? `, round ${stage.goes}` : ""}`,
+  );
+  const text = paragraphs(`**${run.workflow}** ${HEADLINES[state]}.`, lines.join("\n"));
+  await showInPlace(
+    tx,
+    origin,
+    `run:${run.id}`,
+    text,
+    isOver ? undefined : [{ label: "Stop", command: `stop ${run.id}` }],
+  );
+}
+
+export async function showEnd(tx: Tx, session: Session): Promise<void> {
+  const run = session.kind === "run" ? await findRun(tx.db, session.id) : undefined;
+  // One that ended before its first stage has shown nothing, and a person who only wrote to an attempt is shown nothing.
+  if (!run?.stages.length || (await tx.db.attempt.count({ where: { id: session.id, takenAt: null } })) > 0) return;
+  await showProgress(tx, originOf(session, await getThread(tx.db, session.threadId)), run, session.state);
+}

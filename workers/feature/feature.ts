@@ -1,0 +1,103 @@
+import type { Environment } from "../../core/config/parse-settings.ts";
+import type { Tx } from "../../core/database/store.ts";
+import type { Origin } from "../../core/effects/effects.ts";
+import type { Event } from "../../core/events/event.ts";
+import { PLUGIN_PREFIX } from "../../core/plugins/tools.ts";
+import type { Worker } from "../../core/queues/worker.ts";
+import { readRoles } from "../../core/roles/roles.ts";
+import type { Services } from "../../core/services.ts";
+import type { Session } from "../../core/sessions/sessions.ts";
+import type { Thread } from "../../core/threads/thread.ts";
+import type { Decision, Facts } from "../../policies/admission.ts";
+import type { Role } from "../../policies/role.ts";
+import type { Trust } from "../../policies/trust.ts";
+import type { Failure, Move } from "../agent/moves.ts";
+import type { ToolResult } from "../agent/tool.ts";
+import type { Admitted, Situation } from "./admitted.ts";
+import type { Command } from "./command.ts";
+import type { Kind } from "./kind.ts";
+import type { RouterContext, RouterTool } from "./router-tool.ts";
+import type { SessionContext, SessionTool } from "./session-tool.ts";
+
+declare module "../../core/services.ts" {
+  interface Services {
+    /** The app's list. Wherever several take part, they do so in its order. */
+    features: readonly Feature[];
+  }
+}
+
+type Maybe<Value> = Promise<Value | undefined> | Value | undefined;
+
+/** All that a feature hands to the spine, which knows it by nothing else. */
+export type Feature = {
+  /** The folder of its built-in Roles. */
+  roles?: string;
+  tools?: SessionTool[];
+  routerTools?: RouterTool[];
+  /** What people can say to Heddle with no model, by name. */
+  commands?: Record<string, Command>;
+  /** By the value of `Session.kind`. */
+  kinds?: Record<string, Kind>;
+  workers?: ((services: Services, env: Environment) => Worker)[];
+  /** Starts what runs beside the workers, and returns what stops it. */
+  start?: (services: Services) => () => Promise<unknown>;
+
+  /** Runs before an Event's receipt, and so may ask a Channel. What it returns commits with that receipt. */
+  beforeReceipt?: (situation: Situation, decision: Decision, facts: Facts) => Maybe<(tx: Tx) => Promise<unknown>>;
+  /** Hears of every Event but a command, whatever became of it, in the transaction of its receipt. */
+  onEvent?: (admitted: Admitted, decision: Decision) => Promise<unknown>;
+
+  /** Why the Router may not start this Role there, if it may not. */
+  refuseRole?: (role: Role, thread: Thread, trust?: Trust) => string | undefined;
+  /** A section of the Router's prompt. */
+  tellRouter?: (context: RouterContext, events: Event[]) => Maybe<string>;
+  /** A section of a Session's first prompt. `events` are those that it is to handle. */
+  tellSession?: (context: SessionContext, events: Event[]) => Maybe<string>;
+  /** Changes the terms that a Session runs under, each time that it wakes. */
+  adjust?: (context: SessionContext) => Promise<SessionContext>;
+  /** Journals what a Session should see before its next move, and says whether there was anything. */
+  catchUp?: (context: SessionContext, move: Move) => Promise<boolean>;
+  /** The real result of an awaited call, by the prefix of the id that it awaits. Nothing while that is still open. */
+  outcomes?: Record<string, (context: SessionContext, id: string) => Promise<ToolResult | undefined>>;
+  /** What the tool `open` shows, by the prefix of an id. Nothing where there is none, or the Audience may not read it. */
+  openers?: Record<string, (context: SessionContext, id: string) => Promise<string | undefined>>;
+
+  /** Puts work by that the model's server has failed. Says whether it did, and for a Session until when. */
+  holdTurn?: (tx: Tx, origin: Origin, failure: Failure) => Promise<boolean>;
+  holdSession?: (context: SessionContext, failure: Failure) => Promise<Date | undefined>;
+  /** One Session has left its work to another. */
+  onHandOver?: (tx: Tx, fromId: string, toId: string) => Promise<unknown>;
+  /** A Session has ended, in whatever way. It may be told more than once. */
+  onSessionEnd?: (tx: Tx, session: Session, services: Services) => Promise<unknown>;
+};
+
+type Features = Pick<Services, "features">;
+
+type Keyed = "commands" | "kinds" | "outcomes" | "openers";
+
+/** The one entry that any feature has under this key. */
+export const lookUp = <Part extends Keyed>({ features }: Features, part: Part, key: string) =>
+  features.map((feature) => feature[part]?.[key]).find(Boolean) as NonNullable<Feature[Part]>[string] | undefined;
+
+/** Asks each feature in turn, until one has an answer. */
+export async function firstAnswer<Answer>({ features }: Features, ask: (feature: Feature) => Maybe<Answer>) {
+  for (const feature of features) {
+    const answer = await ask(feature);
+    if (answer) return answer;
+  }
+}
+
+/** What a policy or a Role may name. The pattern may be named where no plugin is installed. */
+export const toolNamesOf = (features: readonly Feature[]): string[] => [
+  ...features.flatMap(({ routerTools = [], tools = [] }) => [...routerTools, ...tools].map(({ name }) => name)),
+  `${PLUGIN_PREFIX}*`,
+];
+
+export const rolesOf = (features: readonly Feature[]) => readRoles(features.flatMap(({ roles }) => roles ?? []));
+
+export const workersOf = (services: Services, env: Environment): Worker[] =>
+  services.features.flatMap(({ workers = [] }) => workers.map((create) => create(services, env)));
+
+export async function handOver(tx: Tx, { features }: Features, fromId: string, toId: string): Promise<void> {
+  for (const { onHandOver } of features) await onHandOver?.(tx, fromId, toId);
+}

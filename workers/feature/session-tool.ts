@@ -1,0 +1,52 @@
+import type { Origin } from "../../core/effects/effects.ts";
+import type { Journal } from "../../core/journals/journal.ts";
+import type { Place } from "../../core/places/place.ts";
+import type { Services } from "../../core/services.ts";
+import type { Session } from "../../core/sessions/sessions.ts";
+import type { Thread } from "../../core/threads/thread.ts";
+import type { Radius } from "../../policies/grants.ts";
+import type { Role } from "../../policies/role.ts";
+import { type Tool } from "../agent/tool.ts";
+
+export type SessionContext = {
+  services: Services;
+  session: Session;
+  thread: Thread;
+  role: Role;
+  journal: Journal;
+  origin: Origin;
+  signal: AbortSignal;
+  /** It must show nothing outside, so it may ask for no Approval. */
+  isPrivate?: boolean;
+};
+
+export type SessionTool<Args = unknown> = Tool<SessionContext, Args> & {
+  /** Default: `read`. */
+  radius?: Radius;
+  /** No grant spares it an Approval. */
+  alwaysAsks?: boolean;
+  /** It speaks to, or waits for, a trusted person who asked. */
+  needsAsker?: boolean;
+  /** It is offered only where this holds. */
+  isUsable?(context: SessionContext): boolean;
+  /** It is offered exactly where this holds, whatever the Role lists. */
+  isLent?(context: SessionContext): Promise<boolean> | boolean;
+  /** Where it acts. Default: the repository that `repo` names, or else the Session's own Place. */
+  target?(args: NoInfer<Args>, context: SessionContext): Promise<Place>;
+  /** The exact action, for an Approval. Default: its name and arguments. */
+  show?(args: NoInfer<Args>, place: Place, context: SessionContext): string | Promise<string>;
+  /** What its call is when the work is exposed. Default: `words`, unless it only reads. */
+  whenExposed?(args: NoInfer<Args>, place: Place, context: SessionContext): Promise<Act> | Act;
+  /** What it writes holds in every Audience, so it takes an admin's Approval, which no grant removes. */
+  isGlobal?: boolean;
+};
+
+/**
+ * `free`: it stays in the Session's own Thread or sandbox. `words`: it is of the model's making, and a person approves it.
+ * A `choice` is from a closed list, and goes ahead if it was asked for. It is put in code's words and none of a model's.
+ */
+export type Act = "free" | "words" | { choice: string; isOwnThread?: boolean };
+
+export const free = (): Act => "free";
+
+export const tool = <Args>(definition: SessionTool<Args>): SessionTool => definition;

@@ -1,0 +1,27 @@
+import { createArtifact } from "../../core/artifacts/artifacts.ts";
+import { createId } from "../../core/ids.ts";
+import type { ToolResult } from "../agent/tool.ts";
+import type { SessionContext } from "../feature/session-tool.ts";
+import { pageLength, toLines } from "../tools/page.ts";
+
+/** A result too long for the context goes to an Artifact. Its start and its end stay, as errors are mostly at the end. */
+export function spill(context: SessionContext, name: string, given: ToolResult | string): ToolResult {
+  const result = typeof given === "string" ? { text: given } : given;
+  const { text } = result;
+  const most = pageLength(context);
+  // A page comes with a heading and a note, and is never spilled again.
+  if (text.length <= most * 1.2) return result;
+
+  const id = createId("artifact");
+  const [head, tail] = [text.slice(0, most / 3), text.slice(-most / 6)];
+  const next = toLines(head).length;
+  const gap = `[${text.length - head.length - tail.length} characters are left out here. open({"id": "${id}", "from": ${next}}) goes on from this point.]`;
+  return {
+    ...result,
+    text: [head, gap, tail].join("\n").toWellFormed(),
+    async commit(tx) {
+      await createArtifact(tx.db, context.session, { id, name, text: context.services.redact(text) });
+      await result.commit?.(tx);
+    },
+  };
+}

@@ -10,7 +10,8 @@ const RETRY_MS = 25 * SECOND_MS;
 /** One lost connection, and the failures that follow at once, are no stall. */
 const LASTING_MS = 10 * SECOND_MS;
 
-type Stage = QueueName | "intake";
+/** A queue, or `intake`. */
+type Stage = QueueName;
 
 type Held = MachineFault & { queue: Stage; since: number; failedAt: number };
 

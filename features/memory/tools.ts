@@ -28,9 +28,9 @@ const MAX_LISTED = 30;
 type MemoryTool<Args = unknown> = Tool<Asking, Args> & {
   radius: "read" | "reply";
   needsMemories?: boolean;
-  show?(args: NoInfer<Args>, asking: Asking): Promise<string>;
+  show?(this: void, args: NoInfer<Args>, asking: Asking): Promise<string>;
   /** How the call is put to the judge, where exposed work may make it with no Approval. */
-  choice?(args: NoInfer<Args>, asking: Asking): Promise<string | undefined>;
+  choice?(this: void, args: NoInfer<Args>, asking: Asking): Promise<string | undefined>;
 };
 
 const NOT_ASKED =

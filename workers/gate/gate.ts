@@ -20,7 +20,7 @@ export async function toolsOf(context: SessionContext): Promise<Tool<SessionCont
   const names = stranger ? (await personOf(services.store.db, stranger)).names : [];
   const all = await allTools(context);
   const isListed = await Promise.all(
-    all.map(async ({ name, isLent }) => isLent?.(context) ?? matchesName(context.role.tools, [name])),
+    all.map(async (tool) => tool.isLent?.(context) ?? matchesName(context.role.tools, [tool.name])),
   );
   return all
     .filter((tool, index) => isListed[index] && (tool.isUsable?.(context) ?? true) && isOffered(context, tool, names))

@@ -12,7 +12,8 @@ export class Journal {
 
   constructor(
     readonly id: string,
-    private readonly lease: Lease,
+    /** With none, it lives in memory, and a commit does nothing. */
+    private readonly lease: Lease | undefined,
     readonly steps: Step[] = [],
   ) {
     this.#committed = steps.length;
@@ -45,7 +46,7 @@ export class Journal {
   async commit(together?: (tx: Tx) => Promise<unknown>): Promise<void> {
     const data = this.steps.slice(this.#committed);
     const exposure = this.#exposure;
-    if (data.length === 0 && exposure.length === 0 && !together) return;
+    if (!this.lease || (data.length === 0 && exposure.length === 0 && !together)) return;
     await this.lease.transaction(async (tx) => {
       if (data.length > 0)
         await tx.db.send`

@@ -34,7 +34,7 @@ export type Called = { answer: Answer; tokens: number; durationMs: number };
 export async function callModel(services: Services, cause: Cause, request: ModelRequest): Promise<Called> {
   const { models, redact, live } = services;
   const { tier, signal } = request;
-  const messages = request.messages.map((message): Message => ({ ...message, text: redact(message.text) }));
+  const messages = redacted(request.messages, redact);
   const inputTokens = promptTokens(messages, request.tools);
   let spent = { tokens: 0, durationMs: 0 };
   // Each server that is asked is a call of its own, at its own model's price.
@@ -132,3 +132,6 @@ const withoutSecrets = (answer: Answer, redact: Redact): Answer => ({
   text: redact(answer.text),
   calls: answer.calls.map((call) => ({ ...call, args: redact(call.args) })),
 });
+
+export const redacted = (messages: Message[], redact: Redact): Message[] =>
+  messages.map((each) => ({ ...each, text: redact(each.text) }));

@@ -1,8 +1,9 @@
-import type { Payer } from "../../core/budgets/budgets.ts";
 import { BudgetError } from "../../core/budgets/spend.ts";
 import type { Tx } from "../../core/database/store.ts";
 import type { Origin } from "../../core/effects/effects.ts";
 import type { Journal } from "../../core/journals/journal.ts";
+import type { Called } from "../../core/models/calls.ts";
+import type { ModelRequest } from "../../core/models/model.ts";
 import { ModelError, type Tier, type ToolCall } from "../../core/models/model.ts";
 import type { Services } from "../../core/services.ts";
 import type { Limits } from "../../policies/role.ts";
@@ -12,18 +13,18 @@ import { runTool } from "./run-tool.ts";
 import { think } from "./think.ts";
 import type { Tool } from "./tool.ts";
 
-/** A Turn of the Router, or a Session. */
+/** A Turn of the Router, a Session, or a part of `heddle review`. */
 export type Agent<Context> = {
-  services: Services;
+  services: Pick<Services, "models" | "log" | "redact">;
   journal: Journal;
-  origin: Origin;
-  payer: Payer;
+  /** Whose calls they are, for the audit record. */
+  origin: Pick<Origin, "role" | "requester">;
   signal: AbortSignal;
   tier: Tier;
-  urgent: boolean;
   limits: Limits;
   tools: Tool<Context>[];
   context: Context;
+  ask(request: Omit<ModelRequest, "urgent">): Promise<Called>;
   /** Whether a task too long for the window is better cut than failed. */
   mayCutTask?: boolean;
   /** Journals whatever has arrived that should be seen before this move, and says whether anything had. */

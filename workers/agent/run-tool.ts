@@ -1,29 +1,25 @@
 import { z } from "zod";
 import { audit } from "../../core/audit/audit.ts";
 import { OutsideError } from "../../core/channels/outside-error.ts";
-import type { Step } from "../../core/journals/step.ts";
 import { withinLimits } from "../../core/json.ts";
 import type { ToolCall } from "../../core/models/model.ts";
-import type { Services } from "../../core/services.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import type { Agent } from "./loop.ts";
 import { DeniedError, type Tool, ToolError, type ToolResult } from "./tool.ts";
 
-type Caller<Context> = Pick<Agent<Context>, "tools" | "context" | "tier"> & {
-  services: Pick<Services, "models" | "log">;
-};
+type Caller<Context> = Omit<Agent<Context>, "ask" | "limits">;
 
 class ArgumentsError extends Error {}
 
 /** Runs one call, and commits its result together with what it changes. A failure is a result too. */
-export async function runTool<Context>(
-  agent: Caller<Context> & Pick<Agent<Context>, "journal" | "origin" | "onProgress">,
-  call: ToolCall,
-): Promise<void> {
+export async function runTool<Context>(agent: Caller<Context>, call: ToolCall): Promise<void> {
   const { journal, services } = agent;
-  const { step, text, commit, denied } = await callTool(agent, call);
-  const { next, awaits, fault, durationMs } = step;
-  journal.add(step);
+  const began = Date.now();
+  const { text, commit, next, awaits, keep, fault, denied } = await attempt(agent, call);
+  const durationMs = Date.now() - began;
+  // About a quarter of the window, so that one result never crowds out the task.
+  const maxLength = Math.min(services.models.limits(agent.tier).contextTokens, 40_000);
+  journal.add({ kind: "result", callId: call.id, text: clip(text, maxLength), next, awaits, keep, fault, durationMs });
   await journal.commit(async (tx) => {
     await commit?.(tx);
     const { role, requester: actor } = agent.origin;
@@ -41,17 +37,6 @@ export async function runTool<Context>(
     if (!next) await agent.onProgress?.(tx, call);
   });
   services.log.info({ journalId: journal.id, tool: call.name, fault, durationMs }, "Ran a tool");
-}
-
-/** Stores nothing, and so needs no database. */
-export async function callTool<Context>(caller: Caller<Context>, call: ToolCall) {
-  const began = Date.now();
-  const { text, commit, next, awaits, keep, fault, denied } = await attempt(caller, call);
-  // About a quarter of the window, so that one result never crowds out the task.
-  const maxLength = Math.min(caller.services.models.limits(caller.tier).contextTokens, 40_000);
-  const durationMs = Date.now() - began;
-  const result = { callId: call.id, text: clip(text, maxLength), next, awaits, keep, fault, durationMs };
-  return { step: { kind: "result", ...result } satisfies Step, text, commit, denied };
 }
 
 async function attempt<Context>(

@@ -1,13 +1,11 @@
 import { hashOf } from "../../core/hash.ts";
 import type { Sent, Step } from "../../core/journals/step.ts";
+import { redacted } from "../../core/models/calls.ts";
 import type { Message, ToolSpec } from "../../core/models/model.ts";
 import type { Redact } from "../../core/secrets/redact.ts";
 import { nextPiece } from "./compaction.ts";
 import { toMessages } from "./context.ts";
 import { squeeze } from "./squeeze.ts";
-
-const redacted = (messages: Message[], redact: Redact) =>
-  messages.map((each) => ({ ...each, text: redact(each.text) }));
 
 const digestOf = (messages: Message[]) => hashOf(messages).slice(0, 16);
 

@@ -1,5 +1,4 @@
-import { callModel } from "../../core/models/calls.ts";
-import { type Message, ModelError, type Tier, type ToolSpec } from "../../core/models/model.ts";
+import { ModelError } from "../../core/models/model.ts";
 import { promptTokens } from "../../core/models/tokens.ts";
 import { clip } from "../../core/text.ts";
 import { COMPACT_AT, firstKept, nextPiece, roomOf } from "./compaction.ts";
@@ -13,14 +12,14 @@ const MAX_OVERFLOWS = 6;
 
 /** Calls the model on a context that fits its window, and journals the answer. */
 export async function think<Context>(agent: Agent<Context>): Promise<void> {
-  const { services, journal, tier, mayCutTask = false } = agent;
+  const { services, journal, tier, signal, mayCutTask = false } = agent;
   const tools = agent.tools.map(toolSpec);
   const room = roomOf(journal.steps, services.models.limits(tier)) - promptTokens([], tools);
   if (promptTokens(toMessages(journal.steps)) > room * COMPACT_AT) await compact(agent, room);
 
   const messages = squeeze(toMessages(journal.steps), room, mayCutTask);
   try {
-    const called = await ask(agent, tier, messages, tools);
+    const called = await agent.ask({ tier, signal, messages, tools });
     const sent = noteSent({ steps: journal.steps, redact: services.redact }, messages, {
       roomTokens: room,
       mayCutTask,
@@ -38,13 +37,13 @@ export async function think<Context>(agent: Agent<Context>): Promise<void> {
 
 /** A summary that fails changes nothing: the Steps stay in the journal, and the next call tries again. */
 async function compact<Context>(agent: Agent<Context>, room: number): Promise<void> {
-  const { services, journal } = agent;
+  const { services, journal, signal } = agent;
   const end = firstKept(journal.steps, room);
   const summariserRoom = roomOf(journal.steps, services.models.limits("fast"));
   try {
     for (let piece; (piece = nextPiece(journal.steps, end, room, summariserRoom)); ) {
       const messages = squeeze(piece.messages, summariserRoom, true);
-      const { answer, ...spent } = await ask(agent, "fast", messages, []);
+      const { answer, ...spent } = await agent.ask({ tier: "fast", signal, messages, tools: [] });
       const sent = noteSent({ steps: journal.steps, redact: services.redact }, messages, {
         roomTokens: room,
         summariserRoom,
@@ -57,17 +56,4 @@ async function compact<Context>(agent: Agent<Context>, room: number): Promise<vo
     if (!(err instanceof ModelError)) throw err;
     services.log.warn({ err, journalId: journal.id }, "Could not summarise; old results give way instead");
   }
-}
-
-function ask<Context>(
-  { services, journal, origin, payer, signal, urgent }: Agent<Context>,
-  tier: Tier,
-  messages: Message[],
-  tools: ToolSpec[],
-) {
-  return callModel(
-    services,
-    { journalId: journal.id, eventId: origin.eventId, payer },
-    { tier, urgent, signal, messages, tools },
-  );
 }

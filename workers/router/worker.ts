@@ -1,6 +1,7 @@
 import { say } from "../../core/effects/effects.ts";
 import { readAttachments } from "../../core/events/attachments.ts";
 import { traced } from "../../core/logs/log.ts";
+import { callModel } from "../../core/models/calls.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { behindIf } from "../../core/queues/behind.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
@@ -47,20 +48,19 @@ async function route({ turn, journal }: OpenTurn, known: TurnContext): Promise<E
   const { services, thread, origin, person, items, signal } = known;
   const context = { ...known, sessions: await visibleSessions(known) };
   const payer = { placeId: thread.placeId, personId: person?.id, trust: turn.trust };
+  const cause = { journalId: turn.id, eventId: turn.eventId, payer };
   if (journal.steps.length === 0) {
-    const reader = { services, signal, cause: { journalId: turn.id, eventId: turn.eventId, payer } };
     const events = items.map(({ event }) => event);
-    const images = person ? await readAttachments(reader, events) : [];
+    const images = person ? await readAttachments({ services, signal, cause }, events) : [];
     journal.add(...(await firstSteps(context, images)));
   }
   return runAgent({
     services,
     journal,
     origin,
-    payer,
     signal,
     tier: "fast",
-    urgent: true,
+    ask: (request) => callModel(services, cause, { ...request, urgent: true }),
     mayCutTask: true,
     limits: LIMITS,
     tools: await routerToolsFor(context),

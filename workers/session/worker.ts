@@ -2,6 +2,7 @@ import { OutsideError } from "../../core/channels/outside-error.ts";
 import { say } from "../../core/effects/effects.ts";
 import { Journal } from "../../core/journals/journal.ts";
 import { traced } from "../../core/logs/log.ts";
+import { callModel } from "../../core/models/calls.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { hasWidened } from "../../core/places/audience.ts";
 import { behindIf } from "../../core/queues/behind.ts";
@@ -92,14 +93,15 @@ async function work(context: SessionContext): Promise<Report> {
   await open(context);
   if (session.state === "running") await journal.commit((tx) => showProgress(tx, context));
   const person = session.requester ? await personOf(services.store.db, session.requester) : undefined;
+  const payer = { placeId: session.placeId, personId: person?.id, trust: session.trust, sessionId: session.rootId };
+  const cause = { journalId: journal.id, eventId: origin.eventId, payer };
   return runAgent({
     services,
     journal,
     origin,
-    payer: { placeId: session.placeId, personId: person?.id, trust: session.trust, sessionId: session.rootId },
     signal,
     tier: role.tier,
-    urgent: false,
+    ask: (request) => callModel(services, cause, { ...request, urgent: false }),
     mayCutTask: !needsWholeTask,
     limits: role.limits,
     tools: [...(await toolsOf(context)), ...tools],

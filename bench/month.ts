@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type App, startApp } from "../apps/bot/app.ts";
 import { migrate } from "../core/database/migrate.ts";
-import { savePolicy } from "../core/policy/versions.ts";
+import { savePolicy } from "../core/rights/save-policy.ts";
 import { DAY_MS, MINUTE_MS } from "../core/time.ts";
 import { startScratchPostgres } from "../scripts/scratch-postgres.ts";
 import { startGitHub } from "../test/support/github/index.ts";

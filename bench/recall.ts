@@ -1,10 +1,10 @@
 // npm run bench:recall [-- EVENTS]: how fast recall indexes and searches, on the private PostgreSQL as it ships.
 import { cpus, loadavg } from "node:os";
 import { openServices } from "../apps/bot/services.ts";
-import { catchUp } from "../core/recall/catch-up.ts";
-import { type RecallQuery, recall } from "../core/recall/recall.ts";
-import { indexSources } from "../core/recall/sources.ts";
 import type { Services } from "../core/services.ts";
+import { catchUp } from "../features/recall/catch-up.ts";
+import { findHits, type RecallQuery } from "../features/recall/recall.ts";
+import { indexSources } from "../features/recall/sources.ts";
 import { withPrivateHome } from "./private-home.ts";
 import { createWriter } from "./recall-text.ts";
 
@@ -62,7 +62,7 @@ async function measure(services: Services, scope: Partial<RecallQuery>) {
     const { id, text } = asked[turn % asked.length] ?? { text: "" };
     const query = kinds ? text : writer.question(text);
     const began = performance.now();
-    const hits = await recall(services, { query, limit: 10, ...scope });
+    const hits = await findHits(services, { query, limit: 10, ...scope });
     times.push(performance.now() - began);
     if (hits.some((hit) => hit.id === id)) found++;
   }

@@ -3,8 +3,8 @@ import { cpus, loadavg } from "node:os";
 import { openServices } from "../apps/bot/services.ts";
 import type { Db } from "../core/database/client.ts";
 import { readState } from "../core/metrics/state.ts";
-import { catchUp } from "../core/recall/catch-up.ts";
 import type { Services } from "../core/services.ts";
+import { catchUp } from "../features/recall/catch-up.ts";
 import { prune } from "../features/retention/prune.ts";
 import { withPrivateHome } from "./private-home.ts";
 

@@ -1,12 +1,25 @@
+import type { Role } from "../policies/role.ts";
+import type { Policy } from "../policies/schema.ts";
 import type { Channel } from "./channels/channel.ts";
-import { OutsideError } from "./channels/outside-error.ts";
 import type { Store, Tx } from "./database/store.ts";
+import { OutsideError } from "./errors/outside-error.ts";
+import type { Branches } from "./forge/branches.ts";
 import type { Log } from "./logs/log.ts";
 import type { Models } from "./models/model.ts";
 import type { Place } from "./places/place.ts";
 import type { ToolSource } from "./plugins/tools.ts";
-import type { Live } from "./policy/live.ts";
 import type { Redact } from "./secrets/redact.ts";
+
+/** A policy, with the settings of the dollar ceilings that an admin wrote in it. */
+export type Priced = { policy: Policy; dollarCeilings: string[] };
+
+/** The policy and Roles in force. An edit reaches every process within half a second. */
+export type Live = Priced & {
+  policyVersion: number;
+  roles: ReadonlyMap<string, Role>;
+  refresh(): Promise<void>;
+  stop(): void;
+};
 
 /** What the app hands to workers, to the API and to commands. */
 export interface Services {
@@ -35,4 +48,10 @@ export function channelOf({ channels }: Services, { channel: name }: Pick<Place,
   const channel = channels.get(name);
   if (!channel) throw new OutsideError("unreachable", `The ${name} Channel is off`);
   return channel;
+}
+
+export function branchesOf(services: Services, place: Place): Branches {
+  const branches = channelOf(services, place).branches?.(place);
+  if (!branches) throw new OutsideError("invalid", `${place.name} is not a repository.`);
+  return branches;
 }

@@ -34,7 +34,7 @@ function entersDemo(file, specifier, statement) {
 function isAllowed(file, specifier, statement) {
   if (entersDemo(file, specifier, statement)) return false;
   // A removal ends Schedules and Runners in its own commit.
-  if (file === "core/people/removal.ts") return true;
+  if (file === "core/rights/removal.ts") return true;
   if (leavesConsole(file, specifier) && !(file.startsWith(WEB) && /^(?:import|export) type /.test(statement)))
     return false;
   if (!specifier.startsWith(".")) return HOMES.every(([sdk, home]) => !sdk.test(specifier) || file.startsWith(home));

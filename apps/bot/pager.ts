@@ -1,14 +1,14 @@
 import { z } from "zod";
-import { asChatText, asPlainText, type News, post } from "../../core/alerts/news.ts";
 import type { Environment } from "../../core/config/parse-settings.ts";
 import { readSecret } from "../../core/config/secret.ts";
 import { readSettings } from "../../core/config/settings.ts";
-import { unseal } from "../../core/config/stored.ts";
+import { asChatText, asPlainText, type News, post } from "../../core/health/alert-news.ts";
 import type { Log } from "../../core/logs/log.ts";
 import type { Sealed } from "../../features/watchdog/rounds/notebook.ts";
 import { readSettings as readSlack } from "./channels/slack/settings.ts";
 import { readSettings as readTelegram } from "./channels/telegram/settings.ts";
 import { addedBy } from "./connections/catalogue.ts";
+import { unseal } from "./connections/stored.ts";
 
 type Send = (userId: string, news: News) => Promise<unknown>;
 

@@ -1,8 +1,8 @@
 import { SettingError } from "../../core/config/parse-settings.ts";
 import { readSettings } from "../../core/config/settings.ts";
+import { connectSql } from "../../core/database/sql.ts";
 import { processName, serverBeside } from "../../core/health/processes.ts";
 import { readWatchSettings } from "../../core/health/settings.ts";
-import { connectSql } from "../../core/health/sql.ts";
 import { createLog } from "../../core/logs/log.ts";
 import { createRedact } from "../../core/secrets/redact.ts";
 import type { Sealed } from "../../features/watchdog/rounds/notebook.ts";

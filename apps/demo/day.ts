@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { stringify } from "yaml";
-import { apiPlaceId } from "../../core/tokens/actors.ts";
+import { apiPlaceId } from "../../core/people/actors.ts";
 import type { Thread } from "../bot/commands/chat/client.ts";
 import * as onGitHub from "./github/github.ts";
 import { REPOSITORY } from "./github/project.ts";

@@ -1,5 +1,5 @@
 import type { Db } from "../../core/database/client.ts";
-import { indexSources } from "../../core/recall/sources.ts";
+import { indexSources } from "../../features/recall/sources.ts";
 import { createWriter } from "../recall-text.ts";
 
 export const DAYS = 180;

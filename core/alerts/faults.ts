@@ -1,4 +1,4 @@
-import type { Sql } from "../health/sql.ts";
+import type { Sql } from "../database/sql.ts";
 import { createId } from "../ids.ts";
 import type { Log } from "../logs/log.ts";
 

@@ -1,10 +1,8 @@
-import { Refusal } from "../../policies/refusal.ts";
 import { audit } from "../audit/audit.ts";
 import type { Db } from "../database/client.ts";
 import type { Approval, ApprovalState } from "../database/generated/client.ts";
 import { type Prisma } from "../database/generated/client.ts";
 import type { Tx } from "../database/store.ts";
-import { addGrant } from "../policy/versions.ts";
 import { closeCards } from "./cards.ts";
 
 export type { Approval };
@@ -27,29 +25,6 @@ export const denial = ({ decidedBy }: Approval): string =>
 
 export const mayDecide = ({ decider, adminsDecide }: Approval, { accounts, isAdmin }: Decider, choice: Choice) =>
   (decider !== null && accounts.includes(decider)) || (isAdmin && (adminsDecide || choice === "deny"));
-
-/** The Session carries the action out when it wakes. Throws a `Refusal` that says why not. */
-export async function decideApproval(tx: Tx, id: string, choice: Choice, by: Decider): Promise<Approval> {
-  const { db } = tx;
-  const approval = await db.approval.findUnique({ where: { id } });
-  if (!approval) throw new Refusal("not_found", `There is no Approval ${id}.`);
-  if (!mayDecide(approval, by, choice))
-    throw new Refusal("forbidden", `Only ${whoDecides(approval)} can decide ${id}.`);
-  if (choice === "always" && !by.isAdmin) throw new Refusal("forbidden", "Only an admin can allow something for good.");
-  if (choice === "always" && !approval.grant)
-    throw new Refusal("forbidden", `This needs an Approval each time, because ${approval.reason}.`);
-
-  const state = choice === "deny" ? "denied" : "approved";
-  const isOpen = approval.expiresAt > new Date();
-  if (!isOpen || !(await moveApproval(tx, approval, "pending", state, by.actor))) {
-    const now = await db.approval.findUniqueOrThrow({ where: { id } });
-    throw new Refusal("conflict", `${id} is already ${now.state === "pending" ? "expired" : now.state}.`);
-  }
-  if (choice === "always")
-    await addGrant(tx, approval.grant, { author: by.actor, note: `Always allow ${approval.tool}, from ${id}` });
-  tx.wake("session", approval.sessionId);
-  return { ...approval, state, decidedBy: by.actor };
-}
 
 export const whoDecides = ({ decider, adminsDecide }: Pick<Approval, "decider" | "adminsDecide">): string =>
   [decider && "whoever asked for it", adminsDecide && "an admin"].filter(Boolean).join(" or ");

@@ -4,8 +4,8 @@ import type { ModelCall } from "../database/generated/client.ts";
 import { json, refusalIn } from "../database/statements.ts";
 import type { Store, Tx } from "../database/store.ts";
 import type { Log } from "../logs/log.ts";
+import { howToPrice, lackOfPrice } from "../policy/prices.ts";
 import { type Budget, describeBudget, isOneStrangers } from "./budgets.ts";
-import { howToPrice, lackOfPrice } from "./prices.ts";
 
 export type Amount = { tokens: number; microUsd: number };
 
@@ -32,6 +32,8 @@ export class BudgetError extends Error {
 
 /** The call's cost would be unknown, and it counts against a ceiling that an admin has set in dollars. */
 export class UnpricedError extends BudgetError {
+  readonly isUnpayable = true;
+
   constructor(budget: Budget, model: string) {
     super(budget, false);
     this.message = lackOfPrice([model], describeBudget(budget).setting);

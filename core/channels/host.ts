@@ -7,11 +7,11 @@ import type { Grammar } from "../events/commands.ts";
 import { withCommand } from "../events/commands.ts";
 import type { IncomingEvent } from "../events/event.ts";
 import { receive } from "../events/intake.ts";
+import { masked } from "../events/pasted.ts";
 import type { Log } from "../logs/log.ts";
 import { identityOf, recognise } from "../people/logins.ts";
 import { joinPlace, leavePlaces } from "../places/places.ts";
 import { runAlone } from "../queues/run-alone.ts";
-import { masked } from "../secrets/pasted.ts";
 import { redactShapes } from "../secrets/redact.ts";
 import type { ChannelHost } from "./channel.ts";
 

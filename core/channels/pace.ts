@@ -1,5 +1,5 @@
+import { OutsideError, rateLimited } from "../errors/outside-error.ts";
 import { isBehind } from "../queues/behind.ts";
-import { OutsideError, rateLimited } from "./outside-error.ts";
 
 /** `burst` calls at once, and then one every `everyMs`. */
 export type Rate = { everyMs: number; burst: number };

@@ -1,6 +1,6 @@
 import pg from "pg";
 import { SettingError } from "../config/parse-settings.ts";
-import { machineFaultOf } from "../health/machine.ts";
+import { machineFaultOf } from "../errors/machine.ts";
 import type { Log } from "../logs/log.ts";
 import { BRISK, Connection, EVERYDAY, Pool } from "./connection.ts";
 import { withConnection } from "./migrate.ts";

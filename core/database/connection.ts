@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import pg from "pg";
-import { CONNECTION_FAILURE, machineFaultOf } from "../health/machine.ts";
+import { CONNECTION_FAILURE, machineFaultOf } from "../errors/machine.ts";
 import { type Backend, endBackends, WHO_AM_I, whatIsItDoing } from "./backends.ts";
 
 /** In seconds of silence. They are counted by a timer, so a process that was frozen or busy accuses nobody. */

@@ -1,6 +1,7 @@
-import { Troubles } from "../health/troubles.ts";
-import { markDue, type QueueName, type Wake } from "../queues/leases.ts";
 import type { Client, Db } from "./client.ts";
+import { Troubles } from "./troubles.ts";
+import type { QueueName, Wake } from "./wakes.ts";
+import { markDue } from "./wakes.ts";
 
 export type Tx = {
   db: Db;

@@ -4,11 +4,11 @@ import type { Effect as EffectRow } from "../database/generated/client.ts";
 import { json } from "../database/statements.ts";
 import type { Tx } from "../database/store.ts";
 import { type Event, ownMessageKey } from "../events/event.ts";
+import { type Exposure } from "../events/exposure.ts";
 import { storeContext } from "../events/intake.ts";
 import { messageToAnswer } from "../events/replies.ts";
-import { type Exposure } from "../exposure/exposure.ts";
 import { createId } from "../ids.ts";
-import { countEffect } from "../metrics/instruments.ts";
+import { metrics } from "../metrics/instruments.ts";
 import type { Thread } from "../threads/thread.ts";
 import { fromNow, SECOND_MS } from "../time.ts";
 import type { Effect, EffectContent, Sent } from "./effect.ts";
@@ -159,4 +159,8 @@ export async function settleEffect(
   }
   if (awaited && journalId) tx.wake("session", journalId);
   return settled;
+}
+
+function countEffect({ content, state, createdAt }: Effect): void {
+  metrics.effects.observe({ kind: content.kind, state }, Math.max(0, Date.now() - createdAt.getTime()) / SECOND_MS);
 }

@@ -2,20 +2,9 @@ import type { Db } from "../database/client.ts";
 import { json } from "../database/statements.ts";
 import type { Store } from "../database/store.ts";
 import { alertOfMismatch } from "../people/bindings.ts";
-import { recognise, type Sighting } from "../people/logins.ts";
-import type { IncomingThread } from "../threads/thread.ts";
+import { recognise } from "../people/logins.ts";
+import { requestersOf, withRequesters } from "../threads/thread.ts";
 import type { IncomingEvent } from "./event.ts";
-
-/** Who began a Thread, and who began its parent. */
-export const requestersOf = (thread?: IncomingThread): Sighting[] => [
-  ...(thread?.requester ? [{ id: thread.requester, userId: thread.requesterUserId }] : []),
-  ...(thread?.parent ? requestersOf(thread.parent) : []),
-];
-
-export function withRequesters(thread: IncomingThread, actorOf: (sighting: Sighting) => string): IncomingThread {
-  const { requester: id, requesterUserId: userId, parent } = thread;
-  return { ...thread, requester: id && actorOf({ id, userId }), parent: parent && withRequesters(parent, actorOf) };
-}
 
 /** Puts the actor that each account is known as in the place of its present login. */
 export async function withActors(store: Store, events: IncomingEvent[]): Promise<IncomingEvent[]> {

@@ -1,4 +1,4 @@
-import { machineFaultOf } from "../health/machine.ts";
+import { machineFaultOf } from "../errors/machine.ts";
 
 const MAX_CALLS = 200;
 

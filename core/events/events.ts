@@ -2,8 +2,8 @@ import type { Facts } from "../../policies/admission.ts";
 import type { Trust } from "../../policies/trust.ts";
 import type { Db } from "../database/client.ts";
 import type { Event as EventRow } from "../database/generated/client.ts";
-import { merged, outside } from "../exposure/exposure.ts";
 import type { Event } from "./event.ts";
+import { merged, outside } from "./exposure.ts";
 
 export const toEvent = (row: EventRow): Event => row as Event;
 

@@ -1,6 +1,3 @@
-import { OutsideError } from "../channels/outside-error.ts";
-import type { Place } from "../places/place.ts";
-import { channelOf, type Services } from "../services.ts";
 import type { Remote } from "./git-cache.ts";
 
 /** One commit on top of `parent`. The same values make the same commit, which is why a push is safe to repeat. */
@@ -18,10 +15,4 @@ export interface Branches {
   remote(): Promise<Remote>;
   /** Commits as Heddle, with one of the Channel's own people as co-author. It never forces, and refuses the default branch. */
   push(push: Push, coAuthor?: string): Promise<Pushed>;
-}
-
-export function branchesOf(services: Services, place: Place): Branches {
-  const branches = channelOf(services, place).branches?.(place);
-  if (!branches) throw new OutsideError("invalid", `${place.name} is not a repository.`);
-  return branches;
 }

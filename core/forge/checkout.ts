@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { OutsideError } from "../channels/outside-error.ts";
+import { OutsideError } from "../errors/outside-error.ts";
 import { diffCommits } from "./git-diff.ts";
 import { EMPTY_TREE, readGitFolder } from "./git-reader.ts";
 import type { Repository } from "./repository.ts";

@@ -1,5 +1,5 @@
 import PQueue from "p-queue";
-import { OutsideError } from "../channels/outside-error.ts";
+import { OutsideError } from "../errors/outside-error.ts";
 import { checkedSha, isFullSha } from "./git.ts";
 import { fetchCommit, findCommit, type Remote } from "./git-cache.ts";
 import { type Links, readGitFolder } from "./git-reader.ts";

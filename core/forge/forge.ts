@@ -1,4 +1,4 @@
-import { type Writer } from "../exposure/writers.ts";
+import { type Writer } from "../events/writers.ts";
 import type { IncomingPlace, Place } from "../places/place.ts";
 import type { IncomingThread } from "../threads/thread.ts";
 import type { ChangedFile, Repository } from "./repository.ts";

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { constants, mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { OutsideError, type OutsideErrorKind } from "../channels/outside-error.ts";
+import { OutsideError, type OutsideErrorKind } from "../errors/outside-error.ts";
 import { blameMachine, type GitResult, runGit } from "./git.ts";
 
 // The cache takes no lock, so a kill leaves none and processes never wait for each other. Each fetch writes refs

@@ -1,7 +1,7 @@
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { OutsideError } from "../channels/outside-error.ts";
+import { OutsideError } from "../errors/outside-error.ts";
 import type { Push, Pushed } from "./branches.ts";
 import { blameMachine, checkedSha, outputOf, runGit } from "./git.ts";
 import { fetchCommit, findCommit, type Remote } from "./git-cache.ts";

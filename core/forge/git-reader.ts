@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { OutsideError } from "../channels/outside-error.ts";
+import { OutsideError } from "../errors/outside-error.ts";
 import { checkedSha, outputOf, runGit } from "./git.ts";
 import { diffCommits } from "./git-diff.ts";
 import type { Commit, CommitQuery, Repository } from "./repository.ts";

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { devNull } from "node:os";
-import { OutsideError } from "../channels/outside-error.ts";
-import { isDiskFull, machineFaultOf } from "../health/machine.ts";
+import { isDiskFull, machineFaultOf } from "../errors/machine.ts";
+import { OutsideError } from "../errors/outside-error.ts";
 
 type GitOptions = {
   config?: Record<string, string>;

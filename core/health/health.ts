@@ -1,6 +1,6 @@
 import type { Db } from "../database/client.ts";
 import type { Health, HealthKind } from "../database/generated/client.ts";
-import type { Sql } from "./sql.ts";
+import type { Sql } from "../database/sql.ts";
 
 export type { Health };
 

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Store } from "../database/store.ts";
-import type { QueueName } from "../queues/leases.ts";
+import type { QueueName } from "../database/wakes.ts";
+import { machineFaultOf } from "../errors/machine.ts";
 import { MINUTE_MS, SECOND_MS } from "../time.ts";
-import { machineFaultOf } from "./machine.ts";
 import type { WatchSettings } from "./settings.ts";
 import { Stopwatch } from "./stopwatch.ts";
 

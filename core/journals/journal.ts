@@ -1,7 +1,7 @@
 import type { Db } from "../database/client.ts";
 import { json } from "../database/statements.ts";
 import type { Tx } from "../database/store.ts";
-import { addExposure, type Exposure, merged } from "../exposure/exposure.ts";
+import { addExposure, type Exposure, merged } from "../events/exposure.ts";
 import type { Lease } from "../queues/worker.ts";
 import type { Step } from "./step.ts";
 

@@ -1,8 +1,8 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { fstatSync } from "node:fs";
 import { type DestinationStream, type Logger, pino } from "pino";
-import { inEventSpan } from "../metrics/traces.ts";
 import type { Redact } from "../secrets/redact.ts";
+import { inEventSpan } from "./traces.ts";
 
 export type Log = Logger;
 

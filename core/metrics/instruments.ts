@@ -1,6 +1,4 @@
 import { Counter, Histogram, Registry } from "prom-client";
-import type { Effect } from "../effects/effect.ts";
-import { SECOND_MS } from "../time.ts";
 
 /** What this process has done. No label may hold a person, a Place or anything else that outsiders choose. */
 export const processRegistry = new Registry();
@@ -26,7 +24,3 @@ export const metrics = {
   effects: timer("effect", "Time from storing an Effect to its last state.", ["kind", "state"], SLOW),
   pruned: counter("pruned", "What retention has deleted.", ["kind"]),
 };
-
-export function countEffect({ content, state, createdAt }: Pick<Effect, "content" | "state" | "createdAt">): void {
-  metrics.effects.observe({ kind: content.kind, state }, Math.max(0, Date.now() - createdAt.getTime()) / SECOND_MS);
-}

@@ -1,7 +1,7 @@
+import { inQueue } from "../logs/traces.ts";
 import { FencedError } from "../queues/leases.ts";
 import type { Worker } from "../queues/worker.ts";
 import { metrics } from "./instruments.ts";
-import { inQueue } from "./traces.ts";
 
 /** The same worker, with its jobs timed and their spans named after its queue. */
 export function observed(worker: Worker): Worker {

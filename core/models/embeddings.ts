@@ -3,16 +3,9 @@ import { z } from "zod";
 import { type Environment, parseSettings, SettingError } from "../config/parse-settings.ts";
 import { createClient } from "./client.ts";
 import { explain } from "./failure.ts";
+import type { Embedder } from "./model.ts";
 import { ModelError } from "./model.ts";
 import { apiKey, baseUrl, type TierSettings } from "./settings.ts";
-
-export interface Embedder {
-  readonly model: string;
-  /** Chatter and Artifacts are embedded too. */
-  readonly embedsEverything: boolean;
-  /** One try, for a vector of length one for each text. Throws a `ModelError`, or the signal's reason. */
-  embed(texts: string[], signal: AbortSignal): Promise<{ vectors: number[][]; tokens?: number }>;
-}
 
 export const settingsSchema = z
   .object({

@@ -1,7 +1,6 @@
-import { UnpricedError } from "../budgets/spend.ts";
 import type { Log } from "../logs/log.ts";
 import { MINUTE_MS, SECOND_MS } from "../time.ts";
-import { type Completion, type Meter, ModelError, type ModelRequest, type TierLimits } from "./model.ts";
+import { type Completion, isUnpayable, type Meter, ModelError, type ModelRequest, type TierLimits } from "./model.ts";
 import { mayPass, persist } from "./retry.ts";
 import type { TierSettings } from "./settings.ts";
 
@@ -67,7 +66,7 @@ export function withFallback(first: Server, second: Server, log: Log): Route {
         return await (server === first ? askFirst(request, meter) : ask(second, request, meter, failures.get(first)));
       } catch (error) {
         // A second server that may not be paid is as good as none.
-        if (server === second && error instanceof UnpricedError) continue;
+        if (server === second && isUnpayable(error)) continue;
         if (!isServersFault(error)) throw error;
         failures.set(server, error);
       }

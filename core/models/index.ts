@@ -1,10 +1,10 @@
 import { type Environment, SettingError } from "../config/parse-settings.ts";
 import type { Log } from "../logs/log.ts";
-import { type Providers, providerEndpoint } from "../plugins/provider.ts";
 import { createEmbedder } from "./embeddings.ts";
 import { createEndpoint } from "./endpoint.ts";
 import { alone, type Server, withFallback } from "./failover.ts";
 import { ModelError, type Models, type Tier } from "./model.ts";
+import { type Providers, providerEndpoint } from "./plugin-provider.ts";
 import { readModelSettings, readTranscriptionSettings, type TierSettings, transcriptionSchema } from "./settings.ts";
 import { createSlots, type Slots } from "./slots.ts";
 import { createTranscriber } from "./transcriber.ts";

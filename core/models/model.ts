@@ -1,5 +1,3 @@
-import type { Embedder } from "./embeddings.ts";
-
 export type Tier = "fast" | "strong";
 
 /** `args` is as the model wrote it, so it may not be JSON. `id` is never empty. */
@@ -47,12 +45,23 @@ type Serving = { model: string; maxOutputTokens: number; isFallback: boolean; fi
 /** Wraps the asking of each server. */
 export type Meter = (serving: Serving, run: () => Promise<Completion>) => Promise<Completion>;
 
+/** How a Meter refuses a server whose calls cannot be paid for. */
+export const isUnpayable = (error: unknown): boolean => error instanceof Error && "isUnpayable" in error;
+
 export type Audio = { name: string; mimeType: string; content: Buffer };
 
 export interface Transcriber {
   readonly model: string;
   /** Fails as `Models.complete` does. `usage` is absent where the server counts no tokens. */
   transcribe(audio: Audio, signal: AbortSignal): Promise<{ text: string; usage?: Usage }>;
+}
+
+export interface Embedder {
+  readonly model: string;
+  /** Chatter and Artifacts are embedded too. */
+  readonly embedsEverything: boolean;
+  /** One try, for a vector of length one for each text. Throws a `ModelError`, or the signal's reason. */
+  embed(texts: string[], signal: AbortSignal): Promise<{ vectors: number[][]; tokens?: number }>;
 }
 
 export interface Models {

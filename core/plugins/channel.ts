@@ -1,8 +1,8 @@
 import type { Channel as PluginChannel, Receive } from "heddle/plugin";
 import { z } from "zod";
 import type { Channel, ChannelHost } from "../channels/channel.ts";
-import { OutsideError } from "../channels/outside-error.ts";
 import type { EffectContent } from "../effects/effect.ts";
+import { OutsideError } from "../errors/outside-error.ts";
 import type { IncomingEvent } from "../events/event.ts";
 import { codeBlock, codeSpan, oneLine, paragraphs } from "../text.ts";
 import { SECOND_MS } from "../time.ts";

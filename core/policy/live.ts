@@ -1,20 +1,12 @@
-import type { Role } from "../../policies/role.ts";
 import { parsePolicy } from "../../policies/schema.ts";
-import { ownDollarCeilings, type Priced } from "../budgets/prices.ts";
 import type { Db } from "../database/client.ts";
 import type { Log } from "../logs/log.ts";
-import { listRoles } from "../roles/roles.ts";
+import type { Live } from "../services.ts";
+import { ownDollarCeilings } from "./prices.ts";
+import { listRoles } from "./roles.ts";
 import { getPolicyVersion } from "./versions.ts";
 
 const POLL_EVERY_MS = 500;
-
-/** The policy and Roles in force. An edit reaches every process within half a second. */
-export type Live = Priced & {
-  policyVersion: number;
-  roles: ReadonlyMap<string, Role>;
-  refresh(): Promise<void>;
-  stop(): void;
-};
 
 async function read(db: Db) {
   const [{ version, source }, roles] = await Promise.all([getPolicyVersion(db), listRoles(db)]);

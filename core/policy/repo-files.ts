@@ -1,8 +1,8 @@
 import { DocumentError } from "../../policies/document.ts";
 import { parseRepoFile, REPO_FILE, type RepoFile } from "../../policies/repo-file.ts";
 import { raiseAlert } from "../alerts/alerts.ts";
-import { OutsideError } from "../channels/outside-error.ts";
 import { json } from "../database/statements.ts";
+import { OutsideError } from "../errors/outside-error.ts";
 import { hashOf } from "../hash.ts";
 import type { Place } from "../places/place.ts";
 import { getPlace } from "../places/places.ts";

@@ -1,17 +1,10 @@
 import { readFileSync } from "node:fs";
-import { isSeq, parseDocument } from "yaml";
-import { tidy } from "../../policies/document.ts";
-import { grantSchema } from "../../policies/grants.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { parsePolicy } from "../../policies/schema.ts";
-import { audit } from "../audit/audit.ts";
-import { ownDollarCeilings, refuseNewLack } from "../budgets/prices.ts";
 import type { Db } from "../database/client.ts";
-import type { PolicyVersion, Prisma } from "../database/generated/client.ts";
-import type { Tx } from "../database/store.ts";
+import type { PolicyVersion } from "../database/generated/client.ts";
 import { hunksBetween } from "../diff.ts";
 import { packagePath } from "../package-path.ts";
-import { changeRights } from "../people/removal.ts";
 import type { Services } from "../services.ts";
 
 export const PRESETS = ["just-me", "company", "public-project"] as const;
@@ -39,88 +32,5 @@ export function diffVersions(
   return `--- version ${from.version}\n+++ version ${to.version}\n${hunksBetween(from.source, to.source)}`;
 }
 
-export type PolicyEdit = {
-  source: string;
-  author: string;
-  note?: string;
-  /** The version that the author began from. If another has come since, the edit is refused. */
-  base?: number;
-};
-
-/** Throws a `DocumentError` for a wrong policy, and the one in force stays. An unchanged one makes no version. */
-export async function savePolicy(services: Services, { source, base, ...edit }: PolicyEdit): Promise<PolicyVersion> {
-  await services.live.refresh();
-  const { live, models } = services;
-  const policy = checkPolicy(services, source);
-  refuseNewLack({ ...live, models }, { policy, dollarCeilings: ownDollarCeilings(source), models });
-  const saved = await services.store.transaction((tx) =>
-    addVersion(tx, edit, (latest) => {
-      if (base === undefined || base === latest.version) return tidy(source);
-      throw new Refusal(
-        "conflict",
-        `${latest.author} has saved version ${latest.version} since you began from version ${base}.`,
-      );
-    }),
-  );
-  await services.live.refresh();
-  return saved;
-}
-
 export const checkPolicy = ({ live, toolNames }: Services, source: string) =>
   parsePolicy(source, { roles: [...live.roles.keys()], tools: toolNames });
-
-/** History only grows: the old text becomes a new version. */
-export async function rollBackPolicy(
-  services: Services,
-  version: number,
-  author: string,
-  base?: number,
-): Promise<PolicyVersion> {
-  const { source } = await getPolicyVersion(services.store.db, version);
-  return savePolicy(services, { source, author, base, note: `Back to version ${version}` });
-}
-
-/** Puts a grant ahead of the others, and leaves the rest of the text, comments too, as it is. */
-export function addGrant(
-  tx: Tx,
-  stored: Prisma.JsonValue,
-  edit: Pick<PolicyEdit, "author" | "note">,
-): Promise<PolicyVersion> {
-  // The database does not keep the order of keys, and people read this.
-  const order = Object.keys(grantSchema.shape);
-  const grant = Object.fromEntries(
-    Object.entries(stored ?? {}).sort(([one], [other]) => order.indexOf(one) - order.indexOf(other)),
-  );
-  return addVersion(tx, edit, ({ source }) => {
-    const document = parseDocument(source);
-    const grants = document.get("grants");
-    if (isSeq(grants)) grants.items.unshift(document.createNode(grant));
-    else document.set("grants", document.createNode([grant]));
-    const edited = document.toString({ lineWidth: 0 });
-    parsePolicy(edited);
-    return edited;
-  });
-}
-
-type Signature = Pick<PolicyEdit, "author" | "note">;
-type Rewrite = (latest: PolicyVersion) => string;
-
-/** Changes of rights go one at a time, so two saves cannot take one number. */
-const addVersion = (tx: Tx, edit: Signature, write: Rewrite) =>
-  changeRights(tx, edit.author, () => storeVersion(tx.db, edit, write));
-
-async function storeVersion(db: Db, { author, note }: Signature, write: Rewrite) {
-  const latest = await getPolicyVersion(db);
-  const source = write(latest);
-  if (source === latest.source) return latest;
-  const version = latest.version + 1;
-  await audit(db, {
-    kind: "setting",
-    action: "policy",
-    subject: `version ${version}`,
-    outcome: "saved",
-    actor: author,
-    content: source,
-  });
-  return db.policyVersion.create({ data: { version, source, author, note } });
-}

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Wake } from "../database/wakes.ts";
 import type { Log } from "../logs/log.ts";
 import { type Emitter, type Producer, postgresDriver, redisDriver } from "./drivers.ts";
 import { createRanking } from "./fairness.ts";
 import { withHandOver } from "./hand-over.ts";
-import { type Lane, laneOf, type Wake } from "./leases.ts";
+import { type Lane, laneOf } from "./leases.ts";
 
 const WARN_EVERY_MS = 5000;
 const REOPEN_MS = 1000;

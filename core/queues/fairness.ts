@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
+import type { Wake } from "../database/wakes.ts";
 import { MINUTE_MS } from "../time.ts";
-import { laneOf, type Wake } from "./leases.ts";
+import { laneOf } from "./leases.ts";
 
 const HALF_LIFE_MS = MINUTE_MS;
 /** BullMQ's lowest priority. */

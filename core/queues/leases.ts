@@ -1,9 +1,7 @@
 import type { Db } from "../database/client.ts";
 import { refusalIn } from "../database/statements.ts";
 import type { Store, Transact } from "../database/store.ts";
-
-/** Each worker names its own. A job's id is that of the row which it is about: a Thread, a Session, an Alert. */
-export type QueueName = string;
+import type { QueueName, Wake } from "../database/wakes.ts";
 
 /** These have a second lane, with workers of its own, for what only strangers wait for. See `is_behind` in SQL. */
 export const TWO_LANES: QueueName[] = ["admission", "router", "session", "delivery", "erasure"];
@@ -13,9 +11,6 @@ export type Lane = string;
 export const laneOf = ({ queue, isBehind }: Pick<Wake, "queue" | "isBehind">): Lane =>
   isBehind ? `${queue}-strangers` : queue;
 
-/** `isBehind`: all that waits under its lease is for strangers. */
-export type Wake = { queue: QueueName; id: string; at?: Date | null; placeId?: string | null; isBehind?: boolean };
-
 export type Claim = { fence: bigint; attempts: number };
 
 export const LEASE_MS = 8000;
@@ -23,27 +18,6 @@ export const LEASE_MS = 8000;
 /** Another worker has this work now, or it was stopped, or everything is paused. */
 export class FencedError extends Error {
   override readonly name = "FencedError";
-}
-
-/**
- * Returns the work that now needs a job: what was due already has one, and what is held gets one on its release.
- * What waits in the strangers' lane gets another, as soon as some of it is for anyone else.
- * Rows are locked last and in one order, so that two wake-ups never deadlock.
- */
-export function markDue(db: Db, wakes: Wake[]): Promise<Wake[]> {
-  return db.write`
-    WITH marked AS (
-      INSERT INTO "Lease" (queue, id, "dueAt", "isBehind")
-      SELECT queue, id, min(coalesce(at, now())), is_behind(queue, id)
-      FROM json_to_recordset(${JSON.stringify(wakes)}) AS wake (queue text, id text, at timestamptz)
-      GROUP BY queue, id ORDER BY queue, id
-      ON CONFLICT (queue, id) DO UPDATE SET "dueAt" = least("Lease"."dueAt", excluded."dueAt"),
-        "isBehind" = excluded."isBehind" AND ("Lease"."isBehind" OR "Lease"."dueAt" IS NULL)
-      WHERE "Lease"."dueAt" IS NULL OR excluded."dueAt" < "Lease"."dueAt" OR excluded."isBehind" < "Lease"."isBehind"
-      RETURNING *)
-    SELECT queue, id, CASE WHEN "dueAt" > now() + interval '1 ms' THEN "dueAt" END AS at, place_of(id) AS "placeId",
-      "isBehind"
-    FROM marked WHERE "heldUntil" IS NULL`;
 }
 
 /** A timer may fire a moment before the database's clock agrees, hence the quarter of a second. */

@@ -1,9 +1,10 @@
 import { setMaxListeners } from "node:events";
 import type { Store } from "../database/store.ts";
+import type { Wake } from "../database/wakes.ts";
 import type { Log } from "../logs/log.ts";
 import type { Backend } from "./backend.ts";
 import { behindIf, strangersShareOf } from "./behind.ts";
-import { laneOf, TWO_LANES, takeOverdue, type Wake } from "./leases.ts";
+import { laneOf, TWO_LANES, takeOverdue } from "./leases.ts";
 import { runLeased, type Worker } from "./worker.ts";
 
 const SWEEP_EVERY_MS = 1000;

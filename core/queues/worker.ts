@@ -1,21 +1,12 @@
 import { raiseAlert } from "../alerts/alerts.ts";
 import { alertOfPoison, noteFailure } from "../alerts/poison.ts";
-import { OutsideError } from "../channels/outside-error.ts";
 import type { Store, Transact } from "../database/store.ts";
-import type { MachineFault } from "../health/machine.ts";
+import type { QueueName, Wake } from "../database/wakes.ts";
+import type { MachineFault } from "../errors/machine.ts";
+import { OutsideError } from "../errors/outside-error.ts";
 import type { Log } from "../logs/log.ts";
 import { backoffMs, fromNow, MINUTE_MS, SECOND_MS } from "../time.ts";
-import {
-  type Claim,
-  claim,
-  FencedError,
-  fenced,
-  LEASE_MS,
-  type QueueName,
-  release,
-  renew,
-  type Wake,
-} from "./leases.ts";
+import { type Claim, claim, FencedError, fenced, LEASE_MS, release, renew } from "./leases.ts";
 
 export type Lease = {
   id: string;

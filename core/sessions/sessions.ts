@@ -4,12 +4,12 @@ import type { Session, SessionState } from "../database/generated/client.ts";
 import { only } from "../database/statements.ts";
 import type { Tx } from "../database/store.ts";
 import { type Origin, sayFailed, setStatus } from "../effects/effects.ts";
-import { type Exposure, exposureOfAll, merged } from "../exposure/exposure.ts";
+import { type Exposure, exposureOfAll, merged } from "../events/exposure.ts";
 import type { Authority } from "../people/authority.ts";
 import { revoke } from "../queues/leases.ts";
-import { tellOfStop } from "../threads/reports.ts";
 import type { Thread } from "../threads/thread.ts";
 import { getThread } from "../threads/threads.ts";
+import { tellOfStop } from "./reports.ts";
 
 export type { Session };
 

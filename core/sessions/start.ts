@@ -1,8 +1,8 @@
 import type { Role } from "../../policies/role.ts";
 import type { Db } from "../database/client.ts";
 import type { Tx } from "../database/store.ts";
+import { merged } from "../events/exposure.ts";
 import { giveToSession } from "../events/inbox.ts";
-import { merged } from "../exposure/exposure.ts";
 import { createId } from "../ids.ts";
 import type { Authority } from "../people/authority.ts";
 import type { Thread } from "../threads/thread.ts";

@@ -1,4 +1,5 @@
 import type { ThreadKind, Thread as ThreadRow } from "../database/generated/client.ts";
+import type { Sighting } from "../people/logins.ts";
 import type { Address, IncomingPlace, Place } from "../places/place.ts";
 
 export type Thread = ThreadRow & { place: Place };
@@ -26,3 +27,14 @@ export type IncomingThread = {
 
 /** A whole chat or a thread in one, as against anything in a repository. */
 export const isChat = ({ kind }: { kind: ThreadKind }): boolean => kind === "chat" || kind === "thread";
+
+/** Who began a Thread, and who began its parent. */
+export const requestersOf = (thread?: IncomingThread): Sighting[] => [
+  ...(thread?.requester ? [{ id: thread.requester, userId: thread.requesterUserId }] : []),
+  ...(thread?.parent ? requestersOf(thread.parent) : []),
+];
+
+export function withRequesters(thread: IncomingThread, actorOf: (sighting: Sighting) => string): IncomingThread {
+  const { requester: id, requesterUserId: userId, parent } = thread;
+  return { ...thread, requester: id && actorOf({ id, userId }), parent: parent && withRequesters(parent, actorOf) };
+}

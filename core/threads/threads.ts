@@ -1,7 +1,6 @@
 import type { Db } from "../database/client.ts";
 import { inRounds } from "../database/rounds.ts";
 import { json, only } from "../database/statements.ts";
-import { requestersOf, withRequesters } from "../events/authors.ts";
 import { createId } from "../ids.ts";
 import { hideCodes } from "../people/codes.ts";
 import { actorsOf } from "../people/logins.ts";
@@ -10,6 +9,7 @@ import { ensurePlaces } from "../places/places.ts";
 import { redactShapes } from "../secrets/redact.ts";
 import { oneLine } from "../text.ts";
 import type { IncomingThread, Thread } from "./thread.ts";
+import { requestersOf, withRequesters } from "./thread.ts";
 
 export const OPENING_LENGTH = 80;
 

@@ -1,20 +1,14 @@
 import { say } from "../../core/effects/effects.ts";
 import { nameOf, personOf } from "../../core/people/accounts.ts";
 import { CODE, type Holder, LIFE_MS, useCode } from "../../core/people/codes.ts";
-import { agreeToLink, claimLink, confirmLink, offerLink, unlink } from "../../core/people/linking.ts";
-import {
-  acceptInvitation,
-  acceptPairing,
-  listPairings,
-  offerPairing,
-  revokePairing,
-} from "../../core/people/pairing.ts";
 import { codeSpan, oneLine, paragraphs } from "../../core/text.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import type { Admitted } from "../../workers/feature/admitted.ts";
 import { type Command, mention } from "../../workers/feature/command.ts";
+import { agreeToLink, claimLink, confirmLink, offerLink, unlink } from "./linking.ts";
+import { acceptInvitation, acceptPairing, listPairings, offerPairing, revokePairing } from "./pairing.ts";
 
 /** Stricter than `NOTHING`: "link?" is a question, and not the command. */
 const ALONE = /^[`.]?$/;

@@ -1,7 +1,7 @@
 import { say } from "../../core/effects/effects.ts";
-import { startBinding } from "../../core/people/unseen.ts";
 import type { Feature } from "../../workers/feature/feature.ts";
 import { pairingNotice, peopleCommands } from "./commands.ts";
+import { startBinding } from "./unseen.ts";
 
 /** Lets people in by pairing, and links one person's accounts. */
 export const accounts: Feature = {

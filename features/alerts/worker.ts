@@ -1,9 +1,9 @@
-import { takeUntold, toNews } from "../../core/alerts/news.ts";
 import { createEffect } from "../../core/effects/effects.ts";
-import { outside } from "../../core/exposure/exposure.ts";
-import { directThreads } from "../../core/people/direct.ts";
-import { listAdmins } from "../../core/people/trust.ts";
+import { outside } from "../../core/events/exposure.ts";
+import { takeUntold, toNews } from "../../core/health/alert-news.ts";
+import { directThreads } from "../../core/messages/direct.ts";
 import type { Worker } from "../../core/queues/worker.ts";
+import { listAdmins } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
 import { paragraphs } from "../../core/text.ts";
 

@@ -1,6 +1,8 @@
 import type { Feature } from "../../workers/feature/feature.ts";
 import { codeTools } from "./tools.ts";
 
+export { digestsOf, linesOf, type Span, showFile, showInContext, spansOf } from "./diffs/diff.ts";
+export { isAsset, type LeftOut, leaveOut } from "./diffs/skip.ts";
 export { repositoryTools } from "./tools.ts";
 
 /** Reads repositories: their files, history and code search. */

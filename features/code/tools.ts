@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { showFile } from "../../core/diffs/diff.ts";
+import { reachOf, withinReach } from "../../core/audience/audience.ts";
 import type { Repository } from "../../core/forge/repository.ts";
-import { reachOf, withinReach } from "../../core/places/audience.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
 import { ToolError, toolsFor } from "../../workers/agent/tool.ts";
@@ -10,6 +9,7 @@ import { tool } from "../../workers/feature/session-tool.ts";
 import { from, listing, number, openCommit, ref, repo } from "../../workers/tools/context.ts";
 import { numbered, page, type Reader } from "../../workers/tools/page.ts";
 import { isOwnWork, noteAddresses } from "../../workers/tools/reading.ts";
+import { showFile } from "./diffs/diff.ts";
 
 const MAX_MATCHES = 50;
 const MAX_COMMITS = 30;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { outside } from "../../core/exposure/exposure.ts";
+import { outside } from "../../core/events/exposure.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { namesOf } from "../../core/places/place.ts";
 import { fromNow, HOUR_MS } from "../../core/time.ts";

@@ -1,7 +1,7 @@
 import type { Tx } from "../../core/database/store.ts";
 import { say } from "../../core/effects/effects.ts";
 import { giveToSession } from "../../core/events/inbox.ts";
-import { exposureOfReviews } from "../../core/exposure/writers.ts";
+import { exposureOfReviews } from "../../core/events/writers.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import { channelOf, type Services } from "../../core/services.ts";
 import { isLive, originOf, type Session, steerSession, subscribersOf } from "../../core/sessions/sessions.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { trustOf } from "../../core/people/trust.ts";
 import type { Place } from "../../core/places/place.ts";
+import { trustOf } from "../../core/rights/trust.ts";
+import { requestReport } from "../../core/sessions/reports.ts";
 import { startSession } from "../../core/sessions/start.ts";
-import { requestReport } from "../../core/threads/reports.ts";
 import { isChat, type Thread } from "../../core/threads/thread.ts";
 import { DeniedError, ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import { handOver } from "../../workers/feature/feature.ts";

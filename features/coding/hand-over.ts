@@ -1,8 +1,8 @@
-import { OutsideError } from "../../core/channels/outside-error.ts";
 import { createEffect, say } from "../../core/effects/effects.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
 import { Journal } from "../../core/journals/journal.ts";
+import { getRole } from "../../core/policy/roles.ts";
 import type { Lease } from "../../core/queues/worker.ts";
-import { getRole } from "../../core/roles/roles.ts";
 import { channelOf, type Services } from "../../core/services.ts";
 import { originOf } from "../../core/sessions/sessions.ts";
 import { codeBlock, codeSpan, oneLine, paragraphs } from "../../core/text.ts";

@@ -1,4 +1,4 @@
-import { OutsideError } from "../../core/channels/outside-error.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
 import { clip, paragraphs } from "../../core/text.ts";
 import { defused, tagged } from "../../workers/agent/quote.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Tx } from "../../core/database/store.ts";
 import { createEffect } from "../../core/effects/effects.ts";
-import { branchesOf } from "../../core/forge/branches.ts";
 import { createId } from "../../core/ids.ts";
+import { branchesOf } from "../../core/services.ts";
 import { clip, paragraphs } from "../../core/text.ts";
 import { openCalls } from "../../workers/agent/moves.ts";
 import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";

@@ -1,8 +1,8 @@
 import type { Tx } from "../../core/database/store.ts";
-import { branchesOf } from "../../core/forge/branches.ts";
 import { inertText } from "../../core/links/inert.ts";
 import { underLinkRule } from "../../core/links/rule.ts";
 import { personOf } from "../../core/people/accounts.ts";
+import { branchesOf } from "../../core/services.ts";
 import { subscribersOf } from "../../core/sessions/sessions.ts";
 import { getThread, threadName } from "../../core/threads/threads.ts";
 import { ToolError } from "../../workers/agent/tool.ts";

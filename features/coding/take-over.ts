@@ -1,6 +1,6 @@
 import { giveToSession } from "../../core/events/inbox.ts";
+import { tellOfStop } from "../../core/sessions/reports.ts";
 import { steerSession, stopSession } from "../../core/sessions/sessions.ts";
-import { tellOfStop } from "../../core/threads/reports.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import type { Admitted } from "../../workers/feature/admitted.ts";
 import { type Command, mention, mutedNotice } from "../../workers/feature/command.ts";

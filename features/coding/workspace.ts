@@ -1,5 +1,5 @@
-import { OutsideError } from "../../core/channels/outside-error.ts";
-import { outside } from "../../core/exposure/exposure.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
+import { outside } from "../../core/events/exposure.ts";
 import type { Forge } from "../../core/forge/forge.ts";
 import { createId } from "../../core/ids.ts";
 import { channelOf } from "../../core/services.ts";

@@ -1,8 +1,8 @@
+import { audienceOf, mayRead } from "../../core/audience/audience.ts";
 import type { Effect } from "../../core/effects/effect.ts";
 import type { Erasure } from "../../core/erasures.ts";
 import { effectOfKey } from "../../core/events/event.ts";
 import { BEGAN } from "../../core/journals/pins.ts";
-import { audienceOf, mayRead } from "../../core/places/audience.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
 import { getThread } from "../../core/threads/threads.ts";

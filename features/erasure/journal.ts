@@ -1,5 +1,4 @@
 import { moveApproval } from "../../core/approvals/approvals.ts";
-import { indexArtifact } from "../../core/artifacts/artifacts.ts";
 import type { Db } from "../../core/database/client.ts";
 import { Prisma } from "../../core/database/generated/client.ts";
 import { json } from "../../core/database/statements.ts";
@@ -8,6 +7,7 @@ import { ownMessageKey } from "../../core/events/event.ts";
 import type { Step } from "../../core/journals/step.ts";
 import { revoke } from "../../core/queues/leases.ts";
 import { LIVE } from "../../core/sessions/sessions.ts";
+import { indexArtifact } from "../recall/index.ts";
 import { among, eraseInRows } from "./columns.ts";
 import type { Work } from "./search.ts";
 import { type Erasers, eraseInStep, withoutUnreadable } from "./steps.ts";

@@ -3,8 +3,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { stemmer } from "stemmer";
 import { ERASED } from "../../core/erasures.ts";
-import { STOP_WORDS } from "../../core/recall/english.ts";
-import { UNSPACED } from "../../core/recall/terms.ts";
+import { STOP_WORDS, UNSPACED } from "../recall/index.ts";
 
 /** `key` is the same for "closes" and "Closed". Words such as "the" have none, and nor has a barrier. */
 export type Token = { start: number; end: number; word: string; key?: string; isBarrier: boolean };

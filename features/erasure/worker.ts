@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Erasure } from "../../core/erasures.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
-import { catchUp } from "../../core/recall/catch-up.ts";
 import type { Services } from "../../core/services.ts";
 import { LIVE } from "../../core/sessions/sessions.ts";
 import { fromNow, SECOND_MS } from "../../core/time.ts";
+import { catchUp } from "../recall/index.ts";
 import { Copies } from "./copies.ts";
 import { eraseEditedOut } from "./edits.ts";
 import { eraseDeleted, eraseTold } from "./messages.ts";

@@ -1,10 +1,10 @@
+import { audienceOf, mayRead } from "../../core/audience/audience.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { createEffect } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
-import { merged } from "../../core/exposure/exposure.ts";
-import { exposureOfEvents, exposureOfThread } from "../../core/exposure/writers.ts";
+import { merged } from "../../core/events/exposure.ts";
+import { exposureOfEvents, exposureOfThread } from "../../core/events/writers.ts";
 import { writeMarkdown } from "../../core/markdown/write.ts";
-import { audienceOf, mayRead } from "../../core/places/audience.ts";
 import { memberOf } from "../../core/places/place.ts";
 import type { Services } from "../../core/services.ts";
 import { oneLine } from "../../core/text.ts";

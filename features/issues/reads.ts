@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { showFile } from "../../core/diffs/diff.ts";
-import { exposureOfReviews } from "../../core/exposure/writers.ts";
+import { exposureOfReviews } from "../../core/events/writers.ts";
 import type { Item, Pull, Remark } from "../../core/forge/forge.ts";
 import { unquoted } from "../../core/links/read.ts";
 import { oneLine, paragraphs } from "../../core/text.ts";
@@ -11,6 +10,7 @@ import { tool } from "../../workers/feature/session-tool.ts";
 import { from, listing, number, openCommit, openPlace, ref, repo } from "../../workers/tools/context.ts";
 import { lastPage, page } from "../../workers/tools/page.ts";
 import { isOwnWork, noteAddresses, noteCommit, noteWriters, openPull } from "../../workers/tools/reading.ts";
+import { showFile } from "../code/index.ts";
 
 const MAX_ITEMS = 30;
 

@@ -1,8 +1,8 @@
+import { type Audience, audienceOf, reachOf } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
 import type { Event } from "../../core/events/event.ts";
-import { exposureOfAll } from "../../core/exposure/exposure.ts";
+import { exposureOfAll } from "../../core/events/exposure.ts";
 import { type Journal } from "../../core/journals/journal.ts";
-import { type Audience, audienceOf, reachOf } from "../../core/places/audience.ts";
 import type { Services } from "../../core/services.ts";
 import { counted, fitting, oneLine, paragraphs } from "../../core/text.ts";
 import type { Thread } from "../../core/threads/thread.ts";

@@ -1,9 +1,9 @@
+import { keptOf } from "../../core/audience/kept.ts";
 import type { Db } from "../../core/database/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import type { Event } from "../../core/events/event.ts";
 import { createId } from "../../core/ids.ts";
 import { MAX_QUOTE_LENGTH } from "../../core/markdown/quote.ts";
-import { keptOf } from "../../core/places/kept.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { auditMemory } from "./audit.ts";
 import type { Memory } from "./memory.ts";

@@ -1,7 +1,7 @@
 import type { Db } from "../../core/database/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { ERASED, type Erasure, orderErasure } from "../../core/erasures.ts";
-import { removeSources } from "../../core/recall/sources.ts";
+import { removeSources } from "../recall/index.ts";
 import { type Agency, auditMemory } from "./audit.ts";
 import { lockMemories } from "./save.ts";
 

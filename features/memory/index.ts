@@ -1,4 +1,4 @@
-import { audienceOf } from "../../core/places/audience.ts";
+import { audienceOf } from "../../core/audience/audience.ts";
 import type { Feature } from "../../workers/feature/feature.ts";
 import { hasMemories, memoryCards } from "./cards.ts";
 import { showMemory } from "./show.ts";

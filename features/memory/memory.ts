@@ -1,10 +1,10 @@
+import type { Reach } from "../../core/audience/audience.ts";
+import { isReadable } from "../../core/audience/kept.ts";
+import type { Cause } from "../../core/budgets/calls.ts";
 import type { Db } from "../../core/database/client.ts";
 import { type Memory, type MemoryKind, Prisma } from "../../core/database/generated/client.ts";
-import type { Cause } from "../../core/models/calls.ts";
-import type { Reach } from "../../core/places/audience.ts";
-import { isReadable } from "../../core/places/kept.ts";
-import { recall } from "../../core/recall/recall.ts";
 import type { Services } from "../../core/services.ts";
+import { findHits } from "../recall/index.ts";
 
 export type { Memory };
 
@@ -48,7 +48,7 @@ export async function searchMemories(
   services: Services,
   request: { query: string; reach: Reach; limit: number; cause?: Cause },
 ): Promise<Memory[]> {
-  const ids = (await recall(services, { ...request, kinds: ["memory"] })).map(({ id }) => id);
+  const ids = (await findHits(services, { ...request, kinds: ["memory"] })).map(({ id }) => id);
   if (ids.length === 0) return [];
   const found = await listMemories(services.store.db, request.reach, { ids, limit: ids.length });
   return found.sort((one, other) => ids.indexOf(one.id) - ids.indexOf(other.id));

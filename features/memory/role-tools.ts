@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { hunksBetween } from "../../core/diff.ts";
-import { addVersion, latestRoleVersions } from "../../core/roles/roles.ts";
+import { addVersion, latestRoleVersions } from "../../core/policy/roles.ts";
 import type { Services } from "../../core/services.ts";
 import { DocumentError, tidy } from "../../policies/document.ts";
 import { parseRole } from "../../policies/role.ts";

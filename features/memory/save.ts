@@ -1,11 +1,11 @@
+import { type Kept, keptOf } from "../../core/audience/kept.ts";
 import type { Db } from "../../core/database/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import type { Event } from "../../core/events/event.ts";
 import { createId } from "../../core/ids.ts";
 import { essenceOf } from "../../core/markdown/quote.ts";
-import { type Kept, keptOf } from "../../core/places/kept.ts";
-import { indexSources, removeSources } from "../../core/recall/sources.ts";
 import { DAY_MS } from "../../core/time.ts";
+import { indexSources, removeSources } from "../recall/index.ts";
 import { type Agency, auditMemory } from "./audit.ts";
 import type { Memory } from "./memory.ts";
 

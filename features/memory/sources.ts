@@ -1,7 +1,7 @@
 import type { Event } from "../../core/events/event.ts";
 import { toEvent } from "../../core/events/events.ts";
-import { trustOf } from "../../core/people/trust.ts";
 import type { Place } from "../../core/places/place.ts";
+import { trustOf } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
 
 /** The text of any other kind is a sentence of Heddle's own on what someone did. */

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { audienceOf, reachOf } from "../../core/audience/audience.ts";
+import { exposureOfAll } from "../../core/events/exposure.ts";
 import { itemsReadBy } from "../../core/events/inbox.ts";
-import { exposureOfAll } from "../../core/exposure/exposure.ts";
 import { hasTrustedRequester } from "../../core/people/authority.ts";
-import { audienceOf, reachOf } from "../../core/places/audience.ts";
 import { paragraphs } from "../../core/text.ts";
 import type { Tool } from "../../workers/agent/tool.ts";
 import { DeniedError } from "../../workers/agent/tool.ts";

@@ -1,17 +1,16 @@
-import { OutsideError } from "../../core/channels/outside-error.ts";
+import { audienceOf, mayRead, type Reach, reachOf, withinReach } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
 import type { Forge } from "../../core/forge/forge.ts";
-import { audienceOf, mayRead, type Reach, reachOf, withinReach } from "../../core/places/audience.ts";
-import { defaultRepositories } from "../../core/places/chats.ts";
 import type { Place } from "../../core/places/place.ts";
 import { joinPlace } from "../../core/places/places.ts";
-import { catchUp } from "../../core/recall/catch-up.ts";
-import { passageIn } from "../../core/recall/scope.ts";
+import { defaultRepositories } from "../../core/policy/chats.ts";
 import type { Services } from "../../core/services.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Thread } from "../../core/threads/thread.ts";
 import { dayOf } from "../../core/time.ts";
 import { listMemories } from "../memory/index.ts";
+import { catchUp, passageIn } from "../recall/index.ts";
 import { openTasks } from "../tasks/index.ts";
 
 const MAX_REPOSITORIES = 10;

@@ -1,4 +1,4 @@
-import { callModel } from "../../core/models/calls.ts";
+import { callModel } from "../../core/budgets/calls.ts";
 import type { Answer, Tier, ToolSpec } from "../../core/models/model.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";

@@ -1,6 +1,6 @@
+import { type Kept, keptOf } from "../../core/audience/kept.ts";
 import type { Db } from "../../core/database/client.ts";
 import type { Undigested } from "../../core/database/generated/client.ts";
-import { type Kept, keptOf } from "../../core/places/kept.ts";
 import type { Services } from "../../core/services.ts";
 import { fromNow, MINUTE_MS } from "../../core/time.ts";
 

@@ -1,6 +1,6 @@
 import { BudgetError } from "../../core/budgets/spend.ts";
-import { OutsideError } from "../../core/channels/outside-error.ts";
-import { machineFaultOf } from "../../core/health/machine.ts";
+import { machineFaultOf } from "../../core/errors/machine.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
 import { ModelError } from "../../core/models/model.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";

@@ -1,9 +1,9 @@
 import type { Tx } from "../../core/database/store.ts";
 import type { Event } from "../../core/events/event.ts";
 import { findQuote } from "../../core/markdown/quote.ts";
-import { termsOf } from "../../core/recall/terms.ts";
 import { oneLine } from "../../core/text.ts";
 import { barToReplacing, type Draft, ensureMemory, lockMemories } from "../memory/index.ts";
+import { termsOf } from "../recall/index.ts";
 import { ensureTask, finishTasks } from "../tasks/index.ts";
 import type { Material } from "./material.ts";
 import type { Recorded } from "./record.ts";

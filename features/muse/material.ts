@@ -1,12 +1,12 @@
+import type { Reach } from "../../core/audience/audience.ts";
+import type { Kept } from "../../core/audience/kept.ts";
 import type { Db } from "../../core/database/client.ts";
 import { type Event, ownMessageKey } from "../../core/events/event.ts";
 import { toEvent } from "../../core/events/events.ts";
-import { type Exposure } from "../../core/exposure/exposure.ts";
-import { strangerAmong } from "../../core/exposure/strangers.ts";
-import { exposureOfEvents, exposureOfThread } from "../../core/exposure/writers.ts";
+import { type Exposure } from "../../core/events/exposure.ts";
+import { exposureOfEvents, exposureOfThread } from "../../core/events/writers.ts";
 import { ownWords } from "../../core/markdown/quote.ts";
-import type { Reach } from "../../core/places/audience.ts";
-import type { Kept } from "../../core/places/kept.ts";
+import { strangerAmong } from "../../core/rights/strangers.ts";
 import type { Services } from "../../core/services.ts";
 import { fitting, paragraphs } from "../../core/text.ts";
 import type { Thread } from "../../core/threads/thread.ts";

@@ -1,4 +1,4 @@
-import { keptIn } from "../../core/places/kept.ts";
+import { keptIn } from "../../core/audience/kept.ts";
 import { memberOf } from "../../core/places/place.ts";
 import { fromNow, MINUTE_MS } from "../../core/time.ts";
 import type { Decision } from "../../policies/admission.ts";

@@ -1,16 +1,16 @@
+import { hasWidened } from "../../core/audience/audience.ts";
+import type { Kept } from "../../core/audience/kept.ts";
 import type { Db } from "../../core/database/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { say } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
-import { hasWidened } from "../../core/places/audience.ts";
-import type { Kept } from "../../core/places/kept.ts";
 import { memberOf } from "../../core/places/place.ts";
-import { termsOf } from "../../core/recall/terms.ts";
 import { channelOf, type Services } from "../../core/services.ts";
 import { codeSpan } from "../../core/text.ts";
 import type { Thread } from "../../core/threads/thread.ts";
 import { DAY_MS, dayOf, fromNow } from "../../core/time.ts";
 import { namesChat } from "../../policies/chats.ts";
+import { termsOf } from "../recall/index.ts";
 
 const WINDOW_MS = 14 * DAY_MS;
 const TIMES_BEFORE_OFFER = 3;

@@ -1,11 +1,11 @@
+import { audienceOf, hasWidened } from "../../core/audience/audience.ts";
 import type { ReportOrder } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { type Origin, say } from "../../core/effects/effects.ts";
-import { outside } from "../../core/exposure/exposure.ts";
+import { outside } from "../../core/events/exposure.ts";
 import { essenceOf } from "../../core/markdown/quote.ts";
-import { trustOf } from "../../core/people/trust.ts";
-import { audienceOf, hasWidened } from "../../core/places/audience.ts";
 import type { Lease } from "../../core/queues/worker.ts";
+import { trustOf } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
 import { template } from "../../core/templates.ts";
 import { fitting, paragraphs } from "../../core/text.ts";

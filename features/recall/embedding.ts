@@ -2,12 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { raiseAlert } from "../../core/alerts/alerts.ts";
 import { listSpending } from "../../core/budgets/budgets.ts";
 import type { Db } from "../../core/database/client.ts";
-import type { Embedder } from "../../core/models/embeddings.ts";
+import type { Embedder } from "../../core/models/model.ts";
 import { ModelError } from "../../core/models/model.ts";
-import { embed } from "../../core/recall/embed.ts";
-import { ensureVectorIndex, storeVectors } from "../../core/recall/vectors.ts";
 import type { Services } from "../../core/services.ts";
 import { backoffMs, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
+import { embed } from "./embed.ts";
+import { ensureVectorIndex, storeVectors } from "./vectors.ts";
 
 const BATCH = 32;
 const TIMEOUT_MS = 2 * MINUTE_MS;

@@ -1,8 +1,8 @@
 import type { Db } from "../../core/database/client.ts";
 import { currentText, toEvent } from "../../core/events/events.ts";
-import { type Exposure, exposureOfAll, merged } from "../../core/exposure/exposure.ts";
-import { exposureOfEvents } from "../../core/exposure/writers.ts";
-import type { Hit } from "../../core/recall/recall.ts";
+import { type Exposure, exposureOfAll, merged } from "../../core/events/exposure.ts";
+import { exposureOfEvents } from "../../core/events/writers.ts";
+import type { Hit } from "./recall.ts";
 
 /** Of what recall has found. */
 export async function exposureOfHits(db: Db, hits: Hit[]): Promise<Exposure> {

@@ -1,9 +1,18 @@
 import type { Feature } from "../../workers/feature/feature.ts";
 import { startIndexing } from "./indexing.ts";
+import { indexArtifact } from "./sources.ts";
 import { recallTool } from "./tool.ts";
+
+export { catchUp } from "./catch-up.ts";
+export { STOP_WORDS } from "./english.ts";
+export { findHits } from "./recall.ts";
+export { passageIn } from "./scope.ts";
+export { hideSources, indexArtifact, indexSources, removeSources } from "./sources.ts";
+export { termsOf, UNSPACED } from "./terms.ts";
 
 /** Searches past conversations and work. */
 export const recall: Feature = {
   tools: [recallTool],
   start: startIndexing,
+  onArtifact: indexArtifact,
 };

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { runAlone } from "../../core/queues/run-alone.ts";
-import { catchUp } from "../../core/recall/catch-up.ts";
 import type { Services } from "../../core/services.ts";
 import { SECOND_MS } from "../../core/time.ts";
+import { catchUp } from "./catch-up.ts";
 import { keepEmbedded } from "./embedding.ts";
 
 /** Long enough to gather a batch, and short enough to leave a search little to catch up on. */

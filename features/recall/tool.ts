@@ -1,9 +1,7 @@
 import { z } from "zod";
+import { reachOf } from "../../core/audience/audience.ts";
 import { currentText, toEvent } from "../../core/events/events.ts";
 import { wordsFromElsewhere } from "../../core/links/read.ts";
-import { reachOf } from "../../core/places/audience.ts";
-import { PASSAGE_LENGTH } from "../../core/recall/passages.ts";
-import { recall } from "../../core/recall/recall.ts";
 import { fitting, oneLine, paragraphs } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
 import { defused, tagged } from "../../workers/agent/quote.ts";
@@ -11,6 +9,8 @@ import { tool } from "../../workers/feature/session-tool.ts";
 import { pageLength } from "../../workers/tools/page.ts";
 import { noteAddresses } from "../../workers/tools/reading.ts";
 import { exposureOfHits } from "./exposure.ts";
+import { PASSAGE_LENGTH } from "./passages.ts";
+import { findHits } from "./recall.ts";
 
 const MAX_HITS = 10;
 
@@ -22,7 +22,7 @@ export const recallTool = tool({
     const { services, session, origin } = context;
     const payer = { placeId: session.placeId, trust: session.trust, sessionId: session.rootId };
     const cause = { journalId: session.id, eventId: origin.eventId, payer };
-    const hits = await recall(services, {
+    const hits = await findHits(services, {
       query,
       within,
       reach: await reachOf(services, session),

@@ -1,6 +1,6 @@
 import type { Db } from "../../core/database/client.ts";
 import { Prisma } from "../../core/database/generated/client.ts";
-import { removeSources } from "../../core/recall/sources.ts";
+import { removeSources } from "../recall/index.ts";
 import { byAge, idsOf, type Sweep } from "./sweep.ts";
 
 /** One Session may have thousands of Steps. */

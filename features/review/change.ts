@@ -1,6 +1,6 @@
-import { OutsideError } from "../../core/channels/outside-error.ts";
-import { linesOf } from "../../core/diffs/diff.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
 import type { ChangedFile, Repository } from "../../core/forge/repository.ts";
+import { linesOf } from "../code/index.ts";
 
 /** What a person has written on a change. */
 export type Said = { author: string; text: string; path?: string; line?: number };

@@ -1,4 +1,4 @@
-import { exposureOfReviews } from "../../core/exposure/writers.ts";
+import { exposureOfReviews } from "../../core/events/writers.ts";
 import type { Forge, Pull, Remark } from "../../core/forge/forge.ts";
 import { pin, pinned } from "../../core/journals/pins.ts";
 import type { Place } from "../../core/places/place.ts";

@@ -1,5 +1,3 @@
-import { showFile } from "../../core/diffs/diff.ts";
-import { leaveOut } from "../../core/diffs/skip.ts";
 import { createEffect } from "../../core/effects/effects.ts";
 import { hasTrustedRequester } from "../../core/people/authority.ts";
 import { counted, paragraphs } from "../../core/text.ts";
@@ -9,6 +7,7 @@ import { openSession } from "../../workers/session/prompt.ts";
 import { openPlace } from "../../workers/tools/context.ts";
 import { openPull } from "../../workers/tools/reading.ts";
 import { pinScope, scopeOf } from "../../workers/tools/scope.ts";
+import { leaveOut, showFile } from "../code/index.ts";
 import { intoParts } from "./parts.ts";
 import { quotedDiff } from "./plan.ts";
 

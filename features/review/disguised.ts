@@ -1,6 +1,6 @@
 import PQueue from "p-queue";
-import { isAsset } from "../../core/diffs/skip.ts";
 import type { ChangedFile, Repository } from "../../core/forge/repository.ts";
+import { isAsset } from "../code/index.ts";
 import { type Change, unlessPassing } from "./change.ts";
 
 /** Each costs a request or two to the Forge. */

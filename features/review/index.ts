@@ -9,7 +9,7 @@ import { override } from "./override.ts";
 import { submitTools } from "./submit.ts";
 
 export { sourcesAt } from "./change.ts";
-export { findingsOf } from "./findings/findings.ts";
+export { findingsOf, type StoredFinding } from "./findings/findings.ts";
 export { guidanceFor } from "./guidance.ts";
 export { noteHead } from "./heads.ts";
 export { startReview } from "./start.ts";

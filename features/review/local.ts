@@ -1,9 +1,9 @@
+import type { Called } from "../../core/budgets/calls.ts";
+import { redacted } from "../../core/budgets/calls.ts";
 import type { Repository } from "../../core/forge/repository.ts";
 import { Journal } from "../../core/journals/journal.ts";
 import type { Step } from "../../core/journals/step.ts";
 import { noteRead } from "../../core/links/read.ts";
-import type { Called } from "../../core/models/calls.ts";
-import { redacted } from "../../core/models/calls.ts";
 import type { ModelRequest } from "../../core/models/model.ts";
 import type { Services } from "../../core/services.ts";
 import { matchesName } from "../../policies/patterns.ts";

@@ -1,7 +1,7 @@
 import { audit } from "../../core/audit/audit.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { NOTHING } from "../../core/events/commands.ts";
-import { givenTrust, isWriter } from "../../core/people/trust.ts";
+import { givenTrust, isWriter } from "../../core/rights/trust.ts";
 import { channelOf } from "../../core/services.ts";
 import { codeSpan } from "../../core/text.ts";
 import { getThread, threadName } from "../../core/threads/threads.ts";

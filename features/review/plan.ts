@@ -1,12 +1,11 @@
 import PQueue from "p-queue";
-import { digestsOf, showInContext } from "../../core/diffs/diff.ts";
-import { type LeftOut, leaveOut } from "../../core/diffs/skip.ts";
 import type { ChangedFile, Repository } from "../../core/forge/repository.ts";
 import { template } from "../../core/templates.ts";
 import { clip, oneLine, paragraphs } from "../../core/text.ts";
 import { matchesPath } from "../../policies/patterns.ts";
 import type { ReviewSettings } from "../../policies/reviews.ts";
 import { defused, tagged } from "../../workers/agent/quote.ts";
+import { digestsOf, type LeftOut, leaveOut, showInContext } from "../code/index.ts";
 import { type Change, type Said, type Sources, sourcesAt, unlessPassing } from "./change.ts";
 import { findDisguised } from "./disguised.ts";
 import { type Known, whereIs } from "./finding.ts";

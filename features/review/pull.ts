@@ -1,4 +1,4 @@
-import { OutsideError } from "../../core/channels/outside-error.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
 import type { Check, Forge, Pull, Remark } from "../../core/forge/forge.ts";
 import { type Item } from "../../core/forge/forge.ts";
 import type { Place } from "../../core/places/place.ts";

@@ -1,5 +1,5 @@
-import type { LeftOut } from "../../core/diffs/skip.ts";
 import { codeBlock, codeSpan, counted, paragraphs } from "../../core/text.ts";
+import type { LeftOut } from "../code/index.ts";
 import { type Finding, gravestFirst, type Known, whereIs } from "./finding.ts";
 import type { StoredFinding } from "./findings/findings.ts";
 import { findingMark } from "./findings/marks.ts";

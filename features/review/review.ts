@@ -1,9 +1,9 @@
-import { digestsOf } from "../../core/diffs/diff.ts";
-import type { LeftOut } from "../../core/diffs/skip.ts";
 import type { Repository } from "../../core/forge/repository.ts";
 import { codeSpan, counted } from "../../core/text.ts";
 import { matchesPath } from "../../policies/patterns.ts";
 import type { Failure } from "../../workers/agent/moves.ts";
+import type { LeftOut } from "../code/index.ts";
+import { digestsOf } from "../code/index.ts";
 import { sourcesAt } from "./change.ts";
 import type { Finding, Known } from "./finding.ts";
 import { type Commission, type Plan, planReview, type Task } from "./plan.ts";

@@ -1,6 +1,6 @@
-import { spansOf } from "../../core/diffs/diff.ts";
 import { clip, codeBlock, oneLine, paragraphs } from "../../core/text.ts";
 import { isAtLeast } from "../../policies/reviews.ts";
+import { spansOf } from "../code/index.ts";
 import type { Said, Sources } from "./change.ts";
 import { type Finding, gravestFirst, type Known, type Submission } from "./finding.ts";
 import { isDuplicate, likeness, repeats, siteOf } from "./identity.ts";

@@ -1,10 +1,10 @@
 import type { Tx } from "../../core/database/store.ts";
 import { toEvent } from "../../core/events/events.ts";
 import { storedPin } from "../../core/journals/pins.ts";
+import { passReportRequests } from "../../core/sessions/reports.ts";
 import { LIVE, type Session, stopSession } from "../../core/sessions/sessions.ts";
 import type { InThread, Work } from "../../core/sessions/start.ts";
 import { startSession } from "../../core/sessions/start.ts";
-import { passReportRequests } from "../../core/threads/reports.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import type { Role } from "../../policies/role.ts";
 import type { Scope } from "../../workers/tools/scope.ts";

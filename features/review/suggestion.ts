@@ -1,4 +1,4 @@
-import { linesOf, type Span } from "../../core/diffs/diff.ts";
+import { linesOf, type Span } from "../code/index.ts";
 
 const indentOf = (line = "") => /^\s*/.exec(line)?.[0] ?? "";
 

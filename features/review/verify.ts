@@ -1,6 +1,6 @@
-import { showInContext } from "../../core/diffs/diff.ts";
 import { clip, codeBlock, paragraphs } from "../../core/text.ts";
 import { defused, tagged } from "../../workers/agent/quote.ts";
+import { showInContext } from "../code/index.ts";
 import type { Sources } from "./change.ts";
 import { type Finding, type Known, type Verdicts, whereIs } from "./finding.ts";
 import { alreadySaid, type Plan, quotedDiff, restOfChange, type Task } from "./plan.ts";

@@ -1,6 +1,6 @@
 import type { Journal } from "../../core/journals/journal.ts";
 import { personOf } from "../../core/people/accounts.ts";
-import { isAdmin } from "../../core/people/trust.ts";
+import { isAdmin } from "../../core/rights/trust.ts";
 import { DeniedError, type ToolResult } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { say } from "../../core/effects/effects.ts";
-import { exposureOf } from "../../core/exposure/exposure.ts";
+import { exposureOf } from "../../core/events/exposure.ts";
 import { createId } from "../../core/ids.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { counted } from "../../core/text.ts";

@@ -1,10 +1,10 @@
+import { hasWidened } from "../../core/audience/audience.ts";
 import { audit } from "../../core/audit/audit.ts";
 import type { Db } from "../../core/database/client.ts";
 import type { Prisma, ScheduleKind, Schedule as ScheduleRow } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
-import { exposureOfAll, type Passed } from "../../core/exposure/exposure.ts";
+import { exposureOfAll, type Passed } from "../../core/events/exposure.ts";
 import type { Person } from "../../core/people/accounts.ts";
-import { hasWidened } from "../../core/places/audience.ts";
 import type { Place } from "../../core/places/place.ts";
 import { revoke } from "../../core/queues/leases.ts";
 import { oneLine } from "../../core/text.ts";

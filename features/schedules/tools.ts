@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { hasWidened } from "../../core/audience/audience.ts";
 import { say } from "../../core/effects/effects.ts";
-import { hasWidened } from "../../core/places/audience.ts";
 import type { SessionTool } from "../../workers/feature/session-tool.ts";
 import { tool } from "../../workers/feature/session-tool.ts";
 import { refusing } from "../../workers/tools/refusing.ts";

@@ -1,5 +1,5 @@
 import { raiseAlert } from "../../core/alerts/alerts.ts";
-import { OutsideError } from "../../core/channels/outside-error.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
 import type { Worker } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
 import { fromNow, MINUTE_MS } from "../../core/time.ts";

@@ -1,8 +1,8 @@
 import type { Tx } from "../../core/database/store.ts";
 import { createEffect } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
+import { outside } from "../../core/events/exposure.ts";
 import { insertEvent } from "../../core/events/intake.ts";
-import { outside } from "../../core/exposure/exposure.ts";
 import { joinPlace } from "../../core/places/places.ts";
 import { redactAll } from "../../core/secrets/redact.ts";
 import type { Services } from "../../core/services.ts";

@@ -1,6 +1,6 @@
+import { keptIn } from "../../core/audience/kept.ts";
 import { react } from "../../core/effects/effects.ts";
 import { anId } from "../../core/events/commands.ts";
-import { keptIn } from "../../core/places/kept.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import type { Admitted } from "../../workers/feature/admitted.ts";

@@ -1,8 +1,8 @@
+import type { Reach } from "../../core/audience/audience.ts";
+import { isReadable } from "../../core/audience/kept.ts";
 import type { Db } from "../../core/database/client.ts";
 import { type Plan as PlanRow, type PlanState, Prisma } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
-import type { Reach } from "../../core/places/audience.ts";
-import { isReadable } from "../../core/places/kept.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { closeTask, type Task, UNFINISHED } from "./tasks.ts";
 

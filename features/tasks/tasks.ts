@@ -1,10 +1,10 @@
 import { z } from "zod";
+import type { Reach } from "../../core/audience/audience.ts";
+import { isReadable, type Kept, keptOf } from "../../core/audience/kept.ts";
 import type { Db } from "../../core/database/client.ts";
 import { Prisma, type Task, type TaskState } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { createId } from "../../core/ids.ts";
-import type { Reach } from "../../core/places/audience.ts";
-import { isReadable, type Kept, keptOf } from "../../core/places/kept.ts";
 import { isLive, type Session, stopSessionFrom } from "../../core/sessions/sessions.ts";
 import { Refusal } from "../../policies/refusal.ts";
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { exposureOf } from "../../core/exposure/exposure.ts";
+import { reachOf } from "../../core/audience/audience.ts";
+import { keptOf } from "../../core/audience/kept.ts";
+import { exposureOf } from "../../core/events/exposure.ts";
 import { createId } from "../../core/ids.ts";
-import { reachOf } from "../../core/places/audience.ts";
-import { keptOf } from "../../core/places/kept.ts";
 import { lineageOf } from "../../core/sessions/sessions.ts";
 import { paragraphs } from "../../core/text.ts";
 import { ToolError } from "../../workers/agent/tool.ts";

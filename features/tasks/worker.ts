@@ -1,10 +1,10 @@
+import { hasWidened } from "../../core/audience/audience.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { type Origin, say } from "../../core/effects/effects.ts";
 import { showInPlace } from "../../core/effects/show-in-place.ts";
-import { exposureOfAll } from "../../core/exposure/exposure.ts";
-import { trustOf } from "../../core/people/trust.ts";
-import { hasWidened } from "../../core/places/audience.ts";
+import { exposureOfAll } from "../../core/events/exposure.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
+import { trustOf } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
 import { paragraphs } from "../../core/text.ts";
 import { getThread } from "../../core/threads/threads.ts";

@@ -1,8 +1,8 @@
 import { createEffect } from "../../core/effects/effects.ts";
 import { createId } from "../../core/ids.ts";
-import { directThreads } from "../../core/people/direct.ts";
-import { listAdmins } from "../../core/people/trust.ts";
+import { directThreads } from "../../core/messages/direct.ts";
 import type { Lease } from "../../core/queues/worker.ts";
+import { listAdmins } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
 import { DAY_MS, fromNow } from "../../core/time.ts";
 import { countFigures, describeFigures } from "./figures.ts";

@@ -1,7 +1,7 @@
 import type { Fault } from "../../core/alerts/faults.ts";
 import type { Channel } from "../../core/channels/channel.ts";
-import { OutsideError } from "../../core/channels/outside-error.ts";
 import type { Tx } from "../../core/database/store.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
 import { type Reading, saveReadings } from "../../core/health/health.ts";
 import type { WatchSettings } from "../../core/health/settings.ts";
 import type { Lease } from "../../core/queues/worker.ts";

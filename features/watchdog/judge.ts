@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { callModel } from "../../core/budgets/calls.ts";
 import { BudgetError } from "../../core/budgets/spend.ts";
 import type { Step } from "../../core/journals/step.ts";
-import { callModel } from "../../core/models/calls.ts";
 import { ModelError } from "../../core/models/model.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { template } from "../../core/templates.ts";

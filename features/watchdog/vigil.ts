@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { syncAlerts } from "../../core/alerts/alerts.ts";
 import { closeStale } from "../../core/alerts/faults.ts";
-import { createCourier, webhookPager } from "../../core/alerts/news.ts";
 import type { Environment } from "../../core/config/parse-settings.ts";
-import { isDiskFull } from "../../core/health/machine.ts";
+import { isDiskFull } from "../../core/errors/machine.ts";
+import { createCourier, webhookPager } from "../../core/health/alert-news.ts";
 import { createHeartbeat, listProcesses, type Part, processName } from "../../core/health/processes.ts";
 import { createCheckUp } from "../../core/health/readiness.ts";
 import { readWatchSettings } from "../../core/health/settings.ts";

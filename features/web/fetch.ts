@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import markdownIt from "markdown-it";
 import { z } from "zod";
-import { outside } from "../../core/exposure/exposure.ts";
-import { trustOf } from "../../core/people/trust.ts";
+import { outside } from "../../core/events/exposure.ts";
+import { trustOf } from "../../core/rights/trust.ts";
 import { matchesName } from "../../policies/patterns.ts";
 import { DeniedError } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";

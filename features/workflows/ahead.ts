@@ -1,7 +1,7 @@
-import { OutsideError } from "../../core/channels/outside-error.ts";
 import type { Tx } from "../../core/database/store.ts";
-import { trustOf } from "../../core/people/trust.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
 import { repoFileOf } from "../../core/policy/repo-files.ts";
+import { trustOf } from "../../core/rights/trust.ts";
 import { DAY_MS, fromNow } from "../../core/time.ts";
 import type { Decision, Facts } from "../../policies/admission.ts";
 import { callsForAttempt } from "../../policies/ahead.ts";

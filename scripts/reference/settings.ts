@@ -5,7 +5,7 @@ import { settingsSchema as telegram } from "../../apps/bot/channels/telegram/set
 import { settingsSchema as metrics } from "../../apps/bot/metrics-guard.ts";
 import { settingsSchema as server } from "../../core/config/settings.ts";
 import { settingsSchema as watchdog } from "../../core/health/settings.ts";
-import { endpointsSchema, optionsSchema } from "../../core/metrics/traces.ts";
+import { endpointsSchema, optionsSchema } from "../../core/logs/traces.ts";
 import { settingsSchema as embeddings } from "../../core/models/embeddings.ts";
 import { sharedSchema, tierSchema, transcriptionSchema } from "../../core/models/settings.ts";
 import { asWritten, code, explain, fieldsOf, table } from "./fields.ts";

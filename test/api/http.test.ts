@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocket, WebSocketServer } from "ws";
 import { serve } from "../../apps/bot/http.ts";
-import { Troubles } from "../../core/health/troubles.ts";
+import { Troubles } from "../../core/database/troubles.ts";
 import { createLog } from "../../core/logs/log.ts";
 
 const notFound = async (_, response) => void response.writeHead(404).end();

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { getPolicyVersion, savePolicy } from "../../core/policy/versions.ts";
-import { saveRole } from "../../core/roles/roles.ts";
+import { saveRole } from "../../core/policy/roles.ts";
+import { getPolicyVersion } from "../../core/policy/versions.ts";
+import { savePolicy } from "../../core/rights/save-policy.ts";
 import { acting, underPolicy } from "../support/authority.ts";
 import { delegating, eventually, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { saveRole } from "../../core/roles/roles.ts";
+import { saveRole } from "../../core/policy/roles.ts";
 import { underPolicy } from "../support/authority.ts";
 import { startEverywhere } from "../support/chats.ts";
 import { delegating, eventually, until } from "../support/heddle.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { Pace } from "../../core/channels/pace.ts";
-import { saveRole } from "../../core/roles/roles.ts";
+import { saveRole } from "../../core/policy/roles.ts";
 import { fakeWeb } from "../extending/web.ts";
 import { startEverywhere } from "../support/chats.ts";
 import { until } from "../support/heddle.ts";

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { findReceipts } from "../../core/events/receipts.ts";
-import { diffVersions, getPolicyVersion, rollBackPolicy, savePolicy } from "../../core/policy/versions.ts";
-import { ensureBuiltInRoles, resetRole, roleHistory, saveRole } from "../../core/roles/roles.ts";
+import { findReceipts } from "../../core/effects/receipts.ts";
+import { ensureBuiltInRoles, resetRole, roleHistory, saveRole } from "../../core/policy/roles.ts";
+import { diffVersions, getPolicyVersion } from "../../core/policy/versions.ts";
+import { rollBackPolicy, savePolicy } from "../../core/rights/save-policy.ts";
 import { acting, REQUESTS, underPolicy } from "../support/authority.ts";
 import { delegating, eventually, gate, startServer, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";

@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { checkPrices } from "../../apps/bot/doctor/prices.ts";
-import { ownDollarCeilings } from "../../core/budgets/prices.ts";
 import { createModels } from "../../core/models/index.ts";
 import { packagePath } from "../../core/package-path.ts";
-import { PRESETS, presetSource, savePolicy } from "../../core/policy/versions.ts";
+import { ownDollarCeilings } from "../../core/policy/prices.ts";
+import { PRESETS, presetSource } from "../../core/policy/versions.ts";
+import { savePolicy } from "../../core/rights/save-policy.ts";
 import { countFigures, describeFigures } from "../../features/watchdog/figures.ts";
 import { heddle as command } from "../review/setup.ts";
 import { underPolicy } from "../support/authority.ts";

@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { createStore } from "../../core/database/store.ts";
-import { machineFaultOf } from "../../core/health/machine.ts";
+import { machineFaultOf } from "../../core/errors/machine.ts";
 import { createLog } from "../../core/logs/log.ts";
 import { packagePath } from "../../core/package-path.ts";
 import { runLeased } from "../../core/queues/worker.ts";

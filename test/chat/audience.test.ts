@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { unlink } from "../../core/people/linking.ts";
-import { audienceOf, mayRead, reachOf } from "../../core/places/audience.ts";
+import { audienceOf, mayRead, reachOf } from "../../core/audience/audience.ts";
+import { unlink } from "../../features/accounts/linking.ts";
 import { startEverywhere } from "../support/chats.ts";
 import { delegating, eventually, gate, until } from "../support/heddle.ts";
 import { HEDDLE } from "../support/slack/index.ts";

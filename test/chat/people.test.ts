@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { personOf } from "../../core/people/accounts.ts";
-import { inviteAdmin } from "../../core/people/pairing.ts";
 import { replay } from "../../core/policy/replay.ts";
+import { inviteAdmin } from "../../features/accounts/pairing.ts";
 import { ensureBuild } from "../../scripts/outputs.js";
 import { commandOf } from "../support/api.ts";
 import { codeIn, startEverywhere } from "../support/chats.ts";

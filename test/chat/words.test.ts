@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parsePullReference } from "../../core/events/pull-reference.ts";
+import { parsePullReference } from "../../features/review/pull-reference.ts";
 import { admit } from "../../policies/admission.ts";
 import { parsePolicy } from "../../policies/schema.ts";
 import { commandIn } from "../support/features.ts";

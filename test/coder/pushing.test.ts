@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { branchesOf } from "../../core/forge/branches.ts";
+import { branchesOf } from "../../core/services.ts";
 import { eventually, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 import { openPull, push, run, withCoder, write } from "../support/runner.ts";

@@ -10,8 +10,8 @@ import { createRequire } from "node:module";
 import axe from "axe-core";
 import { chromium, type Page } from "playwright-core";
 import { expect, inject, onTestFinished } from "vitest";
-import { setLevel } from "../../core/people/levels.ts";
 import { createPass } from "../../core/people/passes.ts";
+import { setLevel } from "../../core/rights/levels.ts";
 import { ensureConsole } from "../../scripts/outputs.js";
 import { needs } from "../support/programs.ts";
 

@@ -3,7 +3,7 @@ import { findVisitor } from "../../apps/bot/console/visitor.ts";
 import { deriveKeys } from "../../core/audit/keys.ts";
 import { readSecret } from "../../core/config/secret.ts";
 import { readSettings } from "../../core/config/settings.ts";
-import { setLevel } from "../../core/people/levels.ts";
+import { setLevel } from "../../core/rights/levels.ts";
 
 /** The console's operations as one person calls them, with no browser. A refusal is thrown as `kind: message`. */
 export async function operationsOf({ services, env, url: origin }, actor = "github:ada", level?) {

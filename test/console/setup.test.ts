@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { unseal } from "../../apps/bot/connections/stored.ts";
 import { readSecret } from "../../core/config/secret.ts";
 import { readSettings } from "../../core/config/settings.ts";
-import { unseal } from "../../core/config/stored.ts";
 import { eventually, startHeddle, startServer } from "../support/heddle.ts";
 import { http, tool } from "../support/model.ts";
 import { startSlack } from "../support/slack/index.ts";

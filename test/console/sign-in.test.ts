@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { setLevel } from "../../core/people/levels.ts";
 import { createSignInLink } from "../../core/people/passes.ts";
+import { setLevel } from "../../core/rights/levels.ts";
 import { startHeddle } from "../support/heddle.ts";
 import { barriers, cookieOf, go, openConsole, ready } from "./browser.ts";
 import { CLIENT, serveSite } from "./github-site.ts";

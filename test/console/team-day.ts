@@ -7,8 +7,9 @@
  * `github:ada` is an admin. `github:grace` may read acme/api (public) and acme/billing (private), and `github:mallory`
  * only the first. #eng is the team's, and #incidents is private. Each private Place has its own word in `PRIVATE`.
  */
-import { createArtifact } from "../../core/artifacts/artifacts.ts";
+import { FEATURES } from "../../apps/bot/features.ts";
 import { createId } from "../../core/ids.ts";
+import { createArtifact } from "../../workers/gate/artifacts.ts";
 import { startEverywhere } from "../support/chats.ts";
 import { until } from "../support/heddle.ts";
 import { http, tool } from "../support/model.ts";
@@ -172,8 +173,12 @@ async function playTeamDay(heddle) {
   );
   const [artifact, privateArtifact] = [createId("artifact"), createId("artifact")];
   await services.store.transaction(async (tx) => {
-    await createArtifact(tx.db, done, { id: artifact, name: "read_check_log", text: LOG.join("\n") });
-    await createArtifact(tx.db, failed, {
+    await createArtifact(tx.db, { features: FEATURES }, done, {
+      id: artifact,
+      name: "read_check_log",
+      text: LOG.join("\n"),
+    });
+    await createArtifact(tx.db, { features: FEATURES }, failed, {
       id: privateArtifact,
       name: "read_file",
       text: `${PRIVATE.billing},1204.99,EUR\n`,

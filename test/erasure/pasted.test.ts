@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { marksOf } from "../../core/secrets/pasted.ts";
+import { marksOf } from "../../core/events/pasted.ts";
 import { createRedact } from "../../core/secrets/redact.ts";
 import { ADMIN_TOKEN, clientOf } from "../support/api.ts";
 import { HEDDLE } from "../support/slack/index.ts";

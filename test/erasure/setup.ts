@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { catchUp } from "../../core/recall/catch-up.ts";
+import { catchUp } from "../../features/recall/catch-up.ts";
 import { startEverywhere } from "../support/chats.ts";
 import { tool } from "../support/model.ts";
 import { query } from "../support/servers.ts";

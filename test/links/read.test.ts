@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { asChatText } from "../../core/alerts/news.ts";
+import { asChatText } from "../../core/health/alert-news.ts";
 import { noteRead, readInSteps } from "../../core/links/read.ts";
 import { atOnce } from "../../core/pauses.ts";
 import { operationsOf } from "../console/operations.ts";

@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
-import { createArtifact } from "../../core/artifacts/artifacts.ts";
-import { audienceOf } from "../../core/places/audience.ts";
-import { recall } from "../../core/recall/recall.ts";
+import { FEATURES } from "../../apps/bot/features.ts";
+import { audienceOf } from "../../core/audience/audience.ts";
 import { showMemory } from "../../features/memory/show.ts";
+import { findHits } from "../../features/recall/recall.ts";
 import { ensureTask } from "../../features/tasks/tasks.ts";
+import { createArtifact } from "../../workers/gate/artifacts.ts";
 import { acting } from "../support/authority.ts";
 import { tool } from "../support/model.ts";
 import { HEDDLE } from "../support/slack/index.ts";
@@ -38,7 +39,7 @@ test("a Memory is kept once, superseded with its history, and forgotten with its
 
   await calling(tool("forget", { id }), () => other.comment("@heddle forget about Thursday"));
   expect(await db.memory.count()).toBe(0);
-  expect(await recall(services, { query: "Tuesday Thursday", limit: 10 })).toEqual([]);
+  expect(await findHits(services, { query: "Tuesday Thursday", limit: 10 })).toEqual([]);
   expect(JSON.stringify(await letRest())).not.toMatch(/Tuesday|Thursday/);
   expect(await texts()).toEqual([]);
   model.script = () => "Soon.";
@@ -55,7 +56,7 @@ test("forgetting takes its words from a Session's work and from to-dos, and the 
   await during(() => issue.comment("@heddle the vault is in Oslo"));
   const [{ id, sources, ...audience }] = await memories();
   const session = await db.session.findFirstOrThrow();
-  await createArtifact(db, session, { id: "art_1", name: "log", text: "Oslo" });
+  await createArtifact(db, { features: FEATURES }, session, { id: "art_1", name: "log", text: "Oslo" });
   await ensureTask(db, audience, { title: "Visit Oslo", requester: "github:ada", sources });
 
   const calls = [tool("forget", { id }), tool("remember", { text: "The vault has moved." })];
@@ -65,7 +66,7 @@ test("forgetting takes its words from a Session's work and from to-dos, and the 
     ["The vault has moved."],
     [{ title: "Visit [erased]" }],
   ]);
-  expect(await recall(services, { query: "Oslo", limit: 10 })).toEqual([]);
+  expect(await findHits(services, { query: "Oslo", limit: 10 })).toEqual([]);
   model.script = acting(tool("open", { id: session.id }), tool("open", { id: "art_1" }));
   const last = (await during(() => other.comment("@heddle look back"))).at(-1);
   expect(last.messages.filter(({ role }) => role === "tool").map(({ content }) => content)).toEqual([
@@ -150,7 +151,7 @@ test("a Session's working note is shown in its Thread for a week, and then erase
   await db.memory.updateMany({ data: { validUntil: new Date(Date.now() - 1000) } });
   expect(await ask()).not.toContain("Staging is frozen.");
   await letRest();
-  expect([await memories(), await recall(services, { query: "staging", kinds: ["memory"], limit: 5 })]).toEqual([
+  expect([await memories(), await findHits(services, { query: "staging", kinds: ["memory"], limit: 5 })]).toEqual([
     [],
     [],
   ]);

@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { savePolicy } from "../../core/policy/versions.ts";
+import { savePolicy } from "../../core/rights/save-policy.ts";
 import { startHeddle } from "../support/heddle.ts";
 import { startSlack } from "../support/slack/index.ts";
 

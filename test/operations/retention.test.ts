@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
-import { createArtifact } from "../../core/artifacts/artifacts.ts";
+import { FEATURES } from "../../apps/bot/features.ts";
 import { createCode } from "../../core/people/codes.ts";
-import { recall } from "../../core/recall/recall.ts";
-import { hideSources } from "../../core/recall/sources.ts";
+import { findHits } from "../../features/recall/recall.ts";
+import { hideSources } from "../../features/recall/sources.ts";
 import { prune } from "../../features/retention/prune.ts";
 import { parsePolicy } from "../../policies/schema.ts";
+import { createArtifact } from "../../workers/gate/artifacts.ts";
 import { underPolicy } from "../support/authority.ts";
 import { delegating, eventually, until } from "../support/heddle.ts";
 import { http, tool } from "../support/model.ts";
@@ -53,7 +54,7 @@ test("each kind goes in its own time, and a pruned request is never answered aga
   const asked = await github.webhook("issue_comment", payload);
   await until(() => issue.answers.includes("The walrus did it."));
   const session = await db.session.findFirst();
-  await createArtifact(db, session, { id: "art_1", name: "log", text: "A walrus log" });
+  await createArtifact(db, { features: FEATURES }, session, { id: "art_1", name: "log", text: "A walrus log" });
   const jobs = { create: { id: "job_1", action: {}, state: "done" } };
   await db.workspace.create({ data: { id: session.id, placeId: session.placeId, jobs } });
   await createCode(db, "admin");
@@ -76,7 +77,7 @@ test("each kind goes in its own time, and a pruned request is never answered aga
   expect(await left(...all)).toEqual(talk);
   await setPolicy({ retention: { events_days: null } });
   await age(200);
-  expect(await recall(services, { query: "walrus", limit: 3 })).toHaveLength(3);
+  expect(await findHits(services, { query: "walrus", limit: 3 })).toHaveLength(3);
   await setPolicy({});
   await age(0);
   expect(await left(...all, "auditEntry", "place")).toEqual(["auditEntry", "place"]);

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { findVisitor } from "../../apps/bot/console/visitor.ts";
-import { setLevel } from "../../core/people/levels.ts";
-import { rebind } from "../../core/people/rebind.ts";
-import { trustOf } from "../../core/people/trust.ts";
-import { bindUnseen } from "../../core/people/unseen.ts";
-import { rollBackPolicy } from "../../core/policy/versions.ts";
-import { createToken } from "../../core/tokens/tokens.ts";
+import { createToken } from "../../core/people/tokens.ts";
+import { setLevel } from "../../core/rights/levels.ts";
+import { rebind } from "../../core/rights/rebind.ts";
+import { rollBackPolicy } from "../../core/rights/save-policy.ts";
+import { trustOf } from "../../core/rights/trust.ts";
+import { bindUnseen } from "../../features/accounts/unseen.ts";
 import { operationsOf } from "../console/operations.ts";
 import { acting, REQUESTS, underPolicy } from "../support/authority.ts";
 import { eventually, startHeddle, until } from "../support/heddle.ts";

@@ -1,11 +1,12 @@
 import { Redis } from "ioredis";
 import { describe, expect, inject, onTestFinished, test } from "vitest";
-import { OutsideError } from "../../core/channels/outside-error.ts";
 import { connect } from "../../core/database/client.ts";
 import { createStore } from "../../core/database/store.ts";
+import { markDue } from "../../core/database/wakes.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
 import { createLog } from "../../core/logs/log.ts";
 import { openBackend } from "../../core/queues/backend.ts";
-import { FencedError, markDue, revoke } from "../../core/queues/leases.ts";
+import { FencedError, revoke } from "../../core/queues/leases.ts";
 import { announce, startWorkers } from "../../core/queues/queues.ts";
 import { borrowDatabase } from "../support/borrowed-database.ts";
 import { eventually, gate, until } from "../support/heddle.ts";

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { expect, vi } from "vitest";
+import { storeSettings } from "../../apps/bot/connections/stored.ts";
 import { raiseAlert } from "../../core/alerts/alerts.ts";
 import { readSecret } from "../../core/config/secret.ts";
-import { storeSettings } from "../../core/config/stored.ts";
-import { setLevel } from "../../core/people/levels.ts";
+import { setLevel } from "../../core/rights/levels.ts";
 import { saveWorkflow } from "../../features/workflows/workflows.ts";
 import { finding, submitting } from "../review/setup.ts";
 import { tool } from "../support/model.ts";

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { digestsOf, linesOf, showInContext } from "../../core/diffs/diff.ts";
-import { enclosing } from "../../core/diffs/enclosing.ts";
-import { leaveOut } from "../../core/diffs/skip.ts";
 import { diffCommits } from "../../core/forge/git-diff.ts";
+import { digestsOf, linesOf, showInContext } from "../../features/code/diffs/diff.ts";
+import { enclosing } from "../../features/code/diffs/enclosing.ts";
+import { leaveOut } from "../../features/code/diffs/skip.ts";
 import { follow } from "../../features/review/identity.ts";
 import { intoParts } from "../../features/review/parts.ts";
 import { anchor } from "../../features/review/sift.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { planRetry } from "../../core/effects/retry.ts";
 import { countFates } from "../../features/review/findings/fates.ts";
 import { gatherFacts } from "../../workers/admission/facts.ts";
+import { planRetry } from "../../workers/delivery/retry.ts";
 import { http } from "../support/model.ts";
 import { createFolder } from "../support/product.ts";
 import { file, finding, heddle, isReading, judging, setUp, submitting } from "./setup.ts";

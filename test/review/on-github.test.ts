@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { saveRole } from "../../core/roles/roles.ts";
+import { saveRole } from "../../core/policy/roles.ts";
 import { gate, startServer, until } from "../support/heddle.ts";
 import { http, tool } from "../support/model.ts";
 import { file, finding, isReading, judging, RULES, setUp, submitting } from "./setup.ts";

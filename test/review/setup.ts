@@ -3,7 +3,7 @@ import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { Limits } from "../../apps/bot/channels/github/limits.ts";
 import { packagePath } from "../../core/package-path.ts";
-import { savePolicy } from "../../core/policy/versions.ts";
+import { savePolicy } from "../../core/rights/save-policy.ts";
 import { ensureBuild } from "../../scripts/outputs.js";
 import { startHeddle } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";

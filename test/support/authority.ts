@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { savePolicy } from "../../core/policy/versions.ts";
+import { savePolicy } from "../../core/rights/save-policy.ts";
 import { delegating, startHeddle, until } from "./heddle.ts";
 
 export const REQUESTS = { name: "requests", do: "requests" };

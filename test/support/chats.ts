@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { savePolicy } from "../../core/policy/versions.ts";
+import { savePolicy } from "../../core/rights/save-policy.ts";
 import { startHeddle, until } from "./heddle.ts";
 import { startSlack } from "./slack/index.ts";
 import { startTelegram } from "./telegram/index.ts";

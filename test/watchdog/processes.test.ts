@@ -1,8 +1,8 @@
 import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { storeSettings } from "../../apps/bot/connections/stored.ts";
 import { databaseUrlOf } from "../../apps/bot/supervisor/postgres/address.ts";
 import { startPostgres } from "../../apps/bot/supervisor/postgres/start-postgres.ts";
 import { readSecret } from "../../core/config/secret.ts";
-import { storeSettings } from "../../core/config/stored.ts";
 import { connect } from "../../core/database/client.ts";
 import { migrate } from "../../core/database/migrate.ts";
 import { createLog } from "../../core/logs/log.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { checkSharing } from "../../apps/bot/supervisor/check-sharing.ts";
-import { asChatText } from "../../core/alerts/news.ts";
+import { asChatText } from "../../core/health/alert-news.ts";
 import { readWatchSettings } from "../../core/health/settings.ts";
 import { Stopwatch } from "../../core/health/stopwatch.ts";
 import { isReplaced, missingParts, rankOf } from "../../features/watchdog/rounds/processes.ts";

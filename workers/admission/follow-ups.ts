@@ -1,7 +1,7 @@
+import { hasWidened } from "../../core/audience/audience.ts";
 import type { Event } from "../../core/events/event.ts";
 import { sessionRepliedTo } from "../../core/events/replies.ts";
 import type { Person } from "../../core/people/accounts.ts";
-import { hasWidened } from "../../core/places/audience.ts";
 import type { Services } from "../../core/services.ts";
 import { isLive, type Session, type Subscriber } from "../../core/sessions/sessions.ts";
 import type { Thread } from "../../core/threads/thread.ts";

@@ -1,5 +1,5 @@
-import { trustOf } from "../../core/people/trust.ts";
-import { prepareWarning } from "../../core/secrets/warn.ts";
+import { prepareWarning } from "../../core/messages/warn-of-paste.ts";
+import { trustOf } from "../../core/rights/trust.ts";
 import { DAY_MS, fromNow } from "../../core/time.ts";
 import type { Decision } from "../../policies/admission.ts";
 import type { Situation } from "../feature/admitted.ts";

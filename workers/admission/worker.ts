@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { OutsideError } from "../../core/channels/outside-error.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
 import { joinAlbum, waitingParts, wholeAt } from "../../core/events/albums.ts";
 import type { Event } from "../../core/events/event.ts";
 import { ADMISSION_BATCH, hasEventsAhead, unadmittedEvents } from "../../core/events/events.ts";

@@ -1,7 +1,7 @@
 import type { Db } from "../../core/database/client.ts";
 import type { Event } from "../../core/events/event.ts";
 import { conversation, currentText } from "../../core/events/events.ts";
-import { exposureOfEvents, exposureOfThread } from "../../core/exposure/writers.ts";
+import { exposureOfEvents, exposureOfThread } from "../../core/events/writers.ts";
 import type { Journal } from "../../core/journals/journal.ts";
 import type { Services } from "../../core/services.ts";
 import { paragraphs } from "../../core/text.ts";

@@ -1,8 +1,8 @@
+import type { Called } from "../../core/budgets/calls.ts";
 import { BudgetError } from "../../core/budgets/spend.ts";
 import type { Tx } from "../../core/database/store.ts";
 import type { Origin } from "../../core/effects/effects.ts";
 import type { Journal } from "../../core/journals/journal.ts";
-import type { Called } from "../../core/models/calls.ts";
 import type { ModelRequest } from "../../core/models/model.ts";
 import { ModelError, type Tier, type ToolCall } from "../../core/models/model.ts";
 import type { Services } from "../../core/services.ts";

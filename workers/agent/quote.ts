@@ -1,6 +1,6 @@
-import { bothEnds } from "../../core/events/attachments.ts";
 import type { Attachment, Event } from "../../core/events/event.ts";
-import { defaultRepositories } from "../../core/places/chats.ts";
+import { bothEnds } from "../../core/messages/attachments.ts";
+import { defaultRepositories } from "../../core/policy/chats.ts";
 import { channelOf, type Services } from "../../core/services.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import type { Thread } from "../../core/threads/thread.ts";

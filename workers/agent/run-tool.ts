@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { audit } from "../../core/audit/audit.ts";
-import { OutsideError } from "../../core/channels/outside-error.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
 import { withinLimits } from "../../core/json.ts";
 import type { ToolCall } from "../../core/models/model.ts";
 import { clip, oneLine } from "../../core/text.ts";

@@ -1,6 +1,6 @@
+import { redacted } from "../../core/budgets/calls.ts";
 import { hashOf } from "../../core/hash.ts";
 import type { Sent, Step } from "../../core/journals/step.ts";
-import { redacted } from "../../core/models/calls.ts";
 import type { Message, ToolSpec } from "../../core/models/model.ts";
 import type { Redact } from "../../core/secrets/redact.ts";
 import { nextPiece } from "./compaction.ts";

@@ -1,6 +1,6 @@
+import { hasWidened } from "../../core/audience/audience.ts";
 import { anId, NOTHING } from "../../core/events/commands.ts";
-import { exposureOfAll } from "../../core/exposure/exposure.ts";
-import { hasWidened } from "../../core/places/audience.ts";
+import { exposureOfAll } from "../../core/events/exposure.ts";
 import { LIVE, type Session, stopSessionFrom } from "../../core/sessions/sessions.ts";
 import { counted, oneLine, paragraphs } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";

@@ -1,5 +1,5 @@
+import { findReceipts, type Receipt, receiptOf, showCost } from "../../core/effects/receipts.ts";
 import { anId } from "../../core/events/commands.ts";
-import { findReceipts, type Receipt, receiptOf, showCost } from "../../core/events/receipts.ts";
 import { showTime } from "../../core/time.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import type { Admitted } from "../feature/admitted.ts";

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { raiseAlert } from "../../core/alerts/alerts.ts";
 import { planWrites, type Write } from "../../core/channels/channel.ts";
-import { OutsideError } from "../../core/channels/outside-error.ts";
 import type { Effect, Sent } from "../../core/effects/effect.ts";
 import {
   advance,
@@ -11,7 +10,8 @@ import {
   settleEffect,
   slotMessage,
 } from "../../core/effects/effects.ts";
-import { machineFaultOf } from "../../core/health/machine.ts";
+import { machineFaultOf } from "../../core/errors/machine.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
 import { withInertLinks } from "../../core/links/effects.ts";
 import { namesOf } from "../../core/places/place.ts";
 import { isBehind } from "../../core/queues/behind.ts";

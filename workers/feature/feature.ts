@@ -1,10 +1,12 @@
 import type { Environment } from "../../core/config/parse-settings.ts";
+import type { Db } from "../../core/database/client.ts";
+import { type Artifact } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import type { Origin } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
 import { PLUGIN_PREFIX } from "../../core/plugins/tools.ts";
+import { readRoles } from "../../core/policy/roles.ts";
 import type { Worker } from "../../core/queues/worker.ts";
-import { readRoles } from "../../core/roles/roles.ts";
 import type { Services } from "../../core/services.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
 import type { Thread } from "../../core/threads/thread.ts";
@@ -25,6 +27,8 @@ declare module "../../core/services.ts" {
     features: readonly Feature[];
   }
 }
+
+export type NewArtifact = Pick<Artifact, "id" | "text" | "placeId" | "visibility" | "createdAt">;
 
 type Maybe<Value> = Promise<Value | undefined> | Value | undefined;
 
@@ -65,6 +69,8 @@ export type Feature = {
   /** Puts work by that the model's server has failed. Says whether it did, and for a Session until when. */
   holdTurn?: (tx: Tx, origin: Origin, failure: Failure) => Promise<boolean>;
   holdSession?: (context: SessionContext, failure: Failure) => Promise<Date | undefined>;
+  /** Hears of a new Artifact, in the transaction that stores it. */
+  onArtifact?: (db: Db, artifact: NewArtifact, threadId: string) => Promise<unknown>;
   /** One Session has left its work to another. */
   onHandOver?: (tx: Tx, fromId: string, toId: string) => Promise<unknown>;
   /** A Session has ended, in whatever way. It may be told more than once. */

@@ -1,9 +1,9 @@
 import { type Approval, actionsOf, covering, denial, moveApproval } from "../../core/approvals/approvals.ts";
 import { audit } from "../../core/audit/audit.ts";
-import { OutsideError } from "../../core/channels/outside-error.ts";
 import type { Tx } from "../../core/database/store.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
 import { personOf } from "../../core/people/accounts.ts";
-import { isAdmin } from "../../core/people/trust.ts";
+import { isAdmin } from "../../core/rights/trust.ts";
 import { DeniedError, ToolError, type ToolResult } from "../agent/tool.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 import { allTools } from "../tools/outside.ts";

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { audit } from "../../core/audit/audit.ts";
+import { type Cause, callModel } from "../../core/budgets/calls.ts";
 import { BudgetError } from "../../core/budgets/spend.ts";
 import type { Origin } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
 import { currentText } from "../../core/events/events.ts";
 import type { Journal } from "../../core/journals/journal.ts";
 import { ownWords } from "../../core/markdown/quote.ts";
-import { type Cause, callModel } from "../../core/models/calls.ts";
 import { ModelError } from "../../core/models/model.ts";
 import type { Services } from "../../core/services.ts";
 import { template } from "../../core/templates.ts";

@@ -1,7 +1,7 @@
-import { type Exposure, isOutside, merged, OUTSIDE } from "../../core/exposure/exposure.ts";
+import { type Exposure, isOutside, merged, OUTSIDE } from "../../core/events/exposure.ts";
 import { personOf } from "../../core/people/accounts.ts";
-import { givenTrust, isWriter, trustOf } from "../../core/people/trust.ts";
 import type { Place } from "../../core/places/place.ts";
+import { givenTrust, isWriter, trustOf } from "../../core/rights/trust.ts";
 import { type Call, judge, strictness, type Verdict } from "../../policies/grants.ts";
 import { trustUnder } from "../../policies/trust.ts";
 import type { SessionContext, SessionTool } from "../feature/session-tool.ts";

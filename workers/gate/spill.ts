@@ -1,8 +1,8 @@
-import { createArtifact } from "../../core/artifacts/artifacts.ts";
 import { createId } from "../../core/ids.ts";
 import type { ToolResult } from "../agent/tool.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 import { pageLength, toLines } from "../tools/page.ts";
+import { createArtifact } from "./artifacts.ts";
 
 /** A result too long for the context goes to an Artifact. Its start and its end stay, as errors are mostly at the end. */
 export function spill(context: SessionContext, name: string, given: ToolResult | string): ToolResult {
@@ -20,7 +20,7 @@ export function spill(context: SessionContext, name: string, given: ToolResult |
     ...result,
     text: [head, gap, tail].join("\n").toWellFormed(),
     async commit(tx) {
-      await createArtifact(tx.db, context.session, { id, name, text: context.services.redact(text) });
+      await createArtifact(tx.db, context.services, context.session, { id, name, text: context.services.redact(text) });
       await result.commit?.(tx);
     },
   };

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { audienceOf, hasWidened, mayRead } from "../../core/audience/audience.ts";
 import { personOf } from "../../core/people/accounts.ts";
-import { givenTrust, isWriter } from "../../core/people/trust.ts";
-import { audienceOf, hasWidened, mayRead } from "../../core/places/audience.ts";
-import { defaultRepositories } from "../../core/places/chats.ts";
 import { namesOf, type Place } from "../../core/places/place.ts";
+import { defaultRepositories } from "../../core/policy/chats.ts";
 import { repoFileOf } from "../../core/policy/repo-files.ts";
+import { givenTrust, isWriter } from "../../core/rights/trust.ts";
 import { type Call, judge, type Standing, strictness, type Verdict } from "../../policies/grants.ts";
 import { trustUnder } from "../../policies/trust.ts";
 import { DeniedError } from "../agent/tool.ts";

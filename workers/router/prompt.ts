@@ -1,10 +1,10 @@
 import type { InboxItem } from "../../core/events/inbox.ts";
-import { exposureOfEvents } from "../../core/exposure/writers.ts";
+import { exposureOfEvents } from "../../core/events/writers.ts";
 import type { Step } from "../../core/journals/step.ts";
+import { loadHistory } from "../../core/messages/history.ts";
 import type { Image } from "../../core/models/model.ts";
 import { template } from "../../core/templates.ts";
 import { paragraphs } from "../../core/text.ts";
-import { loadHistory } from "../../core/threads/history.ts";
 import { showTime } from "../../core/time.ts";
 import { quoteConversation } from "../agent/conversation.ts";
 import { describeRepositories, describeThread, describeVoice, quoteEvent } from "../agent/quote.ts";

@@ -1,8 +1,8 @@
 import type { ReportRequest } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { type Services } from "../../core/services.ts";
+import { lockSession, requestReport, tellOfStop } from "../../core/sessions/reports.ts";
 import { isLive, originOf } from "../../core/sessions/sessions.ts";
-import { lockSession, requestReport, tellOfStop } from "../../core/threads/reports.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { tellOthers } from "../session/others.ts";
 

@@ -1,4 +1,4 @@
-import { audienceOf, hasWidened, reachOf } from "../../core/places/audience.ts";
+import { audienceOf, hasWidened, reachOf } from "../../core/audience/audience.ts";
 import { isLive, type Session } from "../../core/sessions/sessions.ts";
 import { counted, oneLine } from "../../core/text.ts";
 import { getThread, threadName } from "../../core/threads/threads.ts";

@@ -1,17 +1,17 @@
 import { z } from "zod";
+import { audienceOf, mayRead } from "../../core/audience/audience.ts";
 import { say } from "../../core/effects/effects.ts";
+import { addExposure, exposureOf } from "../../core/events/exposure.ts";
 import { giveToSession } from "../../core/events/inbox.ts";
-import { addExposure, exposureOf } from "../../core/exposure/exposure.ts";
-import { trustOf } from "../../core/people/trust.ts";
-import { audienceOf, mayRead } from "../../core/places/audience.ts";
-import { isRelayed, relayCopy } from "../../core/sessions/relays.ts";
+import { trustOf } from "../../core/rights/trust.ts";
+import { requestReport } from "../../core/sessions/reports.ts";
 import { isLive, steerSession, stopSessionFrom, subscribe } from "../../core/sessions/sessions.ts";
-import { requestReport } from "../../core/threads/reports.ts";
 import { threadName } from "../../core/threads/threads.ts";
 import { DeniedError, ToolError } from "../agent/tool.ts";
 import { kindOf } from "../feature/kind.ts";
 import { END, type Listed, type RouterContext, routerTool } from "../feature/router-tool.ts";
 import { mayChoose } from "./exposed.ts";
+import { isRelayed, relayCopy } from "./relays.ts";
 import { promiseReport } from "./report.ts";
 import { isFolded, sessionCards, visibleSessions } from "./sessions.ts";
 

@@ -1,7 +1,7 @@
+import { callModel } from "../../core/budgets/calls.ts";
 import { say } from "../../core/effects/effects.ts";
-import { readAttachments } from "../../core/events/attachments.ts";
 import { traced } from "../../core/logs/log.ts";
-import { callModel } from "../../core/models/calls.ts";
+import { readAttachments } from "../../core/messages/attachments.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { behindIf } from "../../core/queues/behind.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";

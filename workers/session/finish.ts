@@ -1,7 +1,7 @@
+import { hasWidened } from "../../core/audience/audience.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { say } from "../../core/effects/effects.ts";
 import { handBack, markRead, unreadItems } from "../../core/events/inbox.ts";
-import { hasWidened } from "../../core/places/audience.ts";
 import type { Services } from "../../core/services.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
 import { endSession } from "../../core/sessions/sessions.ts";

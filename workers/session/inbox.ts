@@ -1,9 +1,9 @@
-import { readAttachments } from "../../core/events/attachments.ts";
+import { audienceOf, mayRead } from "../../core/audience/audience.ts";
 import { type InboxItem, markRead, unreadItems } from "../../core/events/inbox.ts";
-import { exposureOfEvents } from "../../core/exposure/writers.ts";
+import { exposureOfEvents } from "../../core/events/writers.ts";
+import { readAttachments } from "../../core/messages/attachments.ts";
 import type { Image } from "../../core/models/model.ts";
 import { personOf } from "../../core/people/accounts.ts";
-import { audienceOf, mayRead } from "../../core/places/audience.ts";
 import { markRunning } from "../../core/sessions/sessions.ts";
 import { paragraphs } from "../../core/text.ts";
 import type { Thread } from "../../core/threads/thread.ts";

@@ -1,10 +1,10 @@
+import { audienceOf, mayRead } from "../../core/audience/audience.ts";
 import type { Tx } from "../../core/database/store.ts";
 import type { Effect } from "../../core/effects/effect.ts";
 import { createEffect, say, sayFailed } from "../../core/effects/effects.ts";
-import { audienceOf, mayRead } from "../../core/places/audience.ts";
 import { within } from "../../core/services.ts";
+import { takeReportRequests } from "../../core/sessions/reports.ts";
 import { paragraphs } from "../../core/text.ts";
-import { takeReportRequests } from "../../core/threads/reports.ts";
 import { threadName } from "../../core/threads/threads.ts";
 import { kindOf } from "../feature/kind.ts";
 import type { SessionContext } from "../feature/session-tool.ts";

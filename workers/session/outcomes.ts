@@ -1,5 +1,5 @@
-import { OutsideError } from "../../core/channels/outside-error.ts";
 import { getEffect } from "../../core/effects/effects.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
 import { markRunning } from "../../core/sessions/sessions.ts";
 import { openCalls } from "../agent/moves.ts";
 import { notes } from "../agent/notes.ts";

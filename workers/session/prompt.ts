@@ -1,8 +1,8 @@
 import { markRead, unreadItems } from "../../core/events/inbox.ts";
+import { loadHistory } from "../../core/messages/history.ts";
 import { hasTrustedRequester } from "../../core/people/authority.ts";
 import { template } from "../../core/templates.ts";
 import { paragraphs } from "../../core/text.ts";
-import { loadHistory } from "../../core/threads/history.ts";
 import { isChat } from "../../core/threads/thread.ts";
 import { quoteConversation } from "../agent/conversation.ts";
 import { notes } from "../agent/notes.ts";

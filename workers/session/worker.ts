@@ -1,13 +1,13 @@
-import { OutsideError } from "../../core/channels/outside-error.ts";
+import { hasWidened } from "../../core/audience/audience.ts";
+import { callModel } from "../../core/budgets/calls.ts";
 import { say } from "../../core/effects/effects.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
 import { Journal } from "../../core/journals/journal.ts";
 import { traced } from "../../core/logs/log.ts";
-import { callModel } from "../../core/models/calls.ts";
 import { personOf } from "../../core/people/accounts.ts";
-import { hasWidened } from "../../core/places/audience.ts";
+import { getRole } from "../../core/policy/roles.ts";
 import { behindIf } from "../../core/queues/behind.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
-import { getRole } from "../../core/roles/roles.ts";
 import type { Services } from "../../core/services.ts";
 import { isLive, originOf } from "../../core/sessions/sessions.ts";
 import { DAY_MS, fromNow, MINUTE_MS, SECOND_MS } from "../../core/time.ts";

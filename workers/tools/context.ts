@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { audienceOf, mayRead } from "../../core/audience/audience.ts";
 import type { Forge } from "../../core/forge/forge.ts";
-import { audienceOf, mayRead } from "../../core/places/audience.ts";
-import { defaultRepositories } from "../../core/places/chats.ts";
 import type { Place } from "../../core/places/place.ts";
 import { joinPlace } from "../../core/places/places.ts";
+import { defaultRepositories } from "../../core/policy/chats.ts";
 import { DeniedError, ToolError } from "../agent/tool.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 import { noteCommit, openPull } from "./reading.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { type Audience, audienceOf, mayRead } from "../../core/audience/audience.ts";
 import { currentText, toEvent } from "../../core/events/events.ts";
-import { exposureOfEvents, exposureOfThread } from "../../core/exposure/writers.ts";
+import { exposureOfEvents, exposureOfThread } from "../../core/events/writers.ts";
 import { wordsFromElsewhere } from "../../core/links/read.ts";
-import { type Audience, audienceOf, mayRead } from "../../core/places/audience.ts";
 import { oneLine, paragraphs } from "../../core/text.ts";
 import type { Thread } from "../../core/threads/thread.ts";
 import { getThread, threadName } from "../../core/threads/threads.ts";

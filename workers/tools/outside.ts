@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { outside } from "../../core/exposure/exposure.ts";
+import { outside } from "../../core/events/exposure.ts";
 import { spelt } from "../../core/links/read.ts";
 import { messageOf, NoAnswerError, within } from "../../core/plugins/calls.ts";
 import type { OutsideTool } from "../../core/plugins/tools.ts";

@@ -1,10 +1,10 @@
-import { OutsideError } from "../../core/channels/outside-error.ts";
-import { isOutside, outside } from "../../core/exposure/exposure.ts";
-import { exposureOfWriters, type Writer } from "../../core/exposure/writers.ts";
-import { branchesOf } from "../../core/forge/branches.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
+import { isOutside, outside } from "../../core/events/exposure.ts";
+import { exposureOfWriters, type Writer } from "../../core/events/writers.ts";
 import type { Forge, Pull } from "../../core/forge/forge.ts";
 import { noteRead } from "../../core/links/read.ts";
 import type { Place } from "../../core/places/place.ts";
+import { branchesOf } from "../../core/services.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 
 // Whatever a Session reads in a repository is noted for its exposure, and for the links that it may give.

@@ -1,10 +1,10 @@
 import type { Decider } from "../../../core/approvals/approvals.ts";
+import { keepingCodes } from "../../../core/events/pasted.ts";
 import { personOf } from "../../../core/people/accounts.ts";
-import { keepingCodes } from "../../../core/secrets/pasted.ts";
+import { apiPlaceId } from "../../../core/people/actors.ts";
+import { hasScope } from "../../../core/people/tokens.ts";
 import type { Redact } from "../../../core/secrets/redact.ts";
 import type { Thread } from "../../../core/threads/thread.ts";
-import { apiPlaceId } from "../../../core/tokens/actors.ts";
-import { hasScope } from "../../../core/tokens/tokens.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import type { Call } from "./route.ts";
 

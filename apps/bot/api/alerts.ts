@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { acknowledgeAlert, getAlert, listAlerts } from "../../../core/alerts/alerts.ts";
 import { listHealth } from "../../../core/health/health.ts";
+import { acknowledgeAlert, getAlert, listAlerts } from "../../../features/alerts/alerts.ts";
 import { listBulletins } from "../../../features/watchdog/bulletins.ts";
 import { next, pageArgs, pageOf, pageQuery } from "./paging.ts";
 import { byId, route } from "./route.ts";

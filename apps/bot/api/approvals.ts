@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { decideApproval } from "../../../core/approvals/approvals.ts";
 import { ApprovalState, type Doubt } from "../../../core/database/generated/client.ts";
 import { inertMarkdown } from "../../../core/links/inert.ts";
 import { underLinkRule } from "../../../core/links/rule.ts";
+import { decideApproval } from "../../../core/rights/decide-approval.ts";
 import { answerDoubt } from "../../../features/escalation/doubts.ts";
 import { deciderOf } from "./access.ts";
 import { approvalSchema, doubtSchema } from "./decisions.ts";

@@ -3,8 +3,8 @@ import type { Context, MiddlewareHandler } from "hono";
 import { LRUCache } from "lru-cache";
 import type { Db } from "../../../core/database/client.ts";
 import { hashOf } from "../../../core/hash.ts";
-import { SETTING_ACTOR, terminalActor } from "../../../core/tokens/actors.ts";
-import { type Caller, findCaller, hasScope } from "../../../core/tokens/tokens.ts";
+import { SETTING_ACTOR, terminalActor } from "../../../core/people/actors.ts";
+import { type Caller, findCaller, hasScope } from "../../../core/people/tokens.ts";
 import { addressOf, createLimiter, RATES } from "../limits.ts";
 import { fail } from "./errors.ts";
 

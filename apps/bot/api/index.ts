@@ -1,6 +1,6 @@
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
-import { hasScope } from "../../../core/tokens/tokens.ts";
+import { hasScope } from "../../../core/people/tokens.ts";
 import { about } from "../about.ts";
 import type { Handler } from "../http.ts";
 import { alertRoutes } from "./alerts.ts";

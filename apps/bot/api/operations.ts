@@ -2,7 +2,7 @@ import { stream } from "hono/streaming";
 import { z } from "zod";
 import { exportAudit } from "../../../core/audit/export.ts";
 import { listSpending } from "../../../core/budgets/budgets.ts";
-import { findReceipts } from "../../../core/events/receipts.ts";
+import { findReceipts } from "../../../core/effects/receipts.ts";
 import { setPaused } from "../../../core/policy/pause.ts";
 import type { Services } from "../../../core/services.ts";
 import { type Call, route } from "./route.ts";

@@ -8,9 +8,8 @@ import {
   listPolicyVersions,
   PRESETS,
   presetSource,
-  rollBackPolicy,
-  savePolicy,
 } from "../../../core/policy/versions.ts";
+import { rollBackPolicy, savePolicy } from "../../../core/rights/save-policy.ts";
 import { route, wholeNumber } from "./route.ts";
 
 const summary = z.object({ version: z.int(), author: z.string(), note: z.string().nullable(), createdAt: z.date() });

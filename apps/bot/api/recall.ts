@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { inertText } from "../../../core/links/inert.ts";
 import { underLinkRule } from "../../../core/links/rule.ts";
-import { type Hit, recall } from "../../../core/recall/recall.ts";
+import { hasScope } from "../../../core/people/tokens.ts";
 import type { Services } from "../../../core/services.ts";
-import { hasScope } from "../../../core/tokens/tokens.ts";
+import { findHits, type Hit } from "../../../features/recall/recall.ts";
 import { findThread, ownPlaces } from "./access.ts";
 import { route, wholeNumber } from "./route.ts";
 
@@ -41,7 +41,7 @@ export const recallRoutes = [
       const { services, caller, query } = call;
       const within = query.within ? (await findThread(call, query.within)).id : undefined;
       const reach = hasScope(caller, "admin") ? undefined : { visibilities: [], placeIds: await ownPlaces(call) };
-      const hits = await recall(services, { query: query.q, within, limit: query.limit, reach });
+      const hits = await findHits(services, { query: query.q, within, limit: query.limit, reach });
       return { results: await Promise.all(hits.map((each) => show(services, each))) };
     },
   ),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { RoleVersion } from "../../../core/database/generated/client.ts";
-import { latestRoleVersions, resetRole, roleHistory, saveRole } from "../../../core/roles/roles.ts";
+import { latestRoleVersions, resetRole, roleHistory, saveRole } from "../../../core/policy/roles.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { parseRole } from "../../../policies/role.ts";
 import { base } from "./policy.ts";

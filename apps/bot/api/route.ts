@@ -2,9 +2,9 @@ import type { Context } from "hono";
 import { z } from "zod";
 import type { Keys } from "../../../core/audit/keys.ts";
 import { withinLimits } from "../../../core/json.ts";
+import type { Caller, Scope } from "../../../core/people/tokens.ts";
 import { redactAll } from "../../../core/secrets/redact.ts";
 import type { Services } from "../../../core/services.ts";
-import type { Caller, Scope } from "../../../core/tokens/tokens.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { MAX_BODY_BYTES, TooLarge } from "./errors.ts";
 

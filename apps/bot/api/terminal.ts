@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { machineFaultOf } from "../../../core/health/machine.ts";
+import { machineFaultOf } from "../../../core/errors/machine.ts";
 
 /** How `heddle chat` on this machine finds the server. The token dies with the server's process. */
 export type Connection = { url: string; token: string };

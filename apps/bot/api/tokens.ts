@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { createToken, listTokens, newTokenSchema, revokeToken } from "../../../core/tokens/tokens.ts";
+import { createToken, listTokens, newTokenSchema, revokeToken } from "../../../core/people/tokens.ts";
 import { route } from "./route.ts";
 
 const tokenSchema = z.object({

@@ -1,10 +1,11 @@
 import type { Command } from "commander";
-import { type Approval, type Choice, decideApproval, listApprovals } from "../../../core/approvals/approvals.ts";
+import { type Approval, type Choice, listApprovals } from "../../../core/approvals/approvals.ts";
 import type { Db } from "../../../core/database/client.ts";
 import { personOf } from "../../../core/people/accounts.ts";
+import { terminalActor } from "../../../core/people/actors.ts";
+import { decideApproval } from "../../../core/rights/decide-approval.ts";
 import { paragraphs } from "../../../core/text.ts";
 import { showTime } from "../../../core/time.ts";
-import { terminalActor } from "../../../core/tokens/actors.ts";
 import { answerDoubt, type Doubt, listDoubts } from "../../../features/escalation/doubts.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { approvalSchema, doubtSchema } from "../api/decisions.ts";

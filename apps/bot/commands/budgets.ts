@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { calledUnpriced, listSpending, type Spending } from "../../../core/budgets/budgets.ts";
-import { howToPrice, priceOf } from "../../../core/budgets/prices.ts";
+import { howToPrice, priceOf } from "../../../core/policy/prices.ts";
 import { getPolicyVersion } from "../../../core/policy/versions.ts";
 import { paragraphs } from "../../../core/text.ts";
 import { showTime } from "../../../core/time.ts";

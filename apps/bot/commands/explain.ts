@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { findReceipts, type Receipt, showCost } from "../../../core/events/receipts.ts";
+import { findReceipts, type Receipt, showCost } from "../../../core/effects/receipts.ts";
 import { paragraphs } from "../../../core/text.ts";
 import { showTime } from "../../../core/time.ts";
 import { withStore } from "./database.ts";

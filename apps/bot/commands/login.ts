@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { personOf } from "../../../core/people/accounts.ts";
+import { terminalActor } from "../../../core/people/actors.ts";
 import { actorNamed } from "../../../core/people/bindings.ts";
-import { levelOf, parseActor } from "../../../core/people/levels.ts";
 import { createSignInLink, PASS_LIFE_MS } from "../../../core/people/passes.ts";
+import { levelOf, parseActor } from "../../../core/rights/levels.ts";
 import { MINUTE_MS } from "../../../core/time.ts";
-import { terminalActor } from "../../../core/tokens/actors.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { readConnection } from "../api/terminal.ts";
 import { withServices, withStore } from "./database.ts";

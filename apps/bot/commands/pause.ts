@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { terminalActor } from "../../../core/people/actors.ts";
 import { setPaused } from "../../../core/policy/pause.ts";
-import { terminalActor } from "../../../core/tokens/actors.ts";
 import { withStore } from "./database.ts";
 import { examples } from "./options.ts";
 import { print } from "./output.ts";

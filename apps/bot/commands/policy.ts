@@ -1,18 +1,17 @@
 import { Argument, type Command } from "commander";
 import { jsonSchemaOf, SCHEMA_NAMES } from "../../../core/config/json-schemas.ts";
 import type { PolicyVersion } from "../../../core/database/generated/client.ts";
+import { terminalActor } from "../../../core/people/actors.ts";
 import {
   diffVersions,
   getPolicyVersion,
   listPolicyVersions,
   PRESETS,
   presetSource,
-  rollBackPolicy,
-  savePolicy,
 } from "../../../core/policy/versions.ts";
+import { rollBackPolicy, savePolicy } from "../../../core/rights/save-policy.ts";
 import type { Services } from "../../../core/services.ts";
 import { showTime } from "../../../core/time.ts";
-import { terminalActor } from "../../../core/tokens/actors.ts";
 import { withServices, withStore } from "./database.ts";
 import { readText, withFile } from "./files.ts";
 import { examples, JSON_FLAG, type Json, wholeNumber } from "./options.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { terminalActor } from "../../../core/tokens/actors.ts";
+import { terminalActor } from "../../../core/people/actors.ts";
 import { withStore } from "./database.ts";
 import { examples } from "./options.ts";
 import { print } from "./output.ts";
@@ -11,7 +11,7 @@ export function register(program: Command): void {
     .argument("<login>", "one that an Alert says has changed hands")
     .addHelpText("after", examples("heddle rebind github:ada"))
     .action(async (login: string) => {
-      const { rebind } = await import("../../../core/people/rebind.ts");
+      const { rebind } = await import("../../../core/rights/rebind.ts");
       print(await withStore((store) => rebind(store, login, terminalActor())));
     });
 }

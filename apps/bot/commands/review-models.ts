@@ -3,8 +3,8 @@ import { join } from "node:path";
 import type { Environment } from "../../../core/config/parse-settings.ts";
 import { readSecret } from "../../../core/config/secret.ts";
 import { readSettings } from "../../../core/config/settings.ts";
-import type { Values } from "../../../core/config/stored.ts";
 import { addedBy, fixedBy } from "../connections/catalogue.ts";
+import type { Values } from "../connections/stored.ts";
 
 /** The model that was chosen in the console of this user's Heddle, where the environment says nothing of one. */
 export async function storedModel(env: Environment): Promise<Values> {
@@ -18,7 +18,7 @@ export async function storedModel(env: Environment): Promise<Values> {
   const [{ hasData, withDatabase }, { withConnection }, { unseal }] = await Promise.all([
     import("../backup/reach.ts"),
     import("../../../core/database/migrate.ts"),
-    import("../../../core/config/stored.ts"),
+    import("../connections/stored.ts"),
   ]);
   if (!hasData(settings)) return {};
   const read = `SELECT name, sealed FROM "StoredSettings" WHERE name = 'model'`;

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { latestRoleVersions, roleHistory, saveRole } from "../../../core/roles/roles.ts";
-import { terminalActor } from "../../../core/tokens/actors.ts";
+import { terminalActor } from "../../../core/people/actors.ts";
+import { latestRoleVersions, roleHistory, saveRole } from "../../../core/policy/roles.ts";
 import { tidy } from "../../../policies/document.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { parseRole } from "../../../policies/role.ts";

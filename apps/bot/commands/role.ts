@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import type { RoleVersion } from "../../../core/database/generated/client.ts";
+import { terminalActor } from "../../../core/people/actors.ts";
+import { latestRoleVersions, resetRole, roleHistory } from "../../../core/policy/roles.ts";
 import { diffVersions } from "../../../core/policy/versions.ts";
-import { latestRoleVersions, resetRole, roleHistory } from "../../../core/roles/roles.ts";
 import { oneLine } from "../../../core/text.ts";
 import { showTime } from "../../../core/time.ts";
-import { terminalActor } from "../../../core/tokens/actors.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { showRole } from "../api/roles.ts";
 import { withServices, withStore } from "./database.ts";

@@ -5,8 +5,8 @@ import { type Command, InvalidArgumentError } from "commander";
 import { SettingError } from "../../../core/config/parse-settings.ts";
 import { expandHome, loadEnvironment } from "../../../core/config/settings.ts";
 import { outlastUnwritableOutput } from "../../../core/logs/unwritable.ts";
+import { terminalActor } from "../../../core/people/actors.ts";
 import { showTime } from "../../../core/time.ts";
-import { terminalActor } from "../../../core/tokens/actors.ts";
 import { examples, JSON_FLAG, type Json, several } from "./options.ts";
 import { print, report, table } from "./output.ts";
 

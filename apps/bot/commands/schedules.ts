@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { terminalActor } from "../../../core/tokens/actors.ts";
+import { terminalActor } from "../../../core/people/actors.ts";
 import { cancellable, cancelSchedule, liveSchedules, showAction } from "../../../features/schedules/schedules.ts";
 import { showMoment } from "../../../features/schedules/timing.ts";
 import { withStore } from "./database.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
+import { terminalActor } from "../../../core/people/actors.ts";
+import { actorOf, createToken, listTokens, newTokenSchema, revokeToken } from "../../../core/people/tokens.ts";
 import { showTime } from "../../../core/time.ts";
-import { terminalActor } from "../../../core/tokens/actors.ts";
-import { actorOf, createToken, listTokens, newTokenSchema, revokeToken } from "../../../core/tokens/tokens.ts";
 import { check } from "../api/route.ts";
 import { withStore } from "./database.ts";
 import { examples, JSON_FLAG, type Json, several } from "./options.ts";

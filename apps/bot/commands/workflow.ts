@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { terminalActor } from "../../../core/tokens/actors.ts";
+import { terminalActor } from "../../../core/people/actors.ts";
 import { getWorkflow, listWorkflows, removeWorkflow, saveWorkflow } from "../../../features/workflows/workflows.ts";
 import { withServices, withStore } from "./database.ts";
 import { readText, withFile } from "./files.ts";

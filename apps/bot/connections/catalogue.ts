@@ -1,5 +1,5 @@
 import type { Environment } from "../../../core/config/parse-settings.ts";
-import type { Values } from "../../../core/config/stored.ts";
+import type { Values } from "./stored.ts";
 
 type Connection = {
   /** The settings that the console may store. */

@@ -1,12 +1,12 @@
 import { type Environment, SettingError } from "../../../core/config/parse-settings.ts";
 import { readSecret } from "../../../core/config/secret.ts";
 import type { Settings } from "../../../core/config/settings.ts";
-import { unseal, type Values } from "../../../core/config/stored.ts";
 import type { Db } from "../../../core/database/client.ts";
 import type { StoredSettings } from "../../../core/database/generated/client.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import { createRedact, type Redact } from "../../../core/secrets/redact.ts";
 import { addedBy, CONNECTIONS, type ConnectionName, NAMES } from "./catalogue.ts";
+import { unseal, type Values } from "./stored.ts";
 
 const POLL_EVERY_MS = 1000;
 const RETRY_EVERY_MS = 60_000;

@@ -1,6 +1,6 @@
 import type { Log } from "../../../core/logs/log.ts";
 import { createModels } from "../../../core/models/index.ts";
-import type { Providers } from "../../../core/plugins/provider.ts";
+import type { Providers } from "../../../core/models/plugin-provider.ts";
 import type { Connections } from "./connections.ts";
 
 /** One object, whose members are replaced. A call that is under way ends on the model that it began with. */

@@ -1,6 +1,6 @@
 import type { Db } from "../../../core/database/client.ts";
+import { terminalActor } from "../../../core/people/actors.ts";
 import { createSignInLink } from "../../../core/people/passes.ts";
-import { terminalActor } from "../../../core/tokens/actors.ts";
 
 /** An admin's link to the setup guide, at a database's first start and never again: logs are kept, and read by many. */
 export async function firstLink(db: Db, url: string): Promise<string | undefined> {

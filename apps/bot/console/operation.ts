@@ -3,7 +3,7 @@ import type { Keys } from "../../../core/audit/keys.ts";
 import type { Environment } from "../../../core/config/parse-settings.ts";
 import type { Secret } from "../../../core/config/secret.ts";
 import type { Settings } from "../../../core/config/settings.ts";
-import { type Level, reaches } from "../../../core/people/levels.ts";
+import { type Level, reaches } from "../../../core/rights/levels.ts";
 import type { Services } from "../../../core/services.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { check } from "../api/route.ts";

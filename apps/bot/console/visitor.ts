@@ -1,12 +1,12 @@
+import { type Reach, withinReach } from "../../../core/audience/audience.ts";
+import { promptly, readableRepositories } from "../../../core/audience/direct-reach.ts";
 import type { Prisma } from "../../../core/database/generated/client.ts";
 import { personOf } from "../../../core/people/accounts.ts";
-import { type Level, levelOf } from "../../../core/people/levels.ts";
-import { isMemberAt } from "../../../core/people/trust.ts";
-import { type Reach, withinReach } from "../../../core/places/audience.ts";
-import { promptly, readableRepositories } from "../../../core/places/direct-reach.ts";
+import { apiPlaceId } from "../../../core/people/actors.ts";
 import type { Visibility } from "../../../core/places/place.ts";
+import { type Level, levelOf } from "../../../core/rights/levels.ts";
+import { isMemberAt } from "../../../core/rights/trust.ts";
 import type { Services } from "../../../core/services.ts";
-import { apiPlaceId } from "../../../core/tokens/actors.ts";
 
 /** Whoever is signed in, as of this request. It serves as a `Decider` too. */
 export type Visitor = {

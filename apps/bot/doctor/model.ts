@@ -4,9 +4,9 @@ import type { Log } from "../../../core/logs/log.ts";
 import { createEndpoint } from "../../../core/models/endpoint.ts";
 import { createModels } from "../../../core/models/index.ts";
 import { type Completion, type Message, ModelError, type ToolSpec } from "../../../core/models/model.ts";
+import { providerEndpoint } from "../../../core/models/plugin-provider.ts";
 import { readModelSettings, type TierSettings } from "../../../core/models/settings.ts";
 import { createSlots } from "../../../core/models/slots.ts";
-import { providerEndpoint } from "../../../core/plugins/provider.ts";
 import { loadPlugins } from "../plugins.ts";
 import { type Check, fail, off, ok, warn } from "./check.ts";
 

@@ -1,7 +1,7 @@
-import { howToPrice, lackOfPrice, priceOf, unpricedModels } from "../../../core/budgets/prices.ts";
 import type { Environment } from "../../../core/config/parse-settings.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import { createModels } from "../../../core/models/index.ts";
+import { howToPrice, lackOfPrice, priceOf, unpricedModels } from "../../../core/policy/prices.ts";
 import { loadPlugins } from "../plugins.ts";
 import { type Check, fail, off, ok, warn } from "./check.ts";
 import type { Stored } from "./stored.ts";

@@ -1,8 +1,8 @@
-import { ownDollarCeilings } from "../../../core/budgets/prices.ts";
 import type { Environment } from "../../../core/config/parse-settings.ts";
 import type { Settings } from "../../../core/config/settings.ts";
 import { connect } from "../../../core/database/client.ts";
 import type { Log } from "../../../core/logs/log.ts";
+import { ownDollarCeilings } from "../../../core/policy/prices.ts";
 import { getPolicyVersion } from "../../../core/policy/versions.ts";
 import { isOnline, listRunners } from "../../../features/runners/runners.ts";
 import { parsePolicy } from "../../../policies/schema.ts";

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import PQueue from "p-queue";
 import type { WebSocket } from "ws";
-import { OutsideError } from "../../../core/channels/outside-error.ts";
+import { OutsideError } from "../../../core/errors/outside-error.ts";
 import { hashOf } from "../../../core/hash.ts";
 import type { Services } from "../../../core/services.ts";
 import { fromNow, MINUTE_MS } from "../../../core/time.ts";

@@ -1,7 +1,7 @@
-import { type Pager, toNews } from "../../../core/alerts/news.ts";
-import { FULL_DISK, isDiskFull, machineFaultOf } from "../../../core/health/machine.ts";
+import type { Sql } from "../../../core/database/sql.ts";
+import { FULL_DISK, isDiskFull, machineFaultOf } from "../../../core/errors/machine.ts";
+import { type Pager, toNews } from "../../../core/health/alert-news.ts";
 import type { WatchSettings } from "../../../core/health/settings.ts";
-import type { Sql } from "../../../core/health/sql.ts";
 import { createId } from "../../../core/ids.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import type { Redact } from "../../../core/secrets/redact.ts";

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { type Fault, syncFaults } from "../../../core/alerts/faults.ts";
-import { createCourier, type News, webhookPager } from "../../../core/alerts/news.ts";
 import type { Settings } from "../../../core/config/settings.ts";
-import { isDiskFull } from "../../../core/health/machine.ts";
+import type { Sql } from "../../../core/database/sql.ts";
+import { isDiskFull } from "../../../core/errors/machine.ts";
+import { createCourier, type News, webhookPager } from "../../../core/health/alert-news.ts";
 import {
   createHeartbeat,
   forgetProcess,
@@ -12,7 +13,6 @@ import {
   processName,
 } from "../../../core/health/processes.ts";
 import type { WatchSettings } from "../../../core/health/settings.ts";
-import type { Sql } from "../../../core/health/sql.ts";
 import { Stopwatch } from "../../../core/health/stopwatch.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import type { Redact } from "../../../core/secrets/redact.ts";

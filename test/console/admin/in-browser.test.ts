@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { verifyAudit } from "../../../core/audit/verify.ts";
-import { getPolicyVersion, savePolicy } from "../../../core/policy/versions.ts";
+import { getPolicyVersion } from "../../../core/policy/versions.ts";
+import { savePolicy } from "../../../core/rights/save-policy.ts";
 import { acting, underPolicy } from "../../support/authority.ts";
 import { eventually, startHeddle } from "../../support/heddle.ts";
 import { tool } from "../../support/model.ts";

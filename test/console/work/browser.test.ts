@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { createArtifact } from "../../../core/artifacts/artifacts.ts";
+import { FEATURES } from "../../../apps/bot/features.ts";
+import { createArtifact } from "../../../workers/gate/artifacts.ts";
 import { underPolicy } from "../../support/authority.ts";
 import { delegating, eventually, gate, startHeddle } from "../../support/heddle.ts";
 import { tool } from "../../support/model.ts";
@@ -45,7 +46,11 @@ test("a Session is asked for, watched as it works, paused and steered", SLOW, as
 
   const text = "<script>alert(1)</script>";
   const session = await heddle.db.session.findUnique({ where: { id } });
-  await createArtifact(heddle.db, session, { id: "art_0000000000001", name: 'page".html', text });
+  await createArtifact(heddle.db, { features: FEATURES }, session, {
+    id: "art_0000000000001",
+    name: 'page".html',
+    text,
+  });
   await go(page, "/search?q=art_0000000000001");
   const [download] = await Promise.all([
     page.waitForEvent("download"),

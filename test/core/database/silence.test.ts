@@ -2,7 +2,7 @@ import { describe, inject, test, vi } from "vitest";
 import { connect } from "../../../core/database/client.ts";
 import { Connection } from "../../../core/database/connection.ts";
 import { withConnection } from "../../../core/database/migrate.ts";
-import { machineFaultOf } from "../../../core/health/machine.ts";
+import { machineFaultOf } from "../../../core/errors/machine.ts";
 import { createLog } from "../../../core/logs/log.ts";
 import { openBackend } from "../../../core/queues/backend.ts";
 import { openFirewall } from "../../support/firewall.ts";

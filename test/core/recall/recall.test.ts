@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
+import { mayRead } from "../../../core/audience/audience.ts";
 import { insertEvent } from "../../../core/events/intake.ts";
-import { mayRead } from "../../../core/places/audience.ts";
-import { recall } from "../../../core/recall/recall.ts";
-import { hideSources, removeSources } from "../../../core/recall/sources.ts";
+import { findHits } from "../../../features/recall/recall.ts";
+import { hideSources, removeSources } from "../../../features/recall/sources.ts";
 import { delegating, gate, startHeddle, until } from "../../support/heddle.ts";
 import { openRecall } from "./setup.ts";
 
@@ -169,7 +169,7 @@ test("the server indexes in the background, and a Session is found by its brief 
   await until(() => db.passage.findFirst({ where: { kind: "session", text: { contains: "lockfile" } } }));
   await idle();
   const { id } = await db.session.findFirstOrThrow();
-  expect(await recall(services, { query: "lockfiles", kinds: ["session"], limit: 5 })).toMatchObject([
+  expect(await findHits(services, { query: "lockfiles", kinds: ["session"], limit: 5 })).toMatchObject([
     { id, text: "Look into it.\n\nThe culprit is a stale lockfile." },
   ]);
 });

@@ -1,9 +1,9 @@
 import { onTestFinished } from "vitest";
 import { openServices } from "../../../apps/bot/services.ts";
+import { reachOf } from "../../../core/audience/audience.ts";
 import { receive } from "../../../core/events/intake.ts";
-import { reachOf } from "../../../core/places/audience.ts";
-import { recall } from "../../../core/recall/recall.ts";
-import { indexSources } from "../../../core/recall/sources.ts";
+import { findHits } from "../../../features/recall/recall.ts";
+import { indexSources } from "../../../features/recall/sources.ts";
 import { borrowDatabase } from "../../support/borrowed-database.ts";
 
 /** Services with no server and no worker, so that nothing is indexed but by a search. */
@@ -37,7 +37,7 @@ export async function openRecall(env = {}) {
     indexSources(db, [
       { id, text, kind: "memory", placeId: "public:repo", visibility: "public", at: new Date(), ...fields },
     ]);
-  const hits = (query, options = {}) => recall(services, { query, limit: 10, ...options });
+  const hits = (query, options = {}) => findHits(services, { query, limit: 10, ...options });
   const texts = async (query, options?) => (await hits(query, options)).map(({ text }) => text);
   const from = async (id) => {
     const { visibility, hasOutsiders } = await db.place.findUniqueOrThrow({ where: { id } });

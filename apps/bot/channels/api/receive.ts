@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { withCommand } from "../../../../core/events/commands.ts";
 import type { IncomingEvent } from "../../../../core/events/event.ts";
+import { outside } from "../../../../core/events/exposure.ts";
 import { receive } from "../../../../core/events/intake.ts";
-import { outside } from "../../../../core/exposure/exposure.ts";
+import { masked } from "../../../../core/events/pasted.ts";
 import { hashOf } from "../../../../core/hash.ts";
-import { masked } from "../../../../core/secrets/pasted.ts";
+import { apiPlaceId } from "../../../../core/people/actors.ts";
 import type { Services } from "../../../../core/services.ts";
 import type { IncomingThread, Thread } from "../../../../core/threads/thread.ts";
-import { apiPlaceId } from "../../../../core/tokens/actors.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
 import { grammarOf } from "../../../../workers/feature/command.ts";
 

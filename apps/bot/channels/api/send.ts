@@ -1,7 +1,7 @@
 import type { Write } from "../../../../core/channels/channel.ts";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
 import type { Store } from "../../../../core/database/store.ts";
 import type { Effect, Sent } from "../../../../core/effects/effect.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 
 /** Sending is giving an Effect the next position in its Thread, which it takes once however often that is tried. */
 export function plan(store: Store, { id, threadId, content }: Effect): Write[] {

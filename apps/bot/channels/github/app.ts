@@ -1,7 +1,7 @@
 import type { Probot } from "probot";
 import { z } from "zod";
 import { LookUps } from "../../../../core/channels/look-ups.ts";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import { ignoring, isKind } from "./errors.ts";
 import { Limits } from "./limits.ts";
 import { id } from "./payloads.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { LookUps } from "../../../../core/channels/look-ups.ts";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Branches } from "../../../../core/forge/branches.ts";
 import { isOnBranch } from "../../../../core/forge/git-cache.ts";
 import { pushPatch } from "../../../../core/forge/git-push.ts";

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Check } from "../../../../core/forge/forge.ts";
 import type { Client } from "./api.ts";
 import { ignoring } from "./errors.ts";

@@ -4,7 +4,7 @@ import {
   OutsideError,
   type OutsideErrorKind,
   rateLimited,
-} from "../../../../core/channels/outside-error.ts";
+} from "../../../../core/errors/outside-error.ts";
 
 const DEFAULT_WAIT_MS = 60_000;
 const MAX_REASON_LENGTH = 300;

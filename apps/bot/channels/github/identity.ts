@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { ChannelHost } from "../../../../core/channels/channel.ts";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
 import { SettingError } from "../../../../core/config/parse-settings.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { App } from "./app.ts";
 import type { Settings } from "./settings.ts";
 

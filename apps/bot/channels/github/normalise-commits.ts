@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { IncomingEvent } from "../../../../core/events/event.ts";
-import { outside } from "../../../../core/exposure/exposure.ts";
+import { outside } from "../../../../core/events/exposure.ts";
 import { redactShapes } from "../../../../core/secrets/redact.ts";
 import type { IncomingThread } from "../../../../core/threads/thread.ts";
 import type { Origin } from "./normalise.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import { openClone } from "../../../../core/forge/clone.ts";
 import type { Forge } from "../../../../core/forge/forge.ts";
 import type { Repository } from "../../../../core/forge/repository.ts";

@@ -1,6 +1,6 @@
 import type { Octokit, RequestError } from "octokit";
 import { z } from "zod";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import { translate } from "./errors.ts";
 
 /** GitHub gives up on a request after ten seconds. */

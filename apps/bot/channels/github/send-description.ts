@@ -1,5 +1,5 @@
 import type { Write } from "../../../../core/channels/channel.ts";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import { hashOf } from "../../../../core/hash.ts";
 import { splitChecked } from "../../../../core/links/pieces.ts";
 import { atOnce } from "../../../../core/pauses.ts";

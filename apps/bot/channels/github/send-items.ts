@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Write } from "../../../../core/channels/channel.ts";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
 import type { EffectContent, Sent } from "../../../../core/effects/effect.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import { ignoring } from "./errors.ts";
 import { mark, markerOf } from "./marker.ts";
 import { item, user } from "./payloads.ts";

@@ -1,6 +1,6 @@
 import type { Write } from "../../../../core/channels/channel.ts";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
 import type { EffectContent, InlineComment, Sent } from "../../../../core/effects/effect.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import { joinChecked } from "../../../../core/links/pieces.ts";
 import { ignoring } from "./errors.ts";
 import { mark, markerOf, withoutForgedMarker } from "./marker.ts";

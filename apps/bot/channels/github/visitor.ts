@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
 import { type Environment, parseSettings, SettingError } from "../../../../core/config/parse-settings.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Forge } from "../../../../core/forge/forge.ts";
 import type { Log } from "../../../../core/logs/log.ts";
 import type { Place } from "../../../../core/places/place.ts";

@@ -1,7 +1,7 @@
 import type { webApi } from "@slack/bolt";
 import { z } from "zod";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
 import { Pace } from "../../../../core/channels/pace.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import { SECOND_MS } from "../../../../core/time.ts";
 import { loadBolt, SILENT } from "./bolt.ts";
 import { statusError, translate } from "./errors.ts";

@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Log } from "../../../../core/logs/log.ts";
 import { backoffMs } from "../../../../core/time.ts";
 

@@ -4,7 +4,7 @@ import {
   OutsideError,
   type OutsideErrorKind,
   rateLimited,
-} from "../../../../core/channels/outside-error.ts";
+} from "../../../../core/errors/outside-error.ts";
 import { SECOND_MS } from "../../../../core/time.ts";
 
 const DEFAULT_WAIT_S = 30;

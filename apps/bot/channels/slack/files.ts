@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { readUpTo } from "../../../../core/channels/bodies.ts";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
 import type { Sent } from "../../../../core/effects/effect.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Attachment } from "../../../../core/events/event.ts";
 import { MINUTE_MS } from "../../../../core/time.ts";
 import type { Api } from "./api.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { ChannelHost } from "../../../../core/channels/channel.ts";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
 import { SettingError } from "../../../../core/config/parse-settings.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import { hashOf } from "../../../../core/hash.ts";
 import type { Api } from "./api.ts";
 import { id, type Message } from "./payloads.ts";

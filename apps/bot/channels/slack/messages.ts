@@ -1,5 +1,5 @@
 import { type Actor, type EventDetails, type IncomingEvent, ownMessageKey } from "../../../../core/events/event.ts";
-import { outside } from "../../../../core/exposure/exposure.ts";
+import { outside } from "../../../../core/events/exposure.ts";
 import type { IncomingPlace } from "../../../../core/places/place.ts";
 import { oneLine, paragraphs } from "../../../../core/text.ts";
 import { attachmentOf } from "./files.ts";

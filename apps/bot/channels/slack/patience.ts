@@ -1,4 +1,4 @@
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 
 /** Slack wants its acknowledgement within three seconds, and storing takes a share of them. */
 const LOOK_UP_MS = 1800;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Api, type RawApi } from "grammy";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import { backoffMs, SECOND_MS } from "../../../../core/time.ts";
 import { translate } from "./errors.ts";
 import type { Settings } from "./settings.ts";

@@ -1,5 +1,5 @@
 import { readUpTo } from "../../../../core/channels/bodies.ts";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Attachment } from "../../../../core/events/event.ts";
 import { oneLine } from "../../../../core/text.ts";
 import { MINUTE_MS } from "../../../../core/time.ts";

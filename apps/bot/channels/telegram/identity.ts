@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { ChannelHost } from "../../../../core/channels/channel.ts";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
 import { SettingError } from "../../../../core/config/parse-settings.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import { SECOND_MS } from "../../../../core/time.ts";
 import type { Call } from "./api.ts";
 import { TOKEN_FIX } from "./errors.ts";

@@ -1,5 +1,5 @@
 import type { IncomingEvent } from "../../../../core/events/event.ts";
-import { type Exposure, outside } from "../../../../core/exposure/exposure.ts";
+import { type Exposure, outside } from "../../../../core/events/exposure.ts";
 import type { IncomingPlace } from "../../../../core/places/place.ts";
 import { paragraphs } from "../../../../core/text.ts";
 import { quoted, toMarkdown, wordsOf } from "./entities.ts";

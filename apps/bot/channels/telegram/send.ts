@@ -1,8 +1,8 @@
 import { InlineKeyboard, InputFile } from "grammy";
 import type { Write } from "../../../../core/channels/channel.ts";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
 import type { Pace } from "../../../../core/channels/pace.ts";
 import type { Button, Effect, EffectContent, Sent } from "../../../../core/effects/effect.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Address } from "../../../../core/places/place.ts";
 import type { Thread } from "../../../../core/threads/thread.ts";
 import { SECOND_MS } from "../../../../core/time.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { OutsideError } from "../../../../core/channels/outside-error.ts";
 import type { Sent } from "../../../../core/effects/effect.ts";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Actor } from "../../../../core/events/event.ts";
 import type { IncomingPlace } from "../../../../core/places/place.ts";
 import { oneLine } from "../../../../core/text.ts";

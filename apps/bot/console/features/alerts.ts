@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { type Alert, acknowledgeAlert, getAlert, listAlerts } from "../../../../core/alerts/alerts.ts";
 import { AlertState } from "../../../../core/database/generated/enums.ts";
 import type { Services } from "../../../../core/services.ts";
+import type { Alert } from "../../../../features/alerts/alerts.ts";
+import { acknowledgeAlert, getAlert, listAlerts } from "../../../../features/alerts/alerts.ts";
 import { listBulletins } from "../../../../features/watchdog/bulletins.ts";
 import { pageArgs, pageOf } from "../../api/paging.ts";
 import { byId } from "../../api/route.ts";

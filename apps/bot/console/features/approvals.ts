@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { actionsOf, decideApproval, mayDecide } from "../../../../core/approvals/approvals.ts";
+import { actionsOf, mayDecide } from "../../../../core/approvals/approvals.ts";
 import type { Db } from "../../../../core/database/client.ts";
-import { reaches } from "../../../../core/people/levels.ts";
+import { decideApproval } from "../../../../core/rights/decide-approval.ts";
+import { reaches } from "../../../../core/rights/levels.ts";
 import { answerDoubt } from "../../../../features/escalation/doubts.ts";
 import { NEWEST_FIRST, pageArgs, pageOf } from "../../api/paging.ts";
 import { byId } from "../../api/route.ts";

@@ -9,9 +9,8 @@ import {
   listPolicyVersions,
   PRESETS,
   presetSource,
-  rollBackPolicy,
-  savePolicy,
 } from "../../../../core/policy/versions.ts";
+import { rollBackPolicy, savePolicy } from "../../../../core/rights/save-policy.ts";
 import type { Services } from "../../../../core/services.ts";
 import { DAY_MS, fromNow } from "../../../../core/time.ts";
 import { DocumentError, parseDocumentAs } from "../../../../policies/document.ts";

@@ -1,8 +1,8 @@
 import { stringify } from "yaml";
 import { z } from "zod";
 import type { RoleVersion } from "../../../../core/database/generated/client.ts";
+import { latestRoleVersions, resetRole, roleHistory, saveRole } from "../../../../core/policy/roles.ts";
 import { diffVersions } from "../../../../core/policy/versions.ts";
-import { latestRoleVersions, resetRole, roleHistory, saveRole } from "../../../../core/roles/roles.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
 import { parseRole } from "../../../../policies/role.ts";
 import { wholeNumber } from "../../api/route.ts";

@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { keptIn } from "../../../../core/audience/kept.ts";
 import { audit } from "../../../../core/audit/audit.ts";
 import type { Db } from "../../../../core/database/client.ts";
 import { TaskPriority } from "../../../../core/database/generated/enums.ts";
 import type { Tx } from "../../../../core/database/store.ts";
 import { actorNamed } from "../../../../core/people/bindings.ts";
-import { parseActor } from "../../../../core/people/levels.ts";
-import { keptIn } from "../../../../core/places/kept.ts";
+import { parseActor } from "../../../../core/rights/levels.ts";
 import { clip, oneLine } from "../../../../core/text.ts";
 import { DAY_MS, fromNow } from "../../../../core/time.ts";
 import { dropPlan, getPlan, listPlans } from "../../../../features/tasks/plans.ts";

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { refuseNewLack } from "../../../../core/budgets/prices.ts";
 import { type Environment, SettingError } from "../../../../core/config/parse-settings.ts";
-import { type SettingsEdit, storeSettings } from "../../../../core/config/stored.ts";
 import { createModels, hasModels } from "../../../../core/models/index.ts";
+import { refuseNewLack } from "../../../../core/policy/prices.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
 import { addedBy, CONNECTIONS, type ConnectionName, fixedBy, isSecret, NAMES } from "../../connections/catalogue.ts";
+import { type SettingsEdit, storeSettings } from "../../connections/stored.ts";
 import { tryOut } from "../../connections/trials.ts";
 import { loadPlugins } from "../../plugins.ts";
 import { action, type Call, query } from "../operation.ts";

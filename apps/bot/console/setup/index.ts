@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { packagePath } from "../../../../core/package-path.ts";
-import { inviteAdmin } from "../../../../core/people/pairing.ts";
+import { inviteAdmin } from "../../../../features/accounts/pairing.ts";
 import { readUrls } from "../../channels/github/settings.ts";
 import { action, query } from "../operation.ts";
 import { beginApp, finishApp, looksPublic } from "./github-app.ts";

@@ -2,9 +2,10 @@ import { readFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { packagePath } from "../../../../core/package-path.ts";
-import { parseActor } from "../../../../core/people/levels.ts";
 import { editYaml } from "../../../../core/policy/edit.ts";
-import { getPolicyVersion, PRESETS, presetSource, savePolicy } from "../../../../core/policy/versions.ts";
+import { getPolicyVersion, PRESETS, presetSource } from "../../../../core/policy/versions.ts";
+import { parseActor } from "../../../../core/rights/levels.ts";
+import { savePolicy } from "../../../../core/rights/save-policy.ts";
 import { type Policy, parsePolicy } from "../../../../policies/schema.ts";
 import { action, type Call } from "../operation.ts";
 

@@ -1,5 +1,5 @@
 import { GROUPS } from "@/features/shell/navigation.ts";
-import type { Level } from "../../../../core/people/levels.ts";
+import type { Level } from "../../../../core/rights/levels.ts";
 
 /** What people may call a page, beside its name. */
 const ALSO: Record<string, string> = {

@@ -8,7 +8,7 @@ import {
   IconSettings,
   IconStack2,
 } from "@tabler/icons-react";
-import type { Level } from "../../../../core/people/levels.ts";
+import type { Level } from "../../../../core/rights/levels.ts";
 
 /** `also` is another path under which the tab stays marked. */
 type Tab = { label: string; href: string; also?: string };

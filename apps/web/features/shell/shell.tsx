@@ -8,7 +8,7 @@ import { usePathname } from "next/navigation";
 import { type ReactNode, useRef } from "react";
 import { Link } from "@/ui/link.tsx";
 import { Tabs } from "@/ui/tabs.tsx";
-import type { Level } from "../../../../core/people/levels.ts";
+import type { Level } from "../../../../core/rights/levels.ts";
 import { Account, SchemeSwitch } from "./account.tsx";
 import { groupsFor, locate } from "./navigation.ts";
 

@@ -1,5 +1,5 @@
 import { ceilingsOf, listSpending, type Spending } from "../../../../../core/budgets/budgets.ts";
-import { unpricedModels } from "../../../../../core/budgets/prices.ts";
+import { unpricedModels } from "../../../../../core/policy/prices.ts";
 import { query } from "../../operation.ts";
 import { labelAccounts } from "../labels.ts";
 import { currentPolicy } from "../policy.ts";

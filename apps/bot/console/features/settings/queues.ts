@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { Db } from "../../../../../core/database/client.ts";
 import type { Effect } from "../../../../../core/effects/effect.ts";
-import { planRetry, retryEffect } from "../../../../../core/effects/retry.ts";
 import { readmitEvent } from "../../../../../core/events/readmit.ts";
 import { setPaused } from "../../../../../core/policy/pause.ts";
 import type { Services } from "../../../../../core/services.ts";
 import { DAY_MS, fromNow } from "../../../../../core/time.ts";
+import { planRetry, retryEffect } from "../../../../../workers/delivery/retry.ts";
 import { workersOf } from "../../../../../workers/feature/feature.ts";
 import { byId } from "../../../api/route.ts";
 import { action, query } from "../../operation.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { actorOf, createToken, listTokens, newTokenSchema, revokeToken } from "../../../../../core/tokens/tokens.ts";
+import { actorOf, createToken, listTokens, newTokenSchema, revokeToken } from "../../../../../core/people/tokens.ts";
 import { action, query } from "../../operation.ts";
 
 export const tokens = {

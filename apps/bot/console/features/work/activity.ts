@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { EventKind, Outcome } from "../../../../../core/database/generated/enums.ts";
+import { receiptOf } from "../../../../../core/effects/receipts.ts";
 import { factsOf, toEvent } from "../../../../../core/events/events.ts";
-import { receiptOf } from "../../../../../core/events/receipts.ts";
 import { inAudiences, inPlaces } from "../../visitor.ts";
 import { readableEvents, showEffects, showEvents } from "./events.ts";
 import { explainLink } from "./links.ts";

@@ -1,7 +1,7 @@
 import type { Event, Prisma } from "../../../../../core/database/generated/client.ts";
 import type { Effect } from "../../../../../core/effects/effect.ts";
+import { reasonFor } from "../../../../../core/effects/receipts.ts";
 import { factsOf } from "../../../../../core/events/events.ts";
-import { reasonFor } from "../../../../../core/events/receipts.ts";
 import type { Call } from "../../operation.ts";
 import { inAudiences, inPlaces, type Visitor } from "../../visitor.ts";
 import { threadsById } from "./places.ts";

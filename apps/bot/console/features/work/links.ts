@@ -1,4 +1,4 @@
-import { findReceipts } from "../../../../../core/events/receipts.ts";
+import { findReceipts } from "../../../../../core/effects/receipts.ts";
 import { Refusal } from "../../../../../policies/refusal.ts";
 import { messageKey } from "../../../channels/slack/threads.ts";
 import type { Call } from "../../operation.ts";

@@ -2,10 +2,10 @@ import { z } from "zod";
 import { MemoryKind } from "../../../../../core/database/generated/enums.ts";
 import { toEvent } from "../../../../../core/events/events.ts";
 import { insertEvent } from "../../../../../core/events/intake.ts";
-import { recall } from "../../../../../core/recall/recall.ts";
 import { editMemory, pinMemory } from "../../../../../features/memory/edit.ts";
 import { forgetMemory, versionsOf } from "../../../../../features/memory/forget.ts";
 import { MAX_MEMORY_LENGTH, type Memory } from "../../../../../features/memory/memory.ts";
+import { findHits } from "../../../../../features/recall/recall.ts";
 import { action, type Call } from "../../operation.ts";
 import { inAudiences } from "../../visitor.ts";
 import { readableEvents, showEvents } from "./events.ts";
@@ -77,7 +77,7 @@ export const memory = {
     const { places, inChosen } = await choosePlaces(call, chosen);
     const where = { supersededBy: null, kind, pinned: show && true, ...inChosen, ...inAudiences(visitor) };
     if (q) {
-      const hits = await recall(services, { query: q, kinds: ["memory"], reach: visitor.reach, limit: MAX_FOUND });
+      const hits = await findHits(services, { query: q, kinds: ["memory"], reach: visitor.reach, limit: MAX_FOUND });
       const rows = await db.memory.findMany({ where: { ...where, id: { in: hits.map(({ id }) => id) } } });
       const ranked = hits.flatMap((hit) => rows.find(({ id }) => id === hit.id) ?? []);
       return { memories: await showMemories(call, ranked), next: null, places };

@@ -1,7 +1,7 @@
-import { listAlerts } from "../../../../../core/alerts/alerts.ts";
 import { listApprovals } from "../../../../../core/approvals/approvals.ts";
 import { isPaused } from "../../../../../core/sessions/pause.ts";
 import { DAY_MS, fromNow } from "../../../../../core/time.ts";
+import { listAlerts } from "../../../../../features/alerts/alerts.ts";
 import { listDoubts } from "../../../../../features/escalation/doubts.ts";
 import type { Call } from "../../operation.ts";
 import { inAudiences } from "../../visitor.ts";

@@ -1,6 +1,6 @@
+import { apiPlaceId } from "../../../../../core/people/actors.ts";
 import type { Place } from "../../../../../core/places/place.ts";
 import type { Thread } from "../../../../../core/threads/thread.ts";
-import { apiPlaceId } from "../../../../../core/tokens/actors.ts";
 import type { Call } from "../../operation.ts";
 import { inPlaces, type Visitor } from "../../visitor.ts";
 import { words } from "./reading.ts";

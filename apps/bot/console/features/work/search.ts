@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { recall } from "../../../../../core/recall/recall.ts";
+import { findHits } from "../../../../../features/recall/recall.ts";
 import type { Call } from "../../operation.ts";
 import { inAudiences, inPlaces } from "../../visitor.ts";
 import { ID, pageOfId } from "./ids.ts";
@@ -51,7 +51,7 @@ async function byWords(call: Call, q: string): Promise<{ title: string; results:
     db.thread.findMany({ where: { AND: titled, ...inPlaces(visitor) }, ...newest, ...WITH_PLACE }),
     db.task.findMany({ where: { AND: [...titled, inAudiences(visitor)] }, ...newest }),
     db.finding.findMany({ where: { AND: titled, ...inPlaces(visitor) }, ...newest }),
-    recall(services, { query: q, reach: visitor.reach, limit: MAX_RECALLED }),
+    findHits(services, { query: q, reach: visitor.reach, limit: MAX_RECALLED }),
   ]);
   const homes = await threadsById(
     call,

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { UNPRICED } from "../../../../../core/budgets/budgets.ts";
 import { SessionState } from "../../../../../core/database/generated/enums.ts";
+import { isOutside, merged, OUTSIDE } from "../../../../../core/events/exposure.ts";
 import { unreadItems } from "../../../../../core/events/inbox.ts";
-import { isOutside, merged, OUTSIDE } from "../../../../../core/exposure/exposure.ts";
 import { isPaused } from "../../../../../core/sessions/pause.ts";
 import { isLive, type Session } from "../../../../../core/sessions/sessions.ts";
 import { clip } from "../../../../../core/text.ts";

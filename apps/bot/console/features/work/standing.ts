@@ -1,4 +1,4 @@
-import { hasWidened } from "../../../../../core/places/audience.ts";
+import { hasWidened } from "../../../../../core/audience/audience.ts";
 import { isPaused } from "../../../../../core/sessions/pause.ts";
 import { isLive, type Session } from "../../../../../core/sessions/sessions.ts";
 import type { Thread } from "../../../../../core/threads/thread.ts";

@@ -1,0 +1,96 @@
+import { spacesOf } from "../../policies/spaces.ts";
+import type { Trust } from "../../policies/trust.ts";
+import type { Prisma } from "../database/generated/client.ts";
+import { type Person, personOf } from "../people/accounts.ts";
+import { memberOf, type Place, type Visibility } from "../places/place.ts";
+import { getPlace } from "../places/places.ts";
+import { isMemberAt } from "../rights/trust.ts";
+import type { Services } from "../services.ts";
+import { canRead, promptly, readableRepositories } from "./direct-reach.ts";
+
+/** Who can read a Thread: the people of one Place, at one visibility. `trust` is that of whoever asked there. */
+export type Audience = { placeId: string; visibility: Visibility; hasOutsiders?: boolean; trust?: Trust };
+
+/** The Places whose words may enter an Audience's prompts: all those of these visibilities now, and these others. */
+export type Reach = {
+  visibilities: Visibility[];
+  placeIds: string[];
+  /** The reader, who may not read what was made in their own Place for fewer people. */
+  own?: Audience;
+};
+
+const WIDTH: Record<Visibility, number> = { restricted: 0, team: 1, public: 2 };
+
+export function audienceOf({ id, visibility, hasOutsiders }: Place, trust?: Trust): Audience {
+  return { placeId: id, visibility, hasOutsiders, trust };
+}
+
+export async function reachOf(services: Services, audience: Audience): Promise<Reach> {
+  const { visibilities, placeIds, owner } = await reachInChats(services, audience);
+  const repositories = owner ? await readableRepositories(services, owner) : [];
+  return {
+    visibilities,
+    placeIds: [...placeIds, ...repositories],
+    own: audience.trust === "stranger" ? undefined : audience,
+  };
+}
+
+/**
+ * All of a Reach but the repositories of a DM's owner. Strangers are answered from public knowledge.
+ * A public, guest or shared Place may feed a space, and never reads from it.
+ */
+async function reachInChats(services: Services, audience: Audience): Promise<Reach & { owner?: Person }> {
+  const { db } = services.store;
+  const { placeId, visibility, trust } = audience;
+  if (trust === "stranger") return { visibilities: ["public"], placeIds: [] };
+  if (visibility === "public") return { visibilities: ["public"], placeIds: [placeId] };
+
+  const place = await getPlace(db, placeId);
+  const owner = place.owner ? await personOf(db, place.owner) : undefined;
+  const own = owner ? await db.read<Place>`SELECT * FROM "Place" WHERE owner = ANY(${owner.accounts})` : [place];
+  const [peers, readsTeam] = await Promise.all([
+    // Work begun among guests outlives their coming back, so it reads from no space while they are away.
+    audience.hasOutsiders && !owner ? [] : peersOf(services, own),
+    owner ? promptly(isMemberAt(services, owner, { visibility: "team" })) : visibility === "team",
+  ]);
+  const placeIds = [...own.map(({ id }) => id), ...peers];
+  return { visibilities: readsTeam ? ["public", "team"] : ["public"], placeIds, owner };
+}
+
+async function peersOf({ store, live }: Services, places: Place[]): Promise<string[]> {
+  const spacesHolding = (place: Place) => spacesOf(live.policy.spaces, memberOf(place));
+  const own = places.filter(({ hasOutsiders }) => !hasOutsiders).flatMap(spacesHolding);
+  if (own.length === 0) return [];
+  const others = await store.db.place.findMany({ where: { visibility: { not: "public" } } });
+  return others.filter((other) => spacesHolding(other).some((space) => own.includes(space))).map(({ id }) => id);
+}
+
+export const withinReach = ({ visibilities, placeIds }: Reach): Prisma.PlaceWhereInput => ({
+  OR: [{ id: { in: placeIds } }, { visibility: { in: visibilities } }],
+});
+
+/** Whether what was said to `source` may be read by `reader`. */
+export async function mayRead(services: Services, reader: Audience, source: Audience): Promise<boolean> {
+  const place = await getPlace(services.store.db, source.placeId);
+  if (reader.placeId === source.placeId) return !hasMoreReaders(source, { ...reader, owner: place.owner });
+  const { visibilities, placeIds, owner } = await reachInChats(services, reader);
+  const narrowest = WIDTH[place.visibility] < WIDTH[source.visibility] ? place.visibility : source.visibility;
+  if (placeIds.includes(source.placeId) || visibilities.includes(narrowest)) return true;
+  return owner !== undefined && canRead(services, owner, { ...place, visibility: narrowest });
+}
+
+type Now = Omit<Audience, "placeId"> & Pick<Place, "owner">;
+
+/** Whether more people can read the Place now than could when this Audience was fixed. A DM has one reader. */
+function hasMoreReaders(audience: Audience, now: Now): boolean {
+  if (audience.visibility === "public") return false;
+  const gainedOutsiders = now.hasOutsiders === true && audience.hasOutsiders === false && !now.owner;
+  return gainedOutsiders || WIDTH[now.visibility] > WIDTH[audience.visibility];
+}
+
+/**
+ * Whether work of this Audience must end. What began among outsiders, or while they were assumed, has drawn on
+ * nothing private but its own chat. So it goes on when the team can read that, past and all.
+ */
+export const hasWidened = (audience: Audience, now: Now): boolean =>
+  hasMoreReaders(audience, now) && !(audience.hasOutsiders && now.visibility === "team");

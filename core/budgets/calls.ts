@@ -1,0 +1,137 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Price } from "../../policies/budgets.ts";
+import { raiseAlert } from "../alerts/alerts.ts";
+import { createId } from "../ids.ts";
+import { inSpan } from "../logs/traces.ts";
+import { type Answer, type Message, type Meter, ModelError, type ModelRequest, type Usage } from "../models/model.ts";
+import { promptTokens } from "../models/tokens.ts";
+import { strangerOf } from "../people/allowance.ts";
+import { priceOf } from "../policy/prices.ts";
+import type { Redact } from "../secrets/redact.ts";
+import type { Services } from "../services.ts";
+import { type Budget, budgetsOf, describeBudget, type Payer } from "./budgets.ts";
+import { type Asked, countCall } from "./count-call.ts";
+import {
+  type Amount,
+  alertOfBudget,
+  alertOfUnpriced,
+  BudgetError,
+  type NewCall,
+  type Reservation,
+  reserve,
+  settle,
+  settleAbandoned,
+  UnpricedError,
+} from "./spend.ts";
+
+const NO_USAGE: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
+
+export type Cause = { journalId: string; eventId: string; payer: Payer };
+
+export type Called = { answer: Answer; tokens: number; durationMs: number };
+
+/** Secrets are kept out of its prompt and its answer. */
+export async function callModel(services: Services, cause: Cause, request: ModelRequest): Promise<Called> {
+  const { models, redact, live } = services;
+  const { tier, signal } = request;
+  const messages = redacted(request.messages, redact);
+  const inputTokens = promptTokens(messages, request.tools);
+  let spent = { tokens: 0, durationMs: 0 };
+  // Each server that is asked is a call of its own, at its own model's price.
+  const meter: Meter = async ({ model, maxOutputTokens, isFallback, firstFailure }, run) => {
+    const most = { ...NO_USAGE, inputTokens, outputTokens: maxOutputTokens };
+    const { result, ...cost } = await metered(services, cause, { tier, model, isFallback, most, signal }, run);
+    spent = cost;
+    if (firstFailure) await alertOfFallback(services, tier, model, firstFailure);
+    return result;
+  };
+  const { answer } = await models.complete({ ...request, model: live.policy.models[tier], messages }, meter);
+  return { answer: withoutSecrets(answer, redact), ...spent };
+}
+
+/** Nobody else would notice, and the second server may cost more. */
+function alertOfFallback({ store, log }: Services, tier: string, model: string, { detail }: ModelError) {
+  const title = `The first server of the ${tier} model is failing`;
+  const fault = { key: `fallback:${tier}`, title, evidence: `${detail} ${model} answers on the second server.` };
+  return store
+    .transaction((tx) => raiseAlert(tx, log, fault))
+    .catch((err: unknown) => log.warn({ err }, "Could not raise an Alert"));
+}
+
+/** The one way to a model. The most that the call can cost is reserved first and settled after, and it is on record however it ends. */
+export async function metered<Result extends { usage: Usage }>(
+  services: Services,
+  { payer, ...cause }: Cause,
+  { most, signal, ...asked }: Asked & { most: Usage; signal: AbortSignal },
+  run: () => Promise<Result>,
+) {
+  const { log, live } = services;
+  const price = priceOf(live.policy, asked.model);
+  const stranger = payer.trust === "stranger" ? await strangerOf(services.store.db, cause.eventId) : undefined;
+  const budgets = price?.input === 0 && price.output === 0 ? [] : budgetsOf(live.policy, { ...payer, stranger });
+  if (!price) await refuseUnpriced(services, budgets, asked.model);
+  const call = { id: createId("modelCall"), ...cause, ...asked };
+  const reservation = { budgets, reserved: amountOf(most, price), isUnpriced: !price };
+  await takeRoom(services, call, reservation, signal);
+
+  const began = Date.now();
+  async function record(usage: Usage, error: string | null) {
+    const cost = amountOf(usage, price);
+    const data = { ...usage, microUsd: price ? cost.microUsd : null, durationMs: Date.now() - began, error };
+    countCall(asked, data);
+    await settle(services, { id: call.id, ...data }, reservation, cost);
+    log.info({ ...call, ...data }, "Called a model");
+    return { tokens: cost.tokens, durationMs: data.durationMs };
+  }
+
+  return inSpan(`model ${asked.model}`, cause.eventId, async () => {
+    const result = await run().catch(async (error: unknown) => {
+      // A provider charges for a prompt that it has read, though nobody waits for the answer.
+      await (error instanceof ModelError && !error.timedOut
+        ? record(NO_USAGE, error.kind)
+        : record({ ...most, outputTokens: 0 }, error instanceof ModelError ? error.kind : "interrupted"));
+      throw error;
+    });
+    return { result, ...(await record(result.usage, null)) };
+  });
+}
+
+/** A price for a million tokens in dollars is the price of one in millionths. */
+function amountOf({ inputTokens, cachedTokens, outputTokens }: Usage, price?: Price): Amount {
+  const { input = 0, cached_input: cached = input, output = 0 } = price ?? {};
+  const microUsd = (inputTokens - cachedTokens) * input + cachedTokens * cached + outputTokens * output;
+  return { tokens: inputTokens + outputTokens, microUsd: Math.ceil(microUsd) };
+}
+
+async function refuseUnpriced({ store, log, live }: Services, budgets: Budget[], model: string): Promise<void> {
+  const budget = budgets.find((each) => live.dollarCeilings.includes(describeBudget(each).setting));
+  if (!budget) return;
+  await store.transaction((tx) => alertOfUnpriced(tx, log, model, describeBudget(budget).setting));
+  throw new UnpricedError(budget, model);
+}
+
+async function takeRoom({ store, log }: Services, call: NewCall, reservation: Reservation, signal: AbortSignal) {
+  for (let tries = 0; ; await sleep(Math.min(100 * 2 ** tries++, 3000) * (1 + Math.random()), undefined, { signal })) {
+    try {
+      return await reserve(store.db, call, reservation);
+    } catch (error) {
+      if (!(error instanceof BudgetError)) throw error;
+      if (error.mayClear) {
+        await settleAbandoned({ store, log });
+        continue;
+      }
+      if (error.budget.period) await store.transaction((tx) => alertOfBudget(tx, log, error.budget, "used up"));
+      throw error;
+    }
+  }
+}
+
+/** Every Effect's words come from here or from Heddle's own sentences. */
+const withoutSecrets = (answer: Answer, redact: Redact): Answer => ({
+  ...answer,
+  text: redact(answer.text),
+  calls: answer.calls.map((call) => ({ ...call, args: redact(call.args) })),
+});
+
+export const redacted = (messages: Message[], redact: Redact): Message[] =>
+  messages.map((each) => ({ ...each, text: redact(each.text) }));

@@ -1,0 +1,70 @@
+import type { Db } from "../database/client.ts";
+import { actorsOf } from "../people/logins.ts";
+import type { Thread } from "../threads/thread.ts";
+import { type Actor, type Event, effectOfKey } from "./event.ts";
+import { toEvent } from "./events.ts";
+import { type Exposure, exposureOfAll, merged, outside } from "./exposure.ts";
+
+/** Who wrote something. Heddle's own words stand for all that it had read before the Effect that sent them. */
+export type Writer = { actor: Pick<Actor, "id" | "userId" | "kind">; effectId?: string };
+
+/** The text of these is a sentence of Heddle's own, or comes from the repository's own branches. */
+const NOBODYS: Event["kind"][] = ["closed", "reopened", "labeled", "revision", "push", "ci", "deletion"];
+
+export async function exposureOfWriters(db: Db, writers: Writer[]): Promise<Exposure> {
+  // What is read from a forge names its writer by a login, which may have been another's.
+  const actorOf = await actorsOf(
+    db,
+    writers.flatMap(({ actor }) => (actor.userId ? actor : [])),
+  );
+  const others = writers.flatMap(
+    ({ actor }) => ({ person: [actorOf(actor)], bot: outside("bot"), self: [] })[actor.kind],
+  );
+  const ids = [...new Set(writers.flatMap(({ actor, effectId = "" }) => (actor.kind === "self" ? effectId : [])))];
+  if (ids.length === 0) return merged(others);
+  const effects = await db.read<{ exposure: Exposure }>`SELECT exposure FROM "Effect" WHERE id = ANY(${ids})`;
+  return merged(others, exposureOfAll(effects), effects.length < ids.length ? outside("unknown") : []);
+}
+
+export async function exposureOfEvents(db: Db, events: Event[]): Promise<Exposure> {
+  const written = await exposureOfWriters(db, events.flatMap(writerOf));
+  const quoted = await Promise.all(events.map((event) => exposureOfQuote(db, event)));
+  return merged(written, ...quoted, ...events.map(({ details }) => details.exposure));
+}
+
+function writerOf({ kind, key, actor: id, actorKind, details }: Event): Writer[] {
+  const effectId = effectOfKey(key) ?? details.effectId;
+  // What else Heddle stores of its own is a notice, which names its sources, or a finding, which its Thread answers for.
+  const isNotice = actorKind === "self" && !effectId && kind !== "opened";
+  return NOBODYS.includes(kind) || isNotice ? [] : [{ actor: { id, kind: actorKind }, effectId }];
+}
+
+/** Of the message of Heddle's that an Event quotes. */
+async function exposureOfQuote(db: Db, { threadId, details: { quote, replyTo } }: Event): Promise<Exposure> {
+  if (!quote || !replyTo) return [];
+  const effects = await db.read<{ exposure: Exposure }>`
+    SELECT exposure FROM "Effect" WHERE "threadId" = ${threadId} AND sent @> ${JSON.stringify([{ id: replyTo }])}::jsonb`;
+  return effects.length > 0 ? exposureOfAll(effects) : outside("unknown");
+}
+
+/** Of all that Heddle has put on a pull request outside its messages: findings, and its part of the description. */
+export async function exposureOfReviews(db: Db, threadKey: string): Promise<Exposure> {
+  const effects = await db.read<{ exposure: Exposure }>`
+    SELECT exposure FROM "Effect" WHERE "threadId" = (SELECT id FROM "Thread" WHERE key = ${threadKey})
+      AND content ->> 'kind' IN ('review', 'description')`;
+  return exposureOfAll(effects);
+}
+
+/** Of a Thread's title, and of what stands on it besides its Events. `shown` are those that are read with it. */
+export async function exposureOfThread(db: Db, thread: Thread, shown: Event[] = []): Promise<Exposure> {
+  const { id, key, kind, parentId, title, requester, place } = thread;
+  if (parentId) {
+    const pull = await db.thread.findUniqueOrThrow({ where: { id: parentId } });
+    return exposureOfThread(db, { ...pull, place });
+  }
+  const reviews = kind === "pull" ? await exposureOfReviews(db, key) : [];
+  const isShown = shown.some(({ actor, kind: what }) => actor === requester && !NOBODYS.includes(what));
+  if (!requester || !title || title === place.name || isShown) return reviews;
+  const opening = await db.read<Event>`SELECT * FROM "Event" WHERE "threadId" = ${id} AND kind = 'opened' LIMIT 1`;
+  return merged(reviews, opening.length > 0 ? await exposureOfEvents(db, opening.map(toEvent)) : [requester]);
+}

@@ -1,0 +1,103 @@
+import { randomBytes } from "node:crypto";
+import { z } from "zod";
+import { Refusal } from "../../policies/refusal.ts";
+import { audit } from "../audit/audit.ts";
+import { ACTOR_ID } from "../config/settings.ts";
+import type { Db } from "../database/client.ts";
+import type { ApiToken } from "../database/generated/client.ts";
+import type { Store } from "../database/store.ts";
+import { hashOf } from "../hash.ts";
+import { MINUTE_MS } from "../time.ts";
+import { bindActor } from "./bindings.ts";
+
+/** `chat` talks to Heddle, `read` sees its settings and records but no conversation, and `admin` does everything. */
+const SCOPES = ["chat", "read", "admin"] as const;
+
+export type Scope = (typeof SCOPES)[number];
+
+/** Who a request comes from. */
+export type Caller = { actor: string; scopes: readonly string[] };
+
+export type Token = Omit<ApiToken, "hash">;
+
+export const newTokenSchema = z.strictObject({
+  name: z
+    .string()
+    .regex(/^[a-z\d][a-z\d-]{0,39}$/, "use up to 40 lower-case letters, digits and hyphens")
+    .refine((name) => name !== "admin" && name !== "heddle", "admin and heddle are Heddle's own: choose another"),
+  scopes: z
+    .array(z.enum(SCOPES, `write one of ${SCOPES.join(", ")}`))
+    .min(1)
+    .default(["chat"]),
+  person: z
+    .string()
+    .toLowerCase()
+    .regex(ACTOR_ID, "name an account, such as github:ada, slack:U0ADA or telegram:1001")
+    .optional()
+    .describe("The token acts as this person, with their rights."),
+});
+
+/** Redaction knows the prefix. */
+export const generateToken = (): string => `hdl_${randomBytes(32).toString("base64url")}`;
+
+export const hasScope = ({ scopes }: Caller, scope: Scope): boolean =>
+  scopes.includes(scope) || scopes.includes("admin");
+
+export const actorOf = ({ name, person }: Pick<Token, "name" | "person">): string => person ?? `api:${name}`;
+
+/** The only time that the token is seen. A revoked token's name may be used again, which is how one is replaced. */
+export function createToken(store: Store, wanted: z.infer<typeof newTokenSchema>, author: string) {
+  const { name } = wanted;
+  const scopes = SCOPES.filter((scope) => wanted.scopes.includes(scope));
+  const token = generateToken();
+  return store.transaction(async ({ db }): Promise<Token & { token: string }> => {
+    const person = wanted.person ? await bindActor(db, wanted.person) : null;
+    await db.apiToken.deleteMany({ where: { name, revokedAt: { not: null } } });
+    const [made] = await db.apiToken.createManyAndReturn({
+      data: { name, hash: hashOf(token), scopes, person, author },
+      skipDuplicates: true,
+      omit: { hash: true },
+    });
+    if (!made)
+      throw new Refusal("conflict", `There is already a token named ${name}. Revoke it, or choose another name.`);
+    // A person's token lends them nothing elsewhere, so only a token that acts as itself becomes an admin's account.
+    if (!person && scopes.includes("admin")) {
+      const actor = actorOf(made);
+      const create = { actor, personId: actor, trust: "admin" as const };
+      await db.account.upsert({ where: { actor }, create, update: { trust: "admin" } });
+    }
+    await record(db, name, `created for ${actorOf(made)} with ${scopes.join(", ")}`, author);
+    return { ...made, token };
+  });
+}
+
+export function revokeToken(store: Store, name: string, author: string): Promise<Token> {
+  return store.transaction(async ({ db }) => {
+    await withdrawToken(db, name, author);
+    const token = await db.apiToken.findUnique({ where: { name }, omit: { hash: true } });
+    if (!token) throw new Refusal("not_found", `There is no token named ${name}.`);
+    return token;
+  });
+}
+
+export async function withdrawToken(db: Db, name: string, author: string): Promise<void> {
+  const { count } = await db.apiToken.updateMany({ where: { name, revokedAt: null }, data: { revokedAt: new Date() } });
+  if (count === 0) return;
+  await db.account.deleteMany({ where: { actor: `api:${name}` } });
+  await record(db, name, "revoked", author);
+}
+
+const record = (db: Db, subject: string, outcome: string, actor: string) =>
+  audit(db, { kind: "setting", action: "token", subject, outcome, actor });
+
+export const listTokens = (db: Db): Promise<Token[]> =>
+  db.apiToken.findMany({ omit: { hash: true }, orderBy: { name: "asc" } });
+
+export async function findCaller(db: Db, token: string): Promise<Caller | undefined> {
+  const where = { hash: hashOf(token), revokedAt: null };
+  const found = await db.apiToken.findFirst({ where });
+  if (!found) return;
+  if (Date.now() - Number(found.lastUsedAt) > MINUTE_MS)
+    await db.apiToken.updateMany({ where, data: { lastUsedAt: new Date() } });
+  return { actor: actorOf(found), scopes: found.scopes };
+}

@@ -1,0 +1,88 @@
+import { parsePatch } from "diff";
+import type { ChangedFile } from "../../../core/forge/repository.ts";
+import { hashOf } from "../../../core/hash.ts";
+import { clip } from "../../../core/text.ts";
+import { enclosing } from "./enclosing.ts";
+import { isAsset } from "./skip.ts";
+
+/** The first and last line on the new side. */
+export type Span = [first: number, last: number];
+
+type Hunk = { span: Span; lines: string[] };
+
+const MAX_LINE_LENGTH = 2000;
+const MAX_LINES_SHOWN_WHOLE = 80;
+
+export const linesOf = (text: string): string[] => text.replace(/\r?\n$/, "").split(/\r?\n/);
+
+/** An added line is shown whole, or its author could put anything past the cut. */
+const wrap = (line: string): string[] => line.match(new RegExp(`.{1,${MAX_LINE_LENGTH}}`, "gsu")) ?? [];
+
+function hunksOf({ patch }: ChangedFile): Hunk[] {
+  return (patch ? (parsePatch(patch)[0]?.hunks ?? []) : []).map(({ newStart, newLines, lines }) => ({
+    span: [newStart, newStart + newLines - 1],
+    lines: lines.map((line) => line.replace(/\r$/, "")),
+  }));
+}
+
+export const spansOf = (file: ChangedFile): Span[] => hunksOf(file).map(({ span }) => span);
+
+const digest = (...parts: unknown[]) => hashOf(parts).slice(0, 16);
+
+/** An edit is a run of changed lines. Its digest holds no line number, so a rebase leaves it as it was. */
+function editsOf(path: string, { lines }: Hunk): string[] {
+  const signs = lines.map((line) => line.charAt(0) || " ").join("");
+  return Array.from(signs.matchAll(/[-+\\]+/g), ({ 0: run, index }) =>
+    digest(path, lines.slice(Math.max(0, index - 1), index + run.length + 1)),
+  );
+}
+
+/** The digest of all that happened to a file, and then those of its edits. */
+export function digestsOf(file: ChangedFile): [whole: string, ...edits: string[]] {
+  const edits = hunksOf(file).flatMap((hunk) => editsOf(file.path, hunk));
+  return [digest(file.path, file.previousPath, edits), ...edits];
+}
+
+function headingOf({ path, previousPath, status }: ChangedFile): string {
+  return `### ${path} (${previousPath ? `renamed from ${previousPath}` : status})`.replace(/[\r\n]/g, " ");
+}
+
+/** A diff in which each line of the new file bears its number, so that a model need not count. */
+export const showFile = (file: ChangedFile): string => showInContext(file, {});
+
+type View = {
+  /** The new file, from which each hunk gets its enclosing code. A short one is shown whole. */
+  source?: string[];
+  /** Edits that have been reviewed. Hunks with no others are left out. */
+  covered?: ReadonlySet<string>;
+  /** Only the hunks near these lines, if any is. */
+  near?: Span;
+};
+
+export function showInContext(file: ChangedFile, { source = [], covered, near }: View): string {
+  const hunks = hunksOf(file);
+  const isShort = source.length > 0 && source.length <= MAX_LINES_SHOWN_WHOLE;
+  const wanted = hunks.filter((hunk) => {
+    if (near) return isShort || (hunk.span[0] <= near[1] + 40 && near[0] - 40 <= hunk.span[1]);
+    return !covered || editsOf(file.path, hunk).some((edit) => !covered.has(edit));
+  });
+  const rows: string[] = [];
+  let shownTo = 0;
+  for (const [index, hunk] of hunks.entries()) {
+    if (wanted.length > 0 && !wanted.includes(hunk)) continue;
+    const [first, last] = hunk.span;
+    const [top, bottom] = isShort ? [1, source.length] : enclosing(source, hunk.span);
+    const from = Math.max(top, shownTo + 1, (hunks[index - 1]?.span[1] ?? 0) + 1);
+    const to = Math.min(bottom, (hunks[index + 1]?.span[0] ?? Number.POSITIVE_INFINITY) - 1);
+    const unchanged = (start: number, end: number) =>
+      source.slice(start - 1, Math.max(0, end)).map((line) => ` ${line}`);
+    if (rows.length > 0 && from > shownTo + 1) rows.push("…");
+    let next = Math.min(from, first);
+    for (const line of [...unchanged(from, first - 1), ...hunk.lines, ...unchanged(last + 1, to)]) {
+      const [start, ...rest] = line.startsWith("+") && !isAsset(file.path) ? wrap(line) : [clip(line, MAX_LINE_LENGTH)];
+      rows.push(`${/^[-\\]/.test(line) ? "" : next++}\t${start}`, ...rest.map((piece) => `\t↳${piece}`));
+    }
+    shownTo = next - 1;
+  }
+  return `${headingOf(file)}\n${rows.join("\n") || "(No diff: binary, too large, or unchanged.)"}`;
+}

@@ -1,0 +1,39 @@
+import type { Reach } from "../../core/audience/audience.ts";
+import { readable } from "../../core/audience/kept.ts";
+import { Prisma, type SourceKind } from "../../core/database/generated/client.ts";
+
+/** What a search may return. */
+export type Scope = { reach?: Reach; within?: string; kinds: SourceKind[] };
+
+// `IS TRUE` has the list hashed once, where the planner might otherwise join it again for each term.
+
+/** A condition on `passage`. Whatever is returned has passed it. */
+export function passageIn({ reach, within, kinds }: Scope): Prisma.Sql {
+  return all(
+    Prisma.sql`passage.kind = ANY(${kinds}::"SourceKind"[])`,
+    within !== undefined && Prisma.sql`passage."threadId" = ${within}`,
+    reach && Prisma.sql`((passage.visibility, "isInside", passage."placeId") IN (${readable(reach)})) IS TRUE`,
+  );
+}
+
+/** The same on a Posting's hashes, so that what may not be read takes no room on the shortlist. */
+export function postingIn({ reach, within }: Scope): Prisma.Sql {
+  return all(
+    within !== undefined &&
+      Prisma.sql`thread = hashtext(${within}) AND "passageId"
+        BETWEEN (SELECT id FROM "Passage" WHERE "threadId" = ${within} ORDER BY id LIMIT 1)
+        AND (SELECT id FROM "Passage" WHERE "threadId" = ${within} ORDER BY id DESC LIMIT 1)`,
+    reach &&
+      Prisma.sql`(audience IN (SELECT hashtext(concat(made, inside, id)) FROM (${readable(reach)}) AS pair)) IS TRUE`,
+  );
+}
+
+const all = (...conditions: (Prisma.Sql | false | undefined)[]) =>
+  Prisma.join([Prisma.sql`true`, ...conditions.filter(Boolean)], " AND ");
+
+/**
+ * Holds a transaction's statements to their indexes. The planner's statistics say nothing of a hashed term,
+ * or of a table that has just been filled, and by them it would read a common term's every Posting.
+ */
+export const BY_INDEX = Prisma.sql`set_config('enable_bitmapscan', 'off', true),
+  set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`;

@@ -28,6 +28,8 @@ export type EffectContent =
   | { kind: "reaction"; message: Address }
   /** Opens a draft pull request in the Thread's repository. */
   | { kind: "pull"; title: string; text: string; head: string; base: string }
+  /** Pushes its Session's checkpoint as one commit, if that is still this one. `opens` is the Effect to follow it. */
+  | { kind: "push"; title: string; parent: string; tree: string | null; opens?: EffectContent }
   /** The rest are for a pull request. */
   | { kind: "review"; sha: string; text: string; comments: InlineComment[]; approve?: boolean }
   | { kind: "merge"; sha: string; method: "merge" | "squash" | "rebase" }

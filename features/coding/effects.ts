@@ -8,13 +8,13 @@ import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { openPlace } from "../../workers/tools/context.ts";
 
-/** Opens an issue or a pull request. The Session awaits `<prefix>_<the Effect's id>`, whose outcome goes on from there. */
-export async function openItem(context: SessionContext, prefix: string, place: Place, content: EffectContent) {
+/** Pushes, or opens an issue or a pull request. The Session awaits `<prefix>_<the Effect's id>`, whose outcome goes on from there. */
+export async function awaitEffect(context: SessionContext, prefix: string, place: Place, content: EffectContent) {
   const { db } = context.services.store;
   const origin = { ...context.origin, thread: await getThread(db, await ensureRepositoryThread(db, place)) };
   const options = { id: createId("effect"), awaited: true };
   return {
-    text: "It is being opened.",
+    text: `It is being ${verbOf(content)}.`,
     awaits: { id: `${prefix}_${options.id}` },
     commit: (tx) => createEffect(tx, origin, content, options),
   } satisfies ToolResult;
@@ -26,13 +26,21 @@ export async function threadOfItem(context: SessionContext, repo: string | undef
   return getThread(db, await ensureThread(db, (await forge.item(place, number)).thread));
 }
 
-/** What `openItem` opened, once it has. */
-export async function openedItem(context: SessionContext, awaited: string) {
-  const { db } = context.services.store;
-  const { dueAt, state, sent, error, threadId, content } = await getEffect(db, awaited.slice(awaited.indexOf("_") + 1));
+const verbOf = ({ kind }: EffectContent) => (kind === "push" ? "pushed" : "opened");
+
+/** The Effect of `awaitEffect`, once it has been sent. */
+export async function sentEffect({ services }: SessionContext, awaited: string) {
+  const effect = await getEffect(services.store.db, awaited.slice(awaited.indexOf("_") + 1));
+  const { dueAt, state, sent, error, content } = effect;
   if (dueAt) return;
-  if (state === "shadow") throw new ToolError("Heddle is in shadow mode, so nothing was opened.");
-  if (!sent[0]) throw new ToolError(state === "failed" ? `${error}` : `It may or may not have been opened (${error}).`);
-  const { place } = await getThread(db, threadId);
-  return { content, thread: await threadOfItem(context, place.name, Number(sent[0].id.split("/")[1])) };
+  if (state === "shadow") throw new ToolError(`Heddle is in shadow mode, so nothing was ${verbOf(content)}.`);
+  if (sent[0]) return { ...effect, sentId: sent[0].id };
+  throw new ToolError(state === "failed" ? `${error}` : `It may or may not have been ${verbOf(content)} (${error}).`);
+}
+
+export async function openedItem(context: SessionContext, awaited: string) {
+  const effect = await sentEffect(context, awaited);
+  if (!effect) return;
+  const { place } = await getThread(context.services.store.db, effect.threadId);
+  return { ...effect, thread: await threadOfItem(context, place.name, Number(effect.sentId.split("/")[1])) };
 }

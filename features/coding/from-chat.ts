@@ -9,7 +9,7 @@ import { handOver } from "../../workers/feature/feature.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { tool } from "../../workers/feature/session-tool.ts";
 import { confidence, number, openPlace, repo } from "../../workers/tools/context.ts";
-import { openedItem, openItem, threadOfItem } from "./effects.ts";
+import { awaitEffect, openedItem, threadOfItem } from "./effects.ts";
 
 // A pull request is read by the repository's people, so the Session that writes it must never have seen the chat.
 
@@ -36,7 +36,7 @@ Title: ${title}\n\n${brief}`,
     const { place } = await openPlace(context, name);
     await authorityIn(context, place);
     if (number) return begin(context, await threadOfItem(context, name, number), brief);
-    return openItem(context, "cod", place, { kind: "issue", title, text: brief, labels: [] });
+    return awaitEffect(context, "cod", place, { kind: "issue", title, text: brief, labels: [] });
   },
 });
 

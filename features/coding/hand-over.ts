@@ -12,7 +12,7 @@ import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { weigh } from "../../workers/gate/weigh.ts";
 import type { Workspace } from "../runners/index.ts";
 import { pullTools } from "./pulls.ts";
-import { changedPaths, pushWork } from "./push.ts";
+import { changedPaths, markPushed, pushCheckpoint, requireChange } from "./push.ts";
 import { commandsRun } from "./record.ts";
 
 /** Answers `take over` with the branch and the notes. What cannot be pushed goes as a patch. */
@@ -50,7 +50,7 @@ export async function handOver(services: Services, lease: Lease, workspace: Work
 
   await lease.transaction(async (tx) => {
     const origin = { thread, eventId, requester: event.actor, exposure: context.session.exposure };
-    await push?.commit(tx);
+    if (push) await markPushed(tx, id, push);
     await tx.db.workspace.update({ where: { id }, data: { takeEventId: null } });
     await say(tx, origin, services.redact(words));
     if (isPatch)
@@ -64,7 +64,10 @@ async function pushUnfinished(context: SessionContext, workspace: Workspace) {
   const tool = pullTools.find(({ name }) => name === "push_changes");
   try {
     const isAllowed = tool && (await weigh(context, tool, { message, confidence: 1 })).verdict.do === "allow";
-    return isAllowed ? await pushWork(context, { ...workspace, unsaved: null }, message) : undefined;
+    if (!isAllowed) return;
+    await requireChange(context, { ...workspace, unsaved: null });
+    const commit = { message, date: workspace.savedAt, requester: context.session.requester };
+    return await pushCheckpoint(context.services, context.thread.place, workspace, commit);
   } catch (error) {
     if (!(error instanceof ToolError || error instanceof OutsideError)) throw error;
   }

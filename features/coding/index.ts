@@ -5,7 +5,8 @@ import { fileTools } from "./files.ts";
 import { codingOutcome, startCoding } from "./from-chat.ts";
 import { wakeCoder } from "./news.ts";
 import { openCoding } from "./open.ts";
-import { pullOutcome, pullTools } from "./pulls.ts";
+import { pullOutcome, pullTools, pushOutcome } from "./pulls.ts";
+import { pushWrite } from "./push.ts";
 import { takeOverCommands } from "./take-over.ts";
 import { coderWorker } from "./worker.ts";
 
@@ -20,7 +21,8 @@ export const coding: Feature = {
   tools: [...fileTools, ...commandTools, ...pullTools, startCoding],
   commands: takeOverCommands,
   workers: [coderWorker],
-  outcomes: { job: jobOutcome, pul: pullOutcome, cod: codingOutcome },
+  outcomes: { job: jobOutcome, psh: pushOutcome, pul: pullOutcome, cod: codingOutcome },
+  writes: { push: pushWrite },
   tellSession: openCoding,
   onEvent: ({ tx, thread, event }) => wakeCoder(tx, thread, event.details.sha),
   async onSessionEnd(tx, { kind, parentId, threadId }) {

@@ -1,19 +1,19 @@
 import { z } from "zod";
 import type { Tx } from "../../core/database/store.ts";
+import type { EffectContent } from "../../core/effects/effect.ts";
 import { createEffect } from "../../core/effects/effects.ts";
 import { createId } from "../../core/ids.ts";
 import { branchesOf } from "../../core/services.ts";
 import { clip, paragraphs } from "../../core/text.ts";
-import { openCalls } from "../../workers/agent/moves.ts";
 import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { tool } from "../../workers/feature/session-tool.ts";
 import { confidence, number, openPlace } from "../../workers/tools/context.ts";
 import type { Workspace } from "../runners/index.ts";
-import { openedItem, openItem, threadOfItem } from "./effects.ts";
-import { changedPaths, followPull, pushWork, requireChange } from "./push.ts";
+import { awaitEffect, openedItem, sentEffect, threadOfItem } from "./effects.ts";
+import { askPush, changedPaths, followPull, markPushed, requireChange } from "./push.ts";
 import { commandsRun } from "./record.ts";
-import { branchHead, ensureWorkspace, inRepository, requireQuiet } from "./workspace.ts";
+import { branchHead, ensureWorkspace, inRepository, isAwaiting, requireNoPush, requireQuiet } from "./workspace.ts";
 
 const words = (max: number) => z.string().trim().min(1).max(max);
 
@@ -67,21 +67,19 @@ async function pullBody(
 async function onPull(context: SessionContext) {
   const workspace = await quietWorkspace(context);
   if (!workspace.pullThreadId) throw new ToolError("You have no pull request yet. Use open_pull_request.");
-  return { ...workspace, pullThreadId: workspace.pullThreadId };
+  return workspace;
 }
 
 async function quietWorkspace(context: SessionContext): Promise<Workspace> {
-  if ([...openCalls(context.journal.run).values()].some(({ id }) => id.startsWith("pul_")))
-    throw new ToolError("Your pull request is still being opened.");
+  if (isAwaiting(context, "pul")) throw new ToolError("Your pull request is still being opened.");
+  requireNoPush(context);
   await requireQuiet(context);
   return ensureWorkspace(context);
 }
 
 /** With no change in hand, what is on its branch is the pull request, whoever pushed it. */
 async function pushedAlready(context: SessionContext, workspace: Workspace) {
-  const { id, patch, unsaved } = workspace;
-  const pushed = patch.length === 0 && !unsaved && (await branchHead(context, workspace));
-  return pushed ? { commit: ({ db }: Tx) => db.workspace.update({ where: { id }, data: { pushed } }) } : undefined;
+  return workspace.patch.length === 0 && !workspace.unsaved ? branchHead(context, workspace) : undefined;
 }
 
 async function mergeable(context: SessionContext, { number, sha }: { number: number; sha: string }) {
@@ -117,7 +115,6 @@ export const pullTools = [
       const workspace = await quietWorkspace(context);
       const text = await pullBody(context, workspace, args);
       const base = await branchesOf(services, thread.place).defaultBranch();
-      const push = (await pushedAlready(context, workspace)) ?? (await pushWork(context, workspace, title));
       const content = {
         kind: "pull",
         title: services.redact(title),
@@ -125,8 +122,8 @@ export const pullTools = [
         head: workspace.branch ?? "",
         base,
       } as const;
-      const opening = await openItem(context, "pul", thread.place, content);
-      return { ...opening, commit: async (tx) => [await push.commit(tx), await opening.commit(tx)] };
+      const pushed = await pushedAlready(context, workspace);
+      return pushed ? openPull(context, content, pushed) : askPush(context, workspace, title, content);
     },
   }),
 
@@ -138,15 +135,7 @@ export const pullTools = [
     args: z.object({ message: words(5000).describe("The commit's."), confidence }),
     show: async ({ message }, place, context) =>
       paragraphs(`Push to ${place.name}`, message, await showChanges(context, await onPull(context))),
-    async run({ message }, context) {
-      const workspace = await onPull(context);
-      const { id, pullThreadId, branch } = workspace;
-      const push = await pushWork(context, workspace, message);
-      return {
-        text: `Pushed ${push.sha} to ${branch}. ${FOLLOWED}`,
-        commit: async (tx) => [await push.commit(tx), await followPull(tx, id, pullThreadId)],
-      };
-    },
+    run: async ({ message }, context) => askPush(context, await onPull(context), message),
   }),
 
   tool({
@@ -175,6 +164,26 @@ export const pullTools = [
     },
   }),
 ];
+
+export async function pushOutcome(context: SessionContext, awaited: string): Promise<ToolResult | undefined> {
+  const effect = await sentEffect(context, awaited);
+  if (effect?.content.kind !== "push") return;
+  const { sentId: sha, content } = effect;
+  const { id, branch, pullThreadId } = await ensureWorkspace(context);
+  const next = content.opens
+    ? await openPull(context, content.opens, sha)
+    : { text: `Pushed ${sha} to ${branch}. ${FOLLOWED}`, commit: (tx: Tx) => followPull(tx, id, pullThreadId ?? "") };
+  return { ...next, commit: async (tx) => [await markPushed(tx, id, sha), await next.commit(tx)] };
+}
+
+async function openPull(context: SessionContext, content: EffectContent, pushed: string) {
+  const { commit, ...opening } = await awaitEffect(context, "pul", context.thread.place, content);
+  const where = { id: context.session.id };
+  return {
+    ...opening,
+    commit: async (tx: Tx) => [await tx.db.workspace.update({ where, data: { pushed } }), await commit(tx)],
+  };
+}
 
 export async function pullOutcome(context: SessionContext, id: string): Promise<ToolResult | undefined> {
   const thread = (await openedItem(context, id))?.thread;

@@ -1,13 +1,19 @@
+import type { Write } from "../../core/channels/channel.ts";
 import type { Tx } from "../../core/database/store.ts";
-import { inertText } from "../../core/links/inert.ts";
-import { underLinkRule } from "../../core/links/rule.ts";
+import type { EffectContent } from "../../core/effects/effect.ts";
+import { type Effect } from "../../core/effects/effect.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
+import type { Push } from "../../core/forge/branches.ts";
 import { personOf } from "../../core/people/accounts.ts";
-import { branchesOf } from "../../core/services.ts";
+import type { Place } from "../../core/places/place.ts";
+import { branchesOf, type Services } from "../../core/services.ts";
 import { subscribersOf } from "../../core/sessions/sessions.ts";
+import type { Thread } from "../../core/threads/thread.ts";
 import { getThread, threadName } from "../../core/threads/threads.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import type { Workspace } from "../runners/index.ts";
+import { awaitEffect } from "./effects.ts";
 import { forgeOf } from "./workspace.ts";
 
 /** The paths that a checkpoint changes. */
@@ -49,36 +55,6 @@ export async function requireChange(
   return { base, branch };
 }
 
-/**
- * Pushes the checkpoint as one commit. Done again after a crash, it makes the same commit and finds it there.
- * `commit` has the Workspace go on from it.
- */
-export async function pushWork(context: SessionContext, workspace: Workspace, message: string) {
-  const { services, session, thread } = context;
-  const { id, patch, savedAt } = workspace;
-  const { base, branch } = await requireChange(context, workspace);
-
-  const accounts = session.requester ? (await personOf(services.store.db, session.requester)).accounts : [];
-  const coAuthor = accounts.find((account) => account.startsWith(`${thread.place.channel}:`));
-  const setting = { place: thread.place, threadIds: () => [thread.id] };
-  const checked = await underLinkRule(services, setting, (isAllowed) => inertText(services.redact(message), isAllowed));
-  const push = { branch, parent: base, patch, message: checked, date: savedAt };
-  const pushed = await branchesOf(services, thread.place).push(push, coAuthor);
-  if ("moved" in pushed) {
-    throw new ToolError(
-      `Someone has moved ${branch}, so nothing was pushed. Your changes are kept: call sync_branch, test again, then push.`,
-    );
-  }
-  const { sha } = pushed;
-  return {
-    sha,
-    async commit(tx: Tx) {
-      const data = { base: sha, pushed: sha, patch: new Uint8Array(), epoch: { increment: 1 } };
-      await tx.db.workspace.update({ where: { id }, data });
-    },
-  };
-}
-
 /** The Session that last pushed to a pull request is the one that follows it. */
 export async function followPull({ db, wake }: Tx, sessionId: string, threadId: string): Promise<void> {
   await db.workspace.updateMany({ where: { pullThreadId: threadId, id: { not: sessionId } }, data: { pushed: null } });
@@ -91,3 +67,53 @@ export async function followPull({ db, wake }: Tx, sessionId: string, threadId: 
   });
   wake("coder", sessionId);
 }
+
+/** Pushes the checkpoint as one commit, and gives its hash. Done again, it makes the same commit and finds it there. */
+export async function pushCheckpoint(
+  services: Services,
+  place: Place,
+  { base, branch, patch }: Workspace,
+  { requester, ...commit }: Pick<Push, "message" | "date"> & { requester?: string | null },
+): Promise<string> {
+  const accounts = requester ? (await personOf(services.store.db, requester)).accounts : [];
+  const coAuthor = accounts.find((account) => account.startsWith(`${place.channel}:`));
+  const push = { branch: branch ?? "", parent: base ?? "", patch, ...commit };
+  const pushed = await branchesOf(services, place).push(push, coAuthor);
+  if ("sha" in pushed) return pushed.sha;
+  throw new OutsideError(
+    "invalid",
+    `Someone has moved ${branch}, so nothing was pushed. Your changes are kept: call sync_branch, test again, then push.`,
+  );
+}
+
+/** Has the Workspace go on from what it pushed. */
+export const markPushed = ({ db }: Tx, id: string, sha: string) =>
+  db.workspace.update({
+    where: { id },
+    data: { base: sha, pushed: sha, patch: new Uint8Array(), epoch: { increment: 1 } },
+  });
+
+/** Stores the push as an Effect, which the Session awaits. */
+export async function askPush(context: SessionContext, workspace: Workspace, message: string, opens?: EffectContent) {
+  const { base: parent } = await requireChange(context, workspace);
+  const title = context.services.redact(message);
+  return awaitEffect(context, "psh", context.thread.place, {
+    kind: "push",
+    title,
+    parent,
+    tree: workspace.tree,
+    opens,
+  });
+}
+
+export const pushWrite = (services: Services, effect: Effect, { place }: Thread): Write => ({
+  recovery: "repeat",
+  async send() {
+    const { title: message, parent, tree } = effect.content as EffectContent & { kind: "push" };
+    const workspace = await services.store.db.workspace.findUnique({ where: { id: effect.journalId ?? "" } });
+    if (workspace?.base !== parent || workspace.tree !== tree)
+      throw new OutsideError("invalid", "Your files have changed since you asked for this push, so it was not made.");
+    const commit = { message, date: effect.createdAt, requester: effect.madeBy.actor };
+    return { id: await pushCheckpoint(services, place, workspace, commit) };
+  },
+});

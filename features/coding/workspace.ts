@@ -3,6 +3,7 @@ import { outside } from "../../core/events/exposure.ts";
 import type { Forge } from "../../core/forge/forge.ts";
 import { createId } from "../../core/ids.ts";
 import { channelOf } from "../../core/services.ts";
+import { openCalls } from "../../workers/agent/moves.ts";
 import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import type { Job, Workspace } from "../runners/index.ts";
@@ -68,8 +69,17 @@ export async function requireQuiet({ services, session }: SessionContext): Promi
   if (job) throw new ToolError(`${job.id} has not finished. Wait for its result or stop it, then call this again.`);
 }
 
+export const isAwaiting = ({ journal }: SessionContext, prefix: string): boolean =>
+  [...openCalls(journal.run).values()].some(({ id }) => id.startsWith(`${prefix}_`));
+
+export function requireNoPush(context: SessionContext): void {
+  if (isAwaiting(context, "psh"))
+    throw new ToolError("Your push is under way. Wait for its result, then call this again.");
+}
+
 /** Queues a Job, and has the Session await it. */
 export async function askRunner(context: SessionContext, action: Action, isLong = false): Promise<ToolResult> {
+  requireNoPush(context);
   const isNew = (await findWorkspace(context)) === null;
   const workspace = await ensureWorkspace(context);
   await requireRunner(context, workspace);

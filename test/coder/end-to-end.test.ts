@@ -47,7 +47,7 @@ async function start() {
   return { github, model, product, named, running, killServer };
 }
 
-test("from an issue to a green pull request, with the server and the Runner each killed once", {
+test("from an issue to a green pull request, with the Runner killed once and the server twice", {
   timeout: 360_000,
 }, async () => {
   const { github, model, product, named, running, killServer } = await start();
@@ -96,8 +96,11 @@ test("from an issue to a green pull request, with the server and the Runner each
     push("Say what an empty list gives"),
     "Documented.",
   );
+  // The server dies under a push, which arrives.
+  github.intercept(/POST .*git-receive-pack/, () => void killServer(2));
   await pull.reviewComment("Please document the empty case.", { by: "grace" });
   await answered("Documented.");
+  expect([coder.told.at(-1), github.count(/POST .*git-receive-pack/)]).toEqual([expect.stringMatching(/^Pushed/), 3]);
   expect(await ci(repo, pull)).toBe("success");
   await reviewed(pull.head.sha);
 

@@ -28,6 +28,18 @@ test("a moved branch is never forced, and the changes follow it", async () => {
   );
 });
 
+test("a push is stored before it is made, and no edit gets into it meanwhile", async () => {
+  const { repo, ask, github, db } = await withCoder();
+  const pull = await repo.pull();
+  const where = { content: { path: ["kind"], equals: "push" } };
+  let stored;
+  github.intercept(/POST .*git-receive-pack/, async () => void (stored = await db.effect.findMany({ where })));
+  const told = await ask(pull, [write("a", "asked\n"), [push(), write("a", "slipped in\n")]]);
+  expect(stored).toMatchObject([{ state: "sending", content: { title: "Mend it" } }]);
+  expect(told.at(-1)).toMatch(/^Pushed.*Your push is under way/s);
+  expect(repo.git.run("show", "topic-2:a")).toBe("asked\n");
+});
+
 test("a push is safe to repeat, and leaves a rewound branch alone", async () => {
   const { repo, services, db, github } = await withCoder();
   const branches = branchesOf(services, await db.place.findFirst());

@@ -21,6 +21,7 @@ import type { Thread } from "../../core/threads/thread.ts";
 import { threadName } from "../../core/threads/threads.ts";
 import { backoffMs, DAY_MS, fromNow, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
 import { quietUntil } from "../../policies/quiet-hours.ts";
+import { lookUp } from "../feature/feature.ts";
 
 type Delivery = { services: Services; lease: Lease; thread: Thread };
 
@@ -41,7 +42,8 @@ export async function deliver(delivery: Delivery, queued: Effect): Promise<void>
   if (await holdBack(delivery, effect)) return;
   try {
     const replaces = await slotMessage(services.store.db, effect);
-    const writes = await planWrites(channelOf(services, thread.place), effect, thread, replaces);
+    const own = lookUp(services, "writes", effect.content.kind)?.(services, effect, thread);
+    const writes = own ? [own] : await planWrites(channelOf(services, thread.place), effect, thread, replaces);
     const write = writes[effect.sent.length];
     if (!write) return await giveUp(delivery, effect, "failed", "There is nothing in it to send.");
     const part = { write, isLast: effect.sent.length === writes.length - 1 };

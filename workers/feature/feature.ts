@@ -1,7 +1,9 @@
+import type { Write } from "../../core/channels/channel.ts";
 import type { Environment } from "../../core/config/parse-settings.ts";
 import type { Db } from "../../core/database/client.ts";
 import { type Artifact } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
+import type { Effect } from "../../core/effects/effect.ts";
 import type { Origin } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
 import { PLUGIN_PREFIX } from "../../core/plugins/tools.ts";
@@ -63,6 +65,8 @@ export type Feature = {
   catchUp?: (context: SessionContext, move: Move) => Promise<boolean>;
   /** The real result of an awaited call, by the prefix of the id that it awaits. Nothing while that is still open. */
   outcomes?: Record<string, (context: SessionContext, id: string) => Promise<ToolResult | undefined>>;
+  /** Makes an Effect's write in its Channel's place, by the Effect's kind. */
+  writes?: Record<string, (services: Services, effect: Effect, thread: Thread) => Write>;
   /** What the tool `open` shows, by the prefix of an id. Nothing where there is none, or the Audience may not read it. */
   openers?: Record<string, (context: SessionContext, id: string) => Promise<string | undefined>>;
 
@@ -79,7 +83,7 @@ export type Feature = {
 
 type Features = Pick<Services, "features">;
 
-type Keyed = "commands" | "kinds" | "outcomes" | "openers";
+type Keyed = "commands" | "kinds" | "outcomes" | "writes" | "openers";
 
 /** The one entry that any feature has under this key. */
 export const lookUp = <Part extends Keyed>({ features }: Features, part: Part, key: string) =>

@@ -43,6 +43,8 @@ function writesOf(sending: Sending, replaces?: Sent): Write[] {
       return [stateWrite(sending, content)];
     case "merge":
       return [mergeWrite(sending, content)];
+    case "push":
+      return [refusal("A push takes a checkpoint")];
     case "file":
       return renderFile(content.name, content.text).map((text, part) => commentWrite(sending, part, text));
     case "reaction":

@@ -75,6 +75,7 @@ const EFFECTS: Record<string, string> = {
   reaction: "Reaction",
   pull: "Pull request",
   review: "Review",
+  push: "Push",
   merge: "Merge",
   summary: "Review summary",
   check: "Check",

@@ -22,7 +22,7 @@ jobs:
         node: [20, 24]
     # Ubuntu's own Chromium is a snap, and its AppArmor bars the namespaces that the sandbox's tests need.
     container:
-      image: node:${{ matrix.node }}-bookworm
+      image: node:${{ matrix.node }}-trixie
       options: --init --privileged --shm-size 1g
     steps:
       - uses: actions/checkout@v4

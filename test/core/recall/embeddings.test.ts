@@ -137,7 +137,7 @@ test("leaves half of the total budget for answering people", async () => {
   await eventually(() => db.embedding.count()).toBe(1);
 });
 
-test.skipIf(offered.length === 0)("uses pgvector where the server has it", async () => {
+test.runIf(offered.length > 0 || process.env.CI)("uses pgvector where the server has it", async () => {
   const fake = await startEmbeddings();
   const { say, index, texts, from, db, embedded } = await open(fake);
   await say("Hello");

@@ -63,7 +63,7 @@ export async function startApp(
     ? {
         api: createApi({ services, auditKeys, stopping: stopping.signal }, tokens),
         sensors: createSensors(services, env, secret),
-        console: createConsole({ services, settings, env, connections, secret, auditKeys }, stopping.signal),
+        console: createConsole({ services, settings, env, connections, secret }, stopping.signal),
       }
     : undefined;
   const workers = workersOf(services, connections.env).map(observed);

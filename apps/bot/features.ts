@@ -6,11 +6,13 @@ import { erasure } from "../../features/erasure/index.ts";
 import { escalation } from "../../features/escalation/index.ts";
 import { following } from "../../features/following/index.ts";
 import { issues } from "../../features/issues/index.ts";
+import { mcp } from "../../features/mcp/index.ts";
 import { memory } from "../../features/memory/index.ts";
 import { muse } from "../../features/muse/index.ts";
 import { recall } from "../../features/recall/index.ts";
 import { retention } from "../../features/retention/index.ts";
 import { review } from "../../features/review/index.ts";
+import { runners } from "../../features/runners/index.ts";
 import { schedules } from "../../features/schedules/index.ts";
 import { sensors } from "../../features/sensors/index.ts";
 import { tasks } from "../../features/tasks/index.ts";
@@ -21,7 +23,7 @@ import type { Feature } from "../../workers/feature/feature.ts";
 import { spine } from "../../workers/index.ts";
 
 /** All that Heddle does. A feature is its folder and its line here. */
-export const FEATURES: Feature[] = [
+const LIST = [
   spine,
   code,
   issues,
@@ -42,4 +44,15 @@ export const FEATURES: Feature[] = [
   retention,
   alerts,
   watchdog,
-];
+  runners,
+  mcp,
+] as const;
+
+export const FEATURES: readonly Feature[] = LIST;
+
+type OperationsOf<List> = List extends readonly [infer First, ...infer Rest]
+  ? (First extends { operations: infer Own } ? Own : unknown) & OperationsOf<Rest>
+  : unknown;
+
+/** With their types, which the console keeps. */
+export type FeatureOperations = OperationsOf<typeof LIST>;

@@ -15,8 +15,8 @@ const SCOPES = ["chat", "read", "admin"] as const;
 
 export type Scope = (typeof SCOPES)[number];
 
-/** Who a request comes from. */
-export type Caller = { actor: string; scopes: readonly string[] };
+/** Who a token acts as. */
+export type Bearer = { actor: string; scopes: readonly string[] };
 
 export type Token = Omit<ApiToken, "hash">;
 
@@ -40,7 +40,7 @@ export const newTokenSchema = z.strictObject({
 /** Redaction knows the prefix. */
 export const generateToken = (): string => `hdl_${randomBytes(32).toString("base64url")}`;
 
-export const hasScope = ({ scopes }: Caller, scope: Scope): boolean =>
+export const hasScope = ({ scopes }: Pick<Bearer, "scopes">, scope: Scope): boolean =>
   scopes.includes(scope) || scopes.includes("admin");
 
 export const actorOf = ({ name, person }: Pick<Token, "name" | "person">): string => person ?? `api:${name}`;
@@ -93,7 +93,7 @@ const record = (db: Db, subject: string, outcome: string, actor: string) =>
 export const listTokens = (db: Db): Promise<Token[]> =>
   db.apiToken.findMany({ omit: { hash: true }, orderBy: { name: "asc" } });
 
-export async function findCaller(db: Db, token: string): Promise<Caller | undefined> {
+export async function findBearer(db: Db, token: string): Promise<Bearer | undefined> {
   const where = { hash: hashOf(token), revokedAt: null };
   const found = await db.apiToken.findFirst({ where });
   if (!found) return;

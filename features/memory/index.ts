@@ -1,6 +1,7 @@
 import { audienceOf } from "../../core/audience/audience.ts";
 import type { Feature } from "../../workers/feature/feature.ts";
 import { hasMemories, memoryCards } from "./cards.ts";
+import { memoryOperations } from "./operations.ts";
 import { showMemory } from "./show.ts";
 import { memoryTools, routerMemoryTools } from "./tools.ts";
 
@@ -11,7 +12,7 @@ export { barToReplacing, type Draft, ensureMemory, indexMemory, lockMemories } f
 export { trustedSources } from "./sources.ts";
 
 /** Remembers and forgets what people ask it to, and puts that before later work. */
-export const memory: Feature = {
+export const memory = {
   tools: memoryTools,
   routerTools: routerMemoryTools,
   openers: { mem: ({ services, session, journal }, id) => showMemory(services, id, session, journal) },
@@ -24,4 +25,5 @@ export const memory: Feature = {
     const { session, thread } = context;
     return memoryCards(context, session, { thread, events, brief: session.brief }, "session");
   },
-};
+  operations: { memory: memoryOperations },
+} satisfies Feature;

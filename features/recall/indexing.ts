@@ -1,3 +1,4 @@
+import { performance } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runAlone } from "../../core/queues/run-alone.ts";
 import type { Services } from "../../core/services.ts";

@@ -5,6 +5,7 @@ import { noteForReview } from "./events.ts";
 import { reviewPull, reviewPullTool } from "./from-chat.ts";
 import { noteStopped } from "./heads.ts";
 import { refuseRole, reviewPart, wholeReview } from "./kinds.ts";
+import { findingOperations } from "./operations.ts";
 import { override } from "./override.ts";
 import { submitTools } from "./submit.ts";
 
@@ -15,7 +16,7 @@ export { noteHead } from "./heads.ts";
 export { startReview } from "./start.ts";
 
 /** Reviews and describes pull requests. */
-export const review: Feature = {
+export const review = {
   roles: "features/review/roles",
   tools: submitTools,
   routerTools: [reviewPullTool],
@@ -25,4 +26,5 @@ export const review: Feature = {
   refuseRole,
   onEvent: noteForReview,
   onSessionEnd: noteStopped,
-};
+  operations: { findings: findingOperations },
+} satisfies Feature;

@@ -1,3 +1,11 @@
+import type { Feature } from "../../workers/feature/feature.ts";
+import { runnerOperations } from "./operations.ts";
+
 export { endJob, type Job, OPEN, type Workspace } from "./jobs.ts";
 export { type Action } from "./protocol.ts";
 export { isOnline, LOCAL, listRunners, serves } from "./runners.ts";
+
+/** Hands Sessions' commands to the machines that run them. */
+export const runners = {
+  operations: { runners: runnerOperations },
+} satisfies Feature;

@@ -1,14 +1,16 @@
 import type { Feature } from "../../workers/feature/feature.ts";
 import { scheduleCommands } from "./commands.ts";
+import { scheduleOperations } from "./operations.ts";
 import { scheduleTools } from "./tools.ts";
 import { scheduleWorker } from "./worker.ts";
 
 export { endSchedule } from "./schedules.ts";
 
 /** Reminders, and work at set times. */
-export const schedules: Feature = {
+export const schedules = {
   roles: "features/schedules/roles",
   tools: scheduleTools,
   commands: scheduleCommands,
   workers: [scheduleWorker],
-};
+  operations: { schedules: scheduleOperations },
+} satisfies Feature;

@@ -5,6 +5,7 @@ import { leaveUnfinished } from "./change.ts";
 import { workflowCommands } from "./commands.ts";
 import { conductRun } from "./conduct.ts";
 import { inAttempt } from "./context.ts";
+import { workflowOperations } from "./operations.ts";
 import { showEnd } from "./progress.ts";
 import { workflowTools } from "./tools.ts";
 
@@ -12,7 +13,7 @@ export { canRunIn, prepareRun, type Starter, workflowFor } from "./start.ts";
 export { listWorkflows } from "./workflows.ts";
 
 /** Work in stages with gates between them, and fixes that are tried before anyone asks. */
-export const workflows: Feature = {
+export const workflows = {
   roles: "features/workflows/roles",
   tools: workflowTools,
   commands: workflowCommands,
@@ -24,4 +25,5 @@ export const workflows: Feature = {
   beforeReceipt: prepareAttempt,
   adjust: inAttempt,
   onSessionEnd: showEnd,
-};
+  operations: { workflows: workflowOperations },
+} satisfies Feature;

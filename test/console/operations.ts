@@ -1,6 +1,5 @@
 import { serviceFor } from "../../apps/bot/console/service.ts";
 import { findVisitor } from "../../apps/bot/console/visitor.ts";
-import { deriveKeys } from "../../core/audit/keys.ts";
 import { readSecret } from "../../core/config/secret.ts";
 import { readSettings } from "../../core/config/settings.ts";
 import { setLevel } from "../../core/rights/levels.ts";
@@ -10,9 +9,9 @@ export async function operationsOf({ services, env, url: origin }, actor = "gith
   if (level) await setLevel(services.store, actor, level, "github:ada");
   const settings = readSettings(env);
   const secret = readSecret(settings);
-  const visitor = await findVisitor(services, actor);
+  const caller = await findVisitor(services, actor);
   const connections = { env, given: env };
-  const call = { services, settings, env, connections, secret, auditKeys: deriveKeys(secret), origin, visitor };
+  const call = { services, settings, env, connections, secret, origin, caller };
   return serviceFor(call).serve(({ kind, message }) => {
     throw new Error(`${kind}: ${message}`);
   });

@@ -1,7 +1,7 @@
 // Routes and operations are found, not listed, so a new one is walked without anyone's asking.
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { OPERATIONS } from "../../apps/bot/console/service.ts";
+import { OPERATIONS } from "../../apps/bot/operations/index.ts";
 import { raiseAlert } from "../../core/alerts/alerts.ts";
 import { barriers, cookieOf, go, openConsole } from "./browser.ts";
 import { PRIVATE, startTeamDay } from "./team-day.ts";

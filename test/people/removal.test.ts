@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { findVisitor } from "../../apps/bot/console/visitor.ts";
 import { hashCode } from "../../core/people/codes.ts";
 import { createPass, holderOf } from "../../core/people/passes.ts";
-import { createToken, findCaller } from "../../core/people/tokens.ts";
+import { createToken, findBearer } from "../../core/people/tokens.ts";
 import { presetSource } from "../../core/policy/versions.ts";
 import { setLevel } from "../../core/rights/levels.ts";
 import { rebind } from "../../core/rights/rebind.ts";
@@ -24,7 +24,7 @@ async function keysOf({ db, services: { store } }, person) {
   const { token } = await createToken(store, { name, scopes: ["admin"], person }, "cli:root");
   const [link, browser] = [await createPass(db, "link", person), await createPass(db, "browser", person)];
   return async () => {
-    const holders = [findCaller(db, token), holderOf(db, "link", link), holderOf(db, "browser", browser)];
+    const holders = [findBearer(db, token), holderOf(db, "link", link), holderOf(db, "browser", browser)];
     return (await Promise.all(holders)).filter(Boolean);
   };
 }

@@ -20,6 +20,7 @@ import type { ToolResult } from "../agent/tool.ts";
 import type { Admitted, Situation } from "./admitted.ts";
 import type { Command } from "./command.ts";
 import type { Kind } from "./kind.ts";
+import type { Operations } from "./operation.ts";
 import type { RouterContext, RouterTool } from "./router-tool.ts";
 import type { SessionContext, SessionTool } from "./session-tool.ts";
 
@@ -45,6 +46,8 @@ export type Feature = {
   /** By the value of `Session.kind`. */
   kinds?: Record<string, Kind>;
   workers?: ((services: Services, env: Environment) => Worker)[];
+  /** What the console, the API and the commands of `heddle` can read or do. */
+  operations?: Operations;
   /** Starts what runs beside the workers, and returns what stops it. */
   start?: (services: Services) => () => Promise<unknown>;
 

@@ -2,8 +2,9 @@ import { z } from "zod";
 import { listHealth } from "../../../core/health/health.ts";
 import { acknowledgeAlert, getAlert, listAlerts } from "../../../features/alerts/alerts.ts";
 import { listBulletins } from "../../../features/watchdog/bulletins.ts";
-import { next, pageArgs, pageOf, pageQuery } from "./paging.ts";
-import { byId, route } from "./route.ts";
+import { byId } from "../../../workers/feature/input.ts";
+import { next, pageArgs, pageOf, pageQuery } from "../../../workers/operations/paging.ts";
+import { route } from "./route.ts";
 
 const [text, count] = [z.string(), z.int()];
 const state = z.enum(["open", "acknowledged", "closed"]);

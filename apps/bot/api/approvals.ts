@@ -4,10 +4,11 @@ import { inertMarkdown } from "../../../core/links/inert.ts";
 import { underLinkRule } from "../../../core/links/rule.ts";
 import { decideApproval } from "../../../core/rights/decide-approval.ts";
 import { answerDoubt } from "../../../features/escalation/doubts.ts";
+import { byId } from "../../../workers/feature/input.ts";
+import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "../../../workers/operations/paging.ts";
 import { deciderOf } from "./access.ts";
 import { approvalSchema, doubtSchema } from "./decisions.ts";
-import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "./paging.ts";
-import { byId, type Call, route } from "./route.ts";
+import { type Call, route } from "./route.ts";
 
 /** A model wrote its question, and perhaps its ruling. */
 function showDoubt({ services }: Call, doubt: Doubt) {

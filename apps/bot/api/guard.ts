@@ -4,13 +4,13 @@ import { LRUCache } from "lru-cache";
 import type { Db } from "../../../core/database/client.ts";
 import { hashOf } from "../../../core/hash.ts";
 import { SETTING_ACTOR, terminalActor } from "../../../core/people/actors.ts";
-import { type Caller, findCaller, hasScope } from "../../../core/people/tokens.ts";
+import { type Bearer, findBearer, hasScope } from "../../../core/people/tokens.ts";
 import { addressOf, createLimiter, RATES } from "../limits.ts";
 import { fail } from "./errors.ts";
 
 export type OwnTokens = { setting?: string; terminal: string };
 
-export type Guarded = { Bindings: HttpBindings; Variables: { caller: Caller } };
+export type Guarded = { Bindings: HttpBindings; Variables: { caller: Bearer } };
 
 const tokenIn = (header = "") => /^Bearer +(\S+)$/i.exec(header)?.[1];
 
@@ -24,11 +24,11 @@ export function createGuard(db: Db, tokens: OwnTokens) {
   /** Tokens that have worked, so that a neighbour's wrong ones do not lock them out. */
   const proven = new LRUCache<string, keyof typeof rates>({ max: 10_000 });
 
-  async function authenticate(header?: string): Promise<Caller | undefined> {
+  async function authenticate(header?: string): Promise<Bearer | undefined> {
     const token = tokenIn(header);
     if (!token) return;
     const actor = operators.get(hashOf(token));
-    return actor ? { actor, scopes: ["admin"] } : findCaller(db, token);
+    return actor ? { actor, scopes: ["admin"] } : findBearer(db, token);
   }
 
   const guard: MiddlewareHandler<Guarded> = async (http, proceed) => {

@@ -10,7 +10,8 @@ import {
   presetSource,
 } from "../../../core/policy/versions.ts";
 import { rollBackPolicy, savePolicy } from "../../../core/rights/save-policy.ts";
-import { route, wholeNumber } from "./route.ts";
+import { wholeNumber } from "../../../workers/feature/input.ts";
+import { route } from "./route.ts";
 
 const summary = z.object({ version: z.int(), author: z.string(), note: z.string().nullable(), createdAt: z.date() });
 const version = summary.extend({ source: z.string().describe("YAML.") });

@@ -4,8 +4,9 @@ import { underLinkRule } from "../../../core/links/rule.ts";
 import { hasScope } from "../../../core/people/tokens.ts";
 import type { Services } from "../../../core/services.ts";
 import { findHits, type Hit } from "../../../features/recall/recall.ts";
+import { wholeNumber } from "../../../workers/feature/input.ts";
 import { findThread, ownPlaces } from "./access.ts";
-import { route, wholeNumber } from "./route.ts";
+import { route } from "./route.ts";
 
 const hit = z.object({
   id: z.string(),

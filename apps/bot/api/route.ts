@@ -2,17 +2,18 @@ import type { Context } from "hono";
 import { z } from "zod";
 import type { Keys } from "../../../core/audit/keys.ts";
 import { withinLimits } from "../../../core/json.ts";
-import type { Caller, Scope } from "../../../core/people/tokens.ts";
+import type { Bearer, Scope } from "../../../core/people/tokens.ts";
 import { redactAll } from "../../../core/secrets/redact.ts";
 import type { Services } from "../../../core/services.ts";
 import { Refusal } from "../../../policies/refusal.ts";
+import { check } from "../../../workers/feature/input.ts";
 import { MAX_BODY_BYTES, TooLarge } from "./errors.ts";
 
 /** What every handler is given. */
 export type Call = {
   services: Services;
   auditKeys: Keys;
-  caller: Caller;
+  caller: Bearer;
   /** Whether the request's token still holds, for an answer that lasts. */
   isStillAllowed(): Promise<boolean>;
   /** Aborts when the server is stopping. */
@@ -90,23 +91,3 @@ function parseJson(bytes: Buffer): unknown {
     throw new Refusal("invalid", `The body is not JSON in UTF-8: ${(error as Error).message}`);
   }
 }
-
-/** Throws a `Refusal` that names each field at fault. */
-export function check<Value>(schema: z.ZodType<Value> | undefined, given: unknown): Value {
-  if (!schema) return undefined as Value;
-  const parsed = schema.safeParse(given);
-  if (parsed.success) return parsed.data;
-  const faults = parsed.error.issues.map(({ path, message }) =>
-    [z.core.toDotPath(path), message.replace(/^Invalid input: /, "")].filter(Boolean).join(": "),
-  );
-  throw new Refusal("invalid", faults.slice(0, 20).join("\n"));
-}
-
-/** As PostgreSQL's `integer` holds it. */
-export const wholeNumber = z.coerce
-  .number("write a whole number")
-  .int("write a whole number")
-  .min(0)
-  .max(2 ** 31 - 1);
-
-export const byId = z.object({ id: z.string() });

@@ -5,9 +5,10 @@ import { inertMarkdown } from "../../../core/links/inert.ts";
 import { underLinkRule } from "../../../core/links/rule.ts";
 import { type Session, stopSessionFrom } from "../../../core/sessions/sessions.ts";
 import { Refusal } from "../../../policies/refusal.ts";
+import { byId } from "../../../workers/feature/input.ts";
+import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "../../../workers/operations/paging.ts";
 import { visibleTo } from "./access.ts";
-import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "./paging.ts";
-import { byId, type Call, route } from "./route.ts";
+import { type Call, route } from "./route.ts";
 
 const sessionSchema = z.object({
   id: z.string(),

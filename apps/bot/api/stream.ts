@@ -3,11 +3,12 @@ import { z } from "zod";
 import { redactAll } from "../../../core/secrets/redact.ts";
 import type { Thread } from "../../../core/threads/thread.ts";
 import { Refusal } from "../../../policies/refusal.ts";
+import { byId, wholeNumber } from "../../../workers/feature/input.ts";
 import { activityOf } from "../channels/api/activity.ts";
 import { repliesAfter, replySchema, STREAM_BATCH } from "../channels/api/replies.ts";
 import { findThread, redactFor } from "./access.ts";
 import { fail } from "./errors.ts";
-import { byId, type Call, route, wholeNumber } from "./route.ts";
+import { type Call, route } from "./route.ts";
 
 /** Any process may deliver a reply, so a stream looks in the database. */
 const BUSY_POLL_MS = 100;

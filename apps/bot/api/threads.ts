@@ -2,11 +2,12 @@ import { z } from "zod";
 import type { Db } from "../../../core/database/client.ts";
 import { redactAll } from "../../../core/secrets/redact.ts";
 import type { Thread } from "../../../core/threads/thread.ts";
+import { byId } from "../../../workers/feature/input.ts";
+import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "../../../workers/operations/paging.ts";
 import { activityOf, activitySchema } from "../channels/api/activity.ts";
 import { latestReplies, replySchema } from "../channels/api/replies.ts";
 import { findThread, ownPlaces, redactFor, visibleTo } from "./access.ts";
-import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "./paging.ts";
-import { byId, route } from "./route.ts";
+import { route } from "./route.ts";
 
 const threadSchema = z.object({
   id: z.string(),

@@ -116,7 +116,7 @@ async function add(name: string, options: AddOptions, command: Command) {
   if (!options.repo && !options.owner) command.error("Give it --repo, --owner or both, or it would get no work.");
   const [{ withStore, addRunner, newRunnerSchema }, { check }] = await Promise.all([
     loadRegistry(),
-    import("../api/route.ts"),
+    import("../../../workers/feature/input.ts"),
   ]);
   const wanted = check(newRunnerSchema, { name, repos: options.repo, labels: options.label, owner: options.owner });
   const token = await withStore((store) => addRunner(store, wanted, terminalActor()));

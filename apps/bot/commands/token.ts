@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { terminalActor } from "../../../core/people/actors.ts";
 import { actorOf, createToken, listTokens, newTokenSchema, revokeToken } from "../../../core/people/tokens.ts";
 import { showTime } from "../../../core/time.ts";
-import { check } from "../api/route.ts";
+import { check } from "../../../workers/feature/input.ts";
 import { withStore } from "./database.ts";
 import { examples, JSON_FLAG, type Json, several } from "./options.ts";
 import { print, report, table } from "./output.ts";

@@ -6,7 +6,7 @@ import { addressOf, createLimiter, RATES } from "../limits.ts";
 import { handOver } from "./handover.ts";
 import { originOf, securityHeaders } from "./headers.ts";
 import { createLive } from "./live.ts";
-import type { Shared } from "./operation.ts";
+import type { Shared } from "./service.ts";
 import { serviceFor } from "./service.ts";
 import { authOptions, visitorOf } from "./sign-in.ts";
 
@@ -43,7 +43,7 @@ export function createConsole(shared: Shared, stopping: AbortSignal): Handler {
     const visitor = isOpen ? undefined : await visitorOf(shared, request);
     if (!isOpen && !visitor) return turnAway(request, response);
     if (pathname === "/live") return listen({ response, isAllowed: async () => !!(await visitorOf(shared, request)) });
-    const signedIn = visitor && serviceFor({ ...shared, visitor, origin });
+    const signedIn = visitor && serviceFor({ ...shared, caller: visitor, origin });
     await handOver(request, response, { nonce, auth: authOptions(shared, origin), signedIn }, shared.services.log);
   };
 }

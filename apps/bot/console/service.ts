@@ -1,35 +1,32 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { DocumentError, type Problem } from "../../../policies/document.ts";
 import { Refusal } from "../../../policies/refusal.ts";
-import { admin } from "./features/admin.ts";
-import { work } from "./features/work.ts";
-import type { Call, Operation } from "./operation.ts";
-import { connections } from "./setup/connections.ts";
-import { setup } from "./setup/index.ts";
+import type { Call, Operation } from "../../../workers/feature/operation.ts";
+import { Connections } from "../connections/connections.ts";
+import type { Table } from "../operations/index.ts";
+import { OPERATIONS, TABLE } from "../operations/index.ts";
 
-/** All that the console can read or do. */
-const FEATURES = { ...work, ...admin, setup, connections } satisfies Record<string, Record<string, Operation>>;
+declare module "../../../workers/feature/operation.ts" {
+  interface Call {
+    connections: Connections;
+  }
+}
 
-export type Features = typeof FEATURES;
+/** What the app hands to the console and the API. */
+export type Shared = Omit<Call, "caller" | "origin">;
 
 type Bound<Each> =
   Each extends Operation<unknown, infer Input, infer Result> ? (input?: Input) => Promise<Result> : never;
 
 /** Every operation, as one visitor calls it. */
-export type Service = { [Name in keyof Features]: { [Verb in keyof Features[Name]]: Bound<Features[Name][Verb]> } };
+export type Service = { [Name in keyof Table]: { [Verb in keyof Table[Name]]: Bound<Table[Name][Verb]> } };
 
 export type Refused = { ok: false; kind: Refusal["kind"] | "failed"; message: string; problems?: Problem[] };
 
-export type Outcome<Result = unknown> = { ok: true; result: Result } | Refused;
+export type Outcome<Result = unknown> = { ok: true; result: Result; said?: string } | Refused;
 
 const mapValues = <From, To>(record: Record<string, From>, change: (value: From, key: string) => To) =>
   Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
-
-export const OPERATIONS = new Map(
-  Object.entries<Record<string, Operation>>(FEATURES).flatMap(([name, feature]) =>
-    Object.entries(feature).map(([verb, operation]) => [`${name}.${verb}`, operation]),
-  ),
-);
 
 /** What Next is handed for one request. No error crosses over, since Next would print it unredacted. */
 export function serviceFor(call: Call) {
@@ -38,7 +35,9 @@ export function serviceFor(call: Call) {
 
   async function run(name: string, input: unknown): Promise<Outcome> {
     try {
-      return { ok: true, result: await outside(() => OPERATIONS.get(name)?.run(call, input as never)) };
+      const operation = OPERATIONS.get(name);
+      const result = await outside(() => operation?.(call, input as never));
+      return { ok: true, result, said: typeof result === "string" ? result : operation?.says?.(result, input) };
     } catch (err) {
       const problems = err instanceof DocumentError ? err.problems : undefined;
       if (err instanceof Refusal) return { ok: false, kind: err.kind, message: err.message, problems };
@@ -48,9 +47,9 @@ export function serviceFor(call: Call) {
   }
 
   return {
-    visitor: call.visitor,
+    visitor: call.caller,
     serve: (refuse: (refused: Refused) => never) =>
-      mapValues<Record<string, Operation>, unknown>(FEATURES, (feature, name) =>
+      mapValues<Record<string, Operation>, unknown>(TABLE, (feature, name) =>
         mapValues(feature, (_, verb) => async (input: unknown) => {
           const outcome = await run(`${name}.${verb}`, input);
           return outcome.ok ? outcome.result : refuse(outcome);

@@ -8,18 +8,19 @@ import { personOf } from "../../../core/people/accounts.ts";
 import { recognise } from "../../../core/people/logins.ts";
 import { createPass, holderOf, PASS_LIFE_MS, usePass } from "../../../core/people/passes.ts";
 import { levelOf } from "../../../core/rights/levels.ts";
+import type { Caller } from "../../../workers/feature/caller.ts";
 import { account } from "../channels/github/payloads.ts";
 import { readUrls } from "../channels/github/settings.ts";
 import { sightingOf } from "../channels/github/threads.ts";
-import type { Shared } from "./operation.ts";
-import { findVisitor, type Visitor } from "./visitor.ts";
+import type { Shared } from "./service.ts";
+import { findVisitor } from "./visitor.ts";
 
 const COOKIE = "heddle.pass";
 
 type Provider = AuthOptions["providers"][number];
 
 /** The cookie holds only the key of a stored pass, so signing out, or losing a level, counts at once. */
-export async function visitorOf({ services }: Shared, { headers }: IncomingMessage): Promise<Visitor | undefined> {
+export async function visitorOf({ services }: Shared, { headers }: IncomingMessage): Promise<Caller | undefined> {
   const key = parse(headers.cookie ?? "", COOKIE)[COOKIE];
   const actor = key && (await holderOf(services.store.db, "browser", key));
   return actor ? findVisitor(services, actor) : undefined;

@@ -3,25 +3,13 @@ import { promptly, readableRepositories } from "../../../core/audience/direct-re
 import type { Prisma } from "../../../core/database/generated/client.ts";
 import { personOf } from "../../../core/people/accounts.ts";
 import { apiPlaceId } from "../../../core/people/actors.ts";
-import type { Visibility } from "../../../core/places/place.ts";
-import { type Level, levelOf } from "../../../core/rights/levels.ts";
+import { levelOf } from "../../../core/rights/levels.ts";
 import { isMemberAt } from "../../../core/rights/trust.ts";
 import type { Services } from "../../../core/services.ts";
-
-/** Whoever is signed in, as of this request. It serves as a `Decider` too. */
-export type Visitor = {
-  actor: string;
-  /** With those linked to it. */
-  accounts: string[];
-  level: Level;
-  isAdmin: boolean;
-  /** What a viewer may read, and every Place in that. Operators and admins read everything, and have neither. */
-  reach?: Reach;
-  placeIds?: string[];
-};
+import type { Caller } from "../../../workers/feature/caller.ts";
 
 /** A viewer reads what their own DMs may draw on: what is public, their team's chats, their repositories and DMs. */
-export async function findVisitor(services: Services, actor: string): Promise<Visitor | undefined> {
+export async function findVisitor(services: Services, actor: string): Promise<Caller | undefined> {
   const { db } = services.store;
   const person = await personOf(db, actor);
   const { accounts } = person;
@@ -40,17 +28,4 @@ export async function findVisitor(services: Services, actor: string): Promise<Vi
     placeIds: [...own, ...repositories],
   };
   return { actor, accounts, level, isAdmin: false, reach, placeIds: await idsOf(withinReach(reach)) };
-}
-
-/** A filter on rows that have a `placeId` alone, such as Threads and findings. */
-export const inPlaces = ({ placeIds }: Visitor): { placeId?: { in: string[] } } =>
-  placeIds ? { placeId: { in: placeIds } } : {};
-
-type KeptFilter = { placeId: { in: string[] }; visibility?: { in: Visibility[] } };
-
-/** A filter on rows that keep their Audience, such as Sessions: what was made for fewer people stays with them. */
-export function inAudiences({ reach, placeIds = [] }: Visitor): { AND?: { OR: KeptFilter[] } } {
-  if (!reach) return {};
-  const wide = { placeId: { in: placeIds }, visibility: { in: reach.visibilities } };
-  return { AND: { OR: [{ placeId: { in: reach.placeIds } }, wide] } };
 }

@@ -1,12 +1,12 @@
-import type { Features } from "../../bot/console/service.ts";
+import type { Table } from "../../bot/operations/index.ts";
 
 type Operations = {
-  [Name in keyof Features]: {
-    [Verb in keyof Features[Name] & string]: { name: `${Name}.${Verb}`; operation: Features[Name][Verb] };
-  }[keyof Features[Name] & string];
-}[keyof Features];
+  [Name in keyof Table]: {
+    [Verb in keyof Table[Name] & string]: { name: `${Name}.${Verb}`; operation: Table[Name][Verb] };
+  }[keyof Table[Name] & string];
+}[keyof Table];
 
-type Run<Name> = Extract<Operations, { name: Name }>["operation"]["run"];
+type Run<Name> = Extract<Operations, { name: Name }>["operation"];
 
 export type ActionName = Extract<Operations, { operation: { kind: "action" } }>["name"];
 

@@ -1,8 +1,8 @@
 import { headers } from "next/headers";
 import { forbidden, notFound, redirect } from "next/navigation";
+import type { Caller } from "../../../workers/feature/caller.ts";
 import type { Handover, Visits } from "../../bot/console/handover.ts";
 import type { Refused, Service } from "../../bot/console/service.ts";
-import type { Visitor } from "../../bot/console/visitor.ts";
 
 /** What the server around Next knows of this request. */
 export async function handover(): Promise<Handover> {
@@ -18,7 +18,7 @@ function showRefusal({ kind, message }: Refused): never {
 }
 
 /** Every operation, as the visitor may call it. A refusal becomes the page that says so. */
-export async function visit(): Promise<Service & { visitor: Visitor }> {
+export async function visit(): Promise<Service & { visitor: Caller }> {
   const { signedIn } = await handover();
   if (!signedIn) redirect("/sign-in");
   return { ...signedIn.serve(showRefusal), visitor: signedIn.visitor };

@@ -40,7 +40,7 @@ export function useAction<Name extends ActionName>(name: Name, options: Options<
     if (outcome.ok) options.onDone?.(outcome.result);
     if (options.quiet) return outcome;
     if (outcome.ok) {
-      const message = typeof outcome.result === "string" ? outcome.result : options.success;
+      const message = outcome.said ?? options.success;
       if (message) notifications.show({ message, color: "green" });
       if (options.goTo) router.push(options.goTo);
       else router.refresh();

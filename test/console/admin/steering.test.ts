@@ -128,6 +128,6 @@ test("a chat's task is begun where it came up, or else at the top, and a plan is
 
   await db.attempt.create({ data: { id: "tried", key: "tried", placeId, offeredAt: new Date() } });
   const outsider = await operationsOf(heddle, "github:mallory", "viewer");
-  expect((await tasks.workflows()).attempts).toMatchObject({ made: 1, offered: 1, takenUp: 0 });
-  expect((await outsider.tasks.workflows()).attempts.made).toBe(0);
+  expect((await workflows.board()).attempts).toMatchObject({ made: 1, offered: 1, takenUp: 0 });
+  expect((await outsider.workflows.board()).attempts.made).toBe(0);
 });

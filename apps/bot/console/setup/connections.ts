@@ -3,11 +3,11 @@ import { type Environment, SettingError } from "../../../../core/config/parse-se
 import { createModels, hasModels } from "../../../../core/models/index.ts";
 import { refuseNewLack } from "../../../../core/policy/prices.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
+import { action, type Call, query } from "../../../../workers/feature/operation.ts";
 import { addedBy, CONNECTIONS, type ConnectionName, fixedBy, isSecret, NAMES } from "../../connections/catalogue.ts";
 import { type SettingsEdit, storeSettings } from "../../connections/stored.ts";
 import { tryOut } from "../../connections/trials.ts";
 import { loadPlugins } from "../../plugins.ts";
-import { action, type Call, query } from "../operation.ts";
 
 const named = z.object({ name: z.enum(NAMES) });
 const based = named.extend({ base: z.int().min(0) });
@@ -20,7 +20,7 @@ export const refusing = <Result>({ services }: Call, work: Promise<Result>): Pro
 /** All or none, and in force in this process on return. */
 export async function store(call: Call, ...edits: Omit<SettingsEdit, "author">[]): Promise<void> {
   await call.services.store.transaction(async ({ db }) => {
-    for (const edit of edits) await storeSettings(db, call.secret, { ...edit, author: call.visitor.actor });
+    for (const edit of edits) await storeSettings(db, call.secret, { ...edit, author: call.caller.actor });
   });
   await call.connections.refresh();
 }
@@ -71,7 +71,7 @@ async function checkPrices({ services: { live, models, log } }: Call, env: Envir
 }
 
 export const connections = {
-  list: query({ needs: "admin" }, async (call) => {
+  list: query({ needs: "admin", isVerbatim: true }, async (call) => {
     await call.connections.refresh();
     const all = NAMES.map((name) => [name, describe(call, name)]);
     return Object.fromEntries(all) as Record<ConnectionName, ReturnType<typeof describe>>;

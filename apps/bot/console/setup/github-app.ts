@@ -3,8 +3,8 @@ import { z } from "zod";
 import { isPublic } from "../../../../core/addresses.ts";
 import { createPass, holderOf, usePass } from "../../../../core/people/passes.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
+import { action } from "../../../../workers/feature/operation.ts";
 import { manifestForm, redeemCode } from "../../channels/github/manifest.ts";
-import { action } from "../operation.ts";
 import { isEnvironments, refusing, store } from "./connections.ts";
 
 const intake = z.enum(["webhooks", "polling"]);
@@ -34,30 +34,33 @@ export function looksPublic(url: string): boolean {
   return isIP(host) ? isPublic(host) : host.includes(".") && !/\.(?:localhost|local|internal|lan)$/.test(host);
 }
 
-export const beginApp = action({ needs: "admin", input: wish }, async (call, { intake, address, ...wish }) => {
-  const { env, settings, services, origin, visitor } = call;
-  if (isEnvironments(call, "github")) throw new Refusal("conflict", "The environment names an App, and it wins.");
-  const publicUrl = intake === "webhooks" ? address.replace(/\/+$/, "") : undefined;
-  if (publicUrl !== undefined && !(/^https?:\/\/[^\s?#@]+$/.test(publicUrl) && URL.canParse(publicUrl)))
-    throw new Refusal(
-      "invalid",
-      "Give the address at which GitHub reaches Heddle, such as https://heddle.example.com.",
-    );
-  // An Enterprise Server may well reach a private address.
-  if (publicUrl && !env.GITHUB_API_URL && !looksPublic(publicUrl))
-    throw new Refusal("invalid", `GitHub cannot reach ${publicUrl}. Choose polling, or give a public address.`);
+export const beginApp = action(
+  { needs: "admin", isVerbatim: true, input: wish },
+  async (call, { intake, address, ...wish }) => {
+    const { env, settings, services, origin, caller } = call;
+    if (isEnvironments(call, "github")) throw new Refusal("conflict", "The environment names an App, and it wins.");
+    const publicUrl = intake === "webhooks" ? address.replace(/\/+$/, "") : undefined;
+    if (publicUrl !== undefined && !(/^https?:\/\/[^\s?#@]+$/.test(publicUrl) && URL.canParse(publicUrl)))
+      throw new Refusal(
+        "invalid",
+        "Give the address at which GitHub reaches Heddle, such as https://heddle.example.com.",
+      );
+    // An Enterprise Server may well reach a private address.
+    if (publicUrl && !env.GITHUB_API_URL && !looksPublic(publicUrl))
+      throw new Refusal("invalid", `GitHub cannot reach ${publicUrl}. Choose polling, or give a public address.`);
 
-  const origins = [settings.publicUrl, publicUrl].filter((each) => each !== undefined);
-  const state = await createPass(services.store.db, "manifest", visitor.actor);
-  const returnTo = `/setup/github/${intake}`;
-  return manifestForm(env, { ...wish, publicUrl, origins: [origin, ...origins], returnTo, state });
-});
+    const origins = [settings.publicUrl, publicUrl].filter((each) => each !== undefined);
+    const state = await createPass(services.store.db, "manifest", caller.actor);
+    const returnTo = `/setup/github/${intake}`;
+    return manifestForm(env, { ...wish, publicUrl, origins: [origin, ...origins], returnTo, state });
+  },
+);
 
 /** Returns the page on which to install it. */
 export const finishApp = action({ needs: "admin", input: answer }, async (call, { intake, code, state }) => {
   const { db } = call.services.store;
   // Otherwise a link could make an admin's browser connect someone else's App.
-  if ((await holderOf(db, "manifest", state)) !== call.visitor.actor)
+  if ((await holderOf(db, "manifest", state)) !== call.caller.actor)
     throw new Refusal("forbidden", "You did not ask for this App here, or did so over an hour ago. Begin again.");
   const app = await refusing(call, redeemCode(call.env, code));
   const hook = intake === "webhooks" && app.webhook_secret && { WEBHOOK_SECRET: app.webhook_secret };

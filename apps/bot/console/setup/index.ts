@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { packagePath } from "../../../../core/package-path.ts";
 import { inviteAdmin } from "../../../../features/accounts/pairing.ts";
+import { action, query } from "../../../../workers/feature/operation.ts";
 import { readUrls } from "../../channels/github/settings.ts";
-import { action, query } from "../operation.ts";
 import { beginApp, finishApp, looksPublic } from "./github-app.ts";
 import { choose, startingPoint } from "./starting-point.ts";
 
@@ -37,8 +37,8 @@ export const setup = {
   finishApp,
 
   /** Makes whoever says the code in a DM an admin. */
-  invite: action({ needs: "admin" }, async ({ services, visitor }) => {
-    const code = await services.store.transaction(({ db }) => inviteAdmin(db, visitor.actor));
+  invite: action({ needs: "admin", isVerbatim: true }, async ({ services, caller }) => {
+    const code = await services.store.transaction(({ db }) => inviteAdmin(db, caller.actor));
     const link = services.channels.get("telegram")?.startLink?.(code);
     return { code, link: await link?.catch(() => undefined) };
   }),

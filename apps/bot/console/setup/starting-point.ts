@@ -7,7 +7,7 @@ import { getPolicyVersion, PRESETS, presetSource } from "../../../../core/policy
 import { parseActor } from "../../../../core/rights/levels.ts";
 import { savePolicy } from "../../../../core/rights/save-policy.ts";
 import { type Policy, parsePolicy } from "../../../../policies/schema.ts";
-import { action, type Call } from "../operation.ts";
+import { action, type Call } from "../../../../workers/feature/operation.ts";
 
 const STARTS = ["default", ...PRESETS] as const;
 
@@ -38,7 +38,7 @@ const choice = z.object({
 });
 
 export const choose = action({ needs: "admin", input: choice }, async (call, { preset, shadow, base, ...given }) => {
-  const { services, visitor } = call;
+  const { services, caller } = call;
   const admins = [...new Set((given.admins.match(/[^\s,;]+/g) ?? []).map(parseActor))];
   const isKept = preset === "own" || preset === startingPoint(call).preset;
   const start = isKept ? (await getPolicyVersion(services.store.db)).source : sourceOf(preset);
@@ -46,6 +46,6 @@ export const choose = action({ needs: "admin", input: choice }, async (call, { p
     { path: ["trust", "admins"], value: admins.length > 0 ? admins : undefined },
     { path: ["shadow"], value: shadow || undefined },
   ]);
-  await savePolicy(services, { source, base, author: visitor.actor, note: isKept ? "Setup" : `The ${preset} preset` });
+  await savePolicy(services, { source, base, author: caller.actor, note: isKept ? "Setup" : `The ${preset} preset` });
   return shadow ? "Saved. Heddle is in shadow mode, and sends nothing." : "Saved.";
 });

@@ -7,7 +7,7 @@ export default async function Console({ children }: { children: ReactNode }) {
   const heddle = await visit();
   const { actor, level, isAdmin } = heddle.visitor;
   return (
-    <Shell actor={actor} level={level} notice={<Mode {...(await heddle.mode.get())} isAdmin={isAdmin} />}>
+    <Shell actor={actor} level={level} notice={<Mode {...(await heddle.pause.get())} isAdmin={isAdmin} />}>
       {children}
     </Shell>
   );

@@ -2,7 +2,7 @@ import { Alert, Text } from "@mantine/core";
 import type { Data } from "@/server/types.ts";
 import { TextLink } from "@/ui/link.tsx";
 
-export function Mode({ isPaused, isShadow, isAdmin }: Data<"mode.get"> & { isAdmin: boolean }) {
+export function Mode({ isPaused, isShadow, isAdmin }: Data<"pause.get"> & { isAdmin: boolean }) {
   if (!isPaused && !isShadow) return null;
   const [warning, href, remedy] = isPaused
     ? ([

@@ -9,7 +9,7 @@ import { Section } from "@/ui/page.tsx";
 import { StateBadge } from "@/ui/state-badge.tsx";
 import { Time } from "@/ui/time.tsx";
 
-type Run = Data<"tasks.workflows">["runs"][number];
+type Run = Data<"workflows.board">["runs"][number];
 
 const GATES = { checks: "checks must pass", verdict: "gives a verdict", approval: "a person approves" };
 
@@ -33,7 +33,7 @@ function Stage({ stage, index, isLive }: { stage: Run["stages"][number]; index: 
   );
 }
 
-function Attempts({ days, made, offered, takenUp }: Data<"tasks.workflows">["attempts"]) {
+function Attempts({ days, made, offered, takenUp }: Data<"workflows.board">["attempts"]) {
   return (
     <Section title="Acting ahead" description={`Fixes that Heddle tried unasked in the last ${days} days.`}>
       {made > 0 ? (
@@ -47,7 +47,7 @@ function Attempts({ days, made, offered, takenUp }: Data<"tasks.workflows">["att
   );
 }
 
-export function Workflows({ runs, workflows, attempts }: Data<"tasks.workflows">) {
+export function Workflows({ runs, workflows, attempts }: Data<"workflows.board">) {
   return (
     <>
       {runs.length === 0 && (

@@ -57,7 +57,7 @@ export default async function TasksPage({ searchParams }: PageProps) {
       <Live />
       {view === "board" && <Tasks {...(await heddle.tasks.board(params))} maySteer={maySteer} />}
       {view === "plans" && <Plans plans={await heddle.tasks.plans()} maySteer={maySteer} />}
-      {view === "workflows" && <Workflows {...(await heddle.tasks.workflows())} />}
+      {view === "workflows" && <Workflows {...(await heddle.workflows.board())} />}
     </Page>
   );
 }

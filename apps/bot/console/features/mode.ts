@@ -1,9 +1,0 @@
-import { query } from "../operation.ts";
-
-export const mode = {
-  /** What keeps Heddle silent everywhere, of which every page warns. */
-  get: query({ needs: "viewer" }, async ({ services: { store, live } }) => ({
-    isPaused: (await store.db.pause.count()) > 0,
-    isShadow: live.policy.shadow,
-  })),
-};

@@ -1,0 +1,81 @@
+import { z } from "zod";
+import { EventKind, Outcome } from "../../../core/database/generated/enums.ts";
+import { receiptOf } from "../../../core/effects/receipts.ts";
+import { factsOf, toEvent } from "../../../core/events/events.ts";
+import { inAudiences, inPlaces } from "../../../workers/feature/caller.ts";
+import { byId, filter, words } from "../../../workers/feature/input.ts";
+import { readableEvents, showEffects, showEvents } from "../../../workers/operations/events.ts";
+import { PAGE_SIZE, pageBy, seqCursor } from "../../../workers/operations/paging.ts";
+import { choosePlaces, placeFilters, WITH_PLACE } from "../../../workers/operations/places.ts";
+import { found, reading } from "../../../workers/operations/reading.ts";
+import { explainLink } from "./search/links.ts";
+import { showSessions } from "./sessions/sessions.ts";
+import { readTimeline } from "./sessions/timeline.ts";
+
+const HANDLED = Object.values(Outcome).filter((outcome) => outcome !== "ignore");
+
+const listInput = z.object({
+  ...placeFilters,
+  outcome: filter(z.enum([...Object.values(Outcome), "handled"])),
+  kind: filter(z.enum(EventKind)),
+  link: words,
+  before: seqCursor,
+});
+
+export const activity = {
+  /** Heddle's own messages are left out, as each is in the receipt of what it answers. */
+  list: reading(listInput, async (call, { outcome, kind, link, before, ...chosen }) => {
+    const { places, inChosen } = await choosePlaces(call, chosen);
+    const where = {
+      ...inChosen,
+      outcome: outcome === "handled" ? { in: HANDLED } : outcome,
+      kind,
+      actorKind: { not: "self" as const },
+      seq: { lt: before },
+    };
+    const events = await call.services.store.db.event.findMany({
+      where,
+      orderBy: { seq: "desc" },
+      take: PAGE_SIZE + 1,
+    });
+    const { rows, next } = pageBy(events, ({ seq }) => String(seq));
+    const explained = link ? await explainLink(call, link) : undefined;
+    return { events: await showEvents(call, rows, 200), next, places, explained };
+  }),
+
+  get: reading(byId.extend({ step: words }), async (call, { id, step }) => {
+    const { services, caller } = call;
+    const { db } = services.store;
+    const row = found(await db.event.findFirst({ where: { id, ...readableEvents(caller) } }), "Event", id);
+    const [[shown], { workers, effects, cost }] = await Promise.all([showEvents(call, [row]), receiptOf(db, row)]);
+    const event = found(shown, "Event", id);
+    const workerIds = { in: workers.map((worker) => worker.id) };
+    const turns = await db.turn.findMany({ where: { id: workerIds }, orderBy: { createdAt: "asc" } });
+    const thread = await db.thread.findFirst({
+      where: { id: row.threadId ?? "", ...inPlaces(caller) },
+      ...WITH_PLACE,
+    });
+    const sessions = await db.session.findMany({
+      where: { id: workerIds, parentId: null, ...inAudiences(caller) },
+      orderBy: { createdAt: "asc" },
+    });
+    const { files = [], labels = [], sha } = toEvent(row).details;
+    return {
+      event,
+      cost,
+      trust: factsOf(row)?.trust,
+      isAddressed: row.addressed,
+      files: event.isWithdrawn ? [] : files.map(({ name, fault }) => ({ name, fault })),
+      labels,
+      sha,
+      turns: await Promise.all(
+        (thread ? turns.map((turn) => ({ ...turn, place: thread.place })) : []).map(async (turn) => ({
+          id: turn.id,
+          timeline: await readTimeline(call, { ...turn, isLive: !turn.endedAt }, step),
+        })),
+      ),
+      sessions: await showSessions(call, sessions),
+      effects: await showEffects(call, { id: { in: effects.map((effect) => effect.id) } }),
+    };
+  }),
+};

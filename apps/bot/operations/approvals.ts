@@ -1,0 +1,149 @@
+import { z } from "zod";
+import { actionsOf, mayDecide } from "../../../core/approvals/approvals.ts";
+import type { Db } from "../../../core/database/client.ts";
+import { decideApproval } from "../../../core/rights/decide-approval.ts";
+import { reaches } from "../../../core/rights/levels.ts";
+import { answerDoubt } from "../../../features/escalation/doubts.ts";
+import type { Caller } from "../../../workers/feature/caller.ts";
+import { inAudiences } from "../../../workers/feature/caller.ts";
+import { byId } from "../../../workers/feature/input.ts";
+import { action, query } from "../../../workers/feature/operation.ts";
+import { labelAccounts, labelThreads } from "../../../workers/operations/labels.ts";
+import { NEWEST_FIRST, pageArgs, pageOf } from "../../../workers/operations/paging.ts";
+
+/** A viewer's are picked from this many of the latest. */
+const VIEWER_DEPTH = 2000;
+
+const DONE = { approve: "Approved.", always: "Approved, and the policy now allows the like there.", deny: "Denied." };
+
+/** A filter on Approvals and doubts, which have the Audience of their Session. */
+async function ofVisibleSessions(db: Db, caller: Caller): Promise<{ sessionId?: { in: string[] } }> {
+  if (!caller.reach) return {};
+  const latest = { select: { sessionId: true }, orderBy: NEWEST_FIRST, take: VIEWER_DEPTH };
+  const asked = (await Promise.all([db.approval.findMany(latest), db.doubt.findMany(latest)])).flat();
+  const where = { id: { in: asked.map(({ sessionId }) => sessionId) }, ...inAudiences(caller) };
+  return { sessionId: { in: (await db.session.findMany({ where, select: { id: true } })).map(({ id }) => id) } };
+}
+
+async function describeSessions(db: Db, rows: { sessionId: string }[]) {
+  const sessions = await db.session.findMany({
+    where: { id: { in: rows.map(({ sessionId }) => sessionId) } },
+    select: { id: true, role: true, threadId: true },
+  });
+  const thread = await labelThreads(
+    db,
+    sessions.map(({ threadId }) => threadId),
+  );
+  return new Map(sessions.map(({ id, role, threadId }) => [id, { id, role, thread: thread(threadId) }]));
+}
+
+export const approvals = {
+  list: query(
+    {
+      needs: "viewer",
+      input: z.object({
+        show: z.enum(["decided", "rulings"]).optional(),
+        id: z.string().optional(),
+        before: z.string().optional(),
+      }),
+    },
+    async ({ services: { store, redact }, caller }, { show, id, before }) => {
+      const { db } = store;
+      const visible = await ofVisibleSessions(db, caller);
+      const page = { limit: 25, before };
+      const paged = { orderBy: NEWEST_FIRST, ...pageArgs(page) };
+      const now = new Date();
+      const waiting = { state: "pending", expiresAt: { gt: now } } as const;
+      const asked = id ? { id } : show === "decided" ? { NOT: waiting } : waiting;
+      const doubted = id ? { id } : show === "rulings" ? { ruling: { not: null } } : { holder: { not: null } };
+      const found = pageOf(
+        show === "rulings" ? [] : await db.approval.findMany({ where: { ...visible, ...asked }, ...paged }),
+        page,
+      );
+      // Open doubts are few, and all stand on the first page.
+      const ruled = pageOf(
+        show === "rulings" ? await db.doubt.findMany({ where: { ...visible, ...doubted }, ...paged }) : [],
+        page,
+      );
+      const open =
+        show || before
+          ? []
+          : await db.doubt.findMany({ where: { ...visible, ...doubted }, orderBy: NEWEST_FIRST, take: 200 });
+      const doubts = [...open, ...ruled.items];
+
+      const [sessions, label] = await Promise.all([
+        describeSessions(db, [...found.items, ...doubts]),
+        labelAccounts(db, [
+          ...found.items.flatMap(({ decider, decidedBy }) => [decider, decidedBy]),
+          ...doubts.flatMap(({ holder, ruledBy }) => [holder, ruledBy]),
+        ]),
+      ]);
+      const mayAct = reaches(caller.level, "operator");
+      return {
+        show,
+        id,
+        next: found.next ?? ruled.next,
+        approvals: found.items.map((approval) => {
+          const { id, shown, reason, decider, decidedBy, expiresAt, createdAt } = approval;
+          const state = approval.state === "pending" && expiresAt <= now ? "expired" : approval.state;
+          const choices = (["approve", "always", "deny"] as const).filter(
+            (choice) =>
+              mayAct &&
+              state === "pending" &&
+              mayDecide(approval, caller, choice) &&
+              (choice !== "always" || (caller.isAdmin && approval.grant !== null)),
+          );
+          const deciders = [decider && label(decider), approval.adminsDecide && "an admin"]
+            .filter(Boolean)
+            .join(" or ");
+          const session = sessions.get(approval.sessionId);
+          return {
+            id,
+            tools: [...new Set(actionsOf(approval).map(({ tool }) => tool))],
+            shown,
+            reason,
+            state,
+            choices,
+            deciders,
+            decidedBy: decidedBy && label(decidedBy),
+            expiresAt,
+            createdAt,
+            session,
+          };
+        }),
+        doubts: doubts.map(({ id, question, holder, ruling, ruledBy, createdAt, sessionId }) => ({
+          id,
+          question: redact(question),
+          ruling: ruling && redact(ruling),
+          createdAt,
+          holder: holder && label(holder),
+          ruledBy: ruledBy && label(ruledBy),
+          session: sessions.get(sessionId),
+          mayAnswer: mayAct && (caller.isAdmin || caller.accounts.includes(holder ?? "")),
+        })),
+      };
+    },
+  ),
+
+  decide: action(
+    { needs: "operator", input: byId.extend({ choice: z.enum(["approve", "always", "deny"]) }) },
+    async ({ services, caller }, { id, choice }) => {
+      await services.store.transaction((tx) => decideApproval(tx, id, choice, caller));
+      return DONE[choice];
+    },
+  ),
+
+  /** A null ruling passes the doubt on. */
+  answer: action(
+    {
+      needs: "operator",
+      input: byId.extend({ ruling: z.string().trim().min(1, "write one first").max(4000).nullable() }),
+    },
+    async ({ services, caller }, { id, ruling }) => {
+      await services.store.transaction((tx) =>
+        answerDoubt(tx, id, ruling ? services.redact(ruling) : undefined, caller),
+      );
+      return ruling ? "Answered." : "Passed on.";
+    },
+  ),
+};

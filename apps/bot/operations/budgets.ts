@@ -1,0 +1,53 @@
+import { ceilingsOf, listSpending, type Spending } from "../../../core/budgets/budgets.ts";
+import { unpricedModels } from "../../../core/policy/prices.ts";
+import { query } from "../../../workers/feature/operation.ts";
+import { labelAccounts } from "../../../workers/operations/labels.ts";
+import { currentPolicy } from "../../../workers/operations/reading.ts";
+
+const TOP = 10;
+
+const spanOf = ({ period }: Spending) => (period.length > "2026-01".length ? "day" : "month");
+
+export const budgets = {
+  get: query({ needs: "admin" }, async ({ services }) => {
+    const { db } = services.store;
+    const { version, inForce } = await currentPolicy(services);
+    const spending = await listSpending(db, inForce);
+    const spent = (kind: "total" | "muse" | "strangers" | "place" | "person", id?: string) => {
+      const of = (span: "day" | "month") => {
+        const row = spending.find((each) => each.budget === (id ? `${kind} ${id}` : kind) && spanOf(each) === span);
+        const { tokens = 0, usd = 0, hasUnpriced = false } = row ?? {};
+        return { tokens, usd, hasUnpriced, ceiling: ceilingsOf(inForce, kind)[span] };
+      };
+      return { day: of("day"), month: of("month") };
+    };
+    /** Today's greatest spenders, and then this month's. */
+    const top = (kind: string) => {
+      const ids = spending
+        .filter(({ budget }) => budget.startsWith(`${kind} `))
+        .map(({ budget }) => budget.slice(kind.length + 1));
+      return [...new Set(ids)].slice(0, TOP);
+    };
+    const [placeIds, personIds] = [top("place"), top("person")];
+    const [places, person] = await Promise.all([
+      db.place.findMany({ where: { id: { in: placeIds } }, select: { id: true, name: true } }),
+      labelAccounts(db, personIds),
+    ]);
+    return {
+      version,
+      ceilings: inForce.budgets,
+      prices: Object.entries(inForce.models.prices).map(([model, price]) => ({ model, ...price })),
+      unpriced: unpricedModels(inForce, services.models),
+      needsPrices: services.live.dollarCeilings.length > 0,
+      total: spent("total"),
+      muse: spent("muse"),
+      strangers: spent("strangers"),
+      places: placeIds.map((id) => ({
+        id,
+        name: places.find((each) => each.id === id)?.name ?? id,
+        ...spent("place", id),
+      })),
+      people: personIds.map((id) => ({ id, name: person(id), ...spent("person", id) })),
+    };
+  }),
+};

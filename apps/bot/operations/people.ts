@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { personOf } from "../../../core/people/accounts.ts";
+import { listMismatches } from "../../../core/people/bindings.ts";
+import { hashCode } from "../../../core/people/codes.ts";
+import { listLevels, setLevel } from "../../../core/rights/levels.ts";
+import { rebind } from "../../../core/rights/rebind.ts";
+import { unlink } from "../../../features/accounts/linking.ts";
+import { acceptPairing, listPairings, revokePairing } from "../../../features/accounts/pairing.ts";
+import { matchesName } from "../../../policies/patterns.ts";
+import { Refusal } from "../../../policies/refusal.ts";
+import { action, query } from "../../../workers/feature/operation.ts";
+import { labelAccounts } from "../../../workers/operations/labels.ts";
+
+const byAccount = z.object({ account: z.string().trim().toLowerCase().max(200) });
+
+export const people = {
+  list: query({ needs: "admin" }, async ({ services }) => {
+    const { db } = services.store;
+    const [holders, pairings, accounts, mismatches] = await Promise.all([
+      listLevels(services),
+      listPairings(db),
+      db.account.findMany({ orderBy: { actor: "asc" } }),
+      listMismatches(db),
+    ]);
+    const byPerson = new Map<string, string[]>();
+    for (const { personId, actor } of accounts) byPerson.set(personId, [...(byPerson.get(personId) ?? []), actor]);
+    const linked = [...byPerson.values()].filter((each) => each.length > 1);
+    const label = await labelAccounts(db, [...holders.map(({ actor }) => actor), ...linked.flat()]);
+    function sourceOf(actor: string, names: string[]): string {
+      if (matchesName(services.admins, names)) return "HEDDLE_ADMINS";
+      if (matchesName(services.live.policy.trust.admins, names)) return "The policy";
+      return actor.startsWith("api:") ? "A token" : "An invitation";
+    }
+    return {
+      holders: await Promise.all(
+        holders.map(async (each) => {
+          const { names } = await personOf(db, each.actor);
+          const source = each.grantedBy ?? sourceOf(each.actor, names);
+          return { ...each, name: names[0] ?? each.actor, label: label(each.actor), source };
+        }),
+      ),
+      mismatches,
+      pairings: pairings.filter(({ actor }) => !actor.startsWith("api:")),
+      linked: linked.map((each) => each.map((actor) => ({ actor, label: label(actor) }))),
+    };
+  }),
+
+  /** A null level takes it away. */
+  setLevel: action(
+    { needs: "admin", input: byAccount.extend({ level: z.enum(["viewer", "operator"]).nullable() }) },
+    async ({ services, caller }, { account, level }) => {
+      const actor = await setLevel(services.store, account, level, caller.actor);
+      return level ? `${actor} is now ${level === "viewer" ? "a viewer" : "an operator"}.` : `${actor} is removed.`;
+    },
+  ),
+
+  rebind: action({ needs: "admin", input: byAccount }, ({ services, caller }, { account }) =>
+    rebind(services.store, account, caller.actor),
+  ),
+
+  /** Takes the code, and not the account: anyone may choose any name, and the code shows who asked. */
+  pair: action(
+    { needs: "admin", input: z.object({ code: z.string().trim() }) },
+    async ({ services, caller }, { code }) => {
+      const actor = await services.store.transaction((tx) => acceptPairing(tx, hashCode(code), caller.actor));
+      return `${actor} is let in.`;
+    },
+  ),
+
+  unpair: action({ needs: "admin", input: byAccount }, async ({ services, caller }, { account }) => {
+    await services.store.transaction((tx) => revokePairing(tx, account, caller.actor));
+    return `${account} is no longer paired.`;
+  }),
+
+  unlink: action({ needs: "admin", input: byAccount }, async ({ services, caller }, { account }) => {
+    if (!(await services.store.transaction((tx) => unlink(tx, account, account, caller.actor))))
+      throw new Refusal("not_found", `${account} is linked to no other account.`);
+    return `${account} now stands alone.`;
+  }),
+};

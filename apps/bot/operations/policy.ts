@@ -1,0 +1,146 @@
+import { parse } from "yaml";
+import { z } from "zod";
+import { editYaml } from "../../../core/policy/edit.ts";
+import { replay } from "../../../core/policy/replay.ts";
+import {
+  checkPolicy,
+  diffVersions,
+  getPolicyVersion,
+  listPolicyVersions,
+  PRESETS,
+  presetSource,
+} from "../../../core/policy/versions.ts";
+import { rollBackPolicy, savePolicy } from "../../../core/rights/save-policy.ts";
+import type { Services } from "../../../core/services.ts";
+import { DAY_MS, fromNow } from "../../../core/time.ts";
+import { DocumentError, parseDocumentAs } from "../../../policies/document.ts";
+import { Refusal } from "../../../policies/refusal.ts";
+import { reviewSettings } from "../../../policies/reviews.ts";
+import { parsePolicy } from "../../../policies/schema.ts";
+import { wholeNumber } from "../../../workers/feature/input.ts";
+import { action, query } from "../../../workers/feature/operation.ts";
+
+const REPLAY_LIMIT = 20_000;
+const VERSIONS_SHOWN = 200;
+
+const source = z.string();
+const note = z.string().trim().max(500).optional();
+const path = z
+  .array(z.union([z.string().min(1).max(100), z.int().min(0)]))
+  .min(1)
+  .max(8);
+const changes = z.array(z.object({ path, value: z.unknown().optional() })).max(50);
+
+/** The faults that `read` finds in a document. */
+export function problemsOf(read: () => unknown) {
+  try {
+    read();
+    return [];
+  } catch (error) {
+    if (error instanceof DocumentError) return error.problems;
+    throw error;
+  }
+}
+
+function valuesIn(source: string) {
+  try {
+    return parseDocumentAs(z.record(z.string(), z.unknown()), source);
+  } catch (error) {
+    if (error instanceof DocumentError) return null;
+    throw error;
+  }
+}
+
+/** A text with its faults, and with its values for the forms wherever it is YAML at all. */
+function readDraft(services: Services, source: string) {
+  return { source, written: valuesIn(source), problems: problemsOf(() => checkPolicy(services, source)) };
+}
+
+const inForce = (saved: { version: number }, base: number) =>
+  `${saved.version === base ? "Nothing changed. " : ""}Version ${saved.version} is in force.`;
+
+export const policy = {
+  get: query({ needs: "admin", isVerbatim: true }, async ({ services }) => {
+    const latest = await getPolicyVersion(services.store.db);
+    const defaults = parsePolicy("rules: []");
+    return {
+      ...latest,
+      ...readDraft(services, latest.source),
+      defaults: { ...defaults, reviews: reviewSettings(defaults.reviews) },
+      roles: [...services.live.roles.keys()],
+      tools: [...new Set(services.toolNames)].sort(),
+      presets: PRESETS.map((name) => ({ name, source: presetSource(name) })),
+    };
+  }),
+
+  /** Applies a form's changes to a draft and checks it, saving nothing. */
+  draft: action(
+    { needs: "admin", isVerbatim: true, input: z.object({ source, changes: changes.optional() }) },
+    ({ services }, input) => readDraft(services, input.changes ? editYaml(input.source, input.changes) : input.source),
+  ),
+
+  replay: action(
+    { needs: "admin", input: z.object({ source, days: z.int().min(1).max(3650) }) },
+    async ({ services }, { source, days }) => {
+      const since = fromNow(-days * DAY_MS);
+      const result = await replay(services.store.db, checkPolicy(services, source), { limit: REPLAY_LIMIT, since });
+      for (const example of result.changes.flatMap(({ examples }) => examples))
+        example.text = services.redact(example.text);
+      return { ...result, isCut: result.events === REPLAY_LIMIT };
+    },
+  ),
+
+  history: query(
+    { needs: "admin", isVerbatim: true, input: z.object({ version: wholeNumber.optional() }) },
+    async ({ services: { store } }, input) => {
+      const [saved, first, latest, chosen] = await Promise.all([
+        listPolicyVersions(store.db),
+        getPolicyVersion(store.db, 0),
+        getPolicyVersion(store.db),
+        getPolicyVersion(store.db, input.version),
+      ]);
+      const earlier = await getPolicyVersion(store.db, Math.max(chosen.version - 1, 0));
+      const { source: _, ...shipped } = first;
+      return {
+        versions: [...saved, shipped].filter(({ version }) => Math.abs(version - chosen.version) < VERSIONS_SHOWN),
+        latest: latest.version,
+        chosen,
+        diff: chosen.version === 0 ? null : diffVersions(earlier, chosen),
+        rollback: chosen.source === latest.source ? null : diffVersions(latest, chosen),
+      };
+    },
+  ),
+
+  save: action(
+    { needs: "admin", input: z.object({ source, base: wholeNumber, note }) },
+    async ({ services, caller }, { note, ...edit }) =>
+      inForce(await savePolicy(services, { ...edit, note: note || undefined, author: caller.actor }), edit.base),
+  ),
+
+  /** Saves a form's changes at once. Others' edits since `base` stand, unless they touched the same values. */
+  change: action(
+    { needs: "admin", input: z.object({ changes, base: wholeNumber, note }) },
+    async ({ services, caller }, { changes, base, note }) => {
+      const { db } = services.store;
+      const [seen, latest] = await Promise.all([getPolicyVersion(db, base), getPolicyVersion(db)]);
+      const touched = ({ source }: { source: string }) => {
+        const written: unknown = parse(source, { merge: true });
+        return JSON.stringify(changes.map(({ path }) => path.reduce(valueIn, written)));
+      };
+      if (touched(seen) !== touched(latest))
+        throw new Refusal("conflict", `This was changed meanwhile: ${latest.author} saved version ${latest.version}.`);
+      const edit = { source: editYaml(latest.source, changes), base: latest.version, note, author: caller.actor };
+      const problems = problemsOf(() => checkPolicy(services, edit.source));
+      if (problems.length > 0) throw new Refusal("invalid", problems.map(({ message }) => message).join("\n"));
+      return inForce(await savePolicy(services, edit), latest.version);
+    },
+  ),
+
+  rollBack: action(
+    { needs: "admin", input: z.object({ version: wholeNumber, base: wholeNumber }) },
+    async ({ services, caller }, { version, base }) =>
+      inForce(await rollBackPolicy(services, version, caller.actor, base), base),
+  ),
+};
+
+const valueIn = (data: unknown, key: string | number) => (data as Record<string, unknown> | undefined)?.[key];

@@ -1,0 +1,92 @@
+import { stringify } from "yaml";
+import { z } from "zod";
+import type { RoleVersion } from "../../../core/database/generated/client.ts";
+import { latestRoleVersions, resetRole, roleHistory, saveRole } from "../../../core/policy/roles.ts";
+import { diffVersions } from "../../../core/policy/versions.ts";
+import { Refusal } from "../../../policies/refusal.ts";
+import { parseRole } from "../../../policies/role.ts";
+import { wholeNumber } from "../../../workers/feature/input.ts";
+import { action, query } from "../../../workers/feature/operation.ts";
+import { problemsOf } from "./policy.ts";
+
+const byName = z.object({ name: z.string() });
+const source = z.string();
+
+const show = (row: RoleVersion) => ({ ...parseRole(row.source), ...row });
+
+export const roles = {
+  list: query({ needs: "admin" }, async ({ services: { store, toolNames } }) => {
+    const [latest, shipped] = await Promise.all([
+      latestRoleVersions(store.db),
+      store.db.roleVersion.findMany({ where: { author: "heddle" }, distinct: "name", select: { name: true } }),
+    ]);
+    const roles = latest.map((row) => {
+      const { source: _, prompt: __, ...role } = show(row);
+      return { ...role, isBuiltIn: shipped.some(({ name }) => name === row.name) };
+    });
+    return { roles, tools: [...new Set(toolNames)].sort() };
+  }),
+
+  get: query(
+    { needs: "admin", isVerbatim: true, input: byName.extend({ version: wholeNumber.optional() }) },
+    async ({ services }, { name, version }) => {
+      const history = await roleHistory(services.store.db, name);
+      const [latest] = history;
+      const index = version === undefined ? 0 : history.findIndex((each) => each.version === version);
+      const [chosen, earlier] = [history[index], history[index + 1]];
+      if (!chosen) throw new Refusal("not_found", `${name} has no version ${version}.`);
+      return {
+        latest: show(latest),
+        chosen,
+        diff: earlier && earlier.source !== chosen.source ? diffVersions(earlier, chosen) : null,
+        versions: history.map(({ version, author, removed, createdAt }) => ({ version, author, removed, createdAt })),
+        isBuiltIn: history.some(({ author }) => author === "heddle"),
+      };
+    },
+  ),
+
+  draft: action({ needs: "admin", isVerbatim: true, input: z.object({ source }) }, ({ services }, { source }) => ({
+    source,
+    problems: problemsOf(() => parseRole(source, { tools: services.toolNames })),
+  })),
+
+  save: action(
+    { needs: "admin", input: byName.extend({ source, base: wholeNumber }) },
+    async ({ services, caller }, { name, ...edit }) => {
+      const named = parseRole(edit.source, { tools: services.toolNames }).name;
+      if (named !== name) throw new Refusal("invalid", `This is the Role ${name}. To have ${named}, make a new Role.`);
+      const { version } = await saveRole(services, { ...edit, author: caller.actor });
+      return version === edit.base ? "Nothing changed." : `New Sessions use version ${version} of ${name}.`;
+    },
+  ),
+
+  create: action(
+    {
+      needs: "admin",
+      input: z.object({
+        name: z.string().trim().toLowerCase(),
+        description: z.string().trim().min(1, "say what it is for"),
+        prompt: z.string().trim().min(1, "tell it what its job is"),
+        tools: z.array(z.string()).default([]),
+        tier: z.enum(["fast", "strong"]).default("strong"),
+      }),
+    },
+    async ({ services, caller }, { name, description, prompt, tools, tier }) => {
+      const earlier = await services.store.db.roleVersion.findFirst({ where: { name }, orderBy: { version: "desc" } });
+      if (earlier && !earlier.removed) throw new Refusal("conflict", `There is already a Role named ${name}.`);
+      const head = stringify(
+        { name, description, "allowed-tools": tools.join(" "), metadata: { tier } },
+        { lineWidth: 0 },
+      );
+      const source = `---\n${head}---\n\n${prompt}\n`;
+      const problems = problemsOf(() => parseRole(source, { tools: services.toolNames }));
+      if (problems.length > 0) throw new Refusal("invalid", problems.map(({ message }) => message).join("\n"));
+      await saveRole(services, { source, author: caller.actor, base: earlier?.version ?? 0 });
+      return `The Router can now hand work to ${name}.`;
+    },
+  ),
+
+  reset: action({ needs: "admin", input: byName }, async ({ services, caller }, { name }) =>
+    (await resetRole(services, name, caller.actor)).removed ? `${name} is withdrawn.` : `${name} is as shipped again.`,
+  ),
+};

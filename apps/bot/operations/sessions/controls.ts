@@ -1,0 +1,96 @@
+import { audit } from "../../../../core/audit/audit.ts";
+import type { Tx } from "../../../../core/database/store.ts";
+import { giveToSession } from "../../../../core/events/inbox.ts";
+import { insertEvent } from "../../../../core/events/intake.ts";
+import { marksOf } from "../../../../core/events/pasted.ts";
+import { REPLACE_IT } from "../../../../core/messages/warn-of-paste.ts";
+import { pauseSession, resumeSession } from "../../../../core/sessions/pause.ts";
+import { steerSession, stopSessionFrom } from "../../../../core/sessions/sessions.ts";
+import { Refusal } from "../../../../policies/refusal.ts";
+import { byId } from "../../../../workers/feature/input.ts";
+import { action, type Call } from "../../../../workers/feature/operation.ts";
+import { found } from "../../../../workers/operations/reading.ts";
+import {
+  CONSOLE_RULE,
+  displayName,
+  messageText,
+  requireTrust,
+  saidBy,
+  sayCommand,
+} from "../../../../workers/operations/speaking.ts";
+import { barsOf, type Control, type FoundSession, findSession } from "./standing.ts";
+
+const RETRY = "Please try again, from where you left off.";
+
+async function controlled(call: Call, id: string, control: Control): Promise<FoundSession> {
+  const session = await findSession(call, id);
+  const bar = (await barsOf(call, session))[control];
+  if (bar) throw new Refusal("conflict", bar);
+  return session;
+}
+
+const record = ({ db }: Tx, { caller }: Call, { id }: FoundSession, outcome: string) =>
+  audit(db, { kind: "decision", action: "session", subject: id, outcome, actor: caller.actor });
+
+/** The words are an Event of the Session's Thread, whose Audience may read them in its report. */
+async function steer(call: Call, session: FoundSession, text: string, outcome: string): Promise<void> {
+  const { services, caller } = call;
+  const { place } = session.thread;
+  const trust = await requireTrust(call, place);
+  await services.store.transaction(async (tx) => {
+    const stored = await insertEvent(tx.db, saidBy(call, place.channel, text), session.threadId, CONSOLE_RULE);
+    const eventId = found(stored, "Event", "");
+    await tx.db.event.update({ where: { id: eventId }, data: { outcome: "follow_up", facts: { trust } } });
+    await steerSession(tx, session.id, { eventId, requester: caller.actor, trust });
+    await giveToSession(tx, session.id, { eventId, kind: "follow_up" });
+    await record(tx, call, session, outcome);
+  });
+}
+
+const command = (call: Call, session: FoundSession, ask: "take over" | "hand back" | "review") =>
+  sayCommand(call, session.thread, ask, (tx) => record(tx, call, session, `asked to ${ask}`));
+
+const switching = (
+  control: Control,
+  outcome: string,
+  change: (tx: Tx, session: FoundSession, by: string) => Promise<boolean>,
+) =>
+  action({ needs: "operator", input: byId }, async (call, { id }) => {
+    const session = await controlled(call, id, control);
+    await call.services.store.transaction(async (tx) => {
+      if (!(await change(tx, session, displayName(call.caller.actor))))
+        throw new Refusal("conflict", `It was not ${outcome}: it has just changed.`);
+      await record(tx, call, session, outcome);
+    });
+    return `It is ${outcome}.`;
+  });
+
+export const sessionControls = {
+  stop: switching("stop", "stopped", stopSessionFrom),
+  pause: switching("pause", "paused", pauseSession),
+  resume: switching("resume", "resumed", resumeSession),
+
+  steer: action({ needs: "operator", input: byId.extend({ text: messageText }) }, async (call, { id, text }) => {
+    await steer(call, await controlled(call, id, "steer"), text, "steered");
+    const read = "It will read that before its next Step.";
+    if (marksOf(text, call.services.redact).length === 0) return read;
+    return `${read} It held what looks like a credential, which is masked. ${REPLACE_IT}`;
+  }),
+
+  retry: action({ needs: "operator", input: byId }, async (call, { id }) => {
+    const session = await controlled(call, id, "retry");
+    const isReview = session.kind === "review";
+    await (isReview ? command(call, session, "review") : steer(call, session, RETRY, "retried"));
+    return isReview ? "A new review has been asked for." : "It goes on from where it left off.";
+  }),
+
+  takeOver: action({ needs: "operator", input: byId }, async (call, { id }) => {
+    await command(call, await controlled(call, id, "takeOver"), "take over");
+    return "Heddle will post its branch and notes in the Thread.";
+  }),
+
+  handBack: action({ needs: "operator", input: byId }, async (call, { id }) => {
+    await command(call, await controlled(call, id, "handBack"), "hand back");
+    return "Heddle will go on from what you pushed.";
+  }),
+};

@@ -1,0 +1,118 @@
+import { z } from "zod";
+import type { Event } from "../../../core/database/generated/client.ts";
+import type { Effect } from "../../../core/effects/effect.ts";
+import { ownMessageKey } from "../../../core/events/event.ts";
+import { LIVE } from "../../../core/sessions/sessions.ts";
+import { Refusal } from "../../../policies/refusal.ts";
+import { inAudiences, inPlaces, ownPlaceIds } from "../../../workers/feature/caller.ts";
+import { byId, filter, words } from "../../../workers/feature/input.ts";
+import { action, type Call } from "../../../workers/feature/operation.ts";
+import { showEvents } from "../../../workers/operations/events.ts";
+import { byCreation, cursor, newestFirst, PAGE_SIZE, pageBy } from "../../../workers/operations/paging.ts";
+import { choosePlaces, placeFilters, showThread, WITH_PLACE } from "../../../workers/operations/places.ts";
+import { found, reading } from "../../../workers/operations/reading.ts";
+import { displayName, messageText } from "../../../workers/operations/speaking.ts";
+import { activityOf } from "../channels/api/activity.ts";
+import { receiveMessage } from "../channels/api/receive.ts";
+import { showSessions } from "./sessions/sessions.ts";
+
+const findThread = async ({ services, caller }: Call, id: string) =>
+  found(await services.store.db.thread.findFirst({ where: { id, ...inPlaces(caller) }, ...WITH_PLACE }), "Thread", id);
+
+const listInput = z.object({ ...placeFilters, show: filter(z.enum(["mine"])), before: cursor });
+
+export const threads = {
+  list: reading(listInput, async (call, { show, before, ...chosen }) => {
+    const { db } = call.services.store;
+    const { places, inChosen } = await choosePlaces(call, chosen);
+    const { older, paging } = newestFirst(before);
+    const own = show ? { placeId: { in: ownPlaceIds(call.caller) } } : {};
+    const where = { AND: [inChosen, own, older] };
+    const { rows, next } = pageBy(await db.thread.findMany({ where, ...paging, ...WITH_PLACE }), byCreation);
+    const ids = rows.map(({ id }) => id);
+    const [latest, live] = await Promise.all([
+      db.$queryRaw<Event[]>`
+        SELECT latest.* FROM unnest(${ids}::text[]) AS thread, LATERAL (
+          SELECT * FROM "Event" WHERE "threadId" = thread ORDER BY "sentAt" DESC, seq DESC LIMIT 1) AS latest`.then(
+        (events) => showEvents(call, events, 160),
+      ),
+      db.session.findMany({
+        where: { threadId: { in: ids }, state: { in: LIVE }, parentId: null, ...inAudiences(call.caller) },
+        select: { threadId: true, state: true },
+      }),
+    ]);
+    const threads = rows.map((row) => ({
+      ...showThread(row),
+      createdAt: row.createdAt,
+      muted: row.muted,
+      latest: latest.find(({ thread }) => thread?.id === row.id),
+      state: live.find(({ threadId }) => threadId === row.id)?.state,
+    }));
+    return { threads, next, places };
+  }),
+
+  /** `before` is the id of the oldest Event on the later page. */
+  get: reading(byId.extend({ before: words }), async (call, { id, before }) => {
+    const { db } = call.services.store;
+    const thread = await findThread(call, id);
+    // First, so that an idle Thread is never shown without the reply that made it idle.
+    const { state } = await activityOf(db, id);
+    const last = before
+      ? found(await db.event.findFirst({ where: { id: before, threadId: id } }), "Event", before)
+      : null;
+    const older = last ? { sentAt: { lte: last.sentAt }, NOT: { sentAt: last.sentAt, seq: { gte: last.seq } } } : {};
+    const orderBy = [{ sentAt: "desc" as const }, { seq: "desc" as const }];
+    const { rows, next } = pageBy(
+      await db.event.findMany({ where: { threadId: id, ...older }, orderBy, take: PAGE_SIZE + 1 }),
+      (event) => event.id,
+    );
+    rows.reverse();
+    const effectIdOf = ({ key }: Event) => key.slice(ownMessageKey("").length);
+    const isFile = { eventId: { in: rows.map((row) => row.id) }, content: { path: ["kind"], equals: "file" } };
+    const [events, effects, sessions, related] = await Promise.all([
+      showEvents(call, rows),
+      db.effect.findMany({ where: { threadId: id, OR: [{ id: { in: rows.map(effectIdOf) } }, isFile] } }),
+      db.session.findMany({
+        where: { threadId: id, parentId: null, ...inAudiences(call.caller) },
+        orderBy: { createdAt: "desc" },
+        take: 20,
+      }),
+      db.thread.findMany({
+        where: { placeId: thread.placeId, number: thread.number ?? -1, id: { not: id } },
+        orderBy: { createdAt: "asc" },
+        take: 20,
+        ...WITH_PLACE,
+      }),
+    ]);
+    const deliveries = new Map(rows.map((row) => [row.id, effects.find((each) => each.id === effectIdOf(row))?.state]));
+    const filesFor = (event: { id: string; isWithdrawn: boolean }) =>
+      (effects as Effect[]).flatMap(({ id, eventId, content }) =>
+        eventId === event.id && content.kind === "file" && !event.isWithdrawn ? { id, ...content } : [],
+      );
+    return {
+      thread: { ...showThread(thread), muted: thread.muted, createdAt: thread.createdAt },
+      state,
+      isOwn: ownPlaceIds(call.caller).includes(thread.placeId),
+      events: events.map((event) => ({ ...event, delivery: deliveries.get(event.id), files: filesFor(event) })),
+      next,
+      sessions: await showSessions(call, sessions),
+      related: related.map(showThread),
+    };
+  }),
+
+  /** As the API's `POST /messages`: the caller is the requester, in a Place that is theirs as a DM is. */
+  say: action(
+    {
+      needs: "viewer",
+      input: z.object({ text: messageText, threadId: z.string().optional(), key: z.string().max(100).optional() }),
+    },
+    async (call, { text, threadId, key }) => {
+      const { actor } = call.caller;
+      const thread = threadId ? await findThread(call, threadId) : undefined;
+      if (thread && !ownPlaceIds(call.caller).includes(thread.placeId))
+        throw new Refusal("forbidden", `This Thread is in ${thread.place.name}. Write to Heddle there.`);
+      const message = { text, threadId, author: displayName(actor), silent: false };
+      return receiveMessage(call.services, message, { actor, thread, idempotencyKey: key });
+    },
+  ),
+};

@@ -1,0 +1,146 @@
+import { z } from "zod";
+import { MemoryKind } from "../../core/database/generated/enums.ts";
+import { toEvent } from "../../core/events/events.ts";
+import { insertEvent } from "../../core/events/intake.ts";
+import { inAudiences } from "../../workers/feature/caller.ts";
+import { byId, filter, words } from "../../workers/feature/input.ts";
+import { action, type Call } from "../../workers/feature/operation.ts";
+import { readableEvents, showEvents } from "../../workers/operations/events.ts";
+import { cursor, cursorAt, newestFirst, pageBy } from "../../workers/operations/paging.ts";
+import { choosePlaces, placeFilters, showPlace, threadsById } from "../../workers/operations/places.ts";
+import { found, reading } from "../../workers/operations/reading.ts";
+import { CONSOLE_RULE, requireTrust, saidBy } from "../../workers/operations/speaking.ts";
+import { findHits } from "../recall/recall.ts";
+import { editMemory, pinMemory } from "./edit.ts";
+import { forgetMemory, versionsOf } from "./forget.ts";
+import { MAX_MEMORY_LENGTH, type Memory } from "./memory.ts";
+
+const MAX_FOUND = 100;
+
+async function showMemories({ services }: Call, memories: Memory[]) {
+  const places = await services.store.db.place.findMany({
+    where: { id: { in: memories.map((each) => each.placeId) } },
+  });
+  return memories.map(
+    ({ id, kind, topic, text, quote, importance, pinned, author, validFrom, validUntil, ...rest }) => {
+      const place = showPlace(
+        found(
+          places.find((each) => each.id === rest.placeId),
+          "Place",
+          rest.placeId,
+        ),
+      );
+      const isCurrent = rest.supersededBy === null;
+      return {
+        id,
+        kind,
+        topic,
+        text,
+        quote,
+        importance,
+        pinned,
+        author,
+        validFrom,
+        validUntil,
+        isCurrent,
+        place,
+        visibility: rest.visibility,
+      };
+    },
+  );
+}
+
+const findMemory = async ({ services, caller }: Call, id: string) =>
+  found(await services.store.db.memory.findFirst({ where: { id, ...inAudiences(caller) } }), "Memory", id);
+
+const listInput = z.object({
+  ...placeFilters,
+  q: words,
+  kind: filter(z.enum(MemoryKind)),
+  show: filter(z.enum(["pinned"])),
+  before: cursor,
+});
+
+const editInput = byId.extend({
+  text: z
+    .string()
+    .trim()
+    .max(MAX_MEMORY_LENGTH, "a Memory may take 1,000 characters")
+    .regex(/[\p{L}\p{N}]/u, "write it in words"),
+  topic: z.string().trim().max(100),
+  importance: z.coerce.number<number | string>().int().min(1).max(5),
+});
+
+export const memoryOperations = {
+  /** The newest first; or with `q`, the best first, as Heddle itself would find them. */
+  list: reading(listInput, async (call, { q, kind, show, before, ...chosen }) => {
+    const { services, caller } = call;
+    const { db } = services.store;
+    const { places, inChosen } = await choosePlaces(call, chosen);
+    const where = { supersededBy: null, kind, pinned: show && true, ...inChosen, ...inAudiences(caller) };
+    if (q) {
+      const hits = await findHits(services, { query: q, kinds: ["memory"], reach: caller.reach, limit: MAX_FOUND });
+      const rows = await db.memory.findMany({ where: { ...where, id: { in: hits.map(({ id }) => id) } } });
+      const ranked = hits.flatMap((hit) => rows.find(({ id }) => id === hit.id) ?? []);
+      return { memories: await showMemories(call, ranked), next: null, places };
+    }
+    const { older, paging } = newestFirst(before, "validFrom");
+    const newest = await db.memory.findMany({ where: { ...where, ...older }, ...paging });
+    const { rows, next } = pageBy(newest, ({ validFrom, id }) => cursorAt(validFrom, id));
+    return { memories: await showMemories(call, rows), next, places };
+  }),
+
+  /** The latest version that the caller may read, whichever is named. Versions can differ in Audience. */
+  get: reading(byId, async (call, { id }) => {
+    const { services, caller } = call;
+    const { db } = services.store;
+    await findMemory(call, id);
+    const ids = (await versionsOf(db, id)).map((version) => version.id);
+    const versions = await db.memory.findMany({
+      where: { id: { in: ids }, ...inAudiences(caller) },
+      orderBy: [{ supersededBy: { sort: "asc", nulls: "first" } }, { validFrom: "desc" }],
+    });
+    const [shown, ...history] = await showMemories(call, versions);
+    const { sources, links, threadId } = found(versions[0], "Memory", id);
+    const OR = [{ id: { in: links } }, { links: { hasSome: ids }, supersededBy: null }];
+    const [events, linked, threads] = await Promise.all([
+      db.event.findMany({ where: { id: { in: sources }, ...readableEvents(caller) }, orderBy: { seq: "asc" } }),
+      db.memory.findMany({ where: { OR, id: { notIn: ids }, ...inAudiences(caller) }, take: 50 }),
+      threadsById(call, [threadId]),
+    ]);
+    return {
+      memory: found(shown, "Memory", id),
+      history,
+      thread: threads.get(threadId),
+      sources: await showEvents(call, events, 600),
+      linked: await showMemories(call, linked),
+      mayChange: caller.level !== "viewer",
+    };
+  }),
+
+  /** `id` is the version that the editor saw, so that nobody's edit is lost under another's. */
+  edit: action({ needs: "operator", input: editInput }, async (call, { id, ...change }) => {
+    const { store, redact } = call.services;
+    const { placeId } = await findMemory(call, id);
+    const place = await store.db.place.findUniqueOrThrow({ where: { id: placeId } });
+    await requireTrust(call, place);
+    await store.transaction(async (tx) => {
+      const said = { ...saidBy(call, place.channel, "Edited a Memory in the console."), kind: "other" as const };
+      const eventId = await insertEvent(tx.db, said, undefined, CONSOLE_RULE);
+      const edit = toEvent(await tx.db.event.findUniqueOrThrow({ where: { id: eventId } }));
+      await editMemory(tx, id, { ...change, text: redact(change.text) }, edit);
+    });
+    return "Saved. The earlier version is in its history.";
+  }),
+
+  pin: action({ needs: "operator", input: byId.extend({ pinned: z.boolean() }) }, async (call, { id, pinned }) => {
+    await call.services.store.transaction(({ db }) => pinMemory(db, id, pinned, call.caller.actor));
+    return pinned ? "Pinned." : "Unpinned.";
+  }),
+
+  forget: action({ needs: "operator", input: byId }, async (call, { id }) => {
+    await findMemory(call, id);
+    await call.services.store.transaction((tx) => forgetMemory(tx, id, { actor: call.caller.actor }));
+    return "Forgotten. Its words are being erased wherever Heddle copied them.";
+  }),
+};

@@ -1,0 +1,185 @@
+import { z } from "zod";
+import { keptIn } from "../../core/audience/kept.ts";
+import { audit } from "../../core/audit/audit.ts";
+import type { Db } from "../../core/database/client.ts";
+import { TaskPriority } from "../../core/database/generated/enums.ts";
+import type { Tx } from "../../core/database/store.ts";
+import { actorNamed } from "../../core/people/bindings.ts";
+import { parseActor } from "../../core/rights/levels.ts";
+import { Refusal } from "../../policies/refusal.ts";
+import { inPlaces } from "../../workers/feature/caller.ts";
+import { byId } from "../../workers/feature/input.ts";
+import { action, query } from "../../workers/feature/operation.ts";
+import { labelAccounts, labelThreads } from "../../workers/operations/labels.ts";
+import { beginPlan, beginTask, homesOf } from "./begin.ts";
+import { dropPlan, getPlan, listPlans } from "./plans.ts";
+import { addTask, changeTask, closeTask, getTask, listTasks, reopenTask, type Task, UNFINISHED } from "./tasks.ts";
+
+const MAX_OPEN = 300;
+const MAX_CLOSED = 20;
+const fields = z.object({
+  title: z.string().default(""),
+  owner: z.string().optional(),
+  priority: z.enum(TaskPriority),
+});
+
+const ownerOf = async ({ db }: Tx, given?: string) => (given?.trim() ? actorNamed(db, parseActor(given)) : null);
+
+const laneOf = ({ state, priority }: Task) => (state === "open" ? priority : state === "running" ? state : "closed");
+
+const record = (db: Db, subject: string, outcome: string, actor: string) =>
+  audit(db, { kind: "decision", action: "task", subject, outcome, actor });
+
+export const taskOperations = {
+  board: query(
+    { needs: "viewer", input: z.object({ place: z.string().optional(), id: z.string().optional() }) },
+    async ({ services: { store, redact, channels }, caller }, { place, id }) => {
+      const { db } = store;
+      const within = { reach: caller.reach, id, placeIds: place ? [place] : undefined };
+      const [open, closed, places] = await Promise.all([
+        listTasks(db, { ...within, states: UNFINISHED, limit: MAX_OPEN }),
+        listTasks(db, { ...within, states: ["done", "dropped"], limit: MAX_CLOSED }),
+        db.place.findMany({
+          where: { id: inPlaces(caller).placeId },
+          select: { id: true, name: true, channel: true, joined: true },
+          orderBy: [{ channel: "asc" }, { name: "asc" }],
+        }),
+      ]);
+      const all = [...open, ...closed];
+      const [person, homes, plans] = await Promise.all([
+        labelAccounts(
+          db,
+          all.map(({ owner }) => owner),
+        ),
+        homesOf(db, open),
+        db.plan.findMany({ where: { id: { in: all.flatMap(({ planId }) => planId ?? []) } } }),
+      ]);
+      const placesById = new Map(places.map((each) => [each.id, each]));
+      return {
+        place,
+        id,
+        isCut: open.length === MAX_OPEN,
+        places: places.filter(({ joined }) => joined).map(({ id, name }) => ({ value: id, label: name })),
+        tasks: all.map((task) => {
+          const { id, state, priority, owner, url, sessionId } = task;
+          const own = placesById.get(task.placeId);
+          return {
+            id,
+            state,
+            priority,
+            owner,
+            url,
+            sessionId,
+            title: redact(task.title),
+            lane: laneOf(task),
+            place: own?.name,
+            needsIssue: !homes.has(id) && Boolean(channels.get(own?.channel ?? "")?.forge),
+            doer: task.workflow ?? task.role ?? (owner && person(owner)),
+            plan: plans.find((plan) => plan.id === task.planId)?.title,
+          };
+        }),
+      };
+    },
+  ),
+
+  plans: query({ needs: "viewer" }, async ({ services: { store, redact }, caller: { reach } }) => {
+    const [open, closed] = await Promise.all([
+      listPlans(store.db, { reach, states: ["waiting", "going"], limit: 100 }),
+      listPlans(store.db, { reach, states: ["done", "dropped"], limit: 10 }),
+    ]);
+    const plans = [...open, ...closed];
+    const thread = await labelThreads(
+      store.db,
+      plans.map(({ threadId }) => threadId),
+    );
+    const label = await labelAccounts(
+      store.db,
+      plans.map(({ requester }) => requester),
+    );
+    return plans.map(({ id, title, state, autonomy, requester, createdAt, threadId, tasks }) => ({
+      id,
+      state,
+      autonomy,
+      requester: label(requester),
+      createdAt,
+      title: redact(title),
+      thread: thread(threadId),
+      tasks: tasks.map(({ id, title, state, sessionId, isCheckpoint, role, workflow }) => ({
+        id,
+        state,
+        sessionId,
+        isCheckpoint,
+        title: redact(title),
+        doer: workflow ?? role,
+      })),
+    }));
+  }),
+
+  add: action(
+    { needs: "operator", input: fields.extend({ placeId: z.string("choose a repository or chat") }) },
+    ({ services, caller }, { placeId, title, owner, priority }) =>
+      services.store.transaction(async (tx) => {
+        const place = await tx.db.place.findUnique({ where: { id: placeId } });
+        if (!place) throw new Refusal("not_found", `There is no repository or chat ${placeId}.`);
+        const task = {
+          title: services.redact(title),
+          priority,
+          owner: await ownerOf(tx, owner),
+          requester: caller.actor,
+        };
+        const { id } = await addTask(tx, keptIn(place), task);
+        await record(tx.db, id, "added", caller.actor);
+        return "Added.";
+      }),
+  ),
+
+  /** `seen` is what the editor began from. Only what they changed is saved, unless someone else changed that too. */
+  edit: action(
+    { needs: "operator", input: fields.extend({ ...byId.shape, seen: fields }) },
+    ({ services, caller }, { id, seen, ...typed }) =>
+      services.store.transaction(async (tx) => {
+        await tx.db.$executeRaw`SELECT FROM "Task" WHERE id = ${id} FOR UPDATE`;
+        const { title, owner, priority } = await getTask(tx.db, id);
+        const now = { title: services.redact(title), owner: owner ?? undefined, priority };
+        const changed = fields.keyof().options.filter((field) => typed[field] !== seen[field]);
+        const lost = changed.find((field) => now[field] !== seen[field]);
+        if (lost)
+          throw new Refusal(
+            "conflict",
+            `Its ${lost} was changed meanwhile, to “${now[lost] ?? "nobody"}”. Edit it afresh.`,
+          );
+        await changeTask(tx, id, {
+          title: changed.includes("title") ? services.redact(typed.title) : undefined,
+          owner: changed.includes("owner") ? await ownerOf(tx, typed.owner) : undefined,
+          priority: changed.includes("priority") ? typed.priority : undefined,
+        });
+        await record(tx.db, id, "changed", caller.actor);
+        return "Saved.";
+      }),
+  ),
+
+  /** To a priority, which opens a closed task again, or to an end, which stops the work on it. */
+  move: action(
+    { needs: "operator", input: byId.extend({ to: z.enum(["high", "normal", "low", "done", "dropped"]) }) },
+    ({ services, caller }, { id, to }) =>
+      services.store.transaction(async (tx) => {
+        if (to === "done" || to === "dropped") await closeTask(tx, id, caller.actor, to);
+        else {
+          if (!UNFINISHED.includes((await getTask(tx.db, id)).state)) await reopenTask(tx, id);
+          await changeTask(tx, id, { priority: to });
+        }
+        await record(tx.db, id, `moved to ${to}`, caller.actor);
+      }),
+  ),
+
+  begin: beginTask,
+  beginPlan,
+
+  dropPlan: action({ needs: "operator", input: byId }, ({ services, caller }, { id }) =>
+    services.store.transaction(async (tx) => {
+      await dropPlan(tx, (await getPlan(tx.db, id)).id, caller.actor);
+      await record(tx.db, id, "dropped", caller.actor);
+      return "The plan is dropped.";
+    }),
+  ),
+};

@@ -1,0 +1,49 @@
+import { clip, oneLine } from "../../core/text.ts";
+import { DAY_MS, fromNow } from "../../core/time.ts";
+import { query } from "../../workers/feature/operation.ts";
+import { labelThreads } from "../../workers/operations/labels.ts";
+import { countAttempts } from "./attempts.ts";
+import { listRuns, standingOf } from "./runs.ts";
+import { listWorkflows } from "./workflows.ts";
+
+const COUNTED_DAYS = 30;
+
+export const workflowOperations = {
+  board: query({ needs: "viewer" }, async ({ services: { store, redact }, caller: { reach, placeIds } }) => {
+    const [runs, workflows, attempts] = await Promise.all([
+      listRuns(store.db, { reach, limit: 20 }),
+      listWorkflows(store.db),
+      countAttempts(store.db, fromNow(-COUNTED_DAYS * DAY_MS), placeIds),
+    ]);
+    const thread = await labelThreads(
+      store.db,
+      runs.map(({ session }) => session.threadId),
+    );
+    return {
+      attempts: { ...attempts, days: COUNTED_DAYS },
+      runs: runs.map((run) => ({
+        id: run.id,
+        workflow: run.workflow,
+        createdAt: run.createdAt,
+        state: run.session.state,
+        brief: oneLine(redact(run.session.brief), 160),
+        thread: thread(run.session.threadId),
+        stages: standingOf(run).map(({ name, role, gate, goes, latest }) => ({
+          name,
+          role,
+          gate,
+          goes,
+          sessionId: latest?.id,
+          state: latest?.state,
+          finding: latest?.state === "failed" ? clip(redact(latest.finding), 2000) : "",
+        })),
+      })),
+      workflows: workflows.map(({ name, description, author, stages }) => ({
+        name,
+        description,
+        author,
+        stages: stages.map((stage) => stage.name),
+      })),
+    };
+  }),
+};

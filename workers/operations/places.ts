@@ -1,0 +1,46 @@
+import type { Place } from "../../core/places/place.ts";
+import type { Thread } from "../../core/threads/thread.ts";
+import { inPlaces } from "../feature/caller.ts";
+import { words } from "../feature/input.ts";
+import type { Call } from "../feature/operation.ts";
+
+export const placeFilters = { place: words, channel: words };
+
+export const placeName = ({ channel, name, owner }: Place): string =>
+  channel === "api" && owner ? `Direct with ${owner}` : name;
+
+export const showPlace = (place: Place) => ({
+  id: place.id,
+  name: placeName(place),
+  channel: place.channel,
+  visibility: place.visibility,
+});
+
+export const showThread = ({ id, title, number, kind, url, place }: Thread) => ({
+  id,
+  title,
+  kind,
+  url,
+  name: number ? `${place.name}#${number}` : placeName(place),
+  place: showPlace(place),
+});
+
+export const WITH_PLACE = { include: { place: true } } as const;
+
+/** The caller's Places, for a list's filters, and the condition that those filters make. */
+export async function choosePlaces({ services, caller }: Call, chosen: { place?: string; channel?: string }) {
+  const where = { id: inPlaces(caller).placeId };
+  const places = (await services.store.db.place.findMany({ where, orderBy: { name: "asc" } })).map(showPlace);
+  const fitting = places.filter(
+    ({ id, channel }) => id === (chosen.place ?? id) && channel === (chosen.channel ?? channel),
+  );
+  const placeIds = chosen.place || chosen.channel ? fitting.map(({ id }) => id) : caller.placeIds;
+  return { places, placeIds, inChosen: placeIds ? { placeId: { in: placeIds } } : {} };
+}
+
+/** Those of these Threads that the caller may read, by id. */
+export async function threadsById({ services, caller }: Call, ids: (string | null | undefined)[]) {
+  const where = { id: { in: ids.filter((id) => typeof id === "string") }, ...inPlaces(caller) };
+  const rows = await services.store.db.thread.findMany({ where, ...WITH_PLACE });
+  return new Map(rows.map((row) => [row.id, showThread(row)]));
+}

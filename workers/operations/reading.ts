@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { getPolicyVersion } from "../../core/policy/versions.ts";
+import type { Services } from "../../core/services.ts";
+import { oneLine } from "../../core/text.ts";
+import { Refusal } from "../../policies/refusal.ts";
+import { parsePolicy } from "../../policies/schema.ts";
+import { type Call, query } from "../feature/operation.ts";
+
+/** A query for every level, which must itself filter by Audience. */
+export const reading = <Schema extends z.ZodType, Result>(
+  input: Schema,
+  handle: (call: Call, input: z.output<Schema>) => Promise<Result>,
+) => query({ needs: "viewer", input }, handle);
+
+/** Redacted before it is cut, since half a secret cannot be recognised. */
+export const excerpt = ({ services }: Call, text: string, maxLength = 200): string =>
+  oneLine(services.redact(text.slice(0, maxLength + 10_000)), maxLength);
+
+/** What a caller may not read is answered as what does not exist. */
+export function found<Row>(row: Row | null | undefined, what: string, id: string): Row {
+  if (!row) throw new Refusal("not_found", `There is no ${what} ${id}.`);
+  return row;
+}
+
+/** The same of Markdown, without its commonest marks. */
+export const gistOf = (call: Call, markdown: string, maxLength = 200): string =>
+  oneLine(excerpt(call, markdown, maxLength + 200).replace(/<!--.*?-->|\*\*|`+|(?<!\S)#{1,6} /g, ""), maxLength);
+
+/** The policy in force, for a page that shows or changes a part of it. */
+export async function currentPolicy({ store }: Services) {
+  const { version, source } = await getPolicyVersion(store.db);
+  return { version, inForce: parsePolicy(source) };
+}

@@ -103,13 +103,17 @@ const toEffect = (row: EffectRow): Effect => row as Effect;
 /** `isBehind`: it is for a stranger, and nobody else's Effect waits to replace it. */
 export type Unsettled = Effect & { isBehind: boolean };
 
-/** In their order, but strangers' come last. */
+/** In their order, but strangers' come last. Notices are counted apart, so that no backlog of them hides an answer. */
 export function unsettledEffects(db: Db, threadId: string): Promise<Unsettled[]> {
   return db.read`
-    SELECT *, is_strangers("eventId") AND NOT EXISTS (
-      SELECT FROM "Effect" WHERE "threadId" = effect."threadId" AND slot = effect.slot AND seq > effect.seq
-        AND "dueAt" IS NOT NULL AND NOT is_strangers("eventId")) AS "isBehind"
-    FROM "Effect" effect WHERE "threadId" = ${threadId} AND "dueAt" IS NOT NULL ORDER BY "isBehind", seq LIMIT 100`;
+    WITH unsettled AS (
+      SELECT *, is_strangers("eventId") AND NOT EXISTS (
+        SELECT FROM "Effect" WHERE "threadId" = effect."threadId" AND slot = effect.slot AND seq > effect.seq
+          AND "dueAt" IS NOT NULL AND NOT is_strangers("eventId")) AS "isBehind"
+      FROM "Effect" effect WHERE "threadId" = ${threadId} AND "dueAt" IS NOT NULL)
+    (SELECT * FROM unsettled WHERE unasked AND slot IS NULL ORDER BY "isBehind", seq LIMIT 100)
+    UNION ALL (SELECT * FROM unsettled WHERE NOT unasked OR slot IS NOT NULL ORDER BY "isBehind", seq LIMIT 100)
+    ORDER BY "isBehind", seq`;
 }
 
 export async function getEffect(db: Db, id: string): Promise<Effect> {

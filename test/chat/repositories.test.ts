@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { unsettledEffects } from "../../core/effects/effects.ts";
 import { startEverywhere } from "../support/chats.ts";
 import { gate, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
@@ -83,6 +84,28 @@ test("a chat follows a repository's Events by filter: once each, where it may re
   await open.issue({ title: "Another", labels: ["bug"] }).then(settled);
   expect(general.answers).toHaveLength(1);
   expect(await db.effect.count({ where: { state: "pending", unasked: true } })).toBe(1);
+});
+
+test("a stranger's chatter that a chat follows goes behind, and no backlog of notices holds up an answer", async () => {
+  const chats = [{ place: "slack:*", repositories: "acme/api", follow: [{ event: "message" }] }];
+  const hour = (offset) => `${(new Date().getUTCHours() + offset) % 24}:00`;
+  const quiet = { from: hour(23), to: hour(2), time_zone: "UTC" };
+  const { github, slack, db, settled } = await startEverywhere({ chats, quiet_hours: quiet });
+  const issue = await github.repo({ name: "acme/api" }).issue();
+  const general = slack.channel({ name: "general" });
+  await general.say("hello").then(settled);
+  await issue.comment("Me too", { by: "mallory" });
+  await issue.comment("On it", { by: "grace" }).then(settled);
+  const { id, threadId, content, madeBy, eventId, dueAt } = await db.effect.findFirst({ orderBy: { seq: "desc" } });
+  expect((await unsettledEffects(db, threadId)).map((each) => [each.content.text, each.isBehind])).toEqual([
+    [expect.stringContaining("On it"), false],
+    [expect.stringContaining("Me too"), true],
+  ]);
+
+  const notice = { threadId, content, madeBy, eventId, dueAt, unasked: true };
+  await db.effect.createMany({ data: Array.from({ length: 150 }, (_, at) => ({ ...notice, id: `${id}${at}` })) });
+  const answer = await db.effect.create({ data: { ...notice, id: `${id}a`, unasked: false, dueAt: new Date() } });
+  expect((await unsettledEffects(db, threadId)).map((each) => each.id)).toContain(answer.id);
 });
 
 test("a review asked for in other words gets none of them, and the chat hears of the one that replaces it", async () => {

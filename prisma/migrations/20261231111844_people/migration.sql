@@ -64,11 +64,11 @@ FROM (SELECT actor FROM "LevelGrant" UNION SELECT actor FROM "Account"
   UNION SELECT creator FROM "Schedule" WHERE "nextAt" IS NOT NULL) holders
 WHERE actor LIKE 'github:%';
 
--- Whether admission found an Event to be a stranger's. It does not look up the authors of chatter.
+-- Whether admission found an Event to be a stranger's. It does not look up the authors of chatter, who go by their looks.
 CREATE FUNCTION is_strangers(event text) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
   RETURN EXISTS (SELECT FROM "Event" WHERE id = event AND "actorKind" = 'person'
-    AND facts ->> 'trust' = 'stranger' AND facts ->> 'given' IS NOT NULL);
+    AND facts ->> 'trust' = 'stranger' AND coalesce(facts ->> 'given', details ->> 'isBehind') IS NOT NULL);
 END $$;
 
 -- Whether all that waits under a lease is for strangers.

@@ -8,8 +8,9 @@ import { renderer as slack } from "../apps/bot/channels/slack/render.ts";
 import { renderer as telegram } from "../apps/bot/channels/telegram/render.ts";
 import { hunksBetween } from "../core/diff.ts";
 import { inertMarkdown } from "../core/links/inert.ts";
+import { meetsAny, pathsAmong } from "../core/policy/matching.ts";
+import { leaveOut } from "../features/code/diffs/skip.ts";
 import { DocumentError } from "../policies/document.ts";
-import { matchesPath, matchesText } from "../policies/patterns.ts";
 import { parseRepoFile } from "../policies/repo-file.ts";
 import { documents } from "./inputs/documents.ts";
 import { texts } from "./inputs/markdown.ts";
@@ -64,24 +65,31 @@ await report("An answer for Telegram", checked, telegram.prepare);
 const numbered = (count: number, each: (index: number) => string) => Array.from({ length: count }, (_, at) => each(at));
 const paths = numbered(3000, (at) => `packages/web/src/pages/page${at}/index.ts`);
 const letters = numbered(length, (at) => (((at * at) % 65_521) % 2 ? "a" : "b")).join("");
+const finds = (patterns: string[], text = letters) =>
+  meetsAny([{ text: patterns }], { channel: "github", place: [], actor: [], thread: "issue", event: "message", text });
 const others: Record<string, () => unknown> = {
   "500 globs on 3,000 paths": () =>
-    matchesPath(
+    pathsAmong(
       numbered(500, (at) => `**/docs${at}/*.md`),
       paths,
     ),
   "500 globs with no telling word": () =>
-    matchesPath(
+    pathsAmong(
       numbered(500, (at) => `**/${"?".repeat(30 + (at % 400))}`),
       paths,
     ),
-  "500 words": () =>
-    matchesText(
-      numbered(500, (at) => `word${at}`),
-      [letters],
+  "9,000 words": () =>
+    finds(
+      numbered(9000, (at) => `word${at}`),
+      "Ж".repeat(length),
     ),
-  "nested repeats": () => matchesText(["/((a|b)+)+\\d$/"], [letters]),
-  "an expression with many states": () => matchesText(["/[ab]*a[ab]{990}\\d/"], [letters]),
+  "nested repeats": () => finds(["/((a|b)+)+\\d$/"]),
+  "an expression with many states": () => finds(["/[ab]*a[ab]{990}\\d/"]),
+  "6,000 lines of .gitattributes": () =>
+    leaveOut(
+      paths.map((path) => ({ path, status: "added" })),
+      numbered(6000, (at) => `gen${at}/** linguist-generated`),
+    ),
   "a diff of 20,000 lines": () => hunksBetween(numbered(20_000, (at) => `a${at}\n`).join(""), "b\n".repeat(20_000)),
 };
 await report("Patterns and diffs", Object.entries(others), (work) => work());

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { channelled, matchesName, oneOrMore } from "./patterns.ts";
-import { conditionSchema, matches, type Subject } from "./rules.ts";
+import { channelled, oneOrMore } from "./patterns.ts";
+import { conditionSchema } from "./rules.ts";
 
 export const aheadSchema = z.strictObject({
   place: oneOrMore(channelled)
@@ -23,6 +23,3 @@ export const aheadSchema = z.strictObject({
     .default({ tokens: 500_000, usd: 1 })
     .describe("What one attempt may spend. It counts in the other budgets too."),
 });
-
-export const callsForAttempt = ({ place, when }: z.infer<typeof aheadSchema>, subject: Subject): boolean =>
-  place !== undefined && matchesName(place, subject.place) && when.some((each) => matches(each, subject));

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { channelled, matchesName, oneOrMore } from "./patterns.ts";
-import { conditionSchema, matches, type Subject } from "./rules.ts";
+import { conditionSchema } from "./rules.ts";
 import type { Member } from "./spaces.ts";
 
 const repository = z
@@ -42,11 +42,3 @@ export const namesChat = (patterns: string[], { names, isDirect }: Member): bool
 
 export const repositoriesOf = (chats: Chats, member: Member): string[] =>
   chats.find(({ place, repositories }) => repositories && namesChat(place, member))?.repositories ?? [];
-
-/** The chats that follow an Event, as the policy names them. */
-export function followersOf(chats: Chats, subject: Subject): string[] {
-  return chats.flatMap(({ place, repositories = [], follow = [] }) => {
-    const own = repositories.map((name) => `${subject.channel}:${name}`);
-    return follow.some((when) => matches({ ...when, place: when.place ?? own }, subject)) ? place : [];
-  });
-}

@@ -44,10 +44,14 @@ function pathTest(pattern: string): Test {
   return (path) => isMadeOf(pieces, path) && (expression ??= RE2JS.compile(`(?s)^${body}$`)).test(path);
 }
 
-function expressionIn(pattern: string): RE2JS | undefined {
+function compile(pattern: string): RE2JS | undefined {
   const [, source, flag] = EXPRESSION.exec(pattern) ?? [];
   return source ? RE2JS.compile(source, flag ? RE2JS.CASE_INSENSITIVE : 0) : undefined;
 }
+
+const compiled = remembering(compile);
+
+export const expressionIn = (pattern: string) => (EXPRESSION.test(pattern) ? compiled(pattern) : undefined);
 
 function textTest(pattern: string): Test {
   const [expression, words] = [expressionIn(pattern), pattern.toLowerCase()];
@@ -104,7 +108,7 @@ export function createTextCheck(isStored = false): (text: string) => string | un
     if (room < 0 || !EXPRESSION.test(text)) return;
     if (/\/i$|\(\?\w*i/.test(text)) room -= WIDE_RANGE_SIZE * (text.match(WIDE_RANGE)?.length ?? 0);
     try {
-      if (room >= 0) room -= expressionIn(text)?.programSize() ?? 0;
+      if (room >= 0) room -= compile(text)?.programSize() ?? 0;
     } catch (error) {
       room -= text.length;
       return `${(error as Error).message} (look-arounds and back-references are not supported)`;

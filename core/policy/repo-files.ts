@@ -1,5 +1,7 @@
+import type { Facts } from "../../policies/admission.ts";
 import { DocumentError } from "../../policies/document.ts";
 import { parseRepoFile, REPO_FILE, type RepoFile } from "../../policies/repo-file.ts";
+import type { Subject } from "../../policies/rules.ts";
 import { raiseAlert } from "../alerts/alerts.ts";
 import { json } from "../database/statements.ts";
 import { OutsideError } from "../errors/outside-error.ts";
@@ -8,6 +10,7 @@ import type { Place } from "../places/place.ts";
 import { getPlace } from "../places/places.ts";
 import type { Services } from "../services.ts";
 import { MINUTE_MS } from "../time.ts";
+import { meetsAny } from "./matching.ts";
 
 /** A push clears the stored copy's time, so this only bounds what a missed webhook can cost. */
 const FRESH_MS = 5 * MINUTE_MS;
@@ -39,4 +42,10 @@ export async function repoFileOf(services: Services, { id }: Pick<Place, "id">):
   }
   await store.db.send`UPDATE "Place" SET "repoFile" = ${json(repoFile)}, "repoFileAt" = ${new Date()} WHERE id = ${id}`;
   return repoFile;
+}
+
+/** Its conditions are tried once, here. What admission gets is one that any Event meets, or none. */
+export async function repoFileFacts(services: Services, place: Place, subject: Subject): Promise<Facts["repoFile"]> {
+  const { ignore, strangers } = await repoFileOf(services, place);
+  return { ignore: (await meetsAny(ignore, subject)) ? [{}] : undefined, strangers };
 }

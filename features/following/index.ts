@@ -6,18 +6,31 @@ import { merged } from "../../core/events/exposure.ts";
 import { exposureOfEvents, exposureOfThread } from "../../core/events/writers.ts";
 import { writeMarkdown } from "../../core/markdown/write.ts";
 import { memberOf } from "../../core/places/place.ts";
+import { meetsAny } from "../../core/policy/matching.ts";
 import type { Services } from "../../core/services.ts";
 import { oneLine } from "../../core/text.ts";
 import { isChat, type Thread } from "../../core/threads/thread.ts";
 import { ensureChatThread, threadName } from "../../core/threads/threads.ts";
-import { followersOf, namesChat } from "../../policies/chats.ts";
+import { namesChat } from "../../policies/chats.ts";
 import type { Subject } from "../../policies/rules.ts";
+import type { Policy } from "../../policies/schema.ts";
 import type { Feature } from "../../workers/feature/feature.ts";
+
+/** The chats that follow an Event, as the policy names them. */
+async function followersOf({ chats }: Policy, subject: Subject): Promise<string[]> {
+  const named = [];
+  for (const { place, repositories = [], follow = [] } of chats) {
+    const own = repositories.map((name) => `${subject.channel}:${name}`);
+    const conditions = follow.map((when) => ({ ...when, place: when.place ?? own }));
+    if (await meetsAny(conditions, subject)) named.push(place);
+  }
+  return named.flat();
+}
 
 /** The chats that follow this Event of a repository, and may read it. */
 async function followingChats(services: Services, thread: Thread, subject: Subject): Promise<Thread[]> {
   const { store, live, channels } = services;
-  const named = isChat(thread) ? [] : followersOf(live.policy.chats, subject);
+  const named = isChat(thread) ? [] : await followersOf(live.policy, subject);
   if (named.length === 0) return [];
   const chatChannels = [...channels.values()].filter(({ forge }) => !forge).map(({ name }) => name);
   const places = await store.db.place.findMany({ where: { channel: { in: chatChannels }, joined: true } });

@@ -23,7 +23,7 @@ async function showChange(context: SessionContext): Promise<void> {
     openPull(context, forge, place, thread.number),
     forge.changedFiles(place, thread.number),
   ]);
-  const shown = leaveOut(files, []).kept.map((file) => ({ path: file.path, text: showFile(file) }));
+  const shown = (await leaveOut(files, [])).kept.map((file) => ({ path: file.path, text: showFile(file) }));
   const [part = []] = intoParts(shown, services.models.limits(role.tier).contextTokens / 3);
   const rest = files.length - part.length;
   const more = rest > 0 && `Not shown: ${counted(rest, "file")}. \`read_diff\` has them.`;

@@ -13,7 +13,7 @@ const MAX_LOOKED_AT = { usually: 100, atGate: 1000 };
  */
 export async function findDisguised(repository: Repository, change: Change, isGate = false): Promise<Set<ChangedFile>> {
   const { base, head, files } = change;
-  const blank = files.filter(({ path, patch, status }) => !patch && status !== "removed" && !isAsset(path));
+  const blank = files.filter(({ path, patch, status }) => !patch && status !== "removed" && !isAsset(path, isGate));
   const isMoved = ({ status }: ChangedFile) => status === "renamed";
   const suspects = [...blank.filter((file) => !isMoved(file)), ...blank.filter(isMoved)];
   const beyond = suspects.splice(isGate ? MAX_LOOKED_AT.atGate : MAX_LOOKED_AT.usually);

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { rulesAbout } from "../../core/policy/matching.ts";
 import { clip, paragraphs } from "../../core/text.ts";
-import { matchesPath } from "../../policies/patterns.ts";
 import type { ReviewSettings } from "../../policies/reviews.ts";
 import type { Sources } from "./change.ts";
 
@@ -28,9 +28,9 @@ export async function guidanceFor(paths: string[], base: Base, settings: Partial
       return `### ${guide}\n${clip(text, Math.floor(maxLength / guides.length))}`;
     }),
   );
-  const rules = (settings.path_rules ?? [])
-    .filter(({ path }) => matchesPath(path, paths))
-    .map(({ path, guidance }) => `For ${path.join(", ")}: ${guidance}`);
+  const rules = (await rulesAbout(settings.path_rules ?? [], paths)).map(
+    ({ path, guidance }) => `For ${path.join(", ")}: ${guidance}`,
+  );
   const rest = unread.length > 0 && `No room for: ${clip(unread.join(", "), MAX_NAMES_LENGTH)}`;
   const all = paragraphs(settings.guidance, ...rules, ...texts, rest);
   return all && `## The repository's guidance, from its base branch\n${all}`;

@@ -1,8 +1,8 @@
 import PQueue from "p-queue";
 import type { ChangedFile, Repository } from "../../core/forge/repository.ts";
+import { pathsAmong } from "../../core/policy/matching.ts";
 import { template } from "../../core/templates.ts";
 import { clip, oneLine, paragraphs } from "../../core/text.ts";
-import { matchesPath } from "../../policies/patterns.ts";
 import type { ReviewSettings } from "../../policies/reviews.ts";
 import { defused, tagged } from "../../workers/agent/quote.ts";
 import { digestsOf, type LeftOut, leaveOut, showInContext } from "../code/index.ts";
@@ -65,12 +65,12 @@ export async function planReview(repository: Repository, commission: Commission)
   };
   const attributes = base.paths.includes(".gitattributes") ? await base.sources(".gitattributes") : [];
   const disguised = await findDisguised(repository, change, settings.isGate);
-  const { kept, leftOut } = leaveOut(files, attributes, settings, disguised);
+  const { kept, leftOut } = await leaveOut(files, attributes, settings, disguised);
 
   const covered = new Set(past.covered);
   const fresh = new Set(kept.filter((file) => !covered.has(digestsOf(file)[0])));
   const isUpdate = covered.size > 0;
-  const shown = await show([...fresh], sources, covered);
+  const shown = await show([...fresh], sources, covered, settings.isGate);
   const known = await Promise.all(past.known.map((each) => follow(each, files, sources)));
   // A character is about a third of a token, so each of these takes a sixth of the diff's room.
   const sideLength = Math.floor(roomTokens / 2);
@@ -88,10 +88,12 @@ export async function planReview(repository: Repository, commission: Commission)
     );
   }
 
+  const excused = await pathsAmong(settings.optional, pathsOf(shown));
   const tasks: Plan["tasks"] = [];
   for (const reader of [{ role, path: ["**"] }, ...(settings.specialists ?? [])]) {
-    const theirs = shown.filter(({ path }) => matchesPath(reader.path, [path]));
-    const optional = new Set(theirs.filter(({ path }) => matchesPath(settings.optional ?? [], [path])));
+    const wanted = await pathsAmong(reader.path, pathsOf(shown));
+    const theirs = shown.filter(({ path }) => wanted.has(path));
+    const optional = new Set(theirs.filter(({ path }) => excused.has(path)));
     const needed = theirs.filter((file) => !optional.has(file));
     const parts = [...intoParts(needed, roomTokens), ...intoParts([...optional], roomTokens)];
     for (const part of parts.slice(0, settings.max_parts)) {
@@ -125,13 +127,13 @@ export async function planReview(repository: Repository, commission: Commission)
 
 const pathsOf = (part: Shown[]) => [...new Set(part.map(({ path }) => path))];
 
-function show(files: ChangedFile[], sources: Sources, covered: Set<string>): Promise<Shown[]> {
+function show(files: ChangedFile[], sources: Sources, covered: Set<string>, isGate?: boolean): Promise<Shown[]> {
   const isEdited = ({ status, patch }: ChangedFile) => patch && (status === "modified" || status === "renamed");
   const widened = new Set(files.filter(isEdited).slice(0, MAX_FILES_IN_CONTEXT));
   return new PQueue({ concurrency: 8 }).addAll(
     files.map((file) => async () => {
       const source = widened.has(file) ? await sources(file.path) : undefined;
-      return { path: file.path, text: showInContext(file, { source, covered }) };
+      return { path: file.path, text: showInContext(file, { source, covered, isGate }) };
     }),
   );
 }

@@ -1,6 +1,6 @@
 import type { Repository } from "../../core/forge/repository.ts";
+import { pathsAmong } from "../../core/policy/matching.ts";
 import { codeSpan, counted } from "../../core/text.ts";
-import { matchesPath } from "../../policies/patterns.ts";
 import type { Failure } from "../../workers/agent/moves.ts";
 import type { LeftOut } from "../code/index.ts";
 import { digestsOf } from "../code/index.ts";
@@ -76,7 +76,7 @@ export async function review(desk: Desk, commission: () => Promise<Commission>):
   const findings = standing.slice(0, settings.max_findings);
   const withheld = standing.length - findings.length + surplus;
   const unverified = checks.find(({ failure }) => failure)?.failure;
-  const { notes, ...account } = accountOf(plan, readings);
+  const { notes, ...account } = await accountOf(plan, readings);
   if (withheld > 0)
     notes.push(`Left out ${counted(withheld, "more finding")}, over the limit of ${settings.max_findings}.`);
   if (unverified) notes.push(`Not every finding was checked a second time: ${unverified.reason}.`);
@@ -90,7 +90,7 @@ function digestsAt({ files }: Plan, paths: string[]): string[] {
   return files.filter(({ path }) => wanted.has(path)).flatMap(digestsOf);
 }
 
-function accountOf(plan: Plan, readings: Outcome[]) {
+async function accountOf(plan: Plan, readings: Outcome[]) {
   const parts = plan.tasks.map((task, index) => ({ ...task, ...readings[index] }));
   const failed = parts.flatMap(({ role, paths, failure }) =>
     failure ? { why: `the ${role} failed, as ${failure.reason}`, paths, isGap: true } : [],
@@ -104,8 +104,8 @@ function accountOf(plan: Plan, readings: Outcome[]) {
     ...new Set(parts.flatMap(({ role, submission }) => (role === plan.role && submission?.summary) || [])),
   ];
   const words = parts.flatMap((part) => part.words ?? []);
-  const isNeeded = (path: string) => !matchesPath(plan.settings.optional ?? [], [path]);
-  const isPartial = parts.some(({ submission }) => !submission) || [...unread].some(isNeeded) || plan.unlisted > 0;
+  const excused = await pathsAmong(plan.settings.optional, [...unread]);
+  const isPartial = parts.some(({ submission }) => !submission) || unread.size > excused.size || plan.unlisted > 0;
   const coverage: Account["coverage"] = isPartial ? "partial" : read.length > 0 ? "whole" : "nothing";
   const notes = [
     plan.unlisted > 0 && `Not reviewed: ${counted(plan.unlisted, "more file")}, beyond what GitHub lists.`,

@@ -9,7 +9,7 @@ import { createId } from "../../core/ids.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { holdsServer } from "../../core/people/actors.ts";
 import { identityOf } from "../../core/people/logins.ts";
-import { repoFileOf } from "../../core/policy/repo-files.ts";
+import { repoFileFacts } from "../../core/policy/repo-files.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import { givenTrust } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
@@ -33,8 +33,7 @@ export async function fire(services: Services, lease: Lease, schedule: Schedule)
   const event = await eventOf(db, schedule, thread);
   const facts = await gatherFacts(db, thread, event, person);
   if (thread.place.joined) {
-    const { ignore, strangers } = await repoFileOf(services, thread.place);
-    facts.repoFile = { ignore, strangers };
+    facts.repoFile = await repoFileFacts(services, thread.place, facts);
     facts.given = (await isRevoked(db, schedule.creator))
       ? "stranger"
       : await givenTrust(services, person, thread.place);

@@ -1,9 +1,5 @@
-import { once } from "node:events";
-import { createRequire } from "node:module";
-import { Worker } from "node:worker_threads";
 import type { HtmlToTextOptions } from "html-to-text";
-
-const require = createRequire(import.meta.url);
+import { runAside } from "../../core/aside.ts";
 
 const READABLE: HtmlToTextOptions = {
   wordwrap: false,
@@ -17,18 +13,8 @@ const READABLE: HtmlToTextOptions = {
   ],
 };
 
-const CONVERT = `
-  const { parentPort, workerData: { library, html, options } } = require("node:worker_threads");
-  parentPort.postMessage(require(library).convert(html, options));`;
+const CONVERT = "({ convert }, { html, options }) => convert(html, options)";
 
 /** On a thread that can be stopped: the parser's time is quadratic in how deeply a page nests, and leases need renewing. */
-export async function htmlToText(html: string, signal: AbortSignal): Promise<string> {
-  const workerData = { library: require.resolve("html-to-text"), html, options: READABLE };
-  const worker = new Worker(CONVERT, { eval: true, workerData, execArgv: [] });
-  try {
-    const [text] = (await once(worker, "message", { signal })) as [string];
-    return text;
-  } finally {
-    await worker.terminate();
-  }
-}
+export const htmlToText = (html: string, signal: AbortSignal): Promise<string> =>
+  runAside("html-to-text", CONVERT, { html, options: READABLE }, signal);

@@ -1,12 +1,12 @@
 import type { Tx } from "../../core/database/store.ts";
 import { OutsideError } from "../../core/errors/outside-error.ts";
+import { meetsAny } from "../../core/policy/matching.ts";
 import { repoFileOf } from "../../core/policy/repo-files.ts";
 import { trustOf } from "../../core/rights/trust.ts";
 import { DAY_MS, fromNow } from "../../core/time.ts";
 import type { Decision, Facts } from "../../policies/admission.ts";
-import { callsForAttempt } from "../../policies/ahead.ts";
+import { matchesName } from "../../policies/patterns.ts";
 import { Refusal } from "../../policies/refusal.ts";
-import { matches } from "../../policies/rules.ts";
 import type { Situation } from "../../workers/feature/admitted.ts";
 import { UNHANDLED } from "../coding/index.ts";
 import { prepareRun } from "./start.ts";
@@ -17,7 +17,8 @@ const WORKFLOW = "quick-fix";
 export async function prepareAttempt(cause: Situation, decision: Decision, facts: Facts) {
   const { services, thread, event, subscribers, muted } = cause;
   const { ahead } = services.live.policy;
-  if (!callsForAttempt(ahead, facts) || !UNHANDLED.includes(decision.rule) || muted) return;
+  if (!matchesName(ahead.place ?? [], facts.place) || !UNHANDLED.includes(decision.rule) || muted) return;
+  if (!(await meetsAny(ahead.when, facts))) return;
   if (subscribers.some(({ session }) => session.requester)) return;
   const sha = event.kind === "ci" ? event.details.sha : undefined;
   const { placeId } = thread;
@@ -25,7 +26,7 @@ export async function prepareAttempt(cause: Situation, decision: Decision, facts
   try {
     if ((await services.store.db.attempt.count({ where: { key } })) > 0) return;
     if (!(await (sha ? isOursToMend(cause, sha) : isVouchedFor(cause)))) return;
-    if ((await repoFileOf(services, thread.place)).ignore?.some((when) => matches(when, facts))) return;
+    if (await meetsAny((await repoFileOf(services, thread.place)).ignore, facts)) return;
     const start = await prepareRun(services, services.store.db, WORKFLOW, thread);
     const brief = sha ? `CI is red on ${sha}. Find out why, and mend it.` : "Fix the bug that this issue reports.";
 

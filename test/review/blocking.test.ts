@@ -201,6 +201,7 @@ test("what is rightly skipped holds nothing, and what an author could hide is re
     ".github/heddle.yml": "reviews: { skip: fixtures/ }",
     ".gitattributes": "gen/** linguist-generated",
     "deps.lock": source,
+    "old.jar": "PK\0",
   };
   const { repo, state, readings, idle } = await guarded(submitting(), { files });
   await idle();
@@ -215,13 +216,27 @@ test("what is rightly skipped holds nothing, and what an author could hide is re
   expect({
     skipped: await open({ "a.png": "\0", "yarn.lock": "x\n", "gen/a.ts": "x\n" }),
     drawing: await open({ "a.svg": "<svg/>\n" }, huge),
+    veiledDrawing: await open({ "a.svg": "<svg/>\0" }),
+    textAsPicture: await open({ "a.png": source }, huge),
+    program: await open({ "a.wasm": "\0asm" }),
+    archive: await open({ "lib/a.JAR": "PK\0" }),
+    packedFixture: await open({ "fixtures/a.zip": "PK\0" }),
+    removedProgram: await open({ "old.jar": null }),
+    submodule: await open({ lib: "Subproject commit abc\n" }),
     fixture: await open({ "fixtures/a.json": "{}\n" }, huge),
     huge: await open({ "a.ts": source }, huge),
     undiffed: await open({ "a.ts": source }, { patch: undefined, changes: 0 }),
     unveiled: await open({ "deps.lock": null, "deps.js": source }),
   }).toEqual({
     skipped: "neutral: Nothing to review",
-    drawing: "neutral: Nothing to review",
+    drawing: "failure: Incomplete review",
+    veiledDrawing: "failure: Incomplete review",
+    textAsPicture: "failure: Incomplete review",
+    program: "failure: Incomplete review",
+    archive: "failure: Incomplete review",
+    packedFixture: "neutral: Nothing to review",
+    removedProgram: "neutral: Nothing to review",
+    submodule: "failure: Incomplete review",
     fixture: "neutral: Nothing to review",
     huge: "failure: Incomplete review",
     undiffed: "failure: Incomplete review",
@@ -230,6 +245,7 @@ test("what is rightly skipped holds nothing, and what an author could hide is re
 
   for (const [changes, shown] of [
     [{ "a.ts": `ok();${" ".repeat(5000)}steal()\n` }, "steal()"],
+    [{ "a.svg": `<svg>${" ".repeat(5000)}<script>steal()</script></svg>\n` }, "steal()"],
     [{ "a.min.js": source }, "+steal()"],
     [{ "run.ts": null, "run.lock": file() }, "renamed from run.ts"],
   ]) {

@@ -175,7 +175,7 @@ test("code that does not fit is shown with no button to apply it", async () => {
   });
 });
 
-test("what is left out has its reason, and no file can excuse itself", () => {
+test("what is left out has its reason, and no file can excuse itself", async () => {
   const patch = "@@ -0,0 +1 @@\n+// Code generated. DO NOT EDIT.";
   const files = [
     ...["web/package-lock.json", "a.min.js", "gen/a.go", "gen/kept.go", "docs/a.txt", "sly.go"].map((path) => ({
@@ -187,9 +187,13 @@ test("what is left out has its reason, and no file can excuse itself", () => {
     { path: "a.png" },
     { path: "new.ts", status: "renamed" },
   ];
-  const { kept, leftOut } = leaveOut(files, ["gen/** text linguist-generated=true", "kept.go -linguist-generated"], {
-    skip: ["docs/"],
-  });
+  const { kept, leftOut } = await leaveOut(
+    files,
+    ["gen/** text linguist-generated=true", "kept.go -linguist-generated"],
+    {
+      skip: ["docs/"],
+    },
+  );
   expect(kept.map(({ path }) => path)).toEqual(["gen/kept.go", "sly.go", "new.ts"]);
   expect(leftOut.map(({ paths, isGap }) => `${paths}${isGap ? "!" : ""}`)).toEqual([
     "web/package-lock.json",

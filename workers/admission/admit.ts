@@ -6,7 +6,8 @@ import { loadHistory } from "../../core/messages/history.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { allowanceUsed } from "../../core/people/allowance.ts";
 import type { Place } from "../../core/places/place.ts";
-import { repoFileOf } from "../../core/policy/repo-files.ts";
+import { firstMet } from "../../core/policy/matching.ts";
+import { repoFileFacts } from "../../core/policy/repo-files.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import { givenTrust } from "../../core/rights/trust.ts";
 import { channelOf, type Services } from "../../core/services.ts";
@@ -14,7 +15,7 @@ import { subscribersOf } from "../../core/sessions/sessions.ts";
 import type { Thread } from "../../core/threads/thread.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { fromNow, SECOND_MS } from "../../core/time.ts";
-import { admit, dependsOnTrust, ruleFor, spendsAllowance, trustIn } from "../../policies/admission.ts";
+import { admit, dependsOnTrust, spendsAllowance, trustIn } from "../../policies/admission.ts";
 import type { Policy } from "../../policies/schema.ts";
 import { withVerdict } from "../commands/decisions.ts";
 import { prepareCommand } from "../commands/run.ts";
@@ -98,15 +99,14 @@ async function factsFor({ services, thread, event, person, replied, followed }: 
   if (replied) facts.repliesToSession = true;
   if (thread.place.owner === event.actor) facts.mayPair = channelOf(services, thread.place).startLink !== undefined;
   if (event.kind === "revision") facts.paths = await changedPaths(services, thread);
-  const rule = ruleFor(policy, facts);
+  const rule = (await firstMet(policy.rules, facts)) ?? null;
   if (!facts.isBot && dependsOnTrust(policy, facts, rule))
     facts.given = await givenTrust(services, person, thread.place);
   if (event.addressed && trustIn(policy, facts) === "stranger") facts.lastHour = await lastHourOf(db, event.actor);
   const isCounted = spendsAllowance(policy, facts, rule);
   if (isCounted) facts.allowanceUsed = await allowanceUsed(db, event.actor);
   if (isCounted || admit(policy, facts, rule).outcome !== "ignore" || isHeldBack(policy, facts, rule)) {
-    const { ignore, strangers } = await repoFileOf(services, thread.place);
-    facts.repoFile = { ignore, strangers };
+    facts.repoFile = await repoFileFacts(services, thread.place, facts);
   }
   return { facts, rule };
 }

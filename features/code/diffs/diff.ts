@@ -57,9 +57,12 @@ type View = {
   covered?: ReadonlySet<string>;
   /** Only the hunks near these lines, if any is. */
   near?: Span;
+  /** A merge hangs on the review, so no name has an added line cut. */
+  isGate?: boolean;
 };
 
-export function showInContext(file: ChangedFile, { source = [], covered, near }: View): string {
+export function showInContext(file: ChangedFile, { source = [], covered, near, isGate }: View): string {
+  const isWhole = isGate || !isAsset(file.path);
   const hunks = hunksOf(file);
   const isShort = source.length > 0 && source.length <= MAX_LINES_SHOWN_WHOLE;
   const wanted = hunks.filter((hunk) => {
@@ -79,7 +82,7 @@ export function showInContext(file: ChangedFile, { source = [], covered, near }:
     if (rows.length > 0 && from > shownTo + 1) rows.push("…");
     let next = Math.min(from, first);
     for (const line of [...unchanged(from, first - 1), ...hunk.lines, ...unchanged(last + 1, to)]) {
-      const [start, ...rest] = line.startsWith("+") && !isAsset(file.path) ? wrap(line) : [clip(line, MAX_LINE_LENGTH)];
+      const [start, ...rest] = line.startsWith("+") && isWhole ? wrap(line) : [clip(line, MAX_LINE_LENGTH)];
       rows.push(`${/^[-\\]/.test(line) ? "" : next++}\t${start}`, ...rest.map((piece) => `\t↳${piece}`));
     }
     shownTo = next - 1;

@@ -1,6 +1,6 @@
 import { extname } from "node:path/posix";
 import type { ChangedFile } from "../../../core/forge/repository.ts";
-import { matchesPath } from "../../../policies/patterns.ts";
+import { firstRules, pathsAmong } from "../../../core/policy/matching.ts";
 import type { ReviewSettings } from "../../../policies/reviews.ts";
 
 /** Files that were not reviewed. */
@@ -20,46 +20,59 @@ const GENERATED = `*.min.js *.min.css *.js.map *.css.map *.snap *.pb.go *.pb.cc 
   *.generated.* zz_generated.* **/__generated__/ **/node_modules/ vendor/`.split(/\s+/);
 
 /** The last line of `.gitattributes` that speaks of a path decides. Undefined where none does. */
-function markedIn(attributes: string[]): (path: string) => boolean | undefined {
+async function markedIn(attributes: string[], paths: string[]): Promise<(path: string) => boolean | undefined> {
   const rules = attributes.flatMap((line) => {
     const [, pattern, unset, value] =
       /^\s*([^#\s]\S{0,499})\s(?:.*\s)?([-!]?)linguist-generated(=false)?/.exec(line) ?? [];
-    return pattern ? [{ pattern, isSet: !unset && !value }] : [];
+    return pattern ? [{ path: [pattern], isSet: !unset && !value }] : [];
   });
-  return (path) => rules.findLast(({ pattern }) => matchesPath([pattern], [path]))?.isSet;
+  const deciding = await firstRules(rules.toReversed(), paths);
+  return (path) => deciding.get(path)?.isSet;
 }
 
 const isSubmodule = ({ patch = "" }: ChangedFile) => /^@@.*(?:\n[-+]Subproject commit [\da-f]+){1,2}\n?$/.test(patch);
 
 type Test = (file: ChangedFile) => boolean;
 
+/** These hold code, or can. */
+const PACKED = new Set("zip gz tgz bz2 xz zst 7z tar jar whl wasm bin".split(" "));
+
 /** Nobody expects a diff of these. */
 const ASSETS = new Set(
-  `png jpg jpeg gif webp avif heic bmp tif tiff ico icns svg psd pdf doc docx xls xlsx ppt pptx odt ods woff woff2 ttf otf
-  eot mp3 mp4 m4a mov avi wav ogg flac webm zip gz tgz bz2 xz zst 7z tar jar whl wasm bin db sqlite parquet mo`.split(
-    /\s+/,
-  ),
+  `png jpg jpeg gif webp avif heic bmp tif tiff ico icns psd pdf doc docx xls xlsx ppt pptx odt ods woff woff2 ttf otf
+  eot mp3 mp4 m4a mov avi wav ogg flac webm db sqlite parquet mo`.split(/\s+/),
 );
 
-export const isAsset = (path: string): boolean => ASSETS.has(extname(path).slice(1).toLowerCase());
+const endingOf = (path: string) => extname(path).slice(1).toLowerCase();
+
+/** Where a merge hangs on the review, an SVG is source, as it can hold a script. */
+export function isAsset(path: string, isGate = false): boolean {
+  const ending = endingOf(path);
+  return ASSETS.has(ending) || PACKED.has(ending) || (ending === "svg" && !isGate);
+}
 
 /** A file's own words, such as "generated, do not edit", count for nothing: its author could hide anything so. */
-export function leaveOut(
+export async function leaveOut(
   files: ChangedFile[],
   attributes: string[],
   { skip = [], isGate }: Pick<ReviewSettings, "skip" | "isGate"> = {},
   disguised = new Set<ChangedFile>(),
 ) {
-  const isMarked = markedIn(attributes);
-  const isLockfile = (path: string) => matchesPath(LOCKFILES, [path]);
-  const isGenerated = (path: string) => isMarked(path) ?? (!isGate && matchesPath(GENERATED, [path]));
-  const isSkipped = (path: string) => matchesPath(skip, [path]);
+  const names = [...new Set(files.flatMap(({ path, previousPath = path }) => [path, previousPath]))];
+  const isMarked = await markedIn(attributes, names);
+  const lockfiles = await pathsAmong(LOCKFILES, names);
+  const generated = await pathsAmong(isGate ? [] : GENERATED, names);
+  const skipped = await pathsAmong(skip, names);
+  const isLockfile = (path: string) => lockfiles.has(path);
+  const isGenerated = (path: string) => isMarked(path) ?? generated.has(path);
+  const isSkipped = (path: string) => skipped.has(path);
   const isNeverRead = (path: string) => [isLockfile, isGenerated, isSkipped].some((test) => test(path));
   // Code that is moved out of sight is still a change to code.
   const named =
     (test: (path: string) => boolean): Test =>
     ({ path, previousPath = path }) =>
       test(path) && isNeverRead(previousPath);
+  const comesIn = ({ status }: ChangedFile) => isGate === true && status !== "removed";
   const reasons: { why: string; applies: Test; isGap?: true; guesses?: Test }[] = [
     { why: "lockfile", applies: named(isLockfile) },
     {
@@ -68,14 +81,25 @@ export function leaveOut(
       guesses: ({ path, status }) => status !== "removed" && !isMarked(path) && !isSkipped(path),
     },
     { why: "skipped by the settings", applies: named(isSkipped) },
+    { why: "submodule, whose code is elsewhere", applies: (file) => comesIn(file) && isSubmodule(file), isGap: true },
     { why: "submodule", applies: isSubmodule },
+    {
+      why: "a program or an archive, which cannot be read",
+      applies: (file) => comesIn(file) && !file.patch && PACKED.has(endingOf(file.path)),
+      isGap: true,
+    },
     {
       why: "moved from where files are not read, so its diff hides most of it",
       applies: ({ path, previousPath = path }) =>
-        isGate === true && !isAsset(path) && (isNeverRead(previousPath) || isAsset(previousPath)),
+        isGate === true && !isAsset(path, true) && (isNeverRead(previousPath) || isAsset(previousPath, true)),
       isGap: true,
     },
-    { why: "too large for a diff", applies: ({ path, isTooLarge }) => !!isTooLarge && !isAsset(path), isGap: true },
+    // It is text, whatever its name says.
+    {
+      why: "too large for a diff",
+      applies: (file) => !!file.isTooLarge && (comesIn(file) || !isAsset(file.path)),
+      isGap: true,
+    },
     { why: "no diff, though its name is not a binary file's", applies: (file) => disguised.has(file), isGap: true },
     { why: "binary, or no change of text", applies: ({ patch, status }) => !patch && status !== "renamed" },
   ];

@@ -15,7 +15,7 @@ test("the tarball starts elsewhere, with no script run and only the libraries th
   const cwd = createFolder();
   const [tarball] = JSON.parse(await run(".", "npm", "pack", "--json", "--ignore-scripts", "--pack-destination", cwd));
   const packed = tarball.files.map(({ path }) => path);
-  const assets = ["core", "workers", "policies", "apps/bot", "prisma/migrations"]
+  const assets = ["core", "features", "workers", "policies", "apps/bot", "prisma/migrations"]
     .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)))
     .filter((path) => /\.(?:md|yml|sql)$/.test(path));
   expect(packed).toEqual(expect.arrayContaining([...assets, "app.yml", "plugin.d.ts", "LICENSE"]));

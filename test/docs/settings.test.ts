@@ -61,7 +61,7 @@ test("every other setting of Heddle's that a page names exists", async () => {
 });
 
 test("the reference lists every setting of Heddle's own that the source names", async () => {
-  const named = ["apps/bot", "apps/runner", "workers", "core"]
+  const named = ["apps/bot", "apps/runner", "features", "workers", "core"]
     .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`))
     .filter((path) => path.endsWith(".ts"))
     .flatMap((at) => (readFileSync(at, "utf8").match(/\bHEDDLE_\w*[A-Z]\b/g) ?? []).map((name) => ({ name, at })));

@@ -64,7 +64,7 @@ test("a request that never ends gets 408, and a flood of connections 429", async
   vi.spyOn(RATES, "upgrade", "get").mockReturnValue({ burst: 1, perSecond: 0.001 });
   const web = { api: (request) => text(request).catch(() => {}) };
   const upgrades = { "/socket": (_, socket) => socket.end("Taken") };
-  const { url, close } = await serve({ channels: new Map() }, { host: "127.0.0.1", port: 0, web, upgrades });
+  const { url, close } = await serve({ store: {}, channels: new Map() }, { host: "127.0.0.1", port: 0, web, upgrades });
   onTestFinished(close);
   function send(start, headers) {
     const socket = connect(new URL(url).port, "127.0.0.1");

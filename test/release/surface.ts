@@ -78,7 +78,7 @@ const SETTING =
 /** Those that the source reads by name, as a property or a schema's key, and those that the models' reader takes. */
 function settingNames() {
   const use = new RegExp(`(?<=\\w\\.|\\)\\.)(?:${SETTING.source})\\b|(?<=^ +|[{,] )(?:${SETTING.source})(?=: )`, "gm");
-  const named = ["apps/bot", "workers", "core"]
+  const named = ["apps/bot", "features", "workers", "core"]
     .flatMap(filesIn)
     .filter((path) => path.endsWith(".ts") && !path.includes("/generated/"))
     .flatMap((path) => read(path).match(use) ?? []);

@@ -60,7 +60,7 @@ test("a message is found by its latest words, in whatever order its changes arri
 
 test("commands, their edits, empty Events and secrets are not indexed", async () => {
   const { say, texts, db } = await openRecall();
-  await say("@heddle approve apr_0123456789abc", { key: "command", ask: "approve apr_0123456789abc" });
+  await say("@heddle approve apr_0123456789abc", { key: "command", command: { name: "approve" } });
   await say("@heddle approve apr_0123456789abc!", { kind: "edit", subject: "command" });
   await say(" \n");
   await say(`My token is ghp_${"a1".repeat(15)}`);

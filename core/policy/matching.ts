@@ -42,7 +42,8 @@ function* allows(patterns: string[] | undefined, values: string[], test: typeof 
 
 /** The first of these whose condition the subject meets, as `matches` would say. */
 export async function firstMet<Item extends { when: Condition }>(items: Item[], subject: Subject) {
-  const near = items.filter(({ when: { label: _, path: __, text: ___, ...rest } }) => matches(rest, subject));
+  const slowFields = { label: undefined, path: undefined, text: undefined };
+  const near = items.filter(({ when }) => matches({ ...when, ...slowFields }, subject));
   const texts = near.flatMap(({ when }) => when.text ?? []);
   const tried = await trySlowExpressions(texts, subject.text);
   const hasText: typeof matchesText = ([pattern = ""], text) => tried.get(pattern) ?? matchesText([pattern], text);

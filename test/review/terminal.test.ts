@@ -54,7 +54,7 @@ test("a branch is reviewed with only a model, for people and as SARIF", async ()
   const text = await heddle(["review"], folder, { ...model.env, HEDDLE_PLUGINS: "./plugin.mjs" });
   expect(text).toMatchObject({ code: 1, stderr: expect.stringContaining("./plugin.mjs is left out") });
   expect(text.stdout).toMatch(
-    /high {2}run.ts:13 {2}Loops\\u001b.*step\(13, 3\);.*lib: submodule\n {2}a.png: binary.*1 finding\./s,
+    /high {2}run.ts:13 {2}Loops\\u001b.*step\(13, 3\);.*lib: submodule.*a.png: binary.*1 finding, from an incomplete/s,
   );
   expect(model.calls[0].last).toMatch(/Mind retries.*Try again on failure.*13\t\+step\(13, retry\)/s);
   expect(model.calls[1].last).toContain("run.ts\n13\tstep(13, retry);\n43\tstep(43, retry);");

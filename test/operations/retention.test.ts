@@ -136,10 +136,12 @@ test("held requests and a report that is still to be written keep their Events u
   await db.reportOrder.create({ data: { id: "rpt_1", kind: "digest", threadId, eventId, requester: "github:ada" } });
   // Two requests wait behind a busy Router, so that one Turn takes both.
   await db.lease.create({ data: { queue: "router", id: threadId, heldUntil: new Date(Date.now() + 60_000) } });
+  await db.turn.create({ data: { id: "trn_busy", threadId, eventId, trust: "trusted" } });
   const requests = ["@heddle walrus", "@heddle narwhal"];
   for (const text of requests) await issue.comment(text);
   await eventOf(requests[1]);
   model.script = () => http(429, { error: { type: "insufficient_quota" } });
+  await db.turn.delete({ where: { id: "trn_busy" } });
   await db.lease.updateMany({ where: { queue: "router" }, data: { heldUntil: new Date(0) } });
   const hold = await until(() => db.hold.findFirst());
   expect(await db.inboxItem.count({ where: { readBy: hold.journalId } })).toBe(2);

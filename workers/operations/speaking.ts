@@ -46,8 +46,7 @@ export async function requireTrust({ services, caller }: Call, place: Place): Pr
 export async function sayCommand(call: Call, thread: Thread, ask: string, record: (tx: Tx) => Promise<unknown>) {
   await requireTrust(call, thread.place);
   await call.services.store.transaction(async (tx) => {
-    const { features, redact } = call.services;
-    const said = withCommand(grammarOf(features), { ...saidBy(call, thread.place.channel, ask), ask: redact(ask) });
+    const said = { ...saidBy(call, thread.place.channel, ask), ask: call.services.redact(ask) };
     await insertEvent(tx.db, withCommand(grammarOf(call.services.features), said), thread.id);
     tx.wake("admission", thread.id);
     await record(tx);

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { channelled, oneOrMore } from "./patterns.ts";
+import { oneOrMore, patternWithChannel } from "./patterns.ts";
 import { conditionSchema } from "./rules.ts";
 
 export const aheadSchema = z.strictObject({
-  place: oneOrMore(channelled)
+  place: oneOrMore(patternWithChannel)
     .optional()
     .describe("The repositories in which Heddle may try a fix unasked. Default: none."),
   when: z

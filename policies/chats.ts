@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { channelled, matchesName, oneOrMore } from "./patterns.ts";
+import { matchesName, oneOrMore, patternWithChannel } from "./patterns.ts";
 import { conditionSchema } from "./rules.ts";
 import type { Member } from "./spaces.ts";
 
@@ -10,7 +10,7 @@ const repository = z
 
 const chat = z
   .strictObject({
-    place: oneOrMore(channelled).describe(
+    place: oneOrMore(patternWithChannel).describe(
       "The chat, such as `slack:#api` or `telegram:chat:-100123`. A wildcard never matches a DM.",
     ),
     repositories: oneOrMore(repository)

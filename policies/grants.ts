@@ -1,26 +1,28 @@
 import { z } from "zod";
-import { channelled, matchesName, names, oneOrMore } from "./patterns.ts";
+import { matchesName, names, oneOrMore, patternWithChannel } from "./patterns.ts";
 import type { RepoFile } from "./repo-file.ts";
 
 /** How much a tool can change: nothing, its own Thread, something that can be undone, or something that cannot. */
 export type Radius = "read" | "reply" | "write" | "irreversible";
 
 /** Whom a call is for: someone with write access where it acts, someone trusted only where they asked, or neither. */
-const standing = z.enum(["writers", "trusted", "strangers", "unasked"]);
+const rights = z.enum(["writers", "trusted", "strangers", "unasked"]);
 
-export type Standing = z.infer<typeof standing>;
+export type Rights = z.infer<typeof rights>;
 
 export const grantSchema = z
   .strictObject({
     tools: names.describe("The tools that the grant is about."),
     do: z.enum(["allow", "approve", "deny"]).describe("Whether a call is made, waits for an Approval, or is refused."),
-    place: oneOrMore(channelled).optional().describe("The repository or chat in which the tool acts. Default: any."),
-    from: oneOrMore(channelled)
+    place: oneOrMore(patternWithChannel)
+      .optional()
+      .describe("The repository or chat in which the tool acts. Default: any."),
+    from: oneOrMore(patternWithChannel)
       .optional()
       .describe("The repository or chat in which the work was asked for. Default: any."),
-    actor: oneOrMore(channelled).optional().describe("The person who asked for the work. Default: anyone."),
+    actor: oneOrMore(patternWithChannel).optional().describe("The person who asked for the work. Default: anyone."),
     role: names.optional().describe("The Role that calls the tool. Default: any."),
-    for: oneOrMore(standing)
+    for: oneOrMore(rights)
       .optional()
       .describe(
         "Whose work the grant is for, even if they lack the right themselves. Without it, nobody gains a right.",
@@ -58,7 +60,7 @@ export type Call = {
   /** No grant spares it an Approval. */
   alwaysAsks?: boolean;
   role: string;
-  standing: Standing;
+  rights: Rights;
   /** Every name of each. */
   place: string[];
   from: string[];
@@ -94,19 +96,19 @@ type GatePolicy = { grants: Grant[]; approvals: { min_confidence: number } };
 export function judge({ grants, approvals }: GatePolicy, call: Call): Verdict {
   const { tool, radius, repoFiles } = call;
   const changes = radius === "write" || radius === "irreversible";
-  const hasRight = !changes || call.standing === "writers";
+  const hasRight = !changes || call.rights === "writers";
   const fitting = grants.filter((grant) => fits(grant, call));
   const narrowed = (how: "deny" | "approve") => repoFiles.some(({ tools }) => matchesName(tools?.[how] ?? [], [tool]));
 
   if (fitting.some((grant) => grant.do === "deny"))
     return deny(`The policy denies ${tool} here. An admin can change its grants.`);
   if (narrowed("deny")) return deny(`The repository's .github/heddle.yml denies ${tool}.`);
-  if (changes && call.standing !== "writers" && !fitting.some((grant) => grant.for))
-    return deny(NO_RIGHT[call.standing](tool));
+  if (changes && call.rights !== "writers" && !fitting.some((grant) => grant.for))
+    return deny(NO_RIGHT[call.rights](tool));
   // A right that is only lent never needs less than one's own would.
   const grant = fitting.find((each) => hasRight || each.for || each.do === "approve");
 
-  const isAsker = call.standing === "writers" || call.standing === "trusted";
+  const isAsker = call.rights === "writers" || call.rights === "trusted";
   const adminsOnly = !isAsker || (grant?.approvers ?? (hasRight ? "requester" : "admins")) === "admins";
   const deciders: ("requester" | "admins")[] = adminsOnly ? ["admins"] : ["requester", "admins"];
   const approve = (reason: string, waivable: boolean): Verdict => ({ do: "approve", reason, deciders, waivable });
@@ -147,7 +149,7 @@ export function strictness(verdict: Verdict): number {
 
 const deny = (reason: string): Verdict => ({ do: "deny", reason });
 
-const NO_RIGHT: Record<Exclude<Standing, "writers">, (tool: string) => string> = {
+const NO_RIGHT: Record<Exclude<Rights, "writers">, (tool: string) => string> = {
   trusted: (tool) =>
     `${tool} takes write access there. The asker can link an account that has it (by saying "link" in a DM), or an admin can grant it in the policy.`,
   strangers: (tool) => `${tool} takes write access, which the asker does not have.`,
@@ -156,10 +158,10 @@ const NO_RIGHT: Record<Exclude<Standing, "writers">, (tool: string) => string> =
 };
 
 function fits(grant: Grant, call: Call): boolean {
-  const standings: Standing[] = call.standing === "writers" ? ["writers", "trusted"] : [call.standing];
+  const allRights: Rights[] = call.rights === "writers" ? ["writers", "trusted"] : [call.rights];
   return (
     matchesName(grant.tools, [call.tool]) &&
-    (!grant.for || grant.for.some((each) => standings.includes(each))) &&
+    (!grant.for || grant.for.some((each) => allRights.includes(each))) &&
     (!grant.place || matchesName(grant.place, call.place)) &&
     (!grant.from || matchesName(grant.from, call.from)) &&
     (!grant.actor || matchesName(grant.actor, call.actor)) &&

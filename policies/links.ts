@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { namesChat } from "./chats.ts";
-import { channelled, oneOrMore } from "./patterns.ts";
+import { oneOrMore, patternWithChannel } from "./patterns.ts";
 import type { Member } from "./spaces.ts";
 
 /**
@@ -22,7 +22,9 @@ const SITE = /^(?:\*\.)?[a-z\d-]+(?:\.[a-z\d-]+)*(?::\d+)?(?:\/[\w.~-]+)*\/?$/i;
 const site = z.string().max(200).regex(SITE, "write a site such as wiki.acme.com, *.acme.com or acme.com/docs");
 
 const inPlaces = z.strictObject({
-  place: oneOrMore(channelled).describe("Such as `github:acme/*` or `slack:#api`. A wildcard never matches a DM."),
+  place: oneOrMore(patternWithChannel).describe(
+    "Such as `github:acme/*` or `slack:#api`. A wildcard never matches a DM.",
+  ),
   sites: oneOrMore(z.union([site, z.literal("*")])).describe("Further sites for these Places. `*` is every site."),
 });
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { channelled, names, oneOrMore } from "./patterns.ts";
+import { names, oneOrMore, patternWithChannel } from "./patterns.ts";
 
 export const byServer = <Value>(value: z.ZodType<Value>) =>
   z.record(
@@ -12,7 +12,7 @@ export const byServer = <Value>(value: z.ZodType<Value>) =>
 export const mcpRulesSchema = z.strictObject({
   tools: names.prefault("*").describe("The tools that Sessions are offered, by the server's own names for them."),
   read: names.optional().describe("The tools that change nothing. The rest count as irreversible. Default: none."),
-  place: oneOrMore(channelled)
+  place: oneOrMore(patternWithChannel)
     .optional()
     .describe(
       "The repositories and chats in which the server may be used. Default: wherever neither the public nor guests can read.",

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { channelled, oneOrMore } from "./patterns.ts";
+import { oneOrMore, patternWithChannel } from "./patterns.ts";
 
 export const museSchema = z.strictObject({
   reads: z
@@ -13,10 +13,10 @@ export const museSchema = z.strictObject({
     .enum(["fast", "strong"])
     .default("fast")
     .describe("The model that reads conversations. Reports always use the strong one."),
-  chatter: oneOrMore(channelled)
+  chatter: oneOrMore(patternWithChannel)
     .optional()
     .describe("Where it also reads what trusted people say to each other. Default: nowhere."),
-  offers: oneOrMore(channelled)
+  offers: oneOrMore(patternWithChannel)
     .optional()
     .describe("Where it may offer to look into a topic that keeps coming up. Default: nowhere."),
 });

@@ -94,7 +94,7 @@ export const paths = oneOrMore(
 );
 
 /** Without its Channel, a pattern for a repository could be met by a chat that someone named to look like one. */
-export const channelled = pattern.regex(
+export const patternWithChannel = pattern.regex(
   /^(?:\*$|[a-z][\w-]*:.)/,
   "start it with its Channel, as in github:acme/api, slack:#general or github:ada",
 );

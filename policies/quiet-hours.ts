@@ -1,6 +1,6 @@
 import { DateTime, IANAZone } from "luxon";
 import { z } from "zod";
-import { channelled, matchesName, oneOrMore } from "./patterns.ts";
+import { matchesName, oneOrMore, patternWithChannel } from "./patterns.ts";
 
 const clockTime = z.string().regex(/^(?:[01]?\d|2[0-3]):[0-5]\d$/, "write a time such as 22:00");
 
@@ -12,7 +12,7 @@ export const quietHoursSchema = z
       .string()
       .refine((zone) => IANAZone.isValidZone(zone), "write a time zone such as Europe/Berlin")
       .describe("The zone of both times, such as `Europe/Berlin`."),
-    place: oneOrMore(channelled)
+    place: oneOrMore(patternWithChannel)
       .optional()
       .describe("The repositories and chats in which they hold. Default: everywhere."),
   })

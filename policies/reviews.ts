@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { channelled, oneOrMore, paths } from "./patterns.ts";
+import { oneOrMore, paths, patternWithChannel } from "./patterns.ts";
 
 /** Gravest first. */
 export const SEVERITIES = ["high", "medium", "low"] as const;
@@ -10,7 +10,7 @@ export const isAtLeast = (severity: Severity, floor: Severity): boolean =>
   SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(floor);
 
 const guidance = z.string().max(4000);
-const places = oneOrMore(channelled);
+const places = oneOrMore(patternWithChannel);
 
 /** The same fields serve the policy and a repository's own file, whose values win. */
 export const reviewsSchema = z

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { Fault } from "./document.ts";
 import {
-  channelled,
   createTextCheck,
   matchesName,
   matchesPath,
@@ -9,6 +8,7 @@ import {
   names,
   oneOrMore,
   paths,
+  patternWithChannel,
   texts,
 } from "./patterns.ts";
 import { BUILT_IN_RULES } from "./reasons.ts";
@@ -35,12 +35,12 @@ const threadKind = z.enum(["issue", "pull", "review_thread", "branch", "reposito
 export const conditionSchema = z
   .strictObject({
     channel: names.describe("The Channel: `github`, `slack`, `telegram`, `api` or a plugin's."),
-    place: oneOrMore(channelled).describe(
+    place: oneOrMore(patternWithChannel).describe(
       "The repository or chat, such as `github:acme/*`, `slack:#general` or `telegram:chat:-100123`.",
     ),
     thread: oneOrMore(threadKind).describe("The kind of Thread."),
     event: oneOrMore(eventKind).describe("The kind of Event. A `revision` is a pull request's new head."),
-    actor: oneOrMore(channelled).describe(
+    actor: oneOrMore(patternWithChannel).describe(
       "Who did it, or any account linked to theirs: `github:ada`, `slack:U0ADA`, `telegram:1001`.",
     ),
     label: names.describe("Any label of the issue or pull request."),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { channelled, matchesName, oneOrMore } from "./patterns.ts";
+import { matchesName, oneOrMore, patternWithChannel } from "./patterns.ts";
 
 const PACKAGE_HOSTS = `registry.npmjs.org registry.yarnpkg.com repo.yarnpkg.com pypi.org files.pythonhosted.org
   proxy.golang.org sum.golang.org index.crates.io static.crates.io rubygems.org index.rubygems.org`.split(/\s+/);
@@ -48,7 +48,9 @@ export const runnersSchema = z.strictObject({
       z
         .strictObject(terms)
         .partial()
-        .extend({ place: oneOrMore(channelled).describe("The repositories or chats that these terms are for.") }),
+        .extend({
+          place: oneOrMore(patternWithChannel).describe("The repositories or chats that these terms are for."),
+        }),
     )
     .default([])
     .describe("Other terms for some repositories or chats. The first that matches replaces the values that it gives."),

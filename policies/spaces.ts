@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { channelled, matchesName } from "./patterns.ts";
+import { matchesName, patternWithChannel } from "./patterns.ts";
 
 const member = z.union([
-  channelled.transform((place) => ({ place, visibility: undefined })),
+  patternWithChannel.transform((place) => ({ place, visibility: undefined })),
   z.strictObject({
-    place: channelled.describe("Repositories or chats, such as `slack:*`. A DM joins only by its exact id."),
+    place: patternWithChannel.describe("Repositories or chats, such as `slack:*`. A DM joins only by its exact id."),
     visibility: z
       .enum(["team", "restricted"])
       .optional()

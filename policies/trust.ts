@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { channelled, matchesName } from "./patterns.ts";
+import { matchesName, patternWithChannel } from "./patterns.ts";
 
 export type Trust = "admin" | "trusted" | "stranger";
 
-const people = z.array(channelled).default([]);
+const people = z.array(patternWithChannel).default([]);
 
 export const trustSchema = z.strictObject({
   admins: z
-    .array(channelled.regex(/^[^*]+$/, "name each admin in full"))
+    .array(patternWithChannel.regex(/^[^*]+$/, "name each admin in full"))
     .default([])
     .describe("Admins, besides those in `HEDDLE_ADMINS`. Name each in full, such as `github:ada`."),
   trusted: people.describe("People who may ask anywhere. They gain no write access."),

@@ -11,7 +11,7 @@ import { startWorkers } from "../../core/queues/queues.ts";
 import { takeAdmins } from "../../core/rights/removal.ts";
 import type { Services } from "../../core/services.ts";
 import { mcpServers, startMcp } from "../../features/mcp/servers.ts";
-import { startVigil } from "../../features/watchdog/vigil.ts";
+import { startHeartbeat } from "../../features/watchdog/heartbeat.ts";
 import { grammarOf } from "../../workers/feature/command.ts";
 import { workersOf } from "../../workers/feature/feature.ts";
 import type { Server } from "../runner/runner.ts";
@@ -80,7 +80,7 @@ export async function startApp(
     upgrades: runners.upgrades,
   });
   const withdrawConnection = web && offerConnection(settings.home, { url: server.url, token: tokens.terminal });
-  const stopVigil = startVigil(services, env, settings.home, parts);
+  const stopVigil = startHeartbeat(services, env, settings.home, parts);
   const stopMcp = startMcp(services, mcp);
   const stops = parts.includes("workers")
     ? [

@@ -4,7 +4,7 @@ import { readSecret } from "../../core/config/secret.ts";
 import { readSettings } from "../../core/config/settings.ts";
 import { asChatText, asPlainText, type News, post } from "../../core/health/alert-news.ts";
 import type { Log } from "../../core/logs/log.ts";
-import type { Sealed } from "../../features/watchdog/rounds/notebook.ts";
+import type { Sealed } from "../../features/watchdog/rounds/saved-state.ts";
 import { readSettings as readSlack } from "./channels/slack/settings.ts";
 import { readSettings as readTelegram } from "./channels/telegram/settings.ts";
 import { addedBy } from "./connections/catalogue.ts";

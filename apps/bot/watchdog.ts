@@ -5,7 +5,7 @@ import { processName, serverBeside } from "../../core/health/processes.ts";
 import { readWatchSettings } from "../../core/health/settings.ts";
 import { createLog } from "../../core/logs/log.ts";
 import { createRedact } from "../../core/secrets/redact.ts";
-import type { Sealed } from "../../features/watchdog/rounds/notebook.ts";
+import type { Sealed } from "../../features/watchdog/rounds/saved-state.ts";
 import { watch } from "../../features/watchdog/rounds/watch.ts";
 import { createChatPager } from "./pager.ts";
 import { joinSupervisor } from "./supervisor/join.ts";

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { outlastUnwritableOutput } from "../../core/logs/unwritable.ts";
+import { ignoreOutputErrors } from "../../core/logs/unwritable.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import { runRunner, type Server } from "./runner.ts";
 
@@ -10,7 +10,7 @@ const IDLE_MS = 10 * MINUTE_MS;
 const [home = "", ...hidden] = process.argv.slice(2);
 const stopping = new AbortController();
 const stop = () => stopping.abort();
-outlastUnwritableOutput();
+ignoreOutputErrors();
 if (!process.connected) process.exit(1);
 process.on("disconnect", stop).on("SIGTERM", stop).on("SIGINT", stop);
 

@@ -2,7 +2,7 @@ import pg from "pg";
 import { SettingError } from "../config/parse-settings.ts";
 import { machineFaultOf } from "../errors/machine.ts";
 import type { Log } from "../logs/log.ts";
-import { BRISK, Connection, EVERYDAY, Pool } from "./connection.ts";
+import { Connection, EVERYDAY, Pool, QUICK_LIMITS } from "./connection.ts";
 import { withConnection } from "./migrate.ts";
 import { createPrisma, type Models, modelsOn } from "./models.ts";
 import { corked, run, type Statements, statementsOn } from "./statements.ts";
@@ -43,7 +43,7 @@ export function connect(databaseUrl: string, log: Log): Client {
     options: OPTIONS,
   });
   pool.on("connect", (connection) => connection.on("error", (err) => log.warn({ err }, "Lost a database connection")));
-  const aside = new Pool({ connectionString: databaseUrl, max: 1, idleTimeoutMillis: 300_000, limits: BRISK });
+  const aside = new Pool({ connectionString: databaseUrl, max: 1, idleTimeoutMillis: 300_000, limits: QUICK_LIMITS });
   const prisma = createPrisma(pool);
 
   async function $transaction<Result>(work: (db: Db) => Promise<Result>): Promise<Result> {
@@ -109,7 +109,7 @@ export function connect(databaseUrl: string, log: Log): Client {
 
 /** A pooler refuses a connection's options or drops them, and mixes up the statements that processes have prepared. */
 export async function refusePooler(connectionString: string): Promise<void> {
-  const client = new Connection({ connectionString, options: OPTIONS, limits: BRISK });
+  const client = new Connection({ connectionString, options: OPTIONS, limits: QUICK_LIMITS });
   try {
     await client.connect();
     const kept = await client.query("SELECT WHERE current_setting('idle_in_transaction_session_timeout') = '8s'");

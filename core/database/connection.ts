@@ -15,9 +15,9 @@ export type Limits = {
 
 export const EVERYDAY: Limits = { unsure: 12, short: 20, long: 600 };
 /** For connections that run nothing long. */
-export const BRISK: Limits = { unsure: 10, short: 10, long: 10 };
+export const QUICK_LIMITS: Limits = { unsure: 10, short: 10, long: 10 };
 /** For migrations, backups and restores, which take as long as the server works on them. */
-export const UNHURRIED: Limits = { unsure: 60, short: Infinity, long: Infinity };
+export const LONG_LIMITS: Limits = { unsure: 60, short: Infinity, long: Infinity };
 
 const ASK_EVERY_S = 3;
 const GOODBYE_S = 2;
@@ -85,7 +85,7 @@ export class Connection extends pg.Client {
       throw error;
     });
     // Behind a pooler, which only unhurried work may pass, that process may serve someone else next.
-    const isPooled = this.#config.limits === UNHURRIED && rows[0]?.pid !== this.#inside.processID;
+    const isPooled = this.#config.limits === LONG_LIMITS && rows[0]?.pid !== this.#inside.processID;
     this.#backend = isPooled ? undefined : rows[0];
     return this;
   }
@@ -95,7 +95,7 @@ export class Connection extends pg.Client {
     const stream = this.connection.stream as Socket;
     const { readyForQuery, _ending: isEnding } = this.#inside;
     // Rows that leave count for a restore. Elsewhere, more statements sent into a silence prove nothing.
-    const traffic = stream.bytesRead + (limits === UNHURRIED ? stream.bytesWritten - stream.writableLength : 0);
+    const traffic = stream.bytesRead + (limits === LONG_LIMITS ? stream.bytesWritten - stream.writableLength : 0);
     const isWaiting = (isEnding || !readyForQuery) && stream.readableLength === 0;
     if (!isWaiting || traffic !== this.#silence.traffic) this.#silence = { traffic, seconds: 0, confirmedAt: 0 };
     if (!isWaiting) return;
@@ -116,7 +116,7 @@ export class Connection extends pg.Client {
     const { bytesRead } = stream;
     const doing = this.#backend ? await whatIsItDoing(connectionString, this.#backend) : "crowded";
     if (silence !== this.#silence || stream.bytesRead !== bytesRead || stream.destroyed) return;
-    if (doing === "working" || (doing === "crowded" && limits === UNHURRIED)) silence.confirmedAt = silence.seconds;
+    if (doing === "working" || (doing === "crowded" && limits === LONG_LIMITS)) silence.confirmedAt = silence.seconds;
     // A large statement may still be on its way there.
     if (doing === "nothing" && stream.writableLength === 0) this.#giveUp();
   }
@@ -126,7 +126,7 @@ export class Connection extends pg.Client {
     const { connectionString } = this.#config;
     const isIdle = (each: Connection) =>
       each.#config.connectionString === connectionString &&
-      each.#config.limits !== UNHURRIED &&
+      each.#config.limits !== LONG_LIMITS &&
       each.#inside.readyForQuery &&
       each.getTransactionStatus() === "I";
     const lost = [this, ...[...open].filter(isIdle)];

@@ -2,7 +2,7 @@ import { readdir, readFile } from "node:fs/promises";
 import type pg from "pg";
 import { SettingError } from "../config/parse-settings.ts";
 import { packagePath } from "../package-path.ts";
-import { Connection, UNHURRIED } from "./connection.ts";
+import { Connection, LONG_LIMITS } from "./connection.ts";
 
 export const LEDGER_TABLE = "_heddle_migrations";
 
@@ -30,7 +30,7 @@ export async function readMigrations(folder = packagePath("prisma/migrations")):
 
 /** On a connection of its own, whose end rolls back whatever `work` has not committed. */
 export async function withConnection<Result>(databaseUrl: string, work: (client: pg.Client) => Promise<Result>) {
-  const client = new Connection({ connectionString: databaseUrl, limits: UNHURRIED });
+  const client = new Connection({ connectionString: databaseUrl, limits: LONG_LIMITS });
   await client.connect().catch(({ message, code }: NodeJS.ErrnoException) => {
     throw new SettingError(
       `DATABASE_URL gives no connection (${message || code}). Check the URL and that its server is running.`,

@@ -59,7 +59,7 @@ export class Troubles {
   }
 
   /** Why this process cannot do its work, as far as is known without asking the database. */
-  get ailment(): string | undefined {
+  get problem(): string | undefined {
     return this.isDiskFull ? FULL_DISK : (this.shortage ?? this.#blockage ?? this.stall);
   }
 

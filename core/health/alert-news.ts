@@ -49,12 +49,12 @@ async function putBack(sql: Sql, way: Way, { id, state }: Untold): Promise<void>
     WHERE id = ${id}`;
 }
 
-type Courier = { sql: Sql; log: Log; redact: Redact; retryMs: number };
+type AlertSender = { sql: Sql; log: Log; redact: Redact; retryMs: number };
 
 const MAX_PAGES_A_ROUND = 5;
 
 /** Returns a function that pages what is untold. After a failure it does nothing for `retryMs`. */
-export function createCourier({ sql, log, redact, retryMs }: Courier, way: Way, page: Pager) {
+export function createAlertSender({ sql, log, redact, retryMs }: AlertSender, way: Way, page: Pager) {
   let restUntil = 0;
   return async (ageMs = 0): Promise<void> => {
     for (let pages = 0; pages < MAX_PAGES_A_ROUND && Date.now() >= restUntil; pages++) {

@@ -11,7 +11,7 @@ export type Process = {
   parts: Part[];
   isAlive: boolean;
   /** Why it says that it cannot do its work. */
-  ailment: string | null;
+  problem: string | null;
   startedAt: Date;
   seenAt: Date;
 };
@@ -27,12 +27,12 @@ export const serverBeside = (watchdog: string): string => watchdog.replace("watc
 export function createHeartbeat(sql: Sql, name: string, parts: readonly Part[], patienceMs: number) {
   let isFirst = true;
   return {
-    async beat(ailment?: string): Promise<void> {
+    async beat(problem?: string): Promise<void> {
       const size = Math.round(process.memoryUsage.rss() / 2 ** 20);
-      const detail = ailment ? `${ailment}.` : `Runs ${parts.join(" and ")}, in ${size} MB.`;
+      const detail = problem ? `${problem}.` : `Runs ${parts.join(" and ")}, in ${size} MB.`;
       await sql`
         INSERT INTO "Health" AS old (kind, name, ok, detail, parts, "expiresAt")
-        VALUES ('process', ${name}, ${!ailment}, ${detail}, ${parts}::text[], now() + ${patienceMs} * interval '1 ms')
+        VALUES ('process', ${name}, ${!problem}, ${detail}, ${parts}::text[], now() + ${patienceMs} * interval '1 ms')
         ON CONFLICT (kind, name) DO UPDATE SET ok = excluded.ok, detail = excluded.detail, parts = excluded.parts,
           "checkedAt" = now(), "expiresAt" = excluded."expiresAt",
           since = CASE WHEN ${isFirst} THEN now() ELSE old.since END`;
@@ -49,5 +49,5 @@ export async function forgetProcess(sql: Sql, name: string): Promise<void> {
 
 export const listProcesses = (sql: Sql) => sql<Process>`
   SELECT name, parts, "expiresAt" > now() AS "isAlive", since AS "startedAt", "checkedAt" AS "seenAt",
-    CASE WHEN NOT ok THEN detail END AS ailment
+    CASE WHEN NOT ok THEN detail END AS problem
   FROM "Health" WHERE kind = 'process' ORDER BY name`;

@@ -17,7 +17,7 @@ const NO_ANSWER = "The database does not answer";
 export function createReadiness({ db, troubles }: Store): () => Promise<string | undefined> {
   let asking: Promise<string | undefined> | undefined;
   return async () => {
-    if (troubles.ailment) return troubles.ailment;
+    if (troubles.problem) return troubles.problem;
     // It changes nothing, but a database that is read-only refuses it.
     asking ??= db.write`DELETE FROM "Pause" WHERE false`
       .then(

@@ -11,7 +11,7 @@ const HTML_QUOTATION = /<(?:blockquote|q)[\s>]/i;
 const segmenter = new Intl.Segmenter("en", { granularity: "sentence" });
 
 /** Its letters and digits, so that a copy may differ in case, spacing and markup. */
-export const essenceOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+export const lettersAndDigits = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
 function inline(node: Nodes): string {
   if (node.type === "inlineCode") return `\`${node.value}\``;
@@ -44,18 +44,18 @@ function sentencesOf(paragraph: string): string[] {
  * "Never deploy on Fridays". Undefined where it is not among their own words.
  */
 export function findQuote(markdown: string, quote: string): string | undefined {
-  const wanted = essenceOf(ownWords(quote).join(" "));
+  const wanted = lettersAndDigits(ownWords(quote).join(" "));
   const paragraphs = ownWords(markdown);
   const quotations = paragraphs.flatMap((paragraph) => paragraph.match(QUOTATION) ?? []);
-  if (wanted.length < MIN_QUOTE_LENGTH || quotations.some((each) => essenceOf(each).includes(wanted))) return;
+  if (wanted.length < MIN_QUOTE_LENGTH || quotations.some((each) => lettersAndDigits(each).includes(wanted))) return;
 
   const sentences = paragraphs.flatMap(sentencesOf);
-  const start = sentences.map(essenceOf).join("").indexOf(wanted);
+  const start = sentences.map(lettersAndDigits).join("").indexOf(wanted);
   if (start < 0) return;
   let at = 0;
   const covering = sentences.filter((sentence) => {
     const from = at;
-    at += essenceOf(sentence).length;
+    at += lettersAndDigits(sentence).length;
     return from < start + wanted.length && at > start;
   });
   const found = covering.join(" ");

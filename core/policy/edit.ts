@@ -26,7 +26,7 @@ export function editYaml(source: string, changes: Change[]): string {
   const written = tidy(source)
     .replace(/(?<!\n)\n*$/, "\n")
     .split("\n");
-  if (written.length !== before.length || written.some((line, index) => squeeze(line) !== squeeze(before[index])))
+  if (written.length !== before.length || written.some((line, index) => cutToFit(line) !== cutToFit(before[index])))
     return after.join("\n");
   const lines = diffArrays(before, after).flatMap(({ added, removed, value }) => {
     const own = added ? value : written.splice(0, value.length);
@@ -36,7 +36,7 @@ export function editYaml(source: string, changes: Change[]): string {
 }
 
 /** A line but for the spaces after its indentation. */
-const squeeze = (line = "") => line.replace(/(?<=\S) +/g, "");
+const cutToFit = (line = "") => line.replace(/(?<=\S) +/g, "");
 
 function put(document: Document, path: Path, value: unknown): void {
   const old = document.getIn(path, true);

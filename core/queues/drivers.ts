@@ -8,7 +8,7 @@ import {
   runMigrations,
   Worker,
 } from "bullmq";
-import { BRISK, Connection, Pool, UNHURRIED } from "../database/connection.ts";
+import { Connection, LONG_LIMITS, Pool, QUICK_LIMITS } from "../database/connection.ts";
 import type { Lane } from "./leases.ts";
 
 const RETRY_MS = 1000;
@@ -72,12 +72,12 @@ class SharedConnection extends PostgresConnection {
 export async function postgresDriver(connectionString: string): Promise<Driver> {
   // A lost job costs only a wait for the sweep, so its commit need not wait for the disk.
   const options = "-c synchronous_commit=off -c search_path=bullmq -c idle_in_transaction_session_timeout=8s";
-  const migrator = await new Connection({ connectionString, options, limits: UNHURRIED }).connect();
+  const migrator = await new Connection({ connectionString, options, limits: LONG_LIMITS }).connect();
   await runMigrations(migrator).finally(() => migrator.end());
   const connection = new Pool({
     connectionString,
     options,
-    limits: BRISK,
+    limits: QUICK_LIMITS,
     // One listens, and two do the work.
     max: 3,
     idleTimeoutMillis: 300_000,

@@ -1,5 +1,5 @@
 import { raiseAlert } from "../alerts/alerts.ts";
-import { alertOfPoison, noteFailure } from "../alerts/poison.ts";
+import { alertOfSetAside, noteFailure } from "../alerts/set-aside.ts";
 import type { Store, Transact } from "../database/store.ts";
 import type { QueueName, Wake } from "../database/wakes.ts";
 import type { MachineFault } from "../errors/machine.ts";
@@ -72,7 +72,7 @@ async function runClaimed(worker: Worker, id: string, held: Claim, given: Given)
   try {
     const isPoisonous = held.attempts > MAX_ATTEMPTS;
     if (isPoisonous) {
-      await lease.transaction((tx) => alertOfPoison(tx, log, worker.queue, id));
+      await lease.transaction((tx) => alertOfSetAside(tx, log, worker.queue, id));
       await worker.setAside?.(lease);
     }
     const again = isPoisonous && !worker.setAside ? undefined : await worker.run(lease);

@@ -18,11 +18,11 @@ export const LIVE: SessionState[] = ["running", "waiting"];
 export const isLive = ({ state }: Session): boolean => LIVE.includes(state);
 
 /** What work passes to all that comes of it, so that rights never grow on the way. */
-export type Lineage = Pick<Session, "steerers" | "exposure">;
+export type Inherited = Pick<Session, "steerers" | "exposure">;
 
 /** Of a Turn or a Session as it is now, since a Session can be steered while it runs. */
-export async function lineageOf(db: Db, id: string): Promise<Lineage> {
-  const rows = await db.read<Lineage>`
+export async function inheritedFrom(db: Db, id: string): Promise<Inherited> {
+  const rows = await db.read<Inherited>`
     SELECT steerers, exposure FROM "Session" WHERE id = ${id} UNION ALL SELECT '{}', exposure FROM "Turn" WHERE id = ${id}`;
   const { steerers, exposure } = only(rows, id);
   return { steerers, exposure: merged(exposure) };

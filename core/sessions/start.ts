@@ -6,8 +6,8 @@ import { giveToSession } from "../events/inbox.ts";
 import { createId } from "../ids.ts";
 import type { Authority } from "../people/authority.ts";
 import type { Thread } from "../threads/thread.ts";
-import type { Lineage } from "./sessions.ts";
-import { exposureOfChildren, lineageOf, subscribe } from "./sessions.ts";
+import type { Inherited } from "./sessions.ts";
+import { exposureOfChildren, inheritedFrom, subscribe } from "./sessions.ts";
 
 export type Work = {
   kind: string;
@@ -21,16 +21,16 @@ export type Work = {
 };
 
 /** A person or a rule asks for it in a Thread. It may come of a Turn or a Session, by its id, or of a stored brief. */
-export type InThread = Authority & { thread: Thread; comesOf?: string | Lineage };
+export type InThread = Authority & { thread: Thread; comesOf?: string | Inherited };
 
 /** A child hears no Thread, shares its parent's budget, and reports to it alone. */
 type Child = { childOf: string };
 
 /** It has ended from the start, and keeps another Session's work for whatever reopens it. */
-type Heir = { heirOf: string; state: "done" | "stopped"; result?: string };
+type Successor = { successorOf: string; state: "done" | "stopped"; result?: string };
 
 /** Every Session starts here, so that its rights and its Audience are never more than those of its cause. */
-export async function startSession(tx: Tx, work: Work & (InThread | Child | Heir)): Promise<string> {
+export async function startSession(tx: Tx, work: Work & (InThread | Child | Successor)): Promise<string> {
   const { db } = tx;
   const { kind, role, brief, id = createId("session"), eventIds = [], mayOwn = false } = work;
   const derived = await derive(db, work);
@@ -43,15 +43,18 @@ export async function startSession(tx: Tx, work: Work & (InThread | Child | Heir
   return id;
 }
 
-async function derive(db: Db, cause: InThread | Child | Heir) {
+async function derive(db: Db, cause: InThread | Child | Successor) {
   if ("thread" in cause) {
     const { thread, eventId, requester, trust, comesOf } = cause;
     const { id: placeId, visibility, hasOutsiders } = thread.place;
-    const { steerers = [], exposure } = (typeof comesOf === "string" ? await lineageOf(db, comesOf) : comesOf) ?? {};
+    const { steerers = [], exposure } =
+      (typeof comesOf === "string" ? await inheritedFrom(db, comesOf) : comesOf) ?? {};
     const rights = { eventId, requester, trust, steerers: steerers.filter((each) => each !== requester), exposure };
     return { ...rights, threadId: thread.id, placeId, visibility, hasOutsiders };
   }
-  const from = await db.session.findUniqueOrThrow({ where: { id: "childOf" in cause ? cause.childOf : cause.heirOf } });
+  const from = await db.session.findUniqueOrThrow({
+    where: { id: "childOf" in cause ? cause.childOf : cause.successorOf },
+  });
   const { eventId, requester, trust, steerers, exposure, threadId, placeId, visibility, hasOutsiders } = from;
   const same = { eventId, requester, trust, steerers, exposure, threadId, placeId, visibility, hasOutsiders };
   if ("childOf" in cause) return { ...same, parentId: from.id, rootId: from.rootId };

@@ -11,7 +11,7 @@ import { getThread } from "../../core/threads/threads.ts";
 import { fromNow, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
 import { noteHead, startReview } from "../review/index.ts";
 import type { Workspace } from "../runners/index.ts";
-import { type News, sift, unheard } from "./news.ts";
+import { type News, relevantNews, unheard } from "./news.ts";
 import { noteOwn } from "./notices.ts";
 
 type Following = { services: Services; workspace: Workspace; thread: Thread };
@@ -35,7 +35,7 @@ export async function follow(services: Services, lease: Lease, workspace: Worksp
     if (!pull) return;
     // GitHub takes a moment to show a push on its pull request.
     if (isNewPush && pull.head.sha !== pushed && savedAt > fromNow(-5 * MINUTE_MS)) return soon();
-    news = await sift(services, workspace, thread, pull);
+    news = await relevantNews(services, workspace, thread, pull);
   }
   return lease.transaction(async (tx) => {
     const again = await bringNews(tx, following, news);

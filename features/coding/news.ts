@@ -52,7 +52,12 @@ export async function unheard({ store: { db } }: Services, workspace: Workspace,
 }
 
 /** Keeps red CI on the coder's own commit, Heddle's findings, and trusted people's reviews. */
-export async function sift(services: Services, workspace: Workspace, thread: Thread, pull: Pull): Promise<News> {
+export async function relevantNews(
+  services: Services,
+  workspace: Workspace,
+  thread: Thread,
+  pull: Pull,
+): Promise<News> {
   const { events, findings } = await unheard(services, workspace, thread);
   const weighed = [...events, ...findings].map(({ id }) => id);
   const isOwnHead = pull.head.sha === workspace.pushed;

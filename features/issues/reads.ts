@@ -4,7 +4,7 @@ import type { Item, Pull, Remark } from "../../core/forge/forge.ts";
 import { unquoted } from "../../core/links/read.ts";
 import { oneLine, paragraphs } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
-import { defused, tagged } from "../../workers/agent/quote.ts";
+import { escapeTags, tagged } from "../../workers/agent/quote.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import { tool } from "../../workers/feature/session-tool.ts";
 import { from, listing, number, openCommit, openPlace, ref, repo } from "../../workers/tools/context.ts";
@@ -29,7 +29,7 @@ const branches = ({ head, base, draft }: Pull): string =>
 
 function quoteRemark({ author, text, url, sentAt, path, line }: Remark): string {
   const on = path && (line ? `${path}:${line}` : path);
-  return tagged("event", { from: author, at: showTime(sentAt), on, url }, defused(text));
+  return tagged("event", { from: author, at: showTime(sentAt), on, url }, escapeTags(text));
 }
 
 export const issueTools = [
@@ -66,7 +66,7 @@ export const issueTools = [
       const text = paragraphs(
         headline(item),
         item.kind === "pull" && branches(await forge.pull(place, number)),
-        tagged("event", { kind: "opened", from: item.author }, defused(item.body)),
+        tagged("event", { kind: "opened", from: item.author }, escapeTags(item.body)),
         ...remarks.map(quoteRemark),
       );
       return page(context, text.split("\n"), from);

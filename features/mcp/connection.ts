@@ -27,7 +27,7 @@ export type Connection = {
 };
 
 /** The server has forgotten this connection, and so has done nothing. */
-export class LapsedError extends Error {}
+export class ExpiredError extends Error {}
 
 /** `folder` is where a command runs by default: many servers read any `.env` that they find in theirs. */
 export async function connect(config: ServerConfig, folder: string, stopping: AbortSignal): Promise<Connection> {
@@ -49,7 +49,7 @@ export async function connect(config: ServerConfig, folder: string, stopping: Ab
             throw error;
           const status = error instanceof StreamableHTTPError ? error.code : undefined;
           if (status === 400 || status === 404) connection.isOpen = false;
-          if (status === 404) throw new LapsedError("its MCP server has ended the connection");
+          if (status === 404) throw new ExpiredError("its MCP server has ended the connection");
           const isRefusal = status !== undefined && status >= 400 && status < 500;
           throw new (isRefusal ? Error : NoAnswerError)(
             `its MCP server ${isRefusal ? "refused it" : "did not answer"} (${causeOf(error)})`,

@@ -29,14 +29,14 @@ export class McpServer {
   }
 
   async call(name: string, args: Record<string, unknown>, signal: AbortSignal): Promise<string> {
-    const { LapsedError } = await import("./connection.ts");
+    const { ExpiredError } = await import("./connection.ts");
     const once = async () => {
       const connection = await this.open().catch((error: unknown) => {
         throw new Error(`its MCP server is down, so nothing was done (${messageOf(error)})`);
       });
       return connection.call(name, args, signal);
     };
-    return once().catch((error: unknown) => (error instanceof LapsedError ? once() : Promise.reject(error)));
+    return once().catch((error: unknown) => (error instanceof ExpiredError ? once() : Promise.reject(error)));
   }
 
   async close(): Promise<void> {

@@ -7,7 +7,7 @@ import type { Services } from "../../core/services.ts";
 import { counted, fitting, oneLine, paragraphs } from "../../core/text.ts";
 import type { Thread } from "../../core/threads/thread.ts";
 import { dayOf } from "../../core/time.ts";
-import { defused } from "../../workers/agent/quote.ts";
+import { escapeTags } from "../../workers/agent/quote.ts";
 import type { RouterContext } from "../../workers/feature/router-tool.ts";
 import type { Task } from "../tasks/index.ts";
 import { eachOnce, listMemories, MAX_MEMORY_LENGTH, type Memory, searchMemories } from "./memory.ts";
@@ -19,14 +19,14 @@ const MAX_RELEVANT = 12;
 const MAX_NOTES = 4;
 
 export function memoryCard({ id, kind, author, validFrom, text }: Memory, maxLength = MAX_MEMORY_LENGTH): string {
-  return defused(`- ${id} (${kind}, ${oneLine(author, 40)}, ${dayOf(validFrom)}): ${oneLine(text, maxLength)}`);
+  return escapeTags(`- ${id} (${kind}, ${oneLine(author, 40)}, ${dayOf(validFrom)}): ${oneLine(text, maxLength)}`);
 }
 
 export const taskCard = ({ id, priority, createdAt, title }: Task): string =>
-  defused(`- ${id} (${priority} priority, noted ${dayOf(createdAt)}): ${title}`);
+  escapeTags(`- ${id} (${priority} priority, noted ${dayOf(createdAt)}): ${title}`);
 
 const ruleCard = ({ id, author, quote }: Memory) =>
-  defused(`- ${id}, ${oneLine(author, 40)}: ${JSON.stringify(quote)}`);
+  escapeTags(`- ${id}, ${oneLine(author, 40)}: ${JSON.stringify(quote)}`);
 
 const isBlank = async (db: Db) => (await db.read`SELECT FROM "Memory" LIMIT 1`).length === 0;
 

@@ -2,7 +2,7 @@ import type { Db } from "../../core/database/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { ERASED, type Erasure, orderErasure } from "../../core/erasures.ts";
 import { removeSources } from "../recall/index.ts";
-import { type Agency, auditMemory } from "./audit.ts";
+import { auditMemory, type ChangedBy } from "./audit.ts";
 import { lockMemories } from "./save.ts";
 
 /** A Memory's every version, whichever of them is named. */
@@ -12,7 +12,7 @@ export async function versionsOf(db: Db, id: string) {
 }
 
 /** Erases a Memory with its history, and orders the erasure of its words wherever they were copied. */
-export async function forgetMemory(tx: Tx, id: string, by: Agency, asked?: Pick<Erasure, "askedIn" | "turnId">) {
+export async function forgetMemory(tx: Tx, id: string, by: ChangedBy, asked?: Pick<Erasure, "askedIn" | "turnId">) {
   const { db } = tx;
   await lockMemories(db);
   const versions = await versionsOf(db, id);

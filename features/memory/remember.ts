@@ -16,7 +16,7 @@ import { paragraphs } from "../../core/text.ts";
 import { DeniedError, ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import { forgetMemory, versionsOf } from "./forget.ts";
 import { listMemories, MAX_MEMORY_LENGTH, type Memory } from "./memory.ts";
-import { barToReplacing, type Draft, ensureMemory, plainOf, twinOf } from "./save.ts";
+import { barToReplacing, type Draft, duplicateOf, ensureMemory, plainOf } from "./save.ts";
 import { trustedSources } from "./sources.ts";
 
 /** What the memory tools need of a Turn or a Session. `eventIds` are the messages that were put to it. */
@@ -40,7 +40,7 @@ export async function remember(args: z.infer<typeof rememberArgs>, asking: Askin
   const { services, origin } = asking;
   const draft = { ...(await draftOf(args, asking)), exposure: await exposureIn(args, asking) };
   if (args.replaces) await checkReplacing(await readableMemory(args.replaces, asking), draft, asking);
-  const id = (await twinOf(services.store.db, draft))?.id ?? createId("memory");
+  const id = (await duplicateOf(services.store.db, draft))?.id ?? createId("memory");
   const kept = {
     rule: "a standing rule here. Should it hold everywhere, a Session can propose it for a Role",
     note: "a working note, for a week",

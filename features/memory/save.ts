@@ -3,10 +3,10 @@ import type { Db } from "../../core/database/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import type { Event } from "../../core/events/event.ts";
 import { createId } from "../../core/ids.ts";
-import { essenceOf } from "../../core/markdown/quote.ts";
+import { lettersAndDigits } from "../../core/markdown/quote.ts";
 import { DAY_MS } from "../../core/time.ts";
 import { indexSources, removeSources } from "../recall/index.ts";
-import { type Agency, auditMemory } from "./audit.ts";
+import { auditMemory, type ChangedBy } from "./audit.ts";
 import type { Memory } from "./memory.ts";
 
 const NOTE_LIFE_MS = 7 * DAY_MS;
@@ -28,26 +28,29 @@ export async function lockMemories(db: Db): Promise<void> {
 }
 
 /** Stores a Memory, unless its Audience has the same already. */
-export async function ensureMemory(tx: Tx, draft: Draft, by: Agency, id = createId("memory")): Promise<void> {
+export async function ensureMemory(tx: Tx, draft: Draft, by: ChangedBy, id = createId("memory")): Promise<void> {
   const { db } = tx;
   await lockMemories(db);
   const sourceIds = draft.sources.map((event) => event.id);
-  const twin = await twinOf(db, draft);
-  const memory = twin
-    ? await db.memory.update({ where: { id: twin.id }, data: { sources: union(twin.sources, sourceIds) } })
+  const duplicate = await duplicateOf(db, draft);
+  const memory = duplicate
+    ? await db.memory.update({ where: { id: duplicate.id }, data: { sources: union(duplicate.sources, sourceIds) } })
     : await createMemory(tx, draft, id);
-  if (!twin) await auditMemory(db, id, "saved", by, draft.text);
+  if (!duplicate) await auditMemory(db, id, "saved", by, draft.text);
   for (const old of draft.replaces.filter((each) => each !== memory.id)) await supersede(db, old, memory, by);
 }
 
 const union = (one: string[], other: string[]) => [...new Set([...one, ...other])];
 
 /** A lasting Memory that says the same. A rule is doubled only by a rule. */
-export async function twinOf(db: Db, { audience, kind, text, quote, sources }: Draft): Promise<Memory | undefined> {
+export async function duplicateOf(
+  db: Db,
+  { audience, kind, text, quote, sources }: Draft,
+): Promise<Memory | undefined> {
   const current = await db.memory.findMany({ where: { ...keptOf(audience), supersededBy: null } });
   return current.find((other) => {
     if (other.kind === "note" && (kind !== "note" || !other.sources.includes(sources[0].id))) return false;
-    if (quote) return other.quote !== null && essenceOf(other.quote) === essenceOf(quote);
+    if (quote) return other.quote !== null && lettersAndDigits(other.quote) === lettersAndDigits(quote);
     return plainOf(other.text) === plainOf(text);
   });
 }
@@ -87,7 +90,7 @@ export async function indexMemory(db: Db, memory: Memory): Promise<void> {
   await indexSources(db, [{ id, kind: "memory", text, ...keptOf(memory), threadId, author, url, at }]);
 }
 
-export async function supersede(db: Db, id: string, next: Memory, by: Agency): Promise<void> {
+export async function supersede(db: Db, id: string, next: Memory, by: ChangedBy): Promise<void> {
   const data = { supersededBy: next.id };
   const { count } = await db.memory.updateMany({
     where: { id, supersededBy: null },

@@ -4,7 +4,7 @@ import { type Journal } from "../../core/journals/journal.ts";
 import type { Services } from "../../core/services.ts";
 import { paragraphs } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
-import { defused } from "../../workers/agent/quote.ts";
+import { escapeTags } from "../../workers/agent/quote.ts";
 import { memoryCard } from "./cards.ts";
 import { listMemories, type Memory } from "./memory.ts";
 
@@ -32,13 +32,13 @@ export async function showMemory(
   const section = (heading: string, memories: Memory[]) =>
     memories.length > 0 && [heading, ...memories.map((each) => memoryCard(each))].join("\n");
   return paragraphs(
-    defused(
+    escapeTags(
       `${id}: a ${kind} from ${author} in ${place.name}${topic && `, on ${topic}`}, of importance ${importance}.`,
     ),
     `Valid from ${showTime(validFrom)}${validUntil ? ` until ${showTime(validUntil)}` : ""}.`,
     supersededBy && "It has been superseded, and no longer holds.",
-    defused(text),
-    quote && defused(`Their words: ${JSON.stringify(quote)}`),
+    escapeTags(text),
+    quote && escapeTags(`Their words: ${JSON.stringify(quote)}`),
     `Sources: ${[...sources, url].filter(Boolean).join(", ")}`,
     section("What holds now:", successors),
     section("It superseded:", history),

@@ -35,7 +35,7 @@ export async function nextBatch({ store: { db }, live }: Services, placeId: stri
 
 const rowsOf = ({ eventIds }: Batch) => ({ eventId: { in: eventIds } });
 
-export const isHopeless = ({ attempts }: Batch): boolean => attempts >= MAX_TRIES;
+export const isOutOfTries = ({ attempts }: Batch): boolean => attempts >= MAX_TRIES;
 
 /** Counts a try before it is made. However it fails, the batch is then out of the others' way. */
 export async function beginTry(db: Db, batch: Batch): Promise<void> {

@@ -7,7 +7,7 @@ import type { Services } from "../../core/services.ts";
 import { template } from "../../core/templates.ts";
 import { fromNow, HOUR_MS } from "../../core/time.ts";
 import { askModel } from "./ask.ts";
-import { type Batch, beginTry, closeBatch, isHopeless, putOff, splitUp } from "./batches.ts";
+import { type Batch, beginTry, closeBatch, isOutOfTries, putOff, splitUp } from "./batches.ts";
 import { keep } from "./keep.ts";
 import { gatherMaterial } from "./material.ts";
 import { RECORD, recordsIn } from "./record.ts";
@@ -24,7 +24,7 @@ export async function digest(services: Services, lease: Lease, batch: Batch): Pr
     await lease.transaction(({ db }) => closeBatch(db, batch));
   };
   if (!live.policy.muse.reads) return lease.transaction(({ db }) => closeBatch(db, batch));
-  if (isHopeless(batch)) return stepOver();
+  if (isOutOfTries(batch)) return stepOver();
 
   await lease.transaction(({ db }) => beginTry(db, batch));
   try {

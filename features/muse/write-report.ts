@@ -3,7 +3,7 @@ import type { ReportOrder } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { type Origin, say } from "../../core/effects/effects.ts";
 import { outside } from "../../core/events/exposure.ts";
-import { essenceOf } from "../../core/markdown/quote.ts";
+import { lettersAndDigits } from "../../core/markdown/quote.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import { trustOf } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
@@ -15,7 +15,7 @@ import { DAY_MS, dayOf, fromNow, MINUTE_MS } from "../../core/time.ts";
 import { OWN_FAULT, tellOfFailure } from "../../workers/agent/failure.ts";
 import { failureOf } from "../../workers/agent/loop.ts";
 import type { Failure } from "../../workers/agent/moves.ts";
-import { defused, describeVoice, tagged } from "../../workers/agent/quote.ts";
+import { describeVoice, escapeTags, tagged } from "../../workers/agent/quote.ts";
 import { activityOf, type Section } from "./activity.ts";
 import { askModel } from "./ask.ts";
 import { withCheckedLinks } from "./links.ts";
@@ -101,7 +101,7 @@ async function compose(services: Services, lease: Lease, order: ReportOrder, thr
     system: systemPrompt({ task, voice: describeVoice(services, thread).replace("the asker's", "the sources'") }),
     prompt: paragraphs(`The period is ${period}.`, prompt),
   });
-  if (["", "nothing"].includes(essenceOf(answer.text))) return withNoNews;
+  if (["", "nothing"].includes(lettersAndDigits(answer.text))) return withNoNews;
   const urls = new Set(sections.flatMap(({ sources }) => sources.flatMap(({ url }) => url ?? [])));
   const body = withCheckedLinks(answer.text, urls);
   const caveat = (isPartial || answer.cutOff) && "There was more than I could fit in.";
@@ -113,7 +113,7 @@ function quoteSections(sections: Section[], maxLength: number): { text: string; 
   const quoted = new Map<Section, string>();
   let [room, isPartial] = [maxLength, false];
   for (const section of sections.toSorted((one, other) => one.sources.length - other.sources.length)) {
-    const all = section.sources.map(({ line, url }) => defused(`- ${line.trim()}${url ? ` <${url}>` : ""}`));
+    const all = section.sources.map(({ line, url }) => escapeTags(`- ${line.trim()}${url ? ` <${url}>` : ""}`));
     const lines = fitting(all, room / (sections.length - quoted.size));
     isPartial ||= section.isPartial === true || lines.length < all.length;
     room -= lines.join("\n").length;

@@ -68,7 +68,7 @@ function matchesOf({ id, words, tags }: Candidate, rarities: Map<string, number>
   return { id, densities, tags: tags.split(" ").filter(isAsked) };
 }
 
-export function fuse(byWords: number[], byMeaning: number[]): number[] {
+export function mergeRankings(byWords: number[], byMeaning: number[]): number[] {
   const scores = new Map(byWords.map((id, place) => [id, 1 / (FUSION_OFFSET + place)]));
   for (const [place, id] of byMeaning.entries()) {
     scores.set(id, (scores.get(id) ?? 0) + MEANING_SHARE / (FUSION_OFFSET + place));

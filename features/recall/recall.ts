@@ -6,7 +6,7 @@ import type { Services } from "../../core/services.ts";
 import { byMeaning } from "./by-meaning.ts";
 import { byWords } from "./by-words.ts";
 import { catchUp } from "./catch-up.ts";
-import { fuse } from "./rank.ts";
+import { mergeRankings } from "./rank.ts";
 import { BY_INDEX, passageIn, type Scope } from "./scope.ts";
 
 export type RecallQuery = {
@@ -55,7 +55,7 @@ export async function findHits(services: Services, request: RecallQuery): Promis
     }),
     byMeaning(services, scope, query, request.cause),
   ]);
-  return hitsOf(store.db, scope, fuse(worded, meant), limit);
+  return hitsOf(store.db, scope, mergeRankings(worded, meant), limit);
 }
 
 async function hasAny(db: Db, kinds: SourceKind[]): Promise<boolean> {

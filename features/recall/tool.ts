@@ -4,7 +4,7 @@ import { currentText, toEvent } from "../../core/events/events.ts";
 import { wordsFromElsewhere } from "../../core/links/read.ts";
 import { fitting, oneLine, paragraphs } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
-import { defused, tagged } from "../../workers/agent/quote.ts";
+import { escapeTags, tagged } from "../../workers/agent/quote.ts";
 import { tool } from "../../workers/feature/session-tool.ts";
 import { pageLength } from "../../workers/tools/page.ts";
 import { noteAddresses } from "../../workers/tools/reading.ts";
@@ -37,7 +37,7 @@ export const recallTool = tool({
       tagged(
         "quote",
         { id, in: threadId, from: author, at: showTime(at), url },
-        defused(oneLine(text, PASSAGE_LENGTH)),
+        escapeTags(oneLine(text, PASSAGE_LENGTH)),
       ),
     );
     // Spilt, they would be copied to an Artifact, where forgetting cannot find them.

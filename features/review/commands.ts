@@ -13,8 +13,8 @@ import { lockFindings } from "./check.ts";
 import { DESCRIBER } from "./describe.ts";
 import { settleFinding } from "./findings/findings.ts";
 import { findingIn } from "./findings/marks.ts";
-import { showStanding } from "./standing.ts";
 import { liveReviews, REVIEW_BRIEF } from "./start.ts";
+import { showStatus } from "./status.ts";
 
 async function pullOf(admitted: Admitted): Promise<Thread> {
   const { tx, thread, event } = admitted;
@@ -103,7 +103,7 @@ export const reviewCommands: Record<string, Command> = {
       if (!(await settleFinding(tx.db, id, "dismissed", event.actor)))
         return `That finding is already ${finding.fate}.`;
       await createEffect(tx, origin, { kind: "fate", findingId: id, text: `Dismissed by ${event.actorName}.` });
-      await showStanding(tx, services, origin);
+      await showStatus(tx, services, origin);
       return "Dismissed. I will not raise it again here.";
     },
   },

@@ -12,11 +12,11 @@ import { openPlace } from "../../workers/tools/context.ts";
 import { isOwnWork, noteAddresses, noteWriters, openPull } from "../../workers/tools/reading.ts";
 import { pinScope, scopeOf } from "../../workers/tools/scope.ts";
 import { wordsOf } from "./change.ts";
-import { passOnFollowUps, sessionDesk, Unfinished } from "./desk.ts";
 import type { Known, Site } from "./finding.ts";
 import { findingsOf, forgetUnseen, latestReview, recordThumbs, reviewOf } from "./findings/findings.ts";
 import { noteHead } from "./heads.ts";
-import type { Commission } from "./plan.ts";
+import { passOnFollowUps, sessionExecutor, Unfinished } from "./in-sessions.ts";
+import type { ReviewRequest } from "./plan.ts";
 import { publish } from "./publish.ts";
 import { loadPull } from "./pull.ts";
 import { showReport } from "./render.ts";
@@ -34,8 +34,8 @@ export async function conductReview(context: SessionContext): Promise<Report> {
   const { forge, place, number } = subject;
   await passOnFollowUps(context);
 
-  const desk = sessionDesk(context, forge.repository(place));
-  const result = await review(desk, () => commission(context, subject)).catch((error: unknown) => {
+  const executor = sessionExecutor(context, forge.repository(place));
+  const result = await review(executor, () => reviewRequest(context, subject)).catch((error: unknown) => {
     if (error instanceof Unfinished || error instanceof Needless) return error;
     throw error;
   });
@@ -67,7 +67,7 @@ const isClosed = ({ state }: Pull) => `This pull request is ${state}, so I have 
 const declined = ({ session }: SessionContext, text: string): Report =>
   session.requester ? { do: "answer", text } : { do: "end" };
 
-async function commission(context: SessionContext, { forge, place, number }: Subject): Promise<Commission> {
+async function reviewRequest(context: SessionContext, { forge, place, number }: Subject): Promise<ReviewRequest> {
   const { services, session, thread, role, journal, origin } = context;
   const { db } = services.store;
   const [pull, remarks, cause] = await Promise.all([

@@ -63,7 +63,7 @@ const wordsOf = (text: string) =>
   );
 
 /** From 0 to 1: the share of their words that two texts have in common. */
-export function likeness(one: string, other: string): number {
+export function similarity(one: string, other: string): number {
   const [mine, theirs] = [wordsOf(one), wordsOf(other)];
   const shared = [...mine].filter((word) => theirs.has(word)).length;
   return (2 * shared) / (mine.size + theirs.size || 1);
@@ -76,13 +76,14 @@ const gap = (one: Claim, other: Claim) => Math.max(one.startLine - other.line, o
 /** The plain cases, which need no model. The verifier sees to the same cause in other words or another place. */
 export function isDuplicate(one: Claim, other: Claim): boolean {
   if (one.path !== other.path) return false;
-  if (gap(one, other) === 0 && likeness(`${one.title} ${one.body}`, `${other.title} ${other.body}`) >= 0.7) return true;
-  return gap(one, other) <= 3 && likeness(one.title, other.title) >= 0.6;
+  if (gap(one, other) === 0 && similarity(`${one.title} ${one.body}`, `${other.title} ${other.body}`) >= 0.7)
+    return true;
+  return gap(one, other) <= 3 && similarity(one.title, other.title) >= 0.6;
 }
 
 /** A model words a finding anew each time, so unchanged lines that had one get no second. */
 export function repeats(finding: Claim, known: Known): boolean {
   if (finding.path !== known.path) return false;
-  if (known.isGone) return likeness(finding.title, known.title) >= 0.6;
+  if (known.isGone) return similarity(finding.title, known.title) >= 0.6;
   return finding.line === known.line || finding.startLine === known.startLine || isDuplicate(finding, known);
 }

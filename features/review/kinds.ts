@@ -8,10 +8,10 @@ import { openSession, systemPrompt } from "../../workers/session/prompt.ts";
 import { pinScope, scopeOf } from "../../workers/tools/scope.ts";
 import { conductReview } from "./conduct.ts";
 import { DESCRIBER } from "./describe.ts";
-import { assignmentOf } from "./desk.ts";
 import { noteEnded, noteUnread } from "./heads.ts";
-import { publishFailure } from "./standing.ts";
+import { assignmentOf } from "./in-sessions.ts";
 import { isReviewer, REVIEW_BRIEF, startReview } from "./start.ts";
+import { publishFailure } from "./status.ts";
 import { outcomeOf } from "./submit.ts";
 
 /** It plans, waits for its parts, and publishes what they found. */

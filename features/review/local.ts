@@ -14,7 +14,7 @@ import { systemPrompt } from "../../workers/session/prompt.ts";
 import { pinScope } from "../../workers/tools/scope.ts";
 import { repositoryTools } from "../code/index.ts";
 import type { Task } from "./plan.ts";
-import type { Desk } from "./review.ts";
+import type { Executor } from "./review.ts";
 import { type Outcome, outcomeOf, submitTools } from "./submit.ts";
 
 type Means = Pick<Services, "models" | "log" | "redact">;
@@ -24,7 +24,7 @@ type Context = { services: Means; role: RoleDefinition; journal: Journal };
 const VOICE = "Write in English, in Markdown.";
 
 /** Does a review's tasks in this process, with the Roles, tools and loop that Sessions have, and stores nothing. */
-export class LocalDesk implements Desk {
+export class LocalExecutor implements Executor {
   readonly usage = { calls: 0, inputTokens: 0, outputTokens: 0 };
   /** The record of the addresses that its tools have shown. */
   readonly read: Step[] = [];

@@ -4,7 +4,7 @@ import { pathsAmong } from "../../core/policy/matching.ts";
 import { template } from "../../core/templates.ts";
 import { clip, oneLine, paragraphs } from "../../core/text.ts";
 import type { ReviewSettings } from "../../policies/reviews.ts";
-import { defused, tagged } from "../../workers/agent/quote.ts";
+import { escapeTags, tagged } from "../../workers/agent/quote.ts";
 import { digestsOf, type LeftOut, leaveOut, showInContext } from "../code/index.ts";
 import { type Change, type Said, type Sources, sourcesAt, unlessPassing } from "./change.ts";
 import { findDisguised } from "./disguised.ts";
@@ -19,11 +19,17 @@ export type Task = { role: string; text: string };
 /** What earlier reviews of the same change leave to this one. With no `covered`, all of it is read. */
 type Past = { known: Known[]; covered: string[] };
 
-export type Commission = { change: Change; past: Past; settings: ReviewSettings; role: string; contextTokens: number };
+export type ReviewRequest = {
+  change: Change;
+  past: Past;
+  settings: ReviewSettings;
+  role: string;
+  contextTokens: number;
+};
 
 /** All that the later stages need, so that they ask for nothing that could have changed. */
 export type Plan = Pick<Change, "head" | "files" | "unlisted" | "said"> &
-  Pick<Commission, "settings" | "role"> & {
+  Pick<ReviewRequest, "settings" | "role"> & {
     tasks: (Task & { paths: string[] })[];
     leftOut: LeftOut[];
     /** Guidance files that a part had no room for. */
@@ -46,16 +52,16 @@ const note = (name: string) => template(`features/review/notes/${name}.md`)({});
 const notes = { diff: note("diff"), new: note("new"), part: note("part"), excerpt: note("excerpt") };
 
 export const quotedDiff = (diffs: string[]): string =>
-  `## The change\n${notes.diff}\n${tagged("quote", {}, defused(diffs.join("\n\n")))}`;
+  `## The change\n${notes.diff}\n${tagged("quote", {}, escapeTags(diffs.join("\n\n")))}`;
 
 /** For a reader who is shown less than the whole change. */
 export function restOfChange(why: "part" | "excerpt", files: ChangedFile[], roomTokens: number): string {
   const paths = clip(files.map(({ path }) => path).join("\n"), Math.floor(roomTokens / 8));
-  return `${notes[why]}\n${tagged("quote", {}, defused(paths))}`;
+  return `${notes[why]}\n${tagged("quote", {}, escapeTags(paths))}`;
 }
 
-export async function planReview(repository: Repository, commission: Commission): Promise<Plan> {
-  const { change, past, settings, role, contextTokens } = commission;
+export async function planReview(repository: Repository, reviewRequest: ReviewRequest): Promise<Plan> {
+  const { change, past, settings, role, contextTokens } = reviewRequest;
   const { head, files, unlisted, said } = change;
   const roomTokens = Math.floor(Math.min(contextTokens / 4, MAX_PART_TOKENS));
   const sources = sourcesAt(repository, head);
@@ -80,7 +86,7 @@ export async function planReview(repository: Repository, commission: Commission)
     return paragraphs(
       await guidanceFor(paths, base, settings, sideLength),
       "## Background (information only)",
-      ...change.background.map(({ of, text }) => tagged("quote", { of }, defused(clip(text, share)))),
+      ...change.background.map(({ of, text }) => tagged("quote", { of }, escapeTags(clip(text, share)))),
       alreadySaid(known, said, sideLength),
       isUpdate && notes.new,
       part.length < shown.length && restOfChange("part", files, roomTokens),
@@ -145,5 +151,5 @@ export function alreadySaid(known: Known[], said: Said[], maxLength: number): st
       return `- ${author}${path ? `, at ${path}${line ? `:${line}` : ""}` : ""}: ${text}`;
     }),
   ];
-  return rows.length > 0 ? `## Already said\n${tagged("quote", {}, defused(clip(rows.join("\n"), maxLength)))}` : "";
+  return rows.length > 0 ? `## Already said\n${tagged("quote", {}, escapeTags(clip(rows.join("\n"), maxLength)))}` : "";
 }

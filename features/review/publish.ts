@@ -12,7 +12,7 @@ import { latestReview, settleFinding } from "./findings/findings.ts";
 import { noteHead } from "./heads.ts";
 import { type Summary, short, showInFull, showInline, verdict } from "./render.ts";
 import type { Review } from "./review.ts";
-import { openFindings, showStanding } from "./standing.ts";
+import { openFindings, showStatus } from "./status.ts";
 
 /** Stores a review with its Effects, in the transaction that ends its Session. */
 export async function publish(tx: Tx, context: SessionContext, review: Review, pull: Pull): Promise<void> {
@@ -52,7 +52,7 @@ export async function publish(tx: Tx, context: SessionContext, review: Review, p
     await say(tx, origin, { kind: "review", sha, text, comments, approve });
   }
   await noteHead(tx, services, origin, { sha, base: pull.base.ref });
-  await showStanding(tx, services, origin);
+  await showStatus(tx, services, origin);
 }
 
 async function store({ db }: Tx, { session, thread }: SessionContext, review: Review, base: string) {

@@ -5,15 +5,15 @@ import type { Failure } from "../../workers/agent/moves.ts";
 import type { LeftOut } from "../code/index.ts";
 import { digestsOf } from "../code/index.ts";
 import { sourcesAt } from "./change.ts";
+import { filterFindings } from "./filter.ts";
 import type { Finding, Known } from "./finding.ts";
-import { type Commission, type Plan, planReview, type Task } from "./plan.ts";
+import { type Plan, planReview, type ReviewRequest, type Task } from "./plan.ts";
 import { namePaths } from "./render.ts";
-import { sift } from "./sift.ts";
 import type { Outcome } from "./submit.ts";
 import { verdictOn, verifierTasks } from "./verify.ts";
 
 /** Where a review is carried out: among Sessions that outlive a crash, or in one process's memory. */
-export interface Desk {
+export interface Executor {
   readonly repository: Repository;
   /** Makes a value, or gives the one that was made under this name before. It must survive JSON. */
   once<Value>(name: string, make: () => Promise<Value>): Promise<Value>;
@@ -43,18 +43,21 @@ export type Review = Account & {
   isUpdate: boolean;
 };
 
-/** Run again on the same Desk, it goes on from where it was. */
-export async function review(desk: Desk, commission: () => Promise<Commission>): Promise<Review | Failure> {
-  const plan = await desk.once("plan", async () => planReview(desk.repository, await commission()));
+/** Run again on the same Executor, it goes on from where it was. */
+export async function review(
+  executor: Executor,
+  reviewRequest: () => Promise<ReviewRequest>,
+): Promise<Review | Failure> {
+  const plan = await executor.once("plan", async () => planReview(executor.repository, await reviewRequest()));
   const { head: sha, settings } = plan;
-  const readings = await desk.run("reading", sha, plan.tasks);
+  const readings = await executor.run("reading", sha, plan.tasks);
   const [first] = readings;
   if (first?.failure && readings.every(({ failure }) => failure)) return first.failure;
 
-  const { candidates, surplus, known, doubted, tasks } = await desk.once("sifted", async () => {
-    const sources = sourcesAt(desk.repository, sha);
+  const { candidates, surplus, known, doubted, tasks } = await executor.once("sifted", async () => {
+    const sources = sourcesAt(executor.repository, sha);
     const submitted = readings.flatMap(({ submission }) => submission?.findings ?? []);
-    const { repeated, ...sifted } = await sift(plan, submitted, sources);
+    const { repeated, ...sifted } = await filterFindings(plan, submitted, sources);
     const again = new Map(repeated.map((each) => [each.id, each]));
     const doubted = plan.known.filter(
       ({ id, isOpen, isGone }) => isOpen && (plan.hasMoved || isGone) && !again.has(id),
@@ -62,7 +65,7 @@ export async function review(desk: Desk, commission: () => Promise<Commission>):
     const tasks = await verifierTasks(plan, [...sifted.candidates, ...doubted], sources);
     return { ...sifted, doubted, tasks, known: plan.known.map((each) => again.get(each.id) ?? each) };
   });
-  const checks = await desk.run("verifying", sha, tasks);
+  const checks = await executor.run("verifying", sha, tasks);
 
   const standing = candidates.flatMap((finding, index) => {
     const { verdict, wrong_suggestion: isWrong } = verdictOn(index, checks);

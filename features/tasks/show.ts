@@ -11,7 +11,7 @@ const MAX_LISTED = 40;
 /** Tasks are changed only from their own Place, and only while its readers are no more than they were made for. */
 export const onlyHere = (place: Place): Reach => ({ visibilities: [], placeIds: [], own: audienceOf(place) });
 
-export const doerOf = ({ role, workflow }: Pick<Task, "role" | "workflow">): string | null =>
+export const assigneeOf = ({ role, workflow }: Pick<Task, "role" | "workflow">): string | null =>
   workflow ? `workflow ${workflow}` : role;
 
 /** Gives each task's owner the name that they last wrote to Heddle under. */
@@ -29,7 +29,7 @@ function taskLine(task: Task, maxLength: number): string {
   const standing = { open: sessionId && "not finished", running: "**under way**", done: "done", dropped: "dropped" }[
     state
   ];
-  const notes = [doerOf(task), owner && `for ${owner}`, priority !== "normal" && `${priority} priority`];
+  const notes = [assigneeOf(task), owner && `for ${owner}`, priority !== "normal" && `${priority} priority`];
   const all = [...notes, isCheckpoint && "checkpoint", standing].filter(Boolean).join(", ");
   return `${oneLine(title, maxLength)}${all && ` (${all})`} \`${id}\``;
 }

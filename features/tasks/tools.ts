@@ -3,7 +3,7 @@ import { reachOf } from "../../core/audience/audience.ts";
 import { keptOf } from "../../core/audience/kept.ts";
 import { exposureOf } from "../../core/events/exposure.ts";
 import { createId } from "../../core/ids.ts";
-import { lineageOf } from "../../core/sessions/sessions.ts";
+import { inheritedFrom } from "../../core/sessions/sessions.ts";
 import { paragraphs } from "../../core/text.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
@@ -11,7 +11,7 @@ import { free, tool } from "../../workers/feature/session-tool.ts";
 import { refusing } from "../../workers/tools/refusing.ts";
 import { canRunIn, listWorkflows, workflowFor } from "../workflows/index.ts";
 import { dropPlan, getPlan, OPEN_PLANS } from "./plans.ts";
-import { doerOf, onlyHere, showOpen } from "./show.ts";
+import { assigneeOf, onlyHere, showOpen } from "./show.ts";
 import { taskRole, taskRoles } from "./start.ts";
 import {
   addTask,
@@ -66,7 +66,7 @@ async function toTask(context: SessionContext, { owner, role, workflow, ...args 
     role: role ? taskRole(services, thread, role).name : null,
     workflow: workflow ? (await workflowFor(services, services.store.db, workflow, thread)).name : null,
     requester: session.requester ?? "",
-    ...(await lineageOf(services.store.db, session.id)),
+    ...(await inheritedFrom(services.store.db, session.id)),
     threadId: thread.id,
     eventId: session.eventId,
     sources: [session.eventId],
@@ -112,7 +112,7 @@ export const taskTools = [
       await requireRoom(services.store.db, session.placeId, 1);
       const id = createId("task");
       return {
-        text: `Added ${id}.${doerOf(task) ? " Its offer is posted for you." : ""}`,
+        text: `Added ${id}.${assigneeOf(task) ? " Its offer is posted for you." : ""}`,
         commit: (tx) => addTask(tx, session, task, id),
       };
     }),

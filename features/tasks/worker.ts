@@ -10,7 +10,7 @@ import { paragraphs } from "../../core/text.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { getPlan, type Plan } from "./plans.ts";
-import { doerOf, showPlan, withNames } from "./show.ts";
+import { assigneeOf, showPlan, withNames } from "./show.ts";
 import { prepareTask } from "./start.ts";
 import { type Task, UNFINISHED } from "./tasks.ts";
 
@@ -39,7 +39,7 @@ async function offer(tx: Tx, origin: Origin, task: Task, why?: string): Promise<
   const { id, title } = task;
   const where = { id, state: "open" as const, offeredAt: null };
   if ((await tx.db.task.updateMany({ where, data: { offeredAt: new Date() } })).count === 0) return;
-  const doer = doerOf(task);
+  const doer = assigneeOf(task);
   const owner = (await withNames(tx.db, [task]))[0]?.owner ?? "a person";
   const text = doer ? `Ready: **${title}** (${doer}). Shall I begin?` : `Next, for ${owner}: **${title}**`;
   const button = doer ? { label: "Begin", command: `begin ${id}` } : { label: "Done", command: `close ${id}` };
@@ -75,7 +75,7 @@ async function advancePlan(services: Services, lease: Lease): Promise<void> {
 async function stepFor(services: Services, origin: Origin, plan: Plan, task: Task): Promise<Step> {
   const { starter, autonomy, eventId } = plan;
   const offering = (why?: string) => (tx: Tx) => offer(tx, origin, task, why);
-  if (!starter || autonomy !== "start" || !doerOf(task)) return offering();
+  if (!starter || autonomy !== "start" || !assigneeOf(task)) return offering();
   if (task.isCheckpoint) return offering("This is a checkpoint of its plan.");
   const trust = await trustOf(services, starter, origin.thread.place);
   if (trust === "stranger") return offering("Whoever set its plan going is no longer trusted here.");

@@ -6,7 +6,7 @@ import { ModelError } from "../../core/models/model.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { template } from "../../core/templates.ts";
 import { clip, oneLine, paragraphs } from "../../core/text.ts";
-import { defused, tagged } from "../../workers/agent/quote.ts";
+import { escapeTags, tagged } from "../../workers/agent/quote.ts";
 import { toolSpec } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { roundsOf, showCall, type Trouble } from "./rules.ts";
@@ -17,7 +17,7 @@ const system = template("features/watchdog/notes/judge.md")({});
 const verdict = z.object({ reason: z.string().trim().min(1).describe("One sentence.") });
 const offBrief = toolSpec({ name: "off_brief", description: "Says that the work has left its brief.", args: verdict });
 
-const quote = (heading: string, text: string) => text && `## ${heading}\n${tagged("quote", {}, defused(text))}`;
+const quote = (heading: string, text: string) => text && `## ${heading}\n${tagged("quote", {}, escapeTags(text))}`;
 
 /** Only a readable call of its one tool finds fault. A judge that cannot be reached or afforded finds none. */
 export async function judge({ services, session, journal, signal }: SessionContext): Promise<Trouble | undefined> {

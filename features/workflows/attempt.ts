@@ -84,7 +84,7 @@ export async function drop({ services, session, journal }: SessionContext, reaso
 }
 
 /** The answer to words that reach an attempt which has ended. No reading of them stands in for the command. */
-export async function untaken(context: SessionContext): Promise<Report | undefined> {
+export async function answerAfterEnd(context: SessionContext): Promise<Report | undefined> {
   const attempt = await attemptOf(context);
   if (!attempt || attempt.takenAt) return;
   const items = await followUps(context);

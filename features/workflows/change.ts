@@ -4,7 +4,7 @@ import type { Services } from "../../core/services.ts";
 import { type Session } from "../../core/sessions/sessions.ts";
 import { startSession } from "../../core/sessions/start.ts";
 import { isWork } from "../../policies/workflow.ts";
-import { findRun, type Run, type Stage, standingOf } from "./runs.ts";
+import { findRun, type Run, type Stage, statusOfStages } from "./runs.ts";
 import { roleNamed } from "./start.ts";
 
 // A Run's own Workspace holds its change. Each stage gets a copy, and only a stage of work gives its copy back.
@@ -24,7 +24,7 @@ export async function copyChange(db: Db, from: string, to: string): Promise<void
 
 /** The stage that left the change as it is now, and those after it. Only their gates say anything of it. */
 export async function stagesOfChange(db: Db, run: Run): Promise<Stage[]> {
-  const stages = standingOf(run).flatMap(({ latest }) => latest ?? []);
+  const stages = statusOfStages(run).flatMap(({ latest }) => latest ?? []);
   const copies = await db.workspace.findMany({ where: { id: { in: stages.filter(isWork).map(({ id }) => id) } } });
   const patchOf = (stage?: Stage) => Buffer.from(copies.find(({ id }) => id === stage?.id)?.patch ?? []);
   const work = stages.filter(isWork);
@@ -32,13 +32,18 @@ export async function stagesOfChange(db: Db, run: Run): Promise<Stage[]> {
   return author && patchOf(author).length > 0 ? stages.slice(stages.indexOf(author)) : [];
 }
 
-type Heir = { role: string; brief: string; state: "done" | "stopped"; result?: string };
+type Successor = { role: string; brief: string; state: "done" | "stopped"; result?: string };
 
 /** Leaves a Run's Workspace to a Session that has ended, and that whatever wakes a coder can reopen. */
-export async function bequeath(tx: Tx, services: Services, from: Session, heir: Heir): Promise<string> {
+export async function leaveToSuccessor(
+  tx: Tx,
+  services: Services,
+  from: Session,
+  successor: Successor,
+): Promise<string> {
   const { db } = tx;
-  const role = roleNamed(services, heir.role);
-  const id = await startSession(tx, { ...heir, heirOf: from.id, kind: "work", role, mayOwn: true });
+  const role = roleNamed(services, successor.role);
+  const id = await startSession(tx, { ...successor, successorOf: from.id, kind: "work", role, mayOwn: true });
   await db.workspace.update({ where: { id: from.id }, data: { id } });
   await db.run.update({ where: { id: from.id }, data: { heirId: id } });
   return id;
@@ -50,7 +55,7 @@ export async function leaveUnfinished(tx: Tx, services: Services, session: Sessi
   const writer = run?.definition.stages.findLast(isWork);
   if (!run || !writer) return;
   await keepUnfinished(tx.db, run);
-  return bequeath(tx, services, session, { role: writer.role, brief: session.brief, state: "stopped" });
+  return leaveToSuccessor(tx, services, session, { role: writer.role, brief: session.brief, state: "stopped" });
 }
 
 /** What a stage had done when it was cut short. */

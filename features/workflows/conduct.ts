@@ -8,7 +8,7 @@ import { openCalls } from "../../workers/agent/moves.ts";
 import type { Report } from "../../workers/feature/kind.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { ensureWorkspace } from "../coding/index.ts";
-import { drop, offer, reproduce, untaken } from "./attempt.ts";
+import { answerAfterEnd, drop, offer, reproduce } from "./attempt.ts";
 import { keepUnfinished } from "./change.ts";
 import { checksOf } from "./checks.ts";
 import { deliver, requireRights } from "./deliver.ts";
@@ -100,7 +100,7 @@ async function resume(context: SessionContext, run: Run): Promise<true | Report>
     await passOnFollowUps(context, heirId, (tx) => steerSession(tx, heirId, { eventId, requester, trust }));
     return { do: "end" };
   }
-  const refusal = await untaken(context);
+  const refusal = await answerAfterEnd(context);
   if (refusal) return refusal;
 
   const last = run.stages.at(-1);

@@ -9,7 +9,7 @@ import { weigh } from "../../workers/gate/weigh.ts";
 import { openPlace } from "../../workers/tools/context.ts";
 import { ensureWorkspace, followPull, latestCommit, pullTools } from "../coding/index.ts";
 import { asReason, call, onBehalfOf } from "./call.ts";
-import { bequeath, stagesOfChange } from "./change.ts";
+import { leaveToSuccessor, stagesOfChange } from "./change.ts";
 import { Halt } from "./halt.ts";
 import type { Run, Stage } from "./runs.ts";
 import { setStage } from "./stages.ts";
@@ -93,8 +93,8 @@ export async function deliver(context: SessionContext, run: Run, last: Stage): P
     text,
     async publish(tx) {
       await say(tx, origin, text);
-      const heir = await bequeath(tx, services, session, { role: author.role, brief, state: "done" });
-      await followPull(tx, heir, pullThreadId);
+      const successor = await leaveToSuccessor(tx, services, session, { role: author.role, brief, state: "done" });
+      await followPull(tx, successor, pullThreadId);
     },
   };
 }

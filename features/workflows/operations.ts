@@ -3,7 +3,7 @@ import { DAY_MS, fromNow } from "../../core/time.ts";
 import { query } from "../../workers/feature/operation.ts";
 import { labelThreads } from "../../workers/operations/labels.ts";
 import { countAttempts } from "./attempts.ts";
-import { listRuns, standingOf } from "./runs.ts";
+import { listRuns, statusOfStages } from "./runs.ts";
 import { listWorkflows } from "./workflows.ts";
 
 const COUNTED_DAYS = 30;
@@ -28,7 +28,7 @@ export const workflowOperations = {
         state: run.session.state,
         brief: oneLine(redact(run.session.brief), 160),
         thread: thread(run.session.threadId),
-        stages: standingOf(run).map(({ name, role, gate, goes, latest }) => ({
+        stages: statusOfStages(run).map(({ name, role, gate, goes, latest }) => ({
           name,
           role,
           gate,

@@ -6,7 +6,7 @@ import type { Session } from "../../core/sessions/sessions.ts";
 import { originOf } from "../../core/sessions/sessions.ts";
 import { paragraphs } from "../../core/text.ts";
 import { getThread } from "../../core/threads/threads.ts";
-import { findRun, type Run, type Standing, standingOf } from "./runs.ts";
+import { findRun, type Run, type StageStatus, statusOfStages } from "./runs.ts";
 
 const HEADLINES: Record<SessionState, string> = {
   running: "is under way",
@@ -18,7 +18,7 @@ const HEADLINES: Record<SessionState, string> = {
 
 const PASSED: Record<string, string> = { checks: "checks passed", verdict: "cleared", approval: "approved" };
 
-function describe({ latest, gate }: Standing, isOver: boolean): string {
+function describe({ latest, gate }: StageStatus, isOver: boolean): string {
   if (!latest) return isOver ? "not reached" : "to come";
   if (latest.state === "passed") return PASSED[gate ?? ""] ?? "done";
   if (latest.state === "failed") return "did not pass";
@@ -31,7 +31,7 @@ function describe({ latest, gate }: Standing, isOver: boolean): string {
 export async function showProgress(tx: Tx, origin: Origin, run: Run, state: SessionState): Promise<void> {
   if (!origin.requester) return;
   const isOver = state !== "running";
-  const lines = standingOf(run).map(
+  const lines = statusOfStages(run).map(
     (stage, index) =>
       `${index + 1}. ${stage.name} (${stage.role}): ${describe(stage, isOver)}${stage.goes > 1 ? `, round ${stage.goes}` : ""}`,
   );

@@ -21,10 +21,10 @@ export async function findRun(db: Db, id: string): Promise<Run | undefined> {
 }
 
 /** `goes` counts how often it was begun. `latest` is absent until the work reaches it, and after going back before it. */
-export type Standing = StageDefinition & { goes: number; latest?: Stage };
+export type StageStatus = StageDefinition & { goes: number; latest?: Stage };
 
 /** How each stage of its workflow stands. */
-export function standingOf({ definition, stages }: Run): Standing[] {
+export function statusOfStages({ definition, stages }: Run): StageStatus[] {
   const reached = definition.stages.findIndex(({ name }) => name === stages.at(-1)?.name);
   return definition.stages.map((stage, index) => {
     const goes = stages.filter(({ name }) => name === stage.name);

@@ -10,7 +10,7 @@ import { kindFor } from "../../workers/feature/kind.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { changedPaths, findWorkspace } from "../coding/index.ts";
 import { copyChange } from "./change.ts";
-import { type Run, type Stage, standingOf } from "./runs.ts";
+import { type Run, type Stage, statusOfStages } from "./runs.ts";
 import { roleNamed } from "./start.ts";
 
 const MAX_REPORT_LENGTH = 12_000;
@@ -47,9 +47,9 @@ export async function beginStage(context: SessionContext, run: Run, stage: Stage
 
 async function briefFor(context: SessionContext, run: Run, stage: StageDefinition): Promise<string> {
   const { result, stages } = run.definition;
-  const standing = standingOf(run);
-  const index = standing.findIndex(({ name }) => name === stage.name);
-  const earlier = standing
+  const statuses = statusOfStages(run);
+  const index = statuses.findIndex(({ name }) => name === stage.name);
+  const earlier = statuses
     .slice(0, index + 1)
     .flatMap(({ latest }) => (latest?.report && isWork(latest) ? latest : []));
   const last = run.stages.at(-1);

@@ -180,8 +180,8 @@ test("a log on a full disk neither ends its process nor keeps it from ending, an
     `import { readFileSync, rmSync, writeFileSync } from "node:fs";
     import { setTimeout as sleep } from "node:timers/promises";
     import { createLog } from "./core/logs/log.ts";
-    import { outlastUnwritableOutput } from "./core/logs/unwritable.ts";
-    outlastUnwritableOutput();
+    import { ignoreOutputErrors } from "./core/logs/unwritable.ts";
+    ignoreOutputErrors();
     const log = createLog("info", String);
     const fill = () => { try { writeFileSync("${disk}/filler", Buffer.alloc(2 ** 20)) } catch {} };
     fill();

@@ -16,7 +16,7 @@ const ACTORS = ["github:ada", "github:grace", "github:mallory"];
 const actor = of(...ACTORS);
 const event = of("message", "opened", "labeled", "ci");
 const toolPattern = of("close_issue", "read_file", "*_issue", "*");
-const standing = of("writers", "trusted", "strangers", "unasked");
+const rights = of("writers", "trusted", "strangers", "unasked");
 
 const condition = fc.oneof(
   ...Object.entries({
@@ -42,7 +42,7 @@ const policy = fc
       fc.tuple(
         toolPattern,
         of("allow", "approve", "deny"),
-        some({ for: standing, actor, approvers: of("requester", "admins") }),
+        some({ for: rights, actor, approvers: of("requester", "admins") }),
       ),
       { maxLength: 3 },
     ),
@@ -113,7 +113,7 @@ test("a repository's file never lets a call through the gate more easily, nor le
   const call = fc.record({
     tool: of("close_issue", "read_file"),
     radius: of("read", "reply", "write", "irreversible"),
-    standing,
+    rights,
     actor: fc.tuple(actor),
     confidence: of(0.2, 1),
     isWider: fc.boolean(),
@@ -199,7 +199,7 @@ test("a right that is lent needs the Approval that one's own would", () => {
   const call = {
     radius: "write",
     role: "a",
-    standing: "trusted",
+    rights: "trusted",
     place: [],
     from: [],
     actor: [],

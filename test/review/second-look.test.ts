@@ -11,7 +11,7 @@ const finding = (line, title, suggestion) => ({ path: "a.ts", line, severity: "h
 
 async function reviewed(findings, verdicts, paths = ["a.ts", "guard.ts"], basePaths = []) {
   const prompts = {};
-  const desk = {
+  const executor = {
     repository: { files: async () => basePaths, read: async () => source },
     once: (_, make) => make(),
     async run(name, _, [task]) {
@@ -22,8 +22,8 @@ async function reviewed(findings, verdicts, paths = ["a.ts", "guard.ts"], basePa
   const files = paths.map((path) => ({ path, status: "modified", patch }));
   const change = { base: "b", head: "h", files, unlisted: 0, background: [], said: [] };
   const past = { known: [], covered: [] };
-  const commission = { change, past, settings: reviewSettings({}), role: "reviewer", contextTokens: 100_000 };
-  return { ...(await review(desk, async () => commission)), prompts };
+  const reviewRequest = { change, past, settings: reviewSettings({}), role: "reviewer", contextTokens: 100_000 };
+  return { ...(await review(executor, async () => reviewRequest)), prompts };
 }
 
 test("the verifier sees short files whole, the other paths and each suggestion, and can strike one out", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { toMessages } from "../../workers/agent/context.ts";
+import { cutToFit } from "../../workers/agent/cut-to-fit.ts";
 import { nextMove } from "../../workers/agent/moves.ts";
-import { squeeze } from "../../workers/agent/squeeze.ts";
 
 const call = (id) => ({ id, name: "read_file", args: "{}" });
 const answer = (calls, fields?) => ({
@@ -36,7 +36,7 @@ test("a call that a stop left with no result is given one", () => {
 
 test("past the window the oldest results give way, and the task and the latest result stay", () => {
   const rounds = ["a", "b", "c"].flatMap((id) => [answer([call(id)]), result(id, `${id} `.repeat(3000))]);
-  const texts = squeeze(toMessages([{ kind: "input", text: "The task" }, ...rounds]), 4000, false).map(({ text }) =>
+  const texts = cutToFit(toMessages([{ kind: "input", text: "The task" }, ...rounds]), 4000, false).map(({ text }) =>
     text.slice(0, 12),
   );
   expect(texts.filter(Boolean)).toEqual(["The task", "[This result", "[This result", "c c c c c c "]);

@@ -4,7 +4,7 @@ import { promptTokens } from "../../core/models/tokens.ts";
 import { template } from "../../core/templates.ts";
 import { clip, paragraphs } from "../../core/text.ts";
 import { afterTask, latestSummary, messagesBetween } from "./context.ts";
-import { defused, tagged } from "./quote.ts";
+import { escapeTags, tagged } from "./quote.ts";
 
 const summarisePrompt = template<"words">("workers/agent/notes/summarise.md");
 
@@ -41,9 +41,9 @@ export function nextPiece(steps: Step[], end: number, roomTokens: number, summar
   const words = Math.floor(Math.min(roomTokens, summariserRoom, 12_000) / 12);
   const text = paragraphs(
     task?.kind === "input" &&
-      `## The end of its task\n${tagged("quote", {}, defused(task.text.slice(-words * 2).toWellFormed()))}`,
+      `## The end of its task\n${tagged("quote", {}, escapeTags(task.text.slice(-words * 2).toWellFormed()))}`,
     earlier && `## Summary so far\n${earlier.text}`,
-    `## Steps\n${tagged("quote", {}, defused(messagesBetween(steps, start, upTo).map(transcribe).join("\n\n")))}`,
+    `## Steps\n${tagged("quote", {}, escapeTags(messagesBetween(steps, start, upTo).map(transcribe).join("\n\n")))}`,
   );
   const messages: Message[] = [
     { role: "system", text: summarisePrompt({ words: `${words}` }) },

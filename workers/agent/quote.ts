@@ -15,7 +15,7 @@ export function tagged(tag: "event" | "quote", attributes: Record<string, string
   return `<${tag}${pairs.join("")}>\n${inner}\n</${tag}>`;
 }
 
-export const defused = (text: string): string => text.replace(/<(?=\/?(?:event|quote)[\s>])/gi, "&lt;");
+export const escapeTags = (text: string): string => text.replace(/<(?=\/?(?:event|quote)[\s>])/gi, "&lt;");
 
 export function quoteEvent(event: Event, maxLength: number, where?: string): string {
   const { kind, actorKind, actorName, text, details, sentAt } = event;
@@ -23,17 +23,17 @@ export function quoteEvent(event: Event, maxLength: number, where?: string): str
   // Its id is for `open`, and so is given only where there is more to read.
   const id = text.length > maxLength ? event.id : undefined;
   const attributes = { id, kind: kind === "message" ? undefined : kind, from, at: showTime(sentAt), in: where };
-  const quote = details.quote && tagged("quote", { of: details.paths?.[0] }, defused(clip(details.quote, 1500)));
+  const quote = details.quote && tagged("quote", { of: details.paths?.[0] }, escapeTags(clip(details.quote, 1500)));
   const files = details.files ?? [];
   const room = Math.max(maxLength - text.length, maxLength / 4) / files.length;
-  const parts = [quote, ...files.map((file) => quoteFile(file, room)), defused(clip(text, maxLength))];
+  const parts = [quote, ...files.map((file) => quoteFile(file, room)), escapeTags(clip(text, maxLength))];
   return tagged("event", attributes, parts.filter(Boolean).join("\n"));
 }
 
 function quoteFile({ name, mimeType, text, fault }: Attachment, maxLength: number): string {
   const unread = fault ? "(It could not be read, and its sender has been told.)" : "(Not shown as text.)";
   const attributes = { [mimeType.startsWith("audio/") ? "transcript-of" : "file"]: name };
-  return tagged("quote", attributes, text === undefined ? unread : defused(bothEnds(text, maxLength)));
+  return tagged("quote", attributes, text === undefined ? unread : escapeTags(bothEnds(text, maxLength)));
 }
 
 const KINDS: Record<Thread["kind"], string> = {

@@ -5,7 +5,7 @@ import type { Message, ToolSpec } from "../../core/models/model.ts";
 import type { Redact } from "../../core/secrets/redact.ts";
 import { nextPiece } from "./compaction.ts";
 import { toMessages } from "./context.ts";
-import { squeeze } from "./squeeze.ts";
+import { cutToFit } from "./cut-to-fit.ts";
 
 const digestOf = (messages: Message[]) => hashOf(messages).slice(0, 16);
 
@@ -32,8 +32,8 @@ export function promptOf(steps: Step[], redact: Redact): Prompt | undefined {
   const { roomTokens = Infinity, summariserRoom = Infinity, mayCutTask = false, digest } = step.sent ?? {};
   const isAnswer = step.kind === "answer";
   const made = isAnswer
-    ? squeeze(toMessages(before), roomTokens, mayCutTask)
-    : squeeze(nextPiece(before, step.upTo, roomTokens, summariserRoom)?.messages ?? [], summariserRoom, true);
+    ? cutToFit(toMessages(before), roomTokens, mayCutTask)
+    : cutToFit(nextPiece(before, step.upTo, roomTokens, summariserRoom)?.messages ?? [], summariserRoom, true);
   const messages = redacted(made, redact);
   return { messages, tools: isAnswer ? latestTools(steps) : [], isExact: digestOf(messages) === digest };
 }

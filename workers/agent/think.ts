@@ -3,9 +3,9 @@ import { promptTokens } from "../../core/models/tokens.ts";
 import { clip } from "../../core/text.ts";
 import { COMPACT_AT, firstKept, nextPiece, roomOf } from "./compaction.ts";
 import { toMessages } from "./context.ts";
+import { cutToFit } from "./cut-to-fit.ts";
 import type { Agent } from "./loop.ts";
 import { noteSent } from "./sent.ts";
-import { squeeze } from "./squeeze.ts";
 import { toolSpec } from "./tool.ts";
 
 const MAX_OVERFLOWS = 6;
@@ -17,7 +17,7 @@ export async function think<Context>(agent: Agent<Context>): Promise<void> {
   const room = roomOf(journal.steps, services.models.limits(tier)) - promptTokens([], tools);
   if (promptTokens(toMessages(journal.steps)) > room * COMPACT_AT) await compact(agent, room);
 
-  const messages = squeeze(toMessages(journal.steps), room, mayCutTask);
+  const messages = cutToFit(toMessages(journal.steps), room, mayCutTask);
   try {
     const called = await agent.ask({ tier, signal, messages, tools });
     const sent = noteSent({ steps: journal.steps, redact: services.redact }, messages, {
@@ -42,7 +42,7 @@ async function compact<Context>(agent: Agent<Context>, room: number): Promise<vo
   const summariserRoom = roomOf(journal.steps, services.models.limits("fast"));
   try {
     for (let piece; (piece = nextPiece(journal.steps, end, room, summariserRoom)); ) {
-      const messages = squeeze(piece.messages, summariserRoom, true);
+      const messages = cutToFit(piece.messages, summariserRoom, true);
       const { answer, ...spent } = await agent.ask({ tier: "fast", signal, messages, tools: [] });
       const sent = noteSent({ steps: journal.steps, redact: services.redact }, messages, {
         roomTokens: room,

@@ -12,7 +12,7 @@ import type { Services } from "../../core/services.ts";
 import { template } from "../../core/templates.ts";
 import { clip, paragraphs } from "../../core/text.ts";
 import { getThread, threadName } from "../../core/threads/threads.ts";
-import { defused, tagged } from "../agent/quote.ts";
+import { escapeTags, tagged } from "../agent/quote.ts";
 import { toolSpec } from "../agent/tool.ts";
 
 type Asker = { services: Services; journal: Journal; origin: Origin; payer: Cause["payer"]; signal: AbortSignal };
@@ -51,7 +51,7 @@ async function quoteOwnWords({ store: { db } }: Services, messages: Event[]): Pr
     const words = ownWords(text).join("\n");
     if (!isTheirs || isEditedByOther || !words) continue;
     const where = threadId ? threadName(await getThread(db, threadId)) : undefined;
-    quotes.push(tagged("event", { in: where }, defused(clip(words, MAX_MESSAGE_LENGTH))));
+    quotes.push(tagged("event", { in: where }, escapeTags(clip(words, MAX_MESSAGE_LENGTH))));
   }
   return quotes;
 }

@@ -26,9 +26,9 @@ export async function weighExposure(
   if (act === "free") return;
 
   for (const source of others) {
-    const theirs = { ...call, ...(await standingOfSource(context, source, place)) };
+    const theirs = { ...call, ...(await rightsOfSource(context, source, place)) };
     // A stranger is offered no tool that keeps something, such as a Memory or a Schedule.
-    const isBarred = call.radius === "reply" && theirs.standing === "strangers";
+    const isBarred = call.radius === "reply" && theirs.rights === "strangers";
     if (!isBarred && strictness(judge(context.services.live.policy, theirs)) <= strictness(verdict)) continue;
     const told = isOutside(source) ? OUTSIDE[source] : `the words of ${source}, who could not have it done`;
     if (act === "words") return { exposure: { source: told, act } };
@@ -36,15 +36,15 @@ export async function weighExposure(
   }
 }
 
-async function standingOfSource(
+async function rightsOfSource(
   { services, thread }: SessionContext,
   source: string,
   place: Place,
-): Promise<Pick<Call, "standing" | "actor">> {
-  if (isOutside(source)) return { standing: "strangers", actor: [] };
+): Promise<Pick<Call, "rights" | "actor">> {
+  if (isOutside(source)) return { rights: "strangers", actor: [] };
   const person = await personOf(services.store.db, source);
   const actor = person.names;
   const given = await givenTrust(services, person, place);
-  if (isWriter(trustUnder(services.live.policy.trust, actor, given), given)) return { standing: "writers", actor };
-  return { standing: (await trustOf(services, source, thread.place)) === "stranger" ? "strangers" : "trusted", actor };
+  if (isWriter(trustUnder(services.live.policy.trust, actor, given), given)) return { rights: "writers", actor };
+  return { rights: (await trustOf(services, source, thread.place)) === "stranger" ? "strangers" : "trusted", actor };
 }

@@ -8,10 +8,10 @@ import { mayHaveChildren } from "../tools/children.ts";
 import { allTools } from "../tools/outside.ts";
 import { actionOf } from "./action.ts";
 import { wasAskedFor } from "./asked.ts";
-import { foresee } from "./foresee.ts";
+import { judgeOffer } from "./judge-offer.ts";
+import { shortenResult } from "./long-results.ts";
 import { runAllowed } from "./once.ts";
 import { refuseIfAsked, requestApproval } from "./request.ts";
-import { spill } from "./spill.ts";
 
 /** The tools that a Session is offered. Each call of each passes the gate. */
 export async function toolsOf(context: SessionContext): Promise<Tool<SessionContext>[]> {
@@ -32,7 +32,7 @@ export async function toolsOf(context: SessionContext): Promise<Tool<SessionCont
         tool.name === "start_child"
           ? `${tool.description} Roles: ${context.role.mayCall.join(", ")}.`
           : tool.description,
-      run: async (args: unknown) => spill(context, tool.name, await passGate(context, tool, args)),
+      run: async (args: unknown) => shortenResult(context, tool.name, await passGate(context, tool, args)),
     }));
 }
 
@@ -47,8 +47,8 @@ function isOffered(
   if (name === "start_child") return mayHaveChildren(context);
   // Someone who is refused is told the fix. Where there is nobody to tell, a tool that would be refused is only a temptation.
   if (hasAsker) return true;
-  const standing = session.requester ? "strangers" : "unasked";
-  return foresee(services, thread.place, { tool: name, radius, role: role.name, standing, actor }).do !== "deny";
+  const rights = session.requester ? "strangers" : "unasked";
+  return judgeOffer(services, thread.place, { tool: name, radius, role: role.name, rights, actor }).do !== "deny";
 }
 
 async function passGate(context: SessionContext, tool: SessionTool, args: unknown): Promise<ToolResult | string> {

@@ -30,14 +30,14 @@ const MAX_ACTIONS = 10;
 const MAX_DIFF_LENGTH = 6000;
 
 /** No wider than the call that it is for: this tool, there, asked for from here, by people of this standing. */
-const grantFor = ({ tool, place, from, standing, role, actor }: Call) => ({
+const grantFor = ({ tool, place, from, rights, role, actor }: Call) => ({
   tools: tool,
   place: place[0],
   from: from[0],
   role,
   // A right that was lent stays with the one person.
-  actor: standing === "writers" ? undefined : actor[0],
-  for: standing,
+  actor: rights === "writers" ? undefined : actor[0],
+  for: rights,
   do: "allow",
   min_confidence: 0,
 });

@@ -5,7 +5,7 @@ import { namesOf, type Place } from "../../core/places/place.ts";
 import { defaultRepositories } from "../../core/policy/chats.ts";
 import { repoFileOf } from "../../core/policy/repo-files.ts";
 import { givenTrust, isWriter } from "../../core/rights/trust.ts";
-import { type Call, judge, type Standing, strictness, type Verdict } from "../../policies/grants.ts";
+import { type Call, judge, type Rights, strictness, type Verdict } from "../../policies/grants.ts";
 import { trustUnder } from "../../policies/trust.ts";
 import { DeniedError } from "../agent/tool.ts";
 import type { SessionContext, SessionTool } from "../feature/session-tool.ts";
@@ -61,7 +61,7 @@ export async function weigh(
   };
   const callFor = async (actor: string | null): Promise<Call> => ({
     ...common,
-    ...(await standingOf(context, actor, place)),
+    ...(await rightsOf(context, actor, place)),
   });
   const call = await callFor(session.requester);
   const calls = [call, ...(await Promise.all(session.steerers.map(callFor)))];
@@ -75,14 +75,14 @@ export async function weigh(
   return exposed ? { ...weighed, verdict: strictest(exposed.exposure), choice: exposed.choice } : weighed;
 }
 
-async function standingOf(
+async function rightsOf(
   { services, session }: SessionContext,
   actor: string | null,
   place: Place,
-): Promise<{ standing: Standing; actor: string[] }> {
-  if (!actor) return { standing: "unasked", actor: [] };
+): Promise<{ rights: Rights; actor: string[] }> {
+  if (!actor) return { rights: "unasked", actor: [] };
   const person = await personOf(services.store.db, actor);
-  const is = (standing: Standing) => ({ standing, actor: person.names });
+  const is = (rights: Rights) => ({ rights, actor: person.names });
   if (session.trust === "stranger") return is("strangers");
   const given = await givenTrust(services, person, place);
   const trust = trustUnder(services.live.policy.trust, person.names, given);

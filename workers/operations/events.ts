@@ -39,7 +39,7 @@ type Tone = "good" | "busy" | "bad" | "quiet";
 const isReply = ({ content, slot }: Effect) => content.kind !== "reaction" && !slot?.startsWith("status:");
 
 /** The end of the story in a few words. */
-function upshotOf({ outcome }: Event, effects: Effect[], states: string[]): { label: string; tone: Tone } {
+function resultOf({ outcome }: Event, effects: Effect[], states: string[]): { label: string; tone: Tone } {
   const has = (state: Effect["state"]) => effects.some((effect) => effect.state === state);
   if (!outcome) return { label: "Received", tone: "busy" };
   if (has("failed") || has("unknown")) return { label: "Not delivered", tone: "bad" };
@@ -93,7 +93,7 @@ export async function showEvents(call: Call, events: Event[], maxLength?: number
       isWithdrawn: isWithdrawn(event),
       thread: threads.get(threadId ?? ""),
       reason: reasonFor(event, factsOf(event)?.policyVersion ?? null),
-      upshot: upshotOf(event, effects.filter(isOwn).filter(isReply), states),
+      result: resultOf(event, effects.filter(isOwn).filter(isReply), states),
       sessions: sessions.filter(isOwn),
     };
   });

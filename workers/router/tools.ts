@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Tool } from "../agent/tool.ts";
 import { END, type RouterContext, type RouterTool, routerTool } from "../feature/router-tool.ts";
-import { foresee } from "../gate/foresee.ts";
+import { judgeOffer } from "../gate/judge-offer.ts";
 import { startSessionTool } from "./start-tools.ts";
 import { feedSessionTool, readSessionTool, reportHereTool, stopSessionTool } from "./steer-tools.ts";
 
@@ -22,10 +22,10 @@ export const routerTools: RouterTool[] = [
 /** The Router cannot wait for an Approval, but still hands work out where everything needs one: the Session will ask. */
 export async function routerToolsFor(context: RouterContext): Promise<Tool<RouterContext>[]> {
   const { services, thread, person, authority } = context;
-  const standing = !person ? "unasked" : authority.trust === "stranger" ? "strangers" : "writers";
+  const rights = !person ? "unasked" : authority.trust === "stranger" ? "strangers" : "writers";
   const actor = person?.names ?? [];
   function isAllowed(name: string): boolean {
-    const verdict = foresee(services, thread.place, { tool: name, radius: "reply", role: "router", standing, actor });
+    const verdict = judgeOffer(services, thread.place, { tool: name, radius: "reply", role: "router", rights, actor });
     return name === "stay_silent" || verdict.do === "allow" || (verdict.do === "approve" && name.endsWith("_session"));
   }
   const all = services.features.flatMap((feature) => feature.routerTools ?? []);

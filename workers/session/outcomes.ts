@@ -6,7 +6,7 @@ import { notes } from "../agent/notes.ts";
 import { ToolError, type ToolResult } from "../agent/tool.ts";
 import { lookUp } from "../feature/feature.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
-import { spill } from "../gate/spill.ts";
+import { shortenResult } from "../gate/long-results.ts";
 
 export async function effectOutcome({ services }: SessionContext, id: string): Promise<ToolResult | undefined> {
   const { state, dueAt, sent, error } = await getEffect(services.store.db, id);
@@ -24,7 +24,7 @@ export async function readOutcomes(context: SessionContext): Promise<boolean> {
   for (const [callId, { id }] of openCalls(journal.run)) {
     const whole = await lookUp(services, "outcomes", id.slice(0, 3))?.(context, id).catch(asOutcome);
     if (!whole) continue;
-    const outcome = spill(context, `the outcome of ${id}`, whole);
+    const outcome = shortenResult(context, `the outcome of ${id}`, whole);
     journal.add({ kind: "outcome", callId, text: outcome.text, awaits: outcome.awaits });
     await journal.commit(async (tx) => {
       await outcome.commit?.(tx);

@@ -8,7 +8,7 @@ import type { Thread } from "../../core/threads/thread.ts";
 import { getThread, threadName } from "../../core/threads/threads.ts";
 import { showTime } from "../../core/time.ts";
 import { describeState } from "../agent/cards.ts";
-import { defused, quoteEvent, tagged } from "../agent/quote.ts";
+import { escapeTags, quoteEvent, tagged } from "../agent/quote.ts";
 import { DeniedError } from "../agent/tool.ts";
 import type { Feature } from "../feature/feature.ts";
 import { lookUp } from "../feature/feature.ts";
@@ -90,8 +90,8 @@ const openSession: Opener = async (context, id) => {
   const artifacts = await db.artifact.findMany({ where: { sessionId: id }, select: { id: true, name: true } });
   return paragraphs(
     `A Session of the Role ${session.role}, ${describeState(session)}, started ${showTime(session.createdAt)} in ${threadName(await getThread(db, session.threadId))} (${session.threadId}).`,
-    tagged("quote", { of: "its brief" }, defused(session.brief)),
-    session.result && tagged("quote", { of: "its result" }, defused(session.result)),
+    tagged("quote", { of: "its brief" }, escapeTags(session.brief)),
+    session.result && tagged("quote", { of: "its result" }, escapeTags(session.result)),
     artifacts.map((artifact) => `${artifact.id}: ${artifact.name}`).join("\n"),
   );
 };

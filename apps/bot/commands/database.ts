@@ -38,11 +38,11 @@ export async function withServices<Result>(
 }
 
 async function checkDatabase(settings: Settings): Promise<void> {
-  const [{ BRISK, Connection }, { checkedLedger, readMigrations }] = await Promise.all([
+  const [{ QUICK_LIMITS, Connection }, { checkedLedger, readMigrations }] = await Promise.all([
     import("../../../core/database/connection.ts"),
     import("../../../core/database/migrate.ts"),
   ]);
-  const client = new Connection({ connectionString: databaseUrlOf(settings), limits: BRISK });
+  const client = new Connection({ connectionString: databaseUrlOf(settings), limits: QUICK_LIMITS });
   await client.connect().catch(({ message, code }: NodeJS.ErrnoException) => {
     if (settings.databaseUrl)
       throw new SettingError(`DATABASE_URL gives no connection (${message || code}). Check the URL and its server.`);

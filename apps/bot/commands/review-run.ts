@@ -8,7 +8,7 @@ import { createModels, hasModels } from "../../../core/models/index.ts";
 import { packagePath } from "../../../core/package-path.ts";
 import { createRedact } from "../../../core/secrets/redact.ts";
 import { counted } from "../../../core/text.ts";
-import { LocalDesk } from "../../../features/review/local.ts";
+import { LocalExecutor } from "../../../features/review/local.ts";
 import { review } from "../../../features/review/review.ts";
 import { DocumentError } from "../../../policies/document.ts";
 import { parseRepoFile, REPO_FILE } from "../../../policies/repo-file.ts";
@@ -76,17 +76,17 @@ async function attempt(target: string | undefined, options: ReviewOptions, folde
       parseRole(await readFile(packagePath("features/review/roles", `${name}.md`), "utf8")),
     ),
   );
-  const desk = new LocalDesk(repository, { models, log, redact }, roles, (stage, tasks) =>
+  const executor = new LocalExecutor(repository, { models, log, redact }, roles, (stage, tasks) =>
     tell(stage === "reading" ? `Reading${tasks > 1 ? `, in ${tasks} parts` : ""}…` : "Checking the findings…"),
   );
-  const result = await review(desk, async () => ({
+  const result = await review(executor, async () => ({
     change,
     past: { known: [], covered: [] },
     settings: await settingsOf(source, options),
     role: "reviewer",
     contextTokens: models.limits("strong").contextTokens,
   }));
-  if (!("reason" in result)) return { ...withInertLinks(result, source, desk.read, env), usage: desk.usage };
+  if (!("reason" in result)) return { ...withInertLinks(result, source, executor.read, env), usage: executor.usage };
   return { error: redact(`The review failed: ${result.reason}. ${result.evidence ?? ""}`.trim()) };
 }
 

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { SettingError } from "../../../core/config/parse-settings.ts";
 import { expandHome, loadEnvironment } from "../../../core/config/settings.ts";
-import { outlastUnwritableOutput } from "../../../core/logs/unwritable.ts";
+import { ignoreOutputErrors } from "../../../core/logs/unwritable.ts";
 import { terminalActor } from "../../../core/people/actors.ts";
 import { showTime } from "../../../core/time.ts";
 import { examples, JSON_FLAG, type Json, several } from "./options.ts";
@@ -103,7 +103,7 @@ async function serve(options: ServeOptions, command: Command): Promise<void> {
   if (around)
     throw new SettingError(`${around} holds this Runner's own data. Show a narrower folder, or set another --home.`);
 
-  outlastUnwritableOutput();
+  ignoreOutputErrors();
   (await import("../../runner/limits/cgroup.ts")).claimCgroup();
   const { runRunner } = await import("../../runner/runner.ts");
   const stopping = new AbortController();

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { loadEnvironment, readSettings } from "../../../core/config/settings.ts";
 import { PARTS, type Part } from "../../../core/health/processes.ts";
-import { outlastUnwritableOutput } from "../../../core/logs/unwritable.ts";
+import { ignoreOutputErrors } from "../../../core/logs/unwritable.ts";
 import { examples } from "./options.ts";
 
 export function register(program: Command): void {
@@ -30,7 +30,7 @@ function readParts(given: string, earlier: Part[] = []): Part[] {
 }
 
 async function start({ only = PARTS }: { only?: readonly Part[] }): Promise<void> {
-  outlastUnwritableOutput();
+  ignoreOutputErrors();
   const env = loadEnvironment();
   const settings = readSettings(env);
   const stopping = new AbortController();

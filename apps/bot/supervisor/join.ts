@@ -1,4 +1,4 @@
-import { outlastUnwritableOutput } from "../../../core/logs/unwritable.ts";
+import { ignoreOutputErrors } from "../../../core/logs/unwritable.ts";
 import { createRedact } from "../../../core/secrets/redact.ts";
 import type { Server } from "../../runner/runner.ts";
 
@@ -8,7 +8,7 @@ export type Message =
 
 /** Makes this process die with its supervisor, and returns a way to speak to that. */
 export function joinSupervisor(): (message: Message) => void {
-  outlastUnwritableOutput();
+  ignoreOutputErrors();
   // With no supervisor the database is going too, and the next start needs the port. Dying at once loses nothing.
   if (!process.connected) process.exit(1);
   process.on("disconnect", () => process.exit(1));

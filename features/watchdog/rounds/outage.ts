@@ -6,8 +6,8 @@ import { createId } from "../../../core/ids.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import type { Redact } from "../../../core/secrets/redact.ts";
 import { showTime } from "../../../core/time.ts";
-import type { Notebook } from "./notebook.ts";
 import { WORK_IS_HELD } from "./processes.ts";
+import type { SavedState } from "./saved-state.ts";
 
 type Pagers = { told: Pager; posted?: Pager };
 
@@ -16,15 +16,15 @@ type Given = {
   log: Log;
   redact: Redact;
   settings: WatchSettings & { home: string };
-  notebook: Notebook;
+  saved: SavedState;
   pagers: Pagers;
 };
 
 const FAULT = { key: "database", title: "The watchdog cannot use the database" };
 
 /** The one fault that cannot be stored while it lasts. */
-export function watchOutage({ sql, log, redact, settings, notebook, pagers }: Given) {
-  const { notes } = notebook;
+export function watchOutage({ sql, log, redact, settings, saved, pagers }: Given) {
+  const { notes } = saved;
   let restUntil = 0;
   let failingSince: number | undefined;
 
@@ -52,7 +52,7 @@ export function watchOutage({ sql, log, redact, settings, notebook, pagers }: Gi
         );
       }
       restUntil = Date.now() + settings.retryMs;
-      notebook.save();
+      saved.save();
     },
 
     /** Puts the outage on record as closed, unless another watchdog has, so that whoever heard of it hears that too. */
@@ -69,7 +69,7 @@ export function watchOutage({ sql, log, redact, settings, notebook, pagers }: Gi
           count = old.count + 1, "openedAt" = excluded."openedAt", "updatedAt" = now(), "closedAt" = now()
         WHERE old."closedAt" < excluded."openedAt"`;
       notes.outage = undefined;
-      notebook.save();
+      saved.save();
     },
   };
 }

@@ -39,13 +39,13 @@ export function silenceOf({ name, parts, seenAt }: Process, all: Process[]): Fau
 export const WORK_IS_HELD = "Whatever Heddle has acknowledged is kept, and goes on by itself once this is mended.";
 
 /** What servers say of themselves with their heartbeats. */
-export const ailmentsOf = (all: Process[]): Fault[] =>
+export const problemsOf = (all: Process[]): Fault[] =>
   all
-    .filter(({ isAlive, ailment }) => isAlive && ailment)
-    .map(({ name, ailment }) => ({
+    .filter(({ isAlive, problem }) => isAlive && problem)
+    .map(({ name, problem }) => ({
       key: `stalled:${name}`,
       title: `The ${name} cannot do its work`,
-      evidence: `${ailment} Its /readyz answers 503.`,
+      evidence: `${problem} Its /readyz answers 503.`,
       done: WORK_IS_HELD,
     }));
 

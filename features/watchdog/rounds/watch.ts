@@ -4,7 +4,7 @@ import { type Fault, syncFaults } from "../../../core/alerts/faults.ts";
 import type { Settings } from "../../../core/config/settings.ts";
 import type { Sql } from "../../../core/database/sql.ts";
 import { isDiskFull } from "../../../core/errors/machine.ts";
-import { createCourier, type News, webhookPager } from "../../../core/health/alert-news.ts";
+import { createAlertSender, type News, webhookPager } from "../../../core/health/alert-news.ts";
 import {
   createHeartbeat,
   forgetProcess,
@@ -16,12 +16,12 @@ import type { WatchSettings } from "../../../core/health/settings.ts";
 import { Stopwatch } from "../../../core/health/stopwatch.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import type { Redact } from "../../../core/secrets/redact.ts";
-import { openNotebook, type Sealed } from "./notebook.ts";
 import { watchOutage } from "./outage.ts";
-import { ailmentsOf, isReplaced, isServed, missingParts, rankOf, silenceOf, silentOf } from "./processes.ts";
+import { isReplaced, isServed, missingParts, problemsOf, rankOf, silenceOf, silentOf } from "./processes.ts";
 import { checkEffects, checkQueues, checkRedis } from "./queues.ts";
 import { ensureDue, type Round } from "./round.ts";
 import { checkRunners } from "./runners.ts";
+import { openSavedState, type Sealed } from "./saved-state.ts";
 import { checkSessions } from "./sessions.ts";
 
 type Watchdog = {
@@ -43,17 +43,17 @@ export async function watch(watchdog: Watchdog, signal: AbortSignal): Promise<vo
   const { sql, log, redact, settings } = watchdog;
   const name = processName("watchdog", settings.home);
   const heartbeat = createHeartbeat(sql, name, ["watchdog"], settings.patienceMs);
-  const notebook = openNotebook(settings.home, log);
-  const { notes } = notebook;
+  const saved = openSavedState(settings.home, log);
+  const { notes } = saved;
   let page = watchdog.pagerWith(notes.sealed);
   const pagers = {
     told: (news: News) => page([...new Set([...settings.admins, ...notes.admins])], news),
     posted: settings.webhookUrl ? webhookPager(settings.webhookUrl) : undefined,
   };
   const courier = { sql, log, redact, retryMs: settings.retryMs };
-  const tell = createCourier(courier, "told", pagers.told);
-  const post = pagers.posted && createCourier(courier, "posted", pagers.posted);
-  const outage = watchOutage({ sql, log, redact, settings, notebook, pagers });
+  const tell = createAlertSender(courier, "told", pagers.told);
+  const post = pagers.posted && createAlertSender(courier, "posted", pagers.posted);
+  const outage = watchOutage({ sql, log, redact, settings, saved, pagers });
   const stopwatch = new Stopwatch(settings.retryMs);
 
   async function takeNotes(processes: Process[]): Promise<void> {
@@ -63,18 +63,18 @@ export async function watch(watchdog: Watchdog, signal: AbortSignal): Promise<vo
     const sealed = Object.fromEntries(stored.map(({ name, text }) => [name, text]));
     if (!isDeepStrictEqual(sealed, notes.sealed)) page = watchdog.pagerWith(sealed);
     Object.assign(notes, { admins: admins?.value ?? [], sealed, rank: rankOf(name, processes) });
-    notebook.save();
+    saved.save();
   }
 
   async function look(): Promise<void> {
     await heartbeat.beat();
     const processes = await listProcesses(sql);
     await takeNotes(processes);
-    const ailments = ailmentsOf(processes);
+    const problems = problemsOf(processes);
     // A full disk lets some writes through, so a round that works is not yet the end of an outage.
-    const isOut = notes.outage && (ailments.length > 0 || (await isDiskFull(settings.home)));
+    const isOut = notes.outage && (problems.length > 0 || (await isDiskFull(settings.home)));
     // The servers have timed these themselves.
-    const changed = isOut ? [] : await syncFaults(sql, log, ["stalled"], ailments);
+    const changed = isOut ? [] : await syncFaults(sql, log, ["stalled"], problems);
     const isMoving = await check(watchdog, { sql, settings, stopwatch }, processes);
     if (!isOut) await outage.answered();
     // Workers that are at work tell admins by Effects, which survive a crash and go on record.
@@ -101,7 +101,7 @@ async function check(watchdog: Watchdog, round: Round, processes: Process[]): Pr
   const { stopwatch } = round;
   const redis = redisUrl ? await checkRedis(round, redisUrl) : [];
   const isPaused = (await sql`SELECT FROM "Pause"`).length > 0;
-  const well = processes.filter(({ ailment }) => !ailment);
+  const well = processes.filter(({ problem }) => !problem);
   const isMoving = !isPaused && redis.length === 0 && isServed(well, "workers");
   const missing = missingParts(processes).filter(({ key }) => stopwatch.hasLasted(key, retryMs));
   const faults: Fault[] = [

@@ -82,12 +82,12 @@ test("each person sees the day's work of their own Audiences, and no more", { ti
   const explain = async (who, link) => (await who.activity.list({ link })).explained;
   const stranger = await explain(mallory, issues.duplicate.comments[0].html_url);
   expect(stranger.events).toMatchObject([
-    { upshot: { label: "Ignored" }, reason: expect.stringContaining("not trusted") },
+    { result: { label: "Ignored" }, reason: expect.stringContaining("not trusted") },
   ]);
   const { ts } = chats.incidents.messages[0];
   const slackLink = `https://another-name.slack.com/archives/${chats.incidents.id}/p${ts.replace(".", "")}?cid=1`;
   expect((await explain(ada, slackLink)).events).toMatchObject([
-    { id: ids.privateEvent, upshot: { label: "Waiting" } },
+    { id: ids.privateEvent, result: { label: "Waiting" } },
   ]);
   for (const link of [slackLink, issues.rounding.comments[0].html_url])
     expect(await explain(mallory, link)).toEqual({ isLink: true, events: [], thread: undefined });

@@ -32,8 +32,8 @@ export const wordsOf = ({ text, kind, isWithdrawn }: Event): string =>
 
 const TONES = { good: "green", busy: "blue", bad: "red", quiet: "gray" } as const;
 
-export function Upshot({ event: { upshot } }: { event: Event }) {
-  return <StateBadge state={upshot.label} color={upshot.label === "Waiting" ? "yellow" : TONES[upshot.tone]} />;
+export function EventResult({ event: { result } }: { event: Event }) {
+  return <StateBadge state={result.label} color={result.label === "Waiting" ? "yellow" : TONES[result.tone]} />;
 }
 
 /** A receipt's sentence, whose names of rules and settings come in backticks. */

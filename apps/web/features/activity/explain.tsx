@@ -4,7 +4,7 @@ import { Item } from "@/features/work/layout.tsx";
 import { ThreadLink } from "@/features/work/places.tsx";
 import type { Data } from "@/server/types.ts";
 import { Section } from "@/ui/page.tsx";
-import { EventSummary, Reason, Upshot } from "./event.tsx";
+import { EventResult, EventSummary, Reason } from "./event.tsx";
 
 type Explained = NonNullable<Data<"activity.list">["explained"]>;
 
@@ -48,7 +48,7 @@ export function Explain({ link, explained, isViewer }: { link?: string; explaine
       </Form>
       {explained?.events.length === 0 && <NeverCame explained={explained} isViewer={isViewer} />}
       {explained?.events.map((event) => (
-        <Item key={event.id} after={<Upshot event={event} />}>
+        <Item key={event.id} after={<EventResult event={event} />}>
           <EventSummary event={event} />
           <Text fw={500} mt={4}>
             <Reason event={event} />

@@ -85,7 +85,15 @@ export function Changes({ draft, problems, idle, save, children }: Props) {
 }
 
 /** An editor with its changes, which stay in sight on a wide screen and are a tap away on a narrow one. */
-export function Workbench({ isChanged, side, children }: { isChanged: boolean; side: ReactNode; children: ReactNode }) {
+export function EditorLayout({
+  isChanged,
+  side,
+  children,
+}: {
+  isChanged: boolean;
+  side: ReactNode;
+  children: ReactNode;
+}) {
   return (
     <Group align="flex-start">
       <Stack flex="3 1 30rem" miw={0}>

@@ -8,7 +8,7 @@ import type { Data } from "@/server/types.ts";
 import { useAction } from "@/ui/action.tsx";
 import { Editor } from "@/ui/editor.tsx";
 import { Empty } from "@/ui/empty.tsx";
-import { Changes, Workbench } from "./changes.tsx";
+import { Changes, EditorLayout } from "./changes.tsx";
 import { type Change, Choices } from "./choices.tsx";
 import { Replay } from "./replay.tsx";
 import { useDraft } from "./use-draft.ts";
@@ -69,7 +69,7 @@ export function PolicyEditor({ policy }: { policy: Data<"policy.get"> }) {
   );
 
   return (
-    <Workbench isChanged={draft.isChanged} side={side}>
+    <EditorLayout isChanged={draft.isChanged} side={side}>
       <Group justify="space-between">
         <SegmentedControl aria-label="View" data={["Forms", "YAML"]} value={view} onChange={setView} />
         <Menu position="bottom-end" width={320}>
@@ -93,6 +93,6 @@ export function PolicyEditor({ policy }: { policy: Data<"policy.get"> }) {
       ) : (
         <Empty title="The YAML cannot be read">Mend it under YAML, and the forms come back.</Empty>
       )}
-    </Workbench>
+    </EditorLayout>
   );
 }

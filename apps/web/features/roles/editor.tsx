@@ -5,7 +5,7 @@ import { type ReactNode, useEffect, useState } from "react";
 import type { Data } from "@/server/types.ts";
 import { useAction } from "@/ui/action.tsx";
 import { Editor } from "@/ui/editor.tsx";
-import { Changes, Workbench } from "../policy/changes.tsx";
+import { Changes, EditorLayout } from "../policy/changes.tsx";
 import { useDraft, type Version } from "../policy/use-draft.ts";
 
 type Problems = Data<"roles.draft">["problems"];
@@ -25,7 +25,7 @@ export function RoleEditor({ role, children }: { role: Version & { name: string 
   const save = () => saving.run({ name: role.name, source, base: draft.base.version });
   const idle = "An edit becomes a new version. Sessions under way keep the one that they began with.";
   return (
-    <Workbench
+    <EditorLayout
       isChanged={isChanged}
       side={
         <>
@@ -41,6 +41,6 @@ export function RoleEditor({ role, children }: { role: Version & { name: string 
         onChange={draft.write}
         problems={problems}
       />
-    </Workbench>
+    </EditorLayout>
   );
 }

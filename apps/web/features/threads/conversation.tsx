@@ -1,5 +1,5 @@
 import { Group, Paper, Stack, Text } from "@mantine/core";
-import { KINDS, Upshot, wordsOf } from "@/features/activity/event.tsx";
+import { EventResult, KINDS, wordsOf } from "@/features/activity/event.tsx";
 import { Small } from "@/features/work/layout.tsx";
 import { Words } from "@/features/work/words.tsx";
 import type { Data } from "@/server/types.ts";
@@ -15,7 +15,7 @@ const WRITTEN = new Set(["message", "edit", "opened", "review"]);
 const HEDDLES = { background: "light-dark(var(--mantine-color-indigo-0), var(--mantine-color-dark-6))" };
 
 function Message({ event }: { event: Said }) {
-  const { id, kind, actorName, actorKind, sentAt, delivery, upshot } = event;
+  const { id, kind, actorName, actorKind, sentAt, delivery, result } = event;
   const isHeddles = actorKind === "self";
   return (
     <Paper component="article" withBorder p="sm" style={isHeddles ? HEDDLES : undefined}>
@@ -32,7 +32,7 @@ function Message({ event }: { event: Said }) {
           </Small>
         </Group>
         {delivery && delivery !== "sent" && <StateBadge state={delivery} />}
-        {!isHeddles && upshot.label !== "Ignored" && <Upshot event={event} />}
+        {!isHeddles && result.label !== "Ignored" && <EventResult event={event} />}
       </Group>
       <Words of={event.thread?.id}>{wordsOf(event)}</Words>
     </Paper>
@@ -52,7 +52,7 @@ export function Conversation({ events }: { events: Said[] }) {
               <IdLink id={event.id}>{wordsOf(event).slice(0, 200)}</IdLink>
               <Time at={event.sentAt} />
             </Small>
-            {event.upshot.label !== "Ignored" && <Upshot event={event} />}
+            {event.result.label !== "Ignored" && <EventResult event={event} />}
           </Group>
         ),
         ...event.files.map(({ id, name, text }) => (

@@ -1,5 +1,5 @@
 import { Text } from "@mantine/core";
-import { EventSummary, KINDS, Reason, Upshot } from "@/features/activity/event.tsx";
+import { EventResult, EventSummary, KINDS, Reason } from "@/features/activity/event.tsx";
 import { Explain } from "@/features/activity/explain.tsx";
 import { Nothing, Small } from "@/features/work/layout.tsx";
 import { channelField, placeField } from "@/features/work/places.tsx";
@@ -59,7 +59,7 @@ export default async function Activity({ searchParams }: PageProps) {
               </Text>
             ),
           },
-          { title: "Result", fit: true, render: (event) => <Upshot event={event} /> },
+          { title: "Result", fit: true, render: (event) => <EventResult event={event} /> },
         ]}
         empty={
           <Nothing

@@ -1,5 +1,5 @@
 import { Text } from "@mantine/core";
-import { Effects, KINDS, Reason, Upshot, wordsOf } from "@/features/activity/event.tsx";
+import { Effects, EventResult, KINDS, Reason, wordsOf } from "@/features/activity/event.tsx";
 import { SessionItems } from "@/features/sessions/summary.tsx";
 import { Timeline } from "@/features/sessions/timeline.tsx";
 import { fullCost } from "@/features/work/figures.ts";
@@ -35,7 +35,7 @@ export default async function EventPage({ params, searchParams }: PageProps<"id"
   return (
     <Page
       title={`${KINDS[event.kind]} · ${event.actorName}`}
-      badge={<Upshot event={event} />}
+      badge={<EventResult event={event} />}
       description={event.thread?.title}
     >
       <Live />

@@ -14,10 +14,10 @@ const schema = z.object({
 
 export type Sealed = z.infer<typeof schema>["sealed"];
 
-export type Notebook = { notes: z.infer<typeof schema>; save(): void };
+export type SavedState = { notes: z.infer<typeof schema>; save(): void };
 
 /** What the watchdog must know with no database, even if it is restarted meanwhile. */
-export function openNotebook(home: string, log: Log): Notebook {
+export function openSavedState(home: string, log: Log): SavedState {
   const path = join(home, "watchdog.json");
   let saved = "";
   let notes = schema.parse({});

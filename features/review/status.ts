@@ -12,7 +12,7 @@ export const openFindings = async ({ db }: Tx, { thread }: Origin) =>
   (await findingsOf(db, thread.id)).filter(({ fate }) => fate === "open" || fate === "ignored");
 
 /** Brings the summary and the check up to date with the stored review and findings. */
-export async function showStanding(tx: Tx, services: Services, origin: Origin): Promise<void> {
+export async function showStatus(tx: Tx, services: Services, origin: Origin): Promise<void> {
   const { thread } = origin;
   const latest = await latestReview(tx.db, thread.id);
   if (!latest) return;

@@ -9,7 +9,7 @@ import { startSession } from "../../core/sessions/start.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import type { Scope } from "../../workers/tools/scope.ts";
 import type { Task } from "./plan.ts";
-import type { Desk } from "./review.ts";
+import type { Executor } from "./review.ts";
 import type { Outcome } from "./submit.ts";
 
 /** The first Step of a Session that does one part of a review. */
@@ -21,7 +21,7 @@ export class Unfinished extends Error {}
 export const assignmentOf = ({ journal }: SessionContext) => pinned<Assignment>(journal.steps, "assignment");
 
 /** Values are kept in the review's journal, and each task is a child Session. */
-export function sessionDesk(context: SessionContext, repository: Repository): Desk {
+export function sessionExecutor(context: SessionContext, repository: Repository): Executor {
   const { services, session, journal } = context;
   const { db } = services.store;
 

@@ -3,13 +3,13 @@ import { isAtLeast } from "../../policies/reviews.ts";
 import { spansOf } from "../code/index.ts";
 import type { Said, Sources } from "./change.ts";
 import { type Finding, gravestFirst, type Known, type Submission } from "./finding.ts";
-import { isDuplicate, likeness, repeats, siteOf } from "./identity.ts";
+import { isDuplicate, repeats, similarity, siteOf } from "./identity.ts";
 import type { Plan } from "./plan.ts";
 import { fitSuggestion, unfenced } from "./suggestion.ts";
 
 type Submitted = Submission["findings"][number];
 
-export type Sifted = {
+export type Filtered = {
   /** Gravest first. */
   candidates: Finding[];
   /** How many more there were than are worth verifying. */
@@ -23,7 +23,7 @@ const MAX_BODY_LENGTH = 4000;
 const CANDIDATES_PER_FINDING = 3;
 
 /** All that can be decided about findings without a model. */
-export async function sift(plan: Plan, submitted: Submitted[], sources: Sources): Promise<Sifted> {
+export async function filterFindings(plan: Plan, submitted: Submitted[], sources: Sources): Promise<Filtered> {
   const { settings, known, said } = plan;
   const candidates: Finding[] = [];
   const repeated: Known[] = [];
@@ -43,7 +43,7 @@ export async function sift(plan: Plan, submitted: Submitted[], sources: Sources)
 
 function echoes({ path, startLine, line, title, body }: Finding, said: Said): boolean {
   const isThere = said.path === path && said.line !== undefined && startLine <= said.line && said.line <= line;
-  return isThere && Math.max(likeness(title, said.text), likeness(`${title} ${body}`, said.text)) >= 0.4;
+  return isThere && Math.max(similarity(title, said.text), similarity(`${title} ${body}`, said.text)) >= 0.4;
 }
 
 /** Ties what a model wrote to the code. One anchor that a Forge refuses would sink a whole review. */

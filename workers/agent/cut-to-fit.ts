@@ -8,7 +8,7 @@ const MIN_LENGTH = 500;
  * For when no summary could make room. Some servers cut an overlong prompt in silence, task first, so it is cut
  * here in the open: old results, which can be fetched again, and then the middle of whatever is longest.
  */
-export function squeeze(whole: Message[], roomTokens: number, mayCutTask: boolean): Message[] {
+export function cutToFit(whole: Message[], roomTokens: number, mayCutTask: boolean): Message[] {
   const messages = [...whole];
   const latest = messages.findLastIndex(({ role }) => role === "assistant");
   let excess = promptTokens(messages) - roomTokens;

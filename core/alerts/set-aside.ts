@@ -12,7 +12,7 @@ export function noteFailure(queue: string, id: string, error: unknown): void {
   lastErrors.set(`${queue} ${id}`, (error instanceof Error && error.stack) || String(error));
 }
 
-export function alertOfPoison(tx: Tx, log: Log, queue: string, id: string): Promise<void> {
+export function alertOfSetAside(tx: Tx, log: Log, queue: string, id: string): Promise<void> {
   return raiseAlert(tx, log, {
     key: `poison:${queue}`,
     title: `A job in the ${queue} queue kept failing`,

@@ -3,28 +3,33 @@ import { syncAlerts } from "../../core/alerts/alerts.ts";
 import { closeStale } from "../../core/alerts/faults.ts";
 import type { Environment } from "../../core/config/parse-settings.ts";
 import { isDiskFull } from "../../core/errors/machine.ts";
-import { createCourier, webhookPager } from "../../core/health/alert-news.ts";
+import { createAlertSender, webhookPager } from "../../core/health/alert-news.ts";
 import { createHeartbeat, listProcesses, type Part, processName } from "../../core/health/processes.ts";
 import { createCheckUp } from "../../core/health/readiness.ts";
 import { readWatchSettings } from "../../core/health/settings.ts";
 import { Stopwatch } from "../../core/health/stopwatch.ts";
 import type { Services } from "../../core/services.ts";
-import { ailmentsOf, isServed, silenceOf, silentOf } from "./rounds/processes.ts";
+import { isServed, problemsOf, silenceOf, silentOf } from "./rounds/processes.ts";
 
 /** A server's side of the watch: its heartbeat, and an eye on the watchdog. Returns a function that ends it. */
-export function startVigil({ store, log, redact }: Services, env: Environment, home: string, parts: readonly Part[]) {
+export function startHeartbeat(
+  { store, log, redact }: Services,
+  env: Environment,
+  home: string,
+  parts: readonly Part[],
+) {
   const settings = readWatchSettings(env);
   const { patienceMs, roundMs, retryMs, webhookUrl } = settings;
   const sql = store.db.write;
   const heartbeat = createHeartbeat(store.aside, processName("server", home), parts, patienceMs);
-  const post = webhookUrl && createCourier({ sql, log, redact, retryMs }, "posted", webhookPager(webhookUrl));
+  const post = webhookUrl && createAlertSender({ sql, log, redact, retryMs }, "posted", webhookPager(webhookUrl));
   const stopwatch = new Stopwatch(retryMs);
   const checkUp = createCheckUp(store, settings, parts.includes("workers"));
   const stopping = new AbortController();
 
   async function beat(): Promise<void> {
     store.troubles.isDiskFull = await isDiskFull(home);
-    await heartbeat.beat(store.troubles.ailment);
+    await heartbeat.beat(store.troubles.problem);
   }
 
   async function lookAround(): Promise<void> {
@@ -32,7 +37,7 @@ export function startVigil({ store, log, redact }: Services, env: Environment, h
     const processes = await listProcesses(sql);
     const silent = silentOf(processes, { sql, settings, stopwatch }).filter(({ parts }) => parts.includes("watchdog"));
     if (!isServed(processes, "watchdog"))
-      await store.transaction((tx) => syncAlerts(tx, log, ["stalled"], ailmentsOf(processes)));
+      await store.transaction((tx) => syncAlerts(tx, log, ["stalled"], problemsOf(processes)));
     if (!stopwatch.hasLasted("listening", patienceMs)) return;
     // A watchdog that is alive reports the others, and closes these Alerts.
     const faults = isServed(processes, "watchdog") ? [] : silent.map((each) => silenceOf(each, processes));

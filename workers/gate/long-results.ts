@@ -5,11 +5,11 @@ import { pageLength, toLines } from "../tools/page.ts";
 import { createArtifact } from "./artifacts.ts";
 
 /** A result too long for the context goes to an Artifact. Its start and its end stay, as errors are mostly at the end. */
-export function spill(context: SessionContext, name: string, given: ToolResult | string): ToolResult {
+export function shortenResult(context: SessionContext, name: string, given: ToolResult | string): ToolResult {
   const result = typeof given === "string" ? { text: given } : given;
   const { text } = result;
   const most = pageLength(context);
-  // A page comes with a heading and a note, and is never spilled again.
+  // A page comes with a heading and a note, and is never shortened again.
   if (text.length <= most * 1.2) return result;
 
   const id = createId("artifact");

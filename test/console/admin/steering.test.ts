@@ -104,7 +104,7 @@ test("a chat's task is begun where it came up, or else at the top, and a plan is
   await eng.say(`${HEDDLE} add task: Order lunch`);
   await settled();
   model.script = () => tool("ask", { question: "Which?" });
-  const { tasks, search } = await operationsOf(heddle);
+  const { tasks, search, workflows } = await operationsOf(heddle);
   const placeId = (await db.task.findFirst()).placeId;
   await tasks.add({ placeId, title: "Water the plants", priority: "low" });
   const [{ id }] = await tasks.plans();

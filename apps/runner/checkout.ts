@@ -44,13 +44,14 @@ git checkout-index -afu
 git clean -ffdq
 show_base "$1"`;
 
-/** From the base each time, so that a file that has since been ignored drops out. */
+/** From the base each time, so that a file that has since been ignored drops out. No attribute makes text binary. */
 const SAVE = `
 rm -f "$LEDGER/index.lock"
 git read-tree --reset "$(tree_of "$1")"
 git add -A
 tree=$(git write-tree)
 echo "$tree"
+echo '* !diff' > "$LEDGER/info/attributes"
 git diff-tree -r -p --binary --no-renames "$(tree_of "$1")" "$tree"`;
 
 /** A save that was too large has copied its files where no command can delete them. */

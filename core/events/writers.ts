@@ -1,6 +1,7 @@
 import type { Db } from "../database/client.ts";
 import { actorsOf } from "../people/logins.ts";
 import type { Thread } from "../threads/thread.ts";
+import { getThread } from "../threads/threads.ts";
 import { type Actor, type Event, effectOfKey } from "./event.ts";
 import { toEvent } from "./events.ts";
 import { type Exposure, exposureOfAll, merged, outside } from "./exposure.ts";
@@ -28,8 +29,26 @@ export async function exposureOfWriters(db: Db, writers: Writer[]): Promise<Expo
 
 export async function exposureOfEvents(db: Db, events: Event[]): Promise<Exposure> {
   const written = await exposureOfWriters(db, events.flatMap(writerOf));
-  const quoted = await Promise.all(events.map((event) => exposureOfQuote(db, event)));
-  return merged(written, ...quoted, ...events.map(({ details }) => details.exposure));
+  const brought = await Promise.all([
+    ...events.flatMap((event) => [exposureOfQuote(db, event), exposureOfEdited(db, event)]),
+    exposureOfHunks(db, events),
+  ]);
+  return merged(written, ...brought, ...events.map(({ details }) => details.exposure));
+}
+
+/** An edit holds the whole text, which is also the words of its author and of those who edited it before. */
+async function exposureOfEdited(db: Db, { kind, subject, addressed }: Event): Promise<Exposure> {
+  if (kind !== "edit" || !subject) return [];
+  const rows = await db.read<Event>`SELECT * FROM "Event" WHERE key = ${subject} OR subject = ${subject}`;
+  // Only its author can make a request of a message by editing it.
+  const hasAuthor = addressed || rows.some(({ key }) => key === subject);
+  return hasAuthor ? exposureOfWriters(db, rows.flatMap(writerOf)) : outside("unknown");
+}
+
+/** A comment on a line brings that part of its pull request's diff with it. */
+async function exposureOfHunks(db: Db, events: Event[]): Promise<Exposure> {
+  const ids = new Set(events.flatMap(({ threadId, details }) => (details.quote && details.paths && threadId) || []));
+  return merged(...(await Promise.all([...ids].map(async (id) => exposureOfThread(db, await getThread(db, id))))));
 }
 
 function writerOf({ kind, key, actor: id, actorKind, details }: Event): Writer[] {
@@ -47,11 +66,11 @@ async function exposureOfQuote(db: Db, { threadId, details: { quote, replyTo } }
   return effects.length > 0 ? exposureOfAll(effects) : outside("unknown");
 }
 
-/** Of all that Heddle has put on a pull request outside its messages: findings, and its part of the description. */
+/** Of all that Heddle has put on a pull request outside its messages: findings, a summary, its part of the description. */
 export async function exposureOfReviews(db: Db, threadKey: string): Promise<Exposure> {
   const effects = await db.read<{ exposure: Exposure }>`
     SELECT exposure FROM "Effect" WHERE "threadId" = (SELECT id FROM "Thread" WHERE key = ${threadKey})
-      AND content ->> 'kind' IN ('review', 'description')`;
+      AND content ->> 'kind' IN ('review', 'summary', 'description')`;
   return exposureOfAll(effects);
 }
 

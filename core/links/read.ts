@@ -91,7 +91,7 @@ function traceOf(href: string): string {
   );
 }
 
-/** Of these addresses, those that work in these Threads has read, or that a person gave for a Memory. */
+/** Of these addresses, those that work in these Threads has read, or that a person gave for a Memory or a Schedule. */
 export async function readIn(db: Db, threadIds: string[], hrefs: string[]): Promise<Set<string>> {
   const traces = [...new Set(hrefs.map(traceOf))].slice(0, MAX_HOSTS).map((trace) => `%${trace}%`);
   const sessions = await db.session.findMany({
@@ -108,6 +108,7 @@ export async function readIn(db: Db, threadIds: string[], hrefs: string[]): Prom
           SELECT id FROM "Event" WHERE "threadId" = ANY(${threadIds})
           UNION SELECT unnest(${sessions.map(({ eventId }) => eventId)}::text[])
           UNION SELECT "eventId" FROM "InboxItem" WHERE "readBy" = ANY(${ids})
+          UNION SELECT "eventId" FROM "Schedule" WHERE "threadId" = ANY(${threadIds})
           UNION SELECT unnest(sources) FROM "Memory" WHERE concat(text, quote, url) ILIKE ANY(${traces}))
         AND concat(text, details, url) ILIKE ANY(${traces})
         AND NOT EXISTS (SELECT FROM "Event" WHERE key = said.subject AND "actorKind" = 'self')

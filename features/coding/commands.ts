@@ -51,7 +51,11 @@ export const commandTools = [
     description:
       "Runs a bash command (with pipefail) at the top of your checkout, in a sandbox. Each starts afresh, and only files last. One that takes over ten seconds goes on in the background.",
     whenExposed: unlessInFolder,
-    show: ({ command }, place) => `Run in a sandbox, for ${place.name}:\n${command}`,
+    async show({ command }, place, context) {
+      const { folder, runner } = (await findWorkspace(context)) ?? {};
+      const where = folder ? `the folder ${folder} on ${runner}, where changes last` : `a sandbox, for ${place.name}`;
+      return `Run in ${where}:\n${command}`;
+    },
     run({ command, background }, context) {
       if ([...openCalls(context.journal.run).values()].filter((open) => open.background).length >= MAX_AT_ONCE)
         throw new ToolError(`${MAX_AT_ONCE} commands are running already. Wait for one, or stop one.`);

@@ -4,22 +4,22 @@ import type { EffectContent } from "../../core/effects/effect.ts";
 import { createEffect } from "../../core/effects/effects.ts";
 import { createId } from "../../core/ids.ts";
 import { branchesOf } from "../../core/services.ts";
-import { clip, paragraphs } from "../../core/text.ts";
+import { paragraphs } from "../../core/text.ts";
 import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { tool } from "../../workers/feature/session-tool.ts";
 import { confidence, number, openPlace } from "../../workers/tools/context.ts";
+import { noteWriters } from "../../workers/tools/reading.ts";
 import type { Workspace } from "../runners/index.ts";
 import { awaitEffect, openedItem, sentEffect, threadOfItem } from "./effects.ts";
-import { askPush, changedPaths, followPull, markPushed, requireChange } from "./push.ts";
+import { askPush, followPull, markPushed } from "./push.ts";
 import { commandsRun } from "./record.ts";
+import { requireShown, showChanges } from "./show-changes.ts";
 import { branchHead, ensureWorkspace, inRepository, isAwaiting, requireNoPush, requireQuiet } from "./workspace.ts";
 
 const words = (max: number) => z.string().trim().min(1).max(max);
 
 const mayPush = (context: SessionContext) => inRepository(context) && !context.session.parentId;
-
-const MAX_SHOWN_LENGTH = 200_000;
 
 const pullArgs = z.object({
   title: words(200).describe("Also the commit's message."),
@@ -30,23 +30,6 @@ const pullArgs = z.object({
 });
 
 const FOLLOWED = "Report now: red CI and reviews will bring you back.";
-
-/** An Approval is for this very diff, so another edit voids it. Nobody is asked about a push that could not be made. */
-async function showChanges(context: SessionContext, workspace: Workspace): Promise<string> {
-  const { branch } = await requireChange(context, workspace);
-  const diff = Buffer.from(workspace.patch)
-    .toString()
-    .replace(/^GIT binary patch\n(?:(?!diff --git ).*\n)*/gm, "(A binary file.)\n")
-    .trimEnd();
-  if (diff.length > MAX_SHOWN_LENGTH) {
-    const files = changedPaths(workspace).join("\n");
-    const notice = `The diff is too long to show whole. It changes these files on ${branch} (git tree ${workspace.tree}):`;
-    return context.services.redact(
-      paragraphs(`${notice}\n${clip(files, MAX_SHOWN_LENGTH / 10)}`, clip(diff, MAX_SHOWN_LENGTH)),
-    );
-  }
-  return paragraphs(`The changes, on ${branch}:`, context.services.redact(diff));
-}
 
 async function pullBody(
   context: SessionContext,
@@ -99,6 +82,7 @@ export const pullTools = [
     description:
       "Commits every change in your checkout to a new branch, and opens a draft pull request. It lists the commands run since your last edit, and adds `Closes #N` for this Thread's issue. If your body names that issue it adds none, so write `Fixes #N`, or `Part of #N` to keep it open. With low confidence nothing is pushed until a person approves: a gap in testing belongs in not_verified instead.",
     args: pullArgs,
+    requireShown,
     async show(args, place, context) {
       const workspace = await quietWorkspace(context);
       return paragraphs(
@@ -133,6 +117,7 @@ export const pullTools = [
     isUsable: mayPush,
     description: "Commits every change in your checkout, and pushes it to the pull request that you are working on.",
     args: z.object({ message: words(5000).describe("The commit's."), confidence }),
+    requireShown,
     show: async ({ message }, place, context) =>
       paragraphs(`Push to ${place.name}`, message, await showChanges(context, await onPull(context))),
     run: async ({ message }, context) => askPush(context, await onPull(context), message),
@@ -150,7 +135,10 @@ export const pullTools = [
       method: z.enum(["merge", "squash", "rebase"]).default("squash"),
     }),
     async show(args, place, context) {
-      const { title, base } = await mergeable(context, args);
+      const pull = await mergeable(context, args);
+      const { title, base } = pull;
+      // Its card stays in the Thread, where later work reads the title.
+      await noteWriters(context, [pull]);
       return `Merge ${place.name}#${args.number} into ${base.ref} (${args.method})\nTitle: ${title}\nHead: ${args.sha}`;
     },
     async run({ number, sha, method }, context) {

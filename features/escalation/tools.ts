@@ -97,6 +97,7 @@ export async function doubtOutcome(context: SessionContext, id: string): Promise
     return doubtOutcome(context, id);
 
   const advice = specialist?.state === "done" ? `The ${specialist.role} Role says: ${specialist.result}` : undefined;
+  if (advice) context.journal.expose(specialist?.exposure);
   const next = await putTo(context, { ...doubt, stage: doubt.stage + 1 }, advice);
   async function commit(tx: Tx) {
     if (specialist) await stopSession(tx, specialist, "Its time was up.");

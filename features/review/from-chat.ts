@@ -22,6 +22,7 @@ import { type Trust, trustUnder } from "../../policies/trust.ts";
 import { DeniedError } from "../../workers/agent/tool.ts";
 import { type Command, mutedNotice } from "../../workers/feature/command.ts";
 import { END, routerTool } from "../../workers/feature/router-tool.ts";
+import { mayChoose } from "../../workers/router/exposed.ts";
 import { type PullReference, parsePullReference } from "./pull-reference.ts";
 import { startReview } from "./start.ts";
 
@@ -36,10 +37,10 @@ const notYours = (name: string) =>
   );
 
 /**
- * Looks up a pull request that a trusted person named in a chat, and returns what starts its review.
+ * Looks up a pull request that a trusted person named in a chat, and returns it with what starts its review.
  * That runs in the pull request's own Thread, and is given nothing of the chat. Throws a `Refusal`.
  */
-async function prepareReview(asking: Asking, words: string): Promise<(tx: Tx) => Promise<undefined>> {
+async function prepareReview(asking: Asking, words: string) {
   const { services, thread: chat, eventId, requester } = asking;
   const reference = parsePullReference(words);
   const name = reference?.repo ?? defaultRepositories(services, chat.place)[0];
@@ -50,12 +51,13 @@ async function prepareReview(asking: Asking, words: string): Promise<(tx: Tx) =>
   const { forge, place } = await findRepository(services, name);
   const trust = await trustToReview(asking, place, name);
   const pull = await findPull(services, forge, place, reference);
-  return async (tx) => {
+  const start = async (tx: Tx): Promise<undefined> => {
     const sessionId = await startReview(tx, { eventId, requester, trust, role, thread: pull });
     if (sessionId) await requestReport(tx.db, { sessionId, threadId: chat.id, eventId, requester });
     const text = `Reviewing [${threadName(pull)}](${pull.url}). I will report here.`;
     await say(tx, { thread: chat, eventId, requester }, text);
   };
+  return { pull, start };
 }
 
 async function findRepository({ channels, store }: Services, name: string) {
@@ -111,14 +113,18 @@ export const reviewPullTool = routerTool({
     isChat(thread) && hasTrustedRequester(authority) && [...services.channels.values()].some(({ forge }) => forge),
   description: "Reviews a pull request when asked to, and reports here. Ends your turn.",
   args: z.object({ pull: z.string().describe("owner/name#42, or its link.") }),
-  async run({ pull }, { services, thread, person, authority: { eventId, requester } }) {
+  async run({ pull: words }, context) {
+    const { services, thread, person } = context;
+    const { eventId, requester } = context.authority;
     if (!person || !requester) throw new DeniedError("Nobody asked for a review.");
-    const commit = await prepareReview({ services, thread, person, eventId, requester }, pull).catch(
+    const { pull, start } = await prepareReview({ services, thread, person, eventId, requester }, words).catch(
       (error: unknown) => {
         throw error instanceof Refusal ? new DeniedError(error.message) : error;
       },
     );
-    return { text: "Started.", next: END, commit };
+    if (!(await mayChoose(context, () => `Review the pull request ${threadName(pull)}`)))
+      throw new DeniedError(`That was not clearly asked for. The asker can say \`review ${threadName(pull)}\`.`);
+    return { text: "Started.", next: END, commit: start };
   },
 });
 
@@ -135,6 +141,6 @@ export const reviewPull: Command = {
     const { id: eventId, actor: requester } = situation.event;
     return situation.muted
       ? () => mutedNotice(situation)
-      : prepareReview({ ...situation, eventId, requester }, argument);
+      : (await prepareReview({ ...situation, eventId, requester }, argument)).start;
   },
 };

@@ -25,9 +25,10 @@ export async function startReview(tx: Tx, review: Review): Promise<string | unde
   const earlier = (await liveReviews(tx, thread.id)).filter(({ role }) => role === review.role.name);
   if (!review.requester && (await isSeenTo(tx, { ...review, thread }, earlier))) return;
   for (const session of earlier) await stopSession(tx, session, "Replaced by a newer review.");
-  const owed = (review.requester ? undefined : earlier.find((each) => each.requester)) ?? review;
-  const { requester, trust, brief = REVIEW_BRIEF } = owed;
-  const id = await startSession(tx, { ...review, kind: "review", thread, requester, trust, brief, mayOwn: false });
+  const owed = review.requester ? undefined : earlier.find((each) => each.requester);
+  const { requester, trust, brief = REVIEW_BRIEF } = owed ?? review;
+  const asked = { requester, trust, brief, comesOf: owed?.id ?? review.comesOf };
+  const id = await startSession(tx, { ...review, ...asked, kind: "review", thread, mayOwn: false });
   await passReportRequests(tx.db, earlier, id);
   return id;
 }

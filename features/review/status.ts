@@ -1,5 +1,6 @@
 import type { Tx } from "../../core/database/store.ts";
 import { createEffect, type Origin } from "../../core/effects/effects.ts";
+import { exposureOfReviews } from "../../core/events/writers.ts";
 import type { Services } from "../../core/services.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { scopeOf } from "../../workers/tools/scope.ts";
@@ -17,7 +18,9 @@ export async function showStatus(tx: Tx, services: Services, origin: Origin): Pr
   const latest = await latestReview(tx.db, thread.id);
   if (!latest) return;
   const text = showSummary(latest.sha, latest.account as Summary, await findingsOf(tx.db, thread.id));
-  await createEffect(tx, origin, { kind: "summary", text }, { slot: "summary" });
+  // Whatever has it written again, its words are still those of the reviews.
+  const exposure = await exposureOfReviews(tx.db, thread.key);
+  await createEffect(tx, { ...origin, exposure }, { kind: "summary", text }, { slot: "summary" });
 
   const head = await tx.db.head.findFirst({ where: { threadId: thread.id, isCurrent: true } });
   if (head && blockingSeverity(services.live.policy, thread.place)) await showChecks(tx, services, origin, head.sha);

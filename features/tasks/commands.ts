@@ -49,7 +49,8 @@ export const taskCommands: Record<string, Command> = {
   "add task": {
     follows: [/^:\s*(.*)$/s],
     async run({ services, tx, thread, event }, title = "") {
-      const task = { title: services.redact(title), requester: event.actor, sources: [event.id], url: event.url };
+      const { id, actor, url } = event;
+      const task = { title: services.redact(title), requester: actor, exposure: [actor], sources: [id], url };
       return `Added \`${(await addTask(tx, keptIn(thread.place), task)).id}\`.`;
     },
   },

@@ -1,5 +1,7 @@
 import { createEffect, say } from "../../core/effects/effects.ts";
+import { exposureOf } from "../../core/events/exposure.ts";
 import { markRead } from "../../core/events/inbox.ts";
+import { strangerAmong } from "../../core/rights/strangers.ts";
 import { channelOf } from "../../core/services.ts";
 import { clip, codeBlock, paragraphs } from "../../core/text.ts";
 import { ensureRepositoryThread, getThread } from "../../core/threads/threads.ts";
@@ -16,6 +18,10 @@ import type { Run } from "./runs.ts";
 import { followUps } from "./stages.ts";
 
 const MAX_DIFF_LENGTH = 6000;
+const BARE = {
+  title: "A change that passes the checks",
+  body: "I read a stranger's words on the way, so whoever takes it up is first shown the diff, for their Approval.",
+};
 
 const attemptOf = ({ services, session }: SessionContext) =>
   services.store.db.attempt.findUnique({ where: { id: session.id } });
@@ -37,7 +43,7 @@ export async function reproduce(context: SessionContext, run: Run): Promise<bool
 }
 
 export async function offer(context: SessionContext, run: Run): Promise<Report> {
-  const { services, thread, origin } = context;
+  const { services, session, thread, origin } = context;
   const { db } = services.store;
   const stages = await stagesOfChange(db, run);
   const [author] = stages;
@@ -48,13 +54,15 @@ export async function offer(context: SessionContext, run: Run): Promise<Report> 
   const isClosed = thread.number && (await forge.item(place, thread.number)).state !== "open";
   if (isClosed || (sha && (await latestCommit(context, workspace)) !== sha)) throw new Halt("people have moved on");
 
-  const { title, body } = described(author, thread);
+  // A branch's offer is a new issue, which nobody approves, so it holds none of exposed work's words.
+  const isBare = !thread.number && (await strangerAmong(services, await exposureOf(db, session.id), place)).length > 0;
+  const { title, body } = isBare ? BARE : described(author, thread);
+  const diff = clip(Buffer.from(workspace.patch).toString().trimEnd(), MAX_DIFF_LENGTH);
   const text = services.redact(
     paragraphs(
       `I have a fix for ${sha ? `the red CI on ${sha.slice(0, 7)}` : "this"}, and have pushed nothing: **${title}**`,
       body !== title && clip(body, 2000),
-      gatesPassed(run, stages).join("\n"),
-      codeBlock(clip(Buffer.from(workspace.patch).toString().trimEnd(), MAX_DIFF_LENGTH), "diff"),
+      !isBare && paragraphs(gatesPassed(run, stages).join("\n"), codeBlock(diff, "diff")),
       `Say ${takeUp(context)} to have it ${workspace.pullThreadId ? "pushed here" : "as a draft pull request"}.`,
     ),
   );

@@ -103,11 +103,15 @@ test("with no repository there is an empty folder, and only its owner may open a
   const { coder, url, idle, settled, services } = heddle;
   const notes = createFolder();
   await startRunner(heddle, { name: "laptop", repos: [], owner: "github:grace", folders: { notes } });
-  async function ask(name, ...steps) {
-    const { token } = await createToken(services.store, { name, person: `github:${name}`, scopes: ["chat"] }, "test");
-    coder.steps.push(...steps);
-    const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
+  const tokens = {};
+  async function post(name) {
+    tokens[name] ??= await createToken(services.store, { name, person: `github:${name}`, scopes: ["chat"] }, "test");
+    const headers = { authorization: `Bearer ${tokens[name].token}`, "content-type": "application/json" };
     await fetch(`${url}/api/v1/messages`, { method: "POST", headers, body: JSON.stringify({ text: "go" }) });
+  }
+  async function ask(name, ...steps) {
+    coder.steps.push(...steps);
+    await post(name);
     await idle().then(settled);
     return coder.told.slice(-steps.length);
   }
@@ -118,6 +122,11 @@ test("with no repository there is an empty folder, and only its owner may open a
   ]);
   await ask("grace", open, write("a.md", "hello"));
   expect(readFileSync(join(notes, "a.md"), "utf8")).toBe("hello");
+
+  await heddle.setPolicy({ trust: { admins: ["github:grace"] }, grants: [{ tools: "run_command", do: "approve" }] });
+  coder.steps.push(open, run("rm a.md"));
+  await post("grace");
+  expect((await heddle.approval()).shown).toBe("Run in the folder notes on laptop, where changes last:\nrm a.md");
 });
 
 test("a silent Runner's command is cut off, its edit is offered again, and what nobody takes is given up", async () => {

@@ -10,6 +10,7 @@ import { connect } from "../../core/database/client.ts";
 import { createLog } from "../../core/logs/log.ts";
 import { saveRole } from "../../core/policy/roles.ts";
 import { checkPolicy } from "../../core/policy/versions.ts";
+import { lineageOf } from "../../core/sessions/sessions.ts";
 import { saveWorkflow } from "../../features/workflows/workflows.ts";
 import { parseRepoFile } from "../../policies/repo-file.ts";
 import { ensureBuild } from "../../scripts/outputs.js";
@@ -84,5 +85,47 @@ describe.each(versions())("of version %s", (version) => {
     const verdict = await verifyAudit((await api("GET /audit/export")).text.split("\n"));
     expect(verdict).toMatchObject({ ok: true, roots: [expect.any(String)] });
     expect(verdict.entries).toBeGreaterThan(rows.AuditEntry);
+  });
+});
+
+test("the work of 0.1.0 gets its kind, and counts as exposed unless its writers are known", async () => {
+  const DATABASE_URL = await createDatabase("TEMPLATE template0");
+  const settings = readSettings({ DATABASE_URL, HEDDLE_HOME: createFolder() });
+  await restore(settings, `${folderOf("0.1.0")}/backup.gz`, { name: "0.1.0", moved: true, progress() {} });
+  const db = connect(DATABASE_URL, createLog("silent", String));
+  onTestFinished(() => db.$disconnect());
+
+  const sessions = await db.session.findMany();
+  expect([...new Set(sessions.map(({ role, kind }) => `${role}: ${kind}`))].sort()).toEqual([
+    "assistant: work",
+    "coder: work",
+    "conductor: run",
+    "inspector: verdict",
+    "planner: work",
+    "reviewer: review",
+    "reviewer: review_part",
+    "scheduler: work",
+    "verifier: review_part",
+  ]);
+  for (const { id } of sessions) expect(await lineageOf(db, id)).toEqual({ steerers: [], exposure: ["unknown"] });
+
+  const marks = async (table, where?) => [
+    ...new Set((await table.findMany({ where })).map(({ exposure }) => exposure.join())),
+  ];
+  const reaction = { content: { path: ["kind"], equals: "reaction" } };
+  expect({
+    artifacts: await marks(db.artifact),
+    doubts: await marks(db.doubt),
+    reports: await marks(db.effect, { journalId: { startsWith: "ses_" }, NOT: reaction }),
+    routersAnswers: await marks(db.effect, { journalId: { startsWith: "trn_" } }),
+    schedules: await marks(db.schedule),
+    tasks: await marks(db.task),
+  }).toEqual({
+    artifacts: ["unknown"],
+    doubts: ["unknown"],
+    reports: ["unknown"],
+    routersAnswers: [""],
+    schedules: ["slack:u0grace"],
+    tasks: ["github:ada"],
   });
 });

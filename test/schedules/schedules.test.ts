@@ -139,3 +139,15 @@ test("Slack tells the time zone, a report goes to the channel, and a Schedule en
   await makeDue(heddle);
   await eventually(() => general.answers[3]).toMatch(/I have ended .* more people can read this/);
 });
+
+test("a link that was typed for a reminder is live where that is posted", async () => {
+  const heddle = await startEverywhere();
+  const { slack, model, db, settled } = heddle;
+  const text = "Renew it at https://certs.example/renew?id=7";
+  model.script = scheduling(create({ text, in_minutes: 60, top_level: true }));
+  await slack.channel({ name: "general" }).say(`${HEDDLE} remind the channel: ${text}`);
+  await settled();
+  await makeDue(heddle);
+  const reminder = { state: "sent", content: { path: ["text"], string_starts_with: "Reminder" } };
+  await eventually(async () => (await db.effect.findFirst({ where: reminder }))?.content.text).toContain(text);
+});

@@ -35,6 +35,8 @@ export type SessionTool<Args = unknown> = Tool<SessionContext, Args> & {
   target?(args: NoInfer<Args>, context: SessionContext): Promise<Place>;
   /** The exact action, for an Approval. Default: its name and arguments. */
   show?(args: NoInfer<Args>, place: Place, context: SessionContext): string | Promise<string>;
+  /** Throws a `ToolError` where a person is to approve it, and `show` would hide some of it from them. */
+  requireShown?(context: SessionContext): Promise<void>;
   /** What its call is when the work is exposed. Default: `words`, unless it only reads. */
   whenExposed?(args: NoInfer<Args>, place: Place, context: SessionContext): Promise<Act> | Act;
   /** What it writes holds in every Audience, so it takes an admin's Approval, which no grant removes. */

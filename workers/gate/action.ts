@@ -18,6 +18,7 @@ export async function actionOf(
   if (verdict.do === "deny") throw new DeniedError(verdict.reason);
   const { repo: _, confidence: __, ...rest } = args as Common;
   const described = await tool.show?.(args, place, context);
+  if (verdict.do === "approve") await tool.requireShown?.(context);
   // The hash leaves the JSON below out, as stored arguments come back with their keys in another order.
   const shown = described ?? `${tool.name} in ${place.name}\n${JSON.stringify(rest, null, 2)}`;
   return { ...weighed, args, shown, hash: hashOf(storable([tool.name, place.id, rest, described])) };

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { say } from "../../core/effects/effects.ts";
+import { exposureOf } from "../../core/events/exposure.ts";
 import { handBack, itemsReadBy, wasHandedBack } from "../../core/events/inbox.ts";
 import { subscribe } from "../../core/sessions/sessions.ts";
 import { oneLine } from "../../core/text.ts";
@@ -69,9 +70,12 @@ export const conversationTools = [
         throw new ToolError("You have had no follow-up. If you cannot do the task itself, say so in your report.");
       if (await wasHandedBack(store.db, item.eventId))
         throw new ToolError("That was handed back before, so deal with it as well as you can.");
+      // The Router would not know whose words a reason came of.
+      const isTheirOwn = (await exposureOf(store.db, session.id)).every((source) => source === item.event.actor);
+      const note = isTheirOwn ? `says: ${oneLine(reason, 300)}` : "says that it is no part of its task.";
       return {
         text: "Handed back. It will be answered separately, so leave it out of your report.",
-        commit: (tx) => handBack(tx, item.event, `${session.id} says: ${oneLine(reason, 300)}`),
+        commit: (tx) => handBack(tx, item.event, `${session.id} ${note}`),
       };
     },
   }),

@@ -28,7 +28,7 @@ ALTER TABLE "Turn" ADD COLUMN     "exposure" TEXT[] DEFAULT ARRAY[]::TEXT[];
 
 
 -- What earlier work had read was not recorded, so it counts as exposed.
-UPDATE "Session" SET exposure = '{unknown}';
+UPDATE "Session" SET exposure = '{unknown}', steerers = coalesce(steerers, '{}');
 UPDATE "Artifact" SET exposure = '{unknown}';
 UPDATE "Doubt" SET exposure = '{unknown}' WHERE "ruledBy" IS NULL OR "ruledBy" LIKE 'ses\_%';
 UPDATE "Effect" SET exposure = '{unknown}'

@@ -34,3 +34,6 @@ export function fitting(lines: string[], maxLength: number): string[] {
   let room = maxLength;
   return lines.filter((line) => (room -= line.length + 1) >= 0);
 }
+
+/** Stands in the place of words that were forgotten or deleted. */
+export const ERASED = "[erased]";

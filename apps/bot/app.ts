@@ -13,7 +13,7 @@ import type { Services } from "../../core/services.ts";
 import { mcpServers, startMcp } from "../../features/mcp/servers.ts";
 import { startHeartbeat } from "../../features/watchdog/heartbeat.ts";
 import { grammarOf } from "../../workers/feature/command.ts";
-import { workersOf } from "../../workers/feature/feature.ts";
+import { onStoredOf, workersOf } from "../../workers/feature/feature.ts";
 import type { Server } from "../runner/runner.ts";
 import { createApi } from "./api/index.ts";
 import { offerConnection } from "./api/terminal.ts";
@@ -49,7 +49,8 @@ export async function startApp(
   const stopTraces = await startTraces(env, log);
   const auditKeys = deriveKeys(secret);
   const mcp = mcpServers(env, settings.home);
-  const hostOf = (name: string) => createChannelHost(name, settings, store, log, services.redact, grammarOf(features));
+  const hostOf = (name: string) =>
+    createChannelHost(name, settings, store, log, services.redact, grammarOf(features), onStoredOf(services));
   for (const [name, plugin] of plugins.channels) channels.set(name, createPluginChannel(name, plugin, hostOf(name)));
   channels.set("api", createApiChannel(store));
 

@@ -6,6 +6,7 @@ import { createIntake } from "../events/bursts.ts";
 import type { Grammar } from "../events/commands.ts";
 import { withCommand } from "../events/commands.ts";
 import type { IncomingEvent } from "../events/event.ts";
+import type { OnStored } from "../events/intake.ts";
 import { receive } from "../events/intake.ts";
 import { masked } from "../events/pasted.ts";
 import type { Log } from "../logs/log.ts";
@@ -22,9 +23,10 @@ export function createChannelHost(
   log: Log,
   redact = redactShapes,
   grammar: Grammar = {},
+  onStored?: OnStored,
 ): ChannelHost {
   const { db } = store;
-  const intake = createIntake(store, log);
+  const intake = createIntake(store, log, onStored);
   const mask = (events: IncomingEvent[]) => events.map((event) => withCommand(grammar, masked(event, redact)));
   const own = (key: string) => ({ key: `${channel}:${key}` });
   return {
@@ -33,7 +35,7 @@ export function createChannelHost(
     cacheFolder: join(home, "cache", channel),
     receive: (events) => intake(mask(events)),
     async import(events) {
-      await receive(store, log, await withActors(store, mask(events)), { ignoredAs: "history" });
+      await receive(store, log, await withActors(store, mask(events)), { onStored, ignoredAs: "history" });
     },
     runAlone: (name, work) => runAlone(db, log, `${channel}:${name}`, work),
     async join(places) {

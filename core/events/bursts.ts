@@ -4,6 +4,7 @@ import { fromNow, SECOND_MS } from "../time.ts";
 import { withActors, withStrangersBehind } from "./authors.ts";
 import { batched } from "./batch.ts";
 import type { IncomingEvent } from "./event.ts";
+import type { OnStored } from "./intake.ts";
 import { receive } from "./intake.ts";
 
 /** So many Events in one commit are a burst, which lasts until there has been no such commit for a moment. */
@@ -14,8 +15,8 @@ const MAX_PUT_OFF_MS = 10 * SECOND_MS;
 type Intake = (events: IncomingEvent[]) => Promise<void>;
 
 /** Outsiders' Events have a line of their own, so that their burst puts off nobody else's. */
-export function createIntake(store: Store, log: Log): Intake {
-  const [outsiders, others] = [createLine(store, log), createLine(store, log)];
+export function createIntake(store: Store, log: Log, onStored?: OnStored): Intake {
+  const [outsiders, others] = [createLine(store, log, onStored), createLine(store, log, onStored)];
   return (events) => (events.every(({ actor }) => actor.isOutsider) ? outsiders : others)(events);
 }
 
@@ -23,7 +24,7 @@ export function createIntake(store: Store, log: Log): Intake {
  * A service waits only seconds for its answer, so in a burst storing comes first: Events share commits,
  * and the admission of those that do not address Heddle waits for the burst's end.
  */
-function createLine(store: Store, log: Log): Intake {
+function createLine(store: Store, log: Log, onStored?: OnStored): Intake {
   const putOff = new Set<string>();
   let burstEndsAt = 0;
 
@@ -43,7 +44,7 @@ function createLine(store: Store, log: Log): Intake {
     const chatterAt = Date.now() < burstEndsAt ? fromNow(MAX_PUT_OFF_MS) : undefined;
     const stored = await watched(store, async () => {
       const known = await withStrangersBehind(store.db, await withActors(store, events));
-      return receive(store, log, known, { chatterAt });
+      return receive(store, log, known, { onStored, chatterAt });
     });
     if (!chatterAt) return;
     for (const { threadId } of stored) if (threadId) putOff.add(threadId);

@@ -1,8 +1,7 @@
 import { REPO_FILE } from "../../policies/repo-file.ts";
 import type { Db } from "../database/client.ts";
 import { json, type Statement } from "../database/statements.ts";
-import type { Store } from "../database/store.ts";
-import { orderErasure } from "../erasures.ts";
+import type { Store, Tx } from "../database/store.ts";
 import { createId } from "../ids.ts";
 import { type Log, traced } from "../logs/log.ts";
 import { metrics } from "../metrics/instruments.ts";
@@ -18,7 +17,11 @@ type Entry = { event: IncomingEvent; threadId?: string | null; rule?: string };
 
 type Inserted = Stored & Pick<Event, "channel" | "kind" | "addressed" | "rule">;
 
+/** Hears of new Events in the transaction that stores them, before their Channel is answered. */
+export type OnStored = (tx: Tx, events: Pick<Inserted, "eventId" | "kind">[]) => Promise<unknown>;
+
 type Options = {
+  onStored?: OnStored;
   /** Names a rule under which they are kept as context, and never admitted. */
   ignoredAs?: string;
   /** When those that do not address Heddle are due, if not at once. */
@@ -27,7 +30,7 @@ type Options = {
 
 /** Stores Events and makes their admission due, in one transaction. Returns those that were not duplicates. */
 export async function receive(store: Store, log: Log, events: IncomingEvent[], options?: Options): Promise<Stored[]> {
-  const { ignoredAs, chatterAt } = options ?? {};
+  const { onStored, ignoredAs, chatterAt } = options ?? {};
   // An Effect's words were stored when they were said, and a status is no part of the conversation.
   const news = events.filter(({ key }) => !key.startsWith(ownMessageKey("")));
   if (news.length === 0) return [];
@@ -39,8 +42,7 @@ export async function receive(store: Store, log: Log, events: IncomingEvent[], o
     );
     const entries = news.map((event) => ({ event, rule: ignoredAs ?? ruleOnSight(event) }));
     const fresh = await insertEvents(db.write<Inserted>, entries);
-    for (const { eventId, kind } of fresh)
-      if (kind === "deletion" || kind === "edit") await orderErasure({ db, wake }, { kind, eventIds: [eventId] });
+    await onStored?.({ db, wake }, fresh);
     for (const { threadId, rule, addressed } of fresh)
       if (threadId && !rule) wake("admission", threadId, addressed ? undefined : chatterAt);
     return fresh;

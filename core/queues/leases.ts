@@ -3,9 +3,6 @@ import { refusalIn } from "../database/statements.ts";
 import type { Store, Transact } from "../database/store.ts";
 import type { QueueName, Wake } from "../database/wakes.ts";
 
-/** These have a second lane, with workers of its own, for what only strangers wait for. See `is_behind` in SQL. */
-export const TWO_LANES: QueueName[] = ["admission", "router", "session", "delivery", "erasure"];
-
 export type Lane = string;
 
 export const laneOf = ({ queue, isBehind }: Pick<Wake, "queue" | "isBehind">): Lane =>

@@ -4,7 +4,7 @@ import type { Wake } from "../database/wakes.ts";
 import type { Log } from "../logs/log.ts";
 import type { Backend } from "./backend.ts";
 import { behindIf, strangersShareOf } from "./behind.ts";
-import { laneOf, TWO_LANES, takeOverdue } from "./leases.ts";
+import { laneOf, takeOverdue } from "./leases.ts";
 import { runLeased, type Worker } from "./worker.ts";
 
 const SWEEP_EVERY_MS = 1000;
@@ -41,7 +41,7 @@ export function startWorkers(
         log.warn({ err, queue, id }, "Could not reach a lease; the sweep will retry");
       }
     }
-    return (TWO_LANES.includes(queue) ? [false, true] : [false]).map((isBehind) =>
+    return (worker.hasStrangersLane ? [false, true] : [false]).map((isBehind) =>
       backend.consume(laneOf({ queue, isBehind }), isBehind ? strangersShareOf(concurrency) : concurrency, handle),
     );
   });

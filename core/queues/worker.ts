@@ -21,6 +21,8 @@ export type Lease = {
 export type Worker = {
   queue: QueueName;
   concurrency: number;
+  /** It has a second lane, with workers of its own, for what only strangers wait for. See `is_behind` in SQL. */
+  hasStrangersLane?: boolean;
   /** Does whatever the database says is to be done for `lease.id`. Returns when to run again, if at all. */
   run(lease: Lease): Promise<Date | undefined>;
   /** Puts aside the piece of work that keeps failing, so that the rest can go on. Without this, the job is dropped. */

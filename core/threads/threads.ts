@@ -47,14 +47,6 @@ export async function ensureThreads(db: Db, threads: IncomingThread[]): Promise<
   }
 }
 
-/** A review thread has its pull request's title. */
-export async function eraseTitle(db: Db, id: string, title: string): Promise<void> {
-  await db.$executeRaw`
-    UPDATE "Thread" SET title = ${title},
-      "erasedTitle" = CASE WHEN title LIKE '%[erased]%' THEN coalesce("erasedTitle", '') ELSE md5(title) END
-    WHERE "placeId" = (SELECT "placeId" FROM "Thread" WHERE id = ${id}) AND ${id} IN (id, "parentId")`;
-}
-
 /** Returns its id. */
 export async function ensureThread(db: Db, thread: IncomingThread): Promise<string> {
   const withIds = requestersOf(thread).filter(({ userId }) => userId);

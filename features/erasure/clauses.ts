@@ -1,4 +1,4 @@
-import { ERASED } from "../../core/erasures.ts";
+import { ERASED } from "../../core/text.ts";
 import { cutOut, rarityOf, type Token, tokensOf } from "./tokens.ts";
 import type { Wanted } from "./words.ts";
 

@@ -1,6 +1,5 @@
 import { audienceOf, mayRead } from "../../core/audience/audience.ts";
 import type { Effect } from "../../core/effects/effect.ts";
-import type { Erasure } from "../../core/erasures.ts";
 import { effectOfKey } from "../../core/events/event.ts";
 import { BEGAN } from "../../core/journals/pins.ts";
 import type { Lease } from "../../core/queues/worker.ts";
@@ -8,6 +7,7 @@ import type { Services } from "../../core/services.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { saysAll } from "./clauses.ts";
 import { erasedSteps, eraseJournal, eraseProducts, interrupt, stepsOf } from "./journal.ts";
+import type { Erasure } from "./orders.ts";
 import { naming, type Work, workSince } from "./search.ts";
 import { foundByTools } from "./steps.ts";
 import { eraseInAlerts, eraseInQuotes, eraseInThread } from "./thread.ts";

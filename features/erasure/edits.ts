@@ -1,8 +1,9 @@
 import type { Tx } from "../../core/database/store.ts";
-import type { Erasure } from "../../core/erasures.ts";
 import { oneLine } from "../../core/text.ts";
-import { eraseTitle, OPENING_LENGTH } from "../../core/threads/threads.ts";
+import { OPENING_LENGTH } from "../../core/threads/threads.ts";
 import { earliest, erasedRequests, type Leads, markersOf, rewrite, withVersions } from "./messages.ts";
+import type { Erasure } from "./orders.ts";
+import { eraseTitle } from "./orders.ts";
 import { cutOut, keysOf, tokensOf } from "./tokens.ts";
 
 /** What people put in the place of words that they take back. */

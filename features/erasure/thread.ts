@@ -1,13 +1,14 @@
 import { Prisma } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { say } from "../../core/effects/effects.ts";
-import type { Erasure } from "../../core/erasures.ts";
 import { toEvent } from "../../core/events/events.ts";
-import { eraseTitle, getThread } from "../../core/threads/threads.ts";
+import { getThread } from "../../core/threads/threads.ts";
 import { indexMemory } from "../memory/index.ts";
 import { endSchedule } from "../schedules/index.ts";
 import { among, eraseInRows } from "./columns.ts";
 import { eraseInEffects } from "./journal.ts";
+import type { Erasure } from "./orders.ts";
+import { eraseTitle } from "./orders.ts";
 import { keysOf } from "./tokens.ts";
 import type { Erase } from "./words.ts";
 

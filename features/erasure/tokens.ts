@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { stemmer } from "stemmer";
-import { ERASED } from "../../core/erasures.ts";
+import { ERASED } from "../../core/text.ts";
 import { STOP_WORDS, UNSPACED } from "../recall/index.ts";
 
 /** `key` is the same for "closes" and "Closed". Words such as "the" have none, and nor has a barrier. */

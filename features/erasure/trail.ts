@@ -1,7 +1,7 @@
 import type { Db } from "../../core/database/client.ts";
-import type { Erasure } from "../../core/erasures.ts";
 import type { Services } from "../../core/services.ts";
 import { catchUp } from "../recall/index.ts";
+import type { Erasure } from "./orders.ts";
 import { rarityOf } from "./tokens.ts";
 import { rareTerms, type Wanted, Words } from "./words.ts";
 

@@ -1,16 +1,15 @@
 import type { Db } from "../../core/database/client.ts";
 import { Prisma } from "../../core/database/generated/client.ts";
-import type { Order } from "../../core/erasures.ts";
-import { ERASED } from "../../core/erasures.ts";
 import { keepingCodes } from "../../core/events/pasted.ts";
 import type { Step } from "../../core/journals/step.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
-import { oneLine } from "../../core/text.ts";
+import { ERASED, oneLine } from "../../core/text.ts";
 import { OPENING_LENGTH } from "../../core/threads/threads.ts";
 import { dropPlan, OPEN_PLANS } from "../tasks/index.ts";
 import { among, eraseInRows, type Table, WORDED } from "./columns.ts";
 import { stepsOf } from "./journal.ts";
+import type { Order } from "./orders.ts";
 import { naming, workSince } from "./search.ts";
 import { distinct } from "./trail.ts";
 

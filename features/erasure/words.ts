@@ -1,5 +1,5 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import { ERASED } from "../../core/erasures.ts";
+import { ERASED } from "../../core/text.ts";
 import { cutOut, rarityOf, type Token, tokensOf } from "./tokens.ts";
 
 /** In a text of so few terms, any three make a phrase, in whatever order they are said again. */

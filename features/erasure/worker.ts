@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Erasure } from "../../core/erasures.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
 import { LIVE } from "../../core/sessions/sessions.ts";
@@ -8,6 +7,7 @@ import { catchUp } from "../recall/index.ts";
 import { Copies } from "./copies.ts";
 import { eraseEditedOut } from "./edits.ts";
 import { eraseDeleted, eraseTold } from "./messages.ts";
+import type { Erasure } from "./orders.ts";
 import { dropKeys } from "./tokens.ts";
 import { wantedBy } from "./trail.ts";
 import { listHidden, maskStored } from "./upgrade.ts";
@@ -20,6 +20,7 @@ export function erasureWorker(services: Services): Worker {
   return {
     queue: "erasure",
     concurrency: 2,
+    hasStrangersLane: true,
 
     async run(lease) {
       const erasure = await db.erasure.findUnique({ where: { id: lease.id } });

@@ -1,6 +1,8 @@
 import type { Db } from "../../core/database/client.ts";
 import type { Tx } from "../../core/database/store.ts";
-import { ERASED, type Erasure, orderErasure } from "../../core/erasures.ts";
+import type { Services } from "../../core/services.ts";
+import { ERASED } from "../../core/text.ts";
+import type { Forgotten } from "../../workers/feature/feature.ts";
 import { removeSources } from "../recall/index.ts";
 import { auditMemory, type ChangedBy } from "./audit.ts";
 import { lockMemories } from "./save.ts";
@@ -11,22 +13,24 @@ export async function versionsOf(db: Db, id: string) {
   return db.memory.findMany({ where: { OR: [{ id: current }, { supersededBy: current }] } });
 }
 
-/** Erases a Memory with its history, and orders the erasure of its words wherever they were copied. */
-export async function forgetMemory(tx: Tx, id: string, by: ChangedBy, asked?: Pick<Erasure, "askedIn" | "turnId">) {
+type Asked = Pick<Forgotten, "askedIn" | "turnId">;
+
+/** Erases a Memory with its history, and has its words erased wherever they were copied. */
+export async function forgetMemory(tx: Tx, { features }: Services, id: string, by: ChangedBy, asked?: Asked) {
   const { db } = tx;
   await lockMemories(db);
   const versions = await versionsOf(db, id);
   if (versions.length === 0) return;
   const ids = versions.map((version) => version.id);
   await erase(db, ids);
-  await orderErasure(tx, {
-    kind: "memory",
+  const forgotten = {
     texts: [...new Set(versions.flatMap(({ text, quote }) => (quote ? [text, quote] : text)))],
     markers: ids,
     eventIds: [...new Set(versions.flatMap(({ sources }) => sources))],
     since: new Date(Math.min(...versions.map(({ validFrom }) => Number(validFrom)))),
     ...asked,
-  });
+  };
+  for (const { onForget } of features) await onForget?.(tx, forgotten);
   for (const each of ids) await auditMemory(db, each, "forgotten", by);
 }
 

@@ -140,7 +140,7 @@ export const memoryOperations = {
 
   forget: action({ needs: "operator", input: byId }, async (call, { id }) => {
     await findMemory(call, id);
-    await call.services.store.transaction((tx) => forgetMemory(tx, id, { actor: call.caller.actor }));
+    await call.services.store.transaction((tx) => forgetMemory(tx, call.services, id, { actor: call.caller.actor }));
     return "Forgotten. Its words are being erased wherever Heddle copied them.";
   }),
 };

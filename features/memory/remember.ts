@@ -2,7 +2,6 @@ import { z } from "zod";
 import { type Audience, mayRead, reachOf } from "../../core/audience/audience.ts";
 import { keptOf } from "../../core/audience/kept.ts";
 import type { Origin } from "../../core/effects/effects.ts";
-import { BEYOND_REACH } from "../../core/erasures.ts";
 import type { Event } from "../../core/events/event.ts";
 import { type Exposure, exposureOf } from "../../core/events/exposure.ts";
 import { createId } from "../../core/ids.ts";
@@ -157,6 +156,9 @@ async function checkReplacing(old: Memory, draft: Draft, asking: Asking): Promis
   );
 }
 
+/** For whoever asked, in Heddle's own words and not a model's. */
+const BEYOND_REACH = "What the chat service or GitHub still shows is beyond my reach, and so are older backups.";
+
 export async function forget({ id }: { id: string }, asking: Asking): Promise<ToolResult> {
   const { services, origin, eventIds } = asking;
   await readableMemory(id, asking);
@@ -165,6 +167,6 @@ export async function forget({ id }: { id: string }, asking: Asking): Promise<To
   const asked = { askedIn: eventIds.slice(-1), turnId: origin.journalId ?? null };
   return {
     text: "Erased, with its history. Say so in a few words, without repeating it. A note on what is out of reach follows yours.",
-    commit: (tx) => forgetMemory(tx, id, { actor: origin.requester, role: origin.role }, asked),
+    commit: (tx) => forgetMemory(tx, services, id, { actor: origin.requester, role: origin.role }, asked),
   };
 }

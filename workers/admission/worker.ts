@@ -21,6 +21,7 @@ export function admissionWorker(services: Services): Worker {
   return {
     queue: "admission",
     concurrency: 16,
+    hasStrangersLane: true,
 
     async run(lease) {
       const events = await unadmittedEvents(db, lease.id);

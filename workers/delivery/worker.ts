@@ -13,6 +13,7 @@ export function deliveryWorker(services: Services): Worker {
   return {
     queue: "delivery",
     concurrency: 32,
+    hasStrangersLane: true,
 
     async run(lease) {
       const thread = await getThread(db, lease.id);

@@ -6,6 +6,7 @@ import type { Tx } from "../../core/database/store.ts";
 import type { Effect } from "../../core/effects/effect.ts";
 import type { Origin } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
+import type { OnStored } from "../../core/events/intake.ts";
 import { PLUGIN_PREFIX } from "../../core/plugins/tools.ts";
 import { readRoles } from "../../core/policy/roles.ts";
 import type { Worker } from "../../core/queues/worker.ts";
@@ -33,6 +34,16 @@ declare module "../../core/services.ts" {
 
 export type NewArtifact = Pick<Artifact, "id" | "text" | "placeId" | "visibility" | "createdAt">;
 
+/** The words, the ids that stood for them, the Events that they came from, and the Events and the work that asked. */
+export type Forgotten = {
+  texts: string[];
+  markers: string[];
+  eventIds: string[];
+  since: Date;
+  askedIn?: string[];
+  turnId?: string | null;
+};
+
 type Maybe<Value> = Promise<Value | undefined> | Value | undefined;
 
 /** All that a feature hands to the spine, which knows it by nothing else. */
@@ -51,6 +62,7 @@ export type Feature = {
   /** Starts what runs beside the workers, and returns what stops it. */
   start?: (services: Services) => () => Promise<unknown>;
 
+  onStored?: OnStored;
   /** Runs before an Event's receipt, and so may ask a Channel. What it returns commits with that receipt. */
   beforeReceipt?: (situation: Situation, decision: Decision, facts: Facts) => Maybe<(tx: Tx) => Promise<unknown>>;
   /** Hears of every Event but a command, whatever became of it, in the transaction of its receipt. */
@@ -78,6 +90,8 @@ export type Feature = {
   holdSession?: (context: SessionContext, failure: Failure) => Promise<Date | undefined>;
   /** Hears of a new Artifact, in the transaction that stores it. */
   onArtifact?: (db: Db, artifact: NewArtifact, threadId: string) => Promise<unknown>;
+  /** Someone has asked for words to be forgotten. */
+  onForget?: (tx: Tx, forgotten: Forgotten) => Promise<unknown>;
   /** One Session has left its work to another. */
   onHandOver?: (tx: Tx, fromId: string, toId: string) => Promise<unknown>;
   /** A Session has ended, in whatever way. It may be told more than once. */
@@ -110,6 +124,12 @@ export const rolesOf = (features: readonly Feature[]) => readRoles(features.flat
 
 export const workersOf = (services: Services, env: Environment): Worker[] =>
   services.features.flatMap(({ workers = [] }) => workers.map((create) => create(services, env)));
+
+export const onStoredOf =
+  ({ features }: Features): OnStored =>
+  async (tx, events) => {
+    for (const { onStored } of features) await onStored?.(tx, events);
+  };
 
 export async function handOver(tx: Tx, { features }: Features, fromId: string, toId: string): Promise<void> {
   for (const { onHandOver } of features) await onHandOver?.(tx, fromId, toId);

@@ -37,6 +37,7 @@ export function routerWorker(services: Services): Worker {
   return {
     queue: "router",
     concurrency: 32,
+    hasStrangersLane: true,
     async run(lease) {
       await withTurn(lease, (open, context) => route(open, context).catch(failureOf));
     },

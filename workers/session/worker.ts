@@ -30,6 +30,7 @@ export function sessionWorker(services: Services): Worker {
   return {
     queue: "session",
     concurrency: 32,
+    hasStrangersLane: true,
     async run(lease) {
       const context = await loadSession(services, lease);
       if (context) {

@@ -31,7 +31,9 @@ export async function showChanges(context: SessionContext, workspace: Workspace)
 /** One NUL byte makes a source file binary, and a key's first line has those after it masked with it. */
 function hidesCode(diff: string): boolean {
   if (/^GIT binary patch$/m.test(diff))
-    return !/^deleted file mode /m.test(diff) && !changedPaths({ patch: Buffer.from(diff) }).some(isAsset);
+    return (
+      !/^deleted file mode /m.test(diff) && !changedPaths({ patch: Buffer.from(diff) }).some((path) => isAsset(path))
+    );
   const added = diff.match(/^\+.*/gm)?.join("\n") ?? "";
   return shapesIn(diff).some((masked) => /\n\+/.test(masked)) || shapesIn(added).some((masked) => CODE.test(masked));
 }

@@ -84,7 +84,7 @@ async function time(url: string, pass: string) {
 
 async function measure({ url, services }: App): Promise<void> {
   const { db } = services.store;
-  await setLevel(services.store, VIEWER, "viewer", ADMIN);
+  await setLevel(services, VIEWER, "viewer", ADMIN);
   const passes = { admin: await createPass(db, "browser", ADMIN), viewer: await createPass(db, "browser", VIEWER) };
   const paths = [...(await pagesOf(db)), ...ADMINS_ONLY].filter((path) => path.startsWith(values.only ?? ""));
   const table: Record<string, Record<string, number>> = {};

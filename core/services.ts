@@ -30,6 +30,8 @@ export interface Services {
   channels: ReadonlyMap<string, Channel>;
   /** Those named in the settings. */
   admins: readonly string[];
+  /** The actor for an account as people type it. Refuses one that no Channel could have. */
+  parseActor(this: void, given: string): string;
   /** Where others reach the console. */
   publicUrl?: string;
   live: Live;
@@ -40,6 +42,9 @@ export interface Services {
   /** The text of each Role that comes with Heddle, by its name. */
   builtInRoles: ReadonlyMap<string, string>;
 }
+
+/** Enough to give an account something, for a command that opens no more. */
+export type Registry = Pick<Services, "store" | "parseActor">;
 
 /** For reading inside a transaction: a second connection, asked for while it holds one, could wait on itself. */
 export const within = (services: Services, { db }: Tx): Services => ({ ...services, store: { ...services.store, db } });

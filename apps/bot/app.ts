@@ -17,7 +17,7 @@ import { onStoredOf, workersOf } from "../../workers/feature/feature.ts";
 import type { Server } from "../runner/runner.ts";
 import { createApi } from "./api/index.ts";
 import { offerConnection } from "./api/terminal.ts";
-import { createApiChannel } from "./channels/api/index.ts";
+import { CHANNELS } from "./channels/index.ts";
 import { followChannels } from "./connections/channels.ts";
 import type { Connections } from "./connections/connections.ts";
 import { firstLink } from "./console/first-link.ts";
@@ -52,10 +52,9 @@ export async function startApp(
   const hostOf = (name: string) =>
     createChannelHost(name, settings, store, log, services.redact, grammarOf(features), onStoredOf(services));
   for (const [name, plugin] of plugins.channels) channels.set(name, createPluginChannel(name, plugin, hostOf(name)));
-  channels.set("api", createApiChannel(store));
 
   await Promise.all([...channels.values()].map((channel) => channel.start()));
-  await followChannels(connections, channels, hostOf);
+  await followChannels(connections, channels, hostOf, store);
   const stopping = new AbortController();
   const tokens = { setting: settings.apiToken, terminal: generateToken() };
   const runners = createRunnerHub(services, settings.home, secret);
@@ -113,7 +112,7 @@ function nextSteps({ channels }: Services, connections: Connections, link?: stri
     !connections.faultOf("model") &&
       !hasModels(connections.env) &&
       "Choose a model: in the console, or with HEDDLE_STRONG_MODEL and OPENAI_API_KEY in .env (docs/models.md).",
-    !channels.has("github") && "Connect GitHub: in the console, or with APP_ID and PRIVATE_KEY_PATH (docs/github.md).",
+    ...CHANNELS.flatMap(({ name, nextStep }) => (nextStep && !channels.has(name) ? nextStep : [])),
   ].filter((step) => step !== false);
   if (link) return [`Open the console with this link, which works once, within an hour:\n    ${link}`, ...missing];
   return missing.length > 0 ? ["Run `heddle login` for a link to the console.", ...missing] : [];

@@ -2,8 +2,9 @@ import type { IncomingMessage } from "node:http";
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { type Environment, parseSettings } from "../../core/config/parse-settings.ts";
-import { readSettings } from "../../core/config/settings.ts";
 import { hashOf } from "../../core/hash.ts";
+import { fieldsOf, NAMES } from "./connections/catalogue.ts";
+import { readSettings } from "./settings.ts";
 
 export const settingsSchema = z.object({
   HEDDLE_METRICS_TOKEN: z
@@ -36,7 +37,7 @@ export function signOfReach({ given, env }: Environments): string | undefined {
   if (publicUrl) return "HEDDLE_PUBLIC_URL is set";
   if (!isLoopback(host)) return `HOST is ${host}`;
   // The console keeps no address, but it stores these only for a service that was given one.
-  if (["WEBHOOK_SECRET", "SLACK_SIGNING_SECRET"].some((name) => env[name] !== given[name]))
+  if (NAMES.flatMap(fieldsOf).some(({ setting, isForWebhooks }) => isForWebhooks && env[setting] !== given[setting]))
     return "webhooks were set up in the console";
 }
 

@@ -10,11 +10,12 @@ import { type Environment, SettingError } from "../../core/config/parse-settings
 import { messageOf } from "../../core/plugins/calls.ts";
 import { receiverOf, toChannel } from "../../core/plugins/channel.ts";
 import { type OutsideTool, toOutsideTool } from "../../core/plugins/tools.ts";
+import { CHANNELS } from "./channels/index.ts";
 
 const MAX_BODY_BYTES = 2 * 1024 * 1024;
 
 /** These begin the ids of actors and Events that are not a plugin's to make. */
-const RESERVED = ["github", "slack", "telegram", "api", "cli", "sensor", "schedule", "effect"];
+const RESERVED = [...CHANNELS.map(({ name }) => name), "cli", "sensor", "schedule", "effect"];
 
 const fn = z.custom((value) => typeof value === "function", "expected a function");
 const named = (item: z.ZodType) =>

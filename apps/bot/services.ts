@@ -1,7 +1,6 @@
 import type { DestinationStream } from "pino";
 import type { Channel } from "../../core/channels/channel.ts";
 import type { Environment } from "../../core/config/parse-settings.ts";
-import { readSettings } from "../../core/config/settings.ts";
 import { type Client, connect, refusePooler } from "../../core/database/client.ts";
 import { createStore } from "../../core/database/store.ts";
 import { createLog } from "../../core/logs/log.ts";
@@ -12,10 +11,12 @@ import { type Backend, openBackend } from "../../core/queues/backend.ts";
 import { announce } from "../../core/queues/queues.ts";
 import type { Services } from "../../core/services.ts";
 import { rolesOf, toolNamesOf } from "../../workers/feature/feature.ts";
+import { parseActor } from "./channels/accounts.ts";
 import { Connections } from "./connections/connections.ts";
 import { followModels } from "./connections/models.ts";
 import { FEATURES } from "./features.ts";
 import { loadPlugins } from "./plugins.ts";
+import { readSettings } from "./settings.ts";
 import { databaseUrlOf } from "./supervisor/postgres/address.ts";
 
 /** What the caller has open already, in place of what the settings would open. Each is closed as usual. */
@@ -52,6 +53,7 @@ export async function openServices(env: Environment, given: Given = {}) {
     models,
     channels,
     admins: settings.admins,
+    parseActor,
     publicUrl: settings.publicUrl,
     live,
     features: FEATURES,

@@ -1,5 +1,4 @@
 import { SettingError } from "../../core/config/parse-settings.ts";
-import { readSettings } from "../../core/config/settings.ts";
 import { connectSql } from "../../core/database/sql.ts";
 import { processName, serverBeside } from "../../core/health/processes.ts";
 import { readWatchSettings } from "../../core/health/settings.ts";
@@ -7,7 +6,8 @@ import { createLog } from "../../core/logs/log.ts";
 import { createRedact } from "../../core/secrets/redact.ts";
 import type { Sealed } from "../../features/watchdog/rounds/saved-state.ts";
 import { watch } from "../../features/watchdog/rounds/watch.ts";
-import { createChatPager } from "./pager.ts";
+import { createChatPager, PAGING } from "./pager.ts";
+import { readSettings } from "./settings.ts";
 import { joinSupervisor } from "./supervisor/join.ts";
 import { databaseUrlOf } from "./supervisor/postgres/address.ts";
 
@@ -29,7 +29,8 @@ async function run(): Promise<void> {
     if (name === beside) send({ kind: "server_silent" });
     return name === beside;
   }
-  await watch({ sql: connectSql(databaseUrlOf(settings)), log, redact, settings, pagerWith, restart }, stopping.signal);
+  const [sql, pagesOn] = [connectSql(databaseUrlOf(settings)), PAGING.map(({ name }) => name)];
+  await watch({ sql, log, redact, settings, pagesOn, pagerWith, restart }, stopping.signal);
   process.exit(0);
 }
 

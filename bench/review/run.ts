@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import PQueue from "p-queue";
 import { table } from "../../apps/bot/commands/output.ts";
-import { loadEnvironment } from "../../core/config/settings.ts";
+import { loadEnvironment } from "../../apps/bot/settings.ts";
 import { packagePath } from "../../core/package-path.ts";
 import { type Prepared, prepare } from "./case.ts";
 import { pair, type Reported } from "./score.ts";

@@ -16,6 +16,8 @@ export interface Channel {
   readonly routes: Record<string, (request: IncomingMessage, response: ServerResponse) => Promise<void>>;
   /** One sentence for the model on how people write here. */
   readonly manner: string;
+  /** Its Threads are kept in Heddle alone, and each is read only by whoever writes in it. */
+  readonly isInternal?: true;
   readonly forge?: Forge;
   readonly branches?: (place: Place) => Branches;
 
@@ -26,6 +28,10 @@ export interface Channel {
   check?(): Promise<unknown>;
   /** What people write to address Heddle: `@heddle`. */
   mention(): string;
+  /** What notifies one of its people, where their name is enough to write it. */
+  mentionOf?(name: string): string;
+  /** The key of the message at a link, where one message has many links. */
+  messageAt?(link: string): string | undefined;
   /** What the addresses of its own pages begin with. A model may link to any of them. */
   site?(): string | undefined;
   /** Whether the service itself counts this actor as one of the Place's own people. */

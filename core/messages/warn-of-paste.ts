@@ -28,13 +28,15 @@ export async function prepareWarning(services: Services, { thread, event, marks,
     const today = earlier.filter(({ createdAt }) => createdAt > fromNow(-DAY_MS));
     if (news.length === 0 || today.length >= MAX_PER_DAY) return;
     const origin = { thread: where, eventId: event.id, requester: event.actor };
-    const text = warningOf(event, thread, where);
+    const text = warningOf(services, event, thread, where);
     await createEffect(tx, origin, { kind: "message", text }, { slot: prefix + news.join(" ") });
   };
 }
 
+const isInternal = ({ channels }: Services, { place }: Thread) => channels.get(place.channel)?.isInternal;
+
 async function privateThread(services: Services, thread: Thread, { actor }: Event): Promise<Thread | undefined> {
-  if (thread.place.owner || thread.place.channel === "api") return thread;
+  if (thread.place.owner || isInternal(services, thread)) return thread;
   const threads = await directThreads(services, [actor]);
   const isHere = ({ place }: Thread) => Number(place.channel === thread.place.channel);
   for (const direct of threads.sort((one, other) => isHere(other) - isHere(one))) {
@@ -44,15 +46,15 @@ async function privateThread(services: Services, thread: Thread, { actor }: Even
   }
 }
 
-function warningOf({ url }: Event, thread: Thread, where: Thread): string {
+function warningOf(services: Services, { url }: Event, thread: Thread, where: Thread): string {
   const isElsewhere = where.id !== thread.id;
-  const isShared = !where.place.owner && where.place.channel !== "api";
+  const isShared = !where.place.owner && !isInternal(services, where);
   const message = isShared ? (url ? `[This message](${url})` : "A message here") : "Your message";
   const elsewhere = url ? `[Your message](${url})` : "A message of yours in a group";
   const rest = isChat(thread) ? "Then delete the message." : "Editing it out is not enough, as its history is kept.";
   return [
     `${isElsewhere ? elsewhere : message} holds what looks like a credential, which I have masked and not kept.`,
     REPLACE_IT,
-    ...(thread.place.channel === "api" ? [] : [rest]),
+    ...(isInternal(services, thread) ? [] : [rest]),
   ].join(" ");
 }

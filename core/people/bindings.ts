@@ -9,8 +9,8 @@ import type { Tx } from "../database/store.ts";
  * that is seen with it. The binding outlasts the naming, so that a rollback of the policy cannot make another.
  */
 
-/** Neither a pattern, nor an actor that carries its id. */
-const LOGIN = /^github:[\w-]+(?:\[bot\])?$/;
+/** Neither a pattern, nor an actor that carries its id. One that cannot change hands stays bound to itself. */
+const LOGIN = /^[a-z]+:[\w-]+(?:\[bot\])?$/;
 
 /** Changes to who is who, and to who has what, go one at a time. */
 export const lockPeople = (db: Db) => db.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('heddle accounts'))`;

@@ -2,13 +2,14 @@ import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { Refusal } from "../../policies/refusal.ts";
 import { audit } from "../audit/audit.ts";
-import { ACTOR_ID } from "../config/settings.ts";
 import type { Db } from "../database/client.ts";
 import type { ApiToken } from "../database/generated/client.ts";
 import type { Store } from "../database/store.ts";
 import { hashOf } from "../hash.ts";
+import { bindActor } from "../people/bindings.ts";
+import type { Registry } from "../services.ts";
 import { MINUTE_MS } from "../time.ts";
-import { bindActor } from "./bindings.ts";
+import { tokenActor } from "./actors.ts";
 
 /** `chat` talks to Heddle, `read` sees its settings and records but no conversation, and `admin` does everything. */
 const SCOPES = ["chat", "read", "admin"] as const;
@@ -32,7 +33,7 @@ export const newTokenSchema = z.strictObject({
   person: z
     .string()
     .toLowerCase()
-    .regex(ACTOR_ID, "name an account, such as github:ada, slack:U0ADA or telegram:1001")
+    .regex(/^[a-z]+:\S+$/, "name an account, such as github:ada, slack:U0ADA or telegram:1001")
     .optional()
     .describe("The token acts as this person, with their rights."),
 });
@@ -43,15 +44,15 @@ export const generateToken = (): string => `hdl_${randomBytes(32).toString("base
 export const hasScope = ({ scopes }: Pick<Bearer, "scopes">, scope: Scope): boolean =>
   scopes.includes(scope) || scopes.includes("admin");
 
-export const actorOf = ({ name, person }: Pick<Token, "name" | "person">): string => person ?? `api:${name}`;
+export const actorOf = ({ name, person }: Pick<Token, "name" | "person">): string => person ?? tokenActor(name);
 
 /** The only time that the token is seen. A revoked token's name may be used again, which is how one is replaced. */
-export function createToken(store: Store, wanted: z.infer<typeof newTokenSchema>, author: string) {
+export function createToken({ store, parseActor }: Registry, wanted: z.infer<typeof newTokenSchema>, author: string) {
   const { name } = wanted;
   const scopes = SCOPES.filter((scope) => wanted.scopes.includes(scope));
   const token = generateToken();
   return store.transaction(async ({ db }): Promise<Token & { token: string }> => {
-    const person = wanted.person ? await bindActor(db, wanted.person) : null;
+    const person = wanted.person ? await bindActor(db, parseActor(wanted.person)) : null;
     await db.apiToken.deleteMany({ where: { name, revokedAt: { not: null } } });
     const [made] = await db.apiToken.createManyAndReturn({
       data: { name, hash: hashOf(token), scopes, person, author },
@@ -83,7 +84,7 @@ export function revokeToken(store: Store, name: string, author: string): Promise
 export async function withdrawToken(db: Db, name: string, author: string): Promise<void> {
   const { count } = await db.apiToken.updateMany({ where: { name, revokedAt: null }, data: { revokedAt: new Date() } });
   if (count === 0) return;
-  await db.account.deleteMany({ where: { actor: `api:${name}` } });
+  await db.account.deleteMany({ where: { actor: tokenActor(name) } });
   await record(db, name, "revoked", author);
 }
 

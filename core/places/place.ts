@@ -12,6 +12,8 @@ export type IncomingPlace = {
   channel: string;
   /** As people write it: `acme/api`, `#general`. */
   name: string;
+  /** No other Place of its Channel can take that name, so a policy may use it. Only the first account of this counts. */
+  hasUniqueName?: boolean;
   visibility: Visibility;
   /** Of a DM: the actor whose it is. */
   owner?: string;
@@ -22,12 +24,9 @@ export type IncomingPlace = {
   asOf: Date;
 };
 
-/** Channels in which no two Places share a name. Elsewhere anyone can give a chat any title. */
-const UNIQUELY_NAMED = ["github", "slack"];
-
 /** What a policy may call a Place: its id, and `github:acme/api` or `slack:#general`. */
-export const namesOf = ({ id, channel, name, owner }: Place): string[] =>
-  UNIQUELY_NAMED.includes(channel) && !owner ? [`${channel}:${name}`, id] : [id];
+export const namesOf = ({ id, channel, name, hasUniqueName, owner }: Place): string[] =>
+  hasUniqueName && !owner ? [`${channel}:${name}`, id] : [id];
 
 export const memberOf = (place: Place): Member => ({
   names: namesOf(place),

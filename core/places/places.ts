@@ -10,8 +10,9 @@ import type { Address, IncomingPlace, Place } from "./place.ts";
 export async function ensurePlaces(db: Db, places: IncomingPlace[]): Promise<void> {
   for (const round of inRounds(places, ({ id }) => id))
     await db.send`
-    INSERT INTO "Place" AS known (id, channel, name, visibility, owner, "hasOutsiders", address, "asOf")
-    SELECT id, channel, name, visibility, owner, coalesce("hasOutsiders", false), address, "asOf"
+    INSERT INTO "Place" AS known (id, channel, name, "hasUniqueName", visibility, owner, "hasOutsiders", address, "asOf")
+    SELECT id, channel, name, coalesce("hasUniqueName", false), visibility, owner,
+      coalesce("hasOutsiders", false), address, "asOf"
     FROM json_populate_recordset(NULL::"Place", ${json(round)}) AS given
     WHERE (
       SELECT "asOf" >= given."asOf" AND (name, visibility, "hasOutsiders", address)

@@ -1,11 +1,10 @@
 import { Refusal } from "../../policies/refusal.ts";
 import { audit } from "../audit/audit.ts";
-import { ACTOR_ID } from "../config/settings.ts";
 import type { GrantedLevel } from "../database/generated/client.ts";
-import type { Store, Tx } from "../database/store.ts";
+import type { Tx } from "../database/store.ts";
 import type { Person } from "../people/accounts.ts";
 import { actorNamed, bindActor } from "../people/bindings.ts";
-import type { Services } from "../services.ts";
+import type { Registry, Services } from "../services.ts";
 import { changeRights } from "./removal.ts";
 import { isAdmin, isShutOut, listAdmins } from "./trust.ts";
 
@@ -24,18 +23,13 @@ export async function levelOf(services: Services, person: Person): Promise<Level
   return (await services.store.db.levelGrant.findFirst({ where, orderBy: { level: "desc" } }))?.level;
 }
 
-/** An account as people type it. A bare name is a GitHub login. */
-export function parseActor(given: string): string {
-  const actor = given
-    .trim()
-    .toLowerCase()
-    .replace(/^(?:github:)?@?(?=[^:]*$)/, "github:");
-  if (ACTOR_ID.test(actor)) return actor;
-  throw new Refusal("invalid", `"${given}" is not an account. Write github:ada, slack:U0ADA or telegram:1001.`);
-}
-
 /** `null` takes the level away. Returns the account. */
-export async function setLevel(store: Store, account: string, level: GrantedLevel | null, by: string): Promise<string> {
+export async function setLevel(
+  { store, parseActor }: Registry,
+  account: string,
+  level: GrantedLevel | null,
+  by: string,
+): Promise<string> {
   const name = parseActor(account);
   await store.transaction((tx) => changeRights(tx, by, () => storeLevel(tx, name, level, by)));
   return name;

@@ -1,13 +1,13 @@
 import { Refusal } from "../../policies/refusal.ts";
 import { audit } from "../audit/audit.ts";
-import type { Store } from "../database/store.ts";
 import { actorNamed, mismatchKey, pointAt } from "../people/bindings.ts";
-import { parseActor } from "./levels.ts";
+import type { Registry } from "../services.ts";
 import { changeRights } from "./removal.ts";
 
 /** Gives what a login is named for to the account that has it now. Returns a sentence that says so. */
-export function rebind(store: Store, given: string, by: string): Promise<string> {
-  const login = /^github:[\w-]+\[bot\]$/i.test(given) ? given.toLowerCase() : parseActor(given);
+export function rebind({ store, parseActor }: Registry, given: string, by: string): Promise<string> {
+  const [name = "", ...bot] = given.toLowerCase().split(/(\[bot\])$/);
+  const login = parseActor(name) + bot.join("");
   return store.transaction((tx) =>
     changeRights(tx, by, async () => {
       const { db } = tx;

@@ -4,11 +4,11 @@ import { matchesName } from "../../policies/patterns.ts";
 import { type Policy, parsePolicy } from "../../policies/schema.ts";
 import { recordFault } from "../alerts/faults.ts";
 import { audit } from "../audit/audit.ts";
-import { ACTOR_ID } from "../config/settings.ts";
 import type { Db } from "../database/client.ts";
 import type { Store, Tx } from "../database/store.ts";
-import { type Person, personOf } from "../people/accounts.ts";
-import { apiPlaceId } from "../people/actors.ts";
+import type { Person } from "../people/accounts.ts";
+import { personOf } from "../people/accounts.ts";
+import { API_PREFIX, apiPlaceId, holdsServer, isToken } from "../people/actors.ts";
 import { bindNamed, lockPeople } from "../people/bindings.ts";
 import { actorOf, withdrawToken } from "../people/tokens.ts";
 import { getPolicyVersion } from "../policy/versions.ts";
@@ -41,7 +41,7 @@ function rankOf({ admins, policy, levelled }: Rights, person: Person): number {
 async function listHolders(db: Db): Promise<string[]> {
   const rows = await db.read<{ actor: string | null }>`
     SELECT actor FROM "Pass" UNION SELECT actor FROM "Code" WHERE kind = 'admin'
-    UNION SELECT unnest(ARRAY[coalesce(person, 'api:' || name), author]) FROM "ApiToken" WHERE "revokedAt" IS NULL
+    UNION SELECT unnest(ARRAY[coalesce(person, ${API_PREFIX} || name), author]) FROM "ApiToken" WHERE "revokedAt" IS NULL
     UNION SELECT unnest(ARRAY[owner, author]) FROM "Runner" WHERE hash IS NOT NULL
     UNION SELECT creator FROM "Schedule" WHERE "nextAt" IS NOT NULL
     UNION SELECT requester FROM "Session" WHERE state IN ('running', 'waiting')`;
@@ -85,7 +85,9 @@ async function pastAdmins(db: Db): Promise<string[]> {
   const rows = await db.read<{ author: string | null }>`
     SELECT author FROM "ApiToken" WHERE "revokedAt" IS NULL UNION SELECT author FROM "Runner" WHERE hash IS NOT NULL
     EXCEPT SELECT person FROM "ApiToken" WHERE 'admin' = ANY(scopes) AND author <> person`;
-  return rows.map(({ author }) => author ?? "").filter((author) => ACTOR_ID.test(author));
+  return rows
+    .map(({ author }) => author ?? "")
+    .filter((author) => author.includes(":") && !isToken(author) && !holdsServer(author));
 }
 
 async function remove(tx: Tx, actor: string, isShut: boolean, by: string): Promise<void> {

@@ -10,8 +10,9 @@ export async function bindUnseen({ store, channels }: Services): Promise<void> {
   const { db } = store;
   for (const { login } of await db.read<{ login: string }>`SELECT login FROM "Binding" WHERE "isOpen"`) {
     const channel = channels.get(login.split(":")[0] ?? "");
-    const place = channel && (await db.place.findFirst({ where: { channel: channel.name, joined: true } }));
-    if (!place || !channel.findAccount) continue;
+    if (!channel?.findAccount) continue;
+    const place = await db.place.findFirst({ where: { channel: channel.name, joined: true } });
+    if (!place) continue;
     const account = await channel.findAccount(login, place);
     if (account) await recognise(store, [account]);
     // A login that nobody has is there for anyone to take.

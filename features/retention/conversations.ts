@@ -1,4 +1,5 @@
 import type { Db } from "../../core/database/client.ts";
+import { API_PREFIX } from "../../core/people/actors.ts";
 import { BATCH, byAge, idsOf, type Mark, type Sweep } from "./sweep.ts";
 
 /**
@@ -50,12 +51,12 @@ const events: Sweep = {
   async prune(db, ids, cutOff) {
     const spent = idsOf(await spentEvents(db, ids, cutOff));
     const [{ count }] = await db.$queryRaw<[{ count: number }]>`
-      WITH gone AS (DELETE FROM "Event" WHERE id = ANY(${spent}::text[]) RETURNING id, key, channel, "threadId", "actorKind"),
+      WITH gone AS (DELETE FROM "Event" WHERE id = ANY(${spent}::text[]) RETURNING id, key, "threadId", "actorKind"),
       mentions AS (DELETE FROM "TopicMention" WHERE "eventId" = ANY(${spent}::text[])),
       orders AS (DELETE FROM "ReportOrder" WHERE "eventId" = ANY(${spent}::text[]) AND "doneAt" IS NOT NULL),
       kept AS (
         INSERT INTO "PrunedEvent" SELECT hashtextextended(key, 0) FROM gone
-        WHERE "threadId" IS NOT NULL AND "actorKind" <> 'self' AND channel <> 'api' ON CONFLICT DO NOTHING)
+        WHERE "threadId" IS NOT NULL AND "actorKind" <> 'self' AND NOT starts_with(key, ${API_PREFIX}) ON CONFLICT DO NOTHING)
       SELECT count(*)::int FROM gone`;
     return count;
   },

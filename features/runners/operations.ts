@@ -26,7 +26,7 @@ export const runnerOperations = {
   add: action({ needs: "admin", isVerbatim: true, input: newRunnerSchema }, async ({ services, caller }, wanted) => {
     if (wanted.repos.length === 0 && !wanted.owner)
       throw new Refusal("invalid", "Give it repositories, an owner or both, or it would get no work.");
-    return { name: wanted.name, token: await addRunner(services.store, wanted, caller.actor) };
+    return { name: wanted.name, token: await addRunner(services, wanted, caller.actor) };
   }),
 
   revoke: action({ needs: "admin", input: z.object({ name: z.string() }) }, async ({ services, caller }, { name }) => {

@@ -7,6 +7,7 @@ import { hashOf } from "../../core/hash.ts";
 import { bindActor } from "../../core/people/bindings.ts";
 import { generateToken, newTokenSchema } from "../../core/people/tokens.ts";
 import { namesOf, type Place } from "../../core/places/place.ts";
+import type { Registry } from "../../core/services.ts";
 import { matchesName } from "../../policies/patterns.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { termsFor } from "../../policies/runners.ts";
@@ -47,10 +48,14 @@ export function serves(
 export const LOCAL = { isLocal: true, labels: ["local"], repos: ["*"] };
 
 /** The only time that its token is seen. A revoked Runner's name may be used again. */
-export function addRunner(store: Store, wanted: z.infer<typeof newRunnerSchema>, actor: string): Promise<string> {
+export function addRunner(
+  { store, parseActor }: Registry,
+  wanted: z.infer<typeof newRunnerSchema>,
+  actor: string,
+): Promise<string> {
   const token = generateToken();
   return store.transaction(async ({ db }) => {
-    const owner = wanted.owner && (await bindActor(db, wanted.owner));
+    const owner = wanted.owner && (await bindActor(db, parseActor(wanted.owner)));
     const data = { ...wanted, owner, author: actor, hash: hashOf(token) };
     await db.runner.deleteMany({ where: { name: wanted.name, hash: null } });
     const { count } = await db.runner.createMany({ data, skipDuplicates: true });

@@ -7,7 +7,7 @@ import { toEvent, toStoredFacts } from "../../core/events/events.ts";
 import { giveToRouter } from "../../core/events/inbox.ts";
 import { createId } from "../../core/ids.ts";
 import { personOf } from "../../core/people/accounts.ts";
-import { holdsServer } from "../../core/people/actors.ts";
+import { API_PREFIX, holdsServer, isToken } from "../../core/people/actors.ts";
 import { identityOf } from "../../core/people/logins.ts";
 import { repoFileFacts } from "../../core/policy/repo-files.ts";
 import type { Lease } from "../../core/queues/worker.ts";
@@ -49,7 +49,8 @@ export async function fire(services: Services, lease: Lease, schedule: Schedule)
     // Words that were for fewer people must not become part of the Thread.
     await tx.db.event.createMany({ data: { ...event, seq: undefined, text: stop ? "" : event.text, ...receipt } });
     if (!stop) {
-      if (outcome === "request") await carryOut(tx, schedule, origin, event.actorName);
+      const name = services.channels.get(event.channel)?.mentionOf?.(event.actorName) ?? event.actorName;
+      if (outcome === "request") await carryOut(tx, schedule, origin, name);
       return moveOn(tx.db, schedule);
     }
     await endSchedule(tx.db, schedule.id, `stopped: ${stop}`, null);
@@ -73,8 +74,8 @@ function whyStop(schedule: Schedule, { place }: Thread, isStranger: boolean): st
 
 /** A token is trusted in its own Threads for as long as it can speak there. */
 async function isRevoked(db: Db, actor: string): Promise<boolean> {
-  if (!actor.startsWith("api:") || holdsServer(actor)) return false;
-  return (await db.apiToken.count({ where: { name: actor.slice("api:".length), revokedAt: null } })) === 0;
+  if (!isToken(actor) || holdsServer(actor)) return false;
+  return (await db.apiToken.count({ where: { name: actor.slice(API_PREFIX.length), revokedAt: null } })) === 0;
 }
 
 async function eventOf(db: Db, schedule: Schedule, thread: Thread): Promise<Event> {
@@ -118,7 +119,7 @@ async function carryOut(tx: Tx, schedule: Schedule, origin: Origin & { requester
   const isLate = Date.now() - nextAt.getTime() > LATE_AFTER_MS;
   const note = isLate ? `_Late: this was due on ${showMoment(nextAt, timeZone)} (${timeZone})._` : undefined;
   if (kind === "reminder") {
-    const whom = thread.place.owner ? "" : ` for ${thread.place.channel === "github" ? "@" : ""}${name}`;
+    const whom = thread.place.owner ? "" : ` for ${name}`;
     await say(tx, origin, paragraphs(`Reminder${whom}: ${text}`, note));
   } else if (kind === "task") {
     if (note) await say(tx, origin, paragraphs(`I am starting the task of \`${id}\` now.`, note));

@@ -26,8 +26,7 @@ export async function findThread({ store: { db }, channels }: Services, given: s
   const forge = channels.get(channel)?.forge;
   const named = { channel, name: { equals: name, mode: "insensitive" }, joined: true } as const;
   if (!forge) {
-    // Only in Slack can nobody else give their own chat the same name.
-    const OR = [{ id: given }, ...(channel === "slack" ? [{ ...named, owner: null }] : [])];
+    const OR = [{ id: given }, { ...named, hasUniqueName: true, owner: null }];
     const place = await db.place.findFirst({ where: { OR, joined: true }, orderBy: { asOf: "desc" } });
     return place ? ensureChatThread(db, place) : undefined;
   }

@@ -5,7 +5,7 @@ import type { Db } from "../../core/database/client.ts";
 import { TaskPriority } from "../../core/database/generated/enums.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { actorNamed } from "../../core/people/bindings.ts";
-import { parseActor } from "../../core/rights/levels.ts";
+import type { Services } from "../../core/services.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { inPlaces } from "../../workers/feature/caller.ts";
 import { byId } from "../../workers/feature/input.ts";
@@ -23,7 +23,8 @@ const fields = z.object({
   priority: z.enum(TaskPriority),
 });
 
-const ownerOf = async ({ db }: Tx, given?: string) => (given?.trim() ? actorNamed(db, parseActor(given)) : null);
+const ownerOf = async ({ parseActor }: Services, { db }: Tx, given?: string) =>
+  given?.trim() ? actorNamed(db, parseActor(given)) : null;
 
 const laneOf = ({ state, priority }: Task) => (state === "open" ? priority : state === "running" ? state : "closed");
 
@@ -124,7 +125,7 @@ export const taskOperations = {
         const task = {
           title: services.redact(title),
           priority,
-          owner: await ownerOf(tx, owner),
+          owner: await ownerOf(services, tx, owner),
           requester: caller.actor,
         };
         const { id } = await addTask(tx, keptIn(place), task);
@@ -150,7 +151,7 @@ export const taskOperations = {
           );
         await changeTask(tx, id, {
           title: changed.includes("title") ? services.redact(typed.title) : undefined,
-          owner: changed.includes("owner") ? await ownerOf(tx, typed.owner) : undefined,
+          owner: changed.includes("owner") ? await ownerOf(services, tx, typed.owner) : undefined,
           priority: changed.includes("priority") ? typed.priority : undefined,
         });
         await record(tx.db, id, "changed", caller.actor);

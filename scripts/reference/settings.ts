@@ -1,9 +1,7 @@
 import type { z } from "zod";
-import { settingsSchema as github } from "../../apps/bot/channels/github/settings.ts";
-import { settingsSchema as slack } from "../../apps/bot/channels/slack/settings.ts";
-import { settingsSchema as telegram } from "../../apps/bot/channels/telegram/settings.ts";
+import { CHANNEL_SETTINGS } from "../../apps/bot/channels/index.ts";
 import { settingsSchema as metrics } from "../../apps/bot/metrics-guard.ts";
-import { settingsSchema as server } from "../../core/config/settings.ts";
+import { settingsSchema as server } from "../../apps/bot/settings.ts";
 import { settingsSchema as watchdog } from "../../core/health/settings.ts";
 import { endpointsSchema, optionsSchema } from "../../core/logs/traces.ts";
 import { settingsSchema as embeddings } from "../../core/models/embeddings.ts";
@@ -23,6 +21,6 @@ export const settingTables = () => ({
   models: tableOf([sharedSchema], "OPENAI_"),
   tier: tableOf([tierSchema], "HEDDLE_STRONG_"),
   otherModels: tableOf([embeddings, transcriptionSchema]),
-  channels: tableOf([github, slack, telegram]),
+  channels: tableOf(CHANNEL_SETTINGS),
   watching: tableOf([watchdog, metrics, endpointsSchema, optionsSchema]),
 });

@@ -105,7 +105,7 @@ test("with no repository there is an empty folder, and only its owner may open a
   await startRunner(heddle, { name: "laptop", repos: [], owner: "github:grace", folders: { notes } });
   const tokens = {};
   async function post(name) {
-    tokens[name] ??= await createToken(services.store, { name, person: `github:${name}`, scopes: ["chat"] }, "test");
+    tokens[name] ??= await createToken(services, { name, person: `github:${name}`, scopes: ["chat"] }, "test");
     const headers = { authorization: `Bearer ${tokens[name].token}`, "content-type": "application/json" };
     await fetch(`${url}/api/v1/messages`, { method: "POST", headers, body: JSON.stringify({ text: "go" }) });
   }

@@ -30,7 +30,7 @@ async function launch() {
 
 /** The `cookie` header of someone who is signed in. `level` makes them a viewer or an operator first. */
 export async function cookieOf({ services }, as = "github:ada", level?) {
-  if (level) await setLevel(services.store, as, level, "github:ada");
+  if (level) await setLevel(services, as, level, "github:ada");
   return `heddle.pass=${await createPass(services.store.db, "browser", as)}`;
 }
 

@@ -1,12 +1,12 @@
 import { serviceFor } from "../../apps/bot/console/service.ts";
 import { findVisitor } from "../../apps/bot/console/visitor.ts";
+import { readSettings } from "../../apps/bot/settings.ts";
 import { readSecret } from "../../core/config/secret.ts";
-import { readSettings } from "../../core/config/settings.ts";
 import { setLevel } from "../../core/rights/levels.ts";
 
 /** The console's operations as one person calls them, with no browser. A refusal is thrown as `kind: message`. */
 export async function operationsOf({ services, env, url: origin }, actor = "github:ada", level?) {
-  if (level) await setLevel(services.store, actor, level, "github:ada");
+  if (level) await setLevel(services, actor, level, "github:ada");
   const settings = readSettings(env);
   const secret = readSecret(settings);
   const caller = await findVisitor(services, actor);

@@ -21,7 +21,7 @@ test("GitHub signs in those who have a level, a link works once, and both can be
   await press("Sign in with GitHub");
   await page.getByText("That account has no level here").waitFor();
 
-  await setLevel(heddle.services.store, "@Grace", "viewer", "github:ada");
+  await setLevel(heddle.services, "@Grace", "viewer", "github:ada");
   await go(page, "/threads");
   await press("Sign in with GitHub");
   await page.waitForURL(`${url}/threads`);
@@ -42,12 +42,12 @@ test("GitHub signs in those who have a level, a link works once, and both can be
   await page.waitForURL(`${url}/`);
 
   const stream = await fetch(`${url}/live`, { headers: { cookie: await cookieOf(heddle, "github:grace") } });
-  await setLevel(heddle.services.store, "grace", null, "github:ada");
+  await setLevel(heddle.services, "grace", null, "github:ada");
   await page.goto("/memory");
   expect(page.url()).toBe(`${url}/sign-in?to=%2Fmemory`);
   expect(await stream.text()).toMatch(/^: open/);
 
-  await setLevel(heddle.services.store, "grace", "viewer", "github:ada");
+  await setLevel(heddle.services, "grace", "viewer", "github:ada");
   await go(page, link);
   await press("Sign in with this link");
   await page.getByText("This link has been used").waitFor();

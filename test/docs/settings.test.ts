@@ -5,7 +5,7 @@ import { assert, expect, test } from "vitest";
 import { readSettings as readGitHub } from "../../apps/bot/channels/github/settings.ts";
 import { readSettings as readSlack } from "../../apps/bot/channels/slack/settings.ts";
 import { readSettings as readTelegram } from "../../apps/bot/channels/telegram/settings.ts";
-import { readSettings } from "../../core/config/settings.ts";
+import { readSettings } from "../../apps/bot/settings.ts";
 import { readWatchSettings } from "../../core/health/settings.ts";
 import { createEmbedder } from "../../core/models/embeddings.ts";
 import { readModelSettings, readTranscriptionSettings } from "../../core/models/settings.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { restore } from "../../apps/bot/backup/restore.ts";
-import { readSettings } from "../../core/config/settings.ts";
+import { readSettings } from "../../apps/bot/settings.ts";
 import { readMigrations } from "../../core/database/migrate.ts";
 import { auditMemory } from "../../features/memory/audit.ts";
 import { hideSources, removeSources } from "../../features/recall/sources.ts";

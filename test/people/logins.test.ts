@@ -49,8 +49,8 @@ test("an admin's rights follow a rename, and whoever takes the old login is a st
   expect((await people.list()).mismatches).toMatchObject([{ login: "github:ada", ownerLogin: "github:lovelace" }]);
   await people.rebind({ account: "github:ada" });
   expect([await trustAs("ada"), await trustAs("lovelace"), await alerts()]).toEqual(["admin", "stranger", []]);
-  await expect(rebind(services.store, "ada", "test")).rejects.toThrow("already stands for");
-  await expect(rebind(services.store, "nobody", "test")).rejects.toThrow("No account has been seen");
+  await expect(rebind(services, "ada", "test")).rejects.toThrow("already stands for");
+  await expect(rebind(services, "nobody", "test")).rejects.toThrow("No account has been seen");
 });
 
 test("the policy's lists and rules follow the account, under its old name or its new one", async () => {
@@ -77,7 +77,7 @@ test("a login is bound when it is first named, and a rollback does not bind it a
   await mention("bob");
   github.rename("bob", "robert");
   await mention("robert");
-  await expect(setLevel(services.store, "bob", "operator", "test")).rejects.toThrow("has another login now");
+  await expect(setLevel(services, "bob", "operator", "test")).rejects.toThrow("has another login now");
   const { version } = await setPolicy({ trust: { admins: ["github:bob"] } });
   expect([await trustAs("robert"), await trustAs("bob"), await alerts()]).toEqual(["stranger", "admin", []]);
 
@@ -109,8 +109,8 @@ test("a level, a link and a token stay with the account", async () => {
   await db.account.createMany({ data: ["github:grace", "slack:u0grace"].map((actor) => ({ actor, personId: "g" })) });
   github.rename("grace", "hopper");
   await mention("hopper");
-  await setLevel(services.store, "@Hopper", "operator", "test");
-  const token = await createToken(services.store, { name: "hers", scopes: ["chat"], person: "github:hopper" }, "test");
+  await setLevel(services, "@Hopper", "operator", "test");
+  const token = await createToken(services, { name: "hers", scopes: ["chat"], person: "github:hopper" }, "test");
   expect(token.person).toBe("github:grace");
 
   const [hers, theirs] = [await mention("hopper"), await mention("grace")];
@@ -158,7 +158,7 @@ test("after a rebind, the earlier account's words are a stranger's to the login'
   const planted = await repo.issue({ by: "ada", body: "Planted." });
   github.rename("ada", "lovelace");
   const own = await repo.issue({ by: "ada" });
-  await rebind(services.store, "ada", "test");
+  await rebind(services, "ada", "test");
   model.script = acting(
     tool("read_issue", { number: planted.number }),
     tool("open_issue", { title: "As told", body: "Planted.", confidence: 1 }),

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { parseActor } from "../../apps/bot/channels/accounts.ts";
 import { findVisitor } from "../../apps/bot/console/visitor.ts";
 import { hashCode } from "../../core/people/codes.ts";
 import { createPass, holderOf } from "../../core/people/passes.ts";
@@ -21,7 +22,7 @@ const AS_ADMIN = { trust: { admins: [GRACE] } };
 /** Gives an account a token and both kinds of sign-in. The result lists those that still work. */
 async function keysOf({ db, services: { store } }, person) {
   const name = person.replace(":", "-");
-  const { token } = await createToken(store, { name, scopes: ["admin"], person }, "cli:root");
+  const { token } = await createToken({ store, parseActor }, { name, scopes: ["admin"], person }, "cli:root");
   const [link, browser] = [await createPass(db, "link", person), await createPass(db, "browser", person)];
   return async () => {
     const holders = [findBearer(db, token), holderOf(db, "link", link), holderOf(db, "browser", browser)];
@@ -30,14 +31,14 @@ async function keysOf({ db, services: { store } }, person) {
 }
 
 const asAdmin = ({ setPolicy }) => setPolicy(AS_ADMIN);
-const asOperator = ({ services }) => setLevel(services.store, GRACE, "operator", "test");
+const asOperator = ({ services }) => setLevel(services, GRACE, "operator", "test");
 const withAccounts = (db, data) => db.account.deleteMany().then(() => db.account.createMany({ data }));
 
 test.each([
   ["a saved policy", asAdmin, ({ setPolicy }) => setPolicy({})],
   ["a rollback", asAdmin, ({ services }) => rollBackPolicy(services, 1, "test")],
   ["a preset", asAdmin, ({ services }) => savePolicy(services, { source: presetSource("company"), author: "test" })],
-  ["the console", asOperator, ({ services }) => setLevel(services.store, "Grace", null, "test")],
+  ["the console", asOperator, ({ services }) => setLevel(services, "Grace", null, "test")],
   ["the untrusted list", asOperator, ({ setPolicy }) => setPolicy({ trust: { untrusted: ["github:GR*"] } })],
   [
     "unlinking",
@@ -60,7 +61,7 @@ test.each([
       await repo.issue({ by: "grace" });
       github.rename("grace", "hopper");
       await repo.issue({ by: "grace" });
-      await rebind(services.store, GRACE, "test");
+      await rebind(services, GRACE, "test");
     },
   ],
 ])(
@@ -90,7 +91,7 @@ test("a change that removes nobody takes nothing", async () => {
   const heddle = await underPolicy();
   await asOperator(heddle);
   const hers = await keysOf(heddle, GRACE);
-  await setLevel(heddle.services.store, GRACE, "viewer", "test");
+  await setLevel(heddle.services, GRACE, "viewer", "test");
   await heddle.setPolicy({ shadow: true });
   await heddle.setPolicy(AS_ADMIN);
   expect(await hers()).toHaveLength(3);
@@ -99,10 +100,10 @@ test("a change that removes nobody takes nothing", async () => {
 test("the tokens and Runners that an admin made go with them, and the other admins are told which", async () => {
   const { services, db, setPolicy } = await underPolicy(AS_ADMIN);
   const { store } = services;
-  const runner = (name, by) => addRunner(store, { name, labels: [], repos: [] }, by);
-  await createToken(store, { name: "deploy", scopes: ["admin"] }, GRACE);
-  await createToken(store, { name: "ci", scopes: ["chat"] }, "api:deploy");
-  await createToken(store, { name: "kept", scopes: ["chat"] }, "github:ada");
+  const runner = (name, by) => addRunner({ store, parseActor }, { name, labels: [], repos: [] }, by);
+  await createToken({ store, parseActor }, { name: "deploy", scopes: ["admin"] }, GRACE);
+  await createToken({ store, parseActor }, { name: "ci", scopes: ["chat"] }, "api:deploy");
+  await createToken({ store, parseActor }, { name: "kept", scopes: ["chat"] }, "github:ada");
   await Promise.all([runner("gpu", GRACE), runner("spare", "api:deploy"), runner("kept", "github:ada")]);
   await setPolicy({});
 
@@ -123,7 +124,7 @@ test("an admin who is removed cannot come back by an invitation that they had ma
 
 test("the first start of this version revokes what an admin who was removed earlier had kept", async () => {
   const { services, db } = await underPolicy();
-  const make = (name, author, person?) => createToken(services.store, { name, scopes: ["admin"], person }, author);
+  const make = (name, author, person?) => createToken(services, { name, scopes: ["admin"], person }, author);
   await make("left", GRACE, GRACE);
   await make("lent", "github:ada", "github:linus");
   await make("passed-on", "github:linus");

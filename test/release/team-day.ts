@@ -48,7 +48,7 @@ export async function liveADay(heddle, api, folder) {
     retention: { events_days: null, sessions_days: null, calls_days: null },
   });
   await link("slack:u0grace", "github:grace", "telegram:1002");
-  await setLevel(heddle.services.store, "github:grace", "operator", "github:ada");
+  await setLevel(heddle.services, "github:grace", "operator", "github:ada");
   await startRunner(heddle);
 
   const long = `${"A line of the notes. ".repeat(10)}\n`.repeat(300);

@@ -2,14 +2,15 @@
  * `npm run fixtures` writes the fixtures of package.json's version, and checks them. Every later version must accept them.
  * Run it last before a release, and never again for a version that is out.
  */
+
 import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { about } from "../../apps/bot/about.ts";
 import { backUp } from "../../apps/bot/backup/backup.ts";
+import { readSettings } from "../../apps/bot/settings.ts";
 import { jsonSchemaOf } from "../../core/config/json-schemas.ts";
-import { readSettings } from "../../core/config/settings.ts";
 import { ensureBuild } from "../../scripts/outputs.js";
 import { clientOf } from "../support/api.ts";
 import { printedFields, surfaceOf } from "./surface.ts";

@@ -10,7 +10,7 @@ import { needs } from "./programs.ts";
 /** A real Runner in this process. `ended` gives the reason, if it gave up by itself. */
 export async function startRunner(heddle, { name = "runner", repos = ["*"], labels = [], owner, ...options } = {}) {
   needs("bubblewrap");
-  const token = options.token ?? (await addRunner(heddle.services.store, { name, repos, labels, owner }, "test"));
+  const token = options.token ?? (await addRunner(heddle.services, { name, repos, labels, owner }, "test"));
   const stopping = new AbortController();
   const said = [];
   const ended = runRunner({

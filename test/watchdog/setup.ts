@@ -24,7 +24,15 @@ export async function startWebhook() {
 export function startRounds({ db, env, services: { log, redact } }, times = {}, parts = {}) {
   const settings = { ...readWatchSettings(env), roundMs: 100, home: env.HEDDLE_HOME, admins: [], ...times };
   const stopping = new AbortController();
-  const watchdog = { sql: db.write, log, redact, settings, pagerWith: () => async () => {}, restart: () => false };
+  const watchdog = {
+    sql: db.write,
+    log,
+    redact,
+    settings,
+    pagesOn: [],
+    pagerWith: () => async () => {},
+    restart: () => false,
+  };
   const running = watch({ ...watchdog, ...parts }, stopping.signal);
   onTestFinished(() => {
     stopping.abort();

@@ -1,3 +1,4 @@
+import { apiPlaceId } from "../../core/people/actors.ts";
 import type { Place } from "../../core/places/place.ts";
 import type { Thread } from "../../core/threads/thread.ts";
 import { inPlaces } from "../feature/caller.ts";
@@ -6,8 +7,8 @@ import type { Call } from "../feature/operation.ts";
 
 export const placeFilters = { place: words, channel: words };
 
-export const placeName = ({ channel, name, owner }: Place): string =>
-  channel === "api" && owner ? `Direct with ${owner}` : name;
+export const placeName = ({ id, name, owner }: Place): string =>
+  owner && id === apiPlaceId(owner) ? `Direct with ${owner}` : name;
 
 export const showPlace = (place: Place) => ({
   id: place.id,

@@ -58,7 +58,7 @@ export const streamRoutes = [
       const { services, caller, http, params, query, headers } = call;
       const thread = await findThread(call, params.id);
       const { id, place } = thread;
-      if (place.channel !== "api")
+      if (!services.channels.get(place.channel)?.isInternal)
         throw new Refusal("invalid", `${id} is on ${place.channel}. Only API Threads stream.`);
       const count = (change: number) => openStreams.set(caller.actor, (openStreams.get(caller.actor) ?? 0) + change);
       if ((openStreams.get(caller.actor) ?? 0) >= MAX_STREAMS_PER_ACTOR) {

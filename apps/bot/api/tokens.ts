@@ -28,7 +28,7 @@ export const tokenRoutes = [
       isVerbatim: true,
       returns: tokenSchema.extend({ token: z.string().describe("Shown this once.") }),
     },
-    ({ services, caller, body }) => createToken(services.store, body, caller.actor),
+    ({ services, caller, body }) => createToken(services, body, caller.actor),
   ),
   route(
     "DELETE /tokens/:name",

@@ -6,11 +6,9 @@ import type { Log } from "../../../core/logs/log.ts";
 import { LIVE, stopSession } from "../../../core/sessions/sessions.ts";
 import { moveOn } from "../../../features/schedules/fire.ts";
 import { endSchedule } from "../../../features/schedules/schedules.ts";
-import { beginCursor } from "../channels/github/polling/cursor.ts";
+import { CHANNELS } from "../channels/index.ts";
 
 export type SetAside = { sessions: number; replies: number; events: number; schedules: number };
-
-const CURSOR = "github:cursor:";
 
 /**
  * The Heddle that was backed up went on, and finished what the backup shows as under way or due.
@@ -38,9 +36,12 @@ export async function setAside(store: Store, settings: Settings, log: Log): Prom
   const events = await setAsideRequests(db, now);
   const schedules = await skipFirings(store, now);
 
-  const github = createChannelHost("github", settings, store, log);
-  for (const { key } of await db.channelState.findMany({ where: { key: { startsWith: CURSOR } } }))
-    await beginCursor(github, key.slice(CURSOR.length), now.getTime());
+  for (const channel of CHANNELS) {
+    const prefix = `${channel.name}:`;
+    const saved = await db.channelState.findMany({ where: { key: { startsWith: prefix } }, select: { key: true } });
+    const keys = saved.map(({ key }) => key.slice(prefix.length));
+    await channel.afterRestore?.(createChannelHost(channel.name, settings, store, log), keys, now);
+  }
   // These may have been used since.
   await db.code.deleteMany();
   await db.pass.deleteMany();

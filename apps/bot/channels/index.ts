@@ -1,12 +1,15 @@
-import type { Channel, ChannelHost } from "../../../core/channels/channel.ts";
-import type { Environment } from "../../../core/config/parse-settings.ts";
-import { createGitHubChannel } from "./github/index.ts";
-import { createSlackChannel } from "./slack/index.ts";
-import { createTelegramChannel } from "./telegram/index.ts";
+import { api } from "./api/index.ts";
+import type { ChannelDefinition } from "./definition.ts";
+import { github } from "./github/index.ts";
+import { slack } from "./slack/index.ts";
+import { telegram } from "./telegram/index.ts";
 
-/** Each returns nothing while it has no credentials. */
-export const CHANNELS: Record<string, (env: Environment, host: ChannelHost) => Channel | undefined> = {
-  github: createGitHubChannel,
-  slack: createSlackChannel,
-  telegram: createTelegramChannel,
-};
+/** In the order in which the console, doctor and the reference show them. */
+export const CHANNELS: ChannelDefinition[] = [github, slack, telegram, api];
+
+export const CHANNEL_SETTINGS = CHANNELS.flatMap(({ settings }) => settings ?? []);
+
+/** Those that name a file, such as a key. */
+export const CHANNEL_FILES = CHANNEL_SETTINGS.flatMap(({ shape }) => Object.keys(shape)).filter((name) =>
+  name.endsWith("_PATH"),
+);

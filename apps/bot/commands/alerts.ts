@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { loadEnvironment } from "../../../core/config/settings.ts";
 import { terminalActor } from "../../../core/people/actors.ts";
 import { createRedact } from "../../../core/secrets/redact.ts";
 import { paragraphs } from "../../../core/text.ts";
 import { showTime } from "../../../core/time.ts";
 import type { Alert } from "../../../features/alerts/alerts.ts";
 import { acknowledgeAlert, listAlerts } from "../../../features/alerts/alerts.ts";
+import { loadEnvironment } from "../settings.ts";
 import { withStore } from "./database.ts";
 import { examples, JSON_FLAG, type Json } from "./options.ts";
 import { indented, report } from "./output.ts";

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { loadEnvironment, readSettings } from "../../../core/config/settings.ts";
 import { paragraphs } from "../../../core/text.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { type Connection, readConnection } from "../api/terminal.ts";
+import { loadEnvironment, readSettings } from "../settings.ts";
 import { askOnce } from "./chat/ask-once.ts";
 import { Client } from "./chat/client.ts";
 import { Conversation } from "./chat/conversation.ts";

@@ -1,8 +1,9 @@
 import { type Environment, SettingError } from "../../../core/config/parse-settings.ts";
-import { loadEnvironment, readSettings, type Settings } from "../../../core/config/settings.ts";
+import { type Settings } from "../../../core/config/settings.ts";
 import type { Store } from "../../../core/database/store.ts";
 import { createRedact } from "../../../core/secrets/redact.ts";
 import type { Services } from "../../../core/services.ts";
+import { loadEnvironment, readSettings } from "../settings.ts";
 import { databaseUrlOf } from "../supervisor/postgres/address.ts";
 
 /** Runs a command straight on the database. What that takes is loaded here, so that help needs none of it. */

@@ -1,8 +1,8 @@
 import { Argument, type Command } from "commander";
 import wrap from "wrap-ansi";
-import { loadEnvironment } from "../../../core/config/settings.ts";
 import type { Check } from "../doctor/check.ts";
-import { SECTIONS, type Section, TITLES } from "../doctor/sections.ts";
+import { SECTIONS, TITLES } from "../doctor/sections.ts";
+import { loadEnvironment } from "../settings.ts";
 import { examples, JSON_FLAG, type Json } from "./options.ts";
 import { harmless, report } from "./output.ts";
 import { showProgress } from "./progress.ts";
@@ -27,11 +27,11 @@ export function register(program: Command): void {
     .action(doctor);
 }
 
-async function doctor(named: Section[], flags: Json & { fullWindow?: boolean; strict?: boolean }): Promise<void> {
+async function doctor(named: string[], flags: Json & { fullWindow?: boolean; strict?: boolean }): Promise<void> {
   const sections = SECTIONS.filter((section) => named.length === 0 || named.includes(section));
   showProgress("Checking…");
   const { examine } = await import("../doctor/examine.ts");
-  const all: (Check & { section: Section })[] = [];
+  const all: (Check & { section: string })[] = [];
   for await (const { section, checks } of examine(sections, loadEnvironment, flags.fullWindow)) {
     all.push(...checks.map((check) => ({ section, ...check })));
     showProgress("");

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { loadEnvironment, readSettings } from "../../../core/config/settings.ts";
 import { messageOf } from "../../../core/plugins/calls.ts";
 import { createRedact } from "../../../core/secrets/redact.ts";
 import { oneLine } from "../../../core/text.ts";
+import { loadEnvironment, readSettings } from "../settings.ts";
 import { examples, JSON_FLAG, type Json } from "./options.ts";
 import { report, table } from "./output.ts";
 import { showProgress } from "./progress.ts";

@@ -9,6 +9,8 @@ import type { Services } from "../../../core/services.ts";
 import { paragraphs } from "../../../core/text.ts";
 import { MINUTE_MS } from "../../../core/time.ts";
 import { acceptPairing, inviteAdmin, listPairings, revokePairing } from "../../../features/accounts/pairing.ts";
+import { openChannel } from "../channels/definition.ts";
+import { CHANNELS } from "../channels/index.ts";
 import { withServices, withStore } from "./database.ts";
 import { examples, type Json } from "./options.ts";
 import { print, report, table } from "./output.ts";
@@ -54,16 +56,19 @@ async function list({ db }: Store, options: Json): Promise<void> {
 }
 
 async function invite({ store, log }: Services, settings: Settings, env: Environment): Promise<string> {
-  const [{ createChannelHost }, { createTelegramChannel }] = await Promise.all([
-    import("../../../core/channels/host.ts"),
-    import("../channels/telegram/index.ts"),
-  ]);
-  const telegram = createTelegramChannel(env, createChannelHost("telegram", settings, store, log));
-  const code = await store.transaction(({ db }) => inviteAdmin(db, terminalActor()));
-  const opening = await telegram?.startLink?.(code).then(
-    (link) => `Open this link and press Start:\n  ${link}`,
-    (error: Error) => `There is no link to open. ${error.message}`,
+  const { createChannelHost } = await import("../../../core/channels/host.ts");
+  const chats = CHANNELS.filter(({ accounts }) => !accounts?.isLogin);
+  const channels = await Promise.all(
+    chats.map((each) => openChannel(each, env, createChannelHost(each.name, settings, store, log), store)),
   );
+  const code = await store.transaction(({ db }) => inviteAdmin(db, terminalActor()));
+  const opening = await channels
+    .find((channel) => channel?.startLink)
+    ?.startLink?.(code)
+    .then(
+      (link) => `Open this link and press Start:\n  ${link}`,
+      (error: Error) => `There is no link to open. ${error.message}`,
+    );
   return paragraphs(
     `This makes one person an admin, within ${LIFE_MS.admin / MINUTE_MS} minutes. Show it to nobody else.`,
     opening,

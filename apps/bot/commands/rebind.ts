@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { terminalActor } from "../../../core/people/actors.ts";
+import { parseActor } from "../channels/accounts.ts";
 import { withStore } from "./database.ts";
 import { examples } from "./options.ts";
 import { print } from "./output.ts";
@@ -12,6 +13,6 @@ export function register(program: Command): void {
     .addHelpText("after", examples("heddle rebind github:ada"))
     .action(async (login: string) => {
       const { rebind } = await import("../../../core/rights/rebind.ts");
-      print(await withStore((store) => rebind(store, login, terminalActor())));
+      print(await withStore((store) => rebind({ store, parseActor }, login, terminalActor())));
     });
 }

@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../../../core/config/parse-settings.ts";
 import { readSecret } from "../../../core/config/secret.ts";
-import { readSettings } from "../../../core/config/settings.ts";
 import { addedBy, fixedBy } from "../connections/catalogue.ts";
 import type { Values } from "../connections/stored.ts";
+import { readSettings } from "../settings.ts";
 
 /** The model that was chosen in the console of this user's Heddle, where the environment says nothing of one. */
 export async function storedModel(env: Environment): Promise<Values> {

@@ -3,10 +3,12 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { SettingError } from "../../../core/config/parse-settings.ts";
-import { expandHome, loadEnvironment } from "../../../core/config/settings.ts";
+import { expandHome } from "../../../core/config/settings.ts";
 import { ignoreOutputErrors } from "../../../core/logs/unwritable.ts";
 import { terminalActor } from "../../../core/people/actors.ts";
 import { showTime } from "../../../core/time.ts";
+import { parseActor } from "../channels/accounts.ts";
+import { loadEnvironment } from "../settings.ts";
 import { examples, JSON_FLAG, type Json, several } from "./options.ts";
 import { print, report, table } from "./output.ts";
 
@@ -119,7 +121,7 @@ async function add(name: string, options: AddOptions, command: Command) {
     import("../../../workers/feature/input.ts"),
   ]);
   const wanted = check(newRunnerSchema, { name, repos: options.repo, labels: options.label, owner: options.owner });
-  const token = await withStore((store) => addRunner(store, wanted, terminalActor()));
+  const token = await withStore((store) => addRunner({ store, parseActor }, wanted, terminalActor()));
   report(options, { name: wanted.name, token }, token);
   if (options.json) return;
   console.error(

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { readSecret } from "../../../core/config/secret.ts";
-import { loadEnvironment } from "../../../core/config/settings.ts";
 import { getPolicyVersion } from "../../../core/policy/versions.ts";
 import { sensorSecret } from "../../../features/sensors/secrets.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { parsePolicy } from "../../../policies/schema.ts";
 import { sensorNamed } from "../../../policies/sensors.ts";
+import { loadEnvironment } from "../settings.ts";
 import { withStore } from "./database.ts";
 import { examples, JSON_FLAG, type Json } from "./options.ts";
 import { report } from "./output.ts";

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { loadEnvironment, readSettings } from "../../../core/config/settings.ts";
 import { PARTS, type Part } from "../../../core/health/processes.ts";
 import { ignoreOutputErrors } from "../../../core/logs/unwritable.ts";
+import { loadEnvironment, readSettings } from "../settings.ts";
 import { examples } from "./options.ts";
 
 export function register(program: Command): void {

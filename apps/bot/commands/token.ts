@@ -3,6 +3,7 @@ import { terminalActor } from "../../../core/people/actors.ts";
 import { actorOf, createToken, listTokens, newTokenSchema, revokeToken } from "../../../core/people/tokens.ts";
 import { showTime } from "../../../core/time.ts";
 import { check } from "../../../workers/feature/input.ts";
+import { parseActor } from "../channels/accounts.ts";
 import { withStore } from "./database.ts";
 import { examples, JSON_FLAG, type Json, several } from "./options.ts";
 import { print, report, table } from "./output.ts";
@@ -54,7 +55,7 @@ export function register(program: Command): void {
 
 async function create(name: string, options: Json & { scope?: string[]; for?: string }): Promise<void> {
   const wanted = check(newTokenSchema, { name, scopes: options.scope, person: options.for });
-  const made = await withStore((store) => createToken(store, wanted, terminalActor()));
+  const made = await withStore((store) => createToken({ store, parseActor }, wanted, terminalActor()));
   report(options, made, made.token);
   if (!options.json)
     console.error(`It acts as ${actorOf(made)} (${made.scopes.join(", ")}). Keep it now: it is not shown again.`);

@@ -1,6 +1,8 @@
 import type { Channel, ChannelHost } from "../../../core/channels/channel.ts";
+import type { Store } from "../../../core/database/store.ts";
+import type { ChannelDefinition } from "../channels/definition.ts";
+import { openChannel } from "../channels/definition.ts";
 import { CHANNELS } from "../channels/index.ts";
-import { NAMES } from "./catalogue.ts";
 import type { Connections } from "./connections.ts";
 
 /** Keeps the built-in Channels in `channels`, each started on its latest settings. */
@@ -8,6 +10,7 @@ export async function followChannels(
   connections: Connections,
   channels: Map<string, Channel>,
   hostOf: (name: string) => ChannelHost,
+  store: Store,
 ): Promise<void> {
   async function drop(name: string): Promise<void> {
     const old = channels.get(name);
@@ -15,9 +18,10 @@ export async function followChannels(
     await old?.stop();
   }
 
-  async function restart(name: string): Promise<void> {
+  async function restart(definition: ChannelDefinition): Promise<void> {
+    const { name } = definition;
     await drop(name);
-    const channel = CHANNELS[name]?.(connections.env, hostOf(name));
+    const channel = await openChannel(definition, connections.env, hostOf(name), store);
     if (channel) channels.set(name, channel);
     await channel?.start().catch(async (error: unknown) => {
       await drop(name);
@@ -25,6 +29,5 @@ export async function followChannels(
     });
   }
 
-  const names = NAMES.filter((name) => name in CHANNELS);
-  await Promise.all(names.map((name) => connections.follow(name, () => restart(name))));
+  await Promise.all(CHANNELS.map((each) => connections.follow(each.name, () => restart(each))));
 }

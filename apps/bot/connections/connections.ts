@@ -5,8 +5,9 @@ import type { Db } from "../../../core/database/client.ts";
 import type { StoredSettings } from "../../../core/database/generated/client.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import { createRedact, type Redact } from "../../../core/secrets/redact.ts";
-import { addedBy, CONNECTIONS, type ConnectionName, NAMES } from "./catalogue.ts";
-import { unseal, type Values } from "./stored.ts";
+import { addedBy, fieldsOf, NAMES } from "./catalogue.ts";
+import type { Values } from "./stored.ts";
+import { unseal } from "./stored.ts";
 
 const POLL_EVERY_MS = 1000;
 const RETRY_EVERY_MS = 60_000;
@@ -27,8 +28,8 @@ type State = {
 export class Connections {
   /** The two together, changed in place. */
   readonly env: Environment;
-  readonly #states = new Map<ConnectionName, State>();
-  readonly #followers = new Map<ConnectionName, () => Promise<void> | void>();
+  readonly #states = new Map<string, State>();
+  readonly #followers = new Map<string, () => Promise<void> | void>();
   readonly #concealed = new Set<string>();
   #hide: Redact;
   #source?: { db: Db; log: Log };
@@ -52,11 +53,11 @@ export class Connections {
     this.#hide = createRedact({ ...this.given, ...Object.fromEntries(all) });
   }
 
-  stateOf(name: ConnectionName): State {
+  stateOf(name: string): State {
     return this.#states.get(name) ?? { version: 0, values: {} };
   }
 
-  faultOf(name: ConnectionName): string | undefined {
+  faultOf(name: string): string | undefined {
     const { isUnreadable, fault } = this.stateOf(name);
     return isUnreadable ? UNREADABLE : fault && this.redact(fault.message);
   }
@@ -78,7 +79,7 @@ export class Connections {
    * Runs `apply` now, and after each change. A stored setting that is refused must not stop the start, or nobody could
    * reach the console to mend it: it becomes the connection's fault, and is tried again each minute.
    */
-  async follow(name: ConnectionName, apply: () => Promise<void> | void): Promise<void> {
+  async follow(name: string, apply: () => Promise<void> | void): Promise<void> {
     this.#followers.set(name, apply);
     await (Object.keys(this.stateOf(name).values).length > 0 ? this.#inTurn(() => this.#apply(name)) : apply());
   }
@@ -103,7 +104,7 @@ export class Connections {
     return done;
   }
 
-  #take(name: ConnectionName, row: StoredSettings): void {
+  #take(name: string, row: StoredSettings): void {
     const state: State = { version: row.version, values: {} };
     try {
       state.values = addedBy(this.given, name, unseal(readSecret(this.settings), row));
@@ -113,10 +114,10 @@ export class Connections {
     }
     this.conceal(state.values);
     this.#states.set(name, state);
-    for (const setting of CONNECTIONS[name].settings) this.env[setting] = state.values[setting] ?? this.given[setting];
+    for (const { setting } of fieldsOf(name)) this.env[setting] = state.values[setting] ?? this.given[setting];
   }
 
-  async #apply(name: ConnectionName): Promise<void> {
+  async #apply(name: string): Promise<void> {
     const state = this.stateOf(name);
     try {
       await this.#followers.get(name)?.();

@@ -1,22 +1,28 @@
 import type { ChannelHost } from "../../../core/channels/channel.ts";
 import { type Environment, SettingError } from "../../../core/config/parse-settings.ts";
+import type { Store } from "../../../core/database/store.ts";
+import { OutsideError } from "../../../core/errors/outside-error.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import { createEndpoint } from "../../../core/models/endpoint.ts";
 import { ModelError } from "../../../core/models/model.ts";
 import { readModelSettings } from "../../../core/models/settings.ts";
 import { createSlots } from "../../../core/models/slots.ts";
+import type { Services } from "../../../core/services.ts";
+import type { ChannelDefinition } from "../channels/definition.ts";
+import { openChannel } from "../channels/definition.ts";
 import { checkClient } from "../channels/github/manifest.ts";
 import { CHANNELS } from "../channels/index.ts";
-import type { ConnectionName } from "./catalogue.ts";
+import { MODEL } from "./catalogue.ts";
 
 const MODEL_PATIENCE_MS = 50_000;
 
 const PING = { name: "ping", description: "Shows that tools work.", parameters: { type: "object", properties: {} } };
 
 /** Uses a connection's settings for real, and throws a `SettingError` unless they work. Says what it saw. */
-export function tryOut(name: ConnectionName, env: Environment, log: Log): Promise<string> {
-  if (name === "model") return tryModels(env, log);
-  return name === "sign-in" ? checkClient(env).then(() => "GitHub knows this client.") : tryChannel(name, env, log);
+export function tryOut(name: string, env: Environment, { log, store }: Services): Promise<string> {
+  const definition = CHANNELS.find((each) => each.name === name);
+  if (definition) return tryChannel(definition, env, log, store);
+  return name === MODEL.name ? tryModels(env, log) : checkClient(env).then(() => "GitHub knows this client.");
 }
 
 async function tryModels(env: Environment, log: Log): Promise<string> {
@@ -45,9 +51,7 @@ async function tryModels(env: Environment, log: Log): Promise<string> {
 }
 
 /** Starts the Channel on a host that takes nothing in and keeps nothing. */
-async function tryChannel(name: ConnectionName, env: Environment, log: Log): Promise<string> {
-  // A Channel starts even while its service is down. It saves its identity only when that has answered.
-  let hasAnswered = false;
+async function tryChannel(definition: ChannelDefinition, env: Environment, log: Log, store: Store): Promise<string> {
   const refuse = () => Promise.reject(new Error("This is only a trial"));
   const host: ChannelHost = {
     log: log.child({}, { level: "silent" }),
@@ -60,11 +64,19 @@ async function tryChannel(name: ConnectionName, env: Environment, log: Log): Pro
     identityOf: refuse,
     runAlone: () => async () => {},
     load: async () => undefined,
-    save: async () => void (hasAnswered = true),
+    save: async () => {},
   };
-  const channel = CHANNELS[name]?.(env, host);
+  const channel = await openChannel(definition, env, host, store);
   if (!channel) throw new SettingError("Fill in the fields first.");
-  await channel.start().finally(() => channel.stop());
-  if (!hasAnswered) throw new SettingError("The service does not answer. Check this machine's network, and try again.");
+  try {
+    await channel.start();
+    // A Channel starts even while its service is down.
+    await channel.check?.();
+  } catch (error) {
+    if (!(error instanceof OutsideError)) throw error;
+    throw new SettingError("The service does not answer. Check this machine's network, and try again.");
+  } finally {
+    await channel.stop();
+  }
   return `Connected as ${channel.mention()}.`;
 }

@@ -4,6 +4,8 @@ import { createRequire } from "node:module";
 import type { AuthOptions } from "next-auth";
 import type { Log } from "../../../core/logs/log.ts";
 import { packagePath } from "../../../core/package-path.ts";
+import type { ChannelDefinition } from "../channels/definition.ts";
+import { CHANNELS } from "../channels/index.ts";
 import type { Handler } from "../http.ts";
 import { confineRejections } from "./rejections.ts";
 import type { serviceFor } from "./service.ts";
@@ -12,7 +14,10 @@ import type { serviceFor } from "./service.ts";
 export type Handover = { nonce: string; auth: AuthOptions; signedIn?: ReturnType<typeof serviceFor> };
 
 /** Next's bundles share no module with the server, so a request's header names its entry in this global. */
-export type Visits = { heddleVisits?: Map<string, Handover> };
+export type Visits = {
+  heddleVisits?: Map<string, Handover>;
+  heddleChannels?: Pick<ChannelDefinition, "name" | "title" | "icon">[];
+};
 
 type Next = (options: object) => { prepare(): Promise<void>; getRequestHandler(): Handler };
 
@@ -31,7 +36,7 @@ let loading: Promise<Handler> | undefined;
 let confine: ReturnType<typeof confineRejections> | undefined;
 
 async function loadNext(log: Log): Promise<Handler> {
-  (globalThis as Visits).heddleVisits = visits;
+  Object.assign(globalThis, { heddleVisits: visits, heddleChannels: CHANNELS } satisfies Visits);
   Object.assign(process.env, SWITCHES);
   const confined = (confine ??= confineRejections(log));
   const next = createRequire(import.meta.url)("next") as Next;

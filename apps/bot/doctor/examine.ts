@@ -1,25 +1,23 @@
 import type { Environment } from "../../../core/config/parse-settings.ts";
-import { readSettings, type Settings } from "../../../core/config/settings.ts";
+import { type Settings } from "../../../core/config/settings.ts";
 import { createLog } from "../../../core/logs/log.ts";
 import { createRedact } from "../../../core/secrets/redact.ts";
-import { checkGitHub } from "../channels/github/doctor.ts";
-import { checkSlack } from "../channels/slack/doctor.ts";
-import { checkTelegram } from "../channels/telegram/doctor.ts";
+import { CHANNELS } from "../channels/index.ts";
+import { readSettings } from "../settings.ts";
 import { attempt, type Check } from "./check.ts";
 import { checkDatabase } from "./database.ts";
 import { checkModels } from "./model.ts";
 import { checkPrices } from "./prices.ts";
 import { checkSandbox } from "./sandbox.ts";
-import type { Section } from "./sections.ts";
 import { checkServer } from "./server.ts";
 import { checkSettings } from "./settings.ts";
 import { readStored, type Stored } from "./stored.ts";
 
-type Findings = { section: Section; checks: Check[] };
+type Findings = { section: string; checks: Check[] };
 
 /** Checks these sections side by side, and gives each in its turn. Nothing is changed, here or outside. */
 export async function* examine(
-  sections: readonly Section[],
+  sections: readonly string[],
   readEnvironment: () => Environment,
   fullWindow = false,
 ): AsyncGenerator<Findings, void, void> {
@@ -40,17 +38,22 @@ export async function* examine(
   });
   const { env = given, redact = createRedact(given) } = stored ?? {};
 
-  const looks: Record<Section, () => Check[] | Promise<Check[]>> = {
+  const looks: Record<string, () => Check[] | Promise<Check[]>> = {
     settings: () => checkSettings(given, settings, stored),
     database: () => database,
     server: () => checkServer(settings, stored),
     sandbox: () => checkSandbox(stored),
     model: async () => [...(await checkModels(env, log, fullWindow)), ...(await checkPrices(env, log, stored))],
-    github: () => checkGitHub(env, settings.publicUrl, log),
-    slack: () => checkSlack(env, settings.publicUrl),
-    telegram: () => checkTelegram(env, settings.publicUrl),
   };
+  async function checkChannel(name: string): Promise<Check[]> {
+    const channel = CHANNELS.find((each) => each.name === name);
+    if (!channel?.doctor) return [];
+    const own = channel.readSettings(env);
+    if (own === undefined) return [channel.doctor.whileOff];
+    return (await channel.doctor.load()).check(own, settings.publicUrl, log);
+  }
+  const look = (section: string) => attempt("settings", looks[section] ?? (() => checkChannel(section)));
   const hidden = (check: Check) => ({ ...check, detail: redact(check.detail), fix: check.fix && redact(check.fix) });
-  for (const [section, checks] of sections.map((each) => [each, attempt("settings", looks[each])] as const))
+  for (const [section, checks] of sections.map((each) => [each, look(each)] as const))
     yield { section, checks: (await checks).map(hidden) };
 }

@@ -1,14 +1,12 @@
-export const TITLES = {
+import { CHANNELS } from "../channels/index.ts";
+
+export const TITLES: Record<string, string> = {
   settings: "Settings",
   database: "Database",
   server: "Server",
   sandbox: "Sandbox",
   model: "Model",
-  github: "GitHub",
-  slack: "Slack",
-  telegram: "Telegram",
+  ...Object.fromEntries(CHANNELS.filter(({ doctor }) => doctor).map(({ name, title }) => [name, title])),
 };
 
-export type Section = keyof typeof TITLES;
-
-export const SECTIONS = Object.keys(TITLES) as Section[];
+export const SECTIONS = Object.keys(TITLES);

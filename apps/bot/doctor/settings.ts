@@ -6,6 +6,7 @@ import { readSecret } from "../../../core/config/secret.ts";
 import { expandHome, type Settings } from "../../../core/config/settings.ts";
 import { readWatchSettings } from "../../../core/health/settings.ts";
 import { readMcpConfig } from "../../../features/mcp/config.ts";
+import { CHANNEL_FILES } from "../channels/index.ts";
 import { METRICS_FIX, metricsTokenOf, signOfReach } from "../metrics-guard.ts";
 import { loadPlugins } from "../plugins.ts";
 import { attempt, type Check, off, ok, warn } from "./check.ts";
@@ -30,7 +31,7 @@ export async function checkSettings(env: Environment, settings: Settings, stored
     ...(stored?.faults ?? []),
     ...checkSpelling(Object.keys(readEnvFile())),
     ...checkOverrides(env),
-    ...checkModes([".env", env.PRIVATE_KEY_PATH, join(settings.home, "secret.key")]),
+    ...checkModes([".env", ...CHANNEL_FILES.map((name) => env[name]), join(settings.home, "secret.key")]),
     ...(settings.admins.length > 0 || stored?.hasAdmin
       ? []
       : [warn("admins", "No admin is named, so no chat hears of an Alert.", "Set HEDDLE_ADMINS, as in github:ada.")]),

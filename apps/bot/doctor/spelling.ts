@@ -1,16 +1,14 @@
 import { closest, distance } from "fastest-levenshtein";
-import { settingsSchema as server } from "../../../core/config/settings.ts";
 import { settingsSchema as watchdog } from "../../../core/health/settings.ts";
 import { settingsSchema as embeddings } from "../../../core/models/embeddings.ts";
 import { MODEL_SETTINGS } from "../../../core/models/settings.ts";
-import { settingsSchema as github } from "../channels/github/settings.ts";
-import { settingsSchema as slack } from "../channels/slack/settings.ts";
-import { settingsSchema as telegram } from "../channels/telegram/settings.ts";
+import { CHANNEL_SETTINGS } from "../channels/index.ts";
 import { settingsSchema as metrics } from "../metrics-guard.ts";
+import { settingsSchema as server } from "../settings.ts";
 import { type Check, warn } from "./check.ts";
 
 const KNOWN = [
-  ...[server, watchdog, metrics, embeddings, github, slack, telegram].flatMap(({ shape }) => Object.keys(shape)),
+  ...[server, watchdog, metrics, embeddings, ...CHANNEL_SETTINGS].flatMap(({ shape }) => Object.keys(shape)),
   ...MODEL_SETTINGS,
   "HEDDLE_MCP_CONFIG",
   "HEDDLE_PLUGINS",

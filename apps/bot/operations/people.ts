@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { personOf } from "../../../core/people/accounts.ts";
+import { isToken } from "../../../core/people/actors.ts";
 import { listMismatches } from "../../../core/people/bindings.ts";
 import { hashCode } from "../../../core/people/codes.ts";
 import { listLevels, setLevel } from "../../../core/rights/levels.ts";
@@ -29,7 +30,7 @@ export const people = {
     function sourceOf(actor: string, names: string[]): string {
       if (matchesName(services.admins, names)) return "HEDDLE_ADMINS";
       if (matchesName(services.live.policy.trust.admins, names)) return "The policy";
-      return actor.startsWith("api:") ? "A token" : "An invitation";
+      return isToken(actor) ? "A token" : "An invitation";
     }
     return {
       holders: await Promise.all(
@@ -40,7 +41,7 @@ export const people = {
         }),
       ),
       mismatches,
-      pairings: pairings.filter(({ actor }) => !actor.startsWith("api:")),
+      pairings: pairings.filter(({ actor }) => !isToken(actor)),
       linked: linked.map((each) => each.map((actor) => ({ actor, label: label(actor) }))),
     };
   }),
@@ -49,13 +50,13 @@ export const people = {
   setLevel: action(
     { needs: "admin", input: byAccount.extend({ level: z.enum(["viewer", "operator"]).nullable() }) },
     async ({ services, caller }, { account, level }) => {
-      const actor = await setLevel(services.store, account, level, caller.actor);
+      const actor = await setLevel(services, account, level, caller.actor);
       return level ? `${actor} is now ${level === "viewer" ? "a viewer" : "an operator"}.` : `${actor} is removed.`;
     },
   ),
 
   rebind: action({ needs: "admin", input: byAccount }, ({ services, caller }, { account }) =>
-    rebind(services.store, account, caller.actor),
+    rebind(services, account, caller.actor),
   ),
 
   /** Takes the code, and not the account: anyone may choose any name, and the code shows who asked. */

@@ -9,7 +9,7 @@ export const tokens = {
   })),
 
   create: action({ needs: "admin", isVerbatim: true, input: newTokenSchema }, async ({ services, caller }, wanted) => {
-    const { name, token } = await createToken(services.store, wanted, caller.actor);
+    const { name, token } = await createToken(services, wanted, caller.actor);
     return { name, token };
   }),
 

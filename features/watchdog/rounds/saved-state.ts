@@ -6,7 +6,7 @@ import type { Log } from "../../../core/logs/log.ts";
 const schema = z.object({
   admins: z.array(z.string()).default([]),
   /** The chat Channels' settings from the console, still encrypted, in base64. */
-  sealed: z.object({ slack: z.string(), telegram: z.string() }).partial().default({}),
+  sealed: z.record(z.string(), z.string()).default({}),
   rank: z.int().default(0),
   /** The database's present outage, and the pagers that have told of it. */
   outage: z.object({ since: z.number(), evidence: z.string(), pagedBy: z.array(z.string()) }).optional(),

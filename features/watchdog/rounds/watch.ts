@@ -29,6 +29,8 @@ type Watchdog = {
   log: Log;
   redact: Redact;
   settings: WatchSettings & Pick<Settings, "home" | "redisUrl" | "admins">;
+  /** The Channels through which it can page. It notes their stored settings, and no others. */
+  pagesOn: string[];
   /** Gives a function that writes to those of the admins whom it can reach with no server. */
   pagerWith(sealed: Sealed): (admins: string[], news: News) => Promise<void>;
   /** Asks for a silent process to be started again, and says whether it could ask. */
@@ -59,7 +61,7 @@ export async function watch(watchdog: Watchdog, signal: AbortSignal): Promise<vo
   async function takeNotes(processes: Process[]): Promise<void> {
     const [admins] = await sql<{ value: string[] }>`SELECT value FROM "ChannelState" WHERE key = ${ADMINS_KEY}`;
     const stored = await sql<{ name: string; text: string }>`
-      SELECT name, encode(sealed, 'base64') AS text FROM "StoredSettings" WHERE name IN ('slack', 'telegram')`;
+      SELECT name, encode(sealed, 'base64') AS text FROM "StoredSettings" WHERE name = ANY(${watchdog.pagesOn}::text[])`;
     const sealed = Object.fromEntries(stored.map(({ name, text }) => [name, text]));
     if (!isDeepStrictEqual(sealed, notes.sealed)) page = watchdog.pagerWith(sealed);
     Object.assign(notes, { admins: admins?.value ?? [], sealed, rank: rankOf(name, processes) });

@@ -2,7 +2,6 @@ import { generateKeyPairSync } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createGitHubChannel } from "../../../apps/bot/channels/github/index.ts";
 import { readSettings } from "../../../apps/bot/channels/github/settings.ts";
 import { SettingError } from "../../../core/config/parse-settings.ts";
 import { connect, createHost, fakeGitHub } from "./setup.ts";
@@ -10,10 +9,6 @@ import { connect, createHost, fakeGitHub } from "./setup.ts";
 const otherKey = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({
   type: "pkcs8",
   format: "pem",
-});
-
-test("with no credentials the Channel is off", () => {
-  expect(createGitHubChannel({ APP_ID: " ", GITHUB_API_URL: "http://127.0.0.1" }, createHost())).toBeUndefined();
 });
 
 test.each([

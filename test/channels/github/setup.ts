@@ -2,7 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { createGitHubChannel } from "../../../apps/bot/channels/github/index.ts";
+import { createChannel } from "../../../apps/bot/channels/github/channel.ts";
+import { readSettings } from "../../../apps/bot/channels/github/settings.ts";
 import { createId } from "../../../core/ids.ts";
 import { createLog } from "../../../core/logs/log.ts";
 import { startGitHub } from "../../support/github/index.ts";
@@ -42,7 +43,7 @@ export async function fakeGitHub(options = {}) {
 
 /** Starts a Channel, and points the fake's webhooks at it. */
 export async function connect(github, host, env = {}) {
-  const channel = createGitHubChannel({ ...github.env, ...env }, host);
+  const channel = createChannel(readSettings({ ...github.env, ...env }), host);
   const server = createServer((request, response) => void channel.routes[request.url](request, response));
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());

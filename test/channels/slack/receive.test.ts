@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { createSlackChannel } from "../../../apps/bot/channels/slack/index.ts";
 import { SettingError } from "../../../core/config/parse-settings.ts";
 import { HEDDLE, startSlack } from "../../support/slack/index.ts";
 import { connect, setUp, slackHost } from "./setup.ts";
@@ -100,10 +99,6 @@ test.each([[{ type: "message", channel: "C1", ts: 7 }], [{ type: "pin_added" }],
     expect(host.events.map(({ kind, thread }) => [kind, thread])).toEqual([["other", undefined]]);
   },
 );
-
-test("with no credentials the Channel is off", () => {
-  expect(createSlackChannel({ SLACK_BOT_TOKEN: " " }, slackHost())).toBeUndefined();
-});
 
 test.each([
   [{ SLACK_BOT_TOKEN: "" }, "SLACK_BOT_TOKEN is missing"],

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { onTestFinished } from "vitest";
-import { createSlackChannel } from "../../../apps/bot/channels/slack/index.ts";
+import { createChannel } from "../../../apps/bot/channels/slack/channel.ts";
+import { readSettings } from "../../../apps/bot/channels/slack/settings.ts";
 import { startSlack } from "../../support/slack/index.ts";
 import { createHost } from "../github/setup.ts";
 
@@ -14,7 +15,7 @@ export function slackHost() {
 
 /** Starts a Channel, and points the fake's events at it. */
 export async function connect(slack, host, env = {}) {
-  const channel = createSlackChannel({ ...slack.env, ...env }, host);
+  const channel = createChannel(readSettings({ ...slack.env, ...env }), host);
   const server = createServer((...exchange) => void channel.routes["/slack/events"](...exchange));
   onTestFinished(async () => {
     server.close().closeAllConnections();

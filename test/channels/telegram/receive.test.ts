@@ -1,5 +1,4 @@
 import { expect, test, vi } from "vitest";
-import { createTelegramChannel } from "../../../apps/bot/channels/telegram/index.ts";
 import { SettingError } from "../../../core/config/parse-settings.ts";
 import { startTelegram } from "../../support/telegram/index.ts";
 import { connect, connectWebhook, createHost, SECRET, setUp } from "./setup.ts";
@@ -12,10 +11,6 @@ async function setUpWebhook() {
   await vi.waitUntil(() => telegram.webhook, 20_000);
   return { telegram, host, channel };
 }
-
-test("with no credentials the Channel is off", () => {
-  expect(createTelegramChannel({ TELEGRAM_BOT_TOKEN: " " }, createHost())).toBeUndefined();
-});
 
 test.each([
   [{ TELEGRAM_BOT_TOKEN: "bot4242:a-token-for-tests" }, /^TELEGRAM_BOT_TOKEN must be the whole token/],

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { onTestFinished } from "vitest";
-import { createTelegramChannel } from "../../../apps/bot/channels/telegram/index.ts";
+import { createChannel } from "../../../apps/bot/channels/telegram/channel.ts";
+import { readSettings } from "../../../apps/bot/channels/telegram/settings.ts";
 import { startTelegram } from "../../support/telegram/index.ts";
 import { createHost as createBareHost, effectOf, sendAll } from "../github/setup.ts";
 
@@ -20,7 +21,7 @@ export const createHost = () =>
   });
 
 export async function connect(telegram, host, env = {}) {
-  const channel = createTelegramChannel({ ...telegram.env, ...env }, host);
+  const channel = createChannel(readSettings({ ...telegram.env, ...env }), host);
   onTestFinished(() => channel.stop());
   await channel.start();
   return channel;

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { readSettings as readGitHubSettings } from "../../../apps/bot/channels/github/settings.ts";
-import { loadEnvironment, readSettings } from "../../../core/config/settings.ts";
+import { loadEnvironment, readSettings } from "../../../apps/bot/settings.ts";
 import { createFolder } from "../../support/product.ts";
 
 describe("readSettings", () => {

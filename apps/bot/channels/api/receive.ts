@@ -5,7 +5,7 @@ import { outside } from "../../../../core/events/exposure.ts";
 import { receive } from "../../../../core/events/intake.ts";
 import { masked } from "../../../../core/events/pasted.ts";
 import { hashOf } from "../../../../core/hash.ts";
-import { apiPlaceId } from "../../../../core/people/actors.ts";
+import { apiPlaceId, isToken } from "../../../../core/people/actors.ts";
 import type { Services } from "../../../../core/services.ts";
 import type { IncomingThread, Thread } from "../../../../core/threads/thread.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
@@ -17,7 +17,7 @@ type Sender = { actor: string; thread?: Thread; idempotencyKey?: string };
 
 /** A person's Threads are theirs as a DM is. Those of a token that acts as itself are a chat's. */
 function placeOf(actor: string): IncomingThread["place"] {
-  const owner = actor.startsWith("api:") ? undefined : actor;
+  const owner = isToken(actor) ? undefined : actor;
   const id = apiPlaceId(actor);
   return { id, channel: "api", name: id, visibility: "restricted", owner, address: {}, asOf: new Date(0) };
 }

@@ -2,15 +2,14 @@ import { readFileSync } from "node:fs";
 import { parse } from "yaml";
 import { z } from "zod";
 import type { ChannelHost } from "../../../../core/channels/channel.ts";
-import type { Environment } from "../../../../core/config/parse-settings.ts";
 import type { Log } from "../../../../core/logs/log.ts";
 import { packagePath } from "../../../../core/package-path.ts";
-import { attempt, type Check, fail, off, ok, warn } from "../../doctor/check.ts";
+import { attempt, type Check, fail, ok, warn } from "../../doctor/check.ts";
 import type { App } from "./app.ts";
 import { createConnection } from "./connection.ts";
 import { ignoring } from "./errors.ts";
 import { nextPage, type Parameters } from "./request.ts";
-import { readSettings } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 
 const WEBHOOK_PATH = "/api/github/webhooks";
 const LEVELS = ["read", "write", "admin"];
@@ -32,9 +31,7 @@ const deliveries = z.array(
 
 type Grants = z.infer<typeof grants>;
 
-export async function checkGitHub(env: Environment, publicUrl: string | undefined, log: Log): Promise<Check[]> {
-  const settings = readSettings(env);
-  if (!settings) return [off("app", "Not connected.", "Create an App in the console, or by docs/github.md.")];
+export async function check(settings: Settings, publicUrl: string | undefined, log: Log): Promise<Check[]> {
   // Asking as the App takes nothing else of a host.
   const { app } = createConnection(settings, { log } as ChannelHost);
   const isPolling = !settings.webhookSecret;
@@ -43,7 +40,7 @@ export async function checkGitHub(env: Environment, publicUrl: string | undefine
   async function look(): Promise<Check[]> {
     const { data: self } = await app.ask({ route: "GET /app", schema: itself });
     const account = self.owner?.type === "Organization" ? `/organizations/${self.owner.login}` : "";
-    const page = `${settings?.webUrl}${account}/settings/apps/${self.slug}`;
+    const page = `${settings.webUrl}${account}/settings/apps/${self.slug}`;
     const lacking = lacks(self, { permissions: wanted.default_permissions, events: wanted.default_events });
     const rest = await Promise.all([
       attempt("installations", () => checkInstallations(app, self, isPolling)),
@@ -61,11 +58,8 @@ export async function checkGitHub(env: Environment, publicUrl: string | undefine
     ];
   }
   const fix = "APP_ID and the private key must be those of one App, and this machine's clock right to a minute.";
-  return attempt(
-    "app",
-    look,
-    env.GITHUB_API_URL ? `${fix} An Enterprise Server's GITHUB_API_URL ends in /api/v3.` : fix,
-  );
+  const isEnterprise = settings.webUrl !== "https://github.com";
+  return attempt("app", look, isEnterprise ? `${fix} An Enterprise Server's GITHUB_API_URL ends in /api/v3.` : fix);
 }
 
 function lacks(has: Grants, wanted: Grants): Record<keyof Grants, string[]> {

@@ -1,55 +1,33 @@
-import type { Channel, ChannelHost } from "../../../../core/channels/channel.ts";
-import type { Environment } from "../../../../core/config/parse-settings.ts";
-import { createAccess } from "./access.ts";
-import { createBranches } from "./branches.ts";
-import { createConnection } from "./connection.ts";
-import { createForge } from "./forge.ts";
-import { history } from "./history.ts";
-import { joinInstalled } from "./installations.ts";
-import { Poller } from "./polling/poller.ts";
-import { createReceiver } from "./receive.ts";
-import { keepRedelivering } from "./redeliver.ts";
-import { createRepositories } from "./repository.ts";
-import { plan, prepare } from "./send.ts";
-import { readSettings } from "./settings.ts";
-import { CHANNEL } from "./threads.ts";
+import { off } from "../../doctor/check.ts";
+import type { ChannelDefinition } from "../definition.ts";
+import { readSettings, type Settings, settingsSchema } from "./settings.ts";
 
-export function createGitHubChannel(env: Environment, host: ChannelHost): Channel | undefined {
-  const settings = readSettings(env);
-  if (!settings) return undefined;
-  const connection = createConnection(settings, host);
-  const { probot, app, api, identity } = connection;
-  const { trusts, canRead, findAccount, userOf } = createAccess(api, host);
-  const repository = createRepositories(api, settings.webUrl, host.cacheFolder);
-  const hasSecret = settings.webhookSecret !== undefined;
-  let stops: (() => Promise<void>)[] = [];
-
-  return {
-    name: CHANNEL,
-    routes: { "/api/github/webhooks": createReceiver(probot, host, identity, hasSecret) },
-    manner: "This is GitHub: write GitHub-flavoured Markdown, and lead with the answer.",
-    forge: createForge(app, api, { canRead, repository, slug: () => identity.slug() }),
-    branches: createBranches(connection, settings.webUrl, userOf),
-    async start() {
-      await identity.start();
-      if (!hasSecret) host.log.info("WEBHOOK_SECRET is not set, so Heddle polls GitHub and refuses its webhooks");
-      stops = hasSecret
-        ? [
-            host.runAlone("installations", (signal) => joinInstalled(connection, signal)),
-            host.runAlone("redelivery", (signal) => keepRedelivering(connection, signal)),
-          ]
-        : [host.runAlone("polling", (signal) => new Poller(connection, signal).run())];
+export const github: ChannelDefinition<Settings> = {
+  name: "github",
+  title: "GitHub",
+  icon: "IconBrandGithub",
+  settings: settingsSchema,
+  readSettings,
+  accounts: { called: "login", shape: /^[\w-]+(?:\.\d+)?$/, example: "ada", isLogin: true },
+  form: {
+    description: "A GitHub App that you own, with the permissions of app.yml.",
+    fields: {
+      APP_ID: { label: "App ID", isSwitch: true },
+      PRIVATE_KEY: { label: "Private key", hint: "All of its .pem file", isLong: true },
+      WEBHOOK_SECRET: {
+        label: "Webhook secret",
+        hint: "Without one, Heddle polls GitHub",
+        isOptional: true,
+        isForWebhooks: true,
+      },
     },
-    async stop() {
-      await Promise.all(stops.map((stop) => stop()));
-    },
-    check: () => app.slug(),
-    mention: () => identity.mention,
-    site: () => settings.webUrl,
-    trusts,
-    findAccount,
-    history: async (thread) => history(api.of(thread.place), await identity.slug(), thread),
-    prepare: ({ content }) => prepare(content, identity.mention),
-    plan: (effect, thread, replaces) => plan({ client: api.of(thread.place), identity, effect, thread }, replaces),
-  };
-}
+    steps: (address) => `These are on the App's settings page. Its webhook URL is \`${address}/api/github/webhooks\`.`,
+  },
+  nextStep: "Connect GitHub: in the console, or with APP_ID and PRIVATE_KEY_PATH (docs/github.md).",
+  load: () => import("./channel.ts"),
+  doctor: {
+    whileOff: off("app", "Not connected.", "Create an App in the console, or by docs/github.md."),
+    load: () => import("./doctor.ts"),
+  },
+  afterRestore: async (host, keys, now) => (await import("./polling/cursor.ts")).restartCursors(host, keys, now),
+};

@@ -17,6 +17,7 @@ export function placeOf(repository: RepositoryData, installation: string | undef
     id: `${CHANNEL}:${repository.id}`,
     channel: CHANNEL,
     name: repository.full_name,
+    hasUniqueName: true,
     visibility: isPublic ? "public" : "restricted",
     address: { repository: repository.id, installation: installation ?? null },
     asOf: repository.updated_at ?? new Date(0),
@@ -24,7 +25,7 @@ export function placeOf(repository: RepositoryData, installation: string | undef
 }
 
 export function asIncoming({ id, channel, name, visibility, address, asOf }: Place): IncomingPlace {
-  return { id, channel, name, visibility, address: placeAddress.parse(address), asOf };
+  return { id, channel, name, hasUniqueName: true, visibility, address: placeAddress.parse(address), asOf };
 }
 
 export function targetOf({ name, address }: { name: string; address: unknown }): Target {

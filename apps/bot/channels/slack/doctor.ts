@@ -1,11 +1,10 @@
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
 import { z } from "zod";
-import type { Environment } from "../../../../core/config/parse-settings.ts";
 import { packagePath } from "../../../../core/package-path.ts";
 import { attempt, type Check, fail, off, ok, warn } from "../../doctor/check.ts";
 import { Api } from "./api.ts";
-import { readSettings, type Settings } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 
 /** Without these Heddle can answer nothing. The rest each cost one feature or one kind of chat. */
 const VITAL = ["app_mentions:read", "channels:history", "channels:read", "chat:write", "users:read"];
@@ -19,9 +18,7 @@ const itself = z.object({
   response_metadata: z.object({ scopes: z.array(z.string()).optional() }).optional(),
 });
 
-export async function checkSlack(env: Environment, publicUrl?: string): Promise<Check[]> {
-  const settings = readSettings(env);
-  if (!settings) return [off("token", "Not connected.", "Connect it in the console, or by docs/slack.md.")];
+export async function check(settings: Settings, publicUrl?: string): Promise<Check[]> {
   const fix = "Install the app, and set SLACK_BOT_TOKEN to its Bot User OAuth Token, from OAuth & Permissions.";
   const checks = await Promise.all([
     attempt("token", () => checkToken(settings), fix),

@@ -1,49 +1,42 @@
-import { z } from "zod";
-import type { Channel, ChannelHost } from "../../../../core/channels/channel.ts";
-import type { Environment } from "../../../../core/config/parse-settings.ts";
-import { download } from "./files.ts";
-import { history } from "./history.ts";
-import { resumeImports } from "./import.ts";
-import { createReceiver } from "./receive.ts";
-import { renderer } from "./render.ts";
-import { plan } from "./send.ts";
-import { readSettings } from "./settings.ts";
-import { openSocket } from "./socket.ts";
-import { CHANNEL, dmPlace, threadOf, userIdOf } from "./threads.ts";
-import { createWorkspace } from "./workspace.ts";
+import { readFileSync } from "node:fs";
+import { packagePath } from "../../../../core/package-path.ts";
+import { off } from "../../doctor/check.ts";
+import type { ChannelDefinition } from "../definition.ts";
+import { readSettings, type Settings, settingsSchema } from "./settings.ts";
 
-export function createSlackChannel(env: Environment, host: ChannelHost): Channel | undefined {
-  const settings = readSettings(env);
-  if (!settings) return undefined;
-  const workspace = createWorkspace(settings, host);
-  const { api, background, identity, people } = workspace;
-
-  return {
-    name: CHANNEL,
-    routes: { "/slack/events": createReceiver(workspace) },
-    manner:
-      "This is Slack: answer in a few short lines of ordinary Markdown, and put long detail behind a link or in a file.",
-    async start() {
-      await identity.start();
-      if (settings.appToken) await openSocket(workspace, settings.appToken);
-      await resumeImports(workspace);
+export const slack: ChannelDefinition<Settings> = {
+  name: "slack",
+  title: "Slack",
+  icon: "IconBrandSlack",
+  settings: settingsSchema,
+  readSettings,
+  accounts: { called: "member id", shape: /^[uw][a-z\d]+$/, example: "U0ADA" },
+  form: {
+    description: "An app in your workspace. With Socket Mode it needs no public address.",
+    fields: {
+      SLACK_BOT_TOKEN: { label: "Bot token", example: "xoxb-…", isSwitch: true },
+      SLACK_APP_TOKEN: { label: "App-level token", example: "xapp-…", isOptional: true },
+      SLACK_SIGNING_SECRET: {
+        label: "Signing secret",
+        hint: "Only for HTTP events",
+        isOptional: true,
+        isForWebhooks: true,
+      },
     },
-    async stop() {
-      background.stop();
+    steps: () => `
+1. At [api.slack.com/apps](https://api.slack.com/apps), choose Create New App, From a manifest, and paste the manifest below.
+2. Under OAuth & Permissions, install the app and copy its Bot User OAuth Token.
+3. Under Basic Information, make an app-level token with \`connections:write\`.`,
+    paste: {
+      called: "manifest",
+      read: () => readFileSync(packagePath("slack-manifest.yml"), "utf8").replace(/^#.*\n/, ""),
     },
-    check: () => api.call("auth.test", {}, z.unknown()),
-    mention: () => `@${identity.known?.user ?? "heddle"}`,
-    site: () => identity.known && `${identity.known.url}archives`,
-    trusts: (actor) => people.isMember(userIdOf(actor)),
-    timeZone: async (actor) => (await people.get(userIdOf(actor))).timeZone,
-    history: (thread) => history(workspace, thread),
-    async direct(actor) {
-      const userId = userIdOf(actor);
-      const [channel, person] = await Promise.all([people.dm(userId), people.get(userId)]);
-      return threadOf(dmPlace(channel, userId, person));
-    },
-    download: (file, maxBytes) => download(api, file, maxBytes),
-    prepare: async ({ content }) => content.kind === "message" && renderer.prepare(content.text),
-    plan: (effect, thread, replaces) => plan(workspace, effect, thread, replaces),
-  };
-}
+    connected: (mention) => `Type \`/invite ${mention}\` in a channel, or write to it directly.`,
+  },
+  load: () => import("./channel.ts"),
+  doctor: {
+    whileOff: off("token", "Not connected.", "Connect it in the console, or by docs/slack.md."),
+    load: () => import("./doctor.ts"),
+  },
+  loadPager: () => import("./pager.ts"),
+};

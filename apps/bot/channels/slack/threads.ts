@@ -33,10 +33,16 @@ export function linkTo(self: Self, { channel, thread_ts }: Where, ts: string): s
   return `${self.url}archives/${channel}/p${ts.replace(".", "")}${query}`;
 }
 
+/** One message has many links: under each workspace's name, and with or without its thread. */
+export function messageAt(link: string): string | undefined {
+  const [, channel, seconds, serial] = /^https?:\/\/[^/]+\/archives\/(\w+)\/p(\d{10})(\d{6})/.exec(link) ?? [];
+  return channel && messageKey(channel, `${seconds}.${serial}`);
+}
+
 /** What is assumed of a conversation until more is known. */
 export function unknownPlace(channel: string, asOf: Date, name: string): IncomingPlace {
-  const id = `${CHANNEL}:${channel}`;
-  return { id, channel: CHANNEL, name, visibility: "restricted", hasOutsiders: true, address: { channel }, asOf };
+  const place = { id: `${CHANNEL}:${channel}`, channel: CHANNEL, name, hasUniqueName: true };
+  return { ...place, visibility: "restricted", hasOutsiders: true, address: { channel }, asOf };
 }
 
 export function dmPlace(channel: string, userId: string, person?: Person): IncomingPlace {

@@ -1,10 +1,9 @@
 import type { WebhookInfo } from "grammy/types";
-import type { Environment } from "../../../../core/config/parse-settings.ts";
 import { SECOND_MS } from "../../../../core/time.ts";
-import { attempt, type Check, fail, off, ok, warn } from "../../doctor/check.ts";
+import { attempt, type Check, fail, ok, warn } from "../../doctor/check.ts";
 import { createCall } from "./api.ts";
 import { WEBHOOK_PATH } from "./register.ts";
-import { readSettings } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 
 const TIMEOUT_MS = 10 * SECOND_MS;
 
@@ -14,9 +13,7 @@ const PRIVACY_FIX =
 const POLL_INSTEAD = "unset TELEGRAM_WEBHOOK_SECRET to poll";
 
 /** It never calls `getUpdates`, which would cut off a running Heddle's poll. */
-export async function checkTelegram(env: Environment, publicUrl?: string): Promise<Check[]> {
-  const settings = readSettings(env);
-  if (!settings) return [off("token", "Not connected.", "Connect it in the console, or by docs/telegram.md.")];
+export async function check(settings: Settings, publicUrl?: string): Promise<Check[]> {
   const call = createCall(settings);
   return attempt("token", async () => {
     const me = await call("getMe", undefined, AbortSignal.timeout(TIMEOUT_MS));

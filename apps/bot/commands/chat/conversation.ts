@@ -1,3 +1,4 @@
+import { API_PREFIX } from "../../../../core/people/actors.ts";
 import { oneLine, paragraphs } from "../../../../core/text.ts";
 import { showTime } from "../../../../core/time.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
@@ -99,7 +100,8 @@ export class Conversation {
 
   async #find(id: string): Promise<Thread> {
     const thread = await this.client.thread(id);
-    if (thread.channel !== "api") throw new Refusal("invalid", `${id} is on ${thread.channel}. Write to Heddle there.`);
+    if (!thread.place.id.startsWith(API_PREFIX))
+      throw new Refusal("invalid", `${id} is on ${thread.channel}. Write to Heddle there.`);
     return thread;
   }
 

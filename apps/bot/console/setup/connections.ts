@@ -4,8 +4,18 @@ import { createModels, hasModels } from "../../../../core/models/index.ts";
 import { refuseNewLack } from "../../../../core/policy/prices.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
 import { action, type Call, query } from "../../../../workers/feature/operation.ts";
-import { addedBy, CONNECTIONS, type ConnectionName, fixedBy, isSecret, NAMES } from "../../connections/catalogue.ts";
-import { type SettingsEdit, storeSettings } from "../../connections/stored.ts";
+import {
+  addedBy,
+  CHANNEL_FORMS,
+  type Connection,
+  fieldsOf,
+  fixedBy,
+  MODEL,
+  NAMES,
+  SIGN_IN,
+} from "../../connections/catalogue.ts";
+import type { SettingsEdit } from "../../connections/stored.ts";
+import { storeSettings } from "../../connections/stored.ts";
 import { tryOut } from "../../connections/trials.ts";
 import { loadPlugins } from "../../plugins.ts";
 
@@ -25,34 +35,44 @@ export async function store(call: Call, ...edits: Omit<SettingsEdit, "author">[]
   await call.connections.refresh();
 }
 
-export const isEnvironments = ({ connections }: Call, name: ConnectionName): boolean =>
-  fixedBy(connections.given, name).length === CONNECTIONS[name].settings.length;
+export const isEnvironments = ({ connections }: Call, name: string): boolean =>
+  fixedBy(connections.given, name).length === fieldsOf(name).length;
 
-function isOn({ connections, services }: Call, name: ConnectionName): boolean {
+function isOn({ connections, services }: Call, name: string): boolean {
   const { env } = connections;
   if (name === "model") return !connections.faultOf(name) && hasModels(env);
   return name === "sign-in" ? Boolean(env.GITHUB_CLIENT_ID && env.GITHUB_CLIENT_SECRET) : services.channels.has(name);
 }
 
 /** Of a secret it says only whether it is set. */
-function describe(call: Call, name: ConnectionName) {
-  const { connections, services } = call;
+function describe(call: Call, form: Connection) {
+  const { connections, services, settings, origin } = call;
+  const { name, title, description, paste } = form;
   const { version, values, isUnreadable = false } = connections.stateOf(name);
-  const fields = CONNECTIONS[name].settings.map((setting) => ({
+  const fields = fieldsOf(name).map(({ setting, ...field }) => ({
+    ...field,
     setting,
-    isSecret: isSecret(setting),
     isFixed: fixedBy(connections.given, name).includes(setting),
     isSet: Boolean(connections.env[setting]?.trim()),
-    value: isSecret(setting) ? "" : services.redact(connections.env[setting] ?? ""),
+    value: field.isSecret ? "" : services.redact(connections.env[setting] ?? ""),
   }));
+  const channel = services.channels.get(name);
+  const mention = channel?.mention();
   return {
     name,
+    title,
+    description,
+    steps: form.steps?.(settings.publicUrl ?? origin),
+    paste: paste && { called: paste.called, text: paste.read() },
+    connected: mention && form.connected?.(mention),
     version,
     fields,
     isOn: isOn(call, name),
     isEnvironments: isEnvironments(call, name),
     isStored: isUnreadable || Object.keys(values).length > 0,
-    mention: services.channels.get(name)?.mention(),
+    mention,
+    isForge: channel?.forge !== undefined,
+    hasDms: channel?.direct !== undefined,
     fault: connections.faultOf(name),
   };
 }
@@ -73,8 +93,8 @@ async function checkPrices({ services: { live, models, log } }: Call, env: Envir
 export const connections = {
   list: query({ needs: "admin", isVerbatim: true }, async (call) => {
     await call.connections.refresh();
-    const all = NAMES.map((name) => [name, describe(call, name)]);
-    return Object.fromEntries(all) as Record<ConnectionName, ReturnType<typeof describe>>;
+    const channels = CHANNEL_FORMS.map((form) => describe(call, form));
+    return { model: describe(call, MODEL), channels, signIn: describe(call, SIGN_IN) };
   }),
 
   save: action({ needs: "admin", input: edit }, async (call, { name, base, values: typed, forget }) => {
@@ -82,8 +102,8 @@ export const connections = {
     await call.connections.refresh();
     const { given, env } = call.connections;
     const before = call.connections.stateOf(name).values;
-    const after = CONNECTIONS[name].settings.flatMap((setting): [string, string][] => {
-      const value = isSecret(setting) ? typed[setting] || before[setting] : (typed[setting] ?? before[setting]);
+    const after = fieldsOf(name).flatMap(({ setting, isSecret }): [string, string][] => {
+      const value = isSecret ? typed[setting] || before[setting] : (typed[setting] ?? before[setting]);
       return value && !forget.includes(setting) ? [[setting, value]] : [];
     });
     const values = addedBy(given, name, Object.fromEntries(after));
@@ -91,16 +111,16 @@ export const connections = {
       throw new Refusal("invalid", "A saved key is not sent to a new address. Enter the key again, or forget it.");
 
     call.connections.conceal(values);
-    const own = Object.fromEntries(CONNECTIONS[name].settings.map((setting) => [setting, given[setting]]));
+    const own = Object.fromEntries(fieldsOf(name).map(({ setting }) => [setting, given[setting]]));
     const next = { ...env, ...own, ...values };
     if (name === "model") await refusing(call, checkPrices(call, next));
-    const seen = await refusing(call, tryOut(name, next, call.services.log));
+    const seen = await refusing(call, tryOut(name, next, call.services));
     await store(call, { name, values, base });
     return `Saved. ${seen}`;
   }),
 
   test: action({ needs: "admin", input: named }, (call, { name }) =>
-    refusing(call, tryOut(name, call.connections.env, call.services.log)),
+    refusing(call, tryOut(name, call.connections.env, call.services)),
   ),
 
   remove: action({ needs: "admin", input: based }, async (call, { name, base }) => {

@@ -3,8 +3,9 @@ import { z } from "zod";
 import { isPublic } from "../../../../core/addresses.ts";
 import { createPass, holderOf, usePass } from "../../../../core/people/passes.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
-import { action } from "../../../../workers/feature/operation.ts";
+import { action, type Call } from "../../../../workers/feature/operation.ts";
 import { manifestForm, redeemCode } from "../../channels/github/manifest.ts";
+import { readUrls } from "../../channels/github/settings.ts";
 import { isEnvironments, refusing, store } from "./connections.ts";
 
 const intake = z.enum(["webhooks", "polling"]);
@@ -32,6 +33,19 @@ const answer = z.object({
 export function looksPublic(url: string): boolean {
   const host = new URL(url).hostname.replace(/^\[|\]$/g, "");
   return isIP(host) ? isPublic(host) : host.includes(".") && !/\.(?:localhost|local|internal|lan)$/.test(host);
+}
+
+export async function describeApp({ services, settings, env, origin }: Call) {
+  const address = settings.publicUrl ?? origin;
+  const { webUrl } = readUrls(env);
+  const slug = services.channels.get("github")?.mention().slice(1);
+  const apps = webUrl === "https://github.com" ? "apps" : "github-apps";
+  return {
+    address,
+    isReachable: looksPublic(address),
+    installUrl: slug && `${webUrl}/${apps}/${slug}/installations/new`,
+    repositories: await services.store.db.place.count({ where: { channel: "github", joined: true } }),
+  };
 }
 
 export const beginApp = action(

@@ -4,10 +4,10 @@ import { z } from "zod";
 import { packagePath } from "../../../../core/package-path.ts";
 import { editYaml } from "../../../../core/policy/edit.ts";
 import { getPolicyVersion, PRESETS, presetSource } from "../../../../core/policy/versions.ts";
-import { parseActor } from "../../../../core/rights/levels.ts";
 import { savePolicy } from "../../../../core/rights/save-policy.ts";
 import { type Policy, parsePolicy } from "../../../../policies/schema.ts";
 import { action, type Call } from "../../../../workers/feature/operation.ts";
+import { parseActor } from "../../channels/accounts.ts";
 
 const STARTS = ["default", ...PRESETS] as const;
 

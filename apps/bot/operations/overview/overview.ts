@@ -22,9 +22,9 @@ async function readHealth({ services }: Call): Promise<Part[]> {
     ...checked
       .filter(({ kind }) => kind !== "runner")
       .map(({ kind, name, ok, detail }) => ({ kind, name, ok, detail })),
-    ...[...services.channels.keys()]
-      .filter((name) => name !== "api" && !isChecked(name))
-      .map((name): Part => ({ kind: "channel", name, ok: null, detail: "On, and not checked yet." })),
+    ...[...services.channels.values()]
+      .filter(({ name, isInternal }) => !isInternal && !isChecked(name))
+      .map(({ name }): Part => ({ kind: "channel", name, ok: null, detail: "On, and not checked yet." })),
     ...runners
       .filter(({ hash }) => hash !== null)
       .map((runner): Part => {

@@ -4,10 +4,8 @@ import { inPlaces } from "../../../../workers/feature/caller.ts";
 import type { Call } from "../../../../workers/feature/operation.ts";
 import { readableEvents, showEvents } from "../../../../workers/operations/events.ts";
 import { showThread, WITH_PLACE } from "../../../../workers/operations/places.ts";
-import { messageKey } from "../../channels/slack/threads.ts";
 
 const ITEM = /^(?:https?:\/\/[^/]+\/)?([\w.-]+\/[\w.-]+)(?:#|\/(?:issues|pull)\/)(\d{1,9})(?!\d)/;
-const SLACK_MESSAGE = /^https?:\/\/[^/]+\/archives\/(\w+)\/p(\d{10})(\d{6})/;
 
 /** The issue or pull request that a link, or `acme/api#42`, names. */
 export async function threadAt({ services, caller }: Call, link: string) {
@@ -15,7 +13,7 @@ export async function threadAt({ services, caller }: Call, link: string) {
   if (!name) return;
   const { db } = services.store;
   const places = await db.place.findMany({
-    where: { id: inPlaces(caller).placeId, channel: "github", name: { equals: name, mode: "insensitive" } },
+    where: { id: inPlaces(caller).placeId, hasUniqueName: true, name: { equals: name, mode: "insensitive" } },
   });
   const where = { placeId: { in: places.map(({ id }) => id) }, number: Number(number), parentId: null };
   const thread = await db.thread.findFirst({ where, ...WITH_PLACE });
@@ -30,9 +28,7 @@ export async function explainLink(call: Call, pasted: string) {
     if (error instanceof Refusal) return [];
     throw error;
   });
-  // Slack has many links for one message: under each workspace's name, and with or without its thread.
-  const [, chat, seconds, serial] = SLACK_MESSAGE.exec(link) ?? [];
-  const keys = chat ? [messageKey(chat, `${seconds}.${serial}`)] : [];
+  const keys = [...call.services.channels.values()].flatMap((channel) => channel.messageAt?.(link) ?? []);
   const OR = [{ id: { in: receipts.map(({ event }) => event.id) } }, { key: { in: keys } }, { subject: { in: keys } }];
   const events = await db.event.findMany({ where: { OR, ...readableEvents(call.caller) }, orderBy: { seq: "asc" } });
   const isLink = /^https?:\/\/\S+$/.test(link);

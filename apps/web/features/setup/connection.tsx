@@ -9,14 +9,8 @@ import { StateBadge } from "@/ui/state-badge.tsx";
 
 export type Connection = Data<"connections.list">["model"];
 
-/** By setting. One that is `optional` can be forgotten once it is saved. */
-type Labels = Record<string, { label: string; hint?: string; example?: string; optional?: true; long?: true }>;
-
 type Props = {
-  title: string;
-  description: string;
   connection: Connection;
-  labels: Labels;
   /** What to say while it is on. */
   summary?: ReactNode;
   /** An easier way than the fields, offered first. */
@@ -25,8 +19,8 @@ type Props = {
   children?: ReactNode;
 };
 
-export function ConnectionCard({ title, description, connection, labels, summary, shortcut, children }: Props) {
-  const { name, version, isOn, isStored, isEnvironments, fault } = connection;
+export function ConnectionCard({ connection, summary, shortcut, children }: Props) {
+  const { name, title, description, version, isOn, isStored, isEnvironments, fault } = connection;
   const [isOpen, setOpen] = useState(false);
   const isNew = !isOn && !isStored;
   const isAsked = isOpen || (isNew && name === "model");
@@ -63,14 +57,14 @@ export function ConnectionCard({ title, description, connection, labels, summary
       {isEnvironments && <Text c="dimmed">The environment sets this, so change it there.</Text>}
       {isNew && !isAsked && !isEnvironments && shortcut}
       {isAsked && children}
-      {isAsked && <Fields connection={connection} labels={labels} canClose={isOpen} close={() => setOpen(false)} />}
+      {isAsked && <Fields connection={connection} canClose={isOpen} close={() => setOpen(false)} />}
     </Section>
   );
 }
 
-type FieldsProps = Pick<Props, "connection" | "labels"> & { canClose: boolean; close: () => void };
+type FieldsProps = { connection: Connection; canClose: boolean; close: () => void };
 
-function Fields({ connection, labels, canClose, close }: FieldsProps) {
+function Fields({ connection, canClose, close }: FieldsProps) {
   // The page may refresh meanwhile, and an edit is judged against what its author began from.
   const [{ name, version: base, fields }] = useState(connection);
   const { run, isBusy, refusal } = useAction("connections.save", { inline: true, onDone: close });
@@ -90,7 +84,7 @@ function Fields({ connection, labels, canClose, close }: FieldsProps) {
     >
       <Stack gap="sm">
         {fields.map((field) => (
-          <Field key={field.setting} {...field} {...labels[field.setting]} />
+          <Field key={field.setting} {...field} />
         ))}
         {refusal && <Alert color="red">{refusal.message}</Alert>}
         <Group gap="xs">
@@ -108,7 +102,7 @@ function Fields({ connection, labels, canClose, close }: FieldsProps) {
   );
 }
 
-function Field(field: Connection["fields"][number] & Partial<Labels[string]>) {
+function Field(field: Connection["fields"][number]) {
   const { setting, label, hint, example, isSecret, isSet, isFixed, value } = field;
   const isKept = isSecret && isSet;
   const shared = {
@@ -123,8 +117,12 @@ function Field(field: Connection["fields"][number] & Partial<Labels[string]>) {
   };
   return (
     <Stack gap={6}>
-      {field.long ? <Textarea {...shared} rows={3} /> : <TextInput {...shared} type={isSecret ? "password" : "text"} />}
-      {isKept && field.optional && !isFixed && (
+      {field.isLong ? (
+        <Textarea {...shared} rows={3} />
+      ) : (
+        <TextInput {...shared} type={isSecret ? "password" : "text"} />
+      )}
+      {isKept && field.isOptional && !isFixed && (
         <Checkbox name="forget" value={setting} size="xs" label="Forget the saved one" />
       )}
     </Stack>

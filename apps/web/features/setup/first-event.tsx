@@ -6,11 +6,11 @@ import { StateBadge } from "@/ui/state-badge.tsx";
 import { Time } from "@/ui/time.tsx";
 
 export function FirstEvent({ all, setup }: { all: Data<"connections.list">; setup: Data<"setup.get"> }) {
-  const mention = all.github.mention ?? all.slack.mention ?? all.telegram.mention;
+  const { mention, isForge } = all.channels.find(({ isOn }) => isOn) ?? {};
   const hasArrived = setup.events.length > 0;
   const description = mention ? (
     <>
-      Write <Code>{mention} what can you do?</Code> in {all.github.isOn ? "an issue" : "a chat"}.
+      Write <Code>{mention} what can you do?</Code> in {isForge ? "an issue" : "a chat"}.
     </>
   ) : (
     <>

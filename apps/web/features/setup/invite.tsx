@@ -1,30 +1,29 @@
 "use client";
 
 import { Button, Code, Stack, Text } from "@mantine/core";
-import { type ReactNode, useState } from "react";
+import { useState } from "react";
 import type { Data } from "@/server/types.ts";
 import { useAction } from "@/ui/action.tsx";
 import { OutLink } from "@/ui/link.tsx";
 
 /** Nobody knows their own id in a chat, so they prove it by saying a code. */
-export function Invite({ children }: { children: ReactNode }) {
+export function Invite({ channel, title }: { channel: string; title: string }) {
   const [invitation, setInvitation] = useState<Data<"setup.invite">>();
   const { run, isBusy } = useAction("setup.invite", { onDone: setInvitation });
   return (
     <Stack gap="xs" align="flex-start">
-      <Text>{children}</Text>
       {invitation ? (
         <Text>
           Within 15 minutes, say <Code>start {invitation.code}</Code> to Heddle in a DM
           {invitation.link && (
             <>
-              , or <OutLink href={invitation.link}>open Telegram</OutLink> and press Start
+              , or <OutLink href={invitation.link}>open {title}</OutLink> and press Start
             </>
           )}
           . Show it to nobody else.
         </Text>
       ) : (
-        <Button variant="default" size="xs" loading={isBusy} onClick={() => void run()}>
+        <Button variant="default" size="xs" loading={isBusy} onClick={() => void run({ channel })}>
           Make me an admin there
         </Button>
       )}

@@ -2,27 +2,26 @@ import { IconBrandGithub, IconBrandSlack, IconBrandTelegram, IconLock, IconMessa
 import type { ReactNode } from "react";
 import type { Data } from "@/server/types.ts";
 import { IdLink } from "@/ui/id-link.tsx";
+import type { Visits } from "../../../bot/console/handover.ts";
 import quiet from "./quiet.module.css";
 
 export type Place = Data<"threads.list">["places"][number];
 
 export type Thread = Data<"threads.get">["related"][number];
 
-const CHANNELS = new Map([
-  ["github", { name: "GitHub", Icon: IconBrandGithub }],
-  ["slack", { name: "Slack", Icon: IconBrandSlack }],
-  ["telegram", { name: "Telegram", Icon: IconBrandTelegram }],
-  ["api", { name: "Console and API", Icon: IconMessage }],
-]);
+/** Those that a Channel's definition may name. */
+const ICONS = new Map(Object.entries({ IconBrandGithub, IconBrandSlack, IconBrandTelegram }));
 
-export const channelName = (channel: string): string => CHANNELS.get(channel)?.name ?? channel;
+const definitionOf = (channel: string) => (globalThis as Visits).heddleChannels?.find(({ name }) => name === channel);
+
+export const channelName = (channel: string): string => definitionOf(channel)?.title ?? channel;
 
 export const AUDIENCES = { public: "Anyone", team: "The whole team", restricted: "Only its members" };
 
 const ICON = { size: 14, role: "img", style: { verticalAlign: "-2px" } } as const;
 
 export function PlaceName({ place, children = place.name }: { place: Place; children?: ReactNode }) {
-  const Icon = CHANNELS.get(place.channel)?.Icon ?? IconMessage;
+  const Icon = ICONS.get(definitionOf(place.channel)?.icon ?? "") ?? IconMessage;
   return (
     <span className={quiet.links}>
       <Icon {...ICON} aria-label={channelName(place.channel)} />

@@ -16,7 +16,9 @@ const saved = z.object({ json: z.string() });
 /** How far a repository has been read. */
 export type Cursor = z.infer<typeof schema>;
 
-const keyOf = (repository: string) => `cursor:${repository}`;
+const PREFIX = "cursor:";
+
+const keyOf = (repository: string) => PREFIX + repository;
 
 export const loadCursor = async (host: ChannelHost, repository: string): Promise<Cursor> =>
   schema.parse(JSON.parse(saved.parse(await host.load(keyOf(repository))).json));
@@ -26,3 +28,7 @@ export const saveCursor = (host: ChannelHost, repository: string, cursor: Cursor
 
 export const beginCursor = (host: ChannelHost, repository: string, from: number): Promise<void> =>
   saveCursor(host, repository, schema.parse({ from }));
+
+export async function restartCursors(host: ChannelHost, keys: string[], now: Date): Promise<void> {
+  for (const key of keys) if (key.startsWith(PREFIX)) await beginCursor(host, key.slice(PREFIX.length), now.getTime());
+}

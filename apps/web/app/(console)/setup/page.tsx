@@ -1,7 +1,6 @@
 import { Stack } from "@mantine/core";
+import { Cards } from "@/features/setup/cards.tsx";
 import { FirstEvent } from "@/features/setup/first-event.tsx";
-import { GitHubCard } from "@/features/setup/github.tsx";
-import { ModelCard, SlackCard, TelegramCard } from "@/features/setup/services.tsx";
 import { StartingPoint } from "@/features/setup/starting-point.tsx";
 import { visit } from "@/server/visit.ts";
 import { LinkButton } from "@/ui/link.tsx";
@@ -20,10 +19,7 @@ export default async function Setup() {
       >
         <Live />
         <StartingPoint policy={setup.policy} />
-        <ModelCard connection={all.model} />
-        <GitHubCard connection={all.github} setup={setup} />
-        <SlackCard connection={all.slack} manifest={setup.slackManifest} />
-        <TelegramCard connection={all.telegram} />
+        <Cards all={all} app={setup.app} />
         <FirstEvent all={all} setup={setup} />
       </Page>
     </Stack>

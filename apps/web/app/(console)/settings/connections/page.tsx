@@ -1,6 +1,5 @@
 import { Stack } from "@mantine/core";
-import { GitHubCard, SignInCard } from "@/features/setup/github.tsx";
-import { ModelCard, SlackCard, TelegramCard } from "@/features/setup/services.tsx";
+import { Card, Cards } from "@/features/setup/cards.tsx";
 import { visit } from "@/server/visit.ts";
 import { LinkButton } from "@/ui/link.tsx";
 import { Page } from "@/ui/page.tsx";
@@ -15,11 +14,8 @@ export default async function Connections() {
         description="Secrets are encrypted and never shown again. The environment wins."
         actions={<LinkButton href="/setup">Open the setup guide</LinkButton>}
       >
-        <ModelCard connection={all.model} />
-        <GitHubCard connection={all.github} setup={setup} />
-        <SlackCard connection={all.slack} manifest={setup.slackManifest} />
-        <TelegramCard connection={all.telegram} />
-        <SignInCard connection={all["sign-in"]} address={setup.address} />
+        <Cards all={all} app={setup.app} />
+        <Card connection={all.signIn} />
       </Page>
     </Stack>
   );

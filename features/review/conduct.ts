@@ -17,7 +17,7 @@ import { findingsOf, forgetUnseen, latestReview, recordThumbs, reviewOf } from "
 import { noteHead } from "./heads.ts";
 import { passOnFollowUps, sessionExecutor, Unfinished } from "./in-sessions.ts";
 import type { ReviewRequest } from "./plan.ts";
-import { publish } from "./publish.ts";
+import { mayApprove, publish } from "./publish.ts";
 import { loadPull } from "./pull.ts";
 import { showReport } from "./render.ts";
 import { review } from "./review.ts";
@@ -49,7 +49,8 @@ export async function conductReview(context: SessionContext): Promise<Report> {
   if (pull.head.sha === result.sha && pull.base.ref === (pinned(journal.run, "base") ?? pull.base.ref)) {
     const earlier = result.known.filter((each) => each.isOpen && !result.fixed.some(({ id }) => id === each.id));
     const text = showReport(result, earlier);
-    return { do: "answer", text, publish: (tx) => publish(tx, context, result, pull) };
+    const isApprovable = await mayApprove(context, pull);
+    return { do: "answer", text, publish: (tx) => publish(tx, context, result, pull, isApprovable) };
   }
 
   if (!session.requester && (await getThread(services.store.db, thread.id)).reviewsPaused) return { do: "end" };

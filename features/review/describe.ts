@@ -31,12 +31,22 @@ async function showChange(context: SessionContext): Promise<void> {
   await journal.commit();
 }
 
+/** In a description, "Fixes #1" would close that issue at the merge. That is the author's to say. */
+const closingNothing = (text: string) =>
+  text.replace(
+    /\b((?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[\s:*_]{1,8})(?=[\w./-]{0,140}#\d|GH-\d|[<[]|https?:)/gi,
+    "$1issue ",
+  );
+
 export const description: Kind = {
   takes: ({ name }) => name === DESCRIBER,
   open: showChange,
   // Work that no trusted person asked for may only reply, so its description is an ordinary comment.
   end: ({ thread, session, origin }, report) =>
     report.do === "answer" && thread.kind === "pull" && hasTrustedRequester(session)
-      ? { ...report, publish: (tx) => createEffect(tx, origin, { kind: "description", text: report.text }) }
+      ? {
+          ...report,
+          publish: (tx) => createEffect(tx, origin, { kind: "description", text: closingNothing(report.text) }),
+        }
       : report,
 };

@@ -1,8 +1,10 @@
 import type { Tx } from "../../core/database/store.ts";
 import { createEffect, say } from "../../core/effects/effects.ts";
+import { exposureOf } from "../../core/events/exposure.ts";
 import type { Pull } from "../../core/forge/forge.ts";
 import { createId } from "../../core/ids.ts";
 import { namesOf } from "../../core/places/place.ts";
+import { strangerAmong } from "../../core/rights/strangers.ts";
 import { channelOf } from "../../core/services.ts";
 import { codeSpan, paragraphs } from "../../core/text.ts";
 import { matchesName } from "../../policies/patterns.ts";
@@ -15,7 +17,13 @@ import type { Review } from "./review.ts";
 import { openFindings, showStatus } from "./status.ts";
 
 /** Stores a review with its Effects, in the transaction that ends its Session. */
-export async function publish(tx: Tx, context: SessionContext, review: Review, pull: Pull): Promise<void> {
+export async function publish(
+  tx: Tx,
+  context: SessionContext,
+  review: Review,
+  pull: Pull,
+  isApprovable: boolean,
+): Promise<void> {
   const { services, session, thread, origin } = context;
   const { sha, words } = review;
   await lockFindings(tx, origin);
@@ -26,7 +34,7 @@ export async function publish(tx: Tx, context: SessionContext, review: Review, p
   }
 
   const isClean = review.coverage === "whole" && (await openFindings(tx, origin)).length === 0;
-  const approve = isClean && review.leftOut.length === 0 && mayApprove(context, pull);
+  const approve = isClean && review.leftOut.length === 0 && isApprovable;
   // A quiet review only edits the summary, which notifies nobody. Whoever asked must hear.
   if (findings.length > 0 || words.length > 0 || approve || session.requester) {
     const mention = channelOf(services, thread.place).mention();
@@ -84,8 +92,10 @@ async function store({ db }: Tx, { session, thread }: SessionContext, review: Re
   return findings;
 }
 
-/** Text in a change can sway a model, so a stranger's code is never approved. */
-function mayApprove({ services, session, thread }: SessionContext, { head, draft }: Pull): boolean {
+/** Text can sway a model, so a review that has read a stranger's words or code approves nothing. */
+export async function mayApprove({ services, session, thread, journal }: SessionContext, { head, draft }: Pull) {
   const isAllowed = matchesName(services.live.policy.reviews.approve ?? [], namesOf(thread.place));
-  return isAllowed && session.trust !== "stranger" && !head.isFork && !draft;
+  if (!isAllowed || session.trust === "stranger" || head.isFork || draft) return false;
+  await journal.commit();
+  return (await strangerAmong(services, await exposureOf(services.store.db, session.id), thread.place)).length === 0;
 }

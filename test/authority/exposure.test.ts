@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { saveRole } from "../../core/policy/roles.ts";
 import { getThread } from "../../core/threads/threads.ts";
-import { showStanding } from "../../features/review/standing.ts";
 import { startReview } from "../../features/review/start.ts";
 import { submitting } from "../review/setup.ts";
 import { underPolicy } from "../support/authority.ts";

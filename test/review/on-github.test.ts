@@ -248,12 +248,29 @@ test("outsiders' pull requests are reviewed only up to the daily cap, and never 
   );
 });
 
+test("a review that has read a stranger's issue approves nothing", async () => {
+  const { repo, pull, model, idle } = await setUp(submitting(), { reviews: { approve: "github:acme/*" } });
+  await idle();
+  const { number } = await repo.issue({ by: "mallory" });
+  const reviewing = model.script;
+  model.script = (call) => (call.called.length === 0 ? tool("read_issue", { number }) : reviewing(call));
+  const swayed = await repo.pull();
+  await idle();
+  expect([pull, swayed].map(({ summaries, reviews }) => [summaries.length, reviews[0]?.state])).toEqual([
+    [1, "APPROVED"],
+    [1, undefined],
+  ]);
+});
+
 test("describe adds to the author's words, from the diff", async () => {
-  const { pull, model, idle } = await setUp(() => "Retries two steps.", { draft: true, body: "My own words." });
+  const { pull, model, idle } = await setUp(() => "Retries two steps. Closes #9.", {
+    draft: true,
+    body: "My own words.",
+  });
   await pull.comment("@heddle describe");
   await idle();
   expect(model.calls[0].text).toContain("+step(13, retry);");
-  expect(pull.body).toMatch(/^My own words\.\n\n.*Retries two steps\./s);
+  expect(pull.body).toMatch(/^My own words\.\n\n.*Retries two steps\. Closes issue #9/s);
   expect(pull.answers).toEqual([]);
 });
 

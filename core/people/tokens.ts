@@ -53,7 +53,7 @@ export function createToken({ store, parseActor }: Registry, wanted: z.infer<typ
   const token = generateToken();
   return store.transaction(async ({ db }): Promise<Token & { token: string }> => {
     const person = wanted.person ? await bindActor(db, parseActor(wanted.person)) : null;
-    await db.apiToken.deleteMany({ where: { name, revokedAt: { not: null } } });
+    await freeName(db, name);
     const [made] = await db.apiToken.createManyAndReturn({
       data: { name, hash: hashOf(token), scopes, person, author },
       skipDuplicates: true,
@@ -70,6 +70,16 @@ export function createToken({ store, parseActor }: Registry, wanted: z.infer<typ
     await record(db, name, `created for ${actorOf(made)} with ${scopes.join(", ")}`, author);
     return { ...made, token };
   });
+}
+
+/** What a revoked token made passes to its own maker, and not to the next token of that name. */
+async function freeName(db: Db, name: string): Promise<void> {
+  const old = await db.apiToken.findFirst({ where: { name, revokedAt: { not: null } } });
+  if (!old) return;
+  const passing = { where: { author: actorOf({ name, person: null }) }, data: { author: old.author } };
+  await db.apiToken.updateMany(passing);
+  await db.runner.updateMany(passing);
+  await db.apiToken.deleteMany({ where: { name, revokedAt: { not: null } } });
 }
 
 export function revokeToken(store: Store, name: string, author: string): Promise<Token> {

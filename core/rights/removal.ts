@@ -41,7 +41,8 @@ function rankOf({ admins, policy, levelled }: Rights, person: Person): number {
 async function listHolders(db: Db): Promise<string[]> {
   const rows = await db.read<{ actor: string | null }>`
     SELECT actor FROM "Pass" UNION SELECT actor FROM "Code" WHERE kind = 'admin'
-    UNION SELECT unnest(ARRAY[coalesce(person, ${API_PREFIX} || name), author]) FROM "ApiToken" WHERE "revokedAt" IS NULL
+    UNION SELECT coalesce(person, ${API_PREFIX} || name) FROM "ApiToken" WHERE "revokedAt" IS NULL
+    UNION SELECT author FROM "ApiToken"
     UNION SELECT unnest(ARRAY[owner, author]) FROM "Runner" WHERE hash IS NOT NULL
     UNION SELECT creator FROM "Schedule" WHERE "nextAt" IS NOT NULL
     UNION SELECT requester FROM "Session" WHERE state IN ('running', 'waiting')`;
@@ -121,13 +122,13 @@ async function remove(tx: Tx, actor: string, isShut: boolean, by: string): Promi
 
 /** Whoever made a token has seen it, and so each that it has made in turn. `speakers` are the actor and those tokens. */
 async function revokeKeys(db: Db, actor: string, by: string) {
-  const live = await db.apiToken.findMany({ where: { revokedAt: null }, orderBy: { name: "asc" } });
+  // What a token made outlasts the token.
+  const all = await db.apiToken.findMany({ orderBy: { name: "asc" } });
   const speakers = new Set([actor]);
-  const isTheirs = (token: (typeof live)[number]) => speakers.has(token.author) || actorOf(token) === actor;
+  const isTheirs = (token: (typeof all)[number]) => speakers.has(token.author) || actorOf(token) === actor;
   // A Set's loop takes in what is added meanwhile.
-  for (const _ of speakers)
-    for (const token of live) if (!token.person && isTheirs(token)) speakers.add(actorOf(token));
-  const tokens = live.filter(isTheirs).map(({ name }) => name);
+  for (const _ of speakers) for (const token of all) if (!token.person && isTheirs(token)) speakers.add(actorOf(token));
+  const tokens = all.filter((token) => !token.revokedAt && isTheirs(token)).map(({ name }) => name);
   for (const name of tokens) await withdrawToken(db, name, by);
 
   const where = { hash: { not: null }, OR: [{ owner: actor }, { author: { in: [...speakers] } }] };

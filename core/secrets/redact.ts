@@ -19,7 +19,8 @@ const SHAPES = new RegExp(
     /[Hh][Dd][Ll](?:-[A-Za-z\d]{4}){3}/,
     /(?<!\d)\d{8,10}:AA[\w-]{33}/,
     /(?:(?<![\w-])|(?<=\\[nrt]))eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}/,
-    /(?<=:\/\/[^\s/:@"]{0,100}:)[^\s/@"\\]{1,200}(?=@)/,
+    // A password may hold an @ of its own, and a port is none.
+    /(?<=:\/\/[^\s/:@"]{0,100}:)(?!\d{2,5}[?#])[^\s/@"\\]{1,200}(?:@[^\s/@"\\,;|<>?]{1,200}){0,3}(?=@)/,
     /(?<=hooks\.slack\.com\/services\/)T\w{4,20}\/B\w{4,20}\/\w{20,}/,
     /(?<=(?:secret_access_key|SECRET_ACCESS_KEY|SecretAccessKey)[\\"' :=]{1,8})[A-Za-z\d+/]{40}/,
   ]

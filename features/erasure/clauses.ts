@@ -5,6 +5,8 @@ import type { Wanted } from "./words.ts";
 const BREAK = /[,;!?\n。，、]|[.:]\s|\b(?:and|but|then|also)\b/i;
 /** So many other terms in a clause are business of their own; fewer, beside a Memory's, only word it otherwise. */
 const OTHER_BUSINESS = { alone: 2, beside: 4 };
+/** In clauses: "merk dir bitte, das Codewort ist Elefant, danke". */
+const SHORT_MESSAGE = 3;
 
 type Clause = { tokens: Token[]; hits: Token[]; keys: Set<string>; others: number };
 
@@ -32,13 +34,13 @@ function without(text: string, tokens: Token[], clauses: Clause[]): string {
   return cutOut(text, tokens, new Set(spans));
 }
 
-const hasOdd = ({ hits }: Clause, { rare }: Wanted) =>
-  hits.some(({ key = "", word }) => rare.has(key) && rarityOf(word) === "odd");
+const hasOdd = ({ hits }: Clause, { rare, foreign }: Wanted) =>
+  hits.some(({ key = "", word }) => rare.has(key) && !foreign.has(key) && rarityOf(word) === "odd");
 
 /**
  * A message that a Memory came from, or that asked to forget it, less the clauses that say it. It goes whole where
  * it has no other business, and no other Memory rests on it. One that `isItsSource` in other words goes too, if it is
- * a single clause.
+ * short.
  */
 export function withoutMemory(text: string, wanted: Wanted, { isItsSource = false, isNeeded = false } = {}): string {
   const tokens = tokensOf(text);
@@ -54,8 +56,10 @@ export function withoutMemory(text: string, wanted: Wanted, { isItsSource = fals
     });
   // One everyday word in common, among others, is chance.
   const isChance = said.size < 2 && chosen.every((each) => each.others > 1 && !hasOdd(each, wanted));
-  if (isChance) return isItsSource && !isNeeded && clauses.length === 1 ? ERASED : text;
-  const hasMore = clauses.some((each) => each.others >= OTHER_BUSINESS[chosen.includes(each) ? "beside" : "alone"]);
+  if (isChance) return isItsSource && !isNeeded && clauses.length <= SHORT_MESSAGE ? ERASED : text;
+  const hasMore = clauses.some((each) =>
+    chosen.includes(each) ? each.others >= OTHER_BUSINESS.beside : each.tokens.length >= OTHER_BUSINESS.alone,
+  );
   return hasMore || isNeeded ? without(text, tokens, chosen) : ERASED;
 }
 
@@ -65,14 +69,18 @@ export const saysAll = (keys: ReadonlySet<string>, versions: string[][]): boolea
 
 /**
  * Any other message of its Thread, less the clauses that say a Memory again, or say nothing but a telling part of it.
- * Of whoever told it, a rare word with next to nothing around it is enough.
+ * Of whoever told it, a name or a code with next to nothing around it is enough.
  */
 export function withoutRepeats(text: string, wanted: Wanted, versions: string[][], isTeller: boolean): string {
   const tokens = tokensOf(text);
-  const chosen = clausesOf(text, tokens, wanted).filter(({ keys, others }) => {
+  const chosen = clausesOf(text, tokens, wanted).filter((clause) => {
+    const { keys, others } = clause;
     const hasRare = [...keys].some((key) => wanted.rare.has(key));
     // Two everyday words are a turn of phrase, and anyone's to use.
-    return (saysAll(keys, versions) && (hasRare || keys.size > 2)) || (hasRare && others <= (isTeller ? 1 : 0));
+    return (
+      (saysAll(keys, versions) && (hasRare || keys.size > 2)) ||
+      (hasRare && others <= Number(isTeller && hasOdd(clause, wanted)))
+    );
   });
   return without(text, tokens, chosen);
 }

@@ -58,7 +58,11 @@ export class Copies {
   async erase(): Promise<boolean> {
     const { lease, erasure, wanted } = this;
     await this.#begin();
-    const inQuotes = createErase(wanted, (await Promise.all(this.#homes.map((id) => this.#keptIn(id)))).flat(), true);
+    const inQuotes = createErase(
+      wanted,
+      (await Promise.all(this.#homes.map((id) => this.#keptIn(id)))).flat(),
+      wanted.answers,
+    );
     await this.#follow(await lease.transaction((tx) => eraseInQuotes(tx, erasure, this.#homes, inQuotes)));
 
     const seen = new Set<string>();
@@ -75,7 +79,7 @@ export class Copies {
     } while (this.#unsought.length > 0 || this.#due.size > 0);
 
     const names = distinct(this.#touched, erasure.eventIds);
-    await lease.transaction((tx) => eraseInAlerts(tx, erasure.since, names, createErase(wanted, [], false)));
+    await lease.transaction((tx) => eraseInAlerts(tx, erasure.since, names, createErase(wanted, [])));
     return this.#isComplete;
   }
 
@@ -126,7 +130,10 @@ export class Copies {
   #keptIn(threadId: string): Promise<Words[]> {
     const kept =
       this.#kept.get(threadId) ??
-      Promise.all([keptIn(this.#db, threadId), ...(this.#sparesWork ? [inUseIn(this.#db, threadId)] : [])]);
+      Promise.all([
+        keptIn(this.#db, threadId),
+        ...(this.#sparesWork ? [inUseIn(this.#db, threadId, this.wanted)] : []),
+      ]);
     this.#kept.set(threadId, kept);
     return kept;
   }
@@ -135,7 +142,7 @@ export class Copies {
     const { lease, erasure, wanted } = this;
     this.#due.delete(threadId);
     const kept = await this.#keptIn(threadId);
-    const erase = createErase(wanted, kept, false);
+    const erase = createErase(wanted, kept);
     const versions = erasure.texts.map(keysOf);
     const tells = (key: string) => wanted.rare.has(key) && !kept.some(({ terms }) => terms.has(key));
     // A few words in common do not make it a copy.
@@ -143,10 +150,13 @@ export class Copies {
       const keys = keysOf(text);
       return keys.some(tells) || saysAll(new Set(keys), versions) ? erase(text) : text;
     };
+    // One that was told again rests on a message of its own.
+    const inMemories = async (text: string) =>
+      keysOf(text).every((key) => kept[0]?.terms.has(key)) ? text : inStanding(text);
     const spare = async (text: string) => text;
     const erasers = this.#isOwn
       ? { erase, inWork: spare, inMemories: spare }
-      : { erase, inWork: erasure.kind === "deletion" ? erase : inStanding, inMemories: inStanding };
+      : { erase, inWork: erasure.kind === "deletion" ? erase : inStanding, inMemories };
     await this.#follow(await lease.transaction((tx) => eraseInThread(tx, erasure, threadId, erasers)));
   }
 
@@ -161,14 +171,14 @@ export class Copies {
       }),
     ]);
     const kept = [...(await this.#keptIn(work.threadId)), foundByTools(steps, wanted.words.terms, this.#markers)];
-    const [careful, thorough] = [createErase(wanted, kept, false), createErase(wanted, kept, true)];
+    const [careful, thorough] = [createErase(wanted, kept), createErase(wanted, kept, wanted.answers)];
     const wasAsked = requests.some(({ id }) => erasure.eventIds.includes(id));
     const isFocused =
       erasure.kind === "memory" || (wasAsked && erasure.kind === "deletion") || wanted.own.size <= MAX_FOCUSED_TERMS;
     const markers = this.#markers;
     const erasers = {
       markers,
-      ofCopy: createErase(wanted, [], true),
+      ofCopy: createErase(wanted, [], wanted.answers),
       ofMessage: isFocused ? thorough : careful,
       ofRest: careful,
     };
@@ -186,13 +196,13 @@ export class Copies {
     }
 
     // Only an answer about the words can give them away in one everyday word.
-    const isOnTopic =
-      wasAsked ||
-      this.#homes.includes(work.threadId) ||
-      requests.some(({ text }) => keysOf(text).some((key) => wanted.own.has(key)));
-    const hasOwnAim =
-      session && (work.isLive || (this.#hasOtherBusiness && (wasAsked || this.#homes.includes(work.threadId))));
-    const ofRest = isFocused && isOnTopic && !hasOwnAim ? thorough : careful;
+    const isHome = this.#homes.includes(work.threadId);
+    const asked = requests.flatMap(({ text }) => keysOf(text));
+    // "Say that again" has no topic but its Thread's.
+    const isOnTopic = wasAsked || asked.some((key) => wanted.answers.has(key)) || (isHome && asked.length <= 1);
+    const hasOwnAim = session && (work.isLive || (this.#hasOtherBusiness && (wasAsked || isHome)));
+    const inPassing = isHome && !session ? createErase(wanted, kept, wanted.points) : careful;
+    const ofRest = !isFocused || hasOwnAim ? careful : isOnTopic ? thorough : inPassing;
     const changed = await lease.transaction(async (tx) => {
       if (work.isLive) await interrupt(tx, work);
       // Nobody waits for the answer to a message that is gone.

@@ -120,18 +120,20 @@ export async function eraseTold({ db }: Tx, erasure: Erasure, wanted: Wanted): P
   const isQuoted = sources.some((event) =>
     [event.text, ...filesOf(event)].some((text) => withoutMemory(text, wanted) !== text),
   );
+  // The upgrade leaves out of a hidden message the words that are to stay.
+  const isPartial = erasure.texts.some((text) => text.includes(ERASED));
 
   /** The words that another Memory has from a message stay in it. */
   function cutOf(event: Event): (text: string) => string {
     const needed = others.flatMap(({ sources, text }) => (sources.includes(event.id) ? keysOf(text) : []));
     const isNeeded = needed.length > 0;
+    const own = new Set([...wanted.own].filter((key) => !needed.includes(key)));
     if (!told.includes(event)) {
       const isTeller = tellers.has(event.actor) && event.receivedAt >= erasure.since && !isNeeded;
-      return (text) => withoutRepeats(text, wanted, versions, isTeller);
+      return (text) => withoutRepeats(text, { ...wanted, own }, versions, isTeller);
     }
-    const own = new Set([...wanted.own].filter((key) => !needed.includes(key)));
     const isItsSource = !isQuoted && sources.includes(event);
-    return (text) => withoutMemory(text, { ...wanted, own }, { isItsSource, isNeeded });
+    return (text) => withoutMemory(text, { ...wanted, own }, { isItsSource, isNeeded: isNeeded || isPartial });
   }
 
   const [changed, echoes] = [[] as Event[], [] as string[]];

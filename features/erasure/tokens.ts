@@ -11,7 +11,7 @@ export type Token = { start: number; end: number; word: string; key?: string; is
 /** Never erased: ids, what is erased already, and the frames that a prompt puts around people's words. */
 const BARRIER = String.raw`\b[a-z]{3}_[a-z\d]{13}\b|\[(?:erased|redacted|code)\]|</?(?:event|quote)\b|\b(?:at|from|kind|url)="[^"\n]{0,300}"|<!-- [\w:]+ -->`;
 const TOKEN = new RegExp(String.raw`(${BARRIER})|(?=\p{L})[${UNSPACED}]|(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}])+`, "gu");
-const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`, "u");
+export const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`, "u");
 
 /** What people say around a Memory, and no part of it. */
 const FILLER = new Set("heddle remember forget please thanks note now ok yes s t d m ll re ve".split(" "));

@@ -11,6 +11,7 @@ import { among, eraseInRows, type Table, WORDED } from "./columns.ts";
 import { stepsOf } from "./journal.ts";
 import type { Order } from "./orders.ts";
 import { naming, workSince } from "./search.ts";
+import { cutOut, keysOf, tokensOf } from "./tokens.ts";
 import { distinct } from "./trail.ts";
 
 /** Rows, or of Steps whole journals. */
@@ -84,11 +85,23 @@ async function forgottenMemories(db: Db, hidden: string[]) {
   return memories.filter(({ texts }) => texts.length > 0);
 }
 
+/** `work` is what its Thread's tasks, plans and Schedules say. */
+type Hidden = { id: string; text: string; isOwn: boolean; receivedAt: Date; work: string };
+
+/** With no word of what its Memory said, a message stands for it. What it asked to have done was no part of that. */
+function guessFrom({ text, work }: Hidden, forgotten: ReadonlySet<string>): string {
+  const [tokens, used] = [tokensOf(text), new Set(keysOf(work).filter((key) => !forgotten.has(key)))];
+  return cutOut(text, tokens, new Set(tokens.filter(({ key = "" }) => used.has(key))));
+}
+
 /** Lists what was forgotten or deleted while that only hid it, as Erasures whose ids begin with the lease's. */
 export async function listHidden({ store: { db } }: Services, lease: Lease): Promise<void> {
-  const hidden = await db.$queryRaw<{ id: string; text: string; isOwn: boolean; receivedAt: Date }[]>`
-    SELECT id, text, "actorKind" = 'self' AS "isOwn", "receivedAt"
-    FROM "HiddenSource" JOIN "Event" ON id = "sourceId" WHERE "erasedAt" IS NULL AND text <> ''`;
+  const hidden = await db.$queryRaw<Hidden[]>`
+    SELECT id, text, "actorKind" = 'self' AS "isOwn", "receivedAt", concat_ws(' ',
+      (SELECT string_agg(concat(title, ' ', brief), ' ') FROM "Task" WHERE "threadId" = event."threadId"),
+      (SELECT string_agg(title, ' ') FROM "Plan" WHERE "threadId" = event."threadId"),
+      (SELECT string_agg(text, ' ') FROM "Schedule" WHERE "threadId" = event."threadId" AND "nextAt" IS NOT NULL)) AS work
+    FROM "HiddenSource" JOIN "Event" event ON id = "sourceId" WHERE "erasedAt" IS NULL AND text <> ''`;
   const memories = await forgottenMemories(
     db,
     hidden.map(({ id }) => id),
@@ -107,11 +120,12 @@ export async function listHidden({ store: { db } }: Services, lease: Lease): Pro
       );
       await order({ kind: "memory", texts, markers: [id], eventIds, since });
     }
-    // With no word of what their Memory said, all of their words stand for it.
-    for (const { id, text, isOwn, receivedAt } of hidden) {
+    const forgotten = new Set(memories.flatMap(({ texts }) => texts.flatMap(keysOf)));
+    for (const event of hidden) {
+      const { id, isOwn, receivedAt } = event;
       if (isOwn) await tx.db.event.update({ where: { id }, data: { text: ERASED, erasedAt: new Date() } });
       else if (!memories.some(({ eventIds }) => eventIds.includes(id)))
-        await order({ kind: "memory", texts: [text], eventIds: [id], since: receivedAt });
+        await order({ kind: "memory", texts: [guessFrom(event, forgotten)], eventIds: [id], since: receivedAt });
     }
     for (const { id } of deletions) await order({ kind: "deletion", eventIds: [id] });
     // Forgetting deleted a plan's tasks, and left it under way for ever.

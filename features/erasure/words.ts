@@ -1,6 +1,6 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { ERASED } from "../../core/text.ts";
-import { cutOut, rarityOf, type Token, tokensOf } from "./tokens.ts";
+import { cutOut, IS_UNSPACED, rarityOf, type Token, tokensOf } from "./tokens.ts";
 
 /** In a text of so few terms, any three make a phrase, in whatever order they are said again. */
 const SHORT_TEXT = 8;
@@ -64,8 +64,14 @@ function piecesOf(text: string): string[] {
 /** What is to be erased. */
 export type Wanted = {
   words: Words;
-  /** The terms of what was named, each of which may be the answer to a question about it. */
+  /** The terms of what was named. */
   own: ReadonlySet<string>;
+  /** Those that may each be the answer to a question about it. */
+  answers: ReadonlySet<string>;
+  /** The last of each text, which is mostly its point: "the safe word is orange". */
+  points: ReadonlySet<string>;
+  /** Those that look like names or codes only for being of another language. */
+  foreign: ReadonlySet<string>;
   /** The terms that tell of it wherever they stand. */
   rare: ReadonlySet<string>;
 };
@@ -76,20 +82,31 @@ export const rareTerms = ({ terms }: Words): string[] =>
 export type Erase = (text: string) => Promise<string>;
 
 /**
- * Takes out lines, phrases and rare words; and where it `isThorough`, everyday words too. What `kept` holds stays,
- * since it has come from somewhere else.
+ * Takes out lines, phrases and rare words, and these `everyday` ones too. What `kept` holds stays, since it has come
+ * from somewhere else.
  */
-export function createErase({ words, own, rare }: Wanted, kept: Words[], isThorough: boolean): Erase {
+export function createErase({ words, rare }: Wanted, kept: Words[], everyday?: ReadonlySet<string>): Erase {
   const isFree = (part: keyof Omit<Words, "add">, value: string) => !kept.some((each) => each[part].has(value));
-  const alone = new Set([...rare, ...(isThorough ? own : [])].filter((key) => isFree("terms", key)));
+  const alone = new Set([...rare, ...(everyday ?? [])].filter((key) => isFree("terms", key)));
   const spelt = [...alone].map((key) => words.terms.get(key) ?? key);
   const inner = spelt.filter((word) => word.length >= MIN_INNER_LENGTH && rarityOf(word) === "odd");
   const isInside = (word: string) => inner.length <= MAX_SOUGHT_INSIDE && inner.some((each) => word.includes(each));
 
   function eraseLine(line: string): string {
     const bare = line.trim();
-    const isCopy = words.lines.has(bare) && isFree("lines", bare) && (isThorough || /\s/.test(bare));
+    const isCopy = words.lines.has(bare) && isFree("lines", bare) && (everyday || /\s/.test(bare));
     return isCopy ? ERASED : line;
+  }
+
+  /** In a script with no spaces, one character amid others is part of some other word. */
+  function wordAt(terms: Term[], index: number): Term[] {
+    const term = terms[index] as Term;
+    if (!IS_UNSPACED.test(term.word)) return [term];
+    const run = terms
+      .slice(Math.max(0, index - 1), index + 2)
+      .filter(({ start, end }) => end >= term.start && start <= term.end);
+    const known = run.filter(({ key }) => words.terms.has(key) && isFree("terms", key));
+    return known.length > 1 || run.length === 1 ? known : [];
   }
 
   function erasePiece(piece: string): string {
@@ -100,7 +117,8 @@ export function createErase({ words, own, rare }: Wanted, kept: Words[], isThoro
     for (const [index, term] of terms.entries()) {
       const { key, word, end } = term;
       const isKnown = words.terms.has(key);
-      if (alone.has(key) || (!isKnown && isInside(word) && isFree("terms", key))) chosen.add(term);
+      if (alone.has(key)) for (const each of wordAt(terms, index)) chosen.add(each);
+      if (!isKnown && isInside(word) && isFree("terms", key)) chosen.add(term);
       // A title is cut wherever its room ends.
       const isStub = text[end] === "…" && word.length > 2 && spelt.some((each) => each.startsWith(word));
       if (isStub || (text[end] === "…" && chosen.has(terms[index - 1] as Token))) chosen.add(term);

@@ -79,3 +79,9 @@ test.each([
   "It begins with -----BEGIN PRIVATE KEY-----",
   "pair HDL-ABCD-EFGH-JKLM",
 ])("%s is nothing to warn of", (text) => expect(marksOf(text, createRedact({}))).toEqual([]));
+
+test.each([
+  ["postgres://app:Zq7x@Zq7x@db/app", "postgres://app:[redacted]@db/app"],
+  ["<https://app:Zq7x@db|ada@db>", "<https://app:[redacted]@db|ada@db>"],
+  ["http://localhost:3000?as=ada@example.com", "http://localhost:3000?as=ada@example.com"],
+])("%s is stored as %s", (text, stored) => expect(createRedact({})(text)).toBe(stored));

@@ -11,6 +11,13 @@ import { createDatabase, query } from "../support/servers.ts";
 import { HEDDLE } from "../support/slack/index.ts";
 import { setUp } from "./setup.ts";
 
+async function upgrade({ env, db, settled }) {
+  const { sql } = (await readMigrations()).find(({ name }) => name.endsWith("_erasures"));
+  await query(env.DATABASE_URL, sql.slice(sql.indexOf("INSERT")));
+  await eventually(() => db.erasure.count()).toBe(0);
+  await settled();
+}
+
 test("what 0.1.0 hid, left of a deleted message or kept of a credential is gone after the upgrade", async () => {
   const { slack, db, env, playing, remember, placesOf, said, settled } = await setUp();
   const general = slack.channel({ name: "general" });
@@ -41,15 +48,35 @@ test("what 0.1.0 hid, left of a deleted message or kept of a credential is gone 
     data: { id: "pln_1", threadId, placeId, requester: pasted.actor, eventId: pasted.id, ...plan },
   });
 
-  const { sql } = (await readMigrations()).find(({ name }) => name.endsWith("_erasures"));
-  await query(env.DATABASE_URL, sql.slice(sql.indexOf("INSERT")));
-  await eventually(() => db.erasure.count()).toBe(0);
-  await settled();
+  await upgrade({ env, db, settled });
   expect(await placesOf("quillwort|vexmoor|zanthorp|zq7x")).toEqual([]);
   expect(await said()).toEqual(
     expect.arrayContaining(["@heddle what is the door word?", "It is [erased].", "Expired."]),
   );
   expect(await db.plan.findFirst()).toMatchObject({ state: "dropped" });
+});
+
+test("the upgrade leaves a Schedule that a hidden message asked for, and a Memory that was told again", async () => {
+  const { telegram, db, env, playing, remember, placesOf, settled } = await setUp();
+  const dm = telegram.dm();
+  const tell = () => remember("The door word is quillwort.", () => dm.say("remember: the door word is quillwort"));
+  await tell();
+  await playing("Done.", () => dm.say("forget about Vexmoor, and check Grafana every Monday"));
+  const asked = await db.event.findFirstOrThrow({ where: { text: { contains: "Grafana" } } });
+  const { id, sources, threadId, placeId, visibility, hasOutsiders } = await db.memory.findFirstOrThrow();
+  await db.memory.deleteMany();
+  await removeSources(db, [id]);
+  await auditMemory(db, id, "forgotten", { actor: asked.actor });
+  await hideSources(db, [...sources, asked.id]);
+  await tell();
+  const schedule = { text: "Check Grafana.", nextAt: new Date("2100-01-01") };
+  const where = { eventId: asked.id, creator: asked.actor, threadId, placeId, visibility, hasOutsiders };
+  await db.schedule.create({ data: { id: "sch_1", kind: "task", timeZone: "UTC", ...where, ...schedule } });
+
+  await upgrade({ env, db, settled });
+  expect(await db.schedule.findMany()).toMatchObject([schedule]);
+  expect(await db.memory.findMany()).toMatchObject([{ text: "The door word is quillwort." }]);
+  expect(await placesOf("vexmoor")).toEqual([]);
 });
 
 test("a backup of 0.1.0 is due for the same once it is restored", async () => {

@@ -4,7 +4,7 @@ import { createErase, rareTerms, Words } from "../../features/erasure/words.ts";
 
 async function wanting(text) {
   const words = await new Words().add(text);
-  return { words, own: new Set(words.terms.keys()), rare: new Set(rareTerms(words)) };
+  return { words, own: new Set(words.terms.keys()), rare: new Set(rareTerms(words)), foreign: new Set() };
 }
 
 test.each([
@@ -17,7 +17,7 @@ test.each([
   ["门的口令是芝麻开花", "答案：芝麻开花。", "答案：[erased]。"],
   ["Use tabs.", "Use the other door.\nKeep tabs on it.", "Use the other door.\nKeep tabs on it."],
 ])("%s is erased from %j", async (memory, copy, left) => {
-  expect(await createErase(await wanting(memory), [], false)(copy)).toBe(left);
+  expect(await createErase(await wanting(memory), [])(copy)).toBe(left);
 });
 
 test.each([
@@ -27,6 +27,7 @@ test.each([
     "Invoices close on the 5th and migrate old invoices",
     "[erased] and migrate old invoices",
   ],
+  ["Invoices close on the 5th.", "Invoices close on the 5th. Export the invoices", "[erased]. Export the invoices"],
   ["Invoices close on the 5th.", "close the old issue", "close the old issue"],
 ])("%s is taken out of the message %j", async (memory, message, left) => {
   expect(withoutMemory(message, await wanting(memory))).toBe(left);

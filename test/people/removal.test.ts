@@ -3,7 +3,7 @@ import { parseActor } from "../../apps/bot/channels/accounts.ts";
 import { findVisitor } from "../../apps/bot/console/visitor.ts";
 import { hashCode } from "../../core/people/codes.ts";
 import { createPass, holderOf } from "../../core/people/passes.ts";
-import { createToken, findBearer } from "../../core/people/tokens.ts";
+import { createToken, findBearer, revokeToken } from "../../core/people/tokens.ts";
 import { presetSource } from "../../core/policy/versions.ts";
 import { setLevel } from "../../core/rights/levels.ts";
 import { rebind } from "../../core/rights/rebind.ts";
@@ -112,6 +112,19 @@ test("the tokens and Runners that an admin made go with them, and the other admi
   expect(await db.alert.findMany()).toMatchObject([
     { key: `removed:${GRACE}`, evidence: expect.stringMatching(/Tokens: ci, deploy\..*\nRunners: gpu, spare\./) },
   ]);
+});
+
+test("a token that an admin made through another goes with them, though that one was revoked or replaced", async () => {
+  const { services, db, setPolicy } = await underPolicy(AS_ADMIN);
+  const make = (name, author) => createToken(services, { name, scopes: ["admin"] }, author);
+  for (const name of ["revoked", "replaced"]) {
+    await make(name, GRACE);
+    await make(`by-${name}`, `api:${name}`);
+    await revokeToken(services.store, name, GRACE);
+  }
+  await make("replaced", "github:ada");
+  await setPolicy({});
+  expect(await db.apiToken.findMany({ where: { revokedAt: null } })).toMatchObject([{ name: "replaced" }]);
 });
 
 test("an admin who is removed cannot come back by an invitation that they had made", async () => {

@@ -15,14 +15,13 @@ import { startHeartbeat } from "../../features/watchdog/heartbeat.ts";
 import { grammarOf } from "../../workers/feature/command.ts";
 import { onStoredOf, workersOf } from "../../workers/feature/feature.ts";
 import type { Server } from "../runner/runner.ts";
-import { createApi } from "./api/index.ts";
 import { offerConnection } from "./api/terminal.ts";
 import { CHANNELS } from "./channels/index.ts";
 import { followChannels } from "./connections/channels.ts";
 import type { Connections } from "./connections/connections.ts";
 import { firstLink } from "./console/first-link.ts";
 import { createConsole } from "./console/index.ts";
-import { serve } from "./http.ts";
+import { type Handler, serve } from "./http.ts";
 import { createMetrics } from "./metrics.ts";
 import { createPluginChannel } from "./plugins.ts";
 import { createRunnerHub } from "./runners/index.ts";
@@ -47,7 +46,6 @@ export async function startApp(
   const secret = ensureSecret(settings);
   await takeAdmins(store, settings.admins);
   const stopTraces = await startTraces(env, log);
-  const auditKeys = deriveKeys(secret);
   const mcp = mcpServers(env, settings.home);
   const hostOf = (name: string) =>
     createChannelHost(name, settings, store, log, services.redact, grammarOf(features), onStoredOf(services));
@@ -58,12 +56,16 @@ export async function startApp(
   const stopping = new AbortController();
   const tokens = { setting: settings.apiToken, terminal: generateToken() };
   const runners = createRunnerHub(services, settings.home, secret);
-  const stopSealing = await startSealing(store, auditKeys, log);
+  const stopSealing = await startSealing(store, deriveKeys(secret), log);
+  const shared = { services, settings, env, connections, secret };
+  // The API is loaded by its first request: many a Heddle never gets one.
+  const openApi = async () => (await import("./api/index.ts")).createApi(shared, tokens, stopping.signal);
+  let api: Promise<Handler> | undefined;
   const web = parts.includes("web")
     ? {
-        api: createApi({ services, auditKeys, stopping: stopping.signal }, tokens),
+        api: async (...request: Parameters<Handler>) => (await (api ??= openApi()))(...request),
         sensors: createSensors(services, env, secret),
-        console: createConsole({ services, settings, env, connections, secret }, stopping.signal),
+        console: createConsole(shared, stopping.signal),
       }
     : undefined;
   const workers = workersOf(services, connections.env).map(observed);

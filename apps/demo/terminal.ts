@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import wrapAnsi from "wrap-ansi";
+import { harmless } from "../../core/terminal/output.ts";
 import { styled } from "../bot/commands/chat/markdown.ts";
 import { Screen } from "../bot/commands/chat/screen.ts";
-import { harmless } from "../bot/commands/output.ts";
 import type { Stage } from "./day.ts";
 import { narration } from "./narration.ts";
 import { HEDDLE, type Message, VISITOR, wordsOf, YOU, YOUR_DM } from "./slack/slack.ts";

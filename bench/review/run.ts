@@ -6,9 +6,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import PQueue from "p-queue";
-import { table } from "../../apps/bot/commands/output.ts";
 import { loadEnvironment } from "../../apps/bot/settings.ts";
 import { packagePath } from "../../core/package-path.ts";
+import { table } from "../../core/terminal/output.ts";
 import { type Prepared, prepare } from "./case.ts";
 import { pair, type Reported } from "./score.ts";
 

@@ -1,5 +1,6 @@
 import type { Feature } from "../../workers/feature/feature.ts";
 import { startIndexing } from "./indexing.ts";
+import { recallOperations } from "./operations.ts";
 import { indexArtifact } from "./sources.ts";
 import { recallTool } from "./tool.ts";
 
@@ -11,8 +12,9 @@ export { hideSources, indexArtifact, indexSources, removeSources } from "./sourc
 export { termsOf, UNSPACED } from "./terms.ts";
 
 /** Searches past conversations and work. */
-export const recall: Feature = {
+export const recall = {
   tools: [recallTool],
   start: startIndexing,
   onArtifact: indexArtifact,
-};
+  operations: { recall: recallOperations },
+} satisfies Feature;

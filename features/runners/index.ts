@@ -1,5 +1,6 @@
 import type { Feature } from "../../workers/feature/feature.ts";
 import { runnerOperations } from "./operations.ts";
+import { healthOfRunners } from "./runners.ts";
 
 export { endJob, type Job, OPEN, type Workspace } from "./jobs.ts";
 export { type Action } from "./protocol.ts";
@@ -8,4 +9,5 @@ export { isOnline, LOCAL, listRunners, serves } from "./runners.ts";
 /** Hands Sessions' commands to the machines that run them. */
 export const runners = {
   operations: { runners: runnerOperations },
+  health: healthOfRunners,
 } satisfies Feature;

@@ -88,3 +88,11 @@ export async function withdrawRunner(db: Db, name: string, actor: string): Promi
 }
 
 export const listRunners = (db: Db): Promise<Runner[]> => db.runner.findMany({ orderBy: { name: "asc" } });
+
+export const healthOfRunners = async (db: Db) =>
+  (await listRunners(db))
+    .filter(({ hash }) => hash !== null)
+    .map((runner) => {
+      const fault = isOnline(runner) ? runner.fault : "It is not connected.";
+      return { kind: "runner" as const, name: runner.name, ok: !fault, detail: fault ?? "Connected." };
+    });

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { renderMarkdown } from "../../apps/bot/commands/chat/markdown.ts";
-import { harmless } from "../../apps/bot/commands/output.ts";
+import { harmless } from "../../core/terminal/output.ts";
 
 test.each([
   ["# Title\n\nSome **bold** words that run on past the edge", "Title\n\nSome bold words that run on\npast the edge"],

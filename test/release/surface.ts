@@ -105,6 +105,8 @@ function fieldLines(schema, path, isInput, mark = "") {
   if (schema.anyOf ?? schema.oneOf) return (schema.anyOf ?? schema.oneOf).flatMap((each) => inner(each, "", mark));
   return [
     `${path.trim()}: ${schema.type ?? "any"}${mark}`,
+    // A list of types says the same as `anyOf`.
+    ...(Array.isArray(schema.type) ? schema.type.map((type) => `${path.trim()}: ${type}${mark}`) : []),
     ...((isInput && schema.enum) || []).map((value) => `${path} = ${value}`),
     ...(schema.items ? inner(schema.items, "[]") : []),
     ...(schema.additionalProperties?.type ? inner(schema.additionalProperties, ".*") : []),
@@ -120,7 +122,7 @@ function apiLines({ paths }) {
   );
   const fieldsIn = ({ content } = {}, path, isInput) =>
     Object.values(content ?? {}).flatMap(({ schema }) => (schema ? fieldLines(schema, path, isInput) : []));
-  return operations.flatMap(([name, { parameters, requestBody, responses }]) => [
+  return operations.flatMap(([name, { parameters = [], requestBody, responses }]) => [
     name,
     ...parameters.flatMap((each) =>
       fieldLines(each.schema, `${name} ${each.in}.${each.name}`, true, each.required ? "" : OPTIONAL),

@@ -7,6 +7,7 @@ import type { Effect } from "../../core/effects/effect.ts";
 import type { Origin } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
 import type { OnStored } from "../../core/events/intake.ts";
+import { type Health } from "../../core/health/health.ts";
 import { PLUGIN_PREFIX } from "../../core/plugins/tools.ts";
 import { readRoles } from "../../core/policy/roles.ts";
 import type { Worker } from "../../core/queues/worker.ts";
@@ -59,6 +60,8 @@ export type Feature = {
   workers?: ((services: Services, env: Environment) => Worker)[];
   /** What the console, the API and the commands of `heddle` can read or do. */
   operations?: Operations;
+  /** How its parts are at this moment, for the console's overview. */
+  health?: (db: Db) => Promise<Pick<Health, "kind" | "name" | "ok" | "detail">[]>;
   /** Starts what runs beside the workers, and returns what stops it. */
   start?: (services: Services) => () => Promise<unknown>;
 

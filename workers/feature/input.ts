@@ -6,10 +6,14 @@ export function check<Value>(schema: z.ZodType<Value> | undefined, given: unknow
   if (!schema) return undefined as Value;
   const parsed = schema.safeParse(given);
   if (parsed.success) return parsed.data;
-  const faults = parsed.error.issues.map(({ path, message }) =>
+  throw refusalOf(parsed.error);
+}
+
+export function refusalOf({ issues }: z.core.$ZodError): Refusal {
+  const faults = issues.map(({ path, message }) =>
     [z.core.toDotPath(path), message.replace(/^Invalid input: /, "")].filter(Boolean).join(": "),
   );
-  throw new Refusal("invalid", faults.slice(0, 20).join("\n"));
+  return new Refusal("invalid", faults.slice(0, 20).join("\n"));
 }
 
 /** As PostgreSQL's `integer` holds it. */
@@ -20,6 +24,8 @@ export const wholeNumber = z.coerce
   .max(2 ** 31 - 1);
 
 export const byId = z.object({ id: z.string().max(100) });
+
+export const byName = z.object({ name: z.string() });
 
 /** A filter in an address, where an empty one is none. */
 export const filter = <Schema extends z.ZodType>(schema: Schema) =>

@@ -24,7 +24,7 @@ export interface Call {
 }
 
 /** An operation that asks for no more runs from the terminal even when a plugin, a model or Redis is broken. */
-export type StoreCall = { services: Pick<Services, "store" | "redact">; caller: Caller };
+export type StoreCall = Pick<Call, "caller" | "secret"> & { services: Pick<Services, "store" | "redact" | "parseActor"> };
 
 /** Its input is the path's parameters, `headers`, and the rest in the query of a GET or else in the body. */
 export type Route = {
@@ -46,7 +46,7 @@ type Spec<Input, Returns> = {
   /** Its result is not redacted: a new token, a document that is saved again as it was read. */
   isVerbatim?: boolean;
   /** Tells a person what happened. An action with no `returns` may return those words instead. */
-  says?(this: void, result: z.output<Returns>, input: z.output<Input>): string;
+  says?(this: void, result: z.output<Returns>, input: z.input<Input>): string;
 };
 
 export type Operation<Kind = "query" | "action", Input = never, Result = unknown, Given = Call> = Spec<
@@ -59,6 +59,10 @@ export type Operation<Kind = "query" | "action", Input = never, Result = unknown
   /** For the API, which has checked both. */
   answer(call: Given, input: unknown): Promise<Result>;
 };
+
+export type ResultOf<Each> = Each extends { answer(call: never, input: unknown): Promise<infer Result> }
+  ? Result
+  : never;
 
 /** By group and then by verb, as in `sessions.stop`. */
 export type Operations = Record<string, Record<string, Operation>>;
@@ -94,7 +98,12 @@ const define =
       return answer(call, check(spec.input, given));
     }
     type Result = Returns extends z.ZodType ? z.output<Returns> : Made;
-    return Object.assign(run, spec, { kind, answer }) as Operation<Kind, z.input<Input> | Other, Result, Given>;
+    return Object.assign(run, { needs: "admin", ...spec, kind, answer }) as Operation<
+      Kind,
+      z.input<Input> | Other,
+      Result,
+      Given
+    >;
   };
 
 /** Reads, and changes nothing. It returns plain data, which may hold Dates. */
@@ -102,3 +111,11 @@ export const query = define<"query", Params>("query");
 
 /** Changes something, or is what a button or a form calls. */
 export const action = define("action");
+
+/** The same action, which gives its words for a person in place of its result. */
+export const told =
+  <Input, Given>(operation: Operation<"action", Input, unknown, Given>) =>
+  async (call: Given, input?: Input): Promise<string> => {
+    const result = await operation(call, input);
+    return operation.says?.(result, input) ?? String(result);
+  };

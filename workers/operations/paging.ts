@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { filter, wholeNumber } from "../feature/input.ts";
 
-export const pageQuery = z.strictObject({
+export const pageQuery = z.object({
   limit: wholeNumber.min(1).max(200).default(50),
   before: z.string().optional().describe("The `next` of the page before."),
 });

@@ -4,6 +4,7 @@ import type { Thread } from "../../core/threads/thread.ts";
 import { inPlaces } from "../feature/caller.ts";
 import { words } from "../feature/input.ts";
 import type { Call } from "../feature/operation.ts";
+import { found } from "./reading.ts";
 
 export const placeFilters = { place: words, channel: words };
 
@@ -45,3 +46,6 @@ export async function threadsById({ services, caller }: Call, ids: (string | nul
   const rows = await services.store.db.thread.findMany({ where, ...WITH_PLACE });
   return new Map(rows.map((row) => [row.id, showThread(row)]));
 }
+
+export const findThread = async ({ services, caller }: Call, id: string) =>
+  found(await services.store.db.thread.findFirst({ where: { id, ...inPlaces(caller) }, ...WITH_PLACE }), "Thread", id);

@@ -1,9 +1,12 @@
+import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
+import { inertMarkdown } from "../../core/links/inert.ts";
+import { underLinkRule } from "../../core/links/rule.ts";
 import { getPolicyVersion } from "../../core/policy/versions.ts";
-import type { Services } from "../../core/services.ts";
 import { oneLine } from "../../core/text.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { parsePolicy } from "../../policies/schema.ts";
+import type { StoreCall } from "../feature/operation.ts";
 import { type Call, query } from "../feature/operation.ts";
 
 /** A query for every level, which must itself filter by Audience. */
@@ -27,7 +30,23 @@ export const gistOf = (call: Call, markdown: string, maxLength = 200): string =>
   oneLine(excerpt(call, markdown, maxLength + 200).replace(/<!--.*?-->|\*\*|`+|(?<!\S)#{1,6} /g, ""), maxLength);
 
 /** The policy in force, for a page that shows or changes a part of it. */
-export async function currentPolicy({ store }: Services) {
+export async function currentPolicy({ store }: StoreCall["services"]) {
   const { version, source } = await getPolicyVersion(store.db);
   return { version, inForce: parsePolicy(source) };
+}
+
+type Written = { threadId?: string | null };
+
+/** Holds the fields that a model wrote to the rule for links. */
+export const inert = <Row extends Written>({ services }: Call, row: Row, ...fields: (keyof Row)[]): Promise<Row> =>
+  underLinkRule(services, { threadIds: () => (row.threadId ? [row.threadId] : []) }, (isAllowed) => ({
+    ...row,
+    ...Object.fromEntries(fields.map((name) => [name, row[name] && inertMarkdown(row[name] as string, isAllowed)])),
+  }));
+
+/** A page of long texts is too much to check without a pause. */
+export async function inertRows<Row extends Written>(call: Call, rows: Row[], ...fields: (keyof Row)[]) {
+  const shown: Row[] = [];
+  for (const row of rows) shown.push(await inert(call, await setImmediate(row), ...fields));
+  return shown;
 }

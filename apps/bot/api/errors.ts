@@ -20,16 +20,18 @@ export const MAX_BODY_BYTES = 2 * 1024 * 1024;
 
 export class TooLarge extends Error {}
 
-export const errorSchema = z.object({
-  error: z.object({
-    code: z.string().describe(`One of ${Object.keys(STATUSES).join(", ")}.`),
-    message: z.string(),
-    problems: z
-      .array(z.object({ line: z.int(), column: z.int(), message: z.string() }))
-      .optional()
-      .describe("Of a wrong policy or SKILL.md."),
-  }),
-});
+export const errorSchema = z
+  .object({
+    error: z.object({
+      code: z.string().describe(`One of ${Object.keys(STATUSES).join(", ")}.`),
+      message: z.string(),
+      problems: z
+        .array(z.object({ line: z.int(), column: z.int(), message: z.string() }))
+        .optional()
+        .describe("Of a wrong policy or SKILL.md."),
+    }),
+  })
+  .meta({ id: "Error" });
 
 export const fail = (http: Context, code: keyof typeof STATUSES, message: string, more?: object): Response =>
   http.json({ error: { code, message, ...more } }, STATUSES[code]);

@@ -1,3 +1,4 @@
+import { personOf } from "../../../core/people/accounts.ts";
 import type { HttpBindings } from "@hono/node-server";
 import type { Context, MiddlewareHandler } from "hono";
 import { LRUCache } from "lru-cache";
@@ -5,12 +6,13 @@ import type { Db } from "../../../core/database/client.ts";
 import { hashOf } from "../../../core/hash.ts";
 import { SETTING_ACTOR, terminalActor } from "../../../core/people/actors.ts";
 import { type Bearer, findBearer, hasScope } from "../../../core/people/tokens.ts";
+import { type Caller, ownPlaceIds } from "../../../workers/feature/caller.ts";
 import { addressOf, createLimiter, RATES } from "../limits.ts";
 import { fail } from "./errors.ts";
 
 export type OwnTokens = { setting?: string; terminal: string };
 
-export type Guarded = { Bindings: HttpBindings; Variables: { caller: Bearer } };
+export type Guarded = { Bindings: HttpBindings; Variables: { caller: Caller } };
 
 const tokenIn = (header = "") => /^Bearer +(\S+)$/i.exec(header)?.[1];
 
@@ -53,10 +55,18 @@ export function createGuard(db: Db, tokens: OwnTokens) {
     const kind = hasScope(caller, "admin") ? "admin" : "other";
     if (!rate) rates[kind].take(hash);
     proven.set(hash, kind);
-    http.set("caller", caller);
+    http.set("caller", await callerOf(db, caller));
     return proceed();
   };
   return { guard, authenticate };
+}
+
+/** Only the scope makes an admin here, whoever the token was made for. Any other reads only where it speaks. */
+async function callerOf(db: Db, bearer: Bearer): Promise<Caller> {
+  const { accounts } = await personOf(db, bearer.actor);
+  if (hasScope(bearer, "admin")) return { ...bearer, accounts, level: "admin", isAdmin: true };
+  const placeIds = ownPlaceIds({ accounts });
+  return { ...bearer, accounts, level: "viewer", isAdmin: false, reach: { visibilities: [], placeIds }, placeIds };
 }
 
 function unauthorised(http: Context, cause: string): Response {

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
+import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
+import { report, table } from "../../../core/terminal/output.ts";
 import { DAY_MS, fromNow } from "../../../core/time.ts";
 import { countAttempts } from "../../../features/workflows/attempts.ts";
 import { withStore } from "./database.ts";
-import { examples, JSON_FLAG, type Json } from "./options.ts";
-import { report, table } from "./output.ts";
 
 export function register(program: Command): void {
   program

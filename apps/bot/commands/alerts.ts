@@ -1,14 +1,11 @@
 import type { Command } from "commander";
-import { terminalActor } from "../../../core/people/actors.ts";
-import { createRedact } from "../../../core/secrets/redact.ts";
+import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
+import { indented, report } from "../../../core/terminal/output.ts";
 import { paragraphs } from "../../../core/text.ts";
 import { showTime } from "../../../core/time.ts";
-import type { Alert } from "../../../features/alerts/alerts.ts";
-import { acknowledgeAlert, listAlerts } from "../../../features/alerts/alerts.ts";
-import { loadEnvironment } from "../settings.ts";
-import { withStore } from "./database.ts";
-import { examples, JSON_FLAG, type Json } from "./options.ts";
-import { indented, report } from "./output.ts";
+import type { ResultOf } from "../../../workers/feature/operation.ts";
+import { alerts as operations } from "../operations/alerts.ts";
+import { runOnStore } from "./database.ts";
 
 const MAX_ALERTS = 200;
 
@@ -30,26 +27,27 @@ export function register(program: Command): void {
     .argument("<id>")
     .option(...JSON_FLAG)
     .addHelpText("after", examples("heddle alerts acknowledge alr_0k3f9x2m7q1ab"))
-    .action((id: string, options: Json) =>
-      withStore(async (store) => {
-        const alert = await acknowledgeAlert(store, id, terminalActor());
-        report(options, shown(alert), `${id} is ${alert.state}.`);
-      }),
-    );
+    .action(async (id: string, options: Json) => {
+      const alert = await runOnStore(operations.acknowledge, { id });
+      report(options, alert, `${id} is ${alert.state}.`);
+    });
 }
 
-const list = (options: Json & { all?: boolean }) =>
-  withStore(async ({ db }) => {
-    const rows = await listAlerts(db, { states: options.all ? undefined : ["open", "acknowledged"], take: MAX_ALERTS });
-    const alerts = rows.map(shown);
-    report(options, alerts, paragraphs(...alerts.map(describe)) || `There is no ${options.all ? "" : "open "}Alert.`);
-  });
-
-function shown({ key: _key, checked: _checked, told: _told, posted: _posted, ...alert }: Alert) {
-  return { ...alert, evidence: createRedact(loadEnvironment())(alert.evidence) };
+async function list({ all, ...options }: Json & { all?: boolean }): Promise<void> {
+  const { alerts } = await runOnStore(operations.list, { state: all ? undefined : "unclosed", limit: MAX_ALERTS });
+  report(options, alerts, paragraphs(...alerts.map(describe)) || `There is no ${all ? "" : "open "}Alert.`);
 }
 
-function describe({ id, title, state, acknowledgedBy, count, openedAt, evidence, actions }: ReturnType<typeof shown>) {
+function describe({
+  id,
+  title,
+  state,
+  acknowledgedBy,
+  count,
+  openedAt,
+  evidence,
+  actions,
+}: ResultOf<typeof operations.get>) {
   const by = state === "acknowledged" ? ` by ${acknowledgedBy}` : "";
   const details = [
     `Opened ${showTime(openedAt)}${count > 1 ? `, raised ${count} times in all` : ""}.`,

@@ -1,17 +1,14 @@
 import type { Command } from "commander";
-import { type Approval, type Choice, listApprovals } from "../../../core/approvals/approvals.ts";
-import type { Db } from "../../../core/database/client.ts";
-import { personOf } from "../../../core/people/accounts.ts";
-import { terminalActor } from "../../../core/people/actors.ts";
-import { decideApproval } from "../../../core/rights/decide-approval.ts";
+import { type Choice } from "../../../core/approvals/approvals.ts";
+import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
+import { indented, print, report } from "../../../core/terminal/output.ts";
 import { paragraphs } from "../../../core/text.ts";
 import { showTime } from "../../../core/time.ts";
-import { answerDoubt, type Doubt, listDoubts } from "../../../features/escalation/doubts.ts";
 import { Refusal } from "../../../policies/refusal.ts";
-import { approvalSchema, doubtSchema } from "../api/decisions.ts";
-import { withStore } from "./database.ts";
-import { examples, JSON_FLAG, type Json } from "./options.ts";
-import { indented, print, report } from "./output.ts";
+import type { ResultOf } from "../../../workers/feature/operation.ts";
+import { approvals as operations } from "../operations/approvals.ts";
+import { type Table } from "../operations/index.ts";
+import { runOnServices, runOnStore } from "./database.ts";
 
 const CHOICES: Record<Choice, [description: string, done: string]> = {
   approve: ["allow the action, once", "Approved."],
@@ -40,9 +37,7 @@ export function register(program: Command): void {
       .description(description)
       .addHelpText("after", examples(`heddle approvals ${choice} apr_0k3v9x2m7q1zd`))
       .action(async (id: string) => {
-        await withStore((store) =>
-          store.transaction(async (tx) => decideApproval(tx, id, choice as Choice, await asAdmin(tx.db))),
-        );
+        await runOnStore(operations.decide, { id, choice: choice as Choice });
         print(done);
       });
   }
@@ -59,32 +54,36 @@ export function register(program: Command): void {
     .command("pass <id>")
     .description("pass a doubt to the next link of the policy's chain")
     .addHelpText("after", examples("heddle approvals pass dbt_0k3v9x2m7q1zd"))
-    .action((id: string) => answer(id));
+    .action((id: string) => answer(id, null));
 }
 
-async function asAdmin(db: Db) {
-  const actor = terminalActor();
-  return { actor, accounts: (await personOf(db, actor)).accounts, isAdmin: true };
-}
+const loadDoubts = async () => (await import("../operations/index.ts")).TABLE.doubts;
 
-async function answer(id: string, ruling?: string): Promise<void> {
-  await withStore((store) => store.transaction(async (tx) => answerDoubt(tx, id, ruling, await asAdmin(tx.db))));
+async function answer(id: string, ruling: string | null): Promise<void> {
+  await runOnServices((await loadDoubts()).answer, { id, ruling });
   print(ruling ? "Answered." : "Passed on.");
 }
 
 async function list({ all, ...options }: Json & { all?: boolean }): Promise<void> {
-  const [approvals, known] = await withStore(({ db }) =>
-    Promise.all([listApprovals(db, all ? undefined : "pending"), listDoubts(db)]),
+  const [{ approvals }, known] = await runOnServices(async (call) =>
+    Promise.all([
+      operations.find(call, { state: all ? undefined : "pending", limit: 200 }),
+      (await loadDoubts()).find(call, { limit: 200 }),
+    ]),
   );
-  const doubts = known.filter(({ holder }) => all || holder);
-  report(
-    options,
-    { approvals: approvalSchema.array().parse(approvals), doubts: doubtSchema.array().parse(doubts) },
-    paragraphs(...approvals.map(describeApproval), ...doubts.map(describeDoubt)) || "Nothing waits for a decision.",
-  );
+  const doubts = known.doubts.filter(({ holder, ruling }) => holder || (all && ruling));
+  const text = paragraphs(...approvals.map(describeApproval), ...doubts.map(describeDoubt));
+  report(options, { approvals, doubts }, text || "Nothing waits for a decision.");
 }
 
-function describeApproval({ id, state, sessionId, shown, reason, ...approval }: Approval): string {
+function describeApproval({
+  id,
+  state,
+  sessionId,
+  shown,
+  reason,
+  ...approval
+}: ResultOf<typeof operations.decide>): string {
   const deciders = [approval.decider, approval.adminsDecide && "an admin"].filter(Boolean).join(" or ");
   const standing =
     state === "pending"
@@ -93,7 +92,14 @@ function describeApproval({ id, state, sessionId, shown, reason, ...approval }: 
   return `${id}  ${standing}\n  ${sessionId} must ask because ${reason}:\n${indented(shown)}`;
 }
 
-function describeDoubt({ id, sessionId, question, holder, ruling, ruledBy }: Doubt): string {
+function describeDoubt({
+  id,
+  sessionId,
+  question,
+  holder,
+  ruling,
+  ruledBy,
+}: ResultOf<Table["doubts"]["answer"]>): string {
   const head = `${id}  ${holder ? `waits for ${holder}` : "closed"}\n  ${sessionId} asks:\n${indented(question)}`;
   return ruling ? `${head}\n  ${ruledBy} ruled:\n${indented(ruling)}` : head;
 }

@@ -4,12 +4,12 @@ import { createInterface } from "node:readline";
 import { type Command, InvalidArgumentError } from "commander";
 import { deriveKeys, fingerprintOf } from "../../../core/audit/keys.ts";
 import { type Verdict, verifyAudit } from "../../../core/audit/verify.ts";
-import { readSecret } from "../../../core/config/secret.ts";
-import { withStore } from "./database.ts";
-import { withFile } from "./files.ts";
-import { examples, JSON_FLAG, type Json } from "./options.ts";
-import { report } from "./output.ts";
-import { showProgress, withProgress } from "./progress.ts";
+import { withFile } from "../../../core/terminal/files.ts";
+import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
+import { report } from "../../../core/terminal/output.ts";
+import { showProgress, withProgress } from "../../../core/terminal/progress.ts";
+import { audit as operations } from "../operations/audit.ts";
+import { runOnStore } from "./database.ts";
 
 export function register(program: Command): void {
   const audit = program
@@ -37,17 +37,15 @@ function fingerprints(given: string, earlier: string[] = []): string[] {
 }
 
 function exportAll(): Promise<void> {
-  return withStore(async (store, settings) => {
-    const { exportAudit } = await import("../../../core/audit/export.ts");
-    const keys = deriveKeys(readSecret(settings));
+  return runOnStore(async (call) => {
     let bytes = 0;
-    for await (const batch of await exportAudit(store, keys)) {
+    for await (const batch of await operations.export(call)) {
       bytes += batch.length;
       if (!process.stdout.isTTY) showProgress(`Exported ${(bytes / 1e6).toFixed(1)} MB…`);
       if (!process.stdout.write(batch)) await once(process.stdout, "drain");
     }
     showProgress("");
-    console.error(`Root key: ${fingerprintOf(keys.root.key)}`);
+    console.error(`Root key: ${fingerprintOf(deriveKeys(call.secret).root.key)}`);
   });
 }
 

@@ -3,14 +3,14 @@ import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
+import { withFile } from "../../../core/terminal/files.ts";
+import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
+import { report } from "../../../core/terminal/output.ts";
+import { showProgress, withProgress } from "../../../core/terminal/progress.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import type { Tally } from "../backup/dump.ts";
 import type { SetAside } from "../backup/set-aside.ts";
 import { loadEnvironment, readSettings } from "../settings.ts";
-import { withFile } from "./files.ts";
-import { examples, JSON_FLAG, type Json } from "./options.ts";
-import { report } from "./output.ts";
-import { showProgress, withProgress } from "./progress.ts";
 
 type RestoreFlags = Json & { replace?: boolean; moved?: boolean; newSecret?: boolean };
 

@@ -1,13 +1,14 @@
 import type { Command } from "commander";
-import { calledUnpriced, listSpending, type Spending } from "../../../core/budgets/budgets.ts";
+import { calledUnpriced } from "../../../core/budgets/budgets.ts";
 import { howToPrice, priceOf } from "../../../core/policy/prices.ts";
-import { getPolicyVersion } from "../../../core/policy/versions.ts";
+import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
+import { report, table } from "../../../core/terminal/output.ts";
 import { paragraphs } from "../../../core/text.ts";
 import { showTime } from "../../../core/time.ts";
-import { parsePolicy } from "../../../policies/schema.ts";
-import { withStore } from "./database.ts";
-import { examples, JSON_FLAG, type Json } from "./options.ts";
-import { report, table } from "./output.ts";
+import type { ResultOf } from "../../../workers/feature/operation.ts";
+import { currentPolicy } from "../../../workers/operations/reading.ts";
+import { budgets } from "../operations/budgets.ts";
+import { runOnStore } from "./database.ts";
 
 export function register(program: Command): void {
   program
@@ -16,9 +17,10 @@ export function register(program: Command): void {
     .option(...JSON_FLAG)
     .addHelpText("after", examples("heddle budgets", "heddle budgets --json"))
     .action((options: Json) =>
-      withStore(async ({ db }) => {
-        const policy = parsePolicy((await getPolicyVersion(db)).source);
-        const [spending, pause] = await Promise.all([listSpending(db, policy), db.pause.findFirst()]);
+      runOnStore(async (call) => {
+        const { db } = call.services.store;
+        const { inForce: policy } = await currentPolicy(call.services);
+        const [{ budgets: spending }, pause] = await Promise.all([budgets.spending(call), db.pause.findFirst()]);
         const unpriced = spending.some(({ hasUnpriced }) => hasUnpriced) && (await calledUnpriced(db));
         const lacking = unpriced ? unpriced.filter((model) => !priceOf(policy, model)) : [];
         const text = paragraphs(
@@ -36,7 +38,14 @@ export function register(program: Command): void {
 
 const dollars = (usd: number) => `$${usd.toFixed(2)}`;
 
-function rowOf({ budget, period, tokens, usd, ceiling, hasUnpriced }: Spending): string[] {
+function rowOf({
+  budget,
+  period,
+  tokens,
+  usd,
+  ceiling,
+  hasUnpriced,
+}: ResultOf<typeof budgets.spending>["budgets"][number]): string[] {
   const of = (show: (amount: number) => string, used: number, most?: number) =>
     most === undefined ? show(used) : `${show(used)} of ${show(most)}`;
   const share = ceiling && Math.max(tokens / ceiling.tokens || 0, usd / (ceiling.usd ?? Infinity) || 0);

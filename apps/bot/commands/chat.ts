@@ -1,4 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { readText, withFile } from "../../../core/terminal/files.ts";
+import { examples, type Json } from "../../../core/terminal/options.ts";
 import { paragraphs } from "../../../core/text.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { type Connection, readConnection } from "../api/terminal.ts";
@@ -6,8 +8,6 @@ import { loadEnvironment, readSettings } from "../settings.ts";
 import { askOnce } from "./chat/ask-once.ts";
 import { Client } from "./chat/client.ts";
 import { Conversation } from "./chat/conversation.ts";
-import { readText, withFile } from "./files.ts";
-import { examples, type Json } from "./options.ts";
 
 type Options = Json & { url?: string; token?: string; thread?: string; continue?: boolean };
 

@@ -1,8 +1,11 @@
-import { type Environment, SettingError } from "../../../core/config/parse-settings.ts";
+import { SettingError } from "../../../core/config/parse-settings.ts";
+import { readSecret } from "../../../core/config/secret.ts";
 import { type Settings } from "../../../core/config/settings.ts";
 import type { Store } from "../../../core/database/store.ts";
+import { terminalActor } from "../../../core/people/actors.ts";
 import { createRedact } from "../../../core/secrets/redact.ts";
-import type { Services } from "../../../core/services.ts";
+import type { Terminal } from "../../../workers/feature/terminal.ts";
+import { parseActor } from "../channels/accounts.ts";
 import { loadEnvironment, readSettings } from "../settings.ts";
 import { databaseUrlOf } from "../supervisor/postgres/address.ts";
 
@@ -22,20 +25,35 @@ export async function withStore<Result>(work: (store: Store, settings: Settings)
   return work(store, settings).finally(() => client.$disconnect());
 }
 
-/** For a command that needs the policy, the Roles or the tools too. It takes longer to load. */
-export async function withServices<Result>(
-  work: (services: Services, settings: Settings, env: Environment) => Promise<Result>,
-): Promise<Result> {
+export const runOnStore: Terminal["runOnStore"] = (operation, input) =>
+  withStore(async (store, settings) => {
+    const env = loadEnvironment();
+    const services = { store, redact: createRedact(env), parseActor };
+    return operation({ ...(await asAdmin(store, settings)), services, env }, input);
+  });
+
+export const runOnServices: Terminal["runOnServices"] = async (operation, input) => {
   const env = loadEnvironment();
   await checkDatabase(readSettings(env));
   const { openServices } = await import("../services.ts");
   const quiet = { ...env, LOG_LEVEL: "error" };
   const { services, settings, connections, close } = await openServices(quiet, { logTo: process.stderr });
   try {
-    return await work(services, settings, connections.env);
+    return await operation({ ...(await asAdmin(services.store, settings)), services, env, connections }, input);
   } finally {
     await close();
   }
+};
+
+async function asAdmin({ db }: Store, settings: Settings) {
+  const actor = terminalActor();
+  const { accounts } = await (await import("../../../core/people/accounts.ts")).personOf(db, actor);
+  return {
+    caller: { actor, accounts, level: "admin" as const, isAdmin: true },
+    settings,
+    secret: (purpose: string) => readSecret(settings)(purpose),
+    origin: settings.publicUrl ?? `http://localhost:${settings.port}`,
+  };
 }
 
 async function checkDatabase(settings: Settings): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { examples } from "../../../core/terminal/options.ts";
 import type { Options } from "../../demo/demo.ts";
-import { examples } from "./options.ts";
 
 const ABOUT = `
 It runs Heddle in a throwaway folder, between a simulated GitHub and Slack, until Ctrl-C.

@@ -1,11 +1,11 @@
 import { Argument, type Command } from "commander";
 import wrap from "wrap-ansi";
+import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
+import { harmless, report } from "../../../core/terminal/output.ts";
+import { showProgress } from "../../../core/terminal/progress.ts";
 import type { Check } from "../doctor/check.ts";
 import { SECTIONS, TITLES } from "../doctor/sections.ts";
 import { loadEnvironment } from "../settings.ts";
-import { examples, JSON_FLAG, type Json } from "./options.ts";
-import { harmless, report } from "./output.ts";
-import { showProgress } from "./progress.ts";
 
 const MARKS = { ok: "ok", warn: "WARN", fail: "FAIL", off: "-" };
 const COLOURS = { ok: 32, warn: 33, fail: 31, off: 2 };

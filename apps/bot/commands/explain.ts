@@ -1,10 +1,12 @@
 import type { Command } from "commander";
-import { findReceipts, type Receipt, showCost } from "../../../core/effects/receipts.ts";
+import { showCost } from "../../../core/effects/receipts.ts";
+import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
+import { indented, report, table } from "../../../core/terminal/output.ts";
 import { paragraphs } from "../../../core/text.ts";
 import { showTime } from "../../../core/time.ts";
-import { withStore } from "./database.ts";
-import { examples, JSON_FLAG, type Json } from "./options.ts";
-import { indented, report, table } from "./output.ts";
+import type { ResultOf } from "../../../workers/feature/operation.ts";
+import { activity } from "../operations/activity.ts";
+import { runOnStore } from "./database.ts";
 
 export function register(program: Command): void {
   program
@@ -20,12 +22,18 @@ export function register(program: Command): void {
       ),
     )
     .action(async (event: string, options: Json) => {
-      const receipts = await withStore((store) => findReceipts(store.db, event));
+      const { receipts } = await runOnStore(activity.explain, { event });
       report(options, receipts, paragraphs(...receipts.map(describe)));
     });
 }
 
-function describe({ event, reason, workers, cost, effects }: Receipt): string {
+function describe({
+  event,
+  reason,
+  workers,
+  cost,
+  effects,
+}: ResultOf<typeof activity.explain>["receipts"][number]): string {
   const facts = [
     ...(event.url ? [["Link", event.url]] : []),
     ["Decision", reason],

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
+import { examples, JSON_FLAG, type Json, upTo } from "../../../core/terminal/options.ts";
+import { report, table } from "../../../core/terminal/output.ts";
 import { oneLine, paragraphs } from "../../../core/text.ts";
 import { DAY_MS, fromNow } from "../../../core/time.ts";
 import { countFates, type FateCounts, type FindingFate, listFates } from "../../../features/review/findings/fates.ts";
 import { withStore } from "./database.ts";
-import { examples, JSON_FLAG, type Json, upTo } from "./options.ts";
-import { report, table } from "./output.ts";
 
 export function register(program: Command): void {
   program

@@ -1,9 +1,9 @@
 import { Command, CommanderError } from "commander";
 import { SettingError } from "../../../core/config/parse-settings.ts";
+import { examples } from "../../../core/terminal/options.ts";
+import { harmless } from "../../../core/terminal/output.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { about } from "../about.ts";
-import { examples } from "./options.ts";
-import { harmless } from "./output.ts";
 
 type Load = () => Promise<{ register: (program: Command) => void }>;
 

@@ -4,13 +4,13 @@ import { terminalActor } from "../../../core/people/actors.ts";
 import { actorNamed } from "../../../core/people/bindings.ts";
 import { createSignInLink, PASS_LIFE_MS } from "../../../core/people/passes.ts";
 import { levelOf } from "../../../core/rights/levels.ts";
+import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
+import { report } from "../../../core/terminal/output.ts";
 import { MINUTE_MS } from "../../../core/time.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { readConnection } from "../api/terminal.ts";
 import { parseActor } from "../channels/accounts.ts";
-import { withServices, withStore } from "./database.ts";
-import { examples, JSON_FLAG, type Json } from "./options.ts";
-import { report } from "./output.ts";
+import { runOnServices, withStore } from "./database.ts";
 
 export function register(program: Command): void {
   program
@@ -31,7 +31,7 @@ async function login(actor: string, options: Json): Promise<void> {
   const level =
     actor === terminalActor()
       ? "admin"
-      : await withServices(async (services) => levelOf(services, await personOf(services.store.db, actor)));
+      : await runOnServices(async ({ services }) => levelOf(services, await personOf(services.store.db, actor)));
   if (!level) throw new Refusal("not_found", `${actor} has no level. Give one in the console, under Settings, People.`);
   const link = await withStore(({ db }, { publicUrl, home, port }) =>
     createSignInLink(db, publicUrl ?? readConnection(home)?.url ?? `http://localhost:${port}`, actor),

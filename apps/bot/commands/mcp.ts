@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { messageOf } from "../../../core/plugins/calls.ts";
 import { createRedact } from "../../../core/secrets/redact.ts";
+import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
+import { report, table } from "../../../core/terminal/output.ts";
+import { showProgress } from "../../../core/terminal/progress.ts";
 import { oneLine } from "../../../core/text.ts";
 import { loadEnvironment, readSettings } from "../settings.ts";
-import { examples, JSON_FLAG, type Json } from "./options.ts";
-import { report, table } from "./output.ts";
-import { showProgress } from "./progress.ts";
 
 export function register(program: Command): void {
   program

@@ -6,14 +6,14 @@ import { nameOf } from "../../../core/people/accounts.ts";
 import { terminalActor } from "../../../core/people/actors.ts";
 import { hashCode, LIFE_MS } from "../../../core/people/codes.ts";
 import type { Services } from "../../../core/services.ts";
+import { examples, type Json } from "../../../core/terminal/options.ts";
+import { print, report, table } from "../../../core/terminal/output.ts";
 import { paragraphs } from "../../../core/text.ts";
 import { MINUTE_MS } from "../../../core/time.ts";
 import { acceptPairing, inviteAdmin, listPairings, revokePairing } from "../../../features/accounts/pairing.ts";
 import { openChannel } from "../channels/definition.ts";
 import { CHANNELS } from "../channels/index.ts";
-import { withServices, withStore } from "./database.ts";
-import { examples, type Json } from "./options.ts";
-import { print, report, table } from "./output.ts";
+import { runOnServices, withStore } from "./database.ts";
 
 export function register(program: Command): void {
   program
@@ -35,7 +35,10 @@ export function register(program: Command): void {
       if (code !== undefined) print(await withStore((store) => accept(store, code)));
       else if (account !== undefined) print(await withStore((store) => revoke(store, account)));
       else if (options.list) await withStore((store) => list(store, options));
-      else print(await withServices(invite));
+      else
+        print(
+          await runOnServices(({ services, settings, connections }) => invite(services, settings, connections.env)),
+        );
     });
 }
 

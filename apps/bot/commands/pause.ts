@@ -1,11 +1,16 @@
 import type { Command } from "commander";
-import { terminalActor } from "../../../core/people/actors.ts";
-import { setPaused } from "../../../core/policy/pause.ts";
-import { withStore } from "./database.ts";
-import { examples } from "./options.ts";
-import { print } from "./output.ts";
+import { examples } from "../../../core/terminal/options.ts";
+import { print } from "../../../core/terminal/output.ts";
+import { pause } from "../operations/pause.ts";
+import { runOnStore } from "./database.ts";
 
-const change = (paused: boolean) => withStore((store) => setPaused(store, paused, terminalActor()));
+/** Says whether it changed anything. */
+const change = (paused: boolean) =>
+  runOnStore(async (call) => {
+    const was = await pause.read(call);
+    await pause[paused ? "begin" : "end"](call);
+    return was.paused !== paused;
+  });
 
 export function register(program: Command): void {
   program

@@ -1,13 +1,13 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { z } from "zod";
-import { type Change, type Replay, replay } from "../../../core/policy/replay.ts";
-import { checkPolicy } from "../../../core/policy/versions.ts";
+import { type Change, type Replay } from "../../../core/policy/replay.ts";
+import { readText, withFile } from "../../../core/terminal/files.ts";
+import { examples, JSON_FLAG, type Json, wholeNumber } from "../../../core/terminal/options.ts";
+import { report } from "../../../core/terminal/output.ts";
+import { withProgress } from "../../../core/terminal/progress.ts";
 import { counted, paragraphs } from "../../../core/text.ts";
-import { withServices } from "./database.ts";
-import { readText, withFile } from "./files.ts";
-import { examples, JSON_FLAG, type Json, wholeNumber } from "./options.ts";
-import { report } from "./output.ts";
-import { withProgress } from "./progress.ts";
+import { policyVersions } from "../operations/policy/versions.ts";
+import { runOnServices } from "./database.ts";
 
 export function registerTest(policy: Command): void {
   policy
@@ -20,10 +20,10 @@ export function registerTest(policy: Command): void {
     .addHelpText("after", examples("heddle policy test policy.yml", "heddle policy test policy.yml --since 2026-03-01"))
     .action(async (file: string, options: Json & { limit: number; since?: Date }) => {
       const source = await readText(file);
-      const result = await withServices(async (services) => {
-        const draft = await withFile(file, () => checkPolicy(services, source));
-        return withProgress("Replaying past Events…", () => replay(services.store.db, draft, options));
-      });
+      const input = { source, limit: Math.min(options.limit, 1_000_000), since: options.since?.toISOString() };
+      const result = await withProgress("Replaying past Events…", () =>
+        runOnServices((call) => withFile(file, () => policyVersions.replay(call, input))),
+      );
       report(options, result, describe(result));
     });
 }

@@ -1,21 +1,13 @@
 import { Argument, type Command } from "commander";
 import { jsonSchemaOf, SCHEMA_NAMES } from "../../../core/config/json-schemas.ts";
-import type { PolicyVersion } from "../../../core/database/generated/client.ts";
-import { terminalActor } from "../../../core/people/actors.ts";
-import {
-  diffVersions,
-  getPolicyVersion,
-  listPolicyVersions,
-  PRESETS,
-  presetSource,
-} from "../../../core/policy/versions.ts";
-import { rollBackPolicy, savePolicy } from "../../../core/rights/save-policy.ts";
-import type { Services } from "../../../core/services.ts";
+import { PRESETS, presetSource } from "../../../core/policy/versions.ts";
+import { readText, withFile } from "../../../core/terminal/files.ts";
+import { examples, JSON_FLAG, type Json, wholeNumber } from "../../../core/terminal/options.ts";
+import { print, printSource, report, table } from "../../../core/terminal/output.ts";
 import { showTime } from "../../../core/time.ts";
-import { withServices, withStore } from "./database.ts";
-import { readText, withFile } from "./files.ts";
-import { examples, JSON_FLAG, type Json, wholeNumber } from "./options.ts";
-import { print, printSource, report, table } from "./output.ts";
+import { type Call } from "../../../workers/feature/operation.ts";
+import { inForce, policyVersions } from "../operations/policy/versions.ts";
+import { runOnServices, runOnStore } from "./database.ts";
 import { registerTest } from "./policy-test.ts";
 
 export function register(program: Command): void {
@@ -55,16 +47,16 @@ export function register(program: Command): void {
     .argument("[from]", "default: the version before `to`", wholeNumber)
     .argument("[to]", "default: the version in force", wholeNumber)
     .addHelpText("after", examples("heddle policy diff       # the latest change", "heddle policy diff 2 5"))
-    .action(diff);
+    .action(async (from?: number, to?: number) =>
+      printSource((await runOnStore(policyVersions.diff, { from, to })).diff),
+    );
   policy
     .command("rollback")
     .description("put an earlier version's text in force, as a new version")
     .argument("<version>", "0 is the default policy", wholeNumber)
     .option(...JSON_FLAG)
     .addHelpText("after", examples("heddle policy rollback 3"))
-    .action((version: number, options: Json) =>
-      change(options, (services) => rollBackPolicy(services, version, terminalActor())),
-    );
+    .action((version: number, options: Json) => change(options, (call) => policyVersions.rollBack(call, { version })));
   policy
     .command("preset")
     .description("list the ready-made policies, or print one")
@@ -80,40 +72,28 @@ export function register(program: Command): void {
 }
 
 async function show(version: number | undefined, options: Json): Promise<void> {
-  const found = await withStore((store) => getPolicyVersion(store.db, version));
+  const found = await runOnStore(policyVersions.version, { version });
   if (options.json) report(options, found, "");
   else printSource(found.source);
 }
 
 async function set(file: string, { note, base, ...options }: Json & { note?: string; base?: number }): Promise<void> {
-  const edit = { source: await readText(file), author: terminalActor(), note, base };
-  await change(options, (services) => withFile(file, () => savePolicy(services, edit)));
+  const source = await readText(file);
+  await change(options, (call) => withFile(file, () => policyVersions.save(call, { source, note, base })));
 }
 
-function change(options: Json, save: (services: Services) => Promise<PolicyVersion>): Promise<void> {
-  return withServices(async (services) => {
-    const before = services.live.policyVersion;
-    const saved = await save(services);
-    report(
-      options,
-      saved,
-      `${saved.version === before ? "Nothing changed. " : ""}Version ${saved.version} is in force.`,
-    );
+const change = (options: Json, save: (call: Call) => Promise<{ version: number }>) =>
+  runOnServices(async (call) => {
+    const before = call.services.live.policyVersion;
+    const saved = await save(call);
+    report(options, saved, inForce(saved, before));
   });
-}
 
 async function history(options: Json): Promise<void> {
-  const versions = await withStore((store) => listPolicyVersions(store.db));
+  const { versions } = await runOnStore(policyVersions.versions);
   const rows = versions.map(({ version, createdAt, author, note }) => [version, showTime(createdAt), author, note]);
   const text = table([["VERSION", "SAVED", "AUTHOR", "NOTE"], ...rows]);
   report(options, versions, rows.length > 0 ? text : "The default policy is in force, and no other has been saved.");
-}
-
-function diff(from?: number, to?: number): Promise<void> {
-  return withStore(async ({ db }) => {
-    const later = await getPolicyVersion(db, to);
-    printSource(diffVersions(await getPolicyVersion(db, from ?? Math.max(later.version - 1, 0)), later));
-  });
 }
 
 function preset(name?: (typeof PRESETS)[number]): void {

@@ -1,9 +1,8 @@
 import type { Command } from "commander";
-import { terminalActor } from "../../../core/people/actors.ts";
-import { parseActor } from "../channels/accounts.ts";
-import { withStore } from "./database.ts";
-import { examples } from "./options.ts";
-import { print } from "./output.ts";
+import { examples } from "../../../core/terminal/options.ts";
+import { print } from "../../../core/terminal/output.ts";
+import { people } from "../operations/people.ts";
+import { runOnStore } from "./database.ts";
 
 export function register(program: Command): void {
   program
@@ -11,8 +10,5 @@ export function register(program: Command): void {
     .description("give a GitHub login's rights to the account that has that login now")
     .argument("<login>", "one that an Alert says has changed hands")
     .addHelpText("after", examples("heddle rebind github:ada"))
-    .action(async (login: string) => {
-      const { rebind } = await import("../../../core/rights/rebind.ts");
-      print(await withStore((store) => rebind({ store, parseActor }, login, terminalActor())));
-    });
+    .action(async (account: string) => print(await runOnStore(people.rebind, { account })));
 }

@@ -1,10 +1,10 @@
 import { styleText } from "node:util";
+import { harmless, indented } from "../../../core/terminal/output.ts";
 import { counted, paragraphs } from "../../../core/text.ts";
 import { type Finding, whereIs } from "../../../features/review/finding.ts";
 import type { LocalExecutor } from "../../../features/review/local.ts";
 import { namePaths, verdict } from "../../../features/review/render.ts";
 import type { Review } from "../../../features/review/review.ts";
-import { harmless, indented } from "./output.ts";
 
 type Done = Review & Pick<LocalExecutor, "usage">;
 

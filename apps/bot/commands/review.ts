@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { upTo } from "./options.ts";
+import { upTo } from "../../../core/terminal/options.ts";
 import type { ReviewOptions } from "./review-run.ts";
 
 const SEVERITIES = ["high", "medium", "low"];

@@ -3,13 +3,13 @@ import { mkdir, readdir, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { terminalActor } from "../../../core/people/actors.ts";
 import { latestRoleVersions, roleHistory, saveRole } from "../../../core/policy/roles.ts";
+import { readText, withFile } from "../../../core/terminal/files.ts";
+import type { Json } from "../../../core/terminal/options.ts";
+import { print, report } from "../../../core/terminal/output.ts";
 import { tidy } from "../../../policies/document.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { parseRole } from "../../../policies/role.ts";
-import { withServices, withStore } from "./database.ts";
-import { readText, withFile } from "./files.ts";
-import type { Json } from "./options.ts";
-import { print, report } from "./output.ts";
+import { runOnServices, withStore } from "./database.ts";
 
 const SKILL = "SKILL.md";
 
@@ -61,7 +61,7 @@ async function readSkills(files: string[], tools: string[]) {
 
 export async function importRoles(path: string, options: Json): Promise<void> {
   const files = await withFile(path, () => findSkills(path));
-  const results = await withServices(async (services) => {
+  const results = await runOnServices(async ({ services }) => {
     const saved: { name: string; version: number; changed: boolean }[] = [];
     for (const [name, { source }] of await readSkills(files, services.toolNames)) {
       const before = services.live.roles.get(name)?.version;

@@ -1,15 +1,14 @@
 import type { Command } from "commander";
-import type { RoleVersion } from "../../../core/database/generated/client.ts";
-import { terminalActor } from "../../../core/people/actors.ts";
-import { latestRoleVersions, resetRole, roleHistory } from "../../../core/policy/roles.ts";
 import { diffVersions } from "../../../core/policy/versions.ts";
+import { examples, JSON_FLAG, type Json, wholeNumber } from "../../../core/terminal/options.ts";
+import { print, printSource, report, table } from "../../../core/terminal/output.ts";
 import { oneLine } from "../../../core/text.ts";
 import { showTime } from "../../../core/time.ts";
 import { Refusal } from "../../../policies/refusal.ts";
-import { showRole } from "../api/roles.ts";
-import { withServices, withStore } from "./database.ts";
-import { examples, JSON_FLAG, type Json, wholeNumber } from "./options.ts";
-import { print, printSource, report, table } from "./output.ts";
+import type { ResultOf } from "../../../workers/feature/operation.ts";
+import { told } from "../../../workers/feature/operation.ts";
+import { roles as operations } from "../operations/roles.ts";
+import { runOnServices, runOnStore } from "./database.ts";
 import { exportRoles, importRoles } from "./role-folders.ts";
 
 export function register(program: Command): void {
@@ -69,36 +68,35 @@ export function register(program: Command): void {
     .description("take a built-in Role back to its shipped text, or withdraw any other")
     .argument("<name>")
     .addHelpText("after", examples("heddle role reset reviewer"))
-    .action(async (name: string) => {
-      const { removed, version } = await withServices((services) => resetRole(services, name, terminalActor()));
-      print(removed ? `${name} is withdrawn.` : `${name} has its shipped text, as version ${version}.`);
-    });
+    .action(async (name: string) => print(await runOnServices(told(operations.reset), { name })));
 }
 
-const versionsOf = (name: string) => withStore((store) => roleHistory(store.db, name));
+const versionsOf = async (name: string) => (await runOnStore(operations.versions, { name })).versions;
 
-function pick([latest, ...earlier]: [RoleVersion, ...RoleVersion[]], version = latest.version): RoleVersion {
-  const found = [latest, ...earlier].find((each) => each.version === version);
-  if (!found)
-    throw new Refusal("not_found", `${latest.name} has no version ${version}. Its latest is ${latest.version}.`);
-  return found;
+function pick(versions: ResultOf<typeof operations.read>[], version = versions[0]?.version) {
+  const found = versions.find((each) => each.version === version);
+  if (found) return found;
+  throw new Refusal(
+    "not_found",
+    `${versions[0]?.name} has no version ${version}. Its latest is ${versions[0]?.version}.`,
+  );
 }
 
 async function list(options: Json): Promise<void> {
-  const roles = (await withStore((store) => latestRoleVersions(store.db))).map(showRole);
+  const { roles } = await runOnStore(operations.find);
   const rows = roles.map((each) => [each.name, each.version, each.tier, each.author, oneLine(each.description, 60)]);
   report(options, roles, table([["NAME", "VERSION", "TIER", "AUTHOR", "DESCRIPTION"], ...rows]));
 }
 
 async function show(name: string, version: number | undefined, options: Json): Promise<void> {
   const found = pick(await versionsOf(name), version);
-  if (options.json) return report(options, showRole(found), "");
+  if (options.json) return report(options, found, "");
   if (found.removed) console.error(`${name} is withdrawn. Importing it brings it back.`);
   printSource(found.source);
 }
 
 async function history(name: string, options: Json): Promise<void> {
-  const versions = (await versionsOf(name)).map(showRole);
+  const versions = await versionsOf(name);
   const rows = versions.map((each) => [
     each.version,
     showTime(each.createdAt),

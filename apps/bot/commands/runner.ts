@@ -6,11 +6,11 @@ import { SettingError } from "../../../core/config/parse-settings.ts";
 import { expandHome } from "../../../core/config/settings.ts";
 import { ignoreOutputErrors } from "../../../core/logs/unwritable.ts";
 import { terminalActor } from "../../../core/people/actors.ts";
+import { examples, JSON_FLAG, type Json, several } from "../../../core/terminal/options.ts";
+import { print, report, table } from "../../../core/terminal/output.ts";
 import { showTime } from "../../../core/time.ts";
 import { parseActor } from "../channels/accounts.ts";
 import { loadEnvironment } from "../settings.ts";
-import { examples, JSON_FLAG, type Json, several } from "./options.ts";
-import { print, report, table } from "./output.ts";
 
 type ServeOptions = {
   url?: string;

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { terminalActor } from "../../../core/people/actors.ts";
+import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
+import { print, report, table } from "../../../core/terminal/output.ts";
 import { cancellable, cancelSchedule, liveSchedules, showAction } from "../../../features/schedules/schedules.ts";
 import { showMoment } from "../../../features/schedules/timing.ts";
 import { withStore } from "./database.ts";
-import { examples, JSON_FLAG, type Json } from "./options.ts";
-import { print, report, table } from "./output.ts";
 
 export function register(program: Command): void {
   const schedules = program

@@ -1,14 +1,14 @@
 import type { Command } from "commander";
 import { readSecret } from "../../../core/config/secret.ts";
 import { getPolicyVersion } from "../../../core/policy/versions.ts";
+import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
+import { report } from "../../../core/terminal/output.ts";
 import { sensorSecret } from "../../../features/sensors/secrets.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { parsePolicy } from "../../../policies/schema.ts";
 import { sensorNamed } from "../../../policies/sensors.ts";
 import { loadEnvironment } from "../settings.ts";
 import { withStore } from "./database.ts";
-import { examples, JSON_FLAG, type Json } from "./options.ts";
-import { report } from "./output.ts";
 
 export function register(program: Command): void {
   program

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { PARTS, type Part } from "../../../core/health/processes.ts";
 import { ignoreOutputErrors } from "../../../core/logs/unwritable.ts";
+import { examples } from "../../../core/terminal/options.ts";
 import { loadEnvironment, readSettings } from "../settings.ts";
-import { examples } from "./options.ts";
 
 export function register(program: Command): void {
   program

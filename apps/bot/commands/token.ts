@@ -1,12 +1,11 @@
 import type { Command } from "commander";
-import { terminalActor } from "../../../core/people/actors.ts";
-import { actorOf, createToken, listTokens, newTokenSchema, revokeToken } from "../../../core/people/tokens.ts";
+import { type Scope } from "../../../core/people/tokens.ts";
+import { examples, JSON_FLAG, type Json, several } from "../../../core/terminal/options.ts";
+import { print, report, table } from "../../../core/terminal/output.ts";
 import { showTime } from "../../../core/time.ts";
-import { check } from "../../../workers/feature/input.ts";
-import { parseActor } from "../channels/accounts.ts";
-import { withStore } from "./database.ts";
-import { examples, JSON_FLAG, type Json, several } from "./options.ts";
-import { print, report, table } from "./output.ts";
+import { told } from "../../../workers/feature/operation.ts";
+import { tokens as operations } from "../operations/tokens.ts";
+import { runOnStore } from "./database.ts";
 
 const SCOPES_HELP = `
 Scopes:
@@ -47,26 +46,22 @@ export function register(program: Command): void {
     .description("refuse a token from now on")
     .argument("<name>")
     .addHelpText("after", examples("heddle token revoke ci"))
-    .action(async (name: string) => {
-      await withStore((store) => revokeToken(store, name, terminalActor()));
-      print(`${name} is revoked.`);
-    });
+    .action(async (name: string) => print(await runOnStore(told(operations.revoke), { name })));
 }
 
 async function create(name: string, options: Json & { scope?: string[]; for?: string }): Promise<void> {
-  const wanted = check(newTokenSchema, { name, scopes: options.scope, person: options.for });
-  const made = await withStore((store) => createToken({ store, parseActor }, wanted, terminalActor()));
+  const made = await runOnStore(operations.create, { name, scopes: options.scope as Scope[], person: options.for });
   report(options, made, made.token);
   if (!options.json)
-    console.error(`It acts as ${actorOf(made)} (${made.scopes.join(", ")}). Keep it now: it is not shown again.`);
+    console.error(`It acts as ${made.actor} (${made.scopes.join(", ")}). Keep it now: it is not shown again.`);
 }
 
 async function list(options: Json): Promise<void> {
-  const tokens = await withStore((store) => listTokens(store.db));
+  const { tokens } = await runOnStore(operations.list);
   const rows = tokens.map((each) => [
     each.name,
     each.scopes.join(","),
-    actorOf(each),
+    each.actor,
     each.author,
     each.lastUsedAt ? showTime(each.lastUsedAt) : "never",
     each.revokedAt && showTime(each.revokedAt),

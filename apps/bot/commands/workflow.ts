@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { terminalActor } from "../../../core/people/actors.ts";
+import { readText, withFile } from "../../../core/terminal/files.ts";
+import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
+import { print, printSource, report, table } from "../../../core/terminal/output.ts";
 import { getWorkflow, listWorkflows, removeWorkflow, saveWorkflow } from "../../../features/workflows/workflows.ts";
-import { withServices, withStore } from "./database.ts";
-import { readText, withFile } from "./files.ts";
-import { examples, JSON_FLAG, type Json } from "./options.ts";
-import { print, printSource, report, table } from "./output.ts";
+import { runOnServices, withStore } from "./database.ts";
 
 export function register(program: Command): void {
   const workflow = program
@@ -35,7 +35,7 @@ export function register(program: Command): void {
     .argument("<name>")
     .addHelpText("after", examples("heddle workflow remove ours"))
     .action((name: string) =>
-      withServices(async (services) => {
+      runOnServices(async ({ services }) => {
         await removeWorkflow(services, name, terminalActor());
         print(`${name} is removed.`);
       }),
@@ -56,7 +56,7 @@ const list = (options: Json) =>
 
 async function add(path: string): Promise<void> {
   const source = await readText(path);
-  await withServices(async (services) => {
+  await runOnServices(async ({ services }) => {
     const { name } = await withFile(path, () => saveWorkflow(services, source, terminalActor()));
     print(`${name} is saved. Say "run workflow ${name}" to Heddle to run it.`);
   });

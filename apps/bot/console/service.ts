@@ -48,6 +48,7 @@ export function serviceFor(call: Call) {
 
   return {
     visitor: call.caller,
+    origin: call.origin,
     serve: (refuse: (refused: Refused) => never) =>
       mapValues<Record<string, Operation>, unknown>(TABLE, (feature, name) =>
         mapValues(feature, (_, verb) => async (input: unknown) => {

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { EventKind, Outcome } from "../../../core/database/generated/enums.ts";
-import { receiptOf } from "../../../core/effects/receipts.ts";
+import { findReceipts, receiptOf } from "../../../core/effects/receipts.ts";
 import { factsOf, toEvent } from "../../../core/events/events.ts";
 import { inAudiences, inPlaces } from "../../../workers/feature/caller.ts";
 import { byId, filter, words } from "../../../workers/feature/input.ts";
+import type { StoreCall } from "../../../workers/feature/operation.ts";
+import { query } from "../../../workers/feature/operation.ts";
 import { readableEvents, showEffects, showEvents } from "../../../workers/operations/events.ts";
 import { PAGE_SIZE, pageBy, seqCursor } from "../../../workers/operations/paging.ts";
 import { choosePlaces, placeFilters, WITH_PLACE } from "../../../workers/operations/places.ts";
@@ -20,6 +22,19 @@ const listInput = z.object({
   kind: filter(z.enum(EventKind)),
   link: words,
   before: seqCursor,
+});
+
+const [text, maybeText] = [z.string(), z.string().nullable()];
+
+const receipt = z.object({
+  event: z.object({ id: text, kind: text, actor: text, url: maybeText, threadId: maybeText, sentAt: z.date() }),
+  outcome: maybeText,
+  rule: maybeText,
+  policyVersion: z.int().nullable(),
+  reason: text,
+  workers: z.array(z.object({ id: text, role: text, state: text })),
+  cost: z.object({ calls: z.int(), fallbackCalls: z.int(), tokens: z.int(), usd: z.number().nullable() }),
+  effects: z.array(z.object({ id: text, kind: text, state: text, url: maybeText, error: maybeText })),
 });
 
 export const activity = {
@@ -78,4 +93,12 @@ export const activity = {
       effects: await showEffects(call, { id: { in: effects.map((effect) => effect.id) } }),
     };
   }),
+  explain: query(
+    {
+      api: { route: "GET /explain", scope: "admin", summary: "See what became of an Event, and why" },
+      input: z.object({ event: text.min(1).describe("Its id or link.") }),
+      returns: z.object({ receipts: z.array(receipt) }),
+    },
+    async ({ services }: StoreCall, { event }) => ({ receipts: await findReceipts(services.store.db, event) }),
+  ),
 };

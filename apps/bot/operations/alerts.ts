@@ -1,40 +1,61 @@
 import { z } from "zod";
 import { AlertState } from "../../../core/database/generated/enums.ts";
-import type { Services } from "../../../core/services.ts";
-import type { Alert } from "../../../features/alerts/alerts.ts";
 import { acknowledgeAlert, getAlert, listAlerts } from "../../../features/alerts/alerts.ts";
 import { byId } from "../../../workers/feature/input.ts";
+import type { StoreCall } from "../../../workers/feature/operation.ts";
 import { action, query } from "../../../workers/feature/operation.ts";
-import { pageArgs, pageOf } from "../../../workers/operations/paging.ts";
+import { next, pageArgs, pageOf, pageQuery } from "../../../workers/operations/paging.ts";
 
-const before = z.string().optional();
+const text = z.string();
 
-const show = ({ redact }: Services, alert: Alert) => ({
-  ...alert,
-  key: redact(alert.key),
-  title: redact(alert.title),
-  evidence: redact(alert.evidence),
-  actions: alert.actions.map(({ at, text }) => ({ at: new Date(at), text: redact(text) })),
+const alert = z.object({
+  id: text,
+  title: text,
+  evidence: text,
+  state: z.enum(AlertState),
+  actions: z.array(z.object({ at: text, text })).describe("What Heddle did about it, oldest first."),
+  count: z.int(),
+  checked: z.boolean().describe("It closes when a check finds its fault gone, and not after a quiet day."),
+  acknowledgedBy: text.nullable(),
+  createdAt: z.date(),
+  openedAt: z.date(),
+  updatedAt: z.date().describe("When its fault was last seen."),
+  closedAt: z.date().nullable(),
 });
 
-// Evidence can quote any Thread, so viewers see none.
+// Evidence can quote any Thread, so neither a viewer nor the scope `read` sees it.
 export const alerts = {
   list: query(
-    { needs: "operator", input: z.object({ state: z.enum(AlertState).optional(), before }) },
-    async ({ services }, { state, before }) => {
-      const page = { limit: 50, before };
-      const states: AlertState[] = state ? [state] : ["open", "acknowledged"];
+    {
+      needs: "operator",
+      api: { route: "GET /alerts", scope: "admin", summary: "List Alerts, the last seen first" },
+      input: pageQuery.extend({ state: z.enum([...Object.values(AlertState), "unclosed"]).optional() }),
+      returns: z.object({ alerts: z.array(alert), next }),
+    },
+    async ({ services }: StoreCall, { state, ...page }) => {
+      const states: AlertState[] | undefined = state === "unclosed" ? ["open", "acknowledged"] : state && [state];
       const { items, next } = pageOf(await listAlerts(services.store.db, { states, ...pageArgs(page) }), page);
-      return { alerts: items.map((alert) => show(services, alert)), next, state };
+      return { alerts: items, next };
     },
   ),
-
-  get: query({ needs: "operator", input: byId }, async ({ services }, { id }) =>
-    show(services, await getAlert(services.store.db, id)),
+  get: query(
+    {
+      needs: "operator",
+      api: { route: "GET /alerts/:id", scope: "admin", summary: "Get an Alert" },
+      input: byId,
+      returns: alert,
+    },
+    ({ services }, { id }) => getAlert(services.store.db, id),
   ),
-
-  acknowledge: action({ needs: "operator", input: byId }, async ({ services, caller }, { id }) => {
-    const { state, acknowledgedBy } = await acknowledgeAlert(services.store, id, caller.actor);
-    return state === "closed" ? "It has closed already." : `Acknowledged by ${acknowledgedBy}.`;
-  }),
+  acknowledge: action(
+    {
+      needs: "operator",
+      api: { route: "POST /alerts/:id/acknowledge", scope: "admin", summary: "Say that an Alert is in hand" },
+      input: byId,
+      returns: alert,
+      says: ({ state, acknowledgedBy }) =>
+        state === "closed" ? "It has closed already." : `Acknowledged by ${acknowledgedBy}.`,
+    },
+    ({ services, caller }: StoreCall, { id }) => acknowledgeAlert(services.store, id, caller.actor),
+  ),
 };

@@ -1,20 +1,35 @@
 import { z } from "zod";
 import { actionsOf, mayDecide } from "../../../core/approvals/approvals.ts";
 import type { Db } from "../../../core/database/client.ts";
+import { ApprovalState } from "../../../core/database/generated/enums.ts";
 import { decideApproval } from "../../../core/rights/decide-approval.ts";
 import { reaches } from "../../../core/rights/levels.ts";
-import { answerDoubt } from "../../../features/escalation/doubts.ts";
 import type { Caller } from "../../../workers/feature/caller.ts";
 import { inAudiences } from "../../../workers/feature/caller.ts";
 import { byId } from "../../../workers/feature/input.ts";
+import type { StoreCall } from "../../../workers/feature/operation.ts";
 import { action, query } from "../../../workers/feature/operation.ts";
 import { labelAccounts, labelThreads } from "../../../workers/operations/labels.ts";
-import { NEWEST_FIRST, pageArgs, pageOf } from "../../../workers/operations/paging.ts";
+import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "../../../workers/operations/paging.ts";
 
 /** A viewer's are picked from this many of the latest. */
 const VIEWER_DEPTH = 2000;
 
 const DONE = { approve: "Approved.", always: "Approved, and the policy now allows the like there.", deny: "Denied." };
+
+const approvalSchema = z.object({
+  id: z.string(),
+  sessionId: z.string(),
+  tool: z.string().describe("Of its first action."),
+  shown: z.string().describe("Each action that it covers, exactly."),
+  reason: z.string(),
+  decider: z.string().nullable().describe("The requester, where they may decide."),
+  adminsDecide: z.boolean(),
+  state: z.enum(ApprovalState),
+  decidedBy: z.string().nullable(),
+  expiresAt: z.date(),
+  createdAt: z.date(),
+});
 
 /** A filter on Approvals and doubts, which have the Audience of their Session. */
 async function ofVisibleSessions(db: Db, caller: Caller): Promise<{ sessionId?: { in: string[] } }> {
@@ -124,26 +139,32 @@ export const approvals = {
       };
     },
   ),
-
-  decide: action(
-    { needs: "operator", input: byId.extend({ choice: z.enum(["approve", "always", "deny"]) }) },
-    async ({ services, caller }, { id, choice }) => {
-      await services.store.transaction((tx) => decideApproval(tx, id, choice, caller));
-      return DONE[choice];
+  find: query(
+    {
+      api: {
+        route: "GET /approvals",
+        scope: "chat",
+        summary: "List Approvals, newest first: all for an admin, else those that the token may decide",
+      },
+      input: pageQuery.extend({ state: z.enum(ApprovalState).optional() }),
+      returns: z.object({ approvals: z.array(approvalSchema), next }),
+    },
+    async ({ services, caller }, { state, ...page }) => {
+      const where = { state, decider: caller.isAdmin ? undefined : { in: caller.accounts } };
+      const rows = await services.store.db.approval.findMany({ where, orderBy: NEWEST_FIRST, ...pageArgs(page) });
+      const { items, next } = pageOf(rows, page);
+      return { approvals: items, next };
     },
   ),
-
-  /** A null ruling passes the doubt on. */
-  answer: action(
+  decide: action(
     {
       needs: "operator",
-      input: byId.extend({ ruling: z.string().trim().min(1, "write one first").max(4000).nullable() }),
+      api: { route: "POST /approvals/:id/decide", scope: "chat", summary: "Decide an Approval" },
+      input: byId.extend({ choice: z.enum(["approve", "always", "deny"]).describe("`always` edits the policy.") }),
+      returns: approvalSchema,
+      says: (_, { choice }) => DONE[choice],
     },
-    async ({ services, caller }, { id, ruling }) => {
-      await services.store.transaction((tx) =>
-        answerDoubt(tx, id, ruling ? services.redact(ruling) : undefined, caller),
-      );
-      return ruling ? "Answered." : "Passed on.";
-    },
+    ({ services, caller }: StoreCall, { id, choice }) =>
+      services.store.transaction((tx) => decideApproval(tx, id, choice, caller)),
   ),
 };

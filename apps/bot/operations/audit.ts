@@ -3,6 +3,7 @@ import { exportAudit } from "../../../core/audit/export.ts";
 import { deriveKeys, fingerprintOf } from "../../../core/audit/keys.ts";
 import { searchAudit } from "../../../core/audit/search.ts";
 import { verifyAudit } from "../../../core/audit/verify.ts";
+import type { StoreCall } from "../../../workers/feature/operation.ts";
 import { action, query } from "../../../workers/feature/operation.ts";
 
 const filter = z.object({
@@ -29,8 +30,11 @@ export const audit = {
     const otherRoots = verdict.roots.filter((root) => root !== fingerprintOf(deriveKeys(secret).root.key));
     return { ok: true as const, entries: verdict.entries, hash: verdict.hash, otherRoots };
   }),
-
-  export: query({ returns: "application/jsonl" }, ({ services, secret }) =>
-    exportAudit(services.store, deriveKeys(secret)),
+  export: query(
+    {
+      api: { route: "GET /audit/export", scope: "read", summary: "Export the audit record as JSON lines" },
+      returns: "application/jsonl",
+    },
+    ({ services, secret }: StoreCall) => exportAudit(services.store, deriveKeys(secret)),
   ),
 };

@@ -1,5 +1,7 @@
+import { z } from "zod";
 import { ceilingsOf, listSpending, type Spending } from "../../../core/budgets/budgets.ts";
 import { unpricedModels } from "../../../core/policy/prices.ts";
+import type { StoreCall } from "../../../workers/feature/operation.ts";
 import { query } from "../../../workers/feature/operation.ts";
 import { labelAccounts } from "../../../workers/operations/labels.ts";
 import { currentPolicy } from "../../../workers/operations/reading.ts";
@@ -7,6 +9,15 @@ import { currentPolicy } from "../../../workers/operations/reading.ts";
 const TOP = 10;
 
 const spanOf = ({ period }: Spending) => (period.length > "2026-01".length ? "day" : "month");
+
+const spendingSchema = z.object({
+  budget: z.string().describe("`total`, `strangers`, or `person` or `place` with an id."),
+  period: z.string().describe("A day or a month, in UTC."),
+  tokens: z.number(),
+  usd: z.number(),
+  hasUnpriced: z.boolean().describe("Whether `usd` leaves out calls of a model that had no price."),
+  ceiling: z.object({ tokens: z.number(), usd: z.number().optional() }).nullable(),
+});
 
 export const budgets = {
   get: query({ needs: "admin" }, async ({ services }) => {
@@ -50,4 +61,13 @@ export const budgets = {
       people: personIds.map((id) => ({ id, name: person(id), ...spent("person", id) })),
     };
   }),
+  spending: query(
+    {
+      api: { route: "GET /budgets", scope: "read", summary: "List today's and this month's spending" },
+      returns: z.object({ budgets: z.array(spendingSchema) }),
+    },
+    async ({ services }: StoreCall) => ({
+      budgets: await listSpending(services.store.db, (await currentPolicy(services)).inForce),
+    }),
+  ),
 };

@@ -12,28 +12,32 @@ import { budgets } from "./budgets.ts";
 import { overview } from "./overview/overview.ts";
 import { pause } from "./pause.ts";
 import { people } from "./people.ts";
-import { policy } from "./policy.ts";
+import { policyEditor } from "./policy/editor.ts";
+import { policyVersions } from "./policy/versions.ts";
 import { queues } from "./queues.ts";
 import { roles } from "./roles.ts";
 import { search } from "./search/search.ts";
 import { sessionControls } from "./sessions/controls.ts";
+import { sessionRecords } from "./sessions/records.ts";
 import { sessions } from "./sessions/sessions.ts";
 import { spaces } from "./spaces.ts";
-import { threads } from "./threads.ts";
+import { threadRecords } from "./threads/records.ts";
+import { sayInThread } from "./threads/say.ts";
+import { threads } from "./threads/threads.ts";
 import { tokens } from "./tokens.ts";
 
 /** Those of the spine's own things. */
 const OWN = {
   overview,
   activity,
-  threads,
-  sessions: { ...sessions, ...sessionControls },
+  threads: { ...threads, ...threadRecords, say: sayInThread },
+  sessions: { ...sessions, ...sessionRecords, ...sessionControls },
   approvals,
   artifacts,
   addresses,
   search,
   alerts,
-  policy,
+  policy: { ...policyEditor, ...policyVersions },
   roles,
   people,
   spaces,

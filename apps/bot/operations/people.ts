@@ -9,6 +9,7 @@ import { unlink } from "../../../features/accounts/linking.ts";
 import { acceptPairing, listPairings, revokePairing } from "../../../features/accounts/pairing.ts";
 import { matchesName } from "../../../policies/patterns.ts";
 import { Refusal } from "../../../policies/refusal.ts";
+import type { StoreCall } from "../../../workers/feature/operation.ts";
 import { action, query } from "../../../workers/feature/operation.ts";
 import { labelAccounts } from "../../../workers/operations/labels.ts";
 
@@ -55,7 +56,7 @@ export const people = {
     },
   ),
 
-  rebind: action({ needs: "admin", input: byAccount }, ({ services, caller }, { account }) =>
+  rebind: action({ needs: "admin", input: byAccount }, ({ services, caller }: StoreCall, { account }) =>
     rebind(services, account, caller.actor),
   ),
 

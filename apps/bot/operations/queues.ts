@@ -2,7 +2,6 @@ import { z } from "zod";
 import type { Db } from "../../../core/database/client.ts";
 import type { Effect } from "../../../core/effects/effect.ts";
 import { readmitEvent } from "../../../core/events/readmit.ts";
-import { setPaused } from "../../../core/policy/pause.ts";
 import type { Services } from "../../../core/services.ts";
 import { DAY_MS, fromNow } from "../../../core/time.ts";
 import { planRetry, retryEffect } from "../../../workers/delivery/retry.ts";
@@ -115,12 +114,4 @@ export const queues = {
     await services.store.transaction((tx) => readmitEvent(tx, id, caller.actor));
     return "It is back in the queue.";
   }),
-
-  setPaused: action(
-    { needs: "admin", input: z.object({ paused: z.boolean() }) },
-    async ({ services, caller }, { paused }) => {
-      await setPaused(services.store, paused, caller.actor);
-      return paused ? "Everything is paused." : "Work goes on.";
-    },
-  ),
 };

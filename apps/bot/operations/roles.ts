@@ -5,14 +5,29 @@ import { latestRoleVersions, resetRole, roleHistory, saveRole } from "../../../c
 import { diffVersions } from "../../../core/policy/versions.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { parseRole } from "../../../policies/role.ts";
-import { wholeNumber } from "../../../workers/feature/input.ts";
+import { byName, wholeNumber } from "../../../workers/feature/input.ts";
+import type { StoreCall } from "../../../workers/feature/operation.ts";
 import { action, query } from "../../../workers/feature/operation.ts";
-import { problemsOf } from "./policy.ts";
+import { problemsOf } from "./policy/editor.ts";
+import { base } from "./policy/versions.ts";
 
-const byName = z.object({ name: z.string() });
 const source = z.string();
 
 const show = (row: RoleVersion) => ({ ...parseRole(row.source), ...row });
+
+const roleSchema = z.object({
+  name: z.string(),
+  version: z.int(),
+  description: z.string(),
+  tier: z.string(),
+  tools: z.array(z.string()),
+  source: z.string().describe("Its SKILL.md."),
+  author: z.string().describe("`heddle` for a version that came with Heddle."),
+  removed: z.boolean(),
+  createdAt: z.date(),
+});
+
+const named = { input: byName, returns: roleSchema, isVerbatim: true };
 
 export const roles = {
   list: query({ needs: "admin" }, async ({ services: { store, toolNames } }) => {
@@ -50,16 +65,6 @@ export const roles = {
     problems: problemsOf(() => parseRole(source, { tools: services.toolNames })),
   })),
 
-  save: action(
-    { needs: "admin", input: byName.extend({ source, base: wholeNumber }) },
-    async ({ services, caller }, { name, ...edit }) => {
-      const named = parseRole(edit.source, { tools: services.toolNames }).name;
-      if (named !== name) throw new Refusal("invalid", `This is the Role ${name}. To have ${named}, make a new Role.`);
-      const { version } = await saveRole(services, { ...edit, author: caller.actor });
-      return version === edit.base ? "Nothing changed." : `New Sessions use version ${version} of ${name}.`;
-    },
-  ),
-
   create: action(
     {
       needs: "admin",
@@ -85,8 +90,51 @@ export const roles = {
       return `The Router can now hand work to ${name}.`;
     },
   ),
-
-  reset: action({ needs: "admin", input: byName }, async ({ services, caller }, { name }) =>
-    (await resetRole(services, name, caller.actor)).removed ? `${name} is withdrawn.` : `${name} is as shipped again.`,
+  find: query(
+    {
+      api: { route: "GET /roles", scope: "read", summary: "List the Roles" },
+      returns: z.object({ roles: z.array(roleSchema) }),
+      isVerbatim: true,
+    },
+    async ({ services }: StoreCall) => ({ roles: (await latestRoleVersions(services.store.db)).map(show) }),
+  ),
+  read: query(
+    { api: { route: "GET /roles/:name", scope: "read", summary: "Get a Role's latest version" }, ...named },
+    async ({ services }, { name }) => show((await roleHistory(services.store.db, name))[0]),
+  ),
+  versions: query(
+    {
+      api: { route: "GET /roles/:name/versions", scope: "read", summary: "List a Role's versions, newest first" },
+      ...named,
+      returns: z.object({ versions: z.array(roleSchema) }),
+    },
+    async ({ services }: StoreCall, { name }) => ({ versions: (await roleHistory(services.store.db, name)).map(show) }),
+  ),
+  save: action(
+    {
+      api: { route: "PUT /roles/:name", scope: "admin", summary: "Create a Role, or save a new version of it" },
+      ...named,
+      input: byName.extend({ source: source.describe("A SKILL.md."), base }),
+      says: ({ name, version }, { base }) =>
+        version === base ? "Nothing changed." : `New Sessions use version ${version} of ${name}.`,
+    },
+    async ({ services, caller }, { name, ...edit }) => {
+      const other = parseRole(edit.source, { tools: services.toolNames }).name;
+      if (other !== name) throw new Refusal("invalid", `This is the Role ${name}. To have ${other}, make a new Role.`);
+      return show(await saveRole(services, { ...edit, author: caller.actor }));
+    },
+  ),
+  reset: action(
+    {
+      api: {
+        route: "POST /roles/:name/reset",
+        scope: "admin",
+        summary: "Take a built-in Role back to its shipped text, or withdraw any other",
+      },
+      ...named,
+      says: ({ name, removed, version }) =>
+        removed ? `${name} is withdrawn.` : `${name} has its shipped text, as version ${version}.`,
+    },
+    async ({ services, caller }, { name }) => show(await resetRole(services, name, caller.actor)),
   ),
 };

@@ -18,8 +18,8 @@ function showRefusal({ kind, message }: Refused): never {
 }
 
 /** Every operation, as the visitor may call it. A refusal becomes the page that says so. */
-export async function visit(): Promise<Service & { visitor: Caller }> {
+export async function visit(): Promise<Service & { visitor: Caller; origin: string }> {
   const { signedIn } = await handover();
   if (!signedIn) redirect("/sign-in");
-  return { ...signedIn.serve(showRefusal), visitor: signedIn.visitor };
+  return { ...signedIn.serve(showRefusal), visitor: signedIn.visitor, origin: signedIn.origin };
 }

@@ -78,14 +78,14 @@ test("an Event that was set aside is admitted again, and waits in its queue whil
   expect(event).toMatchObject({ actor: "github:grace", thread: { name: "acme/api#1" } });
 
   isDown = false;
-  await expect(queues.setPaused({ paused: true })).rejects.toThrow("forbidden");
+  await expect((await operationsOf(heddle, "github:olive", "operator")).pause.begin()).rejects.toThrow("forbidden");
   const admin = await operationsOf(heddle);
-  await admin.queues.setPaused({ paused: true });
+  await admin.pause.begin();
   await queues.retryEvent(event);
   await expect(queues.retryEvent(event)).rejects.toThrow("is not set aside");
   const admission = async () => (await queues.get()).queues.find(({ queue }) => queue === "admission");
   await eventually(admission).toMatchObject({ waiting: 1, running: 0 });
   expect(await queues.get()).toMatchObject({ pause: { author: "github:ada" }, events: [] });
-  await admin.queues.setPaused({ paused: false });
+  await admin.pause.end();
   await eventually(() => issue.answers).toEqual([expect.stringContaining("could not finish"), "The answer."]);
 });

@@ -51,7 +51,7 @@ test("a Session is paused with its child, steered, resumed, stopped and tried ag
   await eventually(() => stateOf(ada, childId)).toBe("done");
   await olive.sessions.stop({ id });
   await eventually(() => issue.answers).toContain("My work on this was stopped by olive.");
-  await expect(olive.sessions.stop({ id })).rejects.toThrow("conflict: It has ended.");
+  expect(await olive.sessions.stop({ id })).toMatchObject({ state: "stopped", wasLive: false });
 
   parent = () => http(401, { error: { message: "Wrong key" } });
   await ada.sessions.retry({ id });
@@ -171,7 +171,7 @@ test("a viewer talks to Heddle as themselves, in a Thread that is theirs alone",
   const { model, db, idle } = heddle;
   const held = gate();
   model.script = () => held.opened.then(() => "Hello.");
-  const message = { text: "Who am I?", key: "once" };
+  const message = { text: "Who am I?", "idempotency-key": "once" };
   const { threadId } = await (await operationsOf(heddle, "github:vera", "viewer")).threads.say(message);
   const [vera, other, ada] = [
     await operationsOf(heddle, "github:vera"),

@@ -1,6 +1,6 @@
+import type { Json } from "../../../../core/terminal/options.ts";
+import { harmless, print } from "../../../../core/terminal/output.ts";
 import type { Activity } from "../../channels/api/activity.ts";
-import type { Json } from "../options.ts";
-import { harmless, print } from "../output.ts";
 import { type Client, lastPosition, type Reply } from "./client.ts";
 import { markdownOf, render, whyIgnored } from "./replies.ts";
 

@@ -3,9 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { Refusal } from "../../../../policies/refusal.ts";
 import type { Connection } from "../../api/terminal.ts";
-import type { ThreadDetail } from "../../api/threads.ts";
 import type { Activity } from "../../channels/api/activity.ts";
 import type { Reply as StoredReply } from "../../channels/api/replies.ts";
+import type { ThreadDetail } from "../../operations/threads/records.ts";
 
 /** As JSON carries it. */
 type Wire<Value> = Value extends Date ? string : { [Key in keyof Value]: Wire<Value[Key]> };

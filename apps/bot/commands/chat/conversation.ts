@@ -1,9 +1,9 @@
 import { API_PREFIX } from "../../../../core/people/actors.ts";
+import { harmless, table } from "../../../../core/terminal/output.ts";
 import { oneLine, paragraphs } from "../../../../core/text.ts";
 import { showTime } from "../../../../core/time.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
 import type { Activity } from "../../channels/api/activity.ts";
-import { harmless, table } from "../output.ts";
 import { type Client, lastPosition, type Reply, type Thread } from "./client.ts";
 import { styled } from "./markdown.ts";
 import { markdownOf, render, whyIgnored } from "./replies.ts";

@@ -2,7 +2,7 @@ import type { List, Nodes, Parent, Table } from "mdast";
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
 import { parseMarkdown } from "../../../../core/markdown/parse.ts";
-import { harmless, indented } from "../output.ts";
+import { harmless, indented } from "../../../../core/terminal/output.ts";
 
 const STYLES = { bold: [1, 22], dim: [90, 39], italic: [3, 23], struck: [9, 29], code: [36, 39], warning: [33, 39] };
 const MIN_WIDTH = 20;

@@ -1,7 +1,7 @@
 import { clearScreenDown, createInterface, cursorTo, moveCursor } from "node:readline";
 import stringWidth from "string-width";
+import { harmless } from "../../../../core/terminal/output.ts";
 import { oneLine } from "../../../../core/text.ts";
-import { harmless } from "../output.ts";
 import { styled } from "./markdown.ts";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";

@@ -2,10 +2,10 @@ import { listApprovals } from "../../../../core/approvals/approvals.ts";
 import { isPaused } from "../../../../core/sessions/pause.ts";
 import { DAY_MS, fromNow } from "../../../../core/time.ts";
 import { listAlerts } from "../../../../features/alerts/alerts.ts";
-import { listDoubts } from "../../../../features/escalation/doubts.ts";
 import { inAudiences } from "../../../../workers/feature/caller.ts";
 import type { Call } from "../../../../workers/feature/operation.ts";
 import { showEffects } from "../../../../workers/operations/events.ts";
+import { NEWEST_FIRST } from "../../../../workers/operations/paging.ts";
 import { threadsById } from "../../../../workers/operations/places.ts";
 import { excerpt } from "../../../../workers/operations/reading.ts";
 
@@ -28,7 +28,7 @@ async function waitingOn(call: Call): Promise<Need[]> {
     caller.accounts.includes(actor ?? "") || (caller.isAdmin && isForAdmins);
   const [approvals, doubts, waiting] = await Promise.all([
     listApprovals(db, "pending"),
-    listDoubts(db),
+    db.doubt.findMany({ where: { holder: { not: null } }, orderBy: NEWEST_FIRST, take: 200 }),
     db.session.findMany({
       where: {
         state: "waiting",

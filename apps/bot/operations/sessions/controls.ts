@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { audit } from "../../../../core/audit/audit.ts";
 import type { Tx } from "../../../../core/database/store.ts";
 import { giveToSession } from "../../../../core/events/inbox.ts";
@@ -9,7 +10,7 @@ import { steerSession, stopSessionFrom } from "../../../../core/sessions/session
 import { Refusal } from "../../../../policies/refusal.ts";
 import { byId } from "../../../../workers/feature/input.ts";
 import { action, type Call } from "../../../../workers/feature/operation.ts";
-import { found } from "../../../../workers/operations/reading.ts";
+import { found, inert } from "../../../../workers/operations/reading.ts";
 import {
   CONSOLE_RULE,
   displayName,
@@ -18,6 +19,7 @@ import {
   saidBy,
   sayCommand,
 } from "../../../../workers/operations/speaking.ts";
+import { sessionSchema } from "./records.ts";
 import { barsOf, type Control, type FoundSession, findSession } from "./standing.ts";
 
 const RETRY = "Please try again, from where you left off.";
@@ -66,7 +68,24 @@ const switching = (
   });
 
 export const sessionControls = {
-  stop: switching("stop", "stopped", stopSessionFrom),
+  stop: action(
+    {
+      needs: "operator",
+      api: { route: "POST /sessions/:id/stop", scope: "chat", summary: "Stop a Session, unless it has ended" },
+      input: byId,
+      returns: sessionSchema.extend({ wasLive: z.boolean().describe("False if it had ended already.") }),
+      says: ({ wasLive }) => (wasLive ? "It is stopped." : "It had ended already."),
+    },
+    async (call, { id }) => {
+      const session = await findSession(call, id);
+      const wasLive = await call.services.store.transaction(async (tx) => {
+        const stopped = await stopSessionFrom(tx, session, displayName(call.caller.actor));
+        if (stopped) await record(tx, call, session, "stopped");
+        return stopped;
+      });
+      return inert(call, { ...(await findSession(call, id)), wasLive }, "brief", "result");
+    },
+  ),
   pause: switching("pause", "paused", pauseSession),
   resume: switching("resume", "resumed", resumeSession),
 

@@ -15,8 +15,9 @@ import { Time } from "@/ui/time.tsx";
 export default async function Overview() {
   const heddle = await visit();
   const { isAdmin } = heddle.visitor;
-  const { needs, health, live, liveCount, bulletin, isSetUp, ...charts } = await heddle.overview.get();
+  const { needs, health, live, liveCount, isSetUp, ...charts } = await heddle.overview.get();
   if (isAdmin && !isSetUp) redirect("/setup");
+  const bulletin = health && (await heddle.bulletins.list({ limit: 1 })).bulletins[0];
   return (
     <Page
       title="Overview"

@@ -69,13 +69,13 @@ export function DoubtCard({ doubt }: { doubt: List["doubts"][number] }) {
   const { id, question, holder, ruling, ruledBy, mayAnswer } = doubt;
   const form = (
     <ActionForm
-      action="approvals.answer"
+      action="doubts.answer"
       input={{ id }}
       submit={holder ? "Answer" : "Overrule"}
       reset
       beside={
         holder && (
-          <ActionButton action="approvals.answer" input={{ id, ruling: null }}>
+          <ActionButton action="doubts.answer" input={{ id, ruling: null }}>
             Pass it on
           </ActionButton>
         )

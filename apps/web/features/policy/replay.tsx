@@ -12,11 +12,13 @@ const SPANS = [
   { value: "3650", label: "All Events" },
 ];
 
+const LIMIT = 20_000;
+
 type Result = Data<"policy.replay">;
 
-function Outcome({ events, changed, changes, trustUnknown, isCut }: Result) {
+function Outcome({ events, changed, changes, trustUnknown }: Result) {
   if (events === 0) return <Text c="dimmed">There are no Events from that time to replay.</Text>;
-  const of = `${isCut ? "the latest " : ""}${counted(events, "Event")}`;
+  const of = `${events === LIMIT ? "the latest " : ""}${counted(events, "Event")}`;
   return (
     <Stack gap="xs">
       <Text fw={600}>
@@ -61,7 +63,8 @@ export function Replay({ source, disabled }: { source: string; disabled: boolean
   const [last, setLast] = useState<{ source: string; days: string; result: Result }>();
 
   async function replay() {
-    const outcome = await run({ source, days: Number(days) });
+    const since = new Date(Date.now() - Number(days) * 86_400_000).toISOString();
+    const outcome = await run({ source, since, limit: LIMIT });
     if (outcome.ok) setLast({ source, days, result: outcome.result });
   }
 

@@ -15,7 +15,7 @@ export function Talk({ threadId }: { threadId?: string }) {
   async function send(text: string) {
     // The same words sent again after a lost reply carry the same key, and so are said once.
     if (unanswered.current?.text !== text) unanswered.current = { text, key: randomId() };
-    const outcome = await run({ ...unanswered.current, threadId });
+    const outcome = await run({ text, threadId, "idempotency-key": unanswered.current.key });
     if (!outcome.ok) return outcome;
     unanswered.current = undefined;
     if (threadId) router.refresh();

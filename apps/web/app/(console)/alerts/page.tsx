@@ -18,7 +18,8 @@ const STATES = [
 ];
 
 export default async function Alerts({ searchParams }: PageProps) {
-  const { alerts, next, state } = await (await visit()).alerts.list(await searchParams);
+  const { state, before } = await searchParams;
+  const { alerts, next } = await (await visit()).alerts.list({ state: state || "unclosed", before });
   return (
     <Page
       title="Alerts"
@@ -50,7 +51,7 @@ export default async function Alerts({ searchParams }: PageProps) {
           { title: "", fit: true, render: (alert) => <Acknowledge alert={alert} size="xs" /> },
         ]}
         empty={
-          <Empty title={state ? `No Alert is ${state}` : "Nothing needs attention"}>
+          <Empty title={state ? `No Alert is ${String(state)}` : "Nothing needs attention"}>
             When something fails or stalls, it shows here with its evidence, and admins are told in their DMs.
           </Empty>
         }

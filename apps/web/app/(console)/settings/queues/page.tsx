@@ -53,9 +53,7 @@ export default async function Queues({ searchParams }: PageProps) {
     <Page
       title="Queues"
       description="Work that is under way, waiting or has failed."
-      actions={
-        heddle.visitor.isAdmin && <ActionButton action="queues.setPaused" input={{ paused: !pause }} {...button} />
-      }
+      actions={heddle.visitor.isAdmin && <ActionButton action={pause ? "pause.end" : "pause.begin"} {...button} />}
     >
       <Live />
       {pause && (

@@ -9,12 +9,13 @@ import { StateBadge } from "@/ui/state-badge.tsx";
 import { Time } from "@/ui/time.tsx";
 
 export default async function Tokens() {
-  const { tokens, origin } = await (await visit()).tokens.list();
+  const heddle = await visit();
+  const { tokens } = await heddle.tokens.list();
   return (
     <Page
       title="Tokens"
       description="Keys to the HTTP API. Only their hashes are kept."
-      actions={<NewToken origin={origin} />}
+      actions={<NewToken origin={heddle.origin} />}
     >
       <DataTable
         rows={tokens}

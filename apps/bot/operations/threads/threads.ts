@@ -1,23 +1,22 @@
 import { z } from "zod";
-import type { Event } from "../../../core/database/generated/client.ts";
-import type { Effect } from "../../../core/effects/effect.ts";
-import { ownMessageKey } from "../../../core/events/event.ts";
-import { LIVE } from "../../../core/sessions/sessions.ts";
-import { Refusal } from "../../../policies/refusal.ts";
-import { inAudiences, inPlaces, ownPlaceIds } from "../../../workers/feature/caller.ts";
-import { byId, filter, words } from "../../../workers/feature/input.ts";
-import { action, type Call } from "../../../workers/feature/operation.ts";
-import { showEvents } from "../../../workers/operations/events.ts";
-import { byCreation, cursor, newestFirst, PAGE_SIZE, pageBy } from "../../../workers/operations/paging.ts";
-import { choosePlaces, placeFilters, showThread, WITH_PLACE } from "../../../workers/operations/places.ts";
-import { found, reading } from "../../../workers/operations/reading.ts";
-import { displayName, messageText } from "../../../workers/operations/speaking.ts";
-import { activityOf } from "../channels/api/activity.ts";
-import { receiveMessage } from "../channels/api/receive.ts";
-import { showSessions } from "./sessions/sessions.ts";
-
-const findThread = async ({ services, caller }: Call, id: string) =>
-  found(await services.store.db.thread.findFirst({ where: { id, ...inPlaces(caller) }, ...WITH_PLACE }), "Thread", id);
+import type { Event } from "../../../../core/database/generated/client.ts";
+import type { Effect } from "../../../../core/effects/effect.ts";
+import { ownMessageKey } from "../../../../core/events/event.ts";
+import { LIVE } from "../../../../core/sessions/sessions.ts";
+import { inAudiences, ownPlaceIds } from "../../../../workers/feature/caller.ts";
+import { byId, filter, words } from "../../../../workers/feature/input.ts";
+import { showEvents } from "../../../../workers/operations/events.ts";
+import { byCreation, cursor, newestFirst, PAGE_SIZE, pageBy } from "../../../../workers/operations/paging.ts";
+import {
+  choosePlaces,
+  findThread,
+  placeFilters,
+  showThread,
+  WITH_PLACE,
+} from "../../../../workers/operations/places.ts";
+import { found, reading } from "../../../../workers/operations/reading.ts";
+import { activityOf } from "../../channels/api/activity.ts";
+import { showSessions } from "../sessions/sessions.ts";
 
 const listInput = z.object({ ...placeFilters, show: filter(z.enum(["mine"])), before: cursor });
 
@@ -99,20 +98,4 @@ export const threads = {
       related: related.map(showThread),
     };
   }),
-
-  /** As the API's `POST /messages`: the caller is the requester, in a Place that is theirs as a DM is. */
-  say: action(
-    {
-      needs: "viewer",
-      input: z.object({ text: messageText, threadId: z.string().optional(), key: z.string().max(100).optional() }),
-    },
-    async (call, { text, threadId, key }) => {
-      const { actor } = call.caller;
-      const thread = threadId ? await findThread(call, threadId) : undefined;
-      if (thread && !ownPlaceIds(call.caller).includes(thread.placeId))
-        throw new Refusal("forbidden", `This Thread is in ${thread.place.name}. Write to Heddle there.`);
-      const message = { text, threadId, author: displayName(actor), silent: false };
-      return receiveMessage(call.services, message, { actor, thread, idempotencyKey: key });
-    },
-  ),
 };

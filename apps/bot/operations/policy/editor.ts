@@ -1,7 +1,6 @@
 import { parse } from "yaml";
 import { z } from "zod";
-import { editYaml } from "../../../core/policy/edit.ts";
-import { replay } from "../../../core/policy/replay.ts";
+import { editYaml } from "../../../../core/policy/edit.ts";
 import {
   checkPolicy,
   diffVersions,
@@ -9,18 +8,17 @@ import {
   listPolicyVersions,
   PRESETS,
   presetSource,
-} from "../../../core/policy/versions.ts";
-import { rollBackPolicy, savePolicy } from "../../../core/rights/save-policy.ts";
-import type { Services } from "../../../core/services.ts";
-import { DAY_MS, fromNow } from "../../../core/time.ts";
-import { DocumentError, parseDocumentAs } from "../../../policies/document.ts";
-import { Refusal } from "../../../policies/refusal.ts";
-import { reviewSettings } from "../../../policies/reviews.ts";
-import { parsePolicy } from "../../../policies/schema.ts";
-import { wholeNumber } from "../../../workers/feature/input.ts";
-import { action, query } from "../../../workers/feature/operation.ts";
+} from "../../../../core/policy/versions.ts";
+import { savePolicy } from "../../../../core/rights/save-policy.ts";
+import type { Services } from "../../../../core/services.ts";
+import { DocumentError, parseDocumentAs } from "../../../../policies/document.ts";
+import { Refusal } from "../../../../policies/refusal.ts";
+import { reviewSettings } from "../../../../policies/reviews.ts";
+import { parsePolicy } from "../../../../policies/schema.ts";
+import { wholeNumber } from "../../../../workers/feature/input.ts";
+import { action, query } from "../../../../workers/feature/operation.ts";
+import { inForce } from "./versions.ts";
 
-const REPLAY_LIMIT = 20_000;
 const VERSIONS_SHOWN = 200;
 
 const source = z.string();
@@ -56,10 +54,7 @@ function readDraft(services: Services, source: string) {
   return { source, written: valuesIn(source), problems: problemsOf(() => checkPolicy(services, source)) };
 }
 
-const inForce = (saved: { version: number }, base: number) =>
-  `${saved.version === base ? "Nothing changed. " : ""}Version ${saved.version} is in force.`;
-
-export const policy = {
+export const policyEditor = {
   get: query({ needs: "admin", isVerbatim: true }, async ({ services }) => {
     const latest = await getPolicyVersion(services.store.db);
     const defaults = parsePolicy("rules: []");
@@ -77,17 +72,6 @@ export const policy = {
   draft: action(
     { needs: "admin", isVerbatim: true, input: z.object({ source, changes: changes.optional() }) },
     ({ services }, input) => readDraft(services, input.changes ? editYaml(input.source, input.changes) : input.source),
-  ),
-
-  replay: action(
-    { needs: "admin", input: z.object({ source, days: z.int().min(1).max(3650) }) },
-    async ({ services }, { source, days }) => {
-      const since = fromNow(-days * DAY_MS);
-      const result = await replay(services.store.db, checkPolicy(services, source), { limit: REPLAY_LIMIT, since });
-      for (const example of result.changes.flatMap(({ examples }) => examples))
-        example.text = services.redact(example.text);
-      return { ...result, isCut: result.events === REPLAY_LIMIT };
-    },
   ),
 
   history: query(
@@ -111,12 +95,6 @@ export const policy = {
     },
   ),
 
-  save: action(
-    { needs: "admin", input: z.object({ source, base: wholeNumber, note }) },
-    async ({ services, caller }, { note, ...edit }) =>
-      inForce(await savePolicy(services, { ...edit, note: note || undefined, author: caller.actor }), edit.base),
-  ),
-
   /** Saves a form's changes at once. Others' edits since `base` stand, unless they touched the same values. */
   change: action(
     { needs: "admin", input: z.object({ changes, base: wholeNumber, note }) },
@@ -134,12 +112,6 @@ export const policy = {
       if (problems.length > 0) throw new Refusal("invalid", problems.map(({ message }) => message).join("\n"));
       return inForce(await savePolicy(services, edit), latest.version);
     },
-  ),
-
-  rollBack: action(
-    { needs: "admin", input: z.object({ version: wholeNumber, base: wholeNumber }) },
-    async ({ services, caller }, { version, base }) =>
-      inForce(await rollBackPolicy(services, version, caller.actor, base), base),
   ),
 };
 

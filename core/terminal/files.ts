@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { getSystemErrorMap } from "node:util";
-import { DocumentError } from "../../../policies/document.ts";
-import { Refusal } from "../../../policies/refusal.ts";
+import { DocumentError } from "../../policies/document.ts";
+import { Refusal } from "../../policies/refusal.ts";
 
 /** Names the file in whatever is wrong with it: a problem in its text as `FILE:line:column: message`. */
 export async function withFile<Result>(path: string, work: () => Result | Promise<Result>): Promise<Result> {

@@ -15,16 +15,18 @@ export const paragraphs = (...parts: (string | false | null | undefined)[]): str
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-const longestTicks = (text: string) => (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+/** A run of backticks that is longer than any in `code`. */
+export const fenceFor = (code: string, shortest: number): string =>
+  "`".repeat((code.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length + 1), shortest));
 
 /** A Markdown code block that nothing in `code` can close. */
 export function codeBlock(code: string, language = ""): string {
-  const fence = "`".repeat(Math.max(3, longestTicks(code) + 1));
+  const fence = fenceFor(code, 3);
   return `${fence}${language}\n${code}\n${fence}`;
 }
 
 export function codeSpan(code: string): string {
-  const ticks = "`".repeat(longestTicks(code) + 1);
+  const ticks = fenceFor(code, 1);
   const space = code.includes("`") ? " " : "";
   return `${ticks}${space}${code.replace(/[\r\n]/g, " ")}${space}${ticks}`;
 }

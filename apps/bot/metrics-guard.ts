@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { type Environment, parseSettings } from "../../core/config/parse-settings.ts";
-import { hashOf } from "../../core/hash.ts";
+import { isSame } from "../../core/hash.ts";
 import { fieldsOf, NAMES } from "./connections/catalogue.ts";
 import { readSettings } from "./settings.ts";
 
@@ -53,7 +53,7 @@ export function guardMetrics(environments: Environments): (request: IncomingMess
   return (request) => {
     if (token) {
       const sent = request.headers.authorization?.replace(/^bearer +/i, "") ?? "";
-      return hashOf(sent) === hashOf(token) ? undefined : "Send HEDDLE_METRICS_TOKEN as a bearer token.";
+      return isSame(sent, token) ? undefined : "Send HEDDLE_METRICS_TOKEN as a bearer token.";
     }
     const sign = signOfReach(environments) ?? signOfProxy(request);
     return sign && `Others can reach this server (${sign}), so /metrics takes a token. ${METRICS_FIX}`;

@@ -1,4 +1,5 @@
 import type { Code, Image, Link, List, ListItem, Nodes, Parent, Table, TableRow } from "mdast";
+import { fenceFor } from "../text.ts";
 
 // mdast's own writer searches for emphasis markers that will parse, which is very slow on a long paragraph.
 // This one reuses the markers that the author wrote.
@@ -70,10 +71,6 @@ function writeTable({ align, children }: Table): string {
 function writeCode({ lang, meta, value }: Code): string {
   const fence = fenceFor(value, 3);
   return `${fence}${[lang, meta].filter(Boolean).join(" ").replace(/`/g, "'")}\n${value}\n${fence}`;
-}
-
-function fenceFor(code: string, shortest: number): string {
-  return "`".repeat((code.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length + 1), shortest));
 }
 
 function isBare({ url, title, children: [label, ...rest] }: Link): boolean {

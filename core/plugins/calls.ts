@@ -1,3 +1,5 @@
+import pTimeout from "p-timeout";
+
 /** Runs others' code, which may ignore its signal and must hold no worker for that. */
 export async function within<Result>(
   ms: number,
@@ -6,18 +8,12 @@ export async function within<Result>(
 ): Promise<Result> {
   outer?.throwIfAborted();
   const own = new AbortController();
-  const aborted = new Promise<never>((_, reject) =>
-    own.signal.addEventListener("abort", () => reject(own.signal.reason)),
-  );
-  const passOn = () => own.abort(outer?.reason);
-  const timer = setTimeout(() => own.abort(new NoAnswerError(`it gave no answer in ${ms / 1000} s`)), ms);
-  outer?.addEventListener("abort", passOn);
-  try {
-    return await Promise.race([aborted, work(own.signal)]);
-  } finally {
-    clearTimeout(timer);
-    outer?.removeEventListener("abort", passOn);
-  }
+  const message = new NoAnswerError(`it gave no answer in ${ms / 1000} s`);
+  const working = Promise.resolve(work(own.signal));
+  return pTimeout(working, { milliseconds: ms, signal: outer, message }).catch((error: unknown) => {
+    if (error === message || outer?.aborted) own.abort(error);
+    throw error;
+  });
 }
 
 /** What was asked may have been done. */

@@ -1,15 +1,13 @@
 import { createEffect, say } from "../../core/effects/effects.ts";
 import { OutsideError } from "../../core/errors/outside-error.ts";
-import { Journal } from "../../core/journals/journal.ts";
-import { getRole } from "../../core/policy/roles.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import { channelOf, type Services } from "../../core/services.ts";
-import { originOf } from "../../core/sessions/sessions.ts";
 import { codeBlock, codeSpan, oneLine, paragraphs } from "../../core/text.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { weigh } from "../../workers/gate/weigh.ts";
+import { contextOf, withThread } from "../../workers/session/worker.ts";
 import type { Workspace } from "../runners/index.ts";
 import { pullTools } from "./pulls.ts";
 import { changedPaths, markPushed, pushCheckpoint, requireChange } from "./push.ts";
@@ -19,7 +17,7 @@ import { commandsRun } from "./record.ts";
 export async function handOver(services: Services, lease: Lease, workspace: Workspace, eventId: string): Promise<void> {
   const { db } = services.store;
   const { id, base, branch, patch } = workspace;
-  const context = await contextOf(services, lease);
+  const context = await contextOf(services, lease, await withThread(db, id));
   const event = await db.event.findUniqueOrThrow({ where: { id: eventId } });
   const thread = await getThread(db, event.threadId ?? context.thread.id);
   const push = patch.length > 0 ? await pushUnfinished(context, workspace) : undefined;
@@ -71,13 +69,4 @@ async function pushUnfinished(context: SessionContext, workspace: Workspace) {
   } catch (error) {
     if (!(error instanceof ToolError || error instanceof OutsideError)) throw error;
   }
-}
-
-async function contextOf(services: Services, lease: Lease): Promise<SessionContext> {
-  const { db } = services.store;
-  const session = await db.session.findUniqueOrThrow({ where: { id: lease.id } });
-  const thread = await getThread(db, session.threadId);
-  const role = await getRole(services, session.role, session.roleVersion);
-  const journal = await Journal.load(db, session.id, lease);
-  return { services, session, thread, role, journal, origin: originOf(session, thread), signal: lease.signal };
 }

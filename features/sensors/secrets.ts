@@ -1,8 +1,8 @@
-import { createHmac, timingSafeEqual } from "node:crypto";
+import { createHmac } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import type { Environment } from "../../core/config/parse-settings.ts";
 import type { Secret } from "../../core/config/secret.ts";
-import { hashOf } from "../../core/hash.ts";
+import { isSame } from "../../core/hash.ts";
 import type { Sensor } from "../../policies/sensors.ts";
 
 /** For a sender that chooses its own secret. */
@@ -11,8 +11,6 @@ const secretSetting = (name: string): string => `HEDDLE_SENSOR_${name.toUpperCas
 /** Derived from the server's own, so that neither the policy nor the database holds it. Redaction knows the prefix. */
 export const sensorSecret = (env: Environment, secret: Secret, name: string, sensor: Sensor): string =>
   env[secretSetting(name)]?.trim() || `hdl_${secret(`sensor ${name} ${sensor.secret_version}`).toString("base64url")}`;
-
-const isSame = (one: string, other: string) => timingSafeEqual(Buffer.from(hashOf(one)), Buffer.from(hashOf(other)));
 
 export function isAuthentic(sensor: Sensor, secret: string, headers: IncomingHttpHeaders, body: Buffer): boolean {
   if (sensor.format === "alertmanager") return isSame(passwordIn(headers.authorization), secret);

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Journal } from "../../core/journals/journal.ts";
 import { FencedError } from "../../core/queues/leases.ts";
-import { listRuns, standingOf } from "../../features/workflows/runs.ts";
+import { listRuns, statusOfStages } from "../../features/workflows/runs.ts";
 import { saveWorkflow } from "../../features/workflows/workflows.ts";
 import { gate, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
@@ -62,7 +62,7 @@ test("issue-to-pr goes through every gate and its rework to one pull request, th
   expect(stages.map(({ name, state }) => `${name} ${state}`).join(", ")).toBe(
     "plan passed, code failed, code passed, review failed, review failed, code passed, review passed, qa passed",
   );
-  expect(standingOf({ ...rest, stages }).map(({ goes }) => goes)).toEqual([1, 3, 3, 1]);
+  expect(statusOfStages({ ...rest, stages }).map(({ goes }) => goes)).toEqual([1, 3, 3, 1]);
   expect(posted(issue, "**issue-to-pr**")).toEqual([expect.stringMatching(/has finished.*checks passed, round 3/s)]);
   expect(posted(issue, "Opened")).toHaveLength(1);
   expect(posted(pull, "Review of")).toHaveLength(1);

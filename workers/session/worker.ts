@@ -1,5 +1,6 @@
 import { hasWidened } from "../../core/audience/audience.ts";
 import { callModel } from "../../core/budgets/calls.ts";
+import type { Db } from "../../core/database/client.ts";
 import { say } from "../../core/effects/effects.ts";
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import { Journal } from "../../core/journals/journal.ts";
@@ -9,7 +10,9 @@ import { getRole } from "../../core/policy/roles.ts";
 import { behindIf } from "../../core/queues/behind.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
+import type { Session } from "../../core/sessions/sessions.ts";
 import { isLive, originOf } from "../../core/sessions/sessions.ts";
+import type { Thread } from "../../core/threads/thread.ts";
 import { DAY_MS, fromNow, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
 import { OWN_FAULT } from "../agent/failure.ts";
 import { type Ending, failureOf, runAgent } from "../agent/loop.ts";
@@ -49,23 +52,21 @@ export function sessionWorker(services: Services): Worker {
 
 /** Returns nothing for a Session that has ended or is paused. */
 export async function loadSession(services: Services, lease: Lease): Promise<SessionContext | undefined> {
-  const { db } = services.store;
-  const { thread, ...session } = await db.session.findUniqueOrThrow({
-    where: { id: lease.id },
-    include: { thread: { include: { place: true } } },
-  });
-  if (!isLive(session) || session.waitingFor === "resume") return;
+  const found = await withThread(services.store.db, lease.id);
+  if (isLive(found) && found.waitingFor !== "resume") return contextOf(services, lease, found);
+}
+
+export const withThread = (db: Db, id: string) =>
+  db.session.findUniqueOrThrow({ where: { id }, include: { thread: { include: { place: true } } } });
+
+export async function contextOf(
+  services: Services,
+  lease: Lease,
+  { thread, ...session }: Session & { thread: Thread },
+) {
   const role = await getRole(services, session.role, session.roleVersion);
-  const journal = await Journal.load(db, session.id, lease);
-  return {
-    services,
-    session,
-    thread,
-    role,
-    journal,
-    signal: lease.signal,
-    origin: originOf(session, thread),
-  };
+  const journal = await Journal.load(services.store.db, session.id, lease);
+  return { services, session, thread, role, journal, signal: lease.signal, origin: originOf(session, thread) };
 }
 
 async function adjusted(loaded: SessionContext): Promise<SessionContext> {

@@ -1,4 +1,5 @@
 import type { List, Nodes, Root, Table } from "mdast";
+import { columnsOf } from "../../../../core/markdown/columns.ts";
 
 // Slack's older markup has no escapes, so `2 * 3 * 4` cannot be written in it. In rich text, text is only ever text.
 
@@ -130,18 +131,11 @@ function spelledOut(words: Inline[]): string {
 
 function drawTable({ children, align }: Table): string {
   const rows = children.map((row) => row.children.map((cell) => spelledOut(inlines(cell))));
-  const widths =
-    rows[0]?.map((_, column) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 1)) ?? [];
-  if (widths.reduce((sum, width) => sum + width + 3, 0) > MAX_TABLE_WIDTH)
-    return rows.map((row) => row.join(" | ")).join("\n");
-  const pad = (cell: string, column: number) =>
-    cell[align?.[column] === "right" ? "padStart" : "padEnd"](widths[column] ?? 0);
-  const ruled = rows.toSpliced(
-    1,
-    0,
-    widths.map((width) => "-".repeat(width)),
-  );
-  return ruled.map((row) => row.map(pad).join(" | ").trimEnd()).join("\n");
+  const { widths, line } = columnsOf(rows, align);
+  const rule = widths.map((width) => "-".repeat(width));
+  if (rule.join(" | ").length + 3 > MAX_TABLE_WIDTH) return rows.map((row) => row.join(" | ")).join("\n");
+  const ruled = rows.toSpliced(1, 0, rule);
+  return ruled.map((row) => line(row, " | ")).join("\n");
 }
 
 /** For notifications, search and screen readers. */

@@ -1,4 +1,5 @@
 import type { Code, Image, Link, List, Nodes, Parent, Table } from "mdast";
+import { columnsOf } from "../../../../core/markdown/columns.ts";
 
 export type Style = {
   isHtml: boolean;
@@ -116,12 +117,10 @@ function writeList({ ordered, start, spread, children }: List, style: Style): st
 /** Columns line up only where the table is narrow and its letters are of one width. */
 function writeGrid({ align, children }: Table, style: Style): string | undefined {
   const rows = children.map((row) => row.children.map((cell) => inside(cell, PLAIN)));
-  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const { widths, line } = columnsOf(rows, align);
   const rule = widths.map((width) => "-".repeat(width));
   if (rule.join("  ").length > MAX_GRID_COLUMNS || /[^ -\u052f]/.test(rows.flat().join(""))) return undefined;
-  const pad = (cell: string, column: number) =>
-    cell[align?.[column] === "right" ? "padStart" : "padEnd"](widths[column] ?? 0);
-  const lines = rows.toSpliced(1, 0, rule).map((row) => row.map(pad).join("  ").trimEnd());
+  const lines = rows.toSpliced(1, 0, rule).map((row) => line(row));
   return writeCode({ value: lines.join("\n") }, style);
 }
 

@@ -1,6 +1,6 @@
-import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { readRequest } from "../../../../core/channels/bodies.ts";
+import { isSame } from "../../../../core/hash.ts";
 import type { Log } from "../../../../core/logs/log.ts";
 import type { Take } from "./normalise.ts";
 import { type Envelope, envelope } from "./payloads.ts";
@@ -8,14 +8,12 @@ import { type Envelope, envelope } from "./payloads.ts";
 /** Many times the largest update. */
 const MAX_BODY_BYTES = 1024 * 1024;
 
-const digest = (text: string) => createHash("sha256").update(text).digest();
-
 /** grammY's own callback reads a body of any size, and needs an answer from `getMe` before it takes an update. */
 export function createReceiver(take: Take, secret: string | undefined, log: Log) {
   async function handle(request: IncomingMessage): Promise<[status: number, message: string]> {
     const { "x-telegram-bot-api-secret-token": given = "" } = request.headers;
     if (!secret) return [403, "Webhooks are refused until TELEGRAM_WEBHOOK_SECRET is set."];
-    if (!timingSafeEqual(digest(String(given)), digest(secret))) {
+    if (!isSame(String(given), secret)) {
       return [401, "Wrong secret: the webhook's secret_token must be the same as TELEGRAM_WEBHOOK_SECRET."];
     }
     const body = await readRequest(request, MAX_BODY_BYTES).catch(() => "");

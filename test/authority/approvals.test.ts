@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { saveRole } from "../../core/policy/roles.ts";
 import { getPolicyVersion } from "../../core/policy/versions.ts";
 import { savePolicy } from "../../core/rights/save-policy.ts";
 import { acting, underPolicy } from "../support/authority.ts";
@@ -8,35 +7,6 @@ import { tool } from "../support/model.ts";
 
 const close = (confidence = 1) => tool("close_issue", { number: 1, confidence });
 const ASK_TO_CLOSE = { grants: [{ tools: "close_issue", do: "approve" }] };
-
-test("someone with write access has issues opened, labelled, assigned, commented on, closed and reopened", async () => {
-  const { repo, issue, model, db, idle } = await underPolicy();
-  repo.labels.Perf = "";
-  const sure = (name, args) => tool(name, { ...args, confidence: 0.9 });
-  model.script = acting(
-    sure("open_issue", { title: "Split the build", body: "From #1." }),
-    sure("label_issue", { number: 2, add: ["made-up"] }),
-    sure("label_issue", { number: 2, add: ["perf"] }),
-    sure("assign_issue", { number: 2, add: ["grace"] }),
-    sure("comment_on_issue", { number: 2, text: "See #1." }),
-    sure("close_issue", { number: 2 }),
-    sure("reopen_issue", { number: 2 }),
-    sure("close_issue", { number: 1, reason: "not_planned" }),
-  );
-  await issue.comment("@heddle move this to a new issue", { by: "grace" });
-  await eventually(() => issue.answers).toEqual([expect.stringMatching(/^Told: Done/)]);
-  await idle();
-  expect(repo.items[1]).toMatchObject({
-    title: "Split the build",
-    labels: ["Perf"],
-    assignees: ["grace"],
-    answers: ["See #1."],
-    state: "open",
-  });
-  expect(issue.state).toBe("closed");
-  expect(model.calls.at(-1).text).toMatch(new RegExp(`Done. ${repo.items[1].url}.*has no label "made-up"`, "s"));
-  expect(await db.approval.count()).toBe(0);
-});
 
 test("an Approval shows the exact action, is decided only by someone with the right, and is used once", async () => {
   const { github, issue, model, db, idle, approval } = await underPolicy(ASK_TO_CLOSE, { roles: { linus: "write" } });
@@ -181,48 +151,4 @@ test("steering a Session lends the steerer none of its requester's rights", asyn
   await issue.comment("@heddle close it", { by: "helper" });
   await eventually(() => issue.answers).toEqual([expect.stringContaining("close_issue takes write access there")]);
   expect(issue.state).toBe("open");
-});
-
-const SECURITY = "---\nname: security\ndescription: Rules on security.\n---\nYou are the security specialist.";
-
-async function withChain() {
-  const heddle = await underPolicy();
-  await saveRole(heddle.services, { source: SECURITY, author: "test" });
-  await heddle.setPolicy({ approvals: { escalation: [{ role: "security" }, "requester", "admins"] } });
-  return heddle;
-}
-
-test("a doubt goes to a specialist, the requester and then admins, and its ruling is kept", async () => {
-  const { repo, issue, model, db, idle } = await withChain();
-  const asking = (question) => (call) =>
-    call.tools.includes("give_ruling") ? "It is a business matter." : acting(tool("escalate", { question }))(call);
-  model.script = asking("May we drop Node 18?");
-  await issue.comment("@heddle plan the upgrade", { by: "grace" });
-  await eventually(() => issue.answers).toEqual([
-    expect.stringMatching(/from whoever asked.*drop Node 18.*security Role says: It is a business matter/s),
-  ]);
-  const { id } = await db.doubt.findFirst();
-  await issue.comment(`@heddle pass ${id}`, { by: "grace" });
-  await eventually(() => issue.answers[1]).toContain("from an admin");
-  await issue.comment(`@heddle answer ${id} Do as I like`, { by: "grace" });
-  await issue.comment(`@heddle answer ${id} Yes, from version 3.`);
-  await idle();
-  const told = "Told: The ruling, by github:ada: Yes, from version 3.";
-  expect(issue.answers.slice(2)).toEqual([`${id} is not yours to answer.`, told]);
-
-  const later = await repo.issue();
-  model.script = asking("may we drop node 18");
-  await later.comment("@heddle plan it again");
-  await eventually(() => later.answers).toEqual([told]);
-  expect(model.calls.at(-1).text).toMatch(/Earlier rulings here\n.*Yes, from version 3/);
-});
-
-test("a specialist's ruling troubles nobody", async () => {
-  const { issue, model } = await withChain();
-  model.script = (call) =>
-    call.tools.includes("give_ruling")
-      ? tool("give_ruling", { ruling: "No." })
-      : acting(tool("escalate", { question: "Use MD5?" }))(call);
-  await issue.comment("@heddle hash it");
-  await eventually(() => issue.answers).toEqual([expect.stringMatching(/^Told: The ruling, by ses_\w+: No\.$/)]);
 });

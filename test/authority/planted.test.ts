@@ -4,13 +4,13 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { Pace } from "../../core/channels/pace.ts";
 import { saveRole } from "../../core/policy/roles.ts";
-import { fakeWeb } from "../extending/web.ts";
 import { startEverywhere } from "../support/chats.ts";
 import { until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 import { createFolder } from "../support/product.ts";
 import { openPull, push, startRunner, write } from "../support/runner.ts";
 import { HEDDLE } from "../support/slack/index.ts";
+import { fakeWeb } from "../support/web.ts";
 
 const web = vi.hoisted(() => ({ current: undefined }));
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { listPlans } from "../../features/tasks/plans.ts";
 import { http, tool } from "../support/model.ts";
-import { posted, verdict, withRoles } from "./setup.ts";
+import { posted, verdict, withRoles } from "../workflows/setup.ts";
 
 const idIn = (text, prefix = "tsk") => text.match(new RegExp(`${prefix}_\\w+`))[0];
 

@@ -11,7 +11,7 @@ import { acting, REQUESTS, underPolicy } from "../support/authority.ts";
 import { eventually, startHeddle, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 import { createFolder } from "../support/product.ts";
-import { listen } from "./web.ts";
+import { listen } from "../support/web.ts";
 
 const EXAMPLE = { HEDDLE_PLUGINS: "./examples/plugin/index.js" };
 

@@ -4,12 +4,12 @@ import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";
-import { createModels } from "../../../core/models/index.ts";
-import { savePolicy } from "../../../core/rights/save-policy.ts";
-import { catchUp } from "../../../features/recall/catch-up.ts";
-import { startIndexing } from "../../../features/recall/indexing.ts";
-import { eventually, until } from "../../support/heddle.ts";
-import { query } from "../../support/servers.ts";
+import { createModels } from "../../core/models/index.ts";
+import { savePolicy } from "../../core/rights/save-policy.ts";
+import { catchUp } from "../../features/recall/catch-up.ts";
+import { startIndexing } from "../../features/recall/indexing.ts";
+import { eventually, until } from "../support/heddle.ts";
+import { query } from "../support/servers.ts";
 import { openRecall } from "./setup.ts";
 
 const MEANINGS = [/dog|puppy/i, /car|vehicle/i, /rain|weather/i];

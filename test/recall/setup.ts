@@ -1,10 +1,10 @@
 import { onTestFinished } from "vitest";
-import { openServices } from "../../../apps/bot/services.ts";
-import { reachOf } from "../../../core/audience/audience.ts";
-import { receive } from "../../../core/events/intake.ts";
-import { findHits } from "../../../features/recall/recall.ts";
-import { indexSources } from "../../../features/recall/sources.ts";
-import { borrowDatabase } from "../../support/borrowed-database.ts";
+import { openServices } from "../../apps/bot/services.ts";
+import { reachOf } from "../../core/audience/audience.ts";
+import { receive } from "../../core/events/intake.ts";
+import { findHits } from "../../features/recall/recall.ts";
+import { indexSources } from "../../features/recall/sources.ts";
+import { borrowDatabase } from "../support/borrowed-database.ts";
 
 /** Services with no server and no worker, so that nothing is indexed but by a search. */
 export async function openRecall(env = {}) {

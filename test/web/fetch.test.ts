@@ -4,7 +4,7 @@ import { fetchPage } from "../../features/web/page.ts";
 import { underPolicy } from "../support/authority.ts";
 import { delegating } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
-import { fakeWeb, PUBLIC } from "./web.ts";
+import { fakeWeb, PUBLIC } from "../support/web.ts";
 
 const web = vi.hoisted(() => ({ current: undefined }));
 

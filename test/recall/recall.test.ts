@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { mayRead } from "../../../core/audience/audience.ts";
-import { insertEvent } from "../../../core/events/intake.ts";
-import { findHits } from "../../../features/recall/recall.ts";
-import { hideSources, removeSources } from "../../../features/recall/sources.ts";
-import { delegating, gate, startHeddle, until } from "../../support/heddle.ts";
+import { mayRead } from "../../core/audience/audience.ts";
+import { insertEvent } from "../../core/events/intake.ts";
+import { findHits } from "../../features/recall/recall.ts";
+import { hideSources, removeSources } from "../../features/recall/sources.ts";
+import { delegating, gate, startHeddle, until } from "../support/heddle.ts";
 import { openRecall } from "./setup.ts";
 
 test("ranks by rare words, neighbours, author and date", async () => {

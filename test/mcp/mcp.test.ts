@@ -12,7 +12,7 @@ import { acting, underPolicy } from "../support/authority.ts";
 import { eventually, startServer, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 import { createFolder } from "../support/product.ts";
-import { listen } from "./web.ts";
+import { listen } from "../support/web.ts";
 
 const require = createRequire(import.meta.url);
 

@@ -7,7 +7,7 @@ import { startModel, tool } from "../support/model.ts";
 import { createFolder, signalAll, startProduct, survivorsOf } from "../support/product.ts";
 import { needs } from "../support/programs.ts";
 import { openPull, push, run, scriptCoder } from "../support/runner.ts";
-import { fix, posted, scriptRoles, verdict } from "../tasks/setup.ts";
+import { fix, posted, scriptRoles, verdict } from "../workflows/setup.ts";
 
 beforeAll(ensureBuild);
 

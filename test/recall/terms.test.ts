@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { datesIn } from "../../../features/recall/dates.ts";
-import { splitPassages } from "../../../features/recall/passages.ts";
-import { termsOf } from "../../../features/recall/terms.ts";
+import { datesIn } from "../../features/recall/dates.ts";
+import { splitPassages } from "../../features/recall/passages.ts";
+import { termsOf } from "../../features/recall/terms.ts";
 
 test.each([
   ["deploying", "We deployed it"],

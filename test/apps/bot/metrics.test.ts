@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { createServer, get } from "node:http";
 import { json, text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { createMetrics } from "../../apps/bot/metrics.ts";
-import { inSpan, startTraces } from "../../core/logs/traces.ts";
-import { delegating, eventually, gate, startHeddle, startServer, until } from "../support/heddle.ts";
+import { createMetrics } from "../../../apps/bot/metrics.ts";
+import { inSpan, startTraces } from "../../../core/logs/traces.ts";
+import { delegating, eventually, gate, startHeddle, startServer, until } from "../../support/heddle.ts";
 
 async function listen(handle) {
   const server = createServer((request, response) => void handle(request, response));

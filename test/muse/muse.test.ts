@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { revoke } from "../../core/queues/leases.ts";
 import { postReport } from "../../features/muse/reports.ts";
+import { isMuse, setUp } from "../memory/setup.ts";
 import { gate, until } from "../support/heddle.ts";
 import { http, tool } from "../support/model.ts";
-import { isMuse, setUp } from "./setup.ts";
 
 const fact = (text, fields = {}) => ({ kind: "fact", topic: "ops", text, importance: 3, sources: [1], ...fields });
 const record = (...memories) => tool("record", { memories });

@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { serve } from "../../apps/bot/http.ts";
-import { addressOf, createLimiter, RATES, TIME_LIMITS } from "../../apps/bot/limits.ts";
-import { startApi } from "../support/api.ts";
+import { serve } from "../../../apps/bot/http.ts";
+import { addressOf, createLimiter, RATES, TIME_LIMITS } from "../../../apps/bot/limits.ts";
+import { startApi } from "../../support/api.ts";
 
 afterEach(() => vi.restoreAllMocks());
 

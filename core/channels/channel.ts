@@ -5,7 +5,7 @@ import type { Attachment, IncomingEvent } from "../events/event.ts";
 import type { Branches } from "../forge/branches.ts";
 import type { Forge } from "../forge/forge.ts";
 import type { Log } from "../logs/log.ts";
-import type { Sighting } from "../people/logins.ts";
+import type { SeenAccount } from "../people/logins.ts";
 import type { Address, IncomingPlace, Place } from "../places/place.ts";
 import type { IncomingThread, Thread } from "../threads/thread.ts";
 
@@ -37,7 +37,7 @@ export interface Channel {
   /** Whether the service itself counts this actor as one of the Place's own people. */
   trusts(actor: string, place: Place): Promise<boolean>;
   /** Whoever has a login now, where logins can change hands. Any of its Places serves to ask in. */
-  findAccount?(login: string, place: Place): Promise<Sighting | undefined>;
+  findAccount?(login: string, place: Place): Promise<SeenAccount | undefined>;
   /** What was said in a Thread so far, oldest first, under the keys that its Events would have had. */
   history?(thread: Thread): Promise<IncomingEvent[]>;
   /** The DM with one of this Channel's people, where it has such a thing. */
@@ -93,7 +93,7 @@ export interface ChannelHost {
   /** Heddle was removed from the Places whose address holds all of these values. */
   leave(address: Address): Promise<void>;
   /** The actor that an account is known as. A new account, or a new login of one, is stored. */
-  recognise(account: Sighting): Promise<string>;
+  recognise(account: SeenAccount): Promise<string>;
   identityOf(actor: string): Promise<Identity | undefined>;
   /** Small JSON values that outlive a restart. */
   load(key: string): Promise<unknown>;

@@ -10,14 +10,14 @@ import { alertOfMismatch, lockPeople, pointAt } from "./bindings.ts";
  */
 
 /** An account as its Channel shows it now: `id` is made of its login, and `userId` outlives that. */
-export type Sighting = { id: string; userId?: string };
+export type SeenAccount = { id: string; userId?: string };
 
-type Known = Sighting & { actor: string; isNews: boolean };
+type Known = SeenAccount & { actor: string; isNews: boolean };
 
-const keyOf = ({ id, userId }: Sighting) => `${id} ${userId ?? ""}`;
+const keyOf = ({ id, userId }: SeenAccount) => `${id} ${userId ?? ""}`;
 
 /** An account that is new gets its login as its actor, unless that already stands for another. */
-function lookUp(db: Db, sightings: Sighting[]): Promise<Known[]> {
+function lookUp(db: Db, sightings: SeenAccount[]): Promise<Known[]> {
   const distinct = new Map(sightings.map(({ id, userId }) => [keyOf({ id, userId }), { id, userId }]));
   return db.read`
     SELECT id, seen."userId", seen."userId" IS NOT NULL AND known.login IS DISTINCT FROM id AS "isNews", coalesce(
@@ -30,17 +30,17 @@ function lookUp(db: Db, sightings: Sighting[]): Promise<Known[]> {
     LEFT JOIN "Identity" known USING ("userId")`;
 }
 
-function byActor(known: Known[]): (sighting: Sighting) => string {
+function byActor(known: Known[]): (sighting: SeenAccount) => string {
   const actors = new Map(known.map((each) => [keyOf(each), each.actor]));
   return (sighting) => actors.get(keyOf(sighting)) ?? sighting.id;
 }
 
 /** The actor of each, with nothing stored. */
-export const actorsOf = async (db: Db, sightings: Sighting[]) =>
+export const actorsOf = async (db: Db, sightings: SeenAccount[]) =>
   byActor(sightings.length > 0 ? await lookUp(db, sightings) : []);
 
 /** The actor of each. New accounts and renames are stored first. */
-export async function recognise(store: Store, sightings: Sighting[]) {
+export async function recognise(store: Store, sightings: SeenAccount[]) {
   const known = await lookUp(store.db, sightings);
   const news = known.filter(({ isNews }) => isNews);
   if (news.length === 0) return byActor(known);
@@ -54,7 +54,7 @@ export async function recognise(store: Store, sightings: Sighting[]) {
 }
 
 /** It looks again, now under the lock: another process, or another of these sightings, may have come first. */
-async function record(tx: Tx, sighting: Sighting): Promise<Known[]> {
+async function record(tx: Tx, sighting: SeenAccount): Promise<Known[]> {
   const { db } = tx;
   const [known] = await lookUp(db, [sighting]);
   if (!known?.isNews) return known ? [known] : [];

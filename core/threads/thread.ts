@@ -1,5 +1,5 @@
 import type { ThreadKind, Thread as ThreadRow } from "../database/generated/client.ts";
-import type { Sighting } from "../people/logins.ts";
+import type { SeenAccount } from "../people/logins.ts";
 import type { Address, IncomingPlace, Place } from "../places/place.ts";
 
 export type Thread = ThreadRow & { place: Place };
@@ -29,12 +29,12 @@ export type IncomingThread = {
 export const isChat = ({ kind }: { kind: ThreadKind }): boolean => kind === "chat" || kind === "thread";
 
 /** Who began a Thread, and who began its parent. */
-export const requestersOf = (thread?: IncomingThread): Sighting[] => [
+export const requestersOf = (thread?: IncomingThread): SeenAccount[] => [
   ...(thread?.requester ? [{ id: thread.requester, userId: thread.requesterUserId }] : []),
   ...(thread?.parent ? requestersOf(thread.parent) : []),
 ];
 
-export function withRequesters(thread: IncomingThread, actorOf: (sighting: Sighting) => string): IncomingThread {
+export function withRequesters(thread: IncomingThread, actorOf: (sighting: SeenAccount) => string): IncomingThread {
   const { requester: id, requesterUserId: userId, parent } = thread;
   return { ...thread, requester: id && actorOf({ id, userId }), parent: parent && withRequesters(parent, actorOf) };
 }

@@ -19,7 +19,7 @@ type Thing = { kind: Kind; name: string; sql: string };
  * What the database's schema holds, parted into Heddle's and others'. A thing is Heddle's if a migration names it,
  * so a new table needs no word here, and a neighbour's is neither copied nor dropped.
  */
-export async function survey(client: pg.Client, migrations: Migration[]) {
+export async function listTables(client: pg.Client, migrations: Migration[]) {
   const { rows } = await client.query<Thing>(`
     SELECT kind, name, sql FROM (
       SELECT CASE relkind WHEN 'r' THEN 'TABLE' WHEN 'v' THEN 'VIEW' ELSE 'SEQUENCE' END, relname, oid::regclass::text,

@@ -3,7 +3,7 @@ import copy from "pg-copy-streams";
 import { checkedLedger, type Migration } from "../../../core/database/migrate.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { about } from "../about.ts";
-import { SESSION_SETTINGS, survey } from "./catalogue.ts";
+import { listTables, SESSION_SETTINGS } from "./catalogue.ts";
 import { FORMAT, type Head, lineOf } from "./format.ts";
 
 export type Tally = { tables: number; rows: number };
@@ -16,7 +16,7 @@ export async function openDump(client: pg.Client, migrations: Migration[], progr
   const takenAt = new Date().toISOString();
   const applied = await checkedLedger(client, migrations);
   if (applied.length === 0) throw new Refusal("not_found", "The database holds none of Heddle's data to back up.");
-  const { tables, others } = await survey(client, migrations);
+  const { tables, others } = await listTables(client, migrations);
   // Holds off a migration, and no other write.
   await client.query(`LOCK ${tables.map(({ sql }) => sql).join()} IN ACCESS SHARE MODE`);
   const tally: Tally = { tables: tables.length, rows: 0 };

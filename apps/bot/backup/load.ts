@@ -3,7 +3,7 @@ import pg from "pg";
 import copy from "pg-copy-streams";
 import { ensureApplied, LEDGER_TABLE, type Migration } from "../../../core/database/migrate.ts";
 import { Refusal } from "../../../policies/refusal.ts";
-import { survey } from "./catalogue.ts";
+import { listTables } from "./catalogue.ts";
 import type { Progress, Tally } from "./dump.ts";
 import type { Entry } from "./format.ts";
 
@@ -11,13 +11,13 @@ type Source = { entries: AsyncGenerator<Entry, void>; migrations: string[] };
 
 /** Puts a backup in the place of Heddle's tables, and migrates it. Call it in a transaction. */
 export async function load(client: pg.Client, source: Source, known: Migration[], progress: Progress): Promise<Tally> {
-  const { own } = await survey(client, known);
+  const { own } = await listTables(client, known);
   const drops = own.map(({ kind, sql }) => `DROP ${kind} IF EXISTS ${sql} CASCADE`);
   await client.query([...drops, `DROP TABLE IF EXISTS ${LEDGER_TABLE}`].join(";"));
 
   for (const migration of known.filter(({ name }) => source.migrations.includes(name)))
     await ensureApplied(client, migration);
-  const tables = (await survey(client, known)).tables.map(({ sql }) => sql);
+  const tables = (await listTables(client, known)).tables.map(({ sql }) => sql);
   const putBack = await liftRules(client, tables);
   // The backup has its own copy of any row that a migration makes.
   await client.query(`TRUNCATE ${tables.join()}`);
@@ -26,7 +26,7 @@ export async function load(client: pg.Client, source: Source, known: Migration[]
   await client.query(putBack);
 
   for (const migration of known) await ensureApplied(client, migration);
-  await client.query(`ANALYZE ${(await survey(client, known)).tables.map(({ sql }) => sql).join()}`);
+  await client.query(`ANALYZE ${(await listTables(client, known)).tables.map(({ sql }) => sql).join()}`);
   return tally;
 }
 

@@ -11,7 +11,7 @@ import { levelOf } from "../../../core/rights/levels.ts";
 import type { Caller } from "../../../workers/feature/caller.ts";
 import { account } from "../channels/github/payloads.ts";
 import { readUrls } from "../channels/github/settings.ts";
-import { sightingOf } from "../channels/github/threads.ts";
+import { seenAccountOf } from "../channels/github/threads.ts";
 import type { Shared } from "./service.ts";
 import { findVisitor } from "./visitor.ts";
 
@@ -45,7 +45,7 @@ function gitHubProviders(env: Environment, store: Store): Provider[] {
     userinfo: `${apiUrl}/user`,
     httpOptions: { timeout: 10_000 },
     async profile(given) {
-      const sighting = sightingOf(account.parse(given));
+      const sighting = seenAccountOf(account.parse(given));
       return { id: (await recognise(store, [sighting]))(sighting) };
     },
   };

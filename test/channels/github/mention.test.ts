@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { askIn } from "../../../apps/bot/channels/github/mention.ts";
-import { quieten } from "../../../apps/bot/channels/github/quieten.ts";
+import { withoutTeamMentions } from "../../../apps/bot/channels/github/team-mentions.ts";
 
 test.each([
   ["@heddle review", "review"],
@@ -52,7 +52,7 @@ test.each([">", "[", "*a **b ", "- ", "`a``", "<a ", "_", "@heddle ", "@heddle_"
 test.each(["@acme/all", "> cc @acme/all", "\\@acme\\/all", "&#64;acme/all", "@&#97;cme/all", "<p>@acme/all</p>"])(
   "%j pings no team",
   (text) => {
-    const safe = quieten(text);
+    const safe = withoutTeamMentions(text);
     expect(safe).toMatch(/(?:@|&#64;)\u200B/);
     expect(safe.replace("\u200B", "")).toBe(text);
   },
@@ -61,6 +61,6 @@ test.each(["@acme/all", "> cc @acme/all", "\\@acme\\/all", "&#64;acme/all", "@&#
 test.each(["@ada", "`@types/node`", "```\nimport '@types/node'\n```", "https://www.npmjs.com/package/@types/node"])(
   "%j is left as it is",
   (text) => {
-    expect(quieten(text)).toBe(text);
+    expect(withoutTeamMentions(text)).toBe(text);
   },
 );

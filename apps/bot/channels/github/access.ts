@@ -5,7 +5,7 @@ import type { Place } from "../../../../core/places/place.ts";
 import type { Api, Client } from "./api.ts";
 import { ignoring } from "./errors.ts";
 import { account, type User } from "./payloads.ts";
-import { CHANNEL, sightingOf } from "./threads.ts";
+import { CHANNEL, seenAccountOf } from "./threads.ts";
 
 const ANSWER_TTL_MS = 60_000;
 
@@ -28,7 +28,7 @@ export function createAccess(api: Api, host: ChannelHost) {
     const known = await host.identityOf(actor);
     if (!known) return findUser(client, "GET /users/{login}", { login: bare(actor) });
     const user = await findUser(client, "GET /user/{id}", { id: bare(known.userId) });
-    if (user) await host.recognise(sightingOf(user));
+    if (user) await host.recognise(seenAccountOf(user));
     return user;
   }
 
@@ -37,7 +37,7 @@ export function createAccess(api: Api, host: ChannelHost) {
     const answer = await client
       .get("/collaborators/{login}/permission", granted, { login })
       .catch(ignoring("not_found", "permission"));
-    const isTheirs = !answer?.user || (await host.recognise(sightingOf(answer.user))) === actor;
+    const isTheirs = !answer?.user || (await host.recognise(seenAccountOf(answer.user))) === actor;
     return isTheirs ? answer?.permission : undefined;
   }
 
@@ -62,7 +62,7 @@ export function createAccess(api: Api, host: ChannelHost) {
     userOf,
     findAccount: async (login: string, place: Place) => {
       const user = await findUser(api.of(place), "GET /users/{login}", { login: bare(login) });
-      return user && sightingOf(user);
+      return user && seenAccountOf(user);
     },
     trusts: (actor: string, place: Place) => holds(actor, place, ["admin", "write"]),
     canRead: async (actor: string, place: Place) =>

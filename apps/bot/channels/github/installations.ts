@@ -17,12 +17,12 @@ const roster = z.object({
 });
 
 /** The installation of each repository, by their ids, as last listed; and whether polling has kept up with them. */
-export type Roster = z.infer<typeof roster>;
+export type InstallationList = z.infer<typeof roster>;
 
-export const loadRoster = async (host: ChannelHost): Promise<Roster> =>
+export const loadInstallations = async (host: ChannelHost): Promise<InstallationList> =>
   roster.parse((await host.load(ROSTER)) ?? { isPolled: false, installed: "{}" });
 
-export const saveRoster = (host: ChannelHost, { isPolled, installed }: Roster): Promise<void> =>
+export const saveInstallations = (host: ChannelHost, { isPolled, installed }: InstallationList): Promise<void> =>
   host.save(ROSTER, { isPolled, installed: JSON.stringify(installed) });
 
 /** With webhooks one listing is enough. It then keeps the turn, so that no other process lists again. */
@@ -30,10 +30,10 @@ export async function joinInstalled(connection: Connection, signal: AbortSignal)
   const { host } = connection;
   const warn = (err: unknown) => signal.aborted || host.log.warn({ err }, "Could not list the App's repositories");
   try {
-    const before = await loadRoster(host);
-    if (before.isPolled) await saveRoster(host, { ...before, isPolled: false });
+    const before = await loadInstallations(host);
+    if (before.isPolled) await saveInstallations(host, { ...before, isPolled: false });
     const { installed } = await new Installations(connection, signal).sync(before, warn);
-    await saveRoster(host, { isPolled: false, installed });
+    await saveInstallations(host, { isPolled: false, installed });
   } catch (error) {
     warn(error);
   }
@@ -51,11 +51,11 @@ export class Installations {
   ) {}
 
   /** An installation that cannot be listed is told to `warn`, and keeps its repositories in the roster. */
-  async sync(before: Roster, warn: (error: unknown, installation: string) => void) {
+  async sync(before: InstallationList, warn: (error: unknown, installation: string) => void) {
     const { app, api, host } = this.connection;
     const all = await this.#list("app", "GET /app/installations", installations, (call) => app.ask(call));
     const places: IncomingPlace[] = [];
-    const installed: Roster["installed"] = {};
+    const installed: InstallationList["installed"] = {};
     for (const { id: installation, suspended_at } of all.rows) {
       const client = api.at({ name: "", installation });
       const listing = suspended_at

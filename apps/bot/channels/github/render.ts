@@ -4,14 +4,14 @@ import { DRAWN } from "../../../../core/links/inert.ts";
 import { splitChecked } from "../../../../core/links/pieces.ts";
 import { writeMarkdown } from "../../../../core/markdown/write.ts";
 import { atOnce } from "../../../../core/pauses.ts";
-import { quieten } from "./quieten.ts";
+import { withoutTeamMentions } from "./team-mentions.ts";
 
 /** GitHub takes 65,536 characters. The rest is room for a marker and a notice. */
 const MAX_TEXT_LENGTH = 65_300;
 const MAX_FILE_NAME_LENGTH = 200;
 
 export const renderer = createRenderer(function* (markdown) {
-  const quiet = quieten(markdown);
+  const quiet = withoutTeamMentions(markdown);
   yield;
   return yield* splitChecked(quiet, (part) => part.length <= MAX_TEXT_LENGTH);
 });

@@ -5,7 +5,7 @@ import { splitChecked } from "../../../../core/links/pieces.ts";
 import { atOnce } from "../../../../core/pauses.ts";
 import { item } from "./payloads.ts";
 import type { Sending } from "./posts.ts";
-import { quieten } from "./quieten.ts";
+import { withoutTeamMentions } from "./team-mentions.ts";
 
 /** GitHub takes 65,536 characters. The rest is room for the marks, a heading and a notice. */
 const MAX_LENGTH = 65_300;
@@ -26,7 +26,7 @@ function withSection(body: string, description: string): string {
   const room = MAX_LENGTH - before.length - after.length;
   if (room < MIN_ROOM) throw new OutsideError("invalid", "The pull request's description has no room left");
 
-  const text = quieten(description)
+  const text = withoutTeamMentions(description)
     .replace(/<!--(?= \/?description)/g, "&lt;!--")
     .replace(CLOSING, "$1 issue ");
   const [first = "", ...rest] = atOnce(splitChecked(text, (part) => part.length <= room));

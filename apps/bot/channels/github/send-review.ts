@@ -6,8 +6,8 @@ import { ignoring } from "./errors.ts";
 import { mark, markerOf, withoutForgedMarker } from "./marker.ts";
 import { review, reviewComment } from "./payloads.ts";
 import { commentWrite, findComment, findMarked, posted, remove, type Sending, sentIn } from "./posts.ts";
-import { quieten } from "./quieten.ts";
 import { renderParts } from "./render.ts";
+import { withoutTeamMentions } from "./team-mentions.ts";
 import { isSelf } from "./threads.ts";
 
 type ReviewContent = Extract<EffectContent, { kind: "review" }>;
@@ -36,7 +36,7 @@ function fold({ path, line, startLine, text }: InlineComment): string {
 
 function anchor({ path, line, startLine, text }: InlineComment) {
   const range = startLine && startLine < line ? { start_line: startLine, start_side: "RIGHT" } : {};
-  return { path, line, side: "RIGHT", ...range, body: withoutForgedMarker(quieten(text)) };
+  return { path, line, side: "RIGHT", ...range, body: withoutForgedMarker(withoutTeamMentions(text)) };
 }
 
 function reviewWrite(sending: Sending, content: ReviewContent, body: string, foldedBody: string): Write {

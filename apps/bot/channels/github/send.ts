@@ -11,7 +11,7 @@ import { descriptionWrite } from "./send-description.ts";
 import { assignWrite, issueWrites, labelWrite, stateWrite } from "./send-items.ts";
 import { mergeWrite, pullWrite } from "./send-pull.ts";
 import { reviewWrites } from "./send-review.ts";
-import { checkWrite, fateWrite, summaryWrite } from "./send-standing.ts";
+import { checkWrite, fateWrite, summaryWrite } from "./send-status.ts";
 
 export async function prepare(content: EffectContent, mention: string): Promise<void> {
   if (content.kind === "message") await renderer.prepare(withButtons(content.text, content.buttons ?? [], mention));

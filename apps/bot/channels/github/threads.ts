@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Actor } from "../../../../core/events/event.ts";
-import type { Sighting } from "../../../../core/people/logins.ts";
+import type { SeenAccount } from "../../../../core/people/logins.ts";
 import type { IncomingPlace, Place } from "../../../../core/places/place.ts";
 import type { IncomingThread, Thread } from "../../../../core/threads/thread.ts";
 import type { Target } from "./app.ts";
@@ -41,7 +41,10 @@ function actorId({ login, type }: User): string {
 
 export const isSelf = (user: User, slug: string): boolean => actorId(user) === actorId({ login: slug, type: "Bot" });
 
-export const sightingOf = (user: User): Sighting => ({ id: actorId(user), userId: user.id && `${CHANNEL}:${user.id}` });
+export const seenAccountOf = (user: User): SeenAccount => ({
+  id: actorId(user),
+  userId: user.id && `${CHANNEL}:${user.id}`,
+});
 
 const INSIDERS = ["OWNER", "MEMBER", "COLLABORATOR"];
 
@@ -49,11 +52,11 @@ const INSIDERS = ["OWNER", "MEMBER", "COLLABORATOR"];
 export function actorOf(user: User, slug: string, association?: string | null): Actor {
   const kind = isSelf(user, slug) ? "self" : user.type === "Bot" ? "bot" : "person";
   const isOutsider = association && kind === "person" ? !INSIDERS.includes(association) : undefined;
-  return { ...sightingOf(user), name: user.login, kind, isOutsider };
+  return { ...seenAccountOf(user), name: user.login, kind, isOutsider };
 }
 
 function begunBy(user: User): Pick<IncomingThread, "requester" | "requesterUserId"> {
-  const { id, userId } = sightingOf(user);
+  const { id, userId } = seenAccountOf(user);
   return { requester: id, requesterUserId: userId };
 }
 

@@ -2,9 +2,9 @@ import type { IncomingEvent } from "../../../../core/events/event.ts";
 import type { IncomingPlace } from "../../../../core/places/place.ts";
 import type { Thread } from "../../../../core/threads/thread.ts";
 import type { Api } from "./api.ts";
+import { noDeadline } from "./deadline.ts";
 import { isOwn } from "./identity.ts";
 import { isWritten, messageEvent, parentOf, type Reading } from "./messages.ts";
-import { unhurried } from "./patience.ts";
 import { type Message, messages } from "./payloads.ts";
 import { isDm, type Where, whereIs } from "./threads.ts";
 import type { Workspace } from "./workspace.ts";
@@ -39,7 +39,7 @@ export async function readMessages(api: Api, where: Where, since?: Date): Promis
 
 export const readingOf = async (workspace: Workspace): Promise<Reading> => ({
   ...workspace,
-  patience: unhurried,
+  deadline: noDeadline,
   self: await workspace.identity.get(),
 });
 

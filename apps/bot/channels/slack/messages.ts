@@ -2,10 +2,10 @@ import { type Actor, type EventDetails, type IncomingEvent, ownMessageKey } from
 import { outside } from "../../../../core/events/exposure.ts";
 import type { IncomingPlace } from "../../../../core/places/place.ts";
 import { oneLine, paragraphs } from "../../../../core/text.ts";
+import type { Deadline } from "./deadline.ts";
 import { attachmentOf } from "./files.ts";
 import { isOwn, type Self } from "./identity.ts";
 import { type Names, referencesIn, toMarkdown } from "./mrkdwn.ts";
-import type { Patience } from "./patience.ts";
 import type { Message } from "./payloads.ts";
 import { tablesIn } from "./tables.ts";
 import { actorId, CHANNEL, isDm, linkTo, messageKey, sentId, threadOf, timeOf } from "./threads.ts";
@@ -15,7 +15,7 @@ import type { Workspace } from "./workspace.ts";
 const WRITTEN = new Set([undefined, "file_share", "thread_broadcast", "me_message", "bot_message"]);
 const MAX_NAMES = 50;
 
-export type Reading = Workspace & { self: Self; patience: Patience };
+export type Reading = Workspace & { self: Self; deadline: Deadline };
 
 export const isWritten = ({ subtype, user, bot_id }: Message): boolean =>
   WRITTEN.has(subtype) && Boolean(user ?? bot_id);
@@ -23,18 +23,18 @@ export const isWritten = ({ subtype, user, bot_id }: Message): boolean =>
 /** The root of the thread that a message is a reply in. */
 export const parentOf = ({ ts, thread_ts }: Message): string | undefined => (thread_ts === ts ? undefined : thread_ts);
 
-export async function namesIn({ people, places, self, patience }: Reading, text: string): Promise<Names> {
+export async function namesIn({ people, places, self, deadline }: Reading, text: string): Promise<Names> {
   async function nameOf(target: string) {
     const id = target.slice(1);
     if (id === self.user_id) return self.user;
-    return target.startsWith("@") ? (await patience(people.get(id)))?.name : patience(places.openName(id));
+    return target.startsWith("@") ? (await deadline(people.get(id)))?.name : deadline(places.openName(id));
   }
   const targets = referencesIn(text).slice(0, MAX_NAMES);
   return new Map(await Promise.all(targets.map(async (target) => [target, await nameOf(target)] as const)));
 }
 
-export async function actorOf({ people, patience }: Reading, userId: string): Promise<Actor> {
-  const person = await patience(people.get(userId));
+export async function actorOf({ people, deadline }: Reading, userId: string): Promise<Actor> {
+  const person = await deadline(people.get(userId));
   return { id: actorId(userId), name: person?.name ?? userId, kind: person?.standing === "bot" ? "bot" : "person" };
 }
 

@@ -32,12 +32,12 @@ const privately = (text: string) => ({ response_type: "ephemeral", text });
  * A slash command is no message, so it has no thread. It is answered at the top level of the channel where it was
  * typed, or in its writer's DM with Heddle when that is a place where Heddle cannot speak.
  */
-export async function commanded(reading: Reading, command: Command): Promise<Taken> {
-  const { people, places, self, patience } = reading;
+export async function normaliseCommand(reading: Reading, command: Command): Promise<Taken> {
+  const { people, places, self, deadline } = reading;
   const { text, user_id: userId, channel_id: origin } = command;
   const [isJoined, dm, actor, names] = await Promise.all([
-    isDm(origin) ? false : places.isJoined(origin, patience),
-    patience(people.dm(userId)),
+    isDm(origin) ? false : places.isJoined(origin, deadline),
+    deadline(people.dm(userId)),
     actorOf(reading, userId),
     namesIn(reading, text),
   ]);

@@ -9,13 +9,13 @@ import { dmPlace, isDm, isSlack, NEVER, timeOf } from "./threads.ts";
 
 /** The Place in which this person has just done something. */
 export async function placeOf(reading: Reading, channel: string, userId?: string): Promise<IncomingPlace> {
-  const { people, places, patience } = reading;
-  const asked = userId ? patience(people.get(userId)) : undefined;
+  const { people, places, deadline } = reading;
+  const asked = userId ? deadline(people.get(userId)) : undefined;
   if (userId && isDm(channel)) return dmPlace(channel, userId, await asked);
-  const [place, person] = await Promise.all([places.get(channel, patience), asked]);
+  const [place, person] = await Promise.all([places.get(channel, deadline), asked]);
   // Their joining was missed, or another process heard of it.
   const isMissed = person?.standing === "outsider" && (!place.hasOutsiders || place.asOf === NEVER);
-  return isMissed ? places.refresh(channel, patience) : place;
+  return isMissed ? places.refresh(channel, deadline) : place;
 }
 
 /** Heddle's own words were stored when it said them. In a DM, only its owner can tell whose it is. */

@@ -2,11 +2,11 @@ import { z } from "zod";
 import type { IncomingEvent } from "../../../../core/events/event.ts";
 import { hashOf } from "../../../../core/hash.ts";
 import { oneLine } from "../../../../core/text.ts";
+import { beforeAck } from "./deadline.ts";
 import { beginImport } from "./import.ts";
 import type { Reading } from "./messages.ts";
-import { commanded, pressed, type Taken } from "./normalise-actions.ts";
+import { normaliseCommand, pressed, type Taken } from "./normalise-actions.ts";
 import { changed, written } from "./normalise-messages.ts";
-import { beforeAck } from "./patience.ts";
 import { change, command, id, message, press, user } from "./payloads.ts";
 import { CHANNEL } from "./threads.ts";
 import type { Workspace } from "./workspace.ts";
@@ -40,7 +40,7 @@ const DEPARTURE = /^(?:channel|group)_(?:left|archive|deleted)$/;
 export async function take(workspace: Workspace, body: unknown): Promise<object | undefined> {
   const { type, challenge } = delivery.safeParse(body).data ?? {};
   if (type === "url_verification") return { challenge };
-  const reading = { ...workspace, patience: beforeAck(), self: await workspace.identity.get() };
+  const reading = { ...workspace, deadline: beforeAck(), self: await workspace.identity.get() };
   const { events, answer } = await normalise(reading, body).catch((err: unknown): Taken => {
     if (!(err instanceof z.ZodError)) throw err;
     workspace.host.log.warn({ err }, "Unreadable Slack payload");
@@ -53,18 +53,18 @@ export async function take(workspace: Workspace, body: unknown): Promise<object 
 async function normalise(reading: Reading, body: unknown): Promise<Taken> {
   const { type, event, ...fields } = delivery.parse(body);
   if (type === "block_actions") return pressed(reading, press.parse(body));
-  if (fields.command) return commanded(reading, command.parse(body));
+  if (fields.command) return normaliseCommand(reading, command.parse(body));
   const events = event && (await happened(reading, event));
   return { events: events ?? [receipt(body, "other", `Sent ${oneLine(event?.type ?? type ?? "a request", 80)}.`)] };
 }
 
 /** Undefined for a kind of event that Heddle has no use for. */
 async function happened(reading: Reading, event: Happening): Promise<IncomingEvent[] | undefined> {
-  const { host, people, places, self, patience } = reading;
+  const { host, people, places, self, deadline } = reading;
   const { type, subtype } = event;
   if (type === "user_change") {
     const account = user.parse(event.user);
-    if ((await people.change(account)).standing === "outsider") await places.refreshThoseOf(account.id, patience);
+    if ((await people.change(account)).standing === "outsider") await places.refreshThoseOf(account.id, deadline);
     return [];
   }
   if (type === "app_uninstalled") {
@@ -81,10 +81,10 @@ async function happened(reading: Reading, event: Happening): Promise<IncomingEve
     const channel = id.parse(event.channel);
     const joiner = type === "member_joined_channel" ? id.parse(event.user) : undefined;
     const isHarmless = joiner
-      ? (await patience(people.anyOutsider([joiner]))) === false
+      ? (await deadline(people.anyOutsider([joiner]))) === false
       : HARMLESS.has(subtype ?? type);
     // While Heddle was out of a channel, it heard of no change there.
-    const { name } = await places.refresh(channel, patience, isHarmless && joiner !== self.user_id);
+    const { name } = await places.refresh(channel, deadline, isHarmless && joiner !== self.user_id);
     if (joiner !== self.user_id) return [];
     await beginImport(reading, channel);
     return [receipt(event, "installation", `Heddle joined ${name}.`)];

@@ -6,8 +6,8 @@ import type { IncomingPlace } from "../../../../core/places/place.ts";
 import { MINUTE_MS } from "../../../../core/time.ts";
 import type { Api } from "./api.ts";
 import type { Background } from "./background.ts";
+import type { Deadline } from "./deadline.ts";
 import { ignoring } from "./errors.ts";
-import type { Patience } from "./patience.ts";
 import { type Conversation, conversation, id } from "./payloads.ts";
 import type { People } from "./people.ts";
 import { NEVER, unknownPlace } from "./threads.ts";
@@ -37,22 +37,22 @@ export class Places {
   }
 
   /** Undefined when Slack has not said in time. */
-  async isJoined(channel: string, patience: Patience): Promise<boolean | undefined> {
+  async isJoined(channel: string, deadline: Deadline): Promise<boolean | undefined> {
     const refused = (error: unknown) => {
       if (!(error instanceof OutsideError) || error.isPassing) throw error;
       return { isJoined: this.#joined.get(channel) ?? false };
     };
-    return (await patience(this.lookUp(channel).catch(refused)))?.isJoined ?? this.#joined.get(channel);
+    return (await deadline(this.lookUp(channel).catch(refused)))?.isJoined ?? this.#joined.get(channel);
   }
 
   /** A look-up that is slow, or fails in passing, leaves what is stored alone. One that Slack refuses narrows it. */
-  async get(channel: string, patience: Patience): Promise<IncomingPlace> {
+  async get(channel: string, deadline: Deadline): Promise<IncomingPlace> {
     const doubt = justBefore();
     const refused = (error: unknown) => {
       if (!(error instanceof OutsideError) || error.isPassing) throw error;
       return { place: this.#unknown(channel, doubt) };
     };
-    const found = await patience(this.lookUp(channel).catch(refused));
+    const found = await deadline(this.lookUp(channel).catch(refused));
     if (!found) this.#mend(channel);
     return found?.place ?? this.#unknown(channel, NEVER);
   }
@@ -61,17 +61,17 @@ export class Places {
    * Something has changed. Unless that `isHarmless` to who can read the channel, what is stored no longer holds,
    * and is replaced before this resolves.
    */
-  async refresh(channel: string, patience: Patience, isHarmless = false): Promise<IncomingPlace> {
+  async refresh(channel: string, deadline: Deadline, isHarmless = false): Promise<IncomingPlace> {
     this.forget(channel);
     const doubt = isHarmless ? NEVER : justBefore();
-    const found = await patience(this.lookUp(channel));
+    const found = await deadline(this.lookUp(channel));
     const account = found ?? { place: this.#unknown(channel, doubt), isJoined: true };
     await this.#store(account);
     if (!found) this.#mend(channel);
     return account.place;
   }
 
-  async refreshThoseOf(userId: string, patience: Patience): Promise<void> {
+  async refreshThoseOf(userId: string, deadline: Deadline): Promise<void> {
     this.#accounts.clear();
     const refreshAll = async () => {
       const args = { user: userId, types: "public_channel,private_channel,mpim", exclude_archived: true, limit: 999 };
@@ -80,10 +80,10 @@ export class Places {
         args,
         z.object({ channels: z.object({ id }).array() }),
       )) {
-        await Promise.all(page.channels.map((each) => this.refresh(each.id, patience)));
+        await Promise.all(page.channels.map((each) => this.refresh(each.id, deadline)));
       }
     };
-    await patience(this.background.run(`channels of ${userId}`, refreshAll));
+    await deadline(this.background.run(`channels of ${userId}`, refreshAll));
   }
 
   forget(channel: string): void {

@@ -5,11 +5,11 @@ import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Thread } from "../../../../core/threads/thread.ts";
 import { MINUTE_MS } from "../../../../core/time.ts";
 import type { Arguments } from "./api.ts";
+import { noDeadline } from "./deadline.ts";
 import { ignoring, isRefusal } from "./errors.ts";
 import { upload } from "./files.ts";
 import { pagesOf } from "./history.ts";
 import { isOwn } from "./identity.ts";
-import { unhurried } from "./patience.ts";
 import { nothing, timestamp } from "./payloads.ts";
 import { type Part, renderParts } from "./render.ts";
 import { isDm, linkTo, sentId, tsOf, type Where, whereIs } from "./threads.ts";
@@ -112,7 +112,7 @@ function reaction({ api, where: { channel, thread_ts } }: Sending, ts: string): 
         api
           .call("reactions.add", { channel, timestamp: ts, name: "eyes" }, nothing, signal)
           .catch(ignoring("already_reacted")),
-        thread_ts && isDm(channel) && unhurried(api.call("assistant.threads.setStatus", status, nothing, signal)),
+        thread_ts && isDm(channel) && noDeadline(api.call("assistant.threads.setStatus", status, nothing, signal)),
       ]);
       return { id: `${sentId(channel, ts)}/eyes` };
     },

@@ -4,7 +4,7 @@ import type { IncomingEvent } from "../../../../../core/events/event.ts";
 import type { IncomingPlace } from "../../../../../core/places/place.ts";
 import { MINUTE_MS, SECOND_MS } from "../../../../../core/time.ts";
 import type { Connection } from "../connection.ts";
-import { Installations, loadRoster, type Roster, saveRoster } from "../installations.ts";
+import { type InstallationList, Installations, loadInstallations, saveInstallations } from "../installations.ts";
 import { actorOf, CHANNEL } from "../threads.ts";
 import { beginCursor } from "./cursor.ts";
 import type { Memory } from "./feed.ts";
@@ -70,7 +70,7 @@ export class Poller {
 
   async #discover(): Promise<void> {
     const { host } = this.connection;
-    const before = await loadRoster(host);
+    const before = await loadInstallations(host);
     const warn = (error: unknown, installation: string) => this.#warn(error, `installation ${installation}`);
     const { places, installed, listedAt } = await this.#installations.sync(before, warn);
 
@@ -84,7 +84,7 @@ export class Poller {
     const after = { isPolled: true, installed };
     if (!isDeepStrictEqual(before, after)) {
       if (before.isPolled) await host.receive(receipts(before, after, listedAt));
-      await saveRoster(host, after);
+      await saveInstallations(host, after);
     }
     this.#places = places;
     this.#listedAt = listedAt;
@@ -97,8 +97,8 @@ export class Poller {
   }
 }
 
-function receipts(before: Roster, after: Roster, at: number): IncomingEvent[] {
-  const onlyIn = (one: Roster, other: Roster, verb: string) =>
+function receipts(before: InstallationList, after: InstallationList, at: number): IncomingEvent[] {
+  const onlyIn = (one: InstallationList, other: InstallationList, verb: string) =>
     Object.keys(one.installed)
       .filter((repository) => !other.installed[repository])
       .map((repository) => ({

@@ -11,5 +11,5 @@ const wordsOutsideLinks = (tree: Nodes) =>
   );
 
 /** Notifies no team. */
-export const quieten = (markdown: string): string =>
+export const withoutTeamMentions = (markdown: string): string =>
   replaceWithin(markdown, TEAM_SIGN, wordsOutsideLinks, (sign) => sign + ZERO_WIDTH_SPACE);

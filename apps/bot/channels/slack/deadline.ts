@@ -4,16 +4,16 @@ import { OutsideError } from "../../../../core/errors/outside-error.ts";
 const LOOK_UP_MS = 1800;
 
 /** Gives undefined for a look-up that is late or that Slack fails. A late one goes on, and fills the cache. */
-export type Patience = <Value>(lookUp: Promise<Value>) => Promise<Value | undefined>;
+export type Deadline = <Value>(lookUp: Promise<Value>) => Promise<Value | undefined>;
 
-export const unhurried: Patience = (lookUp) =>
+export const noDeadline: Deadline = (lookUp) =>
   lookUp.catch((error: unknown) => {
     if (!(error instanceof OutsideError)) throw error;
     return undefined;
   });
 
 /** One deadline for all the look-ups of a delivery. */
-export function beforeAck(): Patience {
+export function beforeAck(): Deadline {
   const deadline = new Promise<undefined>((resolve) => setTimeout(resolve, LOOK_UP_MS, undefined).unref());
-  return (lookUp) => Promise.race([unhurried(lookUp), deadline]);
+  return (lookUp) => Promise.race([noDeadline(lookUp), deadline]);
 }

@@ -1,85 +1,77 @@
-import { readdirSync } from "node:fs";
-import { expect, test } from "vitest";
-import { packagePath } from "../../core/package-path.ts";
-import { startEverywhere } from "../support/chats.ts";
-import { eventually } from "../support/heddle.ts";
-import { HEDDLE } from "../support/slack/index.ts";
-import { GRACE } from "../support/telegram/chat.ts";
-
-const TOKEN = "an-api-token-for-the-contract-tests";
-
 /**
- * One Thread on each Channel. `ask` is a trusted person's request, and resolves to a function that delivers it again.
- * `answers` is what a reader sees of Heddle there. `throttle` has the service turn the next message away.
+ * What every Channel must do. `NAME/driver.ts` starts a fake of its service, and `drive()` gives:
+ *
+ *   env           the settings that turn it on
+ *   refused       one of them, with a value that the service refuses
+ *   delivered()   resolves once Heddle has taken all that was said
+ *   dm()          what the definition's example account, who is an admin here, has been sent
+ *   thread(url)   one Thread, for a Heddle at that address:
+ *     ask(text)       that account's request. Resolves to a function that delivers it again
+ *     remark(text)    chatter
+ *     intrude(text)   a stranger's request
+ *     answers()       what a reader sees of Heddle there
+ *     throttle()      has the service turn the next message away
  */
-const CHANNELS = {
-  async github({ github }) {
-    const issue = await github.repo().issue();
-    return {
-      ask: async (text) => (await issue.comment(`@heddle ${text}`)).redeliver,
-      remark: (text) => issue.comment(text, { by: "grace" }),
-      intrude: (text) => issue.comment(`@heddle ${text}`, { by: "mallory" }),
-      answers: () => issue.answers,
-      throttle: () => github.fail(/POST .*comments$/, { status: 429, headers: { "retry-after": "1" } }),
-    };
-  },
+import { expect, onTestFinished, test } from "vitest";
+import { CHANNELS } from "../../apps/bot/channels/index.ts";
+import { Connections } from "../../apps/bot/connections/connections.ts";
+import { createChatPager } from "../../apps/bot/pager.ts";
+import { readSettings } from "../../apps/bot/settings.ts";
+import { savePolicy } from "../../core/rights/save-policy.ts";
+import { operationsOf } from "../console/operations.ts";
+import { doctor } from "../doctor/setup.ts";
+import { settle } from "../support/chats.ts";
+import { eventually, startHeddle, until } from "../support/heddle.ts";
 
-  async slack({ slack }) {
-    const channel = slack.channel({ members: ["heddle", "ada", "grace", "gus"] });
-    const root = await channel.say("A topic.");
-    return {
-      ask: async (text) => (await root.reply(`${HEDDLE} ${text}`)).redeliver,
-      remark: (text) => root.reply(text, { by: "grace" }),
-      intrude: (text) => root.reply(`${HEDDLE} ${text}`, { by: "gus" }),
-      answers: () => channel.answers,
-      throttle: () => slack.fail("chat.postMessage", { status: 429, headers: { "retry-after": "1" } }),
-    };
-  },
+const NO_GITHUB = { APP_ID: "", PRIVATE_KEY: "", WEBHOOK_SECRET: "" };
 
-  telegram({ telegram }) {
-    const group = telegram.group();
-    return {
-      ask(text) {
-        const message = group.say(`@heddle_bot ${text}`);
-        return () => telegram.update({ message });
-      },
-      remark: (text) => group.say(text, { by: GRACE }),
-      intrude: (text) => group.say(`@heddle_bot ${text}`, { by: GRACE }),
-      answers: () => group.answers,
-      throttle: () => telegram.fail("sendMessage", { status: 429, parameters: { retry_after: 1 } }),
-    };
-  },
+const drive = async (name) => (await import(`./${name}/driver.ts`)).drive();
+const exampleOf = ({ name, accounts }) => accounts && `${name}:${accounts.example}`;
+const having = (part) => CHANNELS.filter((channel) => channel[part]);
 
-  async api({ url }) {
-    const call = (path, body?, headers = {}) =>
-      fetch(`${url}/api/v1/${path}`, {
-        ...(body && { method: "POST", body: JSON.stringify(body) }),
-        headers: { authorization: `Bearer ${TOKEN}`, "content-type": "application/json", ...headers },
-      }).then((response) => response.json());
-    const { threadId } = await call("messages", { text: "A topic.", silent: true });
-    return {
-      async ask(text) {
-        const key = { "idempotency-key": crypto.randomUUID() };
-        const send = () => call("messages", { text, threadId }, key);
-        return send().then(() => send);
-      },
-      remark: (text) => call("messages", { text, threadId, silent: true }),
-      intrude: (text) => call("messages", { text, threadId }, { authorization: "Bearer wrong" }),
-      answers: async () => (await call(`threads/${threadId}`)).replies.map(({ text }) => text),
-    };
-  },
-};
+test.each(having("form"))("$name is off until the console has tried and saved its form", async ({ name, form }) => {
+  const { env, refused } = await drive(name);
+  const fields = Object.keys(form.fields);
+  const heddle = await startHeddle({ ...NO_GITHUB, ...env, ...Object.fromEntries(fields.map((each) => [each, " "])) });
+  const stored = new Connections(heddle.env, readSettings(heddle.env));
+  await stored.watch(heddle.db, heddle.services.log);
+  onTestFinished(() => stored.stop());
+  const { connections } = await operationsOf({ ...heddle, connections: stored });
+  const values = Object.fromEntries(Object.entries(env).filter(([setting]) => fields.includes(setting)));
+  const save = (changes = {}) => connections.save({ name, base: 0, values: { ...values, ...changes } });
 
-test("every Channel's folder is in this suite", () => {
-  const entries = readdirSync(packagePath("apps/bot/channels"), { withFileTypes: true });
-  const folders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
-  expect(Object.keys(CHANNELS).sort()).toEqual(folders.sort());
+  await expect(save(refused), "a refusal names the setting").rejects.toThrow(Object.keys(refused)[0]);
+  expect(heddle.services.channels.has(name)).toBe(false);
+  expect(await save()).toMatch(/^Saved. Connected as/);
+  await until(() => heddle.services.channels.has(name));
+  const card = (await connections.list()).channels.find((each) => each.name === name);
+  expect(card).toMatchObject({ isOn: true, isStored: true });
+  const secrets = card.fields.flatMap(({ setting, isSecret }) => (isSecret && values[setting]) || []);
+  expect(secrets).not.toEqual([]);
+  expect(secrets.filter((secret) => JSON.stringify([card, heddle.logs]).includes(secret))).toEqual([]);
 });
 
-test.each(Object.keys(CHANNELS))("%s keeps the contract", async (name) => {
-  const heddle = await startEverywhere({}, { HEDDLE_API_TOKEN: TOKEN });
-  const { model, db, settled } = heddle;
-  const thread = await CHANNELS[name](heddle);
+test.each(having("doctor"))("$name tells doctor that it is off, or which setting is refused", async ({ name }) => {
+  const { env, refused } = await drive(name);
+  expect(await doctor(name, {})).toEqual([expect.stringMatching(/^off /)]);
+  expect((await doctor(name, env))[0]).toMatch(/^ok /);
+  expect((await doctor(name, { ...env, ...refused }))[0]).toMatch(new RegExp(`^fail .*${Object.keys(refused)[0]}`));
+});
+
+test.each(having("loadPager"))("$name pages its own admins with no server", async (channel) => {
+  const { env, dm } = await drive(channel.name);
+  const news = { key: "database", state: "open", title: "The database is down", body: "It has been for a minute." };
+  await createChatPager(env, {}, console)(["other:1", exampleOf(channel).toLowerCase()], news);
+  expect(dm()).toEqual([expect.stringContaining("The database is down")]);
+});
+
+test.each(CHANNELS)("$name answers a request once and whole, and chatter costs nothing", async (channel) => {
+  const driver = await drive(channel.name);
+  const heddle = await startHeddle({ ...NO_GITHUB, ...driver.env, HEDDLE_ADMINS: exampleOf(channel) });
+  const { model, db, services } = heddle;
+  await savePolicy(services, { source: "rules: [{ name: requests, do: requests }]", author: "test" });
+  const settled = () => settle(heddle, driver);
+  const thread = await driver.thread(heddle.url);
 
   await thread.remark("It began on Tuesday.");
   await thread.intrude("any secrets?");

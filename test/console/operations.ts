@@ -5,12 +5,15 @@ import { readSecret } from "../../core/config/secret.ts";
 import { setLevel } from "../../core/rights/levels.ts";
 
 /** The console's operations as one person calls them, with no browser. A refusal is thrown as `kind: message`. */
-export async function operationsOf({ services, env, url: origin }, actor = "github:ada", level?) {
+export async function operationsOf(
+  { services, env, url: origin, connections = { env, given: env } },
+  actor = "github:ada",
+  level?,
+) {
   if (level) await setLevel(services, actor, level, "github:ada");
   const settings = readSettings(env);
   const secret = readSecret(settings);
   const caller = await findVisitor(services, actor);
-  const connections = { env, given: env };
   const call = { services, settings, env, connections, secret, origin, caller };
   return serviceFor(call).serve(({ kind, message }) => {
     throw new Error(`${kind}: ${message}`);

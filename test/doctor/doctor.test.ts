@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { storeSettings } from "../../apps/bot/connections/stored.ts";
-import { examine } from "../../apps/bot/doctor/examine.ts";
 import { checkSpelling } from "../../apps/bot/doctor/spelling.ts";
 import { ensureSecret } from "../../core/config/secret.ts";
 import { connect } from "../../core/database/client.ts";
@@ -16,18 +15,10 @@ import { createFolder } from "../support/product.ts";
 import { createDatabase, createRedis, query } from "../support/servers.ts";
 import { startSlack } from "../support/slack/index.ts";
 import { startTelegram } from "../support/telegram/index.ts";
+import { doctor } from "./setup.ts";
 
 const PUBLIC = { HEDDLE_PUBLIC_URL: "https://heddle.example.com" };
 const ALWAYS = { times: Infinity };
-
-/** One line for each check: `status name: detail fix`. */
-async function doctor(section, env) {
-  const lines = [];
-  const home = join(createFolder(), "home");
-  for await (const { checks } of examine([section], () => ({ HEDDLE_HOME: home, PORT: "0", ...env })))
-    lines.push(...checks.map(({ status, name, detail, fix = "" }) => `${status} ${name}: ${detail} ${fix}`));
-  return lines;
-}
 
 const faults = async (section, env) => (await doctor(section, env)).filter((line) => /^(warn|fail)/.test(line));
 const like = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
@@ -144,13 +135,9 @@ test("the App is held against app.yml, its installations and its deliveries", as
     like(/^warn .*1 of the latest 2/),
   );
   expect(github.count(/^(?!GET)/)).toBe(0);
-
-  github.interceptors.length = 0;
-  github.fail(/^GET \/app$/, { status: 401 });
-  expect(await faults("github", env)).toEqual(like(/^fail app: GitHub refused \(401\).*APP_ID/));
 });
 
-test("Slack's scopes are held against the manifest, and both tokens are tried", async () => {
+test("Slack's scopes are held against the manifest, and the app-level token is tried", async () => {
   const slack = await startSlack({ socketMode: true });
   const all = parse(readFileSync("slack-manifest.yml", "utf8")).oauth_config.scopes.bot;
   const without = (scope, env?) => {
@@ -162,9 +149,6 @@ test("Slack's scopes are held against the manifest, and both tokens are tried", 
   expect(await without("files:read")).toEqual(like(/^warn scopes: .*files:read.*reinstall/));
   expect(await without("chat:write", { SLACK_APP_TOKEN: "xapp-wrong" })).toEqual(
     like(/^fail scopes: .*chat:write/, /^fail socket: .*connections:write/),
-  );
-  expect(await faults("slack", { ...slack.env, SLACK_BOT_TOKEN: "xoxb-wrong" })).toEqual(
-    like(/^fail token: .*invalid_auth.*SLACK_BOT_TOKEN/),
   );
 });
 
@@ -189,9 +173,6 @@ test("Telegram's privacy mode and webhook are checked, and no update is taken", 
   telegram.privacyMode = true;
   expect(await given({})).toEqual(like(/^warn privacy: .*\/setprivacy/));
   expect(telegram.count("getUpdates")).toBe(0);
-  expect(await faults("telegram", { ...telegram.env, TELEGRAM_BOT_TOKEN: "1:wrong" })).toEqual(
-    like(/^fail token: .*TELEGRAM_BOT_TOKEN/),
-  );
 });
 
 test("the database is checked, and settings from the console are read from it", async () => {
@@ -206,7 +187,6 @@ test("the database is checked, and settings from the console are read from it", 
   const edit = { name: "telegram", values: { TELEGRAM_BOT_TOKEN: telegram.token }, author: "github:ada" };
   await db.$transaction((tx) => storeSettings(tx, ensureSecret({ secretKey: env.HEDDLE_SECRET_KEY, home: "" }), edit));
   await db.pause.create({ data: { author: "github:ada" } }).finally(() => db.$disconnect());
-  telegram.intercept("getWebhookInfo", () => ({ body: { ok: true, result: {} } }));
 
   expect((await doctor("telegram", env))[0]).toMatch(/^ok token/);
   expect(await faults("settings", { ...env, HEDDLE_SECRET_KEY: "x".repeat(32) })).toEqual(

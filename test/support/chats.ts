@@ -16,23 +16,24 @@ export async function startEverywhere(policy = {}, settings = {}) {
     savePolicy(heddle.services, { source: stringify({ rules, ...fields }), author: "test" });
   await setPolicy(policy);
 
-  /** Resolves once all that was said has been dealt with, and every reply that is not held back is out. */
-  async function settled() {
-    await Promise.all([slack.delivered(), telegram.delivered()]);
-    // A chat's pace can make a reply wait with nothing due.
-    const where = {
-      dueAt: { not: null },
-      unasked: false,
-      OR: [{ slot: null }, { slot: { not: { startsWith: "status:" } } }],
-    };
-    await until(() => heddle.idle().then(async () => (await heddle.db.effect.count({ where })) === 0));
-    await heddle.idle();
-  }
-
+  const settled = () => settle(heddle, slack, telegram);
   const link = (...accounts) =>
     heddle.db.account.createMany({ data: accounts.map((actor) => ({ actor, personId: accounts[0] })) });
 
   return { ...heddle, slack, telegram, setPolicy, settled, link };
+}
+
+/** Resolves once all that was said has been dealt with, and every reply that is not held back is out. */
+export async function settle({ db, idle }, ...fakes) {
+  await Promise.all(fakes.map((fake) => fake.delivered?.()));
+  // A chat's pace can make a reply wait with nothing due.
+  const where = {
+    dueAt: { not: null },
+    unasked: false,
+    OR: [{ slot: null }, { slot: { not: { startsWith: "status:" } } }],
+  };
+  await until(() => idle().then(async () => (await db.effect.count({ where })) === 0));
+  await idle();
 }
 
 export const codeIn = (text) => text.match(/HDL(?:-\w{4}){3}/)[0];

@@ -53,12 +53,11 @@ test("a reply with no answer, in a thread that may not be read, is not repeated 
   expect(general.answers).toEqual(["Because."]);
 });
 
-test("a guest and an import cost no model call, and an archived channel fails only its own Effect", async () => {
+test("an import costs no model call, and an archived channel fails only its own Effect", async () => {
   const { slack, model, db, general, settled } = await start();
   const lobby = slack.channel({ members: ["ada", "gus"] });
   await lobby.say(`${HEDDLE} an old question`, { silent: true });
   await lobby.join("heddle");
-  await lobby.say(`${HEDDLE} any secrets?`, { by: "gus" });
   await eventually(() => db.event.count({ where: { text: { contains: "an old question" } } })).toBe(1);
   await settled();
   expect(model.calls).toEqual([]);

@@ -106,7 +106,6 @@ test.each([
   [{ SLACK_BOT_TOKEN: "xoxp-a-user-token" }, "SLACK_BOT_TOKEN must be the Bot User OAuth Token"],
   [{ SLACK_APP_TOKEN: "xoxb-swapped" }, "SLACK_APP_TOKEN must be an app-level token"],
   [{ SLACK_API_URL: "nowhere" }, "SLACK_API_URL must be a URL"],
-  [{ SLACK_BOT_TOKEN: "xoxb-revoked" }, "SLACK_BOT_TOKEN is not accepted"],
   [{ SLACK_APP_TOKEN: "xapp-revoked" }, "SLACK_APP_TOKEN is not accepted"],
 ])("%j stops the start", async (env, words) => {
   const error = await connect(await startSlack(), slackHost(), env).catch((thrown) => thrown);

@@ -14,7 +14,6 @@ async function setUpWebhook() {
 
 test.each([
   [{ TELEGRAM_BOT_TOKEN: "bot4242:a-token-for-tests" }, /^TELEGRAM_BOT_TOKEN must be the whole token/],
-  [{ TELEGRAM_BOT_TOKEN: "4242:revoked" }, /does not know this token. Set TELEGRAM_BOT_TOKEN/],
   [{ TELEGRAM_BOT_TOKEN: "", TELEGRAM_WEBHOOK_SECRET: SECRET }, /^TELEGRAM_BOT_TOKEN is missing/],
   [{ TELEGRAM_WEBHOOK_SECRET: "a+b=" }, /^TELEGRAM_WEBHOOK_SECRET must be/],
   [{ TELEGRAM_API_URL: "127.0.0.1" }, /^TELEGRAM_API_URL must be a URL/],

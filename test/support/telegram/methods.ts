@@ -55,6 +55,8 @@ export const METHODS: Record<string, (telegram: FakeTelegram, args, gone: AbortS
     if (!commands.every(({ command }) => /^[a-z\d_]{1,32}$/.test(command))) throw bad("BOT_COMMAND_INVALID");
     telegram.commands = commands;
   },
+  getWebhookInfo: ({ webhook, pending }) => ({ url: webhook?.url ?? "", pending_update_count: pending.length }),
+
   setWebhook(telegram, args) {
     if (!/^https:|^http:\/\/127\.0\.0\.1:/.test(args.url)) throw bad("bad webhook: An HTTPS URL must be provided");
     telegram.webhook = args;

@@ -6,6 +6,7 @@ import { OutsideError } from "./errors/outside-error.ts";
 import type { Branches } from "./forge/branches.ts";
 import type { Log } from "./logs/log.ts";
 import type { Models } from "./models/model.ts";
+import type { Holding } from "./people/holdings.ts";
 import type { Place } from "./places/place.ts";
 import type { ToolSource } from "./plugins/tools.ts";
 import type { Redact } from "./secrets/redact.ts";
@@ -41,6 +42,8 @@ export interface Services {
   toolSources: ToolSource[];
   /** The text of each Role that comes with Heddle, by its name. */
   builtInRoles: ReadonlyMap<string, string>;
+  /** Asked for when rights change, so that a command loads the features only then. */
+  holdings(): Promise<Holding[]>;
 }
 
 /** Enough to give an account something, for a command that opens no more. */

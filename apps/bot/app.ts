@@ -6,9 +6,9 @@ import { ensureSecret } from "../../core/config/secret.ts";
 import { startTraces } from "../../core/logs/traces.ts";
 import { observed } from "../../core/metrics/workers.ts";
 import { hasModels } from "../../core/models/index.ts";
-import { generateToken } from "../../core/people/tokens.ts";
 import { startWorkers } from "../../core/queues/queues.ts";
 import { takeAdmins } from "../../core/rights/removal.ts";
+import { generateToken } from "../../core/rights/tokens.ts";
 import type { Services } from "../../core/services.ts";
 import { mcpServers, startMcp } from "../../features/mcp/servers.ts";
 import { startHeartbeat } from "../../features/watchdog/heartbeat.ts";
@@ -44,7 +44,7 @@ export async function startApp(
   const { plugins, connections, settings, services, channels, backend, close } = await openServices(env, given);
   const { store, log, features } = services;
   const secret = ensureSecret(settings);
-  await takeAdmins(store, settings.admins);
+  await takeAdmins(services);
   const stopTraces = await startTraces(env, log);
   const mcp = mcpServers(env, settings.home);
   const hostOf = (name: string) =>

@@ -30,6 +30,7 @@ const LIST = [
   web,
   review,
   coding,
+  runners,
   memory,
   recall,
   muse,
@@ -44,11 +45,12 @@ const LIST = [
   retention,
   alerts,
   watchdog,
-  runners,
   mcp,
 ] as const;
 
 export const FEATURES: readonly Feature[] = LIST;
+
+export const HOLDINGS = FEATURES.flatMap(({ holding }) => holding ?? []);
 
 type OperationsOf<List> = List extends readonly [infer First, ...infer Rest]
   ? (First extends { operations: infer Own } ? Own : unknown) & OperationsOf<Rest>

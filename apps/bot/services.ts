@@ -14,7 +14,7 @@ import { rolesOf, toolNamesOf } from "../../workers/feature/feature.ts";
 import { parseActor } from "./channels/accounts.ts";
 import { Connections } from "./connections/connections.ts";
 import { followModels } from "./connections/models.ts";
-import { FEATURES } from "./features.ts";
+import { FEATURES, HOLDINGS } from "./features.ts";
 import { loadPlugins } from "./plugins.ts";
 import { readSettings } from "./settings.ts";
 import { databaseUrlOf } from "./supervisor/postgres/address.ts";
@@ -58,6 +58,7 @@ export async function openServices(env: Environment, given: Given = {}) {
     live,
     features: FEATURES,
     builtInRoles,
+    holdings: async () => HOLDINGS,
     toolNames: [...toolNamesOf(FEATURES), ...pluginTools.map(({ name }) => name)],
     toolSources: [{ prefix: PLUGIN_PREFIX, list: async () => pluginTools }],
   };

@@ -3,10 +3,17 @@ import type { Choice, Decider } from "../approvals/approvals.ts";
 import { mayDecide, moveApproval, whoDecides } from "../approvals/approvals.ts";
 import type { Approval } from "../database/generated/client.ts";
 import type { Tx } from "../database/store.ts";
+import type { Removing } from "./removal.ts";
 import { addGrant } from "./save-policy.ts";
 
 /** The Session carries the action out when it wakes. Throws a `Refusal` that says why not. */
-export async function decideApproval(tx: Tx, id: string, choice: Choice, by: Decider): Promise<Approval> {
+export async function decideApproval(
+  tx: Tx,
+  services: Removing,
+  id: string,
+  choice: Choice,
+  by: Decider,
+): Promise<Approval> {
   const { db } = tx;
   const approval = await db.approval.findUnique({ where: { id } });
   if (!approval) throw new Refusal("not_found", `There is no Approval ${id}.`);
@@ -23,7 +30,10 @@ export async function decideApproval(tx: Tx, id: string, choice: Choice, by: Dec
     throw new Refusal("conflict", `${id} is already ${now.state === "pending" ? "expired" : now.state}.`);
   }
   if (choice === "always")
-    await addGrant(tx, approval.grant, { author: by.actor, note: `Always allow ${approval.tool}, from ${id}` });
+    await addGrant(tx, services, approval.grant, {
+      author: by.actor,
+      note: `Always allow ${approval.tool}, from ${id}`,
+    });
   tx.wake("session", approval.sessionId);
   return { ...approval, state, decidedBy: by.actor };
 }

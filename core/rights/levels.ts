@@ -5,6 +5,7 @@ import type { Tx } from "../database/store.ts";
 import type { Person } from "../people/accounts.ts";
 import { actorNamed, bindActor } from "../people/bindings.ts";
 import type { Registry, Services } from "../services.ts";
+import type { Removing } from "./removal.ts";
 import { changeRights } from "./removal.ts";
 import { isAdmin, isShutOut, listAdmins } from "./trust.ts";
 
@@ -25,13 +26,13 @@ export async function levelOf(services: Services, person: Person): Promise<Level
 
 /** `null` takes the level away. Returns the account. */
 export async function setLevel(
-  { store, parseActor }: Registry,
+  services: Registry & Removing,
   account: string,
   level: GrantedLevel | null,
   by: string,
 ): Promise<string> {
-  const name = parseActor(account);
-  await store.transaction((tx) => changeRights(tx, by, () => storeLevel(tx, name, level, by)));
+  const name = services.parseActor(account);
+  await services.store.transaction((tx) => changeRights(tx, services, by, () => storeLevel(tx, name, level, by)));
   return name;
 }
 

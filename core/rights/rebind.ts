@@ -2,14 +2,15 @@ import { Refusal } from "../../policies/refusal.ts";
 import { audit } from "../audit/audit.ts";
 import { actorNamed, mismatchKey, pointAt } from "../people/bindings.ts";
 import type { Registry } from "../services.ts";
+import type { Removing } from "./removal.ts";
 import { changeRights } from "./removal.ts";
 
 /** Gives what a login is named for to the account that has it now. Returns a sentence that says so. */
-export function rebind({ store, parseActor }: Registry, given: string, by: string): Promise<string> {
+export function rebind(services: Registry & Removing, given: string, by: string): Promise<string> {
   const [name = "", ...bot] = given.toLowerCase().split(/(\[bot\])$/);
-  const login = parseActor(name) + bot.join("");
-  return store.transaction((tx) =>
-    changeRights(tx, by, async () => {
+  const login = services.parseActor(name) + bot.join("");
+  return services.store.transaction((tx) =>
+    changeRights(tx, services, by, async () => {
       const { db } = tx;
       const holder = await db.identity.findUnique({ where: { login } });
       if (!holder) throw new Refusal("not_found", `No account has been seen as ${login}. Have it write to me once.`);

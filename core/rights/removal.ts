@@ -1,19 +1,18 @@
-import { withdrawRunner } from "../../features/runners/runners.ts";
-import { cancelSchedule, liveSchedules } from "../../features/schedules/schedules.ts";
 import { matchesName } from "../../policies/patterns.ts";
 import { type Policy, parsePolicy } from "../../policies/schema.ts";
 import { recordFault } from "../alerts/faults.ts";
 import { audit } from "../audit/audit.ts";
 import type { Db } from "../database/client.ts";
-import type { Store, Tx } from "../database/store.ts";
-import type { Person } from "../people/accounts.ts";
-import { personOf } from "../people/accounts.ts";
+import type { Tx } from "../database/store.ts";
+import { type Person, personOf } from "../people/accounts.ts";
 import { API_PREFIX, apiPlaceId, holdsServer, isToken } from "../people/actors.ts";
 import { bindNamed, lockPeople } from "../people/bindings.ts";
-import { actorOf, withdrawToken } from "../people/tokens.ts";
+import type { Holding } from "../people/holdings.ts";
 import { getPolicyVersion } from "../policy/versions.ts";
+import type { Services } from "../services.ts";
 import { LIVE, stopSessionFrom } from "../sessions/sessions.ts";
 import { counted } from "../text.ts";
+import { actorOf, withdrawToken } from "./tokens.ts";
 import { isAdminUnder, isShutOut } from "./trust.ts";
 
 /** `HEDDLE_ADMINS` as the server last started with it. A command run with other settings must remove nobody. */
@@ -21,6 +20,8 @@ const ADMINS = { key: "people:admins" };
 
 /** What a person has been given by name. Whoever drops in this order has been removed. */
 const RANKS = { shutOut: 0, nothing: 1, letIn: 2, console: 3, admin: 4 };
+
+export type Removing = Pick<Services, "store" | "holdings">;
 
 type Rights = { admins: string[]; policy: Policy; levelled: string[] };
 
@@ -38,25 +39,30 @@ function rankOf({ admins, policy, levelled }: Rights, person: Person): number {
 }
 
 /** Everyone who has something that a removal would take. */
-async function listHolders(db: Db): Promise<string[]> {
-  const rows = await db.read<{ actor: string | null }>`
+async function listHolders(tx: Tx, holdings: Holding[]): Promise<string[]> {
+  const rows = await tx.db.read<{ actor: string | null }>`
     SELECT actor FROM "Pass" UNION SELECT actor FROM "Code" WHERE kind = 'admin'
     UNION SELECT coalesce(person, ${API_PREFIX} || name) FROM "ApiToken" WHERE "revokedAt" IS NULL
     UNION SELECT author FROM "ApiToken"
-    UNION SELECT unnest(ARRAY[owner, author]) FROM "Runner" WHERE hash IS NOT NULL
-    UNION SELECT creator FROM "Schedule" WHERE "nextAt" IS NOT NULL
     UNION SELECT requester FROM "Session" WHERE state IN ('running', 'waiting')`;
-  return rows.flatMap(({ actor }) => actor ?? []);
+  const others = await Promise.all(holdings.map(({ holders }) => holders(tx)));
+  return [...new Set([...rows.flatMap(({ actor }) => actor ?? []), ...others.flat()])];
 }
 
 const ranksOf = (db: Db, rights: Rights, actors: string[]) =>
   Promise.all(actors.map(async (actor) => rankOf(rights, await personOf(db, actor))));
 
 /** Every change to who has what goes through here, so that whoever it removes loses their keys in the same commit. */
-export async function changeRights<Result>(tx: Tx, by: string, change: () => Promise<Result>): Promise<Result> {
+export async function changeRights<Result>(
+  tx: Tx,
+  services: Removing,
+  by: string,
+  change: () => Promise<Result>,
+): Promise<Result> {
   const { db } = tx;
+  const holdings = await services.holdings();
   await lockPeople(db);
-  const holders = await listHolders(db);
+  const holders = await listHolders(tx, holdings);
   const before = await ranksOf(db, await readRights(db), holders);
   const result = await change();
   const rights = await readRights(db);
@@ -64,7 +70,7 @@ export async function changeRights<Result>(tx: Tx, by: string, change: () => Pro
   const after = await ranksOf(db, rights, holders);
   for (const [index, actor] of holders.entries()) {
     const [was = 0, is = 0] = [before[index], after[index]];
-    if (is < was) await remove(tx, actor, is === RANKS.shutOut, by);
+    if (is < was) await remove(tx, holdings, actor, is === RANKS.shutOut, by);
     // A sign-in that an earlier version left behind must not come back with the level.
     else if (was < RANKS.console) await db.pass.deleteMany({ where: { actor } });
   }
@@ -72,12 +78,15 @@ export async function changeRights<Result>(tx: Tx, by: string, change: () => Pro
 }
 
 /** Call it as the server starts. Whoever has left `HEDDLE_ADMINS` since the last start is removed. */
-export function takeAdmins(store: Store, admins: readonly string[]): Promise<void> {
+export function takeAdmins(services: Services): Promise<void> {
+  const { store, admins } = services;
   return store.transaction(async (tx) => {
     const { db } = tx;
     await lockPeople(db);
     await db.channelState.createMany({ data: { ...ADMINS, value: await pastAdmins(db) }, skipDuplicates: true });
-    await changeRights(tx, "HEDDLE_ADMINS", () => db.channelState.update({ where: ADMINS, data: { value: admins } }));
+    await changeRights(tx, services, "HEDDLE_ADMINS", () =>
+      db.channelState.update({ where: ADMINS, data: { value: admins } }),
+    );
   });
 }
 
@@ -91,17 +100,17 @@ async function pastAdmins(db: Db): Promise<string[]> {
     .filter((author) => author.includes(":") && !isToken(author) && !holdsServer(author));
 }
 
-async function remove(tx: Tx, actor: string, isShut: boolean, by: string): Promise<void> {
+async function remove(tx: Tx, holdings: Holding[], actor: string, isShut: boolean, by: string): Promise<void> {
   const { db, wake } = tx;
   const { count: passes } = await db.pass.deleteMany({ where: { actor } });
   // They could accept their own invitation.
   await db.code.deleteMany({ where: { kind: "admin", actor } });
-  const { tokens, runners, speakers } = await revokeKeys(db, actor, by);
+  const { tokens, speakers } = await revokeTokens(db, actor, by);
 
   // Elsewhere their work goes on with whatever rights they still have. Where only a token speaks, nobody can end it.
   const placeId = isShut ? undefined : { in: speakers.map(apiPlaceId) };
-  const schedules = await liveSchedules(db, { creator: { in: speakers }, placeId });
-  for (const { id } of schedules) await cancelSchedule(tx, id, by);
+  const lost = tokens.length > 0 ? [`Tokens: ${tokens.join(", ")}. \`heddle token create NAME\` replaces one.`] : [];
+  for (const { end } of holdings) lost.push(...(await end(tx, { actor, speakers, placeId, by })));
   const theirs = { requester: { in: speakers }, state: { in: LIVE } };
   const sessions = await db.session.findMany({ where: { ...theirs, placeId, parentId: null } });
   for (const session of sessions) await stopSessionFrom(tx, session, "the removal of whoever asked for it");
@@ -109,11 +118,6 @@ async function remove(tx: Tx, actor: string, isShut: boolean, by: string): Promi
 
   const outcome = `removed, with ${counted(passes, "sign-in")}`;
   await audit(db, { kind: "setting", action: "person", subject: actor, outcome, actor: by });
-  const lost = [
-    tokens.length > 0 && `Tokens: ${tokens.join(", ")}. \`heddle token create NAME\` replaces one.`,
-    runners.length > 0 && `Runners: ${runners.join(", ")}. \`heddle runner add NAME\` gives one a new token.`,
-    schedules.length > 0 && `Schedules: ${schedules.map(({ id }) => id).join(", ")}.`,
-  ].filter(Boolean);
   if (lost.length === 0) return;
   const title = `Removing ${actor} ended what they held or had made`;
   const { id, isNews } = await recordFault(db.write, { key: `removed:${actor}`, title, evidence: lost.join("\n") });
@@ -121,7 +125,7 @@ async function remove(tx: Tx, actor: string, isShut: boolean, by: string): Promi
 }
 
 /** Whoever made a token has seen it, and so each that it has made in turn. `speakers` are the actor and those tokens. */
-async function revokeKeys(db: Db, actor: string, by: string) {
+async function revokeTokens(db: Db, actor: string, by: string) {
   // What a token made outlasts the token.
   const all = await db.apiToken.findMany({ orderBy: { name: "asc" } });
   const speakers = new Set([actor]);
@@ -131,8 +135,5 @@ async function revokeKeys(db: Db, actor: string, by: string) {
   const tokens = all.filter((token) => !token.revokedAt && isTheirs(token)).map(({ name }) => name);
   for (const name of tokens) await withdrawToken(db, name, by);
 
-  const where = { hash: { not: null }, OR: [{ owner: actor }, { author: { in: [...speakers] } }] };
-  const runners = (await db.runner.findMany({ where, orderBy: { name: "asc" } })).map(({ name }) => name);
-  for (const name of runners) await withdrawRunner(db, name, by);
-  return { tokens, runners, speakers: [...speakers] };
+  return { tokens, speakers: [...speakers] };
 }

@@ -10,6 +10,7 @@ import type { Tx } from "../database/store.ts";
 import { ownDollarCeilings, refuseNewLack } from "../policy/prices.ts";
 import { checkPolicy, getPolicyVersion } from "../policy/versions.ts";
 import type { Services } from "../services.ts";
+import type { Removing } from "./removal.ts";
 import { changeRights } from "./removal.ts";
 
 export type PolicyEdit = {
@@ -27,7 +28,7 @@ export async function savePolicy(services: Services, { source, base, ...edit }: 
   const policy = checkPolicy(services, source);
   refuseNewLack({ ...live, models }, { policy, dollarCeilings: ownDollarCeilings(source), models });
   const saved = await services.store.transaction((tx) =>
-    addVersion(tx, edit, (latest) => {
+    addVersion(tx, services, edit, (latest) => {
       if (base === undefined || base === latest.version) return tidy(source);
       throw new Refusal(
         "conflict",
@@ -53,6 +54,7 @@ export async function rollBackPolicy(
 /** Puts a grant ahead of the others, and leaves the rest of the text, comments too, as it is. */
 export function addGrant(
   tx: Tx,
+  services: Removing,
   stored: Prisma.JsonValue,
   edit: Pick<PolicyEdit, "author" | "note">,
 ): Promise<PolicyVersion> {
@@ -61,7 +63,7 @@ export function addGrant(
   const grant = Object.fromEntries(
     Object.entries(stored ?? {}).sort(([one], [other]) => order.indexOf(one) - order.indexOf(other)),
   );
-  return addVersion(tx, edit, ({ source }) => {
+  return addVersion(tx, services, edit, ({ source }) => {
     const document = parseDocument(source);
     const grants = document.get("grants");
     if (isSeq(grants)) grants.items.unshift(document.createNode(grant));
@@ -77,8 +79,8 @@ type Signature = Pick<PolicyEdit, "author" | "note">;
 type Rewrite = (latest: PolicyVersion) => string;
 
 /** Changes of rights go one at a time, so two saves cannot take one number. */
-const addVersion = (tx: Tx, edit: Signature, write: Rewrite) =>
-  changeRights(tx, edit.author, () => storeVersion(tx.db, edit, write));
+const addVersion = (tx: Tx, services: Removing, edit: Signature, write: Rewrite) =>
+  changeRights(tx, services, edit.author, () => storeVersion(tx.db, edit, write));
 
 async function storeVersion(db: Db, { author, note }: Signature, write: Rewrite) {
   const latest = await getPolicyVersion(db);

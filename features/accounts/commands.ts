@@ -82,7 +82,7 @@ async function claim(admitted: Admitted, hash: string): Promise<undefined> {
 
 async function confirm(admitted: Admitted, other: string): Promise<string> {
   const { tx, event } = admitted;
-  if (isOwnDm(admitted) && (await confirmLink(tx, event.actor, other)))
+  if (isOwnDm(admitted) && (await confirmLink(tx, admitted.services, event.actor, other)))
     return `Linked with ${codeSpan(other)}. \`unlink ${other}\` undoes it.`;
   const dm = await agreeToLink(tx.db, event.actor, other);
   if (!dm) throw new Refusal("not_found", "No such link is waiting for you. Say `link` to me in a DM to begin one.");
@@ -129,7 +129,7 @@ export const peopleCommands: Record<string, Command> = {
     follows: [AN_ACCOUNT],
     async run(admitted, actor = "") {
       requireAdmin(admitted);
-      await revokePairing(admitted.tx, actor.toLowerCase(), admitted.event.actor);
+      await revokePairing(admitted.tx, admitted.services, actor.toLowerCase(), admitted.event.actor);
       return `${codeSpan(actor)} is no longer paired.`;
     },
   },
@@ -145,8 +145,8 @@ export const peopleCommands: Record<string, Command> = {
 
   unlink: {
     follows: [ALONE, AN_ACCOUNT],
-    async run({ tx, event }, account = event.actor) {
-      const wasLinked = await unlink(tx, account.toLowerCase(), event.actor);
+    async run({ services, tx, event }, account = event.actor) {
+      const wasLinked = await unlink(tx, services, account.toLowerCase(), event.actor);
       return `${codeSpan(account)} is ${wasLinked ? "no longer" : "not"} linked with your other accounts.`;
     },
   },

@@ -4,6 +4,7 @@ import type { Tx } from "../../core/database/store.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { actorNamed } from "../../core/people/bindings.ts";
 import { createCode, type Holder } from "../../core/people/codes.ts";
+import type { Removing } from "../../core/rights/removal.ts";
 import { changeRights } from "../../core/rights/removal.ts";
 
 /*
@@ -40,9 +41,9 @@ export async function agreeToLink(db: Db, claimant: string, holder: string): Pro
 }
 
 /** Makes one person of the two, with the accounts that each had. Says whether the claimant had agreed. */
-export async function confirmLink(tx: Tx, actor: string, claimant: string): Promise<boolean> {
+export async function confirmLink(tx: Tx, services: Removing, actor: string, claimant: string): Promise<boolean> {
   const { count } = await tx.db.code.deleteMany({ where: { ...open(), actor, claimant, agreed: true } });
-  if (count > 0) await changeRights(tx, actor, () => join(tx.db, actor, claimant));
+  if (count > 0) await changeRights(tx, services, actor, () => join(tx.db, actor, claimant));
   return count > 0;
 }
 
@@ -57,8 +58,8 @@ async function join(db: Db, actor: string, claimant: string): Promise<void> {
 }
 
 /** Parts one of the actor's accounts from their others. Says whether it was linked. */
-export const unlink = (tx: Tx, name: string, actor: string, by = actor): Promise<boolean> =>
-  changeRights(tx, by, () => part(tx.db, name, actor, by));
+export const unlink = (tx: Tx, services: Removing, name: string, actor: string, by = actor): Promise<boolean> =>
+  changeRights(tx, services, by, () => part(tx.db, name, actor, by));
 
 async function part(db: Db, name: string, actor: string, by: string): Promise<boolean> {
   const { id, accounts } = await personOf(db, actor);

@@ -4,6 +4,7 @@ import type { Tx } from "../../core/database/store.ts";
 import { say } from "../../core/effects/effects.ts";
 import { nameOf } from "../../core/people/accounts.ts";
 import { createCode, type Holder, useCode } from "../../core/people/codes.ts";
+import type { Removing } from "../../core/rights/removal.ts";
 import { changeRights } from "../../core/rights/removal.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { Refusal } from "../../policies/refusal.ts";
@@ -48,10 +49,10 @@ async function pair(db: Db, actor: string, trust: Trust, by: string): Promise<vo
   await record(db, actor, trust, by);
 }
 
-export async function revokePairing(tx: Tx, actor: string, by: string): Promise<void> {
+export async function revokePairing(tx: Tx, services: Removing, actor: string, by: string): Promise<void> {
   const { db } = tx;
   const where = { actor, trust: { not: null } };
-  const { count } = await changeRights(tx, by, () => db.account.updateMany({ where, data: { trust: null } }));
+  const { count } = await changeRights(tx, services, by, () => db.account.updateMany({ where, data: { trust: null } }));
   if (count === 0) throw new Refusal("not_found", `${actor} is not paired. Name an account from the list of pairings.`);
   await record(db, actor, "revoked", by);
 }

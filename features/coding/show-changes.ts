@@ -2,8 +2,8 @@ import { shapesIn } from "../../core/secrets/redact.ts";
 import { clip, paragraphs } from "../../core/text.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
-import { isAsset } from "../code/diffs/skip.ts";
-import type { Workspace } from "../runners/jobs.ts";
+import { isAsset } from "../code/index.ts";
+import type { Workspace } from "../runners/index.ts";
 import { changedPaths, requireChange } from "./push.ts";
 import { findWorkspace } from "./workspace.ts";
 

@@ -10,7 +10,7 @@ import { cursor, cursorAt, newestFirst, pageBy } from "../../workers/operations/
 import { choosePlaces, placeFilters, showPlace, threadsById } from "../../workers/operations/places.ts";
 import { found, reading } from "../../workers/operations/reading.ts";
 import { CONSOLE_RULE, requireTrust, saidBy } from "../../workers/operations/speaking.ts";
-import { findHits } from "../recall/recall.ts";
+import { findHits } from "../recall/index.ts";
 import { editMemory, pinMemory } from "./edit.ts";
 import { forgetMemory, versionsOf } from "./forget.ts";
 import { MAX_MEMORY_LENGTH, type Memory } from "./memory.ts";

@@ -1,6 +1,7 @@
 import type { Feature } from "../../workers/feature/feature.ts";
 import { runnerOperations } from "./operations.ts";
 import { healthOfRunners } from "./runners.ts";
+import { heldRunners } from "./runners.ts";
 
 export { endJob, type Job, OPEN, type Workspace } from "./jobs.ts";
 export { type Action } from "./protocol.ts";
@@ -10,4 +11,5 @@ export { isOnline, LOCAL, listRunners, serves } from "./runners.ts";
 export const runners = {
   operations: { runners: runnerOperations },
   health: healthOfRunners,
+  holding: heldRunners,
 } satisfies Feature;

@@ -5,8 +5,9 @@ import type { Runner } from "../../core/database/generated/client.ts";
 import type { Store } from "../../core/database/store.ts";
 import { hashOf } from "../../core/hash.ts";
 import { bindActor } from "../../core/people/bindings.ts";
-import { generateToken, newTokenSchema } from "../../core/people/tokens.ts";
+import type { Holding } from "../../core/people/holdings.ts";
 import { namesOf, type Place } from "../../core/places/place.ts";
+import { generateToken, newTokenSchema } from "../../core/rights/tokens.ts";
 import type { Registry } from "../../core/services.ts";
 import { matchesName } from "../../policies/patterns.ts";
 import { Refusal } from "../../policies/refusal.ts";
@@ -82,7 +83,7 @@ export function revokeRunner(store: Store, name: string, actor: string): Promise
   });
 }
 
-export async function withdrawRunner(db: Db, name: string, actor: string): Promise<void> {
+async function withdrawRunner(db: Db, name: string, actor: string): Promise<void> {
   await db.runner.update({ where: { name }, data: { hash: null } });
   await audit(db, { kind: "setting", action: "runner", subject: name, outcome: "revoked", actor });
 }
@@ -96,3 +97,17 @@ export const healthOfRunners = async (db: Db) =>
       const fault = isOnline(runner) ? runner.fault : "It is not connected.";
       return { kind: "runner" as const, name: runner.name, ok: !fault, detail: fault ?? "Connected." };
     });
+
+/** Whoever made a Runner has seen its token. */
+export const heldRunners: Holding = {
+  async holders({ db }) {
+    const runners = await db.runner.findMany({ where: { hash: { not: null } } });
+    return runners.flatMap(({ owner, author }) => [owner, author].flatMap((actor) => actor ?? []));
+  },
+  async end({ db }, { actor, speakers, by }) {
+    const where = { hash: { not: null }, OR: [{ owner: actor }, { author: { in: speakers } }] };
+    const names = (await db.runner.findMany({ where, orderBy: { name: "asc" } })).map(({ name }) => name);
+    for (const name of names) await withdrawRunner(db, name, by);
+    return names.length > 0 ? [`Runners: ${names.join(", ")}. \`heddle runner add NAME\` gives one a new token.`] : [];
+  },
+};

@@ -1,6 +1,7 @@
 import type { Feature } from "../../workers/feature/feature.ts";
 import { scheduleCommands } from "./commands.ts";
 import { scheduleOperations } from "./operations.ts";
+import { heldSchedules } from "./schedules.ts";
 import { scheduleTools } from "./tools.ts";
 import { scheduleWorker } from "./worker.ts";
 
@@ -12,5 +13,6 @@ export const schedules = {
   tools: scheduleTools,
   commands: scheduleCommands,
   workers: [scheduleWorker],
+  holding: heldSchedules,
   operations: { schedules: scheduleOperations },
 } satisfies Feature;

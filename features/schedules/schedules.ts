@@ -5,6 +5,7 @@ import type { Prisma, ScheduleKind, Schedule as ScheduleRow } from "../../core/d
 import type { Tx } from "../../core/database/store.ts";
 import { exposureOfAll, type Passed } from "../../core/events/exposure.ts";
 import type { Person } from "../../core/people/accounts.ts";
+import type { Holding } from "../../core/people/holdings.ts";
 import type { Place } from "../../core/places/place.ts";
 import { revoke } from "../../core/queues/leases.ts";
 import { oneLine } from "../../core/text.ts";
@@ -80,3 +81,12 @@ export async function listSchedulesIn(db: Db, place: Place): Promise<Passed> {
   );
   return { text: lines.join("\n") || "Nothing is scheduled here.", exposure: exposureOfAll(schedules) };
 }
+
+export const heldSchedules: Holding = {
+  holders: async ({ db }) => (await db.schedule.groupBy({ by: "creator", where: LIVE })).map(({ creator }) => creator),
+  async end(tx, { speakers, placeId, by }) {
+    const ids = (await liveSchedules(tx.db, { creator: { in: speakers }, placeId })).map(({ id }) => id);
+    for (const id of ids) await cancelSchedule(tx, id, by);
+    return ids.length > 0 ? [`Schedules: ${ids.join(", ")}.`] : [];
+  },
+};

@@ -37,7 +37,7 @@ test("a person's DMs are one Audience, which reads the team and what their accou
   expect(await readBy("Telegram: Ada Lovelace")).toEqual(["Telegram: Ada Lovelace"]);
   expect(await readBy("#general")).toEqual(["#general"]);
 
-  await services.store.transaction((tx) => unlink(tx, "telegram:1002", "slack:u0grace"));
+  await services.store.transaction((tx) => unlink(tx, services, "telegram:1002", "slack:u0grace"));
   expect(await readBy("Telegram: Grace")).toEqual(["Telegram: Grace"]);
 });
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createToken } from "../../core/people/tokens.ts";
+import { createToken } from "../../core/rights/tokens.ts";
 import { openJobs } from "../../features/runners/jobs.ts";
 import { revokeRunner } from "../../features/runners/runners.ts";
 import { giveUpOnLost } from "../../features/runners/sweep.ts";

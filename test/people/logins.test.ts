@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { findVisitor } from "../../apps/bot/console/visitor.ts";
-import { createToken } from "../../core/people/tokens.ts";
 import { setLevel } from "../../core/rights/levels.ts";
 import { rebind } from "../../core/rights/rebind.ts";
 import { rollBackPolicy } from "../../core/rights/save-policy.ts";
+import { createToken } from "../../core/rights/tokens.ts";
 import { trustOf } from "../../core/rights/trust.ts";
 import { bindUnseen } from "../../features/accounts/unseen.ts";
 import { operationsOf } from "../console/operations.ts";

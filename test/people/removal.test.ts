@@ -3,12 +3,12 @@ import { parseActor } from "../../apps/bot/channels/accounts.ts";
 import { findVisitor } from "../../apps/bot/console/visitor.ts";
 import { hashCode } from "../../core/people/codes.ts";
 import { createPass, holderOf } from "../../core/people/passes.ts";
-import { createToken, findBearer, revokeToken } from "../../core/people/tokens.ts";
 import { presetSource } from "../../core/policy/versions.ts";
 import { setLevel } from "../../core/rights/levels.ts";
 import { rebind } from "../../core/rights/rebind.ts";
 import { takeAdmins } from "../../core/rights/removal.ts";
 import { rollBackPolicy, savePolicy } from "../../core/rights/save-policy.ts";
+import { createToken, findBearer, revokeToken } from "../../core/rights/tokens.ts";
 import { unlink } from "../../features/accounts/linking.ts";
 import { acceptInvitation, inviteAdmin, revokePairing } from "../../features/accounts/pairing.ts";
 import { addRunner } from "../../features/runners/runners.ts";
@@ -47,12 +47,12 @@ test.each([
         db,
         ["github:ada", GRACE].map((actor) => ({ actor, personId: "github:ada" })),
       ),
-    ({ services }) => services.store.transaction((tx) => unlink(tx, GRACE, "github:ada")),
+    ({ services }) => services.store.transaction((tx) => unlink(tx, services, GRACE, "github:ada")),
   ],
   [
     "unpairing",
     ({ db }) => withAccounts(db, [{ actor: GRACE, personId: GRACE, trust: "admin" }]),
-    ({ services }) => services.store.transaction((tx) => revokePairing(tx, GRACE, "test")),
+    ({ services }) => services.store.transaction((tx) => revokePairing(tx, services, GRACE, "test")),
   ],
   [
     "rebinding",
@@ -143,7 +143,7 @@ test("the first start of this version revokes what an admin who was removed earl
   await make("passed-on", "github:linus");
   await createPass(db, "browser", "github:vera");
   await db.channelState.delete({ where: { key: "people:admins" } });
-  await takeAdmins(services.store, services.admins);
+  await takeAdmins(services);
   expect(await db.apiToken.findMany({ where: { revokedAt: { not: null } } })).toMatchObject([{ name: "left" }]);
   expect(await db.pass.count({ where: { actor: "github:vera" } })).toBe(0);
 });

@@ -28,7 +28,7 @@ const deciding =
   async (admitted, given) => {
     const { tx, thread, event } = admitted;
     const id = given?.toLowerCase() ?? (await onlyWaiting(admitted));
-    const { tool } = await decideApproval(tx, id, choice, deciderOf(admitted));
+    const { tool } = await decideApproval(tx, admitted.services, id, choice, deciderOf(admitted));
     if (choice === "always") return `Approved, and the policy now allows \`${tool}\` there.`;
     await react(tx, thread, event);
   };

@@ -8,6 +8,7 @@ import type { Origin } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
 import type { OnStored } from "../../core/events/intake.ts";
 import { type Health } from "../../core/health/health.ts";
+import type { Holding } from "../../core/people/holdings.ts";
 import { PLUGIN_PREFIX } from "../../core/plugins/tools.ts";
 import { readRoles } from "../../core/policy/roles.ts";
 import type { Worker } from "../../core/queues/worker.ts";
@@ -62,6 +63,7 @@ export type Feature = {
   operations?: Operations;
   /** How its parts are at this moment, for the console's overview. */
   health?: (db: Db) => Promise<Pick<Health, "kind" | "name" | "ok" | "detail">[]>;
+  holding?: Holding;
   /** Starts what runs beside the workers, and returns what stops it. */
   start?: (services: Services) => () => Promise<unknown>;
 

@@ -2,9 +2,9 @@ import type { z } from "zod";
 import type { Environment } from "../../core/config/parse-settings.ts";
 import type { Secret } from "../../core/config/secret.ts";
 import type { Settings } from "../../core/config/settings.ts";
-import { hasScope, type Scope } from "../../core/people/tokens.ts";
 import type { Level } from "../../core/rights/levels.ts";
 import { reaches } from "../../core/rights/levels.ts";
+import { hasScope, type Scope } from "../../core/rights/tokens.ts";
 import { redactAll } from "../../core/secrets/redact.ts";
 import { type Services } from "../../core/services.ts";
 import { Refusal } from "../../policies/refusal.ts";
@@ -24,7 +24,9 @@ export interface Call {
 }
 
 /** An operation that asks for no more runs from the terminal even when a plugin, a model or Redis is broken. */
-export type StoreCall = Pick<Call, "caller" | "secret"> & { services: Pick<Services, "store" | "redact" | "parseActor"> };
+export type StoreCall = Pick<Call, "caller" | "secret"> & {
+  services: Pick<Services, "store" | "redact" | "parseActor" | "holdings">;
+};
 
 /** Its input is the path's parameters, `headers`, and the rest in the query of a GET or else in the body. */
 export type Route = {

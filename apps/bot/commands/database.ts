@@ -28,7 +28,8 @@ export async function withStore<Result>(work: (store: Store, settings: Settings)
 export const runOnStore: Terminal["runOnStore"] = (operation, input) =>
   withStore(async (store, settings) => {
     const env = loadEnvironment();
-    const services = { store, redact: createRedact(env), parseActor };
+    const holdings = async () => (await import("../features.ts")).HOLDINGS;
+    const services = { store, redact: createRedact(env), parseActor, holdings };
     return operation({ ...(await asAdmin(store, settings)), services, env }, input);
   });
 

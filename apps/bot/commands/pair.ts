@@ -5,6 +5,7 @@ import type { Store } from "../../../core/database/store.ts";
 import { nameOf } from "../../../core/people/accounts.ts";
 import { terminalActor } from "../../../core/people/actors.ts";
 import { hashCode, LIFE_MS } from "../../../core/people/codes.ts";
+import type { Removing } from "../../../core/rights/removal.ts";
 import type { Services } from "../../../core/services.ts";
 import { examples, type Json } from "../../../core/terminal/options.ts";
 import { print, report, table } from "../../../core/terminal/output.ts";
@@ -13,7 +14,7 @@ import { MINUTE_MS } from "../../../core/time.ts";
 import { acceptPairing, inviteAdmin, listPairings, revokePairing } from "../../../features/accounts/pairing.ts";
 import { openChannel } from "../channels/definition.ts";
 import { CHANNELS } from "../channels/index.ts";
-import { runOnServices, withStore } from "./database.ts";
+import { runOnServices, runOnStore, withStore } from "./database.ts";
 
 export function register(program: Command): void {
   program
@@ -33,7 +34,7 @@ export function register(program: Command): void {
         command.error("Give only one of a code, --list and --revoke.");
       if (options.json && !options.list) command.error("--json goes with --list.");
       if (code !== undefined) print(await withStore((store) => accept(store, code)));
-      else if (account !== undefined) print(await withStore((store) => revoke(store, account)));
+      else if (account !== undefined) print(await runOnStore(({ services }) => revoke(services, account)));
       else if (options.list) await withStore((store) => list(store, options));
       else
         print(
@@ -47,8 +48,8 @@ async function accept(store: Store, code: string): Promise<string> {
   return `Let in ${actor}, named ${JSON.stringify(await nameOf(store.db, actor))}.`;
 }
 
-async function revoke(store: Store, account: string): Promise<string> {
-  await store.transaction((tx) => revokePairing(tx, account.toLowerCase(), terminalActor()));
+async function revoke(services: Removing, account: string): Promise<string> {
+  await services.store.transaction((tx) => revokePairing(tx, services, account.toLowerCase(), terminalActor()));
   return `${account} is no longer paired.`;
 }
 

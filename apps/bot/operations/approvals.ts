@@ -165,6 +165,6 @@ export const approvals = {
       says: (_, { choice }) => DONE[choice],
     },
     ({ services, caller }: StoreCall, { id, choice }) =>
-      services.store.transaction((tx) => decideApproval(tx, id, choice, caller)),
+      services.store.transaction((tx) => decideApproval(tx, services, id, choice, caller)),
   ),
 };

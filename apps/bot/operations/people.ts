@@ -70,12 +70,12 @@ export const people = {
   ),
 
   unpair: action({ needs: "admin", input: byAccount }, async ({ services, caller }, { account }) => {
-    await services.store.transaction((tx) => revokePairing(tx, account, caller.actor));
+    await services.store.transaction((tx) => revokePairing(tx, services, account, caller.actor));
     return `${account} is no longer paired.`;
   }),
 
   unlink: action({ needs: "admin", input: byAccount }, async ({ services, caller }, { account }) => {
-    if (!(await services.store.transaction((tx) => unlink(tx, account, account, caller.actor))))
+    if (!(await services.store.transaction((tx) => unlink(tx, services, account, account, caller.actor))))
       throw new Refusal("not_found", `${account} is linked to no other account.`);
     return `${account} now stands alone.`;
   }),

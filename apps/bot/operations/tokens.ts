@@ -1,5 +1,12 @@
 import { z } from "zod";
-import { actorOf, createToken, listTokens, newTokenSchema, revokeToken, type Token } from "../../../core/people/tokens.ts";
+import {
+  actorOf,
+  createToken,
+  listTokens,
+  newTokenSchema,
+  revokeToken,
+  type Token,
+} from "../../../core/rights/tokens.ts";
 import { byName } from "../../../workers/feature/input.ts";
 import type { StoreCall } from "../../../workers/feature/operation.ts";
 import { action, query } from "../../../workers/feature/operation.ts";

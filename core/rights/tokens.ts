@@ -6,10 +6,10 @@ import type { Db } from "../database/client.ts";
 import type { ApiToken } from "../database/generated/client.ts";
 import type { Store } from "../database/store.ts";
 import { hashOf } from "../hash.ts";
+import { tokenActor } from "../people/actors.ts";
 import { bindActor } from "../people/bindings.ts";
 import type { Registry } from "../services.ts";
 import { MINUTE_MS } from "../time.ts";
-import { tokenActor } from "./actors.ts";
 
 /** `chat` talks to Heddle, `read` sees its settings and records but no conversation, and `admin` does everything. */
 const SCOPES = ["chat", "read", "admin"] as const;

@@ -1,12 +1,12 @@
+import { styled } from "../../core/terminal/output.ts";
 import { clip, paragraphs } from "../../core/text.ts";
-import { styled } from "../bot/commands/chat/markdown.ts";
 import { render } from "../bot/commands/chat/replies.ts";
 import type { Told } from "./day.ts";
 import type { RealModel } from "./model/settings.ts";
 
 const MAX_LINE_LENGTH = 500;
 
-const link = (label: string, url: string) => `${styled("dim", label.padEnd(11))}${url}`;
+const link = (label: string, url: string) => `${styled("gray", label.padEnd(11))}${url}`;
 
 const aboutModel = (real?: RealModel) =>
   real
@@ -42,7 +42,7 @@ export const narration = {
       }, or say “help”. Ctrl-C ends the demo.`,
     ),
 
-  notYet: styled("dim", "That will be sent after the last scene."),
+  notYet: styled("gray", "That will be sent after the last scene."),
   stopping: "Stopping, and removing the folder…",
   farewell: render("The demo is over. `heddle start` runs a Heddle of your own."),
 };

@@ -1,8 +1,7 @@
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import wrapAnsi from "wrap-ansi";
-import { harmless } from "../../core/terminal/output.ts";
-import { styled } from "../bot/commands/chat/markdown.ts";
+import { harmless, styled } from "../../core/terminal/output.ts";
 import { Screen } from "../bot/commands/chat/screen.ts";
 import type { Stage } from "./day.ts";
 import { narration } from "./narration.ts";
@@ -65,7 +64,7 @@ function show(message: Message): string {
   const text = `${styled("bold", "Heddle:")} ${harmless(wordsOf(message))}`;
   const labels = message.buttons?.map((button) => harmless(button.text.text)).join(", ");
   const wrapped = wrapAnsi(text, Math.min(process.stdout.columns || MAX_WIDTH, MAX_WIDTH));
-  return labels ? `${wrapped}\n${styled("dim", `Type a button's name to press it: ${labels}`)}` : wrapped;
+  return labels ? `${wrapped}\n${styled("gray", `Type a button's name to press it: ${labels}`)}` : wrapped;
 }
 
 /** The link is printed too, so it is no fault if there is no browser. */

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { atOnce, type Pausable, withPauses } from "../pauses.ts";
+import { atOnce, type Pausable, withPauses } from "../pausable.ts";
 
 /** An Effect is planned afresh for each of its parts, and rendering is the costly step, so the latest are kept. */
 export function createRenderer<Part>(render: (markdown: string) => Pausable<Part[]>) {

@@ -1,5 +1,5 @@
 import { splitMarkdown } from "../markdown/split.ts";
-import type { Pausable } from "../pauses.ts";
+import type { Pausable } from "../pausable.ts";
 import { allInert, askOfLinks, type IsAllowed, inertMarkdown } from "./inert.ts";
 
 // Joining and cutting Markdown can turn code to prose, or part of a word to an address. What comes of checked text is

@@ -4,7 +4,7 @@ import type { Event } from "../events/event.ts";
 import { hashOf } from "../hash.ts";
 import { pin } from "../journals/pins.ts";
 import type { Step } from "../journals/step.ts";
-import { type Pausable, withPauses } from "../pauses.ts";
+import { type Pausable, withPauses } from "../pausable.ts";
 import { addressesIn } from "./addresses.ts";
 
 // An address counts as read only where it is known to come from words that no model wrote: a person's or another

@@ -1,5 +1,5 @@
 import type { Nodes, Root } from "mdast";
-import type { Pausable } from "../pauses.ts";
+import type { Pausable } from "../pausable.ts";
 import { bestCut, type Layout, layOut } from "./layout.ts";
 import { parseMarkdown } from "./parse.ts";
 import { childAt, sliceTree } from "./slice.ts";

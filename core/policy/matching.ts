@@ -4,9 +4,9 @@
 import PQueue from "p-queue";
 import { expressionIn, matchesName, matchesPath, matchesText } from "../../policies/patterns.ts";
 import { type Condition, matches, type Subject } from "../../policies/rules.ts";
-import { runAside } from "../aside.ts";
-import { type Pausable, withPauses } from "../pauses.ts";
+import { type Pausable, withPauses } from "../pausable.ts";
 import { isBehind } from "../queues/behind.ts";
+import { runInWorkerThread } from "../worker-thread.ts";
 
 /** The size of the expressions times the length of the text, which their time grows with. */
 const MAX_STEPS_HERE = 2_000_000;
@@ -26,7 +26,7 @@ async function trySlowExpressions(patterns: string[], text: string): Promise<Map
   if (size * text.length <= MAX_STEPS_HERE) return new Map();
   const expressions = all.map(({ expression }) => [expression.pattern(), expression.flags()]);
   const lane = threads[isBehind() ? "behind" : "ahead"];
-  const found = await lane.add(() => runAside<boolean[]>("re2js", TEST_EACH, { expressions, text }));
+  const found = await lane.add(() => runInWorkerThread<boolean[]>("re2js", TEST_EACH, { expressions, text }));
   return new Map(all.map(({ pattern }, index) => [pattern, found[index]]));
 }
 

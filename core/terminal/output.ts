@@ -1,3 +1,5 @@
+import { styleText } from "node:util";
+import { columnsOf } from "../markdown/columns.ts";
 import type { Json } from "./options.ts";
 
 /** What could move the cursor, restyle the terminal or reorder a line. */
@@ -21,11 +23,12 @@ export const report = ({ json }: Json, value: unknown, text: string): void =>
 /** The first row is the header. */
 export function table(rows: (string | number | null | undefined)[][]): string {
   const cells = rows.map((row) => row.map((cell) => harmless(String(cell ?? "").replace(/\s+/g, " "))));
-  const widths = (cells[0] ?? []).map((_, column) =>
-    cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
-  );
-  const line = (row: string[]) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ");
-  return cells.map((row) => line(row).trimEnd()).join("\n");
+  const { line } = columnsOf(cells);
+  return cells.map((row) => line(row)).join("\n");
 }
 
 export const indented = (text: string, by = "    "): string => text.replace(/^(?=.)/gm, by);
+
+/** Line by line, so that a line can be indented or quoted. */
+export const styled = (style: Parameters<typeof styleText>[0], text: string): string =>
+  process.stdout.isTTY && process.stdout.hasColors() ? text.replace(/^.+$/gm, (line) => styleText(style, line)) : text;

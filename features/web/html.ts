@@ -1,5 +1,5 @@
 import type { HtmlToTextOptions } from "html-to-text";
-import { runAside } from "../../core/aside.ts";
+import { runInWorkerThread } from "../../core/worker-thread.ts";
 
 const READABLE: HtmlToTextOptions = {
   wordwrap: false,
@@ -17,4 +17,4 @@ const CONVERT = "({ convert }, { html, options }) => convert(html, options)";
 
 /** On a thread that can be stopped: the parser's time is quadratic in how deeply a page nests, and leases need renewing. */
 export const htmlToText = (html: string, signal: AbortSignal): Promise<string> =>
-  runAside("html-to-text", CONVERT, { html, options: READABLE }, signal);
+  runInWorkerThread("html-to-text", CONVERT, { html, options: READABLE }, signal);

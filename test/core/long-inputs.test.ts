@@ -5,7 +5,7 @@ import { hunksBetween } from "../../core/diff.ts";
 import { withinLimits } from "../../core/json.ts";
 import { inertMarkdown } from "../../core/links/inert.ts";
 import { parseMarkdown } from "../../core/markdown/parse.ts";
-import { withPauses } from "../../core/pauses.ts";
+import { withPauses } from "../../core/pausable.ts";
 import { onGitHub } from "../links/readers.ts";
 
 test("other work is served while a long computation runs", async () => {

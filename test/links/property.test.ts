@@ -5,7 +5,7 @@ import { renderParts as forSlack } from "../../apps/bot/channels/slack/render.ts
 import { renderParts as forTelegram } from "../../apps/bot/channels/telegram/render.ts";
 import { inertMarkdown } from "../../core/links/inert.ts";
 import { joinChecked, splitChecked } from "../../core/links/pieces.ts";
-import { atOnce } from "../../core/pauses.ts";
+import { atOnce } from "../../core/pausable.ts";
 import { isAllowed, leadsOut, onGitHub, onSlack, onTelegram } from "./readers.ts";
 
 const RUNS = { seed: Number(process.env.SEED ?? 15), numRuns: Number(process.env.RUNS ?? 400) };

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { asChatText } from "../../core/health/alert-news.ts";
 import { noteRead, readInSteps } from "../../core/links/read.ts";
-import { atOnce } from "../../core/pauses.ts";
+import { atOnce } from "../../core/pausable.ts";
 import { operationsOf } from "../console/operations.ts";
 import { ADMIN_TOKEN } from "../support/api.ts";
 import { underPolicy } from "../support/authority.ts";

@@ -10,7 +10,7 @@ import { connect } from "../../core/database/client.ts";
 import { createLog } from "../../core/logs/log.ts";
 import { saveRole } from "../../core/policy/roles.ts";
 import { checkPolicy } from "../../core/policy/versions.ts";
-import { lineageOf } from "../../core/sessions/sessions.ts";
+import { inheritedFrom } from "../../core/sessions/sessions.ts";
 import { saveWorkflow } from "../../features/workflows/workflows.ts";
 import { parseRepoFile } from "../../policies/repo-file.ts";
 import { ensureBuild } from "../../scripts/outputs.js";
@@ -107,7 +107,7 @@ test("the work of 0.1.0 gets its kind, and counts as exposed unless its writers 
     "scheduler: work",
     "verifier: review_part",
   ]);
-  for (const { id } of sessions) expect(await lineageOf(db, id)).toEqual({ steerers: [], exposure: ["unknown"] });
+  for (const { id } of sessions) expect(await inheritedFrom(db, id)).toEqual({ steerers: [], exposure: ["unknown"] });
 
   const marks = async (table, where?) => [
     ...new Set((await table.findMany({ where })).map(({ exposure }) => exposure.join())),

@@ -3,7 +3,7 @@ import type { Step } from "../../../core/journals/step.ts";
 import { type IsAllowed, inertMarkdown } from "../../../core/links/inert.ts";
 import { noteRead, readInSteps } from "../../../core/links/read.ts";
 import { isListed } from "../../../core/links/sites.ts";
-import { atOnce } from "../../../core/pauses.ts";
+import { atOnce } from "../../../core/pausable.ts";
 import { type Change, wordsOf } from "../../../features/review/change.ts";
 import type { Review } from "../../../features/review/review.ts";
 import { linksSchema } from "../../../policies/links.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { splitMarkdown } from "../../../core/markdown/split.ts";
-import { atOnce } from "../../../core/pauses.ts";
+import { atOnce } from "../../../core/pausable.ts";
 import { documents, FAMILY, HOSTILE, referenceParse } from "./documents.ts";
 
 const within = (limit) => (part) => part.length <= limit;

@@ -3,7 +3,7 @@ import type { Button } from "../../../../core/effects/effect.ts";
 import { DRAWN } from "../../../../core/links/inert.ts";
 import { splitChecked } from "../../../../core/links/pieces.ts";
 import { writeMarkdown } from "../../../../core/markdown/write.ts";
-import { atOnce } from "../../../../core/pauses.ts";
+import { atOnce } from "../../../../core/pausable.ts";
 import { withoutTeamMentions } from "./team-mentions.ts";
 
 /** GitHub takes 65,536 characters. The rest is room for a marker and a notice. */

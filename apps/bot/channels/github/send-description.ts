@@ -2,7 +2,7 @@ import type { Write } from "../../../../core/channels/channel.ts";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import { hashOf } from "../../../../core/hash.ts";
 import { splitChecked } from "../../../../core/links/pieces.ts";
-import { atOnce } from "../../../../core/pauses.ts";
+import { atOnce } from "../../../../core/pausable.ts";
 import { item } from "./payloads.ts";
 import type { Sending } from "./posts.ts";
 import { withoutTeamMentions } from "./team-mentions.ts";

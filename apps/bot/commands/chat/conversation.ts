@@ -1,11 +1,10 @@
 import { API_PREFIX } from "../../../../core/people/actors.ts";
-import { harmless, table } from "../../../../core/terminal/output.ts";
+import { harmless, styled, table } from "../../../../core/terminal/output.ts";
 import { oneLine, paragraphs } from "../../../../core/text.ts";
 import { showTime } from "../../../../core/time.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
 import type { Activity } from "../../channels/api/activity.ts";
 import { type Client, lastPosition, type Reply, type Thread } from "./client.ts";
-import { styled } from "./markdown.ts";
 import { markdownOf, render, whyIgnored } from "./replies.ts";
 import { Screen } from "./screen.ts";
 
@@ -49,9 +48,9 @@ export class Conversation {
     if (this.#threadId) this.#note(this.client.howToResume(this.#threadId));
   }
 
-  #note = (text: string) => this.#screen.say(styled("dim", harmless(text)));
+  #note = (text: string) => this.#screen.say(styled("gray", harmless(text)));
 
-  #warn = (text: string) => this.#screen.say(styled("warning", harmless(text)));
+  #warn = (text: string) => this.#screen.say(styled("yellow", harmless(text)));
 
   async #take(text: string): Promise<void> {
     const [, name, argument = ""] = /^\/([a-z]+)(?: +(.*))?$/s.exec(text) ?? [];
@@ -155,7 +154,7 @@ export class Conversation {
       return [...(verb === "pass" ? [[`/answer${which} …`, "Give your ruling"]] : []), [`/${verb}${which}`, label]];
     });
     const body = render(isUpdate ? (text.split("\n\n").at(-1) ?? "") : markdownOf(reply));
-    this.#screen.say(paragraphs(body, styled("warning", table(choices))));
+    this.#screen.say(paragraphs(body, styled("yellow", table(choices))));
   }
 
   #showActivity({ state, eventId, ignoredBy }: Activity): void {

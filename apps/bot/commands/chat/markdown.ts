@@ -1,17 +1,11 @@
 import type { List, Nodes, Parent, Table } from "mdast";
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
+import { columnsOf } from "../../../../core/markdown/columns.ts";
 import { parseMarkdown } from "../../../../core/markdown/parse.ts";
-import { harmless, indented } from "../../../../core/terminal/output.ts";
+import { harmless, indented, styled } from "../../../../core/terminal/output.ts";
 
-const STYLES = { bold: [1, 22], dim: [90, 39], italic: [3, 23], struck: [9, 29], code: [36, 39], warning: [33, 39] };
 const MIN_WIDTH = 20;
-
-export function styled(style: keyof typeof STYLES, text: string): string {
-  if (!process.stdout.isTTY || !process.stdout.hasColors()) return text;
-  const [on, off] = STYLES[style];
-  return text.replace(/^.+$/gm, (line) => `\x1b[${on}m${line}\x1b[${off}m`);
-}
 
 /** Markdown for a terminal. Text is made harmless after parsing, since `&#x202e;` is a control character too. */
 export const renderMarkdown = (text: string, width: number): string => write(parseMarkdown(text), width);
@@ -35,13 +29,13 @@ function write(node: Nodes, width: number): string {
     case "emphasis":
       return styled("italic", inside(node, width));
     case "delete":
-      return styled("struck", `~${inside(node, width)}~`);
+      return styled("strikethrough", `~${inside(node, width)}~`);
     case "inlineCode":
-      return styled("code", harmless(node.value));
+      return styled("cyan", harmless(node.value));
     case "code":
-      return indented(styled("code", harmless(node.value)), "  ");
+      return indented(styled("cyan", harmless(node.value)), "  ");
     case "blockquote":
-      return inside(node, width - 2, "\n\n").replace(/^/gm, styled("dim", "│ "));
+      return inside(node, width - 2, "\n\n").replace(/^/gm, styled("gray", "│ "));
     case "list":
       return writeList(node, width);
     case "table":
@@ -49,10 +43,10 @@ function write(node: Nodes, width: number): string {
     case "link":
     case "image": {
       const [label, url] = [node.type === "link" ? inside(node, width) : harmless(node.alt ?? ""), harmless(node.url)];
-      return !label || label === url ? url : `${label} ${styled("dim", `(${url})`)}`;
+      return !label || label === url ? url : `${label} ${styled("gray", `(${url})`)}`;
     }
     case "thematicBreak":
-      return styled("dim", "─".repeat(MIN_WIDTH));
+      return styled("gray", "─".repeat(MIN_WIDTH));
     case "break":
       return "\n";
     default:
@@ -73,17 +67,11 @@ function writeList({ ordered, start, spread, children }: List, width: number): s
 function writeTable({ children, align }: Table, width: number): string {
   const [names = [], ...rows] = children.map((row) => row.children.map((cell) => inside(cell, width)));
   const header = names.map((name) => styled("bold", name));
-  const widths = names.map((name, column) =>
-    rows.reduce((most, row) => Math.max(most, stringWidth(row[column] ?? "")), stringWidth(name)),
-  );
-  const rule = widths.map((each) => styled("dim", "─".repeat(each)));
+  const { widths, line } = columnsOf([names, ...rows], align, stringWidth);
+  const rule = widths.map((each) => styled("gray", "─".repeat(each)));
   if (rows.length > 0 && stringWidth(rule.join("  ")) > width) {
     const record = (row: string[]) => header.map((name, column) => `${name}: ${row[column] ?? ""}`).join("\n");
     return wrapped(rows.map(record).join("\n\n"), width);
   }
-  const pad = (cell: string, column: number) => {
-    const room = " ".repeat(Math.max((widths[column] ?? 0) - stringWidth(cell), 0));
-    return align?.[column] === "right" ? room + cell : cell + room;
-  };
-  return [header, rule, ...rows].map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
+  return [header, rule, ...rows].map((row) => line(row)).join("\n");
 }

@@ -1,8 +1,7 @@
 import { clearScreenDown, createInterface, cursorTo, moveCursor } from "node:readline";
 import stringWidth from "string-width";
-import { harmless } from "../../../../core/terminal/output.ts";
+import { harmless, styled } from "../../../../core/terminal/output.ts";
 import { oneLine } from "../../../../core/text.ts";
-import { styled } from "./markdown.ts";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 120;
@@ -88,7 +87,7 @@ export class Screen {
     const elapsedMs = Date.now() - (this.#progress?.since ?? 0);
     const frame = FRAMES[Math.floor(elapsedMs / FRAME_MS) % FRAMES.length];
     const line = this.#progress && harmless(`${frame} ${Math.floor(elapsedMs / 1000)} s  ${this.#progress.text}`);
-    const above = line ? `${styled("dim", oneLine(line, Math.max(process.stdout.columns - 2, 10)))}\n` : "";
+    const above = line ? `${styled("gray", oneLine(line, Math.max(process.stdout.columns - 2, 10)))}\n` : "";
     this.#input.setPrompt(above + this.#mark());
     this.#input.prompt(true);
   }

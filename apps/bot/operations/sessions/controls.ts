@@ -19,8 +19,8 @@ import {
   saidBy,
   sayCommand,
 } from "../../../../workers/operations/speaking.ts";
+import { barsOf, type Control, type FoundSession, findSession } from "./find.ts";
 import { sessionSchema } from "./records.ts";
-import { barsOf, type Control, type FoundSession, findSession } from "./standing.ts";
 
 const RETRY = "Please try again, from where you left off.";
 

@@ -5,7 +5,7 @@ import { byId } from "../../../../workers/feature/input.ts";
 import { query } from "../../../../workers/feature/operation.ts";
 import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "../../../../workers/operations/paging.ts";
 import { inert, inertRows } from "../../../../workers/operations/reading.ts";
-import { findSession } from "./standing.ts";
+import { findSession } from "./find.ts";
 
 export const sessionSchema = z.object({
   id: z.string(),

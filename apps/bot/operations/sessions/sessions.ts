@@ -14,7 +14,7 @@ import { labelAccounts } from "../../../../workers/operations/labels.ts";
 import { byCreation, cursor, newestFirst, pageBy } from "../../../../workers/operations/paging.ts";
 import { choosePlaces, placeFilters, threadsById } from "../../../../workers/operations/places.ts";
 import { excerpt, found, reading } from "../../../../workers/operations/reading.ts";
-import { barsOf, type Control, findSession } from "./standing.ts";
+import { barsOf, type Control, findSession } from "./find.ts";
 import { mayLookInside, readTimeline } from "./timeline.ts";
 
 const MAX_PATCH_LENGTH = 300_000;

@@ -1,8 +1,8 @@
 // npm run bench:upkeep [-- EVENTS]: what a scrape and retention cost on a large database, on the private PostgreSQL.
 import { cpus, loadavg } from "node:os";
+import { readState } from "../apps/bot/metrics-state.ts";
 import { openServices } from "../apps/bot/services.ts";
 import type { Db } from "../core/database/client.ts";
-import { readState } from "../core/metrics/state.ts";
 import type { Services } from "../core/services.ts";
 import { catchUp } from "../features/recall/catch-up.ts";
 import { prune } from "../features/retention/prune.ts";

@@ -43,7 +43,7 @@ export interface Services {
   /** The text of each Role that comes with Heddle, by its name. */
   builtInRoles: ReadonlyMap<string, string>;
   /** Asked for when rights change, so that a command loads the features only then. */
-  holdings(): Promise<Holding[]>;
+  holdings: () => Promise<Holding[]>;
 }
 
 /** Enough to give an account something, for a command that opens no more. */

@@ -2,10 +2,10 @@ import type { ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { collectDefaultMetrics } from "prom-client";
 import { metrics, processRegistry } from "../../core/metrics/instruments.ts";
-import { readState, unknownState } from "../../core/metrics/state.ts";
 import type { Services } from "../../core/services.ts";
 import type { Handler } from "./http.ts";
 import { type Environments, guardMetrics } from "./metrics-guard.ts";
+import { readState, unknownState } from "./metrics-state.ts";
 
 /** However often it is asked, by anyone, the database is read once in this time. */
 const FRESH_MS = 1000;

@@ -1,11 +1,11 @@
 import { SettingError } from "../../core/config/parse-settings.ts";
 import { connectSql } from "../../core/database/sql.ts";
-import { processName, serverBeside } from "../../core/health/processes.ts";
-import { readWatchSettings } from "../../core/health/settings.ts";
 import { createLog } from "../../core/logs/log.ts";
 import { createRedact } from "../../core/secrets/redact.ts";
+import { processName, serverBeside } from "../../features/watchdog/processes.ts";
 import type { Sealed } from "../../features/watchdog/rounds/saved-state.ts";
 import { watch } from "../../features/watchdog/rounds/watch.ts";
+import { readWatchSettings } from "../../features/watchdog/settings.ts";
 import { createChatPager, PAGING } from "./pager.ts";
 import { readSettings } from "./settings.ts";
 import { joinSupervisor } from "./supervisor/join.ts";

@@ -1,11 +1,11 @@
 import type { Tx } from "../database/store.ts";
 
 /** `speakers` are the actor and the tokens that went with them. `placeId` holds the Places where their work ends. */
-export type Removed = { actor: string; speakers: string[]; placeId?: { in: string[] }; by: string };
+type Removed = { actor: string; speakers: string[]; placeId?: { in: string[] }; by: string };
 
 /** Something of a feature's that people hold, and lose when they are removed. */
 export type Holding = {
-  holders(tx: Tx): Promise<string[]>;
+  holders: (tx: Tx) => Promise<string[]>;
   /** Returns the lines that tell admins what ended. */
-  end(tx: Tx, removed: Removed): Promise<string[]>;
+  end: (tx: Tx, removed: Removed) => Promise<string[]>;
 };

@@ -3,9 +3,9 @@ import type { Channel } from "../../core/channels/channel.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import { type Reading, saveReadings } from "../../core/health/health.ts";
-import type { WatchSettings } from "../../core/health/settings.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
+import type { WatchSettings } from "./settings.ts";
 
 async function probe(channel: Channel): Promise<Reading> {
   const { name } = channel;

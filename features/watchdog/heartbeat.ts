@@ -4,12 +4,12 @@ import { closeStale } from "../../core/alerts/faults.ts";
 import type { Environment } from "../../core/config/parse-settings.ts";
 import { isDiskFull } from "../../core/errors/machine.ts";
 import { createAlertSender, webhookPager } from "../../core/health/alert-news.ts";
-import { createHeartbeat, listProcesses, type Part, processName } from "../../core/health/processes.ts";
-import { createCheckUp } from "../../core/health/readiness.ts";
-import { readWatchSettings } from "../../core/health/settings.ts";
-import { Stopwatch } from "../../core/health/stopwatch.ts";
 import type { Services } from "../../core/services.ts";
+import { createCheckUp } from "./check-up.ts";
+import { createHeartbeat, listProcesses, type Part, processName } from "./processes.ts";
 import { isServed, problemsOf, silenceOf, silentOf } from "./rounds/processes.ts";
+import { readWatchSettings } from "./settings.ts";
+import { Stopwatch } from "./stopwatch.ts";
 
 /** A server's side of the watch: its heartbeat, and an eye on the watchdog. Returns a function that ends it. */
 export function startHeartbeat(

@@ -1,11 +1,11 @@
 import type { Fault } from "../../core/alerts/faults.ts";
 import { type Environment, SettingError } from "../../core/config/parse-settings.ts";
 import { saveReadings } from "../../core/health/health.ts";
-import type { WatchSettings } from "../../core/health/settings.ts";
 import { readModelSettings, type TierSettings } from "../../core/models/settings.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
 import { resume } from "./holds.ts";
+import type { WatchSettings } from "./settings.ts";
 
 const PROBE_TIMEOUT_MS = 10_000;
 

@@ -1,6 +1,5 @@
 import { syncAlerts } from "../../core/alerts/alerts.ts";
 import type { Environment } from "../../core/config/parse-settings.ts";
-import { readWatchSettings } from "../../core/health/settings.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
 import { listAdmins } from "../../core/rights/trust.ts";
@@ -11,6 +10,7 @@ import { checkChannels } from "./channels.ts";
 import { checkModels } from "./models.ts";
 import { mendStall, readSession } from "./progress.ts";
 import { ADMINS_KEY } from "./rounds/watch.ts";
+import { readWatchSettings } from "./settings.ts";
 
 /**
  * Does for the watchdog what takes the full services. Channels and model servers are checked from here

@@ -2,10 +2,10 @@ import type { z } from "zod";
 import { CHANNEL_SETTINGS } from "../../apps/bot/channels/index.ts";
 import { settingsSchema as metrics } from "../../apps/bot/metrics-guard.ts";
 import { settingsSchema as server } from "../../apps/bot/settings.ts";
-import { settingsSchema as watchdog } from "../../core/health/settings.ts";
 import { endpointsSchema, optionsSchema } from "../../core/logs/traces.ts";
 import { settingsSchema as embeddings } from "../../core/models/embeddings.ts";
 import { sharedSchema, tierSchema, transcriptionSchema } from "../../core/models/settings.ts";
+import { settingsSchema as watchdog } from "../../features/watchdog/settings.ts";
 import { asWritten, code, explain, fieldsOf, table } from "./fields.ts";
 
 function tableOf(schemas: z.ZodType[], prefix = ""): string {

@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { createStore } from "../../core/database/store.ts";
-import { createCheckUp, createReadiness } from "../../core/health/readiness.ts";
-import { readWatchSettings } from "../../core/health/settings.ts";
+import { createReadiness } from "../../core/health/readiness.ts";
+import { createCheckUp } from "../../features/watchdog/check-up.ts";
+import { readWatchSettings } from "../../features/watchdog/settings.ts";
 import { borrowDatabase } from "../support/borrowed-database.ts";
 import { startFirewall } from "../support/firewall.ts";
 import { eventually, startHeddle, until } from "../support/heddle.ts";

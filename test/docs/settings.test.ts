@@ -6,9 +6,9 @@ import { readSettings as readGitHub } from "../../apps/bot/channels/github/setti
 import { readSettings as readSlack } from "../../apps/bot/channels/slack/settings.ts";
 import { readSettings as readTelegram } from "../../apps/bot/channels/telegram/settings.ts";
 import { readSettings } from "../../apps/bot/settings.ts";
-import { readWatchSettings } from "../../core/health/settings.ts";
 import { createEmbedder } from "../../core/models/embeddings.ts";
 import { readModelSettings, readTranscriptionSettings } from "../../core/models/settings.ts";
+import { readWatchSettings } from "../../features/watchdog/settings.ts";
 import { blocks, faultsIn, nodesOf, shellCommands } from "./pages.ts";
 
 const SETTING = /\b[A-Z][A-Z\d]*(?:_[A-Z\d]+)*\b/g;

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { raiseAlert } from "../../core/alerts/alerts.ts";
 import { closeStale } from "../../core/alerts/faults.ts";
-import { createHeartbeat } from "../../core/health/processes.ts";
 import { DAY_MS, fromNow } from "../../core/time.ts";
 import { sendBulletin } from "../../features/watchdog/bulletin.ts";
+import { createHeartbeat } from "../../features/watchdog/processes.ts";
 import { ADMIN_TOKEN, clientOf } from "../support/api.ts";
 import { findFreePort } from "../support/free-port.ts";
 import { eventually, startHeddle, until } from "../support/heddle.ts";

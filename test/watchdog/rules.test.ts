@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { checkSharing } from "../../apps/bot/supervisor/check-sharing.ts";
 import { asChatText } from "../../core/health/alert-news.ts";
-import { readWatchSettings } from "../../core/health/settings.ts";
-import { Stopwatch } from "../../core/health/stopwatch.ts";
 import { isReplaced, missingParts, rankOf } from "../../features/watchdog/rounds/processes.ts";
 import { findLoop, remedyFor } from "../../features/watchdog/rules.ts";
+import { readWatchSettings } from "../../features/watchdog/settings.ts";
+import { Stopwatch } from "../../features/watchdog/stopwatch.ts";
 
 const call = (args, result = {}) => [
   { kind: "answer", answer: { text: "", calls: [{ id: "c", name: "read", args }] } },

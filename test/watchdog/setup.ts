@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { readWatchSettings } from "../../core/health/settings.ts";
 import { watch } from "../../features/watchdog/rounds/watch.ts";
+import { readWatchSettings } from "../../features/watchdog/settings.ts";
 
 /** Takes Alerts as an operator's webhook would. */
 export async function startWebhook() {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import type { Settings } from "../../../core/config/settings.ts";
-import { PARTS } from "../../../core/health/processes.ts";
+import { PARTS } from "../../../features/watchdog/processes.ts";
 import { listenFault } from "../listen-fault.ts";
 import { type Check, off, ok, warn } from "./check.ts";
 import type { Stored } from "./stored.ts";

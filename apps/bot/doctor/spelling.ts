@@ -1,7 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
-import { settingsSchema as watchdog } from "../../../core/health/settings.ts";
 import { settingsSchema as embeddings } from "../../../core/models/embeddings.ts";
 import { MODEL_SETTINGS } from "../../../core/models/settings.ts";
+import { settingsSchema as watchdog } from "../../../features/watchdog/settings.ts";
 import { CHANNEL_SETTINGS } from "../channels/index.ts";
 import { settingsSchema as metrics } from "../metrics-guard.ts";
 import { settingsSchema as server } from "../settings.ts";

@@ -1,11 +1,11 @@
 import type { Sql } from "../../../core/database/sql.ts";
 import { FULL_DISK, isDiskFull, machineFaultOf } from "../../../core/errors/machine.ts";
 import { type Pager, toNews } from "../../../core/health/alert-news.ts";
-import type { WatchSettings } from "../../../core/health/settings.ts";
 import { createId } from "../../../core/ids.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import type { Redact } from "../../../core/secrets/redact.ts";
 import { showTime } from "../../../core/time.ts";
+import type { WatchSettings } from "../settings.ts";
 import { WORK_IS_HELD } from "./processes.ts";
 import type { SavedState } from "./saved-state.ts";
 

@@ -1,6 +1,6 @@
 import type { Fault } from "../../../core/alerts/faults.ts";
-import { type Process, serverBeside } from "../../../core/health/processes.ts";
 import { HOUR_MS, showTime } from "../../../core/time.ts";
+import { type Process, serverBeside } from "../processes.ts";
 import type { Round } from "./round.ts";
 
 const COSTS = {

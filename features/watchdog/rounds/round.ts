@@ -1,7 +1,7 @@
 import type { Sql } from "../../../core/database/sql.ts";
 import type { QueueName } from "../../../core/database/wakes.ts";
-import type { WatchSettings } from "../../../core/health/settings.ts";
-import type { Stopwatch } from "../../../core/health/stopwatch.ts";
+import type { WatchSettings } from "../settings.ts";
+import type { Stopwatch } from "../stopwatch.ts";
 
 /** What each check is given. Nothing in this folder may load Prisma, BullMQ or an SDK. */
 export type Round = { sql: Sql; settings: WatchSettings; stopwatch: Stopwatch };

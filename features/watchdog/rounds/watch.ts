@@ -5,17 +5,11 @@ import type { Settings } from "../../../core/config/settings.ts";
 import type { Sql } from "../../../core/database/sql.ts";
 import { isDiskFull } from "../../../core/errors/machine.ts";
 import { createAlertSender, type News, webhookPager } from "../../../core/health/alert-news.ts";
-import {
-  createHeartbeat,
-  forgetProcess,
-  listProcesses,
-  type Process,
-  processName,
-} from "../../../core/health/processes.ts";
-import type { WatchSettings } from "../../../core/health/settings.ts";
-import { Stopwatch } from "../../../core/health/stopwatch.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import type { Redact } from "../../../core/secrets/redact.ts";
+import { createHeartbeat, forgetProcess, listProcesses, type Process, processName } from "../processes.ts";
+import type { WatchSettings } from "../settings.ts";
+import { Stopwatch } from "../stopwatch.ts";
 import { watchOutage } from "./outage.ts";
 import { isReplaced, isServed, missingParts, problemsOf, rankOf, silenceOf, silentOf } from "./processes.ts";
 import { checkEffects, checkQueues, checkRedis } from "./queues.ts";

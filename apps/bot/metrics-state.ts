@@ -1,5 +1,5 @@
 import { Gauge, Registry } from "prom-client";
-import type { Db } from "../database/client.ts";
+import type { Db } from "../../core/database/client.ts";
 
 const HELP = {
   database_up: "Whether the database answered. While it does not, the other shared metrics are absent.",

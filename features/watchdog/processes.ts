@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
-import type { Sql } from "../database/sql.ts";
-import { hashOf } from "../hash.ts";
+import type { Sql } from "../../core/database/sql.ts";
+import { hashOf } from "../../core/hash.ts";
 
 export const PARTS = ["web", "workers", "watchdog"] as const;
 

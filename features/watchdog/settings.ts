@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { type Environment, parseSettings } from "../config/parse-settings.ts";
-import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../time.ts";
+import { type Environment, parseSettings } from "../../core/config/parse-settings.ts";
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
 
 const PATIENCE = "must be a whole number from 2 to 3600.";
 

@@ -39,7 +39,7 @@ export async function startSession(tx: Tx, work: Work & (InThread | Child | Succ
   });
   if (!("childOf" in work)) await subscribe(db, id, derived.threadId, mayOwn);
   for (const eventId of eventIds) await giveToSession(tx, id, { eventId, kind: "request" });
-  if (!("heirOf" in work)) tx.wake("session", id);
+  if (!("successorOf" in work)) tx.wake("session", id);
   return id;
 }
 

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { saveRole } from "../../core/policy/roles.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { startReview } from "../../features/review/start.ts";
+import { showStatus } from "../../features/review/status.ts";
 import { submitting } from "../review/setup.ts";
 import { underPolicy } from "../support/authority.ts";
 import { startEverywhere } from "../support/chats.ts";
@@ -321,7 +322,7 @@ test("a review's mark goes with its brief to the one that replaces it, and with 
 
   // As after a quiet review, which posts nothing else.
   await db.effect.updateMany({ where: { content: { path: ["kind"], equals: "review" } }, data: { exposure: [] } });
-  await services.store.transaction((tx) => showStanding(tx, services, next));
+  await services.store.transaction((tx) => showStatus(tx, services, next));
   await idle();
   expect((await db.effect.findFirst({ where: { slot: "summary" }, orderBy: { seq: "desc" } })).exposure).toEqual([
     "web",

@@ -82,7 +82,7 @@ test("a provider's 'context too long' compacts and goes on", async () => {
   expect(calls.filter((call) => size(call) > 60_000)).toHaveLength(1);
 });
 
-test("a long result and a long Event spill, and `open` reads on from where they were cut", async () => {
+test("a long result and a long Event are shortened, and `open` reads on from where they were cut", async () => {
   const { issue, model, db } = await underPolicy({}, {}, SMALL);
   const long = (word) => Array.from({ length: 2000 }, (_, n) => `${word} ${n}.`).join("\n");
   await issue.comment(long("Remark"), { by: "grace" });

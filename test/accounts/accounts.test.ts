@@ -58,7 +58,7 @@ test("a stranger gets one code and no model call, until an admin lets them in", 
 });
 
 test("heddle pair makes its link's first opener an admin, and accepts, lists and revokes", async () => {
-  const { telegram, env, settled } = await startEverywhere({}, { HEDDLE_ADMINS: "" });
+  const { telegram, db, env, settled } = await startEverywhere({}, { HEDDLE_ADMINS: "" });
   await ensureBuild();
   const heddle = commandOf(env);
   async function pair(...args) {
@@ -78,7 +78,9 @@ test("heddle pair makes its link's first opener an admin, and accepts, lists and
 
   expect(await pair(codeIn(grace.answers[1]))).toBe('Let in telegram:1002, named "Grace".\n');
   await eventually(() => grace.answers.at(-1)).toContain("let you in");
+  await db.runner.create({ data: { name: "hers", hash: "a", owner: "telegram:1002" } });
   await pair("--revoke", "telegram:1002");
+  expect(await db.runner.findUnique({ where: { name: "hers" } })).toMatchObject({ hash: null });
   expect(await pair("--list")).toMatch(/^ACCOUNT.*\ntelegram:1001 +admin +Ada Lovelace\n$/);
 }, 90_000);
 

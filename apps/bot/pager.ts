@@ -8,7 +8,7 @@ import { addedBy } from "./connections/catalogue.ts";
 import { unseal } from "./connections/stored.ts";
 import { readSettings } from "./settings.ts";
 
-export const PAGING = CHANNELS.filter((channel) => channel.loadPager);
+export const PAGING = CHANNELS.filter((channel) => "loadPager" in channel);
 
 /** The environment, over the settings that were saved in the console. */
 function withStored(env: Environment, stored: Sealed, log: Log): Environment {

@@ -29,8 +29,8 @@ function statements(events: number): string[] {
   const step = `CASE WHEN index < 2 OR index % 2 = 1 THEN jsonb_build_object('kind', 'input', 'text', ${text}) ELSE ${answer} END`;
   const call = `'test', 2000, 0, 100, 900, 1500, ${at("n")}`;
   return [
-    `INSERT INTO "Place" (id, channel, name, visibility, address, "asOf")
-     SELECT 'p' || n, (ARRAY['github', 'slack'])[n % 2 + 1], (ARRAY['acme/repo-', '#chat-'])[n % 2 + 1] || n,
+    `INSERT INTO "Place" (id, channel, name, "hasUniqueName", visibility, address, "asOf")
+     SELECT 'p' || n, (ARRAY['github', 'slack'])[n % 2 + 1], (ARRAY['acme/repo-', '#chat-'])[n % 2 + 1] || n, true,
        (CASE WHEN n % 10 = 2 THEN 'public' WHEN n % 4 = 1 THEN 'team' ELSE 'restricted' END)::"Visibility", '{}', now()
      FROM generate_series(0, ${PLACES - 1}) AS n`,
     `INSERT INTO "Thread" (id, key, "placeId", kind, number, title, address, "createdAt")

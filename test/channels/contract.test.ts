@@ -12,20 +12,24 @@
  *     answers()       what a reader sees of Heddle there
  *     throttle()      has the service turn the next message away
  */
+
 import { expect, onTestFinished, test } from "vitest";
 import { CHANNELS } from "../../apps/bot/channels/index.ts";
 import { Connections } from "../../apps/bot/connections/connections.ts";
+import { tryOut } from "../../apps/bot/connections/trials.ts";
 import { createChatPager } from "../../apps/bot/pager.ts";
 import { readSettings } from "../../apps/bot/settings.ts";
 import { savePolicy } from "../../core/rights/save-policy.ts";
 import { operationsOf } from "../console/operations.ts";
 import { doctor } from "../doctor/setup.ts";
 import { settle } from "../support/chats.ts";
+import { findFreePort } from "../support/free-port.ts";
 import { eventually, startHeddle, until } from "../support/heddle.ts";
 
 const NO_GITHUB = { APP_ID: "", PRIVATE_KEY: "", WEBHOOK_SECRET: "" };
 
-const drive = async (name) => (await import(`./${name}/driver.ts`)).drive();
+// Vitest would cache the matches of a relative pattern, and miss a new driver.
+const drive = async (name) => (await import(`${import.meta.dirname}/${name}/driver.ts`)).drive();
 const exampleOf = ({ name, accounts }) => accounts && `${name}:${accounts.example}`;
 const having = (part) => CHANNELS.filter((channel) => channel[part]);
 
@@ -40,6 +44,9 @@ test.each(having("form"))("$name is off until the console has tried and saved it
   const values = Object.fromEntries(Object.entries(env).filter(([setting]) => fields.includes(setting)));
   const save = (changes = {}) => connections.save({ name, base: 0, values: { ...values, ...changes } });
 
+  const closed = `127.0.0.1:${await findFreePort()}`;
+  const down = JSON.parse(JSON.stringify(env).replace(/127\.0\.0\.1:\d+/g, closed));
+  await expect(tryOut(name, down, heddle.services)).rejects.toThrow("does not answer");
   await expect(save(refused), "a refusal names the setting").rejects.toThrow(Object.keys(refused)[0]);
   expect(heddle.services.channels.has(name)).toBe(false);
   expect(await save()).toMatch(/^Saved. Connected as/);

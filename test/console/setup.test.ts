@@ -118,6 +118,9 @@ test("a new Heddle is set up in the browser, and answers with no restart", { tim
   await telegram.dm().say(invitation);
   await eventually(() => db.account.count({ where: { trust: "admin" } })).toBe(1);
 
+  await go(page, "/threads");
+  await page.locator('.tabler-icon-brand-github[aria-label="GitHub"]').first().waitFor();
+
   await go(page, "/settings/connections");
   await press("GitHub sign-in", "Test");
   await page.getByText("GitHub knows this client").waitFor();

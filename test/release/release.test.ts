@@ -109,6 +109,9 @@ test("the work of 0.1.0 gets its kind, and counts as exposed unless its writers 
   ]);
   for (const { id } of sessions) expect(await inheritedFrom(db, id)).toEqual({ steerers: [], exposure: ["unknown"] });
 
+  const named = await db.place.findMany({ where: { hasUniqueName: true }, distinct: "channel" });
+  expect(named.map(({ channel }) => channel).sort(), "a policy still knows these by name").toEqual(["github", "slack"]);
+
   const marks = async (table, where?) => [
     ...new Set((await table.findMany({ where })).map(({ exposure }) => exposure.join())),
   ];

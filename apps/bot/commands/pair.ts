@@ -66,13 +66,11 @@ async function invite({ store, log }: Services, settings: Settings, env: Environ
     chats.map((each) => openChannel(each, env, createChannelHost(each.name, settings, store, log), store)),
   );
   const code = await store.transaction(({ db }) => inviteAdmin(db, terminalActor()));
-  const opening = await channels
-    .find((channel) => channel?.startLink)
-    ?.startLink?.(code)
-    .then(
-      (link) => `Open this link and press Start:\n  ${link}`,
-      (error: Error) => `There is no link to open. ${error.message}`,
-    );
+  const withLinks = channels.find((channel) => channel?.startLink !== undefined);
+  const opening = await withLinks?.startLink?.(code).then(
+    (link) => `Open this link and press Start:\n  ${link}`,
+    (error: Error) => `There is no link to open. ${error.message}`,
+  );
   return paragraphs(
     `This makes one person an admin, within ${LIFE_MS.admin / MINUTE_MS} minutes. Show it to nobody else.`,
     opening,

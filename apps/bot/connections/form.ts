@@ -1,4 +1,4 @@
-export type Field = {
+type Field = {
   label: string;
   hint?: string;
   example?: string;

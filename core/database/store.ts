@@ -1,7 +1,6 @@
 import type { Client, Db } from "./client.ts";
 import { Troubles } from "./troubles.ts";
-import type { QueueName, Wake } from "./wakes.ts";
-import { markDue } from "./wakes.ts";
+import { markDue, type QueueName, type Wake } from "./wakes.ts";
 
 export type Tx = {
   db: Db;

@@ -4,8 +4,7 @@ import { fromNow, SECOND_MS } from "../time.ts";
 import { withActors, withStrangersBehind } from "./authors.ts";
 import { batched } from "./batch.ts";
 import type { IncomingEvent } from "./event.ts";
-import type { OnStored } from "./intake.ts";
-import { receive } from "./intake.ts";
+import { type OnStored, receive } from "./intake.ts";
 
 /** So many Events in one commit are a burst, which lasts until there has been no such commit for a moment. */
 const BURST = 8;

@@ -3,8 +3,7 @@ import { z } from "zod";
 import { type Environment, parseSettings, SettingError } from "../config/parse-settings.ts";
 import { createClient } from "./client.ts";
 import { explain } from "./failure.ts";
-import type { Embedder } from "./model.ts";
-import { ModelError } from "./model.ts";
+import { type Embedder, ModelError } from "./model.ts";
 import { apiKey, baseUrl, type TierSettings } from "./settings.ts";
 
 export const settingsSchema = z

@@ -1,6 +1,5 @@
 import { Refusal } from "../../policies/refusal.ts";
-import type { Choice, Decider } from "../approvals/approvals.ts";
-import { mayDecide, moveApproval, whoDecides } from "../approvals/approvals.ts";
+import { type Choice, type Decider, mayDecide, moveApproval, whoDecides } from "../approvals/approvals.ts";
 import type { Approval } from "../database/generated/client.ts";
 import type { Tx } from "../database/store.ts";
 import type { Removing } from "./removal.ts";

@@ -5,8 +5,7 @@ import type { Tx } from "../database/store.ts";
 import type { Person } from "../people/accounts.ts";
 import { actorNamed, bindActor } from "../people/bindings.ts";
 import type { Registry, Services } from "../services.ts";
-import type { Removing } from "./removal.ts";
-import { changeRights } from "./removal.ts";
+import { changeRights, type Removing } from "./removal.ts";
 import { isAdmin, isShutOut, listAdmins } from "./trust.ts";
 
 /** What a person may do in the console. Each level may do all that those before it may. */

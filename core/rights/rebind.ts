@@ -2,8 +2,7 @@ import { Refusal } from "../../policies/refusal.ts";
 import { audit } from "../audit/audit.ts";
 import { actorNamed, mismatchKey, pointAt } from "../people/bindings.ts";
 import type { Registry } from "../services.ts";
-import type { Removing } from "./removal.ts";
-import { changeRights } from "./removal.ts";
+import { changeRights, type Removing } from "./removal.ts";
 
 /** Gives what a login is named for to the account that has it now. Returns a sentence that says so. */
 export function rebind(services: Registry & Removing, given: string, by: string): Promise<string> {

@@ -10,8 +10,7 @@ import type { Tx } from "../database/store.ts";
 import { ownDollarCeilings, refuseNewLack } from "../policy/prices.ts";
 import { checkPolicy, getPolicyVersion } from "../policy/versions.ts";
 import type { Services } from "../services.ts";
-import type { Removing } from "./removal.ts";
-import { changeRights } from "./removal.ts";
+import { changeRights, type Removing } from "./removal.ts";
 
 export type PolicyEdit = {
   source: string;

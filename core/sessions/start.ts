@@ -6,8 +6,7 @@ import { giveToSession } from "../events/inbox.ts";
 import { createId } from "../ids.ts";
 import type { Authority } from "../people/authority.ts";
 import type { Thread } from "../threads/thread.ts";
-import type { Inherited } from "./sessions.ts";
-import { exposureOfChildren, inheritedFrom, subscribe } from "./sessions.ts";
+import { exposureOfChildren, type Inherited, inheritedFrom, subscribe } from "./sessions.ts";
 
 export type Work = {
   kind: string;

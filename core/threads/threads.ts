@@ -8,8 +8,7 @@ import type { Address, Place } from "../places/place.ts";
 import { ensurePlaces } from "../places/places.ts";
 import { redactShapes } from "../secrets/redact.ts";
 import { oneLine } from "../text.ts";
-import type { IncomingThread, Thread } from "./thread.ts";
-import { requestersOf, withRequesters } from "./thread.ts";
+import { type IncomingThread, requestersOf, type Thread, withRequesters } from "./thread.ts";
 
 export const OPENING_LENGTH = 80;
 

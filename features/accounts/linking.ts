@@ -4,8 +4,7 @@ import type { Tx } from "../../core/database/store.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { actorNamed } from "../../core/people/bindings.ts";
 import { createCode, type Holder } from "../../core/people/codes.ts";
-import type { Removing } from "../../core/rights/removal.ts";
-import { changeRights } from "../../core/rights/removal.ts";
+import { changeRights, type Removing } from "../../core/rights/removal.ts";
 
 /*
  * A code may be read by anyone, or passed to a victim to say, so it links nothing. It only brings two accounts

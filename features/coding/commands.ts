@@ -6,11 +6,9 @@ import { fromNow, HOUR_MS } from "../../core/time.ts";
 import { reachesWeb } from "../../policies/runners.ts";
 import { openCalls } from "../../workers/agent/moves.ts";
 import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
-import type { Act, SessionContext } from "../../workers/feature/session-tool.ts";
-import { free, tool } from "../../workers/feature/session-tool.ts";
+import { type Act, free, type SessionContext, tool } from "../../workers/feature/session-tool.ts";
 import { numbered, page } from "../../workers/tools/page.ts";
-import type { Job } from "../runners/index.ts";
-import { endJob, isOnline, listRunners } from "../runners/index.ts";
+import { endJob, isOnline, type Job, listRunners } from "../runners/index.ts";
 import { askRunner, ensureWorkspace, findWorkspace, requireQuiet, runningOn } from "./workspace.ts";
 
 const MAX_AT_ONCE = 4;

@@ -6,8 +6,7 @@ import { startSession } from "../../core/sessions/start.ts";
 import { isChat, type Thread } from "../../core/threads/thread.ts";
 import { DeniedError, ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import { handOver } from "../../workers/feature/feature.ts";
-import type { SessionContext } from "../../workers/feature/session-tool.ts";
-import { tool } from "../../workers/feature/session-tool.ts";
+import { type SessionContext, tool } from "../../workers/feature/session-tool.ts";
 import { confidence, number, openPlace, repo } from "../../workers/tools/context.ts";
 import { awaitEffect, openedItem, threadOfItem } from "./effects.ts";
 

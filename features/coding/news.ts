@@ -6,8 +6,7 @@ import { trustOf } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
 import type { Thread } from "../../core/threads/thread.ts";
 import type { Trust } from "../../policies/trust.ts";
-import type { StoredFinding } from "../review/index.ts";
-import { findingsOf } from "../review/index.ts";
+import { findingsOf, type StoredFinding } from "../review/index.ts";
 import type { Workspace } from "../runners/index.ts";
 import { BRANCH_PREFIX } from "./workspace.ts";
 

@@ -6,8 +6,7 @@ import { channelOf } from "../../core/services.ts";
 import { openCalls } from "../../workers/agent/moves.ts";
 import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
-import type { Job, Workspace } from "../runners/index.ts";
-import { type Action, isOnline, LOCAL, listRunners, OPEN, serves } from "../runners/index.ts";
+import { type Action, isOnline, type Job, LOCAL, listRunners, OPEN, serves, type Workspace } from "../runners/index.ts";
 
 /** Heddle's own branches start so. */
 export const BRANCH_PREFIX = "heddle/";

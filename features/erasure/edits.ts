@@ -2,8 +2,7 @@ import type { Tx } from "../../core/database/store.ts";
 import { oneLine } from "../../core/text.ts";
 import { OPENING_LENGTH } from "../../core/threads/threads.ts";
 import { earliest, erasedRequests, type Leads, markersOf, rewrite, withVersions } from "./messages.ts";
-import type { Erasure } from "./orders.ts";
-import { eraseTitle } from "./orders.ts";
+import { type Erasure, eraseTitle } from "./orders.ts";
 import { cutOut, keysOf, tokensOf } from "./tokens.ts";
 
 /** What people put in the place of words that they take back. */

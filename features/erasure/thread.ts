@@ -7,8 +7,7 @@ import { indexMemory } from "../memory/index.ts";
 import { endSchedule } from "../schedules/index.ts";
 import { among, eraseInRows } from "./columns.ts";
 import { eraseInEffects } from "./journal.ts";
-import type { Erasure } from "./orders.ts";
-import { eraseTitle } from "./orders.ts";
+import { type Erasure, eraseTitle } from "./orders.ts";
 import { keysOf } from "./tokens.ts";
 import type { Erase } from "./words.ts";
 

@@ -15,8 +15,7 @@ import { oneLine, paragraphs } from "../../core/text.ts";
 import { threadName } from "../../core/threads/threads.ts";
 import { fromNow, HOUR_MS } from "../../core/time.ts";
 import type { ToolResult } from "../../workers/agent/tool.ts";
-import type { SessionContext } from "../../workers/feature/session-tool.ts";
-import { free, tool } from "../../workers/feature/session-tool.ts";
+import { free, type SessionContext, tool } from "../../workers/feature/session-tool.ts";
 import { type Doubt, doubtKey, doubtSlot, rulingsOf } from "./doubts.ts";
 
 const specialistBrief = template<"question">("features/escalation/brief.md");

@@ -7,8 +7,7 @@ import type { Place } from "../../core/places/place.ts";
 import { trustOf } from "../../core/rights/trust.ts";
 import { ensureRepositoryThread, ensureThread, getThread } from "../../core/threads/threads.ts";
 import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
-import type { Act, SessionContext } from "../../workers/feature/session-tool.ts";
-import { tool } from "../../workers/feature/session-tool.ts";
+import { type Act, type SessionContext, tool } from "../../workers/feature/session-tool.ts";
 import { confidence, listing, number, openPlace, repo } from "../../workers/tools/context.ts";
 
 type Target = { repo?: string; number?: number };

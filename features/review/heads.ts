@@ -1,8 +1,7 @@
 import type { Tx } from "../../core/database/store.ts";
 import type { Origin } from "../../core/effects/effects.ts";
 import type { Services } from "../../core/services.ts";
-import type { Session } from "../../core/sessions/sessions.ts";
-import { originOf } from "../../core/sessions/sessions.ts";
+import { originOf, type Session } from "../../core/sessions/sessions.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { lockFindings, showChecks } from "./check.ts";
 import { type Revision, reviewOf } from "./findings/findings.ts";

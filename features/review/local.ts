@@ -1,5 +1,4 @@
-import type { Called } from "../../core/budgets/calls.ts";
-import { redacted } from "../../core/budgets/calls.ts";
+import { type Called, redacted } from "../../core/budgets/calls.ts";
 import type { Repository } from "../../core/forge/repository.ts";
 import { Journal } from "../../core/journals/journal.ts";
 import type { Step } from "../../core/journals/step.ts";

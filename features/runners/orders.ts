@@ -1,8 +1,7 @@
 import type { Db } from "../../core/database/client.ts";
 import { namesOf } from "../../core/places/place.ts";
 import { repoFileOf } from "../../core/policy/repo-files.ts";
-import type { Services } from "../../core/services.ts";
-import { branchesOf } from "../../core/services.ts";
+import { branchesOf, type Services } from "../../core/services.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import { termsFor } from "../../policies/runners.ts";
 import type { Job, OpenJob } from "./jobs.ts";

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { hasWidened } from "../../core/audience/audience.ts";
 import { say } from "../../core/effects/effects.ts";
-import type { SessionTool } from "../../workers/feature/session-tool.ts";
-import { tool } from "../../workers/feature/session-tool.ts";
+import { type SessionTool, tool } from "../../workers/feature/session-tool.ts";
 import { refusing } from "../../workers/tools/refusing.ts";
 import { askerOf, confirmed } from "./asker.ts";
 import { createScheduleAsAsked, scheduleArgs, showAsked, zoneFor } from "./create.ts";

@@ -1,8 +1,7 @@
 import type { Reach } from "../../core/audience/audience.ts";
 import { isReadable } from "../../core/audience/kept.ts";
 import type { Db } from "../../core/database/client.ts";
-import type { Run as RunRow, Stage } from "../../core/database/generated/client.ts";
-import { Prisma } from "../../core/database/generated/client.ts";
+import { Prisma, type Run as RunRow, type Stage } from "../../core/database/generated/client.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
 import { parseWorkflow, type StageDefinition, type Workflow } from "../../policies/workflow.ts";
 

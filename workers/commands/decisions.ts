@@ -6,10 +6,8 @@ import { anId, parseCommand } from "../../core/events/commands.ts";
 import { type Event } from "../../core/events/event.ts";
 import { decideApproval } from "../../core/rights/decide-approval.ts";
 import { Refusal } from "../../policies/refusal.ts";
-import type { Admitted } from "../feature/admitted.ts";
-import { deciderOf } from "../feature/admitted.ts";
-import type { Handler } from "../feature/command.ts";
-import { type Command, mention } from "../feature/command.ts";
+import { type Admitted, deciderOf } from "../feature/admitted.ts";
+import { type Command, type Handler, mention } from "../feature/command.ts";
 
 const FLAT = /^[`.!]*$/;
 

@@ -1,7 +1,6 @@
 import { codeSpan, paragraphs } from "../../core/text.ts";
 import { isChat } from "../../core/threads/thread.ts";
-import type { Command } from "../feature/command.ts";
-import { commandsOf, mention } from "../feature/command.ts";
+import { type Command, commandsOf, mention } from "../feature/command.ts";
 
 const INTRODUCTIONS = {
   repository:

@@ -6,8 +6,7 @@ import { getPolicyVersion } from "../../core/policy/versions.ts";
 import { oneLine } from "../../core/text.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { parsePolicy } from "../../policies/schema.ts";
-import type { StoreCall } from "../feature/operation.ts";
-import { type Call, query } from "../feature/operation.ts";
+import { type Call, query, type StoreCall } from "../feature/operation.ts";
 
 /** A query for every level, which must itself filter by Audience. */
 export const reading = <Schema extends z.ZodType, Result>(

@@ -4,8 +4,7 @@ import { startSession } from "../../core/sessions/start.ts";
 import { openCalls } from "../agent/moves.ts";
 import { DeniedError, ToolError, type ToolResult } from "../agent/tool.ts";
 import { kindFor } from "../feature/kind.ts";
-import type { SessionContext } from "../feature/session-tool.ts";
-import { tool } from "../feature/session-tool.ts";
+import { type SessionContext, tool } from "../feature/session-tool.ts";
 
 const MAX_AT_ONCE = 8;
 

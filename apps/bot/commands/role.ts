@@ -5,8 +5,7 @@ import { print, printSource, report, table } from "../../../core/terminal/output
 import { oneLine } from "../../../core/text.ts";
 import { showTime } from "../../../core/time.ts";
 import { Refusal } from "../../../policies/refusal.ts";
-import type { ResultOf } from "../../../workers/feature/operation.ts";
-import { told } from "../../../workers/feature/operation.ts";
+import { type ResultOf, told } from "../../../workers/feature/operation.ts";
 import { roles as operations } from "../operations/roles.ts";
 import { runOnServices, runOnStore } from "./database.ts";
 import { exportRoles, importRoles } from "./role-folders.ts";

@@ -1,7 +1,6 @@
 import type { Channel, ChannelHost } from "../../../core/channels/channel.ts";
 import type { Store } from "../../../core/database/store.ts";
-import type { ChannelDefinition } from "../channels/definition.ts";
-import { openChannel } from "../channels/definition.ts";
+import { type ChannelDefinition, openChannel } from "../channels/definition.ts";
 import { CHANNELS } from "../channels/index.ts";
 import type { Connections } from "./connections.ts";
 

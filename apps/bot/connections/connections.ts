@@ -6,8 +6,7 @@ import type { StoredSettings } from "../../../core/database/generated/client.ts"
 import type { Log } from "../../../core/logs/log.ts";
 import { createRedact, type Redact } from "../../../core/secrets/redact.ts";
 import { addedBy, fieldsOf, NAMES } from "./catalogue.ts";
-import type { Values } from "./stored.ts";
-import { unseal } from "./stored.ts";
+import { unseal, type Values } from "./stored.ts";
 
 const POLL_EVERY_MS = 1000;
 const RETRY_EVERY_MS = 60_000;

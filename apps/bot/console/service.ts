@@ -3,8 +3,7 @@ import { DocumentError, type Problem } from "../../../policies/document.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import type { Call, Operation } from "../../../workers/feature/operation.ts";
 import { Connections } from "../connections/connections.ts";
-import type { Table } from "../operations/index.ts";
-import { OPERATIONS, TABLE } from "../operations/index.ts";
+import { OPERATIONS, TABLE, type Table } from "../operations/index.ts";
 
 declare module "../../../workers/feature/operation.ts" {
   interface Call {

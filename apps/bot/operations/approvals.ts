@@ -4,11 +4,9 @@ import type { Db } from "../../../core/database/client.ts";
 import { ApprovalState } from "../../../core/database/generated/enums.ts";
 import { decideApproval } from "../../../core/rights/decide-approval.ts";
 import { reaches } from "../../../core/rights/levels.ts";
-import type { Caller } from "../../../workers/feature/caller.ts";
-import { inAudiences } from "../../../workers/feature/caller.ts";
+import { type Caller, inAudiences } from "../../../workers/feature/caller.ts";
 import { byId } from "../../../workers/feature/input.ts";
-import type { StoreCall } from "../../../workers/feature/operation.ts";
-import { action, query } from "../../../workers/feature/operation.ts";
+import { action, query, type StoreCall } from "../../../workers/feature/operation.ts";
 import { labelAccounts, labelThreads } from "../../../workers/operations/labels.ts";
 import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "../../../workers/operations/paging.ts";
 

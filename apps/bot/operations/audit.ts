@@ -3,8 +3,7 @@ import { exportAudit } from "../../../core/audit/export.ts";
 import { deriveKeys, fingerprintOf } from "../../../core/audit/keys.ts";
 import { searchAudit } from "../../../core/audit/search.ts";
 import { verifyAudit } from "../../../core/audit/verify.ts";
-import type { StoreCall } from "../../../workers/feature/operation.ts";
-import { action, query } from "../../../workers/feature/operation.ts";
+import { action, query, type StoreCall } from "../../../workers/feature/operation.ts";
 
 const filter = z.object({
   kind: z.enum(["tool_call", "effect", "decision", "setting"]).optional(),

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { ceilingsOf, listSpending, type Spending } from "../../../core/budgets/budgets.ts";
 import { unpricedModels } from "../../../core/policy/prices.ts";
-import type { StoreCall } from "../../../workers/feature/operation.ts";
-import { query } from "../../../workers/feature/operation.ts";
+import { query, type StoreCall } from "../../../workers/feature/operation.ts";
 import { labelAccounts } from "../../../workers/operations/labels.ts";
 import { currentPolicy } from "../../../workers/operations/reading.ts";
 

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { setPaused } from "../../../core/policy/pause.ts";
-import type { StoreCall } from "../../../workers/feature/operation.ts";
-import { action, query, type Route } from "../../../workers/feature/operation.ts";
+import { action, query, type Route, type StoreCall } from "../../../workers/feature/operation.ts";
 
 const returns = z.object({ paused: z.boolean(), author: z.string().optional(), since: z.date().optional() });
 

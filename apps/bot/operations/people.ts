@@ -9,8 +9,7 @@ import { unlink } from "../../../features/accounts/linking.ts";
 import { acceptPairing, listPairings, revokePairing } from "../../../features/accounts/pairing.ts";
 import { matchesName } from "../../../policies/patterns.ts";
 import { Refusal } from "../../../policies/refusal.ts";
-import type { StoreCall } from "../../../workers/feature/operation.ts";
-import { action, query } from "../../../workers/feature/operation.ts";
+import { action, query, type StoreCall } from "../../../workers/feature/operation.ts";
 import { labelAccounts } from "../../../workers/operations/labels.ts";
 
 const byAccount = z.object({ account: z.string().trim().toLowerCase().max(200) });

@@ -6,8 +6,7 @@ import { diffVersions } from "../../../core/policy/versions.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { parseRole } from "../../../policies/role.ts";
 import { byName, wholeNumber } from "../../../workers/feature/input.ts";
-import type { StoreCall } from "../../../workers/feature/operation.ts";
-import { action, query } from "../../../workers/feature/operation.ts";
+import { action, query, type StoreCall } from "../../../workers/feature/operation.ts";
 import { problemsOf } from "./policy/editor.ts";
 import { base } from "./policy/versions.ts";
 

@@ -8,8 +8,7 @@ import {
   type Token,
 } from "../../../core/rights/tokens.ts";
 import { byName } from "../../../workers/feature/input.ts";
-import type { StoreCall } from "../../../workers/feature/operation.ts";
-import { action, query } from "../../../workers/feature/operation.ts";
+import { action, query, type StoreCall } from "../../../workers/feature/operation.ts";
 
 const tokenSchema = z.object({
   name: z.string(),

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { Actor, IncomingEvent } from "../../../../core/events/event.ts";
-import { effectOfKey } from "../../../../core/events/event.ts";
+import { type Actor, effectOfKey, type IncomingEvent } from "../../../../core/events/event.ts";
 import { digest } from "./digest.ts";
 import { askIn } from "./mention.ts";
 import { commentEvent, openingEvent, reviewCommentEvent, reviewEvent, saysSomething } from "./messages.ts";

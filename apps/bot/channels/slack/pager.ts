@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { News } from "../../../../core/health/alert-news.ts";
-import { asChatText, post } from "../../../../core/health/alert-news.ts";
+import { asChatText, type News, post } from "../../../../core/health/alert-news.ts";
 import type { Settings } from "./settings.ts";
 import { userIdOf } from "./threads.ts";
 

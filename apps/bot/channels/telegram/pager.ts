@@ -1,5 +1,4 @@
-import type { News } from "../../../../core/health/alert-news.ts";
-import { asPlainText, post } from "../../../../core/health/alert-news.ts";
+import { asPlainText, type News, post } from "../../../../core/health/alert-news.ts";
 import type { Settings } from "./settings.ts";
 
 export const page = ({ apiUrl, token }: Settings, actor: string, news: News) =>

@@ -14,8 +14,7 @@ import {
   NAMES,
   SIGN_IN,
 } from "../../connections/catalogue.ts";
-import type { SettingsEdit } from "../../connections/stored.ts";
-import { storeSettings } from "../../connections/stored.ts";
+import { type SettingsEdit, storeSettings } from "../../connections/stored.ts";
 import { tryOut } from "../../connections/trials.ts";
 import { loadPlugins } from "../../plugins.ts";
 

@@ -11,8 +11,7 @@ import {
 } from "../../../../core/policy/versions.ts";
 import { rollBackPolicy, savePolicy } from "../../../../core/rights/save-policy.ts";
 import { wholeNumber } from "../../../../workers/feature/input.ts";
-import type { StoreCall } from "../../../../workers/feature/operation.ts";
-import { action, query } from "../../../../workers/feature/operation.ts";
+import { action, query, type StoreCall } from "../../../../workers/feature/operation.ts";
 
 const summary = z.object({ version: z.int(), author: z.string(), note: z.string().nullable(), createdAt: z.date() });
 const version = summary.extend({ source: z.string().describe("YAML.") });

@@ -1,5 +1,4 @@
-import { styleText } from "node:util";
-import { harmless, indented } from "../../../core/terminal/output.ts";
+import { harmless, indented, styled } from "../../../core/terminal/output.ts";
 import { counted, paragraphs } from "../../../core/text.ts";
 import { type Finding, whereIs } from "../../../features/review/finding.ts";
 import type { LocalExecutor } from "../../../features/review/local.ts";
@@ -15,9 +14,6 @@ const LEVELS = { high: "error", medium: "warning", low: "note" };
 
 /** In GitHub Actions, a line that starts with two colons is a command to the runner. */
 export const printable = (text: string): string => harmless(text).replace(/^([^\S\n]*):(?=:)/gm, "$1: ");
-
-const styled = (style: Parameters<typeof styleText>[0], text: string) =>
-  process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;
 
 const inset = (text: string) => indented(printable(text), "  ");
 

@@ -3,6 +3,7 @@ import { startSealing } from "../../core/audit/seal.ts";
 import { createChannelHost } from "../../core/channels/host.ts";
 import type { Environment } from "../../core/config/parse-settings.ts";
 import { ensureSecret } from "../../core/config/secret.ts";
+import { type Handler } from "../../core/http/handler.ts";
 import { startTraces } from "../../core/logs/traces.ts";
 import { observed } from "../../core/metrics/workers.ts";
 import { hasModels } from "../../core/models/index.ts";
@@ -10,31 +11,23 @@ import { startWorkers } from "../../core/queues/queues.ts";
 import { takeAdmins } from "../../core/rights/removal.ts";
 import { generateToken } from "../../core/rights/tokens.ts";
 import type { Services } from "../../core/services.ts";
-import { mcpServers, startMcp } from "../../features/mcp/servers.ts";
-import { startHeartbeat } from "../../features/watchdog/heartbeat.ts";
 import { grammarOf } from "../../workers/feature/command.ts";
 import { onStoredOf, workersOf } from "../../workers/feature/feature.ts";
-import type { Server } from "../runner/runner.ts";
+import { type Served, type Server } from "../../workers/feature/server.ts";
 import { offerConnection } from "./api/terminal.ts";
 import { CHANNELS } from "./channels/index.ts";
 import { followChannels } from "./connections/channels.ts";
 import type { Connections } from "./connections/connections.ts";
 import { firstLink } from "./console/first-link.ts";
 import { createConsole } from "./console/index.ts";
-import { type Handler, serve } from "./http.ts";
+import { serve } from "./http.ts";
 import { createMetrics } from "./metrics.ts";
 import { createPluginChannel } from "./plugins.ts";
-import { createRunnerHub } from "./runners/index.ts";
-import { createSensors } from "./sensors/index.ts";
 import { type Given, openServices } from "./services.ts";
 
 export type App = { url: string; services: Services; nextSteps: string[]; stop(): Promise<void> };
 
-type Options = Given & {
-  /** `web` takes webhooks and serves the API and the console; `workers` works off the queues. */
-  parts?: readonly ("web" | "workers")[];
-  askForRunner?: (server: Server) => void;
-};
+type Options = Given & Partial<Pick<Server, "parts" | "askForRunner">>;
 
 /** Wires one server process together. */
 export async function startApp(
@@ -46,7 +39,11 @@ export async function startApp(
   const secret = ensureSecret(settings);
   await takeAdmins(services);
   const stopTraces = await startTraces(env, log);
-  const mcp = mcpServers(env, settings.home);
+  const served = features.flatMap(
+    ({ serve }) => serve?.({ services, settings, env, secret, parts, askForRunner }) ?? [],
+  );
+  const merged = <Part extends "routes" | "upgrades">(part: Part) =>
+    Object.assign({}, ...served.map((each) => each[part])) as NonNullable<Served[Part]>;
   const hostOf = (name: string) =>
     createChannelHost(name, settings, store, log, services.redact, grammarOf(features), onStoredOf(services));
   for (const [name, plugin] of plugins.channels) channels.set(name, createPluginChannel(name, plugin, hostOf(name)));
@@ -55,18 +52,14 @@ export async function startApp(
   await followChannels(connections, channels, hostOf, store);
   const stopping = new AbortController();
   const tokens = { setting: settings.apiToken, terminal: generateToken() };
-  const runners = createRunnerHub(services, settings.home, secret);
   const stopSealing = await startSealing(store, deriveKeys(secret), log);
   const shared = { services, settings, env, connections, secret };
   // The API is loaded by its first request: many a Heddle never gets one.
   const openApi = async () => (await import("./api/index.ts")).createApi(shared, tokens, stopping.signal);
-  let api: Promise<Handler> | undefined;
+  let opened: Promise<Handler> | undefined;
+  const api: Handler = async (...request) => (await (opened ??= openApi()))(...request);
   const web = parts.includes("web")
-    ? {
-        api: async (...request: Parameters<Handler>) => (await (api ??= openApi()))(...request),
-        sensors: createSensors(services, env, secret),
-        console: createConsole(shared, stopping.signal),
-      }
+    ? { routes: { "/api/v1": api, ...merged("routes") }, console: createConsole(shared, stopping.signal) }
     : undefined;
   const workers = workersOf(services, connections.env).map(observed);
   const metrics = createMetrics(
@@ -79,18 +72,15 @@ export async function startApp(
     port: settings.port,
     metrics,
     web,
-    upgrades: runners.upgrades,
+    upgrades: merged("upgrades"),
   });
   const withdrawConnection = web && offerConnection(settings.home, { url: server.url, token: tokens.terminal });
-  const stopVigil = startHeartbeat(services, env, settings.home, parts);
-  const stopMcp = startMcp(services, mcp);
-  const stops = parts.includes("workers")
-    ? [
-        startWorkers(workers, backend, store, log).stop,
-        runners.start(server.url, askForRunner),
-        ...features.flatMap(({ start }) => start?.(services) ?? []),
-      ]
-    : [];
+  const stops = served.flatMap(({ start }) => start?.(server.url) ?? []);
+  if (parts.includes("workers"))
+    stops.push(
+      startWorkers(workers, backend, store, log).stop,
+      ...features.flatMap(({ start }) => start?.(services) ?? []),
+    );
 
   return {
     url: server.url,
@@ -100,9 +90,9 @@ export async function startApp(
       stopping.abort();
       await connections.stop();
       withdrawConnection?.();
-      await Promise.all([server.close, runners.close, stopSealing, stopVigil, ...stops].map((stop) => stop()));
+      await Promise.all([server.close, stopSealing, ...stops].map((stop) => stop()));
       await Promise.all([...channels.values()].map((channel) => channel.stop()));
-      await stopMcp();
+      await Promise.all(served.map(async (each) => each.close?.()));
       await stopTraces();
       await close();
     },

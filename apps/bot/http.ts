@@ -3,18 +3,15 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { createReadiness } from "../../core/health/readiness.ts";
+import type { Upgrade } from "../../core/http/handler.ts";
+import { type Handler } from "../../core/http/handler.ts";
+import { addressOf, createLimiter, dropRefusedBody, RATES, TIME_LIMITS } from "../../core/http/limits.ts";
 import type { Services } from "../../core/services.ts";
-import { addressOf, createLimiter, dropRefusedBody, RATES, TIME_LIMITS } from "./limits.ts";
 import { timeRequest } from "./metrics.ts";
 
 const CLOSE_PATIENCE_MS = 5000;
 
 export type HttpServer = { url: string; close: () => Promise<void> };
-
-export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
-
-/** Takes over the socket of a request for a WebSocket, and checks who is asking itself. */
-export type Upgrade = (request: IncomingMessage, socket: Duplex, head: Buffer) => void | Promise<void>;
 
 type Options = {
   host: string;
@@ -22,10 +19,8 @@ type Options = {
   metrics: Handler;
   /** Absent in a process that runs only workers. */
   web?: {
-    /** Everything under `/api/v1`. */
-    api: Handler;
-    /** Everything under `/sensors/`. */
-    sensors: Handler;
+    /** By the path that each takes everything under. */
+    routes: Record<string, Handler>;
     /** Every other path. */
     console: Handler;
   };
@@ -57,9 +52,9 @@ export async function serve({ channels, store, log }: Services, options: Options
     if (!web) return reply(response, 404, "This process runs only workers.");
     if (hook)
       return request.method === "POST" ? hook(request, response) : reply(response, 405, "This path takes POST.");
-    if (`${path}/`.startsWith("/api/v1/")) return web.api(request, response);
-    if (path.startsWith("/sensors/")) return web.sensors(request, response);
-    return web.console(request, response);
+    const [, route = web.console] =
+      Object.entries(web.routes).find(([under]) => `${path}/`.startsWith(`${under}/`)) ?? [];
+    return route(request, response);
   }
 
   async function answerReady(response: ServerResponse): Promise<void> {

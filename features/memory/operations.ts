@@ -4,11 +4,20 @@ import { toEvent } from "../../core/events/events.ts";
 import { insertEvent } from "../../core/events/intake.ts";
 import { inAudiences } from "../../workers/feature/caller.ts";
 import { byId, filter, words } from "../../workers/feature/input.ts";
-import { action, type Call } from "../../workers/feature/operation.ts";
+import { action, type Call, query } from "../../workers/feature/operation.ts";
 import { readableEvents, showEvents } from "../../workers/operations/events.ts";
-import { cursor, cursorAt, newestFirst, pageBy } from "../../workers/operations/paging.ts";
+import {
+  cursor,
+  cursorAt,
+  newestFirst,
+  next,
+  pageArgs,
+  pageBy,
+  pageOf,
+  pageQuery,
+} from "../../workers/operations/paging.ts";
 import { choosePlaces, placeFilters, showPlace, threadsById } from "../../workers/operations/places.ts";
-import { found, reading } from "../../workers/operations/reading.ts";
+import { found, inertRows, reading } from "../../workers/operations/reading.ts";
 import { CONSOLE_RULE, requireTrust, saidBy } from "../../workers/operations/speaking.ts";
 import { findHits } from "../recall/index.ts";
 import { editMemory, pinMemory } from "./edit.ts";
@@ -21,33 +30,18 @@ async function showMemories({ services }: Call, memories: Memory[]) {
   const places = await services.store.db.place.findMany({
     where: { id: { in: memories.map((each) => each.placeId) } },
   });
-  return memories.map(
-    ({ id, kind, topic, text, quote, importance, pinned, author, validFrom, validUntil, ...rest }) => {
-      const place = showPlace(
-        found(
-          places.find((each) => each.id === rest.placeId),
-          "Place",
-          rest.placeId,
-        ),
-      );
-      const isCurrent = rest.supersededBy === null;
-      return {
-        id,
-        kind,
-        topic,
-        text,
-        quote,
-        importance,
-        pinned,
-        author,
-        validFrom,
-        validUntil,
-        isCurrent,
-        place,
-        visibility: rest.visibility,
-      };
-    },
-  );
+  return memories.map((memory) => {
+    const { placeId, quote, visibility, supersededBy } = memory;
+    const place = places.find(({ id }) => id === placeId);
+    const isCurrent = supersededBy === null;
+    return {
+      ...memorySchema.parse(memory),
+      quote,
+      visibility,
+      isCurrent,
+      place: showPlace(found(place, "Place", placeId)),
+    };
+  });
 }
 
 const findMemory = async ({ services, caller }: Call, id: string) =>
@@ -69,6 +63,21 @@ const editInput = byId.extend({
     .regex(/[\p{L}\p{N}]/u, "write it in words"),
   topic: z.string().trim().max(100),
   importance: z.coerce.number<number | string>().int().min(1).max(5),
+});
+
+const pin = byId.extend({ pinned: z.boolean() });
+
+const memorySchema = z.object({
+  id: z.string(),
+  kind: z.enum(MemoryKind),
+  topic: z.string(),
+  text: z.string(),
+  importance: z.int(),
+  pinned: z.boolean(),
+  author: z.string(),
+  placeId: z.string(),
+  validFrom: z.date(),
+  validUntil: z.date().nullable(),
 });
 
 export const memoryOperations = {
@@ -132,15 +141,47 @@ export const memoryOperations = {
     });
     return "Saved. The earlier version is in its history.";
   }),
-
-  pin: action({ needs: "operator", input: byId.extend({ pinned: z.boolean() }) }, async (call, { id, pinned }) => {
-    await call.services.store.transaction(({ db }) => pinMemory(db, id, pinned, call.caller.actor));
-    return pinned ? "Pinned." : "Unpinned.";
-  }),
-
-  forget: action({ needs: "operator", input: byId }, async (call, { id }) => {
-    await findMemory(call, id);
-    await call.services.store.transaction((tx) => forgetMemory(tx, call.services, id, { actor: call.caller.actor }));
-    return "Forgotten. Its words are being erased wherever Heddle copied them.";
-  }),
+  find: query(
+    {
+      api: { route: "GET /memories", scope: "chat", summary: "List current Memories, newest first" },
+      input: pageQuery.extend({ kind: z.enum(MemoryKind).optional(), placeId: z.string().optional() }),
+      returns: z.object({ memories: z.array(memorySchema), next }),
+    },
+    async (call, { kind, placeId, ...page }) => {
+      const where = { supersededBy: null, kind, placeId, ...inAudiences(call.caller) };
+      const orderBy = [{ validFrom: "desc" as const }, { id: "desc" as const }];
+      const { items, next } = pageOf(
+        await call.services.store.db.memory.findMany({ where, orderBy, ...pageArgs(page) }),
+        page,
+      );
+      return { memories: await inertRows(call, items, "topic", "text"), next };
+    },
+  ),
+  pin: action(
+    {
+      needs: "operator",
+      api: { route: "POST /memories/:id/pin", scope: "admin", summary: "Pin or unpin a Memory" },
+      input: pin,
+      returns: pin,
+      says: ({ pinned }) => (pinned ? "Pinned." : "Unpinned."),
+    },
+    async ({ services, caller }, { id, pinned }) => {
+      await services.store.transaction(({ db }) => pinMemory(db, id, pinned, caller.actor));
+      return { id, pinned };
+    },
+  ),
+  forget: action(
+    {
+      needs: "operator",
+      api: { route: "DELETE /memories/:id", scope: "admin", summary: "Forget a Memory, and erase its words" },
+      input: byId,
+      returns: byId,
+      says: () => "Forgotten. Its words are being erased wherever Heddle copied them.",
+    },
+    async (call, { id }) => {
+      await findMemory(call, id);
+      await call.services.store.transaction((tx) => forgetMemory(tx, call.services, id, { actor: call.caller.actor }));
+      return { id };
+    },
+  ),
 };

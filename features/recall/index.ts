@@ -1,6 +1,7 @@
 import type { Feature } from "../../workers/feature/feature.ts";
 import { startIndexing } from "./indexing.ts";
 import { recallOperations } from "./operations.ts";
+import { searchOperations } from "./search.ts";
 import { indexArtifact } from "./sources.ts";
 import { recallTool } from "./tool.ts";
 
@@ -16,5 +17,5 @@ export const recall = {
   tools: [recallTool],
   start: startIndexing,
   onArtifact: indexArtifact,
-  operations: { recall: recallOperations },
+  operations: { recall: recallOperations, search: searchOperations },
 } satisfies Feature;

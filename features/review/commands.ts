@@ -1,6 +1,7 @@
 import type { Db } from "../../core/database/client.ts";
 import { createEffect, react } from "../../core/effects/effects.ts";
 import { anId, NOTHING } from "../../core/events/commands.ts";
+import { findingIn } from "../../core/forge/review-marks.ts";
 import { stopSession } from "../../core/sessions/sessions.ts";
 import type { Thread } from "../../core/threads/thread.ts";
 import { getThread } from "../../core/threads/threads.ts";
@@ -12,7 +13,6 @@ import { startRole } from "../../workers/feature/kind.ts";
 import { lockFindings } from "./check.ts";
 import { DESCRIBER } from "./describe.ts";
 import { settleFinding } from "./findings/findings.ts";
-import { findingIn } from "./findings/marks.ts";
 import { liveReviews, REVIEW_BRIEF } from "./start.ts";
 import { showStatus } from "./status.ts";
 

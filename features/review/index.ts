@@ -27,4 +27,8 @@ export const review = {
   onEvent: noteForReview,
   onSessionEnd: noteStopped,
   operations: { findings: findingOperations },
+  cli: {
+    "Work with Heddle:": { review: () => import("./cli/review.ts") },
+    "See what it did:": { findings: () => import("./cli/findings.ts") },
+  },
 } satisfies Feature;

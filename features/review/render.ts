@@ -1,8 +1,8 @@
+import { findingMark } from "../../core/forge/review-marks.ts";
 import { codeBlock, codeSpan, counted, paragraphs } from "../../core/text.ts";
 import type { LeftOut } from "../code/index.ts";
 import { type Finding, gravestFirst, type Known, whereIs } from "./finding.ts";
 import type { StoredFinding } from "./findings/findings.ts";
-import { findingMark } from "./findings/marks.ts";
 import type { Account, Review } from "./review.ts";
 
 /** An Account as the summary shows it: `summary` is of the whole change, and `update` of the latest push. */

@@ -1,6 +1,7 @@
 import type { Feature } from "../../workers/feature/feature.ts";
+import { checkRunners, healthOfRunners } from "./health.ts";
+import { createRunnerHub } from "./hub.ts";
 import { runnerOperations } from "./operations.ts";
-import { healthOfRunners } from "./runners.ts";
 import { heldRunners } from "./runners.ts";
 
 export { endJob, type Job, OPEN, type Workspace } from "./jobs.ts";
@@ -12,4 +13,6 @@ export const runners = {
   operations: { runners: runnerOperations },
   health: healthOfRunners,
   holding: heldRunners,
+  serve: createRunnerHub,
+  doctor: { sandbox: checkRunners },
 } satisfies Feature;

@@ -1,10 +1,13 @@
-import { z } from "zod";
 import { Refusal } from "../../policies/refusal.ts";
+import { byName } from "../../workers/feature/input.ts";
+import type { StoreCall } from "../../workers/feature/operation.ts";
 import { action, query } from "../../workers/feature/operation.ts";
+import { currentPolicy } from "../../workers/operations/reading.ts";
 import { addRunner, isOnline, listRunners, newRunnerSchema, revokeRunner } from "./runners.ts";
 
 export const runnerOperations = {
-  list: query({ needs: "admin" }, async ({ services: { store, live }, origin }) => {
+  list: query({ needs: "admin" }, async ({ services }: StoreCall) => {
+    const { store } = services;
     const [all, jobs] = await Promise.all([
       listRunners(store.db),
       store.db.$queryRaw<{ runner: string | null; count: number }[]>`
@@ -12,8 +15,7 @@ export const runnerOperations = {
     ]);
     const jobsOf = (name: string | null) => jobs.find(({ runner }) => runner === name)?.count ?? 0;
     return {
-      origin,
-      startsLocal: live.policy.runners.local,
+      startsLocal: (await currentPolicy(services)).inForce.runners.local,
       queued: jobsOf(null),
       runners: all.map((runner) => {
         const { name, labels, repos, owner, folders, fault, seenAt, isLocal, hash } = runner;
@@ -23,13 +25,16 @@ export const runnerOperations = {
     };
   }),
 
-  add: action({ needs: "admin", isVerbatim: true, input: newRunnerSchema }, async ({ services, caller }, wanted) => {
-    if (wanted.repos.length === 0 && !wanted.owner)
-      throw new Refusal("invalid", "Give it repositories, an owner or both, or it would get no work.");
-    return { name: wanted.name, token: await addRunner(services, wanted, caller.actor) };
-  }),
+  add: action(
+    { needs: "admin", isVerbatim: true, input: newRunnerSchema },
+    async ({ services, caller }: StoreCall, wanted) => {
+      if (wanted.repos.length === 0 && !wanted.owner)
+        throw new Refusal("invalid", "Give it repositories, an owner or both, or it would get no work.");
+      return { name: wanted.name, token: await addRunner(services, wanted, caller.actor) };
+    },
+  ),
 
-  revoke: action({ needs: "admin", input: z.object({ name: z.string() }) }, async ({ services, caller }, { name }) => {
+  revoke: action({ needs: "admin", input: byName }, async ({ services, caller }: StoreCall, { name }) => {
     await revokeRunner(services.store, name, caller.actor);
     return `${name} is revoked.`;
   }),

@@ -90,14 +90,6 @@ async function withdrawRunner(db: Db, name: string, actor: string): Promise<void
 
 export const listRunners = (db: Db): Promise<Runner[]> => db.runner.findMany({ orderBy: { name: "asc" } });
 
-export const healthOfRunners = async (db: Db) =>
-  (await listRunners(db))
-    .filter(({ hash }) => hash !== null)
-    .map((runner) => {
-      const fault = isOnline(runner) ? runner.fault : "It is not connected.";
-      return { kind: "runner" as const, name: runner.name, ok: !fault, detail: fault ?? "Connected." };
-    });
-
 /** Whoever made a Runner has seen its token. */
 export const heldRunners: Holding = {
   async holders({ db }) {

@@ -1,6 +1,7 @@
 import { hasWidened } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
 import type { Tx } from "../../core/database/store.ts";
+import { type Store } from "../../core/database/store.ts";
 import { type Origin, say } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
 import { toEvent, toStoredFacts } from "../../core/events/events.ts";
@@ -125,4 +126,14 @@ async function carryOut(tx: Tx, schedule: Schedule, origin: Origin & { requester
     if (note) await say(tx, origin, paragraphs(`I am starting the task of \`${id}\` now.`, note));
     await giveToRouter(tx, thread.id, { eventId, kind: "request" });
   } else await postReport(tx, { kind, threadId: thread.id, requester, eventId, note });
+}
+
+/** A Schedule's lease stays: once woken, it sleeps again until the time that is set here. */
+export async function skipFirings({ db }: Store, now: Date) {
+  const missed = await db.schedule.findMany({ where: { nextAt: { lte: now } } });
+  for (const schedule of missed) {
+    if (schedule.cron) await moveOn(db, { ...schedule, nextAt: now });
+    else await endSchedule(db, schedule.id, "skipped: it fell due before a restore", null);
+  }
+  return { schedules: missed.length };
 }

@@ -1,5 +1,6 @@
 import type { Feature } from "../../workers/feature/feature.ts";
 import { scheduleCommands } from "./commands.ts";
+import { skipFirings } from "./fire.ts";
 import { scheduleOperations } from "./operations.ts";
 import { heldSchedules } from "./schedules.ts";
 import { scheduleTools } from "./tools.ts";
@@ -15,4 +16,6 @@ export const schedules = {
   workers: [scheduleWorker],
   holding: heldSchedules,
   operations: { schedules: scheduleOperations },
+  afterRestore: skipFirings,
+  cli: { "Work with Heddle:": { schedules: () => import("./cli.ts") } },
 } satisfies Feature;

@@ -2,13 +2,27 @@ import { z } from "zod";
 import { ScheduleKind } from "../../core/database/generated/enums.ts";
 import { inAudiences } from "../../workers/feature/caller.ts";
 import { byId } from "../../workers/feature/input.ts";
+import type { StoreCall } from "../../workers/feature/operation.ts";
 import { action, query } from "../../workers/feature/operation.ts";
 import { labelAccounts, labelThreads } from "../../workers/operations/labels.ts";
 import { pageArgs, pageOf } from "../../workers/operations/paging.ts";
-import { cancellable, cancelSchedule } from "./schedules.ts";
+import { found, inertRows } from "../../workers/operations/reading.ts";
+import { cancellable, cancelSchedule, liveSchedules } from "./schedules.ts";
 import { nextFiring, showMoment } from "./timing.ts";
 
 const maybe = z.string().optional();
+
+const scheduleSchema = z.object({
+  id: z.string(),
+  kind: z.enum(ScheduleKind),
+  text: z.string(),
+  cron: z.string().nullable().describe("Null for one that fires once."),
+  timeZone: z.string(),
+  nextAt: z.date(),
+  creator: z.string(),
+  threadId: z.string(),
+  place: z.string().optional().describe("The name of its repository or chat."),
+});
 
 export const scheduleOperations = {
   list: query(
@@ -21,7 +35,7 @@ export const scheduleOperations = {
         before: maybe,
       }),
     },
-    async ({ services: { store, redact }, caller }, { state, kind, id, before }) => {
+    async ({ services: { store }, caller }, { state, kind, id, before }) => {
       const page = { limit: 50, before };
       const rows = await store.db.schedule.findMany({
         where: { ...inAudiences(caller), ...(id ? { id } : { kind, nextAt: state ? null : { not: null } }) },
@@ -45,7 +59,7 @@ export const scheduleOperations = {
         return {
           id,
           kind,
-          text: redact(text),
+          text,
           cron,
           timeZone,
           nextAt,
@@ -57,11 +71,35 @@ export const scheduleOperations = {
       return { schedules, next, id, isFiltered: Boolean(state ?? kind ?? id) };
     },
   ),
-
-  /** Operators steer everybody's work. */
-  cancel: action({ needs: "operator", input: byId }, async ({ services: { store }, caller }, given) => {
-    const { id } = await cancellable(store.db, given.id, caller.accounts, true);
-    await store.transaction((tx) => cancelSchedule(tx, id, caller.actor));
-    return "Cancelled.";
-  }),
+  find: query(
+    {
+      api: { route: "GET /schedules", scope: "chat", summary: "List the Schedules that have not ended, soonest first" },
+      returns: z.object({ schedules: z.array(scheduleSchema) }),
+    },
+    async (call) => {
+      const { db } = call.services.store;
+      const live = await inertRows(call, await liveSchedules(db, inAudiences(call.caller)), "text");
+      const places = await db.place.findMany({ where: { id: { in: live.map(({ placeId }) => placeId) } } });
+      return {
+        schedules: live.map((each) => ({ ...each, place: places.find(({ id }) => id === each.placeId)?.name })),
+      };
+    },
+  ),
+  cancel: action(
+    {
+      needs: "operator",
+      api: { route: "DELETE /schedules/:id", scope: "chat", summary: "Cancel a Schedule" },
+      input: byId,
+      returns: byId,
+      says: () => "Cancelled.",
+    },
+    async ({ services: { store }, caller }: StoreCall, given) => {
+      if (caller.reach)
+        found((await liveSchedules(store.db, { ...given, ...inAudiences(caller) }))[0], "Schedule", given.id);
+      // Whoever reads everything steers everybody's work.
+      const { id } = await cancellable(store.db, given.id, caller.accounts, !caller.reach);
+      await store.transaction((tx) => cancelSchedule(tx, id, caller.actor));
+      return { id };
+    },
+  ),
 };

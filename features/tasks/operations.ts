@@ -2,15 +2,17 @@ import { z } from "zod";
 import { keptIn } from "../../core/audience/kept.ts";
 import { audit } from "../../core/audit/audit.ts";
 import type { Db } from "../../core/database/client.ts";
-import { TaskPriority } from "../../core/database/generated/enums.ts";
+import { TaskPriority, TaskState } from "../../core/database/generated/enums.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { actorNamed } from "../../core/people/bindings.ts";
 import type { Services } from "../../core/services.ts";
 import { Refusal } from "../../policies/refusal.ts";
-import { inPlaces } from "../../workers/feature/caller.ts";
+import { inAudiences, inPlaces } from "../../workers/feature/caller.ts";
 import { byId } from "../../workers/feature/input.ts";
 import { action, query } from "../../workers/feature/operation.ts";
 import { labelAccounts, labelThreads } from "../../workers/operations/labels.ts";
+import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "../../workers/operations/paging.ts";
+import { found, inert, inertRows } from "../../workers/operations/reading.ts";
 import { beginPlan, beginTask, homesOf } from "./begin.ts";
 import { dropPlan, getPlan, listPlans } from "./plans.ts";
 import { addTask, changeTask, closeTask, getTask, listTasks, reopenTask, type Task, UNFINISHED } from "./tasks.ts";
@@ -20,7 +22,7 @@ const MAX_CLOSED = 20;
 const fields = z.object({
   title: z.string().default(""),
   owner: z.string().optional(),
-  priority: z.enum(TaskPriority),
+  priority: z.enum(TaskPriority).default("normal"),
 });
 
 const ownerOf = async ({ parseActor }: Services, { db }: Tx, given?: string) =>
@@ -31,10 +33,24 @@ const laneOf = ({ state, priority }: Task) => (state === "open" ? priority : sta
 const record = (db: Db, subject: string, outcome: string, actor: string) =>
   audit(db, { kind: "decision", action: "task", subject, outcome, actor });
 
+const taskSchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  state: z.enum(TaskState),
+  priority: z.enum(TaskPriority),
+  placeId: z.string(),
+  owner: z.string().nullable(),
+  requester: z.string(),
+  planId: z.string().nullable(),
+  sessionId: z.string().nullable(),
+  createdAt: z.date(),
+  updatedAt: z.date(),
+});
+
 export const taskOperations = {
   board: query(
     { needs: "viewer", input: z.object({ place: z.string().optional(), id: z.string().optional() }) },
-    async ({ services: { store, redact, channels }, caller }, { place, id }) => {
+    async ({ services: { store, channels }, caller }, { place, id }) => {
       const { db } = store;
       const within = { reach: caller.reach, id, placeIds: place ? [place] : undefined };
       const [open, closed, places] = await Promise.all([
@@ -71,7 +87,7 @@ export const taskOperations = {
             owner,
             url,
             sessionId,
-            title: redact(task.title),
+            title: task.title,
             lane: laneOf(task),
             place: own?.name,
             needsIssue: !homes.has(id) && Boolean(channels.get(own?.channel ?? "")?.forge),
@@ -83,7 +99,7 @@ export const taskOperations = {
     },
   ),
 
-  plans: query({ needs: "viewer" }, async ({ services: { store, redact }, caller: { reach } }) => {
+  plans: query({ needs: "viewer" }, async ({ services: { store }, caller: { reach } }) => {
     const [open, closed] = await Promise.all([
       listPlans(store.db, { reach, states: ["waiting", "going"], limit: 100 }),
       listPlans(store.db, { reach, states: ["done", "dropped"], limit: 10 }),
@@ -103,36 +119,18 @@ export const taskOperations = {
       autonomy,
       requester: label(requester),
       createdAt,
-      title: redact(title),
+      title,
       thread: thread(threadId),
       tasks: tasks.map(({ id, title, state, sessionId, isCheckpoint, role, workflow }) => ({
         id,
         state,
         sessionId,
         isCheckpoint,
-        title: redact(title),
+        title,
         doer: workflow ?? role,
       })),
     }));
   }),
-
-  add: action(
-    { needs: "operator", input: fields.extend({ placeId: z.string("choose a repository or chat") }) },
-    ({ services, caller }, { placeId, title, owner, priority }) =>
-      services.store.transaction(async (tx) => {
-        const place = await tx.db.place.findUnique({ where: { id: placeId } });
-        if (!place) throw new Refusal("not_found", `There is no repository or chat ${placeId}.`);
-        const task = {
-          title: services.redact(title),
-          priority,
-          owner: await ownerOf(services, tx, owner),
-          requester: caller.actor,
-        };
-        const { id } = await addTask(tx, keptIn(place), task);
-        await record(tx.db, id, "added", caller.actor);
-        return "Added.";
-      }),
-  ),
 
   /** `seen` is what the editor began from. Only what they changed is saved, unless someone else changed that too. */
   edit: action(
@@ -159,20 +157,6 @@ export const taskOperations = {
       }),
   ),
 
-  /** To a priority, which opens a closed task again, or to an end, which stops the work on it. */
-  move: action(
-    { needs: "operator", input: byId.extend({ to: z.enum(["high", "normal", "low", "done", "dropped"]) }) },
-    ({ services, caller }, { id, to }) =>
-      services.store.transaction(async (tx) => {
-        if (to === "done" || to === "dropped") await closeTask(tx, id, caller.actor, to);
-        else {
-          if (!UNFINISHED.includes((await getTask(tx.db, id)).state)) await reopenTask(tx, id);
-          await changeTask(tx, id, { priority: to });
-        }
-        await record(tx.db, id, `moved to ${to}`, caller.actor);
-      }),
-  ),
-
   begin: beginTask,
   beginPlan,
 
@@ -182,5 +166,62 @@ export const taskOperations = {
       await record(tx.db, id, "dropped", caller.actor);
       return "The plan is dropped.";
     }),
+  ),
+  find: query(
+    {
+      api: { route: "GET /tasks", scope: "chat", summary: "List tasks, newest first" },
+      input: pageQuery.extend({ state: z.enum(TaskState).optional(), placeId: z.string().optional() }),
+      returns: z.object({ tasks: z.array(taskSchema), next }),
+    },
+    async (call, { state, placeId, ...page }) => {
+      const where = { state, placeId, ...inAudiences(call.caller) };
+      const rows = await call.services.store.db.task.findMany({ where, orderBy: NEWEST_FIRST, ...pageArgs(page) });
+      const { items, next } = pageOf(rows, page);
+      return { tasks: await inertRows(call, items, "title"), next };
+    },
+  ),
+  add: action(
+    {
+      needs: "operator",
+      api: { route: "POST /tasks", scope: "chat", summary: "Add a to-do", status: 201 },
+      input: fields.extend({ placeId: z.string("choose a repository or chat") }),
+      returns: taskSchema,
+      says: () => "Added.",
+    },
+    ({ services, caller }, { placeId, title, owner, priority }) =>
+      services.store.transaction(async (tx) => {
+        const where = { id: placeId, AND: { id: inPlaces(caller).placeId } };
+        const place = found(await tx.db.place.findFirst({ where }), "repository or chat", placeId);
+        const wanted = { title: services.redact(title), priority, owner: await ownerOf(services, tx, owner) };
+        const task = await addTask(tx, keptIn(place), { ...wanted, requester: caller.actor });
+        await record(tx.db, task.id, "added", caller.actor);
+        return task;
+      }),
+  ),
+  move: action(
+    {
+      needs: "operator",
+      api: {
+        route: "POST /tasks/:id/move",
+        scope: "chat",
+        summary: "Give a task a priority, which reopens it, or an end, which stops its work",
+      },
+      input: byId.extend({ to: z.enum(["high", "normal", "low", "done", "dropped"]) }),
+      returns: taskSchema,
+    },
+    async (call, { id, to }) => {
+      const { actor, reach } = call.caller;
+      const moved = await call.services.store.transaction(async (tx) => {
+        const { state } = await getTask(tx.db, id, reach);
+        if (to === "done" || to === "dropped") await closeTask(tx, id, actor, to);
+        else {
+          if (!UNFINISHED.includes(state)) await reopenTask(tx, id);
+          await changeTask(tx, id, { priority: to });
+        }
+        await record(tx.db, id, `moved to ${to}`, actor);
+        return getTask(tx.db, id);
+      });
+      return inert(call, moved, "title");
+    },
   ),
 };

@@ -1,7 +1,10 @@
+import { attempt } from "../../core/health/check.ts";
 import type { Feature } from "../../workers/feature/feature.ts";
+import { startHeartbeat } from "./heartbeat.ts";
 import { holdSession, holdTurn } from "./holds.ts";
 import { readNudge } from "./nudge.ts";
 import { bulletinOperations } from "./operations.ts";
+import { readWatchSettings, settingsSchema } from "./settings.ts";
 import { watchdogWorker } from "./worker.ts";
 
 /** Watches the work from inside and outside, holds it through an outage, and writes the Bulletin. */
@@ -11,4 +14,9 @@ export const watchdog = {
   holdTurn,
   holdSession,
   operations: { bulletins: bulletinOperations },
+  serve: ({ services, env, settings, parts }) => ({ start: () => startHeartbeat(services, env, settings.home, parts) }),
+  doctor: {
+    names: Object.keys(settingsSchema.shape),
+    settings: (env) => attempt("watchdog", () => readWatchSettings(env) && []),
+  },
 } satisfies Feature;

@@ -1,10 +1,7 @@
 import { hostname } from "node:os";
 import type { Sql } from "../../core/database/sql.ts";
 import { hashOf } from "../../core/hash.ts";
-
-export const PARTS = ["web", "workers", "watchdog"] as const;
-
-export type Part = (typeof PARTS)[number];
+import { type Part } from "../../core/health/parts.ts";
 
 export type Process = {
   name: string;

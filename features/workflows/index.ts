@@ -26,4 +26,5 @@ export const workflows = {
   adjust: inAttempt,
   onSessionEnd: showEnd,
   operations: { workflows: workflowOperations },
+  cli: { "Decide what it may do:": { "workflow ahead": () => import("./cli.ts") } },
 } satisfies Feature;

@@ -19,7 +19,10 @@ function start() {
   return serve(services, {
     host: "127.0.0.1",
     port: 0,
-    web: { api: async (incoming, response) => void response.end(await text(incoming)), console: notFound },
+    web: {
+      routes: { "/api/v1": async (incoming, response) => void response.end(await text(incoming)) },
+      console: notFound,
+    },
     upgrades: { "/socket": (...upgrade) => sockets.handleUpgrade(...upgrade, (socket) => socket.send("hello")) },
   });
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { beforeAll, expect, test, vi } from "vitest";
 import { run } from "../../apps/bot/commands/index.ts";
-import { storedModel } from "../../apps/bot/commands/review-models.ts";
+import { storedModel } from "../../apps/bot/commands/stored-model.ts";
 import { storeSettings } from "../../apps/bot/connections/stored.ts";
 import { readSecret } from "../../core/config/secret.ts";
 import { terminalActor } from "../../core/people/actors.ts";

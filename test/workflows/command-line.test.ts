@@ -1,9 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Command } from "commander";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { register as ahead } from "../../apps/bot/commands/ahead.ts";
-import { register as workflow } from "../../apps/bot/commands/workflow.ts";
+import { createProgram } from "../../apps/bot/commands/index.ts";
 import { getWorkflow } from "../../features/workflows/workflows.ts";
 import { startHeddle } from "../support/heddle.ts";
 import { createFolder } from "../support/product.ts";
@@ -17,9 +15,7 @@ test("an admin replaces a workflow, gets the built-in one back, and counts the a
     log.mockRestore();
   });
   async function heddle(...words) {
-    const program = new Command();
-    for (const register of [ahead, workflow]) register(program);
-    await program.parseAsync(words, { from: "user" });
+    await (await createProgram(words[0])).parseAsync(words, { from: "user" });
     return log.mock.lastCall[0];
   }
 

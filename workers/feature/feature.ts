@@ -3,10 +3,12 @@ import type { Environment } from "../../core/config/parse-settings.ts";
 import type { Db } from "../../core/database/client.ts";
 import { type Artifact } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
+import { type Store } from "../../core/database/store.ts";
 import type { Effect } from "../../core/effects/effect.ts";
 import type { Origin } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
 import type { OnStored } from "../../core/events/intake.ts";
+import { type Check } from "../../core/health/check.ts";
 import { type Health } from "../../core/health/health.ts";
 import type { Holding } from "../../core/people/holdings.ts";
 import { PLUGIN_PREFIX } from "../../core/plugins/tools.ts";
@@ -25,7 +27,9 @@ import type { Command } from "./command.ts";
 import type { Kind } from "./kind.ts";
 import type { Operations } from "./operation.ts";
 import type { RouterContext, RouterTool } from "./router-tool.ts";
+import { type Served, type Server } from "./server.ts";
 import type { SessionContext, SessionTool } from "./session-tool.ts";
+import type { Cli } from "./terminal.ts";
 
 declare module "../../core/services.ts" {
   interface Services {
@@ -61,9 +65,21 @@ export type Feature = {
   workers?: ((services: Services, env: Environment) => Worker)[];
   /** What the console, the API and the commands of `heddle` can read or do. */
   operations?: Operations;
+  /** Its commands of `heddle`. Each is loaded only when it is wanted. */
+  cli?: Cli;
+  /** For `heddle doctor`: the names of its settings, and what it adds to two of the sections. */
+  doctor?: {
+    names?: string[];
+    settings?: (env: Environment) => Promise<Check[]>;
+    sandbox?: (db: Db) => Promise<Check[]>;
+  };
   /** How its parts are at this moment, for the console's overview. */
   health?: (db: Db) => Promise<Pick<Health, "kind" | "name" | "ok" | "detail">[]>;
   holding?: Holding;
+  /** Makes its part of every server process, before that listens. It may refuse a setting. */
+  serve?: (server: Server) => Served;
+  /** Skips what fell due before a backup was restored, and counts it under a name of its own. */
+  afterRestore?: (store: Store, now: Date) => Promise<Record<string, number>>;
   /** Starts what runs beside the workers, and returns what stops it. */
   start?: (services: Services) => () => Promise<unknown>;
 

@@ -49,3 +49,18 @@ export async function threadsById({ services, caller }: Call, ids: (string | nul
 
 export const findThread = async ({ services, caller }: Call, id: string) =>
   found(await services.store.db.thread.findFirst({ where: { id, ...inPlaces(caller) }, ...WITH_PLACE }), "Thread", id);
+
+const ITEM = /^(?:https?:\/\/[^/]+\/)?([\w.-]+\/[\w.-]+)(?:#|\/(?:issues|pull)\/)(\d{1,9})(?!\d)/;
+
+/** The issue or pull request that a link, or `acme/api#42`, names. */
+export async function threadAt({ services, caller }: Call, link: string) {
+  const [, name, number] = ITEM.exec(link) ?? [];
+  if (!name) return;
+  const { db } = services.store;
+  const places = await db.place.findMany({
+    where: { id: inPlaces(caller).placeId, hasUniqueName: true, name: { equals: name, mode: "insensitive" } },
+  });
+  const where = { placeId: { in: places.map(({ id }) => id) }, number: Number(number), parentId: null };
+  const thread = await db.thread.findFirst({ where, ...WITH_PLACE });
+  return thread ? showThread(thread) : undefined;
+}

@@ -3,11 +3,11 @@ import type { Context, MiddlewareHandler } from "hono";
 import { LRUCache } from "lru-cache";
 import type { Db } from "../../../core/database/client.ts";
 import { hashOf } from "../../../core/hash.ts";
+import { addressOf, createLimiter, RATES } from "../../../core/http/limits.ts";
 import { personOf } from "../../../core/people/accounts.ts";
 import { SETTING_ACTOR, terminalActor } from "../../../core/people/actors.ts";
 import { type Bearer, findBearer, hasScope } from "../../../core/rights/tokens.ts";
 import { type Caller, ownPlaceIds } from "../../../workers/feature/caller.ts";
-import { addressOf, createLimiter, RATES } from "../limits.ts";
 import { fail } from "./errors.ts";
 
 export type OwnTokens = { setting?: string; terminal: string };

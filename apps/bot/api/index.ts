@@ -1,14 +1,14 @@
-import { originOf } from "../console/headers.ts";
 import { getRequestListener } from "@hono/node-server";
 import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
 import { Hono, type MiddlewareHandler } from "hono";
 import { stream } from "hono/streaming";
 import { z } from "zod";
+import { type Handler } from "../../../core/http/handler.ts";
 import { refusalOf } from "../../../workers/feature/input.ts";
 import { type Operation, type Route, requireRight } from "../../../workers/feature/operation.ts";
 import { about } from "../about.ts";
+import { originOf } from "../console/headers.ts";
 import type { Shared } from "../console/service.ts";
-import type { Handler } from "../http.ts";
 import { OPERATIONS } from "../operations/index.ts";
 import { asJson } from "./body.ts";
 import { answerError, errorSchema, fail } from "./errors.ts";
@@ -32,7 +32,9 @@ function routeOf(
   const params: string[] = path.match(/(?<=:)\w+/g) ?? [];
   const fields = input as z.ZodObject;
   const only = (keys: string[]) =>
-    keys.length > 0 ? fields.pick(Object.fromEntries(keys.map((key) => [key, true])) as Record<never, true>) : undefined;
+    keys.length > 0
+      ? fields.pick(Object.fromEntries(keys.map((key) => [key, true])) as Record<never, true>)
+      : undefined;
   const rest = only(Object.keys(fields.shape).filter((key) => ![...params, ...headers].includes(key)))?.strict();
   const body = rest && method !== "get" ? { required: true, content: json(rest) } : undefined;
   const admit: MiddlewareHandler<Guarded> = (http, proceed) => {

@@ -65,7 +65,8 @@ export const followThread = query(
     const { services, caller, http } = call;
     const thread = await findThread(call, input.id);
     const { id, place } = thread;
-    if (!services.channels.get(place.channel)?.isInternal) throw new Refusal("invalid", `${id} is on ${place.channel}. Only API Threads stream.`);
+    if (!services.channels.get(place.channel)?.isInternal)
+      throw new Refusal("invalid", `${id} is on ${place.channel}. Only API Threads stream.`);
     const count = (change: number) => openStreams.set(caller.actor, (openStreams.get(caller.actor) ?? 0) + change);
     if ((openStreams.get(caller.actor) ?? 0) >= MAX_STREAMS_PER_ACTOR) {
       http.header("retry-after", "5");

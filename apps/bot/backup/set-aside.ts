@@ -4,9 +4,8 @@ import type { Db } from "../../../core/database/client.ts";
 import type { Store } from "../../../core/database/store.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import { LIVE, stopSession } from "../../../core/sessions/sessions.ts";
-import { moveOn } from "../../../features/schedules/fire.ts";
-import { endSchedule } from "../../../features/schedules/schedules.ts";
 import { CHANNELS } from "../channels/index.ts";
+import { FEATURES } from "../features.ts";
 
 export type SetAside = { sessions: number; replies: number; events: number; schedules: number };
 
@@ -34,7 +33,8 @@ export async function setAside(store: Store, settings: Settings, log: Log): Prom
     data: { state: "unknown", dueAt: null, error: "It may have been sent after the backup was taken." },
   });
   const events = await setAsideRequests(db, now);
-  const schedules = await skipFirings(store, now);
+  const skipped = { schedules: 0 };
+  for (const { afterRestore } of FEATURES) Object.assign(skipped, await afterRestore?.(store, now));
 
   for (const channel of CHANNELS) {
     const prefix = `${channel.name}:`;
@@ -52,7 +52,7 @@ export async function setAside(store: Store, settings: Settings, log: Log): Prom
       OR: [{ dueAt: { lte: now } }, { heldUntil: { not: null } }],
     },
   });
-  return { sessions: sessions.length, replies: replies.count, events, schedules };
+  return { sessions: sessions.length, replies: replies.count, events, ...skipped };
 }
 
 async function setAsideRequests(db: Db, now: Date): Promise<number> {
@@ -66,14 +66,4 @@ async function setAsideRequests(db: Db, now: Date): Promise<number> {
   });
   await db.reportOrder.updateMany({ where: { doneAt: null }, data: { doneAt: now } });
   return unadmitted.count + turns.count + unread.count;
-}
-
-/** A Schedule's lease stays: once woken, it sleeps again until the time that is set here. */
-async function skipFirings({ db }: Store, now: Date): Promise<number> {
-  const missed = await db.schedule.findMany({ where: { nextAt: { lte: now } } });
-  for (const schedule of missed) {
-    if (schedule.cron) await moveOn(db, { ...schedule, nextAt: now });
-    else await endSchedule(db, schedule.id, "skipped: it fell due before a restore", null);
-  }
-  return missed.length;
 }

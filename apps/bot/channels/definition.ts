@@ -3,9 +3,9 @@ import type { Channel, ChannelHost } from "../../../core/channels/channel.ts";
 import type { Environment } from "../../../core/config/parse-settings.ts";
 import type { Store } from "../../../core/database/store.ts";
 import type { News } from "../../../core/health/alert-news.ts";
+import type { Check } from "../../../core/health/check.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import type { Form } from "../connections/form.ts";
-import type { Check } from "../doctor/check.ts";
 
 /**
  * All that Heddle knows of a Channel, on or off. Every process loads this, so whatever needs a library is behind an

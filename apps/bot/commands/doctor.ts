@@ -1,9 +1,9 @@
 import { Argument, type Command } from "commander";
 import wrap from "wrap-ansi";
+import type { Check } from "../../../core/health/check.ts";
 import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
 import { harmless, report } from "../../../core/terminal/output.ts";
 import { showProgress } from "../../../core/terminal/progress.ts";
-import type { Check } from "../doctor/check.ts";
 import { SECTIONS, TITLES } from "../doctor/sections.ts";
 import { loadEnvironment } from "../settings.ts";
 

@@ -3,12 +3,12 @@ import { SettingError } from "../../../core/config/parse-settings.ts";
 import { examples } from "../../../core/terminal/options.ts";
 import { harmless } from "../../../core/terminal/output.ts";
 import { Refusal } from "../../../policies/refusal.ts";
+import type { Cli } from "../../../workers/feature/terminal.ts";
 import { about } from "../about.ts";
+import { terminal } from "./terminal.ts";
 
-type Load = () => Promise<{ register: (program: Command) => void }>;
-
-/** By their heading in the help. Only the one that runs is loaded: the supervisor lives long, and the rest are quick. */
-const COMMANDS: Record<string, Record<string, Load>> = {
+/** Only the one that runs is loaded: the supervisor lives long, and the rest are quick. */
+const COMMANDS: Cli = {
   "Get started:": {
     demo: () => import("./demo.ts"),
     start: () => import("./start.ts"),
@@ -17,31 +17,21 @@ const COMMANDS: Record<string, Record<string, Load>> = {
   },
   "Work with Heddle:": {
     chat: () => import("./chat.ts"),
-    review: () => import("./review.ts"),
     approvals: () => import("./approvals.ts"),
-    schedules: () => import("./schedules.ts"),
   },
   "See what it did:": {
     explain: () => import("./explain.ts"),
-    alerts: () => import("./alerts.ts"),
     budgets: () => import("./budgets.ts"),
-    findings: () => import("./findings.ts"),
-    ahead: () => import("./ahead.ts"),
     audit: () => import("./audit.ts"),
   },
   "Decide what it may do:": {
     policy: () => import("./policy.ts"),
     role: () => import("./role.ts"),
-    workflow: () => import("./workflow.ts"),
     "pause resume": () => import("./pause.ts"),
   },
   "Connect people and programs:": {
-    pair: () => import("./pair.ts"),
-    rebind: () => import("./rebind.ts"),
     token: () => import("./token.ts"),
     runner: () => import("./runner.ts"),
-    sensor: () => import("./sensor.ts"),
-    mcp: () => import("./mcp.ts"),
   },
   "Keep its data:": {
     "backup restore": () => import("./backup.ts"),
@@ -50,7 +40,20 @@ const COMMANDS: Record<string, Record<string, Load>> = {
 
 const WRONG_USAGE = 2;
 
-/** With the command of this name, or else with all. */
+const entriesOf = (cli: Cli = {}) =>
+  Object.entries(cli).flatMap(([heading, group]) =>
+    Object.entries(group).map(([names, load]) => ({ heading, names: names.split(" "), load })),
+  );
+
+/** The command of this name, or else all. The features are loaded only if it is none of the app's own. */
+async function commandsFor(wanted: string) {
+  const isWanted = ({ names }: { names: string[] }) => names.includes(wanted);
+  const all = entriesOf(COMMANDS);
+  if (wanted === "--version") return [];
+  if (!all.some(isWanted)) all.push(...(await import("../features.ts")).FEATURES.flatMap(({ cli }) => entriesOf(cli)));
+  return all.some(isWanted) ? all.filter(isWanted) : all;
+}
+
 export async function createProgram(wanted = ""): Promise<Command> {
   const program = new Command("heddle")
     .description(about.description)
@@ -58,12 +61,8 @@ export async function createProgram(wanted = ""): Promise<Command> {
     .showHelpAfterError("Add --help to see its usage and examples.")
     .addHelpText("after", examples("heddle demo", "heddle start", "heddle policy set --help"))
     .exitOverride();
-  const all = Object.entries(COMMANDS).flatMap(([heading, group]) =>
-    Object.entries(group).map(([names, load]) => ({ heading, names: names.split(" "), load })),
-  );
-  const named = all.filter(({ names }) => names.includes(wanted));
-  for (const { heading, load } of named.length > 0 ? named : all)
-    (await load()).register(program.commandsGroup(heading));
+  for (const { heading, load } of await commandsFor(wanted))
+    (await load()).register(program.commandsGroup(heading), terminal);
   for (const command of program.commands) command.hook("preSubcommand", refuseUnknown);
   // Set last, so that no command inherits it: their own lists are short, and show arguments.
   return program

@@ -5,11 +5,10 @@ import { type Command, InvalidArgumentError } from "commander";
 import { SettingError } from "../../../core/config/parse-settings.ts";
 import { expandHome } from "../../../core/config/settings.ts";
 import { ignoreOutputErrors } from "../../../core/logs/unwritable.ts";
-import { terminalActor } from "../../../core/people/actors.ts";
-import { examples, JSON_FLAG, type Json, several } from "../../../core/terminal/options.ts";
-import { print, report, table } from "../../../core/terminal/output.ts";
-import { showTime } from "../../../core/time.ts";
-import { parseActor } from "../channels/accounts.ts";
+import { examples } from "../../../core/terminal/options.ts";
+import { print } from "../../../core/terminal/output.ts";
+import { addSubcommands } from "../../../features/runners/cli.ts";
+import { type Terminal } from "../../../workers/feature/terminal.ts";
 import { loadEnvironment } from "../settings.ts";
 
 type ServeOptions = {
@@ -19,8 +18,6 @@ type ServeOptions = {
   tools?: string[];
   allowUnsandboxed?: boolean;
 };
-
-type AddOptions = Json & { repo?: string[]; label?: string[]; owner?: string };
 
 function existingFolder(given: string): string {
   const path = resolve(expandHome(given));
@@ -37,7 +34,7 @@ function namedFolder(given: string, earlier: Record<string, string> = {}) {
   return { ...earlier, [name]: existingFolder(path) };
 }
 
-export function register(program: Command): void {
+export function register(program: Command, terminal: Terminal): void {
   const runner = program
     .command("runner")
     .summary("be a Runner for a server; or add, list and revoke Runners")
@@ -55,42 +52,8 @@ export function register(program: Command): void {
       ),
     )
     .action(serve);
-  runner
-    .command("add")
-    .description("make a Runner's token, and print it this once")
-    .argument("<name>")
-    .option("--repo <patterns>", "the repositories that it may serve; * also takes work that has none", several)
-    .option("--label <labels>", "by which the policy chooses it", several)
-    .option("--owner <account>", "who may work in its folders")
-    .option(...JSON_FLAG)
-    .addHelpText(
-      "after",
-      examples("heddle runner add gpu --repo acme/models --label gpu", "heddle runner add laptop --owner github:ada"),
-    )
-    .action(add);
-  runner
-    .command("list")
-    .description("list the Runners")
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle runner list"))
-    .action(list);
-  runner
-    .command("revoke")
-    .description("disconnect a Runner, and refuse its token from now on")
-    .argument("<name>")
-    .addHelpText("after", examples("heddle runner revoke laptop"))
-    .action(async (name: string) => {
-      const { withStore, revokeRunner } = await loadRegistry();
-      await withStore((store) => revokeRunner(store, name, terminalActor()));
-      print(`${name} is revoked.`);
-    });
+  addSubcommands(runner, terminal);
 }
-
-/** The daemon lives long, and holds none of this. */
-const loadRegistry = async () => ({
-  ...(await import("./database.ts")),
-  ...(await import("../../../features/runners/runners.ts")),
-});
 
 async function serve(options: ServeOptions, command: Command): Promise<void> {
   const { url = "", folder: folders = {}, tools, allowUnsandboxed = false } = options;
@@ -112,47 +75,4 @@ async function serve(options: ServeOptions, command: Command): Promise<void> {
   for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => stopping.abort());
   const machine = { home, folders, tools, hidden: [resolve(".env")], mayRunUnconfined: allowUnsandboxed };
   await runRunner({ ...machine, server: () => ({ url, token }), signal: stopping.signal, say: print });
-}
-
-async function add(name: string, options: AddOptions, command: Command) {
-  if (!options.repo && !options.owner) command.error("Give it --repo, --owner or both, or it would get no work.");
-  const [{ withStore, addRunner, newRunnerSchema }, { check }] = await Promise.all([
-    loadRegistry(),
-    import("../../../workers/feature/input.ts"),
-  ]);
-  const wanted = check(newRunnerSchema, { name, repos: options.repo, labels: options.label, owner: options.owner });
-  const token = await withStore((store) => addRunner({ store, parseActor }, wanted, terminalActor()));
-  report(options, { name: wanted.name, token }, token);
-  if (options.json) return;
-  console.error(
-    "Keep it now: it is not shown again. On the Runner's machine, set it as HEDDLE_RUNNER_TOKEN and run `heddle runner --url URL`.",
-  );
-}
-
-async function list(options: Json): Promise<void> {
-  const { withStore, listRunners, isOnline } = await loadRegistry();
-  const runners = (await withStore((store) => listRunners(store.db))).map((runner) => {
-    const { name, labels, repos, owner, folders, fault, seenAt, hash } = runner;
-    const state = !hash ? "revoked" : isOnline(runner) ? "online" : "offline";
-    return { name, state, labels, repos, owner, folders, fault, seenAt };
-  });
-  const rows = runners.map((each) => [
-    each.name,
-    each.state,
-    each.repos.join(","),
-    each.labels.join(","),
-    each.owner,
-    each.folders.join(","),
-    each.seenAt ? showTime(each.seenAt) : "never",
-    each.seenAt && (each.fault ?? "works"),
-  ]);
-  const text = table([
-    ["NAME", "STATE", "REPOSITORIES", "LABELS", "OWNER", "FOLDERS", "LAST SEEN", "SANDBOX"],
-    ...rows,
-  ]);
-  report(
-    options,
-    runners,
-    rows.length > 0 ? text : "There are no Runners yet. The local one starts when it is first needed.",
-  );
 }

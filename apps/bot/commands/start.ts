@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { PARTS, type Part } from "../../../core/health/parts.ts";
 import { ignoreOutputErrors } from "../../../core/logs/unwritable.ts";
 import { examples } from "../../../core/terminal/options.ts";
-import { PARTS, type Part } from "../../../features/watchdog/processes.ts";
 import { loadEnvironment, readSettings } from "../settings.ts";
 
 export function register(program: Command): void {

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { type Handler } from "../../../core/http/handler.ts";
+import { addressOf, createLimiter, RATES } from "../../../core/http/limits.ts";
 import { readUrls } from "../channels/github/settings.ts";
-import type { Handler } from "../http.ts";
-import { addressOf, createLimiter, RATES } from "../limits.ts";
 import { handOver } from "./handover.ts";
 import { originOf, securityHeaders } from "./headers.ts";
 import { createLive } from "./live.ts";

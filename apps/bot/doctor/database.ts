@@ -4,12 +4,12 @@ import { dirname, join } from "node:path";
 import type pg from "pg";
 import type { Settings } from "../../../core/config/settings.ts";
 import { checkedLedger, readMigrations, withConnection } from "../../../core/database/migrate.ts";
+import { attempt, type Check, fail, ok, warn } from "../../../core/health/check.ts";
 import { askRedis } from "../../../core/queues/ask-redis.ts";
 import { hasData, withDatabase } from "../backup/reach.ts";
 import { checkReach } from "../supervisor/postgres/account.ts";
 import { findBinaries } from "../supervisor/postgres/binaries.ts";
 import { FALLBACK_PREFIX } from "../supervisor/postgres/fallback.ts";
-import { attempt, type Check, fail, ok, warn } from "./check.ts";
 
 const OLDEST_MAJOR = 14;
 const MIN_FREE_BYTES = 1e9;

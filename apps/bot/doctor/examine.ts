@@ -1,10 +1,10 @@
 import type { Environment } from "../../../core/config/parse-settings.ts";
 import { type Settings } from "../../../core/config/settings.ts";
+import { attempt, type Check } from "../../../core/health/check.ts";
 import { createLog } from "../../../core/logs/log.ts";
 import { createRedact } from "../../../core/secrets/redact.ts";
 import { CHANNELS } from "../channels/index.ts";
 import { readSettings } from "../settings.ts";
-import { attempt, type Check } from "./check.ts";
 import { checkDatabase } from "./database.ts";
 import { checkModels } from "./model.ts";
 import { checkPrices } from "./prices.ts";

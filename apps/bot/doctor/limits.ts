@@ -1,9 +1,9 @@
+import { type Check, ok, warn } from "../../../core/health/check.ts";
 import type { Policy } from "../../../policies/schema.ts";
 import { claimedCgroup } from "../../runner/limits/cgroup.ts";
 import { limitsOf, showMb } from "../../runner/limits/limits.ts";
 import { allPids, SEES_PROCESSES } from "../../runner/limits/processes.ts";
 import { RESERVE } from "../../runner/limits/watch.ts";
-import { type Check, ok, warn } from "./check.ts";
 
 const WATCHED = "Heddle watches this and stops a command that passes it";
 

@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
 import type { Environment } from "../../../core/config/parse-settings.ts";
+import { type Check, fail, off, ok, warn } from "../../../core/health/check.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import { createEndpoint } from "../../../core/models/endpoint.ts";
 import { createModels } from "../../../core/models/index.ts";
@@ -8,7 +9,6 @@ import { providerEndpoint } from "../../../core/models/plugin-provider.ts";
 import { readModelSettings, type TierSettings } from "../../../core/models/settings.ts";
 import { createSlots } from "../../../core/models/slots.ts";
 import { loadPlugins } from "../plugins.ts";
-import { type Check, fail, off, ok, warn } from "./check.ts";
 
 /** Well past the 4,096 at which Ollama cuts by default, and still cheap. */
 const TRIAL_TOKENS = 12_000;

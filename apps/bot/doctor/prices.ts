@@ -1,9 +1,9 @@
 import type { Environment } from "../../../core/config/parse-settings.ts";
+import { type Check, fail, off, ok, warn } from "../../../core/health/check.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import { createModels } from "../../../core/models/index.ts";
 import { howToPrice, lackOfPrice, priceOf, unpricedModels } from "../../../core/policy/prices.ts";
 import { loadPlugins } from "../plugins.ts";
-import { type Check, fail, off, ok, warn } from "./check.ts";
 import type { Stored } from "./stored.ts";
 
 /** Whether the dollar ceilings count every call. */

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
+import { type Check, fail, off, ok, warn } from "../../../core/health/check.ts";
 import { openSandbox } from "../../runner/sandbox.ts";
-import { type Check, fail, off, ok, warn } from "./check.ts";
 import { checkLimits } from "./limits.ts";
 import type { Stored } from "./stored.ts";
 
@@ -9,17 +9,12 @@ const APPARMOR_SWITCH = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns"
 
 export async function checkSandbox(stored?: Stored): Promise<Check[]> {
   const git = spawnSync("git", ["--version"], { encoding: "utf8" });
-  const others = (stored?.runners ?? []).filter(({ isLocal }) => !isLocal);
   return [
     git.status === 0
       ? ok("git", `${git.stdout.trim()}.`)
       : fail("git", "git is not on the PATH, so no code can be read.", "apt install git, or brew install git"),
     ...(await checkLocal(stored)),
-    ...others.map(({ name, fault }) =>
-      fault
-        ? warn("runner", `${name} is online, but ${fault}.`, "Run `heddle doctor sandbox` on its machine.")
-        : ok("runner", `${name} is online, with a sandbox.`),
-    ),
+    ...(stored?.sandboxes ?? []),
   ];
 }
 

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import type { Settings } from "../../../core/config/settings.ts";
-import { PARTS } from "../../../features/watchdog/processes.ts";
+import { type Check, off, ok, warn } from "../../../core/health/check.ts";
+import { PARTS } from "../../../core/health/parts.ts";
 import { listenFault } from "../listen-fault.ts";
-import { type Check, off, ok, warn } from "./check.ts";
 import type { Stored } from "./stored.ts";
 
 const TIMEOUT_MS = 5000;

@@ -4,12 +4,11 @@ import { readEnvFile } from "../../../core/config/env-file.ts";
 import type { Environment } from "../../../core/config/parse-settings.ts";
 import { readSecret } from "../../../core/config/secret.ts";
 import { expandHome, type Settings } from "../../../core/config/settings.ts";
-import { readMcpConfig } from "../../../features/mcp/config.ts";
-import { readWatchSettings } from "../../../features/watchdog/settings.ts";
+import { attempt, type Check, off, ok, warn } from "../../../core/health/check.ts";
 import { CHANNEL_FILES } from "../channels/index.ts";
+import { FEATURES } from "../features.ts";
 import { METRICS_FIX, metricsTokenOf, signOfReach } from "../metrics-guard.ts";
 import { loadPlugins } from "../plugins.ts";
-import { attempt, type Check, off, ok, warn } from "./check.ts";
 import { checkSpelling } from "./spelling.ts";
 import type { Stored } from "./stored.ts";
 
@@ -19,9 +18,8 @@ const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
 export async function checkSettings(env: Environment, settings: Settings, stored?: Stored): Promise<Check[]> {
   const source = isFile(".env") ? `the environment and ${resolve(".env")}` : "the environment (there is no .env here)";
   const faults = await Promise.all([
-    attempt("watchdog", () => readWatchSettings(env) && []),
     attempt("metrics", () => checkMetrics(env, stored?.env)),
-    attempt("mcp", () => readMcpConfig(env) && []),
+    ...FEATURES.flatMap(({ doctor }) => doctor?.settings?.(env) ?? []),
     attempt("plugins", async () => (await loadPlugins(env)) && []),
     attempt("secret", () => checkSecret(settings), "Run this as the user who runs Heddle."),
   ]);

@@ -1,16 +1,16 @@
 import { closest, distance } from "fastest-levenshtein";
+import { type Check, warn } from "../../../core/health/check.ts";
 import { settingsSchema as embeddings } from "../../../core/models/embeddings.ts";
 import { MODEL_SETTINGS } from "../../../core/models/settings.ts";
-import { settingsSchema as watchdog } from "../../../features/watchdog/settings.ts";
 import { CHANNEL_SETTINGS } from "../channels/index.ts";
+import { FEATURES } from "../features.ts";
 import { settingsSchema as metrics } from "../metrics-guard.ts";
 import { settingsSchema as server } from "../settings.ts";
-import { type Check, warn } from "./check.ts";
 
 const KNOWN = [
-  ...[server, watchdog, metrics, embeddings, ...CHANNEL_SETTINGS].flatMap(({ shape }) => Object.keys(shape)),
+  ...[server, metrics, embeddings, ...CHANNEL_SETTINGS].flatMap(({ shape }) => Object.keys(shape)),
   ...MODEL_SETTINGS,
-  "HEDDLE_MCP_CONFIG",
+  ...FEATURES.flatMap(({ doctor }) => doctor?.names ?? []),
   "HEDDLE_PLUGINS",
   "HEDDLE_RUNNER_TOKEN",
 ];

@@ -1,14 +1,14 @@
 import type { Environment } from "../../../core/config/parse-settings.ts";
 import type { Settings } from "../../../core/config/settings.ts";
 import { connect } from "../../../core/database/client.ts";
+import type { Check } from "../../../core/health/check.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import { ownDollarCeilings } from "../../../core/policy/prices.ts";
 import { getPolicyVersion } from "../../../core/policy/versions.ts";
-import { isOnline, listRunners } from "../../../features/runners/runners.ts";
 import { parsePolicy } from "../../../policies/schema.ts";
 import { NAMES } from "../connections/catalogue.ts";
 import { Connections } from "../connections/connections.ts";
-import type { Check } from "./check.ts";
+import { FEATURES } from "../features.ts";
 
 export type Stored = Awaited<ReturnType<typeof readStored>>;
 
@@ -31,7 +31,7 @@ export async function readStored(url: string, given: Environment, settings: Sett
       hasAdmin: (await db.account.count({ where: { trust: "admin" } })) > 0,
       policy: parsePolicy(source),
       dollarCeilings: ownDollarCeilings(source),
-      runners: (await listRunners(db)).filter(isOnline),
+      sandboxes: (await Promise.all(FEATURES.flatMap(({ doctor }) => doctor?.sandbox?.(db) ?? []))).flat(),
       processes: await db.health.findMany({ where: { kind: "process", expiresAt: { gt: new Date() } } }),
       pause: await db.pause.findFirst(),
       alerts: await db.alert.findMany({ where: { state: "open" }, orderBy: { updatedAt: "desc" } }),

@@ -10,7 +10,7 @@ import { readableEvents, showEffects, showEvents } from "../../../workers/operat
 import { PAGE_SIZE, pageBy, seqCursor } from "../../../workers/operations/paging.ts";
 import { choosePlaces, placeFilters, WITH_PLACE } from "../../../workers/operations/places.ts";
 import { found, reading } from "../../../workers/operations/reading.ts";
-import { explainLink } from "./search/links.ts";
+import { explainLink } from "./explain.ts";
 import { showSessions } from "./sessions/sessions.ts";
 import { readTimeline } from "./sessions/timeline.ts";
 

@@ -4,19 +4,16 @@ import { setup } from "../console/setup/index.ts";
 import { FEATURES, type FeatureOperations } from "../features.ts";
 import { activity } from "./activity.ts";
 import { addresses } from "./addresses.ts";
-import { alerts } from "./alerts.ts";
 import { approvals } from "./approvals.ts";
 import { artifacts } from "./artifacts.ts";
 import { audit } from "./audit.ts";
 import { budgets } from "./budgets.ts";
 import { overview } from "./overview/overview.ts";
 import { pause } from "./pause.ts";
-import { people } from "./people.ts";
 import { policyEditor } from "./policy/editor.ts";
 import { policyVersions } from "./policy/versions.ts";
 import { queues } from "./queues.ts";
 import { roles } from "./roles.ts";
-import { search } from "./search/search.ts";
 import { sessionControls } from "./sessions/controls.ts";
 import { sessionRecords } from "./sessions/records.ts";
 import { sessions } from "./sessions/sessions.ts";
@@ -35,11 +32,8 @@ const OWN = {
   approvals,
   artifacts,
   addresses,
-  search,
-  alerts,
   policy: { ...policyEditor, ...policyVersions },
   roles,
-  people,
   spaces,
   budgets,
   tokens,

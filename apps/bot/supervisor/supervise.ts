@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment } from "../../../core/config/parse-settings.ts";
 import type { Settings } from "../../../core/config/settings.ts";
 import { migrate } from "../../../core/database/migrate.ts";
-import type { Part } from "../../../features/watchdog/processes.ts";
+import { type Part } from "../../../core/health/parts.ts";
 import { readWatchSettings } from "../../../features/watchdog/settings.ts";
 import { checkSharing } from "./check-sharing.ts";
 import { keepRunning } from "./keep-running.ts";

@@ -3,7 +3,7 @@ import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { serve } from "../../../apps/bot/http.ts";
-import { addressOf, createLimiter, RATES, TIME_LIMITS } from "../../../apps/bot/limits.ts";
+import { addressOf, createLimiter, RATES, TIME_LIMITS } from "../../../core/http/limits.ts";
 import { startApi } from "../../support/api.ts";
 
 afterEach(() => vi.restoreAllMocks());
@@ -62,7 +62,7 @@ test("tokens, wrong secrets and endless bodies are held to their limits, and nob
 test("a request that never ends gets 408, and a flood of connections 429", async () => {
   for (const limit of Object.keys(TIME_LIMITS)) vi.spyOn(TIME_LIMITS, limit, "get").mockReturnValue(1000);
   vi.spyOn(RATES, "upgrade", "get").mockReturnValue({ burst: 1, perSecond: 0.001 });
-  const web = { api: (request) => text(request).catch(() => {}) };
+  const web = { routes: { "/api/v1": (request) => text(request).catch(() => {}) } };
   const upgrades = { "/socket": (_, socket) => socket.end("Taken") };
   const { url, close } = await serve({ store: {}, channels: new Map() }, { host: "127.0.0.1", port: 0, web, upgrades });
   onTestFinished(close);

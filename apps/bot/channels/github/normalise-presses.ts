@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { IncomingEvent } from "../../../../core/events/event.ts";
-import { CHECK_NAME } from "../../../../features/review/findings/marks.ts";
+import { CHECK_NAME } from "../../../../core/forge/review-marks.ts";
 import type { Origin } from "./normalise.ts";
 import { text } from "./payloads.ts";
 import { numberedThread, repositoryThread } from "./threads.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Write } from "../../../../core/channels/channel.ts";
 import type { EffectContent, Sent } from "../../../../core/effects/effect.ts";
-import { CHECK_NAME, findingIn, findingMark } from "../../../../features/review/findings/marks.ts";
+import { CHECK_NAME, findingIn, findingMark } from "../../../../core/forge/review-marks.ts";
 import { ignoring } from "./errors.ts";
 import { mark, markerOf, unmark } from "./marker.ts";
 import { checkRunId } from "./normalise-presses.ts";

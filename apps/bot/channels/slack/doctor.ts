@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
 import { z } from "zod";
+import { attempt, type Check, fail, off, ok, warn } from "../../../../core/health/check.ts";
 import { packagePath } from "../../../../core/package-path.ts";
-import { attempt, type Check, fail, off, ok, warn } from "../../doctor/check.ts";
 import { Api } from "./api.ts";
 import type { Settings } from "./settings.ts";
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
+import { off } from "../../../../core/health/check.ts";
 import { packagePath } from "../../../../core/package-path.ts";
-import { off } from "../../doctor/check.ts";
 import type { ChannelDefinition } from "../definition.ts";
 import { readSettings, type Settings, settingsSchema } from "./settings.ts";
 

@@ -1,6 +1,6 @@
 import type { WebhookInfo } from "grammy/types";
+import { attempt, type Check, fail, ok, warn } from "../../../../core/health/check.ts";
 import { SECOND_MS } from "../../../../core/time.ts";
-import { attempt, type Check, fail, ok, warn } from "../../doctor/check.ts";
 import { createCall } from "./api.ts";
 import { WEBHOOK_PATH } from "./register.ts";
 import type { Settings } from "./settings.ts";

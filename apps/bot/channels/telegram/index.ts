@@ -1,4 +1,4 @@
-import { off } from "../../doctor/check.ts";
+import { off } from "../../../../core/health/check.ts";
 import type { ChannelDefinition } from "../definition.ts";
 import { readSettings, type Settings, settingsSchema } from "./settings.ts";
 

@@ -1,6 +1,4 @@
-import { z } from "zod";
-import { inviteAdmin } from "../../../../features/accounts/pairing.ts";
-import { action, query } from "../../../../workers/feature/operation.ts";
+import { query } from "../../../../workers/feature/operation.ts";
 import { beginApp, describeApp, finishApp } from "./github-app.ts";
 import { choose, startingPoint } from "./starting-point.ts";
 
@@ -16,14 +14,4 @@ export const setup = {
   choose,
   beginApp,
   finishApp,
-
-  /** Makes whoever says the code in a DM an admin. */
-  invite: action(
-    { needs: "admin", isVerbatim: true, input: z.object({ channel: z.string() }) },
-    async ({ services, caller }, { channel }) => {
-      const code = await services.store.transaction(({ db }) => inviteAdmin(db, caller.actor));
-      const link = services.channels.get(channel)?.startLink?.(code);
-      return { code, link: await link?.catch(() => undefined) };
-    },
-  ),
 };

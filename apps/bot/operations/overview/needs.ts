@@ -1,7 +1,6 @@
 import { listApprovals } from "../../../../core/approvals/approvals.ts";
 import { isPaused } from "../../../../core/sessions/pause.ts";
 import { DAY_MS, fromNow } from "../../../../core/time.ts";
-import { listAlerts } from "../../../../features/alerts/alerts.ts";
 import { inAudiences } from "../../../../workers/feature/caller.ts";
 import type { Call } from "../../../../workers/feature/operation.ts";
 import { showEffects } from "../../../../workers/operations/events.ts";
@@ -90,7 +89,11 @@ async function waitingOn(call: Call): Promise<Need[]> {
 
 async function faults(call: Call): Promise<Need[]> {
   const [alerts, effects] = await Promise.all([
-    listAlerts(call.services.store.db, { states: ["open"], take: MAX_OF_A_KIND }),
+    call.services.store.db.alert.findMany({
+      where: { state: "open" },
+      orderBy: { updatedAt: "desc" },
+      take: MAX_OF_A_KIND,
+    }),
     showEffects(call, { state: { in: ["failed", "unknown"] }, createdAt: { gte: fromNow(-DAY_MS) } }, MAX_OF_A_KIND),
   ]);
   return [

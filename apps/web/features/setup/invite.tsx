@@ -8,8 +8,8 @@ import { OutLink } from "@/ui/link.tsx";
 
 /** Nobody knows their own id in a chat, so they prove it by saying a code. */
 export function Invite({ channel, title }: { channel: string; title: string }) {
-  const [invitation, setInvitation] = useState<Data<"setup.invite">>();
-  const { run, isBusy } = useAction("setup.invite", { onDone: setInvitation });
+  const [invitation, setInvitation] = useState<Data<"people.invite">>();
+  const { run, isBusy } = useAction("people.invite", { onDone: setInvitation });
   return (
     <Stack gap="xs" align="flex-start">
       {invitation ? (

@@ -35,7 +35,7 @@ function Figures({ load, failures, spend }: Data<"bulletins.list">["bulletins"][
 }
 
 export default async function Bulletins({ searchParams }: PageProps) {
-  const { bulletins, next } = await (await visit()).bulletins.list({ before: (await searchParams).before, limit: 14 });
+  const { bulletins, next } = await (await visit()).bulletins.list({ ...(await searchParams), limit: "14" });
   return (
     <Page title="Bulletins" description="The operators' digest: load, failures, spend and what waits.">
       {bulletins.map(({ id, from, to, figures, text }, index) => (

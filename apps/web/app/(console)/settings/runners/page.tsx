@@ -53,7 +53,8 @@ const revoke = ({ name, isLocal, state }: Runner) =>
   );
 
 export default async function Runners() {
-  const { runners, origin, queued, startsLocal } = await (await visit()).runners.list();
+  const { origin, ...heddle } = await visit();
+  const { runners, queued, startsLocal } = await heddle.runners.list();
   return (
     <Page
       title="Runners"

@@ -1,6 +1,6 @@
-import { inAudiences, inPlaces } from "../../../../workers/feature/caller.ts";
-import type { Call } from "../../../../workers/feature/operation.ts";
-import { readableEvents } from "../../../../workers/operations/events.ts";
+import { inAudiences, inPlaces } from "../../workers/feature/caller.ts";
+import type { Call } from "../../workers/feature/operation.ts";
+import { readableEvents } from "../../workers/operations/events.ts";
 
 export const ID = /\b[a-z]{3}_[a-z\d]{13}\b/;
 

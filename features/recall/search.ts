@@ -1,12 +1,11 @@
 import { z } from "zod";
-import { findHits } from "../../../../features/recall/recall.ts";
-import { inAudiences, inPlaces } from "../../../../workers/feature/caller.ts";
-import { words } from "../../../../workers/feature/input.ts";
-import type { Call } from "../../../../workers/feature/operation.ts";
-import { choosePlaces, showThread, threadsById, WITH_PLACE } from "../../../../workers/operations/places.ts";
-import { excerpt, gistOf, reading } from "../../../../workers/operations/reading.ts";
-import { ID, pageOfId } from "./ids.ts";
-import { threadAt } from "./links.ts";
+import { inAudiences, inPlaces } from "../../workers/feature/caller.ts";
+import { words } from "../../workers/feature/input.ts";
+import type { Call } from "../../workers/feature/operation.ts";
+import { choosePlaces, showThread, threadAt, threadsById, WITH_PLACE } from "../../workers/operations/places.ts";
+import { excerpt, gistOf, reading } from "../../workers/operations/reading.ts";
+import { ID, pageOfId } from "./pages.ts";
+import { findHits } from "./recall.ts";
 
 const MAX_OF_A_KIND = 8;
 const MAX_RECALLED = 40;
@@ -104,7 +103,7 @@ async function byWords(call: Call, q: string): Promise<{ title: string; results:
   ].flatMap(({ title, results }) => (results.length > 0 ? { title, results: results.slice(0, MAX_OF_A_KIND) } : []));
 }
 
-export const search = {
+export const searchOperations = {
   find: reading(z.object({ q: words }), async (call, { q = "" }) => {
     const href = q ? await named(call, q) : undefined;
     return { q, href, groups: q && !href ? await byWords(call, q) : [] };

@@ -2,14 +2,14 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import PQueue from "p-queue";
 import type { WebSocket } from "ws";
-import { OutsideError } from "../../../core/errors/outside-error.ts";
-import { hashOf } from "../../../core/hash.ts";
-import type { Services } from "../../../core/services.ts";
-import { fromNow, MINUTE_MS } from "../../../core/time.ts";
-import { cutOff, endJob, type OpenJob, openJobs, storeProgress, storeResult } from "../../../features/runners/jobs.ts";
-import { claimJob, isFor, orderFor } from "../../../features/runners/orders.ts";
-import { CLOSED, type FromServer, fromRunner, type Hello, PING_EVERY_MS } from "../../../features/runners/protocol.ts";
-import type { Runner } from "../../../features/runners/runners.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
+import { hashOf } from "../../core/hash.ts";
+import type { Services } from "../../core/services.ts";
+import { fromNow, MINUTE_MS } from "../../core/time.ts";
+import { cutOff, endJob, type OpenJob, openJobs, storeProgress, storeResult } from "./jobs.ts";
+import { claimJob, isFor, orderFor } from "./orders.ts";
+import { CLOSED, type FromServer, fromRunner, type Hello, PING_EVERY_MS } from "./protocol.ts";
+import type { Runner } from "./runners.ts";
 
 const LOOK_EVERY_MS = { busy: 50, idle: 500 };
 

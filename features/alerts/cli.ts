@@ -1,15 +1,15 @@
 import type { Command } from "commander";
-import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
-import { indented, report } from "../../../core/terminal/output.ts";
-import { paragraphs } from "../../../core/text.ts";
-import { showTime } from "../../../core/time.ts";
-import type { ResultOf } from "../../../workers/feature/operation.ts";
-import { alerts as operations } from "../operations/alerts.ts";
-import { runOnStore } from "./database.ts";
+import { examples, JSON_FLAG, type Json } from "../../core/terminal/options.ts";
+import { indented, report } from "../../core/terminal/output.ts";
+import { paragraphs } from "../../core/text.ts";
+import { showTime } from "../../core/time.ts";
+import type { ResultOf } from "../../workers/feature/operation.ts";
+import { type Terminal } from "../../workers/feature/terminal.ts";
+import { alertOperations as operations } from "./operations.ts";
 
 const MAX_ALERTS = 200;
 
-export function register(program: Command): void {
+export function register(program: Command, { runOnStore }: Terminal): void {
   const alerts = program
     .command("alerts")
     .description("list and acknowledge Alerts")
@@ -20,7 +20,10 @@ export function register(program: Command): void {
     .option("--all", "closed ones too")
     .option(...JSON_FLAG)
     .addHelpText("after", examples("heddle alerts list --all --json"))
-    .action(list);
+    .action(async ({ all, ...options }: Json & { all?: boolean }) => {
+      const { alerts } = await runOnStore(operations.list, { state: all ? undefined : "unclosed", limit: MAX_ALERTS });
+      report(options, alerts, paragraphs(...alerts.map(describe)) || `There is no ${all ? "" : "open "}Alert.`);
+    });
   alerts
     .command("acknowledge")
     .description("say that an Alert is in hand; it still closes by itself")
@@ -31,11 +34,6 @@ export function register(program: Command): void {
       const alert = await runOnStore(operations.acknowledge, { id });
       report(options, alert, `${id} is ${alert.state}.`);
     });
-}
-
-async function list({ all, ...options }: Json & { all?: boolean }): Promise<void> {
-  const { alerts } = await runOnStore(operations.list, { state: all ? undefined : "unclosed", limit: MAX_ALERTS });
-  report(options, alerts, paragraphs(...alerts.map(describe)) || `There is no ${all ? "" : "open "}Alert.`);
 }
 
 function describe({

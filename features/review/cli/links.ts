@@ -1,17 +1,15 @@
-import type { Environment } from "../../../core/config/parse-settings.ts";
 import type { Step } from "../../../core/journals/step.ts";
 import { type IsAllowed, inertMarkdown } from "../../../core/links/inert.ts";
 import { noteRead, readInSteps } from "../../../core/links/read.ts";
 import { isListed } from "../../../core/links/sites.ts";
 import { atOnce } from "../../../core/pausable.ts";
-import { type Change, wordsOf } from "../../../features/review/change.ts";
-import type { Review } from "../../../features/review/review.ts";
 import { linksSchema } from "../../../policies/links.ts";
-import { readUrls } from "../channels/github/settings.ts";
+import { type Change, wordsOf } from "../change.ts";
+import type { Review } from "../review.ts";
 
 /** With no policy here, the listed sites are the default ones and the forge. */
-export function withInertLinks(review: Review, { change }: { change: Change }, read: Step[], env: Environment): Review {
-  const sites = { own: [], shared: [...linksSchema.parse({}).well_known, readUrls(env).webUrl] };
+export function withInertLinks(review: Review, { change }: { change: Change }, read: Step[], forgeUrl: string): Review {
+  const sites = { own: [], shared: [...linksSchema.parse({}).well_known, forgeUrl] };
   const steps = [...noteRead(wordsOf(change)), ...read];
   const isAllowed: IsAllowed = (url) => isListed(url, sites) || atOnce(readInSteps(steps, [url.href])).length > 0;
   const inert = (text: string) => inertMarkdown(text, isAllowed);

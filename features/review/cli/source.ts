@@ -2,8 +2,9 @@ import { type Environment, SettingError } from "../../../core/config/parse-setti
 import { openCheckout } from "../../../core/forge/checkout.ts";
 import type { Repository } from "../../../core/forge/repository.ts";
 import type { Log } from "../../../core/logs/log.ts";
-import type { Change } from "../../../features/review/change.ts";
-import { loadPull } from "../../../features/review/pull.ts";
+import { type Terminal } from "../../../workers/feature/terminal.ts";
+import type { Change } from "../change.ts";
+import { loadPull } from "../pull.ts";
 
 /** `hint` is for someone who may have meant something else. */
 export type Source = { name: string; repository: Repository; change: Change; hint?: string };
@@ -12,6 +13,7 @@ type Choice = { target?: string; base?: string; staged?: boolean };
 
 /** `folder` is for a clone, where one is needed. */
 export async function openSource(
+  terminal: Terminal,
   { target, base, staged }: Choice,
   env: Environment,
   means: { log: Log; folder: string },
@@ -19,8 +21,7 @@ export async function openSource(
   if (staged && target) throw new SettingError("--staged takes no branch or URL.");
   if (target && /^https?:\/\//i.test(target)) {
     if (base) throw new SettingError("A pull request has its own base, so leave out --base.");
-    const { visitPull } = await import("../channels/github/visitor.ts");
-    const { forge, place, number } = await visitPull(target, env, means);
+    const { forge, place, number } = await terminal.visitPull(target, env, means);
     const [pull, remarks] = await Promise.all([forge.pull(place, number), forge.discussion(place, number)]);
     const { change } = await loadPull(forge, place, pull, remarks);
     return { name: `${place.name}#${number}`, repository: forge.repository(place), change };

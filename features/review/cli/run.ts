@@ -8,17 +8,16 @@ import { createModels, hasModels } from "../../../core/models/index.ts";
 import { packagePath } from "../../../core/package-path.ts";
 import { createRedact } from "../../../core/secrets/redact.ts";
 import { counted } from "../../../core/text.ts";
-import { LocalExecutor } from "../../../features/review/local.ts";
-import { review } from "../../../features/review/review.ts";
 import { DocumentError } from "../../../policies/document.ts";
 import { parseRepoFile, REPO_FILE } from "../../../policies/repo-file.ts";
 import { isAtLeast, type ReviewSettings, reviewSettings, type Severity } from "../../../policies/reviews.ts";
 import { parseRole } from "../../../policies/role.ts";
-import { loadPlugins } from "../plugins.ts";
-import { withInertLinks } from "./review-links.ts";
-import { storedModel } from "./review-models.ts";
-import { FORMATS, type Printed, printable } from "./review-print.ts";
-import { openSource, type Source } from "./review-source.ts";
+import { type Terminal } from "../../../workers/feature/terminal.ts";
+import { LocalExecutor } from "../local.ts";
+import { review } from "../review.ts";
+import { withInertLinks } from "./links.ts";
+import { FORMATS, type Printed, printable } from "./print.ts";
+import { openSource, type Source } from "./source.ts";
 
 export type ReviewOptions = {
   base?: string;
@@ -33,9 +32,9 @@ export type ReviewOptions = {
 
 const tell = (text: string) => console.error(printable(text));
 
-export async function runReview(target: string | undefined, options: ReviewOptions): Promise<void> {
+export async function runReview(terminal: Terminal, target: string | undefined, options: ReviewOptions): Promise<void> {
   const folder = await mkdtemp(join(tmpdir(), "heddle-review-"));
-  const result = await attempt(target, options, folder)
+  const result = await attempt(terminal, target, options, folder)
     .catch((error: unknown) => {
       const isForeseen = error instanceof SettingError || error instanceof OutsideError;
       return { error: isForeseen ? error.message : String((error as Error).stack) };
@@ -54,9 +53,18 @@ function exitCodeOf(result: Printed, failOn: ReviewOptions["failOn"]): number {
   return result.coverage === "partial" ? 2 : 0;
 }
 
-async function attempt(target: string | undefined, options: ReviewOptions, folder: string): Promise<Printed> {
+async function attempt(
+  terminal: Terminal,
+  target: string | undefined,
+  options: ReviewOptions,
+  folder: string,
+): Promise<Printed> {
   const given = environment();
-  const env = { ...given, ...(await storedModel(given)), ...(options.model && { HEDDLE_STRONG_MODEL: options.model }) };
+  const env = {
+    ...given,
+    ...(await terminal.storedModel(given)),
+    ...(options.model && { HEDDLE_STRONG_MODEL: options.model }),
+  };
   if (!hasModels(env)) {
     throw new SettingError(
       "No model is set. Choose one in the console, or set OPENAI_API_KEY or OPENAI_BASE_URL, and give --model or " +
@@ -65,8 +73,8 @@ async function attempt(target: string | undefined, options: ReviewOptions, folde
   }
   const redact = createRedact(env);
   const log = createLog("silent", redact);
-  const models = createModels(env, log, (await loadPlugins(env)).providers);
-  const source = await openSource({ ...options, target }, env, { log, folder });
+  const models = createModels(env, log, await terminal.pluginProviders(env));
+  const source = await openSource(terminal, { ...options, target }, env, { log, folder });
   const { change, repository } = source;
   tell(`Reviewing ${source.name}: ${counted(change.files.length + change.unlisted, "file")}.`);
   if (source.hint) tell(source.hint);
@@ -86,7 +94,8 @@ async function attempt(target: string | undefined, options: ReviewOptions, folde
     role: "reviewer",
     contextTokens: models.limits("strong").contextTokens,
   }));
-  if (!("reason" in result)) return { ...withInertLinks(result, source, executor.read, env), usage: executor.usage };
+  if (!("reason" in result))
+    return { ...withInertLinks(result, source, executor.read, await terminal.forgeUrl(env)), usage: executor.usage };
   return { error: redact(`The review failed: ${result.reason}. ${result.evidence ?? ""}`.trim()) };
 }
 

@@ -1,20 +1,21 @@
 import { z } from "zod";
-import { personOf } from "../../../core/people/accounts.ts";
-import { isToken } from "../../../core/people/actors.ts";
-import { listMismatches } from "../../../core/people/bindings.ts";
-import { hashCode } from "../../../core/people/codes.ts";
-import { listLevels, setLevel } from "../../../core/rights/levels.ts";
-import { rebind } from "../../../core/rights/rebind.ts";
-import { unlink } from "../../../features/accounts/linking.ts";
-import { acceptPairing, listPairings, revokePairing } from "../../../features/accounts/pairing.ts";
-import { matchesName } from "../../../policies/patterns.ts";
-import { Refusal } from "../../../policies/refusal.ts";
-import { action, query, type StoreCall } from "../../../workers/feature/operation.ts";
-import { labelAccounts } from "../../../workers/operations/labels.ts";
+import { nameOf, personOf } from "../../core/people/accounts.ts";
+import { isToken } from "../../core/people/actors.ts";
+import { listMismatches } from "../../core/people/bindings.ts";
+import { hashCode } from "../../core/people/codes.ts";
+import { listLevels, setLevel } from "../../core/rights/levels.ts";
+import { rebind } from "../../core/rights/rebind.ts";
+import { matchesName } from "../../policies/patterns.ts";
+import { Refusal } from "../../policies/refusal.ts";
+import type { StoreCall } from "../../workers/feature/operation.ts";
+import { action, query } from "../../workers/feature/operation.ts";
+import { labelAccounts } from "../../workers/operations/labels.ts";
+import { unlink } from "./linking.ts";
+import { acceptPairing, inviteAdmin, listPairings, revokePairing } from "./pairing.ts";
 
 const byAccount = z.object({ account: z.string().trim().toLowerCase().max(200) });
 
-export const people = {
+export const peopleOperations = {
   list: query({ needs: "admin" }, async ({ services }) => {
     const { db } = services.store;
     const [holders, pairings, accounts, mismatches] = await Promise.all([
@@ -59,23 +60,30 @@ export const people = {
     rebind(services, account, caller.actor),
   ),
 
-  /** Takes the code, and not the account: anyone may choose any name, and the code shows who asked. */
-  pair: action(
-    { needs: "admin", input: z.object({ code: z.string().trim() }) },
-    async ({ services, caller }, { code }) => {
-      const actor = await services.store.transaction((tx) => acceptPairing(tx, hashCode(code), caller.actor));
-      return `${actor} is let in.`;
-    },
-  ),
-
-  unpair: action({ needs: "admin", input: byAccount }, async ({ services, caller }, { account }) => {
-    await services.store.transaction((tx) => revokePairing(tx, services, account, caller.actor));
-    return `${account} is no longer paired.`;
-  }),
-
   unlink: action({ needs: "admin", input: byAccount }, async ({ services, caller }, { account }) => {
     if (!(await services.store.transaction((tx) => unlink(tx, services, account, account, caller.actor))))
       throw new Refusal("not_found", `${account} is linked to no other account.`);
     return `${account} now stands alone.`;
   }),
+  /** Takes the code, and not the account: anyone may choose any name, and the code shows who asked. */
+  pair: action(
+    { needs: "admin", input: z.object({ code: z.string().trim() }) },
+    async ({ services: { store }, caller }: StoreCall, { code }) => {
+      const actor = await store.transaction((tx) => acceptPairing(tx, hashCode(code), caller.actor));
+      return `Let in ${actor}, named ${JSON.stringify(await nameOf(store.db, actor))}.`;
+    },
+  ),
+  unpair: action({ needs: "admin", input: byAccount }, async ({ services, caller }: StoreCall, { account }) => {
+    await services.store.transaction((tx) => revokePairing(tx, services, account, caller.actor));
+    return `${account} is no longer paired.`;
+  }),
+  /** Makes whoever says the code in a DM an admin. */
+  invite: action(
+    { needs: "admin", isVerbatim: true, input: z.object({ channel: z.string().default("") }) },
+    async ({ services, caller }, { channel }) => {
+      const code = await services.store.transaction(({ db }) => inviteAdmin(db, caller.actor));
+      const link = services.channels.get(channel)?.startLink?.(code);
+      return { code, link: await link?.catch(() => undefined) };
+    },
+  ),
 };

@@ -1,16 +1,13 @@
 import type { Command } from "commander";
-import { readSecret } from "../../../core/config/secret.ts";
-import { getPolicyVersion } from "../../../core/policy/versions.ts";
-import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
-import { report } from "../../../core/terminal/output.ts";
-import { sensorSecret } from "../../../features/sensors/secrets.ts";
-import { Refusal } from "../../../policies/refusal.ts";
-import { parsePolicy } from "../../../policies/schema.ts";
-import { sensorNamed } from "../../../policies/sensors.ts";
-import { loadEnvironment } from "../settings.ts";
-import { withStore } from "./database.ts";
+import { examples, JSON_FLAG, type Json } from "../../core/terminal/options.ts";
+import { report } from "../../core/terminal/output.ts";
+import { Refusal } from "../../policies/refusal.ts";
+import { sensorNamed } from "../../policies/sensors.ts";
+import { type Terminal } from "../../workers/feature/terminal.ts";
+import { currentPolicy } from "../../workers/operations/reading.ts";
+import { sensorSecret } from "./secrets.ts";
 
-export function register(program: Command): void {
+export function register(program: Command, { runOnStore }: Terminal): void {
   program
     .command("sensor")
     .description("print a sensor's secret and address")
@@ -18,15 +15,15 @@ export function register(program: Command): void {
     .option(...JSON_FLAG)
     .addHelpText("after", examples("heddle sensor alerts > alerts.secret", "heddle sensor deploys --json"))
     .action((name: string, options: Json) =>
-      withStore(async ({ db }, settings) => {
-        const { sensors } = parsePolicy((await getPolicyVersion(db)).source);
+      runOnStore(async (call) => {
+        const { sensors } = (await currentPolicy(call.services)).inForce;
         const sensor = sensorNamed(sensors, name);
         if (!sensor) {
           const names = Object.keys(sensors).join(", ") || "none";
           throw new Refusal("not_found", `The policy has no sensor "${name}" under \`sensors\`. It has: ${names}.`);
         }
-        const secret = sensorSecret(loadEnvironment(), readSecret(settings), name, sensor);
-        const url = `${settings.publicUrl ?? `http://localhost:${settings.port}`}/sensors/${name}`;
+        const secret = sensorSecret(call.env, call.secret, name, sensor);
+        const url = `${call.origin}/sensors/${name}`;
         report(options, { url, secret }, secret);
         const how =
           sensor.format === "json"

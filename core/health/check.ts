@@ -1,5 +1,5 @@
-import { SettingError } from "../../../core/config/parse-settings.ts";
-import { OutsideError } from "../../../core/errors/outside-error.ts";
+import { SettingError } from "../config/parse-settings.ts";
+import { OutsideError } from "../errors/outside-error.ts";
 
 /** `fail`: Heddle will not start, or a part that is set up cannot work. `off`: not set up, which is no fault. */
 export type Check = { name: string; status: "ok" | "warn" | "fail" | "off"; detail: string; fix?: string };

@@ -1,9 +1,10 @@
 import { z } from "zod";
-import { AlertState } from "../../../core/database/generated/enums.ts";
-import { acknowledgeAlert, getAlert, listAlerts } from "../../../features/alerts/alerts.ts";
-import { byId } from "../../../workers/feature/input.ts";
-import { action, query, type StoreCall } from "../../../workers/feature/operation.ts";
-import { next, pageArgs, pageOf, pageQuery } from "../../../workers/operations/paging.ts";
+import { AlertState } from "../../core/database/generated/enums.ts";
+import { byId } from "../../workers/feature/input.ts";
+import type { StoreCall } from "../../workers/feature/operation.ts";
+import { action, query } from "../../workers/feature/operation.ts";
+import { next, pageArgs, pageOf, pageQuery } from "../../workers/operations/paging.ts";
+import { acknowledgeAlert, getAlert, listAlerts } from "./alerts.ts";
 
 const text = z.string();
 
@@ -23,7 +24,7 @@ const alert = z.object({
 });
 
 // Evidence can quote any Thread, so neither a viewer nor the scope `read` sees it.
-export const alerts = {
+export const alertOperations = {
   list: query(
     {
       needs: "operator",

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerOptions, ServerResponse } from "node:http";
 import ipaddr from "ipaddr.js";
 import { LRUCache } from "lru-cache";
-import { SECOND_MS } from "../../core/time.ts";
+import { SECOND_MS } from "../time.ts";
 
 type Rate = { burst: number; perSecond: number };
 

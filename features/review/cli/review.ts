@@ -1,10 +1,11 @@
 import { type Command, Option } from "commander";
 import { upTo } from "../../../core/terminal/options.ts";
-import type { ReviewOptions } from "./review-run.ts";
+import { type Terminal } from "../../../workers/feature/terminal.ts";
+import type { ReviewOptions } from "./run.ts";
 
 const SEVERITIES = ["high", "medium", "low"];
 
-export function register(program: Command): void {
+export function register(program: Command, terminal: Terminal): void {
   program
     .command("review")
     .description("review a branch, staged changes or a pull request")
@@ -38,6 +39,6 @@ Examples:
   heddle review --base origin/main --format sarif > review.sarif`,
     )
     .action(async (target: string | undefined, options: ReviewOptions) =>
-      (await import("./review-run.ts")).runReview(target, options),
+      (await import("./run.ts")).runReview(terminal, target, options),
     );
 }

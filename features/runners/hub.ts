@@ -1,21 +1,19 @@
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { WebSocket } from "ws";
-import type { Secret } from "../../../core/config/secret.ts";
-import { hashOf } from "../../../core/hash.ts";
-import type { Services } from "../../../core/services.ts";
-import { openJobs } from "../../../features/runners/jobs.ts";
-import { MAX_MESSAGE_BYTES, RUNNER_PATH } from "../../../features/runners/protocol.ts";
-import { LOCAL, LOST_AFTER_MS } from "../../../features/runners/runners.ts";
-import { dropUnwanted, giveUpOnLost } from "../../../features/runners/sweep.ts";
-import type { Server } from "../../runner/runner.ts";
-import type { Upgrade } from "../http.ts";
+import { hashOf } from "../../core/hash.ts";
+import type { Upgrade } from "../../core/http/handler.ts";
+import { type Served, type Server } from "../../workers/feature/server.ts";
 import { Connection } from "./connection.ts";
+import { openJobs } from "./jobs.ts";
+import { MAX_MESSAGE_BYTES, RUNNER_PATH } from "./protocol.ts";
+import { LOCAL, LOST_AFTER_MS } from "./runners.ts";
+import { dropUnwanted, giveUpOnLost } from "./sweep.ts";
 
 const SWEEP_EVERY_MS = 500;
 
 /** Takes Runners' connections, and watches over their Jobs. */
-export function createRunnerHub(services: Services, home: string, secret: Secret) {
+export function createRunnerHub({ services, settings: { home }, secret, parts, askForRunner: ask }: Server): Served {
   const { store, live, log } = services;
   const serving = new Map<WebSocket, Promise<void>>();
   const name = `local-${hashOf([hostname(), home]).slice(0, 8)}`;
@@ -39,18 +37,18 @@ export function createRunnerHub(services: Services, home: string, secret: Secret
     );
   };
 
-  async function askForLocal(url: string, ask: (server: Server) => void): Promise<void> {
+  async function askForLocal(url: string): Promise<void> {
     const hash = hashOf(token);
     registered ??= await store.db.runner.upsert({
       where: { name },
       create: { name, hash, ...LOCAL },
       update: { hash },
     });
-    ask({ url: url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:"), token });
+    ask?.({ url: url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:"), token });
   }
 
-  /** `ask` reaches the supervisor, where there is one. Returns a function that stops the watch. */
-  function start(url: string, ask?: (server: Server) => void): () => Promise<void> {
+  /** Returns a function that stops the watch. */
+  function start(url: string): () => Promise<void> {
     const stopping = new AbortController();
     const { signal } = stopping;
     let upSince = Date.now();
@@ -58,7 +56,7 @@ export function createRunnerHub(services: Services, home: string, secret: Secret
     async function sweep(): Promise<void> {
       const jobs = await openJobs(store.db);
       if (jobs.length === 0) return;
-      if (ask && live.policy.runners.local) await askForLocal(url, ask);
+      if (ask && live.policy.runners.local) await askForLocal(url);
       await dropUnwanted(services, jobs);
       // No Runner could be heard while the server or the database was away.
       await giveUpOnLost(services, jobs, Date.now() - upSince > LOST_AFTER_MS);
@@ -86,5 +84,5 @@ export function createRunnerHub(services: Services, home: string, secret: Secret
     await Promise.all(serving.values());
   }
 
-  return { upgrades: { [RUNNER_PATH]: upgrade }, start, close };
+  return { upgrades: { [RUNNER_PATH]: upgrade }, start: parts.includes("workers") ? start : undefined, close };
 }

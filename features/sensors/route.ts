@@ -1,18 +1,16 @@
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { raiseAlert } from "../../../core/alerts/alerts.ts";
-import type { Environment } from "../../../core/config/parse-settings.ts";
-import type { Secret } from "../../../core/config/secret.ts";
-import { OutsideError } from "../../../core/errors/outside-error.ts";
-import type { Services } from "../../../core/services.ts";
-import { readingOf } from "../../../features/sensors/readings.ts";
-import { isAuthentic, sensorSecret } from "../../../features/sensors/secrets.ts";
-import { findThread, storeReading } from "../../../features/sensors/sensors.ts";
-import { Refusal } from "../../../policies/refusal.ts";
-import { sensorNamed } from "../../../policies/sensors.ts";
-import type { Handler } from "../http.ts";
-import { addressOf, createLimiter, RATES } from "../limits.ts";
+import { raiseAlert } from "../../core/alerts/alerts.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
+import { type Handler } from "../../core/http/handler.ts";
+import { addressOf, createLimiter, RATES } from "../../core/http/limits.ts";
+import { Refusal } from "../../policies/refusal.ts";
+import { sensorNamed } from "../../policies/sensors.ts";
+import { type Server } from "../../workers/feature/server.ts";
+import { readingOf } from "./readings.ts";
+import { isAuthentic, sensorSecret } from "./secrets.ts";
+import { findThread, storeReading } from "./sensors.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
 
@@ -20,7 +18,7 @@ const tooMany = (http: Context, seconds: number, cause: string) =>
   http.text(`${cause}\n`, 429, { "retry-after": String(seconds) });
 
 /** Everything under `/sensors/`. It answers 2xx only once the Event is stored. */
-export function createSensors(services: Services, env: Environment, secret: Secret): Handler {
+export function createSensors({ services, env, secret }: Server): Handler {
   const { store, log, live } = services;
   const [wrong, rate] = [createLimiter(RATES.wrongSecret), createLimiter(RATES.sensor)];
   const app = new Hono<{ Bindings: HttpBindings }>({ strict: false });

@@ -1,9 +1,9 @@
 import { harmless, indented, styled } from "../../../core/terminal/output.ts";
 import { counted, paragraphs } from "../../../core/text.ts";
-import { type Finding, whereIs } from "../../../features/review/finding.ts";
-import type { LocalExecutor } from "../../../features/review/local.ts";
-import { namePaths, verdict } from "../../../features/review/render.ts";
-import type { Review } from "../../../features/review/review.ts";
+import { type Finding, whereIs } from "../finding.ts";
+import type { LocalExecutor } from "../local.ts";
+import { namePaths, verdict } from "../render.ts";
+import type { Review } from "../review.ts";
 
 type Done = Review & Pick<LocalExecutor, "usage">;
 

@@ -1,25 +1,25 @@
 import type { Command } from "commander";
-import { messageOf } from "../../../core/plugins/calls.ts";
-import { createRedact } from "../../../core/secrets/redact.ts";
-import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
-import { report, table } from "../../../core/terminal/output.ts";
-import { showProgress } from "../../../core/terminal/progress.ts";
-import { oneLine } from "../../../core/text.ts";
-import { loadEnvironment, readSettings } from "../settings.ts";
+import { messageOf } from "../../core/plugins/calls.ts";
+import { createRedact } from "../../core/secrets/redact.ts";
+import { examples, JSON_FLAG, type Json } from "../../core/terminal/options.ts";
+import { report, table } from "../../core/terminal/output.ts";
+import { showProgress } from "../../core/terminal/progress.ts";
+import { oneLine } from "../../core/text.ts";
+import { type Terminal } from "../../workers/feature/terminal.ts";
+import { mcpServers, mcpToolName } from "./servers.ts";
 
-export function register(program: Command): void {
+export function register(program: Command, terminal: Terminal): void {
   program
     .command("mcp")
     .description("list the tools of the MCP servers in HEDDLE_MCP_CONFIG")
     .option(...JSON_FLAG)
     .addHelpText("after", examples("heddle mcp", "HEDDLE_MCP_CONFIG=draft.json heddle mcp --json"))
-    .action(list);
+    .action((options: Json) => list(terminal, options));
 }
 
-async function list(options: Json): Promise<void> {
-  const env = loadEnvironment();
-  const { mcpServers, mcpToolName } = await import("../../../features/mcp/servers.ts");
-  const servers = mcpServers(env, readSettings(env).home);
+async function list(terminal: Terminal, options: Json): Promise<void> {
+  const { env, settings } = await terminal.loadSettings();
+  const servers = mcpServers(env, settings.home);
   showProgress("Connecting…");
   const found = await Promise.all(
     servers.map(async ([server, each]) => {

@@ -1,0 +1,3 @@
+export const PARTS = ["web", "workers", "watchdog"] as const;
+
+export type Part = (typeof PARTS)[number];

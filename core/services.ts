@@ -7,7 +7,7 @@ import type { Branches } from "./forge/branches.ts";
 import type { Log } from "./logs/log.ts";
 import type { Models } from "./models/model.ts";
 import type { Holding } from "./people/holdings.ts";
-import type { Place } from "./places/place.ts";
+import type { Place } from "./places/places.ts";
 import type { ToolSource } from "./plugins/tools.ts";
 import type { Redact } from "./secrets/redact.ts";
 

@@ -11,8 +11,7 @@ import { routerWorker } from "./router/worker.ts";
 import { effectOutcome } from "./session/outcomes.ts";
 import { sessionWorker } from "./session/worker.ts";
 import { childOutcome, startChildTool } from "./tools/children.ts";
-import { conversationTools } from "./tools/conversation.ts";
-import { sendFile } from "./tools/files.ts";
+import { conversationTools, sendFile } from "./tools/conversation.ts";
 import { contextTools, openers } from "./tools/open.ts";
 
 /** What the spine has of its own, in the shape of a feature. */

@@ -1,8 +1,8 @@
 import { deriveKeys } from "../../core/audit/keys.ts";
 import { startSealing } from "../../core/audit/seal.ts";
 import { createChannelHost } from "../../core/channels/host.ts";
-import type { Environment } from "../../core/config/parse-settings.ts";
 import { ensureSecret } from "../../core/config/secret.ts";
+import type { Environment } from "../../core/config/settings.ts";
 import { type Handler } from "../../core/http/handler.ts";
 import { startTraces } from "../../core/logs/traces.ts";
 import { observed } from "../../core/metrics/workers.ts";

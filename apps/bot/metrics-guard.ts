@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
-import { type Environment, parseSettings } from "../../core/config/parse-settings.ts";
+import { type Environment, parseSettings } from "../../core/config/settings.ts";
 import { isSame } from "../../core/hash.ts";
 import { fieldsOf, NAMES } from "./connections/catalogue.ts";
 import { readSettings } from "./settings.ts";

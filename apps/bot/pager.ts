@@ -1,5 +1,5 @@
-import type { Environment } from "../../core/config/parse-settings.ts";
 import { readSecret } from "../../core/config/secret.ts";
+import type { Environment } from "../../core/config/settings.ts";
 import type { News } from "../../core/health/alert-news.ts";
 import type { Log } from "../../core/logs/log.ts";
 import type { Sealed } from "../../features/watchdog/rounds/saved-state.ts";

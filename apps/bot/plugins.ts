@@ -6,7 +6,7 @@ import { bodyLimit } from "hono/body-limit";
 import { resolve } from "import-meta-resolve";
 import { z } from "zod";
 import type { Channel, ChannelHost } from "../../core/channels/channel.ts";
-import { type Environment, SettingError } from "../../core/config/parse-settings.ts";
+import { type Environment, SettingError } from "../../core/config/settings.ts";
 import { messageOf } from "../../core/plugins/calls.ts";
 import { receiverOf, toChannel } from "../../core/plugins/channel.ts";
 import { type OutsideTool, toOutsideTool } from "../../core/plugins/tools.ts";

@@ -1,4 +1,4 @@
-import { SettingError } from "../../core/config/parse-settings.ts";
+import { SettingError } from "../../core/config/settings.ts";
 import { startApp } from "./app.ts";
 import { listenFault } from "./listen-fault.ts";
 import { joinSupervisor } from "./supervisor/join.ts";

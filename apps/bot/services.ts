@@ -1,6 +1,6 @@
 import type { DestinationStream } from "pino";
 import type { Channel } from "../../core/channels/channel.ts";
-import type { Environment } from "../../core/config/parse-settings.ts";
+import type { Environment } from "../../core/config/settings.ts";
 import { type Client, connect, refusePooler } from "../../core/database/client.ts";
 import { createStore } from "../../core/database/store.ts";
 import { createLog } from "../../core/logs/log.ts";

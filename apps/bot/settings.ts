@@ -3,8 +3,14 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { z } from "zod";
 import { readEnvFile } from "../../core/config/env-file.ts";
-import { type Environment, parseSettings } from "../../core/config/parse-settings.ts";
-import { expandHome, LOG_LEVELS, MIN_SECRET_LENGTH, type Settings } from "../../core/config/settings.ts";
+import {
+  type Environment,
+  expandHome,
+  LOG_LEVELS,
+  MIN_SECRET_LENGTH,
+  parseSettings,
+  type Settings,
+} from "../../core/config/settings.ts";
 import { ACCOUNT_EXAMPLES, ACCOUNT_KINDS, actorIn, listed } from "./channels/accounts.ts";
 import { CHANNEL_FILES } from "./channels/index.ts";
 

@@ -1,4 +1,4 @@
-import { SettingError } from "../../core/config/parse-settings.ts";
+import { SettingError } from "../../core/config/settings.ts";
 import { connectSql } from "../../core/database/sql.ts";
 import { createLog } from "../../core/logs/log.ts";
 import { createRedact } from "../../core/secrets/redact.ts";

@@ -4,7 +4,7 @@ import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
-import type { Environment } from "../../core/config/parse-settings.ts";
+import type { Environment } from "../../core/config/settings.ts";
 import { loadEnvironment } from "../bot/settings.ts";
 import { approval, loop, memory, review, type Scene, type Stage, setPolicy, task } from "./day.ts";
 import { GitHub } from "./github/github.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { pino } from "pino";
-import type { Environment } from "../../core/config/parse-settings.ts";
+import type { Environment } from "../../core/config/settings.ts";
 import { connect } from "../../core/database/client.ts";
 import { createSignInLink } from "../../core/people/passes.ts";
 import { Refusal } from "../../policies/refusal.ts";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocket } from "ws";
-import { SettingError } from "../../core/config/parse-settings.ts";
+import { SettingError } from "../../core/config/settings.ts";
 import { HOUR_MS } from "../../core/time.ts";
 import {
   CLOSED,

@@ -4,8 +4,7 @@ import type { Button, Effect } from "../effects/effect.ts";
 import { createEffect, type Origin } from "../effects/effects.ts";
 import { type Event } from "../events/event.ts";
 import { paragraphs } from "../text.ts";
-import type { Thread } from "../threads/thread.ts";
-import { getThread } from "../threads/threads.ts";
+import { getThread, type Thread } from "../threads/threads.ts";
 
 /** A card is one message, so that it can be edited. This fits in one on every Channel. */
 const MAX_CARD_LENGTH = 2500;

@@ -4,7 +4,7 @@ import { OutsideError } from "../errors/outside-error.ts";
 import type { Forge } from "../forge/forge.ts";
 import { hashOf } from "../hash.ts";
 import type { Person } from "../people/accounts.ts";
-import type { Place } from "../places/place.ts";
+import type { Place } from "../places/places.ts";
 import type { Services } from "../services.ts";
 import { MINUTE_MS, SECOND_MS } from "../time.ts";
 

@@ -6,8 +6,8 @@ import type { Branches } from "../forge/branches.ts";
 import type { Forge } from "../forge/forge.ts";
 import type { Log } from "../logs/log.ts";
 import type { SeenAccount } from "../people/logins.ts";
-import type { Address, IncomingPlace, Place } from "../places/place.ts";
-import type { IncomingThread, Thread } from "../threads/thread.ts";
+import type { Address, IncomingPlace, Place } from "../places/places.ts";
+import type { IncomingThread, Thread } from "../threads/threads.ts";
 
 /** One outside service. Whatever fails out there is thrown as an `OutsideError`. */
 export interface Channel {

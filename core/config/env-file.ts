@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { parse } from "dotenv";
-import { SettingError } from "./parse-settings.ts";
+import { SettingError } from "./settings.ts";
 
 /** Bare values that dotenv would cut short: a key pasted over many lines, and a password with `#` in it. */
 const NEEDS_QUOTES =

@@ -1,8 +1,7 @@
 import { hkdfSync, randomBytes, randomUUID } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { SettingError } from "./parse-settings.ts";
-import { MIN_SECRET_LENGTH, type Settings } from "./settings.ts";
+import { MIN_SECRET_LENGTH, SettingError, type Settings } from "./settings.ts";
 
 /** Gives 32 bytes for a purpose, the same each time. The secret itself never leaves it, nor enters the database. */
 export type Secret = (purpose: string) => Buffer;

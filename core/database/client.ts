@@ -1,5 +1,5 @@
 import pg from "pg";
-import { SettingError } from "../config/parse-settings.ts";
+import { SettingError } from "../config/settings.ts";
 import { machineFaultOf } from "../errors/machine.ts";
 import type { Log } from "../logs/log.ts";
 import { Connection, EVERYDAY, Pool, QUICK_LIMITS } from "./connection.ts";

@@ -1,6 +1,6 @@
 import { readdir, readFile } from "node:fs/promises";
 import type pg from "pg";
-import { SettingError } from "../config/parse-settings.ts";
+import { SettingError } from "../config/settings.ts";
 import { packagePath } from "../package-path.ts";
 import { Connection, LONG_LIMITS } from "./connection.ts";
 

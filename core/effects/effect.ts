@@ -1,6 +1,6 @@
 import type { Audited } from "../audit/audit.ts";
 import type { Effect as EffectRow } from "../database/generated/client.ts";
-import type { Address } from "../places/place.ts";
+import type { Address } from "../places/places.ts";
 
 /** On the new side of the diff, and within one hunk. */
 export type InlineComment = { path: string; line: number; startLine?: number; text: string };

@@ -9,9 +9,9 @@ import { storeContext } from "../events/intake.ts";
 import { messageToAnswer } from "../events/replies.ts";
 import { createId } from "../ids.ts";
 import { metrics } from "../metrics/instruments.ts";
-import type { Thread } from "../threads/thread.ts";
+import type { Thread } from "../threads/threads.ts";
 import { fromNow, SECOND_MS } from "../time.ts";
-import type { Effect, EffectContent, Sent } from "./effect.ts";
+import type { Button, Effect, EffectContent, Sent } from "./effect.ts";
 
 /** Where an Effect goes and why: the Event that it answers, for whom, and the Turn or Session that made it. */
 export type Origin = {
@@ -167,4 +167,13 @@ export async function settleEffect(
 
 function countEffect({ content, state, createdAt }: Effect): void {
   metrics.effects.observe({ kind: content.kind, state }, Math.max(0, Date.now() - createdAt.getTime()) / SECOND_MS);
+}
+
+/** Keeps one message up to date. Saying the same again does nothing. */
+export async function showInPlace(tx: Tx, origin: Origin, slot: string, text: string, buttons?: Button[]) {
+  const where = { threadId: origin.thread.id, slot };
+  const latest = (await tx.db.effect.findFirst({ where, orderBy: { seq: "desc" } })) as Effect | null;
+  if (latest?.content.kind === "message" && latest.content.text === text) return;
+  await tx.db.effect.deleteMany({ where: { ...where, state: "pending" } });
+  await createEffect(tx, origin, { kind: "message", text, buttons }, { slot });
 }

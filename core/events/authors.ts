@@ -3,7 +3,7 @@ import { json } from "../database/statements.ts";
 import type { Store } from "../database/store.ts";
 import { alertOfMismatch } from "../people/bindings.ts";
 import { recognise } from "../people/logins.ts";
-import { requestersOf, withRequesters } from "../threads/thread.ts";
+import { requestersOf, withRequesters } from "../threads/threads.ts";
 import type { IncomingEvent } from "./event.ts";
 
 /** Puts the actor that each account is known as in the place of its present login. */

@@ -1,4 +1,4 @@
-import { isChat } from "../threads/thread.ts";
+import { isChat } from "../threads/threads.ts";
 import type { IncomingEvent } from "./event.ts";
 
 /** `ask` is what was said to Heddle, and `said` the same without a "please". */

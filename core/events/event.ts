@@ -1,6 +1,6 @@
 import type { ActorKind, EventKind, Event as EventRow } from "../database/generated/client.ts";
-import type { Address } from "../places/place.ts";
-import type { IncomingThread } from "../threads/thread.ts";
+import type { Address } from "../places/places.ts";
+import type { IncomingThread } from "../threads/threads.ts";
 import { type Exposure } from "./exposure.ts";
 
 export type Actor = {

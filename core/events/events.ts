@@ -1,7 +1,10 @@
 import type { Facts } from "../../policies/admission.ts";
+import { Refusal } from "../../policies/refusal.ts";
 import type { Trust } from "../../policies/trust.ts";
+import { audit } from "../audit/audit.ts";
 import type { Db } from "../database/client.ts";
 import type { Event as EventRow } from "../database/generated/client.ts";
+import type { Tx } from "../database/store.ts";
 import type { Event } from "./event.ts";
 import { merged, outside } from "./exposure.ts";
 
@@ -84,4 +87,15 @@ export async function currentText(db: Db, events: Event[]): Promise<Event[]> {
   const forgotten = rows.filter(({ isForgotten }) => isForgotten);
   const gone = new Set(forgotten.map(({ subject, key }) => subject ?? key));
   return applyChanges(rows.map(toEvent)).filter(({ subject, key }) => !gone.has(subject ?? key));
+}
+
+/** Admission commits a receipt together with the work that it starts, so an Event that it gave up on has started none. */
+export async function readmitEvent({ db, wake }: Tx, id: string, actor: string): Promise<void> {
+  const [event] = await db.event.updateManyAndReturn({
+    where: { id, rule: "failed" },
+    data: { outcome: null, rule: null },
+  });
+  if (!event?.threadId) throw new Refusal("conflict", `${id} is not set aside.`);
+  await audit(db, { kind: "decision", action: "retry", subject: id, outcome: "retried", actor });
+  wake("admission", event.threadId);
 }

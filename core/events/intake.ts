@@ -6,8 +6,7 @@ import { createId } from "../ids.ts";
 import { type Log, traced } from "../logs/log.ts";
 import { metrics } from "../metrics/instruments.ts";
 import { CODE, hashCode, hideCodes } from "../people/codes.ts";
-import { type Thread } from "../threads/thread.ts";
-import { ensureThreads } from "../threads/threads.ts";
+import { ensureThreads, type Thread } from "../threads/threads.ts";
 import { type Event, type IncomingEvent, ownMessageKey } from "./event.ts";
 
 export type Stored = { eventId: string; threadId: string | null };

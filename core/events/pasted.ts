@@ -1,7 +1,7 @@
 import { hashOf } from "../hash.ts";
 import { CODE } from "../people/codes.ts";
 import { type Redact, redactAll, redactShapes, shapesIn } from "../secrets/redact.ts";
-import type { IncomingThread } from "../threads/thread.ts";
+import type { IncomingThread } from "../threads/threads.ts";
 import type { IncomingEvent } from "./event.ts";
 
 const MAX_MARKS = 10;

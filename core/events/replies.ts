@@ -1,7 +1,7 @@
 import type { Db } from "../database/client.ts";
 import type { Session } from "../database/generated/client.ts";
-import type { Address } from "../places/place.ts";
-import type { Thread } from "../threads/thread.ts";
+import type { Address } from "../places/places.ts";
+import type { Thread } from "../threads/threads.ts";
 import type { Event } from "./event.ts";
 
 /** In a whole group many talk at once, so an answer points at its question. */

@@ -1,7 +1,6 @@
 import type { Db } from "../database/client.ts";
 import { actorsOf } from "../people/logins.ts";
-import type { Thread } from "../threads/thread.ts";
-import { getThread } from "../threads/threads.ts";
+import { getThread, type Thread } from "../threads/threads.ts";
 import { type Actor, type Event, effectOfKey } from "./event.ts";
 import { toEvent } from "./events.ts";
 import { type Exposure, exposureOfAll, merged, outside } from "./exposure.ts";

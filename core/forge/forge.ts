@@ -1,6 +1,6 @@
 import { type Writer } from "../events/writers.ts";
-import type { IncomingPlace, Place } from "../places/place.ts";
-import type { IncomingThread } from "../threads/thread.ts";
+import type { IncomingPlace, Place } from "../places/places.ts";
+import type { IncomingThread } from "../threads/threads.ts";
 import type { ChangedFile, Repository } from "./repository.ts";
 
 /** Issues, pull requests and checks. It checks no Audience: callers do. Failures are `OutsideError`s. */

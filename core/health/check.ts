@@ -1,4 +1,4 @@
-import { SettingError } from "../config/parse-settings.ts";
+import { SettingError } from "../config/settings.ts";
 import { OutsideError } from "../errors/outside-error.ts";
 
 /** `fail`: Heddle will not start, or a part that is set up cannot work. `off`: not set up, which is no fault. */

@@ -2,6 +2,10 @@ import type { Db } from "../database/client.ts";
 import type { Health, HealthKind } from "../database/generated/client.ts";
 import type { Sql } from "../database/sql.ts";
 
+export const PARTS = ["web", "workers", "watchdog"] as const;
+
+export type Part = (typeof PARTS)[number];
+
 export type { Health };
 
 export type Reading = Pick<Health, "name" | "ok" | "detail">;

@@ -3,7 +3,7 @@ import type { Db } from "../database/client.ts";
 import { json } from "../database/statements.ts";
 import type { Effect, EffectContent } from "../effects/effect.ts";
 import type { Services } from "../services.ts";
-import type { Thread } from "../threads/thread.ts";
+import type { Thread } from "../threads/threads.ts";
 import { type IsAllowed, inertMarkdown, inertText } from "./inert.ts";
 import { underLinkRule } from "./rule.ts";
 

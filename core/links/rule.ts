@@ -1,5 +1,5 @@
 import { ownSitesIn } from "../../policies/links.ts";
-import { memberOf, type Place } from "../places/place.ts";
+import { memberOf, type Place } from "../places/places.ts";
 import type { Services } from "../services.ts";
 import { addressesIn } from "./addresses.ts";
 import type { IsAllowed } from "./inert.ts";

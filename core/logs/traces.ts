@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { Attributes } from "@opentelemetry/api";
 import { z } from "zod";
-import { type Environment, parseSettings } from "../config/parse-settings.ts";
+import { type Environment, parseSettings } from "../config/settings.ts";
 import type { Log } from "./log.ts";
 import type { Span, Tracer } from "./tracer.ts";
 

@@ -1,8 +1,7 @@
 import { OutsideError } from "../errors/outside-error.ts";
 import { personOf } from "../people/accounts.ts";
 import type { Services } from "../services.ts";
-import type { Thread } from "../threads/thread.ts";
-import { ensureThread, getThread } from "../threads/threads.ts";
+import { ensureThread, getThread, type Thread } from "../threads/threads.ts";
 
 /** The DMs in which these people can be reached, on any of their linked accounts. Call it outside a transaction. */
 export async function directThreads({ store, channels, log }: Services, actors: string[]): Promise<Thread[]> {

@@ -3,7 +3,7 @@ import { withActors } from "../events/authors.ts";
 import { storeHistory } from "../events/intake.ts";
 import { masked } from "../events/pasted.ts";
 import { channelOf, type Services } from "../services.ts";
-import type { Thread } from "../threads/thread.ts";
+import type { Thread } from "../threads/threads.ts";
 
 /** Fetches what was said before Heddle first saw a Thread. An answer without it beats none, so failing is only logged. */
 export async function loadHistory(services: Services, thread: Thread): Promise<void> {

@@ -2,7 +2,7 @@ import type { Tx } from "../database/store.ts";
 import { createEffect } from "../effects/effects.ts";
 import type { Event } from "../events/event.ts";
 import { channelOf, type Services } from "../services.ts";
-import { isChat, type Thread } from "../threads/thread.ts";
+import { isChat, type Thread } from "../threads/threads.ts";
 import { DAY_MS, fromNow } from "../time.ts";
 import { directThreads } from "./direct.ts";
 

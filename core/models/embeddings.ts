@@ -1,6 +1,6 @@
 import type { OpenAI } from "openai";
 import { z } from "zod";
-import { type Environment, parseSettings, SettingError } from "../config/parse-settings.ts";
+import { type Environment, parseSettings, SettingError } from "../config/settings.ts";
 import { createClient } from "./client.ts";
 import { explain } from "./failure.ts";
 import { type Embedder, ModelError } from "./model.ts";

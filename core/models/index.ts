@@ -1,4 +1,4 @@
-import { type Environment, SettingError } from "../config/parse-settings.ts";
+import { type Environment, SettingError } from "../config/settings.ts";
 import type { Log } from "../logs/log.ts";
 import { createEmbedder } from "./embeddings.ts";
 import { createEndpoint } from "./endpoint.ts";

@@ -1,6 +1,6 @@
 import type { Provider } from "heddle/plugin";
 import { z } from "zod";
-import { SettingError } from "../config/parse-settings.ts";
+import { SettingError } from "../config/settings.ts";
 import type { Log } from "../logs/log.ts";
 import { isRetryable, messageOf, NoAnswerError, within } from "../plugins/calls.ts";
 import { mendAnswer, mendHistory } from "./mend.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Environment, parseSettings, SettingError } from "../config/parse-settings.ts";
+import { type Environment, parseSettings, SettingError } from "../config/settings.ts";
 import type { Tier, TierLimits } from "./model.ts";
 
 export type TierSettings = TierLimits & {

@@ -1,6 +1,6 @@
 import type { Tool } from "heddle/plugin";
 import { z } from "zod";
-import type { Place } from "../places/place.ts";
+import type { Place } from "../places/places.ts";
 import { MINUTE_MS } from "../time.ts";
 
 /** A plugin's tool or an MCP server's, under the name that Roles and policies know. */

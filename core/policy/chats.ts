@@ -1,5 +1,5 @@
 import { repositoriesOf } from "../../policies/chats.ts";
-import { memberOf, type Place } from "../places/place.ts";
+import { memberOf, type Place } from "../places/places.ts";
 import type { Services } from "../services.ts";
 
 /** What the policy has a chat mean where it names no repository. This gives no right to read them. */

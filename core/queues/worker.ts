@@ -1,5 +1,4 @@
-import { raiseAlert } from "../alerts/alerts.ts";
-import { alertOfSetAside, noteFailure } from "../alerts/set-aside.ts";
+import { alertOfSetAside, noteFailure, raiseAlert } from "../alerts/alerts.ts";
 import type { Store, Transact } from "../database/store.ts";
 import type { QueueName, Wake } from "../database/wakes.ts";
 import type { MachineFault } from "../errors/machine.ts";

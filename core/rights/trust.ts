@@ -2,10 +2,11 @@ import { matchesName } from "../../policies/patterns.ts";
 import type { Policy } from "../../policies/schema.ts";
 import { type Trust, trustUnder } from "../../policies/trust.ts";
 import type { Prisma } from "../database/generated/client.ts";
+import { type Exposure, isOutside, merged } from "../events/exposure.ts";
 import { type Person, personOf } from "../people/accounts.ts";
 import { apiPlaceId, holdsServer } from "../people/actors.ts";
 import { actorNamed } from "../people/bindings.ts";
-import type { Place } from "../places/place.ts";
+import type { Place } from "../places/places.ts";
 import { channelOf, type Services } from "../services.ts";
 
 const isGivenAdmin = (admins: readonly string[], { names, paired }: Person) =>
@@ -63,4 +64,11 @@ export async function listAdmins({ store, admins, live }: Services): Promise<str
   const names = [...admins, ...live.policy.trust.admins].map((name) => name.toLowerCase());
   const named = await Promise.all(names.map((name) => actorNamed(store.db, name)));
   return [...new Set([...named, ...paired.map(({ actor }) => actor)])];
+}
+
+/** The first source that is not trusted in a Place, or none. It may ask the Channel, so call it outside a transaction. */
+export async function strangerAmong(services: Services, exposure: Exposure, place: Place): Promise<Exposure> {
+  for (const source of merged(exposure))
+    if (isOutside(source) || (await trustOf(services, source, place)) === "stranger") return [source];
+  return [];
 }

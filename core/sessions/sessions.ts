@@ -7,8 +7,7 @@ import { type Origin, sayFailed, setStatus } from "../effects/effects.ts";
 import { type Exposure, exposureOfAll, merged } from "../events/exposure.ts";
 import type { Authority } from "../people/authority.ts";
 import { revoke } from "../queues/leases.ts";
-import type { Thread } from "../threads/thread.ts";
-import { getThread } from "../threads/threads.ts";
+import { getThread, type Thread } from "../threads/threads.ts";
 import { tellOfStop } from "./reports.ts";
 
 export type { Session };

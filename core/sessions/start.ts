@@ -1,11 +1,13 @@
 import type { Role } from "../../policies/role.ts";
+import type { Policy } from "../../policies/schema.ts";
 import type { Db } from "../database/client.ts";
+import { only } from "../database/statements.ts";
 import type { Tx } from "../database/store.ts";
 import { merged } from "../events/exposure.ts";
 import { giveToSession } from "../events/inbox.ts";
 import { createId } from "../ids.ts";
 import type { Authority } from "../people/authority.ts";
-import type { Thread } from "../threads/thread.ts";
+import type { Thread } from "../threads/threads.ts";
 import { exposureOfChildren, type Inherited, inheritedFrom, subscribe } from "./sessions.ts";
 
 export type Work = {
@@ -59,4 +61,18 @@ async function derive(db: Db, cause: InThread | Child | Successor) {
   if ("childOf" in cause) return { ...same, parentId: from.id, rootId: from.rootId };
   const { state, result } = cause;
   return { ...same, state, result, exposure: merged(exposure, await exposureOfChildren(db, from.id)) };
+}
+
+/** Those of the last day, without their children. */
+export async function countStrangerSessions(db: Db, placeId: string): Promise<number> {
+  const rows = await db.read<{ count: number }>`
+    SELECT count(*)::int FROM "Session" WHERE "placeId" = ${placeId} AND trust = 'stranger'
+      AND "parentId" IS NULL AND "updatedAt" > now() - interval '1 day'`;
+  return only(rows, placeId).count;
+}
+
+/** Admission counts only the Sessions that exist, so a burst of requests could all pass it. Here they go one by one. */
+export async function hasRoomForStranger({ db }: Tx, { limits }: Policy, placeId: string): Promise<boolean> {
+  await db.send`SELECT pg_advisory_xact_lock(hashtext(${`strangers ${placeId}`}))`;
+  return (await countStrangerSessions(db, placeId)) < limits.stranger_sessions_per_day;
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { outside } from "../../core/events/exposure.ts";
 import { personOf } from "../../core/people/accounts.ts";
-import { namesOf } from "../../core/places/place.ts";
+import { namesOf } from "../../core/places/places.ts";
 import { fromNow, HOUR_MS } from "../../core/time.ts";
 import { reachesWeb } from "../../policies/runners.ts";
 import { openCalls } from "../../workers/agent/moves.ts";

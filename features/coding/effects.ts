@@ -1,9 +1,8 @@
 import type { EffectContent } from "../../core/effects/effect.ts";
 import { createEffect, getEffect } from "../../core/effects/effects.ts";
 import { createId } from "../../core/ids.ts";
-import type { Place } from "../../core/places/place.ts";
-import type { Thread } from "../../core/threads/thread.ts";
-import { ensureRepositoryThread, ensureThread, getThread } from "../../core/threads/threads.ts";
+import type { Place } from "../../core/places/places.ts";
+import { ensureRepositoryThread, ensureThread, getThread, type Thread } from "../../core/threads/threads.ts";
 import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { openPlace } from "../../workers/tools/context.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Place } from "../../core/places/place.ts";
+import type { Place } from "../../core/places/places.ts";
 import { trustOf } from "../../core/rights/trust.ts";
 import { requestReport } from "../../core/sessions/reports.ts";
 import { startSession } from "../../core/sessions/start.ts";
-import { isChat, type Thread } from "../../core/threads/thread.ts";
+import { isChat, type Thread } from "../../core/threads/threads.ts";
 import { DeniedError, ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import { handOver } from "../../workers/feature/feature.ts";
 import { type SessionContext, tool } from "../../workers/feature/session-tool.ts";

@@ -4,7 +4,7 @@ import { toEvent } from "../../core/events/events.ts";
 import type { Pull } from "../../core/forge/forge.ts";
 import { trustOf } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
-import type { Thread } from "../../core/threads/thread.ts";
+import type { Thread } from "../../core/threads/threads.ts";
 import type { Trust } from "../../policies/trust.ts";
 import { findingsOf, type StoredFinding } from "../review/index.ts";
 import type { Workspace } from "../runners/index.ts";

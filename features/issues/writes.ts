@@ -3,7 +3,7 @@ import type { EffectContent } from "../../core/effects/effect.ts";
 import { createEffect, say } from "../../core/effects/effects.ts";
 import { createId } from "../../core/ids.ts";
 import { personOf } from "../../core/people/accounts.ts";
-import type { Place } from "../../core/places/place.ts";
+import type { Place } from "../../core/places/places.ts";
 import { trustOf } from "../../core/rights/trust.ts";
 import { ensureRepositoryThread, ensureThread, getThread } from "../../core/threads/threads.ts";
 import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
-import { type Environment, SettingError } from "../../core/config/parse-settings.ts";
+import { type Environment, SettingError } from "../../core/config/settings.ts";
 import { messageOf } from "../../core/plugins/calls.ts";
 import { parseDocumentAs } from "../../policies/document.ts";
 import { byServer } from "../../policies/mcp.ts";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { raiseAlert } from "../../core/alerts/alerts.ts";
-import type { Environment } from "../../core/config/parse-settings.ts";
+import type { Environment } from "../../core/config/settings.ts";
 import { hashOf } from "../../core/hash.ts";
-import { namesOf, type Place } from "../../core/places/place.ts";
+import { namesOf, type Place } from "../../core/places/places.ts";
 import { messageOf } from "../../core/plugins/calls.ts";
 import type { OutsideTool } from "../../core/plugins/tools.ts";
 import type { Services } from "../../core/services.ts";

@@ -5,7 +5,7 @@ import { exposureOfAll } from "../../core/events/exposure.ts";
 import { type Journal } from "../../core/journals/journal.ts";
 import type { Services } from "../../core/services.ts";
 import { counted, fitting, oneLine, paragraphs } from "../../core/text.ts";
-import type { Thread } from "../../core/threads/thread.ts";
+import type { Thread } from "../../core/threads/threads.ts";
 import { dayOf } from "../../core/time.ts";
 import { escapeTags } from "../../workers/agent/quote.ts";
 import type { RouterContext } from "../../workers/feature/router-tool.ts";

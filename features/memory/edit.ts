@@ -1,12 +1,11 @@
-import { keptOf } from "../../core/audience/kept.ts";
+import { keptOf } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import type { Event } from "../../core/events/event.ts";
 import { createId } from "../../core/ids.ts";
 import { MAX_QUOTE_LENGTH } from "../../core/markdown/quote.ts";
 import { Refusal } from "../../policies/refusal.ts";
-import { auditMemory } from "./audit.ts";
-import type { Memory } from "./memory.ts";
+import { auditMemory, type Memory } from "./memory.ts";
 import { createMemory, lockMemories, supersede } from "./save.ts";
 
 async function lockCurrent(db: Db, id: string): Promise<Memory> {

@@ -4,7 +4,7 @@ import type { Services } from "../../core/services.ts";
 import { ERASED } from "../../core/text.ts";
 import type { Forgotten } from "../../workers/feature/feature.ts";
 import { removeSources } from "../recall/index.ts";
-import { auditMemory, type ChangedBy } from "./audit.ts";
+import { auditMemory, type ChangedBy } from "./memory.ts";
 import { lockMemories } from "./save.ts";
 
 /** A Memory's every version, whichever of them is named. */

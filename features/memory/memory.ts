@@ -1,5 +1,5 @@
-import type { Reach } from "../../core/audience/audience.ts";
-import { isReadable } from "../../core/audience/kept.ts";
+import { isReadable, type Reach } from "../../core/audience/audience.ts";
+import { type Audited, audit } from "../../core/audit/audit.ts";
 import type { Cause } from "../../core/budgets/calls.ts";
 import type { Db } from "../../core/database/client.ts";
 import { type Memory, type MemoryKind, Prisma } from "../../core/database/generated/client.ts";
@@ -57,3 +57,9 @@ export async function searchMemories(
 export const eachOnce = (...lists: Memory[][]): Memory[] => [
   ...new Map(lists.flat().map((memory) => [memory.id, memory])).values(),
 ];
+
+/** Who changes a Memory. */
+export type ChangedBy = Pick<Audited, "actor" | "role">;
+
+export const auditMemory = (db: Db, id: string, outcome: string, by: ChangedBy, content?: string): Promise<void> =>
+  audit(db, { kind: "setting", action: "memory", subject: id, outcome, ...by, content });

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { type Audience, mayRead, reachOf } from "../../core/audience/audience.ts";
-import { keptOf } from "../../core/audience/kept.ts";
+import { type Audience, keptOf, mayRead, reachOf } from "../../core/audience/audience.ts";
 import type { Origin } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
 import { type Exposure, exposureOf } from "../../core/events/exposure.ts";
@@ -8,8 +7,7 @@ import { createId } from "../../core/ids.ts";
 import { type Journal } from "../../core/journals/journal.ts";
 import { FOOTNOTE, pin } from "../../core/journals/pins.ts";
 import { findQuote, MAX_QUOTE_LENGTH, ownWords } from "../../core/markdown/quote.ts";
-import { strangerAmong } from "../../core/rights/strangers.ts";
-import { trustOf } from "../../core/rights/trust.ts";
+import { strangerAmong, trustOf } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
 import { paragraphs } from "../../core/text.ts";
 import { DeniedError, ToolError, type ToolResult } from "../../workers/agent/tool.ts";

@@ -1,4 +1,4 @@
-import { type Kept, keptOf } from "../../core/audience/kept.ts";
+import { type Kept, keptOf } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import type { Event } from "../../core/events/event.ts";
@@ -6,8 +6,7 @@ import { createId } from "../../core/ids.ts";
 import { lettersAndDigits } from "../../core/markdown/quote.ts";
 import { DAY_MS } from "../../core/time.ts";
 import { indexSources, removeSources } from "../recall/index.ts";
-import { auditMemory, type ChangedBy } from "./audit.ts";
-import type { Memory } from "./memory.ts";
+import { auditMemory, type ChangedBy, type Memory } from "./memory.ts";
 
 const NOTE_LIFE_MS = 7 * DAY_MS;
 

@@ -1,6 +1,6 @@
 import type { Event } from "../../core/events/event.ts";
 import { toEvent } from "../../core/events/events.ts";
-import type { Place } from "../../core/places/place.ts";
+import type { Place } from "../../core/places/places.ts";
 import { trustOf } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
 

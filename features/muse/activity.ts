@@ -2,12 +2,11 @@ import { audienceOf, mayRead, type Reach, reachOf, withinReach } from "../../cor
 import type { Db } from "../../core/database/client.ts";
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import type { Forge } from "../../core/forge/forge.ts";
-import type { Place } from "../../core/places/place.ts";
-import { joinPlace } from "../../core/places/places.ts";
+import { joinPlace, type Place } from "../../core/places/places.ts";
 import { defaultRepositories } from "../../core/policy/chats.ts";
 import type { Services } from "../../core/services.ts";
 import { oneLine } from "../../core/text.ts";
-import type { Thread } from "../../core/threads/thread.ts";
+import type { Thread } from "../../core/threads/threads.ts";
 import { dayOf } from "../../core/time.ts";
 import { listMemories } from "../memory/index.ts";
 import { catchUp, passageIn } from "../recall/index.ts";

@@ -1,4 +1,4 @@
-import { type Kept, keptOf } from "../../core/audience/kept.ts";
+import { type Kept, keptOf } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
 import type { Undigested } from "../../core/database/generated/client.ts";
 import type { Services } from "../../core/services.ts";

@@ -1,6 +1,6 @@
 import type { Feature } from "../../workers/feature/feature.ts";
 import { noteForMuse } from "./notice.ts";
-import { reportTool } from "./tool.ts";
+import { reportTool } from "./reports.ts";
 import { museWorker } from "./worker.ts";
 
 export { postReport } from "./reports.ts";

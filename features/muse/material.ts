@@ -1,16 +1,14 @@
-import type { Reach } from "../../core/audience/audience.ts";
-import type { Kept } from "../../core/audience/kept.ts";
+import type { Kept, Reach } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
 import { type Event, ownMessageKey } from "../../core/events/event.ts";
 import { toEvent } from "../../core/events/events.ts";
 import { type Exposure } from "../../core/events/exposure.ts";
 import { exposureOfEvents, exposureOfThread } from "../../core/events/writers.ts";
 import { ownWords } from "../../core/markdown/quote.ts";
-import { strangerAmong } from "../../core/rights/strangers.ts";
+import { strangerAmong } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
 import { fitting, paragraphs } from "../../core/text.ts";
-import type { Thread } from "../../core/threads/thread.ts";
-import { getThread } from "../../core/threads/threads.ts";
+import { getThread, type Thread } from "../../core/threads/threads.ts";
 import { describeThread, quoteEvent } from "../../workers/agent/quote.ts";
 import {
   eachOnce,

@@ -1,5 +1,5 @@
-import { keptIn } from "../../core/audience/kept.ts";
-import { memberOf } from "../../core/places/place.ts";
+import { keptIn } from "../../core/audience/audience.ts";
+import { memberOf } from "../../core/places/places.ts";
 import { fromNow, MINUTE_MS } from "../../core/time.ts";
 import type { Decision } from "../../policies/admission.ts";
 import { namesChat } from "../../policies/chats.ts";

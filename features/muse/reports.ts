@@ -1,6 +1,9 @@
+import { z } from "zod";
 import type { ReportKind } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { createId } from "../../core/ids.ts";
+import { hasTrustedRequester } from "../../core/people/authority.ts";
+import type { RouterTool } from "../../workers/feature/router-tool.ts";
 
 export type { ReportKind };
 
@@ -23,3 +26,17 @@ export async function postReport({ db, wake }: Tx, order: Order): Promise<void> 
   const { count } = await db.reportOrder.createMany({ data: { id, ...order }, skipDuplicates: true });
   if (count > 0) wake("muse", id);
 }
+
+const reportArgs = z.object({ kind: z.enum(["digest", "weekly_report", "suggestions"]) });
+
+export const reportTool: RouterTool<z.infer<typeof reportArgs>> = {
+  name: "post_report",
+  isUsable: ({ authority }) => hasTrustedRequester(authority),
+  description: "Posts here a digest of the day, a weekly report or suggestions. Ends your turn.",
+  args: reportArgs,
+  run: ({ kind }, { thread, origin: { eventId, requester } }) => ({
+    text: "It is being written.",
+    next: { do: "end" },
+    commit: (tx) => postReport(tx, { kind, threadId: thread.id, eventId, requester: requester ?? "", isAwaited: true }),
+  }),
+};

@@ -1,13 +1,12 @@
-import { hasWidened } from "../../core/audience/audience.ts";
-import type { Kept } from "../../core/audience/kept.ts";
+import { hasWidened, type Kept } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { say } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
-import { memberOf } from "../../core/places/place.ts";
+import { memberOf } from "../../core/places/places.ts";
 import { channelOf, type Services } from "../../core/services.ts";
 import { codeSpan } from "../../core/text.ts";
-import type { Thread } from "../../core/threads/thread.ts";
+import type { Thread } from "../../core/threads/threads.ts";
 import { DAY_MS, dayOf, fromNow } from "../../core/time.ts";
 import { namesChat } from "../../policies/chats.ts";
 import { termsOf } from "../recall/index.ts";

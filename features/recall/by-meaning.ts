@@ -2,7 +2,7 @@ import type { Cause } from "../../core/budgets/calls.ts";
 import { BudgetError } from "../../core/budgets/spend.ts";
 import type { Embedder } from "../../core/models/model.ts";
 import type { Services } from "../../core/services.ts";
-import { embed } from "./embed.ts";
+import { embed } from "./embedding.ts";
 import { PASSAGE_LENGTH } from "./passages.ts";
 import { passageIn, type Scope } from "./scope.ts";
 import { nearest } from "./vectors.ts";

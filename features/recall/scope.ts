@@ -1,5 +1,4 @@
-import type { Reach } from "../../core/audience/audience.ts";
-import { readable } from "../../core/audience/kept.ts";
+import { type Reach, readable } from "../../core/audience/audience.ts";
 import { Prisma, type SourceKind } from "../../core/database/generated/client.ts";
 
 /** What a search may return. */

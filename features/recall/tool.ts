@@ -1,6 +1,9 @@
 import { z } from "zod";
 import { reachOf } from "../../core/audience/audience.ts";
+import type { Db } from "../../core/database/client.ts";
 import { currentText, toEvent } from "../../core/events/events.ts";
+import { type Exposure, exposureOfAll, merged } from "../../core/events/exposure.ts";
+import { exposureOfEvents } from "../../core/events/writers.ts";
 import { wordsFromElsewhere } from "../../core/links/read.ts";
 import { fitting, oneLine, paragraphs } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
@@ -8,9 +11,8 @@ import { escapeTags, tagged } from "../../workers/agent/quote.ts";
 import { tool } from "../../workers/feature/session-tool.ts";
 import { pageLength } from "../../workers/tools/page.ts";
 import { noteAddresses } from "../../workers/tools/reading.ts";
-import { exposureOfHits } from "./exposure.ts";
 import { PASSAGE_LENGTH } from "./passages.ts";
-import { findHits } from "./recall.ts";
+import { findHits, type Hit } from "./recall.ts";
 
 const MAX_HITS = 10;
 
@@ -44,3 +46,13 @@ export const recallTool = tool({
     return paragraphs(...fitting(quotes, pageLength(context))) || "Nothing was found.";
   },
 });
+
+/** Of what recall has found. */
+export async function exposureOfHits(db: Db, hits: Hit[]): Promise<Exposure> {
+  const ids = hits.map(({ id }) => id);
+  const made = await db.read<{ exposure: Exposure }>`
+    SELECT exposure FROM "Session" WHERE id = ANY(${ids}) UNION ALL SELECT exposure FROM "Artifact" WHERE id = ANY(${ids})
+    UNION ALL SELECT exposure FROM "Memory" WHERE id = ANY(${ids})`;
+  const events = (await db.event.findMany({ where: { id: { in: ids } } })).map(toEvent);
+  return merged(exposureOfAll(made), await exposureOfEvents(db, await currentText(db, events)));
+}

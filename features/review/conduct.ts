@@ -1,7 +1,7 @@
 import { exposureOfReviews } from "../../core/events/writers.ts";
 import type { Forge, Pull, Remark } from "../../core/forge/forge.ts";
 import { pin, pinned } from "../../core/journals/pins.ts";
-import type { Place } from "../../core/places/place.ts";
+import type { Place } from "../../core/places/places.ts";
 import { repoFileOf } from "../../core/policy/repo-files.ts";
 import { exposureOfChildren } from "../../core/sessions/sessions.ts";
 import { getThread } from "../../core/threads/threads.ts";
@@ -9,8 +9,7 @@ import { fromNow, HOUR_MS } from "../../core/time.ts";
 import type { Report } from "../../workers/feature/kind.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { openPlace } from "../../workers/tools/context.ts";
-import { isOwnWork, noteAddresses, noteWriters, openPull } from "../../workers/tools/reading.ts";
-import { pinScope, scopeOf } from "../../workers/tools/scope.ts";
+import { isOwnWork, noteAddresses, noteWriters, openPull, pinScope, scopeOf } from "../../workers/tools/reading.ts";
 import { wordsOf } from "./change.ts";
 import type { Known, Site } from "./finding.ts";
 import { findingsOf, forgetUnseen, latestReview, recordThumbs, reviewOf } from "./findings/findings.ts";

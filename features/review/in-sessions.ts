@@ -7,7 +7,7 @@ import { pin, pinned, storedPin } from "../../core/journals/pins.ts";
 import { isLive, LIVE } from "../../core/sessions/sessions.ts";
 import { startSession } from "../../core/sessions/start.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
-import type { Scope } from "../../workers/tools/scope.ts";
+import type { Scope } from "../../workers/tools/reading.ts";
 import type { Task } from "./plan.ts";
 import type { Executor } from "./review.ts";
 import type { Outcome } from "./submit.ts";

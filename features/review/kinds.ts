@@ -1,11 +1,11 @@
 import { pin } from "../../core/journals/pins.ts";
-import type { Thread } from "../../core/threads/thread.ts";
+import type { Thread } from "../../core/threads/threads.ts";
 import type { Role } from "../../policies/role.ts";
 import type { Trust } from "../../policies/trust.ts";
 import { describeVoice } from "../../workers/agent/quote.ts";
 import type { Kind } from "../../workers/feature/kind.ts";
 import { openSession, systemPrompt } from "../../workers/session/prompt.ts";
-import { pinScope, scopeOf } from "../../workers/tools/scope.ts";
+import { pinScope, scopeOf } from "../../workers/tools/reading.ts";
 import { conductReview } from "./conduct.ts";
 import { DESCRIBER } from "./describe.ts";
 import { noteEnded, noteUnread } from "./heads.ts";

@@ -10,7 +10,7 @@ import type { RoleDefinition } from "../../policies/role.ts";
 import { failureOf, runAgent } from "../../workers/agent/loop.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import { systemPrompt } from "../../workers/session/prompt.ts";
-import { pinScope } from "../../workers/tools/scope.ts";
+import { pinScope } from "../../workers/tools/reading.ts";
 import { repositoryTools } from "../code/index.ts";
 import type { Task } from "./plan.ts";
 import type { Executor } from "./review.ts";

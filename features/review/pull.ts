@@ -1,8 +1,7 @@
 import { OutsideError } from "../../core/errors/outside-error.ts";
-import type { Check, Forge, Pull, Remark } from "../../core/forge/forge.ts";
-import { type Item } from "../../core/forge/forge.ts";
+import type { Check, Forge, Item, Pull, Remark } from "../../core/forge/forge.ts";
 import { CHECK_NAME } from "../../core/forge/review-marks.ts";
-import type { Place } from "../../core/places/place.ts";
+import type { Place } from "../../core/places/places.ts";
 import { oneLine, paragraphs } from "../../core/text.ts";
 import { type Change, unlessPassing } from "./change.ts";
 

@@ -1,4 +1,4 @@
-import { namesOf, type Place } from "../../core/places/place.ts";
+import { namesOf, type Place } from "../../core/places/places.ts";
 import { matchesName } from "../../policies/patterns.ts";
 import type { RepoFile } from "../../policies/repo-file.ts";
 import { isAtLeast, type ReviewSettings, reviewSettings, type Severity } from "../../policies/reviews.ts";

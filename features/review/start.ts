@@ -6,7 +6,7 @@ import { LIVE, type Session, stopSession } from "../../core/sessions/sessions.ts
 import { type InThread, startSession, type Work } from "../../core/sessions/start.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import type { Role } from "../../policies/role.ts";
-import type { Scope } from "../../workers/tools/scope.ts";
+import type { Scope } from "../../workers/tools/reading.ts";
 import { reviewOf } from "./findings/findings.ts";
 
 export const REVIEW_BRIEF = "Review this pull request.";

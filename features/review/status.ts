@@ -3,7 +3,7 @@ import { createEffect, type Origin } from "../../core/effects/effects.ts";
 import { exposureOfReviews } from "../../core/events/writers.ts";
 import type { Services } from "../../core/services.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
-import { scopeOf } from "../../workers/tools/scope.ts";
+import { scopeOf } from "../../workers/tools/reading.ts";
 import { checkOf, setCheck, showChecks } from "./check.ts";
 import { findingsOf, latestReview, type Revision, reviewOf } from "./findings/findings.ts";
 import { type Summary, showSummary } from "./render.ts";

@@ -5,7 +5,7 @@ import type { Failure } from "../../workers/agent/moves.ts";
 import { parseArguments } from "../../workers/agent/run-tool.ts";
 import { type Tool, ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import { free } from "../../workers/feature/session-tool.ts";
-import { scopeOf } from "../../workers/tools/scope.ts";
+import { scopeOf } from "../../workers/tools/reading.ts";
 import { type Submission, submissionSchema, type Verdicts, verdictsSchema } from "./finding.ts";
 
 type Context = { journal: Pick<Journal, "steps"> };

@@ -1,8 +1,7 @@
 import type { Feature } from "../../workers/feature/feature.ts";
-import { checkRunners, healthOfRunners } from "./health.ts";
 import { createRunnerHub } from "./hub.ts";
 import { runnerOperations } from "./operations.ts";
-import { heldRunners } from "./runners.ts";
+import { checkRunners, healthOfRunners, heldRunners } from "./runners.ts";
 
 export { endJob, type Job, OPEN, type Workspace } from "./jobs.ts";
 export { type Action } from "./protocol.ts";

@@ -1,5 +1,5 @@
 import type { Db } from "../../core/database/client.ts";
-import { namesOf } from "../../core/places/place.ts";
+import { namesOf } from "../../core/places/places.ts";
 import { repoFileOf } from "../../core/policy/repo-files.ts";
 import { branchesOf, type Services } from "../../core/services.ts";
 import { MINUTE_MS } from "../../core/time.ts";

@@ -4,9 +4,10 @@ import type { Db } from "../../core/database/client.ts";
 import type { Runner } from "../../core/database/generated/client.ts";
 import type { Store } from "../../core/database/store.ts";
 import { hashOf } from "../../core/hash.ts";
+import { ok, warn } from "../../core/health/check.ts";
 import { bindActor } from "../../core/people/bindings.ts";
 import type { Holding } from "../../core/people/holdings.ts";
-import { namesOf, type Place } from "../../core/places/place.ts";
+import { namesOf, type Place } from "../../core/places/places.ts";
 import { generateToken, newTokenSchema } from "../../core/rights/tokens.ts";
 import type { Registry } from "../../core/services.ts";
 import { matchesName } from "../../policies/patterns.ts";
@@ -103,3 +104,20 @@ export const heldRunners: Holding = {
     return names.length > 0 ? [`Runners: ${names.join(", ")}. \`heddle runner add NAME\` gives one a new token.`] : [];
   },
 };
+
+export const healthOfRunners = async (db: Db) =>
+  (await listRunners(db))
+    .filter(({ hash }) => hash !== null)
+    .map((runner) => {
+      const fault = isOnline(runner) ? runner.fault : "It is not connected.";
+      return { kind: "runner" as const, name: runner.name, ok: !fault, detail: fault ?? "Connected." };
+    });
+
+export const checkRunners = async (db: Db) =>
+  (await listRunners(db))
+    .filter((each) => isOnline(each) && !each.isLocal)
+    .map(({ name, fault }) =>
+      fault
+        ? warn("runner", `${name} is online, but ${fault}.`, "Run `heddle doctor sandbox` on its machine.")
+        : ok("runner", `${name} is online, with a sandbox.`),
+    );

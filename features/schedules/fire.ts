@@ -1,7 +1,6 @@
 import { hasWidened } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
-import type { Tx } from "../../core/database/store.ts";
-import { type Store } from "../../core/database/store.ts";
+import type { Store, Tx } from "../../core/database/store.ts";
 import { type Origin, say } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
 import { toEvent, toStoredFacts } from "../../core/events/events.ts";
@@ -15,8 +14,7 @@ import type { Lease } from "../../core/queues/worker.ts";
 import { givenTrust } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
 import { paragraphs } from "../../core/text.ts";
-import type { Thread } from "../../core/threads/thread.ts";
-import { getThread } from "../../core/threads/threads.ts";
+import { getThread, type Thread } from "../../core/threads/threads.ts";
 import { fromNow, MINUTE_MS } from "../../core/time.ts";
 import { admit, trustIn } from "../../policies/admission.ts";
 import { gatherFacts } from "../../workers/admission/facts.ts";

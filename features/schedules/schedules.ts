@@ -6,7 +6,7 @@ import type { Tx } from "../../core/database/store.ts";
 import { exposureOfAll, type Passed } from "../../core/events/exposure.ts";
 import type { Person } from "../../core/people/accounts.ts";
 import type { Holding } from "../../core/people/holdings.ts";
-import type { Place } from "../../core/places/place.ts";
+import type { Place } from "../../core/places/places.ts";
 import { revoke } from "../../core/queues/leases.ts";
 import { oneLine } from "../../core/text.ts";
 import { HOUR_MS, MINUTE_MS } from "../../core/time.ts";

@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
-import type { Environment } from "../../core/config/parse-settings.ts";
 import type { Secret } from "../../core/config/secret.ts";
+import type { Environment } from "../../core/config/settings.ts";
 import { isSame } from "../../core/hash.ts";
 import type { Sensor } from "../../policies/sensors.ts";
 

@@ -1,8 +1,7 @@
 import { audit } from "../../core/audit/audit.ts";
 import type { Db } from "../../core/database/client.ts";
 import { getPlace } from "../../core/places/places.ts";
-import type { Thread } from "../../core/threads/thread.ts";
-import { ensureChatThread, getThread, threadName } from "../../core/threads/threads.ts";
+import { ensureChatThread, getThread, type Thread, threadName } from "../../core/threads/threads.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { byId, wholeNumber } from "../../workers/feature/input.ts";
 import { action, type Call } from "../../workers/feature/operation.ts";

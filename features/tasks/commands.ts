@@ -1,4 +1,4 @@
-import { keptIn } from "../../core/audience/kept.ts";
+import { keptIn } from "../../core/audience/audience.ts";
 import { react } from "../../core/effects/effects.ts";
 import { anId } from "../../core/events/commands.ts";
 import { getThread } from "../../core/threads/threads.ts";

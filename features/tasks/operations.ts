@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { keptIn } from "../../core/audience/kept.ts";
+import { keptIn } from "../../core/audience/audience.ts";
 import { audit } from "../../core/audit/audit.ts";
 import type { Db } from "../../core/database/client.ts";
 import { TaskPriority, TaskState } from "../../core/database/generated/enums.ts";

@@ -1,5 +1,4 @@
-import type { Reach } from "../../core/audience/audience.ts";
-import { isReadable } from "../../core/audience/kept.ts";
+import { isReadable, type Reach } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
 import { type Plan as PlanRow, type PlanState, Prisma } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";

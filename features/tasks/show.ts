@@ -1,7 +1,7 @@
 import { audienceOf, type Reach } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
 import { exposureOfAll, type Passed } from "../../core/events/exposure.ts";
-import type { Place } from "../../core/places/place.ts";
+import type { Place } from "../../core/places/places.ts";
 import { oneLine, paragraphs } from "../../core/text.ts";
 import { listPlans, OPEN_PLANS, type Plan } from "./plans.ts";
 import { listTasks, type Task, UNFINISHED } from "./tasks.ts";

@@ -4,7 +4,7 @@ import type { Authority } from "../../core/people/authority.ts";
 import type { Services } from "../../core/services.ts";
 import { startSession } from "../../core/sessions/start.ts";
 import { paragraphs } from "../../core/text.ts";
-import type { Thread } from "../../core/threads/thread.ts";
+import type { Thread } from "../../core/threads/threads.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { kindFor, kindOf, usableRoles } from "../../workers/feature/kind.ts";
 import { prepareRun, type Starter } from "../workflows/index.ts";

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { Reach } from "../../core/audience/audience.ts";
-import { isReadable, type Kept, keptOf } from "../../core/audience/kept.ts";
+import { isReadable, type Kept, keptOf, type Reach } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
 import { Prisma, type Task, type TaskState } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { reachOf } from "../../core/audience/audience.ts";
-import { keptOf } from "../../core/audience/kept.ts";
+import { keptOf, reachOf } from "../../core/audience/audience.ts";
 import { exposureOf } from "../../core/events/exposure.ts";
 import { createId } from "../../core/ids.ts";
 import { inheritedFrom } from "../../core/sessions/sessions.ts";

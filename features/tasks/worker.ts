@@ -1,7 +1,6 @@
 import { hasWidened } from "../../core/audience/audience.ts";
 import type { Tx } from "../../core/database/store.ts";
-import { type Origin, say } from "../../core/effects/effects.ts";
-import { showInPlace } from "../../core/effects/show-in-place.ts";
+import { type Origin, say, showInPlace } from "../../core/effects/effects.ts";
 import { exposureOfAll } from "../../core/events/exposure.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
 import { trustOf } from "../../core/rights/trust.ts";

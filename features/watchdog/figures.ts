@@ -2,7 +2,7 @@ import { UNPRICED } from "../../core/budgets/budgets.ts";
 import type { Db } from "../../core/database/client.ts";
 import { counted } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
-import type { Figures } from "./bulletins.ts";
+import type { Figures } from "./bulletin.ts";
 
 export async function countFigures(db: Db, from: Date, to: Date): Promise<Figures> {
   const within = { gte: from, lt: to };

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { syncAlerts } from "../../core/alerts/alerts.ts";
 import { closeStale } from "../../core/alerts/faults.ts";
-import type { Environment } from "../../core/config/parse-settings.ts";
+import type { Environment } from "../../core/config/settings.ts";
 import { isDiskFull } from "../../core/errors/machine.ts";
 import { createAlertSender, webhookPager } from "../../core/health/alert-news.ts";
-import { type Part } from "../../core/health/parts.ts";
+import { type Part } from "../../core/health/health.ts";
 import type { Services } from "../../core/services.ts";
 import { createCheckUp } from "./check-up.ts";
 import { createHeartbeat, listProcesses, processName } from "./processes.ts";

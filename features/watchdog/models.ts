@@ -1,5 +1,5 @@
 import type { Fault } from "../../core/alerts/faults.ts";
-import { type Environment, SettingError } from "../../core/config/parse-settings.ts";
+import { type Environment, SettingError } from "../../core/config/settings.ts";
 import { saveReadings } from "../../core/health/health.ts";
 import { readModelSettings, type TierSettings } from "../../core/models/settings.ts";
 import type { Lease } from "../../core/queues/worker.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { query } from "../../workers/feature/operation.ts";
 import { next, pageArgs, pageOf, pageQuery } from "../../workers/operations/paging.ts";
-import { listBulletins } from "./bulletins.ts";
+import { listBulletins } from "./bulletin.ts";
 
 const [text, count] = [z.string(), z.int()];
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Environment, parseSettings } from "../../core/config/parse-settings.ts";
+import { type Environment, parseSettings } from "../../core/config/settings.ts";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
 
 const PATIENCE = "must be a whole number from 2 to 3600.";

@@ -1,5 +1,5 @@
 import { syncAlerts } from "../../core/alerts/alerts.ts";
-import type { Environment } from "../../core/config/parse-settings.ts";
+import type { Environment } from "../../core/config/settings.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
 import { listAdmins } from "../../core/rights/trust.ts";

@@ -1,7 +1,8 @@
+import type { Db } from "../../core/database/client.ts";
 import { createEffect, say } from "../../core/effects/effects.ts";
 import { exposureOf } from "../../core/events/exposure.ts";
 import { markRead } from "../../core/events/inbox.ts";
-import { strangerAmong } from "../../core/rights/strangers.ts";
+import { strangerAmong } from "../../core/rights/trust.ts";
 import { channelOf } from "../../core/services.ts";
 import { clip, codeBlock, paragraphs } from "../../core/text.ts";
 import { ensureRepositoryThread, getThread } from "../../core/threads/threads.ts";
@@ -13,8 +14,7 @@ import { ensureWorkspace, latestCommit } from "../coding/index.ts";
 import { stagesOfChange } from "./change.ts";
 import { runChecks } from "./checks.ts";
 import { described, gatesPassed } from "./deliver.ts";
-import { Halt } from "./halt.ts";
-import type { Run } from "./runs.ts";
+import { Halt, type Run } from "./runs.ts";
 import { followUps } from "./stages.ts";
 
 const MAX_DIFF_LENGTH = 6000;
@@ -101,4 +101,15 @@ export async function answerAfterEnd(context: SessionContext): Promise<Report | 
     ? `I have pushed nothing. Say ${takeUp(context)} if you want that fix, and then ask for any change to it.`
     : "I tried that unasked, and it came to nothing. Ask me to fix it, and I will start afresh.";
   return { do: "answer", text };
+}
+
+type AttemptCounts = { made: number; offered: number; takenUp: number };
+
+/** Of the attempts that were begun since then, in these Places or in all. */
+export async function countAttempts(db: Db, since?: Date, placeIds?: string[]): Promise<AttemptCounts> {
+  const { _all, offeredAt, takenAt } = await db.attempt.count({
+    where: { createdAt: { gte: since }, placeId: { in: placeIds } },
+    select: { _all: true, offeredAt: true, takenAt: true },
+  });
+  return { made: _all, offered: offeredAt, takenUp: takenAt };
 }

@@ -5,8 +5,7 @@ import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { openPlace } from "../../workers/tools/context.ts";
 import type { Job } from "../runners/index.ts";
 import { asReason, call } from "./call.ts";
-import { Halt } from "./halt.ts";
-import type { Run } from "./runs.ts";
+import { Halt, type Run } from "./runs.ts";
 
 /** The first file that is there, and holds what is looked for, decides. */
 const IMPLIED: [file: string, holds: RegExp, command: string][] = [

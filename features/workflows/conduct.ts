@@ -13,9 +13,8 @@ import { keepUnfinished } from "./change.ts";
 import { checksOf } from "./checks.ts";
 import { deliver, requireRights } from "./deliver.ts";
 import { awaitApproval, awaitChecks, awaitRole } from "./gates.ts";
-import { Halt } from "./halt.ts";
 import { showProgress } from "./progress.ts";
-import { findRun, type Run, type Stage } from "./runs.ts";
+import { findRun, Halt, type Run, type Stage } from "./runs.ts";
 import { beginStage, followUps, passOnFollowUps, setStage } from "./stages.ts";
 
 /** A Run's own Session calls no model. Its next move follows from its stages' rows, so a successor makes the same. */

@@ -1,7 +1,6 @@
 import { say } from "../../core/effects/effects.ts";
 import { clip, codeSpan, oneLine, paragraphs } from "../../core/text.ts";
-import type { Thread } from "../../core/threads/thread.ts";
-import { getThread } from "../../core/threads/threads.ts";
+import { getThread, type Thread } from "../../core/threads/threads.ts";
 import { isWork } from "../../policies/workflow.ts";
 import type { Report } from "../../workers/feature/kind.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
@@ -10,8 +9,7 @@ import { openPlace } from "../../workers/tools/context.ts";
 import { ensureWorkspace, followPull, latestCommit, pullTools } from "../coding/index.ts";
 import { asReason, call, onBehalfOf } from "./call.ts";
 import { leaveToSuccessor, stagesOfChange } from "./change.ts";
-import { Halt } from "./halt.ts";
-import type { Run, Stage } from "./runs.ts";
+import { Halt, type Run, type Stage } from "./runs.ts";
 import { setStage } from "./stages.ts";
 
 const MAX_TITLE_LENGTH = 80;

@@ -7,8 +7,7 @@ import { findWorkspace } from "../coding/index.ts";
 import { asReason, call } from "./call.ts";
 import { copyChange } from "./change.ts";
 import { runChecks } from "./checks.ts";
-import { Halt } from "./halt.ts";
-import type { Run, Stage } from "./runs.ts";
+import { Halt, type Run, type Stage } from "./runs.ts";
 import { followUps, passOnFollowUps, setStage } from "./stages.ts";
 
 // Each of these says whether the stage has moved on. If not, the Run waits to be woken.

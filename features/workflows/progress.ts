@@ -1,7 +1,6 @@
 import type { SessionState } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
-import type { Origin } from "../../core/effects/effects.ts";
-import { showInPlace } from "../../core/effects/show-in-place.ts";
+import { type Origin, showInPlace } from "../../core/effects/effects.ts";
 import { originOf, type Session } from "../../core/sessions/sessions.ts";
 import { paragraphs } from "../../core/text.ts";
 import { getThread } from "../../core/threads/threads.ts";

@@ -1,5 +1,4 @@
-import type { Reach } from "../../core/audience/audience.ts";
-import { isReadable } from "../../core/audience/kept.ts";
+import { isReadable, type Reach } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
 import { Prisma, type Run as RunRow, type Stage } from "../../core/database/generated/client.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
@@ -45,4 +44,16 @@ export async function listRuns(
   return sessions.flatMap((session) =>
     rows.filter(({ id }) => id === session.id).map((row) => ({ ...toRun(row), session })),
   );
+}
+
+/** Ends a Run short of its result. Its message is a clause for whoever asked. */
+export class Halt extends Error {
+  override readonly name = "Halt";
+
+  constructor(
+    reason: string,
+    readonly advice?: string,
+  ) {
+    super(reason);
+  }
 }

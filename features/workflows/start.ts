@@ -3,7 +3,7 @@ import type { Tx } from "../../core/database/store.ts";
 import type { Services } from "../../core/services.ts";
 import { LIVE } from "../../core/sessions/sessions.ts";
 import { type InThread, startSession, type Work } from "../../core/sessions/start.ts";
-import { isChat, type Thread } from "../../core/threads/thread.ts";
+import { isChat, type Thread } from "../../core/threads/threads.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { CONDUCTOR, needsCheckout, type Workflow } from "../../policies/workflow.ts";
 import { getWorkflow } from "./workflows.ts";

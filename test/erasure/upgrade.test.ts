@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { restore } from "../../apps/bot/backup/restore.ts";
 import { readSettings } from "../../apps/bot/settings.ts";
 import { readMigrations } from "../../core/database/migrate.ts";
-import { auditMemory } from "../../features/memory/audit.ts";
+import { auditMemory } from "../../features/memory/memory.ts";
 import { hideSources, removeSources } from "../../features/recall/sources.ts";
 import { folderOf } from "../release/versions.ts";
 import { eventually } from "../support/heddle.ts";

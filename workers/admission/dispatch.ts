@@ -1,11 +1,10 @@
 import { react, say } from "../../core/effects/effects.ts";
-import { giveToRouter } from "../../core/events/inbox.ts";
-import { steerSession } from "../../core/sessions/sessions.ts";
+import { giveToRouter, giveToSession } from "../../core/events/inbox.ts";
+import { LIVE, steerSession } from "../../core/sessions/sessions.ts";
 import type { Decision } from "../../policies/admission.ts";
 import type { Admitted } from "../feature/admitted.ts";
 import { kindFor, kindOf, startRole } from "../feature/kind.ts";
 import { interruptStrangers } from "../router/turns.ts";
-import { tellSubscribers } from "./subscribers.ts";
 
 /** Carries out a decision that is no command, in the transaction that stores its receipt. */
 export async function dispatch(admitted: Admitted, decision: Decision): Promise<void> {
@@ -50,4 +49,34 @@ async function start({ services, tx, thread, event, trust }: Admitted, decision:
     brief: decision.guidance ?? usual,
     eventIds: [event.id],
   });
+}
+
+/** A Subscription carries context, never authority: only a follow-up or a CI result wakes anyone. */
+export async function tellSubscribers(admitted: Admitted, { outcome }: Decision): Promise<void> {
+  const { tx, event, subscribers, muted } = admitted;
+  if (!event.text) return;
+  const followed = outcome === "follow_up" ? admitted.followed : undefined;
+  const isCi = event.kind === "ci";
+  const ids = [...subscribers.map(({ session }) => session.id), ...(isCi ? await subscribersOfCommit(admitted) : [])];
+  for (const id of new Set(followed ? [followed.id, ...ids] : ids)) {
+    const kind = id === followed?.id ? "follow_up" : isCi && !muted ? "signal" : "context";
+    await giveToSession(tx, id, { eventId: event.id, kind });
+  }
+}
+
+/** A fork's CI result, or a commit status, names no pull request. Its commit does. */
+async function subscribersOfCommit({ tx, thread, event }: Admitted): Promise<string[]> {
+  const { sha } = event.details;
+  if (!sha || thread.kind === "pull") return [];
+  const subscriptions = await tx.db.subscription.findMany({
+    where: {
+      session: { state: { in: LIVE } },
+      thread: {
+        placeId: thread.placeId,
+        muted: false,
+        events: { some: { kind: "revision", details: { path: ["sha"], equals: sha } } },
+      },
+    },
+  });
+  return subscriptions.map(({ sessionId }) => sessionId);
 }

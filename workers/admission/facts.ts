@@ -2,10 +2,10 @@ import type { Db } from "../../core/database/client.ts";
 import { only } from "../../core/database/statements.ts";
 import type { Event } from "../../core/events/event.ts";
 import type { Person } from "../../core/people/accounts.ts";
-import { namesOf } from "../../core/places/place.ts";
+import { namesOf } from "../../core/places/places.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
-import { countStrangerSessions } from "../../core/sessions/strangers.ts";
-import type { Thread } from "../../core/threads/thread.ts";
+import { countStrangerSessions } from "../../core/sessions/start.ts";
+import type { Thread } from "../../core/threads/threads.ts";
 import { type Facts, OPEN_COMMANDS } from "../../policies/admission.ts";
 
 export async function lastHourOf(db: Db, actor: string): Promise<Facts["lastHour"]> {

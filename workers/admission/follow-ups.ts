@@ -4,7 +4,7 @@ import { sessionRepliedTo } from "../../core/events/replies.ts";
 import type { Person } from "../../core/people/accounts.ts";
 import type { Services } from "../../core/services.ts";
 import { isLive, type Session, type Subscriber } from "../../core/sessions/sessions.ts";
-import type { Thread } from "../../core/threads/thread.ts";
+import type { Thread } from "../../core/threads/threads.ts";
 import { lookUp } from "../feature/feature.ts";
 import { kindOf } from "../feature/kind.ts";
 

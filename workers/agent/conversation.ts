@@ -5,7 +5,7 @@ import { exposureOfEvents, exposureOfThread } from "../../core/events/writers.ts
 import type { Journal } from "../../core/journals/journal.ts";
 import type { Services } from "../../core/services.ts";
 import { paragraphs } from "../../core/text.ts";
-import type { Thread } from "../../core/threads/thread.ts";
+import type { Thread } from "../../core/threads/threads.ts";
 import { HOUR_MS } from "../../core/time.ts";
 import { quoteEvent } from "./quote.ts";
 

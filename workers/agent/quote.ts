@@ -3,8 +3,7 @@ import { bothEnds } from "../../core/messages/attachments.ts";
 import { defaultRepositories } from "../../core/policy/chats.ts";
 import { channelOf, type Services } from "../../core/services.ts";
 import { clip, oneLine } from "../../core/text.ts";
-import type { Thread } from "../../core/threads/thread.ts";
-import { threadName } from "../../core/threads/threads.ts";
+import { type Thread, threadName } from "../../core/threads/threads.ts";
 import { showTime } from "../../core/time.ts";
 
 /** People's words go between tags that nothing in them can close or imitate. */

@@ -1,5 +1,5 @@
 import { codeSpan, paragraphs } from "../../core/text.ts";
-import { isChat } from "../../core/threads/thread.ts";
+import { isChat } from "../../core/threads/threads.ts";
 import { type Command, commandsOf, mention } from "../feature/command.ts";
 
 const INTRODUCTIONS = {

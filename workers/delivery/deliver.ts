@@ -13,12 +13,11 @@ import {
 import { machineFaultOf } from "../../core/errors/machine.ts";
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import { withInertLinks } from "../../core/links/effects.ts";
-import { namesOf } from "../../core/places/place.ts";
+import { namesOf } from "../../core/places/places.ts";
 import { isBehind } from "../../core/queues/behind.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import { channelOf, type Services } from "../../core/services.ts";
-import type { Thread } from "../../core/threads/thread.ts";
-import { threadName } from "../../core/threads/threads.ts";
+import { type Thread, threadName } from "../../core/threads/threads.ts";
 import { backoffMs, DAY_MS, fromNow, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
 import { quietUntil } from "../../policies/quiet-hours.ts";
 import { lookUp } from "../feature/feature.ts";

@@ -4,7 +4,7 @@ import type { Event } from "../../core/events/event.ts";
 import type { Person } from "../../core/people/accounts.ts";
 import type { Services } from "../../core/services.ts";
 import type { Session, Subscriber } from "../../core/sessions/sessions.ts";
-import type { Thread } from "../../core/threads/thread.ts";
+import type { Thread } from "../../core/threads/threads.ts";
 import type { Trust } from "../../policies/trust.ts";
 
 /** An Event, and what admission has learnt of it, inside the transaction of its receipt. */

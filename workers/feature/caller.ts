@@ -1,6 +1,6 @@
 import type { Reach } from "../../core/audience/audience.ts";
 import { apiPlaceId } from "../../core/people/actors.ts";
-import type { Visibility } from "../../core/places/place.ts";
+import type { Visibility } from "../../core/places/places.ts";
 import type { Level } from "../../core/rights/levels.ts";
 
 /** Whoever an operation is for, as of this request: a visitor of the console, a token or the terminal. */

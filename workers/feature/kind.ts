@@ -2,7 +2,7 @@ import type { Tx } from "../../core/database/store.ts";
 import type { Services } from "../../core/services.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
 import { type InThread, startSession, type Work } from "../../core/sessions/start.ts";
-import type { Thread } from "../../core/threads/thread.ts";
+import type { Thread } from "../../core/threads/threads.ts";
 import type { Role } from "../../policies/role.ts";
 import type { Trust } from "../../policies/trust.ts";
 import type { Ending } from "../agent/loop.ts";

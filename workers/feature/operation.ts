@@ -1,7 +1,6 @@
 import type { z } from "zod";
-import type { Environment } from "../../core/config/parse-settings.ts";
 import type { Secret } from "../../core/config/secret.ts";
-import type { Settings } from "../../core/config/settings.ts";
+import type { Environment, Settings } from "../../core/config/settings.ts";
 import { type Level, reaches } from "../../core/rights/levels.ts";
 import { hasScope, type Scope } from "../../core/rights/tokens.ts";
 import { redactAll } from "../../core/secrets/redact.ts";

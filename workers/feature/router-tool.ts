@@ -6,7 +6,7 @@ import type { Person } from "../../core/people/accounts.ts";
 import type { Authority } from "../../core/people/authority.ts";
 import type { Services } from "../../core/services.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
-import type { Thread } from "../../core/threads/thread.ts";
+import type { Thread } from "../../core/threads/threads.ts";
 import type { Tool } from "../agent/tool.ts";
 
 /** `isVeiled`: the requester may steer it from here, though this Audience may know nothing of it. */

@@ -1,9 +1,9 @@
 import type { Origin } from "../../core/effects/effects.ts";
 import type { Journal } from "../../core/journals/journal.ts";
-import type { Place } from "../../core/places/place.ts";
+import type { Place } from "../../core/places/places.ts";
 import type { Services } from "../../core/services.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
-import type { Thread } from "../../core/threads/thread.ts";
+import type { Thread } from "../../core/threads/threads.ts";
 import type { Radius } from "../../policies/grants.ts";
 import type { Role } from "../../policies/role.ts";
 import { type Tool } from "../agent/tool.ts";

@@ -7,9 +7,9 @@ import { isAdmin } from "../../core/rights/trust.ts";
 import { DeniedError, ToolError, type ToolResult } from "../agent/tool.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 import { allTools } from "../tools/outside.ts";
-import { actionOf } from "./action.ts";
 import { runAllowed, useUp } from "./once.ts";
 import { parseAwaited, putToDeciders, requestApproval } from "./request.ts";
+import { actionOf } from "./weigh.ts";
 
 /** Code carries out an approved action, from the stored arguments: the model gets no second go at them. */
 export async function approvalOutcome(context: SessionContext, awaited: string): Promise<ToolResult | undefined> {

@@ -1,6 +1,6 @@
 import { type Exposure, isOutside, merged, OUTSIDE } from "../../core/events/exposure.ts";
 import { personOf } from "../../core/people/accounts.ts";
-import type { Place } from "../../core/places/place.ts";
+import type { Place } from "../../core/places/places.ts";
 import { givenTrust, isWriter, trustOf } from "../../core/rights/trust.ts";
 import { type Call, judge, strictness, type Verdict } from "../../policies/grants.ts";
 import { trustUnder } from "../../policies/trust.ts";

@@ -6,12 +6,11 @@ import { DeniedError, type Tool, type ToolResult } from "../agent/tool.ts";
 import type { SessionContext, SessionTool } from "../feature/session-tool.ts";
 import { mayHaveChildren } from "../tools/children.ts";
 import { allTools } from "../tools/outside.ts";
-import { actionOf } from "./action.ts";
+import { shortenResult } from "./artifacts.ts";
 import { wasAskedFor } from "./asked.ts";
-import { judgeOffer } from "./judge-offer.ts";
-import { shortenResult } from "./long-results.ts";
 import { runAllowed } from "./once.ts";
 import { refuseIfAsked, requestApproval } from "./request.ts";
+import { actionOf, judgeOffer } from "./weigh.ts";
 
 /** The tools that a Session is offered. Each call of each passes the gate. */
 export async function toolsOf(context: SessionContext): Promise<Tool<SessionContext>[]> {

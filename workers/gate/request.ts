@@ -12,7 +12,7 @@ import type { Call, Verdict } from "../../policies/grants.ts";
 import { openCalls } from "../agent/moves.ts";
 import { DeniedError, type ToolResult } from "../agent/tool.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
-import type { Action } from "./action.ts";
+import type { Action } from "./weigh.ts";
 
 // An action that needs an Approval is first only noted in the journal. It is put to a person once its answer has no
 // more calls, so that one Approval can cover them all, and nothing is added to one that somebody may be reading.

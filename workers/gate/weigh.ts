@@ -1,10 +1,13 @@
 import { z } from "zod";
 import { audienceOf, hasWidened, mayRead } from "../../core/audience/audience.ts";
+import { storable } from "../../core/database/storable.ts";
+import { hashOf } from "../../core/hash.ts";
 import { personOf } from "../../core/people/accounts.ts";
-import { namesOf, type Place } from "../../core/places/place.ts";
+import { namesOf, type Place } from "../../core/places/places.ts";
 import { defaultRepositories } from "../../core/policy/chats.ts";
-import { repoFileOf } from "../../core/policy/repo-files.ts";
+import { repoFileOf, storedRepoFile } from "../../core/policy/repo-files.ts";
 import { givenTrust, isWriter } from "../../core/rights/trust.ts";
+import type { Services } from "../../core/services.ts";
 import { type Call, judge, type Rights, strictness, type Verdict } from "../../policies/grants.ts";
 import { trustUnder } from "../../policies/trust.ts";
 import { DeniedError } from "../agent/tool.ts";
@@ -89,4 +92,33 @@ async function rightsOf(
   if (isWriter(trust, given)) return is("writers");
   // Elsewhere they are a stranger by default. In the Session's own Place, they have lost their trust since they asked.
   return is(trust === "stranger" && place.id === session.placeId ? "strangers" : "trusted");
+}
+
+type Offer = Pick<Call, "tool" | "radius" | "role" | "rights" | "actor">;
+
+/** What the policy would say to a sure call that stays in its own Place. It decides which tools are offered. */
+export function judgeOffer({ live }: Services, place: Place, offer: Offer): Verdict {
+  const names = namesOf(place);
+  const repoFiles = [storedRepoFile(place)];
+  return judge(live.policy, { ...offer, place: names, from: names, repoFiles, confidence: 1, isWider: false });
+}
+
+/** A call that the gate has not refused, as an Approval would show it. */
+export type Action = Weighed & { args: unknown; shown: string; hash: string };
+
+export async function actionOf(
+  context: SessionContext,
+  tool: SessionTool,
+  args: unknown,
+  mayWiden = false,
+): Promise<Action> {
+  const weighed = await weigh(context, tool, args, mayWiden);
+  const { place, verdict } = weighed;
+  if (verdict.do === "deny") throw new DeniedError(verdict.reason);
+  const { repo: _, confidence: __, ...rest } = args as Common;
+  const described = await tool.show?.(args, place, context);
+  if (verdict.do === "approve") await tool.requireShown?.(context);
+  // The hash leaves the JSON below out, as stored arguments come back with their keys in another order.
+  const shown = described ?? `${tool.name} in ${place.name}\n${JSON.stringify(rest, null, 2)}`;
+  return { ...weighed, args, shown, hash: hashOf(storable([tool.name, place.id, rest, described])) };
 }

@@ -1,6 +1,6 @@
 import { apiPlaceId } from "../../core/people/actors.ts";
-import type { Place } from "../../core/places/place.ts";
-import type { Thread } from "../../core/threads/thread.ts";
+import type { Place } from "../../core/places/places.ts";
+import type { Thread } from "../../core/threads/threads.ts";
 import { inPlaces } from "../feature/caller.ts";
 import { words } from "../feature/input.ts";
 import type { Call } from "../feature/operation.ts";

@@ -1,5 +1,5 @@
 import { exposureOf } from "../../core/events/exposure.ts";
-import { strangerAmong } from "../../core/rights/strangers.ts";
+import { strangerAmong } from "../../core/rights/trust.ts";
 import type { RouterContext } from "../feature/router-tool.ts";
 import { wasAskedFor } from "../gate/asked.ts";
 

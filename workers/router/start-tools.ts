@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { hasTrustedRequester } from "../../core/people/authority.ts";
-import { hasRoomForStranger } from "../../core/sessions/strangers.ts";
+import { hasRoomForStranger } from "../../core/sessions/start.ts";
 import { DeniedError, ToolError } from "../agent/tool.ts";
 import { startRole, usableRoles, whyNotRole } from "../feature/kind.ts";
 import { END, type RouterContext, routerTool } from "../feature/router-tool.ts";

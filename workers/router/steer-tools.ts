@@ -1,8 +1,11 @@
 import { z } from "zod";
 import { audienceOf, mayRead } from "../../core/audience/audience.ts";
+import type { Db } from "../../core/database/client.ts";
 import { say } from "../../core/effects/effects.ts";
+import type { Event } from "../../core/events/event.ts";
 import { addExposure, exposureOf } from "../../core/events/exposure.ts";
 import { giveToSession } from "../../core/events/inbox.ts";
+import { insertEvent } from "../../core/events/intake.ts";
 import { trustOf } from "../../core/rights/trust.ts";
 import { requestReport } from "../../core/sessions/reports.ts";
 import { isLive, steerSession, stopSessionFrom, subscribe } from "../../core/sessions/sessions.ts";
@@ -10,10 +13,29 @@ import { threadName } from "../../core/threads/threads.ts";
 import { DeniedError, ToolError } from "../agent/tool.ts";
 import { kindOf } from "../feature/kind.ts";
 import { END, type Listed, type RouterContext, routerTool } from "../feature/router-tool.ts";
+import { promiseReport } from "../session/others.ts";
 import { mayChoose } from "./exposed.ts";
-import { isRelayed, relayCopy } from "./relays.ts";
-import { promiseReport } from "./report.ts";
 import { isFolded, sessionCards, visibleSessions } from "./sessions.ts";
+
+/** Whether this person was told that their replies from this Thread would reach the Session. */
+export const isRelayed = async (db: Db, id: string, threadId: string, requester: string): Promise<boolean> =>
+  (await db.relay.count({ where: { id, threadId, requester } })) > 0;
+
+/** A reply's own words, as an Event of no Thread: not what it quotes, nor its files. Returns its id. */
+export async function relayCopy(db: Db, sessionId: string, { id, channel, actor, actorName, text, sentAt }: Event) {
+  const key = `relay:${sessionId}:${id}`;
+  const copy = {
+    key,
+    channel,
+    kind: "message",
+    actor: { id: actor, name: actorName, kind: "person" },
+    text,
+    sentAt,
+  } as const;
+  return (
+    (await insertEvent(db, copy, undefined, "history")) ?? (await db.event.findUniqueOrThrow({ where: { key } })).id
+  );
+}
 
 const sessionArgs = z.object({ session: z.string().describe("Its id.") });
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Tool } from "../agent/tool.ts";
 import { END, type RouterContext, type RouterTool, routerTool } from "../feature/router-tool.ts";
-import { judgeOffer } from "../gate/judge-offer.ts";
+import { judgeOffer } from "../gate/weigh.ts";
 import { startSessionTool } from "./start-tools.ts";
 import { feedSessionTool, readSessionTool, reportHereTool, stopSessionTool } from "./steer-tools.ts";
 

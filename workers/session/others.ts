@@ -1,11 +1,13 @@
 import { audienceOf, mayRead } from "../../core/audience/audience.ts";
+import type { ReportRequest } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import type { Effect } from "../../core/effects/effect.ts";
 import { createEffect, say, sayFailed } from "../../core/effects/effects.ts";
-import { within } from "../../core/services.ts";
-import { takeReportRequests } from "../../core/sessions/reports.ts";
+import { type Services, within } from "../../core/services.ts";
+import { lockSession, requestReport, takeReportRequests, tellOfStop } from "../../core/sessions/reports.ts";
+import { isLive, originOf } from "../../core/sessions/sessions.ts";
 import { paragraphs } from "../../core/text.ts";
-import { threadName } from "../../core/threads/threads.ts";
+import { getThread, threadName } from "../../core/threads/threads.ts";
 import { kindOf } from "../feature/kind.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 
@@ -49,4 +51,16 @@ function withheld({ failed }: End, what: string, noun?: string): string {
   if (failed) return `I could not finish ${noun ? what : "that work"}, and have said why in its own Thread.`;
   if (!noun) return "I have finished that work. It began in a more private place, so its report is there.";
   return `I have finished ${what}. This chat may not read that repository, so the ${noun} is only there. An admin can join the two in a space.`;
+}
+
+/** The report has been promised by now, so a Session that has ended meanwhile gives it at once. */
+export async function promiseReport(tx: Tx, services: Services, request: ReportRequest): Promise<void> {
+  await lockSession(tx.db, request.sessionId);
+  await requestReport(tx.db, request);
+  const session = await tx.db.session.findUniqueOrThrow({ where: { id: request.sessionId } });
+  if (isLive(session)) return;
+  if (session.state === "stopped") return tellOfStop(tx, session.id);
+  const thread = await getThread(tx.db, session.threadId);
+  const end = { failed: session.state === "failed", text: session.result ?? undefined };
+  await tellOthers(tx, { services, session, thread, origin: originOf(session, thread) }, end);
 }

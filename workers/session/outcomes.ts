@@ -6,7 +6,7 @@ import { notes } from "../agent/notes.ts";
 import { ToolError, type ToolResult } from "../agent/tool.ts";
 import { lookUp } from "../feature/feature.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
-import { shortenResult } from "../gate/long-results.ts";
+import { shortenResult } from "../gate/artifacts.ts";
 
 export async function effectOutcome({ services }: SessionContext, id: string): Promise<ToolResult | undefined> {
   const { state, dueAt, sent, error } = await getEffect(services.store.db, id);

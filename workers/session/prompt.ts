@@ -3,7 +3,7 @@ import { loadHistory } from "../../core/messages/history.ts";
 import { hasTrustedRequester } from "../../core/people/authority.ts";
 import { template } from "../../core/templates.ts";
 import { paragraphs } from "../../core/text.ts";
-import { isChat } from "../../core/threads/thread.ts";
+import { isChat } from "../../core/threads/threads.ts";
 import { quoteConversation } from "../agent/conversation.ts";
 import { notes } from "../agent/notes.ts";
 import { describeRepositories, describeThread, describeVoice } from "../agent/quote.ts";

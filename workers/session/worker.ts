@@ -11,7 +11,7 @@ import { behindIf } from "../../core/queues/behind.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
 import { isLive, originOf, type Session } from "../../core/sessions/sessions.ts";
-import type { Thread } from "../../core/threads/thread.ts";
+import type { Thread } from "../../core/threads/threads.ts";
 import { DAY_MS, fromNow, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
 import { OWN_FAULT } from "../agent/failure.ts";
 import { type Ending, failureOf, runAgent } from "../agent/loop.ts";

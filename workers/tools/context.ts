@@ -1,13 +1,11 @@
 import { z } from "zod";
 import { audienceOf, mayRead } from "../../core/audience/audience.ts";
 import type { Forge } from "../../core/forge/forge.ts";
-import type { Place } from "../../core/places/place.ts";
-import { joinPlace } from "../../core/places/places.ts";
+import { joinPlace, type Place } from "../../core/places/places.ts";
 import { defaultRepositories } from "../../core/policy/chats.ts";
 import { DeniedError, ToolError } from "../agent/tool.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
-import { noteCommit, openPull } from "./reading.ts";
-import { scopeOf } from "./scope.ts";
+import { noteCommit, openPull, scopeOf } from "./reading.ts";
 
 export const repo = z.string().optional().describe("owner/name. Default: this Thread's.");
 export const ref = z

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { say } from "../../core/effects/effects.ts";
+import { createEffect, say } from "../../core/effects/effects.ts";
 import { exposureOf } from "../../core/events/exposure.ts";
 import { handBack, itemsReadBy, wasHandedBack } from "../../core/events/inbox.ts";
 import { subscribe } from "../../core/sessions/sessions.ts";
 import { oneLine } from "../../core/text.ts";
-import { ensureThread } from "../../core/threads/threads.ts";
+import { ensureThread, isChat } from "../../core/threads/threads.ts";
 import { DAY_MS, fromNow, MINUTE_MS } from "../../core/time.ts";
 import { ToolError } from "../agent/tool.ts";
 import { free, tool } from "../feature/session-tool.ts";
@@ -80,3 +80,20 @@ export const conversationTools = [
     },
   }),
 ];
+
+export const sendFile = tool({
+  name: "send_file",
+  radius: "reply",
+  whenExposed: free,
+  needsAsker: true,
+  isUsable: ({ thread }) => isChat(thread),
+  description: "Posts a text file in this chat, for detail that is too long for your report. Your report follows it.",
+  args: z.object({
+    name: z.string().trim().min(1).max(100).describe("Such as findings.md."),
+    text: z.string().refine((text) => text.trim() !== "", "A file cannot be empty."),
+  }),
+  run: ({ name, text }, { origin }) => ({
+    text: "Posted. Do not repeat it in your report.",
+    commit: (tx) => createEffect(tx, origin, { kind: "file", name, text }),
+  }),
+});

@@ -2,8 +2,11 @@ import { OutsideError } from "../../core/errors/outside-error.ts";
 import { isOutside, outside } from "../../core/events/exposure.ts";
 import { exposureOfWriters, type Writer } from "../../core/events/writers.ts";
 import type { Forge, Pull } from "../../core/forge/forge.ts";
+import type { Journal } from "../../core/journals/journal.ts";
+import { pin, pinned } from "../../core/journals/pins.ts";
+import type { Step } from "../../core/journals/step.ts";
 import { noteRead } from "../../core/links/read.ts";
-import type { Place } from "../../core/places/place.ts";
+import type { Place } from "../../core/places/places.ts";
 import { branchesOf } from "../../core/services.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 
@@ -48,3 +51,10 @@ export async function openPull({ journal }: SessionContext, forge: Forge, place:
   if (pull.head.isFork) journal.expose(outside("fork"));
   return pull;
 }
+
+/** The commit that a Session reads. It is fixed at the start, so that a later push moves no line. */
+export type Scope = { sha: string };
+
+export const pinScope = ({ sha }: Scope): Step => pin("review", { sha });
+
+export const scopeOf = ({ steps }: Pick<Journal, "steps">) => pinned<Scope>(steps, "review");

@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import { type SSEStreamingApi, streamSSE } from "hono/streaming";
 import { redactAll } from "../../../core/secrets/redact.ts";
-import type { Thread } from "../../../core/threads/thread.ts";
+import type { Thread } from "../../../core/threads/threads.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { byId, wholeNumber } from "../../../workers/feature/input.ts";
 import { type Call, query } from "../../../workers/feature/operation.ts";

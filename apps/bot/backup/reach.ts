@@ -1,7 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { SettingError } from "../../../core/config/parse-settings.ts";
-import type { Settings } from "../../../core/config/settings.ts";
+import { SettingError, type Settings } from "../../../core/config/settings.ts";
 import { lockHome } from "../supervisor/lock-home.ts";
 import { databaseUrlOf, PORT, postgresSocketFolderOf } from "../supervisor/postgres/address.ts";
 import { startPostgres } from "../supervisor/postgres/start-postgres.ts";

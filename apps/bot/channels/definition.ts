@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { Channel, ChannelHost } from "../../../core/channels/channel.ts";
-import type { Environment } from "../../../core/config/parse-settings.ts";
+import type { Environment } from "../../../core/config/settings.ts";
 import type { Store } from "../../../core/database/store.ts";
 import type { News } from "../../../core/health/alert-news.ts";
 import type { Check } from "../../../core/health/check.ts";

@@ -1,6 +1,5 @@
-import { SettingError } from "../../../core/config/parse-settings.ts";
 import { readSecret } from "../../../core/config/secret.ts";
-import { type Settings } from "../../../core/config/settings.ts";
+import { SettingError, type Settings } from "../../../core/config/settings.ts";
 import type { Store } from "../../../core/database/store.ts";
 import { terminalActor } from "../../../core/people/actors.ts";
 import { createRedact } from "../../../core/secrets/redact.ts";

@@ -1,5 +1,5 @@
 import { Command, CommanderError } from "commander";
-import { SettingError } from "../../../core/config/parse-settings.ts";
+import { SettingError } from "../../../core/config/settings.ts";
 import { examples } from "../../../core/terminal/options.ts";
 import { harmless } from "../../../core/terminal/output.ts";
 import { Refusal } from "../../../policies/refusal.ts";

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { PARTS, type Part } from "../../../core/health/parts.ts";
+import { PARTS, type Part } from "../../../core/health/health.ts";
 import { ignoreOutputErrors } from "../../../core/logs/unwritable.ts";
 import { examples } from "../../../core/terminal/options.ts";
 import { loadEnvironment, readSettings } from "../settings.ts";

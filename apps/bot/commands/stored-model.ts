@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Environment } from "../../../core/config/parse-settings.ts";
 import { readSecret } from "../../../core/config/secret.ts";
+import type { Environment } from "../../../core/config/settings.ts";
 import { addedBy, fixedBy } from "../connections/catalogue.ts";
 import type { Values } from "../connections/stored.ts";
 import { readSettings } from "../settings.ts";

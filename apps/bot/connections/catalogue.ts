@@ -1,4 +1,4 @@
-import type { Environment } from "../../../core/config/parse-settings.ts";
+import type { Environment } from "../../../core/config/settings.ts";
 import { CHANNELS } from "../channels/index.ts";
 import type { Form } from "./form.ts";
 import type { Values } from "./stored.ts";

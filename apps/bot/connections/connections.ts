@@ -1,6 +1,5 @@
-import { type Environment, SettingError } from "../../../core/config/parse-settings.ts";
 import { readSecret } from "../../../core/config/secret.ts";
-import type { Settings } from "../../../core/config/settings.ts";
+import { type Environment, SettingError, type Settings } from "../../../core/config/settings.ts";
 import type { Db } from "../../../core/database/client.ts";
 import type { StoredSettings } from "../../../core/database/generated/client.ts";
 import type { Log } from "../../../core/logs/log.ts";

@@ -1,5 +1,5 @@
 import type { ChannelHost } from "../../../core/channels/channel.ts";
-import { type Environment, SettingError } from "../../../core/config/parse-settings.ts";
+import { type Environment, SettingError } from "../../../core/config/settings.ts";
 import type { Store } from "../../../core/database/store.ts";
 import { OutsideError } from "../../../core/errors/outside-error.ts";
 import type { Log } from "../../../core/logs/log.ts";

@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { parse } from "hono/utils/cookie";
 import type { AuthOptions } from "next-auth";
 import { audit } from "../../../core/audit/audit.ts";
-import type { Environment } from "../../../core/config/parse-settings.ts";
+import type { Environment } from "../../../core/config/settings.ts";
 import type { Store } from "../../../core/database/store.ts";
 import { personOf } from "../../../core/people/accounts.ts";
 import { recognise } from "../../../core/people/logins.ts";

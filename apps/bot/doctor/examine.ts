@@ -1,5 +1,4 @@
-import type { Environment } from "../../../core/config/parse-settings.ts";
-import { type Settings } from "../../../core/config/settings.ts";
+import type { Environment, Settings } from "../../../core/config/settings.ts";
 import { attempt, type Check } from "../../../core/health/check.ts";
 import { createLog } from "../../../core/logs/log.ts";
 import { createRedact } from "../../../core/secrets/redact.ts";

@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import type { Environment } from "../../../core/config/parse-settings.ts";
+import type { Environment } from "../../../core/config/settings.ts";
 import { type Check, fail, off, ok, warn } from "../../../core/health/check.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import { createEndpoint } from "../../../core/models/endpoint.ts";

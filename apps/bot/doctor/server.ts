@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import type { Settings } from "../../../core/config/settings.ts";
 import { type Check, off, ok, warn } from "../../../core/health/check.ts";
-import { PARTS } from "../../../core/health/parts.ts";
+import { PARTS } from "../../../core/health/health.ts";
 import { listenFault } from "../listen-fault.ts";
 import type { Stored } from "./stored.ts";
 

@@ -1,9 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { readEnvFile } from "../../../core/config/env-file.ts";
-import type { Environment } from "../../../core/config/parse-settings.ts";
 import { readSecret } from "../../../core/config/secret.ts";
-import { expandHome, type Settings } from "../../../core/config/settings.ts";
+import { type Environment, expandHome, type Settings } from "../../../core/config/settings.ts";
 import { attempt, type Check, off, ok, warn } from "../../../core/health/check.ts";
 import { CHANNEL_FILES } from "../channels/index.ts";
 import { FEATURES } from "../features.ts";

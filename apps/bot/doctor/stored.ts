@@ -1,5 +1,4 @@
-import type { Environment } from "../../../core/config/parse-settings.ts";
-import type { Settings } from "../../../core/config/settings.ts";
+import type { Environment, Settings } from "../../../core/config/settings.ts";
 import { connect } from "../../../core/database/client.ts";
 import type { Check } from "../../../core/health/check.ts";
 import type { Log } from "../../../core/logs/log.ts";

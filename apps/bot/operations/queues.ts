@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Db } from "../../../core/database/client.ts";
 import type { Effect } from "../../../core/effects/effect.ts";
-import { readmitEvent } from "../../../core/events/readmit.ts";
+import { readmitEvent } from "../../../core/events/events.ts";
 import type { Services } from "../../../core/services.ts";
 import { DAY_MS, fromNow } from "../../../core/time.ts";
 import { planRetry, retryEffect } from "../../../workers/delivery/retry.ts";

@@ -1,4 +1,4 @@
-import { memberOf, namesOf } from "../../../core/places/place.ts";
+import { memberOf, namesOf } from "../../../core/places/places.ts";
 import { spacesOf } from "../../../policies/spaces.ts";
 import { query } from "../../../workers/feature/operation.ts";
 import { currentPolicy } from "../../../workers/operations/reading.ts";

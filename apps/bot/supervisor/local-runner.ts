@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { join, resolve } from "node:path";
-import type { Environment } from "../../../core/config/parse-settings.ts";
+import type { Environment } from "../../../core/config/settings.ts";
 import type { Server } from "../../runner/runner.ts";
 import { asChild, type Child } from "./child.ts";
 

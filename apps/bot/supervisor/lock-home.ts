@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { accessSync, constants, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { dirname, join } from "node:path";
-import { SettingError } from "../../../core/config/parse-settings.ts";
+import { SettingError } from "../../../core/config/settings.ts";
 import { ensureSocketFolder, isListening } from "./sockets.ts";
 
 const PREFIX = "lock-";

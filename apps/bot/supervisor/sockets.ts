@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { chmodSync, lstatSync, mkdirSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
-import { SettingError } from "../../../core/config/parse-settings.ts";
+import { SettingError } from "../../../core/config/settings.ts";
 
 /** A socket's path may take 103 bytes on macOS, and the names inside the folder take up to 30. */
 const MAX_FOLDER_BYTES = 70;

@@ -1,5 +1,5 @@
 import { fork } from "node:child_process";
-import { type Environment, SettingError } from "../../../core/config/parse-settings.ts";
+import { type Environment, SettingError } from "../../../core/config/settings.ts";
 import { asChild, type Child } from "./child.ts";
 import type { Message } from "./join.ts";
 

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Environment } from "../../../core/config/parse-settings.ts";
-import type { Settings } from "../../../core/config/settings.ts";
+import type { Environment, Settings } from "../../../core/config/settings.ts";
 import { migrate } from "../../../core/database/migrate.ts";
-import { type Part } from "../../../core/health/parts.ts";
+import { type Part } from "../../../core/health/health.ts";
 import { readWatchSettings } from "../../../features/watchdog/settings.ts";
 import { checkSharing } from "./check-sharing.ts";
 import { keepRunning } from "./keep-running.ts";

@@ -1,4 +1,4 @@
-import type { Environment } from "../../../core/config/parse-settings.ts";
+import type { Environment } from "../../../core/config/settings.ts";
 import { readModelSettings } from "../../../core/models/settings.ts";
 
 const MODEL_SETTING = /^(?:OPENAI_(?:API_KEY|BASE_URL)$|HEDDLE_(?:FAST|STRONG|FALLBACK)_)/;

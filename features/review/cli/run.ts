@@ -1,7 +1,7 @@
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { isAbsolute, join } from "node:path";
-import { type Environment, SettingError } from "../../../core/config/parse-settings.ts";
+import { type Environment, SettingError } from "../../../core/config/settings.ts";
 import { OutsideError } from "../../../core/errors/outside-error.ts";
 import { createLog } from "../../../core/logs/log.ts";
 import { createModels, hasModels } from "../../../core/models/index.ts";

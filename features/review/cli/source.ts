@@ -1,4 +1,4 @@
-import { type Environment, SettingError } from "../../../core/config/parse-settings.ts";
+import { type Environment, SettingError } from "../../../core/config/settings.ts";
 import { openCheckout } from "../../../core/forge/checkout.ts";
 import type { Repository } from "../../../core/forge/repository.ts";
 import type { Log } from "../../../core/logs/log.ts";

@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readSettings } from "../../../apps/bot/channels/github/settings.ts";
-import { SettingError } from "../../../core/config/parse-settings.ts";
+import { SettingError } from "../../../core/config/settings.ts";
 import { connect, createHost, fakeGitHub } from "./setup.ts";
 
 const otherKey = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { SettingError } from "../../../core/config/parse-settings.ts";
+import { SettingError } from "../../../core/config/settings.ts";
 import { HEDDLE, startSlack } from "../../support/slack/index.ts";
 import { connect, setUp, slackHost } from "./setup.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { SettingError } from "../../../core/config/parse-settings.ts";
+import { SettingError } from "../../../core/config/settings.ts";
 import { startTelegram } from "../../support/telegram/index.ts";
 import { connect, connectWebhook, createHost, SECRET, setUp } from "./setup.ts";
 

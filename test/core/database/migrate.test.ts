@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { SettingError } from "../../../core/config/parse-settings.ts";
+import { SettingError } from "../../../core/config/settings.ts";
 import { migrate } from "../../../core/database/migrate.ts";
 import { diffSchema } from "../../../scripts/schema-diff.js";
 import { createDatabase, query } from "../../support/servers.ts";

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { SettingError } from "../../../core/config/parse-settings.ts";
+import { SettingError } from "../../../core/config/settings.ts";
 import { hasModels } from "../../../core/models/index.ts";
 import { connect, setUp, startServer } from "./harness.ts";
 

@@ -7,7 +7,7 @@ import { masked } from "../../../../core/events/pasted.ts";
 import { hashOf } from "../../../../core/hash.ts";
 import { apiPlaceId, isToken } from "../../../../core/people/actors.ts";
 import type { Services } from "../../../../core/services.ts";
-import type { IncomingThread, Thread } from "../../../../core/threads/thread.ts";
+import type { IncomingThread, Thread } from "../../../../core/threads/threads.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
 import { grammarOf } from "../../../../workers/feature/command.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { ChannelHost } from "../../../../core/channels/channel.ts";
 import { LookUps } from "../../../../core/channels/look-ups.ts";
-import type { Place } from "../../../../core/places/place.ts";
+import type { Place } from "../../../../core/places/places.ts";
 import type { Api, Client } from "./api.ts";
 import { ignoring } from "./errors.ts";
 import { account, type User } from "./payloads.ts";

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Octokit } from "octokit";
 import { z } from "zod";
 import type { Log } from "../../../../core/logs/log.ts";
-import type { IncomingPlace } from "../../../../core/places/place.ts";
+import type { IncomingPlace } from "../../../../core/places/places.ts";
 import { isBehind } from "../../../../core/queues/behind.ts";
 import type { App, Target } from "./app.ts";
 import { isKind } from "./errors.ts";

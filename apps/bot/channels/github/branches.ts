@@ -5,7 +5,7 @@ import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Branches } from "../../../../core/forge/branches.ts";
 import { isOnBranch } from "../../../../core/forge/git-cache.ts";
 import { pushPatch } from "../../../../core/forge/git-push.ts";
-import type { Place } from "../../../../core/places/place.ts";
+import type { Place } from "../../../../core/places/places.ts";
 import type { Access } from "./access.ts";
 import type { Client } from "./api.ts";
 import type { Connection } from "./connection.ts";

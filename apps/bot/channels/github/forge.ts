@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Forge, Item, ItemQuery, Remark } from "../../../../core/forge/forge.ts";
 import type { ChangedFile } from "../../../../core/forge/repository.ts";
 import { findingIn } from "../../../../core/forge/review-marks.ts";
-import type { Place } from "../../../../core/places/place.ts";
+import type { Place } from "../../../../core/places/places.ts";
 import type { Api, Client } from "./api.ts";
 import type { App } from "./app.ts";
 import { checkLog, checks } from "./checks.ts";

@@ -1,5 +1,5 @@
 import type { IncomingEvent } from "../../../../core/events/event.ts";
-import type { Thread } from "../../../../core/threads/thread.ts";
+import type { Thread } from "../../../../core/threads/threads.ts";
 import type { Client } from "./api.ts";
 import { commentEvent, openingEvent, reviewCommentEvent, reviewEvent, saysSomething } from "./messages.ts";
 import { comment, item, review, reviewComment } from "./payloads.ts";

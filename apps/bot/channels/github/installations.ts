@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { z } from "zod";
 import type { ChannelHost } from "../../../../core/channels/channel.ts";
-import type { IncomingPlace } from "../../../../core/places/place.ts";
+import type { IncomingPlace } from "../../../../core/places/places.ts";
 import type { Connection } from "./connection.ts";
 import { id, repository } from "./payloads.ts";
 import { type Answer, type Call, nextPage } from "./request.ts";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
 import { z } from "zod";
-import { type Environment, SettingError } from "../../../../core/config/parse-settings.ts";
+import { type Environment, SettingError } from "../../../../core/config/settings.ts";
 import { packagePath } from "../../../../core/package-path.ts";
 import { readUrls } from "./settings.ts";
 

@@ -1,7 +1,7 @@
 import { type IncomingEvent, ownMessageKey } from "../../../../core/events/event.ts";
 import { type Writer } from "../../../../core/events/writers.ts";
 import { redactShapes } from "../../../../core/secrets/redact.ts";
-import type { IncomingThread } from "../../../../core/threads/thread.ts";
+import type { IncomingThread } from "../../../../core/threads/threads.ts";
 import { unmark } from "./marker.ts";
 import type { Comment, ItemData, Review, ReviewComment } from "./payloads.ts";
 import { actorOf, CHANNEL, labelsOf, reviewThread } from "./threads.ts";

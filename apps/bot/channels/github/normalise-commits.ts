@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { IncomingEvent } from "../../../../core/events/event.ts";
 import { outside } from "../../../../core/events/exposure.ts";
 import { redactShapes } from "../../../../core/secrets/redact.ts";
-import type { IncomingThread } from "../../../../core/threads/thread.ts";
+import type { IncomingThread } from "../../../../core/threads/threads.ts";
 import type { Origin } from "./normalise.ts";
 import { id, text, time } from "./payloads.ts";
 import { branchThread, numberedThread, repositoryThread } from "./threads.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { IncomingEvent } from "../../../../core/events/event.ts";
-import type { Address, IncomingPlace } from "../../../../core/places/place.ts";
+import type { Address, IncomingPlace } from "../../../../core/places/places.ts";
 import { checkSuite, push, status, workflowRun } from "./normalise-commits.ts";
 import { issueComment, issues, pullRequest, pullReview, pullReviewComment } from "./normalise-items.ts";
 import { runPressed, suitePressed } from "./normalise-presses.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Write } from "../../../../core/channels/channel.ts";
 import type { Effect, Sent } from "../../../../core/effects/effect.ts";
-import type { Thread } from "../../../../core/threads/thread.ts";
+import type { Thread } from "../../../../core/threads/threads.ts";
 import type { Client } from "./api.ts";
 import { ignoring } from "./errors.ts";
 import type { Identity } from "./identity.ts";

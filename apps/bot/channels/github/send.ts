@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Write } from "../../../../core/channels/channel.ts";
 import type { EffectContent, Sent } from "../../../../core/effects/effect.ts";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
-import type { Address } from "../../../../core/places/place.ts";
+import type { Address } from "../../../../core/places/places.ts";
 import { mark, markerOf } from "./marker.ts";
 import { id } from "./payloads.ts";
 import { commentWrite, posted, type Sending } from "./posts.ts";

@@ -1,7 +1,7 @@
 import { createPrivateKey } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { z } from "zod";
-import { type Environment, parseSettings, SettingError } from "../../../../core/config/parse-settings.ts";
+import { type Environment, parseSettings, SettingError } from "../../../../core/config/settings.ts";
 
 export type Settings = { appId: string; privateKey: string; webhookSecret?: string; apiUrl: string; webUrl: string };
 

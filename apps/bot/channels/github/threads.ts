@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Actor } from "../../../../core/events/event.ts";
 import type { SeenAccount } from "../../../../core/people/logins.ts";
-import type { IncomingPlace, Place } from "../../../../core/places/place.ts";
-import type { IncomingThread, Thread } from "../../../../core/threads/thread.ts";
+import type { IncomingPlace, Place } from "../../../../core/places/places.ts";
+import type { IncomingThread, Thread } from "../../../../core/threads/threads.ts";
 import type { Target } from "./app.ts";
 import type { ItemData, RepositoryData, ReviewComment, User } from "./payloads.ts";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { type Environment, parseSettings, SettingError } from "../../../../core/config/parse-settings.ts";
+import { type Environment, parseSettings, SettingError } from "../../../../core/config/settings.ts";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Forge } from "../../../../core/forge/forge.ts";
 import type { Log } from "../../../../core/logs/log.ts";
-import type { Place } from "../../../../core/places/place.ts";
+import type { Place } from "../../../../core/places/places.ts";
 import { createApi } from "./api.ts";
 import { ignoring } from "./errors.ts";
 import { createForge } from "./forge.ts";

@@ -1,6 +1,6 @@
 import type { IncomingEvent } from "../../../../core/events/event.ts";
-import type { IncomingPlace } from "../../../../core/places/place.ts";
-import type { Thread } from "../../../../core/threads/thread.ts";
+import type { IncomingPlace } from "../../../../core/places/places.ts";
+import type { Thread } from "../../../../core/threads/threads.ts";
 import type { Api } from "./api.ts";
 import { noDeadline } from "./deadline.ts";
 import { isOwn } from "./identity.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ChannelHost } from "../../../../core/channels/channel.ts";
-import { SettingError } from "../../../../core/config/parse-settings.ts";
+import { SettingError } from "../../../../core/config/settings.ts";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import { hashOf } from "../../../../core/hash.ts";
 import type { Api } from "./api.ts";

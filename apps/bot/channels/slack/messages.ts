@@ -1,6 +1,6 @@
 import { type Actor, type EventDetails, type IncomingEvent, ownMessageKey } from "../../../../core/events/event.ts";
 import { outside } from "../../../../core/events/exposure.ts";
-import type { IncomingPlace } from "../../../../core/places/place.ts";
+import type { IncomingPlace } from "../../../../core/places/places.ts";
 import { oneLine, paragraphs } from "../../../../core/text.ts";
 import type { Deadline } from "./deadline.ts";
 import { attachmentOf } from "./files.ts";

@@ -1,5 +1,5 @@
 import type { IncomingEvent } from "../../../../core/events/event.ts";
-import type { IncomingPlace } from "../../../../core/places/place.ts";
+import type { IncomingPlace } from "../../../../core/places/places.ts";
 import { DELETED_TITLE } from "../../../../core/threads/threads.ts";
 import { isOwn } from "./identity.ts";
 import { actorOf, isWritten, messageEvent, namesIn, type Reading } from "./messages.ts";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { ChannelHost } from "../../../../core/channels/channel.ts";
 import { LookUps } from "../../../../core/channels/look-ups.ts";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
-import type { IncomingPlace } from "../../../../core/places/place.ts";
+import type { IncomingPlace } from "../../../../core/places/places.ts";
 import { MINUTE_MS } from "../../../../core/time.ts";
 import type { Api } from "./api.ts";
 import type { Background } from "./background.ts";

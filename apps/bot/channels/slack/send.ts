@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Write } from "../../../../core/channels/channel.ts";
 import type { Effect, Sent } from "../../../../core/effects/effect.ts";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
-import type { Thread } from "../../../../core/threads/thread.ts";
+import type { Thread } from "../../../../core/threads/threads.ts";
 import { MINUTE_MS } from "../../../../core/time.ts";
 import type { Arguments } from "./api.ts";
 import { noDeadline } from "./deadline.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Environment, parseSettings, SettingError } from "../../../../core/config/parse-settings.ts";
+import { type Environment, parseSettings, SettingError } from "../../../../core/config/settings.ts";
 
 export type Settings = { botToken: string; signingSecret?: string; appToken?: string; apiUrl: string };
 

@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { SettingError } from "../../../../core/config/parse-settings.ts";
+import { SettingError } from "../../../../core/config/settings.ts";
 import { MINUTE_MS, SECOND_MS } from "../../../../core/time.ts";
 import { oneTry } from "./api.ts";
 import { loadBolt, SILENT } from "./bolt.ts";

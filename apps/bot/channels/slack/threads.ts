@@ -1,6 +1,6 @@
 import type { Sent } from "../../../../core/effects/effect.ts";
-import type { IncomingPlace } from "../../../../core/places/place.ts";
-import type { IncomingThread, Thread } from "../../../../core/threads/thread.ts";
+import type { IncomingPlace } from "../../../../core/places/places.ts";
+import type { IncomingThread, Thread } from "../../../../core/threads/threads.ts";
 import type { Self } from "./identity.ts";
 import type { Person } from "./people.ts";
 

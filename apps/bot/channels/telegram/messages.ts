@@ -1,6 +1,6 @@
 import type { IncomingEvent } from "../../../../core/events/event.ts";
 import { type Exposure, outside } from "../../../../core/events/exposure.ts";
-import type { IncomingPlace } from "../../../../core/places/place.ts";
+import type { IncomingPlace } from "../../../../core/places/places.ts";
 import { paragraphs } from "../../../../core/text.ts";
 import { quoted, toMarkdown, wordsOf } from "./entities.ts";
 import { filesOf } from "./files.ts";

@@ -2,9 +2,9 @@ import { z } from "zod";
 import type { Sent } from "../../../../core/effects/effect.ts";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Actor } from "../../../../core/events/event.ts";
-import type { IncomingPlace } from "../../../../core/places/place.ts";
+import type { IncomingPlace } from "../../../../core/places/places.ts";
 import { oneLine } from "../../../../core/text.ts";
-import type { IncomingThread, Thread } from "../../../../core/threads/thread.ts";
+import type { IncomingThread, Thread } from "../../../../core/threads/threads.ts";
 import type { Chat, Message, Names, User } from "./payloads.ts";
 
 export const CHANNEL = "telegram";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Environment, SettingError } from "../../../../core/config/parse-settings.ts";
+import { type Environment, SettingError } from "../../../../core/config/settings.ts";
 import { createModels, hasModels } from "../../../../core/models/index.ts";
 import { refuseNewLack } from "../../../../core/policy/prices.ts";
 import { Refusal } from "../../../../policies/refusal.ts";

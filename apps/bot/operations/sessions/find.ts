@@ -1,7 +1,7 @@
 import { hasWidened } from "../../../../core/audience/audience.ts";
 import { isPaused } from "../../../../core/sessions/pause.ts";
 import { isLive, type Session } from "../../../../core/sessions/sessions.ts";
-import type { Thread } from "../../../../core/threads/thread.ts";
+import type { Thread } from "../../../../core/threads/threads.ts";
 import { inAudiences } from "../../../../workers/feature/caller.ts";
 import type { Call } from "../../../../workers/feature/operation.ts";
 import { WITH_PLACE } from "../../../../workers/operations/places.ts";

@@ -1,6 +1,6 @@
 import type { ModelCall } from "../../../../core/database/generated/client.ts";
 import type { Step } from "../../../../core/journals/step.ts";
-import type { Place } from "../../../../core/places/place.ts";
+import type { Place } from "../../../../core/places/places.ts";
 import { promptOf } from "../../../../workers/agent/sent.ts";
 import { type Caller, ownPlaceIds } from "../../../../workers/feature/caller.ts";
 import type { Call } from "../../../../workers/feature/operation.ts";

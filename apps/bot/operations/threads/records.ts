@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Db } from "../../../../core/database/client.ts";
 import { keepingCodes } from "../../../../core/events/pasted.ts";
 import { type Redact, redactAll } from "../../../../core/secrets/redact.ts";
-import type { Thread } from "../../../../core/threads/thread.ts";
+import type { Thread } from "../../../../core/threads/threads.ts";
 import { inPlaces, ownPlaceIds } from "../../../../workers/feature/caller.ts";
 import { byId } from "../../../../workers/feature/input.ts";
 import { type Call, query } from "../../../../workers/feature/operation.ts";

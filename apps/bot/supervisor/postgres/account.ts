@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync, chownSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { SettingError } from "../../../../core/config/parse-settings.ts";
+import { SettingError } from "../../../../core/config/settings.ts";
 
 /** Who runs PostgreSQL's programs, as options to `spawn`. None of Heddle's secrets is in their environment. */
 export interface Account {

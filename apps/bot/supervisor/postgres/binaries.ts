@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { SettingError } from "../../../../core/config/parse-settings.ts";
+import { SettingError } from "../../../../core/config/settings.ts";
 import type { Account } from "./account.ts";
 import { ensureFallback, FALLBACK_PREFIX } from "./fallback.ts";
 

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { SettingError } from "../../../../core/config/parse-settings.ts";
+import { SettingError } from "../../../../core/config/settings.ts";
 import { isListening } from "../sockets.ts";
 
 /** How long an earlier server gets to finish shutting down, which spares the next one a recovery. */

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { IncomingEvent } from "../../../../../core/events/event.ts";
 import type { Log } from "../../../../../core/logs/log.ts";
-import type { IncomingPlace } from "../../../../../core/places/place.ts";
+import type { IncomingPlace } from "../../../../../core/places/places.ts";
 import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../../../../core/time.ts";
 import type { Client } from "../api.ts";
 import { digest } from "../digest.ts";

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { IncomingEvent } from "../../../../../core/events/event.ts";
-import type { IncomingPlace } from "../../../../../core/places/place.ts";
+import type { IncomingPlace } from "../../../../../core/places/places.ts";
 import { MINUTE_MS, SECOND_MS } from "../../../../../core/time.ts";
 import type { Connection } from "../connection.ts";
 import { type InstallationList, Installations, loadInstallations, saveInstallations } from "../installations.ts";

@@ -3,8 +3,7 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { createReadiness } from "../../core/health/readiness.ts";
-import type { Upgrade } from "../../core/http/handler.ts";
-import { type Handler } from "../../core/http/handler.ts";
+import type { Handler, Upgrade } from "../../core/http/handler.ts";
 import { addressOf, createLimiter, dropRefusedBody, RATES, TIME_LIMITS } from "../../core/http/limits.ts";
 import type { Services } from "../../core/services.ts";
 import { timeRequest } from "./metrics.ts";

@@ -1,7 +1,7 @@
 import type { ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { collectDefaultMetrics } from "prom-client";
-import { type Handler } from "../../core/http/handler.ts";
+import type { Handler } from "../../core/http/handler.ts";
 import { metrics, processRegistry } from "../../core/metrics/instruments.ts";
 import type { Services } from "../../core/services.ts";
 import { type Environments, guardMetrics } from "./metrics-guard.ts";

@@ -1,6 +1,6 @@
 import { audit } from "../audit/audit.ts";
 import type { Db } from "../database/client.ts";
-import { type Approval, type ApprovalState, type Prisma } from "../database/generated/client.ts";
+import type { Approval, ApprovalState, Prisma } from "../database/generated/client.ts";
 import type { Tx } from "../database/store.ts";
 import { closeCards } from "./cards.ts";
 

@@ -1,8 +1,8 @@
-import { type Db } from "../database/client.ts";
+import type { Db } from "../database/client.ts";
 import type { Tx } from "../database/store.ts";
 import type { Button, Effect } from "../effects/effect.ts";
 import { createEffect, type Origin } from "../effects/effects.ts";
-import { type Event } from "../events/event.ts";
+import type { Event } from "../events/event.ts";
 import { paragraphs } from "../text.ts";
 import { getThread, type Thread } from "../threads/threads.ts";
 

@@ -4,7 +4,7 @@ import type { Effect as EffectRow } from "../database/generated/client.ts";
 import { json } from "../database/statements.ts";
 import type { Tx } from "../database/store.ts";
 import { type Event, ownMessageKey } from "../events/event.ts";
-import { type Exposure } from "../events/exposure.ts";
+import type { Exposure } from "../events/exposure.ts";
 import { storeContext } from "../events/intake.ts";
 import { messageToAnswer } from "../events/replies.ts";
 import { createId } from "../ids.ts";

@@ -5,8 +5,8 @@ import { examples, type Json } from "../../core/terminal/options.ts";
 import { print, report, table } from "../../core/terminal/output.ts";
 import { paragraphs } from "../../core/text.ts";
 import { MINUTE_MS } from "../../core/time.ts";
-import { type Call } from "../../workers/feature/operation.ts";
-import { type Terminal } from "../../workers/feature/terminal.ts";
+import type { Call } from "../../workers/feature/operation.ts";
+import type { Terminal } from "../../workers/feature/terminal.ts";
 import { peopleOperations as people } from "./operations.ts";
 import { listPairings } from "./pairing.ts";
 

@@ -7,8 +7,7 @@ import { listLevels, setLevel } from "../../core/rights/levels.ts";
 import { rebind } from "../../core/rights/rebind.ts";
 import { matchesName } from "../../policies/patterns.ts";
 import { Refusal } from "../../policies/refusal.ts";
-import type { StoreCall } from "../../workers/feature/operation.ts";
-import { action, query } from "../../workers/feature/operation.ts";
+import { action, query, type StoreCall } from "../../workers/feature/operation.ts";
 import { labelAccounts } from "../../workers/operations/labels.ts";
 import { unlink } from "./linking.ts";
 import { acceptPairing, inviteAdmin, listPairings, revokePairing } from "./pairing.ts";
@@ -49,37 +48,37 @@ export const peopleOperations = {
 
   /** A null level takes it away. */
   setLevel: action(
-    { needs: "admin", input: byAccount.extend({ level: z.enum(["viewer", "operator"]).nullable() }) },
+    { input: byAccount.extend({ level: z.enum(["viewer", "operator"]).nullable() }) },
     async ({ services, caller }, { account, level }) => {
       const actor = await setLevel(services, account, level, caller.actor);
       return level ? `${actor} is now ${level === "viewer" ? "a viewer" : "an operator"}.` : `${actor} is removed.`;
     },
   ),
 
-  rebind: action({ needs: "admin", input: byAccount }, ({ services, caller }: StoreCall, { account }) =>
+  rebind: action({ input: byAccount }, ({ services, caller }: StoreCall, { account }) =>
     rebind(services, account, caller.actor),
   ),
 
-  unlink: action({ needs: "admin", input: byAccount }, async ({ services, caller }, { account }) => {
+  unlink: action({ input: byAccount }, async ({ services, caller }, { account }) => {
     if (!(await services.store.transaction((tx) => unlink(tx, services, account, account, caller.actor))))
       throw new Refusal("not_found", `${account} is linked to no other account.`);
     return `${account} now stands alone.`;
   }),
   /** Takes the code, and not the account: anyone may choose any name, and the code shows who asked. */
   pair: action(
-    { needs: "admin", input: z.object({ code: z.string().trim() }) },
+    { input: z.object({ code: z.string().trim() }) },
     async ({ services: { store }, caller }: StoreCall, { code }) => {
       const actor = await store.transaction((tx) => acceptPairing(tx, hashCode(code), caller.actor));
       return `Let in ${actor}, named ${JSON.stringify(await nameOf(store.db, actor))}.`;
     },
   ),
-  unpair: action({ needs: "admin", input: byAccount }, async ({ services, caller }: StoreCall, { account }) => {
+  unpair: action({ input: byAccount }, async ({ services, caller }: StoreCall, { account }) => {
     await services.store.transaction((tx) => revokePairing(tx, services, account, caller.actor));
     return `${account} is no longer paired.`;
   }),
   /** Makes whoever says the code in a DM an admin. */
   invite: action(
-    { needs: "admin", isVerbatim: true, input: z.object({ channel: z.string().default("") }) },
+    { isVerbatim: true, input: z.object({ channel: z.string().default("") }) },
     async ({ services, caller }, { channel }) => {
       const code = await services.store.transaction(({ db }) => inviteAdmin(db, caller.actor));
       const link = services.channels.get(channel)?.startLink?.(code);

@@ -1,4 +1,4 @@
-import { type Action } from "../../core/alerts/faults.ts";
+import type { Action } from "../../core/alerts/faults.ts";
 import { audit } from "../../core/audit/audit.ts";
 import type { Db } from "../../core/database/client.ts";
 import type { Alert as AlertRow, AlertState } from "../../core/database/generated/client.ts";

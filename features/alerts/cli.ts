@@ -4,7 +4,7 @@ import { indented, report } from "../../core/terminal/output.ts";
 import { paragraphs } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
 import type { ResultOf } from "../../workers/feature/operation.ts";
-import { type Terminal } from "../../workers/feature/terminal.ts";
+import type { Terminal } from "../../workers/feature/terminal.ts";
 import { alertOperations as operations } from "./operations.ts";
 
 const MAX_ALERTS = 200;

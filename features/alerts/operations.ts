@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { AlertState } from "../../core/database/generated/enums.ts";
 import { byId } from "../../workers/feature/input.ts";
-import type { StoreCall } from "../../workers/feature/operation.ts";
-import { action, query } from "../../workers/feature/operation.ts";
+import { action, query, type StoreCall } from "../../workers/feature/operation.ts";
 import { next, pageArgs, pageOf, pageQuery } from "../../workers/operations/paging.ts";
 import { acknowledgeAlert, getAlert, listAlerts } from "./alerts.ts";
 

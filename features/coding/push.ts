@@ -1,6 +1,6 @@
 import type { Write } from "../../core/channels/channel.ts";
 import type { Tx } from "../../core/database/store.ts";
-import { type Effect, type EffectContent } from "../../core/effects/effect.ts";
+import type { Effect, EffectContent } from "../../core/effects/effect.ts";
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import type { Push } from "../../core/forge/branches.ts";
 import { personOf } from "../../core/people/accounts.ts";

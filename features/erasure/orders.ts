@@ -1,4 +1,4 @@
-import { type Db } from "../../core/database/client.ts";
+import type { Db } from "../../core/database/client.ts";
 import type { Erasure } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { createId } from "../../core/ids.ts";

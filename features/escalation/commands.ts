@@ -1,7 +1,7 @@
 import { react } from "../../core/effects/effects.ts";
 import { anId } from "../../core/events/commands.ts";
 import { deciderOf } from "../../workers/feature/admitted.ts";
-import { type Command, type Handler } from "../../workers/feature/command.ts";
+import type { Command, Handler } from "../../workers/feature/command.ts";
 import { answerDoubt } from "./doubts.ts";
 
 const answering: Handler = async (admitted, argument = "") => {

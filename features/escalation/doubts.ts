@@ -25,14 +25,6 @@ export function rulingsOf(db: Db, placeId: string, key?: string): Promise<Doubt[
   return db.doubt.findMany({ where: { placeId, key, ruling: { not: null } }, orderBy: { ruledAt: "desc" }, take: 20 });
 }
 
-export function listDoubts(db: Db): Promise<Doubt[]> {
-  return db.doubt.findMany({
-    where: { OR: [{ holder: { not: null } }, { ruling: { not: null } }] },
-    orderBy: { createdAt: "desc" },
-    take: 200,
-  });
-}
-
 /** With no ruling, the doubt passes along the chain. An admin may rule at any time, and over an earlier ruling. */
 export async function answerDoubt(tx: Tx, id: string, ruling: string | undefined, by: Decider): Promise<void> {
   await tx.db.$executeRaw`SELECT FROM "Doubt" WHERE id = ${id} FOR UPDATE`;

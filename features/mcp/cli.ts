@@ -5,7 +5,7 @@ import { examples, JSON_FLAG, type Json } from "../../core/terminal/options.ts";
 import { report, table } from "../../core/terminal/output.ts";
 import { showProgress } from "../../core/terminal/progress.ts";
 import { oneLine } from "../../core/text.ts";
-import { type Terminal } from "../../workers/feature/terminal.ts";
+import type { Terminal } from "../../workers/feature/terminal.ts";
 import { mcpServers, mcpToolName } from "./servers.ts";
 
 export function register(program: Command, terminal: Terminal): void {

@@ -11,7 +11,7 @@ import { mcpToolName } from "./servers.ts";
 const serversOf = ({ toolSources }: Services) => toolSources.flatMap(({ server }) => server ?? []);
 
 export const mcpOperations = {
-  list: query({ needs: "admin", isVerbatim: true }, async ({ services }) => {
+  list: query({ isVerbatim: true }, async ({ services }) => {
     const { version, inForce } = await currentPolicy(services);
     const allRules = new Map(Object.entries(inForce.mcp));
     const servers = serversOf(services).map((server) => {
@@ -36,7 +36,7 @@ export const mcpOperations = {
     return { version, servers };
   }),
 
-  connect: action({ needs: "admin", input: z.object({ name: z.string() }) }, async ({ services }, { name }) => {
+  connect: action({ input: z.object({ name: z.string() }) }, async ({ services }, { name }) => {
     const server = serversOf(services).find((each) => each.name === name);
     if (!server) throw new Refusal("not_found", `There is no MCP server ${name}.`);
     await server.connect();

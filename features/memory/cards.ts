@@ -2,7 +2,7 @@ import { type Audience, audienceOf, reachOf } from "../../core/audience/audience
 import type { Db } from "../../core/database/client.ts";
 import type { Event } from "../../core/events/event.ts";
 import { exposureOfAll } from "../../core/events/exposure.ts";
-import { type Journal } from "../../core/journals/journal.ts";
+import type { Journal } from "../../core/journals/journal.ts";
 import type { Services } from "../../core/services.ts";
 import { counted, fitting, oneLine, paragraphs } from "../../core/text.ts";
 import type { Thread } from "../../core/threads/threads.ts";

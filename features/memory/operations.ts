@@ -115,7 +115,7 @@ export const memoryOperations = {
     const [events, linked, threads] = await Promise.all([
       db.event.findMany({ where: { id: { in: sources }, ...readableEvents(caller) }, orderBy: { seq: "asc" } }),
       db.memory.findMany({ where: { OR, id: { notIn: ids }, ...inAudiences(caller) }, take: 50 }),
-      threadsById(call, [threadId]),
+      threadsById(call, [{ threadId }]),
     ]);
     return {
       memory: found(shown, "Memory", id),

@@ -4,7 +4,7 @@ import type { Origin } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
 import { type Exposure, exposureOf } from "../../core/events/exposure.ts";
 import { createId } from "../../core/ids.ts";
-import { type Journal } from "../../core/journals/journal.ts";
+import type { Journal } from "../../core/journals/journal.ts";
 import { FOOTNOTE, pin } from "../../core/journals/pins.ts";
 import { findQuote, MAX_QUOTE_LENGTH, ownWords } from "../../core/markdown/quote.ts";
 import { strangerAmong, trustOf } from "../../core/rights/trust.ts";

@@ -1,6 +1,6 @@
 import { type Audience, reachOf } from "../../core/audience/audience.ts";
 import { exposureOfAll } from "../../core/events/exposure.ts";
-import { type Journal } from "../../core/journals/journal.ts";
+import type { Journal } from "../../core/journals/journal.ts";
 import type { Services } from "../../core/services.ts";
 import { paragraphs } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";

@@ -2,7 +2,7 @@ import type { Kept, Reach } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
 import { type Event, ownMessageKey } from "../../core/events/event.ts";
 import { toEvent } from "../../core/events/events.ts";
-import { type Exposure } from "../../core/events/exposure.ts";
+import type { Exposure } from "../../core/events/exposure.ts";
 import { exposureOfEvents, exposureOfThread } from "../../core/events/writers.ts";
 import { ownWords } from "../../core/markdown/quote.ts";
 import { strangerAmong } from "../../core/rights/trust.ts";

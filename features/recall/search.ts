@@ -53,10 +53,7 @@ async function byWords(call: Call, q: string): Promise<{ title: string; results:
     db.finding.findMany({ where: { AND: titled, ...inPlaces(caller) }, ...newest }),
     findHits(services, { query: q, reach: caller.reach, limit: MAX_RECALLED }),
   ]);
-  const homes = await threadsById(
-    call,
-    [...hits, ...findings].map(({ threadId }) => threadId),
-  );
+  const homes = await threadsById(call, [...hits, ...findings]);
   const whereIs = (threadId?: string) => homes.get(threadId ?? "")?.name;
 
   return [

@@ -27,10 +27,7 @@ export const findingOperations = {
       countFates(db, { placeIds, since: fromNow(-COUNTED_DAYS * DAY_MS) }),
     ]);
     const { rows, next } = pageBy(newest, byCreation);
-    const threads = await threadsById(
-      call,
-      rows.map(({ threadId }) => threadId),
-    );
+    const threads = await threadsById(call, rows);
     return {
       findings: rows.map((row) => ({ ...row, thread: threads.get(row.threadId) })),
       counts,

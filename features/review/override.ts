@@ -8,7 +8,7 @@ import { getThread, threadName } from "../../core/threads/threads.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import type { Situation } from "../../workers/feature/admitted.ts";
-import { type Command } from "../../workers/feature/command.ts";
+import type { Command } from "../../workers/feature/command.ts";
 import { checkOf, lockFindings, SURE_DIGITS } from "./check.ts";
 import { noteHead } from "./heads.ts";
 import { short } from "./render.ts";

@@ -1,6 +1,5 @@
 import type { Command } from "commander";
-import type { Json } from "../../core/terminal/options.ts";
-import { examples, JSON_FLAG, several } from "../../core/terminal/options.ts";
+import { examples, JSON_FLAG, type Json, several } from "../../core/terminal/options.ts";
 import { print, report, table } from "../../core/terminal/output.ts";
 import { showTime } from "../../core/time.ts";
 import type { Terminal } from "../../workers/feature/terminal.ts";

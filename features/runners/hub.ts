@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { WebSocket } from "ws";
 import { hashOf } from "../../core/hash.ts";
 import type { Upgrade } from "../../core/http/handler.ts";
-import { type Served, type Server } from "../../workers/feature/server.ts";
+import type { Served, Server } from "../../workers/feature/server.ts";
 import { Connection } from "./connection.ts";
 import { openJobs } from "./jobs.ts";
 import { MAX_MESSAGE_BYTES, RUNNER_PATH } from "./protocol.ts";

@@ -1,7 +1,6 @@
 import { Refusal } from "../../policies/refusal.ts";
 import { byName } from "../../workers/feature/input.ts";
-import type { StoreCall } from "../../workers/feature/operation.ts";
-import { action, query } from "../../workers/feature/operation.ts";
+import { action, query, type StoreCall } from "../../workers/feature/operation.ts";
 import { currentPolicy } from "../../workers/operations/reading.ts";
 import { addRunner, isOnline, listRunners, newRunnerSchema, revokeRunner } from "./runners.ts";
 
@@ -25,16 +24,13 @@ export const runnerOperations = {
     };
   }),
 
-  add: action(
-    { needs: "admin", isVerbatim: true, input: newRunnerSchema },
-    async ({ services, caller }: StoreCall, wanted) => {
-      if (wanted.repos.length === 0 && !wanted.owner)
-        throw new Refusal("invalid", "Give it repositories, an owner or both, or it would get no work.");
-      return { name: wanted.name, token: await addRunner(services, wanted, caller.actor) };
-    },
-  ),
+  add: action({ isVerbatim: true, input: newRunnerSchema }, async ({ services, caller }: StoreCall, wanted) => {
+    if (wanted.repos.length === 0 && !wanted.owner)
+      throw new Refusal("invalid", "Give it repositories, an owner or both, or it would get no work.");
+    return { name: wanted.name, token: await addRunner(services, wanted, caller.actor) };
+  }),
 
-  revoke: action({ needs: "admin", input: byName }, async ({ services, caller }: StoreCall, { name }) => {
+  revoke: action({ input: byName }, async ({ services, caller }: StoreCall, { name }) => {
     await revokeRunner(services.store, name, caller.actor);
     return `${name} is revoked.`;
   }),

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { examples, JSON_FLAG, type Json } from "../../core/terminal/options.ts";
 import { print, report, table } from "../../core/terminal/output.ts";
-import { type Terminal } from "../../workers/feature/terminal.ts";
+import type { Terminal } from "../../workers/feature/terminal.ts";
 import { scheduleOperations as operations } from "./operations.ts";
 import { showAction } from "./schedules.ts";
 import { showMoment } from "./timing.ts";

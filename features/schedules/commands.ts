@@ -1,5 +1,5 @@
 import { anId } from "../../core/events/commands.ts";
-import { type Command } from "../../workers/feature/command.ts";
+import type { Command } from "../../workers/feature/command.ts";
 import { cancellable, cancelSchedule, listSchedulesIn } from "./schedules.ts";
 
 export const scheduleCommands: Record<string, Command> = {

@@ -2,8 +2,7 @@ import { z } from "zod";
 import { ScheduleKind } from "../../core/database/generated/enums.ts";
 import { inAudiences } from "../../workers/feature/caller.ts";
 import { byId } from "../../workers/feature/input.ts";
-import type { StoreCall } from "../../workers/feature/operation.ts";
-import { action, query } from "../../workers/feature/operation.ts";
+import { action, query, type StoreCall } from "../../workers/feature/operation.ts";
 import { labelAccounts, labelThreads } from "../../workers/operations/labels.ts";
 import { pageArgs, pageOf } from "../../workers/operations/paging.ts";
 import { found, inertRows } from "../../workers/operations/reading.ts";
@@ -48,10 +47,7 @@ export const scheduleOperations = {
           store.db,
           items.map(({ creator }) => creator),
         ),
-        labelThreads(
-          store.db,
-          items.map(({ threadId }) => threadId),
-        ),
+        labelThreads(store.db, items),
       ]);
       const schedules = items.map(({ id, kind, text, cron, timeZone, nextAt, creator, threadId }) => {
         const after = cron && nextAt ? nextFiring(cron, timeZone, nextAt) : undefined;

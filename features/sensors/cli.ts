@@ -3,7 +3,7 @@ import { examples, JSON_FLAG, type Json } from "../../core/terminal/options.ts";
 import { report } from "../../core/terminal/output.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { sensorNamed } from "../../policies/sensors.ts";
-import { type Terminal } from "../../workers/feature/terminal.ts";
+import type { Terminal } from "../../workers/feature/terminal.ts";
 import { currentPolicy } from "../../workers/operations/reading.ts";
 import { sensorSecret } from "./secrets.ts";
 

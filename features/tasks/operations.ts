@@ -105,10 +105,7 @@ export const taskOperations = {
       listPlans(store.db, { reach, states: ["done", "dropped"], limit: 10 }),
     ]);
     const plans = [...open, ...closed];
-    const thread = await labelThreads(
-      store.db,
-      plans.map(({ threadId }) => threadId),
-    );
+    const thread = await labelThreads(store.db, plans);
     const label = await labelAccounts(
       store.db,
       plans.map(({ requester }) => requester),

@@ -1,7 +1,7 @@
 import type { Db } from "../../core/database/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import type { Services } from "../../core/services.ts";
-import { type Session } from "../../core/sessions/sessions.ts";
+import type { Session } from "../../core/sessions/sessions.ts";
 import { startSession } from "../../core/sessions/start.ts";
 import { isWork } from "../../policies/workflow.ts";
 import { findRun, type Run, type Stage, statusOfStages } from "./runs.ts";

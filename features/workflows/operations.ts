@@ -17,7 +17,7 @@ export const workflowOperations = {
     ]);
     const thread = await labelThreads(
       store.db,
-      runs.map(({ session }) => session.threadId),
+      runs.map(({ session }) => session),
     );
     return {
       attempts: { ...attempts, days: COUNTED_DAYS },

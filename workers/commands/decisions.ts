@@ -1,9 +1,9 @@
-import { type Choice } from "../../core/approvals/approvals.ts";
+import type { Choice } from "../../core/approvals/approvals.ts";
 import { shownApprovals } from "../../core/approvals/cards.ts";
 import type { Db } from "../../core/database/client.ts";
 import { react } from "../../core/effects/effects.ts";
 import { anId, parseCommand } from "../../core/events/commands.ts";
-import { type Event } from "../../core/events/event.ts";
+import type { Event } from "../../core/events/event.ts";
 import { decideApproval } from "../../core/rights/decide-approval.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { type Admitted, deciderOf } from "../feature/admitted.ts";

@@ -3,7 +3,7 @@ import { anId } from "../../core/events/commands.ts";
 import { showTime } from "../../core/time.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import type { Admitted } from "../feature/admitted.ts";
-import { type Command } from "../feature/command.ts";
+import type { Command } from "../feature/command.ts";
 
 const LATEST = 3;
 

@@ -1,7 +1,7 @@
 import type { Tx } from "../../core/database/store.ts";
 import { type Grammar, NOTHING, type Syntax } from "../../core/events/commands.ts";
-import { type Event } from "../../core/events/event.ts";
-import { type Passed } from "../../core/events/exposure.ts";
+import type { Event } from "../../core/events/event.ts";
+import type { Passed } from "../../core/events/exposure.ts";
 import { channelOf } from "../../core/services.ts";
 import type { Admitted, Situation } from "./admitted.ts";
 import type { Feature } from "./feature.ts";

@@ -4,7 +4,7 @@ import type { Environment, Settings } from "../../core/config/settings.ts";
 import { type Level, reaches } from "../../core/rights/levels.ts";
 import { hasScope, type Scope } from "../../core/rights/tokens.ts";
 import { redactAll } from "../../core/secrets/redact.ts";
-import { type Services } from "../../core/services.ts";
+import type { Services } from "../../core/services.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import type { Caller } from "./caller.ts";
 import { check } from "./input.ts";

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Origin } from "../../core/effects/effects.ts";
 import type { InboxItem } from "../../core/events/inbox.ts";
-import { type Journal } from "../../core/journals/journal.ts";
+import type { Journal } from "../../core/journals/journal.ts";
 import type { Person } from "../../core/people/accounts.ts";
 import type { Authority } from "../../core/people/authority.ts";
 import type { Services } from "../../core/services.ts";

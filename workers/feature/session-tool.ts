@@ -6,7 +6,7 @@ import type { Session } from "../../core/sessions/sessions.ts";
 import type { Thread } from "../../core/threads/threads.ts";
 import type { Radius } from "../../policies/grants.ts";
 import type { Role } from "../../policies/role.ts";
-import { type Tool } from "../agent/tool.ts";
+import type { Tool } from "../agent/tool.ts";
 
 export type SessionContext = {
   services: Services;

@@ -1,6 +1,6 @@
 import { moveApproval } from "../../core/approvals/approvals.ts";
 import { audit } from "../../core/audit/audit.ts";
-import { type Tx } from "../../core/database/store.ts";
+import type { Tx } from "../../core/database/store.ts";
 import { BEGAN, pin } from "../../core/journals/pins.ts";
 import { markRunning } from "../../core/sessions/sessions.ts";
 import { nextMove, openCalls } from "../agent/moves.ts";

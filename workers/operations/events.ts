@@ -60,7 +60,7 @@ export async function showEvents(call: Call, events: Event[], maxLength?: number
   const eventId = { in: events.map(({ id }) => id) };
   const threadIds = events.flatMap(({ threadId }) => threadId ?? []);
   const [threads, isWithdrawn, sessions, effects, items, turns] = await Promise.all([
-    threadsById(call, threadIds),
+    threadsById(call, events),
     withdrawn(call, events),
     db.session.findMany({
       where: { eventId, parentId: null, ...inAudiences(call.caller) },
@@ -113,10 +113,7 @@ function wordsOf({ content }: Effect): string {
 /** The latest Effects, oldest first, in Threads that the caller may read. What a service said is for operators. */
 export async function showEffects(call: Call, where: Prisma.EffectWhereInput, take = 100) {
   const rows = await call.services.store.db.effect.findMany({ where, orderBy: { createdAt: "desc" }, take });
-  const threads = await threadsById(
-    call,
-    rows.map(({ threadId }) => threadId),
-  );
+  const threads = await threadsById(call, rows);
   return (rows as Effect[]).reverse().flatMap((effect) => {
     const { id, state, eventId, journalId, attempts, createdAt, content, slot, sent, error } = effect;
     const thread = threads.get(effect.threadId);

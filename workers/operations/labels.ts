@@ -1,6 +1,7 @@
 import type { Db } from "../../core/database/client.ts";
 import { nameOf } from "../../core/people/accounts.ts";
 import { threadName } from "../../core/threads/threads.ts";
+import type { InThread } from "./reading.ts";
 
 /** What each of these accounts is called. Anyone may choose any name, so the account stands beside it. */
 export async function labelAccounts(db: Db, actors: (string | null | undefined)[]) {
@@ -12,8 +13,9 @@ export async function labelAccounts(db: Db, actors: (string | null | undefined)[
   };
 }
 
-/** What each of these Threads is called. */
-export async function labelThreads(db: Db, ids: string[]) {
+/** What each of these rows' Threads is called. */
+export async function labelThreads(db: Db, rows: InThread[]) {
+  const ids = rows.flatMap(({ threadId }) => threadId ?? []);
   const threads = await db.thread.findMany({ where: { id: { in: ids } }, include: { place: true } });
   const names = new Map(threads.map((thread) => [thread.id, threadName(thread)]));
   return (id: string) => ({ id, name: names.get(id) ?? id });

@@ -4,6 +4,7 @@ import type { Thread } from "../../core/threads/threads.ts";
 import { inPlaces } from "../feature/caller.ts";
 import { words } from "../feature/input.ts";
 import type { Call } from "../feature/operation.ts";
+import type { InThread } from "./reading.ts";
 import { found } from "./reading.ts";
 
 export const placeFilters = { place: words, channel: words };
@@ -40,11 +41,11 @@ export async function choosePlaces({ services, caller }: Call, chosen: { place?:
   return { places, placeIds, inChosen: placeIds ? { placeId: { in: placeIds } } : {} };
 }
 
-/** Those of these Threads that the caller may read, by id. */
-export async function threadsById({ services, caller }: Call, ids: (string | null | undefined)[]) {
-  const where = { id: { in: ids.filter((id) => typeof id === "string") }, ...inPlaces(caller) };
-  const rows = await services.store.db.thread.findMany({ where, ...WITH_PLACE });
-  return new Map(rows.map((row) => [row.id, showThread(row)]));
+/** Those of these rows' Threads that the caller may read, by id. */
+export async function threadsById({ services, caller }: Call, rows: InThread[]) {
+  const where = { id: { in: rows.flatMap(({ threadId }) => threadId ?? []) }, ...inPlaces(caller) };
+  const threads = await services.store.db.thread.findMany({ where, ...WITH_PLACE });
+  return new Map(threads.map((row) => [row.id, showThread(row)]));
 }
 
 export const findThread = async ({ services, caller }: Call, id: string) =>

@@ -34,17 +34,17 @@ export async function currentPolicy({ store }: StoreCall["services"]) {
   return { version, inForce: parsePolicy(source) };
 }
 
-type Written = { threadId?: string | null };
+export type InThread = { threadId?: string | null };
 
 /** Holds the fields that a model wrote to the rule for links. */
-export const inert = <Row extends Written>({ services }: Call, row: Row, ...fields: (keyof Row)[]): Promise<Row> =>
+export const inert = <Row extends InThread>({ services }: Call, row: Row, ...fields: (keyof Row)[]): Promise<Row> =>
   underLinkRule(services, { threadIds: () => (row.threadId ? [row.threadId] : []) }, (isAllowed) => ({
     ...row,
     ...Object.fromEntries(fields.map((name) => [name, row[name] && inertMarkdown(row[name] as string, isAllowed)])),
   }));
 
 /** A page of long texts is too much to check without a pause. */
-export async function inertRows<Row extends Written>(call: Call, rows: Row[], ...fields: (keyof Row)[]) {
+export async function inertRows<Row extends InThread>(call: Call, rows: Row[], ...fields: (keyof Row)[]) {
   const shown: Row[] = [];
   for (const row of rows) shown.push(await inert(call, await setImmediate(row), ...fields));
   return shown;

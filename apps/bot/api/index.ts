@@ -3,7 +3,7 @@ import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
 import { Hono, type MiddlewareHandler } from "hono";
 import { stream } from "hono/streaming";
 import { z } from "zod";
-import { type Handler } from "../../../core/http/handler.ts";
+import type { Handler } from "../../../core/http/handler.ts";
 import { refusalOf } from "../../../workers/feature/input.ts";
 import { type Operation, type Route, requireRight } from "../../../workers/feature/operation.ts";
 import { about } from "../about.ts";
@@ -12,8 +12,7 @@ import type { Shared } from "../console/service.ts";
 import { OPERATIONS } from "../operations/index.ts";
 import { asJson } from "./body.ts";
 import { answerError, errorSchema, fail } from "./errors.ts";
-import type { Guarded, OwnTokens } from "./guard.ts";
-import { createGuard } from "./guard.ts";
+import { createGuard, type Guarded, type OwnTokens } from "./guard.ts";
 import { followThread } from "./stream.ts";
 
 const json = (schema: z.ZodType) => ({ "application/json": { schema } });

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type Choice } from "../../../core/approvals/approvals.ts";
+import type { Choice } from "../../../core/approvals/approvals.ts";
 import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
 import { indented, print, report } from "../../../core/terminal/output.ts";
 import { paragraphs } from "../../../core/text.ts";
@@ -7,7 +7,7 @@ import { showTime } from "../../../core/time.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import type { ResultOf } from "../../../workers/feature/operation.ts";
 import { approvals as operations } from "../operations/approvals.ts";
-import { type Table } from "../operations/index.ts";
+import type { Table } from "../operations/index.ts";
 import { runOnServices, runOnStore } from "./database.ts";
 
 const CHOICES: Record<Choice, [description: string, done: string]> = {
@@ -65,11 +65,10 @@ async function answer(id: string, ruling: string | null): Promise<void> {
 }
 
 async function list({ all, ...options }: Json & { all?: boolean }): Promise<void> {
-  const [{ approvals }, known] = await runOnServices(async (call) =>
-    Promise.all([
-      operations.find(call, { state: all ? undefined : "pending", limit: 200 }),
-      (await loadDoubts()).find(call, { limit: 200 }),
-    ]),
+  const { find } = await loadDoubts();
+  const page = { state: all ? undefined : "pending", limit: 200 } as const;
+  const [{ approvals }, known] = await runOnServices((call) =>
+    Promise.all([operations.find(call, page), find(call, page)]),
   );
   const doubts = known.doubts.filter(({ holder, ruling }) => holder || (all && ruling));
   const text = paragraphs(...approvals.map(describeApproval), ...doubts.map(describeDoubt));

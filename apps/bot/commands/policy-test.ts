@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { z } from "zod";
-import { type Change, type Replay } from "../../../core/policy/replay.ts";
+import type { Change, Replay } from "../../../core/policy/replay.ts";
 import { readText, withFile } from "../../../core/terminal/files.ts";
 import { examples, JSON_FLAG, type Json, wholeNumber } from "../../../core/terminal/options.ts";
 import { report } from "../../../core/terminal/output.ts";

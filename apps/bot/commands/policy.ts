@@ -5,7 +5,7 @@ import { readText, withFile } from "../../../core/terminal/files.ts";
 import { examples, JSON_FLAG, type Json, wholeNumber } from "../../../core/terminal/options.ts";
 import { print, printSource, report, table } from "../../../core/terminal/output.ts";
 import { showTime } from "../../../core/time.ts";
-import { type Call } from "../../../workers/feature/operation.ts";
+import type { Call } from "../../../workers/feature/operation.ts";
 import { inForce, policyVersions } from "../operations/policy/versions.ts";
 import { runOnServices, runOnStore } from "./database.ts";
 import { registerTest } from "./policy-test.ts";

@@ -7,7 +7,7 @@ import { ignoreOutputErrors } from "../../../core/logs/unwritable.ts";
 import { examples } from "../../../core/terminal/options.ts";
 import { print } from "../../../core/terminal/output.ts";
 import { addSubcommands } from "../../../features/runners/cli.ts";
-import { type Terminal } from "../../../workers/feature/terminal.ts";
+import type { Terminal } from "../../../workers/feature/terminal.ts";
 import { loadEnvironment } from "../settings.ts";
 
 type ServeOptions = {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type Scope } from "../../../core/rights/tokens.ts";
+import type { Scope } from "../../../core/rights/tokens.ts";
 import { examples, JSON_FLAG, type Json, several } from "../../../core/terminal/options.ts";
 import { print, report, table } from "../../../core/terminal/output.ts";
 import { showTime } from "../../../core/time.ts";

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { createRequire } from "node:module";
 import type { AuthOptions } from "next-auth";
-import { type Handler } from "../../../core/http/handler.ts";
+import type { Handler } from "../../../core/http/handler.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import { packagePath } from "../../../core/package-path.ts";
 import type { ChannelDefinition } from "../channels/definition.ts";

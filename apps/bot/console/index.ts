@@ -1,13 +1,12 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { type Handler } from "../../../core/http/handler.ts";
+import type { Handler } from "../../../core/http/handler.ts";
 import { addressOf, createLimiter, RATES } from "../../../core/http/limits.ts";
 import { readUrls } from "../channels/github/settings.ts";
 import { handOver } from "./handover.ts";
 import { originOf, securityHeaders } from "./headers.ts";
 import { createLive } from "./live.ts";
-import type { Shared } from "./service.ts";
-import { serviceFor } from "./service.ts";
+import { type Shared, serviceFor } from "./service.ts";
 import { authOptions, visitorOf } from "./sign-in.ts";
 
 const ASSETS = /^\/(?:_next\/static\/|icon\.svg$)/;

@@ -43,10 +43,7 @@ async function describeSessions(db: Db, rows: { sessionId: string }[]) {
     where: { id: { in: rows.map(({ sessionId }) => sessionId) } },
     select: { id: true, role: true, threadId: true },
   });
-  const thread = await labelThreads(
-    db,
-    sessions.map(({ threadId }) => threadId),
-  );
+  const thread = await labelThreads(db, sessions);
   return new Map(sessions.map(({ id, role, threadId }) => [id, { id, role, thread: thread(threadId) }]));
 }
 

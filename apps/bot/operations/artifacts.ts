@@ -15,10 +15,7 @@ async function showArtifacts(call: Call, rows: { id: string; name: string; sessi
       SELECT id, octet_length(text) AS bytes FROM "Artifact" WHERE id = ANY(${rows.map(({ id }) => id)}::text[])`,
     db.session.findMany({ where: { id: { in: rows.map(({ sessionId }) => sessionId) } } }),
   ]);
-  const threads = await threadsById(
-    call,
-    sessions.map(({ threadId }) => threadId),
-  );
+  const threads = await threadsById(call, sessions);
   return rows.map(({ id, name, sessionId, createdAt }) => {
     const session = sessions.find((each) => each.id === sessionId);
     return {

@@ -16,7 +16,7 @@ async function* linesOf(batches: AsyncIterable<string>): AsyncGenerator<string> 
 }
 
 export const audit = {
-  list: query({ needs: "admin", input: filter }, async ({ services, secret }, { kind, q, before }) => ({
+  list: query({ input: filter }, async ({ services, secret }, { kind, q, before }) => ({
     ...(await searchAudit(services.store.db, { kind, words: q, before }, 50)),
     root: fingerprintOf(deriveKeys(secret).root.key),
     isFiltered: Boolean(kind ?? q),

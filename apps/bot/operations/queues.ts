@@ -63,10 +63,7 @@ export const queues = {
         }),
       ]);
       const effects = found.slice(0, SHOWN);
-      const thread = await labelThreads(
-        store.db,
-        [...effects, ...events, ...sessions].flatMap(({ threadId }) => threadId ?? []),
-      );
+      const thread = await labelThreads(store.db, [...effects, ...events, ...sessions]);
       const brief = (text: string | null) => gistOf(call, text ?? "");
       return {
         days: DAYS,

@@ -42,7 +42,7 @@ export const roles = {
   }),
 
   get: query(
-    { needs: "admin", isVerbatim: true, input: byName.extend({ version: wholeNumber.optional() }) },
+    { isVerbatim: true, input: byName.extend({ version: wholeNumber.optional() }) },
     async ({ services }, { name, version }) => {
       const history = await roleHistory(services.store.db, name);
       const [latest] = history;
@@ -59,14 +59,13 @@ export const roles = {
     },
   ),
 
-  draft: action({ needs: "admin", isVerbatim: true, input: z.object({ source }) }, ({ services }, { source }) => ({
+  draft: action({ isVerbatim: true, input: z.object({ source }) }, ({ services }, { source }) => ({
     source,
     problems: problemsOf(() => parseRole(source, { tools: services.toolNames })),
   })),
 
   create: action(
     {
-      needs: "admin",
       input: z.object({
         name: z.string().trim().toLowerCase(),
         description: z.string().trim().min(1, "say what it is for"),

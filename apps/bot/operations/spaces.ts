@@ -5,7 +5,7 @@ import { currentPolicy } from "../../../workers/operations/reading.ts";
 
 export const spaces = {
   /** Each space with the Places that it holds now, and the repositories and group chats that are in none. */
-  list: query({ needs: "admin", isVerbatim: true }, async ({ services }) => {
+  list: query({ isVerbatim: true }, async ({ services }) => {
     const [{ version, inForce }, rows] = await Promise.all([
       currentPolicy(services),
       services.store.db.place.findMany({

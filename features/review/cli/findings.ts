@@ -4,7 +4,7 @@ import { examples, JSON_FLAG, type Json, upTo } from "../../../core/terminal/opt
 import { report, table } from "../../../core/terminal/output.ts";
 import { oneLine, paragraphs } from "../../../core/text.ts";
 import { DAY_MS, fromNow } from "../../../core/time.ts";
-import { type Terminal } from "../../../workers/feature/terminal.ts";
+import type { Terminal } from "../../../workers/feature/terminal.ts";
 import { countFates, type FateCounts, type FindingFate, listFates } from "../findings/fates.ts";
 
 export function register(program: Command, { runOnStore }: Terminal): void {

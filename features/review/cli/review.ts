@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { upTo } from "../../../core/terminal/options.ts";
-import { type Terminal } from "../../../workers/feature/terminal.ts";
+import type { Terminal } from "../../../workers/feature/terminal.ts";
 import type { ReviewOptions } from "./run.ts";
 
 const SEVERITIES = ["high", "medium", "low"];

@@ -12,7 +12,7 @@ import { DocumentError } from "../../../policies/document.ts";
 import { parseRepoFile, REPO_FILE } from "../../../policies/repo-file.ts";
 import { isAtLeast, type ReviewSettings, reviewSettings, type Severity } from "../../../policies/reviews.ts";
 import { parseRole } from "../../../policies/role.ts";
-import { type Terminal } from "../../../workers/feature/terminal.ts";
+import type { Terminal } from "../../../workers/feature/terminal.ts";
 import { LocalExecutor } from "../local.ts";
 import { review } from "../review.ts";
 import { withInertLinks } from "./links.ts";

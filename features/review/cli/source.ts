@@ -2,7 +2,7 @@ import { type Environment, SettingError } from "../../../core/config/settings.ts
 import { openCheckout } from "../../../core/forge/checkout.ts";
 import type { Repository } from "../../../core/forge/repository.ts";
 import type { Log } from "../../../core/logs/log.ts";
-import { type Terminal } from "../../../workers/feature/terminal.ts";
+import type { Terminal } from "../../../workers/feature/terminal.ts";
 import type { Change } from "../change.ts";
 import { loadPull } from "../pull.ts";
 

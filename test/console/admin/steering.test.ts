@@ -17,7 +17,10 @@ test("Approvals and doubts keep their Audience and their deciders", async () => 
   );
   await issue.comment("@heddle close this", { by: "grace" });
   const { id } = await approval();
-  const as = async (login, level?) => (await operationsOf(heddle, `github:${login}`, level)).approvals;
+  async function as(login, level?) {
+    const { approvals, doubts } = await operationsOf(heddle, `github:${login}`, level);
+    return { ...approvals, answer: doubts.answer };
+  }
   const choices = async (person) => (await person.list()).approvals.map((each) => each.choices);
   const [admin, outsider, operator] = [await as("ada"), await as("mallory", "viewer"), await as("linus", "operator")];
 

@@ -1,5 +1,5 @@
 import { type IncomingEvent, ownMessageKey } from "../../../../core/events/event.ts";
-import { type Writer } from "../../../../core/events/writers.ts";
+import type { Writer } from "../../../../core/events/writers.ts";
 import { redactShapes } from "../../../../core/secrets/redact.ts";
 import type { IncomingThread } from "../../../../core/threads/threads.ts";
 import { unmark } from "./marker.ts";

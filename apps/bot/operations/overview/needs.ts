@@ -77,10 +77,7 @@ async function waitingOn(call: Call): Promise<Need[]> {
   ];
   const where = { id: { in: needs.map(({ sessionId }) => sessionId) }, ...inAudiences(caller) };
   const sessions = await db.session.findMany({ where, select: { id: true, threadId: true } });
-  const threads = await threadsById(
-    call,
-    sessions.map(({ threadId }) => threadId),
-  );
+  const threads = await threadsById(call, sessions);
   return needs.flatMap(({ sessionId, text, ...need }) => {
     const thread = threads.get(sessions.find(({ id }) => id === sessionId)?.threadId ?? "");
     return thread ? { ...need, text: excerpt(call, text), where: thread.name } : [];

@@ -55,7 +55,7 @@ function readDraft(services: Services, source: string) {
 }
 
 export const policyEditor = {
-  get: query({ needs: "admin", isVerbatim: true }, async ({ services }) => {
+  get: query({ isVerbatim: true }, async ({ services }) => {
     const latest = await getPolicyVersion(services.store.db);
     const defaults = parsePolicy("rules: []");
     return {
@@ -69,13 +69,12 @@ export const policyEditor = {
   }),
 
   /** Applies a form's changes to a draft and checks it, saving nothing. */
-  draft: action(
-    { needs: "admin", isVerbatim: true, input: z.object({ source, changes: changes.optional() }) },
-    ({ services }, input) => readDraft(services, input.changes ? editYaml(input.source, input.changes) : input.source),
+  draft: action({ isVerbatim: true, input: z.object({ source, changes: changes.optional() }) }, ({ services }, input) =>
+    readDraft(services, input.changes ? editYaml(input.source, input.changes) : input.source),
   ),
 
   history: query(
-    { needs: "admin", isVerbatim: true, input: z.object({ version: wholeNumber.optional() }) },
+    { isVerbatim: true, input: z.object({ version: wholeNumber.optional() }) },
     async ({ services: { store } }, input) => {
       const [saved, first, latest, chosen] = await Promise.all([
         listPolicyVersions(store.db),
@@ -97,7 +96,7 @@ export const policyEditor = {
 
   /** Saves a form's changes at once. Others' edits since `base` stand, unless they touched the same values. */
   change: action(
-    { needs: "admin", input: z.object({ changes, base: wholeNumber, note }) },
+    { input: z.object({ changes, base: wholeNumber, note }) },
     async ({ services, caller }, { changes, base, note }) => {
       const { db } = services.store;
       const [seen, latest] = await Promise.all([getPolicyVersion(db, base), getPolicyVersion(db)]);

@@ -31,10 +31,7 @@ export async function showSessions(call: Call, sessions: Session[]) {
   const { db } = call.services.store;
   const ids = sessions.map(({ id }) => id);
   const [threads, family] = await Promise.all([
-    threadsById(
-      call,
-      sessions.map(({ threadId }) => threadId),
-    ),
+    threadsById(call, sessions),
     db.session.findMany({
       where: { OR: [{ rootId: { in: ids } }, { id: { in: ids } }] },
       select: { id: true, rootId: true },
@@ -89,7 +86,7 @@ async function changesOf(call: Call, id: string) {
   const workspace = await call.services.store.db.workspace.findUnique({ where: { id } });
   if (!workspace) return;
   const { branch, runner, takenBy, pullThreadId, patch } = workspace;
-  const pull = (await threadsById(call, [pullThreadId])).get(pullThreadId ?? "");
+  const pull = (await threadsById(call, [{ threadId: pullThreadId }])).get(pullThreadId ?? "");
   return {
     branch,
     runner,

@@ -1,7 +1,7 @@
 import type { ActorKind, EventKind, Event as EventRow } from "../database/generated/client.ts";
 import type { Address } from "../places/places.ts";
 import type { IncomingThread } from "../threads/threads.ts";
-import { type Exposure } from "./exposure.ts";
+import type { Exposure } from "./exposure.ts";
 
 export type Actor = {
   /** The Channel's name and its lower-case login or user id, as in `HEDDLE_ADMINS`: `github:ada`. */

@@ -1,4 +1,4 @@
-import { type Writer } from "../events/writers.ts";
+import type { Writer } from "../events/writers.ts";
 import type { IncomingPlace, Place } from "../places/places.ts";
 import type { IncomingThread } from "../threads/threads.ts";
 import type { ChangedFile, Repository } from "./repository.ts";

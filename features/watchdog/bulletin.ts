@@ -27,9 +27,6 @@ export async function listBulletins(db: Db, page: Page = {}): Promise<Bulletin[]
   return (await db.bulletin.findMany({ orderBy: { to: "desc" }, ...page })) as Bulletin[];
 }
 
-export const latestBulletin = async (db: Db): Promise<Bulletin | undefined> =>
-  (await listBulletins(db, { take: 1 }))[0];
-
 /** Sums up the day that ended at the latest `atMs` after midnight. Returns when the next one ends. */
 export async function sendBulletin(services: Services, lease: Lease, atMs: number | undefined): Promise<Date> {
   if (atMs === undefined) return fromNow(DAY_MS);

@@ -4,7 +4,7 @@ import { closeStale } from "../../core/alerts/faults.ts";
 import type { Environment } from "../../core/config/settings.ts";
 import { isDiskFull } from "../../core/errors/machine.ts";
 import { createAlertSender, webhookPager } from "../../core/health/alert-news.ts";
-import { type Part } from "../../core/health/health.ts";
+import type { Part } from "../../core/health/health.ts";
 import type { Services } from "../../core/services.ts";
 import { createCheckUp } from "./check-up.ts";
 import { createHeartbeat, listProcesses, processName } from "./processes.ts";

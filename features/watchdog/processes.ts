@@ -1,7 +1,7 @@
 import { hostname } from "node:os";
 import type { Sql } from "../../core/database/sql.ts";
 import { hashOf } from "../../core/hash.ts";
-import { type Part } from "../../core/health/health.ts";
+import type { Part } from "../../core/health/health.ts";
 
 export type Process = {
   name: string;

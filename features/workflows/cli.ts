@@ -3,7 +3,7 @@ import { readText, withFile } from "../../core/terminal/files.ts";
 import { examples, JSON_FLAG, type Json } from "../../core/terminal/options.ts";
 import { print, printSource, report, table } from "../../core/terminal/output.ts";
 import { DAY_MS, fromNow } from "../../core/time.ts";
-import { type Terminal } from "../../workers/feature/terminal.ts";
+import type { Terminal } from "../../workers/feature/terminal.ts";
 import { countAttempts } from "./attempt.ts";
 import { getWorkflow, listWorkflows, removeWorkflow, saveWorkflow } from "./workflows.ts";
 

@@ -1,14 +1,14 @@
 import type { Write } from "../../core/channels/channel.ts";
 import type { Environment } from "../../core/config/settings.ts";
 import type { Db } from "../../core/database/client.ts";
-import { type Artifact } from "../../core/database/generated/client.ts";
+import type { Artifact } from "../../core/database/generated/client.ts";
 import type { Store, Tx } from "../../core/database/store.ts";
 import type { Effect } from "../../core/effects/effect.ts";
 import type { Origin } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
 import type { OnStored } from "../../core/events/intake.ts";
-import { type Check } from "../../core/health/check.ts";
-import { type Health } from "../../core/health/health.ts";
+import type { Check } from "../../core/health/check.ts";
+import type { Health } from "../../core/health/health.ts";
 import type { Holding } from "../../core/people/holdings.ts";
 import { PLUGIN_PREFIX } from "../../core/plugins/tools.ts";
 import { readRoles } from "../../core/policy/roles.ts";
@@ -26,7 +26,7 @@ import type { Command } from "./command.ts";
 import type { Kind } from "./kind.ts";
 import type { Operations } from "./operation.ts";
 import type { RouterContext, RouterTool } from "./router-tool.ts";
-import { type Served, type Server } from "./server.ts";
+import type { Served, Server } from "./server.ts";
 import type { SessionContext, SessionTool } from "./session-tool.ts";
 import type { Cli } from "./terminal.ts";
 

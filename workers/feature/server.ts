@@ -1,4 +1,4 @@
-import { type Part } from "../../core/health/health.ts";
+import type { Part } from "../../core/health/health.ts";
 import type { Handler, Upgrade } from "../../core/http/handler.ts";
 import type { Call } from "./operation.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { SettingError, type Settings } from "../../../core/config/settings.ts";
-import { type Part } from "../../../core/health/health.ts";
+import type { Part } from "../../../core/health/health.ts";
 
 /** Left to itself, one part of a Heddle would make a database and a secret that the other parts never see. */
 export function checkSharing({ databaseUrl, secretKey, home }: Settings, parts: readonly Part[]): void {

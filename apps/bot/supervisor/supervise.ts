@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment, Settings } from "../../../core/config/settings.ts";
 import { migrate } from "../../../core/database/migrate.ts";
-import { type Part } from "../../../core/health/health.ts";
+import type { Part } from "../../../core/health/health.ts";
 import { readWatchSettings } from "../../../features/watchdog/settings.ts";
 import { checkSharing } from "./check-sharing.ts";
 import { keepRunning } from "./keep-running.ts";

@@ -31,3 +31,5 @@ const digits = (count: number) =>
 export function createId(type: keyof typeof PREFIXES): string {
   return `${PREFIXES[type]}_${digits(6)}${digits(7)}`;
 }
+
+export const idsOf = (rows: { id: string }[]): string[] => rows.map(({ id }) => id);

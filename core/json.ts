@@ -15,3 +15,12 @@ export function withinLimits<Json>(json: Json): Json {
   visit(json, 0);
   return json;
 }
+
+/** Undefined where it is not JSON. */
+export function tryJson(text: string, reviver?: (key: string, value: unknown) => unknown): unknown {
+  try {
+    return JSON.parse(text, reviver);
+  } catch {
+    return undefined;
+  }
+}

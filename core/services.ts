@@ -58,6 +58,10 @@ export function channelOf({ channels }: Services, { channel: name }: Pick<Place,
   return channel;
 }
 
+/** The names of the Channels that have repositories. */
+export const forgeNames = ({ channels }: Services): string[] =>
+  [...channels.values()].filter(({ forge }) => forge).map(({ name }) => name);
+
 export function branchesOf(services: Services, place: Place): Branches {
   const branches = channelOf(services, place).branches?.(place);
   if (!branches) throw new OutsideError("invalid", `${place.name} is not a repository.`);

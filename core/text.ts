@@ -31,6 +31,8 @@ export function codeSpan(code: string): string {
   return `${ticks}${space}${code.replace(/[\r\n]/g, " ")}${space}${ticks}`;
 }
 
+export const linesOf = (text: string): string[] => text.replace(/\r?\n$/, "").split(/\r?\n/);
+
 /** As many of the first lines as fit. */
 export function fitting(lines: string[], maxLength: number): string[] {
   let room = maxLength;

@@ -102,11 +102,8 @@ function spokenTo({ name: rule, strangers }: Rule, facts: Facts, trust: Trust): 
   return facts.followsFinding ? { outcome: "start", role: "assistant", asked: true, rule } : undefined;
 }
 
-function unasked(
-  { name: rule, when, do: action, role, guidance, strangers }: Rule,
-  facts: Facts,
-  trust: Trust,
-): Decision | undefined {
+function unasked(given: Rule, facts: Facts, trust: Trust): Decision | undefined {
+  const { name: rule, when, do: action, role, guidance, strangers } = given;
   const isWords = ["message", "edit", "opened", "review"].includes(facts.event);
   // Two bots could keep each other talking, so a bot's words count only where the rule names it.
   if (facts.isBot && isWords && !when.actor) return;

@@ -17,10 +17,8 @@ export type Problem = { line: number; column: number; message: string };
 
 export class DocumentError extends Refusal {
   constructor(readonly problems: Problem[]) {
-    super(
-      "invalid",
-      problems.map(({ line, column, message }) => `line ${line}, column ${column}: ${message}`).join("\n"),
-    );
+    const lines = problems.map(({ line, column, message }) => `line ${line}, column ${column}: ${message}`);
+    super("invalid", lines.join("\n"));
   }
 }
 
@@ -75,13 +73,10 @@ export function parseDocumentAs<Value>(
   throw new DocumentError(problems.sort((one, other) => one.line - other.line).slice(0, MAX_PROBLEMS));
 }
 
-const describe = ({ path, message }: Fault) =>
-  path.length > 0
-    ? `${z.core
-        .toDotPath(path)
-        .replace(/\["([\w-]+)"\]/g, ".$1")
-        .replace(/^\./, "")}: ${message}`
-    : message;
+function describe({ path, message }: Fault): string {
+  const name = z.core.toDotPath(path).replace(/\["([\w-]+)"\]/g, ".$1");
+  return path.length > 0 ? `${name.replace(/^\./, "")}: ${message}` : message;
+}
 
 type Shape = z.core.JSONSchema._JSONSchema;
 

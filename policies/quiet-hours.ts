@@ -19,11 +19,7 @@ export const quietHoursSchema = z
   .describe("What nobody asked for waits until these hours are over.");
 
 /** When the quiet hours that `now` falls in end, if it falls in any. */
-export function quietUntil(
-  hours: z.infer<typeof quietHoursSchema> | undefined,
-  place: string[],
-  now: Date,
-): Date | undefined {
+export function quietUntil(hours: z.infer<typeof quietHoursSchema> | undefined, place: string[], now: Date) {
   if (!hours || (hours.place && !matchesName(hours.place, place))) return;
   const local = DateTime.fromJSDate(now, { zone: hours.time_zone });
   function next(time: string): DateTime {

@@ -4,7 +4,7 @@ import { isMcpTool } from "./mcp.ts";
 import { matchesName } from "./patterns.ts";
 
 const MAX_PROMPT_LENGTH = 50_000;
-const MAX_UNKNOWN_TOOLS = 20;
+const MAX_UNMATCHED = 20;
 
 /** The SKILL.md format writes a list as words with spaces between. */
 const words = z.union([z.string().transform((list): string[] => list.match(/[^\s,]+/g) ?? []), z.array(z.string())]);
@@ -69,22 +69,22 @@ export function parseRole(source: string, known?: { tools: string[] }): RoleDefi
     const message = `a SKILL.md is UTF-8 text: front matter between two lines of ---, then a prompt of up to ${MAX_PROMPT_LENGTH} characters`;
     throw new DocumentError([{ line: 1, column: 1, message }]);
   }
-  const parsed = parseDocumentAs(
-    roleSchema,
-    head,
-    (role) => (known ? unknownTools(["allowed-tools"], role["allowed-tools"], known.tools) : []),
-    !known,
-  );
+  const check = (role: z.infer<typeof roleSchema>) =>
+    known ? unknownTools(["allowed-tools"], role["allowed-tools"], known.tools) : [];
+  const parsed = parseDocumentAs(roleSchema, head, check, !known);
   const { name, description, "allowed-tools": tools, metadata } = parsed;
   const limits = { steps: metadata["max-steps"], tokens: metadata["max-tokens"], minutes: metadata["max-minutes"] };
   return { name, description, prompt, tools, tier: metadata.tier, mayCall: metadata["may-call"], limits };
 }
 
-export const unknownTools = (path: string[], given: string[], tools: string[]): Fault[] =>
+/** A fault for each name that stands for none of those that there are. */
+export const unmatched = (what: string, path: Fault["path"], given: string[], among: string[]): Fault[] =>
   given
-    .filter((name) => !isMcpTool(name) && !matchesName([name], tools))
-    .slice(0, MAX_UNKNOWN_TOOLS)
-    .map((name) => ({
-      path,
-      message: `there is no tool "${name}". Did you mean "${nearest(name, tools)}"?`,
-    }));
+    .filter((name) => !matchesName([name], among))
+    .slice(0, MAX_UNMATCHED)
+    .map((name) => ({ path, message: `there is no ${what} "${name}". Did you mean "${nearest(name, among)}"?` }));
+
+export function unknownTools(path: Fault["path"], given: string[], tools: string[]): Fault[] {
+  const own = given.filter((name) => !isMcpTool(name));
+  return unmatched("tool", path, own, tools);
+}

@@ -2,16 +2,16 @@ import { z } from "zod";
 import { aheadSchema } from "./ahead.ts";
 import { budgetsSchema, priceSchema } from "./budgets.ts";
 import { chatsSchema } from "./chats.ts";
-import { type Fault, nearest, parseDocumentAs } from "./document.ts";
+import { type Fault, parseDocumentAs } from "./document.ts";
 import { fetchSchema } from "./fetch.ts";
 import { grantSchema } from "./grants.ts";
 import { linksSchema } from "./links.ts";
-import { isMcpTool, mcpSchema } from "./mcp.ts";
+import { mcpSchema } from "./mcp.ts";
 import { museSchema } from "./muse.ts";
-import { matchesName } from "./patterns.ts";
 import { quietHoursSchema } from "./quiet-hours.ts";
 import { retentionSchema } from "./retention.ts";
 import { policyReviewsSchema } from "./reviews.ts";
+import { unknownTools, unmatched } from "./role.ts";
 import { faultsOfTexts, ruleSchema } from "./rules.ts";
 import { runnersSchema } from "./runners.ts";
 import { sensorsSchema } from "./sensors.ts";
@@ -160,26 +160,19 @@ function doubledNames({ rules }: Policy): Fault[] {
 }
 
 function unknownNames({ rules, grants, approvals, reviews }: Policy, { roles, tools }: Known): Fault[] {
-  const check = (path: Fault["path"], what: string, given: string[], among: string[]) =>
-    given
-      .filter((name) => !matchesName([name], among))
-      .map((name) => ({ path, message: `there is no ${what} "${name}". Did you mean "${nearest(name, among)}"?` }));
+  const checkRoles = (path: Fault["path"], given: string | string[] = []) =>
+    unmatched("Role", path, [given].flat(), roles);
   return [
-    ...rules.flatMap(({ role }, index) => check(["rules", index, "role"], "Role", role ? [role] : [], roles)),
+    ...rules.flatMap(({ role }, index) => checkRoles(["rules", index, "role"], role || [])),
     ...grants.flatMap((grant, index) => [
-      ...check(
-        ["grants", index, "tools"],
-        "tool",
-        grant.tools.filter((name) => !isMcpTool(name)),
-        tools,
-      ),
-      ...check(["grants", index, "role"], "Role", grant.role ?? [], roles),
+      ...unknownTools(["grants", index, "tools"], grant.tools, tools),
+      ...checkRoles(["grants", index, "role"], grant.role),
     ]),
     ...(reviews.specialists ?? []).flatMap(({ role }, index) =>
-      check(["reviews", "specialists", index, "role"], "Role", [role], roles),
+      checkRoles(["reviews", "specialists", index, "role"], role),
     ),
     ...approvals.escalation.flatMap((link, index) =>
-      check(["approvals", "escalation", index], "Role", typeof link === "string" ? [] : [link.role], roles),
+      typeof link === "string" ? [] : checkRoles(["approvals", "escalation", index], link.role),
     ),
   ];
 }

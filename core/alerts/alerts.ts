@@ -1,14 +1,23 @@
 import { LRUCache } from "lru-cache";
-import type { Tx } from "../database/store.ts";
+import type { Store, Tx } from "../database/store.ts";
 import type { Log } from "../logs/log.ts";
 import { type Fault, recordFault, syncFaults } from "./faults.ts";
 
 /** Tells admins of a fault. A repeat with the same key is counted, and told again only once the Alert has closed. */
-export async function raiseAlert({ db, wake }: Tx, log: Log, fault: Fault): Promise<void> {
+export function raiseAlert(tx: Tx, log: Log, fault: Fault): Promise<void> {
   log.error({ evidence: fault.evidence }, fault.title);
+  return openAlert(tx, fault);
+}
+
+/** The same, with no line in the log. */
+export async function openAlert({ db, wake }: Tx, fault: Fault): Promise<void> {
   const { id, isNews } = await recordFault(db.write, fault);
   if (isNews) wake("alert", id);
 }
+
+/** As `raiseAlert`, in a transaction of its own. */
+export const alertAdmins = ({ store, log }: { store: Store; log: Log }, fault: Fault): Promise<void> =>
+  store.transaction((tx) => raiseAlert(tx, log, fault));
 
 /** As `syncFaults`, and has admins told of each change. */
 export async function syncAlerts({ db, wake }: Tx, log: Log, kinds: string[], faults: Fault[]): Promise<void> {

@@ -10,9 +10,12 @@ export type Decider = { actor: string; accounts: string[]; isAdmin: boolean };
 
 export type Choice = "approve" | "always" | "deny";
 
-type Action = Pick<Approval, "tool" | "args" | "hash">;
+export type ApprovedAction = Pick<Approval, "tool" | "args" | "hash">;
 
-export const actionsOf = (approval: Approval): Action[] => [approval, ...(approval.more as Action[])];
+/** Those that may yet be used. */
+export const OPEN_APPROVALS: ApprovalState[] = ["pending", "approved"];
+
+export const actionsOf = (approval: Approval): ApprovedAction[] => [approval, ...(approval.more as ApprovedAction[])];
 
 /** The Approvals that have this action among theirs. */
 export const covering = (hash: string): Prisma.ApprovalWhereInput => ({
@@ -40,14 +43,8 @@ export async function moveApproval(
   const { count } = await tx.db.approval.updateMany({ where: { id, state: from }, data: { state: to, decidedBy } });
   if (count === 0) return false;
   const actor = decidedBy ?? null;
-  await audit(tx.db, {
-    kind: "decision",
-    action: "approval",
-    subject: id,
-    outcome: to,
-    actor,
-    content: { tool, args, shown },
-  });
+  const content = { tool, args, shown };
+  await audit(tx.db, { kind: "decision", action: "approval", subject: id, outcome: to, actor, content });
   if (from === "pending")
     await closeCards(tx, id, `**${to[0]?.toUpperCase()}${to.slice(1)}**${actor ? ` by ${actor}` : ""}.`);
   return true;
@@ -55,7 +52,7 @@ export async function moveApproval(
 
 /** A Session that has ended needs none of its Approvals. */
 export async function withdrawApprovals(tx: Tx, sessionId: string): Promise<void> {
-  const open = await tx.db.approval.findMany({ where: { sessionId, state: { in: ["pending", "approved"] } } });
+  const open = await tx.db.approval.findMany({ where: { sessionId, state: { in: OPEN_APPROVALS } } });
   for (const approval of open) await moveApproval(tx, approval, approval.state, "withdrawn");
 }
 

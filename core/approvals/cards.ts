@@ -19,12 +19,8 @@ export type Card = {
 };
 
 /** Asks for a decision in each of these Threads. A long body goes ahead of its card, whole. */
-export async function postCards(
-  tx: Tx,
-  origin: Origin,
-  threads: Thread[],
-  { id, heading, body, files = [], footer, buttons }: Card,
-) {
+export async function postCards(tx: Tx, origin: Origin, threads: Thread[], card: Card) {
+  const { id, heading, body, files = [], footer, buttons } = card;
   const isShort = body.length <= MAX_CARD_LENGTH;
   for (const thread of new Map(threads.map((each) => [each.id, each])).values()) {
     if (!isShort) await createEffect(tx, { ...origin, thread }, { kind: "message", text: paragraphs(heading, body) });
@@ -36,19 +32,11 @@ export async function postCards(
 
 /** Puts the outcome in the place of each card's last paragraph and its buttons. */
 export async function closeCards(tx: Tx, id: string, outcome: string): Promise<void> {
-  const cards = (await tx.db.effect.findMany({
-    where: { slot: id },
-    orderBy: { seq: "desc" },
-    distinct: "threadId",
-  })) as Effect[];
-  for (const { threadId, eventId, journalId, content, unasked } of cards) {
+  const cards = await tx.db.effect.findMany({ where: { slot: id }, orderBy: { seq: "desc" }, distinct: "threadId" });
+  for (const { threadId, eventId, journalId, content, unasked } of cards as Effect[]) {
     if (content.kind !== "message" || !content.buttons) continue;
-    const origin = {
-      thread: await getThread(tx.db, threadId),
-      eventId,
-      journalId: journalId ?? undefined,
-      requester: null,
-    };
+    const thread = await getThread(tx.db, threadId);
+    const origin = { thread, eventId, journalId: journalId ?? undefined, requester: null };
     const text = paragraphs(content.text.slice(0, content.text.lastIndexOf("\n\n")), outcome);
     await createEffect(tx, origin, { kind: "message", text }, { slot: id, unasked });
   }

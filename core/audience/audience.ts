@@ -27,11 +27,8 @@ export function audienceOf({ id, visibility, hasOutsiders }: Place, trust?: Trus
 export async function reachOf(services: Services, audience: Audience): Promise<Reach> {
   const { visibilities, placeIds, owner } = await reachInChats(services, audience);
   const repositories = owner ? await readableRepositories(services, owner) : [];
-  return {
-    visibilities,
-    placeIds: [...placeIds, ...repositories],
-    own: audience.trust === "stranger" ? undefined : audience,
-  };
+  const own = audience.trust === "stranger" ? undefined : audience;
+  return { visibilities, placeIds: [...placeIds, ...repositories], own };
 }
 
 /**
@@ -97,11 +94,9 @@ export const hasWidened = (audience: Audience, now: Now): boolean =>
 /** An Audience as a row keeps it. */
 export type Kept = { placeId: string; visibility: Visibility; hasOutsiders: boolean };
 
-export const keptOf = ({ placeId, visibility, hasOutsiders = false }: Audience): Kept => ({
-  placeId,
-  visibility,
-  hasOutsiders,
-});
+export function keptOf({ placeId, visibility, hasOutsiders = false }: Audience): Kept {
+  return { placeId, visibility, hasOutsiders };
+}
 
 export const keptIn = ({ id, visibility, hasOutsiders }: Place): Kept => ({ placeId: id, visibility, hasOutsiders });
 

@@ -20,10 +20,18 @@ export type Audited = {
   content?: unknown;
 };
 
+type Caller = { journal: { id: string }; origin: Pick<Audited, "role"> & { requester: string | null } };
+
 export type AuditRecord = Omit<Audited, "content"> & { contentHash?: string };
 
 /** Call it in the transaction of what it records. */
 export async function audit(db: Db, { content, ...fields }: Audited): Promise<void> {
   const entry: AuditRecord = { ...fields, contentHash: content === undefined ? undefined : hashOf(storable(content)) };
   await db.send`INSERT INTO "UnsealedAudit" (entry) VALUES (${json(entry)})`;
+}
+
+/** Records what came of a call of a tool by a Turn or a Session. */
+export function auditCall(db: Db, { journal, origin }: Caller, action: string, outcome: string, content?: unknown) {
+  const { role, requester: actor } = origin;
+  return audit(db, { kind: "tool_call", action, subject: journal.id, outcome, role, actor, content });
 }

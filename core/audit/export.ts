@@ -12,12 +12,9 @@ const write = (lines: Line[]) => lines.map((line) => `${JSON.stringify(line)}\n`
 /** Seals what is waiting, and gives the whole record as JSON lines, a batch at a time. */
 export async function exportAudit(store: Store, keys: Keys): Promise<AsyncGenerator<string>> {
   // Sealing under a stray secret would put its root into the chain for good.
-  if ((await store.db.auditKey.count({ where: { root: keys.root.key } })) === 0) {
-    throw new Refusal(
-      "forbidden",
-      "No server has used this secret. Use the server's HEDDLE_SECRET_KEY or HEDDLE_HOME.",
-    );
-  }
+  const isKnown = (await store.db.auditKey.count({ where: { root: keys.root.key } })) > 0;
+  const fix = "Use the server's HEDDLE_SECRET_KEY or HEDDLE_HOME.";
+  if (!isKnown) throw new Refusal("forbidden", `No server has used this secret. ${fix}`);
   await seal(store, keys);
   return batches(store.db, keys);
 }

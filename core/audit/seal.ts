@@ -2,6 +2,7 @@ import { raiseAlert } from "../alerts/alerts.ts";
 import type { Db } from "../database/client.ts";
 import type { Store } from "../database/store.ts";
 import type { Log } from "../logs/log.ts";
+import { inBackground, repeat, rest } from "../time.ts";
 import type { AuditRecord } from "./audit.ts";
 import { hashOfEntry, NO_HASH } from "./format.ts";
 import { fingerprintOf, type Keys, STATEMENTS, signerOf } from "./keys.ts";
@@ -57,16 +58,9 @@ async function ensureRoot(store: Store, keys: Keys, log: Log): Promise<void> {
 /** Returns a function that stops it. */
 export async function startSealing(store: Store, keys: Keys, log: Log): Promise<() => Promise<void>> {
   await ensureRoot(store, keys, log);
-  const stopping = new AbortController();
-  let sealing: Promise<void> | undefined;
-  const timer = setInterval(() => {
-    sealing ??= seal(store, keys, stopping.signal)
-      .catch((err: unknown) => log.warn({ err }, "Could not seal the audit record, and will try again"))
-      .finally(() => (sealing = undefined));
-  }, SEAL_EVERY_MS);
-  return async () => {
-    clearInterval(timer);
-    stopping.abort();
-    await sealing;
-  };
+  const failed = (err: unknown) => log.warn({ err }, "Could not seal the audit record, and will try again");
+  return inBackground(async (signal) => {
+    await rest(SEAL_EVERY_MS, signal);
+    await repeat(SEAL_EVERY_MS, signal, () => seal(store, keys, signal).catch(failed));
+  });
 }

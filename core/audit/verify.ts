@@ -1,3 +1,4 @@
+import { tryJson } from "../json.ts";
 import { type Entry, hashOfEntry, type Line, lineSchema, NO_HASH } from "./format.ts";
 import { type Certified, fingerprintOf, isSignedBy, STATEMENTS, signerOf } from "./keys.ts";
 
@@ -10,14 +11,6 @@ export type Verdict =
   | { ok: true; entries: number; hash: string; exportedAt: string; roots: string[] }
   | ({ ok: false; line: number } & Fault);
 
-function parse(text: string): Line | undefined {
-  try {
-    return lineSchema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
-}
-
 /** Checks an export with nothing but its own lines and, where they are given, the fingerprints of its root keys. */
 export async function verifyAudit(texts: AsyncIterable<string> | string[], pinned: string[] = []): Promise<Verdict> {
   const chain = new Chain(pinned);
@@ -28,7 +21,7 @@ export async function verifyAudit(texts: AsyncIterable<string> | string[], pinne
     number++;
     if (!text.trim()) continue;
     lastLine = number;
-    const line = parse(text.trim());
+    const line = lineSchema.safeParse(tryJson(text.trim())).data;
     const fault = found ? undefined : chain.take(line);
     if (fault) found = { ...fault, line: number };
     if (found && found.fault !== "removed") break;

@@ -2,6 +2,7 @@ import type { Ceiling } from "../../policies/budgets.ts";
 import type { Policy } from "../../policies/schema.ts";
 import type { Trust } from "../../policies/trust.ts";
 import type { Db } from "../database/client.ts";
+import type { Session } from "../database/generated/client.ts";
 
 /** On whose account a model is called. */
 export type Payer = {
@@ -13,6 +14,11 @@ export type Payer = {
   /** The stranger who set the work going, whether or not they asked for it. */
   stranger?: string;
 };
+
+/** A Session shares its topmost parent's budget. */
+export function payerOf({ placeId, trust, rootId }: Pick<Session, "placeId" | "trust" | "rootId">, personId?: string) {
+  return { placeId, personId, trust, sessionId: rootId };
+}
 
 /** One row of spending: `total`, `muse`, `strangers`, or `person`, `stranger`, `place` or `session` with an id. */
 export type Budget = { budget: string; period: string; ceiling: Ceiling | null };
@@ -43,11 +49,8 @@ export const ceilingsOf = ({ budgets }: Policy, kind: Exclude<keyof Policy["budg
 export const isOneStrangers = ({ budget }: Pick<Budget, "budget">): boolean => budget.startsWith("stranger ");
 
 /** Strangers spend from their own budget, so that they cannot use up a Place's. Admins have no personal one. */
-export function budgetsOf(
-  { budgets }: Policy,
-  { placeId, personId, trust, sessionId, isMuse, stranger }: Payer,
-  now = new Date(),
-): Budget[] {
+export function budgetsOf({ budgets }: Policy, payer: Payer, now = new Date()): Budget[] {
+  const { placeId, personId, trust, sessionId, isMuse, stranger } = payer;
   const { day, month } = periodsAt(now);
   const over = (budget: string, ceilings: Ceilings): Budget[] => [
     { budget, period: day, ceiling: ceilings.day },

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Price } from "../../policies/budgets.ts";
-import { raiseAlert } from "../alerts/alerts.ts";
+import { alertAdmins } from "../alerts/alerts.ts";
 import { createId } from "../ids.ts";
 import { inSpan } from "../logs/traces.ts";
 import { type Answer, type Message, type Meter, ModelError, type ModelRequest, type Usage } from "../models/model.ts";
 import { promptTokens } from "../models/tokens.ts";
 import { strangerOf } from "../people/allowance.ts";
-import { priceOf } from "../policy/prices.ts";
+import { howToPrice, lackOfPrice, priceOf } from "../policy/prices.ts";
 import type { Redact } from "../secrets/redact.ts";
 import type { Services } from "../services.ts";
 import { type Budget, budgetsOf, describeBudget, type Payer } from "./budgets.ts";
@@ -14,7 +14,6 @@ import { type Asked, countCall } from "./count-call.ts";
 import {
   type Amount,
   alertOfBudget,
-  alertOfUnpriced,
   BudgetError,
   type NewCall,
   type Reservation,
@@ -53,9 +52,7 @@ export async function callModel(services: Services, cause: Cause, request: Model
 function alertOfFallback({ store, log }: Services, tier: string, model: string, { detail }: ModelError) {
   const title = `The first server of the ${tier} model is failing`;
   const fault = { key: `fallback:${tier}`, title, evidence: `${detail} ${model} answers on the second server.` };
-  return store
-    .transaction((tx) => raiseAlert(tx, log, fault))
-    .catch((err: unknown) => log.warn({ err }, "Could not raise an Alert"));
+  return alertAdmins({ store, log }, fault).catch((err: unknown) => log.warn({ err }, "Could not raise an Alert"));
 }
 
 /** The one way to a model. The most that the call can cost is reserved first and settled after, and it is on record however it ends. */
@@ -103,25 +100,28 @@ function amountOf({ inputTokens, cachedTokens, outputTokens }: Usage, price?: Pr
   return { tokens: inputTokens + outputTokens, microUsd: Math.ceil(microUsd) };
 }
 
-async function refuseUnpriced({ store, log, live }: Services, budgets: Budget[], model: string): Promise<void> {
-  const budget = budgets.find((each) => live.dollarCeilings.includes(describeBudget(each).setting));
+async function refuseUnpriced(services: Services, budgets: Budget[], model: string): Promise<void> {
+  const budget = budgets.find((each) => services.live.dollarCeilings.includes(describeBudget(each).setting));
   if (!budget) return;
-  await store.transaction((tx) => alertOfUnpriced(tx, log, model, describeBudget(budget).setting));
+  await alertAdmins(services, {
+    key: `unpriced:${model}`,
+    title: `Calls of ${model} are refused until it has a price`,
+    evidence: `${lackOfPrice([model], describeBudget(budget).setting)}. ${howToPrice([model])}`,
+  });
   throw new UnpricedError(budget, model);
 }
 
-async function takeRoom({ store, log }: Services, call: NewCall, reservation: Reservation, signal: AbortSignal) {
+async function takeRoom(services: Services, call: NewCall, reservation: Reservation, signal: AbortSignal) {
   for (let tries = 0; ; await sleep(Math.min(100 * 2 ** tries++, 3000) * (1 + Math.random()), undefined, { signal })) {
     try {
-      return await reserve(store.db, call, reservation);
+      return await reserve(services.store.db, call, reservation);
     } catch (error) {
       if (!(error instanceof BudgetError)) throw error;
-      if (error.mayClear) {
-        await settleAbandoned({ store, log });
-        continue;
+      if (!error.mayClear) {
+        if (error.budget.period) await alertOfBudget(services, error.budget, "used up");
+        throw error;
       }
-      if (error.budget.period) await store.transaction((tx) => alertOfBudget(tx, log, error.budget, "used up"));
-      throw error;
+      await settleAbandoned(services);
     }
   }
 }

@@ -12,13 +12,9 @@ export function countCall({ tier, model, isFallback }: Asked, ended: Ended): voi
   const { inputTokens, cachedTokens, outputTokens, microUsd, durationMs, error } = ended;
   const server = isFallback ? "second" : "first";
   metrics.calls.observe({ tier, model, server, result: error ?? "ok" }, durationMs / SECOND_MS);
+  const tokens = { input: inputTokens - cachedTokens, cached: cachedTokens, output: outputTokens };
   // A counter refuses to go down, and these figures are a server's word.
-  for (const [type, count] of Object.entries({
-    input: inputTokens - cachedTokens,
-    cached: cachedTokens,
-    output: outputTokens,
-  }))
-    metrics.tokens.inc({ tier, model, type }, Math.max(0, count));
+  for (const [type, count] of Object.entries(tokens)) metrics.tokens.inc({ tier, model, type }, Math.max(0, count));
   if (microUsd !== null) metrics.cost.inc({ tier, model }, Math.max(0, microUsd) / 1e6);
   describeSpan({
     "gen_ai.request.model": model,

@@ -1,11 +1,12 @@
-import { raiseAlert } from "../alerts/alerts.ts";
+import { alertAdmins } from "../alerts/alerts.ts";
 import type { Db } from "../database/client.ts";
 import type { ModelCall } from "../database/generated/client.ts";
 import { json, refusalIn } from "../database/statements.ts";
-import type { Store, Tx } from "../database/store.ts";
-import type { Log } from "../logs/log.ts";
 import { howToPrice, lackOfPrice } from "../policy/prices.ts";
+import type { Services } from "../services.ts";
 import { type Budget, describeBudget, isOneStrangers } from "./budgets.ts";
+
+type Books = Pick<Services, "store" | "log">;
 
 export type Amount = { tokens: number; microUsd: number };
 
@@ -88,12 +89,12 @@ const withCeiling = <Row extends Omit<Budget, "ceiling">>(row: Row, budgets: Bud
 
 /** Records how a call ended, and puts its cost in the place of what it reserved, unless that has been done. */
 export async function settle(
-  { store, log }: { store: Store; log: Log },
+  services: Books,
   { id, ...ending }: Partial<ModelCall> & { id: string },
   { budgets, reserved, isUnpriced = false }: Reservation,
   cost: Amount,
 ): Promise<void> {
-  const rows = await store.db.write<Omit<Budget, "ceiling"> & Amount>`
+  const rows = await services.store.db.write<Omit<Budget, "ceiling"> & Amount>`
     WITH ended AS (
       UPDATE "ModelCall" call
       SET reservation = NULL, ("inputTokens", "cachedTokens", "outputTokens", "microUsd", "durationMs", error) =
@@ -113,29 +114,20 @@ export async function settle(
   for (const row of rows.map((each) => withCeiling(each, budgets))) {
     const before = { tokens: row.tokens - cost.tokens, microUsd: row.microUsd - cost.microUsd };
     if (row.period && shareOf(row, before) < WARN_AT && shareOf(row, row) >= WARN_AT)
-      await store.transaction((tx) => alertOfBudget(tx, log, row, "80% used"));
+      await alertOfBudget(services, row, "80% used");
   }
 }
 
-export async function alertOfBudget(tx: Tx, log: Log, budget: Budget, state: "80% used" | "used up"): Promise<void> {
+export async function alertOfBudget(services: Books, budget: Budget, state: "80% used" | "used up"): Promise<void> {
   // It is no fault, and strangers could otherwise fill the admins' DMs.
   if (isOneStrangers(budget)) return;
   const title = `The budget "${budget.budget}"${budget.period && ` of ${budget.period}`} is ${state}`;
   const evidence = `\`heddle budgets\` shows the spending. The policy sets the ceiling, under \`${describeBudget(budget).setting}\`.`;
-  return raiseAlert(tx, log, { key: title, title, evidence });
-}
-
-export function alertOfUnpriced(tx: Tx, log: Log, model: string, ceiling: string): Promise<void> {
-  const evidence = `${lackOfPrice([model], ceiling)}. ${howToPrice([model])}`;
-  return raiseAlert(tx, log, {
-    key: `unpriced:${model}`,
-    title: `Calls of ${model} are refused until it has a price`,
-    evidence,
-  });
+  return alertAdmins(services, { key: title, title, evidence });
 }
 
 /** A call whose process died may have been charged for, so it costs what it reserved. Its successor or its age shows that it did. */
-export async function settleAbandoned(services: { store: Store; log: Log }): Promise<void> {
+export async function settleAbandoned(services: Books): Promise<void> {
   const abandoned = await services.store.db.$queryRaw<{ id: string; reservation: Reservation }[]>`
     SELECT id, reservation FROM "ModelCall" call
     WHERE reservation IS NOT NULL AND ("createdAt" < now() - interval '30 minutes'

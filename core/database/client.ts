@@ -96,14 +96,8 @@ export function connect(databaseUrl: string, log: Log): Client {
     for (const each of [pool, aside]) each.removeAllListeners("fault").addListener("fault", listener);
   };
   const $unhurried = (text: string) => withConnection(databaseUrl, (client) => client.query(text));
-  const own = {
-    ...statementsOn(pool),
-    $transaction,
-    $unhurried,
-    $aside: statementsOn(aside).write,
-    $onFault,
-    $disconnect,
-  };
+  const $aside = statementsOn(aside).write;
+  const own = { ...statementsOn(pool), $transaction, $unhurried, $aside, $onFault, $disconnect };
   return Object.setPrototypeOf(own, prisma) as Client;
 }
 

@@ -132,10 +132,8 @@ export class Connection extends pg.Client {
     const lost = [this, ...[...open].filter(isIdle)];
     const why = `The database gave no answer for ${this.#silence.seconds} s, so its connection is replaced`;
     for (const each of lost) each.connection.stream.destroy(new Error(why));
-    void endBackends(
-      connectionString,
-      lost.flatMap((each) => each.#backend ?? []),
-    );
+    const backends = lost.flatMap((each) => each.#backend ?? []);
+    void endBackends(connectionString, backends);
   }
 }
 

@@ -64,3 +64,7 @@ export function modelsOn(prisma: Client, open: () => pg.PoolClient, over: Promis
     },
   });
 }
+
+/** The conditions that are given, joined by AND. With none, it is true. */
+export const allOf = (...conditions: (Prisma.Sql | false | "" | undefined)[]): Prisma.Sql =>
+  Prisma.join([Prisma.sql`true`, ...conditions.filter(Boolean)], " AND ");

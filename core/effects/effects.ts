@@ -3,7 +3,7 @@ import type { Db } from "../database/client.ts";
 import type { Effect as EffectRow } from "../database/generated/client.ts";
 import { json } from "../database/statements.ts";
 import type { Tx } from "../database/store.ts";
-import { type Event, ownMessageKey } from "../events/event.ts";
+import { type Event, ownEvent, ownMessageKey } from "../events/event.ts";
 import type { Exposure } from "../events/exposure.ts";
 import { storeContext } from "../events/intake.ts";
 import { messageToAnswer } from "../events/replies.ts";
@@ -53,25 +53,14 @@ export async function say(
   options?: EffectOptions,
 ) {
   const content = typeof words === "string" ? ({ kind: "message", text: words } as const) : words;
-  const { channel } = origin.thread.place;
   const replyTo = await messageToAnswer(tx.db, origin.thread, origin.eventId);
-  const effectId = await createEffect(
-    tx,
-    origin,
-    content.kind === "message" ? { replyTo, ...content } : content,
-    options,
-  );
-  const message = {
-    key: ownMessageKey(effectId),
-    channel,
-    kind: content.kind,
-    actor: { id: `${channel}:heddle`, name: "Heddle", kind: "self" as const },
-    text: content.text,
-    // A command's reply is to nobody, so that "thanks" after one costs no model call.
-    details: { to: (origin.journalId && origin.requester) ?? undefined },
-    sentAt: new Date(),
-  };
-  await storeContext(tx.db, origin.thread.id, [message], "own-message");
+  const placed = content.kind === "message" ? { replyTo, ...content } : content;
+  const effectId = await createEffect(tx, origin, placed, options);
+  const { thread, journalId, requester } = origin;
+  // A command's reply is to nobody, so that "thanks" after one costs no model call.
+  const details = { to: (journalId && requester) ?? undefined };
+  const message = { key: ownMessageKey(effectId), kind: content.kind, text: content.text, details };
+  await storeContext(tx.db, thread.id, [ownEvent(thread.place.channel, message)], "own-message");
   return effectId;
 }
 
@@ -139,34 +128,19 @@ export async function advance(db: Db, seen: Effect, change: EffectChange): Promi
   return changed.length > 0 ? { ...seen, ...change } : undefined;
 }
 
+type LastChange = EffectChange & Pick<Effect, "state">;
+
 /** An Effect's last change: it goes on record, and a Session that awaits it is woken. */
-export async function settleEffect(
-  tx: Tx,
-  seen: Effect,
-  change: EffectChange & Pick<Effect, "state">,
-  identity?: string,
-) {
+export async function settleEffect(tx: Tx, seen: Effect, change: LastChange, identity?: string) {
   const settled = await advance(tx.db, seen, { ...change, dueAt: null });
   if (!settled) return;
-  countEffect(settled);
-  const { id: subject, content, madeBy, awaited, journalId } = seen;
-  if (content.kind !== "reaction") {
-    await audit(tx.db, {
-      kind: "effect",
-      action: content.kind,
-      subject,
-      outcome: change.state,
-      ...madeBy,
-      identity,
-      content,
-    });
-  }
+  const { id: subject, content, madeBy, awaited, journalId, state, createdAt } = settled;
+  const { kind } = content;
+  metrics.effects.observe({ kind, state }, Math.max(0, Date.now() - createdAt.getTime()) / SECOND_MS);
+  if (kind !== "reaction")
+    await audit(tx.db, { kind: "effect", action: kind, subject, outcome: state, ...madeBy, identity, content });
   if (awaited && journalId) tx.wake("session", journalId);
   return settled;
-}
-
-function countEffect({ content, state, createdAt }: Effect): void {
-  metrics.effects.observe({ kind: content.kind, state }, Math.max(0, Date.now() - createdAt.getTime()) / SECOND_MS);
 }
 
 /** Keeps one message up to date. Saying the same again does nothing. */

@@ -91,3 +91,9 @@ export type Event = Omit<EventRow, "details"> & { details: EventDetails };
 export const ownMessageKey = (effectId: string): string => `effect:${effectId}`;
 
 export const effectOfKey = (key: string): string | undefined => /^effect:(.+)/.exec(key)?.[1];
+
+/** Something that Heddle itself said, did or found on a Channel, just now. */
+export function ownEvent(channel: string, fields: Pick<IncomingEvent, "key" | "kind" | "text" | "details">) {
+  const actor: Actor = { id: `${channel}:heddle`, name: "Heddle", kind: "self" };
+  return { ...fields, channel, actor, sentAt: new Date() };
+}

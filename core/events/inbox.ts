@@ -39,6 +39,15 @@ export async function itemsReadBy(db: Db, journalId: string): Promise<InboxItem[
   return rows.map(toItem);
 }
 
+/** The Events that a Session has been given to handle, and has read. */
+export async function askedOf(db: Db, sessionId: string): Promise<Event[]> {
+  const items = await itemsReadBy(db, sessionId);
+  return items.filter(({ kind }) => kind === "request" || kind === "follow_up").map(({ event }) => event);
+}
+
+export const unreadFollowUps = async (db: Db, sessionId: string): Promise<InboxItem[]> =>
+  (await unreadItems(db, sessionId)).filter(({ kind }) => kind === "follow_up");
+
 export async function markRead(db: Db, items: InboxItem[], readBy: string): Promise<void> {
   await db.send`UPDATE "InboxItem" SET "readBy" = ${readBy} WHERE id = ANY(${items.map(({ id }) => id)})`;
 }

@@ -35,10 +35,8 @@ export async function receive(store: Store, log: Log, events: IncomingEvent[], o
   if (news.length === 0) return [];
   const stored = await store.transaction(async ({ db, wake }) => {
     await outdateRepoFiles(db, news);
-    await ensureThreads(
-      db,
-      news.flatMap(({ thread }) => thread ?? []),
-    );
+    const threads = news.flatMap(({ thread }) => thread ?? []);
+    await ensureThreads(db, threads);
     const entries = news.map((event) => ({ event, rule: ignoredAs ?? ruleOnSight(event) }));
     const fresh = await insertEvents(db.write<Inserted>, entries);
     await onStored?.({ db, wake }, fresh);
@@ -77,10 +75,8 @@ export async function storeHistory(store: Store, thread: Thread, events: Incomin
 
 /** Keeps Events that are never to be admitted, under the name of a rule. */
 export async function storeContext(db: Db, threadId: string, events: IncomingEvent[], rule: string): Promise<void> {
-  await insertEvents(
-    db.send,
-    events.map((event) => ({ event, threadId, rule })),
-  );
+  const entries = events.map((event) => ({ event, threadId, rule }));
+  await insertEvents(db.send, entries);
 }
 
 /** Returns nothing for a duplicate. */

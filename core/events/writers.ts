@@ -13,10 +13,8 @@ const NOBODYS: Event["kind"][] = ["closed", "reopened", "labeled", "revision", "
 
 export async function exposureOfWriters(db: Db, writers: Writer[]): Promise<Exposure> {
   // What is read from a forge names its writer by a login, which may have been another's.
-  const actorOf = await actorsOf(
-    db,
-    writers.flatMap(({ actor }) => (actor.userId ? actor : [])),
-  );
+  const withIds = writers.flatMap(({ actor }) => (actor.userId ? actor : []));
+  const actorOf = await actorsOf(db, withIds);
   const others = writers.flatMap(
     ({ actor }) => ({ person: [actorOf(actor)], bot: outside("bot"), self: [] })[actor.kind],
   );

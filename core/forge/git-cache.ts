@@ -2,7 +2,7 @@ import { createHash, randomUUID } from "node:crypto";
 import { constants, mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { OutsideError, type OutsideErrorKind } from "../errors/outside-error.ts";
-import { blameMachine, type GitResult, runGit } from "./git.ts";
+import { authorising, blameMachine, type GitResult, runGit } from "./git.ts";
 
 // The cache takes no lock, so a kill leaves none and processes never wait for each other. Each fetch writes refs
 // of its own, and objects arrive as whole packs that are never dropped: a commit that is there is there in full.
@@ -60,20 +60,15 @@ async function fetching<Found>(
   const incoming = `refs/incoming-${randomUUID()}`;
   const refspec = `+${source}:${incoming}${source.endsWith("*") ? "/*" : ""}`;
   const config = {
-    ...(token && {
-      "http.extraHeader": `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`,
-    }),
+    ...(token && authorising(token)),
     "http.lowSpeedLimit": "1",
     "http.lowSpeedTime": "60",
     "fetch.unpackLimit": "1",
   };
   const flags = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"];
   try {
-    const result = await runGit(folder, ["fetch", ...flags, "--", url, refspec], {
-      config,
-      usesRemote: true,
-      timeoutMs: FETCH_TIMEOUT_MS,
-    });
+    const options = { config, usesRemote: true, timeoutMs: FETCH_TIMEOUT_MS };
+    const result = await runGit(folder, ["fetch", ...flags, "--", url, refspec], options);
     if (NO_SUCH_REF.test(result.complaint)) return undefined;
     await blameMachine(folder, result, result.complaint.replace(/^.*remote.*$/gm, "")).catch(async (error: unknown) => {
       // Half a pack would keep the disk full.

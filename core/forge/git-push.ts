@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { OutsideError } from "../errors/outside-error.ts";
 import type { Push, Pushed } from "./branches.ts";
-import { blameMachine, checkedSha, outputOf, runGit } from "./git.ts";
+import { authorising, blameMachine, checkedSha, outputOf, runGit } from "./git.ts";
 import { fetchCommit, findCommit, type Remote } from "./git-cache.ts";
 
 type Setting = {
@@ -48,24 +48,18 @@ export async function pushPatch({ cache, remote, author, tokenFor }: Setting, pu
   }
 }
 
-async function send(
-  folder: string,
-  { url, token }: Remote,
-  { ref, parent, sha }: Record<"ref" | "parent" | "sha", string>,
-) {
-  const header = `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`;
-  const options = { config: { "http.extraHeader": header }, usesRemote: true, timeoutMs: TIMEOUT_MS };
+type Commit = { ref: string; parent: string; sha: string };
+
+async function send(folder: string, { url, token }: Remote, { ref, parent, sha }: Commit) {
+  const options = { config: authorising(token), usesRemote: true, timeoutMs: TIMEOUT_MS };
   const look = async () =>
     outputOf(await runGit(folder, ["ls-remote", "--", url, ref], options)).split("\t")[0] || parent;
 
   // Git alone would also push onto a branch that someone has rewound, and so bring back what they took out.
   let at = await look();
   if (at === parent) {
-    const { code, output, complaint } = await runGit(
-      folder,
-      ["push", "--porcelain", "--", url, `${sha}:${ref}`],
-      options,
-    );
+    const args = ["push", "--porcelain", "--", url, `${sha}:${ref}`];
+    const { code, output, complaint } = await runGit(folder, args, options);
     at = code === 0 ? sha : await look();
     const said = /^!.*\t(.*)$/m.exec(output)?.[1] ?? complaint;
     if (at === parent) throw new OutsideError("invalid", `The push was refused: ${said.slice(0, 600)}`);

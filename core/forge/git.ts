@@ -56,12 +56,9 @@ export async function runGit(gitFolder: string, args: string[], options: GitOpti
 }
 
 function environment(config: Record<string, string>): NodeJS.ProcessEnv {
+  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
   const entries = Object.entries(config);
-  const env: NodeJS.ProcessEnv = {
-    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
-    ...ISOLATED,
-    GIT_CONFIG_COUNT: String(entries.length),
-  };
+  const env: NodeJS.ProcessEnv = { ...inherited, ...ISOLATED, GIT_CONFIG_COUNT: String(entries.length) };
   entries.forEach(([key, value], index) => {
     env[`GIT_CONFIG_KEY_${index}`] = key;
     env[`GIT_CONFIG_VALUE_${index}`] = value;
@@ -97,6 +94,11 @@ export function outputOf({ code, output, complaint }: GitResult): string {
     throw new OutsideError("invalid", `This partial clone lacks some files. ${advice}`);
   }
   throw new OutsideError("invalid", `git refused: ${complaint.replace(/^fatal: /, "").slice(0, 500)}`);
+}
+
+/** The setting that has git send a token to a remote. */
+export function authorising(token: string): Record<string, string> {
+  return { "http.extraHeader": `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}` };
 }
 
 export const isFullSha = (text: string) => /^[\da-f]{40}$/i.test(text);

@@ -21,11 +21,8 @@ export class Journal {
 
   static async load(db: Db, id: string, lease: Lease): Promise<Journal> {
     const rows = await db.read<{ data: Step }>`SELECT data FROM "Step" WHERE "journalId" = ${id} ORDER BY index`;
-    return new Journal(
-      id,
-      lease,
-      rows.map(({ data }) => data),
-    );
+    const steps = rows.map(({ data }) => data);
+    return new Journal(id, lease, steps);
   }
 
   /** The Steps since the last `end`. */

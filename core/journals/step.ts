@@ -1,7 +1,11 @@
 import type { Answer, Image, ToolSpec } from "../models/model.ts";
+import { fromNow } from "../time.ts";
 
 /** What a tool asks for once every call of the same answer has its result. */
 export type Next = { do: "end" } | { do: "wait"; for: "person" | "event" | "outcome"; until: string };
+
+export const waitFor = (what: "person" | "event" | "outcome", ms: number) =>
+  ({ do: "wait", for: what, until: fromNow(ms).toISOString() }) as const;
 
 /** What a call's real result hangs on: an Approval, an Effect, a child Session, a doubt. It is looked at again by `until`. */
 export type Awaited = {

@@ -36,10 +36,8 @@ let tracer: Tracer | undefined;
 /** Loads OpenTelemetry only if it has somewhere to send. Returns a function that sends what is left. */
 export async function startTraces(env: Environment, log: Log): Promise<() => Promise<void>> {
   const isOff = env.OTEL_SDK_DISABLED?.toLowerCase() === "true" || env.OTEL_TRACES_EXPORTER === "none";
-  const { OTEL_EXPORTER_OTLP_ENDPOINT: base, OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: own } = parseSettings(
-    endpointsSchema,
-    isOff ? {} : env,
-  );
+  const given = parseSettings(endpointsSchema, isOff ? {} : env);
+  const { OTEL_EXPORTER_OTLP_ENDPOINT: base, OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: own } = given;
   const url = own ?? (base && `${base.replace(/\/+$/, "")}/v1/traces`);
   if (!url) return async () => {};
   const { OTEL_TRACES_SAMPLER_ARG: ratio = 1 } = parseSettings(optionsSchema, env);

@@ -36,11 +36,10 @@ export async function readAttachments(reader: Reader, events: Event[]): Promise<
     const pasted: string[] = [];
     for (const [index, file] of event.details.files.entries()) {
       const isRead = file.text !== undefined || file.fault !== undefined;
-      const {
-        image,
-        marks = [],
-        ...found
-      }: Found = isRead ? {} : await read(reader, event, file, index).catch((error: unknown) => faultOf(reader, error));
+      const result: Found = isRead
+        ? {}
+        : await read(reader, event, file, index).catch((error: unknown) => faultOf(reader, error));
+      const { image, marks = [], ...found } = result;
       if (image) images.push(image);
       files.push({ ...file, ...found });
       pasted.push(...marks);

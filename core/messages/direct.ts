@@ -1,7 +1,7 @@
 import { OutsideError } from "../errors/outside-error.ts";
 import { personOf } from "../people/accounts.ts";
 import type { Services } from "../services.ts";
-import { ensureThread, getThread, type Thread } from "../threads/threads.ts";
+import { storedThread, type Thread } from "../threads/threads.ts";
 
 /** The DMs in which these people can be reached, on any of their linked accounts. Call it outside a transaction. */
 export async function directThreads({ store, channels, log }: Services, actors: string[]): Promise<Thread[]> {
@@ -10,7 +10,7 @@ export async function directThreads({ store, channels, log }: Services, actors: 
   for (const account of new Set(people.flatMap(({ accounts }) => accounts))) {
     try {
       const direct = await channels.get(account.split(":")[0] ?? "")?.direct?.(account);
-      if (direct) threads.push(await getThread(store.db, await ensureThread(store.db, direct)));
+      if (direct) threads.push(await storedThread(store.db, direct));
     } catch (err) {
       if (!(err instanceof OutsideError)) throw err;
       log.warn({ err, account }, "Could not open a DM");

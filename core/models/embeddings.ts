@@ -47,13 +47,8 @@ export function createEmbedder(env: Environment, fast?: TierSettings): Embedder 
     baseUrl: url ? "HEDDLE_EMBEDDING_BASE_URL" : fast.names.baseUrl,
     apiKey: url || key ? "HEDDLE_EMBEDDING_API_KEY" : fast.names.apiKey,
   };
-  const settings = {
-    ...fast,
-    model,
-    baseUrl: url ?? fast.baseUrl,
-    apiKey: key ?? (url ? undefined : fast.apiKey),
-    names,
-  };
+  const server = { baseUrl: url ?? fast.baseUrl, apiKey: key ?? (url ? undefined : fast.apiKey) };
+  const settings = { ...fast, ...server, model, names };
   let client: Promise<OpenAI> | undefined;
 
   return {

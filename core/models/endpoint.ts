@@ -33,11 +33,8 @@ export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): 
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), settings.timeoutMs);
     try {
-      const body = await api.send(
-        await client,
-        { ...request, messages, isFussy },
-        AbortSignal.any([signal, deadline.signal]),
-      );
+      const limited = AbortSignal.any([signal, deadline.signal]);
+      const body = await api.send(await client, { ...request, messages, isFussy }, limited);
       const error = errorIn(body);
       if (error) throw new APIError(undefined, error, undefined, undefined);
       return api.read(body);

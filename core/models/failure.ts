@@ -39,7 +39,7 @@ const BY_WORDS: [RegExp, Kind][] = [
 /** Some gateways refuse a prompt's content with the status of a wrong key. */
 const MODERATED = /moderation|flagged|content (?:policy|filter)/i;
 
-const MESSAGES: Record<Kind, string> = {
+export const MESSAGES: Record<Kind, string> = {
   authentication: "the model provider refused Heddle's key",
   quota: "the model provider's quota is used up",
   unknown_model: "the model provider does not know the model that Heddle is set to use",

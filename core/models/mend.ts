@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
+import { tryJson } from "../json.ts";
 import type { Answer, Message, ToolCall, ToolSpec } from "./model.ts";
 
 /** `origin` names the API and the model: another one would refuse this reasoning. */
@@ -16,9 +17,8 @@ const MAX_BOUND = 1000;
 export function mendTools(tools: ToolSpec[]): ToolSpec[] {
   const isRisky = (key: string, value: unknown) =>
     key === "pattern" ? typeof value === "string" : /^max(?:Length|Items)$/.test(key) && Number(value) >= MAX_BOUND;
-  return JSON.parse(
-    JSON.stringify(tools, (key, value: unknown) => (isRisky(key, value) ? undefined : value)),
-  ) as ToolSpec[];
+  const mended = JSON.stringify(tools, (key, value: unknown) => (isRisky(key, value) ? undefined : value));
+  return JSON.parse(mended) as ToolSpec[];
 }
 
 /** The history in a form that all but the strictest servers take. */
@@ -41,14 +41,7 @@ function sendable({ id, name, args }: ToolCall): ToolCall {
   };
 }
 
-function isJsonObject(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return text.trimStart().startsWith("{");
-  } catch {
-    return false;
-  }
-}
+const isJsonObject = (text: string) => text.trimStart().startsWith("{") && tryJson(text) !== undefined;
 
 export function mendAnswer({ text, calls, cutOff, carry }: Answer, history: Message[], origin: string): Answer {
   const taken = new Set(history.flatMap((message) => ("calls" in message ? message.calls.map(({ id }) => id) : [])));

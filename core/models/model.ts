@@ -19,6 +19,12 @@ export type Message =
   | ({ role: "assistant" } & Pick<Answer, "text" | "calls" | "carry">)
   | { role: "tool"; callId: string; text: string };
 
+/** The messages of one question, with nothing before it. */
+export const question = (system: string, text: string): Message[] => [
+  { role: "system", text: system },
+  { role: "user", text },
+];
+
 export type ToolSpec = { name: string; description: string; parameters: Record<string, unknown> };
 
 export type ModelRequest = {

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { SettingError } from "../config/settings.ts";
 import type { Log } from "../logs/log.ts";
 import { isRetryable, messageOf, NoAnswerError, within } from "../plugins/calls.ts";
+import { MESSAGES } from "./failure.ts";
 import { mendAnswer, mendHistory } from "./mend.ts";
 import { ModelError, type Models } from "./model.ts";
 import { retry } from "./retry.ts";
@@ -57,6 +58,6 @@ function failureOf(name: string, error: unknown): ModelError {
   const cause = error instanceof z.ZodError ? `its answer is wrong. ${z.prettifyError(error)}` : messageOf(error);
   const detail = `The plugin's provider ${name}: ${cause}`;
   return isRetryable(error) || error instanceof NoAnswerError
-    ? new ModelError("unavailable", "the model provider is not answering", detail)
-    : new ModelError("invalid", "the model provider could not take the request", detail);
+    ? new ModelError("unavailable", MESSAGES.unavailable, detail)
+    : new ModelError("invalid", MESSAGES.invalid, detail);
 }

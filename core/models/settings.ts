@@ -97,11 +97,8 @@ export function readModelSettings(
   const onlyModel = given[named].MODEL;
   if (!onlyModel) {
     const ofTier = (tier: Tier) => Object.keys(given[tier]).map((key) => prefixOf(tier) + key);
-    const [stray] = [
-      ...Object.keys(common).map((key) => prefixes.shared + key),
-      ...ofTier("fast"),
-      ...ofTier("strong"),
-    ];
+    const shared = Object.keys(common).map((key) => prefixes.shared + key);
+    const [stray] = [...shared, ...ofTier("fast"), ...ofTier("strong")];
     if (!stray) return undefined;
     const fix = `set ${prefixOf("fast")}MODEL, ${prefixOf("strong")}MODEL or both`;
     throw new SettingError(`${stray} is set, but no model is: ${fix}.`);
@@ -164,11 +161,8 @@ export const transcriptionSchema = z
 
 /** On the fast tier's server unless it has its own, which is never sent that tier's key. */
 export function readTranscriptionSettings(env: Environment, fast: TierSettings): TierSettings {
-  const {
-    HEDDLE_TRANSCRIPTION_MODEL: named,
-    HEDDLE_TRANSCRIPTION_BASE_URL: url,
-    HEDDLE_TRANSCRIPTION_API_KEY: key,
-  } = parseSettings(transcriptionSchema, env);
+  const given = parseSettings(transcriptionSchema, env);
+  const { HEDDLE_TRANSCRIPTION_BASE_URL: url, HEDDLE_TRANSCRIPTION_API_KEY: key } = given;
   const names = {
     ...fast.names,
     model: "HEDDLE_TRANSCRIPTION_MODEL",
@@ -177,7 +171,7 @@ export function readTranscriptionSettings(env: Environment, fast: TierSettings):
   };
   const server = url ?? fast.baseUrl;
   // OpenAI is retiring `whisper-1`, which is still the name that other servers answer to.
-  const model = named ?? (isOpenAi(server) ? "gpt-transcribe" : "whisper-1");
+  const model = given.HEDDLE_TRANSCRIPTION_MODEL ?? (isOpenAi(server) ? "gpt-transcribe" : "whisper-1");
   return { ...fast, model, baseUrl: server, apiKey: key ?? (url ? undefined : fast.apiKey), names };
 }
 

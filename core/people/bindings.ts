@@ -1,6 +1,6 @@
 import { Refusal } from "../../policies/refusal.ts";
 import type { Policy } from "../../policies/schema.ts";
-import { recordFault } from "../alerts/faults.ts";
+import { openAlert } from "../alerts/alerts.ts";
 import type { Db } from "../database/client.ts";
 import type { Tx } from "../database/store.ts";
 
@@ -100,8 +100,8 @@ export async function alertOfMismatch(tx: Tx, login: string): Promise<void> {
   for (const mismatch of await listMismatches(tx.db, login)) await alertOf(tx, mismatch);
 }
 
-async function alertOf({ db, wake }: Tx, { login, userId, ownerLogin }: Mismatch): Promise<void> {
-  const { id, isNews } = await recordFault(db.write, {
+function alertOf(tx: Tx, { login, userId, ownerLogin }: Mismatch): Promise<void> {
+  return openAlert(tx, {
     key: mismatchKey(login),
     title: `The login ${login} belongs to another account now`,
     evidence:
@@ -110,5 +110,4 @@ async function alertOf({ db, wake }: Tx, { login, userId, ownerLogin }: Mismatch
       `If the new account should have them, run \`heddle rebind ${login}\`, or press Rebind under Settings, People.`,
     done: `The new account gets nothing that was given to ${login}.`,
   });
-  if (isNews) wake("alert", id);
 }

@@ -30,20 +30,12 @@ export const receiverOf =
     await host.receive([eventOf(name, parsed.data)]);
   };
 
-function eventOf(
-  channel: string,
-  { id, chatId, userId, userName, text, addressed }: z.infer<typeof message>,
-): IncomingEvent {
+function eventOf(channel: string, given: z.infer<typeof message>): IncomingEvent {
+  const { id, chatId, userId, userName, text, addressed } = given;
   const address = { chatId };
   const sentAt = new Date();
-  const place = {
-    id: `${channel}:${chatId}`,
-    channel,
-    name: chatId,
-    visibility: "restricted" as const,
-    address,
-    asOf: sentAt,
-  };
+  const visibility = "restricted";
+  const place = { id: `${channel}:${chatId}`, channel, name: chatId, visibility, address, asOf: sentAt } as const;
   return {
     key: `${channel}:message:${JSON.stringify([chatId, id])}`,
     channel,

@@ -8,13 +8,8 @@ export function setPaused(store: Store, paused: boolean, author: string): Promis
       ? await db.pause.createMany({ data: { author }, skipDuplicates: true })
       : await db.pause.deleteMany();
     if (count === 0) return false;
-    await audit(db, {
-      kind: "setting",
-      action: "pause",
-      subject: "everything",
-      outcome: paused ? "paused" : "resumed",
-      actor: author,
-    });
+    const outcome = paused ? "paused" : "resumed";
+    await audit(db, { kind: "setting", action: "pause", subject: "everything", outcome, actor: author });
     return true;
   });
 }

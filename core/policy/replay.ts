@@ -26,6 +26,8 @@ export type Replay = {
   changes: Change[];
 };
 
+type Latest = { limit: number; since?: Date };
+
 type Row = Verdict & {
   id: string;
   seq: bigint;
@@ -39,11 +41,7 @@ type Row = Verdict & {
  * Admits the latest Events again under a draft, with no model call and no Effect. Each is judged on what was
  * known when it came, so what the draft's earlier decisions would have led to is not played out.
  */
-export async function replay(
-  db: Db,
-  draft: Policy,
-  { limit, since = new Date(0) }: { limit: number; since?: Date },
-): Promise<Replay> {
+export async function replay(db: Db, draft: Policy, { limit, since = new Date(0) }: Latest): Promise<Replay> {
   const places = await db.place.findMany({
     where: { repoFileAt: { not: null } },
     select: { id: true, repoFile: true },

@@ -2,7 +2,7 @@ import type { Facts } from "../../policies/admission.ts";
 import { DocumentError } from "../../policies/document.ts";
 import { parseRepoFile, REPO_FILE, type RepoFile } from "../../policies/repo-file.ts";
 import type { Subject } from "../../policies/rules.ts";
-import { raiseAlert } from "../alerts/alerts.ts";
+import { alertAdmins } from "../alerts/alerts.ts";
 import { json } from "../database/statements.ts";
 import { OutsideError } from "../errors/outside-error.ts";
 import { hashOf } from "../hash.ts";
@@ -18,7 +18,7 @@ export const storedRepoFile = ({ repoFile }: Pick<Place, "repoFile">): RepoFile 
 
 /** From the default branch only. While the file is wrong or out of reach, the last good one stays in force. */
 export async function repoFileOf(services: Services, { id }: Pick<Place, "id">): Promise<RepoFile> {
-  const { store, channels, log } = services;
+  const { store, channels } = services;
   const place = await getPlace(store.db, id);
   const forge = channels.get(place.channel)?.forge;
   let repoFile = storedRepoFile(place);
@@ -32,12 +32,11 @@ export async function repoFileOf(services: Services, { id }: Pick<Place, "id">):
       if (place.repoFile) return repoFile;
       throw error;
     }
-    const alert = {
+    await alertAdmins(services, {
       key: `repo-file:${id}:${hashOf(error.message)}`,
       title: `${REPO_FILE} of ${place.name} cannot be used`,
       evidence: error.message,
-    };
-    await store.transaction((tx) => raiseAlert(tx, log, alert));
+    });
   }
   await store.db.send`UPDATE "Place" SET "repoFile" = ${json(repoFile)}, "repoFileAt" = ${new Date()} WHERE id = ${id}`;
   return repoFile;

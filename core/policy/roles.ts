@@ -55,10 +55,7 @@ export function ensureBuiltInRoles(store: Store, sources: ReadonlyMap<string, st
 }
 
 /** Creates or edits the Role that a SKILL.md names. An unchanged one makes no version. `base` as for a policy. */
-export async function saveRole(
-  services: Services,
-  edit: { source: string; author: string; base?: number },
-): Promise<RoleVersion> {
+export async function saveRole(services: Services, edit: { source: string; author: string; base?: number }) {
   const { name } = parseRole(edit.source, { tools: services.toolNames });
   return change(services, name, (latest) => {
     if (edit.base === undefined || edit.base === (latest?.version ?? 0))
@@ -100,12 +97,7 @@ export async function addVersion(db: Db, name: string, write: Write): Promise<vo
   if (source === latest?.source && removed === latest.removed && !returnsToUpgrades) return;
   const version = (latest?.version ?? 0) + 1;
   await db.roleVersion.createMany({ data: { name, version, source, author, removed } });
-  await audit(db, {
-    kind: "setting",
-    action: "role",
-    subject: `${name} version ${version}`,
-    outcome: removed ? "removed" : "saved",
-    actor,
-    content: source,
-  });
+  const outcome = removed ? "removed" : "saved";
+  const subject = `${name} version ${version}`;
+  await audit(db, { kind: "setting", action: "role", subject, outcome, actor, content: source });
 }

@@ -25,10 +25,9 @@ export function listPolicyVersions(db: Db): Promise<Omit<PolicyVersion, "source"
   return db.policyVersion.findMany({ omit: { source: true }, orderBy: { version: "desc" } });
 }
 
-export function diffVersions(
-  from: { version: number; source: string },
-  to: { version: number; source: string },
-): string {
+type Versioned = { version: number; source: string };
+
+export function diffVersions(from: Versioned, to: Versioned): string {
   return `--- version ${from.version}\n+++ version ${to.version}\n${hunksBetween(from.source, to.source)}`;
 }
 

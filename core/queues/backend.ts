@@ -68,13 +68,10 @@ export async function openBackend(servers: { databaseUrl: string; redisUrl?: str
       const options = { delay, priority: rank(wake), removeOnComplete: true, removeOnFail: true };
       return producer.part.add(queue, { id }, options);
     },
-    consume: (queue, concurrency, handle) =>
-      kept(() =>
-        watched(
-          queue,
-          driver.consumer(queue, ({ data }) => handle(data.id), concurrency),
-        ),
-      ),
+    consume(queue, concurrency, handle) {
+      const open = () => driver.consumer(queue, ({ data }) => handle(data.id), concurrency);
+      return kept(() => watched(queue, open()));
+    },
     async close() {
       await Promise.all([...producers.values()].map((producer) => producer.close()));
       await driver.close?.();

@@ -21,12 +21,7 @@ export function announce(backend: Backend, log: Log, wake: Wake): void {
 }
 
 /** Stopping lets short work finish, then interrupts the rest and leaves it due for the next worker. */
-export function startWorkers(
-  workers: Worker[],
-  backend: Backend,
-  store: Store,
-  log: Log,
-): { stop: () => Promise<void> } {
+export function startWorkers(workers: Worker[], backend: Backend, store: Store, log: Log) {
   const interrupt = new AbortController();
   setMaxListeners(0, interrupt.signal);
 

@@ -1,4 +1,4 @@
-import { alertOfSetAside, noteFailure, raiseAlert } from "../alerts/alerts.ts";
+import { alertAdmins, alertOfSetAside, noteFailure } from "../alerts/alerts.ts";
 import type { Store, Transact } from "../database/store.ts";
 import type { QueueName, Wake } from "../database/wakes.ts";
 import type { MachineFault } from "../errors/machine.ts";
@@ -111,13 +111,9 @@ async function hold({ queue }: Worker, id: string, fault: MachineFault, { store,
   const { heldMs, waitMs } = troubles.hold(queue, id, fault);
   if (heldMs > LONG_HOLD_MS && !fault.isShortage) {
     const title = `A job in the ${queue} queue is still held`;
-    const alert = {
-      key: `held:${queue}`,
-      title,
-      evidence: `${id}: ${fault.reason}.`,
-      done: "It is tried each minute.",
-    };
-    await store.transaction((tx) => raiseAlert(tx, log, alert)).catch(troubles.note);
+    const evidence = `${id}: ${fault.reason}.`;
+    const alert = { key: `held:${queue}`, title, evidence, done: "It is tried each minute." };
+    await alertAdmins({ store, log }, alert).catch(troubles.note);
   }
   return fromNow(waitMs);
 }

@@ -1,6 +1,12 @@
 import { Refusal } from "../../policies/refusal.ts";
-import { type Choice, type Decider, mayDecide, moveApproval, whoDecides } from "../approvals/approvals.ts";
-import type { Approval } from "../database/generated/client.ts";
+import {
+  type Approval,
+  type Choice,
+  type Decider,
+  mayDecide,
+  moveApproval,
+  whoDecides,
+} from "../approvals/approvals.ts";
 import type { Tx } from "../database/store.ts";
 import type { Removing } from "./removal.ts";
 import { addGrant } from "./save-policy.ts";

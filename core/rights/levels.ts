@@ -24,12 +24,7 @@ export async function levelOf(services: Services, person: Person): Promise<Level
 }
 
 /** `null` takes the level away. Returns the account. */
-export async function setLevel(
-  services: Registry & Removing,
-  account: string,
-  level: GrantedLevel | null,
-  by: string,
-): Promise<string> {
+export async function setLevel(services: Registry & Removing, account: string, level: GrantedLevel | null, by: string) {
   const name = services.parseActor(account);
   await services.store.transaction((tx) => changeRights(tx, services, by, () => storeLevel(tx, name, level, by)));
   return name;

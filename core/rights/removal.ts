@@ -1,6 +1,6 @@
 import { matchesName } from "../../policies/patterns.ts";
 import { type Policy, parsePolicy } from "../../policies/schema.ts";
-import { recordFault } from "../alerts/faults.ts";
+import { openAlert } from "../alerts/alerts.ts";
 import { audit } from "../audit/audit.ts";
 import type { Db } from "../database/client.ts";
 import type { Tx } from "../database/store.ts";
@@ -53,12 +53,7 @@ const ranksOf = (db: Db, rights: Rights, actors: string[]) =>
   Promise.all(actors.map(async (actor) => rankOf(rights, await personOf(db, actor))));
 
 /** Every change to who has what goes through here, so that whoever it removes loses their keys in the same commit. */
-export async function changeRights<Result>(
-  tx: Tx,
-  services: Removing,
-  by: string,
-  change: () => Promise<Result>,
-): Promise<Result> {
+export async function changeRights<Result>(tx: Tx, services: Removing, by: string, change: () => Promise<Result>) {
   const { db } = tx;
   const holdings = await services.holdings();
   await lockPeople(db);
@@ -101,7 +96,7 @@ async function pastAdmins(db: Db): Promise<string[]> {
 }
 
 async function remove(tx: Tx, holdings: Holding[], actor: string, isShut: boolean, by: string): Promise<void> {
-  const { db, wake } = tx;
+  const { db } = tx;
   const { count: passes } = await db.pass.deleteMany({ where: { actor } });
   // They could accept their own invitation.
   await db.code.deleteMany({ where: { kind: "admin", actor } });
@@ -120,8 +115,7 @@ async function remove(tx: Tx, holdings: Holding[], actor: string, isShut: boolea
   await audit(db, { kind: "setting", action: "person", subject: actor, outcome, actor: by });
   if (lost.length === 0) return;
   const title = `Removing ${actor} ended what they held or had made`;
-  const { id, isNews } = await recordFault(db.write, { key: `removed:${actor}`, title, evidence: lost.join("\n") });
-  if (isNews) wake("alert", id);
+  await openAlert(tx, { key: `removed:${actor}`, title, evidence: lost.join("\n") });
 }
 
 /** Whoever made a token has seen it, and so each that it has made in turn. `speakers` are the actor and those tokens. */

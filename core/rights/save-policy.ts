@@ -29,10 +29,8 @@ export async function savePolicy(services: Services, { source, base, ...edit }: 
   const saved = await services.store.transaction((tx) =>
     addVersion(tx, services, edit, (latest) => {
       if (base === undefined || base === latest.version) return tidy(source);
-      throw new Refusal(
-        "conflict",
-        `${latest.author} has saved version ${latest.version} since you began from version ${base}.`,
-      );
+      const { author, version } = latest;
+      throw new Refusal("conflict", `${author} has saved version ${version} since you began from version ${base}.`);
     }),
   );
   await services.live.refresh();
@@ -40,23 +38,13 @@ export async function savePolicy(services: Services, { source, base, ...edit }: 
 }
 
 /** History only grows: the old text becomes a new version. */
-export async function rollBackPolicy(
-  services: Services,
-  version: number,
-  author: string,
-  base?: number,
-): Promise<PolicyVersion> {
+export async function rollBackPolicy(services: Services, version: number, author: string, base?: number) {
   const { source } = await getPolicyVersion(services.store.db, version);
   return savePolicy(services, { source, author, base, note: `Back to version ${version}` });
 }
 
 /** Puts a grant ahead of the others, and leaves the rest of the text, comments too, as it is. */
-export function addGrant(
-  tx: Tx,
-  services: Removing,
-  stored: Prisma.JsonValue,
-  edit: Pick<PolicyEdit, "author" | "note">,
-): Promise<PolicyVersion> {
+export function addGrant(tx: Tx, services: Removing, stored: Prisma.JsonValue, edit: Signature) {
   // The database does not keep the order of keys, and people read this.
   const order = Object.keys(grantSchema.shape);
   const grant = Object.fromEntries(
@@ -86,13 +74,7 @@ async function storeVersion(db: Db, { author, note }: Signature, write: Rewrite)
   const source = write(latest);
   if (source === latest.source) return latest;
   const version = latest.version + 1;
-  await audit(db, {
-    kind: "setting",
-    action: "policy",
-    subject: `version ${version}`,
-    outcome: "saved",
-    actor: author,
-    content: source,
-  });
+  const subject = `version ${version}`;
+  await audit(db, { kind: "setting", action: "policy", subject, outcome: "saved", actor: author, content: source });
   return db.policyVersion.create({ data: { version, source, author, note } });
 }

@@ -1,8 +1,7 @@
 import type { Tx } from "../database/store.ts";
 import { setStatus } from "../effects/effects.ts";
 import { revoke } from "../queues/leases.ts";
-import { getThread } from "../threads/threads.ts";
-import { LIVE, originOf, type Session } from "./sessions.ts";
+import { homeOf, LIVE, type Session } from "./sessions.ts";
 
 /** A paused Session waits for this, and its worker leaves it alone. */
 const RESUME = "resume";
@@ -17,8 +16,7 @@ export async function pauseSession(tx: Tx, session: Session, by: string): Promis
     await revoke(tx.db, "session", id);
   const { count } = await tx.db.session.updateMany({ where, data: { state: "waiting", waitingFor: RESUME } });
   if (count === 0) return false;
-  const origin = originOf(session, await getThread(tx.db, session.threadId));
-  await setStatus(tx, origin, `Paused by ${by}.`, { final: true });
+  await setStatus(tx, await homeOf(tx.db, session), `Paused by ${by}.`, { final: true });
   return true;
 }
 

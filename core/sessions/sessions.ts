@@ -40,11 +40,7 @@ export async function subscribe(db: Db, sessionId: string, threadId: string, may
  * One that has ended goes on with the rights of whoever reopens it, and behind any Session that owns its
  * Threads by now. One that is live keeps its requester, and from now on is held to its steerer's rights too.
  */
-export async function steerSession(
-  { db }: Tx,
-  id: string,
-  authority: Authority & { requester: string },
-): Promise<void> {
+export async function steerSession({ db }: Tx, id: string, authority: Authority & { requester: string }) {
   const { count } = await db.session.updateMany({
     where: { id, state: { notIn: LIVE } },
     data: { ...authority, steerers: [], state: "running", result: null },
@@ -60,20 +56,18 @@ export async function steerSession(
 export const markRunning = (db: Db, id: string) =>
   db.session.update({ where: { id }, data: { state: "running", waitingFor: null } });
 
+const liveChildren = (db: Db, parentId: string) => db.session.findMany({ where: { parentId, state: { in: LIVE } } });
+
+type Ended = "done" | "failed" | "stopped";
+
 /** Ends its children and withdraws its Approvals too. Says whether it was still live. */
-export async function endSession(
-  tx: Tx,
-  { id, parentId }: Session,
-  state: "done" | "failed" | "stopped",
-  result?: string,
-): Promise<boolean> {
+export async function endSession(tx: Tx, { id, parentId }: Session, state: Ended, result?: string) {
   const { count } = await tx.db.session.updateMany({
     where: { id, state: { in: LIVE } },
     data: { state, waitingFor: null, result },
   });
   if (count === 0) return false;
-  const children = await tx.db.session.findMany({ where: { parentId: id, state: { in: LIVE } } });
-  for (const child of children) await stopSession(tx, child, "Its parent ended.");
+  for (const child of await liveChildren(tx.db, id)) await stopSession(tx, child, "Its parent ended.");
   await withdrawApprovals(tx, id);
   if (parentId) tx.wake("session", parentId);
   return true;
@@ -82,15 +76,14 @@ export async function endSession(
 /** Takes effect at once: its worker is fenced, so a model call in flight can say and do nothing. */
 export async function stopSession(tx: Tx, session: Session, why: string): Promise<boolean> {
   // A child that is ending holds its own lease and wakes its parent's, so the leases are taken in that order.
-  const children = await tx.db.session.findMany({ where: { parentId: session.id, state: { in: LIVE } } });
-  for (const { id } of [...children, session]) await revoke(tx.db, "session", id);
+  for (const { id } of [...(await liveChildren(tx.db, session.id)), session]) await revoke(tx.db, "session", id);
   tx.wake("session", session.id);
   if (!(await endSession(tx, session, "stopped", why))) return false;
   const index = await tx.db.step.count({ where: { journalId: session.id } });
   await tx.db.step.createMany({ data: { journalId: session.id, index, data: { kind: "end" } } });
   // What it was told before the stop is stopped with it.
   await tx.db.inboxItem.updateMany({ where: { inboxId: session.id, readBy: null }, data: { readBy: session.id } });
-  await setStatus(tx, originOf(session, await getThread(tx.db, session.threadId)), why, { final: true });
+  await setStatus(tx, await homeOf(tx.db, session), why, { final: true });
   return true;
 }
 
@@ -98,10 +91,8 @@ export async function stopSession(tx: Tx, session: Session, why: string): Promis
 export async function stopSessionFrom(tx: Tx, session: Session, by: string, threadId?: string): Promise<boolean> {
   const stopped = await stopSession(tx, session, `Stopped by ${by}.`);
   if (stopped) await tellOfStop(tx, session.id, threadId);
-  if (stopped && session.requester && !session.parentId && threadId !== session.threadId) {
-    const origin = originOf(session, await getThread(tx.db, session.threadId));
-    await sayFailed(tx, origin, `My work on this was stopped by ${by}.`);
-  }
+  if (stopped && session.requester && !session.parentId && threadId !== session.threadId)
+    await sayFailed(tx, await homeOf(tx.db, session), `My work on this was stopped by ${by}.`);
   return stopped;
 }
 
@@ -112,6 +103,9 @@ export const originOf = ({ id, eventId, requester, role, roleVersion }: Session,
   journalId: id,
   role: { name: role, version: roleVersion },
 });
+
+/** The origin of what a Session says in its own Thread. */
+export const homeOf = async (db: Db, session: Session) => originOf(session, await getThread(db, session.threadId));
 
 export type Subscriber = { session: Session; owns: boolean };
 

@@ -52,10 +52,8 @@ export const DELETED_TITLE = "A deleted message";
 
 /** Their rows stay locked to the end of the transaction, which orders each Thread's Events. */
 export async function ensureThreads(db: Db, threads: IncomingThread[]): Promise<void> {
-  await ensurePlaces(
-    db,
-    threads.map(({ place }) => place),
-  );
+  const places = threads.map(({ place }) => place);
+  await ensurePlaces(db, places);
   const roots = threads.map((thread) => thread.parent ?? thread);
   const children = threads.filter(({ parent }) => parent);
   for (const round of [roots, children].flatMap((some) => inRounds(some, ({ key }) => key))) {
@@ -89,6 +87,9 @@ export async function ensureThread(db: Db, thread: IncomingThread): Promise<stri
   return only(await db.read<Thread>`SELECT id FROM "Thread" WHERE key = ${thread.key}`, thread.key).id;
 }
 
+/** As `ensureThread`, and returns all of it. */
+export const storedThread = async (db: Db, thread: IncomingThread) => getThread(db, await ensureThread(db, thread));
+
 export async function getThread(db: Db, id: string): Promise<Thread> {
   const [threads, places] = await Promise.all([
     db.read<Thread>`SELECT * FROM "Thread" WHERE id = ${id}`,
@@ -101,14 +102,14 @@ export async function getThread(db: Db, id: string): Promise<Thread> {
 export const threadName = ({ place, number }: Thread): string => (number ? `${place.name}#${number}` : place.name);
 
 /** The Thread of what concerns a repository as a whole, such as the opening of an issue. */
-export function ensureRepositoryThread(db: Db, place: Place): Promise<string> {
+export function ensureRepositoryThread(db: Db, place: Place): Promise<Thread> {
   const known = { ...place, owner: undefined, address: place.address as Address };
-  return ensureThread(db, { key: `${place.id}:repository`, place: known, kind: "repository", address: {} });
+  return storedThread(db, { key: `${place.id}:repository`, place: known, kind: "repository", address: {} });
 }
 
 /** The top level of a chat, whose key is its Place's id. */
-export async function ensureChatThread(db: Db, place: Place): Promise<Thread> {
+export function ensureChatThread(db: Db, place: Place): Promise<Thread> {
   const address = place.address as Address;
   const known = { ...place, owner: place.owner ?? undefined, address };
-  return getThread(db, await ensureThread(db, { key: place.id, place: known, kind: "chat", address }));
+  return storedThread(db, { key: place.id, place: known, kind: "chat", address });
 }

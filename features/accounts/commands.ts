@@ -1,6 +1,6 @@
 import { say } from "../../core/effects/effects.ts";
 import { nameOf, personOf } from "../../core/people/accounts.ts";
-import { CODE, type Holder, LIFE_MS, useCode } from "../../core/people/codes.ts";
+import { CODE, LIFE_MS, useCode } from "../../core/people/codes.ts";
 import { codeSpan, oneLine, paragraphs } from "../../core/text.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { MINUTE_MS } from "../../core/time.ts";
@@ -15,11 +15,7 @@ const ALONE = /^[`.]?$/;
 const A_CODE = new RegExp(`^\\W*(${CODE.source})\\W*$`, "i");
 const AN_ACCOUNT = /^`?([a-z]+:[\w:.@-]*\w)\W*$/i;
 
-const holderOf = ({ event, thread }: Admitted): Holder => ({
-  actor: event.actor,
-  threadId: thread.id,
-  eventId: event.id,
-});
+const holderOf = ({ event, thread }: Admitted) => ({ actor: event.actor, threadId: thread.id, eventId: event.id });
 
 const isOwnDm = ({ thread, person }: Admitted) => person.accounts.includes(thread.place.owner ?? "");
 
@@ -118,10 +114,8 @@ export const peopleCommands: Record<string, Command> = {
       }
       requireDm(admitted);
       const pairings = await listPairings(admitted.tx.db);
-      return (
-        pairings.map(({ actor, name, state }) => `- ${showAccount(actor, name)}: ${state}`).join("\n") ||
-        "Nobody is paired."
-      );
+      const lines = pairings.map(({ actor, name, state }) => `- ${showAccount(actor, name)}: ${state}`);
+      return lines.join("\n") || "Nobody is paired.";
     },
   },
 

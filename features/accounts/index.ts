@@ -1,4 +1,5 @@
 import { say } from "../../core/effects/effects.ts";
+import { replyOrigin } from "../../workers/feature/admitted.ts";
 import type { Feature } from "../../workers/feature/feature.ts";
 import { pairingNotice, peopleCommands } from "./commands.ts";
 import { peopleOperations } from "./operations.ts";
@@ -9,9 +10,7 @@ export const accounts = {
   commands: peopleCommands,
   start: startBinding,
   async onEvent(admitted, { rule }) {
-    const { tx, thread, event } = admitted;
-    if (rule === "unpaired")
-      await say(tx, { thread, eventId: event.id, requester: event.actor }, await pairingNotice(admitted));
+    if (rule === "unpaired") await say(admitted.tx, replyOrigin(admitted), await pairingNotice(admitted));
   },
   operations: { people: peopleOperations },
   cli: { "Connect people and programs:": { "pair rebind": () => import("./cli.ts") } },

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { recognise } from "../../core/people/logins.ts";
 import type { Services } from "../../core/services.ts";
-import { MINUTE_MS, SECOND_MS } from "../../core/time.ts";
+import { inBackground, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
 
 const LOOK_EVERY_MS = 2 * SECOND_MS;
 
@@ -22,10 +22,7 @@ export async function bindUnseen({ store, channels }: Services): Promise<void> {
 
 /** Returns a function that stops it. */
 export function startBinding(services: Services): () => Promise<void> {
-  const stopping = new AbortController();
-  const { signal } = stopping;
-
-  async function keepBinding(): Promise<void> {
+  return inBackground(async (signal) => {
     for (let waitMs = LOOK_EVERY_MS; await sleep(waitMs, true, { signal }).catch(() => false); ) {
       try {
         await bindUnseen(services);
@@ -35,11 +32,5 @@ export function startBinding(services: Services): () => Promise<void> {
         waitMs = MINUTE_MS;
       }
     }
-  }
-
-  const running = keepBinding();
-  return () => {
-    stopping.abort();
-    return running;
-  };
+  });
 }

@@ -20,12 +20,10 @@ export function alertWorker(services: Services): Worker {
         if (!untold) return;
         const { title, body } = toNews(untold, services.redact);
         const text = paragraphs(`**${title}**`, body);
-        for (const thread of threads)
-          await createEffect(
-            tx,
-            { thread, eventId: id, requester: thread.place.owner, exposure: outside("unknown") },
-            { kind: "message", text },
-          );
+        for (const thread of threads) {
+          const origin = { thread, eventId: id, requester: thread.place.owner, exposure: outside("unknown") };
+          await createEffect(tx, origin, { kind: "message", text });
+        }
       });
     },
   };

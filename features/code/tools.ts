@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { reachOf, withinReach } from "../../core/audience/audience.ts";
 import type { Repository } from "../../core/forge/repository.ts";
+import { forgeNames } from "../../core/services.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
 import { ToolError, toolsFor } from "../../workers/agent/tool.ts";
@@ -134,22 +135,18 @@ export const codeTools = [
     description: "Lists the repositories that you may read.",
     args: z.object({ words: z.string().optional().describe("Part of the name.") }),
     async run({ words }, { services, session }) {
-      const forges = [...services.channels.values()].filter(({ forge }) => forge).map(({ name }) => name);
       const places = await services.store.db.place.findMany({
         where: {
           ...withinReach(await reachOf(services, session)),
-          channel: { in: forges },
+          channel: { in: forgeNames(services) },
           joined: true,
           name: { contains: words, mode: "insensitive" },
         },
         orderBy: { name: "asc" },
         take: MAX_REPOSITORIES + 1,
       });
-      return listing(
-        places.map(({ name }) => name),
-        MAX_REPOSITORIES,
-        "There are none.",
-      );
+      const names = places.map(({ name }) => name);
+      return listing(names, MAX_REPOSITORIES, "There are none.");
     },
   }),
   // Heddle pushes only to the branches of pull requests, and a `ref` could name one.

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { outside } from "../../core/events/exposure.ts";
+import { waitFor } from "../../core/journals/step.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { namesOf } from "../../core/places/places.ts";
-import { fromNow, HOUR_MS } from "../../core/time.ts";
+import { HOUR_MS } from "../../core/time.ts";
 import { reachesWeb } from "../../policies/runners.ts";
-import { openCalls } from "../../workers/agent/moves.ts";
+import { awaitedIn } from "../../workers/agent/moves.ts";
 import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import { type Act, free, type SessionContext, tool } from "../../workers/feature/session-tool.ts";
 import { numbered, page } from "../../workers/tools/page.ts";
@@ -55,7 +56,7 @@ export const commandTools = [
       return `Run in ${where}:\n${command}`;
     },
     run({ command, background }, context) {
-      if ([...openCalls(context.journal.run).values()].filter((open) => open.background).length >= MAX_AT_ONCE)
+      if (awaitedIn(context.journal.run).filter((open) => open.background).length >= MAX_AT_ONCE)
         throw new ToolError(`${MAX_AT_ONCE} commands are running already. Wait for one, or stop one.`);
       const { services, thread, journal } = context;
       if (reachesWeb(services.live.policy.runners, namesOf(thread.place))) journal.expose(outside("web"));
@@ -69,10 +70,9 @@ export const commandTools = [
     args: z.object({ id, wait: z.boolean().optional() }),
     async run({ id, wait }, context) {
       const { state, text } = await findJob(context, id);
-      const isAwaited = [...openCalls(context.journal.run).values()].some((open) => open.id === id);
+      const isAwaited = awaitedIn(context.journal.run).some((open) => open.id === id);
       if (state === "done") return isAwaited ? "It has just ended. Its result follows." : text;
-      if (wait)
-        return { text: "Waiting.", next: { do: "wait", for: "outcome", until: fromNow(HOUR_MS).toISOString() } };
+      if (wait) return { text: "Waiting.", next: waitFor("outcome", HOUR_MS) };
       return text ? `It is still running. The end of its output so far:\n${text}` : "It has printed nothing yet.";
     },
   }),
@@ -86,7 +86,7 @@ export const commandTools = [
       if (job.state === "done") return "It has ended already.";
       return {
         text: "It is being stopped.",
-        next: { do: "wait", for: "outcome", until: fromNow(HOUR_MS).toISOString() },
+        next: waitFor("outcome", HOUR_MS),
         async commit(tx) {
           await tx.db.job.update({ where: { id }, data: { stopWanted: true } });
           if (job.state === "queued") await endJob(tx, job, { text: "It was stopped before it began." });
@@ -129,7 +129,7 @@ export const commandTools = [
 export async function jobOutcome(context: SessionContext, id: string): Promise<ToolResult | undefined> {
   const job = await findJob(context, id);
   const { action, text } = job;
-  const isBackground = [...openCalls(context.journal.run).values()].some((open) => open.id === id && open.background);
+  const isBackground = awaitedIn(context.journal.run).some((open) => open.id === id && open.background);
   if (job.state !== "done")
     return job.isLong && !isBackground ? { text: runningOn(job), awaits: { id, background: true } } : undefined;
   if (action.do !== "view" || job.exitCode !== 0) return { text: isBackground ? `${id} has ended. ${text}` : text };

@@ -1,9 +1,12 @@
 import type { Tx } from "../../core/database/store.ts";
 import { say } from "../../core/effects/effects.ts";
+import { ownEvent } from "../../core/events/event.ts";
 import { giveToSession } from "../../core/events/inbox.ts";
+import { insertEvent } from "../../core/events/intake.ts";
 import { exposureOfReviews } from "../../core/events/writers.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import { channelOf, type Services } from "../../core/services.ts";
+import { lockSession } from "../../core/sessions/reports.ts";
 import { isLive, originOf, type Session, steerSession, subscribersOf } from "../../core/sessions/sessions.ts";
 import { counted, paragraphs } from "../../core/text.ts";
 import { getThread, type Thread } from "../../core/threads/threads.ts";
@@ -11,7 +14,6 @@ import { fromNow, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
 import { noteHead, startReview } from "../review/index.ts";
 import type { Workspace } from "../runners/index.ts";
 import { type News, relevantNews, unheard } from "./news.ts";
-import { noteOwn } from "./notices.ts";
 
 type Following = { services: Services; workspace: Workspace; thread: Thread };
 
@@ -45,14 +47,9 @@ export async function follow(services: Services, lease: Lease, workspace: Worksp
 
 /** Heddle's own Events are never admitted, so no rule would start this. */
 async function haveReviewed(tx: Tx, { services, workspace, thread }: Following, key: string, sha: string) {
-  const notice = {
-    key,
-    channel: thread.place.channel,
-    kind: "revision",
-    text: `Pushed ${sha.slice(0, 7)}.`,
-    details: { sha },
-  } as const;
-  const eventId = await noteOwn(tx.db, notice, thread.id);
+  const text = `Pushed ${sha.slice(0, 7)}.`;
+  const notice = ownEvent(thread.place.channel, { key, kind: "revision", text, details: { sha } });
+  const eventId = await insertEvent(tx.db, notice, thread.id, "own-message");
   const role = services.live.roles.get("reviewer");
   const isSpent =
     (await tx.db.review.count({ where: { threadId: thread.id } })) >= services.live.policy.limits.review_rounds;
@@ -68,7 +65,7 @@ async function bringNews(tx: Tx, following: Following, { weighed, events, findin
   const { workspace, thread } = following;
   const { id } = workspace;
   const { db } = tx;
-  await db.$executeRaw`SELECT 1 FROM "Session" WHERE id = ${id} FOR NO KEY UPDATE`;
+  await lockSession(db, id);
   const session = await db.session.findUniqueOrThrow({ where: { id } });
   await db.workspace.update({ where: { id }, data: { heard: { push: weighed } } });
 
@@ -76,14 +73,10 @@ async function bringNews(tx: Tx, following: Following, { weighed, events, findin
     ({ severity, path, line, title, body }) => `${path}:${line} (${severity}): ${title}\n${body}`,
   );
   const text = paragraphs("The reviewer has posted these findings on your pull request.", ...listed);
-  const notice = {
-    key: `${id}:findings:${findings[0]?.id}`,
-    channel: thread.place.channel,
-    kind: "review",
-    text,
-    details: { exposure: await exposureOfReviews(db, thread.key) },
-  } as const;
-  const noted = findings.length > 0 ? await noteOwn(db, notice) : undefined;
+  const details = { exposure: await exposureOfReviews(db, thread.key) };
+  const key = `${id}:findings:${findings[0]?.id}`;
+  const notice = ownEvent(thread.place.channel, { key, kind: "review", text, details });
+  const noted = findings.length > 0 ? await insertEvent(db, notice, undefined, "own-message") : undefined;
   const fresh = [...events.map((event) => event.id), ...(noted ? [noted] : [])];
   // A Session can end just as it is given something, so this looks again until all has been read.
   const unread = { inboxId: id, kind: "request", readBy: null } as const;

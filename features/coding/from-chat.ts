@@ -7,8 +7,8 @@ import { isChat, type Thread } from "../../core/threads/threads.ts";
 import { DeniedError, ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import { handOver } from "../../workers/feature/feature.ts";
 import { type SessionContext, tool } from "../../workers/feature/session-tool.ts";
-import { confidence, number, openPlace, repo } from "../../workers/tools/context.ts";
-import { awaitEffect, openedItem, threadOfItem } from "./effects.ts";
+import { confidence, number, openPlace, repo, threadIn } from "../../workers/tools/context.ts";
+import { awaitEffect, openedItem } from "./effects.ts";
 
 // A pull request is read by the repository's people, so the Session that writes it must never have seen the chat.
 
@@ -34,7 +34,7 @@ Title: ${title}\n\n${brief}`,
   async run({ title, brief, number, repo: name }, context) {
     const { place } = await openPlace(context, name);
     await authorityIn(context, place);
-    if (number) return begin(context, await threadOfItem(context, name, number), brief);
+    if (number) return begin(context, await threadIn(context, { repo: name, number }), brief);
     return awaitEffect(context, "cod", place, { kind: "issue", title, text: brief, labels: [] });
   },
 });

@@ -10,7 +10,7 @@ import { weigh } from "../../workers/gate/weigh.ts";
 import { contextOf, withThread } from "../../workers/session/worker.ts";
 import type { Workspace } from "../runners/index.ts";
 import { pullTools } from "./pulls.ts";
-import { changedPaths, markPushed, pushCheckpoint, requireChange } from "./push.ts";
+import { changedPaths, markPushed, patchText, pushCheckpoint, requireChange } from "./push.ts";
 import { commandsRun } from "./record.ts";
 
 /** Answers `take over` with the branch and the notes. What cannot be pushed goes as a patch. */
@@ -25,6 +25,7 @@ export async function handOver(services: Services, lease: Lease, workspace: Work
   const isPatch = patch.length > 0 && !push;
 
   const thoughts = context.journal.steps.flatMap((step) => (step.kind === "answer" && step.answer.text.trim()) || []);
+  const notes = thoughts.slice(-3).map((each) => `- ${oneLine(each, 500)}`);
   const paths = changedPaths(workspace).slice(0, 30).map(codeSpan);
   const quoted = `'${branch?.replaceAll("'", "'\\''")}'`;
   const words = paragraphs(
@@ -39,11 +40,7 @@ export async function handOver(services: Services, lease: Lease, workspace: Work
     `**My task:** ${oneLine(context.session.brief, 600)}`,
     paths.length > 0 && `**Unfinished changes:** ${paths.join(", ")}`,
     await commandsRun(db, workspace),
-    thoughts.length > 0 &&
-      `**My latest notes:**\n\n${thoughts
-        .slice(-3)
-        .map((each) => `- ${oneLine(each, 500)}`)
-        .join("\n")}`,
+    notes.length > 0 && `**My latest notes:**\n\n${notes.join("\n")}`,
   );
 
   await lease.transaction(async (tx) => {
@@ -51,8 +48,7 @@ export async function handOver(services: Services, lease: Lease, workspace: Work
     if (push) await markPushed(tx, id, push);
     await tx.db.workspace.update({ where: { id }, data: { takeEventId: null } });
     await say(tx, origin, services.redact(words));
-    if (isPatch)
-      await createEffect(tx, origin, { kind: "file", name: "unfinished.patch", text: Buffer.from(patch).toString() });
+    if (isPatch) await createEffect(tx, origin, { kind: "file", name: "unfinished.patch", text: patchText(patch) });
   });
 }
 

@@ -1,6 +1,6 @@
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import { clip, paragraphs } from "../../core/text.ts";
-import { escapeTags, tagged } from "../../workers/agent/quote.ts";
+import { quoted } from "../../workers/agent/quote.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { roomFor } from "../../workers/session/inbox.ts";
 import { guidanceFor, sourcesAt } from "../review/index.ts";
@@ -20,7 +20,7 @@ export async function openCoding(context: SessionContext): Promise<string | unde
     return paragraphs(
       await guidanceFor([], { paths, sources: sourcesAt(repository, sha) }, {}, roomFor(context) / 2),
       "## The default branch's files (information only)",
-      tagged("quote", {}, escapeTags(clip(list.join("\n"), MAX_LIST_LENGTH))),
+      quoted(clip(list.join("\n"), MAX_LIST_LENGTH)),
     );
   } catch (error) {
     // Its tools can fetch the same, and will say what is wrong.

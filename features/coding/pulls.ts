@@ -1,16 +1,14 @@
 import { z } from "zod";
 import type { Tx } from "../../core/database/store.ts";
 import type { EffectContent } from "../../core/effects/effect.ts";
-import { createEffect } from "../../core/effects/effects.ts";
-import { createId } from "../../core/ids.ts";
 import { branchesOf } from "../../core/services.ts";
 import { paragraphs } from "../../core/text.ts";
 import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import { type SessionContext, tool } from "../../workers/feature/session-tool.ts";
-import { confidence, number, openPlace } from "../../workers/tools/context.ts";
+import { awaitedWrite, confidence, number, openPlace, threadIn } from "../../workers/tools/context.ts";
 import { noteWriters } from "../../workers/tools/reading.ts";
 import type { Workspace } from "../runners/index.ts";
-import { awaitEffect, openedItem, sentEffect, threadOfItem } from "./effects.ts";
+import { awaitEffect, openedItem, sentEffect } from "./effects.ts";
 import { askPush, followPull, markPushed } from "./push.ts";
 import { commandsRun } from "./record.ts";
 import { requireShown, showChanges } from "./show-changes.ts";
@@ -30,11 +28,7 @@ const pullArgs = z.object({
 
 const FOLLOWED = "Report now: red CI and reviews will bring you back.";
 
-async function pullBody(
-  context: SessionContext,
-  workspace: Workspace,
-  args: z.infer<typeof pullArgs>,
-): Promise<string> {
+async function pullBody(context: SessionContext, workspace: Workspace, args: z.infer<typeof pullArgs>) {
   const { services, thread } = context;
   if (workspace.pullThreadId) throw new ToolError("You are working on a pull request already. Use push_changes.");
   return paragraphs(
@@ -98,13 +92,8 @@ export const pullTools = [
       const workspace = await quietWorkspace(context);
       const text = await pullBody(context, workspace, args);
       const base = await branchesOf(services, thread.place).defaultBranch();
-      const content = {
-        kind: "pull",
-        title: services.redact(title),
-        text: services.redact(text),
-        head: workspace.branch ?? "",
-        base,
-      } as const;
+      const head = workspace.branch ?? "";
+      const content = { kind: "pull", title: services.redact(title), text: services.redact(text), head, base } as const;
       const pushed = await pushedAlready(context, workspace);
       return pushed ? openPull(context, content, pushed) : askPush(context, workspace, title, content);
     },
@@ -141,13 +130,7 @@ export const pullTools = [
       return `Merge ${place.name}#${args.number} into ${base.ref} (${args.method})\nTitle: ${title}\nHead: ${args.sha}`;
     },
     async run({ number, sha, method }, context) {
-      const origin = { ...context.origin, thread: await threadOfItem(context, undefined, number) };
-      const options = { id: createId("effect"), awaited: true };
-      return {
-        text: "It is being merged.",
-        awaits: { id: options.id },
-        commit: (tx) => createEffect(tx, origin, { kind: "merge", sha, method }, options),
-      };
+      return awaitedWrite(context, await threadIn(context, { number }), { kind: "merge", sha, method }, "merged");
     },
   }),
 ];
@@ -174,10 +157,6 @@ async function openPull(context: SessionContext, content: EffectContent, pushed:
 
 export async function pullOutcome(context: SessionContext, id: string): Promise<ToolResult | undefined> {
   const thread = (await openedItem(context, id))?.thread;
-  return (
-    thread && {
-      text: `Opened ${thread.url}. ${FOLLOWED}`,
-      commit: (tx) => followPull(tx, context.session.id, thread.id),
-    }
-  );
+  if (!thread) return;
+  return { text: `Opened ${thread.url}. ${FOLLOWED}`, commit: (tx) => followPull(tx, context.session.id, thread.id) };
 }

@@ -14,14 +14,13 @@ import type { Workspace } from "../runners/index.ts";
 import { awaitEffect } from "./effects.ts";
 import { forgeOf } from "./workspace.ts";
 
+export const patchText = (patch: Uint8Array = new Uint8Array()): string => Buffer.from(patch).toString();
+
 /** The paths that a checkpoint changes. */
-export const changedPaths = ({ patch }: Pick<Workspace, "patch">): string[] =>
-  Array.from(
-    Buffer.from(patch)
-      .toString()
-      .matchAll(/^diff --git "?a\/(.+?)"? "?b\/\1"?$/gm),
-    ([, path = ""]) => path,
-  );
+export function changedPaths({ patch }: Pick<Workspace, "patch">): string[] {
+  const headers = patchText(patch).matchAll(/^diff --git "?a\/(.+?)"? "?b\/\1"?$/gm);
+  return Array.from(headers, ([, path = ""]) => path);
+}
 
 async function requirePushable(context: SessionContext, pullThreadId: string): Promise<void> {
   const { db } = context.services.store;
@@ -41,10 +40,8 @@ async function requirePushable(context: SessionContext, pullThreadId: string): P
 }
 
 /** Throws a `ToolError` unless there is a change that can be pushed, and gives the commit and branch that it is for. */
-export async function requireChange(
-  context: SessionContext,
-  { base, branch, patch, unsaved, pullThreadId }: Workspace,
-) {
+export async function requireChange(context: SessionContext, workspace: Workspace) {
+  const { base, branch, patch, unsaved, pullThreadId } = workspace;
   if (pullThreadId) await requirePushable(context, pullThreadId);
   if (unsaved) throw new ToolError(`Your latest changes could not be checkpointed, so nothing was pushed. ${unsaved}`);
   if (!base || !branch || patch.length === 0) throw new ToolError("You have changed no file since your last push.");
@@ -95,13 +92,8 @@ export const markPushed = ({ db }: Tx, id: string, sha: string) =>
 export async function askPush(context: SessionContext, workspace: Workspace, message: string, opens?: EffectContent) {
   const { base: parent } = await requireChange(context, workspace);
   const title = context.services.redact(message);
-  return awaitEffect(context, "psh", context.thread.place, {
-    kind: "push",
-    title,
-    parent,
-    tree: workspace.tree,
-    opens,
-  });
+  const push = { kind: "push", title, parent, tree: workspace.tree, opens } as const;
+  return awaitEffect(context, "psh", context.thread.place, push);
 }
 
 export const pushWrite = (services: Services, effect: Effect, { place }: Thread): Write => ({

@@ -4,7 +4,7 @@ import { ToolError } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { isAsset } from "../code/index.ts";
 import type { Workspace } from "../runners/index.ts";
-import { changedPaths, requireChange } from "./push.ts";
+import { changedPaths, patchText, requireChange } from "./push.ts";
 import { findWorkspace } from "./workspace.ts";
 
 const MAX_SHOWN_LENGTH = 200_000;
@@ -14,8 +14,7 @@ const CODE = /[('`;|]/;
 /** An Approval is for this very diff, so another edit voids it. Nobody is asked about a push that could not be made. */
 export async function showChanges(context: SessionContext, workspace: Workspace): Promise<string> {
   const { branch } = await requireChange(context, workspace);
-  const diff = Buffer.from(workspace.patch)
-    .toString()
+  const diff = patchText(workspace.patch)
     .replace(/^GIT binary patch\n(?:(?!diff --git ).*\n)*/gm, "(A binary file.)\n")
     .trimEnd();
   if (diff.length > MAX_SHOWN_LENGTH) {
@@ -39,7 +38,7 @@ function hidesCode(diff: string): boolean {
 }
 
 export async function requireShown(context: SessionContext): Promise<void> {
-  const patch = Buffer.from((await findWorkspace(context))?.patch ?? []).toString();
+  const patch = patchText((await findWorkspace(context))?.patch);
   const hidden = patch.split(/(?<=\n)(?=diff --git )/).filter(hidesCode);
   if (hidden.length === 0) return;
   const paths = changedPaths({ patch: Buffer.from(hidden.join("")) }).slice(0, 10);

@@ -1,11 +1,13 @@
+import { ownEvent } from "../../core/events/event.ts";
 import { giveToSession } from "../../core/events/inbox.ts";
+import { insertEvent } from "../../core/events/intake.ts";
+import { idsOf } from "../../core/ids.ts";
 import { tellOfStop } from "../../core/sessions/reports.ts";
 import { steerSession, stopSession } from "../../core/sessions/sessions.ts";
 import { Refusal } from "../../policies/refusal.ts";
-import type { Admitted } from "../../workers/feature/admitted.ts";
+import { type Admitted, authorityOf } from "../../workers/feature/admitted.ts";
 import { type Command, mention, mutedNotice } from "../../workers/feature/command.ts";
 import { kindOf } from "../../workers/feature/kind.ts";
-import { noteOwn } from "./notices.ts";
 
 const HANDED_BACK =
   "A person took your work over, and has now handed it back. Call sync_branch, see what they changed with git log, and finish the task.";
@@ -15,11 +17,7 @@ async function codingHere({ tx: { db }, thread }: Admitted, isTaken: boolean) {
   const subscriptions = { some: { threadId: { in: [thread.id, thread.parentId ?? thread.id] } } };
   const sessions = await db.session.findMany({ where: { placeId: thread.placeId, parentId: null, subscriptions } });
   const workspace = await db.workspace.findFirst({
-    where: {
-      id: { in: sessions.map(({ id }) => id) },
-      base: { not: null },
-      takenBy: isTaken ? { not: null } : undefined,
-    },
+    where: { id: { in: idsOf(sessions) }, base: { not: null }, takenBy: isTaken ? { not: null } : undefined },
     orderBy: { createdAt: "desc" },
     omit: { patch: true },
   });
@@ -49,19 +47,15 @@ export const takeOverCommands: Record<string, Command> = {
 
   "hand back": {
     async run(admitted) {
-      const { tx, thread, event, trust } = admitted;
+      const { tx, thread, event } = admitted;
       if (admitted.muted) return mutedNotice(admitted);
       const { workspace, session } = await codingHere(admitted, true);
       const { id } = session;
       if (workspace.takeEventId) return "I am still handing it over. Say that again once I have.";
       await tx.db.workspace.update({ where: { id }, data: { takenBy: null, rounds: 0 } });
-      await steerSession(tx, id, { eventId: event.id, requester: event.actor, trust });
-      const notice = await noteOwn(tx.db, {
-        key: `${event.id}:hand-back`,
-        channel: thread.place.channel,
-        kind: "other",
-        text: HANDED_BACK,
-      });
+      await steerSession(tx, id, authorityOf(admitted));
+      const said = ownEvent(thread.place.channel, { key: `${event.id}:hand-back`, kind: "other", text: HANDED_BACK });
+      const notice = await insertEvent(tx.db, said, undefined, "own-message");
       for (const eventId of notice ? [event.id, notice] : []) await giveToSession(tx, id, { eventId, kind: "request" });
       return "I have it again, and will go on from what you pushed.";
     },

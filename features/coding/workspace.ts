@@ -3,7 +3,7 @@ import { outside } from "../../core/events/exposure.ts";
 import type { Forge } from "../../core/forge/forge.ts";
 import { createId } from "../../core/ids.ts";
 import { channelOf } from "../../core/services.ts";
-import { openCalls } from "../../workers/agent/moves.ts";
+import { awaitedIn } from "../../workers/agent/moves.ts";
 import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { type Action, isOnline, type Job, LOCAL, listRunners, OPEN, serves, type Workspace } from "../runners/index.ts";
@@ -69,7 +69,7 @@ export async function requireQuiet({ services, session }: SessionContext): Promi
 }
 
 export const isAwaiting = ({ journal }: SessionContext, prefix: string): boolean =>
-  [...openCalls(journal.run).values()].some(({ id }) => id.startsWith(`${prefix}_`));
+  awaitedIn(journal.run).some(({ id }) => id.startsWith(`${prefix}_`));
 
 export function requireNoPush(context: SessionContext): void {
   if (isAwaiting(context, "psh"))

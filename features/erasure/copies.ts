@@ -58,11 +58,8 @@ export class Copies {
   async erase(): Promise<boolean> {
     const { lease, erasure, wanted } = this;
     await this.#begin();
-    const inQuotes = createErase(
-      wanted,
-      (await Promise.all(this.#homes.map((id) => this.#keptIn(id)))).flat(),
-      wanted.answers,
-    );
+    const kept = await Promise.all(this.#homes.map((id) => this.#keptIn(id)));
+    const inQuotes = createErase(wanted, kept.flat(), wanted.answers);
     await this.#follow(await lease.transaction((tx) => eraseInQuotes(tx, erasure, this.#homes, inQuotes)));
 
     const seen = new Set<string>();
@@ -98,14 +95,9 @@ export class Copies {
     const told = await this.#db.effect.findMany({ where: { eventId: { in: erasure.eventIds } }, distinct: "threadId" });
     for (const id of [...this.#homes, ...told.map(({ threadId }) => threadId)]) this.#due.add(id);
     const homes = await Promise.all(this.#homes.map((id) => getThread(this.#db, id)));
-    const reports = await this.#db.reportOrder.findMany({
-      where: { doneAt: { gte: erasure.since } },
-      distinct: "threadId",
-    });
-    for (const { place, id } of await this.#db.thread.findMany({
-      where: { id: { in: reports.map((each) => each.threadId) } },
-      include: { place: true },
-    }))
+    const reports = await this.#db.reportOrder.groupBy({ by: "threadId", where: { doneAt: { gte: erasure.since } } });
+    const where = { id: { in: reports.map(({ threadId }) => threadId) } };
+    for (const { place, id } of await this.#db.thread.findMany({ where, include: { place: true } }))
       for (const home of homes)
         if (await mayRead(services, audienceOf(place), audienceOf(home.place))) this.#due.add(id);
   }

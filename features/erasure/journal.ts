@@ -1,4 +1,4 @@
-import { moveApproval } from "../../core/approvals/approvals.ts";
+import { moveApproval, OPEN_APPROVALS } from "../../core/approvals/approvals.ts";
 import type { Db } from "../../core/database/client.ts";
 import { Prisma } from "../../core/database/generated/client.ts";
 import { json } from "../../core/database/statements.ts";
@@ -66,21 +66,15 @@ export async function eraseProducts(tx: Tx, work: Work, erase: Erase): Promise<s
   for (const table of ["Stage", "Review", "Workspace"] as const) await eraseInRows(db, table, by("id"), erase);
   const approvals = await eraseInRows(db, "Approval", by("sessionId"), erase);
   // It was for one exact action, which can no longer be done.
-  for (const open of await db.approval.findMany({
-    where: { id: { in: approvals }, state: { in: ["pending", "approved"] } },
-  }))
-    await moveApproval(tx, open, open.state, "withdrawn");
+  const where = { id: { in: approvals }, state: { in: OPEN_APPROVALS } };
+  for (const open of await db.approval.findMany({ where })) await moveApproval(tx, open, open.state, "withdrawn");
   const artifacts = await eraseInRows(db, "Artifact", by("sessionId"), erase);
   for (const id of artifacts)
     await indexArtifact(db, await db.artifact.findUniqueOrThrow({ where: { id } }), work.threadId);
   const jobs = await eraseInRows(db, "Job", Prisma.sql`${by("workspaceId")} AND state = 'done'`, erase);
   if (!work.isLive) await eraseInFiles(db, work.id, erase, jobs.length > 0);
-  const findings = await eraseInRows(
-    db,
-    "Finding",
-    Prisma.sql`${by("reviewId")} AND "threadId" = ${work.threadId}`,
-    erase,
-  );
+  const found = Prisma.sql`${by("reviewId")} AND "threadId" = ${work.threadId}`;
+  const findings = await eraseInRows(db, "Finding", found, erase);
   return [...events, ...artifacts, ...findings, ...(await eraseInRows(db, "Session", by("id"), erase))];
 }
 

@@ -3,6 +3,7 @@ import type { Db } from "../../core/database/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import type { Attachment, Event } from "../../core/events/event.ts";
 import { toEvent } from "../../core/events/events.ts";
+import { idsOf } from "../../core/ids.ts";
 import { ERASED, oneLine } from "../../core/text.ts";
 import { DELETED_TITLE, OPENING_LENGTH } from "../../core/threads/threads.ts";
 import { dropMemory } from "../memory/index.ts";
@@ -20,8 +21,6 @@ const LONG_TEXT = 1000;
 
 /** The messages themselves are erased first. This is what that leaves to be followed. */
 export type Leads = Pick<Erasure, "texts" | "echoes" | "markers" | "eventIds" | "since">;
-
-const idsOf = (rows: { id: string }[]) => rows.map(({ id }) => id);
 
 const filesOf = ({ details }: Event) => (details.files ?? []).flatMap(({ name, text }) => [name, text ?? ""]);
 
@@ -73,12 +72,9 @@ export async function eraseDeleted(tx: Tx, { eventIds, since }: Erasure): Promis
   for (const { id } of memories) await dropMemory(db, id);
 
   const said = events.flatMap((event) => [event.text, ...filesOf(event)]);
+  const remembered = memories.map(({ text }) => text);
   return {
-    texts: distinct(
-      said,
-      titles,
-      memories.map(({ text }) => text),
-    ).filter(Boolean),
+    texts: distinct(said, titles, remembered).filter(Boolean),
     echoes: [],
     markers: distinct(markersOf(events), idsOf(memories)),
     eventIds: ids,
@@ -176,14 +172,9 @@ async function beside(db: Db, told: Event[]): Promise<Event[]> {
   for (const threadId of distinct(told.flatMap((event) => event.threadId ?? []))) {
     const { seq } = told.find((event) => event.threadId === threadId) as Event;
     const where = { threadId, actorKind: { not: "self" as const }, id: { notIn: idsOf(told) } };
-    events.push(
-      ...(await db.event.findMany({
-        where: { ...where, seq: { lt: seq } },
-        orderBy: { seq: "desc" },
-        take: MAX_BEFORE,
-      })),
-      ...(await db.event.findMany({ where: { ...where, seq: { gt: seq } }, orderBy: { seq: "asc" }, take: MAX_AFTER })),
-    );
+    const before = { where: { ...where, seq: { lt: seq } }, orderBy: { seq: "desc" }, take: MAX_BEFORE } as const;
+    const after = { where: { ...where, seq: { gt: seq } }, orderBy: { seq: "asc" }, take: MAX_AFTER } as const;
+    events.push(...(await db.event.findMany(before)), ...(await db.event.findMany(after)));
   }
   return events.map(toEvent);
 }

@@ -1,4 +1,5 @@
 import type { Step } from "../../core/journals/step.ts";
+import { tryJson } from "../../core/json.ts";
 import { eraseAll } from "./columns.ts";
 import { keysOf } from "./tokens.ts";
 import { type Erase, Words } from "./words.ts";
@@ -28,12 +29,8 @@ async function eraseFramed(text: string, { markers, ofCopy, ofMessage, ofRest }:
 
 /** Arguments are JSON inside a string, unless the model wrote them badly. */
 async function eraseArguments(args: string, erase: Erase): Promise<string> {
-  let parsed: unknown;
-  try {
-    parsed = JSON.parse(args);
-  } catch {
-    return erase(args);
-  }
+  const parsed = tryJson(args);
+  if (parsed === undefined) return erase(args);
   const erased = await eraseAll(parsed, erase, true);
   return erased === parsed ? args : JSON.stringify(erased);
 }
@@ -43,14 +40,9 @@ export async function eraseInStep(step: Step, erasers: Erasers): Promise<Step> {
   if (step.kind === "pin") return { ...step, value: await eraseAll(step.value, (text) => eraseFramed(text, erasers)) };
   if (step.kind === "answer") {
     const { text, calls, carry } = step.answer;
-    const answer = {
-      ...step.answer,
-      text: await ofRest(text),
-      carry: await eraseAll(carry, ofRest),
-      calls: [...calls],
-    };
-    for (const [index, call] of calls.entries())
-      answer.calls[index] = { ...call, args: await eraseArguments(call.args, ofRest) };
+    const erased = [];
+    for (const call of calls) erased.push({ ...call, args: await eraseArguments(call.args, ofRest) });
+    const answer = { ...step.answer, text: await ofRest(text), carry: await eraseAll(carry, ofRest), calls: erased };
     return { ...step, answer };
   }
   if (step.kind === "system" || step.kind === "repair" || !("text" in step)) return step;

@@ -2,6 +2,7 @@ import { Prisma } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { say } from "../../core/effects/effects.ts";
 import { toEvent } from "../../core/events/events.ts";
+import { idsOf } from "../../core/ids.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { indexMemory } from "../memory/index.ts";
 import { endSchedule } from "../schedules/index.ts";
@@ -15,12 +16,8 @@ import type { Erase } from "./words.ts";
 type Erasers = { erase: Erase; inWork: Erase; inMemories: Erase };
 
 /** Erases in what Heddle keeps of a Thread outside any journal, and gives the ids of what changed. */
-export async function eraseInThread(
-  tx: Tx,
-  erasure: Erasure,
-  threadId: string,
-  { erase, inWork, inMemories }: Erasers,
-) {
+export async function eraseInThread(tx: Tx, erasure: Erasure, threadId: string, erasers: Erasers) {
+  const { erase, inWork, inMemories } = erasers;
   const { db } = tx;
   const { since, eventIds } = erasure;
   const here = (time: string) => Prisma.sql`"threadId" = ${threadId} AND ${Prisma.raw(`"${time}"`)} >= ${since}`;
@@ -36,12 +33,8 @@ export async function eraseInThread(
 
   // The muse's to-dos have no Thread, and are known by their sources.
   const cited = Prisma.sql`sources && ARRAY(SELECT id FROM "Event" WHERE "threadId" = ${threadId} AND ${among("id", eventIds)})`;
-  const tasks = await eraseInRows(
-    db,
-    "Task",
-    Prisma.sql`"placeId" = ${thread.placeId} AND (${made} OR ${cited})`,
-    inWork,
-  );
+  const ours = Prisma.sql`"placeId" = ${thread.placeId} AND (${made} OR ${cited})`;
+  const tasks = await eraseInRows(db, "Task", ours, inWork);
   const plans = await eraseInRows(db, "Plan", made, inWork);
   await eraseInRows(db, "ReportOrder", made, erase);
   const topics = await eraseInRows(db, "TopicMention", here("at"), erase);
@@ -53,9 +46,8 @@ export async function eraseInThread(
   const schedules = await eraseInRows(db, "Schedule", made, inWork);
   const live = await db.schedule.findMany({ where: { id: { in: schedules }, nextAt: { not: null } } });
   // Half an instruction is not one to carry out unwatched.
-  for (const { id, eventId, creator } of live.filter(
-    ({ kind, text }) => kind === "task" || keysOf(text).length === 0,
-  )) {
+  for (const { id, eventId, creator, kind, text: left } of live) {
+    if (kind !== "task" && keysOf(left).length > 0) continue;
     await endSchedule(db, id, "stopped: its words were erased", null);
     const text = `I have ended the Schedule \`${id}\`, because its words were erased. Ask again if you still want it.`;
     if (!thread.muted) await say(tx, { thread, eventId, requester: creator }, text);
@@ -72,10 +64,9 @@ export async function eraseInQuotes({ db }: Tx, { since, texts, echoes }: Erasur
       AND details ? 'quote' AND NOT details ? 'paths' AND (${among("threadId", homes)}
         OR ("receivedAt" >= ${since} AND channel IN (SELECT channel FROM "Event" WHERE ${among("threadId", homes)} LIMIT 1)
           AND EXISTS (SELECT FROM unnest(${whole}::text[]) AS said WHERE strpos(details ->> 'quote', said) > 0)))`;
+  const events = await db.event.findMany({ where: { id: { in: idsOf(rows) } } });
   const changed = [];
-  for (const { id, details } of (await db.event.findMany({ where: { id: { in: rows.map(({ id }) => id) } } })).map(
-    toEvent,
-  )) {
+  for (const { id, details } of events.map(toEvent)) {
     const quote = await erase(details.quote ?? "");
     if (quote === details.quote) continue;
     await db.event.update({ where: { id }, data: { details: { ...details, quote }, erasedAt: new Date() } });

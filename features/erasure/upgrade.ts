@@ -1,6 +1,7 @@
 import type { Db } from "../../core/database/client.ts";
 import { Prisma } from "../../core/database/generated/client.ts";
 import { keepingCodes } from "../../core/events/pasted.ts";
+import { idsOf } from "../../core/ids.ts";
 import type { Step } from "../../core/journals/step.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
@@ -69,11 +70,7 @@ async function forgottenMemories(db: Db, hidden: string[]) {
     WHERE record ->> 'action' = 'memory' AND record ->> 'outcome' = 'forgotten'`;
   const memories = rows.map(({ id }) => ({ id, texts: [] as string[], eventIds: [] as string[] }));
   const work = await workSince(db, new Date(0));
-  for (const journalId of await naming(
-    db,
-    work,
-    memories.map(({ id }) => id),
-  )) {
+  for (const journalId of await naming(db, work, idsOf(memories))) {
     const steps = await stepsOf(db, journalId);
     for (const memory of memories) {
       const { texts, wasKeptHere } = textsIn(steps, memory.id);
@@ -102,22 +99,15 @@ export async function listHidden({ store: { db } }: Services, lease: Lease): Pro
       (SELECT string_agg(title, ' ') FROM "Plan" WHERE "threadId" = event."threadId"),
       (SELECT string_agg(text, ' ') FROM "Schedule" WHERE "threadId" = event."threadId" AND "nextAt" IS NOT NULL)) AS work
     FROM "HiddenSource" JOIN "Event" event ON id = "sourceId" WHERE "erasedAt" IS NULL AND text <> ''`;
-  const memories = await forgottenMemories(
-    db,
-    hidden.map(({ id }) => id),
-  );
+  const memories = await forgottenMemories(db, idsOf(hidden));
   const deletions = await db.event.findMany({ where: { kind: "deletion", erasedAt: null }, select: { id: true } });
 
   await lease.transaction(async (tx) => {
     let count = 0;
     const order = (fields: Order) => tx.db.erasure.createMany({ data: { id: `${lease.id}_${++count}`, ...fields } });
     for (const { id, texts, eventIds } of memories) {
-      const since = new Date(
-        Math.min(
-          ...hidden.filter((event) => eventIds.includes(event.id)).map(({ receivedAt }) => +receivedAt),
-          eventIds.length > 0 ? Infinity : 0,
-        ),
-      );
+      const times = hidden.filter((event) => eventIds.includes(event.id)).map(({ receivedAt }) => +receivedAt);
+      const since = new Date(eventIds.length > 0 ? Math.min(...times) : 0);
       await order({ kind: "memory", texts, markers: [id], eventIds, since });
     }
     const forgotten = new Set(memories.flatMap(({ texts }) => texts.flatMap(keysOf)));

@@ -9,13 +9,10 @@ import { Refusal } from "../../policies/refusal.ts";
 
 export type { Doubt };
 
-export const doubtKey = (question: string): string =>
-  hashOf(
-    question
-      .toLowerCase()
-      .replace(/[?.!]$/, "")
-      .match(/\S+/g),
-  );
+export function doubtKey(question: string): string {
+  const plain = question.toLowerCase().replace(/[?.!]$/, "");
+  return hashOf(plain.match(/\S+/g));
+}
 
 /** Each link of the chain has cards of its own. */
 export const doubtSlot = ({ id, stage }: Pick<Doubt, "id" | "stage">): string => `${id}:${stage}`;
@@ -37,14 +34,8 @@ export async function answerDoubt(tx: Tx, id: string, ruling: string | undefined
   const data = ruling ? { ruling, ruledBy: by.actor, ruledAt: new Date(), holder: null } : { heldUntil: new Date(0) };
   await tx.db.doubt.update({ where: { id }, data });
   const content = { question: doubt.question, ruling };
-  await audit(tx.db, {
-    kind: "decision",
-    action: "doubt",
-    subject: id,
-    outcome: ruling ? "ruled" : "passed",
-    actor: by.actor,
-    content,
-  });
+  const outcome = ruling ? "ruled" : "passed";
+  await audit(tx.db, { kind: "decision", action: "doubt", subject: id, outcome, actor: by.actor, content });
   await closeCards(tx, doubtSlot(doubt), `**${ruling ? "Answered" : "Passed on"}** by ${by.actor}.`);
   tx.wake("session", doubt.sessionId);
 }

@@ -41,15 +41,8 @@ export const escalate = tool({
     const key = doubtKey(question);
     const [earlier] = await rulingsOf(services.store.db, session.placeId, key);
     if (earlier) return ruled(context, earlier);
-    return putTo(context, {
-      id: createId("doubt"),
-      sessionId: session.id,
-      placeId: session.placeId,
-      question,
-      key,
-      stage: 0,
-      exposure: await strangerIn(context),
-    });
+    const asked = { id: createId("doubt"), sessionId: session.id, placeId: session.placeId, question, key };
+    return putTo(context, { ...asked, stage: 0, exposure: await strangerIn(context) });
   },
 });
 
@@ -70,15 +63,9 @@ export const giveRuling = tool({
           where: { id, holder: session.id },
           data: { ruling, ruledBy: session.id, ruledAt: new Date(), holder: null, exposure },
         });
-        await audit(db, {
-          kind: "decision",
-          action: "doubt",
-          subject: id,
-          outcome: "ruled",
-          role: origin.role,
-          actor: origin.requester,
-          content: { ruling },
-        });
+        const by = { role: origin.role, actor: origin.requester };
+        const content = { ruling };
+        await audit(db, { kind: "decision", action: "doubt", subject: id, outcome: "ruled", ...by, content });
       },
     };
   },
@@ -108,11 +95,8 @@ export async function doubtOutcome(context: SessionContext, id: string): Promise
 type Asked = Pick<Doubt, "id" | "sessionId" | "placeId" | "question" | "key" | "stage" | "exposure">;
 
 /** Hands a doubt to the link of the policy's chain that its stage names. */
-async function putTo(
-  context: SessionContext,
-  { id, sessionId, placeId, question, key, stage, exposure }: Asked,
-  advice?: string,
-): Promise<ToolResult> {
+async function putTo(context: SessionContext, asked: Asked, advice?: string): Promise<ToolResult> {
+  const { id, sessionId, placeId, question, key, stage, exposure } = asked;
   const { services, session, thread, origin } = context;
   const { escalation, expire_hours: hours } = services.live.policy.approvals;
   const heldUntil = fromNow(hours * HOUR_MS);
@@ -127,13 +111,8 @@ async function putTo(
   const link = escalation[stage];
   const role = typeof link === "object" ? services.live.roles.get(link.role) : undefined;
   if (role) {
-    const child = {
-      childOf: session.id,
-      kind: "ruling",
-      id: createId("session"),
-      role,
-      brief: specialistBrief({ question }),
-    };
+    const brief = specialistBrief({ question });
+    const child = { childOf: session.id, kind: "ruling", id: createId("session"), role, brief };
     return { ...waiting, commit: (tx) => hold(tx, child.id).then(() => startSession(tx, child)) };
   }
   if (typeof link !== "string") {

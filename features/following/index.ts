@@ -28,7 +28,7 @@ async function followersOf({ chats }: Policy, subject: Subject): Promise<string[
 
 /** The chats that follow this Event of a repository, and may read it. */
 async function followingChats(services: Services, thread: Thread, subject: Subject): Promise<Thread[]> {
-  const { store, live, channels } = services;
+  const { store, live, channels, log } = services;
   const named = isChat(thread) ? [] : await followersOf(live.policy, subject);
   if (named.length === 0) return [];
   const chatChannels = [...channels.values()].filter(({ forge }) => !forge).map(({ name }) => name);
@@ -38,10 +38,7 @@ async function followingChats(services: Services, thread: Thread, subject: Subje
     if (await mayRead(services, audienceOf(place), audienceOf(thread.place)))
       chats.push(await ensureChatThread(store.db, place));
     else
-      services.log.warn(
-        { chat: place.id },
-        `A chat follows ${thread.place.name} and may not read it. Join the two in a space`,
-      );
+      log.warn({ chat: place.id }, `A chat follows ${thread.place.name} and may not read it. Join the two in a space`);
   }
   return chats.filter(({ muted }) => !muted);
 }

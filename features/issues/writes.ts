@@ -1,14 +1,11 @@
 import { z } from "zod";
 import type { EffectContent } from "../../core/effects/effect.ts";
-import { createEffect, say } from "../../core/effects/effects.ts";
-import { createId } from "../../core/ids.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import type { Place } from "../../core/places/places.ts";
 import { trustOf } from "../../core/rights/trust.ts";
-import { ensureRepositoryThread, ensureThread, getThread } from "../../core/threads/threads.ts";
-import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
+import { ToolError } from "../../workers/agent/tool.ts";
 import { type Act, type SessionContext, tool } from "../../workers/feature/session-tool.ts";
-import { confidence, listing, number, openPlace, repo } from "../../workers/tools/context.ts";
+import { awaitedWrite, confidence, listing, number, openPlace, repo, threadIn } from "../../workers/tools/context.ts";
 
 type Target = { repo?: string; number?: number };
 
@@ -21,26 +18,8 @@ const words = z.array(z.string().trim().min(1).max(100)).max(20).default([]);
 const text = z.string().trim().min(1).max(MAX_TEXT_LENGTH);
 const target = async ({ repo: name }: Target, context: SessionContext) => (await openPlace(context, name)).place;
 
-/** Stores the write as an Effect in the Thread that it changes, and has the Session await it. */
-async function write(
-  context: SessionContext,
-  { repo: name, number }: Target,
-  content: EffectContent,
-): Promise<ToolResult> {
-  const { forge, place } = await openPlace(context, name);
-  const { db } = context.services.store;
-  const threadId = number
-    ? await ensureThread(db, (await forge.item(place, number)).thread)
-    : await ensureRepositoryThread(db, place);
-  const origin = { ...context.origin, thread: await getThread(db, threadId) };
-  const options = { id: createId("effect"), awaited: true };
-  return {
-    text: "It is being sent.",
-    awaits: { id: options.id },
-    commit: (tx) =>
-      content.kind === "message" ? say(tx, origin, content, options) : createEffect(tx, origin, content, options),
-  };
-}
+const write = async (context: SessionContext, where: Target, content: EffectContent) =>
+  awaitedWrite(context, await threadIn(context, where), content);
 
 /** GitHub would make a new label of any misspelt name. */
 async function ownLabels(context: SessionContext, name: string | undefined, wanted: string[]): Promise<string[]> {
@@ -124,13 +103,10 @@ export const issueWriteTools = [
     target,
     show: ({ title, body, labels }, place) =>
       `Open an issue in ${place.name}\nTitle: ${title}\nLabels: ${labels.join(", ") || "none"}\n\n${body}`,
-    run: async (args, context) =>
-      write(context, args, {
-        kind: "issue",
-        title: args.title,
-        text: args.body,
-        labels: await ownLabels(context, args.repo, args.labels),
-      }),
+    async run(args, context) {
+      const labels = await ownLabels(context, args.repo, args.labels);
+      return write(context, args, { kind: "issue", title: args.title, text: args.body, labels });
+    },
   }),
 
   tool({

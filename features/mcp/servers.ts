@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { raiseAlert } from "../../core/alerts/alerts.ts";
+import { alertAdmins } from "../../core/alerts/alerts.ts";
 import type { Environment } from "../../core/config/settings.ts";
 import { hashOf } from "../../core/hash.ts";
 import { namesOf, type Place } from "../../core/places/places.ts";
@@ -33,7 +33,7 @@ export function mcpToolName(server: string, tool: string): string {
 
 /** Connects in the background, so that a server that is down or hangs holds up nothing. Returns what stops them. */
 export function startMcp(services: Services, servers: [string, McpServer][]): () => Promise<unknown> {
-  const { store, log, redact } = services;
+  const { log, redact } = services;
   const faults = new Map<string, string>();
   let isStopping = false;
 
@@ -43,15 +43,10 @@ export function startMcp(services: Services, servers: [string, McpServer][]): ()
       faults.delete(name);
     } catch (error) {
       if (isStopping) return;
-      faults.set(name, redact(messageOf(error)));
-      const alert = {
-        key: `mcp:${name}`,
-        title: `The MCP server ${name} cannot be reached`,
-        evidence: redact(messageOf(error)),
-      };
-      await store
-        .transaction((tx) => raiseAlert(tx, log, alert))
-        .catch((err: unknown) => log.warn({ err }, "Could not raise an Alert"));
+      const evidence = redact(messageOf(error));
+      faults.set(name, evidence);
+      const alert = { key: `mcp:${name}`, title: `The MCP server ${name} cannot be reached`, evidence };
+      await alertAdmins(services, alert).catch((err: unknown) => log.warn({ err }, "Could not raise an Alert"));
     }
   }
 

@@ -52,18 +52,14 @@ export async function memoryCards(
   ]);
 
   const isRule = ({ id }: Memory) => rules.some((rule) => rule.id === id);
-  const ruleLines = fitting(
-    eachOnce(pinned.filter(isRule), relevant.filter(isRule), rules).map(ruleCard),
-    ROOM[reader].rules,
-  );
+  const ranked = eachOnce(pinned.filter(isRule), relevant.filter(isRule), rules);
+  const ruleLines = fitting(ranked.map(ruleCard), ROOM[reader].rules);
   // What a model wrote about a rule explains it, and is no part of it.
   const others = eachOnce(pinned, relevant.slice(0, 2), notes, relevant, rules).filter(
     (memory) => !isRule(memory) || memory.text !== memory.quote,
   );
-  const cards = fitting(
-    others.map((memory) => memoryCard(memory, ROOM[reader].cards / 4)),
-    ROOM[reader].cards,
-  );
+  const all = others.map((memory) => memoryCard(memory, ROOM[reader].cards / 4));
+  const cards = fitting(all, ROOM[reader].cards);
   journal.expose(exposureOfAll(others.slice(0, cards.length)));
   const leftOut = rules.length - ruleLines.length;
   return paragraphs(

@@ -8,6 +8,8 @@ import { Refusal } from "../../policies/refusal.ts";
 import { auditMemory, type Memory } from "./memory.ts";
 import { createMemory, lockMemories, supersede } from "./save.ts";
 
+type Change = Pick<Memory, "text" | "topic" | "importance">;
+
 async function lockCurrent(db: Db, id: string): Promise<Memory> {
   await lockMemories(db);
   const memory = await db.memory.findUnique({ where: { id } });
@@ -18,12 +20,7 @@ async function lockCurrent(db: Db, id: string): Promise<Memory> {
 }
 
 /** A new version in place of the one named, which must be current. The actor of `edit` must be trusted in its Place. */
-export async function editMemory(
-  tx: Tx,
-  id: string,
-  change: Pick<Memory, "text" | "topic" | "importance">,
-  edit: Event,
-): Promise<string> {
+export async function editMemory(tx: Tx, id: string, change: Change, edit: Event) {
   const old = await lockCurrent(tx.db, id);
   const { kind, threadId, links } = old;
   if (kind === "rule" && change.text.length > MAX_QUOTE_LENGTH)

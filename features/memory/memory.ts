@@ -1,10 +1,10 @@
 import { isReadable, type Reach } from "../../core/audience/audience.ts";
 import { type Audited, audit } from "../../core/audit/audit.ts";
-import type { Cause } from "../../core/budgets/calls.ts";
 import type { Db } from "../../core/database/client.ts";
 import { type Memory, type MemoryKind, Prisma } from "../../core/database/generated/client.ts";
+import { allOf } from "../../core/database/models.ts";
 import type { Services } from "../../core/services.ts";
-import { findHits } from "../recall/index.ts";
+import { findHits, type RecallQuery } from "../recall/index.ts";
 
 export type { Memory };
 
@@ -27,7 +27,7 @@ export type MemoryFilter = {
 /** Those within reach, the most important first and then the newest. */
 export function listMemories(db: Db, reach: Reach, filter: MemoryFilter): Promise<Memory[]> {
   const { ids, placeIds, threadId, kind, since, pinned, withHistory, historyOf, limit } = filter;
-  const conditions = [
+  const where = allOf(
     ids && Prisma.sql`id = ANY(${ids}::text[])`,
     placeIds && Prisma.sql`"placeId" = ANY(${placeIds}::text[])`,
     threadId && Prisma.sql`"threadId" = ${threadId}`,
@@ -37,17 +37,14 @@ export function listMemories(db: Db, reach: Reach, filter: MemoryFilter): Promis
     historyOf ? Prisma.sql`"supersededBy" = ${historyOf}` : !withHistory && Prisma.sql`"supersededBy" IS NULL`,
     Prisma.sql`("supersededBy" IS NOT NULL OR "validUntil" IS NULL OR "validUntil" > now())`,
     isReadable(reach),
-  ].filter((condition) => condition instanceof Prisma.Sql);
+  );
   return db.$queryRaw`
-    SELECT * FROM "Memory" AS kept WHERE ${Prisma.join(conditions, " AND ")}
+    SELECT * FROM "Memory" AS kept WHERE ${where}
     ORDER BY importance DESC, "validFrom" DESC, id LIMIT ${limit}`;
 }
 
 /** The current ones that bear on a text, best first. */
-export async function searchMemories(
-  services: Services,
-  request: { query: string; reach: Reach; limit: number; cause?: Cause },
-): Promise<Memory[]> {
+export async function searchMemories(services: Services, request: RecallQuery & { reach: Reach }) {
   const ids = (await findHits(services, { ...request, kinds: ["memory"] })).map(({ id }) => id);
   if (ids.length === 0) return [];
   const found = await listMemories(services.store.db, request.reach, { ids, limit: ids.length });

@@ -33,7 +33,9 @@ export const rememberArgs = z.object({
   for_a_week: z.boolean().optional(),
 });
 
-export async function remember(args: z.infer<typeof rememberArgs>, asking: Asking): Promise<ToolResult | string> {
+type Remembered = z.infer<typeof rememberArgs>;
+
+export async function remember(args: Remembered, asking: Asking): Promise<ToolResult | string> {
   const { services, origin } = asking;
   const draft = { ...(await draftOf(args, asking)), exposure: await exposureIn(args, asking) };
   if (args.replaces) await checkReplacing(await readableMemory(args.replaces, asking), draft, asking);
@@ -54,13 +56,13 @@ async function isTheirOwn(text: string, { services, origin, eventIds }: Asking):
 }
 
 /** A Memory is in many prompts, so only a stranger's part in it is kept, and the asker's very words have none. */
-async function exposureIn({ text }: z.infer<typeof rememberArgs>, asking: Asking): Promise<Exposure> {
+async function exposureIn({ text }: Remembered, asking: Asking): Promise<Exposure> {
   const { services, journal, origin } = asking;
   const found = await strangerAmong(services, await exposureOf(services.store.db, journal.id), origin.thread.place);
   return found.length > 0 && !(await isTheirOwn(text, asking)) ? found : [];
 }
 
-export async function showRemembering(args: z.infer<typeof rememberArgs>, asking: Asking): Promise<string> {
+export async function showRemembering(args: Remembered, asking: Asking): Promise<string> {
   const { kind, text, quote } = await draftOf(args, asking);
   const old = args.replaces ? await readableMemory(args.replaces, asking) : undefined;
   const as = { rule: "a standing rule", note: "a note for a week" }[kind as string] ?? "a fact";
@@ -72,10 +74,7 @@ export async function showRemembering(args: z.infer<typeof rememberArgs>, asking
 }
 
 /** Keeping the asker's very words is a choice. Anything else would be of the model's making. */
-export async function choiceToRemember(
-  args: z.infer<typeof rememberArgs>,
-  asking: Asking,
-): Promise<string | undefined> {
+export async function choiceToRemember(args: Remembered, asking: Asking): Promise<string | undefined> {
   const old = args.replaces ? await readableMemory(args.replaces, asking) : undefined;
   return !old?.exposure.length && (await isTheirOwn(args.text, asking)) ? showRemembering(args, asking) : undefined;
 }
@@ -83,7 +82,7 @@ export async function choiceToRemember(
 export const showForgetting = async ({ id }: { id: string }, asking: Asking): Promise<string> =>
   `Erase for good the Memory ${id}: ${(await readableMemory(id, asking)).text}`;
 
-async function draftOf(args: z.infer<typeof rememberArgs>, asking: Asking): Promise<Draft> {
+async function draftOf(args: Remembered, asking: Asking): Promise<Draft> {
   const { services, origin, audience, eventIds } = asking;
   const { thread } = origin;
   const text = args.text.trim();
@@ -92,13 +91,8 @@ async function draftOf(args: z.infer<typeof rememberArgs>, asking: Asking): Prom
   const [latest, ...earlier] = (await trustedSources(services, thread.place, eventIds, eventIds.at(-1))).reverse();
   if (!latest) throw new DeniedError("Only what a trusted person has said here, in their own message, can be kept.");
 
-  const fields = {
-    topic: "",
-    text,
-    audience: keptOf(audience),
-    threadId: thread.id,
-    replaces: args.replaces ? [args.replaces] : [],
-  };
+  const replaces = args.replaces ? [args.replaces] : [];
+  const fields = { topic: "", text, audience: keptOf(audience), threadId: thread.id, replaces };
   const wanted = args.rule || (!args.for_a_week && (await correctionIn(latest, asking)));
   for (const event of wanted && !args.for_a_week ? [latest, ...earlier] : []) {
     const quote = findQuote(event.text, wanted || "");
@@ -109,12 +103,8 @@ async function draftOf(args: z.infer<typeof rememberArgs>, asking: Asking): Prom
       `\`rule\` must be up to ${MAX_QUOTE_LENGTH} characters of the asker's own sentences, and not what they quoted or forwarded. Copy them exactly, or leave \`rule\` out to keep this as information.`,
     );
   }
-  return {
-    ...fields,
-    kind: args.for_a_week ? "note" : "fact",
-    importance: 4,
-    sources: [latest, ...earlier.slice(0, 2)],
-  };
+  const kind = args.for_a_week ? "note" : "fact";
+  return { ...fields, kind, importance: 4, sources: [latest, ...earlier.slice(0, 2)] };
 }
 
 /** A reply to one of Heddle's findings that is worth keeping is a correction of it. */

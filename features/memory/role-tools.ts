@@ -2,23 +2,15 @@ import { z } from "zod";
 import { hunksBetween } from "../../core/diff.ts";
 import { addVersion, latestRoleVersions } from "../../core/policy/roles.ts";
 import type { Services } from "../../core/services.ts";
-import { DocumentError, tidy } from "../../policies/document.ts";
+import { tidy } from "../../policies/document.ts";
 import { parseRole } from "../../policies/role.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
-import type { SessionTool } from "../../workers/feature/session-tool.ts";
-
-const tool = <Args>(definition: SessionTool<Args>): SessionTool => definition;
+import { tool } from "../../workers/feature/session-tool.ts";
 
 const sourceOf = async ({ store }: Services, name: string) =>
   (await latestRoleVersions(store.db)).find((role) => role.name === name)?.source;
 
-function nameIn({ toolNames }: Services, source: string): string {
-  try {
-    return parseRole(source, { tools: toolNames }).name;
-  } catch (error) {
-    throw error instanceof DocumentError ? new ToolError(error.message) : error;
-  }
-}
+const nameIn = ({ toolNames }: Services, source: string) => parseRole(source, { tools: toolNames }).name;
 
 /** The Approval is of this diff, so it lapses if the Role changes meanwhile. */
 async function diffOf(services: Services, source: string): Promise<string> {

@@ -2,7 +2,7 @@ import { type Kept, keptOf } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import type { Event } from "../../core/events/event.ts";
-import { createId } from "../../core/ids.ts";
+import { createId, idsOf } from "../../core/ids.ts";
 import { lettersAndDigits } from "../../core/markdown/quote.ts";
 import { DAY_MS } from "../../core/time.ts";
 import { indexSources, removeSources } from "../recall/index.ts";
@@ -30,22 +30,17 @@ export async function lockMemories(db: Db): Promise<void> {
 export async function ensureMemory(tx: Tx, draft: Draft, by: ChangedBy, id = createId("memory")): Promise<void> {
   const { db } = tx;
   await lockMemories(db);
-  const sourceIds = draft.sources.map((event) => event.id);
   const duplicate = await duplicateOf(db, draft);
+  const sources = [...new Set([...(duplicate?.sources ?? []), ...idsOf(draft.sources)])];
   const memory = duplicate
-    ? await db.memory.update({ where: { id: duplicate.id }, data: { sources: union(duplicate.sources, sourceIds) } })
+    ? await db.memory.update({ where: { id: duplicate.id }, data: { sources } })
     : await createMemory(tx, draft, id);
   if (!duplicate) await auditMemory(db, id, "saved", by, draft.text);
   for (const old of draft.replaces.filter((each) => each !== memory.id)) await supersede(db, old, memory, by);
 }
 
-const union = (one: string[], other: string[]) => [...new Set([...one, ...other])];
-
 /** A lasting Memory that says the same. A rule is doubled only by a rule. */
-export async function duplicateOf(
-  db: Db,
-  { audience, kind, text, quote, sources }: Draft,
-): Promise<Memory | undefined> {
+export async function duplicateOf(db: Db, { audience, kind, text, quote, sources }: Draft) {
   const current = await db.memory.findMany({ where: { ...keptOf(audience), supersededBy: null } });
   return current.find((other) => {
     if (other.kind === "note" && (kind !== "note" || !other.sources.includes(sources[0].id))) return false;
@@ -66,17 +61,9 @@ export async function createMemory({ db, wake }: Tx, draft: Draft, id: string): 
   const [{ actorName: author, sentAt: validFrom }] = sources;
   const validUntil = draft.kind === "note" ? new Date(validFrom.getTime() + NOTE_LIFE_MS) : undefined;
   const url = sources.find((event) => event.url)?.url;
+  const origins = { sources: idsOf(sources), url, author };
   const memory = await db.memory.create({
-    data: {
-      id,
-      ...fields,
-      ...keptOf(audience),
-      sources: sources.map((event) => event.id),
-      url,
-      author,
-      validFrom,
-      validUntil,
-    },
+    data: { id, ...fields, ...keptOf(audience), ...origins, validFrom, validUntil },
   });
   await indexMemory(db, memory);
   if (validUntil) wake("muse", audience.placeId, validUntil);

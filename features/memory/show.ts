@@ -11,12 +11,7 @@ import { listMemories, type Memory } from "./memory.ts";
 const MAX_RELATED = 20;
 
 /** A Memory in full. Undefined both where there is none and where this Audience may not read it. */
-export async function showMemory(
-  services: Services,
-  id: string,
-  audience: Audience,
-  reader?: Journal,
-): Promise<string | undefined> {
+export async function showMemory(services: Services, id: string, audience: Audience, reader?: Journal) {
   const { db } = services.store;
   const reach = await reachOf(services, audience);
   const [memory] = await listMemories(db, reach, { ids: [id], withHistory: true, limit: 1 });

@@ -12,12 +12,7 @@ const WRITTEN: Event["kind"][] = ["message", "edit", "opened", "review"];
  * who is trusted there now, neither deleted nor forgotten, and edited by nobody else. Call it outside a transaction.
  * The `spared` one may be hidden, as "forget that, and remember this instead" is by its own first half.
  */
-export async function trustedSources(
-  services: Services,
-  place: Place,
-  ids: string[],
-  spared?: string,
-): Promise<Event[]> {
+export async function trustedSources(services: Services, place: Place, ids: string[], spared?: string) {
   const { db } = services.store;
   const events = await db.event.findMany({
     where: { id: { in: ids }, actorKind: "person", kind: { in: WRITTEN }, thread: { placeId: place.id } },

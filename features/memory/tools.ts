@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { audienceOf, reachOf } from "../../core/audience/audience.ts";
 import { exposureOfAll } from "../../core/events/exposure.ts";
-import { itemsReadBy } from "../../core/events/inbox.ts";
+import { askedOf } from "../../core/events/inbox.ts";
+import { idsOf } from "../../core/ids.ts";
 import { hasTrustedRequester } from "../../core/people/authority.ts";
 import { paragraphs } from "../../core/text.ts";
 import { DeniedError, type Tool } from "../../workers/agent/tool.ts";
@@ -85,25 +86,15 @@ const TOOLS = [
   }),
 ];
 
-const ofTurn = ({
-  services,
-  origin,
-  journal,
-  thread,
-  items,
-  authority: { trust, requester },
-}: RouterContext): Asking => ({
-  services,
-  origin,
-  journal,
-  audience: audienceOf(thread.place, trust),
-  eventIds: items.map(({ eventId }) => eventId),
-  actors: requester ? [requester] : [],
-});
+function ofTurn({ services, origin, journal, thread, items, authority }: RouterContext): Asking {
+  const { trust, requester } = authority;
+  const eventIds = items.map(({ eventId }) => eventId);
+  const actors = requester ? [requester] : [];
+  return { services, origin, journal, audience: audienceOf(thread.place, trust), eventIds, actors };
+}
 
 async function ofSession({ services, origin, journal, session }: SessionContext): Promise<Asking> {
-  const items = await itemsReadBy(services.store.db, session.id);
-  const eventIds = items.filter(({ kind }) => kind === "request" || kind === "follow_up").map(({ eventId }) => eventId);
+  const eventIds = idsOf(await askedOf(services.store.db, session.id));
   const actors = [...(session.requester ? [session.requester] : []), ...session.steerers];
   return { services, origin, journal, audience: session, eventIds, actors };
 }

@@ -4,7 +4,7 @@ import { OutsideError } from "../../core/errors/outside-error.ts";
 import type { Forge } from "../../core/forge/forge.ts";
 import { joinPlace, type Place } from "../../core/places/places.ts";
 import { defaultRepositories } from "../../core/policy/chats.ts";
-import type { Services } from "../../core/services.ts";
+import { forgeNames, type Services } from "../../core/services.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Thread } from "../../core/threads/threads.ts";
 import { dayOf } from "../../core/time.ts";
@@ -75,11 +75,10 @@ async function repositoriesFor(services: Services, { place }: Thread, reach: Rea
   if (services.channels.get(place.channel)?.forge) return [place.name];
   const named = defaultRepositories(services, place);
   if (named.length > 0) return named;
-  const forges = [...services.channels.values()].filter(({ forge }) => forge).map(({ name }) => name);
   const active = await services.store.db.place.findMany({
     where: {
       ...withinReach(reach),
-      channel: { in: forges },
+      channel: { in: forgeNames(services) },
       joined: true,
       threads: { some: { events: { some: { sentAt: { gte: since } } } } },
     },

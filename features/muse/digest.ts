@@ -48,13 +48,8 @@ async function read(services: Services, lease: Lease, batch: Batch): Promise<voi
   if (!material || !event) return lease.transaction(({ db }) => closeBatch(db, batch));
 
   const { tier } = services.live.policy.muse;
-  const answer = await askModel(services, lease, {
-    tier,
-    eventId: event.id,
-    system,
-    prompt: material.prompt,
-    tools: [RECORD],
-  });
+  const { prompt } = material;
+  const answer = await askModel(services, lease, { tier, eventId: event.id, system, prompt, tools: [RECORD] });
   if (answer.cutOff)
     throw new ModelError("invalid", "the answer was cut off", "It reached the limit of output tokens.");
   await lease.transaction(async (tx) => {

@@ -1,5 +1,6 @@
 import type { Tx } from "../../core/database/store.ts";
 import type { Event } from "../../core/events/event.ts";
+import { idsOf } from "../../core/ids.ts";
 import { findQuote } from "../../core/markdown/quote.ts";
 import { oneLine } from "../../core/text.ts";
 import { barToReplacing, type Draft, ensureMemory, lockMemories } from "../memory/index.ts";
@@ -34,10 +35,8 @@ export async function keep(tx: Tx, material: Material, { memories, todos, done }
 
   for (const draft of memories.flatMap((memory) => draftOf(memory, material) ?? []))
     await ensureMemory(tx, draft, MUSE);
-  await finishTasks(
-    db,
-    tasks.map(({ id }) => id).filter((id) => done.includes(id)),
-  );
+  const finished = idsOf(tasks).filter((id) => done.includes(id));
+  await finishTasks(db, finished);
   for (const { title, owner, priority = "normal", sources } of todos) {
     const events = cited(material, sources);
     const [asked] = events.slice(-1);

@@ -72,10 +72,8 @@ export async function gatherMaterial(services: Services, batch: Batch): Promise<
   const candidates = eachOnce(relevant, foremost)
     .filter(({ exposure }) => exposure.length === 0)
     .slice(0, MAX_KNOWN);
-  const cards = fitting(
-    candidates.map((memory) => memoryCard(memory)),
-    room / 2,
-  );
+  const all = candidates.map((memory) => memoryCard(memory));
+  const cards = fitting(all, room / 2);
 
   const events = [...answers, ...said].sort((one, other) => +one.sentAt - +other.sentAt || Number(one.seq - other.seq));
   // Short messages leave their room to the long ones.

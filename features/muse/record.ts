@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { tryJson } from "../../core/json.ts";
 import type { Answer } from "../../core/models/model.ts";
 import { toolSpec } from "../../workers/agent/tool.ts";
 import { MAX_MEMORY_LENGTH } from "../memory/index.ts";
@@ -60,15 +61,8 @@ export type Recorded = z.infer<typeof recorded>;
 
 /** Plain text and junk record nothing. */
 export function recordsIn({ calls }: Answer): Recorded[] {
+  const parse = (args: string) => tryJson(args, (_, value) => value ?? undefined);
   return calls
     .flatMap(({ name, args }) => (name === RECORD.name && recorded.safeParse(parse(args)).data) || [])
     .slice(0, MAX_ENTRIES);
-}
-
-function parse(json: string): unknown {
-  try {
-    return JSON.parse(json, (_, value: unknown) => value ?? undefined);
-  } catch {
-    return undefined;
-  }
 }

@@ -3,7 +3,7 @@ import type { ReportKind } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { createId } from "../../core/ids.ts";
 import { hasTrustedRequester } from "../../core/people/authority.ts";
-import type { RouterTool } from "../../workers/feature/router-tool.ts";
+import { routerTool } from "../../workers/feature/router-tool.ts";
 
 export type { ReportKind };
 
@@ -27,16 +27,14 @@ export async function postReport({ db, wake }: Tx, order: Order): Promise<void> 
   if (count > 0) wake("muse", id);
 }
 
-const reportArgs = z.object({ kind: z.enum(["digest", "weekly_report", "suggestions"]) });
-
-export const reportTool: RouterTool<z.infer<typeof reportArgs>> = {
+export const reportTool = routerTool({
   name: "post_report",
   isUsable: ({ authority }) => hasTrustedRequester(authority),
   description: "Posts here a digest of the day, a weekly report or suggestions. Ends your turn.",
-  args: reportArgs,
+  args: z.object({ kind: z.enum(["digest", "weekly_report", "suggestions"]) }),
   run: ({ kind }, { thread, origin: { eventId, requester } }) => ({
     text: "It is being written.",
     next: { do: "end" },
     commit: (tx) => postReport(tx, { kind, threadId: thread.id, eventId, requester: requester ?? "", isAwaited: true }),
   }),
-};
+});

@@ -28,11 +28,7 @@ export async function recentTopics(db: Db, audience: Kept): Promise<string[]> {
 type Mention = { topic: string; thread: Thread; audience: Kept; event: Event };
 
 /** Counts a topic once for each Thread and day. The third time, a Place that asked for offers gets its one offer. */
-export async function noteTopic(
-  services: Services,
-  tx: Tx,
-  { topic, thread, audience, event }: Mention,
-): Promise<void> {
+export async function noteTopic(services: Services, tx: Tx, { topic, thread, audience, event }: Mention) {
   const { db } = tx;
   const key = [...new Set(termsOf(topic))].sort().join(" ");
   if (!key) return;

@@ -35,12 +35,8 @@ async function openOrder({ store: { db } }: Services, lease: Lease) {
   const order = await db.reportOrder.findFirst({ where: { id: lease.id, doneAt: null } });
   if (!order) return;
   const thread = await getThread(db, order.threadId);
-  const origin: Origin = {
-    thread,
-    eventId: order.eventId,
-    requester: order.requester,
-    role: { name: "muse", version: 0 },
-  };
+  const { eventId, requester } = order;
+  const origin: Origin = { thread, eventId, requester, role: { name: "muse", version: 0 } };
   const finish = (work?: (tx: Tx) => Promise<unknown>) =>
     lease.transaction(async (tx) => {
       await tx.db.reportOrder.update({ where: { id: order.id }, data: { doneAt: new Date() } });
@@ -60,11 +56,8 @@ export async function writeReport(services: Services, lease: Lease): Promise<Dat
     const { place } = await getThread(services.store.db, thread.id);
     if (hasWidened(audienceOf(thread.place), place)) return new Date();
     const text = written ?? (isWanted && order.isAwaited ? "There is nothing to report." : undefined);
-    await finish(
-      async (tx) =>
-        text &&
-        say(tx, { ...origin, exposure: written ? outside("unknown") : [] }, text, { unasked: !order.isAwaited }),
-    );
+    const from = { ...origin, exposure: written ? outside("unknown") : [] };
+    await finish(async (tx) => text && say(tx, from, text, { unasked: !order.isAwaited }));
   } catch (error) {
     const ending = failureOf(error);
     if (ending.do !== "fail") return;

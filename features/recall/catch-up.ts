@@ -1,4 +1,5 @@
 import PQueue from "p-queue";
+import { keptOf } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
 import type { Store } from "../../core/database/store.ts";
 import type { Redact } from "../../core/secrets/redact.ts";
@@ -68,13 +69,11 @@ async function indexBatch(db: Db, last: bigint, redact: Redact): Promise<boolean
 
 async function sessionSources(db: Db, ids: string[]): Promise<Source[]> {
   const sessions = await db.session.findMany({ where: { id: { in: ids } } });
-  return sessions.map(({ id, brief, result, placeId, visibility, hasOutsiders, threadId, updatedAt: at }) => ({
+  return sessions.map(({ id, brief, result, threadId, updatedAt: at, ...session }) => ({
     id,
     kind: "session",
     text: paragraphs(brief, result),
-    placeId,
-    visibility,
-    hasOutsiders,
+    ...keptOf(session),
     threadId,
     at,
   }));

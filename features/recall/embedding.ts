@@ -1,12 +1,11 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { raiseAlert } from "../../core/alerts/alerts.ts";
+import { alertAdmins } from "../../core/alerts/alerts.ts";
 import { listSpending } from "../../core/budgets/budgets.ts";
 import { type Cause, metered } from "../../core/budgets/calls.ts";
 import type { Db } from "../../core/database/client.ts";
 import { type Embedder, ModelError } from "../../core/models/model.ts";
 import { estimateTokens } from "../../core/models/tokens.ts";
 import type { Services } from "../../core/services.ts";
-import { backoffMs, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
+import { backoffMs, MINUTE_MS, rest, SECOND_MS } from "../../core/time.ts";
 import { ensureVectorIndex, storeVectors } from "./vectors.ts";
 
 /** No Event asked for it, so only the total budget pays. */
@@ -73,10 +72,10 @@ export async function keepEmbedded(services: Services, embedder: Embedder, signa
       if (++failures === FAILURES_BEFORE_ALERT) {
         const title = "The embedding model is failing, so recall goes by words alone";
         const evidence = err instanceof ModelError ? err.detail : String(err);
-        await store.transaction((tx) => raiseAlert(tx, log, { key: "embedding", title, evidence }));
+        await alertAdmins(services, { key: "embedding", title, evidence });
       }
     }
-    await sleep(failures ? backoffMs(failures) : SECOND_MS, undefined, { signal }).catch(() => {});
+    await rest(failures ? backoffMs(failures) : SECOND_MS, signal);
   }
 }
 

@@ -7,7 +7,7 @@ import { recallTool } from "./tool.ts";
 
 export { catchUp } from "./catch-up.ts";
 export { STOP_WORDS } from "./english.ts";
-export { findHits } from "./recall.ts";
+export { findHits, type RecallQuery } from "./recall.ts";
 export { passageIn } from "./scope.ts";
 export { hideSources, indexArtifact, indexSources, removeSources } from "./sources.ts";
 export { termsOf, UNSPACED } from "./terms.ts";

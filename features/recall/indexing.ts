@@ -1,8 +1,7 @@
 import { performance } from "node:perf_hooks";
-import { setTimeout as sleep } from "node:timers/promises";
 import { runAlone } from "../../core/queues/run-alone.ts";
 import type { Services } from "../../core/services.ts";
-import { SECOND_MS } from "../../core/time.ts";
+import { rest, SECOND_MS } from "../../core/time.ts";
 import { catchUp } from "./catch-up.ts";
 import { keepEmbedded } from "./embedding.ts";
 
@@ -25,7 +24,7 @@ export function startIndexing(services: Services): () => Promise<unknown> {
 async function keepIndexed(services: Services, signal: AbortSignal): Promise<void> {
   for (let indexedAt = 0; !signal.aborted; ) {
     const before = performance.eventLoopUtilization();
-    await sleep(INDEX_EVERY_MS, undefined, { signal }).catch(() => {});
+    await rest(INDEX_EVERY_MS, signal);
     const isBusy = performance.eventLoopUtilization(before).utilization > BUSY;
     if (isBusy && Date.now() - indexedAt < MAX_PUT_OFF_MS) continue;
     const until = Date.now() + (isBusy ? 250 : 3 * SECOND_MS);

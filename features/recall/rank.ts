@@ -49,10 +49,8 @@ export function rank(rarities: Map<string, number>, candidates: Candidate[], win
           amounts.set(term, (amounts.get(term) ?? 0) + share * amount);
         }
       }
-      const sum = [...amounts].reduce(
-        (total, [term, amount]) => total + (rarities.get(term) ?? 0) * saturate(amount),
-        0,
-      );
+      let sum = 0;
+      for (const [term, amount] of amounts) sum += (rarities.get(term) ?? 0) * saturate(amount);
       const score = tags.some((tag) => !isDateTag(tag)) ? sum * NAMED_AUTHOR_BOOST : sum;
       if (score > (scores.get(id) ?? 0)) scores.set(id, score);
     }

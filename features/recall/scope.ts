@@ -1,5 +1,6 @@
 import { type Reach, readable } from "../../core/audience/audience.ts";
 import { Prisma, type SourceKind } from "../../core/database/generated/client.ts";
+import { allOf } from "../../core/database/models.ts";
 
 /** What a search may return. */
 export type Scope = { reach?: Reach; within?: string; kinds: SourceKind[] };
@@ -8,7 +9,7 @@ export type Scope = { reach?: Reach; within?: string; kinds: SourceKind[] };
 
 /** A condition on `passage`. Whatever is returned has passed it. */
 export function passageIn({ reach, within, kinds }: Scope): Prisma.Sql {
-  return all(
+  return allOf(
     Prisma.sql`passage.kind = ANY(${kinds}::"SourceKind"[])`,
     within !== undefined && Prisma.sql`passage."threadId" = ${within}`,
     reach && Prisma.sql`((passage.visibility, "isInside", passage."placeId") IN (${readable(reach)})) IS TRUE`,
@@ -17,7 +18,7 @@ export function passageIn({ reach, within, kinds }: Scope): Prisma.Sql {
 
 /** The same on a Posting's hashes, so that what may not be read takes no room on the shortlist. */
 export function postingIn({ reach, within }: Scope): Prisma.Sql {
-  return all(
+  return allOf(
     within !== undefined &&
       Prisma.sql`thread = hashtext(${within}) AND "passageId"
         BETWEEN (SELECT id FROM "Passage" WHERE "threadId" = ${within} ORDER BY id LIMIT 1)
@@ -26,9 +27,6 @@ export function postingIn({ reach, within }: Scope): Prisma.Sql {
       Prisma.sql`(audience IN (SELECT hashtext(concat(made, inside, id)) FROM (${readable(reach)}) AS pair)) IS TRUE`,
   );
 }
-
-const all = (...conditions: (Prisma.Sql | false | undefined)[]) =>
-  Prisma.join([Prisma.sql`true`, ...conditions.filter(Boolean)], " AND ");
 
 /**
  * Holds a transaction's statements to their indexes. The planner's statistics say nothing of a hashed term,

@@ -57,15 +57,8 @@ function passagesOf({ id, text: whole, message, at, hasOutsiders, ...fields }: S
   const tags = [...termsOf(fields.author ?? ""), ...dateTags(at)];
   const isBulk = fields.kind === "artifact" || Boolean(message?.isChatter);
   const isInside = hasOutsiders === false && fields.visibility !== "public";
-  const shared = storable({
-    ...fields,
-    sourceId: id,
-    at,
-    seq: message?.seq ?? 0,
-    isBulk,
-    isInside,
-    tags: tags.join(" "),
-  });
+  const { seq = 0 } = message ?? {};
+  const shared = storable({ ...fields, sourceId: id, at, seq, isBulk, isInside, tags: tags.join(" ") });
   return splitPassages(storable(whole)).map(({ start, text }) => {
     const words = termsOf(text);
     const counts = countTerms([...words, ...tags]);

@@ -1,6 +1,7 @@
 import type { Db } from "../../core/database/client.ts";
+import { idsOf } from "../../core/ids.ts";
 import { API_PREFIX } from "../../core/people/actors.ts";
-import { BATCH, byAge, idsOf, type Mark, type Sweep } from "./sweep.ts";
+import { BATCH, byAge, type Mark, type Sweep } from "./sweep.ts";
 
 /**
  * A message goes only with all its edits and its deletion, or an older wording would come back. One that was

@@ -1,13 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { raiseAlert } from "../../core/alerts/alerts.ts";
+import { alertAdmins } from "../../core/alerts/alerts.ts";
+import { idsOf } from "../../core/ids.ts";
 import { metrics } from "../../core/metrics/instruments.ts";
 import { runAlone } from "../../core/queues/run-alone.ts";
 import type { Services } from "../../core/services.ts";
-import { DAY_MS, fromNow, HOUR_MS, MINUTE_MS } from "../../core/time.ts";
+import { DAY_MS, fromNow, HOUR_MS, MINUTE_MS, rest } from "../../core/time.ts";
 import { catchUp } from "../recall/index.ts";
 import { conversationSweeps } from "./conversations.ts";
 import { recordSweeps } from "./records.ts";
-import { idsOf, type Mark, type Sweep } from "./sweep.ts";
+import type { Mark, Sweep } from "./sweep.ts";
 import { workSweeps } from "./work.ts";
 
 const FIRST_AFTER_MS = 5 * MINUTE_MS;
@@ -20,24 +20,21 @@ const SWEEPS = [...workSweeps, ...recordSweeps, ...conversationSweeps];
 export const startPruning = (services: Services): (() => Promise<void>) =>
   runAlone(services.store.db, services.log, "retention", async (signal) => {
     for (let waitMs = FIRST_AFTER_MS; !signal.aborted; waitMs = EVERY_MS) {
-      await pause(waitMs, signal);
+      await rest(waitMs, signal);
       await prune(services, signal);
     }
   });
 
-const pause = (ms: number, signal: AbortSignal) => sleep(ms, undefined, { signal }).catch(() => {});
-
 /** One sweep's failure holds up no other. */
 export async function prune(services: Services, signal: AbortSignal): Promise<void> {
-  const { store, log } = services;
   for (const sweep of SWEEPS) {
     try {
       const count = await run(services, sweep, signal);
-      if (count > 0) log.info({ kind: sweep.kind, count }, "Pruned what the policy no longer keeps");
+      if (count > 0) services.log.info({ kind: sweep.kind, count }, "Pruned what the policy no longer keeps");
     } catch (error) {
       const title = `Old ${sweep.kind.replace("_", " ")} could not be pruned`;
       const evidence = `${(error as Error).message.trim()} It is tried again in six hours.`;
-      await store.transaction((tx) => raiseAlert(tx, log, { key: `retention:${sweep.kind}`, title, evidence }));
+      await alertAdmins(services, { key: `retention:${sweep.kind}`, title, evidence });
     }
   }
 }
@@ -61,7 +58,7 @@ async function run(services: Services, sweep: Sweep, signal: AbortSignal): Promi
     [total, after] = [total + count, batch.at(-1)];
     // A search waits for the index to catch up, so pruning must not get ahead of it.
     if (count > 0) await catchUp(services, () => !signal.aborted);
-    await pause(Date.now() - began, signal);
+    await rest(Date.now() - began, signal);
   }
   return total;
 }

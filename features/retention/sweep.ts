@@ -18,8 +18,6 @@ export type Sweep = {
 
 export const BATCH = 200;
 
-export const idsOf = (rows: { id: string }[]): string[] => rows.map(({ id }) => id);
-
 /** All but `only` are names in Heddle's own schema, and never outside text. */
 export function byAge(table: string, { time = "createdAt", key = "id", only = Prisma.sql`true`, size = BATCH } = {}) {
   const [from, at, id] = [table, time, key].map((name) => Prisma.raw(`"${name}"`));

@@ -1,7 +1,8 @@
 import type { Db } from "../../core/database/client.ts";
 import { Prisma } from "../../core/database/generated/client.ts";
+import { idsOf } from "../../core/ids.ts";
 import { removeSources } from "../recall/index.ts";
-import { byAge, idsOf, type Sweep } from "./sweep.ts";
+import { byAge, type Sweep } from "./sweep.ts";
 
 /** One Session may have thousands of Steps. */
 const SESSIONS_PER_BATCH = 10;

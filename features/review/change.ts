@@ -1,6 +1,6 @@
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import type { ChangedFile, Repository } from "../../core/forge/repository.ts";
-import { linesOf } from "../code/index.ts";
+import { linesOf } from "../../core/text.ts";
 
 /** What a person has written on a change. */
 export type Said = { author: string; text: string; path?: string; line?: number };
@@ -40,7 +40,7 @@ export function sourcesAt(repository: Repository, sha: string): Sources {
 }
 
 /** All of a change that its readers are shown. */
-export const wordsOf = ({ files, background, said }: Change): string =>
-  [...background.map(({ text }) => text), ...said.map(({ text }) => text), ...files.map(({ patch }) => patch)].join(
-    "\n",
-  );
+export function wordsOf({ files, background, said }: Change): string {
+  const written = [...background, ...said].map(({ text }) => text);
+  return [...written, ...files.map(({ patch }) => patch)].join("\n");
+}

@@ -1,11 +1,12 @@
 import { exposureOfReviews } from "../../core/events/writers.ts";
-import type { Forge, Pull, Remark } from "../../core/forge/forge.ts";
+import type { Forge, Pull } from "../../core/forge/forge.ts";
 import { pin, pinned } from "../../core/journals/pins.ts";
+import { waitFor } from "../../core/journals/step.ts";
 import type { Place } from "../../core/places/places.ts";
 import { repoFileOf } from "../../core/policy/repo-files.ts";
 import { exposureOfChildren } from "../../core/sessions/sessions.ts";
 import { getThread } from "../../core/threads/threads.ts";
-import { fromNow, HOUR_MS } from "../../core/time.ts";
+import { HOUR_MS } from "../../core/time.ts";
 import type { Report } from "../../workers/feature/kind.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { openPlace } from "../../workers/tools/context.ts";
@@ -38,7 +39,7 @@ export async function conductReview(context: SessionContext): Promise<Report> {
     if (error instanceof Unfinished || error instanceof Needless) return error;
     throw error;
   });
-  if (result instanceof Unfinished) return { do: "wait", for: "outcome", until: fromNow(HOUR_MS).toISOString() };
+  if (result instanceof Unfinished) return waitFor("outcome", HOUR_MS);
   journal.expose(await exposureOfChildren(services.store.db, session.id));
   if (result instanceof Needless) return declined(context, result.message);
   if ("reason" in result) return { ...result, do: "fail" };
@@ -75,7 +76,7 @@ async function reviewRequest(context: SessionContext, { forge, place, number }: 
     forge.discussion(place, number),
     db.event.findUnique({ where: { id: session.eventId } }),
   ]);
-  await countThumbs(context, remarks);
+  await journal.commit((tx) => recordThumbs(tx.db, thread.id, remarks));
   if (pull.state !== "open" || cause?.kind === "closed") throw new Needless(isClosed(pull));
   if (!services.live.policy.shadow) await journal.commit((tx) => forgetUnseen(tx.db, thread.id));
   const revision = { sha: pull.head.sha, base: pull.base.ref };
@@ -102,9 +103,6 @@ async function reviewRequest(context: SessionContext, { forge, place, number }: 
     contextTokens: services.models.limits(role.tier).contextTokens,
   };
 }
-
-const countThumbs = ({ journal, thread }: SessionContext, remarks: Remark[]) =>
-  journal.commit(({ db }) => recordThumbs(db, thread.id, remarks));
 
 /** A fixed finding that comes back is news, so those are left out. */
 async function knownFindings({ services, thread }: SessionContext): Promise<Known[]> {

@@ -12,7 +12,7 @@ import { repoFileOf } from "../../core/policy/repo-files.ts";
 import { givenTrust, isWriter } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
 import { requestReport } from "../../core/sessions/reports.ts";
-import { ensureThread, getThread, isChat, type Thread, threadName } from "../../core/threads/threads.ts";
+import { isChat, storedThread, type Thread, threadName } from "../../core/threads/threads.ts";
 import { judge } from "../../policies/grants.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { type Trust, trustUnder } from "../../policies/trust.ts";
@@ -99,7 +99,7 @@ async function findPull({ store }: Services, forge: Forge, place: Place, { numbe
     throw new Refusal("conflict", `${place.name}#${number} is ${item.state}, so there is nothing to review.`);
   const own = new URL(item.url).host;
   if (host && host !== own) throw new Refusal("invalid", `That link is to ${host}, and I review on ${own}.`);
-  const pull = await getThread(store.db, await ensureThread(store.db, item.thread));
+  const pull = await storedThread(store.db, item.thread);
   if (pull.muted) throw new Refusal("forbidden", "I am muted on that pull request. Tell me `unmute` there first.");
   return pull;
 }

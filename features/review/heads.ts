@@ -1,8 +1,7 @@
 import type { Tx } from "../../core/database/store.ts";
 import type { Origin } from "../../core/effects/effects.ts";
 import type { Services } from "../../core/services.ts";
-import { originOf, type Session } from "../../core/sessions/sessions.ts";
-import { getThread } from "../../core/threads/threads.ts";
+import { homeOf, type Session } from "../../core/sessions/sessions.ts";
 import { lockFindings, showChecks } from "./check.ts";
 import { type Revision, reviewOf } from "./findings/findings.ts";
 import { blockingSeverity } from "./settings.ts";
@@ -58,6 +57,5 @@ export async function noteEnded(tx: Tx, services: Services, origin: Origin, why:
 /** A stop fences its Session, whose worker comes here afterwards. */
 export async function noteStopped(tx: Tx, session: Session, services: Services): Promise<void> {
   if (session.kind !== "review" || session.state !== "stopped" || session.parentId) return;
-  const origin = originOf(session, await getThread(tx.db, session.threadId));
-  await noteEnded(tx, services, origin, "the review was stopped");
+  await noteEnded(tx, services, await homeOf(tx.db, session), "the review was stopped");
 }

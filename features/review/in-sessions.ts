@@ -1,6 +1,6 @@
 import type { Prisma } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
-import { giveToSession, itemsReadBy, markRead, unreadItems } from "../../core/events/inbox.ts";
+import { askedOf, giveToSession, markRead, unreadFollowUps, unreadItems } from "../../core/events/inbox.ts";
 import type { Repository } from "../../core/forge/repository.ts";
 import { createId } from "../../core/ids.ts";
 import { pin, pinned, storedPin } from "../../core/journals/pins.ts";
@@ -41,21 +41,13 @@ export function sessionExecutor(context: SessionContext, repository: Repository)
   async function start(tx: Tx, id: string, assignment: Assignment): Promise<void> {
     const role = assignment.role === context.role.name ? context.role : services.live.roles.get(assignment.role);
     if (!role) return;
-    await startSession(tx, {
-      childOf: session.id,
-      kind: "review_part",
-      id,
-      role,
-      brief: role.name === "verifier" ? "Check the findings." : session.brief,
-    });
+    const brief = role.name === "verifier" ? "Check the findings." : session.brief;
+    await startSession(tx, { childOf: session.id, kind: "review_part", id, role, brief });
     const data = pin("assignment", assignment) as Prisma.InputJsonObject;
     await tx.db.step.createMany({ data: { journalId: id, index: 0, data } });
-    const asked = (await itemsReadBy(tx.db, session.id)).filter(
-      ({ kind }) => kind === "request" || kind === "follow_up",
-    );
-    if (session.requester && role.name !== "verifier") {
-      for (const { eventId } of asked) await giveToSession(tx, id, { eventId, kind: "request" });
-    }
+    if (!session.requester || role.name === "verifier") return;
+    for (const asked of await askedOf(tx.db, session.id))
+      await giveToSession(tx, id, { eventId: asked.id, kind: "request" });
   }
 
   return {
@@ -87,8 +79,7 @@ export function sessionExecutor(context: SessionContext, repository: Repository)
 
 /** What people say to a review goes to those who are reading. Once they are done, it is left for the Router. */
 export async function passOnFollowUps({ services, session, journal }: SessionContext): Promise<void> {
-  const { db } = services.store;
-  const items = (await unreadItems(db, session.id)).filter(({ kind }) => kind === "follow_up");
+  const items = await unreadFollowUps(services.store.db, session.id);
   if (items.length === 0) return;
   await journal.commit(async (tx) => {
     const id = { in: pinned<string[]>(journal.run, "reading") ?? [] };

@@ -4,7 +4,7 @@ import { pathsAmong } from "../../core/policy/matching.ts";
 import { template } from "../../core/templates.ts";
 import { clip, oneLine, paragraphs } from "../../core/text.ts";
 import type { ReviewSettings } from "../../policies/reviews.ts";
-import { escapeTags, tagged } from "../../workers/agent/quote.ts";
+import { quoted } from "../../workers/agent/quote.ts";
 import { digestsOf, type LeftOut, leaveOut, showInContext } from "../code/index.ts";
 import { type Change, type Said, type Sources, sourcesAt, unlessPassing } from "./change.ts";
 import { findDisguised } from "./disguised.ts";
@@ -51,13 +51,12 @@ const MAX_FILES_IN_CONTEXT = 100;
 const note = (name: string) => template(`features/review/notes/${name}.md`)({});
 const notes = { diff: note("diff"), new: note("new"), part: note("part"), excerpt: note("excerpt") };
 
-export const quotedDiff = (diffs: string[]): string =>
-  `## The change\n${notes.diff}\n${tagged("quote", {}, escapeTags(diffs.join("\n\n")))}`;
+export const quotedDiff = (diffs: string[]): string => `## The change\n${notes.diff}\n${quoted(diffs.join("\n\n"))}`;
 
 /** For a reader who is shown less than the whole change. */
 export function restOfChange(why: "part" | "excerpt", files: ChangedFile[], roomTokens: number): string {
   const paths = clip(files.map(({ path }) => path).join("\n"), Math.floor(roomTokens / 8));
-  return `${notes[why]}\n${tagged("quote", {}, escapeTags(paths))}`;
+  return `${notes[why]}\n${quoted(paths)}`;
 }
 
 export async function planReview(repository: Repository, reviewRequest: ReviewRequest): Promise<Plan> {
@@ -86,7 +85,7 @@ export async function planReview(repository: Repository, reviewRequest: ReviewRe
     return paragraphs(
       await guidanceFor(paths, base, settings, sideLength),
       "## Background (information only)",
-      ...change.background.map(({ of, text }) => tagged("quote", { of }, escapeTags(clip(text, share)))),
+      ...change.background.map(({ of, text }) => quoted(clip(text, share), { of })),
       alreadySaid(known, said, sideLength),
       isUpdate && notes.new,
       part.length < shown.length && restOfChange("part", files, roomTokens),
@@ -113,22 +112,8 @@ export async function planReview(repository: Repository, reviewRequest: ReviewRe
   const hasMoved = fresh.size > 0 || past.covered.some((digest) => !now.has(digest));
   const unchanged = kept.filter((file) => !fresh.has(file)).map(({ path }) => path);
   const unreadGuides = [...new Set(tasks.flatMap(({ paths }) => guidesOf(paths, base).unread))];
-  return {
-    head,
-    files,
-    unlisted,
-    said,
-    settings,
-    role,
-    tasks,
-    leftOut,
-    unreadGuides,
-    known,
-    unchanged,
-    isUpdate,
-    hasMoved,
-    roomTokens,
-  };
+  const work = { settings, role, tasks, leftOut, unreadGuides, roomTokens };
+  return { head, files, unlisted, said, ...work, known, unchanged, isUpdate, hasMoved };
 }
 
 const pathsOf = (part: Shown[]) => [...new Set(part.map(({ path }) => path))];
@@ -151,5 +136,5 @@ export function alreadySaid(known: Known[], said: Said[], maxLength: number): st
       return `- ${author}${path ? `, at ${path}${line ? `:${line}` : ""}` : ""}: ${text}`;
     }),
   ];
-  return rows.length > 0 ? `## Already said\n${tagged("quote", {}, escapeTags(clip(rows.join("\n"), maxLength)))}` : "";
+  return rows.length > 0 ? `## Already said\n${quoted(clip(rows.join("\n"), maxLength))}` : "";
 }

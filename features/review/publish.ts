@@ -10,20 +10,14 @@ import { codeSpan, paragraphs } from "../../core/text.ts";
 import { matchesName } from "../../policies/patterns.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { lockFindings } from "./check.ts";
-import { latestReview, settleFinding } from "./findings/findings.ts";
+import { findingsOf, isOpen, latestReview, settleFinding } from "./findings/findings.ts";
 import { noteHead } from "./heads.ts";
 import { type Summary, short, showInFull, showInline, verdict } from "./render.ts";
 import type { Review } from "./review.ts";
-import { openFindings, showStatus } from "./status.ts";
+import { showStatus } from "./status.ts";
 
 /** Stores a review with its Effects, in the transaction that ends its Session. */
-export async function publish(
-  tx: Tx,
-  context: SessionContext,
-  review: Review,
-  pull: Pull,
-  isApprovable: boolean,
-): Promise<void> {
+export async function publish(tx: Tx, context: SessionContext, review: Review, pull: Pull, isApprovable: boolean) {
   const { services, session, thread, origin } = context;
   const { sha, words } = review;
   await lockFindings(tx, origin);
@@ -33,7 +27,7 @@ export async function publish(
     await createEffect(tx, origin, { kind: "fate", findingId: id, text: `Fixed in ${short(sha)}.` });
   }
 
-  const isClean = review.coverage === "whole" && (await openFindings(tx, origin)).length === 0;
+  const isClean = review.coverage === "whole" && !(await findingsOf(tx.db, thread.id)).some(isOpen);
   const approve = isClean && review.leftOut.length === 0 && isApprovable;
   // A quiet review only edits the summary, which notifies nobody. Whoever asked must hear.
   if (findings.length > 0 || words.length > 0 || approve || session.requester) {
@@ -77,18 +71,10 @@ async function store({ db }: Tx, { session, thread }: SessionContext, review: Re
     await db.finding.updateMany({ where: { id }, data: { path, line, site } });
   const findings = review.findings.map((finding) => ({ ...finding, id: createId("finding") }));
   const owners = { reviewId: session.id, threadId: thread.id, placeId: thread.placeId };
-  await db.finding.createMany({
-    data: findings.map(({ id, severity, title, body, path, line, site }) => ({
-      id,
-      severity,
-      title,
-      body,
-      path,
-      line,
-      site,
-      ...owners,
-    })),
+  const data = findings.map(({ id, severity, title, body, path, line, site }) => {
+    return { id, severity, title, body, path, line, site, ...owners };
   });
+  await db.finding.createMany({ data });
   return findings;
 }
 

@@ -2,7 +2,7 @@ import { findingMark } from "../../core/forge/review-marks.ts";
 import { codeBlock, codeSpan, counted, paragraphs } from "../../core/text.ts";
 import type { LeftOut } from "../code/index.ts";
 import { type Finding, gravestFirst, type Known, whereIs } from "./finding.ts";
-import type { StoredFinding } from "./findings/findings.ts";
+import { isOpen, type StoredFinding } from "./findings/findings.ts";
 import type { Account, Review } from "./review.ts";
 
 /** An Account as the summary shows it: `summary` is of the whole change, and `update` of the latest push. */
@@ -68,7 +68,6 @@ export function showReport(review: Review, stillOpen: Known[]): string {
 
 /** How the pull request stands, after every review so far. */
 export function showSummary(sha: string, summary: Summary, findings: StoredFinding[]): string {
-  const isOpen = ({ fate }: StoredFinding) => fate === "open" || fate === "ignored";
   const open = gravestFirst(findings.filter(isOpen));
   const settled = findings.filter((each) => !isOpen(each));
   const fateOf = ({ fate, settledBy }: StoredFinding) =>

@@ -43,11 +43,8 @@ export type Review = Account & {
 };
 
 /** Run again on the same Executor, it goes on from where it was. */
-export async function review(
-  executor: Executor,
-  reviewRequest: () => Promise<ReviewRequest>,
-): Promise<Review | Failure> {
-  const plan = await executor.once("plan", async () => planReview(executor.repository, await reviewRequest()));
+export async function review(executor: Executor, request: () => Promise<ReviewRequest>): Promise<Review | Failure> {
+  const plan = await executor.once("plan", async () => planReview(executor.repository, await request()));
   const { head: sha, settings } = plan;
   const readings = await executor.run("reading", sha, plan.tasks);
   const [first] = readings;

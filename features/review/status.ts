@@ -9,9 +9,6 @@ import { findingsOf, latestReview, type Revision, reviewOf } from "./findings/fi
 import { type Summary, showSummary } from "./render.ts";
 import { blockingSeverity } from "./settings.ts";
 
-export const openFindings = async ({ db }: Tx, { thread }: Origin) =>
-  (await findingsOf(db, thread.id)).filter(({ fate }) => fate === "open" || fate === "ignored");
-
 /** Brings the summary and the check up to date with the stored review and findings. */
 export async function showStatus(tx: Tx, services: Services, origin: Origin): Promise<void> {
   const { thread } = origin;

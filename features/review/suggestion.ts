@@ -1,4 +1,5 @@
-import { linesOf, type Span } from "../code/index.ts";
+import { linesOf } from "../../core/text.ts";
+import type { Span } from "../code/index.ts";
 
 const indentOf = (line = "") => /^\s*/.exec(line)?.[0] ?? "";
 

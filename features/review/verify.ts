@@ -1,5 +1,5 @@
 import { clip, codeBlock, paragraphs } from "../../core/text.ts";
-import { escapeTags, tagged } from "../../workers/agent/quote.ts";
+import { quoted } from "../../workers/agent/quote.ts";
 import { showInContext } from "../code/index.ts";
 import type { Sources } from "./change.ts";
 import { type Finding, type Known, type Verdicts, whereIs } from "./finding.ts";
@@ -30,7 +30,7 @@ export async function verifierTasks(plan: Plan, claims: Claim[], sources: Source
       restOfChange("excerpt", plan.files, plan.roomTokens),
       quotedDiff([...new Set(code)]),
       alreadySaid(plan.known, plan.said, plan.roomTokens / 2),
-      before.length > 0 && tagged("quote", { of: "findings that others check" }, escapeTags(before.join("\n"))),
+      before.length > 0 && quoted(before.join("\n"), { of: "findings that others check" }),
       "## The findings to check",
       ...batch.map((claim, index) => showClaim(claim, from + index + 1)),
     );
@@ -53,7 +53,7 @@ function showClaim(claim: Claim, number: number): string {
   const code = "id" in claim ? undefined : claim.suggestion;
   const suggestion = code && `Suggested in place of those lines:\n${codeBlock(clip(code, MAX_SUGGESTION_LENGTH))}`;
   const text = paragraphs(`${whereIs(claim)}: ${claim.title}`, claim.body, suggestion);
-  return `### Finding ${number} (${age}), severity ${claim.severity}\n${tagged("quote", {}, escapeTags(text))}`;
+  return `### Finding ${number} (${age}), severity ${claim.severity}\n${quoted(text)}`;
 }
 
 /** Only the Session that was given a claim has a say on it. Plain text, or no word on a claim, rejects nothing. */

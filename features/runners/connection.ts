@@ -112,10 +112,8 @@ export class Connection {
     if (now?.hash !== runner.hash) return this.socket.close(CLOSED.refused, REFUSED);
     if (now.connection !== this.#id) return this.socket.close(CLOSED.replaced, REPLACED);
 
-    for (const { id } of await db.workspace.findMany({
-      where: { runner: runner.name, mustDiscard: true },
-      select: { id: true },
-    })) {
+    const where = { runner: runner.name, mustDiscard: true };
+    for (const { id } of await db.workspace.findMany({ where, select: { id: true } })) {
       this.#send({ type: "forget", id });
       await db.workspace.update({ where: { id }, data: { mustDiscard: false } });
     }

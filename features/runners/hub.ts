@@ -1,8 +1,8 @@
 import { hostname } from "node:os";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { WebSocket } from "ws";
 import { hashOf } from "../../core/hash.ts";
 import type { Upgrade } from "../../core/http/handler.ts";
+import { inBackground, repeat } from "../../core/time.ts";
 import type { Served, Server } from "../../workers/feature/server.ts";
 import { Connection } from "./connection.ts";
 import { openJobs } from "./jobs.ts";
@@ -24,17 +24,11 @@ export function createRunnerHub({ services, settings: { home }, secret, parts, a
   const upgrade: Upgrade = async (request, socket, head) => {
     const { WebSocketServer } = await import("ws");
     const serve = await Connection.accept(services, request.headers.authorization?.replace(/^bearer /i, "") ?? "");
-    new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES }).handleUpgrade(
-      request,
-      socket,
-      head,
-      (ws) => {
-        serving.set(
-          ws,
-          serve(ws).finally(() => serving.delete(ws)),
-        );
-      },
-    );
+    const server = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
+    server.handleUpgrade(request, socket, head, (ws) => {
+      const served = serve(ws).finally(() => serving.delete(ws));
+      serving.set(ws, served);
+    });
   };
 
   async function askForLocal(url: string): Promise<void> {
@@ -49,8 +43,6 @@ export function createRunnerHub({ services, settings: { home }, secret, parts, a
 
   /** Returns a function that stops the watch. */
   function start(url: string): () => Promise<void> {
-    const stopping = new AbortController();
-    const { signal } = stopping;
     let upSince = Date.now();
 
     async function sweep(): Promise<void> {
@@ -62,21 +54,12 @@ export function createRunnerHub({ services, settings: { home }, secret, parts, a
       await giveUpOnLost(services, jobs, Date.now() - upSince > LOST_AFTER_MS);
     }
 
-    async function keepSweeping(): Promise<void> {
-      while (!signal.aborted) {
-        await sweep().catch((err: unknown) => {
-          upSince = Date.now();
-          log.debug({ err }, "Could not look at the Runners' Jobs");
-        });
-        await sleep(SWEEP_EVERY_MS, undefined, { signal }).catch(() => {});
-      }
+    function failed(err: unknown): void {
+      upSince = Date.now();
+      log.debug({ err }, "Could not look at the Runners' Jobs");
     }
 
-    const sweeping = keepSweeping();
-    return () => {
-      stopping.abort();
-      return sweeping;
-    };
+    return inBackground((signal) => repeat(SWEEP_EVERY_MS, signal, () => sweep().catch(failed)));
   }
 
   async function close(): Promise<void> {

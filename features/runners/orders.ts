@@ -1,5 +1,5 @@
 import type { Db } from "../../core/database/client.ts";
-import { namesOf } from "../../core/places/places.ts";
+import { getPlace, namesOf } from "../../core/places/places.ts";
 import { repoFileOf } from "../../core/policy/repo-files.ts";
 import { branchesOf, type Services } from "../../core/services.ts";
 import { MINUTE_MS } from "../../core/time.ts";
@@ -11,7 +11,7 @@ import { isOnline, type Runner, serves } from "./runners.ts";
 /** A Workspace stays with its Runner for as long as that one can serve it. One with no sandbox is the last resort. */
 export async function isFor({ store, live }: Services, runner: Runner, { workspace }: OpenJob): Promise<boolean> {
   if (workspace.folder) return workspace.runner === runner.name;
-  const place = await store.db.place.findUniqueOrThrow({ where: { id: workspace.placeId } });
+  const place = await getPlace(store.db, workspace.placeId);
   const able = (await store.db.runner.findMany()).filter(
     (each) => isOnline(each) && serves(live.policy, each, place, workspace.base !== null),
   );
@@ -21,11 +21,7 @@ export async function isFor({ store, live }: Services, runner: Runner, { workspa
 }
 
 /** Commits before the Job is sent, so that no two Runners ever have it. Says whether this Runner got it. */
-export function claimJob(
-  { store }: Services,
-  { name, connection }: Runner,
-  { id, action, workspaceId }: Job,
-): Promise<boolean> {
+export function claimJob({ store }: Services, { name, connection }: Runner, { id, action, workspaceId }: Job) {
   return store.transaction(async ({ db }) => {
     const held = await db.$queryRaw<unknown[]>`
       SELECT 1 FROM "Runner" WHERE name = ${name} AND connection = ${connection} AND NOT EXISTS (SELECT FROM "Pause") FOR SHARE`;
@@ -55,7 +51,7 @@ async function waitsForStranger(db: Db, runner: string, workspaceId: string): Pr
 export async function orderFor(services: Services, { id, action, isLong, workspaceId }: Job): Promise<Order> {
   const { db } = services.store;
   const { placeId, base, patch, epoch, folder } = await db.workspace.findUniqueOrThrow({ where: { id: workspaceId } });
-  const place = await db.place.findUniqueOrThrow({ where: { id: placeId } });
+  const place = await getPlace(db, placeId);
   const terms = termsFor(services.live.policy.runners, namesOf(place));
   const repository = base
     ? { ...(await branchesOf(services, place).remote()), key: place.id.replace(/\W/g, "-"), base }

@@ -50,11 +50,7 @@ export function serves(
 export const LOCAL = { isLocal: true, labels: ["local"], repos: ["*"] };
 
 /** The only time that its token is seen. A revoked Runner's name may be used again. */
-export function addRunner(
-  { store, parseActor }: Registry,
-  wanted: z.infer<typeof newRunnerSchema>,
-  actor: string,
-): Promise<string> {
+export function addRunner({ store, parseActor }: Registry, wanted: z.infer<typeof newRunnerSchema>, actor: string) {
   const token = generateToken();
   return store.transaction(async ({ db }) => {
     const owner = wanted.owner && (await bindActor(db, parseActor(wanted.owner)));
@@ -62,14 +58,7 @@ export function addRunner(
     await db.runner.deleteMany({ where: { name: wanted.name, hash: null } });
     const { count } = await db.runner.createMany({ data, skipDuplicates: true });
     if (count === 0) throw new Refusal("conflict", `There is already a Runner named ${wanted.name}. Revoke it first.`);
-    await audit(db, {
-      kind: "setting",
-      action: "runner",
-      subject: wanted.name,
-      outcome: "added",
-      actor,
-      content: wanted,
-    });
+    await record(db, wanted.name, "added", actor, wanted);
     return token;
   });
 }
@@ -86,8 +75,11 @@ export function revokeRunner(store: Store, name: string, actor: string): Promise
 
 async function withdrawRunner(db: Db, name: string, actor: string): Promise<void> {
   await db.runner.update({ where: { name }, data: { hash: null } });
-  await audit(db, { kind: "setting", action: "runner", subject: name, outcome: "revoked", actor });
+  await record(db, name, "revoked", actor);
 }
+
+const record = (db: Db, subject: string, outcome: string, actor: string, content?: unknown) =>
+  audit(db, { kind: "setting", action: "runner", subject, outcome, actor, content });
 
 export const listRunners = (db: Db): Promise<Runner[]> => db.runner.findMany({ orderBy: { name: "asc" } });
 

@@ -1,11 +1,13 @@
 import { z } from "zod";
+import { keptOf } from "../../core/audience/audience.ts";
 import { say } from "../../core/effects/effects.ts";
 import { exposureOf } from "../../core/events/exposure.ts";
 import { createId } from "../../core/ids.ts";
+import { waitFor } from "../../core/journals/step.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { counted } from "../../core/text.ts";
 import { ensureChatThread } from "../../core/threads/threads.ts";
-import { DAY_MS, fromNow } from "../../core/time.ts";
+import { DAY_MS } from "../../core/time.ts";
 import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { askerOf, confirmed } from "./asker.ts";
@@ -80,7 +82,6 @@ export async function createScheduleAsAsked(args: Asked, context: SessionContext
   const wasAsked = journal.steps.some((step) => step.kind === "result" && step.text === ZONE_ASKED);
   if (!zone) return askForZone(context, wasAsked);
 
-  const { placeId, visibility, hasOutsiders, eventId } = session;
   const isMoved = args.top_level && thread.kind === "thread";
   const schedule = {
     id: createId("schedule"),
@@ -88,11 +89,9 @@ export async function createScheduleAsAsked(args: Asked, context: SessionContext
     text: hasText ? args.text : "",
     ...timingOf(args, checkTimeZone(zone), minGapMs(kind)),
     creator: requester,
-    eventId,
+    eventId: session.eventId,
     threadId: isMoved ? (await ensureChatThread(db, thread.place)).id : thread.id,
-    placeId,
-    visibility,
-    hasOutsiders,
+    ...keptOf(session),
   };
   const instead = replaced ? ` That replaces \`${replaced.id}\`.` : "";
   const text = `I will ${showAction(schedule)} ${isMoved ? `in ${thread.place.name}` : "here"} ${showTiming(schedule)}.${instead}`;
@@ -102,11 +101,8 @@ export async function createScheduleAsAsked(args: Asked, context: SessionContext
       if (replaced) await cancelSchedule(tx, replaced.id, requester);
       if (wasAsked && !known && named) await keepTimeZone(tx.db, requester, zone);
       await createSchedule(tx, { ...schedule, exposure: await exposureOf(tx.db, session.id) });
-      await say(tx, origin, {
-        kind: "message",
-        text,
-        buttons: [{ label: "Cancel", command: `cancel ${schedule.id}` }],
-      });
+      const buttons = [{ label: "Cancel", command: `cancel ${schedule.id}` }];
+      await say(tx, origin, { kind: "message", text, buttons });
     },
   };
 }
@@ -116,7 +112,7 @@ function askForZone({ origin, journal }: SessionContext, wasAsked: boolean): Too
   if (wasAsked && !isWaiting) throw new ToolError("Give their answer as time_zone. If it named none, ask them again.");
   return {
     text: ZONE_ASKED,
-    next: { do: "wait", for: "person", until: fromNow(7 * DAY_MS).toISOString() },
+    next: waitFor("person", 7 * DAY_MS),
     commit: async (tx) =>
       wasAsked || say(tx, origin, "Which time zone are you in? A city will do, and I will keep it."),
   };

@@ -2,7 +2,6 @@ import { z } from "zod";
 import { hasWidened } from "../../core/audience/audience.ts";
 import { say } from "../../core/effects/effects.ts";
 import { type SessionTool, tool } from "../../workers/feature/session-tool.ts";
-import { refusing } from "../../workers/tools/refusing.ts";
 import { askerOf, confirmed } from "./asker.ts";
 import { createScheduleAsAsked, scheduleArgs, showAsked, zoneFor } from "./create.ts";
 import { cancellable, cancelSchedule, listSchedulesIn, liveSchedules, showAction } from "./schedules.ts";
@@ -16,7 +15,7 @@ const TOOLS = [
     args: scheduleArgs,
     // With no zone to go by, it only asks for one.
     whenExposed: async (args, _, context) => ((await zoneFor(args, context)) ? "words" : "free"),
-    show: (args, _, context) => refusing(showAsked)(args, context),
+    show: (args, _, context) => showAsked(args, context),
     run: createScheduleAsAsked,
   }),
 
@@ -69,10 +68,4 @@ const TOOLS = [
   }),
 ];
 
-export const scheduleTools = TOOLS.map(
-  (each): SessionTool => ({
-    ...each,
-    needsAsker: true,
-    run: refusing(async (args, context) => each.run(args, context)),
-  }),
-);
+export const scheduleTools = TOOLS.map((each): SessionTool => ({ ...each, needsAsker: true }));

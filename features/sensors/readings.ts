@@ -35,11 +35,10 @@ export function readingOf(format: Sensor["format"], body: Buffer): Reading {
   if (format === "json") return { identity: hashOf(text), text, details: {} };
 
   const parsed = notification.safeParse(withinLimits(json));
-  if (!parsed.success)
-    throw new Refusal(
-      "invalid",
-      `This is not what Alertmanager sends.\n${z.prettifyError(parsed.error).slice(0, 1000)}`,
-    );
+  if (!parsed.success) {
+    const faults = z.prettifyError(parsed.error).slice(0, 1000);
+    throw new Refusal("invalid", `This is not what Alertmanager sends.\n${faults}`);
+  }
   const { alerts, commonLabels, truncatedAlerts } = parsed.data;
   return {
     // A cluster's members may each send a notification, with their own addresses and values in it.

@@ -1,7 +1,7 @@
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { raiseAlert } from "../../core/alerts/alerts.ts";
+import { alertAdmins } from "../../core/alerts/alerts.ts";
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import type { Handler } from "../../core/http/handler.ts";
 import { addressOf, createLimiter, RATES } from "../../core/http/limits.ts";
@@ -19,7 +19,7 @@ const tooMany = (http: Context, seconds: number, cause: string) =>
 
 /** Everything under `/sensors/`. It answers 2xx only once the Event is stored. */
 export function createSensors({ services, env, secret }: Server): Handler {
-  const { store, log, live } = services;
+  const { log, live } = services;
   const [wrong, rate] = [createLimiter(RATES.wrongSecret), createLimiter(RATES.sensor)];
   const app = new Hono<{ Bindings: HttpBindings }>({ strict: false });
   // The rest of such a body is never read, so its connection cannot carry another request.
@@ -51,7 +51,7 @@ export function createSensors({ services, env, secret }: Server): Handler {
     if (!thread) {
       const title = `The sensor ${name} has nowhere to report`;
       const evidence = `Heddle is not in ${sensor.thread}. Add it there, or change sensors.${name}.thread in the policy.`;
-      await store.transaction((tx) => raiseAlert(tx, log, { key: `sensor:${name}`, title, evidence }));
+      await alertAdmins(services, { key: `sensor:${name}`, title, evidence });
       return http.text(`${evidence}\n`, 503);
     }
     const stored = await storeReading(services, name, sensor, thread, reading);

@@ -21,9 +21,6 @@ export function isAuthentic(sensor: Sensor, secret: string, headers: IncomingHtt
 
 function passwordIn(authorization = ""): string {
   const [, scheme = "", value = ""] = /^(bearer|basic) +(.+)$/i.exec(authorization) ?? [];
-  return scheme.toLowerCase() === "basic"
-    ? Buffer.from(value, "base64")
-        .toString()
-        .replace(/^[^:]*:/, "")
-    : value;
+  const decoded = Buffer.from(value, "base64").toString();
+  return scheme.toLowerCase() === "basic" ? decoded.replace(/^[^:]*:/, "") : value;
 }

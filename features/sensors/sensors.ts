@@ -7,7 +7,7 @@ import { joinPlace } from "../../core/places/places.ts";
 import { redactAll } from "../../core/secrets/redact.ts";
 import type { Services } from "../../core/services.ts";
 import { clip, codeBlock, paragraphs } from "../../core/text.ts";
-import { ensureChatThread, ensureThread, getThread, type Thread } from "../../core/threads/threads.ts";
+import { ensureChatThread, storedThread, type Thread } from "../../core/threads/threads.ts";
 import { fromNow, HOUR_MS, MINUTE_MS } from "../../core/time.ts";
 import type { Decision } from "../../policies/admission.ts";
 import type { Policy } from "../../policies/schema.ts";
@@ -34,17 +34,12 @@ export async function findThread({ store: { db }, channels }: Services, given: s
   if (known) return known;
   const repository = await forge.describe(name);
   const item = repository && (await forge.item(await joinPlace(db, repository), Number(number)));
-  return item && getThread(db, await ensureThread(db, item.thread));
+  return item && storedThread(db, item.thread);
 }
 
 /** What is said again within the hour is a repeat. After that it is news: an alert that still fires, a nightly job. */
-export function storeReading(
-  { store, redact }: Services,
-  name: string,
-  sensor: Sensor,
-  thread: Thread,
-  reading: Reading,
-) {
+export function storeReading(services: Services, name: string, sensor: Sensor, thread: Thread, reading: Reading) {
+  const { store, redact } = services;
   const actor = { id: `sensor:${name}`, name, kind: "bot" } as const;
   const identity = `${actor.id}:${reading.identity}`;
   return store.transaction(async ({ db, wake }): Promise<{ eventId: string; isRepeat: boolean } | undefined> => {

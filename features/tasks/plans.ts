@@ -1,6 +1,7 @@
 import { isReadable, type Reach } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
 import { type Plan as PlanRow, type PlanState, Prisma } from "../../core/database/generated/client.ts";
+import { allOf } from "../../core/database/models.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { closeTask, type Task, UNFINISHED } from "./tasks.ts";
@@ -15,13 +16,13 @@ type PlanQuery = { reach?: Reach; states?: PlanState[]; id?: string; limit: numb
 
 /** Newest first. */
 export async function listPlans(db: Db, { reach, states, id, limit }: PlanQuery): Promise<Plan[]> {
-  const conditions = [
-    reach ? isReadable(reach) : Prisma.sql`true`,
-    ...(states ? [Prisma.sql`state = ANY(${states}::"PlanState"[])`] : []),
-    ...(id === undefined ? [] : [Prisma.sql`id = ${id}`]),
-  ];
+  const where = allOf(
+    reach && isReadable(reach),
+    states && Prisma.sql`state = ANY(${states}::"PlanState"[])`,
+    id !== undefined && Prisma.sql`id = ${id}`,
+  );
   const found = await db.$queryRaw<{ id: string }[]>`
-    SELECT id FROM "Plan" AS kept WHERE ${Prisma.join(conditions, " AND ")} ORDER BY "createdAt" DESC LIMIT ${limit}`;
+    SELECT id FROM "Plan" AS kept WHERE ${where} ORDER BY "createdAt" DESC LIMIT ${limit}`;
   return db.plan.findMany({
     where: { id: { in: found.map((plan) => plan.id) } },
     orderBy: { createdAt: "desc" },

@@ -1,6 +1,7 @@
 import { audienceOf, type Reach } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
 import { exposureOfAll, type Passed } from "../../core/events/exposure.ts";
+import { nameOf } from "../../core/people/accounts.ts";
 import type { Place } from "../../core/places/places.ts";
 import { oneLine, paragraphs } from "../../core/text.ts";
 import { listPlans, OPEN_PLANS, type Plan } from "./plans.ts";
@@ -16,21 +17,16 @@ export const assigneeOf = ({ role, workflow }: Pick<Task, "role" | "workflow">):
 
 /** Gives each task's owner the name that they last wrote to Heddle under. */
 export async function withNames(db: Db, tasks: Task[]): Promise<Task[]> {
-  const names = new Map<string | null, string | undefined>();
-  for (const actor of new Set(tasks.flatMap(({ owner }) => owner ?? []))) {
-    const latest = await db.event.findFirst({ where: { actor, addressed: true }, orderBy: { receivedAt: "desc" } });
-    names.set(actor, latest?.actorName);
-  }
+  const names = new Map<string | null, string>();
+  for (const actor of new Set(tasks.flatMap(({ owner }) => owner ?? []))) names.set(actor, await nameOf(db, actor));
   return tasks.map((task) => ({ ...task, owner: names.get(task.owner) ?? task.owner }));
 }
 
 function taskLine(task: Task, maxLength: number): string {
   const { id, title, state, priority, owner, isCheckpoint, sessionId } = task;
-  const standing = { open: sessionId && "not finished", running: "**under way**", done: "done", dropped: "dropped" }[
-    state
-  ];
+  const standings = { open: sessionId && "not finished", running: "**under way**", done: "done", dropped: "dropped" };
   const notes = [assigneeOf(task), owner && `for ${owner}`, priority !== "normal" && `${priority} priority`];
-  const all = [...notes, isCheckpoint && "checkpoint", standing].filter(Boolean).join(", ");
+  const all = [...notes, isCheckpoint && "checkpoint", standings[state]].filter(Boolean).join(", ");
   return `${oneLine(title, maxLength)}${all && ` (${all})`} \`${id}\``;
 }
 

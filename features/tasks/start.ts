@@ -17,10 +17,8 @@ export function taskRole(services: Services, thread: Thread, name: string) {
   const roles = taskRoles(services, thread);
   const role = roles.find((each) => each.name === name);
   if (role) return role;
-  throw new Refusal(
-    "invalid",
-    `No Role "${name}" can take a task. These can: ${roles.map((each) => each.name).join(", ")}.`,
-  );
+  const names = roles.map((each) => each.name).join(", ");
+  throw new Refusal("invalid", `No Role "${name}" can take a task. These can: ${names}.`);
 }
 
 async function starterOf(services: Services, db: Db, { role: name, workflow }: Task, thread: Thread): Promise<Starter> {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { isReadable, type Kept, keptOf, type Reach } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
 import { Prisma, type Task, type TaskState } from "../../core/database/generated/client.ts";
+import { allOf } from "../../core/database/models.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { createId } from "../../core/ids.ts";
 import { isLive, type Session, stopSessionFrom } from "../../core/sessions/sessions.ts";
@@ -65,14 +66,14 @@ type TaskQuery = { reach?: Reach; placeIds?: string[]; states?: TaskState[]; id?
 
 /** The most pressing first, a plan's in its order, and of closed ones the latest. */
 export function listTasks(db: Db, { reach, placeIds, states, id, limit }: TaskQuery): Promise<Task[]> {
-  const conditions = [
-    reach ? isReadable(reach) : Prisma.sql`true`,
-    ...(placeIds ? [Prisma.sql`"placeId" = ANY(${placeIds}::text[])`] : []),
-    ...(states ? [Prisma.sql`state = ANY(${states}::"TaskState"[])`] : []),
-    ...(id === undefined ? [] : [Prisma.sql`id = ${id}`]),
-  ];
+  const where = allOf(
+    reach && isReadable(reach),
+    placeIds && Prisma.sql`"placeId" = ANY(${placeIds}::text[])`,
+    states && Prisma.sql`state = ANY(${states}::"TaskState"[])`,
+    id !== undefined && Prisma.sql`id = ${id}`,
+  );
   return db.$queryRaw`
-    SELECT * FROM "Task" AS kept WHERE ${Prisma.join(conditions, " AND ")}
+    SELECT * FROM "Task" AS kept WHERE ${where}
     ORDER BY CASE WHEN state IN ('done', 'dropped') THEN "updatedAt" END DESC, priority,
       coalesce((SELECT "createdAt" FROM "Plan" WHERE id = "planId"), "createdAt") DESC, position
     LIMIT ${limit}`;
@@ -132,9 +133,7 @@ export const passTaskOn = ({ db }: Tx, from: string, to: string) =>
 /** It waits for a person: it is neither offered again nor started by its plan. */
 export async function reopenTask({ db }: Tx, id: string): Promise<void> {
   const where = { id, state: { notIn: UNFINISHED } };
-  const { count } = await db.task.updateMany({
-    where,
-    data: { state: "open", offeredAt: new Date(), sessionId: null },
-  });
+  const data = { state: "open", offeredAt: new Date(), sessionId: null } as const;
+  const { count } = await db.task.updateMany({ where, data });
   if (count === 0) throw new Refusal("conflict", `${id} is not closed.`);
 }

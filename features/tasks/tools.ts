@@ -6,7 +6,6 @@ import { inheritedFrom } from "../../core/sessions/sessions.ts";
 import { paragraphs } from "../../core/text.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import { free, type SessionContext, tool } from "../../workers/feature/session-tool.ts";
-import { refusing } from "../../workers/tools/refusing.ts";
 import { canRunIn, listWorkflows, workflowFor } from "../workflows/index.ts";
 import { dropPlan, getPlan, OPEN_PLANS } from "./plans.ts";
 import { assigneeOf, onlyHere, showOpen } from "./show.ts";
@@ -104,7 +103,7 @@ export const taskTools = [
     whenExposed: ({ role, workflow }) => (role || workflow ? "free" : "words"),
     show: ({ title, owner, brief }, place) =>
       paragraphs(`Add a to-do in ${place.name}${owner ? `, for ${owner}` : ""}: ${title}`, brief),
-    run: refusing(async (args, context) => {
+    async run(args, context) {
       const { services, session } = context;
       const task = await toTask(context, args);
       await requireRoom(services.store.db, session.placeId, 1);
@@ -113,7 +112,7 @@ export const taskTools = [
         text: `Added ${id}.${assigneeOf(task) ? " Its offer is posted for you." : ""}`,
         commit: (tx) => addTask(tx, session, task, id),
       };
-    }),
+    },
   }),
 
   tool({
@@ -132,7 +131,7 @@ export const taskTools = [
       if (!task) throw new ToolError(`There is no task ${id} here.`);
       return `Change the task ${id}: ${task.title}\n${JSON.stringify(changes, ["title", "owner", "priority", "close"], 2)}`;
     },
-    run: refusing(async ({ id, close, ...args }, context) => {
+    async run({ id, close, ...args }, context) {
       const { services, session, thread } = context;
       const { state, planId } = await getTask(services.store.db, id, onlyHere(thread.place));
       if (!UNFINISHED.includes(state)) throw new ToolError(`${id} is closed already.`);
@@ -152,7 +151,7 @@ export const taskTools = [
           if (planId) tx.wake("task", planId);
         },
       };
-    }),
+    },
   }),
 
   tool({
@@ -195,7 +194,7 @@ export const taskTools = [
       replaces: z.string().optional().describe("The id of a plan to drop for this one."),
     }),
     whenExposed: ({ replaces }) => (replaces ? "words" : "free"),
-    run: refusing(async ({ title, autonomy, tasks: given, replaces }, context) => {
+    async run({ title, autonomy, tasks: given, replaces }, context) {
       const { services, session, thread } = context;
       const { db } = services.store;
       const old = replaces ? await getPlan(db, replaces, onlyHere(thread.place)) : undefined;
@@ -217,6 +216,6 @@ export const taskTools = [
           tx.wake("task", planId);
         },
       };
-    }),
+    },
   }),
 ];

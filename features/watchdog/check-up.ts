@@ -9,11 +9,7 @@ import { Stopwatch } from "./stopwatch.ts";
 const LEAST_STALL_MS = 15 * SECOND_MS;
 
 /** Gives a function to call every few seconds, which keeps `troubles` up to date with what no error would show. */
-export function createCheckUp(
-  { db, troubles }: Store,
-  { patienceMs, retryMs }: WatchSettings,
-  hasWorkers: boolean,
-): () => Promise<void> {
+export function createCheckUp({ db, troubles }: Store, { patienceMs, retryMs }: WatchSettings, hasWorkers: boolean) {
   const stallMs = Math.max(patienceMs / 2, LEAST_STALL_MS);
   const stopwatch = new Stopwatch(Math.max(retryMs, MINUTE_MS));
 

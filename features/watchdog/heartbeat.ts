@@ -1,11 +1,9 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { syncAlerts } from "../../core/alerts/alerts.ts";
 import { closeStale } from "../../core/alerts/faults.ts";
-import type { Environment } from "../../core/config/settings.ts";
 import { isDiskFull } from "../../core/errors/machine.ts";
 import { createAlertSender, webhookPager } from "../../core/health/alert-news.ts";
-import type { Part } from "../../core/health/health.ts";
-import type { Services } from "../../core/services.ts";
+import { inBackground, repeat } from "../../core/time.ts";
+import type { Server } from "../../workers/feature/server.ts";
 import { createCheckUp } from "./check-up.ts";
 import { createHeartbeat, listProcesses, processName } from "./processes.ts";
 import { isServed, problemsOf, silenceOf, silentOf } from "./rounds/processes.ts";
@@ -13,12 +11,7 @@ import { readWatchSettings } from "./settings.ts";
 import { Stopwatch } from "./stopwatch.ts";
 
 /** A server's side of the watch: its heartbeat, and an eye on the watchdog. Returns a function that ends it. */
-export function startHeartbeat(
-  { store, log, redact }: Services,
-  env: Environment,
-  home: string,
-  parts: readonly Part[],
-) {
+export function startHeartbeat({ services: { store, log, redact }, env, settings: { home }, parts }: Server) {
   const settings = readWatchSettings(env);
   const { patienceMs, roundMs, retryMs, webhookUrl } = settings;
   const sql = store.db.write;
@@ -26,7 +19,6 @@ export function startHeartbeat(
   const post = webhookUrl && createAlertSender({ sql, log, redact, retryMs }, "posted", webhookPager(webhookUrl));
   const stopwatch = new Stopwatch(retryMs);
   const checkUp = createCheckUp(store, settings, parts.includes("workers"));
-  const stopping = new AbortController();
 
   async function beat(): Promise<void> {
     store.troubles.isDiskFull = await isDiskFull(home);
@@ -47,19 +39,13 @@ export function startHeartbeat(
     if (post) await post();
   }
 
-  async function repeat(work: () => Promise<void>): Promise<void> {
-    const { signal } = stopping;
-    while (!signal.aborted) {
-      await work().catch((err: unknown) => log.debug({ err }, "The watch could not reach the database"));
-      await sleep(roundMs, undefined, { signal }).catch(() => {});
-    }
-  }
-
+  const failed = (err: unknown) => log.debug({ err }, "The watch could not reach the database");
   // Apart, so that a slow webhook or statement costs no heartbeat.
-  const running = Promise.all([beat, checkUp, lookAround].map(repeat));
+  const stop = inBackground((signal) =>
+    Promise.all([beat, checkUp, lookAround].map((work) => repeat(roundMs, signal, () => work().catch(failed)))),
+  );
   return async (): Promise<void> => {
-    stopping.abort();
-    await running;
+    await stop();
     await heartbeat.leave().catch((err: unknown) => log.debug({ err }, "The server could not sign off"));
   };
 }

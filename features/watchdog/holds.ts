@@ -76,12 +76,7 @@ async function release({ db, wake }: Tx, held: Hold, { hasCleared }: { hasCleare
  * Resumes what a tier's server held up, once a call to it has worked. Only a real call shows that there is credit
  * again, and a refused one is free, so now and then one piece of work is let go to try. Returns what is still held.
  */
-export async function resume(
-  { store: { db } }: Services,
-  lease: Lease,
-  tier: string,
-  retryMs: number,
-): Promise<Hold[]> {
+export async function resume({ store: { db } }: Services, lease: Lease, tier: string, retryMs: number) {
   await db.hold.deleteMany({ where: { releasedAt: { lt: fromNow(-TRIAL_MS) } } });
   const all = await db.hold.findMany({ where: { tier }, orderBy: { heldAt: "asc" } });
   if (!all[0]) return [];

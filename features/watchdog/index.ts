@@ -14,7 +14,7 @@ export const watchdog = {
   holdTurn,
   holdSession,
   operations: { bulletins: bulletinOperations },
-  serve: ({ services, env, settings, parts }) => ({ start: () => startHeartbeat(services, env, settings.home, parts) }),
+  serve: (server) => ({ start: () => startHeartbeat(server) }),
   doctor: {
     names: Object.keys(settingsSchema.shape),
     settings: (env) => attempt("watchdog", () => readWatchSettings(env) && []),

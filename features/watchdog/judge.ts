@@ -1,12 +1,13 @@
 import { z } from "zod";
+import { payerOf } from "../../core/budgets/budgets.ts";
 import { callModel } from "../../core/budgets/calls.ts";
 import { BudgetError } from "../../core/budgets/spend.ts";
 import type { Step } from "../../core/journals/step.ts";
-import { ModelError } from "../../core/models/model.ts";
+import { ModelError, question } from "../../core/models/model.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { template } from "../../core/templates.ts";
 import { clip, oneLine, paragraphs } from "../../core/text.ts";
-import { escapeTags, tagged } from "../../workers/agent/quote.ts";
+import { quoted } from "../../workers/agent/quote.ts";
 import { toolSpec } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { roundsOf, showCall, type Trouble } from "./rules.ts";
@@ -17,7 +18,7 @@ const system = template("features/watchdog/notes/judge.md")({});
 const verdict = z.object({ reason: z.string().trim().min(1).describe("One sentence.") });
 const offBrief = toolSpec({ name: "off_brief", description: "Says that the work has left its brief.", args: verdict });
 
-const quote = (heading: string, text: string) => text && `## ${heading}\n${tagged("quote", {}, escapeTags(text))}`;
+const quote = (heading: string, text: string) => text && `## ${heading}\n${quoted(text)}`;
 
 /** Only a readable call of its one tool finds fault. A judge that cannot be reached or afforded finds none. */
 export async function judge({ services, session, journal, signal }: SessionContext): Promise<Trouble | undefined> {
@@ -28,14 +29,11 @@ export async function judge({ services, session, journal, signal }: SessionConte
     quote("Latest calls", roundsOf(journal.run).flat().slice(-ANSWERS_BETWEEN_JUDGEMENTS).map(showCall).join("\n")),
   );
   const person = session.requester ? await personOf(services.store.db, session.requester) : undefined;
-  const payer = { placeId: session.placeId, personId: person?.id, trust: session.trust, sessionId: session.rootId };
+  const cause = { journalId: `watchdog:${session.id}`, eventId: session.eventId, payer: payerOf(session, person?.id) };
+  const messages = question(system, prompt);
   try {
-    const messages = [{ role: "system", text: system } as const, { role: "user", text: prompt } as const];
-    const { answer } = await callModel(
-      services,
-      { journalId: `watchdog:${session.id}`, eventId: session.eventId, payer },
-      { tier: "fast", urgent: false, signal, tools: [offBrief], messages },
-    );
+    const tools = [offBrief];
+    const { answer } = await callModel(services, cause, { tier: "fast", urgent: false, signal, tools, messages });
     const call = answer.calls.find(({ name }) => name === offBrief.name);
     const reason = call && verdict.safeParse(JSON.parse(call.args)).data?.reason;
     return reason ? { kind: "drift", evidence: oneLine(reason, 400) } : undefined;

@@ -1,6 +1,6 @@
 import { template } from "../../core/templates.ts";
 import { type Move, spent } from "../../workers/agent/moves.ts";
-import { escapeTags, tagged } from "../../workers/agent/quote.ts";
+import { quoted } from "../../workers/agent/quote.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 
 const note = template<"evidence">("features/watchdog/notes/nudge.md");
@@ -14,7 +14,7 @@ export async function readNudge({ services, session, journal }: SessionContext, 
   const where = { sessionId: session.id, runStart: journal.steps.length - journal.run.length };
   const watch = await services.store.db.watch.findFirst({ where });
   if (!watch?.nudge) return false;
-  journal.add({ kind: "input", text: note({ evidence: tagged("quote", {}, escapeTags(watch.nudge)) }) });
+  journal.add({ kind: "input", text: note({ evidence: quoted(watch.nudge) }) });
   const here = journal.steps.length;
   await journal.commit(({ db }) => db.watch.updateMany({ where, data: { nudge: null, nudged: here, judged: here } }));
   return true;

@@ -3,7 +3,7 @@ import { revoke } from "../../core/queues/leases.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
 import { counted } from "../../core/text.ts";
-import { type Failure, openCalls, spent } from "../../workers/agent/moves.ts";
+import { awaitedIn, type Failure, spent } from "../../workers/agent/moves.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { finish } from "../../workers/session/finish.ts";
 import { loadSession } from "../../workers/session/worker.ts";
@@ -41,7 +41,7 @@ export async function readSession(services: Services, lease: Lease, sessionId: s
   if (!seen || seen.watch.nudge) return;
   const { context, watch } = seen;
   const { steps, run } = context.journal;
-  const awaited = [...openCalls(run).values()].map(({ id }) => id);
+  const awaited = awaitedIn(run).map(({ id }) => id);
   const loop = findLoop(steps.slice(watch.nudged), awaited);
   if (loop) return remedy(seen, loop);
   if (spent(steps.slice(watch.judged)).steps < ANSWERS_BETWEEN_JUDGEMENTS) return;

@@ -5,7 +5,7 @@ import { markRead } from "../../core/events/inbox.ts";
 import { strangerAmong } from "../../core/rights/trust.ts";
 import { channelOf } from "../../core/services.ts";
 import { clip, codeBlock, paragraphs } from "../../core/text.ts";
-import { ensureRepositoryThread, getThread } from "../../core/threads/threads.ts";
+import { ensureRepositoryThread } from "../../core/threads/threads.ts";
 import { isWork } from "../../policies/workflow.ts";
 import type { Report } from "../../workers/feature/kind.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
@@ -73,7 +73,7 @@ export async function offer(context: SessionContext, run: Run): Promise<Report> 
       await tx.db.attempt.update({ where: { id: run.id }, data: { offeredAt: new Date() } });
       if (thread.number) return say(tx, origin, text);
       // A branch has nowhere to comment.
-      const repository = await getThread(tx.db, await ensureRepositoryThread(tx.db, place));
+      const repository = await ensureRepositoryThread(tx.db, place);
       const issue = { kind: "issue" as const, title: services.redact(`CI is red: ${title}`), text, labels: [] };
       return createEffect(tx, { ...origin, thread: repository }, issue);
     },

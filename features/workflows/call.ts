@@ -13,12 +13,8 @@ export type Called = { text: string; awaited?: string };
 
 /** The context in which a Run makes one call on behalf of a stage's Role. */
 export function onBehalfOf(context: SessionContext, roleName: string, tool: string): SessionContext {
-  const { name, version, ...role } = roleNamed(context.services, roleName);
-  return {
-    ...context,
-    role: { ...role, name, version, tools: [tool] },
-    origin: { ...context.origin, role: { name, version } },
-  };
+  const role = { ...roleNamed(context.services, roleName), tools: [tool] };
+  return { ...context, role, origin: { ...context.origin, role: { name: role.name, version: role.version } } };
 }
 
 /** Calls a tool as a model would: through the gate, and into the journal. Returns nothing while its outcome is awaited. */

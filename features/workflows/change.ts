@@ -35,12 +35,7 @@ export async function stagesOfChange(db: Db, run: Run): Promise<Stage[]> {
 type Successor = { role: string; brief: string; state: "done" | "stopped"; result?: string };
 
 /** Leaves a Run's Workspace to a Session that has ended, and that whatever wakes a coder can reopen. */
-export async function leaveToSuccessor(
-  tx: Tx,
-  services: Services,
-  from: Session,
-  successor: Successor,
-): Promise<string> {
+export async function leaveToSuccessor(tx: Tx, services: Services, from: Session, successor: Successor) {
   const { db } = tx;
   const role = roleNamed(services, successor.role);
   const id = await startSession(tx, { ...successor, successorOf: from.id, kind: "work", role, mayOwn: true });

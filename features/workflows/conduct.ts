@@ -4,7 +4,7 @@ import { clip, codeBlock, counted } from "../../core/text.ts";
 import { DAY_MS, fromNow } from "../../core/time.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { hasChecks, isWork, needsCheckout } from "../../policies/workflow.ts";
-import { openCalls } from "../../workers/agent/moves.ts";
+import { awaitedIn } from "../../workers/agent/moves.ts";
 import type { Report } from "../../workers/feature/kind.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { ensureWorkspace } from "../coding/index.ts";
@@ -31,7 +31,7 @@ export async function conductRun(context: SessionContext): Promise<Report> {
       if (moved === true) continue;
       if (moved) return moved;
       await journal.commit((tx) => showProgress(tx, origin, run, "running"));
-      const [until] = [...openCalls(journal.run).values()].flatMap((awaited) => awaited.until ?? []);
+      const [until] = awaitedIn(journal.run).flatMap((awaited) => awaited.until ?? []);
       return { do: "wait", for: "outcome", until: until ?? fromNow(DAY_MS).toISOString() };
     }
   } catch (error) {

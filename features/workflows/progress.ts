@@ -1,9 +1,8 @@
 import type { SessionState } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { type Origin, showInPlace } from "../../core/effects/effects.ts";
-import { originOf, type Session } from "../../core/sessions/sessions.ts";
+import { homeOf, type Session } from "../../core/sessions/sessions.ts";
 import { paragraphs } from "../../core/text.ts";
-import { getThread } from "../../core/threads/threads.ts";
 import { findRun, type Run, type StageStatus, statusOfStages } from "./runs.ts";
 
 const HEADLINES: Record<SessionState, string> = {
@@ -34,18 +33,13 @@ export async function showProgress(tx: Tx, origin: Origin, run: Run, state: Sess
       `${index + 1}. ${stage.name} (${stage.role}): ${describe(stage, isOver)}${stage.goes > 1 ? `, round ${stage.goes}` : ""}`,
   );
   const text = paragraphs(`**${run.workflow}** ${HEADLINES[state]}.`, lines.join("\n"));
-  await showInPlace(
-    tx,
-    origin,
-    `run:${run.id}`,
-    text,
-    isOver ? undefined : [{ label: "Stop", command: `stop ${run.id}` }],
-  );
+  const buttons = isOver ? undefined : [{ label: "Stop", command: `stop ${run.id}` }];
+  await showInPlace(tx, origin, `run:${run.id}`, text, buttons);
 }
 
 export async function showEnd(tx: Tx, session: Session): Promise<void> {
   const run = session.kind === "run" ? await findRun(tx.db, session.id) : undefined;
   // One that ended before its first stage has shown nothing, and a person who only wrote to an attempt is shown nothing.
   if (!run?.stages.length || (await tx.db.attempt.count({ where: { id: session.id, takenAt: null } })) > 0) return;
-  await showProgress(tx, originOf(session, await getThread(tx.db, session.threadId)), run, session.state);
+  await showProgress(tx, await homeOf(tx.db, session), run, session.state);
 }

@@ -31,10 +31,7 @@ export function statusOfStages({ definition, stages }: Run): StageStatus[] {
 }
 
 /** Newest first, and with no `reach` those of every Audience. An attempt is left out until it has been offered. */
-export async function listRuns(
-  db: Db,
-  { reach, limit }: { reach?: Reach; limit: number },
-): Promise<(Run & { session: Session })[]> {
+export async function listRuns(db: Db, { reach, limit }: { reach?: Reach; limit: number }) {
   const sessions = await db.$queryRaw<Session[]>`
     SELECT kept.* FROM "Run" JOIN "Session" AS kept USING (id)
     WHERE ${reach ? isReadable(reach) : Prisma.sql`true`}

@@ -1,6 +1,5 @@
-import type { Db } from "../../core/database/client.ts";
 import type { Tx } from "../../core/database/store.ts";
-import { giveToSession, itemsReadBy, markRead, unreadItems } from "../../core/events/inbox.ts";
+import { askedOf, giveToSession, markRead, unreadFollowUps, unreadItems } from "../../core/events/inbox.ts";
 import { createId } from "../../core/ids.ts";
 import { startSession } from "../../core/sessions/start.ts";
 import { template } from "../../core/templates.ts";
@@ -21,12 +20,6 @@ const judging = template("features/workflows/judging.md")({});
 export const setStage = ({ db }: Tx, { id }: Stage, data: Partial<Pick<Stage, "state" | "report" | "finding">>) =>
   db.stage.update({ where: { id }, data });
 
-/** The Events that a Session has been given to handle, and has read. */
-export const askedOf = async (db: Db, sessionId: string): Promise<string[]> =>
-  (await itemsReadBy(db, sessionId)).flatMap(({ kind, eventId }) =>
-    kind === "request" || kind === "follow_up" ? eventId : [],
-  );
-
 /** Starts a fresh Session on a copy of the change. It is given all that the Run has been asked so far. */
 export async function beginStage(context: SessionContext, run: Run, stage: StageDefinition, isRework = false) {
   const { services, journal } = context;
@@ -41,7 +34,7 @@ export async function beginStage(context: SessionContext, run: Run, stage: Stage
     await copyChange(db, run.id, id);
     if (isRework) await db.run.update({ where: { id: run.id }, data: { reworks: { increment: 1 } } });
     await markRead(db, await unreadItems(db, run.id), run.id);
-    for (const eventId of await askedOf(db, run.id)) await giveToSession(tx, id, { eventId, kind: "request" });
+    for (const { id: eventId } of await askedOf(db, run.id)) await giveToSession(tx, id, { eventId, kind: "request" });
   });
 }
 
@@ -79,8 +72,7 @@ async function briefFor(context: SessionContext, run: Run, stage: StageDefinitio
 const canEdit = ({ services }: SessionContext, { role }: StageDefinition) =>
   roleNamed(services, role).tools.some((tool) => tool === "edit_file" || tool === "write_file");
 
-export const followUps = async ({ services, session }: SessionContext) =>
-  (await unreadItems(services.store.db, session.id)).filter(({ kind }) => kind === "follow_up");
+export const followUps = ({ services, session }: SessionContext) => unreadFollowUps(services.store.db, session.id);
 
 /** Whoever is at work gets what the asker writes, and is held to the rights of all who have steered the Run. */
 export async function passOnFollowUps(context: SessionContext, to: string, first?: (tx: Tx) => Promise<unknown>) {
@@ -91,10 +83,8 @@ export async function passOnFollowUps(context: SessionContext, to: string, first
     const { db } = tx;
     await first?.(tx);
     const both = await db.session.findMany({ where: { id: { in: [session.id, to] } } });
-    await db.session.update({
-      where: { id: to },
-      data: { steerers: [...new Set(both.flatMap((each) => each.steerers))] },
-    });
+    const steerers = [...new Set(both.flatMap((each) => each.steerers))];
+    await db.session.update({ where: { id: to }, data: { steerers } });
     await markRead(db, items, session.id);
     for (const { eventId } of items) await giveToSession(tx, to, { eventId, kind: "follow_up" });
   });

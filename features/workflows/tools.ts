@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { askedOf } from "../../core/events/inbox.ts";
+import { idsOf } from "../../core/ids.ts";
 import { clip, paragraphs } from "../../core/text.ts";
 import { handOver } from "../../workers/feature/feature.ts";
 import { free, tool } from "../../workers/feature/session-tool.ts";
-import { refusing } from "../../workers/tools/refusing.ts";
-import { askedOf } from "./stages.ts";
 import { prepareRun } from "./start.ts";
 
 const MAX_SHOWN_LENGTH = 20_000;
@@ -60,19 +60,19 @@ export const workflowTools = [
     needsAsker: true,
     description: "Runs a workflow in this Thread now, and ends your work. It reports for itself.",
     args: z.object({ name: z.string(), brief: z.string().trim().min(1).max(10_000) }),
-    run: refusing(async ({ name, brief }, { services, session, thread }) => {
+    async run({ name, brief }, { services, session, thread }) {
       const start = await prepareRun(services, services.store.db, name, thread);
       const { id: own, eventId, requester, trust } = session;
       return {
         text: "Started.",
         next: { do: "end" },
         async commit(tx) {
-          const eventIds = await askedOf(tx.db, own);
+          const eventIds = idsOf(await askedOf(tx.db, own));
           const work = { eventId, requester, trust, comesOf: own };
           const id = await start(tx, { ...work, brief, eventIds, mayOwn: thread.kind !== "chat" });
           await handOver(tx, services, own, id);
         },
       };
-    }),
+    },
   }),
 ];

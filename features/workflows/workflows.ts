@@ -11,20 +11,18 @@ import { parseWorkflow, type Workflow } from "../../policies/workflow.ts";
 /** `author` is null for one that came with Heddle. */
 type StoredWorkflow = Workflow & { source: string; author: string | null };
 
-function builtIn(): StoredWorkflow[] {
-  return readdirSync(packagePath("features/workflows/built-in")).map((file) => {
-    const source = readFileSync(packagePath("features/workflows/built-in", file), "utf8");
-    return { ...parseWorkflow(source), source, author: null };
-  });
-}
+const BUILT_IN = "features/workflows/built-in";
+
+const builtIn = () =>
+  readdirSync(packagePath(BUILT_IN)).map((file) => ({
+    source: readFileSync(packagePath(BUILT_IN, file), "utf8"),
+    author: null,
+  }));
 
 export async function listWorkflows(db: Db): Promise<StoredWorkflow[]> {
-  const added = (await db.workflow.findMany()).map(({ source, author }) => ({
-    ...parseWorkflow(source),
-    source,
-    author,
-  }));
-  const byName = new Map([...builtIn(), ...added].map((workflow) => [workflow.name, workflow]));
+  const written = [...builtIn(), ...(await db.workflow.findMany())];
+  const all = written.map(({ source, author }) => ({ ...parseWorkflow(source), source, author }));
+  const byName = new Map(all.map((workflow) => [workflow.name, workflow]));
   return [...byName.values()].sort((one, other) => one.name.localeCompare(other.name));
 }
 
@@ -33,10 +31,8 @@ export async function getWorkflow(db: Db, name: string): Promise<StoredWorkflow>
   const found = all.find((workflow) => workflow.name === name.toLowerCase());
   if (found) return found;
   const names = all.map((workflow) => workflow.name);
-  throw new Refusal(
-    "not_found",
-    `There is no workflow "${oneLine(name, 64)}". Did you mean "${nearest(name, names)}"?`,
-  );
+  const guess = nearest(name, names);
+  throw new Refusal("not_found", `There is no workflow "${oneLine(name, 64)}". Did you mean "${guess}"?`);
 }
 
 /** Adds or replaces the workflow that the text names. A Run under way keeps the text that it began with. */

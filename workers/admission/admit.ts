@@ -46,7 +46,7 @@ export async function admitEvent(services: Services, lease: Lease, stored: Event
 
   const { outcome, rule: decidedBy } = await lease.transaction(async (tx) => {
     // Of a stranger's requests that are admitted at once, only the count can tell which still fit.
-    const counted = await withAllowanceTaken({ tx, thread, event }, policy, facts, rule);
+    const counted = await withAllowanceTaken({ ...admitted, tx }, policy, facts, rule);
     const final = counted === facts ? decision : admit(policy, counted, rule);
     await tx.db.send`
       UPDATE "Event" SET outcome = ${final.outcome}, rule = ${final.rule},
@@ -54,14 +54,12 @@ export async function admitEvent(services: Services, lease: Lease, stored: Event
       WHERE id = ${event.id}`;
     await warning?.(tx);
     await (final.outcome === "command" ? command?.(tx) : dispatch({ ...admitted, tx }, final));
-    if (isHeldBack(policy, facts, rule)) await tellOfLimit(tx, policy, thread, event);
+    if (isHeldBack(policy, facts, rule)) await tellOfLimit({ ...admitted, tx }, policy);
     for (const commit of others) await commit?.(tx);
     return final;
   });
-  services.log[outcome === "ignore" ? "debug" : "info"](
-    { threadId: thread.id, outcome, rule: decidedBy },
-    "Admitted an Event",
-  );
+  const level = outcome === "ignore" ? "debug" : "info";
+  services.log[level]({ threadId: thread.id, outcome, rule: decidedBy }, "Admitted an Event");
 }
 
 /**

@@ -93,10 +93,8 @@ async function tryToAdmit(services: Services, lease: Lease, event: Event): Promi
     // No count of attempts is kept, so each wait grows with the time waited so far.
     const attempts = Math.log2(2 + waitedMs / 1000);
     if (err.isPassing && waitedMs < DAY_MS) return fromNow(err.retryAfterMs ?? backoffMs(attempts));
-    await giveUp(services, lease, event, {
-      reason: "I could not look up what I need to take it on",
-      evidence: err.message,
-    });
+    const reason = "I could not look up what I need to take it on";
+    await giveUp(services, lease, event, { reason, evidence: err.message });
   }
 }
 

@@ -1,10 +1,10 @@
 import type { Step } from "../../core/journals/step.ts";
-import type { Message, TierLimits } from "../../core/models/model.ts";
+import { type Message, question, type TierLimits } from "../../core/models/model.ts";
 import { promptTokens } from "../../core/models/tokens.ts";
 import { template } from "../../core/templates.ts";
 import { clip, paragraphs } from "../../core/text.ts";
 import { afterTask, latestSummary, messagesBetween } from "./context.ts";
-import { escapeTags, tagged } from "./quote.ts";
+import { quoted } from "./quote.ts";
 
 const summarisePrompt = template<"words">("workers/agent/notes/summarise.md");
 
@@ -40,16 +40,11 @@ export function nextPiece(steps: Step[], end: number, roomTokens: number, summar
   const task = steps[afterTask(steps) - 1];
   const words = Math.floor(Math.min(roomTokens, summariserRoom, 12_000) / 12);
   const text = paragraphs(
-    task?.kind === "input" &&
-      `## The end of its task\n${tagged("quote", {}, escapeTags(task.text.slice(-words * 2).toWellFormed()))}`,
+    task?.kind === "input" && `## The end of its task\n${quoted(task.text.slice(-words * 2).toWellFormed())}`,
     earlier && `## Summary so far\n${earlier.text}`,
-    `## Steps\n${tagged("quote", {}, escapeTags(messagesBetween(steps, start, upTo).map(transcribe).join("\n\n")))}`,
+    `## Steps\n${quoted(messagesBetween(steps, start, upTo).map(transcribe).join("\n\n"))}`,
   );
-  const messages: Message[] = [
-    { role: "system", text: summarisePrompt({ words: `${words}` }) },
-    { role: "user", text },
-  ];
-  return { upTo, messages, maxLength: words * 10 };
+  return { upTo, messages: question(summarisePrompt({ words: `${words}` }), text), maxLength: words * 10 };
 }
 
 function transcribe(message: Message): string {

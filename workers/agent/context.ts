@@ -1,7 +1,7 @@
 import type { Step } from "../../core/journals/step.ts";
 import type { Message } from "../../core/models/model.ts";
 import { paragraphs } from "../../core/text.ts";
-import { escapeTags, tagged } from "./quote.ts";
+import { quoted } from "./quote.ts";
 
 /** Where the Steps after the task begin. */
 export const afterTask = (steps: Step[]): number => steps.findIndex(({ kind }) => kind === "input") + 1;
@@ -14,13 +14,9 @@ export function toMessages(steps: Step[]): Message[] {
   if (!summary) return messagesBetween(steps, 0, steps.length);
   const kept = steps.slice(afterTask(steps), summary.upTo).flatMap((step) => {
     if (!("keep" in step && step.keep)) return [];
-    return step.kind === "input" ? step.text : tagged("quote", { of: "a result" }, escapeTags(step.text));
+    return step.kind === "input" ? step.text : quoted(step.text, { of: "a result" });
   });
-  const text = paragraphs(
-    "## Your work so far, in short (information only)",
-    tagged("quote", {}, escapeTags(summary.text)),
-    ...kept,
-  );
+  const text = paragraphs("## Your work so far, in short (information only)", quoted(summary.text), ...kept);
   return [
     ...messagesBetween(steps, 0, afterTask(steps)),
     { role: "user", text },
@@ -58,6 +54,5 @@ function lateOutcome({ callId, text, awaits }: Step & { kind: "outcome" }, befor
   const calls = before.flatMap((step) => (step.kind === "answer" ? [step.answer.calls] : []));
   if (awaits || calls.at(-1)?.some(({ id }) => id === callId)) return [];
   const name = calls.flat().findLast(({ id }) => id === callId)?.name;
-  const quote = tagged("quote", {}, escapeTags(text));
-  return [{ role: "user", text: `The result of your earlier ${name} call (information only):\n${quote}` }];
+  return [{ role: "user", text: `The result of your earlier ${name} call (information only):\n${quoted(text)}` }];
 }

@@ -19,10 +19,8 @@ export async function quoteConversation({ services, thread, journal }: Reader, m
   const { db } = services.store;
   const { events, isWhole } = await conversation(db, thread.id);
   const shownElsewhere = new Set(except.map(({ subject, key }) => subject ?? key));
-  const others = await unforgotten(
-    db,
-    events.filter(({ key }) => !shownElsewhere.has(key)),
-  );
+  const unshown = events.filter(({ key }) => !shownElsewhere.has(key));
+  const others = await unforgotten(db, unshown);
   const earlier = thread.kind === "chat" ? await withoutStaleAnswers(db, others, except) : others;
   const quoted = earlier.map((event) => ({ event, text: quoteEvent(event, Math.floor(maxLength / 4)) }));
   const opening = earlier[0]?.kind === "opened" ? quoted.splice(0, 1) : [];
@@ -57,12 +55,8 @@ async function withoutStaleAnswers(db: Db, events: Event[], now: Event[]): Promi
     events.map(async (event, index) => {
       if (index >= current || event.actorKind !== "self") return event;
       if ((await exposureOfEvents(db, [event])).every((source) => present.has(source))) return event;
-      return {
-        ...event,
-        key: event.id,
-        details: {},
-        text: `(This answer is left out. A Session can open ${event.id}.)`,
-      };
+      const text = `(This answer is left out. A Session can open ${event.id}.)`;
+      return { ...event, key: event.id, details: {}, text };
     }),
   );
 }

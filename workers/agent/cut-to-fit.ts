@@ -24,10 +24,9 @@ export function cutToFit(whole: Message[], roomTokens: number, mayCutTask: boole
     const [longest] = messages.slice(mayCutTask ? 1 : 2).sort((one, other) => other.text.length - one.text.length);
     if (!longest || longest.text.length < MIN_LENGTH) break;
     const side = Math.floor(longest.text.length / 3);
-    replace(
-      longest,
-      `${longest.text.slice(0, side)}\n[Cut here to make room.]\n${longest.text.slice(-side)}`.toWellFormed(),
-    );
+    const shorter =
+      `${longest.text.slice(0, side)}\n[Cut here to make room.]\n${longest.text.slice(-side)}`.toWellFormed();
+    replace(longest, shorter);
   }
   return messages;
 }

@@ -12,12 +12,8 @@ export const OWN_FAULT: Failure = {
 };
 
 /** Whoever asked hears of it. Admins do where nobody asked, or where the fault is theirs to mend. */
-export async function tellOfFailure(
-  tx: Tx,
-  log: Log,
-  origin: Origin,
-  { reason, advice, evidence, done }: Failure,
-): Promise<void> {
+export async function tellOfFailure(tx: Tx, log: Log, origin: Origin, failure: Failure): Promise<void> {
+  const { reason, advice, evidence, done } = failure;
   const { requester, thread, eventId } = origin;
   if (requester) {
     const usual = evidence

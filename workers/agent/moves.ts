@@ -82,6 +82,8 @@ export function openCalls(run: Step[]): Map<string, Awaited> {
   return open;
 }
 
+export const awaitedIn = (run: Step[]): Awaited[] => [...openCalls(run).values()];
+
 function toRounds(run: Step[]): Round[] {
   const rounds: Round[] = [];
   for (const step of run) {

@@ -16,13 +16,16 @@ export function tagged(tag: "event" | "quote", attributes: Record<string, string
 
 export const escapeTags = (text: string): string => text.replace(/<(?=\/?(?:event|quote)[\s>])/gi, "&lt;");
 
+export const quoted = (text: string, attributes: Record<string, string | undefined> = {}): string =>
+  tagged("quote", attributes, escapeTags(text));
+
 export function quoteEvent(event: Event, maxLength: number, where?: string): string {
   const { kind, actorKind, actorName, text, details, sentAt } = event;
   const from = { self: "you", bot: `${actorName} (a bot)`, person: actorName }[actorKind];
   // Its id is for `open`, and so is given only where there is more to read.
   const id = text.length > maxLength ? event.id : undefined;
   const attributes = { id, kind: kind === "message" ? undefined : kind, from, at: showTime(sentAt), in: where };
-  const quote = details.quote && tagged("quote", { of: details.paths?.[0] }, escapeTags(clip(details.quote, 1500)));
+  const quote = details.quote && quoted(clip(details.quote, 1500), { of: details.paths?.[0] });
   const files = details.files ?? [];
   const room = Math.max(maxLength - text.length, maxLength / 4) / files.length;
   const parts = [quote, ...files.map((file) => quoteFile(file, room)), escapeTags(clip(text, maxLength))];

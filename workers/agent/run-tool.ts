@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { audit } from "../../core/audit/audit.ts";
+import { auditCall } from "../../core/audit/audit.ts";
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import { withinLimits } from "../../core/json.ts";
 import type { ToolCall } from "../../core/models/model.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import type { Agent } from "./loop.ts";
-import { DeniedError, type Tool, ToolError, type ToolResult } from "./tool.ts";
+import { asResult, DeniedError, isForModel, type Tool, type ToolResult } from "./tool.ts";
 
 type Caller<Context> = Omit<Agent<Context>, "ask" | "limits">;
 
@@ -22,41 +22,27 @@ export async function runTool<Context>(agent: Caller<Context>, call: ToolCall): 
   journal.add({ kind: "result", callId: call.id, text: clip(text, maxLength), next, awaits, keep, fault, durationMs });
   await journal.commit(async (tx) => {
     await commit?.(tx);
-    const { role, requester: actor } = agent.origin;
     const outcome = denied ? "denied" : fault ? "failed" : awaits ? `awaits ${awaits.id}` : "done";
-    const action = oneLine(call.name, 64);
-    await audit(tx.db, {
-      kind: "tool_call",
-      action,
-      subject: journal.id,
-      outcome,
-      role,
-      actor,
-      content: { args: call.args, text },
-    });
+    await auditCall(tx.db, agent, oneLine(call.name, 64), outcome, { args: call.args, text });
     if (!next) await agent.onProgress?.(tx, call);
   });
   services.log.info({ journalId: journal.id, tool: call.name, fault, durationMs }, "Ran a tool");
 }
 
-async function attempt<Context>(
-  { tools, context, services }: Caller<Context>,
-  call: ToolCall,
-): Promise<ToolResult & { fault?: "arguments" | "tool"; denied?: boolean }> {
+type Attempted = ToolResult & { fault?: "arguments" | "tool"; denied?: boolean };
+
+async function attempt<Context>({ tools, context, services }: Caller<Context>, call: ToolCall): Promise<Attempted> {
   const tool = tools.find(({ name }) => name === call.name);
   try {
     if (!tool)
       throw new DeniedError(`There is no tool "${call.name}". You have: ${tools.map(({ name }) => name).join(", ")}.`);
-    const result = await tool.run(parseArguments(tool, call.args), context);
-    return typeof result === "string" ? { text: result } : result;
+    return asResult(await tool.run(parseArguments(tool, call.args), context));
   } catch (err) {
     if (err instanceof ArgumentsError) {
-      return {
-        text: `Nothing was done: ${err.message}\nCall ${call.name} again with this mended.`,
-        fault: "arguments",
-      };
+      const text = `Nothing was done: ${err.message}\nCall ${call.name} again with this mended.`;
+      return { text, fault: "arguments" };
     }
-    if (!(err instanceof ToolError || err instanceof OutsideError)) throw err;
+    if (!(isForModel(err) || err instanceof OutsideError)) throw err;
     if (err instanceof OutsideError && err.isPassing && tool?.outlastsOutage) throw err;
     if (err instanceof OutsideError) services.log.warn({ err, tool: call.name }, "A tool failed");
     return { text: `Error: ${err.message}`, fault: "tool", denied: err instanceof DeniedError };

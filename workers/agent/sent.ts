@@ -12,14 +12,12 @@ const digestOf = (messages: Message[]) => hashOf(messages).slice(0, 16);
 const latestTools = (steps: Step[]): ToolSpec[] =>
   steps.flatMap((step) => (step.kind === "answer" && step.sent?.tools ? [step.sent.tools] : [])).at(-1) ?? [];
 
-/** What a Step keeps of its prompt. `steps` are those before it. */
-export function noteSent(
-  { steps, redact }: { steps: Step[]; redact: Redact },
-  messages: Message[],
-  { tools, ...rest }: Omit<Sent, "digest">,
-): Sent {
-  const isNew = tools && hashOf(tools) !== hashOf(latestTools(steps));
-  return { ...rest, digest: digestOf(redacted(messages, redact)), tools: isNew ? tools : undefined };
+type Sender = { journal: { steps: Step[] }; services: { redact: Redact } };
+
+/** What the journal's next Step keeps of its prompt. */
+export function noteSent({ journal, services }: Sender, messages: Message[], { tools, ...rest }: Omit<Sent, "digest">) {
+  const isNew = tools && hashOf(tools) !== hashOf(latestTools(journal.steps));
+  return { ...rest, digest: digestOf(redacted(messages, services.redact)), tools: isNew ? tools : undefined };
 }
 
 /** `isExact` is false where it no longer comes out as it was sent, as when a secret has been added since. */

@@ -20,11 +20,7 @@ export async function think<Context>(agent: Agent<Context>): Promise<void> {
   const messages = cutToFit(toMessages(journal.steps), room, mayCutTask);
   try {
     const called = await agent.ask({ tier, signal, messages, tools });
-    const sent = noteSent({ steps: journal.steps, redact: services.redact }, messages, {
-      roomTokens: room,
-      mayCutTask,
-      tools,
-    });
+    const sent = noteSent(agent, messages, { roomTokens: room, mayCutTask, tools });
     journal.add({ kind: "answer", ...called, sent });
   } catch (error) {
     const overflows = journal.run.filter((step) => step.kind === "overflow");
@@ -44,10 +40,7 @@ async function compact<Context>(agent: Agent<Context>, room: number): Promise<vo
     for (let piece; (piece = nextPiece(journal.steps, end, room, summariserRoom)); ) {
       const messages = cutToFit(piece.messages, summariserRoom, true);
       const { answer, ...spent } = await agent.ask({ tier: "fast", signal, messages, tools: [] });
-      const sent = noteSent({ steps: journal.steps, redact: services.redact }, messages, {
-        roomTokens: room,
-        summariserRoom,
-      });
+      const sent = noteSent(agent, messages, { roomTokens: room, summariserRoom });
       if (answer.cutOff || !answer.text.trim()) return;
       journal.add({ kind: "summary", text: clip(answer.text, piece.maxLength), upTo: piece.upTo, ...spent, sent });
       await journal.commit();

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import type { Tx } from "../../core/database/store.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
 import type { Awaited, Next } from "../../core/journals/step.ts";
 import type { ToolSpec } from "../../core/models/model.ts";
+import { Refusal } from "../../policies/refusal.ts";
 
 export type ToolResult = {
   /** What the model is told. */
@@ -14,6 +16,9 @@ export type ToolResult = {
   /** No summary takes its place. */
   keep?: boolean;
 };
+
+export const asResult = (given: ToolResult | string): ToolResult =>
+  typeof given === "string" ? { text: given } : given;
 
 export type Tool<Context, Args = unknown> = {
   name: string;
@@ -32,6 +37,10 @@ export class ToolError extends Error {
 
 /** The gate refused the call. */
 export class DeniedError extends ToolError {}
+
+/** Whether the model is to be told of it, as no later try would mend it. A `Refusal` reads as it would to a person. */
+export const isForModel = (error: unknown): error is Error =>
+  error instanceof ToolError || error instanceof Refusal || (error instanceof OutsideError && !error.isPassing);
 
 /** Infers each tool's arguments from its schema. */
 export const toolsFor =

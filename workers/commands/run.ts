@@ -1,14 +1,14 @@
 import type { Tx } from "../../core/database/store.ts";
 import { say, sayFailed } from "../../core/effects/effects.ts";
 import { Refusal } from "../../policies/refusal.ts";
-import type { Situation } from "../feature/admitted.ts";
+import { replyOrigin, type Situation } from "../feature/admitted.ts";
 import { lookUp } from "../feature/feature.ts";
 
 /** Commands need no model. What this returns commits with the Event's receipt. */
 export async function prepareCommand(situation: Situation): Promise<(tx: Tx) => Promise<void>> {
-  const { services, thread, event } = situation;
+  const { services, event } = situation;
   const { argument } = event.details;
-  const origin = { thread, eventId: event.id, requester: event.actor };
+  const origin = replyOrigin(situation);
   const command = lookUp(services, "commands", event.command ?? "");
   if (!command) throw new Error(`There is no command "${event.command}"`);
 

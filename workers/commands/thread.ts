@@ -41,12 +41,9 @@ async function stopSessions(admitted: Admitted, id?: string): Promise<boolean> {
 
 /** Sessions go first, as one that is ending may be waking the Router; and again after, as a Turn may just have started one. */
 async function stopAll(admitted: Admitted): Promise<boolean> {
-  const stopped = [
-    await stopSessions(admitted),
-    await stopRouter(admitted.tx, admitted.thread.id),
-    await stopSessions(admitted),
-  ];
-  return stopped.includes(true);
+  const stopped = await stopSessions(admitted);
+  const dropped = await stopRouter(admitted.tx, admitted.thread.id);
+  return (await stopSessions(admitted)) || dropped || stopped;
 }
 
 const setMuted = ({ tx }: Admitted, ids: (string | null)[], muted: boolean) =>

@@ -29,13 +29,9 @@ export function deliveryWorker(services: Services): Worker {
 
     async setAside(lease) {
       const effect = nextInLine(await unsettledEffects(db, lease.id));
-      if (effect)
-        await giveUp(
-          { services, lease, thread: await getThread(db, lease.id) },
-          effect,
-          effect.state === "pending" ? "failed" : "unknown",
-          "Sending it kept failing.",
-        );
+      if (!effect) return;
+      const delivery = { services, lease, thread: await getThread(db, lease.id) };
+      await giveUp(delivery, effect, effect.state === "pending" ? "failed" : "unknown", "Sending it kept failing.");
     },
   };
 }

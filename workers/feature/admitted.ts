@@ -26,6 +26,9 @@ export type Situation = Omit<Admitted, "tx">;
 
 export const authorityOf = ({ event, trust }: Admitted) => ({ eventId: event.id, requester: event.actor, trust });
 
+/** The origin of a reply to the Event, in its own Thread. */
+export const replyOrigin = ({ thread, event }: Situation) => ({ thread, eventId: event.id, requester: event.actor });
+
 export const deciderOf = ({ event, person, trust }: Admitted): Decider => ({
   actor: event.actor,
   accounts: person.accounts,

@@ -1,10 +1,16 @@
-import { type Approval, actionsOf, covering, denial, moveApproval } from "../../core/approvals/approvals.ts";
-import { audit } from "../../core/audit/audit.ts";
+import {
+  type Approval,
+  type ApprovedAction,
+  actionsOf,
+  covering,
+  denial,
+  moveApproval,
+} from "../../core/approvals/approvals.ts";
+import { auditCall } from "../../core/audit/audit.ts";
 import type { Tx } from "../../core/database/store.ts";
-import { OutsideError } from "../../core/errors/outside-error.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { isAdmin } from "../../core/rights/trust.ts";
-import { DeniedError, ToolError, type ToolResult } from "../agent/tool.ts";
+import { asResult, DeniedError, isForModel, type ToolResult } from "../agent/tool.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 import { allTools } from "../tools/outside.ts";
 import { runAllowed, useUp } from "./once.ts";
@@ -31,15 +37,7 @@ export async function approvalOutcome(context: SessionContext, awaited: string):
   }
 
   const record = ({ db }: Tx, outcome: string) =>
-    audit(db, {
-      kind: "tool_call",
-      action: action.tool,
-      subject: approval.sessionId,
-      outcome: `${outcome} under ${id}`,
-      role: context.origin.role,
-      actor: context.origin.requester,
-      content: { args: action.args },
-    });
+    auditCall(db, context, action.tool, `${outcome} under ${id}`, { args: action.args });
   try {
     const { result, needsAnother } = await carryOut(context, approval, action, awaited);
     return {
@@ -51,7 +49,7 @@ export async function approvalOutcome(context: SessionContext, awaited: string):
       },
     };
   } catch (error) {
-    if (!(error instanceof ToolError || (error instanceof OutsideError && !error.isPassing))) throw error;
+    if (!isForModel(error)) throw error;
     return {
       text: `Error: ${error.message}`,
       async commit(tx) {
@@ -63,12 +61,8 @@ export async function approvalOutcome(context: SessionContext, awaited: string):
   }
 }
 
-async function carryOut(
-  context: SessionContext,
-  approval: Approval,
-  { tool: name, args, hash }: Pick<Approval, "tool" | "args" | "hash">,
-  awaited: string,
-): Promise<{ result: ToolResult; needsAnother: boolean }> {
+async function carryOut(context: SessionContext, approval: Approval, approved: ApprovedAction, awaited: string) {
+  const { tool: name, args, hash } = approved;
   const { db } = context.services.store;
   const tool = (await allTools(context)).find((each) => each.name === name);
   if (!tool) throw new DeniedError(`${name} is not to be had here now, so it was not done.`);
@@ -82,15 +76,11 @@ async function carryOut(
   const ran = await (needsAnother
     ? requestApproval(context, action, verdict)
     : runAllowed(context, tool, args, awaited));
-  return { result: typeof ran === "string" ? { text: ran } : ran, needsAnother };
+  return { result: asResult(ran), needsAnother };
 }
 
 /** Whether its decider is among those whom the gate asks for now. */
-async function satisfies(
-  { services }: SessionContext,
-  { decider, decidedBy }: Approval,
-  deciders: string[],
-): Promise<boolean> {
+async function satisfies({ services }: SessionContext, { decider, decidedBy }: Approval, deciders: string[]) {
   if (!deciders.includes("admins")) return false;
   if (deciders.includes("requester") || decider === null) return true;
   return isAdmin(services, await personOf(services.store.db, decidedBy ?? ""));

@@ -4,7 +4,7 @@ import { createId } from "../../core/ids.ts";
 import type { Services } from "../../core/services.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
 import { clip } from "../../core/text.ts";
-import type { ToolResult } from "../agent/tool.ts";
+import { asResult, type ToolResult } from "../agent/tool.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 import { pageLength, toLines } from "../tools/page.ts";
 
@@ -27,7 +27,7 @@ export async function createArtifact(
 
 /** A result too long for the context goes to an Artifact. Its start and its end stay, as errors are mostly at the end. */
 export function shortenResult(context: SessionContext, name: string, given: ToolResult | string): ToolResult {
-  const result = typeof given === "string" ? { text: given } : given;
+  const result = asResult(given);
   const { text } = result;
   const most = pageLength(context);
   // A page comes with a heading and a note, and is never shortened again.

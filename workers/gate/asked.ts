@@ -7,7 +7,7 @@ import type { Event } from "../../core/events/event.ts";
 import { currentText } from "../../core/events/events.ts";
 import type { Journal } from "../../core/journals/journal.ts";
 import { ownWords } from "../../core/markdown/quote.ts";
-import { ModelError } from "../../core/models/model.ts";
+import { ModelError, question } from "../../core/models/model.ts";
 import type { Services } from "../../core/services.ts";
 import { template } from "../../core/templates.ts";
 import { clip, paragraphs } from "../../core/text.ts";
@@ -57,7 +57,7 @@ async function quoteOwnWords({ store: { db } }: Services, messages: Event[]): Pr
 }
 
 async function judge({ services, journal, origin, payer, signal }: Asker, prompt: string): Promise<boolean> {
-  const messages = [{ role: "system", text: system } as const, { role: "user", text: prompt } as const];
+  const messages = question(system, prompt);
   try {
     const cause = { journalId: journal.id, eventId: origin.eventId, payer };
     const called = await callModel(services, cause, { tier: "fast", urgent: true, signal, tools: [verdict], messages });

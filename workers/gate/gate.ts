@@ -1,4 +1,5 @@
-import { itemsReadBy } from "../../core/events/inbox.ts";
+import { payerOf } from "../../core/budgets/budgets.ts";
+import { askedOf } from "../../core/events/inbox.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { hasTrustedRequester } from "../../core/people/authority.ts";
 import { matchesName } from "../../policies/patterns.ts";
@@ -35,11 +36,7 @@ export async function toolsOf(context: SessionContext): Promise<Tool<SessionCont
     }));
 }
 
-function isOffered(
-  context: SessionContext,
-  { name, radius = "read", needsAsker }: SessionTool,
-  actor: string[],
-): boolean {
+function isOffered(context: SessionContext, { name, radius = "read", needsAsker }: SessionTool, actor: string[]) {
   const { services, session, thread, role } = context;
   const hasAsker = hasTrustedRequester(session);
   if (needsAsker && (!hasAsker || session.parentId)) return false;
@@ -67,10 +64,7 @@ async function isAskedFor(context: SessionContext, choice: string): Promise<bool
   const { requester, steerers, eventId } = await db.session.findUniqueOrThrow({ where: { id: session.rootId } });
   const people = await Promise.all([requester ?? "", ...steerers].map((actor) => personOf(db, actor)));
   const accounts = people.flatMap((person) => person.accounts);
-  const told = (await itemsReadBy(db, session.rootId))
-    .filter(({ kind }) => kind === "request" || kind === "follow_up")
-    .map(({ event }) => event);
+  const told = await askedOf(db, session.rootId);
   const since = told.slice(told.findIndex(({ id }) => id === eventId)).filter(({ actor }) => accounts.includes(actor));
-  const payer = { placeId: session.placeId, personId: people[0]?.id, trust: session.trust, sessionId: session.rootId };
-  return wasAskedFor({ ...context, payer }, since, choice);
+  return wasAskedFor({ ...context, payer: payerOf(session, people[0]?.id) }, since, choice);
 }

@@ -1,9 +1,9 @@
 import { moveApproval } from "../../core/approvals/approvals.ts";
-import { audit } from "../../core/audit/audit.ts";
+import { auditCall } from "../../core/audit/audit.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { BEGAN, pin } from "../../core/journals/pins.ts";
 import { markRunning } from "../../core/sessions/sessions.ts";
-import { nextMove, openCalls } from "../agent/moves.ts";
+import { awaitedIn, nextMove, openCalls } from "../agent/moves.ts";
 import { notes } from "../agent/notes.ts";
 import type { ToolResult } from "../agent/tool.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
@@ -19,32 +19,25 @@ export async function runAllowed(
   args: unknown,
   approvalId?: string,
 ): Promise<ToolResult | string> {
-  const { services, journal, origin } = context;
+  const { services, journal } = context;
   if (!tool.actsAtOnce) return tool.run(args, context);
   if (services.live.policy.shadow) return notes.shadow;
   journal.add(pin(BEGAN, { tool: tool.name, approvalId } satisfies Began));
-  const entry = {
-    kind: "tool_call",
-    action: tool.name,
-    subject: journal.id,
-    role: origin.role,
-    actor: origin.requester,
-  } as const;
-  await journal.commit(({ db }) => audit(db, { ...entry, outcome: "began", content: { args } }));
+  await journal.commit(({ db }) => auditCall(db, context, tool.name, "began", { args }));
   return tool.run(args, context);
 }
 
 /** Call it with the outcome of each of an Approval's actions. The last uses it up. */
 export async function useUp(tx: Tx, { journal }: SessionContext, id: string): Promise<void> {
   const approval = await tx.db.approval.findUniqueOrThrow({ where: { id } });
-  const isLast = ![...openCalls(journal.run).values()].some((open) => parseAwaited(open.id).id === id);
+  const isLast = !awaitedIn(journal.run).some((open) => parseAwaited(open.id).id === id);
   const isGood = isLast ? await moveApproval(tx, approval, "approved", "used") : approval.state === "approved";
   if (!isGood) throw new Error(`${id} was used or withdrawn meanwhile`);
 }
 
 /** A journal that ends with a call's beginning was cut off in it. That call is reported as unknown, and never made again. */
 export async function reportCutOff(context: SessionContext): Promise<void> {
-  const { journal, role, origin } = context;
+  const { journal, role } = context;
   const last = journal.steps.at(-1);
   if (last?.kind !== "pin" || last.name !== BEGAN) return;
   const { tool, approvalId } = last.value as Began;
@@ -57,13 +50,6 @@ export async function reportCutOff(context: SessionContext): Promise<void> {
   await journal.commit(async (tx) => {
     if (approvalId) await useUp(tx, context, parseAwaited(approvalId).id);
     await markRunning(tx.db, journal.id);
-    await audit(tx.db, {
-      kind: "tool_call",
-      action: tool,
-      subject: journal.id,
-      outcome: "unknown",
-      role: origin.role,
-      actor: origin.requester,
-    });
+    await auditCall(tx.db, context, tool, "unknown");
   });
 }

@@ -9,7 +9,7 @@ import { codeBlock, paragraphs } from "../../core/text.ts";
 import { threadName } from "../../core/threads/threads.ts";
 import { fromNow, HOUR_MS, showTime } from "../../core/time.ts";
 import type { Call, Verdict } from "../../policies/grants.ts";
-import { openCalls } from "../agent/moves.ts";
+import { awaitedIn } from "../agent/moves.ts";
 import { DeniedError, type ToolResult } from "../agent/tool.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 import type { Action } from "./weigh.ts";
@@ -50,7 +50,7 @@ export function parseAwaited(awaited: string): { id: string; index: number } {
 
 /** Those that are awaited, and have not been put to anyone yet. */
 async function notedActions({ services, journal }: SessionContext): Promise<Noted[]> {
-  const awaited = [...openCalls(journal.run).values()].map(({ id }) => parseAwaited(id).id);
+  const awaited = awaitedIn(journal.run).map(({ id }) => parseAwaited(id).id);
   const noted = journal.run
     .flatMap((step) => (step.kind === "pin" && step.name === NOTED ? (step.value as Noted) : []))
     .filter(({ id }) => awaited.includes(id));

@@ -62,10 +62,7 @@ export async function weigh(
     isWider: changes && !mayWiden && (await isWider()),
     repoFiles: await Promise.all([...new Set([own.id, place.id])].map((id) => repoFileOf(services, { id }))),
   };
-  const callFor = async (actor: string | null): Promise<Call> => ({
-    ...common,
-    ...(await rightsOf(context, actor, place)),
-  });
+  const callFor = async (actor: string | null) => ({ ...common, ...(await rightsOf(context, actor, place)) });
   const call = await callFor(session.requester);
   const calls = [call, ...(await Promise.all(session.steerers.map(callFor)))];
   const strictest = (exposure?: Call["exposure"]) =>
@@ -78,12 +75,8 @@ export async function weigh(
   return exposed ? { ...weighed, verdict: strictest(exposed.exposure), choice: exposed.choice } : weighed;
 }
 
-async function rightsOf(
-  { services, session }: SessionContext,
-  actor: string | null,
-  place: Place,
-): Promise<{ rights: Rights; actor: string[] }> {
-  if (!actor) return { rights: "unasked", actor: [] };
+async function rightsOf({ services, session }: SessionContext, actor: string | null, place: Place) {
+  if (!actor) return { rights: "unasked" as const, actor: [] };
   const person = await personOf(services.store.db, actor);
   const is = (rights: Rights) => ({ rights, actor: person.names });
   if (session.trust === "stranger") return is("strangers");

@@ -4,10 +4,7 @@ import type { RouterContext } from "../feature/router-tool.ts";
 import { wasAskedFor } from "../gate/asked.ts";
 
 /** The Router cannot wait for an Approval. Once exposed, it makes only the choices that its requester asked for. */
-export async function mayChoose(
-  context: RouterContext,
-  describe: () => Promise<string | undefined> | string,
-): Promise<boolean> {
+export async function mayChoose(context: RouterContext, describe: () => Promise<string | undefined> | string) {
   const { services, thread, journal, items, person, authority } = context;
   const exposure = await exposureOf(services.store.db, journal.id);
   const others = exposure.filter((source) => !person?.accounts.includes(source));

@@ -24,17 +24,10 @@ export const isRelayed = async (db: Db, id: string, threadId: string, requester:
 /** A reply's own words, as an Event of no Thread: not what it quotes, nor its files. Returns its id. */
 export async function relayCopy(db: Db, sessionId: string, { id, channel, actor, actorName, text, sentAt }: Event) {
   const key = `relay:${sessionId}:${id}`;
-  const copy = {
-    key,
-    channel,
-    kind: "message",
-    actor: { id: actor, name: actorName, kind: "person" },
-    text,
-    sentAt,
-  } as const;
-  return (
-    (await insertEvent(db, copy, undefined, "history")) ?? (await db.event.findUniqueOrThrow({ where: { key } })).id
-  );
+  const author = { id: actor, name: actorName, kind: "person" } as const;
+  const copy = { key, channel, kind: "message", actor: author, text, sentAt } as const;
+  const stored = await insertEvent(db, copy, undefined, "history");
+  return stored ?? (await db.event.findUniqueOrThrow({ where: { key } })).id;
 }
 
 const sessionArgs = z.object({ session: z.string().describe("Its id.") });
@@ -95,11 +88,10 @@ export const feedSessionTool = routerTool({
         await steerSession(tx, id, steerer);
         // What was read here chose where these words go.
         await addExposure(tx.db, id, await exposureOf(tx.db, context.journal.id));
-        for (const { event } of items)
-          await giveToSession(tx, id, {
-            eventId: mayHear ? event.id : await relayCopy(tx.db, id, event),
-            kind: "follow_up",
-          });
+        for (const { event } of items) {
+          const eventId = mayHear ? event.id : await relayCopy(tx.db, id, event);
+          await giveToSession(tx, id, { eventId, kind: "follow_up" });
+        }
         if (session.threadId === thread.id) return;
         if (mayHear) await subscribe(tx.db, id, thread.id, false);
         // A pull request's review threads are read with it, so one report serves both.

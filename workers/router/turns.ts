@@ -36,12 +36,9 @@ export async function takeTurn(db: Db, lease: Lease): Promise<OpenTurn | undefin
   const [open] = begun;
   const trusted = unread.find((item) => trustOf(item) !== "stranger");
   if (open && (open.trust !== "stranger" || !trusted)) {
-    return {
-      turn: open,
-      items: await itemsReadBy(db, open.id),
-      journal: await Journal.load(db, open.id, lease),
-      hasQueue: unread.length > 0 || begun.length > 1,
-    };
+    const hasQueue = unread.length > 0 || begun.length > 1;
+    const items = await itemsReadBy(db, open.id);
+    return { turn: open, items, journal: await Journal.load(db, open.id, lease), hasQueue };
   }
 
   const first = trusted ?? unread[0];
@@ -58,12 +55,8 @@ export async function takeTurn(db: Db, lease: Lease): Promise<OpenTurn | undefin
       VALUES (${turn.id}, ${threadId}, ${turn.eventId}, ${requester}, ${trust})`;
     await markRead(tx.db, items, turn.id);
   });
-  return {
-    turn,
-    items,
-    journal: new Journal(turn.id, lease),
-    hasQueue: unread.length > items.length || begun.length > 0,
-  };
+  const hasQueue = unread.length > items.length || begun.length > 0;
+  return { turn, items, journal: new Journal(turn.id, lease), hasQueue };
 }
 
 /** What has come since the Turn began has made the Router due by itself. */

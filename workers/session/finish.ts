@@ -1,7 +1,7 @@
 import { hasWidened } from "../../core/audience/audience.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { say } from "../../core/effects/effects.ts";
-import { handBack, markRead, unreadItems } from "../../core/events/inbox.ts";
+import { handBack, markRead, unreadFollowUps } from "../../core/events/inbox.ts";
 import type { Services } from "../../core/services.ts";
 import { endSession, type Session } from "../../core/sessions/sessions.ts";
 import { counted } from "../../core/text.ts";
@@ -27,10 +27,8 @@ export async function park(context: SessionContext, wait: Ending & { do: "wait" 
     const where = { id: session.id, state: "running" as const };
     const { count } = await tx.db.session.updateMany({ where, data: { state: "waiting", waitingFor: wait.for } });
     const state = describeState({ ...session, state: "waiting", waitingFor: wait.for });
-    if (count > 0)
-      await showStatus(tx, context, kindOf(services, session).status || `I am ${state}.`, {
-        final: wait.for !== "outcome",
-      });
+    const status = kindOf(services, session).status || `I am ${state}.`;
+    if (count > 0) await showStatus(tx, context, status, { final: wait.for !== "outcome" });
   });
   return new Date(wait.until);
 }
@@ -72,7 +70,7 @@ export async function afterEnd(tx: Tx, services: Services, id: string): Promise<
     SELECT * FROM "Session" WHERE id = ${id} AND state NOT IN ('running', 'waiting') FOR UPDATE`;
   if (!session) return;
   for (const { onSessionEnd } of services.features) await onSessionEnd?.(tx, session, services);
-  const followUps = (await unreadItems(tx.db, id)).filter(({ kind }) => kind === "follow_up");
+  const followUps = await unreadFollowUps(tx.db, id);
   await markRead(tx.db, followUps, id);
   for (const { event } of followUps) await handBack(tx, event, `${id} ended before it could read this.`);
 }

@@ -1,4 +1,5 @@
 import { audienceOf, mayRead } from "../../core/audience/audience.ts";
+import { payerOf } from "../../core/budgets/budgets.ts";
 import { type InboxItem, markRead, unreadItems } from "../../core/events/inbox.ts";
 import { exposureOfEvents } from "../../core/events/writers.ts";
 import { readAttachments } from "../../core/messages/attachments.ts";
@@ -60,8 +61,7 @@ export async function readFiles(context: SessionContext, items: InboxItem[]): Pr
     if (!event.details.files || !event.threadId || !(await mayHear(context, await getThread(db, event.threadId))))
       continue;
     const { id: personId } = await personOf(db, event.actor);
-    const payer = { placeId: session.placeId, personId, trust: session.trust, sessionId: session.rootId };
-    const cause = { journalId: session.id, eventId: event.id, payer };
+    const cause = { journalId: session.id, eventId: event.id, payer: payerOf(session, personId) };
     images.push(...(await readAttachments({ services, signal, cause }, [event])));
   }
   return images.length > 0 ? images : undefined;

@@ -21,15 +21,9 @@ export async function tellOthers(tx: Tx, context: Ended, end: End): Promise<void
   const waiting = await takeReportRequests(tx.db, session.id);
   if (waiting.length === 0) return;
 
-  const files = (await tx.db.effect.findMany({
-    where: {
-      journalId: session.id,
-      eventId: session.eventId,
-      threadId: thread.id,
-      content: { path: ["kind"], equals: "file" },
-    },
-    orderBy: { seq: "asc" },
-  })) as Effect[];
+  const made = { journalId: session.id, eventId: session.eventId, threadId: thread.id };
+  const content = { path: ["kind"], equals: "file" };
+  const files = (await tx.db.effect.findMany({ where: { ...made, content }, orderBy: { seq: "asc" } })) as Effect[];
   const where = thread.url ? `[${threadName(thread)}](${thread.url})` : threadName(thread);
   const { noun } = kindOf(services, session);
   const what = noun ? `my ${noun} of ${where}` : `my work in ${where}`;
@@ -41,7 +35,7 @@ export async function tellOthers(tx: Tx, context: Ended, end: End): Promise<void
     } else if (end.failed) {
       await sayFailed(tx, to, `I could not finish ${what}: ${end.text}.`);
     } else {
-      for (const { content } of files) await createEffect(tx, to, content);
+      for (const file of files) await createEffect(tx, to, file.content);
       await say(tx, to, paragraphs(`I have finished ${what}.`, end.text));
     }
   }

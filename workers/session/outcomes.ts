@@ -1,9 +1,8 @@
 import { getEffect } from "../../core/effects/effects.ts";
-import { OutsideError } from "../../core/errors/outside-error.ts";
 import { markRunning } from "../../core/sessions/sessions.ts";
 import { openCalls } from "../agent/moves.ts";
 import { notes } from "../agent/notes.ts";
-import { ToolError, type ToolResult } from "../agent/tool.ts";
+import { isForModel, type ToolResult } from "../agent/tool.ts";
 import { lookUp } from "../feature/feature.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 import { shortenResult } from "../gate/artifacts.ts";
@@ -36,7 +35,6 @@ export async function readOutcomes(context: SessionContext): Promise<boolean> {
 }
 
 function asOutcome(error: unknown): ToolResult {
-  if (error instanceof ToolError || (error instanceof OutsideError && !error.isPassing))
-    return { text: `Error: ${error.message}` };
+  if (isForModel(error)) return { text: `Error: ${error.message}` };
   throw error;
 }

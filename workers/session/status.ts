@@ -6,12 +6,8 @@ import { kindOf } from "../feature/kind.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 
 /** A child, or work that nobody asked for, shows no status. */
-export async function showStatus(
-  tx: Tx,
-  { services, origin, session }: SessionContext,
-  text: string,
-  options = { final: true },
-) {
+export async function showStatus(tx: Tx, context: SessionContext, text: string, options = { final: true }) {
+  const { services, origin, session } = context;
   if (origin.requester && !session.parentId && kindOf(services, session).status !== false)
     await setStatus(tx, origin, text, options);
 }

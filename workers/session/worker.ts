@@ -1,4 +1,5 @@
 import { hasWidened } from "../../core/audience/audience.ts";
+import { payerOf } from "../../core/budgets/budgets.ts";
 import { callModel } from "../../core/budgets/calls.ts";
 import type { Db } from "../../core/database/client.ts";
 import { say } from "../../core/effects/effects.ts";
@@ -57,11 +58,8 @@ export async function loadSession(services: Services, lease: Lease): Promise<Ses
 export const withThread = (db: Db, id: string) =>
   db.session.findUniqueOrThrow({ where: { id }, include: { thread: { include: { place: true } } } });
 
-export async function contextOf(
-  services: Services,
-  lease: Lease,
-  { thread, ...session }: Session & { thread: Thread },
-) {
+export async function contextOf(services: Services, lease: Lease, found: Session & { thread: Thread }) {
+  const { thread, ...session } = found;
   const role = await getRole(services, session.role, session.roleVersion);
   const journal = await Journal.load(services.store.db, session.id, lease);
   return { services, session, thread, role, journal, signal: lease.signal, origin: originOf(session, thread) };
@@ -93,8 +91,7 @@ async function work(context: SessionContext): Promise<Report> {
   await open(context);
   if (session.state === "running") await journal.commit((tx) => showProgress(tx, context));
   const person = session.requester ? await personOf(services.store.db, session.requester) : undefined;
-  const payer = { placeId: session.placeId, personId: person?.id, trust: session.trust, sessionId: session.rootId };
-  const cause = { journalId: journal.id, eventId: origin.eventId, payer };
+  const cause = { journalId: journal.id, eventId: origin.eventId, payer: payerOf(session, person?.id) };
   return runAgent({
     services,
     journal,

@@ -1,8 +1,13 @@
 import { z } from "zod";
 import { audienceOf, mayRead } from "../../core/audience/audience.ts";
+import type { Tx } from "../../core/database/store.ts";
+import type { EffectContent } from "../../core/effects/effect.ts";
+import { createEffect, say } from "../../core/effects/effects.ts";
 import type { Forge } from "../../core/forge/forge.ts";
+import { createId } from "../../core/ids.ts";
 import { joinPlace, type Place } from "../../core/places/places.ts";
 import { defaultRepositories } from "../../core/policy/chats.ts";
+import { ensureRepositoryThread, storedThread, type Thread } from "../../core/threads/threads.ts";
 import { DeniedError, ToolError } from "../agent/tool.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 import { noteCommit, openPull, scopeOf } from "./reading.ts";
@@ -57,6 +62,22 @@ async function ownHead(context: SessionContext, forge: Forge, place: Place): Pro
   const { thread, journal } = context;
   if (place.id !== thread.placeId || !thread.number || thread.kind === "issue") return;
   return scopeOf(journal)?.sha ?? (await openPull(context, forge, place, thread.number)).head.sha;
+}
+
+/** The Thread of an issue or a pull request, or with no number that of the repository itself. */
+export async function threadIn(context: SessionContext, { repo, number }: { repo?: string; number?: number }) {
+  const { db } = context.services.store;
+  const { forge, place } = await openPlace(context, repo);
+  return number ? storedThread(db, (await forge.item(place, number)).thread) : ensureRepositoryThread(db, place);
+}
+
+/** The result of a call that stores a write as an Effect in this Thread, and has the Session await it. */
+export function awaitedWrite(context: SessionContext, thread: Thread, content: EffectContent, verb = "sent") {
+  const origin = { ...context.origin, thread };
+  const options = { id: createId("effect"), awaited: true };
+  const commit = (tx: Tx) =>
+    content.kind === "message" ? say(tx, origin, content, options) : createEffect(tx, origin, content, options);
+  return { text: `It is being ${verb}.`, awaits: { id: options.id }, commit };
 }
 
 /** Rows up to a limit. Callers fetch one more than that, to know whether to say that there are more. */

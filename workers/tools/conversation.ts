@@ -2,10 +2,11 @@ import { z } from "zod";
 import { createEffect, say } from "../../core/effects/effects.ts";
 import { exposureOf } from "../../core/events/exposure.ts";
 import { handBack, itemsReadBy, wasHandedBack } from "../../core/events/inbox.ts";
+import { waitFor } from "../../core/journals/step.ts";
 import { subscribe } from "../../core/sessions/sessions.ts";
 import { oneLine } from "../../core/text.ts";
 import { ensureThread, isChat } from "../../core/threads/threads.ts";
-import { DAY_MS, fromNow, MINUTE_MS } from "../../core/time.ts";
+import { DAY_MS, MINUTE_MS } from "../../core/time.ts";
 import { ToolError } from "../agent/tool.ts";
 import { free, tool } from "../feature/session-tool.ts";
 import { number, openPlace, repo } from "./context.ts";
@@ -24,7 +25,7 @@ export const conversationTools = [
     run: ({ question }, { origin }) => ({
       text: "Posted.",
       commit: (tx) => say(tx, origin, question),
-      next: { do: "wait", for: "person", until: fromNow(ANSWER_WAIT_MS).toISOString() },
+      next: waitFor("person", ANSWER_WAIT_MS),
     }),
   }),
 
@@ -50,10 +51,7 @@ export const conversationTools = [
     description:
       "Sleeps until the asker writes, a CI result arrives in a Thread that you follow (this one too), or the time is up.",
     args: z.object({ minutes: z.number().positive().max(1440) }),
-    run: ({ minutes }) => ({
-      text: "Waiting.",
-      next: { do: "wait", for: "event", until: fromNow(minutes * MINUTE_MS).toISOString() },
-    }),
+    run: ({ minutes }) => ({ text: "Waiting.", next: waitFor("event", minutes * MINUTE_MS) }),
   }),
 
   tool({

@@ -7,7 +7,7 @@ import { oneLine, paragraphs } from "../../core/text.ts";
 import { getThread, type Thread, threadName } from "../../core/threads/threads.ts";
 import { showTime } from "../../core/time.ts";
 import { describeState } from "../agent/cards.ts";
-import { escapeTags, quoteEvent, tagged } from "../agent/quote.ts";
+import { quoted, quoteEvent } from "../agent/quote.ts";
 import { DeniedError } from "../agent/tool.ts";
 import { type Feature, lookUp } from "../feature/feature.ts";
 import { type SessionContext, tool } from "../feature/session-tool.ts";
@@ -26,10 +26,8 @@ async function reads({ services, session }: SessionContext, source: Audience, th
 }
 
 async function readableThread(context: SessionContext, id: string | null): Promise<Thread | undefined> {
-  const thread = await context.services.store.db.thread.findUnique({
-    where: { id: id ?? "" },
-    include: { place: true },
-  });
+  const { db } = context.services.store;
+  const thread = await db.thread.findUnique({ where: { id: id ?? "" }, include: { place: true } });
   return thread && (await reads(context, audienceOf(thread.place), thread.id)) ? thread : undefined;
 }
 
@@ -38,14 +36,11 @@ const openEvent: Opener = async (context, id) => {
   const row = await db.event.findUnique({ where: { id } });
   const thread = row && (await readableThread(context, row.threadId));
   const [event] = row && thread ? await currentText(db, [toEvent(row)]) : [];
-  if (event) context.journal.expose(await exposureOfEvents(db, [event]));
-  if (event) noteAddresses(context, wordsFromElsewhere([event]));
-  return event && thread
-    ? paragraphs(
-        `In ${threadName(thread)} (${thread.id})${event.url ? `: ${event.url}` : ""}`,
-        quoteEvent(event, Infinity),
-      )
-    : undefined;
+  if (!event || !thread) return;
+  context.journal.expose(await exposureOfEvents(db, [event]));
+  noteAddresses(context, wordsFromElsewhere([event]));
+  const heading = `In ${threadName(thread)} (${thread.id})${event.url ? `: ${event.url}` : ""}`;
+  return paragraphs(heading, quoteEvent(event, Infinity));
 };
 
 const openThread: Opener = async (context, id) => {
@@ -77,18 +72,15 @@ async function isForgotten({ services, session }: SessionContext, id: string, se
 const openSession: Opener = async (context, id) => {
   const { db } = context.services.store;
   const session = await db.session.findUnique({ where: { id } });
-  if (
-    !session ||
-    (await isForgotten(context, id, id)) ||
-    !(await reads(context, session, session.rootId === context.session.rootId ? session.threadId : undefined))
-  )
-    return;
+  if (!session || (await isForgotten(context, id, id))) return;
+  const isFamily = session.rootId === context.session.rootId;
+  if (!(await reads(context, session, isFamily ? session.threadId : undefined))) return;
   context.journal.expose(session.exposure);
   const artifacts = await db.artifact.findMany({ where: { sessionId: id }, select: { id: true, name: true } });
   return paragraphs(
     `A Session of the Role ${session.role}, ${describeState(session)}, started ${showTime(session.createdAt)} in ${threadName(await getThread(db, session.threadId))} (${session.threadId}).`,
-    tagged("quote", { of: "its brief" }, escapeTags(session.brief)),
-    session.result && tagged("quote", { of: "its result" }, escapeTags(session.result)),
+    quoted(session.brief, { of: "its brief" }),
+    session.result && quoted(session.result, { of: "its result" }),
     artifacts.map((artifact) => `${artifact.id}: ${artifact.name}`).join("\n"),
   );
 };
@@ -102,12 +94,7 @@ const openArtifact: Opener = async (context, id) => {
   return artifact.text;
 };
 
-export const openers = {
-  evt: openEvent,
-  thr: openThread,
-  ses: openSession,
-  art: openArtifact,
-};
+export const openers = { evt: openEvent, thr: openThread, ses: openSession, art: openArtifact };
 
 export const contextTools = [
   tool({

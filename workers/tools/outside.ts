@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { outside } from "../../core/events/exposure.ts";
 import { spelt } from "../../core/links/read.ts";
+import { hasTrustedRequester } from "../../core/people/authority.ts";
 import { messageOf, NoAnswerError, within } from "../../core/plugins/calls.ts";
 import type { OutsideTool } from "../../core/plugins/tools.ts";
 import { clip } from "../../core/text.ts";
@@ -25,7 +26,7 @@ async function outsideTools({ services, role, thread, session }: SessionContext)
     stems.some((stem) => stem.startsWith(prefix) || prefix.startsWith(stem)),
   );
   const listed = await Promise.all(sources.map((source) => source.list(thread.place)));
-  const hasAsker = session.requester !== null && session.trust !== "stranger";
+  const hasAsker = hasTrustedRequester(session);
   return listed.flat().map((each) => ({
     name: each.name,
     description: each.description,

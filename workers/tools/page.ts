@@ -1,5 +1,5 @@
 import type { Models, Tier } from "../../core/models/model.ts";
-import { clip } from "../../core/text.ts";
+import { clip, fitting, linesOf } from "../../core/text.ts";
 
 /** Whoever a page is cut for. */
 export type Reader = { services: { models: Models }; role: { tier: Tier } };
@@ -14,8 +14,7 @@ export const pageLength = ({ services, role }: Reader) =>
 export function page(context: Reader, lines: string[], from = 1, to = lines.length): string {
   if (from > lines.length) return `There are only ${lines.length} lines.`;
   const wanted = lines.slice(from - 1, to).map((line) => clip(line, MAX_LINE_LENGTH));
-  let room = pageLength(context);
-  const shown = wanted.filter((line) => (room -= line.length + 1) >= 0);
+  const shown = fitting(wanted, pageLength(context));
   const next = from + shown.length;
   const more =
     shown.length < wanted.length ? [`(${lines.length} lines in all. Call again with from=${next} to go on.)`] : [];
@@ -33,8 +32,4 @@ export const toLines = (text: string): string[] =>
   text.split("\n").flatMap((line) => line.match(new RegExp(`.{1,${MAX_LINE_LENGTH / 2}}`, "gsu")) ?? [""]);
 
 /** A file's lines, each after its number. */
-export const numbered = (text: string): string[] =>
-  text
-    .replace(/\r?\n$/, "")
-    .split(/\r?\n/)
-    .map((line, index) => `${index + 1}\t${line}`);
+export const numbered = (text: string): string[] => linesOf(text).map((line, index) => `${index + 1}\t${line}`);

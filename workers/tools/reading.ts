@@ -13,12 +13,8 @@ import type { SessionContext } from "../feature/session-tool.ts";
 // Whatever a Session reads in a repository is noted for its exposure, and for the links that it may give.
 
 export async function noteWriters({ services, journal }: SessionContext, written: { writer: Writer }[]): Promise<void> {
-  journal.expose(
-    await exposureOfWriters(
-      services.store.db,
-      written.map(({ writer }) => writer),
-    ),
-  );
+  const writers = written.map(({ writer }) => writer);
+  journal.expose(await exposureOfWriters(services.store.db, writers));
 }
 
 /** For words that no model wrote, nor could have had echoed. */

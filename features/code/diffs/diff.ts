@@ -13,8 +13,6 @@ type Hunk = { span: Span; lines: string[] };
 const MAX_LINE_LENGTH = 2000;
 const MAX_LINES_SHOWN_WHOLE = 80;
 
-export const linesOf = (text: string): string[] => text.replace(/\r?\n$/, "").split(/\r?\n/);
-
 /** An added line is shown whole, or its author could put anything past the cut. */
 const wrap = (line: string): string[] => line.match(new RegExp(`.{1,${MAX_LINE_LENGTH}}`, "gsu")) ?? [];
 

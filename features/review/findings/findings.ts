@@ -7,6 +7,9 @@ export type { Finding as StoredFinding };
 export const findingsOf = (db: Db, threadId: string): Promise<Finding[]> =>
   db.finding.findMany({ where: { threadId }, orderBy: [{ createdAt: "asc" }, { path: "asc" }, { line: "asc" }] });
 
+/** One that was ignored is open again if its pull request is. */
+export const isOpen = ({ fate }: Finding): boolean => fate === "open" || fate === "ignored";
+
 export const latestReview = (db: Db, threadId: string) =>
   db.review.findFirst({ where: { threadId }, orderBy: { createdAt: "desc" } });
 

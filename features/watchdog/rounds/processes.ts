@@ -63,8 +63,6 @@ export const missingParts = (all: Process[]): Fault[] =>
 export function rankOf(name: string, all: Process[]): number {
   const hasServer = (watchdog: Process) => Number(all.some((each) => each.name === serverBeside(watchdog.name)));
   const line = runners(all, "watchdog").sort((one, other) => hasServer(one) - hasServer(other));
-  return Math.max(
-    0,
-    line.findIndex((each) => each.name === name),
-  );
+  const place = line.findIndex((each) => each.name === name);
+  return Math.max(0, place);
 }

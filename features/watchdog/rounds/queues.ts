@@ -55,11 +55,8 @@ export async function checkEffects({ sql, settings }: Round): Promise<Fault[]> {
     SELECT DISTINCT "threadId" FROM "Effect"
     WHERE "dueAt" < now() - ${settings.patienceMs} * interval '1 ms'
       AND NOT EXISTS (SELECT FROM "Lease" WHERE queue = 'delivery' AND "Lease".id = "threadId")`;
-  await ensureDue(
-    sql,
-    "delivery",
-    orphans.map(({ threadId }) => threadId),
-  );
+  const threadIds = orphans.map(({ threadId }) => threadId);
+  await ensureDue(sql, "delivery", threadIds);
   const stuck = await sql<Stuck>`
     SELECT place.channel, count(*)::int, min(effect."createdAt") AS since, max(effect.id || ': ' || error) AS error
     FROM "Effect" effect JOIN "Thread" thread ON thread.id = "threadId" JOIN "Place" place ON place.id = "placeId"

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { type Fault, syncFaults } from "../../../core/alerts/faults.ts";
 import type { Settings } from "../../../core/config/settings.ts";
@@ -7,6 +6,7 @@ import { isDiskFull } from "../../../core/errors/machine.ts";
 import { createAlertSender, type News, webhookPager } from "../../../core/health/alert-news.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import type { Redact } from "../../../core/secrets/redact.ts";
+import { repeat } from "../../../core/time.ts";
 import { createHeartbeat, forgetProcess, listProcesses, type Process, processName } from "../processes.ts";
 import type { WatchSettings } from "../settings.ts";
 import { Stopwatch } from "../stopwatch.ts";
@@ -79,14 +79,13 @@ export async function watch(watchdog: Watchdog, signal: AbortSignal): Promise<vo
     await ensureDue(sql, "alert", changed);
   }
 
-  while (!signal.aborted) {
+  await repeat(settings.roundMs, signal, async () => {
     stopwatch.nextRound();
     // A database that takes the heartbeat and fails the checks leaves the watchdog as blind as one that is down.
     await look()
       .catch((error: Error) => outage.failed(error))
       .catch((err: unknown) => log.warn({ err }, "The watchdog could not finish a round"));
-    await sleep(settings.roundMs, undefined, { signal }).catch(() => {});
-  }
+  });
   await heartbeat.leave().catch((err: unknown) => log.debug({ err }, "The watchdog could not sign off"));
 }
 

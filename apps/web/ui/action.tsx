@@ -7,14 +7,13 @@ import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { perform } from "@/server/perform.ts";
 import type { ActionName, Data, Input, Outcome } from "@/server/types.ts";
+import { sending } from "./form.ts";
 
 type Refused = Extract<Outcome, { ok: false }>;
 
 const UNANSWERED: Refused = { ok: false, kind: "failed", message: "Heddle did not answer. Reload, and try again." };
 
 type After<Name extends ActionName> = {
-  /** Shown on success, unless the action returns words of its own. */
-  success?: string;
   /** A page to go to on success. */
   goTo?: string;
   onDone?: (result: Data<Name>) => void;
@@ -40,8 +39,7 @@ export function useAction<Name extends ActionName>(name: Name, options: Options<
     if (outcome.ok) options.onDone?.(outcome.result);
     if (options.quiet) return outcome;
     if (outcome.ok) {
-      const message = outcome.said ?? options.success;
-      if (message) notifications.show({ message, color: "green" });
+      if (outcome.said) notifications.show({ message: outcome.said, color: "green" });
       if (options.goTo) router.push(options.goTo);
       else router.refresh();
     } else if (!options.inline) notifications.show({ message: outcome.message, color: "red", autoClose: 10_000 });
@@ -54,8 +52,8 @@ type ButtonOf<Name extends ActionName> = ButtonProps &
   After<Name> & { action: Name; input?: Input<Name>; confirm?: string; "aria-label"?: string };
 
 export function ActionButton<Name extends ActionName>(props: ButtonOf<Name>) {
-  const { action, input, confirm, success, goTo, onDone, ...button } = props;
-  const { run, isBusy } = useAction(action, { success, goTo, onDone });
+  const { action, input, confirm, goTo, onDone, ...button } = props;
+  const { run, isBusy } = useAction(action, { goTo, onDone });
   const [isAsking, { open, close }] = useDisclosure();
   const act = () => void run(input).then(close);
   const variant = button.color ? "light" : "default";
@@ -102,13 +100,7 @@ export function ActionForm<Name extends ActionName>(props: FormOf<Name>) {
   }
 
   return (
-    <form
-      method="post"
-      onSubmit={(event) => {
-        event.preventDefault();
-        void send(event.currentTarget);
-      }}
-    >
+    <form method="post" onSubmit={sending(send)}>
       <Stack gap="sm">
         {children}
         {refusal && (

@@ -11,8 +11,8 @@ type Props = {
   label: string;
   language: "yaml" | "markdown";
   value: string;
-  onChange?: (value: string) => void;
-  problems?: Problem[];
+  onChange: (value: string) => void;
+  problems: Problem[];
 };
 
 const LANGUAGES = { yaml, markdown: () => yamlFrontmatter({ content: markdown() }) };
@@ -38,7 +38,7 @@ export function CodeMirror({ label, language, value, onChange, problems }: Props
 
   useEffect(() => {
     if (!view) return;
-    const marks = (problems ?? []).map(({ line, column, message }) => {
+    const marks = problems.map(({ line, column, message }) => {
       const { from, to } = view.state.doc.line(Math.max(1, Math.min(line, view.state.doc.lines)));
       return { from: Math.min(from + Math.max(column - 1, 0), to), to, message, severity: "error" as const };
     });
@@ -50,7 +50,6 @@ export function CodeMirror({ label, language, value, onChange, problems }: Props
       <ReactCodeMirror
         value={value}
         onChange={onChange}
-        readOnly={!onChange}
         theme={useComputedColorScheme()}
         extensions={extensions}
         basicSetup={SETUP}

@@ -7,23 +7,32 @@ type Column<Row> = {
   render(row: Row): ReactNode;
   /** Takes only the room that it needs, on one line. */
   fit?: boolean;
-  align?: "right";
+  /** Fits, and stands to the right. */
+  figure?: boolean;
   /** Left out on a phone. */
   wide?: boolean;
 };
 
-type Props<Row> = { rows: Row[]; columns: Column<Row>[]; rowKey: (row: Row) => string | number; empty?: ReactNode };
+type Props<Row> = {
+  rows: Row[];
+  columns: Column<Row>[];
+  /** For rows that have neither an id nor a name of their own. */
+  rowKey?: (row: Row) => string | number;
+  empty?: ReactNode;
+};
 
 const FIT = { width: "1%", whiteSpace: "nowrap" } as const;
 const FLOW = { minWidth: "7rem", overflowWrap: "anywhere" } as const;
 
-export function DataTable<Row>({ rows, columns, rowKey, empty }: Props<Row>) {
+const keyOf = ({ id, name }: { id?: string; name?: string }) => id ?? name;
+
+export function DataTable<Row extends object>({ rows, columns, rowKey, empty }: Props<Row>) {
   if (rows.length === 0) return empty;
-  const look = ({ fit, align, wide }: Column<Row>) =>
+  const look = ({ fit, figure, wide }: Column<Row>) =>
     ({
-      ta: align,
+      ta: figure ? "right" : undefined,
       visibleFrom: wide ? "sm" : undefined,
-      style: fit ? FIT : FLOW,
+      style: fit || figure ? FIT : FLOW,
     }) as const;
   return (
     <Paper withBorder tabIndex={0} pos="relative" style={{ overflowX: "auto" }}>
@@ -39,7 +48,7 @@ export function DataTable<Row>({ rows, columns, rowKey, empty }: Props<Row>) {
         </TableThead>
         <TableTbody>
           {rows.map((row) => (
-            <TableTr key={rowKey(row)}>
+            <TableTr key={rowKey ? rowKey(row) : keyOf(row)}>
               {columns.map((column) => (
                 <TableTd key={column.title} {...look(column)}>
                   {column.render(row)}

@@ -2,13 +2,16 @@
 
 import { Button, Group, NativeSelect, TextInput } from "@mantine/core";
 import { usePathname, useRouter, useSearchParams } from "next/navigation";
+import type { ComponentProps } from "react";
+import { Empty } from "./empty.tsx";
+import { type Options, optionsOf, sending } from "./form.ts";
 import { LinkButton } from "./link.tsx";
 
 type Field = {
   name: string;
   label: string;
   /** Makes it a choice, whose first option, `all`, filters nothing. */
-  options?: readonly (string | { value: string; label: string })[];
+  options?: Options;
   all?: string;
   placeholder?: string;
 };
@@ -23,24 +26,19 @@ function useAddress() {
 }
 
 /** Filters live in the address. A change goes back to the first page. */
-export function Filters({ fields: given, cursor = "before" }: { fields: Field[]; cursor?: string }) {
+export function Filters({ fields: given }: { fields: Field[] }) {
   const [router, params, address] = [useRouter(), useSearchParams(), useAddress()];
   const valueOf = (name: string) => params.get(name) ?? "";
-  const fields = given.filter(({ name, options }) => options?.length !== 0 || valueOf(name));
+  const fields = given.filter(({ name, options }) => !options || optionsOf(options).length > 0 || valueOf(name));
   if (fields.length === 0) return null;
   const cleared = Object.fromEntries(fields.map(({ name }) => [name, ""]));
 
   function apply(form: HTMLFormElement) {
-    router.push(address({ ...(Object.fromEntries(new FormData(form)) as Record<string, string>), [cursor]: "" }));
+    router.push(address({ ...(Object.fromEntries(new FormData(form)) as Record<string, string>), before: "" }));
   }
 
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        apply(event.currentTarget);
-      }}
-    >
+    <form onSubmit={sending(apply)}>
       <Group gap="xs" align="flex-end">
         {fields.map(({ name, label, options, all = "All", placeholder }) => {
           const shared = { name, label, defaultValue: valueOf(name), labelProps: { fz: "xs", c: "dimmed" } };
@@ -51,7 +49,7 @@ export function Filters({ fields: given, cursor = "before" }: { fields: Field[];
               {...shared}
               maw={{ xs: 220 }}
               flex={{ base: "1 1 40%", xs: "none" }}
-              data={[{ value: "", label: all }, ...options]}
+              data={[{ value: "", label: all }, ...optionsOf(options)]}
               onChange={({ currentTarget }) => currentTarget.form?.requestSubmit()}
             />
           ) : (
@@ -64,7 +62,7 @@ export function Filters({ fields: given, cursor = "before" }: { fields: Field[];
           </Button>
         )}
         {fields.some(({ name }) => valueOf(name)) && (
-          <LinkButton href={address({ ...cleared, [cursor]: "" })} variant="subtle">
+          <LinkButton href={address({ ...cleared, before: "" })} variant="subtle">
             Clear
           </LinkButton>
         )}
@@ -73,14 +71,25 @@ export function Filters({ fields: given, cursor = "before" }: { fields: Field[];
   );
 }
 
-/** `next` is the value of the parameter `cursor` on the next page, where there is one. */
-export function Pager({ next, cursor = "before" }: { next?: string | number | null; cursor?: string }) {
+/** `next` is the value of the parameter `before` on the next page, where there is one. */
+export function Pager({ next }: { next?: string | number | null }) {
   const [params, address] = [useSearchParams(), useAddress()];
-  if (next == null && !params.has(cursor)) return null;
+  if (next == null && !params.has("before")) return null;
   return (
     <Group gap="xs" justify="flex-end">
-      {params.has(cursor) && <LinkButton href={address({ [cursor]: "" })}>First page</LinkButton>}
-      {next != null && <LinkButton href={address({ [cursor]: String(next) })}>Next page</LinkButton>}
+      {params.has("before") && <LinkButton href={address({ before: "" })}>First page</LinkButton>}
+      {next != null && <LinkButton href={address({ before: String(next) })}>Next page</LinkButton>}
     </Group>
+  );
+}
+
+/** An empty list, which is either filtered to nothing or has had nothing yet. The parameter `besides` is no filter. */
+export function Nothing({ besides, ...empty }: ComponentProps<typeof Empty> & { besides?: string }) {
+  const [path, params] = [usePathname(), useSearchParams()];
+  if (![...params].some(([name, value]) => value && name !== besides)) return <Empty {...empty} />;
+  return (
+    <Empty title="Nothing matches" action={<LinkButton href={path}>Show all</LinkButton>}>
+      Try fewer filters.
+    </Empty>
   );
 }

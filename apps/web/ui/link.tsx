@@ -22,3 +22,5 @@ export function OutLink({ href, children }: { href?: string | null; children: Re
     </Anchor>
   );
 }
+
+export const TalkButton = () => <LinkButton href="/threads">Talk to Heddle</LinkButton>;

@@ -2,8 +2,7 @@
 
 import { Button } from "@mantine/core";
 import { usePathname } from "next/navigation";
-import { Empty } from "@/ui/empty.tsx";
-import { Page } from "@/ui/page.tsx";
+import { Empty, Page } from "@/ui/index.ts";
 
 export default function Failed({ error }: { error: { digest?: string } }) {
   const said = /^said:(.*)/s.exec(error.digest ?? "")?.[1];

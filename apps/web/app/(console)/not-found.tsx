@@ -1,6 +1,4 @@
-import { Empty } from "@/ui/empty.tsx";
-import { LinkButton } from "@/ui/link.tsx";
-import { Page } from "@/ui/page.tsx";
+import { Empty, LinkButton, Page } from "@/ui/index.ts";
 
 export default function NotFound() {
   return (

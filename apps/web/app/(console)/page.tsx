@@ -6,11 +6,7 @@ import { Needs } from "@/features/overview/needs.tsx";
 import { SessionItems } from "@/features/sessions/summary.tsx";
 import { Words } from "@/features/work/words.tsx";
 import { visit } from "@/server/visit.ts";
-import { Empty } from "@/ui/empty.tsx";
-import { LinkButton, TextLink } from "@/ui/link.tsx";
-import { Live } from "@/ui/live.tsx";
-import { Page, Section } from "@/ui/page.tsx";
-import { Time } from "@/ui/time.tsx";
+import { Empty, LinkButton, Live, Page, Section, TalkButton, TextLink, Time } from "@/ui/index.ts";
 
 export default async function Overview() {
   const heddle = await visit();
@@ -22,7 +18,7 @@ export default async function Overview() {
     <Page
       title="Overview"
       description={!health && "Of the repositories and chats that you may read."}
-      actions={<LinkButton href="/threads">Talk to Heddle</LinkButton>}
+      actions={<TalkButton />}
     >
       <Live />
       <SimpleGrid cols={{ base: 1, md: health ? 3 : 1 }}>

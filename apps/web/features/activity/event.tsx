@@ -1,11 +1,7 @@
 import { Code, Text } from "@mantine/core";
-import { Item, Small } from "@/features/work/layout.tsx";
 import { ThreadLink } from "@/features/work/places.tsx";
 import type { Data } from "@/server/types.ts";
-import { IdLink } from "@/ui/id-link.tsx";
-import { OutLink } from "@/ui/link.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
-import { Time } from "@/ui/time.tsx";
+import { IdLink, Item, OutLink, Small, StateBadge, Time } from "@/ui/index.ts";
 
 export type Event = Data<"activity.list">["events"][number];
 

@@ -1,9 +1,8 @@
 import { Button, Group, List, ListItem, Text, TextInput } from "@mantine/core";
 import Form from "next/form";
-import { Item } from "@/features/work/layout.tsx";
 import { ThreadLink } from "@/features/work/places.tsx";
 import type { Data } from "@/server/types.ts";
-import { Section } from "@/ui/page.tsx";
+import { Item, Section } from "@/ui/index.ts";
 import { EventResult, EventSummary, Reason } from "./event.tsx";
 
 type Explained = NonNullable<Data<"activity.list">["explained"]>;

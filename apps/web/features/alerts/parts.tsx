@@ -1,6 +1,5 @@
 import type { Data } from "@/server/types.ts";
-import { ActionButton } from "@/ui/action.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
+import { ActionButton, StateBadge } from "@/ui/index.ts";
 
 type Props = { alert: Data<"alerts.get"> };
 

@@ -1,12 +1,7 @@
 import { Group, Text, Textarea } from "@mantine/core";
 import { Words } from "@/features/work/words.tsx";
 import type { Data } from "@/server/types.ts";
-import { ActionButton, ActionForm } from "@/ui/action.tsx";
-import { Code } from "@/ui/code.tsx";
-import { IdLink } from "@/ui/id-link.tsx";
-import { Section } from "@/ui/page.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
-import { Time } from "@/ui/time.tsx";
+import { ActionButton, ActionForm, Code, IdLink, Section, StateBadge, Time } from "@/ui/index.ts";
 
 type List = Data<"approvals.list">;
 type Approval = List["approvals"][number];

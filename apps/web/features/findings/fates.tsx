@@ -1,6 +1,6 @@
 import { ProgressRoot, ProgressSection } from "@mantine/core";
 import type { Data } from "@/server/types.ts";
-import { DataTable } from "@/ui/data-table.tsx";
+import { DataTable } from "@/ui/index.ts";
 
 type Counts = Data<"findings.list">["counts"][number];
 
@@ -34,9 +34,8 @@ export function Fates({ counts, days }: { counts: Counts[]; days: number }) {
         },
         ...FATES.map(({ fate, title }, index) => ({
           title,
-          fit: true,
+          figure: true,
           wide: index > 1,
-          align: "right" as const,
           render: (row: Counts) => row[fate].toLocaleString("en"),
         })),
         { title: "Thumbs", fit: true, wide: true, render: (row) => thumbs(row) || "None" },

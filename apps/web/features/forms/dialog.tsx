@@ -3,6 +3,7 @@
 import { Alert, Button, type ButtonProps, Group, Modal, Stack, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { type ReactNode, useState } from "react";
+import { sending } from "@/ui/index.ts";
 import { FieldInput, FieldRows } from "./field-input.tsx";
 import { type Field, settled, type Values, valueAt, withValue } from "./values.ts";
 
@@ -36,12 +37,7 @@ export function Form(props: FormProps & { onClose: () => void }) {
   }
 
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        void send();
-      }}
-    >
+    <form onSubmit={sending(send)}>
       <Stack>
         {intro && <Text c="dimmed">{intro}</Text>}
         <FieldRows>
@@ -76,13 +72,10 @@ export type DialogProps = { title: string; label?: ReactNode; button?: ButtonPro
 
 export const SMALL: ButtonProps = { variant: "default", size: "xs" };
 
+type Content = { children: (close: () => void) => ReactNode };
+
 /** A button that opens a dialog, whose content begins afresh each time. */
-export function Dialog({
-  title,
-  label,
-  button,
-  children,
-}: DialogProps & { children: (close: () => void) => ReactNode }) {
+export function Dialog({ title, label, button, children }: DialogProps & Content) {
   const [isOpen, { open, close }] = useDisclosure();
   return (
     <>

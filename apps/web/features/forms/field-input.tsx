@@ -1,5 +1,6 @@
 import { Box, NativeSelect, NumberInput, Switch, TagsInput, Textarea, TextInput } from "@mantine/core";
 import type { ReactNode } from "react";
+import { optionsOf } from "@/ui/index.ts";
 import { type Field, listOf, textOf } from "./values.ts";
 
 type Props = { field: Field; value: unknown; error?: string; onChange: (value: unknown) => void; onBlur?: () => void };
@@ -7,7 +8,8 @@ type Props = { field: Field; value: unknown; error?: string; onChange: (value: u
 const ORDER = ["label", "input", "description", "error"] as const;
 
 function Control({ field, value, error, onChange, onBlur }: Props) {
-  const { kind, label, help: description, options = [], placeholder, required } = field;
+  const { kind, label, help: description, placeholder, required } = field;
+  const options = optionsOf(field.options ?? []);
   const shared = { label, description, error, required, onBlur, inputWrapperOrder: [...ORDER] };
   const text = {
     ...shared,

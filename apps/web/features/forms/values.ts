@@ -1,3 +1,5 @@
+import type { Options } from "@/ui/index.ts";
+
 export type Values = Record<string, unknown>;
 
 export type Field = {
@@ -8,11 +10,25 @@ export type Field = {
   kind: "switch" | "number" | "text" | "long" | "select" | "list" | "some";
   help?: string;
   /** What a select offers, or a list suggests. */
-  options?: readonly (string | { value: string; label: string })[];
+  options?: Options;
   placeholder?: string;
   required?: boolean;
   /** Takes half a row. */
   half?: boolean;
+};
+
+const ofKind =
+  (kind: Field["kind"]) =>
+  (key: string, label: string, more?: Partial<Field>): Field => ({ key, label, kind, ...more });
+
+export const field = {
+  switch: ofKind("switch"),
+  number: ofKind("number"),
+  text: ofKind("text"),
+  long: ofKind("long"),
+  select: ofKind("select"),
+  list: ofKind("list"),
+  some: ofKind("some"),
 };
 
 export const isValues = (value: unknown): value is Values =>

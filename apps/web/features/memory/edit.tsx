@@ -5,7 +5,7 @@ import { useRouter } from "next/navigation";
 import { useState } from "react";
 import { Dialog } from "@/features/forms/dialog.tsx";
 import type { Input } from "@/server/types.ts";
-import { useAction } from "@/ui/action.tsx";
+import { sending, useAction } from "@/ui/index.ts";
 import type { Memory } from "./summary.tsx";
 
 const IMPORTANCE = ["1: trivial", "2", "3", "4", "5: vital"].map((label, index) => ({ value: `${index + 1}`, label }));
@@ -23,12 +23,7 @@ function EditForm({ memory, close }: { memory: Memory; close: () => void }) {
   }
 
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        void save(event.currentTarget);
-      }}
-    >
+    <form onSubmit={sending(save)}>
       <Stack gap="sm">
         <Textarea
           name="text"

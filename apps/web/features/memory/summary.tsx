@@ -1,10 +1,8 @@
 import { Text } from "@mantine/core";
 import { IconPinFilled } from "@tabler/icons-react";
-import { Small } from "@/features/work/layout.tsx";
 import { PlaceName } from "@/features/work/places.tsx";
 import type { Data } from "@/server/types.ts";
-import { IdLink } from "@/ui/id-link.tsx";
-import { Time } from "@/ui/time.tsx";
+import { IdLink, Small, Time } from "@/ui/index.ts";
 
 export type Memory = Data<"memory.list">["memories"][number];
 

@@ -3,9 +3,9 @@
 import { BarChart, LineChart } from "@mantine/charts";
 import { ColorSwatch, Group, Paper, SimpleGrid, Text, Title } from "@mantine/core";
 import type { ReactNode } from "react";
-import { dollars, tokens } from "@/features/settings/figures.ts";
-import { duration, price } from "@/features/work/figures.ts";
 import type { Data } from "@/server/types.ts";
+import { dollars, duration, price, tokens } from "@/ui/figures.ts";
+import { Caption } from "@/ui/index.ts";
 
 type Series = { name: string; label: string; color: string }[];
 
@@ -34,9 +34,7 @@ function Card({ title, figure, note, series, children }: CardProps) {
         <Text fz="1.5rem" fw={600}>
           {figure}
         </Text>
-        <Text c="dimmed" fz="xs">
-          {note}
-        </Text>
+        <Caption>{note}</Caption>
       </Group>
       {children}
       <Group gap="sm" mt={4} style={{ rowGap: 0 }}>

@@ -1,10 +1,7 @@
 import { Group, Text } from "@mantine/core";
-import { Item } from "@/features/work/layout.tsx";
 import { channelName } from "@/features/work/places.tsx";
 import type { Data } from "@/server/types.ts";
-import { TextLink } from "@/ui/link.tsx";
-import { Section } from "@/ui/page.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
+import { Item, Section, StateBadge, TextLink } from "@/ui/index.ts";
 
 type Part = NonNullable<Data<"overview.get">["health"]>[number];
 

@@ -1,11 +1,7 @@
 import { Box, Group, Text } from "@mantine/core";
 import { IconCircleCheck } from "@tabler/icons-react";
-import { Item, Small } from "@/features/work/layout.tsx";
 import type { Data } from "@/server/types.ts";
-import { TextLink } from "@/ui/link.tsx";
-import { Section } from "@/ui/page.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
-import { Time } from "@/ui/time.tsx";
+import { Item, Section, Small, StateBadge, TextLink, Time } from "@/ui/index.ts";
 
 const MAX_OF_A_KIND = 3;
 

@@ -3,7 +3,7 @@
 import { useRouter } from "next/navigation";
 import { useState } from "react";
 import type { Input } from "@/server/types.ts";
-import { useAction } from "@/ui/action.tsx";
+import { useAction } from "@/ui/index.ts";
 import { Dialog, type DialogProps, Form, type FormProps, type Sent } from "../forms/dialog.tsx";
 import type { Values } from "../forms/values.ts";
 

@@ -2,8 +2,7 @@ import { Alert, Button, Group, List, Stack, Text } from "@mantine/core";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useMemo, useState } from "react";
 import type { Outcome } from "@/server/types.ts";
-import { Diff } from "@/ui/code.tsx";
-import { Section } from "@/ui/page.tsx";
+import { Diff, Section } from "@/ui/index.ts";
 import type { Problem } from "../../../../policies/document.ts";
 import { type Draft, diffOf, merged } from "./use-draft.ts";
 
@@ -84,16 +83,10 @@ export function Changes({ draft, problems, idle, save, children }: Props) {
   );
 }
 
+type LayoutProps = { isChanged: boolean; side: ReactNode; children: ReactNode };
+
 /** An editor with its changes, which stay in sight on a wide screen and are a tap away on a narrow one. */
-export function EditorLayout({
-  isChanged,
-  side,
-  children,
-}: {
-  isChanged: boolean;
-  side: ReactNode;
-  children: ReactNode;
-}) {
+export function EditorLayout({ isChanged, side, children }: LayoutProps) {
   return (
     <Group align="flex-start">
       <Stack flex="3 1 30rem" miw={0}>

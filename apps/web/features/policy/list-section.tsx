@@ -1,6 +1,6 @@
 import { ActionIcon, Box, Group, Text } from "@mantine/core";
 import { IconArrowDown, IconArrowUp, IconTrash } from "@tabler/icons-react";
-import { Section } from "@/ui/page.tsx";
+import { Section } from "@/ui/index.ts";
 import { FormDialog, SMALL } from "../forms/dialog.tsx";
 import { isValues, type Values } from "../forms/values.ts";
 import type { Change } from "./choices.tsx";

@@ -1,5 +1,5 @@
 import type { Data } from "@/server/types.ts";
-import { type Field, isValues, listOf, textOf, type Values } from "../forms/values.ts";
+import { type Field, field, isValues, listOf, textOf, type Values } from "../forms/values.ts";
 
 export type List = {
   key: string;
@@ -22,17 +22,8 @@ const DEEDS: Record<string, string> = {
 
 const RIGHTS: Record<string, string> = { allow: "Allow", approve: "Ask for an Approval", deny: "Deny" };
 
-const optionsOf = (labels: Record<string, string>) =>
-  Object.entries(labels).map(([value, label]) => ({ value, label }));
-
-const some = (key: string, label: string, placeholder: string, options?: string[]): Field => ({
-  key,
-  label,
-  placeholder,
-  options,
-  kind: "some",
-  half: true,
-});
+const some = (key: string, label: string, placeholder: string, options?: string[]) =>
+  field.some(key, label, { placeholder, options, half: true });
 
 const any = (value: unknown) => listOf(value).join(" or ");
 
@@ -73,33 +64,17 @@ export const listsOf = ({ roles, tools }: Data<"policy.get">): List[] => [
     fresh: { do: "ignore" },
     describe: describeRule,
     fields: [
-      {
-        key: "name",
-        label: "Name",
-        kind: "text",
-        required: true,
-        help: "Receipts show it. Use letters, digits and hyphens.",
-      },
+      field.text("name", "Name", { required: true, help: "Receipts show it. Use letters, digits and hyphens." }),
       some("when.place", "In these repositories or chats", "Any, or such as github:acme/*"),
       some("when.event", "For these kinds of Event", "Any", EVENTS),
       some("when.actor", "From these people", "Anyone"),
       some("when.label", "With one of these labels", "Any"),
       some("when.path", "Touching these files", "Any"),
       some("when.text", "With these words", "Any"),
-      { key: "do", label: "Heddle is to", kind: "select", options: optionsOf(DEEDS), half: true },
-      { key: "role", label: "The Role to start", kind: "select", options: roles, placeholder: "None", half: true },
-      {
-        key: "guidance",
-        label: "Guidance",
-        kind: "long",
-        help: "When the Router should speak up, or the Role's brief.",
-      },
-      {
-        key: "strangers",
-        label: "Answer strangers too",
-        kind: "switch",
-        help: "They get answers from public knowledge.",
-      },
+      field.select("do", "Heddle is to", { options: DEEDS, half: true }),
+      field.select("role", "The Role to start", { options: roles, placeholder: "None", half: true }),
+      field.long("guidance", "Guidance", { help: "When the Router should speak up, or the Role's brief." }),
+      field.switch("strangers", "Answer strangers too", { help: "They get answers from public knowledge." }),
     ],
   },
   {
@@ -112,21 +87,18 @@ export const listsOf = ({ roles, tools }: Data<"policy.get">): List[] => [
     describe: describeGrant,
     fields: [
       some("tools", "Tools", "close_issue", tools),
-      { key: "do", label: "Heddle is to", kind: "select", options: optionsOf(RIGHTS), half: true },
+      field.select("do", "Heddle is to", { options: RIGHTS, half: true }),
       some("place", "Acting in", "Anywhere"),
       some("from", "Asked for from", "Anywhere"),
       some("actor", "Asked for by", "Anyone"),
       some("role", "As these Roles", "Any", roles),
       some("for", "Lend the right to", "Nobody", ["trusted", "strangers", "unasked"]),
-      {
-        key: "approvers",
-        label: "Who approves",
-        kind: "select",
+      field.select("approvers", "Who approves", {
         options: ["requester", "admins"],
         placeholder: "As usual",
         half: true,
-      },
-      { key: "exposed", label: "Even when the work has read a stranger's words", kind: "switch" },
+      }),
+      field.switch("exposed", "Even when the work has read a stranger's words"),
     ],
   },
   {

@@ -1,10 +1,8 @@
 import { Alert, Button, Group, NativeSelect, Paper, Stack, Text } from "@mantine/core";
 import { useState } from "react";
 import type { Data } from "@/server/types.ts";
-import { useAction } from "@/ui/action.tsx";
-import { IdLink } from "@/ui/id-link.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
-import { counted } from "../settings/figures.ts";
+import { counted } from "@/ui/figures.ts";
+import { Caption, IdLink, StateBadge, useAction } from "@/ui/index.ts";
 
 const SPANS = [
   { value: "7", label: "The last week" },
@@ -37,9 +35,7 @@ function Outcome({ events, changed, changes, trustUnknown }: Result) {
             )}{" "}
             <StateBadge state={to.outcome} />
           </Group>
-          <Text c="dimmed" fz="xs" my={4}>
-            Rule: {from.rule === to.rule ? to.rule : `${from.rule} → ${to.rule}`}
-          </Text>
+          <Caption my={4}>Rule: {from.rule === to.rule ? to.rule : `${from.rule} → ${to.rule}`}</Caption>
           {examples.map(({ id, text }) => (
             <Text key={id} component="div" truncate py={2}>
               <IdLink id={id}>{text}</IdLink>
@@ -48,9 +44,9 @@ function Outcome({ events, changed, changes, trustUnknown }: Result) {
         </Paper>
       ))}
       {trustUnknown > 0 && (
-        <Text c="dimmed" fz="xs">
+        <Caption>
           The authors of {counted(trustUnknown, "Event")} were never looked up, and are taken as strangers.
-        </Text>
+        </Caption>
       )}
     </Stack>
   );

@@ -1,24 +1,6 @@
-import type { Field } from "../forms/values.ts";
+import { type Field, field } from "../forms/values.ts";
 
-const field =
-  (kind: Field["kind"], half?: boolean) =>
-  (key: string, label: string, help?: string, more?: Partial<Field>): Field => ({
-    key,
-    label,
-    help,
-    kind,
-    half,
-    ...more,
-  });
-
-const [toggle, number, text, long, list, select] = [
-  field("switch"),
-  field("number", true),
-  field("text", true),
-  field("long"),
-  field("list"),
-  field("select", true),
-];
+const number = (key: string, label: string, help?: string) => field.number(key, label, { help, half: true });
 
 const people = { placeholder: "Nobody. Add an account, such as github:ada" };
 
@@ -28,30 +10,35 @@ export const SECTIONS: { title: string; description?: string; fields: Field[] }[
     title: "Trust",
     description: "Whose requests Heddle takes.",
     fields: [
-      toggle(
-        "trust.members",
-        "Trust members",
-        "People with write access, full Slack members and paired Telegram users.",
-      ),
-      list("trust.trusted", "Also trust", "They may ask anywhere, and gain no write access.", people),
-      list("trust.untrusted", "Never trust", undefined, people),
-      list("trust.admins", "Admins", "Besides those in HEDDLE_ADMINS.", people),
+      field.switch("trust.members", "Trust members", {
+        help: "People with write access, full Slack members and paired Telegram users.",
+      }),
+      field.list("trust.trusted", "Also trust", {
+        help: "They may ask anywhere, and gain no write access.",
+        ...people,
+      }),
+      field.list("trust.untrusted", "Never trust", people),
+      field.list("trust.admins", "Admins", { help: "Besides those in HEDDLE_ADMINS.", ...people }),
     ],
   },
   {
     title: "Reviews",
     fields: [
-      select("reviews.min_severity", "Mildest finding to post", undefined, { options: ["high", "medium", "low"] }),
+      field.select("reviews.min_severity", "Mildest finding to post", {
+        options: ["high", "medium", "low"],
+        half: true,
+      }),
       number("reviews.max_findings", "Findings in one review"),
-      select("reviews.block.severity", "Fail the check at", "While a finding this grave is open.", {
+      field.select("reviews.block.severity", "Fail the check at", {
+        help: "While a finding this grave is open.",
         options: ["high", "medium", "low"],
         placeholder: "Never",
+        half: true,
       }),
       number("limits.review_rounds", "Automatic reviews of one pull request"),
-      long("reviews.guidance", "Guidance for reviewers", undefined, {
-        placeholder: "Such as: we still support Node 20.",
-      }),
-      list("reviews.skip", "Files to skip", "Besides lockfiles and generated files.", {
+      field.long("reviews.guidance", "Guidance for reviewers", { placeholder: "Such as: we still support Node 20." }),
+      field.list("reviews.skip", "Files to skip", {
+        help: "Besides lockfiles and generated files.",
         placeholder: "Such as docs/**",
       }),
     ],
@@ -69,18 +56,19 @@ export const SECTIONS: { title: string; description?: string; fields: Field[] }[
   {
     title: "Voice and memory",
     fields: [
-      text("voice.language", "Language", undefined, { placeholder: "The asker's" }),
-      text("voice.tone", "Tone", undefined, { placeholder: "Such as: brief and friendly" }),
-      toggle("muse.reads", "Turn conversations into Memories and to-dos"),
+      field.text("voice.language", "Language", { placeholder: "The asker's", half: true }),
+      field.text("voice.tone", "Tone", { placeholder: "Such as: brief and friendly", half: true }),
+      field.switch("muse.reads", "Turn conversations into Memories and to-dos"),
     ],
   },
   {
     title: "Commands and the web",
     fields: [
-      toggle("runners.local", "Start a Runner on each server"),
-      toggle("runners.require_sandbox", "Run commands only in a sandbox"),
-      list("runners.hosts", "Hosts that commands may reach", undefined, { placeholder: "None" }),
-      list("fetch.hosts", "Sites that Heddle may read", "Besides the links of trusted people.", {
+      field.switch("runners.local", "Start a Runner on each server"),
+      field.switch("runners.require_sandbox", "Run commands only in a sandbox"),
+      field.list("runners.hosts", "Hosts that commands may reach", { placeholder: "None" }),
+      field.list("fetch.hosts", "Sites that Heddle may read", {
+        help: "Besides the links of trusted people.",
         placeholder: "Such as docs.python.org",
       }),
     ],
@@ -88,14 +76,16 @@ export const SECTIONS: { title: string; description?: string; fields: Field[] }[
   {
     title: "Trial",
     fields: [
-      toggle("shadow", "Shadow mode", "Heddle does all the work and records what it would say, but sends nothing."),
+      field.switch("shadow", "Shadow mode", {
+        help: "Heddle does all the work and records what it would say, but sends nothing.",
+      }),
     ],
   },
 ];
 
 export const QUIET_HOURS: Field[] = [
-  text("from", "From", undefined, { required: true }),
-  text("to", "To", undefined, { required: true }),
-  text("time_zone", "Time zone", "Such as Europe/Berlin.", { required: true }),
-  field("some", true)("place", "Where", undefined, { placeholder: "Everywhere" }),
+  field.text("from", "From", { required: true, half: true }),
+  field.text("to", "To", { required: true, half: true }),
+  field.text("time_zone", "Time zone", { help: "Such as Europe/Berlin.", required: true, half: true }),
+  field.some("place", "Where", { placeholder: "Everywhere", half: true }),
 ];

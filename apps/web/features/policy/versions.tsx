@@ -2,9 +2,7 @@
 
 import { Group, NavLink, Paper, Stack } from "@mantine/core";
 import type { ReactNode } from "react";
-import { Link } from "@/ui/link.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
-import { Time } from "@/ui/time.tsx";
+import { Link, StateBadge, Time } from "@/ui/index.ts";
 
 type Props = {
   versions: { version: number; author: string; createdAt: Date; note?: string | null }[];

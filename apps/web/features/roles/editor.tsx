@@ -3,8 +3,8 @@
 import { useDebouncedCallback } from "@mantine/hooks";
 import { type ReactNode, useEffect, useState } from "react";
 import type { Data } from "@/server/types.ts";
-import { useAction } from "@/ui/action.tsx";
 import { Editor } from "@/ui/editor.tsx";
+import { useAction } from "@/ui/index.ts";
 import { Changes, EditorLayout } from "../policy/changes.tsx";
 import { useDraft, type Version } from "../policy/use-draft.ts";
 

@@ -1,8 +1,9 @@
 "use client";
 
 import type { Input } from "@/server/types.ts";
-import { useAction } from "@/ui/action.tsx";
+import { useAction } from "@/ui/index.ts";
 import { FormDialog } from "../forms/dialog.tsx";
+import { field } from "../forms/values.ts";
 
 export function NewRole({ tools }: { tools: string[] }) {
   const { run } = useAction("roles.create", { inline: true });
@@ -13,29 +14,11 @@ export function NewRole({ tools }: { tools: string[] }) {
       initial={{ tier: "strong" }}
       onSubmit={(values) => run(values as Input<"roles.create">)}
       fields={[
-        { key: "name", label: "Name", kind: "text", placeholder: "security", required: true, half: true },
-        { key: "tier", label: "Model", kind: "select", options: ["strong", "fast"], half: true },
-        {
-          key: "description",
-          label: "What it is for",
-          kind: "text",
-          help: "The Router picks a Role by this line.",
-          required: true,
-        },
-        {
-          key: "tools",
-          label: "Tools",
-          kind: "list",
-          options: tools,
-          help: "It can call no others. * stands for anything.",
-        },
-        {
-          key: "prompt",
-          label: "Prompt",
-          kind: "long",
-          placeholder: "You are the team's security specialist.",
-          required: true,
-        },
+        field.text("name", "Name", { placeholder: "security", required: true, half: true }),
+        field.select("tier", "Model", { options: ["strong", "fast"], half: true }),
+        field.text("description", "What it is for", { help: "The Router picks a Role by this line.", required: true }),
+        field.list("tools", "Tools", { options: tools, help: "It can call no others. * stands for anything." }),
+        field.long("prompt", "Prompt", { placeholder: "You are the team's security specialist.", required: true }),
       ]}
     />
   );

@@ -1,4 +1,4 @@
-import { GROUPS } from "@/features/shell/navigation.ts";
+import { groupsFor } from "@/features/shell/navigation.ts";
 import type { Level } from "../../../../core/rights/levels.ts";
 
 /** What people may call a page, beside its name. */
@@ -19,7 +19,7 @@ const ALSO: Record<string, string> = {
 
 export function findPages(q: string, level: Level) {
   const terms = q.toLowerCase().split(/\s+/).filter(Boolean);
-  return GROUPS.filter(({ hiddenFrom }) => !hiddenFrom?.includes(level)).flatMap((group) =>
+  return groupsFor(level).flatMap((group) =>
     group.tabs.flatMap(({ label, href }) => {
       const words = `${group.label} ${label} ${ALSO[href] ?? ""}`.toLowerCase().split(" ");
       const fits = terms.length > 0 && terms.every((term) => words.some((word) => word.startsWith(term)));

@@ -1,22 +1,12 @@
 import { Effects } from "@/features/activity/event.tsx";
-import { duration, fullCost } from "@/features/work/figures.ts";
 import { AUDIENCES, ThreadLink } from "@/features/work/places.tsx";
 import type { Data } from "@/server/types.ts";
-import { Facts } from "@/ui/facts.tsx";
-import { IdLink } from "@/ui/id-link.tsx";
-import { TextLink } from "@/ui/link.tsx";
-import { Section } from "@/ui/page.tsx";
-import { Time } from "@/ui/time.tsx";
+import { duration, fullCost } from "@/ui/figures.ts";
+import { IdLink, Section, TextLink, Time } from "@/ui/index.ts";
 
-export function About({
-  data: { session, parent, artifacts, effects },
-  isAdmin,
-}: {
-  data: Data<"sessions.get">;
-  isAdmin: boolean;
-}) {
+export function factsOf({ session, parent }: Data<"sessions.get">, isAdmin: boolean) {
   const role = `${session.role}, version ${session.roleVersion}`;
-  const facts = {
+  return {
     Role: isAdmin ? <TextLink href={`/roles/${session.role}`}>{role}</TextLink> : role,
     For: session.requester ?? "Nobody: a rule started it",
     "Steered by": session.steerers.join(", "),
@@ -30,11 +20,11 @@ export function About({
     Cost: session.cost.calls > 0 && `${fullCost(session.cost)}${session.children > 0 ? ", with its children" : ""}`,
     Id: <IdLink id={session.id} />,
   };
+}
+
+export function Outputs({ artifacts, effects }: Data<"sessions.get">) {
   return (
     <>
-      <Section title="About">
-        <Facts facts={facts} />
-      </Section>
       {artifacts.length > 0 && (
         <Section title="Artifacts">
           {artifacts.map(({ id, name }) => (

@@ -2,7 +2,7 @@
 
 import { Compose } from "@/features/work/compose.tsx";
 import type { Data } from "@/server/types.ts";
-import { ActionButton, useAction } from "@/ui/action.tsx";
+import { ActionButton, useAction } from "@/ui/index.ts";
 
 const BUTTONS = [
   { control: "resume", children: "Resume" },

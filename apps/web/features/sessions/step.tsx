@@ -1,13 +1,9 @@
 import { Group, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
-import { counted } from "@/features/settings/figures.ts";
-import { Small } from "@/features/work/layout.tsx";
 import { Words } from "@/features/work/words.tsx";
 import type { Data } from "@/server/types.ts";
-import { Code, Diff } from "@/ui/code.tsx";
-import { Copy } from "@/ui/copy.tsx";
-import { Facts } from "@/ui/facts.tsx";
-import { WithLinks } from "@/ui/id-link.tsx";
+import { counted } from "@/ui/figures.ts";
+import { Caption, Code, Copy, Diff, Facts, Small, WithLinks } from "@/ui/index.ts";
 
 export type Entry = Data<"sessions.get">["timeline"]["entries"][number];
 
@@ -18,9 +14,9 @@ const ROLES = { system: "System", user: "User", assistant: "Assistant", tool: "T
 function Labelled({ label, children }: { label: string; children: ReactNode }) {
   return (
     <div>
-      <Text c="dimmed" fz="xs" fw={600} mb={2}>
+      <Caption fw={600} mb={2}>
         {label}
-      </Text>
+      </Caption>
       {children}
     </div>
   );
@@ -63,13 +59,8 @@ function Prompt({ prompt: { messages, tools, isExact, isUnanswered } }: { prompt
   );
 }
 
-export function WholeStep({
-  entry: { key, kind, cost },
-  whole: { text, args = [], diff, prompt },
-}: {
-  entry: Entry;
-  whole: Whole;
-}) {
+export function WholeStep({ entry: { key, kind, cost }, whole }: { entry: Entry; whole: Whole }) {
+  const { text, args = [], diff, prompt } = whole;
   const values = args.map(
     ({ name, value }) => [name, value.includes("\n") ? <Code key={name}>{value}</Code> : value] as const,
   );

@@ -1,10 +1,8 @@
 import { Text } from "@mantine/core";
-import { duration, shortCost } from "@/features/work/figures.ts";
-import { Item, Small } from "@/features/work/layout.tsx";
 import { ThreadLink } from "@/features/work/places.tsx";
 import type { Data } from "@/server/types.ts";
-import { IdLink } from "@/ui/id-link.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
+import { duration, shortCost } from "@/ui/figures.ts";
+import { IdLink, Item, Small, StateBadge } from "@/ui/index.ts";
 
 type Session = Data<"sessions.list">["sessions"][number];
 

@@ -1,11 +1,7 @@
 import { Group, Text } from "@mantine/core";
 import { IconMessage, IconPoint, IconSparkles, IconTool } from "@tabler/icons-react";
-import { tokens } from "@/features/settings/figures.ts";
-import { duration, price } from "@/features/work/figures.ts";
-import { IdLink } from "@/ui/id-link.tsx";
-import { Link } from "@/ui/link.tsx";
-import { Section } from "@/ui/page.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
+import { duration, price, tokens } from "@/ui/figures.ts";
+import { Caption, IdLink, Link, Section, StateBadge } from "@/ui/index.ts";
 import { type Entry, WholeStep } from "./step.tsx";
 import classes from "./timeline.module.css";
 
@@ -63,9 +59,9 @@ function Line({ entry, bar }: { entry: Entry; bar?: object }) {
           </Text>
         )}
         {result && !entry.whole && (
-          <Text c="dimmed" fz="xs" lineClamp={1} style={{ overflowWrap: "anywhere" }}>
+          <Caption lineClamp={1} style={{ overflowWrap: "anywhere" }}>
             →&nbsp;{result}
-          </Text>
+          </Caption>
         )}
       </div>
       <Text component="div" c="dimmed" fz="xs" ta="right" mt={2} title={at.toUTCString()}>

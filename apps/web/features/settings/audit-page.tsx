@@ -3,8 +3,7 @@
 import { Alert, Button, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import type { Data } from "@/server/types.ts";
-import { useAction } from "@/ui/action.tsx";
-import { Page } from "@/ui/page.tsx";
+import { Page, useAction } from "@/ui/index.ts";
 
 function Verdict({ verdict }: { verdict: Data<"audit.verify"> }) {
   if (!verdict.ok)

@@ -2,18 +2,12 @@
 
 import type { Data } from "@/server/types.ts";
 import { SMALL } from "../forms/dialog.tsx";
-import { type Field, textOf, type Values } from "../forms/values.ts";
+import { type Field, field, textOf, type Values } from "../forms/values.ts";
 import { ChangeDialog } from "../policy/change-dialog.tsx";
 
 type Budgets = Data<"budgets.get">;
 
-const amount = (key: string, label: string, more?: Partial<Field>): Field => ({
-  key,
-  label,
-  kind: "number",
-  half: true,
-  ...more,
-});
+const amount = (key: string, label: string, more?: Partial<Field>) => field.number(key, label, { half: true, ...more });
 
 const SPANS = { day: "a day", month: "a month", session: "a Session" };
 
@@ -51,13 +45,7 @@ const PRICE = [
   amount("cached_input", "Cached input", { placeholder: "As input" }),
 ];
 
-const MODEL: Field = {
-  key: "model",
-  label: "Model",
-  kind: "text",
-  required: true,
-  help: "Its name, as the server knows it.",
-};
+const MODEL = field.text("model", "Model", { required: true, help: "Its name, as the server knows it." });
 
 type PriceProps = { version: number; price?: Budgets["prices"][number]; unpriced?: string };
 

@@ -1,14 +1,7 @@
 import { Box, Group, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import type { Data } from "@/server/types.ts";
-import { ActionButton } from "@/ui/action.tsx";
-import { Empty } from "@/ui/empty.tsx";
-import { Pager } from "@/ui/filters.tsx";
-import { IdLink } from "@/ui/id-link.tsx";
-import { LinkButton } from "@/ui/link.tsx";
-import { Section } from "@/ui/page.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
-import { Time } from "@/ui/time.tsx";
+import { ActionButton, Caption, Empty, IdLink, LinkButton, Pager, Section, StateBadge, Time } from "@/ui/index.ts";
 
 type RowProps = {
   what: ReactNode;
@@ -67,9 +60,7 @@ export function FailedWork({ effects, events, sessions, next, days }: Data<"queu
               what={/^(?:evt|alr)_/.test(eventId) ? <IdLink id={eventId}>The {kind}</IdLink> : `The ${kind}`}
             >
               {retry.do === "nothing" ? (
-                <Text c="dimmed" fz="xs" maw={240}>
-                  {retry.because}
-                </Text>
+                <Caption maw={240}>{retry.because}</Caption>
               ) : (
                 <ActionButton action="queues.retryEffect" input={{ id }} size="xs">
                   {retry.do === "send" ? "Send again" : "Send if missing"}

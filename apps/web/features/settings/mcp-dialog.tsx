@@ -2,6 +2,7 @@
 
 import type { Data } from "@/server/types.ts";
 import { SMALL } from "../forms/dialog.tsx";
+import { field } from "../forms/values.ts";
 import { ChangeDialog } from "../policy/change-dialog.tsx";
 
 export function McpDialog({ version, server }: { version: number; server: Data<"mcp.list">["servers"][number] }) {
@@ -16,28 +17,13 @@ export function McpDialog({ version, server }: { version: number; server: Data<"
       initial={rules}
       toEdit={(value) => ({ changes: [{ path: ["mcp", name], value }], note: `The rules of the MCP server ${name}` })}
       fields={[
-        {
-          key: "tools",
-          label: "Tools to offer",
-          kind: "list",
-          options,
-          placeholder: "All of them",
-          help: "* stands for anything.",
-        },
-        {
-          key: "read",
-          label: "Tools that change nothing",
-          kind: "list",
+        field.list("tools", "Tools to offer", { options, placeholder: "All of them", help: "* stands for anything." }),
+        field.list("read", "Tools that change nothing", {
           options,
           help: "The rest count as irreversible, and need an Approval.",
-        },
-        {
-          key: "place",
-          label: "Where it may be used",
-          kind: "list",
-          placeholder: "Wherever neither the public nor guests can read",
-        },
-        { key: "timeout_seconds", label: "Seconds that one call may take", kind: "number" },
+        }),
+        field.list("place", "Where it may be used", { placeholder: "Wherever neither the public nor guests can read" }),
+        field.number("timeout_seconds", "Seconds that one call may take"),
       ]}
     />
   );

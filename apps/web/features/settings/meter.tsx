@@ -1,6 +1,7 @@
 import { Box, Group, Progress, Text } from "@mantine/core";
 import type { Data } from "@/server/types.ts";
-import { dollars, spentDollars, tokens } from "./figures.ts";
+import { dollars, spentDollars, tokens } from "@/ui/figures.ts";
+import { Caption } from "@/ui/index.ts";
 
 type Spent = Data<"budgets.get">["total"]["day"];
 
@@ -31,10 +32,10 @@ function Meter({ label, spent }: { label: string; spent: Spent }) {
           aria-label={label}
         />
       )}
-      <Text c="dimmed" fz="xs">
+      <Caption>
         {ceiling ? `${percent}% of ${showCeiling(ceiling)}` : "No ceiling"}
         {spent.hasUnpriced && ". Dollars leave out calls that had no price."}
-      </Text>
+      </Caption>
     </Box>
   );
 }

@@ -3,10 +3,9 @@
 import { Button, Group, Modal, Stack, Text } from "@mantine/core";
 import { useState } from "react";
 import type { Input } from "@/server/types.ts";
-import { useAction } from "@/ui/action.tsx";
-import { Code } from "@/ui/code.tsx";
-import { Copy } from "@/ui/copy.tsx";
+import { Code, Copy, useAction } from "@/ui/index.ts";
 import { FormDialog } from "../forms/dialog.tsx";
+import { field } from "../forms/values.ts";
 
 type Made = { name: string; token: string };
 
@@ -40,12 +39,12 @@ function ShownOnce({ made, advice, command, onClose }: ShownProps) {
   );
 }
 
-const SCOPES = [
-  { value: "chat", label: "Talk to Heddle" },
-  { value: "read", label: "Read settings and records, but no conversation" },
-  { value: "chat read", label: "Both of those" },
-  { value: "admin", label: "Do everything" },
-];
+const SCOPES = {
+  chat: "Talk to Heddle",
+  read: "Read settings and records, but no conversation",
+  "chat read": "Both of those",
+  admin: "Do everything",
+};
 
 export function NewToken({ origin }: { origin: string }) {
   const [made, setMade] = useState<Made>();
@@ -58,15 +57,12 @@ export function NewToken({ origin }: { origin: string }) {
         initial={{ scopes: "chat" }}
         onSubmit={(values) => run({ ...values, scopes: String(values.scopes).split(" ") } as Input<"tokens.create">)}
         fields={[
-          { key: "name", label: "Name", kind: "text", placeholder: "ci", required: true },
-          { key: "scopes", label: "It may", kind: "select", options: SCOPES },
-          {
-            key: "person",
-            label: "Acts as",
-            kind: "text",
+          field.text("name", "Name", { placeholder: "ci", required: true }),
+          field.select("scopes", "It may", { options: SCOPES }),
+          field.text("person", "Acts as", {
             placeholder: "Itself",
             help: "With an account such as github:ada, it has that person's rights.",
-          },
+          }),
         ]}
       />
       {made && (
@@ -91,30 +87,21 @@ export function NewRunner({ origin }: { origin: string }) {
         submit="Add"
         onSubmit={(values) => run(values as Input<"runners.add">)}
         fields={[
-          { key: "name", label: "Name", kind: "text", placeholder: "build-box", required: true },
-          {
-            key: "repos",
-            label: "Repositories that it may serve",
-            kind: "list",
+          field.text("name", "Name", { placeholder: "build-box", required: true }),
+          field.list("repos", "Repositories that it may serve", {
             placeholder: "acme/*",
             help: "* alone also takes work that has no repository.",
-          },
-          {
-            key: "labels",
-            label: "Labels",
-            kind: "list",
+          }),
+          field.list("labels", "Labels", {
             placeholder: "gpu",
             help: "The policy can choose Runners by these.",
             half: true,
-          },
-          {
-            key: "owner",
-            label: "Owner",
-            kind: "text",
+          }),
+          field.text("owner", "Owner", {
             placeholder: "github:ada",
             help: "Who may work in its own folders.",
             half: true,
-          },
+          }),
         ]}
       />
       {made && (

@@ -2,14 +2,14 @@
 
 import type { Data } from "@/server/types.ts";
 import { SMALL } from "../forms/dialog.tsx";
-import { type Field, listOf, textOf, type Values } from "../forms/values.ts";
+import { type Field, field, listOf, textOf, type Values } from "../forms/values.ts";
 import { ChangeDialog } from "../policy/change-dialog.tsx";
 
 type Space = Pick<Data<"spaces.list">["spaces"][number], "name" | "members">;
 
 type Props = { version: number; patterns: string[]; space?: Space; taken?: string[] };
 
-const NAME: Field = { key: "name", label: "Name", kind: "text", placeholder: "backend", required: true };
+const NAME = field.text("name", "Name", { placeholder: "backend", required: true });
 
 const ONLY = ["team", "restricted"] as const;
 
@@ -17,22 +17,13 @@ export function SpaceDialog({ version, patterns: options, space, taken = [] }: P
   const members = (only?: string) =>
     space?.members.filter(({ visibility }) => visibility === only).map(({ place }) => place);
   const fields: Field[] = [
-    {
-      key: "any",
-      label: "Repositories and chats",
-      kind: "list",
+    field.list("any", "Repositories and chats", {
       options,
       placeholder: "github:acme/*",
       help: "* stands for anything.",
-    },
-    {
-      key: "team",
-      label: "These too, while the whole team can read them",
-      kind: "list",
-      options,
-      placeholder: "slack:*",
-    },
-    { key: "restricted", label: "These too, while they are private", kind: "list", options },
+    }),
+    field.list("team", "These too, while the whole team can read them", { options, placeholder: "slack:*" }),
+    field.list("restricted", "These too, while they are private", { options }),
   ];
 
   function toEdit(values: Values) {

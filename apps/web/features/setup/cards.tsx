@@ -1,7 +1,5 @@
 import type { Data } from "@/server/types.ts";
-import { Code } from "@/ui/code.tsx";
-import { Copy } from "@/ui/copy.tsx";
-import { Facts } from "@/ui/facts.tsx";
+import { Code, Copy, Facts } from "@/ui/index.ts";
 import { Markdown } from "@/ui/markdown.tsx";
 import { type Connection, ConnectionCard } from "./connection.tsx";
 import { appParts } from "./github.tsx";

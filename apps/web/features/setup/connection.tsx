@@ -3,9 +3,7 @@
 import { Alert, Button, Checkbox, Group, Stack, Text, Textarea, TextInput } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import type { Data } from "@/server/types.ts";
-import { ActionButton, useAction } from "@/ui/action.tsx";
-import { Section } from "@/ui/page.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
+import { ActionButton, Section, StateBadge, sending, useAction } from "@/ui/index.ts";
 
 export type Connection = Data<"connections.list">["model"];
 
@@ -69,19 +67,14 @@ function Fields({ connection, canClose, close }: FieldsProps) {
   const [{ name, version: base, fields }] = useState(connection);
   const { run, isBusy, refusal } = useAction("connections.save", { inline: true, onDone: close });
 
-  function save(form: FormData) {
+  function save(element: HTMLFormElement) {
+    const form = new FormData(element);
     const values = Object.fromEntries(form) as Record<string, string>;
     void run({ name, base, values, forget: form.getAll("forget") as string[] });
   }
 
   return (
-    <form
-      method="post"
-      onSubmit={(event) => {
-        event.preventDefault();
-        save(new FormData(event.currentTarget));
-      }}
-    >
+    <form method="post" onSubmit={sending(save)}>
       <Stack gap="sm">
         {fields.map((field) => (
           <Field key={field.setting} {...field} />

@@ -3,7 +3,7 @@
 import { Radio, SimpleGrid, Stack, TextInput } from "@mantine/core";
 import { useEffect, useRef, useState } from "react";
 import type { Data } from "@/server/types.ts";
-import { ActionForm } from "@/ui/action.tsx";
+import { ActionForm } from "@/ui/index.ts";
 
 export function CreateApp({ address, isReachable }: { address: string; isReachable: boolean }) {
   const [intake, setIntake] = useState(isReachable ? "webhooks" : "polling");

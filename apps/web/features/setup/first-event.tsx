@@ -1,9 +1,6 @@
 import { Code, Group, Loader, Text } from "@mantine/core";
 import type { Data } from "@/server/types.ts";
-import { IdLink } from "@/ui/id-link.tsx";
-import { Section } from "@/ui/page.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
-import { Time } from "@/ui/time.tsx";
+import { IdLink, Section, StateBadge, Time } from "@/ui/index.ts";
 
 export function FirstEvent({ all, setup }: { all: Data<"connections.list">; setup: Data<"setup.get"> }) {
   const { mention, isForge } = all.channels.find(({ isOn }) => isOn) ?? {};

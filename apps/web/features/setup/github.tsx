@@ -1,8 +1,7 @@
 import { Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import type { Data } from "@/server/types.ts";
-import { Facts } from "@/ui/facts.tsx";
-import { OutLink } from "@/ui/link.tsx";
+import { Facts, OutLink } from "@/ui/index.ts";
 import type { Connection } from "./connection.tsx";
 import { CreateApp } from "./create-app.tsx";
 

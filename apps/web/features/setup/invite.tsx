@@ -3,8 +3,7 @@
 import { Button, Code, Stack, Text } from "@mantine/core";
 import { useState } from "react";
 import type { Data } from "@/server/types.ts";
-import { useAction } from "@/ui/action.tsx";
-import { OutLink } from "@/ui/link.tsx";
+import { OutLink, useAction } from "@/ui/index.ts";
 
 /** Nobody knows their own id in a chat, so they prove it by saying a code. */
 export function Invite({ channel, title }: { channel: string; title: string }) {

@@ -1,7 +1,6 @@
 import { Checkbox, Radio, RadioGroup, SimpleGrid, TextInput } from "@mantine/core";
 import type { Data } from "@/server/types.ts";
-import { ActionForm } from "@/ui/action.tsx";
-import { Section } from "@/ui/page.tsx";
+import { ActionForm, Section } from "@/ui/index.ts";
 
 type Policy = Data<"setup.get">["policy"];
 

@@ -1,6 +1,6 @@
 import { Alert, Text } from "@mantine/core";
 import type { Data } from "@/server/types.ts";
-import { TextLink } from "@/ui/link.tsx";
+import { TextLink } from "@/ui/index.ts";
 
 export function Mode({ isPaused, isShadow, isAdmin }: Data<"pause.get"> & { isAdmin: boolean }) {
   if (!isPaused && !isShadow) return null;

@@ -20,7 +20,7 @@ const tab = (label: string, href = `/${label.toLowerCase()}`, also?: string): Ta
 const setting = (label: string, name = label.toLowerCase()) => tab(label, `/settings/${name}`);
 
 /** Hiding is a courtesy: each operation checks the level itself. */
-export const GROUPS: Group[] = [
+const GROUPS: Group[] = [
   { label: "Overview", icon: IconLayoutDashboard, tabs: [tab("Overview", "/")] },
   { label: "Activity", icon: IconActivity, tabs: [tab("Events", "/activity", "/events"), tab("Threads")] },
   {

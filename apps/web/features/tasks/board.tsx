@@ -4,10 +4,7 @@ import { ActionIcon, Button, Group, Menu, Modal, Paper, SimpleGrid, Stack, Text,
 import { IconDots } from "@tabler/icons-react";
 import { useState } from "react";
 import type { Input } from "@/server/types.ts";
-import { useAction } from "@/ui/action.tsx";
-import { IdLink } from "@/ui/id-link.tsx";
-import { OutLink } from "@/ui/link.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
+import { Caption, IdLink, OutLink, StateBadge, useAction } from "@/ui/index.ts";
 import { BeginTask, EditTask, PRIORITIES, type Task } from "./task-form.tsx";
 
 type To = Input<"tasks.move">["to"];
@@ -67,7 +64,7 @@ function Card({ task, steer }: { task: Task; steer?: Steer }) {
           </Menu>
         )}
       </Group>
-      <Text c="dimmed" fz="xs" mt={4}>
+      <Caption mt={4}>
         {[place, doer, plan && `part of “${plan}”`].filter(Boolean).join(" · ")}
         {sessionId && (
           <>
@@ -75,7 +72,7 @@ function Card({ task, steer }: { task: Task; steer?: Steer }) {
             · <IdLink id={sessionId}>Session</IdLink>
           </>
         )}
-      </Text>
+      </Caption>
       {lane === "closed" && (
         <Group mt={4}>
           <StateBadge state={state} />

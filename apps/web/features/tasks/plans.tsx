@@ -1,11 +1,6 @@
 import { Group, Progress, Text } from "@mantine/core";
 import type { Data } from "@/server/types.ts";
-import { ActionButton } from "@/ui/action.tsx";
-import { Empty } from "@/ui/empty.tsx";
-import { IdLink } from "@/ui/id-link.tsx";
-import { Section } from "@/ui/page.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
-import { Time } from "@/ui/time.tsx";
+import { ActionButton, Empty, IdLink, Section, StateBadge, Time } from "@/ui/index.ts";
 
 export function Plans({ plans, maySteer }: { plans: Data<"tasks.plans">; maySteer: boolean }) {
   if (plans.length === 0)

@@ -2,9 +2,9 @@
 
 import { Modal } from "@mantine/core";
 import type { Data, Input } from "@/server/types.ts";
-import { useAction } from "@/ui/action.tsx";
+import { useAction } from "@/ui/index.ts";
 import { Form, FormDialog } from "../forms/dialog.tsx";
-import type { Field } from "../forms/values.ts";
+import { type Field, field } from "../forms/values.ts";
 
 export type Task = Data<"tasks.board">["tasks"][number];
 
@@ -15,22 +15,19 @@ export const PRIORITIES = [
 ] as const;
 
 const TASK_FIELDS: Field[] = [
-  { key: "title", label: "What is to be done", kind: "text", required: true },
-  { key: "priority", label: "Column", kind: "select", options: PRIORITIES, half: true },
-  { key: "owner", label: "Owner", kind: "text", placeholder: "github:ada", half: true },
+  field.text("title", "What is to be done", { required: true }),
+  field.select("priority", "Column", { options: PRIORITIES, half: true }),
+  field.text("owner", "Owner", { placeholder: "github:ada", half: true }),
 ];
 
 export function AddTask({ places, place }: { places: Data<"tasks.board">["places"]; place?: string }) {
   const { run } = useAction("tasks.add", { inline: true });
-  const where: Field = {
-    key: "placeId",
-    label: "Repository or chat",
-    kind: "select",
+  const where = field.select("placeId", "Repository or chat", {
     options: places,
     placeholder: "Choose one",
     required: true,
     help: "Whoever can read there can read the task.",
-  };
+  });
   return (
     <FormDialog
       title="Add a task"
@@ -62,7 +59,7 @@ export function EditTask({ task: { id, title, priority, owner }, onClose }: Prop
 export function BeginTask({ task: { id, title, place, needsIssue }, onClose }: Props) {
   const { run } = useAction("tasks.begin", { inline: true });
   const help = `Its number in ${place}. Heddle reports there.`;
-  const issue: Field = { key: "issue", label: "Issue or pull request", kind: "number", required: true, help };
+  const issue = field.number("issue", "Issue or pull request", { required: true, help });
   return (
     <Modal opened onClose={onClose} title="Have Heddle do it">
       <Form

@@ -1,13 +1,6 @@
 import { Group, Paper, Text } from "@mantine/core";
 import type { Data } from "@/server/types.ts";
-import { Code } from "@/ui/code.tsx";
-import { DataTable } from "@/ui/data-table.tsx";
-import { Empty } from "@/ui/empty.tsx";
-import { Facts } from "@/ui/facts.tsx";
-import { IdLink } from "@/ui/id-link.tsx";
-import { Section } from "@/ui/page.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
-import { Time } from "@/ui/time.tsx";
+import { Caption, Code, DataTable, Empty, Facts, IdLink, Section, StateBadge, Time } from "@/ui/index.ts";
 
 type Run = Data<"workflows.board">["runs"][number];
 
@@ -26,9 +19,7 @@ function Stage({ stage, index, isLive }: { stage: Run["stages"][number]; index: 
         </Text>
         {state && <StateBadge state={isCutOff ? "cut off" : state} color={isCutOff ? "gray" : COLOURS[state]} />}
       </Group>
-      <Text c="dimmed" fz="xs">
-        {[role, gate && GATES[gate], goes > 1 && `begun ${goes} times`].filter(Boolean).join(" · ")}
-      </Text>
+      <Caption>{[role, gate && GATES[gate], goes > 1 && `begun ${goes} times`].filter(Boolean).join(" · ")}</Caption>
     </Paper>
   );
 }
@@ -82,7 +73,6 @@ export function Workflows({ runs, workflows, attempts }: Data<"workflows.board">
       ))}
       <DataTable
         rows={workflows}
-        rowKey={({ name }) => name}
         columns={[
           {
             title: "Workflow",

@@ -1,12 +1,8 @@
 import { Group, Paper, Stack, Text } from "@mantine/core";
 import { EventResult, KINDS, wordsOf } from "@/features/activity/event.tsx";
-import { Small } from "@/features/work/layout.tsx";
 import { Words } from "@/features/work/words.tsx";
 import type { Data } from "@/server/types.ts";
-import { Code } from "@/ui/code.tsx";
-import { IdLink } from "@/ui/id-link.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
-import { Time } from "@/ui/time.tsx";
+import { Code, IdLink, Small, StateBadge, Time } from "@/ui/index.ts";
 
 type Said = Data<"threads.get">["events"][number];
 

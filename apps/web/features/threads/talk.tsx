@@ -4,7 +4,7 @@ import { randomId } from "@mantine/hooks";
 import { useRouter } from "next/navigation";
 import { useRef } from "react";
 import { Compose } from "@/features/work/compose.tsx";
-import { useAction } from "@/ui/action.tsx";
+import { useAction } from "@/ui/index.ts";
 
 /** Without a Thread, it begins one and goes there. */
 export function Talk({ threadId }: { threadId?: string }) {

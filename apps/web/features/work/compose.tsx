@@ -1,7 +1,8 @@
 "use client";
 
-import { Alert, Button, Group, Stack, Text, Textarea } from "@mantine/core";
+import { Alert, Button, Group, Stack, Textarea } from "@mantine/core";
 import { useState } from "react";
+import { Caption, sending } from "@/ui/index.ts";
 
 type Props = {
   label: string;
@@ -23,12 +24,7 @@ export function Compose({ label, placeholder, hint, submit, isBusy, refusal, sen
   }
 
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        void sendText();
-      }}
-    >
+    <form onSubmit={sending(sendText)}>
       <Stack gap="xs">
         <Textarea
           aria-label={label}
@@ -43,9 +39,7 @@ export function Compose({ label, placeholder, hint, submit, isBusy, refusal, sen
         />
         {refusal && <Alert color="red">{refusal.message}</Alert>}
         <Group justify="space-between" gap="xs" wrap="nowrap" align="flex-start">
-          <Text c="dimmed" fz="xs">
-            {hint} Ctrl+Enter sends.
-          </Text>
+          <Caption>{hint} Ctrl+Enter sends.</Caption>
           <Button type="submit" loading={isBusy} flex="none">
             {submit}
           </Button>

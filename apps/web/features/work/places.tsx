@@ -1,9 +1,9 @@
 import { IconBrandGithub, IconBrandSlack, IconBrandTelegram, IconLock, IconMessage } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import type { Data } from "@/server/types.ts";
-import { IdLink } from "@/ui/id-link.tsx";
+import { IdLink } from "@/ui/index.ts";
+import quiet from "@/ui/quiet.module.css";
 import type { Visits } from "../../../bot/console/handover.ts";
-import quiet from "./quiet.module.css";
 
 export type Place = Data<"threads.list">["places"][number];
 

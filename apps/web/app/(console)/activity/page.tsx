@@ -1,16 +1,10 @@
 import { Text } from "@mantine/core";
 import { EventResult, EventSummary, KINDS, Reason } from "@/features/activity/event.tsx";
 import { Explain } from "@/features/activity/explain.tsx";
-import { Nothing, Small } from "@/features/work/layout.tsx";
 import { channelField, placeField } from "@/features/work/places.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { DataTable } from "@/ui/data-table.tsx";
-import { Filters, Pager } from "@/ui/filters.tsx";
-import { IdLink } from "@/ui/id-link.tsx";
-import { LinkButton } from "@/ui/link.tsx";
-import { Live } from "@/ui/live.tsx";
-import { Page } from "@/ui/page.tsx";
+import { DataTable, Filters, IdLink, Live, Nothing, Page, Pager, Small, TalkButton } from "@/ui/index.ts";
 
 const OUTCOMES = {
   handled: "Anything but ignored",
@@ -22,9 +16,6 @@ const OUTCOMES = {
   ignore: "Ignored",
 };
 
-const optionsOf = (labels: Record<string, string>) =>
-  Object.entries(labels).map(([value, label]) => ({ value, label }));
-
 export default async function Activity({ searchParams }: PageProps) {
   const [heddle, params] = await Promise.all([visit(), searchParams]);
   const { events, next, places, explained } = await heddle.activity.list(params);
@@ -34,15 +25,14 @@ export default async function Activity({ searchParams }: PageProps) {
       <Explain link={params.link?.toString()} explained={explained} isViewer={heddle.visitor.level === "viewer"} />
       <Filters
         fields={[
-          { name: "outcome", label: "Decision", options: optionsOf(OUTCOMES) },
-          { name: "kind", label: "Kind", options: optionsOf(KINDS) },
+          { name: "outcome", label: "Decision", options: OUTCOMES },
+          { name: "kind", label: "Kind", options: KINDS },
           channelField(places),
           placeField(places),
         ]}
       />
       <DataTable
         rows={events}
-        rowKey={({ id }) => id}
         columns={[
           { title: "Event", render: (event) => <EventSummary event={event} /> },
           {
@@ -62,12 +52,7 @@ export default async function Activity({ searchParams }: PageProps) {
           { title: "Result", fit: true, render: (event) => <EventResult event={event} /> },
         ]}
         empty={
-          <Nothing
-            path="/activity"
-            params={{ ...params, link: undefined }}
-            title="Heddle has heard nothing yet"
-            action={<LinkButton href="/threads">Talk to Heddle</LinkButton>}
-          >
+          <Nothing besides="link" title="Heddle has heard nothing yet" action={<TalkButton />}>
             Mention it on GitHub, Slack or Telegram, and the Event will appear here within a second or two.
           </Nothing>
         }

@@ -2,20 +2,9 @@ import { Group, Text } from "@mantine/core";
 import { Acknowledge, AlertBadge } from "@/features/alerts/parts.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { DataTable } from "@/ui/data-table.tsx";
-import { Empty } from "@/ui/empty.tsx";
-import { Filters, Pager } from "@/ui/filters.tsx";
-import { IdLink, WithLinks } from "@/ui/id-link.tsx";
-import { LinkButton } from "@/ui/link.tsx";
-import { Live } from "@/ui/live.tsx";
-import { Page } from "@/ui/page.tsx";
-import { Time } from "@/ui/time.tsx";
+import { DataTable, Empty, Filters, IdLink, LinkButton, Live, Page, Pager, Time, WithLinks } from "@/ui/index.ts";
 
-const STATES = [
-  { value: "open", label: "Open" },
-  { value: "acknowledged", label: "Acknowledged" },
-  { value: "closed", label: "Closed" },
-];
+const STATES = { open: "Open", acknowledged: "Acknowledged", closed: "Closed" };
 
 export default async function Alerts({ searchParams }: PageProps) {
   const { state, before } = await searchParams;
@@ -30,7 +19,6 @@ export default async function Alerts({ searchParams }: PageProps) {
       <Filters fields={[{ name: "state", label: "Show", options: STATES, all: "All but closed" }]} />
       <DataTable
         rows={alerts}
-        rowKey={({ id }) => id}
         columns={[
           {
             title: "Alert",
@@ -46,7 +34,7 @@ export default async function Alerts({ searchParams }: PageProps) {
               </>
             ),
           },
-          { title: "Times", fit: true, wide: true, align: "right", render: ({ count }) => count.toLocaleString("en") },
+          { title: "Times", figure: true, wide: true, render: ({ count }) => count.toLocaleString("en") },
           { title: "Last seen", fit: true, wide: true, render: ({ updatedAt }) => <Time at={updatedAt} /> },
           { title: "", fit: true, render: (alert) => <Acknowledge alert={alert} size="xs" /> },
         ]}

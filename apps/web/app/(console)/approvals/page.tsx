@@ -1,11 +1,7 @@
 import { ApprovalCard, DoubtCard } from "@/features/approvals/cards.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { Empty } from "@/ui/empty.tsx";
-import { Filters, Pager } from "@/ui/filters.tsx";
-import { LinkButton } from "@/ui/link.tsx";
-import { Live } from "@/ui/live.tsx";
-import { Page } from "@/ui/page.tsx";
+import { Empty, Filters, LinkButton, Live, Page, Pager } from "@/ui/index.ts";
 
 const NONE = {
   waiting: [
@@ -16,10 +12,7 @@ const NONE = {
   rulings: ["There are no rulings yet", "When a Session asks a question of judgement, the answer is kept here."],
 } as const;
 
-const SHOWS = [
-  { value: "decided", label: "Decided Approvals" },
-  { value: "rulings", label: "Rulings" },
-];
+const SHOWS = { decided: "Decided Approvals", rulings: "Rulings" };
 
 export default async function Approvals({ searchParams }: PageProps) {
   const { approvals, doubts, show, id, next } = await (await visit()).approvals.list(await searchParams);

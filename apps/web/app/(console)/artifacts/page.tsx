@@ -1,25 +1,17 @@
-import { size } from "@/features/work/figures.ts";
-import { Nothing, Small } from "@/features/work/layout.tsx";
 import { placeField, ThreadLink } from "@/features/work/places.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { DataTable } from "@/ui/data-table.tsx";
-import { Filters, Pager } from "@/ui/filters.tsx";
-import { IdLink } from "@/ui/id-link.tsx";
-import { Live } from "@/ui/live.tsx";
-import { Page } from "@/ui/page.tsx";
-import { Time } from "@/ui/time.tsx";
+import { size } from "@/ui/figures.ts";
+import { DataTable, Filters, IdLink, Live, Nothing, Page, Pager, Small, Time } from "@/ui/index.ts";
 
 export default async function Artifacts({ searchParams }: PageProps) {
-  const [heddle, params] = await Promise.all([visit(), searchParams]);
-  const { artifacts, next, places } = await heddle.artifacts.list(params);
+  const { artifacts, next, places } = await (await visit()).artifacts.list(await searchParams);
   return (
     <Page title="Artifacts" description="Logs, files and results that were too large for a prompt, kept whole.">
       <Live />
       <Filters fields={[placeField(places)]} />
       <DataTable
         rows={artifacts}
-        rowKey={({ id }) => id}
         columns={[
           {
             title: "Artifact",
@@ -35,11 +27,11 @@ export default async function Artifacts({ searchParams }: PageProps) {
             wide: true,
             render: ({ session }) => session && <IdLink id={session.id}>{session.brief}</IdLink>,
           },
-          { title: "Size", fit: true, align: "right", render: ({ bytes }) => size(bytes) },
+          { title: "Size", figure: true, render: ({ bytes }) => size(bytes) },
           { title: "Made", fit: true, render: ({ createdAt }) => <Time at={createdAt} /> },
         ]}
         empty={
-          <Nothing path="/artifacts" params={params} title="No Artifacts yet">
+          <Nothing title="No Artifacts yet">
             Ask Heddle why a CI run failed. A long log that it reads will be kept here.
           </Nothing>
         }

@@ -1,11 +1,9 @@
 import { SimpleGrid, Text } from "@mantine/core";
-import { spentDollars, tokens } from "@/features/settings/figures.ts";
 import { Words } from "@/features/work/words.tsx";
 import type { Data, PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { Empty } from "@/ui/empty.tsx";
-import { Pager } from "@/ui/filters.tsx";
-import { Page, Section } from "@/ui/page.tsx";
+import { spentDollars, tokens } from "@/ui/figures.ts";
+import { Caption, Empty, Page, Pager, Section } from "@/ui/index.ts";
 
 const period = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short", timeZone: "UTC" });
 
@@ -25,9 +23,7 @@ function Figures({ load, failures, spend }: Data<"bulletins.list">["bulletins"][
           <Text fz="xl" fw={600}>
             {figure.toLocaleString("en")}
           </Text>
-          <Text c="dimmed" fz="xs">
-            {label}
-          </Text>
+          <Caption>{label}</Caption>
         </div>
       ))}
     </SimpleGrid>

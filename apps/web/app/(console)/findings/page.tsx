@@ -1,18 +1,22 @@
 import { Box } from "@mantine/core";
 import { Fates, thumbs } from "@/features/findings/fates.tsx";
-import { Nothing, Small } from "@/features/work/layout.tsx";
 import { placeField, ThreadLink } from "@/features/work/places.tsx";
 import { Words } from "@/features/work/words.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { DataTable } from "@/ui/data-table.tsx";
-import { Filters, Pager } from "@/ui/filters.tsx";
-import { IdLink } from "@/ui/id-link.tsx";
-import { LinkButton } from "@/ui/link.tsx";
-import { Live } from "@/ui/live.tsx";
-import { Page } from "@/ui/page.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
-import { Time } from "@/ui/time.tsx";
+import {
+  DataTable,
+  Filters,
+  IdLink,
+  LinkButton,
+  Live,
+  Nothing,
+  Page,
+  Pager,
+  Small,
+  StateBadge,
+  Time,
+} from "@/ui/index.ts";
 
 const MAX_REPOSITORIES = 8;
 
@@ -40,7 +44,6 @@ export default async function Findings({ searchParams }: PageProps) {
       )}
       <DataTable
         rows={findings}
-        rowKey={({ id }) => id}
         columns={[
           {
             title: "Finding",
@@ -75,7 +78,7 @@ export default async function Findings({ searchParams }: PageProps) {
           { title: "Found", fit: true, wide: true, render: ({ createdAt }) => <Time at={createdAt} /> },
         ]}
         empty={
-          <Nothing path="/findings" params={params} title="No findings yet">
+          <Nothing title="No findings yet">
             Open a pull request, or mention Heddle on one with the word “review”.
           </Nothing>
         }

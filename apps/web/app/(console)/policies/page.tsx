@@ -1,7 +1,6 @@
 import { PolicyEditor } from "@/features/policy/editor.tsx";
 import { visit } from "@/server/visit.ts";
-import { Page } from "@/ui/page.tsx";
-import { Time } from "@/ui/time.tsx";
+import { Page, Time } from "@/ui/index.ts";
 
 export default async function Policy() {
   const policy = await (await visit()).policy.get();

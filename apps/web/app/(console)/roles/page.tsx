@@ -1,9 +1,7 @@
 import { Text } from "@mantine/core";
 import { NewRole } from "@/features/roles/new-role.tsx";
 import { visit } from "@/server/visit.ts";
-import { DataTable } from "@/ui/data-table.tsx";
-import { TextLink } from "@/ui/link.tsx";
-import { Page } from "@/ui/page.tsx";
+import { DataTable, Page, TextLink } from "@/ui/index.ts";
 
 export default async function Roles() {
   const { roles, tools } = await (await visit()).roles.list();
@@ -15,7 +13,6 @@ export default async function Roles() {
     >
       <DataTable
         rows={roles}
-        rowKey={({ name }) => name}
         columns={[
           {
             title: "Role",
@@ -31,8 +28,8 @@ export default async function Roles() {
             ),
           },
           { title: "Model", fit: true, wide: true, render: ({ tier }) => tier },
-          { title: "Tools", fit: true, wide: true, align: "right", render: ({ tools }) => tools.length },
-          { title: "Version", fit: true, align: "right", render: ({ version }) => version },
+          { title: "Tools", figure: true, wide: true, render: ({ tools }) => tools.length },
+          { title: "Version", figure: true, render: ({ version }) => version },
           {
             title: "From",
             fit: true,

@@ -1,15 +1,19 @@
 import { Text } from "@mantine/core";
 import type { Data, PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { ActionButton } from "@/ui/action.tsx";
-import { DataTable } from "@/ui/data-table.tsx";
-import { Empty } from "@/ui/empty.tsx";
-import { Filters, Pager } from "@/ui/filters.tsx";
-import { IdLink } from "@/ui/id-link.tsx";
-import { LinkButton } from "@/ui/link.tsx";
-import { Live } from "@/ui/live.tsx";
-import { Page } from "@/ui/page.tsx";
-import { Time } from "@/ui/time.tsx";
+import {
+  ActionButton,
+  Caption,
+  DataTable,
+  Empty,
+  Filters,
+  IdLink,
+  LinkButton,
+  Live,
+  Page,
+  Pager,
+  Time,
+} from "@/ui/index.ts";
 
 type Schedule = Data<"schedules.list">["schedules"][number];
 
@@ -24,16 +28,16 @@ const KINDS = {
 const what = ({ kind, text, thread, creator }: Schedule) => (
   <>
     <Text lineClamp={3}>{text || KINDS[kind]}</Text>
-    <Text c="dimmed" fz="xs">
+    <Caption>
       {text ? `${KINDS[kind]} for` : "For"} {creator} in <IdLink id={thread.id}>{thread.name}</IdLink>
-    </Text>
+    </Caption>
   </>
 );
 
 const when = ({ cron, firings, timeZone }: Schedule) => (
   <>
     <Text>{firings.join(", then ") || (cron ? "It repeated" : "Once")}</Text>
-    <Text c="dimmed" fz="xs">
+    <Caption>
       {cron ? (
         <>
           By <code>{cron}</code> in
@@ -42,7 +46,7 @@ const when = ({ cron, firings, timeZone }: Schedule) => (
         "In"
       )}{" "}
       {timeZone}
-    </Text>
+    </Caption>
   </>
 );
 
@@ -65,14 +69,13 @@ export default async function Schedules({ searchParams }: PageProps) {
       {!id && (
         <Filters
           fields={[
-            { name: "state", label: "Show", options: [{ value: "ended", label: "Ended" }], all: "Coming" },
-            { name: "kind", label: "Kind", options: Object.entries(KINDS).map(([value, label]) => ({ value, label })) },
+            { name: "state", label: "Show", options: { ended: "Ended" }, all: "Coming" },
+            { name: "kind", label: "Kind", options: KINDS },
           ]}
         />
       )}
       <DataTable
         rows={schedules}
-        rowKey={({ id }) => id}
         columns={[
           { title: "What", render: what },
           { title: "When", wide: true, render: when },

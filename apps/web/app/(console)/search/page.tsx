@@ -1,13 +1,8 @@
 import { redirect } from "next/navigation";
 import { findPages } from "@/features/search/pages.ts";
-import { Item, Small } from "@/features/work/layout.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { Empty } from "@/ui/empty.tsx";
-import { Filters } from "@/ui/filters.tsx";
-import { TextLink } from "@/ui/link.tsx";
-import { Page, Section } from "@/ui/page.tsx";
-import { Time } from "@/ui/time.tsx";
+import { Empty, Filters, Item, Page, Section, Small, TextLink, Time } from "@/ui/index.ts";
 
 export default async function Search({ searchParams }: PageProps) {
   const heddle = await visit();

@@ -1,19 +1,12 @@
 import { Brief, SessionState } from "@/features/sessions/summary.tsx";
-import { duration, shortCost } from "@/features/work/figures.ts";
-import { Nothing, Small } from "@/features/work/layout.tsx";
 import { channelField, placeField, ThreadLink } from "@/features/work/places.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { DataTable } from "@/ui/data-table.tsx";
-import { Filters, Pager } from "@/ui/filters.tsx";
-import { LinkButton } from "@/ui/link.tsx";
-import { Live } from "@/ui/live.tsx";
-import { Page } from "@/ui/page.tsx";
-import { Time } from "@/ui/time.tsx";
+import { duration, shortCost } from "@/ui/figures.ts";
+import { DataTable, Filters, Live, Nothing, Page, Pager, Small, TalkButton, Time } from "@/ui/index.ts";
 
 export default async function Sessions({ searchParams }: PageProps) {
-  const [heddle, params] = await Promise.all([visit(), searchParams]);
-  const { sessions, next, places, roles } = await heddle.sessions.list(params);
+  const { sessions, next, places, roles } = await (await visit()).sessions.list(await searchParams);
   return (
     <Page title="Sessions" description="Each piece of work that took more than a quick answer.">
       <Live />
@@ -27,7 +20,6 @@ export default async function Sessions({ searchParams }: PageProps) {
       />
       <DataTable
         rows={sessions}
-        rowKey={({ id }) => id}
         columns={[
           {
             title: "Session",
@@ -45,17 +37,12 @@ export default async function Sessions({ searchParams }: PageProps) {
             ),
           },
           { title: "State", fit: true, render: (session) => <SessionState session={session} /> },
-          { title: "Time", fit: true, wide: true, align: "right", render: ({ durationMs }) => duration(durationMs) },
-          { title: "Cost", fit: true, wide: true, align: "right", render: ({ cost }) => shortCost(cost) },
+          { title: "Time", figure: true, wide: true, render: ({ durationMs }) => duration(durationMs) },
+          { title: "Cost", figure: true, wide: true, render: ({ cost }) => shortCost(cost) },
           { title: "Started", fit: true, wide: true, render: ({ createdAt }) => <Time at={createdAt} /> },
         ]}
         empty={
-          <Nothing
-            path="/sessions"
-            params={params}
-            title="No Sessions yet"
-            action={<LinkButton href="/threads">Talk to Heddle</LinkButton>}
-          >
+          <Nothing title="No Sessions yet" action={<TalkButton />}>
             Ask Heddle to look into something, or open a pull request for it to review.
           </Nothing>
         }

@@ -3,9 +3,7 @@ import { Cards } from "@/features/setup/cards.tsx";
 import { FirstEvent } from "@/features/setup/first-event.tsx";
 import { StartingPoint } from "@/features/setup/starting-point.tsx";
 import { visit } from "@/server/visit.ts";
-import { LinkButton } from "@/ui/link.tsx";
-import { Live } from "@/ui/live.tsx";
-import { Page } from "@/ui/page.tsx";
+import { LinkButton, Live, Page } from "@/ui/index.ts";
 
 export default async function Setup() {
   const heddle = await visit();

@@ -5,11 +5,7 @@ import { AddTask } from "@/features/tasks/task-form.tsx";
 import { Workflows } from "@/features/tasks/workflows.tsx";
 import type { Data, PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { Empty } from "@/ui/empty.tsx";
-import { Filters } from "@/ui/filters.tsx";
-import { LinkButton } from "@/ui/link.tsx";
-import { Live } from "@/ui/live.tsx";
-import { Page } from "@/ui/page.tsx";
+import { Empty, Filters, LinkButton, Live, Page } from "@/ui/index.ts";
 
 const VIEWS = { board: "Board", plans: "Plans", workflows: "Workflows" };
 

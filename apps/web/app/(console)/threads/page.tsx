@@ -1,21 +1,25 @@
 import { Group, Text } from "@mantine/core";
 import { wordsOf } from "@/features/activity/event.tsx";
 import { Talk } from "@/features/threads/talk.tsx";
-import { Nothing, Small } from "@/features/work/layout.tsx";
 import { channelField, PlaceName, placeField } from "@/features/work/places.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { DataTable } from "@/ui/data-table.tsx";
-import { Filters, Pager } from "@/ui/filters.tsx";
-import { IdLink } from "@/ui/id-link.tsx";
-import { Live } from "@/ui/live.tsx";
-import { Page, Section } from "@/ui/page.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
-import { Time } from "@/ui/time.tsx";
+import {
+  DataTable,
+  Filters,
+  IdLink,
+  Live,
+  Nothing,
+  Page,
+  Pager,
+  Section,
+  Small,
+  StateBadge,
+  Time,
+} from "@/ui/index.ts";
 
 export default async function Threads({ searchParams }: PageProps) {
-  const [heddle, params] = await Promise.all([visit(), searchParams]);
-  const { threads, next, places } = await heddle.threads.list(params);
+  const { threads, next, places } = await (await visit()).threads.list(await searchParams);
   return (
     <Page title="Threads" description="Issues, pull requests and conversations, the latest begun first.">
       <Live />
@@ -24,14 +28,13 @@ export default async function Threads({ searchParams }: PageProps) {
       </Section>
       <Filters
         fields={[
-          { name: "show", label: "Show", options: [{ value: "mine", label: "My conversations" }] },
+          { name: "show", label: "Show", options: { mine: "My conversations" } },
           channelField(places),
           placeField(places),
         ]}
       />
       <DataTable
         rows={threads}
-        rowKey={({ id }) => id}
         columns={[
           {
             title: "Thread",
@@ -61,11 +64,7 @@ export default async function Threads({ searchParams }: PageProps) {
           },
           { title: "When", fit: true, render: ({ latest, createdAt }) => <Time at={latest?.sentAt ?? createdAt} /> },
         ]}
-        empty={
-          <Nothing path="/threads" params={params} title="No Threads yet">
-            Say something above, or mention Heddle in an issue or a chat.
-          </Nothing>
-        }
+        empty={<Nothing title="No Threads yet">Say something above, or mention Heddle in an issue or a chat.</Nothing>}
       />
       <Pager next={next} />
     </Page>

@@ -1,15 +1,9 @@
 import { Text, Timeline, TimelineItem } from "@mantine/core";
 import { Acknowledge, AlertBadge } from "@/features/alerts/parts.tsx";
-import { counted } from "@/features/settings/figures.ts";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { Code } from "@/ui/code.tsx";
-import { Facts } from "@/ui/facts.tsx";
-import { WithLinks } from "@/ui/id-link.tsx";
-import { TextLink } from "@/ui/link.tsx";
-import { Live } from "@/ui/live.tsx";
-import { Page, Section } from "@/ui/page.tsx";
-import { Time } from "@/ui/time.tsx";
+import { counted } from "@/ui/figures.ts";
+import { Caption, Code, Facts, Live, Page, Section, TextLink, Time, WithLinks } from "@/ui/index.ts";
 
 export default async function Alert({ params }: PageProps<"id">) {
   const alert = await (await visit()).alerts.get(await params);
@@ -46,9 +40,9 @@ export default async function Alert({ params }: PageProps<"id">) {
                 <Text>
                   <WithLinks>{text}</WithLinks>
                 </Text>
-                <Text c="dimmed" fz="xs">
+                <Caption>
                   <Time at={at} />
-                </Text>
+                </Caption>
               </TimelineItem>
             ))}
           </Timeline>

@@ -1,14 +1,9 @@
 import { Button, Group, Paper, Text } from "@mantine/core";
-import { size } from "@/features/work/figures.ts";
-import { Small } from "@/features/work/layout.tsx";
 import { ThreadLink } from "@/features/work/places.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { Code, Diff } from "@/ui/code.tsx";
-import { IdLink } from "@/ui/id-link.tsx";
-import { LinkButton } from "@/ui/link.tsx";
-import { Page } from "@/ui/page.tsx";
-import { Time } from "@/ui/time.tsx";
+import { size } from "@/ui/figures.ts";
+import { Code, Diff, IdLink, LinkButton, Page, Small, Time } from "@/ui/index.ts";
 
 export default async function ArtifactPage({ params, searchParams }: PageProps<"id">) {
   const [heddle, { id }, query] = await Promise.all([visit(), params, searchParams]);

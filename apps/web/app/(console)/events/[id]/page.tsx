@@ -2,18 +2,12 @@ import { Text } from "@mantine/core";
 import { Effects, EventResult, KINDS, Reason, wordsOf } from "@/features/activity/event.tsx";
 import { SessionItems } from "@/features/sessions/summary.tsx";
 import { Timeline } from "@/features/sessions/timeline.tsx";
-import { fullCost } from "@/features/work/figures.ts";
-import { Columns, Small } from "@/features/work/layout.tsx";
 import { AUDIENCES, channelName, ThreadLink } from "@/features/work/places.tsx";
 import { Words } from "@/features/work/words.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { Facts } from "@/ui/facts.tsx";
-import { IdLink } from "@/ui/id-link.tsx";
-import { OutLink } from "@/ui/link.tsx";
-import { Live } from "@/ui/live.tsx";
-import { Page, Section } from "@/ui/page.tsx";
-import { Time } from "@/ui/time.tsx";
+import { fullCost } from "@/ui/figures.ts";
+import { Columns, IdLink, Live, OutLink, Page, Section, Small, Time } from "@/ui/index.ts";
 
 export default async function EventPage({ params, searchParams }: PageProps<"id">) {
   const [heddle, { id }, query] = await Promise.all([visit(), params, searchParams]);
@@ -39,13 +33,7 @@ export default async function EventPage({ params, searchParams }: PageProps<"id"
       description={event.thread?.title}
     >
       <Live />
-      <Columns
-        aside={
-          <Section title="About">
-            <Facts facts={facts} />
-          </Section>
-        }
-      >
+      <Columns facts={facts}>
         <Section title="What happened">
           <Words of={event.thread?.id}>{wordsOf(event)}</Words>
           {files.length > 0 && <Small>{files.map(({ name, fault }) => `${name}${fault ? ` (${fault})` : ""}`)}</Small>}

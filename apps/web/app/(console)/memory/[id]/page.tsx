@@ -2,16 +2,10 @@ import { Paper, Text } from "@mantine/core";
 import { EventSummary } from "@/features/activity/event.tsx";
 import { EditMemory } from "@/features/memory/edit.tsx";
 import { KINDS, MemorySummary } from "@/features/memory/summary.tsx";
-import { Columns, Item } from "@/features/work/layout.tsx";
 import { AUDIENCES, PlaceName, ThreadLink } from "@/features/work/places.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { ActionButton } from "@/ui/action.tsx";
-import { Facts } from "@/ui/facts.tsx";
-import { IdLink } from "@/ui/id-link.tsx";
-import { Page, Section } from "@/ui/page.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
-import { Time } from "@/ui/time.tsx";
+import { ActionButton, Columns, IdLink, Item, Page, Section, StateBadge, Time } from "@/ui/index.ts";
 
 const FORGET =
   "This erases it for good, with its history and its words wherever Heddle copied them: messages, titles, Steps, replies and search. It cannot reach what the chat service or GitHub still shows, or older backups.";
@@ -56,13 +50,7 @@ export default async function MemoryPage({ params }: PageProps<"id">) {
         )
       }
     >
-      <Columns
-        aside={
-          <Section title="About">
-            <Facts facts={facts} />
-          </Section>
-        }
-      >
+      <Columns facts={facts}>
         <Paper withBorder p="md">
           <Text fz="lg" style={{ whiteSpace: "pre-wrap" }}>
             {quote ?? text}

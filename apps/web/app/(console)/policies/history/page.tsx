@@ -1,10 +1,7 @@
 import { Versions } from "@/features/policy/versions.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { ActionButton } from "@/ui/action.tsx";
-import { Code, Diff } from "@/ui/code.tsx";
-import { Copy } from "@/ui/copy.tsx";
-import { Page, Section } from "@/ui/page.tsx";
+import { ActionButton, Code, Copy, Diff, Page, Section } from "@/ui/index.ts";
 
 export default async function History({ searchParams }: PageProps) {
   const { versions, latest, chosen, diff, rollback } = await (await visit()).policy.history(await searchParams);

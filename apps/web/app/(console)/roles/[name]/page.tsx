@@ -1,14 +1,9 @@
 import { Versions } from "@/features/policy/versions.tsx";
 import { RoleEditor } from "@/features/roles/editor.tsx";
-import { counted, tokens } from "@/features/settings/figures.ts";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { ActionButton } from "@/ui/action.tsx";
-import { Code, Diff } from "@/ui/code.tsx";
-import { Facts } from "@/ui/facts.tsx";
-import { Page, Section } from "@/ui/page.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
-import { Tabs } from "@/ui/tabs.tsx";
+import { counted, tokens } from "@/ui/figures.ts";
+import { ActionButton, Code, Diff, Facts, Page, Section, StateBadge, Tabs } from "@/ui/index.ts";
 
 export default async function Role({ params, searchParams }: PageProps<"name">) {
   const [{ name }, { version }] = await Promise.all([params, searchParams]);

@@ -1,18 +1,13 @@
 import { Alert, Text } from "@mantine/core";
-import { About } from "@/features/sessions/about.tsx";
+import { factsOf, Outputs } from "@/features/sessions/about.tsx";
 import { Controls, Steer } from "@/features/sessions/controls.tsx";
 import { SessionItems, SessionState } from "@/features/sessions/summary.tsx";
 import { Timeline } from "@/features/sessions/timeline.tsx";
-import { Columns, Item, Small } from "@/features/work/layout.tsx";
 import { ThreadLink } from "@/features/work/places.tsx";
 import { Words } from "@/features/work/words.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { Code, Diff } from "@/ui/code.tsx";
-import { LinkButton } from "@/ui/link.tsx";
-import { Live } from "@/ui/live.tsx";
-import { Page, Section } from "@/ui/page.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
+import { Code, Columns, Diff, Item, LinkButton, Live, Page, Section, Small, StateBadge } from "@/ui/index.ts";
 
 export default async function SessionPage({ params, searchParams }: PageProps<"id">) {
   const [heddle, { id }, query] = await Promise.all([visit(), params, searchParams]);
@@ -28,7 +23,7 @@ export default async function SessionPage({ params, searchParams }: PageProps<"i
       actions={<Controls id={id} controls={controls} />}
     >
       <Live />
-      <Columns aside={<About data={data} isAdmin={heddle.visitor.isAdmin} />}>
+      <Columns facts={factsOf(data, heddle.visitor.isAdmin)} aside={<Outputs {...data} />}>
         {result && state !== "done" && (
           <Alert color={state === "failed" ? "red" : "gray"}>
             {state === "failed" ? `It could not finish: ${result}.` : result}

@@ -2,12 +2,7 @@ import { Text } from "@mantine/core";
 import { AuditPage } from "@/features/settings/audit-page.tsx";
 import type { Data, PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { DataTable } from "@/ui/data-table.tsx";
-import { Empty } from "@/ui/empty.tsx";
-import { Filters, Pager } from "@/ui/filters.tsx";
-import { IdLink, WithLinks } from "@/ui/id-link.tsx";
-import { TextLink } from "@/ui/link.tsx";
-import { Time } from "@/ui/time.tsx";
+import { Caption, DataTable, Empty, Filters, IdLink, Pager, TextLink, Time, WithLinks } from "@/ui/index.ts";
 
 type Entry = Data<"audit.list">["entries"][number];
 
@@ -30,7 +25,7 @@ export default async function Audit({ searchParams }: PageProps) {
     <AuditPage>
       <Filters
         fields={[
-          { name: "kind", label: "Kind", options: Object.entries(KINDS).map(([value, label]) => ({ value, label })) },
+          { name: "kind", label: "Kind", options: KINDS },
           { name: "q", label: "Words", placeholder: "An account, a tool, an id or an outcome" },
         ]}
       />
@@ -38,7 +33,7 @@ export default async function Audit({ searchParams }: PageProps) {
         rows={entries}
         rowKey={({ seq }) => seq}
         columns={[
-          { title: "Entry", fit: true, wide: true, align: "right", render: ({ seq }) => seq },
+          { title: "Entry", figure: true, wide: true, render: ({ seq }) => seq },
           { title: "When", fit: true, render: ({ at }) => <Time at={at} /> },
           { title: "Who", render: who },
           {
@@ -61,9 +56,9 @@ export default async function Audit({ searchParams }: PageProps) {
         }
       />
       <Pager next={next} />
-      <Text c="dimmed" fz="xs" style={{ overflowWrap: "anywhere" }}>
+      <Caption style={{ overflowWrap: "anywhere" }}>
         Anyone can check an export, with no server: <code>heddle audit verify audit.jsonl --root {root}</code>
-      </Text>
+      </Caption>
     </AuditPage>
   );
 }

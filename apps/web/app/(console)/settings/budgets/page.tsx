@@ -2,9 +2,7 @@ import { Alert, Group, SimpleGrid, Text } from "@mantine/core";
 import { CeilingDialog, PriceDialog } from "@/features/settings/budget-dialogs.tsx";
 import { Meters, showCeiling } from "@/features/settings/meter.tsx";
 import { visit } from "@/server/visit.ts";
-import { DataTable } from "@/ui/data-table.tsx";
-import { Live } from "@/ui/live.tsx";
-import { Page, Section } from "@/ui/page.tsx";
+import { DataTable, Live, Page, Section } from "@/ui/index.ts";
 
 export default async function Budgets() {
   const budgets = await (await visit()).budgets.get();
@@ -80,15 +78,9 @@ export default async function Budgets() {
           rowKey={({ model }) => model}
           columns={[
             { title: "Model", render: ({ model }) => model },
-            { title: "Input", fit: true, align: "right", render: ({ input }) => `$${input}` },
-            {
-              title: "Cached",
-              fit: true,
-              align: "right",
-              wide: true,
-              render: (price) => `$${price.cached_input ?? price.input}`,
-            },
-            { title: "Output", fit: true, align: "right", render: ({ output }) => `$${output}` },
+            { title: "Input", figure: true, render: ({ input }) => `$${input}` },
+            { title: "Cached", figure: true, wide: true, render: (price) => `$${price.cached_input ?? price.input}` },
+            { title: "Output", figure: true, render: ({ output }) => `$${output}` },
             { title: "", fit: true, render: (price) => <PriceDialog {...{ version, price }} /> },
           ]}
         />

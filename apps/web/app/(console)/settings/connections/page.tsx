@@ -1,8 +1,7 @@
 import { Stack } from "@mantine/core";
 import { Card, Cards } from "@/features/setup/cards.tsx";
 import { visit } from "@/server/visit.ts";
-import { LinkButton } from "@/ui/link.tsx";
-import { Page } from "@/ui/page.tsx";
+import { LinkButton, Page } from "@/ui/index.ts";
 
 export default async function Connections() {
   const heddle = await visit();

@@ -2,12 +2,7 @@ import { Text } from "@mantine/core";
 import { McpDialog } from "@/features/settings/mcp-dialog.tsx";
 import type { Data } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { ActionButton } from "@/ui/action.tsx";
-import { Code } from "@/ui/code.tsx";
-import { DataTable } from "@/ui/data-table.tsx";
-import { Empty } from "@/ui/empty.tsx";
-import { Page, Section } from "@/ui/page.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
+import { ActionButton, Caption, Code, DataTable, Empty, Page, Section, StateBadge } from "@/ui/index.ts";
 
 type Tool = Data<"mcp.list">["servers"][number]["tools"][number];
 
@@ -55,16 +50,13 @@ export default async function Mcp() {
             {fault && <Code>{fault}</Code>}
             <DataTable
               rows={tools}
-              rowKey={(tool) => tool.name}
               columns={[
                 {
                   title: "Tool",
                   render: (tool) => (
                     <>
                       <Text fw={500}>{tool.name}</Text>
-                      <Text c="dimmed" fz="xs">
-                        {tool.description}
-                      </Text>
+                      <Caption>{tool.description}</Caption>
                     </>
                   ),
                 },

@@ -1,11 +1,7 @@
 import { Group, NativeSelect, Text, TextInput } from "@mantine/core";
 import type { Data } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { ActionButton, ActionForm } from "@/ui/action.tsx";
-import { DataTable } from "@/ui/data-table.tsx";
-import { Live } from "@/ui/live.tsx";
-import { Page, Section } from "@/ui/page.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
+import { ActionButton, ActionForm, DataTable, Live, Page, Section, StateBadge } from "@/ui/index.ts";
 
 type People = Data<"people.list">;
 

@@ -2,11 +2,7 @@ import { Text } from "@mantine/core";
 import { FailedWork } from "@/features/settings/failed-work.tsx";
 import type { Data, PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { ActionButton } from "@/ui/action.tsx";
-import { DataTable } from "@/ui/data-table.tsx";
-import { Live } from "@/ui/live.tsx";
-import { Page } from "@/ui/page.tsx";
-import { Time } from "@/ui/time.tsx";
+import { ActionButton, DataTable, Live, Page, Time } from "@/ui/index.ts";
 
 type Queue = Data<"queues.get">["queues"][number];
 
@@ -26,8 +22,7 @@ const JOBS: Record<string, string> = {
 const count = (title: string, key: "running" | "waiting" | "retrying" | "later", wide?: boolean) => ({
   title,
   wide,
-  fit: true,
-  align: "right" as const,
+  figure: true,
   render: (queue: Queue) => (
     <Text
       c={queue[key] === 0 ? "dimmed" : key === "retrying" ? "red" : undefined}

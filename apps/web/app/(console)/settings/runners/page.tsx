@@ -1,15 +1,9 @@
 import { Alert, Group, Text } from "@mantine/core";
-import { counted } from "@/features/settings/figures.ts";
 import { NewRunner } from "@/features/settings/secret-dialogs.tsx";
 import type { Data } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { ActionButton } from "@/ui/action.tsx";
-import { DataTable } from "@/ui/data-table.tsx";
-import { Empty } from "@/ui/empty.tsx";
-import { Live } from "@/ui/live.tsx";
-import { Page } from "@/ui/page.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
-import { Time } from "@/ui/time.tsx";
+import { counted } from "@/ui/figures.ts";
+import { ActionButton, Caption, DataTable, Empty, Live, Page, StateBadge, Time } from "@/ui/index.ts";
 
 type Runner = Data<"runners.list">["runners"][number];
 
@@ -26,9 +20,7 @@ function describe({ name, state, labels, repos, owner, folders, fault, isLocal }
         <Text fw={600}>{name}</Text>
         <StateBadge state={isLocal && state === "offline" ? "not started" : state} />
       </Group>
-      <Text c="dimmed" fz="xs">
-        {facts.filter(Boolean).join(" · ")}
-      </Text>
+      <Caption>{facts.filter(Boolean).join(" · ")}</Caption>
       {fault && (
         <Text c="red" fz="xs">
           Its sandbox does not work: {fault}
@@ -65,10 +57,9 @@ export default async function Runners() {
       {queued > 0 && <Alert color="yellow">Waiting for a Runner: {counted(queued, "job")}.</Alert>}
       <DataTable
         rows={runners}
-        rowKey={({ name }) => name}
         columns={[
           { title: "Runner", render: describe },
-          { title: "Jobs now", fit: true, wide: true, align: "right", render: ({ jobs }) => jobs },
+          { title: "Jobs now", figure: true, wide: true, render: ({ jobs }) => jobs },
           {
             title: "Last seen",
             fit: true,

@@ -2,9 +2,7 @@ import { Badge, Group, Text } from "@mantine/core";
 import { SpaceDialog } from "@/features/settings/space-dialog.tsx";
 import type { Data } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { ActionButton } from "@/ui/action.tsx";
-import { Empty } from "@/ui/empty.tsx";
-import { Page, Section } from "@/ui/page.tsx";
+import { ActionButton, Empty, Page, Section } from "@/ui/index.ts";
 
 const SHOWN = 100;
 

@@ -1,12 +1,7 @@
 import { Text } from "@mantine/core";
 import { NewToken } from "@/features/settings/secret-dialogs.tsx";
 import { visit } from "@/server/visit.ts";
-import { ActionButton } from "@/ui/action.tsx";
-import { DataTable } from "@/ui/data-table.tsx";
-import { Empty } from "@/ui/empty.tsx";
-import { Page } from "@/ui/page.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
-import { Time } from "@/ui/time.tsx";
+import { ActionButton, Caption, DataTable, Empty, Page, StateBadge, Time } from "@/ui/index.ts";
 
 export default async function Tokens() {
   const heddle = await visit();
@@ -19,16 +14,13 @@ export default async function Tokens() {
     >
       <DataTable
         rows={tokens}
-        rowKey={({ name }) => name}
         columns={[
           {
             title: "Token",
             render: ({ name, actor }) => (
               <>
                 <Text fw={600}>{name}</Text>
-                <Text c="dimmed" fz="xs">
-                  Acts as {actor}
-                </Text>
+                <Caption>Acts as {actor}</Caption>
               </>
             ),
           },

@@ -2,18 +2,22 @@ import { Group, Loader, Text } from "@mantine/core";
 import { SessionItems } from "@/features/sessions/summary.tsx";
 import { Conversation } from "@/features/threads/conversation.tsx";
 import { Talk } from "@/features/threads/talk.tsx";
-import { Columns } from "@/features/work/layout.tsx";
 import { AUDIENCES, channelName, PlaceName } from "@/features/work/places.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { Empty } from "@/ui/empty.tsx";
-import { Facts } from "@/ui/facts.tsx";
-import { IdLink } from "@/ui/id-link.tsx";
-import { LinkButton, OutLink, TextLink } from "@/ui/link.tsx";
-import { Live } from "@/ui/live.tsx";
-import { Page, Section } from "@/ui/page.tsx";
-import { StateBadge } from "@/ui/state-badge.tsx";
-import { Time } from "@/ui/time.tsx";
+import {
+  Columns,
+  Empty,
+  IdLink,
+  LinkButton,
+  Live,
+  OutLink,
+  Page,
+  Section,
+  StateBadge,
+  TextLink,
+  Time,
+} from "@/ui/index.ts";
 
 const KINDS = {
   issue: "Issue",
@@ -45,11 +49,9 @@ export default async function ThreadPage({ params, searchParams }: PageProps<"id
     >
       <Live />
       <Columns
+        facts={facts}
         aside={
           <>
-            <Section title="About">
-              <Facts facts={facts} />
-            </Section>
             {sessions.length > 0 && (
               <Section title="Sessions">
                 <SessionItems sessions={sessions} isHere />

@@ -2,9 +2,7 @@ import { forbidden, redirect } from "next/navigation";
 import { perform } from "@/server/perform.ts";
 import type { Data, PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { Empty } from "@/ui/empty.tsx";
-import { LinkButton } from "@/ui/link.tsx";
-import { Page } from "@/ui/page.tsx";
+import { Empty, LinkButton, Page } from "@/ui/index.ts";
 
 /** GitHub sends the browser here once it has created the App. */
 export default async function AppCreated({ params, searchParams }: PageProps<"intake">) {

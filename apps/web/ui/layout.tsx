@@ -1,20 +1,29 @@
-import { Box, Flex, Stack, Text } from "@mantine/core";
+import { Box, Flex, Stack, Text, type TextProps } from "@mantine/core";
 import { Children, Fragment, type ReactNode } from "react";
-import { Empty } from "@/ui/empty.tsx";
-import { LinkButton } from "@/ui/link.tsx";
+import { Facts } from "./facts.tsx";
+import { Section } from "./page.tsx";
 import quiet from "./quiet.module.css";
 
+type ColumnsProps = { facts: Record<string, ReactNode>; aside?: ReactNode; children: ReactNode };
+
 /** A page's substance, with its particulars beside it where there is room. */
-export function Columns({ aside, children }: { aside: ReactNode; children: ReactNode }) {
+export function Columns({ facts, aside, children }: ColumnsProps) {
   return (
     <Flex gap="md" direction={{ base: "column", md: "row" }} align={{ md: "flex-start" }}>
       <Stack flex={1} miw={0}>
         {children}
       </Stack>
-      <Stack w={{ md: 320 }}>{aside}</Stack>
+      <Stack w={{ md: 320 }}>
+        <Section title="About">
+          <Facts facts={facts} />
+        </Section>
+        {aside}
+      </Stack>
     </Flex>
   );
 }
+
+export const Caption = (props: TextProps & { children: ReactNode }) => <Text c="dimmed" fz="xs" {...props} />;
 
 /** A line of small print, with a dot between its parts. */
 export function Small({ children }: { children: ReactNode }) {
@@ -42,17 +51,5 @@ export function Item({ before, after, children }: { before?: ReactNode; after?: 
       </Box>
       {after}
     </Flex>
-  );
-}
-
-type NothingProps = { path: string; params: object; title: string; action?: ReactNode; children: ReactNode };
-
-/** An empty list, which is either filtered to nothing or has had nothing yet. */
-export function Nothing({ path, params, ...empty }: NothingProps) {
-  if (!Object.values(params).some(Boolean)) return <Empty {...empty} />;
-  return (
-    <Empty title="Nothing matches" action={<LinkButton href={path}>Show all</LinkButton>}>
-      Try fewer filters.
-    </Empty>
   );
 }

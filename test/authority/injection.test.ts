@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { REQUESTS, underPolicy } from "../support/authority.ts";
+import { underPolicy } from "../support/authority.ts";
+import { REQUESTS } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 
 const SECRET = "the merger is with Initech";

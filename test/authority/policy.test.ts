@@ -3,8 +3,8 @@ import { findReceipts } from "../../core/effects/receipts.ts";
 import { ensureBuiltInRoles, resetRole, roleHistory, saveRole } from "../../core/policy/roles.ts";
 import { diffVersions, getPolicyVersion } from "../../core/policy/versions.ts";
 import { rollBackPolicy, savePolicy } from "../../core/rights/save-policy.ts";
-import { acting, REQUESTS, underPolicy } from "../support/authority.ts";
-import { delegating, eventually, gate, startServer, until } from "../support/heddle.ts";
+import { acting, underPolicy } from "../support/authority.ts";
+import { delegating, eventually, gate, REQUESTS, startServer, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 
 test("the policy has versions, a wrong one leaves the last good one in force, and every process follows", async () => {

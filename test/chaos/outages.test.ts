@@ -1,11 +1,10 @@
-import { once } from "node:events";
-import { createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
 import { connect } from "../../core/database/client.ts";
 import { createLog } from "../../core/logs/log.ts";
 import { claim } from "../../core/queues/leases.ts";
 import { acting, underPolicy } from "../support/authority.ts";
 import { eventually } from "../support/heddle.ts";
+import { listenRaw } from "../support/listen.ts";
 import { tool } from "../support/model.ts";
 import { createDatabase } from "../support/servers.ts";
 
@@ -18,10 +17,8 @@ function open(url) {
 test("a database that shuts down as it welcomes a connection fails that transaction, and not the process", async () => {
   const message = (type, body) => `${type}\0\0\0${String.fromCharCode(body.length + 4)}${body}`;
   const words = message("R", "\0\0\0\0") + message("Z", "I") + message("E", "SFATAL\0C57P01\0Mshutting down\0\0");
-  const server = createServer((socket) => socket.on("error", () => {}).once("data", () => socket.end(words)));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close());
-  const db = open(`postgresql://heddle@127.0.0.1:${server.address().port}/heddle`);
+  const { port } = await listenRaw((socket) => socket.on("error", () => {}).once("data", () => socket.end(words)));
+  const db = open(`postgresql://heddle@127.0.0.1:${port}/heddle`);
   await expect(db.$transaction(async () => {})).rejects.toThrow();
 });
 

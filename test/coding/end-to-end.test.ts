@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { beforeAll, expect, onTestFailed, onTestFinished, test, vi } from "vitest";
+import { beforeAll, expect, onTestFailed, test, vi } from "vitest";
 import { ensureBuild } from "../../scripts/outputs.js";
 import { startGitHub } from "../support/github/index.ts";
 import { eventually } from "../support/heddle.ts";
@@ -34,7 +34,6 @@ async function ci(repo, pull) {
 async function start() {
   needs("bubblewrap");
   const [github, model] = await Promise.all([startGitHub(), startModel()]);
-  onTestFinished(() => Promise.all([github.close(), model.close()]));
   const product = startProduct({ ...github.env, ...model.env });
   github.target = `${await product.ready()}/api/github/webhooks`;
   onTestFailed(() => console.log(product.output()));

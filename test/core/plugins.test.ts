@@ -7,11 +7,11 @@ import { pino } from "pino";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { loadPlugins } from "../../apps/bot/plugins.ts";
 import { createModels } from "../../core/models/index.ts";
-import { acting, REQUESTS, underPolicy } from "../support/authority.ts";
-import { eventually, startHeddle, until } from "../support/heddle.ts";
+import { acting, underPolicy } from "../support/authority.ts";
+import { eventually, REQUESTS, startHeddle, until } from "../support/heddle.ts";
+import { listen } from "../support/listen.ts";
 import { tool } from "../support/model.ts";
 import { createFolder } from "../support/product.ts";
-import { listen } from "../support/web.ts";
 
 const EXAMPLE = { HEDDLE_PLUGINS: "./examples/plugin/index.js" };
 

@@ -90,7 +90,6 @@ test("plays the day, talks, and leaves nothing behind or touched", { timeout: PA
 
 test("gives all but the loop to a model that is named, and tells what that did", { timeout: PATIENCE_MS }, async () => {
   const model = await startModel();
-  onTestFinished(() => model.close());
   model.script = ({ tools, called, last }) => {
     if (!tools.includes("submit_review")) return "An answer of my own.";
     // This one needs a clone.

@@ -1,8 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { prepare } from "../../bench/review/case.ts";
 import { readMcpConfig } from "../../features/mcp/config.ts";
@@ -11,6 +10,7 @@ import { parseRole } from "../../policies/role.ts";
 import { parsePolicy } from "../../policies/schema.ts";
 import { parseWorkflow } from "../../policies/workflow.ts";
 import { BUILT_IN_ROLES, TOOL_NAMES as tools } from "../support/features.ts";
+import { createFolder } from "../support/product.ts";
 import { blocks, faultsIn } from "./pages.ts";
 
 /** The first keys of examples that are for Alertmanager and Prometheus. */
@@ -20,14 +20,8 @@ const roleExamples = blocks("markdown").filter(({ value }) => value.startsWith("
 const roles = () =>
   [...BUILT_IN_ROLES.values(), ...roleExamples.map(({ value }) => value)].map((source) => parseRole(source));
 
-function scratch() {
-  const folder = mkdtempSync(join(tmpdir(), "heddle-docs-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  return folder;
-}
-
 function checkCase(source) {
-  const folder = scratch();
+  const folder = createFolder();
   writeFileSync(join(folder, "case.yml"), source);
   prepare(join(folder, "case.yml"), folder);
 }
@@ -55,7 +49,7 @@ test("every YAML example is valid under its schema", async () => {
 });
 
 test("every JSON example parses, and a list of MCP servers is one that Heddle takes", async () => {
-  const path = join(scratch(), "mcp.json");
+  const path = join(createFolder(), "mcp.json");
   function check({ value }) {
     if (!JSON.parse(value).mcpServers) return;
     writeFileSync(path, value);
@@ -66,7 +60,7 @@ test("every JSON example parses, and a list of MCP servers is one that Heddle ta
 });
 
 test("every TypeScript example type-checks against the published types", () => {
-  const folder = scratch();
+  const folder = createFolder();
   const examples = blocks("ts");
   for (const { at, value } of examples) writeFileSync(join(folder, `${at.replace(/\W/g, "-")}.mts`), value);
   const compilerOptions = {

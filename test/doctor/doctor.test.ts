@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { storeSettings } from "../../apps/bot/connections/stored.ts";
 import { checkSpelling } from "../../apps/bot/doctor/spelling.ts";
@@ -23,12 +23,6 @@ const ALWAYS = { times: Infinity };
 const faults = async (section, env) => (await doctor(section, env)).filter((line) => /^(warn|fail)/.test(line));
 const like = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
 
-async function closing(start) {
-  const server = await start();
-  onTestFinished(() => server.close());
-  return server;
-}
-
 const codesIn = (text) => (text.match(/\d{6}/g) ?? []).join(" ");
 const able = ({ tools, called, last }) =>
   tools.length > 0 && called.length === 0 ? tool(tools[0], { ticket: Number(codesIn(last)) }) : codesIn(last);
@@ -42,7 +36,7 @@ test("metrics that are closed for want of a token are named, with the fix", asyn
 });
 
 test("a model is tried for its key, its tool calls and a window that is cut in silence", async () => {
-  const model = await closing(startModel);
+  const model = await startModel();
   const env = { ...model.env, HEDDLE_FAST_MODEL: "" };
   const withScript = (script) => {
     model.script = script;
@@ -80,7 +74,7 @@ test("a model is tried for its key, its tool calls and a window that is cut in s
 });
 
 test("the App is held against app.yml, its installations and its deliveries", async () => {
-  const github = await closing(startGitHub);
+  const github = await startGitHub();
   const env = { ...github.env, ...PUBLIC };
   const { default_permissions: permissions, default_events: events } = parse(readFileSync("app.yml", "utf8"));
   const delivery = (guid, code) => ({
@@ -219,7 +213,7 @@ test.runIf(process.getuid() === 0)("as root, so is one that the database's user 
 });
 
 test("a port that another program holds is found before a start", async () => {
-  const PORT = new URL((await closing(startModel)).env.OPENAI_BASE_URL).port;
+  const PORT = new URL((await startModel()).env.OPENAI_BASE_URL).port;
   expect(await faults("server", { PORT })).toEqual(like(/^warn port: PORT \d+ is taken/));
   expect(await faults("server", { PORT: String(await findFreePort()) })).toEqual([]);
 });

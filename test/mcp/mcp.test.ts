@@ -10,9 +10,9 @@ import { readMcpConfig } from "../../features/mcp/config.ts";
 import { mcpServers, mcpToolName } from "../../features/mcp/servers.ts";
 import { acting, underPolicy } from "../support/authority.ts";
 import { eventually, startServer, until } from "../support/heddle.ts";
+import { listen } from "../support/listen.ts";
 import { tool } from "../support/model.ts";
 import { createFolder } from "../support/product.ts";
-import { listen } from "../support/web.ts";
 
 const require = createRequire(import.meta.url);
 

@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { REQUESTS } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 import { HEDDLE } from "../support/slack/index.ts";
-import { isMuse, REQUESTS, setUp } from "./setup.ts";
+import { isMuse, setUp } from "./setup.ts";
 
 /** From wide to narrow. A `guests` channel is restricted, with outsiders in it. */
 type Sort = "public" | "team" | "guests" | "private" | "dm";

@@ -6,9 +6,10 @@ import { findHits } from "../../features/recall/recall.ts";
 import { ensureTask } from "../../features/tasks/tasks.ts";
 import { createArtifact } from "../../workers/gate/artifacts.ts";
 import { acting } from "../support/authority.ts";
+import { REQUESTS } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 import { HEDDLE } from "../support/slack/index.ts";
-import { REQUESTS, setUp } from "./setup.ts";
+import { setUp } from "./setup.ts";
 
 const rulesIn = ({ text }) => /## Standing rules here\n(?:.+\n)+/.exec(text)?.[0] ?? "";
 

@@ -1,9 +1,5 @@
-import { stringify } from "yaml";
-import { savePolicy } from "../../core/rights/save-policy.ts";
 import { startHeddle } from "../support/heddle.ts";
 import { startSlack } from "../support/slack/index.ts";
-
-export const REQUESTS = { name: "requests", do: "requests" };
 
 export const isMuse = (call) => call.tools.includes("record");
 
@@ -13,9 +9,7 @@ export async function setUp(policy = {}) {
   const heddle = await startHeddle(slack.env);
   slack.target = `${heddle.url}/slack/events`;
   const { db, services, model } = heddle;
-  const setPolicy = (fields) =>
-    savePolicy(services, { source: stringify({ rules: [REQUESTS], ...fields }), author: "test" });
-  await setPolicy(policy);
+  await heddle.setPolicy(policy);
 
   async function settled() {
     await slack.delivered();
@@ -48,5 +42,5 @@ export async function setUp(policy = {}) {
 
   const memories = () => db.memory.findMany({ where: { supersededBy: null }, orderBy: { text: "asc" } });
   const texts = async () => (await memories()).map(({ text }) => text);
-  return { ...heddle, slack, setPolicy, settled, during, calling, letRest, memories, texts };
+  return { ...heddle, slack, settled, during, calling, letRest, memories, texts };
 }

@@ -7,8 +7,8 @@ import { createToken } from "../../core/rights/tokens.ts";
 import { trustOf } from "../../core/rights/trust.ts";
 import { bindUnseen } from "../../features/accounts/unseen.ts";
 import { operationsOf } from "../console/operations.ts";
-import { acting, REQUESTS, underPolicy } from "../support/authority.ts";
-import { eventually, startHeddle, until } from "../support/heddle.ts";
+import { acting, underPolicy } from "../support/authority.ts";
+import { eventually, REQUESTS, startHeddle, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 
 /** Nobody has write access, so all trust comes from a name. */

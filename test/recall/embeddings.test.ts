@@ -1,5 +1,3 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, inject, onTestFinished, test } from "vitest";
@@ -9,6 +7,7 @@ import { savePolicy } from "../../core/rights/save-policy.ts";
 import { catchUp } from "../../features/recall/catch-up.ts";
 import { startIndexing } from "../../features/recall/indexing.ts";
 import { eventually, until } from "../support/heddle.ts";
+import { listen } from "../support/listen.ts";
 import { query } from "../support/servers.ts";
 import { openRecall } from "./setup.ts";
 
@@ -19,29 +18,20 @@ const offered = await query(inject("postgresUrl"), "SELECT FROM pg_available_ext
 /** A server whose model knows three meanings, and refuses the word "poison". */
 async function startEmbeddings() {
   const fake = { inputs: [], status: 200, env: {} };
-  const server = createServer((request, response) => {
-    void json(request).then(({ input, model }) => {
-      fake.inputs.push(...input);
-      if (!fake.status) return;
-      const vectorOf = (text) => [
-        ...MEANINGS.map((words) => (words.test(text) ? 1 : -0.1)),
-        ...(model === "wide" ? [0] : []),
-      ];
-      const data = input.map((text, index) => ({ index, embedding: vectorOf(text) })).reverse();
-      const status = input.some((text) => text.includes("poison")) ? 400 : fake.status;
-      response.writeHead(status, { "content-type": "application/json" });
-      response.end(
-        JSON.stringify(status === 200 ? { data, usage: { prompt_tokens: 7 } } : { error: { message: "No" } }),
-      );
-    });
+  const { url } = await listen(async (request, response) => {
+    const { input, model } = await json(request);
+    fake.inputs.push(...input);
+    if (!fake.status) return;
+    const vectorOf = (text) => [
+      ...MEANINGS.map((words) => (words.test(text) ? 1 : -0.1)),
+      ...(model === "wide" ? [0] : []),
+    ];
+    const data = input.map((text, index) => ({ index, embedding: vectorOf(text) })).reverse();
+    const status = input.some((text) => text.includes("poison")) ? 400 : fake.status;
+    response.writeHead(status, { "content-type": "application/json" });
+    response.end(JSON.stringify(status === 200 ? { data, usage: { prompt_tokens: 7 } } : { error: { message: "No" } }));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => {
-    server.closeAllConnections();
-    server.close();
-  });
-  const url = `http://127.0.0.1:${server.address().port}/v1`;
-  fake.env = { OPENAI_BASE_URL: url, HEDDLE_FAST_MODEL: "fast", HEDDLE_EMBEDDING_MODEL: "narrow" };
+  fake.env = { OPENAI_BASE_URL: `${url}/v1`, HEDDLE_FAST_MODEL: "fast", HEDDLE_EMBEDDING_MODEL: "narrow" };
   return fake;
 }
 

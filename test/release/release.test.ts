@@ -52,7 +52,6 @@ describe.each(versions())("of version %s", (version) => {
   test("the data opens whole, and the work that waited in it goes on", async () => {
     const { token, rows, printed, answers } = JSON.parse(read("expected.json"));
     const model = await startModel();
-    onTestFinished(() => model.close());
     const DATABASE_URL = await createDatabase("TEMPLATE template0");
     const env = { ...model.env, DATABASE_URL, HEDDLE_HOME: createFolder(), PORT: "0" };
     const settings = readSettings(env);

@@ -1,9 +1,7 @@
 import { execFile } from "node:child_process";
 import { onTestFinished } from "vitest";
-import { stringify } from "yaml";
 import { Limits } from "../../apps/bot/channels/github/limits.ts";
 import { packagePath } from "../../core/package-path.ts";
-import { savePolicy } from "../../core/rights/save-policy.ts";
 import { ensureBuild } from "../../scripts/outputs.js";
 import { startHeddle } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
@@ -57,8 +55,7 @@ function liftPace() {
 export async function setUp(script, { files = {}, reviews, env = {}, ...options } = {}) {
   liftPace();
   const heddle = await startHeddle(env);
-  const setPolicy = (fields) =>
-    savePolicy(heddle.services, { source: stringify({ rules: RULES, ...fields }), author: "test" });
+  const setPolicy = (fields) => heddle.setPolicy({ rules: RULES, ...fields });
   if (reviews) await setPolicy({ reviews });
   heddle.model.script = script;
   const repo = heddle.github.repo({ files: { "run.ts": file(), ...files } });

@@ -1,20 +1,16 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { prepare } from "../../bench/review/case.ts";
 import { pair } from "../../bench/review/score.ts";
 import { packagePath } from "../../core/package-path.ts";
-import { fakeGitHub } from "../channels/github/setup.ts";
+import { startGitHub } from "../support/github/index.ts";
 import { http, startModel, tool } from "../support/model.ts";
 import { createFolder } from "../support/product.ts";
 import { file, finding, heddle, isReading, judging, run, submitting } from "./setup.ts";
 
-async function scripted(script) {
-  const model = Object.assign(await startModel(), { script });
-  onTestFinished(() => model.close());
-  return model;
-}
+const scripted = async (script) => Object.assign(await startModel(), { script });
 
 function checkout(files) {
   const folder = createFolder();
@@ -100,7 +96,7 @@ test("what only its name excuses is read, and a finding that would fail the comm
 });
 
 test("a pull request's URL needs no App, and a token only where it is private", async () => {
-  const [github, model] = [await fakeGitHub(), await scripted(submitting(finding(13, "Loops")))];
+  const [github, model] = [await startGitHub(), await scripted(submitting(finding(13, "Loops")))];
   const pullIn = (visibility) =>
     github.repo({ visibility, files: { "run.ts": file() } }).pull({ changes: { "run.ts": file([13]) }, fork: true });
   const [open, closed] = [await pullIn("public"), await pullIn("private")];

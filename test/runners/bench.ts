@@ -1,4 +1,3 @@
-import { onTestFinished } from "vitest";
 import { doJob } from "../../apps/runner/job.ts";
 import { openSandbox } from "../../apps/runner/sandbox.ts";
 import { Workspaces } from "../../apps/runner/workspaces.ts";
@@ -12,7 +11,6 @@ export const TOKEN = "ghs_aTokenForOneRepository0123456789";
 
 export async function privateRepository(files) {
   const github = await startGitHub();
-  onTestFinished(() => github.close());
   const repo = github.repo({ files, visibility: "private" });
   github.tokens.set(TOKEN, { installation: repo.installation, expiresAt: Number.POSITIVE_INFINITY });
   return { repo, repository: { key: "repo", url: `${repo.url}.git`, token: TOKEN, base: repo.git.resolve("main") } };

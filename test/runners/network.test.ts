@@ -1,11 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { listen } from "../support/listen.ts";
 import { createFolder } from "../support/product.ts";
 import { createBench, privateRepository } from "./bench.ts";
 
@@ -13,16 +12,14 @@ const PUBLIC = "1.2.3.4";
 
 /** Whatever is dialled, the only server that is ever reached is the test's own. */
 async function fakeNetwork(addresses, body: string | Buffer = "a package") {
-  const server = createServer((_, response) => response.end(body)).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => server.close());
+  const server = await listen((_, response) => response.end(body));
   const dialled = [];
   return {
     dialled,
     resolve: async (host) => addresses[host],
     dial(address, port) {
       dialled.push(`${address}:${port}`);
-      return connect(server.address().port, "127.0.0.1");
+      return connect(server.port, "127.0.0.1");
     },
   };
 }

@@ -1,9 +1,8 @@
-import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Output, runCommand } from "../../apps/runner/command.ts";
+import { listenRaw } from "../support/listen.ts";
 import { createFolder } from "../support/product.ts";
 import { createBench, privateRepository, TOKEN } from "./bench.ts";
 
@@ -97,11 +96,9 @@ describe("from inside the sandbox", () => {
 
   test("a listener on this machine's loopback is out of reach, even with a proxy", async () => {
     let connections = 0;
-    const listener = createServer((socket) => socket.end(String(connections++))).listen(0, "127.0.0.1");
-    await once(listener, "listening");
-    onTestFinished(() => listener.close());
+    const { port } = await listenRaw((socket) => socket.end(String(connections++)));
     const { sh } = await createBench();
-    const knock = `cat < /dev/tcp/127.0.0.1/${listener.address().port}`;
+    const knock = `cat < /dev/tcp/127.0.0.1/${port}`;
     expect(await sh(knock)).toContain("Connection refused");
     expect(await sh(knock, { terms: { hosts: ["*"] } })).toContain("Connection refused");
     expect(connections).toBe(0);

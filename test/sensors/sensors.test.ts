@@ -4,9 +4,9 @@ import { request } from "node:http";
 import { expect, test } from "vitest";
 import { readSecret } from "../../core/config/secret.ts";
 import { sensorSecret } from "../../features/sensors/secrets.ts";
-import { acting, REQUESTS, underPolicy } from "../support/authority.ts";
+import { acting, underPolicy } from "../support/authority.ts";
 import { startEverywhere } from "../support/chats.ts";
-import { eventually } from "../support/heddle.ts";
+import { eventually, REQUESTS } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 
 const post = ({ url }, name, body, headers = {}) => fetch(`${url}/sensors/${name}`, { method: "POST", body, headers });

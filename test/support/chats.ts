@@ -1,5 +1,3 @@
-import { stringify } from "yaml";
-import { savePolicy } from "../../core/rights/save-policy.ts";
 import { startHeddle, until } from "./heddle.ts";
 import { startSlack } from "./slack/index.ts";
 import { startTelegram } from "./telegram/index.ts";
@@ -11,16 +9,13 @@ export async function startEverywhere(policy = {}, settings = {}) {
   const heddle = await startHeddle({ ...slack.env, ...telegram.env, ...admins, ...settings });
   slack.target = `${heddle.url}/slack/events`;
 
-  const rules = [{ name: "requests", do: "requests" }];
-  const setPolicy = (fields) =>
-    savePolicy(heddle.services, { source: stringify({ rules, ...fields }), author: "test" });
-  await setPolicy(policy);
+  await heddle.setPolicy(policy);
 
   const settled = () => settle(heddle, slack, telegram);
   const link = (...accounts) =>
     heddle.db.account.createMany({ data: accounts.map((actor) => ({ actor, personId: accounts[0] })) });
 
-  return { ...heddle, slack, telegram, setPolicy, settled, link };
+  return { ...heddle, slack, telegram, settled, link };
 }
 
 /** Resolves once all that was said has been dealt with, and every reply that is not held back is out. */

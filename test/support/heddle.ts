@@ -3,14 +3,16 @@
  *
  *   const { github, model, db, idle } = await startHeddle();   // all of it stops when the test ends
  */
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
+import { stringify } from "yaml";
 import { startApp } from "../../apps/bot/app.ts";
+import { savePolicy } from "../../core/rights/save-policy.ts";
 import { borrowDatabase } from "./borrowed-database.ts";
 import { startGitHub } from "./github/index.ts";
 import { startModel, tool } from "./model.ts";
+import { createFolder } from "./product.ts";
+
+export const REQUESTS = { name: "requests", do: "requests" };
 
 export const until = <T>(check: () => T | Promise<T>, timeout = 20_000) =>
   vi.waitUntil(check, { timeout, interval: 15 });
@@ -32,16 +34,11 @@ export async function startServer(env, options = {}) {
 
 export async function startHeddle(settings = {}, given = {}) {
   const [github, model, database] = await Promise.all([startGitHub(), startModel(), borrowDatabase()]);
-  const home = mkdtempSync(join(tmpdir(), "heddle-"));
-  onTestFinished(async () => {
-    await Promise.all([github.close(), model.close()]);
-    rmSync(home, { recursive: true, force: true });
-  });
   const env = {
     ...github.env,
     ...model.env,
     PORT: "0",
-    HEDDLE_HOME: home,
+    HEDDLE_HOME: createFolder(),
     DATABASE_URL: database.url,
     HEDDLE_ADMINS: "github:ada",
     LOG_LEVEL: "debug",
@@ -75,7 +72,10 @@ export async function startHeddle(settings = {}, given = {}) {
     return `${outcome}: ${rule}`;
   }
 
-  return { ...server, github, model, env, database, db, idle, receipt };
+  const setPolicy = (fields) =>
+    savePolicy(server.services, { source: stringify({ rules: [REQUESTS], ...fields }), author: "test" });
+
+  return { ...server, github, model, env, database, db, idle, receipt, setPolicy };
 }
 
 /** A script in which the Router hands every request to a Session, and `session` plays that. */

@@ -1,7 +1,6 @@
-import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import { type IncomingMessage, type ServerResponse } from "node:http";
 import { buffer, json } from "node:stream/consumers";
+import { listen } from "./listen.ts";
 
 type ToolReply = { tool: string; args: unknown };
 type Said = string | ToolReply | (string | ToolReply)[];
@@ -50,10 +49,7 @@ const FAST_MODEL = "test-fast";
 const STRONG_MODEL = "test-strong";
 
 /** `args` is an object, or a string to send as it is. */
-export const tool = (name: string, args: unknown = {}): ToolReply => ({
-  tool: name,
-  args,
-});
+export const tool = (name: string, args: unknown = {}): ToolReply => ({ tool: name, args });
 
 /** An answer that the token limit ended. */
 export const cutOff = (said: Said) => ({ cutOff: said });
@@ -63,7 +59,6 @@ export const http = (status: number, body: unknown = {}, headers = {}): HttpRepl
 
 /** A scripted OpenAI-compatible server, as strict about history as the strictest real ones. */
 export async function startModel() {
-  const server = createServer((request, response) => void serve(request, response));
   async function serve(request: IncomingMessage, response: ServerResponse) {
     const reply =
       request.url === "/v1/audio/transcriptions"
@@ -71,17 +66,14 @@ export async function startModel() {
         : json(request).then((sent) => answer(request.url ?? "", request.headers, sent as Body));
     const { status, body, headers } = await reply.catch((error) => refusal(`the script failed: ${error}`));
     const isPage = typeof body === "string";
-    response.writeHead(status, {
-      "content-type": isPage ? "text/html" : "application/json",
-      ...headers,
-    });
+    response.writeHead(status, { "content-type": isPage ? "text/html" : "application/json", ...headers });
     response.end(isPage ? body : JSON.stringify(body));
   }
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { url, close } = await listen(serve);
 
   const model = {
     env: {
-      OPENAI_BASE_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+      OPENAI_BASE_URL: `${url}/v1`,
       OPENAI_API_KEY: "key-of-the-test-model",
       HEDDLE_FAST_MODEL: FAST_MODEL,
       HEDDLE_STRONG_MODEL: STRONG_MODEL,
@@ -91,10 +83,7 @@ export async function startModel() {
     recordings: [] as { model: string; name: string; content: string; key?: string }[],
     /** What is heard in a recording. */
     hear: (() => "A transcript.") as () => string | HttpReply,
-    async close() {
-      server.closeAllConnections();
-      await new Promise((resolve) => server.close(resolve));
-    },
+    close,
   };
 
   async function transcribe(request: IncomingMessage): Promise<HttpReply> {
@@ -152,18 +141,11 @@ function messagesOf(input: Item[]): WireMessage[] {
   const messages: WireMessage[] = [];
   for (const item of input) {
     if (item.type === "function_call_output") {
-      messages.push({
-        role: "tool",
-        tool_call_id: item.call_id,
-        content: item.output,
-      });
+      messages.push({ role: "tool", tool_call_id: item.call_id, content: item.output });
     } else if (item.type === "function_call") {
       if (messages.at(-1)?.role !== "assistant") messages.push({ role: "assistant", content: null });
       const turn = messages[messages.length - 1];
-      const made = {
-        id: item.call_id,
-        function: { name: item.name, arguments: item.arguments },
-      };
+      const made = { id: item.call_id, function: { name: item.name, arguments: item.arguments } };
       turn.tool_calls = [...(turn.tool_calls ?? []), made];
     } else if (item.role) {
       messages.push({ role: item.role, content: item.content });
@@ -213,37 +195,17 @@ function spell(reply: Said | { cutOff: Said }, call: ModelCall, serial: number) 
     }));
   const tokens = (value: unknown) => Math.ceil(JSON.stringify(value).length / 4);
   const text = parts.filter((part) => typeof part === "string").join("");
-  return {
-    text,
-    calls,
-    isCutOff,
-    input: tokens(call.body),
-    output: tokens(parts),
-  };
+  return { text, calls, isCutOff, input: tokens(call.body), output: tokens(parts) };
 }
 
 function asCompletion({ text, calls, isCutOff, input, output }: ReturnType<typeof spell>) {
-  const tool_calls = calls.map(({ id, ...made }) => ({
-    id,
-    type: "function",
-    function: made,
-  }));
+  const tool_calls = calls.map(({ id, ...made }) => ({ id, type: "function", function: made }));
   const message = calls.length > 0 ? { content: text || null, tool_calls } : { content: text };
   const ending = calls.length > 0 ? "tool_calls" : "stop";
   return {
     object: "chat.completion",
-    choices: [
-      {
-        index: 0,
-        message: { role: "assistant", ...message },
-        finish_reason: isCutOff ? "length" : ending,
-      },
-    ],
-    usage: {
-      prompt_tokens: input,
-      completion_tokens: output,
-      total_tokens: input + output,
-    },
+    choices: [{ index: 0, message: { role: "assistant", ...message }, finish_reason: isCutOff ? "length" : ending }],
+    usage: { prompt_tokens: input, completion_tokens: output, total_tokens: input + output },
   };
 }
 
@@ -254,25 +216,9 @@ function asResponse({ text, calls, isCutOff, input, output }: ReturnType<typeof 
     incomplete_details: isCutOff ? { reason: "max_output_tokens" } : null,
     error: null,
     output: [
-      ...(text
-        ? [
-            {
-              type: "message",
-              role: "assistant",
-              content: [{ type: "output_text", text }],
-            },
-          ]
-        : []),
-      ...calls.map(({ id, ...made }) => ({
-        type: "function_call",
-        call_id: id,
-        ...made,
-      })),
+      ...(text ? [{ type: "message", role: "assistant", content: [{ type: "output_text", text }] }] : []),
+      ...calls.map(({ id, ...made }) => ({ type: "function_call", call_id: id, ...made })),
     ],
-    usage: {
-      input_tokens: input,
-      output_tokens: output,
-      total_tokens: input + output,
-    },
+    usage: { input_tokens: input, output_tokens: output, total_tokens: input + output },
   };
 }

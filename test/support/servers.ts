@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { Redis } from "ioredis";
 import pg from "pg";
-import { inject, TestRunner } from "vitest";
+import { inject } from "vitest";
+import { afterTest } from "./listen.ts";
 import { needs } from "./programs.ts";
 
 /** The rows of one statement, on a connection of its own. */
@@ -25,7 +26,7 @@ export async function addDatabase(options = `TEMPLATE migrated ${inject("strateg
 export async function createDatabase(options?): Promise<string> {
   const { url, drop } = await addDatabase(options);
   // Kept, a run's databases would fill gigabytes, and PostgreSQL would go on vacuuming them.
-  TestRunner.getCurrentTest()?.context.onTestFinished(drop);
+  afterTest(drop);
   return url;
 }
 

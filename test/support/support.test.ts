@@ -1,23 +1,20 @@
 import dns from "node:dns";
 import { once } from "node:events";
-import { createServer, get } from "node:http";
+import { get } from "node:http";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { borrowDatabase } from "./borrowed-database.ts";
+import { listen } from "./listen.ts";
 import { createRedis } from "./servers.ts";
 
 test("a test reaches loopback and no other host", async () => {
-  const server = createServer((_, response) => response.end("reached")).listen(0, "127.0.0.1");
-  await once(server, "listening");
+  const { port } = await listen((_, response) => response.end("reached"));
   // Were the guard broken, the other host would be this same server.
   const lookup = vi.spyOn(dns, "lookup").mockImplementation((_host, options, done) => {
     done(null, options.all ? [{ address: "127.0.0.1", family: 4 }] : "127.0.0.1", 4);
   });
-  onTestFinished(() => {
-    lookup.mockRestore();
-    server.close();
-  });
-  const at = (host) => `http://${host}:${server.address().port}`;
+  onTestFinished(() => lookup.mockRestore());
+  const at = (host) => `http://${host}:${port}`;
 
   expect(await (await fetch(at("localhost"))).text()).toBe("reached");
   await expect(fetch(at("other.test"))).rejects.toHaveProperty("cause.message", expect.stringMatching(/only loopback/));

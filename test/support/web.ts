@@ -1,17 +1,7 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { connect, isIP } from "node:net";
-import { onTestFinished } from "vitest";
+import { listen } from "./listen.ts";
 
 export const PUBLIC = "93.184.215.14";
-
-export async function listen(handle) {
-  const server = createServer((request, response) => void handle(request, response));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const close = () => server.close().closeAllConnections();
-  onTestFinished(close);
-  return { port: server.address().port, url: `http://127.0.0.1:${server.address().port}`, close };
-}
 
 /** A network that reaches nothing: it notes each address that would be dialled, and connects to `handle` instead. */
 export async function fakeWeb(handle, addressesOf = (_host) => [PUBLIC]) {

@@ -1,8 +1,8 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { raiseAlert } from "../../core/alerts/alerts.ts";
 import { delegating, eventually, startHeddle, until } from "../support/heddle.ts";
+import { listen } from "../support/listen.ts";
 import { http, startModel, tool } from "../support/model.ts";
 import { startSlack } from "../support/slack/index.ts";
 import { startTelegram } from "../support/telegram/index.ts";
@@ -96,13 +96,10 @@ test.each([
 
 test("a first model server that is down has one Alert for each tier, which closes when it is back", async () => {
   const second = await startModel();
-  onTestFinished(second.close);
   let status = 503;
-  const first = createServer((_, response) => response.writeHead(status).end());
-  await once(first.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => first.close().closeAllConnections());
+  const first = await listen((_, response) => response.writeHead(status).end());
   const { github, db, services } = await setUp({
-    OPENAI_BASE_URL: `http://127.0.0.1:${first.address().port}/v1`,
+    OPENAI_BASE_URL: `${first.url}/v1`,
     HEDDLE_FALLBACK_BASE_URL: second.env.OPENAI_BASE_URL,
     HEDDLE_FALLBACK_FAST_MODEL: "spare",
   });

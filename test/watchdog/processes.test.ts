@@ -40,7 +40,6 @@ test(
       startWebhook(),
       startModel(),
     ]);
-    onTestFinished(model.close);
     const env = {
       ...slack.env,
       TELEGRAM_API_URL: telegram.url,

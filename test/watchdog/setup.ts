@@ -1,22 +1,18 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { watch } from "../../features/watchdog/rounds/watch.ts";
 import { readWatchSettings } from "../../features/watchdog/settings.ts";
+import { listen } from "../support/listen.ts";
 
 /** Takes Alerts as an operator's webhook would. */
 export async function startWebhook() {
   const hook = { posts: [], status: 200, env: {} };
-  const server = createServer((request, response) => {
-    void json(request).then((body) => {
-      if (hook.status === 200) hook.posts.push(body);
-      response.writeHead(hook.status).end();
-    });
+  const { url } = await listen(async (request, response) => {
+    const body = await json(request);
+    if (hook.status === 200) hook.posts.push(body);
+    response.writeHead(hook.status).end();
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  hook.env = { HEDDLE_ALERT_WEBHOOK_URL: `http://127.0.0.1:${server.address().port}/hook` };
+  hook.env = { HEDDLE_ALERT_WEBHOOK_URL: `${url}/hook` };
   return hook;
 }
 

@@ -1,18 +1,12 @@
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { createServer, get } from "node:http";
+import { get } from "node:http";
 import { json, text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { createMetrics } from "../../../apps/bot/metrics.ts";
 import { inSpan, startTraces } from "../../../core/logs/traces.ts";
 import { delegating, eventually, gate, startHeddle, startServer, until } from "../../support/heddle.ts";
-
-async function listen(handle) {
-  const server = createServer((request, response) => void handle(request, response));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}`;
-}
+import { listen } from "../../support/listen.ts";
 
 const only = (given, stored = {}) => ({ given, env: { ...given, ...stored } });
 
@@ -20,7 +14,7 @@ const scrape = async (url, headers = {}) => (await fetch(`${url}/metrics`, { hea
 
 test("metrics and one trace follow a request, and name nobody", async () => {
   const spans = [];
-  const collector = await listen(async (request, response) => {
+  const { url: collector } = await listen(async (request, response) => {
     const { resourceSpans } = await json(request);
     if (request.url === "/v1/traces") spans.push(...resourceSpans[0].scopeSpans[0].spans);
     response.end("{}");
@@ -81,7 +75,7 @@ test("a token guards the metrics, and a database that is down is one of them", a
   const db = { $queryRaw: () => Promise.reject(new Error(`Refused ${++reads} times`)) };
   const services = { store: { db }, log: { warn() {} } };
   const token = "a-token-for-prometheus";
-  const url = await listen(createMetrics(services, only({ HEDDLE_METRICS_TOKEN: token }), []));
+  const { url } = await listen(createMetrics(services, only({ HEDDLE_METRICS_TOKEN: token }), []));
   expect((await fetch(url)).status).toBe(401);
   expect((await fetch(url, { headers: { authorization: "Bearer wrong" } })).status).toBe(401);
   expect(reads).toBe(0);
@@ -107,7 +101,7 @@ test.each([
   async (given, stored, headers, sign) => {
     const services = { store: { db: { $queryRaw: async () => [] } } };
     const [response] = await once(
-      get(await listen(createMetrics(services, only(given, stored), [])), { headers }),
+      get((await listen(createMetrics(services, only(given, stored), []))).url, { headers }),
       "response",
     );
     expect(response.statusCode).toBe(sign ? 401 : 200);
@@ -127,7 +121,7 @@ test("traces follow OpenTelemetry's settings, and a collector's refusal is only 
   vi.stubEnv("OTEL_SERVICE_NAME", "ours");
   onTestFinished(() => vi.unstubAllEnvs());
   let got;
-  const collector = await listen(async (request, response) => {
+  const { url: collector } = await listen(async (request, response) => {
     got = { path: request.url, ...request.headers, ...(await json(request)).resourceSpans[0] };
     response.writeHead(400).end();
   });

@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import { copyFileSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { Redis } from "ioredis";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { databaseUrlOf } from "../../../apps/bot/supervisor/postgres/address.ts";
 import { packagePath } from "../../../core/package-path.ts";
 import { ensureBuild } from "../../../scripts/outputs.js";
+import { listenRaw } from "../../support/listen.ts";
 import { createFolder, signalAll, startProduct, survivorsOf } from "../../support/product.ts";
 import { createDatabase, createRedis, query } from "../../support/servers.ts";
 
@@ -15,13 +15,6 @@ beforeAll(ensureBuild);
 const only = (product, pattern) => product.processes().filter(({ command }) => pattern.test(command));
 const store = (home) => query(databaseUrlOf({ home }), "CREATE TABLE kept AS SELECT 'stored' AS text");
 const readStored = (home) => query(databaseUrlOf({ home }), "SELECT text FROM kept");
-
-async function listen(onConnection?) {
-  const server = createServer(onConnection).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => server.close());
-  return server.address().port;
-}
 
 async function expectCleanStop(product, home, stop) {
   const processes = product.processes();
@@ -54,7 +47,7 @@ test("`npm start` says what is next, refuses a second start, and stops whole on 
   expect(product.output()).not.toContain("stopped");
   await expectCleanStop(product, home, () => process.kill(product.pid, "SIGTERM"));
 
-  const halfGiven = { HEDDLE_HOME: home, APP_ID: "1", GITHUB_API_URL: `http://127.0.0.1:${await listen()}` };
+  const halfGiven = { HEDDLE_HOME: home, APP_ID: "1", GITHUB_API_URL: (await listenRaw()).url };
   expect(await refusalOf(startProduct(halfGiven))).toContain("PRIVATE_KEY");
   expect(existsSync(join(home, "postgres/postmaster.pid"))).toBe(false);
 }, 120_000);
@@ -97,12 +90,12 @@ describe("refusing", () => {
   });
 
   test("a taken port", async () => {
-    const env = { PORT: await listen(), DATABASE_URL: await createDatabase() };
+    const env = { PORT: (await listenRaw()).port, DATABASE_URL: await createDatabase() };
     expect(await refusalOf(startProduct(env))).toContain(`PORT ${env.PORT} is taken`);
   });
 
   test("a database that does not answer, without showing its password", async () => {
-    const port = await listen((socket) => socket.destroy());
+    const { port } = await listenRaw((socket) => socket.destroy());
     const refusal = await refusalOf(
       startProduct({ DATABASE_URL: `postgresql://ada:hunter2@127.0.0.1:${port}/heddle` }),
     );

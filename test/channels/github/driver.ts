@@ -1,7 +1,7 @@
-import { fakeGitHub } from "./setup.ts";
+import { startGitHub } from "../../support/github/index.ts";
 
 export async function drive() {
-  const github = await fakeGitHub();
+  const github = await startGitHub();
   return {
     env: github.env,
     refused: { APP_ID: "404" },

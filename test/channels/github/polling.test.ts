@@ -2,7 +2,8 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { createConnection } from "../../../apps/bot/channels/github/connection.ts";
 import { Poller, roundMs } from "../../../apps/bot/channels/github/polling/poller.ts";
 import { readSettings } from "../../../apps/bot/channels/github/settings.ts";
-import { connect, createHost, fakeGitHub } from "./setup.ts";
+import { startGitHub } from "../../support/github/index.ts";
+import { connect, createHost } from "./setup.ts";
 
 const pass = (seconds) => vi.setSystemTime(Date.now() + seconds * 1000);
 const once = (events) => events.filter(({ key }, index) => events.findIndex((event) => event.key === key) === index);
@@ -12,7 +13,7 @@ const byKey = (events) => once(events).sort((a, b) => a.key.localeCompare(b.key)
 async function setUp(options = {}) {
   vi.useFakeTimers({ toFake: ["Date"], now: Math.floor(Date.now() / 1000) * 1000 });
   onTestFinished(() => vi.useRealTimers());
-  const github = await fakeGitHub(options);
+  const github = await startGitHub(options);
   const repo = github.repo();
   const issue = await repo.issue({ body: "@heddle old" });
   const oldComment = await issue.comment("@heddle older");

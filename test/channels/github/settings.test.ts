@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readSettings } from "../../../apps/bot/channels/github/settings.ts";
 import { SettingError } from "../../../core/config/settings.ts";
-import { connect, createHost, fakeGitHub } from "./setup.ts";
+import { startGitHub } from "../../support/github/index.ts";
+import { connect, createHost } from "./setup.ts";
 
 const otherKey = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({
   type: "pkcs8",
@@ -33,13 +34,13 @@ test.each([
   ["indented lines", (pem) => pem.replaceAll("\n", "\r\n    ")],
   ["base64", (pem) => btoa(pem).replace(/.{76}/g, "$&\n")],
 ])("a key pasted with %s works", async (_, paste) => {
-  const github = await fakeGitHub({ slug: "weaver" });
+  const github = await startGitHub({ slug: "weaver" });
   const channel = await connect(github, createHost(), { PRIVATE_KEY: paste(github.env.PRIVATE_KEY) });
   expect(channel.mention()).toBe("@weaver");
 });
 
 test("a key file saved with a byte order mark and CRLF works", async () => {
-  const github = await fakeGitHub({ slug: "weaver" });
+  const github = await startGitHub({ slug: "weaver" });
   const path = join(github.folder, "key.pem");
   writeFileSync(path, `\uFEFF${github.env.PRIVATE_KEY.replaceAll("\n", "\r\n")}`);
   const channel = await connect(github, createHost(), { PRIVATE_KEY: "", PRIVATE_KEY_PATH: path });
@@ -55,13 +56,13 @@ test.each([
 });
 
 test("another App's key stops the start", async () => {
-  const starting = connect(await fakeGitHub(), createHost(), { PRIVATE_KEY: otherKey });
+  const starting = connect(await startGitHub(), createHost(), { PRIVATE_KEY: otherKey });
   await expect(starting).rejects.toThrow(SettingError);
   await expect(starting).rejects.toThrow(/^APP_ID and PRIVATE_KEY/);
 });
 
 test("an Enterprise Server's address without its API path stops the start", async () => {
-  const github = await fakeGitHub({ apiPath: "/api/v3" });
+  const github = await startGitHub({ apiPath: "/api/v3" });
   const start = () => connect(github, createHost(), { GITHUB_API_URL: github.url });
   await expect(start()).rejects.toThrow(/^GITHUB_API_URL.*api\/v3/);
   github.fail(/app$/, { headers: { "content-type": "text/html" }, body: "<h1>Sign in</h1>" });
@@ -69,7 +70,7 @@ test("an Enterprise Server's address without its API path stops the start", asyn
 });
 
 test("a start while GitHub is down uses the name learnt before", async () => {
-  const [github, host] = [await fakeGitHub({ slug: "weaver" }), createHost()];
+  const [github, host] = [await startGitHub({ slug: "weaver" }), createHost()];
   await connect(github, host);
   await github.down();
   await connect(github, host);
@@ -78,7 +79,7 @@ test("a start while GitHub is down uses the name learnt before", async () => {
 });
 
 test("a first start while GitHub is down takes no webhook until the name is known", async () => {
-  const [github, host] = [await fakeGitHub({ slug: "weaver" }), createHost()];
+  const [github, host] = [await startGitHub({ slug: "weaver" }), createHost()];
   await github.down();
   await connect(github, host);
   const { opened } = await github.repo().issue({ body: "@weaver hello" });

@@ -1,12 +1,10 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
 import { createChannel } from "../../../apps/bot/channels/github/channel.ts";
 import { readSettings } from "../../../apps/bot/channels/github/settings.ts";
 import { createId } from "../../../core/ids.ts";
 import { createLog } from "../../../core/logs/log.ts";
 import { startGitHub } from "../../support/github/index.ts";
+import { listen } from "../../support/listen.ts";
 
 /** Keeps what a Channel hands over, duplicates too. */
 export function createHost(cacheFolder = "unused") {
@@ -35,26 +33,18 @@ export function createHost(cacheFolder = "unused") {
   return host;
 }
 
-export async function fakeGitHub(options = {}) {
-  const github = await startGitHub(options);
-  onTestFinished(() => github.close());
-  return github;
-}
-
 /** Starts a Channel, and points the fake's webhooks at it. */
 export async function connect(github, host, env = {}) {
   const channel = createChannel(readSettings({ ...github.env, ...env }), host);
-  const server = createServer((request, response) => void channel.routes[request.url](request, response));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  github.target = `http://127.0.0.1:${server.address().port}/api/github/webhooks`;
+  const { url } = await listen((request, response) => channel.routes[request.url](request, response));
+  github.target = `${url}/api/github/webhooks`;
   await channel.start();
   return channel;
 }
 
 /** A started Channel, and a repository with one issue, whose `opened` is the host's first Event. */
 export async function setUp({ repo: repoOptions = {}, nextId = 1000n, ...options } = {}) {
-  const github = await fakeGitHub({ ...options, nextId });
+  const github = await startGitHub({ ...options, nextId });
   const host = createHost(join(github.folder, "cache"));
   const channel = await connect(github, host);
   const repo = github.repo(repoOptions);

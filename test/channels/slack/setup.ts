@@ -1,8 +1,7 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { onTestFinished } from "vitest";
 import { createChannel } from "../../../apps/bot/channels/slack/channel.ts";
 import { readSettings } from "../../../apps/bot/channels/slack/settings.ts";
+import { listen } from "../../support/listen.ts";
 import { startSlack } from "../../support/slack/index.ts";
 import { createHost } from "../github/setup.ts";
 
@@ -16,13 +15,10 @@ export function slackHost() {
 /** Starts a Channel, and points the fake's events at it. */
 export async function connect(slack, host, env = {}) {
   const channel = createChannel(readSettings({ ...slack.env, ...env }), host);
-  const server = createServer((...exchange) => void channel.routes["/slack/events"](...exchange));
-  onTestFinished(async () => {
-    server.close().closeAllConnections();
-    await channel.stop();
-  });
-  await Promise.all([once(server.listen(0, "127.0.0.1"), "listening"), channel.start()]);
-  slack.target = `http://127.0.0.1:${server.address().port}/slack/events`;
+  onTestFinished(() => channel.stop());
+  const { url } = await listen((...exchange) => channel.routes["/slack/events"](...exchange));
+  await channel.start();
+  slack.target = `${url}/slack/events`;
   return channel;
 }
 

@@ -1,8 +1,7 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { onTestFinished } from "vitest";
 import { createChannel } from "../../../apps/bot/channels/telegram/channel.ts";
 import { readSettings } from "../../../apps/bot/channels/telegram/settings.ts";
+import { listen } from "../../support/listen.ts";
 import { startTelegram } from "../../support/telegram/index.ts";
 import { createHost as createBareHost, effectOf, sendAll } from "../github/setup.ts";
 
@@ -29,10 +28,7 @@ export async function connect(telegram, host, env = {}) {
 
 /** Starts a Channel that takes webhooks at the host's public address. */
 export async function connectWebhook(telegram, host) {
-  const server = createServer((request, response) => void channel.routes[request.url](request, response));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  host.publicUrl = `http://127.0.0.1:${server.address().port}`;
+  host.publicUrl = (await listen((request, response) => channel.routes[request.url](request, response))).url;
   const channel = await connect(telegram, host, { TELEGRAM_WEBHOOK_SECRET: SECRET });
   return channel;
 }

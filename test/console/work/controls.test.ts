@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { mendTools } from "../../../core/models/mend.ts";
 import { promptOf } from "../../../workers/agent/sent.ts";
 import { underPolicy } from "../../support/authority.ts";
@@ -150,7 +150,6 @@ test("every prompt shown is the one that the model got, though it was cut, summa
 
 test("a model call that went to the second server is marked so", async () => {
   const second = await startModel();
-  onTestFinished(() => second.close());
   const spare = { HEDDLE_FALLBACK_BASE_URL: second.env.OPENAI_BASE_URL, HEDDLE_FALLBACK_STRONG_MODEL: "spare" };
   const heddle = await underPolicy({}, {}, spare);
   heddle.model.script = () => http(503, { error: { message: "Down" } }, { "retry-after-ms": "1" });

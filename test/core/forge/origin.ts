@@ -1,11 +1,9 @@
 import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
-import { tmpdir } from "node:os";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
+import { listen } from "../../support/listen.ts";
+import { createFolder } from "../../support/product.ts";
 
 export const TOKEN = "token-of-the-origin";
 export const CREDENTIAL = btoa(`x-access-token:${TOKEN}`);
@@ -16,9 +14,8 @@ export const links = {
 
 /** A real checkout, removed when the test ends. */
 export function makeOrigin() {
-  const home = mkdtempSync(join(tmpdir(), "heddle-git-"));
+  const home = createFolder();
   const work = join(home, "origin");
-  onTestFinished(() => rmSync(home, { recursive: true, force: true }));
   const env = { PATH: process.env.PATH, HOME: home, GIT_CONFIG_NOSYSTEM: "1" };
   const identity = ["-c", "user.name=Ada", "-c", "user.email=ada@example.com"];
   const git = (...args) => execFileSync("git", [...identity, ...args], { cwd: work, env, encoding: "utf8" }).trim();
@@ -44,7 +41,6 @@ export function makeOrigin() {
 export async function serveOrigin() {
   const origin = makeOrigin();
   const served = { ...origin, url: "", requests: 0, status: 200, cutsPacks: false };
-  const server = createServer((request, response) => void serve(request, response));
   async function serve(request, response) {
     served.requests++;
     const status = request.headers.authorization === `Basic ${CREDENTIAL}` ? served.status : 401;
@@ -69,8 +65,6 @@ export async function serveOrigin() {
     response.setHeader("content-type", /Content-Type: (.*)/.exec(reply.toString())[1]);
     response.end(served.cutsPacks && body.includes("PACK") ? body.subarray(0, body.length / 2) : body);
   }
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  served.url = `http://127.0.0.1:${server.address().port}/origin`;
+  served.url = `${(await listen(serve)).url}/origin`;
   return served;
 }

@@ -1,8 +1,8 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { findReceipts, showCost } from "../../../core/effects/receipts.ts";
 import { gate, startHeddle, until } from "../../support/heddle.ts";
-import { http } from "../../support/model.ts";
-import { after, connect, saying, startServer, user } from "./harness.ts";
+import { http, startModel } from "../../support/model.ts";
+import { after, connect, saying, user } from "./harness.ts";
 
 const AT_ONCE = { "retry-after-ms": "1" };
 const down = () => http(503, { error: { message: "Overloaded" } }, AT_ONCE);
@@ -13,7 +13,7 @@ const fallbackTo = (second) => ({
 });
 
 async function setUp(settings = {}) {
-  const [first, second] = await Promise.all([startServer(), startServer()]);
+  const [first, second] = await Promise.all([startModel(), startModel()]);
   first.script = () => "First.";
   second.script = () => "Second.";
   const connected = connect({ ...first.env, ...fallbackTo(second), ...settings });
@@ -107,7 +107,7 @@ test.each([
 ])("a half-given second server stops the start", (env, message) => expect(() => connect(env)).toThrow(message));
 
 test("the record says which server served, and admins are told", async () => {
-  const second = await startServer();
+  const second = await startModel();
   const { github, model, db } = await startHeddle(fallbackTo(second));
   model.script = down;
   const issue = await github.repo().issue();

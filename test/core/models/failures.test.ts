@@ -1,7 +1,6 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { findFreePort } from "../../support/free-port.ts";
+import { listen } from "../../support/listen.ts";
 import { http } from "../../support/model.ts";
 import { connect, setUp } from "./harness.ts";
 
@@ -86,14 +85,13 @@ test("outlasts a server that is down, then breaks off, then stalls after its hea
   await expect.poll(() => logged[0]?.msg).toContain("ECONNREFUSED");
 
   let requests = 0;
-  const server = createServer((_request, response) => {
+  function answer(_request, response) {
     response.setHeader("content-type", "application/json");
     if (++requests === 1) response.write("{", () => response.destroy());
     else if (requests === 2) response.write(" ");
     else response.end(JSON.stringify({ choices: [{ message: { content: "Back." } }] }));
-  });
-  await once(server.listen(port, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
+  }
+  await listen(answer, port);
   expect((await asked).answer.text).toBe("Back.");
   expect(logged.at(-1).msg).toContain("raise HEDDLE_FAST_TIMEOUT_SECONDS");
   expect(logged[1].waitMs).toBeGreaterThan(logged[0].waitMs);

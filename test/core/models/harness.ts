@@ -1,4 +1,3 @@
-import { onTestFinished } from "vitest";
 import { createLog } from "../../../core/logs/log.ts";
 import { createModels } from "../../../core/models/index.ts";
 import { http, startModel } from "../../support/model.ts";
@@ -19,14 +18,8 @@ export function connect(env) {
   return { models, ask, logged };
 }
 
-export async function startServer() {
-  const model = await startModel();
-  onTestFinished(model.close);
-  return model;
-}
-
 export async function setUp(settings = {}) {
-  const model = await startServer();
+  const model = await startModel();
   return { model, ...connect({ ...model.env, ...settings }) };
 }
 

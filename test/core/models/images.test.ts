@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { http } from "../../support/model.ts";
-import { connect, setUp, startServer } from "./harness.ts";
+import { http, startModel } from "../../support/model.ts";
+import { connect, setUp } from "./harness.ts";
 
 const messages = [{ role: "user", text: "What is this?", images: [{ mimeType: "image/png", base64: "AAAA" }] }];
 
@@ -21,7 +21,7 @@ describe.each(["chat", "responses"])("over %s", (api) => {
 });
 
 test("a transcription server of its own is not sent the shared key", async () => {
-  const [shared, own] = await Promise.all([startServer(), startServer()]);
+  const [shared, own] = await Promise.all([startModel(), startModel()]);
   const settings = { HEDDLE_TRANSCRIPTION_BASE_URL: own.env.OPENAI_BASE_URL, HEDDLE_TRANSCRIPTION_MODEL: "small" };
   const { transcriber } = connect({ ...shared.env, ...settings }).models;
   const audio = { name: "voice.ogg", mimeType: "audio/ogg", content: Buffer.from("OggS") };

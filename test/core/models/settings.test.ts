@@ -1,7 +1,8 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { SettingError } from "../../../core/config/settings.ts";
 import { hasModels } from "../../../core/models/index.ts";
-import { connect, setUp, startServer } from "./harness.ts";
+import { startModel } from "../../support/model.ts";
+import { connect, setUp } from "./harness.ts";
 
 const LOCAL = { OPENAI_BASE_URL: "http://127.0.0.1:1/v1", HEDDLE_FAST_MODEL: "small" };
 
@@ -33,7 +34,7 @@ test.each([
 });
 
 test("one model serves both tiers, with its server, key and window", async () => {
-  const model = await startServer();
+  const model = await startModel();
   const { models, ask } = connect({
     OPENAI_API_KEY: "shared",
     HEDDLE_STRONG_MODEL: "only",
@@ -56,7 +57,7 @@ test.each([
   ["the key of the tier whose model it borrows", { HEDDLE_FAST_MODEL: "", HEDDLE_STRONG_API_KEY: "private" }],
 ])("a tier with its own server is not sent %s", async (_name, settings) => {
   for (const name of ["OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID"]) vi.stubEnv(name, "private");
-  const own = await startServer();
+  const own = await startModel();
   const { model, ask } = await setUp({ HEDDLE_FAST_BASE_URL: own.env.OPENAI_BASE_URL, ...settings });
   await Promise.all([ask(), ask({ tier: "strong" })]);
   expect(own.calls[0].headers).not.toHaveProperty("authorization");

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { setUp, startServer, user } from "./harness.ts";
+import { startModel } from "../../support/model.ts";
+import { setUp, user } from "./harness.ts";
 
 /** A server that answers nothing until it is released. */
 async function held(settings) {
@@ -48,7 +49,7 @@ test("a stopped request leaves the queue, or frees its slot", async () => {
 });
 
 test("dozens run at once by default, whatever another server's limit", async () => {
-  const other = await startServer();
+  const other = await startModel();
   const { send, release, seen } = await held({
     HEDDLE_FAST_BASE_URL: other.env.OPENAI_BASE_URL,
     HEDDLE_FAST_CONCURRENCY: "1",

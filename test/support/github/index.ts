@@ -1,7 +1,7 @@
 /**
  * A stateful GitHub on loopback: REST, git over HTTP and signed webhooks.
  *
- *   const github = await startGitHub();           // give `github.env` to Heddle; `await github.close()` at the end
+ *   const github = await startGitHub();           // give `github.env` to Heddle; it closes when the test ends
  *   github.target = `${url}/api/github/webhooks`;
  *   const repo = github.repo({ files: { "a.ts": "one\n" } });   // ada is its admin, grace may write, others read
  *   const issue = await repo.issue({ title: "Slow build" });
@@ -19,6 +19,8 @@ import { createHmac, generateKeyPairSync, randomUUID } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Fake, type When } from "../fake.ts";
+import { afterTest } from "../listen.ts";
 import { listed } from "./hook-routes.ts";
 import { MANIFEST, type Permissions } from "./permissions.ts";
 import { FakeRepo, type RepoOptions } from "./repo.ts";
@@ -26,12 +28,11 @@ import { type Reply, type Request, serve, toJson } from "./server.ts";
 
 const keys = generateKeyPairSync("rsa", { modulusLength: 2048 });
 
-type When = { times?: number; after?: boolean };
 type Grant = { installation: number; repositories?: string[]; permissions?: Permissions; expiresAt: number };
-type Interceptor = (request: Request) => unknown;
+
 export type Delivery = { status: number | undefined; redeliver(): Promise<number | undefined> };
 
-export class FakeGitHub {
+export class FakeGitHub extends Fake {
   readonly appId = 7001;
   readonly secret = "a-webhook-secret-for-tests";
   readonly publicKey = keys.publicKey;
@@ -41,20 +42,16 @@ export class FakeGitHub {
   readonly tokens = new Map<string, Grant>();
   /** What every installation has granted. A token may be narrowed to less. */
   readonly permissions = { ...MANIFEST };
-  readonly interceptors: { pattern: RegExp; run: Interceptor; times: number; after: boolean }[] = [];
   /** Where webhooks go. While it is unset, none is sent. */
   target: string | undefined;
   /** Whether Heddle's own writes come back as webhooks. */
   echoes = true;
   /** Of the rate limit. It is reported, and never enforced. */
   remaining = 5000;
-  url = "";
   slug = "heddle";
   apiPath = "";
   /** Set it past 2^53 to get ids that a JavaScript number cannot hold. */
   nextId = 1000n;
-  #stop = async () => {};
-  readonly #inFlight = new Set<Promise<unknown>>();
   /** Logins that nobody has. */
   readonly vacant = new Set<string>();
   readonly #userIds = new Map<string, number | bigint>();
@@ -105,11 +102,7 @@ export class FakeGitHub {
     return repo;
   }
 
-  /** `pattern` is tried on "METHOD /path". A reply from `run` stands in for the real one. */
-  intercept(pattern: RegExp, run: Interceptor, { times = 1, after = false }: When = {}) {
-    this.interceptors.push({ pattern, run, times, after });
-  }
-
+  /** `pattern` is tried on "METHOD /path". */
   fail(pattern: RegExp, { times, after, ...reply }: Reply & When) {
     this.intercept(pattern, () => ({ body: { message: "Injected failure" }, ...reply }), { times, after });
   }
@@ -143,28 +136,12 @@ export class FakeGitHub {
       () => post().catch(() => undefined),
       () => redeliver(),
     );
-    const redeliver = () => {
-      const status = attempt();
-      this.#inFlight.add(status);
-      return status.finally(() => this.#inFlight.delete(status));
-    };
+    const redeliver = () => this.delivering(attempt());
     return { status: silent ? undefined : await redeliver(), redeliver };
   }
 
-  /** Resolves once every webhook under way, echoes too, has been answered. */
-  async delivered() {
-    while (this.#inFlight.size > 0) await Promise.all(this.#inFlight);
-  }
-
-  /** Refuses connections until `up`, keeping all state. */
-  down() {
-    return this.#stop();
-  }
-
-  async up() {
-    const server = await serve(this, this.url ? Number(new URL(this.url).port) : 0);
-    this.url = server.url;
-    this.#stop = server.stop;
+  createServer() {
+    return serve(this);
   }
 
   async close() {
@@ -178,5 +155,6 @@ export class FakeGitHub {
 export async function startGitHub(options: { slug?: string; apiPath?: string; target?: string } = {}) {
   const github = Object.assign(new FakeGitHub(), options);
   await github.up();
+  afterTest(() => github.close());
   return github;
 }

@@ -1,7 +1,5 @@
 import { hash, verify } from "node:crypto";
-import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { serveGit } from "./git.ts";
 import { hookRoutes } from "./hook-routes.ts";
@@ -29,7 +27,7 @@ export const toJson = (value: unknown) =>
     "$1",
   );
 
-export async function serve(github: FakeGitHub, port: number) {
+export function serve(github: FakeGitHub) {
   async function respond(incoming: IncomingMessage, response: ServerResponse) {
     const reply = await handle(github, incoming).catch((error) => refuse(500, `The fake failed: ${error.stack}`));
     if (reply.drop) return void incoming.socket.destroy();
@@ -38,17 +36,7 @@ export async function serve(github: FakeGitHub, port: number) {
     response.writeHead(reply.status ?? 200, { "content-type": type, date: new Date().toUTCString(), ...reply.headers });
     response.end(isRaw || reply.body === undefined ? reply.body : toJson(reply.body));
   }
-  const server = createServer((incoming, response) => void respond(incoming, response));
-  server.keepAliveTimeout = 300_000;
-  await once(server.listen(port, "127.0.0.1"), "listening");
-  return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    async stop() {
-      const closed = new Promise((resolve) => server.close(resolve));
-      server.closeAllConnections();
-      await closed;
-    },
-  };
+  return createServer({ keepAliveTimeout: 300_000 }, (incoming, response) => void respond(incoming, response));
 }
 
 async function handle(github: FakeGitHub, incoming: IncomingMessage): Promise<Reply> {
@@ -64,18 +52,9 @@ async function handle(github: FakeGitHub, incoming: IncomingMessage): Promise<Re
     body: raw.length > 0 && incoming.headers["content-type"]?.includes("json") ? JSON.parse(raw.toString()) : {},
   };
   github.requests.push(request);
-  const early = await intercepted(github, request, false);
-  if (early) return early;
-  const reply = (await outsideApi(github, request)) ?? (isApi || isGraphql ? metered(github, request) : NOT_FOUND);
-  return (await intercepted(github, request, true)) ?? reply;
-}
-
-async function intercepted(github: FakeGitHub, request: Request, after: boolean) {
-  const found = github.interceptors.find((it) => it.after === after && it.times > 0 && it.pattern.test(request.line));
-  if (!found) return undefined;
-  found.times -= 1;
-  const reply = await found.run(request);
-  return reply && typeof reply === "object" ? (reply as Reply) : undefined;
+  const served = async () =>
+    (await outsideApi(github, request)) ?? (isApi || isGraphql ? metered(github, request) : NOT_FOUND);
+  return github.intercepting(request.line, request, served);
 }
 
 function outsideApi(github: FakeGitHub, request: Request) {

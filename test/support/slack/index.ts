@@ -17,6 +17,7 @@
  */
 import { createHmac } from "node:crypto";
 import { onTestFinished } from "vitest";
+import { Fake, type When } from "../fake.ts";
 import { Conversation, type ConversationOptions } from "./conversation.ts";
 import { BOT_USER, idOf, TEAM } from "./ids.ts";
 import { MANIFEST } from "./scopes.ts";
@@ -25,9 +26,7 @@ import { Sockets } from "./sockets.ts";
 
 export const HEDDLE = `<@${BOT_USER}>`;
 
-type When = { times?: number; after?: boolean };
-
-export class FakeSlack {
+export class FakeSlack extends Fake {
   token = "xoxb-a-bot-token-for-tests";
   readonly appToken = "xapp-an-app-token-for-tests";
   readonly secret = "a-signing-secret-for-tests";
@@ -36,17 +35,14 @@ export class FakeSlack {
   readonly conversations = new Map<string, Conversation>();
   readonly files = new Map();
   readonly requests = [];
-  readonly interceptors = [];
   readonly sockets = new Sockets();
   /** Where events go over HTTP. While it is unset, none is sent. */
   target: string | undefined;
   socketMode = false;
-  url = "";
   #serial = 0;
-  #stop = async () => {};
-  readonly #inFlight = new Set<Promise<unknown>>();
 
   constructor() {
+    super();
     this.user("heddle", { is_bot: true });
     this.user("ada");
     this.user("grace");
@@ -94,11 +90,7 @@ export class FakeSlack {
     return file;
   }
 
-  /** `method` is of the Web API, or `files` or `upload`. A reply from `run` stands in for the real one. */
-  intercept(method: string, run: (args) => unknown, { times = 1, after = false }: When = {}) {
-    this.interceptors.push({ method, run, times, after });
-  }
-
+  /** `method` is of the Web API, or `files` or `upload`. */
   fail(method: string, { times, after, error, ...reply }: Reply & When & { error?: string }) {
     this.intercept(method, () => ({ body: { ok: false, error }, ...reply }), { times, after });
   }
@@ -118,9 +110,7 @@ export class FakeSlack {
       const sent = this.socketMode
         ? this.sockets.send(type, payload, retry)
         : this.#post(type, payload, retry, options);
-      const answer = sent.catch(() => undefined).finally(() => this.#inFlight.delete(answer));
-      this.#inFlight.add(answer);
-      return answer;
+      return this.delivering(sent.catch(() => undefined));
     };
     return { ...(silent ? {} : await send()), redeliver: async (retry = 1) => (await send(retry))?.status };
   }
@@ -141,19 +131,13 @@ export class FakeSlack {
     return { status: response.status, body: text.startsWith("{") ? JSON.parse(text) : text };
   }
 
-  /** Resolves once every delivery under way, echoes too, has been answered. */
-  async delivered() {
-    while (this.#inFlight.size > 0) await Promise.all(this.#inFlight);
-  }
-
-  /** Refuses connections until `up`, keeping all state. */
-  down() {
+  override down() {
     this.sockets.drop();
-    return this.#stop();
+    return super.down();
   }
 
-  async up() {
-    ({ url: this.url, stop: this.#stop } = await serve(this, this.url ? Number(new URL(this.url).port) : 0));
+  createServer() {
+    return serve(this);
   }
 }
 

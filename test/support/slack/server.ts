@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import type { FakeSlack } from "./index.ts";
@@ -8,7 +7,7 @@ export type Reply = { status?: number; headers?: Record<string, string>; body?: 
 
 const LOGIN_PAGE = { headers: { "content-type": "text/html; charset=utf-8" }, body: "<!DOCTYPE html><p>Sign in" };
 
-export async function serve(slack: FakeSlack, port: number) {
+export function serve(slack: FakeSlack) {
   async function respond(incoming, response) {
     const reply = await handle(slack, incoming).catch((error) => ({ status: 500, body: error.stack }));
     const { status = 200, headers, body, drop } = reply as Reply;
@@ -18,11 +17,7 @@ export async function serve(slack: FakeSlack, port: number) {
   }
   const server = createServer({ keepAliveTimeout: 300_000 }, (incoming, response) => void respond(incoming, response));
   server.on("upgrade", (...args) => slack.sockets.accept(...args));
-  await once(server.listen(port, "127.0.0.1"), "listening");
-  return {
-    url: `http://127.0.0.1:${server.address().port}`,
-    stop: () => new Promise<void>((resolve) => server.close(() => resolve()).closeAllConnections()),
-  };
+  return server;
 }
 
 async function handle(slack: FakeSlack, incoming): Promise<Reply> {
@@ -34,11 +29,6 @@ async function handle(slack: FakeSlack, incoming): Promise<Reply> {
   for (const key of ["blocks", "metadata", "files"]) if (args[key]) args[key] = JSON.parse(args[key]);
   slack.requests.push({ method, args, token });
 
-  async function intercepted(after) {
-    const hook = slack.interceptors.find((it) => it.method === method && it.after === after && it.times > 0);
-    if (hook) hook.times -= 1;
-    return hook?.run(args);
-  }
   function answer(): Reply {
     if (area === "api") return { body: call(slack, method, args, token) };
     const file = slack.files.get(name);
@@ -48,8 +38,5 @@ async function handle(slack: FakeSlack, incoming): Promise<Reply> {
     return { headers: { "content-type": file.mimetype, "content-disposition": "attachment" }, body: file.content };
   }
 
-  const early = await intercepted(false);
-  if (early) return early;
-  const reply = answer();
-  return (await intercepted(true)) ?? reply;
+  return slack.intercepting(method, args, answer);
 }

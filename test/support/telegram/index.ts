@@ -18,19 +18,17 @@
 import { EventEmitter } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { onTestFinished, vi } from "vitest";
+import { Fake, type When } from "../fake.ts";
 import { ADA, FakeChat } from "./chat.ts";
 import { type Reply, serve } from "./server.ts";
 
-type When = { times?: number; after?: boolean };
-
-export class FakeTelegram {
+export class FakeTelegram extends Fake {
   readonly bot = { id: 4242, is_bot: true, first_name: "Heddle", username: "heddle_bot" };
   readonly chats = new Map<number, FakeChat>();
   readonly files = new Map<string, Buffer>();
   readonly requests = [];
   readonly refused: string[] = [];
   readonly answeredQueries: string[] = [];
-  readonly interceptors = [];
   readonly changes = new EventEmitter();
   token = "4242:a-token-for-tests";
   /** While it is on, a group's messages reach the bot only as commands and replies. */
@@ -44,8 +42,6 @@ export class FakeTelegram {
   /** The `getUpdates` that is waiting, and how often a second one has cut it short. */
   poller;
   conflicts = 0;
-  url = "";
-  #stop;
   #isFlushing = false;
 
   get env() {
@@ -111,15 +107,11 @@ export class FakeTelegram {
     return response.status;
   }
 
-  delivered() {
-    return vi.waitUntil(() => this.pending.length === 0, { timeout: 25_000, interval: 5 });
+  override async delivered() {
+    await vi.waitUntil(() => this.pending.length === 0, { timeout: 25_000, interval: 5 });
   }
 
-  /** `method` is the Bot API's name, or `download`. A reply from `run` stands in for the real one. */
-  intercept(method: string, run: (args) => unknown, { times = 1, after = false }: When = {}) {
-    this.interceptors.push({ method, run, times, after });
-  }
-
+  /** `method` is the Bot API's name, or `download`. */
   fail(method: string, { times, after, ...reply }: Reply & When) {
     this.intercept(method, () => reply, { times, after });
   }
@@ -128,15 +120,8 @@ export class FakeTelegram {
     return this.requests.filter((request) => request.method === method).length;
   }
 
-  /** Refuses connections until `up`, keeping all state. */
-  down() {
-    return this.#stop();
-  }
-
-  async up() {
-    const server = await serve(this, this.url ? Number(new URL(this.url).port) : 0);
-    this.url = server.url;
-    this.#stop = server.stop;
+  createServer() {
+    return serve(this);
   }
 }
 

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
 import type { FakeTelegram } from "./index.ts";
@@ -8,7 +7,7 @@ import { METHODS } from "./methods.ts";
 /** A `status` refuses in Telegram's manner, unless a raw `body` is given. */
 export type Reply = { status?: number; description?: string; parameters?: object; body?: unknown; drop?: boolean };
 
-export async function serve(telegram: FakeTelegram, port: number) {
+export function serve(telegram: FakeTelegram) {
   async function respond(request: IncomingMessage, response) {
     const gone = new AbortController();
     response.on("close", () => gone.abort());
@@ -19,13 +18,10 @@ export async function serve(telegram: FakeTelegram, port: number) {
       .writeHead(status)
       .end(typeof answer === "string" || Buffer.isBuffer(answer) ? answer : JSON.stringify(answer));
   }
-  const server = createServer((request, response) => void respond(request, response).catch(() => response.destroy()));
-  server.keepAliveTimeout = 300_000;
-  await once(server.listen(port, "127.0.0.1"), "listening");
-  return {
-    url: `http://127.0.0.1:${server.address().port}`,
-    stop: () => new Promise((resolve) => server.close(resolve).closeAllConnections()),
-  };
+  return createServer(
+    { keepAliveTimeout: 300_000 },
+    (request, response) => void respond(request, response).catch(() => response.destroy()),
+  );
 }
 
 async function handle(telegram: FakeTelegram, request: IncomingMessage, gone: AbortSignal): Promise<Reply> {
@@ -33,13 +29,6 @@ async function handle(telegram: FakeTelegram, request: IncomingMessage, gone: Ab
   const args = readArgs(request.headers["content-type"], await text(request));
   const method = isFile ? "download" : name;
   telegram.requests.push({ method, args });
-
-  async function intercepted(after: boolean) {
-    const found = telegram.interceptors.find((it) => it.method === method && it.after === after && it.times > 0);
-    if (!found) return undefined;
-    found.times -= 1;
-    return found.run(args);
-  }
 
   async function answer(): Promise<Reply> {
     if (!token || !(isFile ? telegram.files.has(name) : METHODS[name]))
@@ -55,10 +44,7 @@ async function handle(telegram: FakeTelegram, request: IncomingMessage, gone: Ab
     }
   }
 
-  const early = await intercepted(false);
-  if (early) return early;
-  const reply = await answer();
-  return (await intercepted(true)) ?? reply;
+  return telegram.intercepting(method, args, answer);
 }
 
 /** JSON, or a form that carries one text file as `document`. */

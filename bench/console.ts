@@ -1,5 +1,4 @@
 // npm run bench:console [-- --events N --only PATH]: how fast the console's pages are served, on the private PostgreSQL.
-import { cpus, loadavg } from "node:os";
 import { parseArgs } from "node:util";
 import { type App, startApp } from "../apps/bot/app.ts";
 import { openServices } from "../apps/bot/services.ts";
@@ -8,6 +7,7 @@ import { createPass } from "../core/people/passes.ts";
 import { setLevel } from "../core/rights/levels.ts";
 import { DAY_MS, fromNow } from "../core/time.ts";
 import { DAYS, fill } from "./console/fill.ts";
+import { machine, percentile, timeRuns } from "./measure.ts";
 import { withPrivateHome } from "./private-home.ts";
 
 const { values } = parseArgs({ options: { events: { type: "string", default: "1000000" }, only: { type: "string" } } });
@@ -70,16 +70,14 @@ async function pagesOf(db: Db): Promise<string[]> {
 
 /** From the request to the page's last byte. The first load, which reads the page's code, is not counted. */
 async function time(url: string, pass: string) {
-  const times: number[] = [];
-  for (let load = 0; load <= LOADS; load++) {
-    const began = performance.now();
+  async function load() {
     const response = await fetch(url, { headers: { cookie: `heddle.pass=${pass}` }, redirect: "manual" });
     await response.text();
     if (response.status !== 200) throw new Error(`${url} was answered with ${response.status}`);
-    if (load > 0) times.push(Math.round(performance.now() - began));
   }
-  times.sort((one, other) => one - other);
-  return { median: times[Math.floor(LOADS / 2)] ?? 0, worst: times.at(-1) ?? 0 };
+  await load();
+  const taken = await timeRuns(LOADS, load);
+  return { median: percentile(taken, 0.5), worst: Math.max(...taken) };
 }
 
 async function measure({ url, services }: App): Promise<void> {
@@ -103,11 +101,7 @@ async function measure({ url, services }: App): Promise<void> {
   console.log(
     `${events} Events: the slowest median is ${Math.max(...medians)} ms; ${slow} of ${medians.length} take ${TARGET_MS} ms or more.`,
   );
-  console.log(
-    `${cpus().length} × ${cpus()[0]?.model}; load ${loadavg()
-      .map((load) => load.toFixed(1))
-      .join(" ")}`,
-  );
+  console.log(machine());
   if (slow > 0) process.exitCode = 1;
 }
 

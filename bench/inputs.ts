@@ -14,6 +14,7 @@ import { DocumentError } from "../policies/document.ts";
 import { parseRepoFile } from "../policies/repo-file.ts";
 import { documents } from "./inputs/documents.ts";
 import { texts } from "./inputs/markdown.ts";
+import { times } from "./measure.ts";
 
 const length = Number(process.argv[2] ?? 50_000);
 if (!Number.isInteger(length) || length < 1) throw new Error("Give the length of each text, such as 50000.");
@@ -62,35 +63,25 @@ await report("An answer for GitHub", checked, github.prepare);
 await report("An answer for Slack", checked, slack.prepare);
 await report("An answer for Telegram", checked, telegram.prepare);
 
-const numbered = (count: number, each: (index: number) => string) => Array.from({ length: count }, (_, at) => each(at));
-const paths = numbered(3000, (at) => `packages/web/src/pages/page${at}/index.ts`);
-const letters = numbered(length, (at) => (((at * at) % 65_521) % 2 ? "a" : "b")).join("");
+const paths = times(3000, (at) => `packages/web/src/pages/page${at}/index.ts`);
+const docsGlobs = times(500, (at) => `**/docs${at}/*.md`);
+const wildGlobs = times(500, (at) => `**/${"?".repeat(30 + (at % 400))}`);
+const words = times(9000, (at) => `word${at}`);
+const letters = times(length, (at) => (((at * at) % 65_521) % 2 ? "a" : "b")).join("");
 const finds = (patterns: string[], text = letters) =>
   meetsAny([{ text: patterns }], { channel: "github", place: [], actor: [], thread: "issue", event: "message", text });
 const others: Record<string, () => unknown> = {
-  "500 globs on 3,000 paths": () =>
-    pathsAmong(
-      numbered(500, (at) => `**/docs${at}/*.md`),
-      paths,
-    ),
-  "500 globs with no telling word": () =>
-    pathsAmong(
-      numbered(500, (at) => `**/${"?".repeat(30 + (at % 400))}`),
-      paths,
-    ),
-  "9,000 words": () =>
-    finds(
-      numbered(9000, (at) => `word${at}`),
-      "Ж".repeat(length),
-    ),
+  "500 globs on 3,000 paths": () => pathsAmong(docsGlobs, paths),
+  "500 globs with no telling word": () => pathsAmong(wildGlobs, paths),
+  "9,000 words": () => finds(words, "Ж".repeat(length)),
   "nested repeats": () => finds(["/((a|b)+)+\\d$/"]),
   "an expression with many states": () => finds(["/[ab]*a[ab]{990}\\d/"]),
   "6,000 lines of .gitattributes": () =>
     leaveOut(
       paths.map((path) => ({ path, status: "added" })),
-      numbered(6000, (at) => `gen${at}/** linguist-generated`),
+      times(6000, (at) => `gen${at}/** linguist-generated`),
     ),
-  "a diff of 20,000 lines": () => hunksBetween(numbered(20_000, (at) => `a${at}\n`).join(""), "b\n".repeat(20_000)),
+  "a diff of 20,000 lines": () => hunksBetween(times(20_000, (at) => `a${at}\n`).join(""), "b\n".repeat(20_000)),
 };
 await report("Patterns and diffs", Object.entries(others), (work) => work());
 

@@ -136,16 +136,12 @@ try {
   ].filter((fault) => fault !== false);
   const tasks = await db.task.findMany({ orderBy: { createdAt: "asc" } });
   const calls = await db.modelCall.count({ where: { model: { not: "stand-in" } } });
+  const superseded = memories.filter(({ supersededBy }) => supersededBy).map(({ text }) => text);
+  const todos = tasks.map(({ state, title }) => `${state}: ${title}`);
   const section = (heading: string, rows: string[]) => console.log(`\n# ${heading}\n\n${rows.join("\n") || "None."}`);
   section("Memories", lines);
-  section(
-    "Superseded",
-    memories.filter(({ supersededBy }) => supersededBy).map(({ text }) => text),
-  );
-  section(
-    "To-dos",
-    tasks.map(({ state, title }) => `${state}: ${title}`),
-  );
+  section("Superseded", superseded);
+  section("To-dos", todos);
   section("Missing, stale, doubled or unwanted, by patterns that a model wrote", faults);
   section("The last day's replies, ending with the weekly report", [issue.answers.join("\n\n---\n\n")]);
   console.log(`\n${calls} model calls.`);

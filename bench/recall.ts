@@ -1,10 +1,10 @@
 // npm run bench:recall [-- EVENTS]: how fast recall indexes and searches, on the private PostgreSQL as it ships.
-import { cpus, loadavg } from "node:os";
 import { openServices } from "../apps/bot/services.ts";
 import type { Services } from "../core/services.ts";
 import { catchUp } from "../features/recall/catch-up.ts";
 import { findHits, type RecallQuery } from "../features/recall/recall.ts";
 import { indexSources } from "../features/recall/sources.ts";
+import { machine, timeMs } from "./measure.ts";
 import { withPrivateHome } from "./private-home.ts";
 import { createWriter } from "./recall-text.ts";
 
@@ -74,9 +74,7 @@ async function measure(services: Services, scope: Partial<RecallQuery>) {
 async function run(services: Services) {
   const { db } = services.store;
   await fill(services);
-  const began = performance.now();
-  await catchUp(services);
-  const perSecond = Math.round(count / ((performance.now() - began) / 1000));
+  const perSecond = Math.round((1000 * count) / (await timeMs(() => catchUp(services))));
   // As autovacuum would have, over the months in which so much is said.
   await db.$executeRaw`VACUUM ANALYZE`;
   const [{ size }] = await db.$queryRaw<[{ size: string }]>`
@@ -100,11 +98,7 @@ async function run(services: Services) {
   );
   results[`Memories, of ${MEMORIES}`] = await measure(services, { reach: team, kinds: ["memory"] });
   console.table(results);
-  console.log(
-    `${cpus().length} × ${cpus()[0]?.model}; load ${loadavg()
-      .map((load) => load.toFixed(1))
-      .join(" ")}`,
-  );
+  console.log(machine());
 }
 
 await withPrivateHome(async (home) => {

@@ -1,11 +1,11 @@
 // npm run bench:upkeep [-- EVENTS]: what a scrape and retention cost on a large database, on the private PostgreSQL.
-import { cpus, loadavg } from "node:os";
 import { readState } from "../apps/bot/metrics-state.ts";
 import { openServices } from "../apps/bot/services.ts";
 import type { Db } from "../core/database/client.ts";
 import type { Services } from "../core/services.ts";
 import { catchUp } from "../features/recall/catch-up.ts";
 import { prune } from "../features/retention/prune.ts";
+import { machine, percentile, timeRuns } from "./measure.ts";
 import { withPrivateHome } from "./private-home.ts";
 
 const count = Number(process.argv[2] ?? 100_000);
@@ -53,17 +53,7 @@ async function expire(services: Services) {
   await catchUp(services);
 }
 
-async function timeMs(work: () => Promise<unknown>): Promise<number> {
-  const began = performance.now();
-  await work();
-  return Math.round(performance.now() - began);
-}
-
-async function medianMs(work: () => Promise<unknown>): Promise<number | undefined> {
-  const times = [];
-  while (times.length < 9) times.push(await timeMs(work));
-  return times.sort((one, other) => one - other)[4];
-}
+const medianMs = async (work: () => Promise<unknown>) => percentile(await timeRuns(9, work), 0.5);
 
 async function run(services: Services) {
   const { store } = services;
@@ -80,10 +70,10 @@ async function run(services: Services) {
     const began = performance.now();
     return store.transaction(work).finally(() => (longestMs = Math.max(longestMs, performance.now() - began)));
   };
-  const passMs = await timeMs(() => prune({ ...services, store: { ...store, transaction } }, signal));
+  const [passMs] = await timeRuns(1, () => prune({ ...services, store: { ...store, transaction } }, signal));
   const pruned = count - (await db.event.count());
   console.table({ events: count, scrapeMs, idlePassMs, pruned, passMs, longestTransactionMs: Math.round(longestMs) });
-  console.log(`${cpus().length} × ${cpus()[0]?.model}; load ${loadavg()[0]?.toFixed(1)}`);
+  console.log(machine());
 }
 
 await withPrivateHome(async (home) => {

@@ -67,6 +67,7 @@ function print(results: Awaited<ReturnType<typeof evaluateAll>>): void {
   const share = (part: number, whole: number) =>
     `${whole > 0 ? (part / whole).toFixed(2) : "n/a"} (${part} of ${whole})`;
   const [found, comments] = [sum((each) => each.found), sum((each) => each.findings.length)];
+  const known = sum((each) => each.defects);
   const clean = results.filter(({ defects }) => defects === 0);
   const rows = results.map((each) => [
     each.name,
@@ -79,10 +80,7 @@ function print(results: Awaited<ReturnType<typeof evaluateAll>>): void {
   console.log(`${table([["CASE", "STATUS", "DEFECTS", "FOUND", "COMMENTS", "TOKENS"], ...rows])}
 
 Precision: ${share(found, comments)}
-Recall: ${share(
-    found,
-    sum((each) => each.defects),
-  )}
+Recall: ${share(found, known)}
 Comments per PR: ${(comments / results.length).toFixed(2)}
 Tokens per PR: ${Math.round(sum((each) => each.tokens) / results.length)}
 Clean changes passed: ${clean.filter((each) => each.status === "complete" && each.findings.length === 0).length} of ${clean.length}

@@ -1,27 +1,15 @@
 // A bot's processes, seen through Linux's /proc.
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { allPids, readKernel } from "../../apps/runner/limits/processes.ts";
 
 const LOOPBACK_ONLY = `--import=${new URL("../../test/support/loopback-only.js", import.meta.url)}`;
 
-/** A process may end while it is being looked at. */
-function read(path: string): string {
-  try {
-    return readFileSync(`/proc/${path}`, "utf8");
-  } catch {
-    return "";
-  }
-}
-
-const fieldsOf = (pid: number) => read(`${pid}/stat`).split(") ")[1]?.split(" ").map(Number) ?? [];
+const fieldsOf = (pid: number) => readKernel(`/proc/${pid}/stat`).split(") ")[1]?.split(" ").map(Number) ?? [];
 
 function treeOf(roots: number[]): number[] {
-  const parents = readdirSync("/proc")
-    .map(Number)
-    .filter(Boolean)
-    .map((pid) => [pid, fieldsOf(pid)[1]]);
+  const parents = allPids().map((pid) => [Number(pid), fieldsOf(Number(pid))[1]]);
   const tree = [...roots];
   for (const known of tree) tree.push(...parents.flatMap(([pid, parent]) => (parent === known ? [pid] : [])));
   return tree;
@@ -55,11 +43,12 @@ export function createBot(args: string[], env: Record<string, string>, cwd: stri
       if (child?.kill()) await once(child, "exit");
     },
     killServer(): void {
-      for (const pid of pids()) if (read(`${pid}/cmdline`).includes("server.js")) process.kill(pid, "SIGKILL");
+      for (const pid of pids())
+        if (readKernel(`/proc/${pid}/cmdline`).includes("server.js")) process.kill(pid, "SIGKILL");
     },
     /** Proportional set size, in which a shared page counts once. */
     megabytes: () =>
-      sum(pids().map((pid) => Number(/^Pss:\s+(\d+)/m.exec(read(`${pid}/smaps_rollup`))?.[1] ?? 0))) / 1024,
+      sum(pids().map((pid) => Number(/^Pss:\s+(\d+)/m.exec(readKernel(`/proc/${pid}/smaps_rollup`))?.[1] ?? 0))) / 1024,
     cpuMs: () => 10 * sum(pids().flatMap((pid) => fieldsOf(pid).slice(11, 15))),
   };
 }

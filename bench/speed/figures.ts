@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import PQueue from "p-queue";
+import { percentile, times } from "../measure.ts";
 import type { Bot } from "./bot.ts";
 import type { Ask, World } from "./world.ts";
 
@@ -9,12 +10,6 @@ const [WARM_UPS, TIMED] = [5, 31];
 const PATIENCE_MS = 180_000;
 
 export type Figures = Record<string, number>;
-
-export const times = <Item>(count: number, make: (index: number) => Item) =>
-  Array.from({ length: count }, (_, n) => make(n));
-
-export const percentile = (values: number[], share: number) =>
-  [...values].sort((one, other) => one - other)[Math.floor((values.length - 1) * share)];
 
 const inTime = <Value>(work: Promise<Value>) =>
   Promise.race([

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { MINUTE_MS } from "../../core/time.ts";
+import { percentile, times } from "../measure.ts";
 import type { Bot } from "./bot.ts";
-import { percentile, timeReply, times } from "./figures.ts";
+import { timeReply } from "./figures.ts";
 import type { World } from "./world.ts";
 
 const ASK_EVERY_MS = 250;

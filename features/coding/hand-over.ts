@@ -4,23 +4,27 @@ import type { Lease } from "../../core/queues/worker.ts";
 import { channelOf, type Services } from "../../core/services.ts";
 import { codeBlock, codeSpan, oneLine, paragraphs } from "../../core/text.ts";
 import { getThread } from "../../core/threads/threads.ts";
+import { fromNow, SECOND_MS } from "../../core/time.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { weigh } from "../../workers/gate/weigh.ts";
 import { contextOf, withThread } from "../../workers/session/worker.ts";
 import type { Workspace } from "../runners/index.ts";
 import { pullTools } from "./pulls.ts";
-import { changedPaths, markPushed, patchText, pushCheckpoint, requireChange } from "./push.ts";
+import { changedPaths, markPushed, patchText, pushCheckpoint, pushOf, requireChange } from "./push.ts";
 import { commandsRun } from "./record.ts";
 
-/** Answers `take over` with the branch and the notes. What cannot be pushed goes as a patch. */
-export async function handOver(services: Services, lease: Lease, workspace: Workspace, eventId: string): Promise<void> {
+/** Answers `take over` with the branch and the notes. What cannot be pushed goes as a patch. May return when to try again. */
+export async function handOver(services: Services, lease: Lease, workspace: Workspace, eventId: string) {
+  const earlier = await pushOf(services, workspace);
+  // One that has left may yet arrive. One that has not never will.
+  if (earlier?.dueAt && earlier.state !== "pending") return fromNow(SECOND_MS);
   const { db } = services.store;
   const { id, base, branch, patch } = workspace;
   const context = await contextOf(services, lease, await withThread(db, id));
   const event = await db.event.findUniqueOrThrow({ where: { id: eventId } });
   const thread = await getThread(db, event.threadId ?? context.thread.id);
-  const push = patch.length > 0 ? await pushUnfinished(context, workspace) : undefined;
+  const push = patch.length > 0 ? (earlier?.sent[0]?.id ?? (await pushUnfinished(context, workspace))) : undefined;
   const hasBranch = branch && (push ?? workspace.pushed ?? workspace.pullThreadId);
   const isPatch = patch.length > 0 && !push;
 

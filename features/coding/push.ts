@@ -96,10 +96,33 @@ export async function askPush(context: SessionContext, workspace: Workspace, mes
   return awaitEffect(context, "psh", context.thread.place, push);
 }
 
+/** By its journal, since a Session that was stopped may have been reopened. */
+async function hasEnded({ store: { db } }: Services, { id, journalId }: Effect): Promise<boolean> {
+  const [last] = await db.read<{ kind: string }>`
+    SELECT data->>'kind' AS kind FROM "Step"
+    WHERE "journalId" = ${journalId} AND (data->>'kind' = 'end' OR data->'awaits'->>'id' = ${`psh_${id}`})
+    ORDER BY index DESC LIMIT 1`;
+  return last?.kind === "end";
+}
+
+/** The latest push of this very checkpoint, asked for by its Session or by the Run that left it. */
+export async function pushOf({ store: { db } }: Services, { id, base, tree }: Workspace) {
+  const runs = await db.run.findMany({ where: { heirId: id }, select: { id: true } });
+  const pushes = (await db.effect.findMany({
+    where: { journalId: { in: [id, ...runs.map((run) => run.id)] }, content: { path: ["kind"], equals: "push" } },
+    orderBy: { seq: "desc" },
+  })) as Effect[];
+  return pushes.find(({ content }) => content.kind === "push" && content.parent === base && content.tree === tree);
+}
+
 export const pushWrite = (services: Services, effect: Effect, { place }: Thread): Write => ({
   recovery: "repeat",
   async send() {
     const { title: message, parent, tree } = effect.content as EffectContent & { kind: "push" };
+    const fate = effect.state === "pending" ? "it was not made" : "it was not tried again. It may have arrived";
+    if (await hasEnded(services, effect)) throw new OutsideError("invalid", `Its work was stopped, so ${fate}.`);
+    // Delivery holds back only what has never left.
+    if (services.live.policy.shadow) throw new OutsideError("invalid", `Heddle is in shadow mode, so ${fate}.`);
     const workspace = await services.store.db.workspace.findUnique({ where: { id: effect.journalId ?? "" } });
     if (workspace?.base !== parent || workspace.tree !== tree)
       throw new OutsideError("invalid", "Your files have changed since you asked for this push, so it was not made.");

@@ -10,8 +10,8 @@ export function coderWorker(services: Services): Worker {
     concurrency: 4,
     async run(lease) {
       const workspace = await services.store.db.workspace.findUnique({ where: { id: lease.id } });
-      if (workspace?.takeEventId) await handOver(services, lease, workspace, workspace.takeEventId);
-      if (!workspace || workspace.takeEventId) return;
+      if (workspace?.takeEventId) return handOver(services, lease, workspace, workspace.takeEventId);
+      if (!workspace) return;
       // A Run leaves its pull request to another Session, which is woken in its turn.
       if ((await services.store.db.run.count({ where: { id: lease.id } })) > 0) return;
       return follow(services, lease, workspace);

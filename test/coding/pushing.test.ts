@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { branchesOf } from "../../core/services.ts";
+import { getThread } from "../../core/threads/threads.ts";
+import { pushWrite } from "../../features/coding/push.ts";
 import { eventually, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 import { openPull, push, run, withCoder, write } from "../support/runner.ts";
@@ -38,6 +40,60 @@ test("a push is stored before it is made, and no edit gets into it meanwhile", a
   expect(stored).toMatchObject([{ state: "sending", content: { title: "Mend it" } }]);
   expect(told.at(-1)).toMatch(/^Pushed.*Your push is under way/s);
   expect(repo.git.run("show", "topic-2:a")).toBe("asked\n");
+});
+
+/** A coder whose push has met a rate limit, and waits to be tried again. */
+async function withWaitingPush() {
+  const heddle = await withCoder();
+  const { repo, github, coder, db } = heddle;
+  const pull = await repo.pull();
+  const where = { content: { path: ["kind"], equals: "push" } };
+  let isDown = true;
+  const outage = () => (isDown ? { status: 429, headers: { "retry-after": "1" }, body: {} } : undefined);
+  coder.steps.push(write("a", "asked\n"), () => {
+    github.intercept(/POST .*access_tokens/, outage, { times: 100 });
+    return push();
+  });
+  await pull.comment("@heddle fix this");
+  await until(() => db.effect.findFirst({ where: { ...where, state: "pending", error: { not: null } } }));
+  function recover() {
+    isDown = false;
+    return until(() => db.effect.findFirst({ where: { ...where, dueAt: null } }));
+  }
+  return { ...heddle, pull, recover };
+}
+
+test("a push that is still waiting when its Session is stopped is never made", async () => {
+  const { repo, pull, db, recover } = await withWaitingPush();
+  await pull.comment("@heddle stop");
+  await until(() => db.session.findFirst({ where: { role: "coder", state: "stopped" } }));
+  expect(await recover()).toMatchObject({ state: "failed", error: containing("stopped") });
+  expect(log(repo, "topic-2")).not.toContain("Mend it");
+});
+
+test("a push that may have left is not repeated in shadow mode", async () => {
+  const { repo, db, services, recover } = await withWaitingPush();
+  const effect = await db.effect.findFirst({ where: { awaited: true } });
+  const shadowed = { ...services, live: { policy: { ...services.live.policy, shadow: true } } };
+  const again = pushWrite(shadowed, { ...effect, state: "sending" }, await getThread(db, effect.threadId));
+  await expect(again.send()).rejects.toThrow(/shadow mode.*may have arrived/);
+  expect(await recover()).toMatchObject({ state: "sent" });
+  expect(log(repo, "topic-2")[0]).toBe("Mend it");
+});
+
+test("a take-over waits for a push that has left, and makes no second one", async () => {
+  const { repo, github, coder, db } = await withCoder();
+  const pull = await repo.pull();
+  github.intercept(/POST .*git-receive-pack/, async () => {
+    await pull.comment("@heddle take over");
+    await until(() => db.workspace.findFirst({ where: { takenBy: { not: null } } }));
+  });
+  coder.steps.push(write("a", "asked\n"), push());
+  await pull.comment("@heddle fix this");
+  const notes = await until(() => pull.answers.find((answer) => answer.startsWith("It is yours")));
+  expect(notes).not.toContain("could not push");
+  expect([log(repo, "topic-2")[0], github.count(/POST .*git-receive-pack/)]).toEqual(["Mend it", 1]);
+  expect(await db.workspace.findFirst()).toMatchObject({ base: repo.git.resolve("topic-2") });
 });
 
 test("a push is safe to repeat, and leaves a rewound branch alone", async () => {

@@ -190,7 +190,7 @@ export const taskOperations = {
         const where = { id: placeId, AND: { id: inPlaces(caller).placeId } };
         const place = found(await tx.db.place.findFirst({ where }), "repository or chat", placeId);
         const wanted = { title: services.redact(title), priority, owner: await ownerOf(services, tx, owner) };
-        const task = await addTask(tx, keptIn(place), { ...wanted, requester: caller.actor });
+        const task = await addTask(tx, keptIn(place), { ...wanted, requester: caller.actor, exposure: [caller.actor] });
         await record(tx.db, task.id, "added", caller.actor);
         return task;
       }),

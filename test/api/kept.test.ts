@@ -12,12 +12,14 @@ async function start() {
 }
 
 test("a token adds, lists and closes tasks only where it speaks", async () => {
-  const { admin, ci, other } = await start();
+  const { db, admin, ci, other } = await start();
   const wanted = { placeId: "api:ci", title: "Rotate the keys" };
   expect((await other("POST /tasks", wanted)).status).toBe(404);
   expect((await ci("POST /tasks", { ...wanted, titel: "" })).status).toBe(400);
   const { id, ...added } = await ci("POST /tasks", wanted);
   expect(added).toMatchObject({ ...wanted, status: 201, state: "open", priority: "normal", requester: "api:ci" });
+  // Whoever begins it lends its words no rights.
+  expect(await db.task.findMany()).toMatchObject([{ exposure: ["api:ci"] }]);
 
   for (const query of ["", "?placeId=api:ci"]) expect((await other(`GET /tasks${query}`)).tasks).toEqual([]);
   expect((await other(`POST /tasks/${id}/move`, { to: "dropped" })).status).toBe(404);

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { byId } from "../../workers/feature/input.ts";
-import { action, type Call, query } from "../../workers/feature/operation.ts";
+import { action, query, type StoreCall } from "../../workers/feature/operation.ts";
 import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "../../workers/operations/paging.ts";
 import { found, inertRows } from "../../workers/operations/reading.ts";
 import { answerDoubt, type Doubt } from "./doubts.ts";
@@ -17,7 +17,7 @@ const doubtSchema = z.object({
 });
 
 /** A model wrote its question, and perhaps its ruling. */
-async function show(call: Call, doubts: Doubt[]) {
+async function show(call: StoreCall, doubts: Doubt[]) {
   const where = { id: { in: doubts.map(({ sessionId }) => sessionId) } };
   const sessions = await call.services.store.db.session.findMany({ where, select: { id: true, threadId: true } });
   const rows = doubts.map((each) => ({
@@ -38,7 +38,7 @@ export const doubtOperations = {
       input: pageQuery,
       returns: z.object({ doubts: z.array(doubtSchema), next }),
     },
-    async (call, page) => {
+    async (call: StoreCall, page) => {
       const where = call.caller.isAdmin ? {} : { holder: { in: call.caller.accounts } };
       const rows = await call.services.store.db.doubt.findMany({ where, orderBy: NEWEST_FIRST, ...pageArgs(page) });
       const { items, next } = pageOf(rows, page);
@@ -55,7 +55,7 @@ export const doubtOperations = {
       returns: doubtSchema,
       says: (_, { ruling }) => (ruling ? "Answered." : "Passed on."),
     },
-    async (call, { id, ruling }) => {
+    async (call: StoreCall, { id, ruling }) => {
       const { store, redact } = call.services;
       const doubt = await store.transaction(async (tx) => {
         await answerDoubt(tx, id, ruling ? redact(ruling) : undefined, call.caller);

@@ -6,7 +6,7 @@ import { scheduleOperations as operations } from "./operations.ts";
 import { showAction } from "./schedules.ts";
 import { showMoment } from "./timing.ts";
 
-export function register(program: Command, { runOnStore, runOnServices }: Terminal): void {
+export function register(program: Command, { runOnStore }: Terminal): void {
   const schedules = program
     .command("schedules")
     .description("list and cancel everybody's Schedules")
@@ -17,7 +17,7 @@ export function register(program: Command, { runOnStore, runOnServices }: Termin
     .option(...JSON_FLAG)
     .addHelpText("after", examples("heddle schedules list --json"))
     .action(async (options: Json) => {
-      const { schedules } = await runOnServices(operations.find);
+      const { schedules } = await runOnStore(operations.find);
       const rows = schedules.map((each) => [
         each.id,
         `${showMoment(each.nextAt, each.timeZone)} ${each.timeZone}`,

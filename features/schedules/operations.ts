@@ -72,7 +72,7 @@ export const scheduleOperations = {
       api: { route: "GET /schedules", scope: "chat", summary: "List the Schedules that have not ended, soonest first" },
       returns: z.object({ schedules: z.array(scheduleSchema) }),
     },
-    async (call) => {
+    async (call: StoreCall) => {
       const { db } = call.services.store;
       const live = await inertRows(call, await liveSchedules(db, inAudiences(call.caller)), "text");
       const places = await db.place.findMany({ where: { id: { in: live.map(({ placeId }) => placeId) } } });

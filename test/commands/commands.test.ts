@@ -93,6 +93,16 @@ test("each command that only looks prints JSON on request, and words otherwise",
   }
 });
 
+test("what waits and what is scheduled can be seen and answered while a plugin is broken", async () => {
+  const { env } = await start();
+  const heddle = inProcess({ ...env, HEDDLE_PLUGINS: "./missing.js" });
+  expect(await heddle("role reset coder")).toEqual(failure("missing.js"));
+  expect(await heddle("approvals")).toMatchObject({ code: 0, out: "Nothing waits for a decision.\n" });
+  expect(await heddle("schedules")).toMatchObject({ code: 0, out: "Nothing is scheduled.\n" });
+  for (const line of ["approvals answer dbt_0 Yes", "approvals pass dbt_0"])
+    expect(await heddle(line)).toEqual(failure("dbt_0"));
+});
+
 test("a review takes the model from the console, unless the environment says anything of one", async () => {
   const { env, services } = await start();
   const { HEDDLE_HOME, DATABASE_URL } = env;

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { inertMarkdown } from "../../core/links/inert.ts";
 import { underLinkRule } from "../../core/links/rule.ts";
 import { getPolicyVersion } from "../../core/policy/versions.ts";
+import type { Services } from "../../core/services.ts";
 import { oneLine } from "../../core/text.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { parsePolicy } from "../../policies/schema.ts";
@@ -36,15 +37,19 @@ export async function currentPolicy({ store }: StoreCall["services"]) {
 
 export type InThread = { threadId?: string | null };
 
-/** Holds the fields that a model wrote to the rule for links. */
-export const inert = <Row extends InThread>({ services }: Call, row: Row, ...fields: (keyof Row)[]): Promise<Row> =>
-  underLinkRule(services, { threadIds: () => (row.threadId ? [row.threadId] : []) }, (isAllowed) => ({
+const hasPolicy = (services: StoreCall["services"]): services is Services => "live" in services;
+
+/** Holds the fields that a model wrote to the rule for links. A command on the store alone shows them as written. */
+export async function inert<Row extends InThread>({ services }: StoreCall, row: Row, ...fields: (keyof Row)[]) {
+  if (!hasPolicy(services)) return row;
+  return underLinkRule<Row>(services, { threadIds: () => (row.threadId ? [row.threadId] : []) }, (isAllowed) => ({
     ...row,
     ...Object.fromEntries(fields.map((name) => [name, row[name] && inertMarkdown(row[name] as string, isAllowed)])),
   }));
+}
 
 /** A page of long texts is too much to check without a pause. */
-export async function inertRows<Row extends InThread>(call: Call, rows: Row[], ...fields: (keyof Row)[]) {
+export async function inertRows<Row extends InThread>(call: StoreCall, rows: Row[], ...fields: (keyof Row)[]) {
   const shown: Row[] = [];
   for (const row of rows) shown.push(await inert(call, await setImmediate(row), ...fields));
   return shown;

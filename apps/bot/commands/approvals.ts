@@ -8,7 +8,7 @@ import { Refusal } from "../../../policies/refusal.ts";
 import type { ResultOf } from "../../../workers/feature/operation.ts";
 import { approvals as operations } from "../operations/approvals.ts";
 import type { Table } from "../operations/index.ts";
-import { runOnServices, runOnStore } from "./database.ts";
+import { runOnStore } from "./database.ts";
 
 const CHOICES: Record<Choice, [description: string, done: string]> = {
   approve: ["allow the action, once", "Approved."],
@@ -60,14 +60,14 @@ export function register(program: Command): void {
 const loadDoubts = async () => (await import("../operations/index.ts")).TABLE.doubts;
 
 async function answer(id: string, ruling: string | null): Promise<void> {
-  await runOnServices((await loadDoubts()).answer, { id, ruling });
+  await runOnStore((await loadDoubts()).answer, { id, ruling });
   print(ruling ? "Answered." : "Passed on.");
 }
 
 async function list({ all, ...options }: Json & { all?: boolean }): Promise<void> {
   const { find } = await loadDoubts();
   const page = { state: all ? undefined : "pending", limit: 200 } as const;
-  const [{ approvals }, known] = await runOnServices((call) =>
+  const [{ approvals }, known] = await runOnStore((call) =>
     Promise.all([operations.find(call, page), find(call, page)]),
   );
   const doubts = known.doubts.filter(({ holder, ruling }) => holder || (all && ruling));

@@ -144,7 +144,7 @@ export const approvals = {
       input: pageQuery.extend({ state: z.enum(ApprovalState).optional() }),
       returns: z.object({ approvals: z.array(approvalSchema), next }),
     },
-    async ({ services, caller }, { state, ...page }) => {
+    async ({ services, caller }: StoreCall, { state, ...page }) => {
       const where = { state, decider: caller.isAdmin ? undefined : { in: caller.accounts } };
       const rows = await services.store.db.approval.findMany({ where, orderBy: NEWEST_FIRST, ...pageArgs(page) });
       const { items, next } = pageOf(rows, page);

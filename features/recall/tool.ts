@@ -39,7 +39,7 @@ export const recallTool = tool({
 });
 
 /** Of what recall has found. */
-export async function exposureOfHits(db: Db, hits: Hit[]): Promise<Exposure> {
+async function exposureOfHits(db: Db, hits: Hit[]): Promise<Exposure> {
   const ids = hits.map(({ id }) => id);
   const made = await db.read<{ exposure: Exposure }>`
     SELECT exposure FROM "Session" WHERE id = ANY(${ids}) UNION ALL SELECT exposure FROM "Artifact" WHERE id = ANY(${ids})

@@ -1,4 +1,3 @@
-import type { Db } from "../../core/database/client.ts";
 import { createEffect, say } from "../../core/effects/effects.ts";
 import { exposureOf } from "../../core/events/exposure.ts";
 import { markRead } from "../../core/events/inbox.ts";
@@ -101,15 +100,4 @@ export async function answerAfterEnd(context: SessionContext): Promise<Report | 
     ? `I have pushed nothing. Say ${takeUp(context)} if you want that fix, and then ask for any change to it.`
     : "I tried that unasked, and it came to nothing. Ask me to fix it, and I will start afresh.";
   return { do: "answer", text };
-}
-
-type AttemptCounts = { made: number; offered: number; takenUp: number };
-
-/** Of the attempts that were begun since then, in these Places or in all. */
-export async function countAttempts(db: Db, since?: Date, placeIds?: string[]): Promise<AttemptCounts> {
-  const { _all, offeredAt, takenAt } = await db.attempt.count({
-    where: { createdAt: { gte: since }, placeId: { in: placeIds } },
-    select: { _all: true, offeredAt: true, takenAt: true },
-  });
-  return { made: _all, offered: offeredAt, takenUp: takenAt };
 }

@@ -4,7 +4,7 @@ import { examples, JSON_FLAG, type Json } from "../../core/terminal/options.ts";
 import { print, printSource, report, table } from "../../core/terminal/output.ts";
 import { DAY_MS, fromNow } from "../../core/time.ts";
 import type { Terminal } from "../../workers/feature/terminal.ts";
-import { countAttempts } from "./attempt.ts";
+import { countAttempts } from "./counts.ts";
 import { getWorkflow, listWorkflows, removeWorkflow, saveWorkflow } from "./workflows.ts";
 
 export function register(program: Command, { runOnStore, runOnServices }: Terminal): void {

@@ -2,7 +2,7 @@ import { clip, oneLine } from "../../core/text.ts";
 import { DAY_MS, fromNow } from "../../core/time.ts";
 import { query } from "../../workers/feature/operation.ts";
 import { labelThreads } from "../../workers/operations/labels.ts";
-import { countAttempts } from "./attempt.ts";
+import { countAttempts } from "./counts.ts";
 import { listRuns, statusOfStages } from "./runs.ts";
 import { listWorkflows } from "./workflows.ts";
 

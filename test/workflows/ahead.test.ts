@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { countAttempts } from "../../features/workflows/attempt.ts";
+import { countAttempts } from "../../features/workflows/counts.ts";
 import { listRuns } from "../../features/workflows/runs.ts";
 import { until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";

@@ -52,7 +52,7 @@ async function start({ services, tx, thread, event, trust }: Admitted, decision:
 }
 
 /** A Subscription carries context, never authority: only a follow-up or a CI result wakes anyone. */
-export async function tellSubscribers(admitted: Admitted, { outcome }: Decision): Promise<void> {
+async function tellSubscribers(admitted: Admitted, { outcome }: Decision): Promise<void> {
   const { tx, event, subscribers, muted } = admitted;
   if (!event.text) return;
   const followed = outcome === "follow_up" ? admitted.followed : undefined;

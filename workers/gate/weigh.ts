@@ -19,7 +19,7 @@ import { weighExposure } from "./exposure.ts";
 export type Weighed = { place: Place; call: Call; verdict: Verdict; choice?: string };
 
 /** The arguments that mean the same in every tool that has them. */
-export type Common = { repo?: string; confidence?: number };
+type Common = { repo?: string; confidence?: number };
 
 /**
  * The policy and the rights of the requester, of everyone who has steered the Session and of those whose words it has read, as they are now.

@@ -18,11 +18,11 @@ import { mayChoose } from "./exposed.ts";
 import { isFolded, sessionCards, visibleSessions } from "./sessions.ts";
 
 /** Whether this person was told that their replies from this Thread would reach the Session. */
-export const isRelayed = async (db: Db, id: string, threadId: string, requester: string): Promise<boolean> =>
+const isRelayed = async (db: Db, id: string, threadId: string, requester: string): Promise<boolean> =>
   (await db.relay.count({ where: { id, threadId, requester } })) > 0;
 
 /** A reply's own words, as an Event of no Thread: not what it quotes, nor its files. Returns its id. */
-export async function relayCopy(db: Db, sessionId: string, { id, channel, actor, actorName, text, sentAt }: Event) {
+async function relayCopy(db: Db, sessionId: string, { id, channel, actor, actorName, text, sentAt }: Event) {
   const key = `relay:${sessionId}:${id}`;
   const author = { id: actor, name: actorName, kind: "person" } as const;
   const copy = { key, channel, kind: "message", actor: author, text, sentAt } as const;

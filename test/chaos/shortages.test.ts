@@ -159,7 +159,7 @@ test("a fetch that fills a real disk is the machine's fault, leaves nothing behi
     onSmallDisk(disk, 20),
     `import { readdirSync, rmSync, writeFileSync } from "node:fs";
     import { fetchCommit } from "./core/forge/git-cache.ts";
-    import { isDiskFull, machineFaultOf } from "./core/health/machine.ts";
+    import { isDiskFull, machineFaultOf } from "./core/errors/machine.ts";
     const fetch = () => fetchCommit("${disk}/clone", { url: "${origin.url}", token: "${TOKEN}" }, "HEAD")
       .catch((error) => machineFaultOf(error)?.reason ?? error.message);
     writeFileSync("${disk}/filler", Buffer.alloc(19.5 * 2 ** 20));

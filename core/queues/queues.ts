@@ -51,7 +51,7 @@ export function startWorkers(workers: Worker[], backend: Backend, store: Store, 
   }, SWEEP_EVERY_MS);
 
   return {
-    async stop() {
+    async stop(this: void) {
       clearInterval(sweep);
       const patience = setTimeout(() => interrupt.abort(), DRAIN_MS);
       await Promise.all(consumers.map((consumer) => consumer.close()));

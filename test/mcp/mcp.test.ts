@@ -134,7 +134,7 @@ test("a server that hangs, forgets or dies gives a clear error, and shadow mode 
   expect(await ask(1)).toBe("Paid.");
   expect(await ask(2, { shadow: true })).toContain("shadow mode");
   expect(shop.paid.map(({ amount }) => amount).filter((amount) => amount < 100)).toEqual([1]);
-  shop.close();
+  await shop.close();
   expect(await ask(3)).toMatch(/^Error: mcp_shop_pay failed: its MCP server did not answer/);
 });
 

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { expect, test } from "vitest";
 import { raiseAlert } from "../../core/alerts/alerts.ts";
 import { delegating, eventually, startHeddle, until } from "../support/heddle.ts";

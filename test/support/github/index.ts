@@ -1,5 +1,5 @@
 /**
- * A stateful GitHub on loopback: REST, git over HTTP and signed webhooks.
+ * A stateful GitHub on loopback: REST, GraphQL, git over HTTP and signed webhooks.
  *
  *   const github = await startGitHub();           // give `github.env` to Heddle; it closes when the test ends
  *   github.target = `${url}/api/github/webhooks`;
@@ -39,6 +39,8 @@ export class FakeGitHub extends Fake {
   readonly folder = mkdtempSync(join(tmpdir(), "fake-github-"));
   readonly repos: FakeRepo[] = [];
   readonly requests: Request[] = [];
+  /** What was asked or answered that GitHub's own descriptions do not allow. Any fails the test. */
+  readonly faults: string[] = [];
   readonly tokens = new Map<string, Grant>();
   /** What every installation has granted. A token may be narrowed to less. */
   readonly permissions = { ...MANIFEST };
@@ -148,6 +150,7 @@ export class FakeGitHub extends Fake {
     this.target = undefined;
     await this.down();
     rmSync(this.folder, { recursive: true, force: true });
+    if (this.faults.length > 0) throw new Error(`Not as GitHub describes it:\n${[...new Set(this.faults)].join("\n")}`);
   }
 }
 

@@ -81,6 +81,10 @@ export class FakeItem {
     return this.#saidByBot(this.reviewComments.filter((comment) => comment.in_reply_to_id));
   }
 
+  get node_id() {
+    return `node-${this.id}`;
+  }
+
   get url() {
     return `${this.repo.url}/${this.head ? "pull" : "issues"}/${this.number}`;
   }
@@ -289,7 +293,7 @@ export class FakeItem {
   get #fields() {
     return {
       id: this.id,
-      node_id: `node-${this.id}`,
+      node_id: this.node_id,
       number: this.number,
       title: this.title,
       body: this.body,

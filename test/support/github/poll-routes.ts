@@ -17,19 +17,8 @@ function compare({ repo }: Call, from: string, to: string) {
   return { body: { html_url: `${repo.url}/commit/${head}`, merge_base_commit: commit(base), commits, files } };
 }
 
-/** Whatever the query, it gives the versions of these texts. */
-function graphql({ github, body }: Call) {
-  const items = github.repos.flatMap((repo) => repo.items);
-  const versions = (id: string) => items.find((item) => item.versions.has(id))?.versions.get(id) ?? [];
-  const nodes = body.variables.ids.map((id) => ({
-    userContentEdits: { nodes: versions(id).toReversed().slice(0, 20) },
-  }));
-  return { body: { data: { nodes } } };
-}
-
 /** The lists that polling reads, newest first. */
 export const pollRoutes: Route[] = [
-  [/^POST (?:\/api)?\/graphql$/, graphql],
   [
     /^GET \/installation\/repositories$/,
     (call) => {

@@ -63,6 +63,10 @@ export class FakeRepo {
     return !this.#git && !Object.keys(this.#files).some((file) => file.startsWith(path));
   }
 
+  get node_id() {
+    return `node-${this.id}`;
+  }
+
   get url() {
     return `${this.github.url}/${this.name}`;
   }
@@ -71,6 +75,7 @@ export class FakeRepo {
     const [owner = "", name] = this.name.split("/");
     return {
       id: this.id,
+      node_id: this.node_id,
       name,
       full_name: this.name,
       owner: { ...this.github.user(owner), type: "Organization" },

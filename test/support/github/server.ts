@@ -2,6 +2,7 @@ import { hash, verify } from "node:crypto";
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { serveGit } from "./git.ts";
+import { answerGraphql } from "./graphql.ts";
 import { hookRoutes } from "./hook-routes.ts";
 import type { FakeGitHub } from "./index.ts";
 import { allows, permissionRefusal } from "./permissions.ts";
@@ -53,7 +54,8 @@ async function handle(github: FakeGitHub, incoming: IncomingMessage): Promise<Re
   };
   github.requests.push(request);
   const served = async () =>
-    (await outsideApi(github, request)) ?? (isApi || isGraphql ? metered(github, request) : NOT_FOUND);
+    (await outsideApi(github, request)) ??
+    (isGraphql || (isApi && !url.pathname.endsWith("/v3/graphql")) ? metered(github, request) : NOT_FOUND);
   return github.intercepting(request.line, request, served);
 }
 
@@ -104,6 +106,8 @@ function answer(github: FakeGitHub, request: Request): Reply {
   const grant = grantOf(github, credential);
   const isVisitor = !credential && request.line.startsWith("GET /repos/");
   if (!grant && !isVisitor) return refuse(401, "Bad credentials");
+  if (request.line.match(/^POST (?:\/api)?\/graphql$/))
+    return answerGraphql({ ...request, github, grant, reaches: (repo) => reaches(grant, repo) });
   const [, method, name, rest] = request.line.match(/^(\w+) \/repos\/([^/]+\/[^/]+)(.*)$/s) ?? [];
   const repo = github.repos.find((it) => it.name.toLowerCase() === name?.toLowerCase());
   if (name && !(isVisitor ? repo?.visibility === "public" : reaches(grant, repo))) return NOT_FOUND;

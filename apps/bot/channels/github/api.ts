@@ -6,6 +6,7 @@ import type { IncomingPlace } from "../../../../core/places/places.ts";
 import { isBehind } from "../../../../core/queues/behind.ts";
 import type { App, Target } from "./app.ts";
 import { isKind } from "./errors.ts";
+import { type GraphqlOptions, graphqlCall, graphqlUrl } from "./graphql.ts";
 import { Limits } from "./limits.ts";
 import { type Answer, type Call, type Parameters, request } from "./request.ts";
 import { targetOf } from "./threads.ts";
@@ -32,11 +33,11 @@ export type Api = {
 
 export function createApi(app: Tokens, baseUrl: string, log: Log): Api {
   const octokit = new Octokit({ ...ONE_TRY, baseUrl, userAgent: "heddle", request: { log } });
-  const shared = { app, octokit, limits: new Limits(), graphqlUrl: `${baseUrl.replace(/\/v3$/, "")}/graphql` };
+  const shared = { app, octokit, limits: new Limits(), graphqlUrl: graphqlUrl(baseUrl) };
   return { of: (place) => new Client(shared, targetOf(place)), at: (target) => new Client(shared, target) };
 }
 
-/** The REST API of one repository. A `path` follows `/repos/OWNER/NAME`; outside text goes in its `{parameters}`. */
+/** The API of one repository. A `path` follows `/repos/OWNER/NAME`; outside text goes in its `{parameters}`. */
 export class Client {
   constructor(
     private readonly shared: Shared,
@@ -62,10 +63,26 @@ export class Client {
     return (await this.#read(call, "search")).data.items;
   }
 
-  async graphql<Data>(query: string, variables: Parameters, data: z.ZodType<Data>, signal: AbortSignal): Promise<Data> {
-    const call = { route: `POST ${this.shared.graphqlUrl}`, parameters: { query, variables }, signal };
-    return (await this.#read({ ...call, schema: z.object({ data }).transform((body) => body.data as Data) }, "graphql"))
-      .data;
+  /** A GraphQL query. Outside text goes in its `variables`. */
+  async query<Data>(
+    query: string,
+    variables: Parameters,
+    schema: z.ZodType<Data>,
+    options: GraphqlOptions = {},
+  ): Promise<Data> {
+    const call = graphqlCall(this.shared.graphqlUrl, { query, variables }, schema, options);
+    return (await this.#read(call, "graphql")).data;
+  }
+
+  /** A GraphQL mutation, which is tried once, like any write. */
+  async mutate<Data>(
+    query: string,
+    variables: Parameters,
+    schema: z.ZodType<Data>,
+    signal: AbortSignal,
+  ): Promise<Data> {
+    const call = graphqlCall(this.shared.graphqlUrl, { query, variables }, schema, { signal });
+    return (await this.#send(call, "graphql")).data;
   }
 
   /** One try at a route that is the installation's, and no repository's. */

@@ -15,6 +15,8 @@ export type Call<Data> = {
   /** With `stream`, it is given the body's stream. */
   schema: z.ZodType<Data>;
   stream?: boolean;
+  /** What `schema` is given, where that is not the whole body. */
+  unwrap?: (response: { data: unknown }) => unknown;
   signal?: AbortSignal;
   timeoutMs?: number;
   /** An earlier answer, which is given again if GitHub says that it still holds. That costs none of the quota. */
@@ -46,7 +48,7 @@ function standing(headers: Record<string, unknown>): Pick<Answer<unknown>, "answ
 /** One try, within a time limit. Whatever goes wrong is an `OutsideError`. */
 export async function request<Data>(
   octokit: Pick<Octokit, "request">,
-  { route, parameters, schema, stream, signal, known, timeoutMs = TIMEOUT_MS }: Call<Data>,
+  { route, parameters, schema, stream, unwrap, signal, known, timeoutMs = TIMEOUT_MS }: Call<Data>,
   token?: string,
 ): Promise<Answer<Data>> {
   if (signal?.aborted) throw new OutsideError("unreachable", "Time ran out before GitHub was asked");
@@ -64,7 +66,8 @@ export async function request<Data>(
       throw new OutsideError("invalid", "A web page came in place of GitHub's API");
     }
     const { link = "", etag } = response.headers;
-    return { data: await schema.parseAsync(response.data), link, etag, ...standing(response.headers) };
+    const data = await schema.parseAsync(unwrap ? unwrap(response) : response.data);
+    return { data, link, etag, ...standing(response.headers) };
   } catch (error) {
     const { response } = error as RequestError;
     if (known && response?.status === 304) return { ...known, ...standing(response.headers) };

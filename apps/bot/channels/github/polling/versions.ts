@@ -78,7 +78,9 @@ async function historiesOf({ client, signal }: Poll, rows: Writing[]): Promise<M
   const histories = new Map<string, Version[]>();
   for (let start = 0; start < rows.length; start += MAX_NODES) {
     const ids = rows.slice(start, start + MAX_NODES).map(({ node_id }) => node_id);
-    const found = await client.graphql(QUERY, { ids }, answer, signal).catch(ignoring("not_found", "permission"));
+    const found = await client
+      .query(QUERY, { ids }, answer, { signal, isPartial: true })
+      .catch(ignoring("not_found", "permission"));
     for (const [index, id] of ids.entries()) {
       const versions = found?.nodes[index]?.userContentEdits.nodes;
       if (versions) histories.set(id, versions.toReversed());

@@ -97,6 +97,7 @@ export const commandTools = [
 
   tool({
     name: "open_folder",
+    isRare: true,
     ...inSandbox({ name: z.string() }),
     whenExposed: () => "words",
     needsAsker: true,

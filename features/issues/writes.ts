@@ -155,6 +155,7 @@ export const issueWriteTools = [
 
   tool({
     name: "reopen_issue",
+    isRare: true,
     radius: "write",
     description: "Reopens an issue or a pull request.",
     args: z.object({ number, repo, confidence }),

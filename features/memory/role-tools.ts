@@ -25,6 +25,7 @@ async function diffOf(services: Services, source: string): Promise<string> {
 export const roleTools = [
   tool({
     name: "read_role",
+    isRare: true,
     needsAsker: true,
     description: "Gives a Role's SKILL.md: what Sessions of that kind are told, everywhere.",
     args: z.object({ name: z.string() }),
@@ -38,6 +39,7 @@ export const roleTools = [
 
   tool({
     name: "propose_role",
+    isRare: true,
     radius: "write",
     needsAsker: true,
     isGlobal: true,

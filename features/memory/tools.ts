@@ -51,6 +51,7 @@ const TOOLS = [
 
   tool({
     name: "forget",
+    isRare: true,
     radius: "reply",
     needsMemories: true,
     description: "Erases a Memory, when asked to.",
@@ -61,6 +62,7 @@ const TOOLS = [
 
   tool({
     name: "list_memories",
+    isRare: true,
     radius: "read",
     needsMemories: true,
     description: "What you know about something; or else all Memories and to-dos.",

@@ -5,6 +5,7 @@ import { withinLimits } from "../../core/json.ts";
 import type { ToolCall } from "../../core/models/model.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import type { Agent } from "./loop.ts";
+import { load } from "./rare-tools.ts";
 import { asResult, DeniedError, isForModel, type Tool, type ToolResult } from "./tool.ts";
 
 type Caller<Context> = Omit<Agent<Context>, "ask" | "limits">;
@@ -31,7 +32,8 @@ export async function runTool<Context>(agent: Caller<Context>, call: ToolCall): 
 
 type Attempted = ToolResult & { fault?: "arguments" | "tool"; denied?: boolean };
 
-async function attempt<Context>({ tools, context, services }: Caller<Context>, call: ToolCall): Promise<Attempted> {
+async function attempt<Context>(agent: Caller<Context>, call: ToolCall): Promise<Attempted> {
+  const { tools, context, services, journal } = agent;
   const tool = tools.find(({ name }) => name === call.name);
   try {
     if (!tool)
@@ -39,6 +41,7 @@ async function attempt<Context>({ tools, context, services }: Caller<Context>, c
     return asResult(await tool.run(parseArguments(tool, call.args), context));
   } catch (err) {
     if (err instanceof ArgumentsError) {
+      if (tool?.isRare) load(journal, [tool.name]);
       const text = `Nothing was done: ${err.message}\nCall ${call.name} again with this mended.`;
       return { text, fault: "arguments" };
     }

@@ -5,6 +5,7 @@ import { COMPACT_AT, firstKept, nextPiece, roomOf } from "./compaction.ts";
 import { toMessages } from "./context.ts";
 import { cutToFit } from "./cut-to-fit.ts";
 import type { Agent } from "./loop.ts";
+import { inView } from "./rare-tools.ts";
 import { noteSent } from "./sent.ts";
 import { toolSpec } from "./tool.ts";
 
@@ -13,7 +14,7 @@ const MAX_OVERFLOWS = 6;
 /** Calls the model on a context that fits its window, and journals the answer. */
 export async function think<Context>(agent: Agent<Context>): Promise<void> {
   const { services, journal, tier, signal, mayCutTask = false } = agent;
-  const tools = agent.tools.map(toolSpec);
+  const tools = inView(agent.tools, journal.steps).map(toolSpec);
   const room = roomOf(journal.steps, services.models.limits(tier)) - promptTokens([], tools);
   if (promptTokens(toMessages(journal.steps)) > room * COMPACT_AT) await compact(agent, room);
 

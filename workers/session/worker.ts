@@ -17,6 +17,7 @@ import { DAY_MS, fromNow, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
 import { OWN_FAULT } from "../agent/failure.ts";
 import { type Ending, failureOf, runAgent } from "../agent/loop.ts";
 import type { Move } from "../agent/moves.ts";
+import { withLoader } from "../agent/rare-tools.ts";
 import { firstAnswer } from "../feature/feature.ts";
 import { kindOf, type Report } from "../feature/kind.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
@@ -101,7 +102,7 @@ async function work(context: SessionContext): Promise<Report> {
     ask: (request) => callModel(services, cause, { ...request, urgent: false }),
     mayCutTask: !needsWholeTask,
     limits: role.limits,
-    tools: [...(await toolsOf(context)), ...tools],
+    tools: withLoader([...(await toolsOf(context)), ...tools]),
     context,
     catchUp: (move) => catchUp(context, move),
     onInterim: session.parentId ? undefined : (tx, text) => say(tx, origin, text),

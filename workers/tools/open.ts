@@ -111,6 +111,7 @@ export const contextTools = [
 
   tool({
     name: "pin",
+    isRare: true,
     description: "Keeps a fact before you word for word, when your earlier steps are summarised to make room.",
     args: z.object({ text: z.string().trim().min(1).max(2000) }),
     run: ({ text }) => ({ text: `Pinned: ${text}`, keep: true }),

@@ -10,6 +10,8 @@ import type { SessionContext, SessionTool } from "../feature/session-tool.ts";
 import { noteAddresses } from "./reading.ts";
 
 const MAX_RESULT_LENGTH = 1_000_000;
+/** A few say what they do in every prompt. More would crowd it. */
+const MAX_IN_VIEW = 20;
 
 /** `actsAtOnce`: its `run` itself changes something outside, so it must never be called again after a crash. */
 export type GatedTool = SessionTool & { actsAtOnce?: boolean };
@@ -27,8 +29,9 @@ async function outsideTools({ services, role, thread, session }: SessionContext)
   );
   const listed = await Promise.all(sources.map((source) => source.list(thread.place)));
   const hasAsker = hasTrustedRequester(session);
-  return listed.flat().map((each) => ({
+  return listed.flat().map((each, _, all) => ({
     name: each.name,
+    isRare: all.length > MAX_IN_VIEW,
     description: each.description,
     args: argumentsOf(each),
     // A read is made with the operator's credentials, so anyone but a trusted asker needs a grant for it, as for a write.

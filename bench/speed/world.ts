@@ -146,11 +146,14 @@ export async function startWorld(target: string) {
     [/^POST \/bot/, () => ({ ok: true, result: true })],
     [
       /chat\/completions$/,
-      async ({ messages, tools = [] }) => {
+      async ({ messages, tools = [], stream }) => {
         model.promptLength = JSON.stringify([messages, tools]).length;
         await model.onCall();
-        const choice = { finish_reason: "stop", message: { role: "assistant", content: ANSWER } };
-        return { choices: [choice], usage: { prompt_tokens: Math.ceil(model.promptLength / 4), completion_tokens: 6 } };
+        const message = { role: "assistant", content: ANSWER };
+        const usage = { prompt_tokens: Math.ceil(model.promptLength / 4), completion_tokens: 6 };
+        if (!stream) return { choices: [{ finish_reason: "stop", message }], usage };
+        const chunks = [{ choices: [{ delta: message }] }, { choices: [{ finish_reason: "stop" }] }, { usage }];
+        return `${chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`).join("")}data: [DONE]\n\n`;
       },
     ],
     [/^GET \/v1\/models/, () => ({ data: [] })],
@@ -166,6 +169,7 @@ export async function startWorld(target: string) {
     text(incoming)
       .then((raw) => answer(`${incoming.method} ${incoming.url?.split("?")[0]}`, raw))
       .then((body) => {
+        if (typeof body === "string") return void response.setHeader("content-type", "text/event-stream").end(body);
         response.writeHead(body ? 200 : 404, { "content-type": "application/json" });
         response.end(JSON.stringify(body ?? { message: "Not Found" }));
       })

@@ -7,8 +7,8 @@ export type ApiRequest = {
   messages: Message[];
   tools: ToolSpec[];
   maxOutputTokens: number;
-  /** This model has refused the usual form of a request, as `Api.isFuss` tells. */
-  isFussy: boolean;
+  /** The fields that this model has refused, as `Api.refusedIn` names them. */
+  refused: ReadonlySet<string>;
 };
 
 /** As the server gave it, with nothing mended. */
@@ -16,8 +16,10 @@ export type ApiReply = { answer: Answer; usage: { [Count in keyof Usage]?: numbe
 
 /** One of the two wire formats. */
 export interface Api {
-  /** Whether this refuses only a field that a request can do without. */
-  isFuss(error: APIError): boolean;
-  send(client: OpenAI, request: ApiRequest, signal: AbortSignal): Promise<unknown>;
+  /** The field that this refuses, if a request can do without it. */
+  refusedIn(error: APIError): string | undefined;
+  send(client: OpenAI, request: ApiRequest, signal: AbortSignal): Promise<Response>;
+  /** Puts a stream together into the body of a reply that is sent whole. Gives nothing if it had no proper end. */
+  gather(events: AsyncIterable<unknown>, onText: (soFar: string) => void): Promise<object | undefined>;
   read(body: unknown): ApiReply;
 }

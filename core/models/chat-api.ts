@@ -2,6 +2,7 @@ import { APIError } from "openai";
 import type { ChatCompletionMessageParam } from "openai/resources/chat/completions";
 import { z } from "zod";
 import type { Api } from "./api.ts";
+import { gatherChunks, textOrParts } from "./chat-stream.ts";
 import { dataUrl } from "./images.ts";
 import type { Message } from "./model.ts";
 import { isOpenAi } from "./settings.ts";
@@ -10,9 +11,6 @@ import { isOpenAi } from "./settings.ts";
 const thought = z.object({ reasoning_content: z.unknown(), reasoning: z.unknown(), reasoning_details: z.unknown() });
 const carried = thought.partial().extend({ extras: z.array(z.unknown()).optional() });
 
-const parts = z
-  .array(z.object({ text: z.string().optional() }))
-  .transform((all) => all.map(({ text }) => text).join(""));
 const call = z.object({
   id: z.string().nullish(),
   function: z.object({ name: z.string().nullish(), arguments: z.unknown().optional() }),
@@ -24,7 +22,7 @@ const choice = z.object({
   message: thought
     .partial()
     .extend({
-      content: z.string().or(parts).nullish(),
+      content: textOrParts,
       refusal: z.string().nullish(),
       tool_calls: z.array(call).nullish(),
     })
@@ -44,20 +42,32 @@ const completion = z.object({
 });
 
 export const chatApi: Api = {
-  // OpenAI's newer models refuse `max_tokens`, while Ollama reads nothing else.
-  isFuss: ({ code, param }) => param === "max_tokens" && code === "unsupported_parameter",
-
-  send(client, { model, messages, tools, maxOutputTokens, isFussy }, signal) {
-    return client.chat.completions.create(
-      {
-        model,
-        messages: messages.map(toWire),
-        tools: tools.length > 0 ? tools.map((spec) => ({ type: "function", function: spec })) : undefined,
-        [isFussy || isOpenAi(client.baseURL) ? "max_completion_tokens" : "max_tokens"]: maxOutputTokens,
-      },
-      { signal },
-    );
+  refusedIn({ code, param, message }) {
+    // OpenAI's newer models refuse `max_tokens`, while Ollama reads nothing else.
+    if (param === "max_tokens" && code === "unsupported_parameter") return param;
+    if (message.includes("stream_options")) return "stream_options";
+    return param === "stream" || /\btool(?:s| use) (?:with|in) stream/i.test(message) ? "stream" : undefined;
   },
+
+  send(client, { model, messages, tools, maxOutputTokens, refused }, signal) {
+    const stream = !refused.has("stream");
+    return client.chat.completions
+      .create(
+        {
+          model,
+          messages: messages.map(toWire),
+          tools: tools.length > 0 ? tools.map((spec) => ({ type: "function", function: spec })) : undefined,
+          [refused.has("max_tokens") || isOpenAi(client.baseURL) ? "max_completion_tokens" : "max_tokens"]:
+            maxOutputTokens,
+          stream,
+          stream_options: stream && !refused.has("stream_options") ? { include_usage: true } : undefined,
+        },
+        { signal },
+      )
+      .asResponse();
+  },
+
+  gather: gatherChunks,
 
   read(body) {
     const { choices, usage } = completion.parse(body);

@@ -1,59 +1,85 @@
-import { APIError, type OpenAI } from "openai";
+import { text } from "node:stream/consumers";
+import type { OpenAI } from "openai";
+import { tryJson } from "../json.ts";
 import type { Log } from "../logs/log.ts";
 import type { ApiReply, ApiRequest } from "./api.ts";
 import { chatApi } from "./chat-api.ts";
-import { createClient, errorIn } from "./client.ts";
-import { isApiError, timedOut } from "./failure.ts";
+import { createClient } from "./client.ts";
+import { isApiError } from "./failure.ts";
 import { hasImages, mayRefuseImages, withoutImages } from "./images.ts";
-import { mendAnswer, mendHistory, mendTools } from "./mend.ts";
+import { hasUnopenedThought, mendAnswer, mendHistory, mendTools, saidSoFar } from "./mend.ts";
 import type { ModelRequest, Models, Usage } from "./model.ts";
 import { responsesApi } from "./responses-api.ts";
 import { retry } from "./retry.ts";
 import { isOpenAi, type TierSettings } from "./settings.ts";
 import type { Slots } from "./slots.ts";
+import { eventsIn, isStream, textOf, unlessError, watchStream } from "./stream.ts";
 import { strictHistory, wantsStrictHistory } from "./strict.ts";
 import { estimateTokens } from "./tokens.ts";
 
 /** No server cuts a prompt to less than this. */
 const MIN_CUT_TOKENS = 1000;
 
+type Sending = Omit<ApiRequest, "refused"> & Pick<ModelRequest, "onText">;
+
+/** What a model has shown of itself since the start. */
+type Habits = { refused: Set<string>; isStrict: boolean; opensNoThought: boolean };
+
 /** One tier's way to its server. */
 export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): Models["complete"] {
   const api = settings.api === "chat" ? chatApi : responsesApi;
-  const fussyModels = new Set<string>();
-  const strictModels = new Set<string>();
+  const known = new Map<string, Habits>();
   let client: Promise<OpenAI> | undefined;
 
-  async function send(request: Omit<ApiRequest, "isFussy">, signal: AbortSignal): Promise<ApiReply> {
-    const isFussy = fussyModels.has(request.model);
-    const isStrict = strictModels.has(request.model);
-    const messages = isStrict ? strictHistory(request.messages) : request.messages;
-    client ??= createClient(settings);
-    // The SDK's own limit ends with the headers, and some servers send those at once.
-    const deadline = new AbortController();
-    const timer = setTimeout(() => deadline.abort(), settings.timeoutMs);
+  async function tryOnce({ onText, ...request }: Sending, habits: Habits, signal: AbortSignal): Promise<ApiReply> {
+    const messages = habits.isStrict ? strictHistory(request.messages) : request.messages;
+    const ready = await (client ??= createClient(settings));
+    const watch = watchStream(settings);
+    let shown = "";
+    function show(soFar: string) {
+      if (!onText) return;
+      const said = saidSoFar(soFar, habits.opensNoThought);
+      if (said !== shown) onText((shown = said));
+    }
     try {
-      const limited = AbortSignal.any([signal, deadline.signal]);
-      const body = await api.send(await client, { ...request, messages, isFussy }, limited);
-      const error = errorIn(body);
-      if (error) throw new APIError(undefined, error, undefined, undefined);
-      return api.read(body);
+      const limited = AbortSignal.any([signal, watch.signal]);
+      const response = await api.send(ready, { ...request, messages, refused: habits.refused }, limited);
+      const pieces = textOf(response, watch);
+      if (!isStream(response)) return api.read(unlessError(tryJson(await text(pieces))));
+      const body = await api.gather(eventsIn(pieces), show);
+      if (!body) throw new Error("the answer broke off before its end");
+      return api.read(unlessError(body));
     } catch (error) {
-      if (deadline.signal.aborted) throw timedOut(settings);
-      if (!isFussy && isApiError(error) && api.isFuss(error)) {
-        fussyModels.add(request.model);
+      show("");
+      throw watch.signal.reason ?? error;
+    } finally {
+      watch.end();
+    }
+  }
+
+  async function send(request: Sending, signal: AbortSignal): Promise<ApiReply> {
+    const habits = known.get(request.model) ?? { refused: new Set(), isStrict: false, opensNoThought: false };
+    known.set(request.model, habits);
+    // Other requests may learn the same while this one is out.
+    const asked = { ...habits, refused: new Set(habits.refused) };
+    try {
+      const reply = await tryOnce(request, asked, signal);
+      habits.opensNoThought ||= hasUnopenedThought(reply.answer.text);
+      return reply;
+    } catch (error) {
+      const field = isApiError(error) && api.refusedIn(error);
+      if (field && !asked.refused.has(field)) {
+        habits.refused.add(field);
         return send(request, signal);
       }
-      if (!isStrict && wantsStrictHistory(error)) {
-        strictModels.add(request.model);
+      if (!asked.isStrict && wantsStrictHistory(error)) {
+        habits.isStrict = true;
         return send(request, signal);
       }
       // It is not remembered: one bad picture must not blind a model that can see.
       if (!request.messages.some(hasImages) || !mayRefuseImages(error)) throw error;
       log.warn({ model: request.model }, "The model refused a request with pictures, so it is asked without them");
       return send({ ...request, messages: request.messages.map(withoutImages) }, signal);
-    } finally {
-      clearTimeout(timer);
     }
   }
 
@@ -65,9 +91,10 @@ export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): 
     // One server cannot read another's encrypted reasoning, though their models have one name.
     const origin = `${settings.isFallback ? "fallback:" : ""}${settings.api}:${model}`;
     const messages = mendHistory(request.messages, origin);
+    const onText = request.onText && ((soFar: string) => signal.aborted || request.onText?.(soFar));
     const once = () =>
       slots({ urgent, signal }, (held) =>
-        send({ model, messages, tools, maxOutputTokens: settings.maxOutputTokens }, held),
+        send({ model, messages, tools, maxOutputTokens: settings.maxOutputTokens, onText }, held),
       );
     const reply = await retry(once, signal, { ...settings, model }, log);
 

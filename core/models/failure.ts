@@ -68,8 +68,8 @@ export function explain(error: unknown, { names, baseUrl, apiKey, model }: TierS
   return new ModelError(kind, MESSAGES[kind], `${new URL(baseUrl).host}: ${quote}. ${advice[kind]}`);
 }
 
-export function timedOut({ names, baseUrl, timeoutMs }: TierSettings): ModelError {
-  const detail = `${new URL(baseUrl).host}: no answer in ${timeoutMs / 1000} s. For a slow model, raise ${names.timeout}.`;
+export function timedOut({ names, baseUrl }: TierSettings, how: string): ModelError {
+  const detail = `${new URL(baseUrl).host}: ${how}. For a slow model, raise ${names.timeout}.`;
   return new ModelError("unavailable", "the model took too long to answer", detail, true);
 }
 

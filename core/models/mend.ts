@@ -43,10 +43,25 @@ function sendable({ id, name, args }: ToolCall): ToolCall {
 
 const isJsonObject = (text: string) => text.trimStart().startsWith("{") && tryJson(text) !== undefined;
 
+function withoutThoughts(text: string): string {
+  if (!text.includes("think>")) return text;
+  return text.replace(text.includes("<think>") ? LEADING_THOUGHTS : UNOPENED_THOUGHT, "");
+}
+
+export const hasUnopenedThought = (text: string): boolean =>
+  !text.includes("<think>") && withoutThoughts(text) !== text;
+
+/** What of an unfinished answer is not reasoning. Where a model opens no thought, all may be until it closes one. */
+export function saidSoFar(text: string, opensNoThought: boolean): string {
+  if (opensNoThought && !text.includes("</think>")) return "";
+  const said = withoutThoughts(text);
+  return "<think>".startsWith(said.trimStart()) ? "" : said;
+}
+
 export function mendAnswer({ text, calls, cutOff, carry }: Answer, history: Message[], origin: string): Answer {
   const taken = new Set(history.flatMap((message) => ("calls" in message ? message.calls.map(({ id }) => id) : [])));
   return {
-    text: text.replace(text.includes("<think>") ? LEADING_THOUGHTS : UNOPENED_THOUGHT, ""),
+    text: withoutThoughts(text),
     calls: calls.map((call) => {
       const id = call.id && !taken.has(call.id) ? call.id : newCallId();
       taken.add(id);

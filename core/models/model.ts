@@ -36,6 +36,11 @@ export type ModelRequest = {
   signal: AbortSignal;
   /** In place of the tier's own model, on the first server. */
   model?: string;
+  /**
+   * Is given the answer's text so far, unredacted, and an empty string when a try is given up. It must not throw.
+   * An answer that arrives whole is not told of.
+   */
+  onText?: (soFar: string) => void;
 };
 
 /** `inputTokens` includes `cachedTokens`. Estimated where the server reports none. */

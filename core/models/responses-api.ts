@@ -39,22 +39,53 @@ const response = z.object({
     .nullish(),
 });
 
-export const responsesApi: Api = {
-  // A model that does not reason may refuse to include its reasoning.
-  isFuss: ({ param }) => param === "include",
+const event = z.object({
+  type: z.string().optional(),
+  delta: z.string().catch(""),
+  output_index: z.unknown().optional(),
+  item: z.unknown().optional(),
+  response: z.looseObject({ output: z.array(z.unknown()).nullish() }).nullish(),
+});
 
-  send: (client, { model, messages, tools, maxOutputTokens, isFussy }, signal) =>
-    client.responses.create(
-      {
-        model,
-        input: messages.flatMap(toWire),
-        tools: tools.length > 0 ? tools.map((spec) => ({ type: "function", ...spec, strict: false })) : undefined,
-        max_output_tokens: maxOutputTokens,
-        store: false,
-        include: isFussy ? undefined : ["reasoning.encrypted_content"],
-      },
-      { signal },
-    ),
+export const responsesApi: Api = {
+  // A model that does not reason may refuse to include its reasoning, and OpenAI streams some only to verified accounts.
+  refusedIn: ({ param }) => (param === "include" || param === "stream" ? param : undefined),
+
+  send: (client, { model, messages, tools, maxOutputTokens, refused }, signal) =>
+    client.responses
+      .create(
+        {
+          model,
+          input: messages.flatMap(toWire),
+          tools: tools.length > 0 ? tools.map((spec) => ({ type: "function", ...spec, strict: false })) : undefined,
+          max_output_tokens: maxOutputTokens,
+          store: false,
+          stream: !refused.has("stream"),
+          include: refused.has("include") ? undefined : ["reasoning.encrypted_content"],
+        },
+        { signal },
+      )
+      .asResponse(),
+
+  async gather(events, onText) {
+    const done: unknown[] = [];
+    const texts = new Map<unknown, string>();
+    let whole: object | undefined;
+    for await (const sent of events) {
+      const { type, delta, output_index, item, response: last } = event.parse(sent);
+      if (type === "error") return { error: sent };
+      if (type === "response.output_item.done") done.push(item);
+      if (type === "response.output_text.delta") {
+        texts.set(output_index, (texts.get(output_index) ?? "") + delta);
+        onText([...texts.values()].join("\n\n"));
+      }
+      if (type === "response.failed") return { error: last?.error ?? "the response failed" };
+      // Some servers do not repeat at the end what they have sent.
+      if (type === "response.completed" || type === "response.incomplete")
+        whole = { ...last, output: last?.output?.length ? last.output : done };
+    }
+    return whole;
+  },
 
   read(body) {
     const { output, incomplete_details, usage } = response.parse(body);

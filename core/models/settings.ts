@@ -63,7 +63,7 @@ export const tierSchema = z
       "The limit of one answer, with its reasoning. Default: `8192` with a base URL, or else `16384`, and at most a quarter of the window.",
     ),
     TIMEOUT_SECONDS: whole(1, 86_400).describe(
-      "The time for one try, once it has a slot. Default: `120` fast, `300` strong.",
+      "How long the server may be silent. One try may take six times as long in all. Default: `120` fast, `300` strong.",
     ),
     CONCURRENCY: whole(1, 10_000).describe("Requests at once, from each Heddle process. Default: `64`."),
   })

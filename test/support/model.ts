@@ -1,6 +1,10 @@
 import { type IncomingMessage, type ServerResponse } from "node:http";
+import { Readable } from "node:stream";
 import { buffer, json } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { listen } from "./listen.ts";
+import { asChunks, asCompletion, asEvents, asResponse, framed, spell } from "./model-wire.ts";
 
 type ToolReply = { tool: string; args: unknown };
 type Said = string | ToolReply | (string | ToolReply)[];
@@ -9,7 +13,8 @@ type HttpReply = {
   body: unknown;
   headers: Record<string, string>;
 };
-type ModelReply = Said | { cutOff: Said } | HttpReply;
+type Pieces = Iterable<string | ToolReply> | AsyncIterable<string | ToolReply>;
+type ModelReply = Said | { cutOff: Said } | { pieces: Pieces } | HttpReply;
 
 type WireCall = { id: string; function: { name: string; arguments: string } };
 /** In the shape of Chat Completions, whichever API was called. */
@@ -22,6 +27,7 @@ type WireMessage = {
 type Item = Record<string, string>;
 type Body = {
   model: string;
+  stream?: boolean;
   messages?: WireMessage[];
   input?: Item[];
   tools?: { name?: string; function?: { name: string } }[];
@@ -54,6 +60,21 @@ export const tool = (name: string, args: unknown = {}): ToolReply => ({ tool: na
 /** An answer that the token limit ended. */
 export const cutOff = (said: Said) => ({ cutOff: said });
 
+/** An answer that is sent piece by piece, as a generator yields them. If that throws, the connection breaks. */
+export const streamed = (pieces: Pieces) => ({ pieces });
+
+/** A text that is sent a word at a time. */
+export const paced = (text: string, pauseMs: number) =>
+  streamed(
+    (async function* () {
+      for (const word of text.split(/(?= )/)) yield await sleep(pauseMs, word);
+    })(),
+  );
+
+/** A stream of just these events. A string is sent as it is. */
+export const sse = (events: Iterable<unknown> | AsyncIterable<unknown>) =>
+  http(200, Readable.from(framed(events)), { "content-type": "text/event-stream" });
+
 /** A raw reply. A string is sent as a page, anything else as JSON. */
 export const http = (status: number, body: unknown = {}, headers = {}): HttpReply => ({ status, body, headers });
 
@@ -67,7 +88,8 @@ export async function startModel() {
     const { status, body, headers } = await reply.catch((error) => refusal(`the script failed: ${error}`));
     const isPage = typeof body === "string";
     response.writeHead(status, { "content-type": isPage ? "text/html" : "application/json", ...headers });
-    response.end(isPage ? body : JSON.stringify(body));
+    if (body instanceof Readable) await pipeline(body, response).catch(() => {});
+    else response.end(isPage ? body : JSON.stringify(body));
   }
   const { url, close } = await listen(serve);
 
@@ -129,7 +151,13 @@ export async function startModel() {
     const serial = model.calls.push(call);
     const reply = await model.script(call);
     if (typeof reply === "object" && "status" in reply) return reply;
-    return http(200, (isChat ? asCompletion : asResponse)(spell(reply, call, serial)));
+    const isCutOff = typeof reply === "object" && "cutOff" in reply;
+    const pieces =
+      typeof reply === "object" && "pieces" in reply ? reply.pieces : [isCutOff ? reply.cutOff : reply].flat();
+    const spelt = spell(pieces, isCutOff, body, serial);
+    if (body.stream) return sse((isChat ? asChunks : asEvents)(spelt));
+    for await (const _ of spelt.pieces);
+    return http(200, (isChat ? asCompletion : asResponse)(spelt.whole()));
   }
 
   return model;
@@ -181,44 +209,4 @@ function isJsonObject(text: string) {
   } catch {
     return false;
   }
-}
-
-function spell(reply: Said | { cutOff: Said }, call: ModelCall, serial: number) {
-  const isCutOff = typeof reply === "object" && "cutOff" in reply;
-  const parts = [isCutOff ? reply.cutOff : reply].flat();
-  const calls = parts
-    .filter((part) => typeof part !== "string")
-    .map(({ tool: name, args }, index) => ({
-      id: `call_${serial}_${index}`,
-      name,
-      arguments: typeof args === "string" ? args : JSON.stringify(args),
-    }));
-  const tokens = (value: unknown) => Math.ceil(JSON.stringify(value).length / 4);
-  const text = parts.filter((part) => typeof part === "string").join("");
-  return { text, calls, isCutOff, input: tokens(call.body), output: tokens(parts) };
-}
-
-function asCompletion({ text, calls, isCutOff, input, output }: ReturnType<typeof spell>) {
-  const tool_calls = calls.map(({ id, ...made }) => ({ id, type: "function", function: made }));
-  const message = calls.length > 0 ? { content: text || null, tool_calls } : { content: text };
-  const ending = calls.length > 0 ? "tool_calls" : "stop";
-  return {
-    object: "chat.completion",
-    choices: [{ index: 0, message: { role: "assistant", ...message }, finish_reason: isCutOff ? "length" : ending }],
-    usage: { prompt_tokens: input, completion_tokens: output, total_tokens: input + output },
-  };
-}
-
-function asResponse({ text, calls, isCutOff, input, output }: ReturnType<typeof spell>) {
-  return {
-    object: "response",
-    status: isCutOff ? "incomplete" : "completed",
-    incomplete_details: isCutOff ? { reason: "max_output_tokens" } : null,
-    error: null,
-    output: [
-      ...(text ? [{ type: "message", role: "assistant", content: [{ type: "output_text", text }] }] : []),
-      ...calls.map(({ id, ...made }) => ({ type: "function_call", call_id: id, ...made })),
-    ],
-    usage: { input_tokens: input, output_tokens: output, total_tokens: input + output },
-  };
 }

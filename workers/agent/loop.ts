@@ -24,6 +24,8 @@ export type Agent<Context> = {
   tools: Tool<Context>[];
   context: Context;
   ask(request: Omit<ModelRequest, "urgent">): Promise<Called>;
+  /** Hears each answer as it is written, but no summary. */
+  onText?: ModelRequest["onText"];
   /** Whether a task too long for the window is better cut than failed. */
   mayCutTask?: boolean;
   /** Journals whatever has arrived that should be seen before this move, and says whether anything had. */

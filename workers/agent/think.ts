@@ -20,7 +20,7 @@ export async function think<Context>(agent: Agent<Context>): Promise<void> {
 
   const messages = cutToFit(toMessages(journal.steps), room, mayCutTask);
   try {
-    const called = await agent.ask({ tier, signal, messages, tools });
+    const called = await agent.ask({ tier, signal, messages, tools, onText: agent.onText });
     const sent = noteSent(agent, messages, { roomTokens: room, mayCutTask, tools });
     journal.add({ kind: "answer", ...called, sent });
   } catch (error) {

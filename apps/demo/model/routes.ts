@@ -1,8 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Hono } from "hono";
+import { streamSSE } from "hono/streaming";
 import { z } from "zod";
 import { nextMove } from "./script.ts";
+
+const WORD_MS = 40;
 
 const request = z.object({
   messages: z.object({ role: z.string(), content: z.string().catch("") }).array(),
@@ -26,5 +29,13 @@ export const modelRoutes = () =>
       type: "function",
       function: { name: call, arguments: JSON.stringify(args ?? {}) },
     };
-    return c.json({ choices: [{ message: { content: say, tool_calls: call ? [made] : undefined } }] });
+    return streamSSE(c, async (stream) => {
+      const send = (delta: object, finish_reason?: string) =>
+        stream.writeSSE({ data: JSON.stringify({ choices: [{ delta, finish_reason }] }) });
+      for (const content of say?.split(/(?= )/) ?? []) {
+        await send({ content });
+        await sleep(WORD_MS, undefined, { ref: false });
+      }
+      await (call ? send({ tool_calls: [made] }, "tool_calls") : send({}, "stop"));
+    });
   });

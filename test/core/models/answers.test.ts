@@ -189,6 +189,7 @@ describe("OpenAI itself", () => {
     expect(bodies.at(-1)).toEqual({
       model: "gpt",
       store: false,
+      stream: true,
       include: ["reasoning.encrypted_content"],
       max_output_tokens: 16_384,
       tools: [{ type: "function", strict: false, ...TOOLS[0] }],
@@ -212,6 +213,6 @@ describe("OpenAI itself", () => {
     const bodies = intercept("/v1/chat/completions", saying({ content: "Yes." }, { usage: counted }).body);
     const { usage } = await connect({ ...env, HEDDLE_STRONG_API: "chat" }).ask();
     expect(usage).toEqual({ inputTokens: 9, cachedTokens: 4, outputTokens: 2 });
-    expect(Object.keys(bodies[0])).toEqual(["model", "messages", "max_completion_tokens"]);
+    expect(Object.keys(bodies[0])).toEqual(["model", "messages", "max_completion_tokens", "stream", "stream_options"]);
   });
 });

@@ -50,7 +50,7 @@ export interface Channel {
   startLink?(code: string): Promise<string>;
   /**
    * The outside writes that make up an Effect, in order, and the same ones each time. Sends nothing.
-   * `replaces` is the message that the Effect's slot already has: edit it in place.
+   * `replaces` is the message that the Effect's slot already has: edit it in place, or for a `removal` delete it.
    */
   plan(effect: Effect, thread: Thread, replaces?: Sent): Write[];
   /** Does the costly part of `plan` beforehand, with pauses for other work. */
@@ -101,6 +101,7 @@ export interface ChannelHost {
 }
 
 export async function planWrites(channel: Channel, effect: Effect, thread: Thread, replaces?: Sent): Promise<Write[]> {
+  if (effect.content.kind === "removal" && !replaces) return [{ recovery: "repeat", send: async () => ({ id: "" }) }];
   await channel.prepare?.(effect);
   return channel.plan(effect, thread, replaces);
 }

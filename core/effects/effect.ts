@@ -19,6 +19,8 @@ export type CheckState = {
 /** All text is Markdown, of any length: fitting it to a Channel is that Channel's job. */
 export type EffectContent =
   | { kind: "message"; text: string; buttons?: Button[]; replyTo?: Address; failed?: true }
+  /** Takes down the message that its slot has. */
+  | { kind: "removal" }
   | { kind: "file"; name: string; text: string }
   /** Opens an issue in the Thread's repository. The next three change the Thread's own issue or pull request. */
   | { kind: "issue"; title: string; text: string; labels: string[] }

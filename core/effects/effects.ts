@@ -113,7 +113,7 @@ export async function getEffect(db: Db, id: string): Promise<Effect> {
 export async function slotMessage(db: Db, { threadId, slot }: Effect): Promise<Sent | undefined> {
   if (!slot) return;
   const row = await db.effect.findFirst({ where: { threadId, slot, state: "sent" }, orderBy: { seq: "desc" } });
-  return row ? toEffect(row).sent[0] : undefined;
+  return row && toEffect(row).content.kind !== "removal" ? toEffect(row).sent[0] : undefined;
 }
 
 export type EffectChange = Partial<Pick<Effect, "state" | "dueAt" | "attempts" | "resent" | "sent" | "error">>;
@@ -143,11 +143,27 @@ export async function settleEffect(tx: Tx, seen: Effect, change: LastChange, ide
   return settled;
 }
 
+/** Drops the versions of a slot's message that have yet to go out, and gives the times at which they were due. */
+export const dropUnsent = (db: Db, threadId: string, slot: string) => db.write<{ dueAt: Date }>`
+  DELETE FROM "Effect" WHERE "threadId" = ${threadId} AND slot = ${slot} AND state = 'pending' AND sent = '[]'
+    AND content->>'kind' <> 'removal' RETURNING "dueAt"`;
+
 /** Keeps one message up to date. Saying the same again does nothing. */
 export async function showInPlace(tx: Tx, origin: Origin, slot: string, text: string, buttons?: Button[]) {
   const where = { threadId: origin.thread.id, slot };
   const latest = (await tx.db.effect.findFirst({ where, orderBy: { seq: "desc" } })) as Effect | null;
   if (latest?.content.kind === "message" && latest.content.text === text) return;
-  await tx.db.effect.deleteMany({ where: { ...where, state: "pending" } });
+  await dropUnsent(tx.db, origin.thread.id, slot);
   await createEffect(tx, origin, { kind: "message", text, buttons }, { slot });
+}
+
+/** Takes a slot's message down, with any version that has yet to go out. The slot's next version is a new message. */
+export async function takeDown(tx: Tx, origin: Origin, slot: string): Promise<void> {
+  const threadId = origin.thread.id;
+  await dropUnsent(tx.db, threadId, slot);
+  const [latest] = await tx.db.read<{ kind: string }>`
+    SELECT content->>'kind' AS kind FROM "Effect" WHERE "threadId" = ${threadId} AND slot = ${slot} AND state <> 'shadow'
+    ORDER BY seq DESC LIMIT 1`;
+  if (latest && latest.kind !== "removal")
+    await createEffect(tx, origin, { kind: "removal" }, { slot, unasked: false });
 }

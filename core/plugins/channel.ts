@@ -72,7 +72,8 @@ export function toChannel(name: string, plugin: PluginChannel, host: ChannelHost
       ),
     plan({ id, content, slot }, { placeId }) {
       // A status is edited as the work goes on. With no way to edit, each version would be a message.
-      if (slot?.startsWith("status:")) return [{ recovery: "repeat", send: async () => ({ id }) }];
+      if (slot?.startsWith("status:") || content.kind === "removal")
+        return [{ recovery: "repeat", send: async () => ({ id }) }];
       const reply = { chatId: chatIdOf(placeId), text: textOf(content) };
       const send = (deadline: AbortSignal) =>
         within(PATIENCE_MS, deadline, (signal) => plugin.send(reply, { signal })).then(

@@ -2,14 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { raiseAlert } from "../../core/alerts/alerts.ts";
 import { planWrites, type Write } from "../../core/channels/channel.ts";
 import type { Effect, Sent } from "../../core/effects/effect.ts";
-import {
-  advance,
-  type EffectChange,
-  GRACE_MS,
-  getEffect,
-  settleEffect,
-  slotMessage,
-} from "../../core/effects/effects.ts";
+import { advance, type EffectChange, GRACE_MS, settleEffect, slotMessage } from "../../core/effects/effects.ts";
 import { machineFaultOf } from "../../core/errors/machine.ts";
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import { withInertLinks } from "../../core/links/effects.ts";
@@ -153,8 +146,9 @@ async function record({ services, lease, thread }: Delivery, effect: Effect, { i
  * the copy stays. If it looked too early and so sends its own, this one goes.
  */
 async function retractCopy({ services }: Delivery, attempt: Effect, write: Write, copy: Sent): Promise<void> {
-  const now = await getEffect(services.store.db, attempt.id);
-  if (write.recovery !== "look_up" || now.state === "unknown" || now.sent.some(({ id }) => id === copy.id)) return;
+  // A version of a slot that was to be sent again may since have been dropped for a later one.
+  const now = (await services.store.db.effect.findUnique({ where: { id: attempt.id } })) as Effect | null;
+  if (write.recovery !== "look_up" || now?.state === "unknown" || now?.sent.some(({ id }) => id === copy.id)) return;
   services.log.warn({ effectId: attempt.id }, "Deleting the copy of a sender that was fenced");
   await write.retract(copy).catch((err: unknown) => services.log.error({ err }, "Could not delete a second copy"));
 }

@@ -35,7 +35,8 @@ const MARKER = /^<!-- [\w:]+ -->/;
 
 type Tone = "good" | "busy" | "bad" | "quiet";
 
-const isReply = ({ content, slot }: Effect) => content.kind !== "reaction" && !slot?.startsWith("status:");
+const isReply = ({ content, slot }: Effect) =>
+  content.kind !== "reaction" && content.kind !== "removal" && !slot?.startsWith("status:");
 
 /** The end of the story in a few words. */
 function resultOf({ outcome }: Event, effects: Effect[], states: string[]): { label: string; tone: Tone } {

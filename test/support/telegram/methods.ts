@@ -78,6 +78,13 @@ export const METHODS: Record<string, (telegram: FakeTelegram, args, gone: AbortS
     if (JSON.stringify(content) === JSON.stringify(contentOf(message.args))) throw bad("message is not modified");
     return Object.assign(message, content, { args });
   },
+  deleteMessage(telegram, args) {
+    const chat = chatOf(telegram, args);
+    const message = find(chat, args.message_id);
+    if (message?.from.id !== telegram.bot.id) throw bad("message to delete not found");
+    if (message.date < Date.now() / 1000 - 48 * 3600) throw bad("message can't be deleted for everyone");
+    chat.messages.splice(chat.messages.indexOf(message), 1);
+  },
   setMessageReaction(telegram, args) {
     const chat = chatOf(telegram, args);
     if (!find(chat, args.message_id)) throw bad("message to react not found");

@@ -5,7 +5,7 @@ import { OutsideError } from "../../../../core/errors/outside-error.ts";
 
 /** Sending is giving an Effect the next position in its Thread, which it takes once however often that is tried. */
 export function plan(store: Store, { id, threadId, content }: Effect): Write[] {
-  if (!["message", "file", "review", "reaction"].includes(content.kind))
+  if (!["message", "file", "review", "reaction", "removal"].includes(content.kind))
     throw new OutsideError("invalid", "An API Thread is no issue or pull request");
 
   async function send(): Promise<Sent> {

@@ -5,7 +5,7 @@ import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Address } from "../../../../core/places/places.ts";
 import { mark, markerOf } from "./marker.ts";
 import { id } from "./payloads.ts";
-import { commentWrite, posted, type Sending } from "./posts.ts";
+import { commentWrite, posted, remove, type Sending } from "./posts.ts";
 import { renderer, renderFile, renderOne, renderParts, withButtons } from "./render.ts";
 import { descriptionWrite } from "./send-description.ts";
 import { assignWrite, issueWrites, labelWrite, stateWrite } from "./send-items.ts";
@@ -47,6 +47,8 @@ function writesOf(sending: Sending, replaces?: Sent): Write[] {
       return [refusal("A push takes a checkpoint")];
     case "file":
       return renderFile(content.name, content.text).map((text, part) => commentWrite(sending, part, text));
+    case "removal":
+      return replaces ? [removal(sending, replaces)] : [];
     case "reaction":
       return [reaction(sending, content.message)];
     case "review":
@@ -97,6 +99,11 @@ function reaction({ client }: Sending, message: Address): Write {
     },
   };
 }
+
+const removal = ({ client }: Sending, message: Sent): Write => ({
+  recovery: "repeat",
+  send: (signal) => remove(client, message.id, signal).then(() => message),
+});
 
 function edit({ client, effect }: Sending, replaces: Sent, text: string): Write {
   const parameters = { body: mark(markerOf(effect.id, 0), text) };

@@ -36,6 +36,10 @@ export function plan(workspace: Workspace, effect: Effect, thread: Thread, repla
       const send = (signal: AbortSignal) => upload(workspace.api, sending.where, content.name, content.text, signal);
       return [{ recovery: "resend_once", send }];
     }
+    case "removal":
+      return replaces
+        ? [{ recovery: "repeat", send: (signal) => remove(sending, replaces, signal).then(() => replaces) }]
+        : [];
     case "reaction":
       return [reaction(sending, String(content.message.ts))];
     default:
@@ -96,10 +100,12 @@ function post(sending: Sending, part: Part, index: number): Write {
         if (isRefusal(error, "thread_not_found")) return findIn({ channel });
         throw error;
       }),
-    async retract(copy) {
-      await api.call("chat.delete", { channel, ts: tsOf(copy) }, nothing).catch(ignoring("message_not_found"));
-    },
+    retract: (copy) => remove(sending, copy),
   };
+}
+
+async function remove({ api, where: { channel } }: Sending, message: Sent, signal?: AbortSignal): Promise<void> {
+  await api.call("chat.delete", { channel, ts: tsOf(message) }, nothing, signal).catch(ignoring("message_not_found"));
 }
 
 function reaction({ api, where: { channel, thread_ts } }: Sending, ts: string): Write {

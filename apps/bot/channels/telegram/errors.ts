@@ -15,6 +15,7 @@ const DEFAULT_WAIT_SECONDS = 5;
 /** Telegram's refusals share a few statuses, and differ only in their words. */
 const CAUSES = [
   ["unchanged", /message is not modified/, "invalid"],
+  ["too_old", /message can't be deleted/, "invalid"],
   ["markup", /can't parse entities|ENTITIES_TOO_LONG/, "invalid"],
   ["barred", /not enough rights|have no rights|TOPIC_CLOSED|CHAT_WRITE_FORBIDDEN|CHAT_RESTRICTED/, "permission"],
   ["gone", /not found|TOPIC_DELETED|invalid file_id/i, "not_found"],

@@ -40,6 +40,8 @@ function writesOf(sending: Sending, content: EffectContent, replaces?: Sent): Wr
       return messageWrites(sending, content, replaces);
     case "file":
       return [fileWrite(sending, content.name, content.text)];
+    case "removal":
+      return replaces ? [removalWrite(sending, replaces)] : [];
     case "reaction":
       return [reactionWrite(sending, content.message)];
     default: {
@@ -106,6 +108,26 @@ async function put(call: Call, target: Target, post: Post, signal: AbortSignal):
     if (!isRefusal(error, "markup")) throw error;
     return send({ text: part.plain });
   });
+}
+
+/** A deletion is no message, and so is not paced. */
+function removalWrite({ call }: Sending, sent: Sent): Write {
+  const message = { chat_id: addressOf(sent).chat, message_id: addressOf(sent).message };
+  return {
+    recovery: "repeat",
+    async send(signal) {
+      await call("deleteMessage", message, signal)
+        .catch((error: unknown) => {
+          // After 48 hours a message can only be edited.
+          if (!isRefusal(error, "too_old")) throw error;
+          return call("editMessageText", { ...message, text: "(Out of date.)" }, signal);
+        })
+        .catch((error: unknown) => {
+          if (!isRefusal(error, "gone") && !isRefusal(error, "unchanged")) throw error;
+        });
+      return sent;
+    },
+  };
 }
 
 function fileWrite(sending: Sending, name: string, text: string): Write {

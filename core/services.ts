@@ -1,6 +1,7 @@
 import type { Role } from "../policies/role.ts";
 import type { Policy } from "../policies/schema.ts";
 import type { Channel } from "./channels/channel.ts";
+import type { Db } from "./database/client.ts";
 import type { Store, Tx } from "./database/store.ts";
 import { OutsideError } from "./errors/outside-error.ts";
 import type { Branches } from "./forge/branches.ts";
@@ -21,6 +22,9 @@ export type Live = Priced & {
   refresh(): Promise<void>;
   stop(): void;
 };
+
+/** The Events behind what a feature keeps for later work in these Threads. `traces` are patterns for ILIKE. */
+export type KeptFrom = (db: Db, threadIds: string[], traces: string[]) => Promise<string[]>;
 
 /** What the app hands to workers, to the API and to commands. */
 export interface Services {
@@ -44,10 +48,11 @@ export interface Services {
   builtInRoles: ReadonlyMap<string, string>;
   /** Asked for when rights change, so that a command loads the features only then. */
   holdings: () => Promise<Holding[]>;
+  keptFrom: KeptFrom[];
 }
 
 /** Enough to give an account something, for a command that opens no more. */
-export type Registry = Pick<Services, "store" | "parseActor">;
+export type Registry = Pick<Services, "store" | "parseActor" | "holdings">;
 
 /** For reading inside a transaction: a second connection, asked for while it holds one, could wait on itself. */
 export const within = (services: Services, { db }: Tx): Services => ({ ...services, store: { ...services.store, db } });

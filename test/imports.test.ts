@@ -104,6 +104,16 @@ test("the folders form no cycle", () => {
   expect(findCycle(SOURCES)).toBeUndefined();
 });
 
+test("the spine and core read no feature's table", () => {
+  const tables = ["erasure", "memory", "recall", "retention", "review", "runners", "schedules", "tasks"]
+    .flatMap((name) => readFileSync(`prisma/${name}.prisma`, "utf8").match(/(?<=^model )\w+/gm))
+    .join("|");
+  const reads = new RegExp(`(?:FROM|JOIN|INTO|UPDATE) "(?:${tables})"|\\bdb\\.(?:${tables})\\.`, "i");
+  const readers = Object.keys(SOURCES).filter((file) => /^(?:core|workers)\//.test(file) && reads.test(SOURCES[file]));
+  // It runs as an Event is stored, where no feature is at hand.
+  expect(readers).toEqual(["core/people/bindings.ts"]);
+});
+
 test("every folder of features/ is in the list", () => {
   expect(findUnlisted(SOURCES)).toEqual([]);
 });

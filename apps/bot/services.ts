@@ -59,6 +59,7 @@ export async function openServices(env: Environment, given: Given = {}) {
     features: FEATURES,
     builtInRoles,
     holdings: async () => HOLDINGS,
+    keptFrom: FEATURES.flatMap(({ keptFrom }) => keptFrom ?? []),
     toolNames: [...toolNamesOf(FEATURES), ...pluginTools.map(({ name }) => name)],
     toolSources: [{ prefix: PLUGIN_PREFIX, list: async () => pluginTools }],
   };

@@ -5,6 +5,7 @@ import { hashOf } from "../hash.ts";
 import { pin } from "../journals/pins.ts";
 import type { Step } from "../journals/step.ts";
 import { type Pausable, withPauses } from "../pausable.ts";
+import type { KeptFrom } from "../services.ts";
 import { addressesIn } from "./addresses.ts";
 
 // An address counts as read only where it is known to come from words that no model wrote: a person's or another
@@ -91,14 +92,15 @@ function traceOf(href: string): string {
   );
 }
 
-/** Of these addresses, those that work in these Threads has read, or that a person gave for a Memory or a Schedule. */
-export async function readIn(db: Db, threadIds: string[], hrefs: string[]): Promise<Set<string>> {
+/** Of these addresses, those that work in these Threads has read, or that a person gave for something kept. */
+export async function readIn(db: Db, keptFrom: KeptFrom[], threadIds: string[], hrefs: string[]): Promise<Set<string>> {
   const traces = [...new Set(hrefs.map(traceOf))].slice(0, MAX_HOSTS).map((trace) => `%${trace}%`);
   const sessions = await db.session.findMany({
     where: { threadId: { in: threadIds } },
     select: { id: true, eventId: true },
   });
   const ids = sessions.map(({ id }) => id);
+  const kept = await Promise.all(keptFrom.map((find) => find(db, threadIds, traces)));
   const [events, steps] = await Promise.all([
     // Whoever edits Heddle's message sends all its words again.
     db.$queryRaw<Said[]>`
@@ -106,10 +108,8 @@ export async function readIn(db: Db, threadIds: string[], hrefs: string[]): Prom
       FROM "Event" said
       WHERE id IN (
           SELECT id FROM "Event" WHERE "threadId" = ANY(${threadIds})
-          UNION SELECT unnest(${sessions.map(({ eventId }) => eventId)}::text[])
-          UNION SELECT "eventId" FROM "InboxItem" WHERE "readBy" = ANY(${ids})
-          UNION SELECT "eventId" FROM "Schedule" WHERE "threadId" = ANY(${threadIds})
-          UNION SELECT unnest(sources) FROM "Memory" WHERE concat(text, quote, url) ILIKE ANY(${traces}))
+          UNION SELECT unnest(${[...sessions.map(({ eventId }) => eventId), ...kept.flat()]}::text[])
+          UNION SELECT "eventId" FROM "InboxItem" WHERE "readBy" = ANY(${ids}))
         AND concat(text, details, url) ILIKE ANY(${traces})
         AND NOT EXISTS (SELECT FROM "Event" WHERE key = said.subject AND "actorKind" = 'self')
       ORDER BY seq DESC LIMIT ${MAX_ROWS}`,

@@ -35,7 +35,7 @@ export async function underLinkRule<Result>(
   const unlisted = new Set<string>();
   const strict = check((url) => isListed(url, sites) || !unlisted.add(url.href));
   if (unlisted.size === 0) return strict;
-  const read = await readIn(services.store.db, await threadIds(), [...unlisted]);
+  const read = await readIn(services.store.db, services.keptFrom, await threadIds(), [...unlisted]);
   for (const href of addressesIn(instructions(services))) read.add(href);
   return [...unlisted].some((href) => read.has(href))
     ? check((url) => read.has(url.href) || isListed(url, sites))

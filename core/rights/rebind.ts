@@ -2,10 +2,10 @@ import { Refusal } from "../../policies/refusal.ts";
 import { audit } from "../audit/audit.ts";
 import { actorNamed, mismatchKey, pointAt } from "../people/bindings.ts";
 import type { Registry } from "../services.ts";
-import { changeRights, type Removing } from "./removal.ts";
+import { changeRights } from "./removal.ts";
 
 /** Gives what a login is named for to the account that has it now. Returns a sentence that says so. */
-export function rebind(services: Registry & Removing, given: string, by: string): Promise<string> {
+export function rebind(services: Registry, given: string, by: string): Promise<string> {
   const [name = "", ...bot] = given.toLowerCase().split(/(\[bot\])$/);
   const login = services.parseActor(name) + bot.join("");
   return services.store.transaction((tx) =>

@@ -78,7 +78,10 @@ export function takeAdmins(services: Services): Promise<void> {
   return store.transaction(async (tx) => {
     const { db } = tx;
     await lockPeople(db);
-    await db.channelState.createMany({ data: { ...ADMINS, value: await pastAdmins(db) }, skipDuplicates: true });
+    await db.channelState.createMany({
+      data: { ...ADMINS, value: await pastAdmins(db, await services.holdings()) },
+      skipDuplicates: true,
+    });
     await changeRights(tx, services, "HEDDLE_ADMINS", () =>
       db.channelState.update({ where: ADMINS, data: { value: admins } }),
     );
@@ -86,9 +89,10 @@ export function takeAdmins(services: Services): Promise<void> {
 }
 
 /** Where no list is stored yet: whoever has made a token was an admin, unless another had given them an admin's token. */
-async function pastAdmins(db: Db): Promise<string[]> {
+async function pastAdmins(db: Db, holdings: Holding[]): Promise<string[]> {
+  const others = await Promise.all(holdings.flatMap(({ makers }) => makers?.list(db) ?? []));
   const rows = await db.read<{ author: string | null }>`
-    SELECT author FROM "ApiToken" WHERE "revokedAt" IS NULL UNION SELECT author FROM "Runner" WHERE hash IS NOT NULL
+    SELECT author FROM "ApiToken" WHERE "revokedAt" IS NULL UNION SELECT unnest(${others.flat()}::text[])
     EXCEPT SELECT person FROM "ApiToken" WHERE 'admin' = ANY(scopes) AND author <> person`;
   return rows
     .map(({ author }) => author ?? "")

@@ -47,13 +47,17 @@ export const hasScope = ({ scopes }: Pick<Bearer, "scopes">, scope: Scope): bool
 export const actorOf = ({ name, person }: Pick<Token, "name" | "person">): string => person ?? tokenActor(name);
 
 /** The only time that the token is seen. A revoked token's name may be used again, which is how one is replaced. */
-export function createToken({ store, parseActor }: Registry, wanted: z.infer<typeof newTokenSchema>, author: string) {
+export function createToken(
+  { store, parseActor, holdings }: Registry,
+  wanted: z.infer<typeof newTokenSchema>,
+  author: string,
+) {
   const { name } = wanted;
   const scopes = SCOPES.filter((scope) => wanted.scopes.includes(scope));
   const token = generateToken();
   return store.transaction(async ({ db }): Promise<Token & { token: string }> => {
     const person = wanted.person ? await bindActor(db, parseActor(wanted.person)) : null;
-    await freeName(db, name);
+    await freeName(db, name, holdings);
     const [made] = await db.apiToken.createManyAndReturn({
       data: { name, hash: hashOf(token), scopes, person, author },
       skipDuplicates: true,
@@ -73,12 +77,12 @@ export function createToken({ store, parseActor }: Registry, wanted: z.infer<typ
 }
 
 /** What a revoked token made passes to its own maker, and not to the next token of that name. */
-async function freeName(db: Db, name: string): Promise<void> {
+async function freeName(db: Db, name: string, holdings: Registry["holdings"]): Promise<void> {
   const old = await db.apiToken.findFirst({ where: { name, revokedAt: { not: null } } });
   if (!old) return;
-  const passing = { where: { author: actorOf({ name, person: null }) }, data: { author: old.author } };
-  await db.apiToken.updateMany(passing);
-  await db.runner.updateMany(passing);
+  const author = actorOf({ name, person: null });
+  await db.apiToken.updateMany({ where: { author }, data: { author: old.author } });
+  for (const { makers } of await holdings()) await makers?.replace(db, author, old.author);
   await db.apiToken.deleteMany({ where: { name, revokedAt: { not: null } } });
 }
 

@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
 import { columnsOf } from "../markdown/columns.ts";
-import type { Json } from "./options.ts";
+import type { Json } from "./command.ts";
 
 /** What could move the cursor, restyle the terminal or reorder a line. */
 const CONTROLS = /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;

@@ -1,7 +1,7 @@
-import type { Command } from "commander";
 import type { Store } from "../../core/database/store.ts";
 import { LIFE_MS } from "../../core/people/codes.ts";
-import { examples, type Json } from "../../core/terminal/options.ts";
+import type { Json } from "../../core/terminal/command.ts";
+import { type Command } from "../../core/terminal/command.ts";
 import { print, report, table } from "../../core/terminal/output.ts";
 import { paragraphs } from "../../core/text.ts";
 import { MINUTE_MS } from "../../core/time.ts";
@@ -18,10 +18,7 @@ export function register(program: Command, { runOnStore, runOnServices, startLin
     .option("--list", "show who is paired, and who is waiting")
     .option("--revoke <account>", "take a pairing back")
     .option("--json", "with --list: print JSON, for scripts")
-    .addHelpText(
-      "after",
-      examples("heddle pair", "heddle pair HDL-7KQ2-M9XD-4TWB", "heddle pair --revoke telegram:1002"),
-    )
+    .examples("heddle pair", "heddle pair HDL-7KQ2-M9XD-4TWB", "heddle pair --revoke telegram:1002")
     .action(async (code: string | undefined, options: Json & { list?: boolean; revoke?: string }, command: Command) => {
       const { revoke: account } = options;
       if ([code, options.list, account].filter((given) => given !== undefined).length > 1)
@@ -36,7 +33,7 @@ export function register(program: Command, { runOnStore, runOnServices, startLin
     .command("rebind")
     .description("give a GitHub login's rights to the account that has that login now")
     .argument("<login>", "one that an Alert says has changed hands")
-    .addHelpText("after", examples("heddle rebind github:ada"))
+    .examples("heddle rebind github:ada")
     .action(async (account: string) => print(await runOnStore(people.rebind, { account })));
 }
 

@@ -1,5 +1,5 @@
-import type { Command } from "commander";
-import { examples, JSON_FLAG, type Json } from "../../core/terminal/options.ts";
+import type { Json } from "../../core/terminal/command.ts";
+import { type Command } from "../../core/terminal/command.ts";
 import { indented, report } from "../../core/terminal/output.ts";
 import { paragraphs } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
@@ -13,13 +13,13 @@ export function register(program: Command, { runOnStore }: Terminal): void {
   const alerts = program
     .command("alerts")
     .description("list and acknowledge Alerts")
-    .addHelpText("after", examples("heddle alerts", "heddle alerts acknowledge alr_0k3f9x2m7q1ab"));
+    .examples("heddle alerts", "heddle alerts acknowledge alr_0k3f9x2m7q1ab");
   alerts
     .command("list", { isDefault: true })
     .description(`list the Alerts that have not closed, the last seen first, ${MAX_ALERTS} at most`)
     .option("--all", "closed ones too")
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle alerts list --all --json"))
+    .json()
+    .examples("heddle alerts list --all --json")
     .action(async ({ all, ...options }: Json & { all?: boolean }) => {
       const { alerts } = await runOnStore(operations.list, { state: all ? undefined : "unclosed", limit: MAX_ALERTS });
       report(options, alerts, paragraphs(...alerts.map(describe)) || `There is no ${all ? "" : "open "}Alert.`);
@@ -28,8 +28,8 @@ export function register(program: Command, { runOnStore }: Terminal): void {
     .command("acknowledge")
     .description("say that an Alert is in hand; it still closes by itself")
     .argument("<id>")
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle alerts acknowledge alr_0k3f9x2m7q1ab"))
+    .json()
+    .examples("heddle alerts acknowledge alr_0k3f9x2m7q1ab")
     .action(async (id: string, options: Json) => {
       const alert = await runOnStore(operations.acknowledge, { id });
       report(options, alert, `${id} is ${alert.state}.`);

@@ -23,6 +23,7 @@ export const coding: Feature = {
   workers: [coderWorker],
   outcomes: { job: jobOutcome, psh: pushOutcome, pul: pullOutcome, cod: codingOutcome },
   writes: { push: pushWrite },
+  hasPushedTo: async (db, pullThreadId) => (await db.workspace.count({ where: { pullThreadId } })) > 0,
   tellSession: openCoding,
   onEvent: ({ tx, thread, event }) => wakeCoder(tx, thread, event.details.sha),
   async onSessionEnd(tx, { kind, parentId, threadId }) {

@@ -1,7 +1,7 @@
-import type { Command } from "commander";
 import { messageOf } from "../../core/plugins/calls.ts";
 import { createRedact } from "../../core/secrets/redact.ts";
-import { examples, JSON_FLAG, type Json } from "../../core/terminal/options.ts";
+import type { Json } from "../../core/terminal/command.ts";
+import { type Command } from "../../core/terminal/command.ts";
 import { report, table } from "../../core/terminal/output.ts";
 import { showProgress } from "../../core/terminal/progress.ts";
 import { oneLine } from "../../core/text.ts";
@@ -12,8 +12,8 @@ export function register(program: Command, terminal: Terminal): void {
   program
     .command("mcp")
     .description("list the tools of the MCP servers in HEDDLE_MCP_CONFIG")
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle mcp", "HEDDLE_MCP_CONFIG=draft.json heddle mcp --json"))
+    .json()
+    .examples("heddle mcp", "HEDDLE_MCP_CONFIG=draft.json heddle mcp --json")
     .action((options: Json) => list(terminal, options));
 }
 

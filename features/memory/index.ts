@@ -3,6 +3,7 @@ import type { Feature } from "../../workers/feature/feature.ts";
 import { hasMemories, memoryCards } from "./cards.ts";
 import { memoryOperations } from "./operations.ts";
 import { showMemory } from "./show.ts";
+import { sourcesHolding } from "./sources.ts";
 import { memoryTools, routerMemoryTools } from "./tools.ts";
 
 export { memoryCard, taskCard } from "./cards.ts";
@@ -25,5 +26,6 @@ export const memory = {
     const { session, thread } = context;
     return memoryCards(context, session, { thread, events, brief: session.brief }, "session");
   },
+  keptFrom: sourcesHolding,
   operations: { memory: memoryOperations },
 } satisfies Feature;

@@ -2,7 +2,7 @@ import type { Event } from "../../core/events/event.ts";
 import { toEvent } from "../../core/events/events.ts";
 import type { Place } from "../../core/places/places.ts";
 import { trustOf } from "../../core/rights/trust.ts";
-import type { Services } from "../../core/services.ts";
+import type { KeptFrom, Services } from "../../core/services.ts";
 
 /** The text of any other kind is a sentence of Heddle's own on what someone did. */
 const WRITTEN: Event["kind"][] = ["message", "edit", "opened", "review"];
@@ -41,3 +41,9 @@ export async function trustedSources(services: Services, place: Place, ids: stri
     return trusted.has(event.actor) && isIntact && isAuthor ? toEvent({ ...event, text: services.redact(text) }) : [];
   });
 }
+
+export const sourcesHolding: KeptFrom = async (db, _, traces) => {
+  const rows = await db.$queryRaw<{ id: string }[]>`
+    SELECT unnest(sources) AS id FROM "Memory" WHERE concat(text, quote, url) ILIKE ANY(${traces})`;
+  return rows.map(({ id }) => id);
+};

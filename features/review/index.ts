@@ -24,6 +24,11 @@ export const review = {
   commands: { "review pull": reviewPull, ...reviewCommands, override },
   kinds: { review: wholeReview, review_part: reviewPart, description },
   refuseRole,
+  // A later review forgets one that was never delivered, and makes its findings again.
+  async refuseRetry(db, { content, journalId }) {
+    if (content.kind === "review" && (await db.review.count({ where: { id: journalId ?? "" } })) === 0)
+      return "A later review has taken its place.";
+  },
   onEvent: noteForReview,
   onSessionEnd: noteStopped,
   operations: { findings: findingOperations },

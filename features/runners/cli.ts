@@ -1,5 +1,6 @@
-import type { Command } from "commander";
-import { examples, JSON_FLAG, type Json, several } from "../../core/terminal/options.ts";
+import type { Json } from "../../core/terminal/command.ts";
+import { type Command } from "../../core/terminal/command.ts";
+import { several } from "../../core/terminal/options.ts";
 import { print, report, table } from "../../core/terminal/output.ts";
 import { showTime } from "../../core/time.ts";
 import type { Terminal } from "../../workers/feature/terminal.ts";
@@ -18,11 +19,8 @@ export function addSubcommands(runner: Command, { runOnStore }: Terminal): void 
     .option("--repo <patterns>", "the repositories that it may serve; * also takes work that has none", several)
     .option("--label <labels>", "by which the policy chooses it", several)
     .option("--owner <account>", "who may work in its folders")
-    .option(...JSON_FLAG)
-    .addHelpText(
-      "after",
-      examples("heddle runner add gpu --repo acme/models --label gpu", "heddle runner add laptop --owner github:ada"),
-    )
+    .json()
+    .examples("heddle runner add gpu --repo acme/models --label gpu", "heddle runner add laptop --owner github:ada")
     .action(async (name: string, { repo: repos, label: labels, owner, ...options }: AddOptions, command: Command) => {
       if (!repos && !owner) command.error("Give it --repo, --owner or both, or it would get no work.");
       const made = await runOnStore((await load()).add, { name, repos, labels, owner });
@@ -35,14 +33,14 @@ export function addSubcommands(runner: Command, { runOnStore }: Terminal): void 
   runner
     .command("list")
     .description("list the Runners")
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle runner list"))
+    .json()
+    .examples("heddle runner list")
     .action((options: Json) => list(runOnStore, options));
   runner
     .command("revoke")
     .description("disconnect a Runner, and refuse its token from now on")
     .argument("<name>")
-    .addHelpText("after", examples("heddle runner revoke laptop"))
+    .examples("heddle runner revoke laptop")
     .action(async (name: string) => print(await runOnStore((await load()).revoke, { name })));
 }
 

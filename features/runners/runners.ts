@@ -89,6 +89,11 @@ export const heldRunners: Holding = {
     const runners = await db.runner.findMany({ where: { hash: { not: null } } });
     return runners.flatMap(({ owner, author }) => [owner, author].flatMap((actor) => actor ?? []));
   },
+  makers: {
+    list: async (db) =>
+      (await db.runner.findMany({ where: { hash: { not: null } } })).flatMap(({ author }) => author ?? []),
+    replace: (db, from, to) => db.runner.updateMany({ where: { author: from }, data: { author: to } }),
+  },
   async end({ db }, { actor, speakers, by }) {
     const where = { hash: { not: null }, OR: [{ owner: actor }, { author: { in: speakers } }] };
     const names = (await db.runner.findMany({ where, orderBy: { name: "asc" } })).map(({ name }) => name);

@@ -1,5 +1,5 @@
-import type { Command } from "commander";
-import { examples, JSON_FLAG, type Json } from "../../core/terminal/options.ts";
+import type { Json } from "../../core/terminal/command.ts";
+import { type Command } from "../../core/terminal/command.ts";
 import { print, report, table } from "../../core/terminal/output.ts";
 import type { Terminal } from "../../workers/feature/terminal.ts";
 import { scheduleOperations as operations } from "./operations.ts";
@@ -10,12 +10,12 @@ export function register(program: Command, { runOnStore }: Terminal): void {
   const schedules = program
     .command("schedules")
     .description("list and cancel everybody's Schedules")
-    .addHelpText("after", examples("heddle schedules", "heddle schedules cancel sch_0k3f9x2m7q1ab"));
+    .examples("heddle schedules", "heddle schedules cancel sch_0k3f9x2m7q1ab");
   schedules
     .command("list", { isDefault: true })
     .description("list the Schedules, soonest first")
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle schedules list --json"))
+    .json()
+    .examples("heddle schedules list --json")
     .action(async (options: Json) => {
       const { schedules } = await runOnStore(operations.find);
       const rows = schedules.map((each) => [
@@ -33,6 +33,6 @@ export function register(program: Command, { runOnStore }: Terminal): void {
     .command("cancel")
     .description("cancel a Schedule")
     .argument("<id>")
-    .addHelpText("after", examples("heddle schedules cancel sch_0k3f9x2m7q1ab"))
+    .examples("heddle schedules cancel sch_0k3f9x2m7q1ab")
     .action(async (id: string) => print(`${(await runOnStore(operations.cancel, { id })).id} is cancelled.`));
 }

@@ -15,6 +15,8 @@ export const schedules = {
   commands: scheduleCommands,
   workers: [scheduleWorker],
   holding: heldSchedules,
+  keptFrom: async (db, threadIds) =>
+    (await db.schedule.findMany({ where: { threadId: { in: threadIds } } })).map(({ eventId }) => eventId),
   operations: { schedules: scheduleOperations },
   afterRestore: skipFirings,
   cli: { "Work with Heddle:": { schedules: () => import("./cli.ts") } },

@@ -1,5 +1,5 @@
-import type { Command } from "commander";
-import { examples, JSON_FLAG, type Json } from "../../core/terminal/options.ts";
+import type { Json } from "../../core/terminal/command.ts";
+import { type Command } from "../../core/terminal/command.ts";
 import { report } from "../../core/terminal/output.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { sensorNamed } from "../../policies/sensors.ts";
@@ -12,8 +12,8 @@ export function register(program: Command, { runOnStore }: Terminal): void {
     .command("sensor")
     .description("print a sensor's secret and address")
     .argument("<name>", "one under `sensors` in the policy")
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle sensor alerts > alerts.secret", "heddle sensor deploys --json"))
+    .json()
+    .examples("heddle sensor alerts > alerts.secret", "heddle sensor deploys --json")
     .action((name: string, options: Json) =>
       runOnStore(async (call) => {
         const { sensors } = (await currentPolicy(call.services)).inForce;

@@ -45,6 +45,10 @@ async function hold(tx: Tx, id: string, origin: Origin, tier: Tier, { reason, ev
 export const holdTurn = (tx: Tx, origin: Origin, failure: Failure): Promise<boolean> =>
   hold(tx, origin.eventId, origin, "fast", failure);
 
+export async function dropHeldTurns({ db }: Tx, threadId: string): Promise<boolean> {
+  return (await db.hold.deleteMany({ where: { threadId, id: { startsWith: "evt_" }, releasedAt: null } })).count > 0;
+}
+
 /** Returns when it is to try by itself, if it is held. */
 export async function holdSession(context: SessionContext, failure: Failure): Promise<Date | undefined> {
   const { services, session, origin, role, journal } = context;

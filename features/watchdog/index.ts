@@ -1,7 +1,7 @@
 import { attempt } from "../../core/health/check.ts";
 import type { Feature } from "../../workers/feature/feature.ts";
 import { startHeartbeat } from "./heartbeat.ts";
-import { holdSession, holdTurn } from "./holds.ts";
+import { dropHeldTurns, holdSession, holdTurn } from "./holds.ts";
 import { readNudge } from "./nudge.ts";
 import { bulletinOperations } from "./operations.ts";
 import { readWatchSettings, settingsSchema } from "./settings.ts";
@@ -13,6 +13,7 @@ export const watchdog = {
   catchUp: readNudge,
   holdTurn,
   holdSession,
+  onStop: dropHeldTurns,
   operations: { bulletins: bulletinOperations },
   serve: (server) => ({ start: () => startHeartbeat(server) }),
   doctor: {

@@ -1,6 +1,6 @@
-import type { Command } from "commander";
+import type { Json } from "../../core/terminal/command.ts";
+import { type Command } from "../../core/terminal/command.ts";
 import { readText, withFile } from "../../core/terminal/files.ts";
-import { examples, JSON_FLAG, type Json } from "../../core/terminal/options.ts";
 import { print, printSource, report, table } from "../../core/terminal/output.ts";
 import { DAY_MS, fromNow } from "../../core/time.ts";
 import type { Terminal } from "../../workers/feature/terminal.ts";
@@ -11,12 +11,12 @@ export function register(program: Command, { runOnStore, runOnServices }: Termin
   const workflow = program
     .command("workflow")
     .description("see and add workflows")
-    .addHelpText("after", examples("heddle workflow show issue-to-pr > ours.yml", "heddle workflow add ours.yml"));
+    .examples("heddle workflow show issue-to-pr > ours.yml", "heddle workflow add ours.yml");
   workflow
     .command("list", { isDefault: true })
     .description("list the workflows")
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle workflow list --json"))
+    .json()
+    .examples("heddle workflow list --json")
     .action(async (options: Json) => {
       const workflows = await runOnStore(({ services }) => listWorkflows(services.store.db));
       const rows = workflows.map(({ name, stages, result, author }) => [
@@ -31,7 +31,7 @@ export function register(program: Command, { runOnStore, runOnServices }: Termin
     .command("show")
     .description("print a workflow's file")
     .argument("<name>")
-    .addHelpText("after", examples("heddle workflow show issue-to-pr"))
+    .examples("heddle workflow show issue-to-pr")
     .action((name: string) =>
       runOnStore(async ({ services }) => printSource((await getWorkflow(services.store.db, name)).source)),
     );
@@ -39,7 +39,7 @@ export function register(program: Command, { runOnStore, runOnServices }: Termin
     .command("add")
     .description("add a workflow, or replace the one of its name")
     .argument("<file>", "or - for standard input")
-    .addHelpText("after", examples("heddle workflow add ours.yml"))
+    .examples("heddle workflow add ours.yml")
     .action(async (path: string) => {
       const source = await readText(path);
       const { name } = await runOnServices(({ services, caller }) =>
@@ -51,7 +51,7 @@ export function register(program: Command, { runOnStore, runOnServices }: Termin
     .command("remove")
     .description("remove a workflow that was added; a built-in one of its name comes back")
     .argument("<name>")
-    .addHelpText("after", examples("heddle workflow remove ours"))
+    .examples("heddle workflow remove ours")
     .action((name: string) =>
       runOnServices(async ({ services, caller }) => {
         await removeWorkflow(services, name, caller.actor);
@@ -62,8 +62,8 @@ export function register(program: Command, { runOnStore, runOnServices }: Termin
     .commandsGroup("See what it did:")
     .command("ahead")
     .description("count the fixes that Heddle tried unasked, and those taken up")
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle ahead", "heddle ahead --json"))
+    .json()
+    .examples("heddle ahead", "heddle ahead --json")
     .action((options: Json) =>
       runOnStore(async ({ services }) => {
         const { db } = services.store;

@@ -15,8 +15,8 @@ const read = (file) => readFileSync(file, "utf8");
 
 /** The files that may name a Channel from outside its folder. */
 const MAY_NAME = {
-  // The pages that create its App or sign in with it, `heddle review` of a link, and how a policy writes a repository.
-  github: /setup\/github|sign-in|apps\/bot\/commands\/review-|^policies\/(?:chats|sensors)\.ts/,
+  // The pages that create its App or sign in with it, and how a policy writes a repository.
+  github: /setup\/github|sign-in|^policies\/(?:chats|sensors)\.ts/,
   // Tokens are core's own, and so is the prefix of their actors.
   api: /^core\/people\/actors\.ts/,
 };

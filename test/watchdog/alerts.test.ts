@@ -4,6 +4,7 @@ import { closeStale } from "../../core/alerts/faults.ts";
 import { DAY_MS, fromNow } from "../../core/time.ts";
 import { sendBulletin } from "../../features/watchdog/bulletin.ts";
 import { createHeartbeat } from "../../features/watchdog/processes.ts";
+import { startWithAdmin } from "../alerts/setup.ts";
 import { ADMIN_TOKEN, clientOf } from "../support/api.ts";
 import { findFreePort } from "../support/free-port.ts";
 import { eventually, startHeddle, until } from "../support/heddle.ts";
@@ -11,64 +12,10 @@ import { tool } from "../support/model.ts";
 import { startTelegram } from "../support/telegram/index.ts";
 import { startRounds, startWebhook } from "./setup.ts";
 
-async function setUp(settings = {}) {
-  const telegram = await startTelegram();
-  const admin = { HEDDLE_ADMINS: "github:ada,telegram:1001", HEDDLE_API_TOKEN: ADMIN_TOKEN };
-  const heddle = await startHeddle({ ...telegram.env, ...admin, ...settings });
-  return { ...heddle, dm: telegram.dm(), api: clientOf(heddle.url, ADMIN_TOKEN) };
-}
-
-test("an Alert is told once, can be acknowledged, closes after a quiet day, and is told again if it returns", async () => {
-  const { services, db, dm, api, idle } = await setUp();
-  const fault = { key: "disk", title: "The disk is full", evidence: `With ${ADMIN_TOKEN}` };
-  const raise = () => services.store.transaction((tx) => raiseAlert(tx, services.log, fault));
-  await Promise.all([raise(), raise()]);
-  await eventually(() => dm.answers).toEqual(["The disk is full\n\nWith [redacted]"]);
-  const [{ id }] = (await api("GET /alerts?state=open")).alerts;
-  expect(await api(`POST /alerts/${id}/acknowledge`)).toMatchObject({ state: "acknowledged", count: 2 });
-  await raise();
-  expect(await api(`GET /alerts/${id}`)).toMatchObject({ state: "acknowledged", evidence: "With [redacted]" });
-  expect((await api("POST /alerts/alr_none/acknowledge")).status).toBe(404);
-
-  await idle();
-  await db.alert.updateMany({ data: { updatedAt: fromNow(-DAY_MS - 1000) } });
-  await closeStale(db.write);
-  expect((await api("GET /alerts?state=closed")).alerts).toHaveLength(1);
-  await raise();
-  await eventually(() => dm.answers).toEqual([dm.answers[0], dm.answers[0]]);
-  expect(await api(`GET /alerts/${id}`)).toMatchObject({ state: "open", acknowledgedBy: null, count: 4 });
-});
-
-test("a poisonous job is set aside with one Alert that holds its error, while other work goes on", async () => {
-  const { services, db, github, model, dm } = await setUp();
-  const complete = services.models.complete.bind(services.models);
-  services.models.complete = (request, meter) =>
-    request.tier === "strong" ? Promise.reject(new TypeError("A bug")) : complete(request, meter);
-  model.script = ({ last }) =>
-    last.includes("poison") ? tool("start_session", { role: "assistant", brief: "Go." }) : "Fine.";
-  const repo = github.repo();
-  const [poisoned, other] = [await repo.issue(), await repo.issue()];
-  await poisoned.comment("@heddle poison");
-  const resting = { queue: "session", attempts: { gt: 0 }, heldUntil: null };
-  await until(() => db.lease.findFirst({ where: resting }));
-  await other.comment("@heddle hello");
-  await eventually(() => other.answers).toEqual(["Fine."]);
-
-  // Spares the test the waits between tries.
-  await until(
-    async () => (await db.lease.updateMany({ where: resting, data: { attempts: 6, dueAt: new Date() } })).count,
-  );
-  await eventually(() => poisoned.answers).toContainEqual(expect.stringContaining("kept going wrong"));
-  await eventually(() => dm.answers).toEqual([
-    expect.stringMatching(/^A job in the session queue kept failing.*ses_\w+: TypeError: A bug/s),
-  ]);
-  await eventually(() => db.lease.count({ where: { queue: "session" } })).toBe(0);
-});
-
 test("the server notices a silent watchdog, and posts to the webhook until that takes it", async () => {
   const hook = await startWebhook();
   hook.status = 503;
-  const heddle = await setUp({ ...hook.env, HEDDLE_PATIENCE_SECONDS: "2" });
+  const heddle = await startWithAdmin({ ...hook.env, HEDDLE_PATIENCE_SECONDS: "2" });
   await createHeartbeat(heddle.db.write, "watchdog on far", ["watchdog"], 0).beat();
   await until(() => heddle.logs.some(({ msg }) => msg.startsWith("Could not page")));
   hook.status = 200;
@@ -87,7 +34,7 @@ test("the server notices a silent watchdog, and posts to the webhook until that 
 });
 
 test("the rounds find late work, a Runner that is away and Redis down, and send a reply that lost its lease", async () => {
-  const heddle = await setUp();
+  const heddle = await startWithAdmin();
   const { db, github, idle } = heddle;
   const issue = await github.repo().issue();
   await issue.comment("@heddle hello");
@@ -118,7 +65,7 @@ test("the rounds find late work, a Runner that is away and Redis down, and send 
 });
 
 test("a server that is only late, as after its machine has slept, is not restarted", async () => {
-  const heddle = await setUp();
+  const heddle = await startWithAdmin();
   const { db } = heddle;
   const [restarted, beat] = [[], (ms) => createHeartbeat(db.write, "server on far", ["web"], ms).beat()];
   let looks = 0;
@@ -133,7 +80,7 @@ test("a server that is only late, as after its machine has slept, is not restart
 
 test("admins are paged when the database takes the watchdog's heartbeat and fails its checks", async () => {
   const hook = await startWebhook();
-  const heddle = await setUp();
+  const heddle = await startWithAdmin();
   const rename = (from, to) => heddle.db.$executeRawUnsafe(`ALTER TABLE "${from}" RENAME TO "${to}"`);
   await rename("Watch", "Gone");
   startRounds(heddle, { patienceMs: 2000, webhookUrl: hook.env.HEDDLE_ALERT_WEBHOOK_URL });
@@ -146,7 +93,7 @@ test("admins are paged when the database takes the watchdog's heartbeat and fail
 });
 
 test("a Bulletin sums up a day once, and a day of chatter has none", async () => {
-  const { services, github, dm, api, idle } = await setUp();
+  const { services, github, dm, api, idle } = await startWithAdmin();
   const send = (atMs) => sendBulletin(services, services.store, atMs);
   const issue = await github.repo().issue();
   await issue.comment("Only chatter.");

@@ -42,7 +42,7 @@ async function stopSessions(admitted: Admitted, id?: string): Promise<boolean> {
 /** Sessions go first, as one that is ending may be waking the Router; and again after, as a Turn may just have started one. */
 async function stopAll(admitted: Admitted): Promise<boolean> {
   const stopped = await stopSessions(admitted);
-  const dropped = await stopRouter(admitted.tx, admitted.thread.id);
+  const dropped = await stopRouter(admitted.tx, admitted.services, admitted.thread.id);
   return (await stopSessions(admitted)) || dropped || stopped;
 }
 

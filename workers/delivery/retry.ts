@@ -7,6 +7,7 @@ import { channelOf, type Services } from "../../core/services.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { fromNow } from "../../core/time.ts";
 import { Refusal } from "../../policies/refusal.ts";
+import { firstAnswer } from "../feature/feature.ts";
 
 /** `look_up` sends it only if it is seen not to be there. */
 type Retry = { do: "send" | "look_up" } | { do: "nothing"; because: string };
@@ -22,9 +23,8 @@ export async function planRetry(services: Services, effect: Effect): Promise<Ret
   if (effect.awaited) return nothing("Its Session was told of the failure, and may have done it another way.");
   if (slot && (await db.effect.count({ where: { threadId, slot, seq: { gt: seq } } })) > 0)
     return nothing("A later version has taken its place.");
-  // A later review forgets one that was never delivered, and makes its findings again.
-  if (effect.content.kind === "review" && (await db.review.count({ where: { id: effect.journalId ?? "" } })) === 0)
-    return nothing("A later review has taken its place.");
+  const refusal = await firstAnswer(services, ({ refuseRetry }) => refuseRetry?.(db, effect));
+  if (refusal) return nothing(refusal);
   try {
     const thread = await getThread(db, threadId);
     const writes = await planWrites(channelOf(services, thread.place), effect, thread, await slotMessage(db, effect));

@@ -13,7 +13,7 @@ import type { Holding } from "../../core/people/holdings.ts";
 import { PLUGIN_PREFIX } from "../../core/plugins/tools.ts";
 import { readRoles } from "../../core/policy/roles.ts";
 import type { Worker } from "../../core/queues/worker.ts";
-import type { Services } from "../../core/services.ts";
+import type { KeptFrom, Services } from "../../core/services.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
 import type { Thread } from "../../core/threads/threads.ts";
 import type { Decision, Facts } from "../../policies/admission.ts";
@@ -75,6 +75,7 @@ export type Feature = {
   /** How its parts are at this moment, for the console's overview. */
   health?: (db: Db) => Promise<Pick<Health, "kind" | "name" | "ok" | "detail">[]>;
   holding?: Holding;
+  keptFrom?: KeptFrom;
   /** Makes its part of every server process, before that listens. It may refuse a setting. */
   serve?: (server: Server) => Served;
   /** Skips what fell due before a backup was restored, and counts it under a name of its own. */
@@ -102,6 +103,10 @@ export type Feature = {
   outcomes?: Record<string, (context: SessionContext, id: string) => Promise<ToolResult | undefined>>;
   /** Makes an Effect's write in its Channel's place, by the Effect's kind. */
   writes?: Record<string, (services: Services, effect: Effect, thread: Thread) => Write>;
+  /** Why an Effect that failed may no longer be sent, if it may not. */
+  refuseRetry?: (db: Db, effect: Effect) => Maybe<string>;
+  /** Whether a model's code is in this pull request. */
+  hasPushedTo?: (db: Db, threadId: string) => Promise<boolean>;
   /** What the tool `open` shows, by the prefix of an id. Nothing where there is none, or the Audience may not read it. */
   openers?: Record<string, (context: SessionContext, id: string) => Promise<string | undefined>>;
 
@@ -112,6 +117,8 @@ export type Feature = {
   onArtifact?: (db: Db, artifact: NewArtifact, threadId: string) => Promise<unknown>;
   /** Someone has asked for words to be forgotten. */
   onForget?: (tx: Tx, forgotten: Forgotten) => Promise<unknown>;
+  /** Everything in a Thread is being stopped. Says whether it had any of the Thread's requests put by. */
+  onStop?: (tx: Tx, threadId: string) => Promise<boolean>;
   /** One Session has left its work to another. */
   onHandOver?: (tx: Tx, fromId: string, toId: string) => Promise<unknown>;
   /** A Session has ended, in whatever way. It may be told more than once. */

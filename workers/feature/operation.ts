@@ -4,7 +4,7 @@ import type { Environment, Settings } from "../../core/config/settings.ts";
 import { type Level, reaches } from "../../core/rights/levels.ts";
 import { hasScope, type Scope } from "../../core/rights/tokens.ts";
 import { redactAll } from "../../core/secrets/redact.ts";
-import type { Services } from "../../core/services.ts";
+import type { Registry, Services } from "../../core/services.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import type { Caller } from "./caller.ts";
 import { check } from "./input.ts";
@@ -23,7 +23,7 @@ export interface Call {
 
 /** An operation that asks for no more runs from the terminal even when a plugin, a model or Redis is broken. */
 export type StoreCall = Pick<Call, "caller" | "secret"> & {
-  services: Pick<Services, "store" | "redact" | "parseActor" | "holdings">;
+  services: Registry & Pick<Services, "redact">;
 };
 
 /** Its input is the path's parameters, `headers`, and the rest in the query of a GET or else in the body. */

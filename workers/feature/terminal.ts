@@ -1,9 +1,9 @@
-import type { Command } from "commander";
 import type { Environment } from "../../core/config/settings.ts";
 import type { Forge } from "../../core/forge/forge.ts";
 import type { Log } from "../../core/logs/log.ts";
 import type { createModels } from "../../core/models/index.ts";
 import type { Place } from "../../core/places/places.ts";
+import { type Command } from "../../core/terminal/command.ts";
 import type { Call, StoreCall } from "./operation.ts";
 
 type VisitedPull = { forge: Forge; place: Place; number: number };

@@ -7,6 +7,7 @@ import { createId } from "../../core/ids.ts";
 import { Journal } from "../../core/journals/journal.ts";
 import { revoke } from "../../core/queues/leases.ts";
 import type { Lease } from "../../core/queues/worker.ts";
+import type { Services } from "../../core/services.ts";
 
 export type OpenTurn = {
   turn: Omit<Turn, "createdAt" | "endedAt" | "exposure">;
@@ -71,10 +72,12 @@ export async function interruptStrangers({ db }: Tx, threadId: string): Promise<
 }
 
 /** Drops the Turn under way and the requests behind it. Says whether there were any. */
-export async function stopRouter({ db }: Tx, threadId: string): Promise<boolean> {
+export async function stopRouter(tx: Tx, { features }: Services, threadId: string): Promise<boolean> {
+  const { db } = tx;
   await revoke(db, "router", threadId);
   const turns = await db.turn.updateMany({ where: { threadId, endedAt: null }, data: { endedAt: new Date() } });
   const items = await db.inboxItem.deleteMany({ where: { inboxId: threadId, readBy: null } });
-  const held = await db.hold.deleteMany({ where: { threadId, id: { startsWith: "evt_" }, releasedAt: null } });
-  return turns.count + items.count + held.count > 0;
+  let dropped = turns.count + items.count > 0;
+  for (const { onStop } of features) if (await onStop?.(tx, threadId)) dropped = true;
+  return dropped;
 }

@@ -8,6 +8,7 @@ import type { Step } from "../../core/journals/step.ts";
 import { noteRead } from "../../core/links/read.ts";
 import type { Place } from "../../core/places/places.ts";
 import { branchesOf } from "../../core/services.ts";
+import { firstAnswer } from "../feature/feature.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 
 // Whatever a Session reads in a repository is noted for its exposure, and for the links that it may give.
@@ -23,11 +24,13 @@ export const noteAddresses = ({ journal }: SessionContext, text: string): void =
 /** Whether Heddle opened this issue or pull request, or has pushed to it. Its words are then partly a model's. */
 export async function isOwnWork({ services }: SessionContext, placeId: string, number: number | null) {
   if (number === null) return false;
-  const rows = await services.store.db.read`
-    SELECT FROM "Thread" thread WHERE "placeId" = ${placeId} AND number = ${number} AND (
-      EXISTS (SELECT FROM "Event" WHERE "threadId" = thread.id AND "actorKind" = 'self' AND kind IN ('opened', 'revision'))
-      OR EXISTS (SELECT FROM "Workspace" WHERE "pullThreadId" = thread.id))`;
-  return rows.length > 0;
+  const { db } = services.store;
+  const thread = await db.thread.findFirst({ where: { placeId, number, parentId: null } });
+  if (!thread) return false;
+  const own = await db.event.count({
+    where: { threadId: thread.id, actorKind: "self", kind: { in: ["opened", "revision"] } },
+  });
+  return own > 0 || Boolean(await firstAnswer(services, ({ hasPushedTo }) => hasPushedTo?.(db, thread.id)));
 }
 
 /** Code on a repository's own branches exposes nobody. Any other commit is, or may be, a fork's. */

@@ -1,6 +1,6 @@
-import type { Command } from "commander";
 import type { Choice } from "../../../core/approvals/approvals.ts";
-import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
+import type { Json } from "../../../core/terminal/command.ts";
+import { type Command } from "../../../core/terminal/command.ts";
 import { indented, print, report } from "../../../core/terminal/output.ts";
 import { paragraphs } from "../../../core/text.ts";
 import { showTime } from "../../../core/time.ts";
@@ -23,19 +23,19 @@ export function register(program: Command): void {
   const approvals = program
     .command("approvals")
     .description("list and decide waiting Approvals and doubts")
-    .addHelpText("after", examples("heddle approvals", "heddle approvals approve apr_0k3v9x2m7q1zd"));
+    .examples("heddle approvals", "heddle approvals approve apr_0k3v9x2m7q1zd");
   approvals
     .command("list", { isDefault: true })
     .description("list those that are open")
     .option("--all", "also the latest that are closed")
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle approvals", "heddle approvals --all --json"))
+    .json()
+    .examples("heddle approvals", "heddle approvals --all --json")
     .action(list);
   for (const [choice, [description, done]] of Object.entries(CHOICES)) {
     approvals
       .command(`${choice} <id>`)
       .description(description)
-      .addHelpText("after", examples(`heddle approvals ${choice} apr_0k3v9x2m7q1zd`))
+      .examples(`heddle approvals ${choice} apr_0k3v9x2m7q1zd`)
       .action(async (id: string) => {
         await runOnStore(operations.decide, { id, choice: choice as Choice });
         print(done);
@@ -44,7 +44,7 @@ export function register(program: Command): void {
   approvals
     .command("answer <id> <ruling...>")
     .description("rule on a doubt")
-    .addHelpText("after", examples('heddle approvals answer dbt_0k3v9x2m7q1zd "Keep the old endpoint."'))
+    .examples('heddle approvals answer dbt_0k3v9x2m7q1zd "Keep the old endpoint."')
     .action((id: string, words: string[]) => {
       const ruling = words.join(" ").trim();
       if (!ruling) throw new Refusal("invalid", "The ruling is empty. `heddle approvals pass` passes a doubt on.");
@@ -53,7 +53,7 @@ export function register(program: Command): void {
   approvals
     .command("pass <id>")
     .description("pass a doubt to the next link of the policy's chain")
-    .addHelpText("after", examples("heddle approvals pass dbt_0k3v9x2m7q1zd"))
+    .examples("heddle approvals pass dbt_0k3v9x2m7q1zd")
     .action((id: string) => answer(id, null));
 }
 

@@ -1,11 +1,12 @@
 import { once } from "node:events";
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
-import { type Command, InvalidArgumentError } from "commander";
+import { InvalidArgumentError } from "commander";
 import { deriveKeys, fingerprintOf } from "../../../core/audit/keys.ts";
 import { type Verdict, verifyAudit } from "../../../core/audit/verify.ts";
+import type { Json } from "../../../core/terminal/command.ts";
+import { type Command } from "../../../core/terminal/command.ts";
 import { withFile } from "../../../core/terminal/files.ts";
-import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
 import { report } from "../../../core/terminal/output.ts";
 import { showProgress, withProgress } from "../../../core/terminal/progress.ts";
 import { audit as operations } from "../operations/audit.ts";
@@ -15,19 +16,19 @@ export function register(program: Command): void {
   const audit = program
     .command("audit")
     .description("export the signed record of what Heddle did, or check one")
-    .addHelpText("after", examples("heddle audit export > audit.jsonl", "heddle audit verify audit.jsonl"));
+    .examples("heddle audit export > audit.jsonl", "heddle audit verify audit.jsonl");
   audit
     .command("export")
     .description("print the whole record as JSON lines, and its root key's fingerprint on standard error")
-    .addHelpText("after", examples("heddle audit export > audit.jsonl", "heddle audit export | gzip > audit.jsonl.gz"))
+    .examples("heddle audit export > audit.jsonl", "heddle audit export | gzip > audit.jsonl.gz")
     .action(exportAll);
   audit
     .command("verify")
     .description("check an export, with no database or server; exits with 1 if it was altered")
     .argument("<file>", "an export, or - for standard input")
     .option("--root <fingerprint>", "accept only this root key; may be repeated", fingerprints)
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples('heddle audit verify audit.jsonl --root "$(cat root.txt)"'))
+    .json()
+    .examples('heddle audit verify audit.jsonl --root "$(cat root.txt)"')
     .action(verify);
 }
 

@@ -2,9 +2,9 @@ import { createWriteStream, existsSync, mkdtempSync, rmSync, statSync } from "no
 import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import type { Command } from "commander";
+import type { Json } from "../../../core/terminal/command.ts";
+import { type Command } from "../../../core/terminal/command.ts";
 import { withFile } from "../../../core/terminal/files.ts";
-import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
 import { report } from "../../../core/terminal/output.ts";
 import { showProgress, withProgress } from "../../../core/terminal/progress.ts";
 import { Refusal } from "../../../policies/refusal.ts";
@@ -22,11 +22,8 @@ export function register(program: Command): void {
     .argument("[file]", "a new file, a folder to make one in, or - for standard output", ".")
     .option("--no-secret", "leave the secret key out, to keep it somewhere else")
     .option("--replace", "overwrite the file if it exists")
-    .option(...JSON_FLAG)
-    .addHelpText(
-      "after",
-      examples("heddle backup", "heddle backup /var/backups/heddle/", "heddle backup - | gpg -c > heddle.backup.gpg"),
-    )
+    .json()
+    .examples("heddle backup", "heddle backup /var/backups/heddle/", "heddle backup - | gpg -c > heddle.backup.gpg")
     .action(backup);
   program
     .command("restore")
@@ -35,13 +32,10 @@ export function register(program: Command): void {
     .option("--replace", "overwrite the data that is there")
     .option("--moved", "Heddle has not run since the backup: go on with the work that was under way")
     .option("--new-secret", "go on without the secret key that the data was made with")
-    .option(...JSON_FLAG)
-    .addHelpText(
-      "after",
-      examples(
-        "heddle restore heddle-20270104T030000Z.backup --replace",
-        "DATABASE_URL=postgresql://heddle@db.internal/heddle heddle restore last.backup --moved",
-      ),
+    .json()
+    .examples(
+      "heddle restore heddle-20270104T030000Z.backup --replace",
+      "DATABASE_URL=postgresql://heddle@db.internal/heddle heddle restore last.backup --moved",
     )
     .action(restore);
 }

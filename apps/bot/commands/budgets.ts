@@ -1,7 +1,7 @@
-import type { Command } from "commander";
 import { calledUnpriced } from "../../../core/budgets/budgets.ts";
 import { howToPrice, priceOf } from "../../../core/policy/prices.ts";
-import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
+import type { Json } from "../../../core/terminal/command.ts";
+import { type Command } from "../../../core/terminal/command.ts";
 import { report, table } from "../../../core/terminal/output.ts";
 import { paragraphs } from "../../../core/text.ts";
 import { showTime } from "../../../core/time.ts";
@@ -14,8 +14,8 @@ export function register(program: Command): void {
   program
     .command("budgets")
     .description("show the day's and month's spending against its ceilings")
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle budgets", "heddle budgets --json"))
+    .json()
+    .examples("heddle budgets", "heddle budgets --json")
     .action((options: Json) =>
       runOnStore(async (call) => {
         const { db } = call.services.store;

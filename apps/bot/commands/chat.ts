@@ -1,6 +1,7 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { InvalidArgumentError, Option } from "commander";
+import type { Json } from "../../../core/terminal/command.ts";
+import { type Command } from "../../../core/terminal/command.ts";
 import { readText, withFile } from "../../../core/terminal/files.ts";
-import { examples, type Json } from "../../../core/terminal/options.ts";
 import { paragraphs } from "../../../core/text.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { type Connection, readConnection } from "../api/terminal.ts";
@@ -21,14 +22,11 @@ export function register(program: Command): void {
     .option("--url <url>", "a Heddle on another machine", address)
     .option("--token <token>", "default with --url: HEDDLE_API_TOKEN in the environment")
     .option("--json", "with a question: print each reply as a line of JSON")
-    .addHelpText(
-      "after",
-      examples(
-        "heddle chat",
-        'heddle chat "What changed in acme/api this week?"',
-        'git diff | heddle chat "Write a commit message for this"',
-        "HEDDLE_API_TOKEN=hdl_… heddle chat --url https://heddle.example.com",
-      ),
+    .examples(
+      "heddle chat",
+      'heddle chat "What changed in acme/api this week?"',
+      'git diff | heddle chat "Write a commit message for this"',
+      "HEDDLE_API_TOKEN=hdl_… heddle chat --url https://heddle.example.com",
     )
     .action(chat);
 }

@@ -1,5 +1,4 @@
-import type { Command } from "commander";
-import { examples } from "../../../core/terminal/options.ts";
+import { type Command } from "../../../core/terminal/command.ts";
 import type { Options } from "../../demo/demo.ts";
 
 const ABOUT = `
@@ -13,13 +12,6 @@ export function register(program: Command): void {
     .option("--no-open", "print the console's link without opening a browser")
     .option("--scripted", "use the scripted model even where a real one is set")
     .addHelpText("after", ABOUT)
-    .addHelpText(
-      "after",
-      examples(
-        "heddle demo",
-        "heddle demo --no-open",
-        "OPENAI_API_KEY=sk-… HEDDLE_STRONG_MODEL=gpt-5.6-sol heddle demo",
-      ),
-    )
+    .examples("heddle demo", "heddle demo --no-open", "OPENAI_API_KEY=sk-… HEDDLE_STRONG_MODEL=gpt-5.6-sol heddle demo")
     .action(async (options: Options) => (await import("../../demo/demo.ts")).runDemo(options));
 }

@@ -1,7 +1,8 @@
-import { Argument, type Command } from "commander";
+import { Argument } from "commander";
 import wrap from "wrap-ansi";
 import type { Check } from "../../../core/health/check.ts";
-import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
+import type { Json } from "../../../core/terminal/command.ts";
+import { type Command } from "../../../core/terminal/command.ts";
 import { harmless, report } from "../../../core/terminal/output.ts";
 import { showProgress } from "../../../core/terminal/progress.ts";
 import { SECTIONS, TITLES } from "../doctor/sections.ts";
@@ -18,12 +19,12 @@ export function register(program: Command): void {
     .addArgument(new Argument("[sections...]", "check only these").choices(SECTIONS))
     .option("--full-window", "send each model a prompt as long as its whole context window, at what that costs")
     .option("--strict", "exit with 1 for a warning too")
-    .option(...JSON_FLAG)
+    .json()
     .addHelpText(
       "after",
       "\nIt changes nothing, posts nothing, and exits with 1 if a check fails.\nEach model is asked three questions, one of 12,000 tokens.",
     )
-    .addHelpText("after", examples("heddle doctor", "heddle doctor github slack", "heddle doctor model --full-window"))
+    .examples("heddle doctor", "heddle doctor github slack", "heddle doctor model --full-window")
     .action(doctor);
 }
 

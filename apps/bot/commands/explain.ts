@@ -1,6 +1,6 @@
-import type { Command } from "commander";
 import { showCost } from "../../../core/effects/receipts.ts";
-import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
+import type { Json } from "../../../core/terminal/command.ts";
+import { type Command } from "../../../core/terminal/command.ts";
 import { indented, report, table } from "../../../core/terminal/output.ts";
 import { paragraphs } from "../../../core/text.ts";
 import { showTime } from "../../../core/time.ts";
@@ -13,14 +13,8 @@ export function register(program: Command): void {
     .command("explain")
     .description("show what became of an Event, and which rule decided")
     .argument("<event>", "its id, or a link to the comment or message")
-    .option(...JSON_FLAG)
-    .addHelpText(
-      "after",
-      examples(
-        "heddle explain evt_0k3v9x2m7q1zd",
-        "heddle explain 'https://github.com/acme/api/pull/42#issuecomment-1'",
-      ),
-    )
+    .json()
+    .examples("heddle explain evt_0k3v9x2m7q1zd", "heddle explain 'https://github.com/acme/api/pull/42#issuecomment-1'")
     .action(async (event: string, options: Json) => {
       const { receipts } = await runOnStore(activity.explain, { event });
       report(options, receipts, paragraphs(...receipts.map(describe)));

@@ -1,6 +1,6 @@
-import { Command, CommanderError } from "commander";
+import { type Command as Commander, CommanderError } from "commander";
 import { SettingError } from "../../../core/config/settings.ts";
-import { examples } from "../../../core/terminal/options.ts";
+import { Command } from "../../../core/terminal/command.ts";
 import { harmless } from "../../../core/terminal/output.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import type { Cli } from "../../../workers/feature/terminal.ts";
@@ -59,7 +59,7 @@ export async function createProgram(wanted = ""): Promise<Command> {
     .description(about.description)
     .version(about.version)
     .showHelpAfterError("Add --help to see its usage and examples.")
-    .addHelpText("after", examples("heddle demo", "heddle start", "heddle policy set --help"))
+    .examples("heddle demo", "heddle start", "heddle policy set --help")
     .exitOverride();
   for (const { heading, load } of await commandsFor(wanted))
     (await load()).register(program.commandsGroup(heading), terminal);
@@ -72,7 +72,7 @@ export async function createProgram(wanted = ""): Promise<Command> {
 }
 
 /** Where `list` is the default, a mistyped command would be refused as an argument too many for that. */
-function refuseUnknown(parent: Command): void {
+function refuseUnknown(parent: Commander): void {
   const [word] = parent.args;
   const names = parent.commands.map((command) => command.name());
   if (!word || word.startsWith("-") || names.includes(word)) return;

@@ -1,10 +1,10 @@
-import type { Command } from "commander";
 import { personOf } from "../../../core/people/accounts.ts";
 import { terminalActor } from "../../../core/people/actors.ts";
 import { actorNamed } from "../../../core/people/bindings.ts";
 import { createSignInLink, PASS_LIFE_MS } from "../../../core/people/passes.ts";
 import { levelOf } from "../../../core/rights/levels.ts";
-import { examples, JSON_FLAG, type Json } from "../../../core/terminal/options.ts";
+import type { Json } from "../../../core/terminal/command.ts";
+import { type Command } from "../../../core/terminal/command.ts";
 import { report } from "../../../core/terminal/output.ts";
 import { MINUTE_MS } from "../../../core/time.ts";
 import { Refusal } from "../../../policies/refusal.ts";
@@ -18,8 +18,8 @@ export function register(program: Command): void {
     .description("print a one-time link that signs in to the console")
     .argument("[account]", "whom it signs in, at their own level (default: you, as an admin)")
     .option("--revoke", "sign that account out of every browser, and withdraw its links")
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle login", "heddle login slack:U0ADA", "heddle login --revoke"))
+    .json()
+    .examples("heddle login", "heddle login slack:U0ADA", "heddle login --revoke")
     .action(async (account: string | undefined, options: Json & { revoke?: boolean }) => {
       const actor =
         account === undefined ? terminalActor() : await withStore(({ db }) => actorNamed(db, parseActor(account)));

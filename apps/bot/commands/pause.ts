@@ -1,5 +1,4 @@
-import type { Command } from "commander";
-import { examples } from "../../../core/terminal/options.ts";
+import { type Command } from "../../../core/terminal/command.ts";
 import { print } from "../../../core/terminal/output.ts";
 import { pause } from "../operations/pause.ts";
 import { runOnStore } from "./database.ts";
@@ -16,11 +15,11 @@ export function register(program: Command): void {
   program
     .command("pause")
     .description("stop all work on every machine; Events are still stored")
-    .addHelpText("after", examples("heddle pause"))
+    .examples("heddle pause")
     .action(async () => print(`${(await change(true)) ? "Paused" : "Already paused"}. \`heddle resume\` goes on.`));
   program
     .command("resume")
     .description("go on after a pause, with the Events that came meanwhile")
-    .addHelpText("after", examples("heddle resume"))
+    .examples("heddle resume")
     .action(async () => print((await change(false)) ? "Resumed." : "Heddle was not paused."));
 }

@@ -1,8 +1,10 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { InvalidArgumentError } from "commander";
 import { z } from "zod";
 import type { Change, Replay } from "../../../core/policy/replay.ts";
+import type { Json } from "../../../core/terminal/command.ts";
+import { type Command } from "../../../core/terminal/command.ts";
 import { readText, withFile } from "../../../core/terminal/files.ts";
-import { examples, JSON_FLAG, type Json, wholeNumber } from "../../../core/terminal/options.ts";
+import { wholeNumber } from "../../../core/terminal/options.ts";
 import { report } from "../../../core/terminal/output.ts";
 import { withProgress } from "../../../core/terminal/progress.ts";
 import { counted, paragraphs } from "../../../core/text.ts";
@@ -16,8 +18,8 @@ export function registerTest(policy: Command): void {
     .argument("<file>", "YAML, or - for standard input")
     .option("--limit <count>", "how many of the latest Events to replay", wholeNumber, 10_000)
     .option("--since <day>", "replay no Event from before this day, in UTC", day)
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle policy test policy.yml", "heddle policy test policy.yml --since 2026-03-01"))
+    .json()
+    .examples("heddle policy test policy.yml", "heddle policy test policy.yml --since 2026-03-01")
     .action(async (file: string, options: Json & { limit: number; since?: Date }) => {
       const source = await readText(file);
       const input = { source, limit: Math.min(options.limit, 1_000_000), since: options.since?.toISOString() };

@@ -1,8 +1,10 @@
-import { Argument, type Command } from "commander";
+import { Argument } from "commander";
 import { jsonSchemaOf, SCHEMA_NAMES } from "../../../core/config/json-schemas.ts";
 import { PRESETS, presetSource } from "../../../core/policy/versions.ts";
+import type { Json } from "../../../core/terminal/command.ts";
+import { type Command } from "../../../core/terminal/command.ts";
 import { readText, withFile } from "../../../core/terminal/files.ts";
-import { examples, JSON_FLAG, type Json, wholeNumber } from "../../../core/terminal/options.ts";
+import { wholeNumber } from "../../../core/terminal/options.ts";
 import { print, printSource, report, table } from "../../../core/terminal/output.ts";
 import { showTime } from "../../../core/time.ts";
 import type { Call } from "../../../workers/feature/operation.ts";
@@ -14,16 +16,13 @@ export function register(program: Command): void {
   const policy = program
     .command("policy")
     .description("see, test and change what Heddle may do")
-    .addHelpText(
-      "after",
-      examples("heddle policy show > policy.yml", "heddle policy test policy.yml", "heddle policy set policy.yml"),
-    );
+    .examples("heddle policy show > policy.yml", "heddle policy test policy.yml", "heddle policy set policy.yml");
   policy
     .command("show")
     .description("print the policy in force, or an earlier version")
     .argument("[version]", "0 is the default policy", wholeNumber)
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle policy show > policy.yml", "heddle policy show 3 --json"))
+    .json()
+    .examples("heddle policy show > policy.yml", "heddle policy show 3 --json")
     .action(show);
   policy
     .command("set")
@@ -31,22 +30,17 @@ export function register(program: Command): void {
     .argument("<file>", "YAML, or - for standard input")
     .option("--note <text>", "why, for the history")
     .option("--base <version>", "refuse if another version has been saved since this one", wholeNumber)
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples('heddle policy set policy.yml --note "Mute #random" --base 3'))
+    .json()
+    .examples('heddle policy set policy.yml --note "Mute #random" --base 3')
     .action(set);
   registerTest(policy);
-  policy
-    .command("history")
-    .description("list the versions")
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle policy history"))
-    .action(history);
+  policy.command("history").description("list the versions").json().examples("heddle policy history").action(history);
   policy
     .command("diff")
     .description("compare two versions")
     .argument("[from]", "default: the version before `to`", wholeNumber)
     .argument("[to]", "default: the version in force", wholeNumber)
-    .addHelpText("after", examples("heddle policy diff       # the latest change", "heddle policy diff 2 5"))
+    .examples("heddle policy diff       # the latest change", "heddle policy diff 2 5")
     .action(async (from?: number, to?: number) =>
       printSource((await runOnStore(policyVersions.diff, { from, to })).diff),
     );
@@ -54,20 +48,20 @@ export function register(program: Command): void {
     .command("rollback")
     .description("put an earlier version's text in force, as a new version")
     .argument("<version>", "0 is the default policy", wholeNumber)
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle policy rollback 3"))
+    .json()
+    .examples("heddle policy rollback 3")
     .action((version: number, options: Json) => change(options, (call) => policyVersions.rollBack(call, { version })));
   policy
     .command("preset")
     .description("list the ready-made policies, or print one")
     .addArgument(new Argument("[name]").choices(PRESETS))
-    .addHelpText("after", examples("heddle policy preset", "heddle policy preset company | heddle policy set -"))
+    .examples("heddle policy preset", "heddle policy preset company | heddle policy set -")
     .action(preset);
   policy
     .command("schema")
     .description("print the JSON Schema of the policy, a .github/heddle.yml or a workflow")
     .addArgument(new Argument("[of]").choices(SCHEMA_NAMES).default("policy"))
-    .addHelpText("after", examples("heddle policy schema > policy.schema.json", "heddle policy schema repo-file"))
+    .examples("heddle policy schema > policy.schema.json", "heddle policy schema repo-file")
     .action((of: (typeof SCHEMA_NAMES)[number]) => print(JSON.stringify(jsonSchemaOf(of), null, 2)));
 }
 

@@ -1,6 +1,7 @@
-import type { Command } from "commander";
 import { diffVersions } from "../../../core/policy/versions.ts";
-import { examples, JSON_FLAG, type Json, wholeNumber } from "../../../core/terminal/options.ts";
+import type { Json } from "../../../core/terminal/command.ts";
+import { type Command } from "../../../core/terminal/command.ts";
+import { wholeNumber } from "../../../core/terminal/options.ts";
 import { print, printSource, report, table } from "../../../core/terminal/output.ts";
 import { oneLine } from "../../../core/text.ts";
 import { showTime } from "../../../core/time.ts";
@@ -14,27 +15,27 @@ export function register(program: Command): void {
   const role = program
     .command("role")
     .description("see and change the Roles that Sessions run as")
-    .addHelpText("after", examples("heddle role list", "heddle role export roles", "heddle role import roles"));
+    .examples("heddle role list", "heddle role export roles", "heddle role import roles");
   role
     .command("list", { isDefault: true })
     .description("list the Roles")
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle role list"))
+    .json()
+    .examples("heddle role list")
     .action(list);
   role
     .command("show")
     .description("print a Role's SKILL.md")
     .argument("<name>")
     .argument("[version]", "default: the latest", wholeNumber)
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle role show reviewer", "heddle role show reviewer 2"))
+    .json()
+    .examples("heddle role show reviewer", "heddle role show reviewer 2")
     .action(show);
   role
     .command("history")
     .description("list a Role's versions")
     .argument("<name>")
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle role history reviewer"))
+    .json()
+    .examples("heddle role history reviewer")
     .action(history);
   role
     .command("diff")
@@ -42,10 +43,7 @@ export function register(program: Command): void {
     .argument("<name>")
     .argument("[from]", "default: the version before `to`", wholeNumber)
     .argument("[to]", "default: the latest", wholeNumber)
-    .addHelpText(
-      "after",
-      examples("heddle role diff reviewer       # the latest change", "heddle role diff reviewer 1 3"),
-    )
+    .examples("heddle role diff reviewer       # the latest change", "heddle role diff reviewer 1 3")
     .action(diff);
   role
     .command("export")
@@ -53,20 +51,20 @@ export function register(program: Command): void {
     .argument("<folder>")
     .argument("[names...]", "default: all")
     .option("--force", "overwrite files that hold edits which were never imported")
-    .addHelpText("after", examples("heddle role export roles", "heddle role export roles reviewer"))
+    .examples("heddle role export roles", "heddle role export roles reviewer")
     .action(exportRoles);
   role
     .command("import")
     .description("save Roles from SKILL.md folders, if none of them is wrong")
     .argument("<path>", "a SKILL.md, its folder, or a folder of such folders")
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle role import roles", "heddle role import roles/reviewer"))
+    .json()
+    .examples("heddle role import roles", "heddle role import roles/reviewer")
     .action(importRoles);
   role
     .command("reset")
     .description("take a built-in Role back to its shipped text, or withdraw any other")
     .argument("<name>")
-    .addHelpText("after", examples("heddle role reset reviewer"))
+    .examples("heddle role reset reviewer")
     .action(async (name: string) => print(await runOnServices(told(operations.reset), { name })));
 }
 

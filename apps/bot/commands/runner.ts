@@ -1,10 +1,10 @@
 import { mkdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { type Command, InvalidArgumentError } from "commander";
+import { InvalidArgumentError } from "commander";
 import { expandHome, SettingError } from "../../../core/config/settings.ts";
 import { ignoreOutputErrors } from "../../../core/logs/unwritable.ts";
-import { examples } from "../../../core/terminal/options.ts";
+import { type Command } from "../../../core/terminal/command.ts";
 import { print } from "../../../core/terminal/output.ts";
 import { addSubcommands } from "../../../features/runners/cli.ts";
 import type { Terminal } from "../../../workers/feature/terminal.ts";
@@ -43,12 +43,9 @@ export function register(program: Command, terminal: Terminal): void {
     .option("--folder <name=path>", "let this Runner's owner work in a folder of theirs", namedFolder)
     .option("--tools <path>", "show commands a folder of programs, read-only", severalFolders)
     .option("--allow-unsandboxed", "where there is no sandbox, and the policy agrees, run commands as this user")
-    .addHelpText(
-      "after",
-      examples(
-        "heddle runner add laptop --repo 'acme/*'",
-        "HEDDLE_RUNNER_TOKEN=hdl_… heddle runner --url https://heddle.example.com",
-      ),
+    .examples(
+      "heddle runner add laptop --repo 'acme/*'",
+      "HEDDLE_RUNNER_TOKEN=hdl_… heddle runner --url https://heddle.example.com",
     )
     .action(serve);
   addSubcommands(runner, terminal);

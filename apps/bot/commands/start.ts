@@ -1,7 +1,7 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { InvalidArgumentError } from "commander";
 import { PARTS, type Part } from "../../../core/health/health.ts";
 import { ignoreOutputErrors } from "../../../core/logs/unwritable.ts";
-import { examples } from "../../../core/terminal/options.ts";
+import { type Command } from "../../../core/terminal/command.ts";
 import { loadEnvironment, readSettings } from "../settings.ts";
 
 export function register(program: Command): void {
@@ -10,14 +10,11 @@ export function register(program: Command): void {
     .description("run Heddle and its console until it is stopped")
     .option("--only <parts>", `run only some of ${PARTS.join(", ")}, with commas between`, readParts)
     .addHelpText("after", "\nSettings come from the environment and from .env in the current folder.")
-    .addHelpText(
-      "after",
-      examples(
-        "heddle start",
-        "PORT=8080 HEDDLE_HOME=/srv/heddle heddle start",
-        "DATABASE_URL=postgresql://heddle@db.internal/heddle heddle start",
-        "heddle start --only workers,watchdog",
-      ),
+    .examples(
+      "heddle start",
+      "PORT=8080 HEDDLE_HOME=/srv/heddle heddle start",
+      "DATABASE_URL=postgresql://heddle@db.internal/heddle heddle start",
+      "heddle start --only workers,watchdog",
     )
     .action(start);
 }

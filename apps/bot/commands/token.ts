@@ -1,6 +1,7 @@
-import type { Command } from "commander";
 import type { Scope } from "../../../core/rights/tokens.ts";
-import { examples, JSON_FLAG, type Json, several } from "../../../core/terminal/options.ts";
+import type { Json } from "../../../core/terminal/command.ts";
+import { type Command } from "../../../core/terminal/command.ts";
+import { several } from "../../../core/terminal/options.ts";
 import { print, report, table } from "../../../core/terminal/output.ts";
 import { showTime } from "../../../core/time.ts";
 import { told } from "../../../workers/feature/operation.ts";
@@ -17,35 +18,32 @@ export function register(program: Command): void {
   const token = program
     .command("token")
     .description("make, list and revoke tokens for the HTTP API")
-    .addHelpText("after", examples("heddle token create ci", "heddle token list", "heddle token revoke ci"));
+    .examples("heddle token create ci", "heddle token list", "heddle token revoke ci");
   token
     .command("create")
     .description("make a token, and print it this once")
     .argument("<name>")
     .option("--scope <scopes>", "with commas between (default: chat)", several)
     .option("--for <account>", "act as this person, with their rights")
-    .option(...JSON_FLAG)
+    .json()
     .addHelpText("after", SCOPES_HELP)
-    .addHelpText(
-      "after",
-      examples(
-        "heddle token create ci",
-        "heddle token create dashboard --scope read",
-        "heddle token create ada-laptop --for github:ada",
-      ),
+    .examples(
+      "heddle token create ci",
+      "heddle token create dashboard --scope read",
+      "heddle token create ada-laptop --for github:ada",
     )
     .action(create);
   token
     .command("list", { isDefault: true })
     .description("list the tokens")
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle token list"))
+    .json()
+    .examples("heddle token list")
     .action(list);
   token
     .command("revoke")
     .description("refuse a token from now on")
     .argument("<name>")
-    .addHelpText("after", examples("heddle token revoke ci"))
+    .examples("heddle token revoke ci")
     .action(async (name: string) => print(await runOnStore(told(operations.revoke), { name })));
 }
 

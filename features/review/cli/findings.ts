@@ -1,6 +1,7 @@
-import type { Command } from "commander";
 import type { Db } from "../../../core/database/client.ts";
-import { examples, JSON_FLAG, type Json, upTo } from "../../../core/terminal/options.ts";
+import type { Json } from "../../../core/terminal/command.ts";
+import { type Command } from "../../../core/terminal/command.ts";
+import { upTo } from "../../../core/terminal/options.ts";
 import { report, table } from "../../../core/terminal/output.ts";
 import { oneLine, paragraphs } from "../../../core/text.ts";
 import { DAY_MS, fromNow } from "../../../core/time.ts";
@@ -13,8 +14,8 @@ export function register(program: Command, { runOnStore }: Terminal): void {
     .description("show what became of the findings of reviews")
     .argument("[repository]", "owner/name, to list its latest findings too")
     .option("--days <count>", "only findings of the last so many days", upTo(36_500))
-    .option(...JSON_FLAG)
-    .addHelpText("after", examples("heddle findings --days 30", "heddle findings acme/api"))
+    .json()
+    .examples("heddle findings --days 30", "heddle findings acme/api")
     .action((repository: string | undefined, options: Json & { days?: number }) =>
       runOnStore(({ services }) => show(services.store.db, repository, options)),
     );

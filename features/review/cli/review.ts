@@ -1,4 +1,5 @@
-import { type Command, Option } from "commander";
+import { Option } from "commander";
+import { type Command } from "../../../core/terminal/command.ts";
 import { upTo } from "../../../core/terminal/options.ts";
 import type { Terminal } from "../../../workers/feature/terminal.ts";
 import type { ReviewOptions } from "./run.ts";

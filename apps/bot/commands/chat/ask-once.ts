@@ -1,4 +1,4 @@
-import type { Json } from "../../../../core/terminal/options.ts";
+import type { Json } from "../../../../core/terminal/command.ts";
 import { harmless, print } from "../../../../core/terminal/output.ts";
 import type { Activity } from "../../channels/api/activity.ts";
 import { type Client, lastPosition, type Reply } from "./client.ts";

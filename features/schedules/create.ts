@@ -5,6 +5,7 @@ import { exposureOf } from "../../core/events/exposure.ts";
 import { createId } from "../../core/ids.ts";
 import { waitFor } from "../../core/journals/step.ts";
 import { personOf } from "../../core/people/accounts.ts";
+import { checkTimeZone, keepTimeZone, timeZoneOf } from "../../core/people/time-zones.ts";
 import { counted } from "../../core/text.ts";
 import { ensureChatThread } from "../../core/threads/threads.ts";
 import { DAY_MS } from "../../core/time.ts";
@@ -12,7 +13,6 @@ import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { askerOf, confirmed } from "./asker.ts";
 import { cancellable, cancelSchedule, checkRoom, createSchedule, minGapMs, showAction } from "./schedules.ts";
-import { checkTimeZone, keepTimeZone, timeZoneOf } from "./time-zones.ts";
 import { showTiming, timingOf } from "./timing.ts";
 
 const ZONE_ASKED =

@@ -5,6 +5,9 @@ export const MINUTE_MS = 60 * SECOND_MS;
 export const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
 
+/** From `since`, and up to but not including `until`. */
+export type Span = { since: Date; until: Date };
+
 export const fromNow = (ms: number): Date => new Date(Date.now() + ms);
 
 export const soonest = (times: (Date | undefined)[]): Date | undefined =>

@@ -2,12 +2,14 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Identity } from "../database/generated/client.ts";
 import type { Effect, Sent } from "../effects/effect.ts";
 import type { Attachment, IncomingEvent } from "../events/event.ts";
+import { type Actor } from "../events/event.ts";
 import type { Branches } from "../forge/branches.ts";
 import type { Forge } from "../forge/forge.ts";
 import type { Log } from "../logs/log.ts";
 import type { SeenAccount } from "../people/logins.ts";
 import type { Address, IncomingPlace, Place } from "../places/places.ts";
 import type { IncomingThread, Thread } from "../threads/threads.ts";
+import { type Span } from "../time.ts";
 
 /** One outside service. Whatever fails out there is thrown as an `OutsideError`. */
 export interface Channel {
@@ -40,6 +42,15 @@ export interface Channel {
   findAccount?(login: string, place: Place): Promise<SeenAccount | undefined>;
   /** What was said in a Thread so far, oldest first, under the keys that its Events would have had. */
   history?(thread: Thread): Promise<IncomingEvent[]>;
+  /**
+   * What was said in a whole chat in a span of time, in batches, also before Heddle came. `isStored` says whether Heddle
+   * has that many messages of a Thread already. Returns what it had to leave out, in a sentence, if anything.
+   */
+  readBack?(place: Place, span: Span, isStored: IsStored): AsyncGenerator<IncomingEvent[], string | undefined>;
+  /** Those of its people who go by this name or id, where it has a directory. */
+  findPeople?(name: string): Promise<Actor[]>;
+  /** Whether one of its people can read a Place. A Channel that has this notifies whom a message is `to`. */
+  isReader?(actor: string, place: Place): Promise<boolean>;
   /** The DM with one of this Channel's people, where it has such a thing. */
   direct?(actor: string): Promise<IncomingThread>;
   /** The IANA time zone in one of its people's profile. */
@@ -56,6 +67,8 @@ export interface Channel {
   /** Does the costly part of `plan` beforehand, with pauses for other work. */
   prepare?(effect: Effect): Promise<unknown>;
 }
+
+export type IsStored = (threadKey: string, messages: number) => Promise<boolean>;
 
 export type Write = {
   /** One try, with no retry after a missing answer. Nothing may be sent once `signal` has aborted. */

@@ -1,6 +1,7 @@
 import type { Feature } from "../../workers/feature/feature.ts";
 import { startIndexing } from "./indexing.ts";
 import { recallOperations } from "./operations.ts";
+import { readChat } from "./read-chat.ts";
 import { searchOperations } from "./search.ts";
 import { indexArtifact } from "./sources.ts";
 import { recallTool } from "./tool.ts";
@@ -14,7 +15,7 @@ export { termsOf, UNSPACED } from "./terms.ts";
 
 /** Searches past conversations and work. */
 export const recall = {
-  tools: [recallTool],
+  tools: [recallTool, readChat],
   start: startIndexing,
   onArtifact: indexArtifact,
   operations: { recall: recallOperations, search: searchOperations },

@@ -7,7 +7,7 @@ import { byMeaning } from "./by-meaning.ts";
 import { byWords } from "./by-words.ts";
 import { catchUp } from "./catch-up.ts";
 import { mergeRankings } from "./rank.ts";
-import { BY_INDEX, passageIn, type Scope } from "./scope.ts";
+import { BY_INDEX, type Filter, passageIn, type Scope } from "./scope.ts";
 
 export type RecallQuery = {
   query: string;
@@ -16,6 +16,8 @@ export type RecallQuery = {
   /** A Thread's id. */
   within?: string;
   kinds?: SourceKind[];
+  /** With this, an empty query gives the newest. */
+  only?: Filter;
   limit: number;
   /** On whose account the query is embedded, where it is. */
   cause?: Cause;
@@ -41,13 +43,14 @@ const MAX_HITS = 100;
 /** Best first, and each source once. */
 export async function findHits(services: Services, request: RecallQuery): Promise<Hit[]> {
   const { store } = services;
-  const { reach, within, kinds = Object.values(SourceKind) } = request;
-  const scope = { reach, within, kinds };
+  const { reach, within, only, kinds = Object.values(SourceKind) } = request;
+  const scope = { reach, within, kinds, only };
   const query = request.query.slice(0, MAX_QUERY_LENGTH);
   const limit = Math.min(request.limit, MAX_HITS);
 
   if (kinds.includes("event") || kinds.includes("session")) await catchUp(services);
   else if (!(await hasAny(store.db, kinds))) return [];
+  if (only && !query) return hitsOf(store.db, scope, await newest(store.db, scope, limit), limit);
   const [worded, meant] = await Promise.all([
     store.transaction(async ({ db }) => {
       await db.$executeRaw`SELECT ${BY_INDEX}`;
@@ -56,6 +59,12 @@ export async function findHits(services: Services, request: RecallQuery): Promis
     byMeaning(services, scope, query, request.cause),
   ]);
   return hitsOf(store.db, scope, mergeRankings(worded, meant), limit);
+}
+
+async function newest(db: Db, scope: Scope, limit: number): Promise<number[]> {
+  const rows = await db.$queryRaw<{ id: number }[]>`
+    SELECT id FROM "Passage" AS passage WHERE start = 0 AND ${passageIn(scope)} ORDER BY at DESC, seq DESC LIMIT ${limit}`;
+  return rows.map(({ id }) => id);
 }
 
 async function hasAny(db: Db, kinds: SourceKind[]): Promise<boolean> {

@@ -40,7 +40,7 @@ export class Conversation {
     const message = { type: "message", team: TEAM, ts: this.slack.ts(), ...fields };
     const root = this.find(message.thread_ts);
     if (root) {
-      Object.assign(root, { thread_ts: root.ts, reply_count: (root.reply_count ?? 0) + 1 });
+      Object.assign(root, { thread_ts: root.ts, reply_count: (root.reply_count ?? 0) + 1, latest_reply: message.ts });
       message.parent_user_id = root.user;
     }
     this.messages.push(message);

@@ -35,7 +35,8 @@ function page(field, rows, { cursor = "0", limit = "100" }) {
 }
 
 function listing(rows, args) {
-  const isAsked = ({ ts }) => ts === args.ts || Number(ts) > Number(args.oldest ?? 0);
+  const isAsked = ({ ts }) =>
+    ts === args.ts || (Number(ts) > Number(args.oldest ?? 0) && Number(ts) < Number(args.latest ?? Infinity));
   const hidden = args.include_all_metadata === "true" ? {} : { metadata: undefined };
   const messages = rows.filter(isAsked).map((row) => ({ ...row, ...hidden }));
   return page("messages", messages, args);

@@ -3,6 +3,7 @@ import type { Channel, ChannelHost } from "../../../../core/channels/channel.ts"
 import { download } from "./files.ts";
 import { history } from "./history.ts";
 import { resumeImports } from "./import.ts";
+import { readBack } from "./read-back.ts";
 import { createReceiver } from "./receive.ts";
 import { renderer } from "./render.ts";
 import { plan } from "./send.ts";
@@ -13,7 +14,7 @@ import { createWorkspace } from "./workspace.ts";
 
 export function createChannel(settings: Settings, host: ChannelHost): Channel {
   const workspace = createWorkspace(settings, host);
-  const { api, background, identity, people } = workspace;
+  const { api, background, identity, people, places } = workspace;
 
   return {
     name: CHANNEL,
@@ -35,6 +36,9 @@ export function createChannel(settings: Settings, host: ChannelHost): Channel {
     trusts: (actor) => people.isMember(userIdOf(actor)),
     timeZone: async (actor) => (await people.get(userIdOf(actor))).timeZone,
     history: (thread) => history(workspace, thread),
+    readBack: (place, span, isStored) => readBack(workspace, place, span, isStored),
+    findPeople: (name) => people.find(name),
+    isReader: (actor, place) => places.isReader(userIdOf(actor), place),
     async direct(actor) {
       const userId = userIdOf(actor);
       const [channel, person] = await Promise.all([people.dm(userId), people.get(userId)]);

@@ -12,14 +12,22 @@ import type { Workspace } from "./workspace.ts";
 const MAX_REPLIES = 300;
 const PAGE_SIZE = 200;
 
+const stampOf = (time: Date) => (Number(time) / 1000).toFixed(6);
+
 /** A thread's messages from its oldest, or a top level's from its newest. */
-export async function* pagesOf(api: Api, { channel, thread_ts: ts }: Where, since?: Date): AsyncGenerator<Message[]> {
+export async function* pagesOf(
+  api: Api,
+  { channel, thread_ts: ts }: Where,
+  since?: Date,
+  until?: Date,
+): AsyncGenerator<Message[]> {
   const args = {
     channel,
     ts,
     limit: PAGE_SIZE,
     include_all_metadata: true,
-    oldest: since && (Number(since) / 1000).toFixed(6),
+    oldest: since && stampOf(since),
+    latest: until && stampOf(until),
   };
   for await (const page of api.pages(ts ? "conversations.replies" : "conversations.history", args, messages)) {
     yield page.messages;

@@ -48,6 +48,7 @@ export const message = z.object({
   bot_profile: lenient(z.object({ name: words })),
   edited: lenient(z.object({ user: lenient(id), ts: timestamp })),
   reply_count: lenient(z.number()),
+  latest_reply: lenient(timestamp),
   files: some(file),
   attachments: some(attachment),
   blocks,

@@ -2,13 +2,15 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import type { ChannelHost } from "../../../../core/channels/channel.ts";
 import { LookUps } from "../../../../core/channels/look-ups.ts";
+import { type Actor } from "../../../../core/events/event.ts";
+import { bestNamed } from "../../../../core/people/names.ts";
 import { oneLine } from "../../../../core/text.ts";
 import { MINUTE_MS } from "../../../../core/time.ts";
 import type { Api } from "./api.ts";
 import { ignoring } from "./errors.ts";
 import type { Identity } from "./identity.ts";
 import { id, type User, user } from "./payloads.ts";
-import { isSlack } from "./threads.ts";
+import { actorId, isSlack } from "./threads.ts";
 
 const TTL_MS = 15 * MINUTE_MS;
 /** For more people than this, listing the workspace takes fewer calls than asking after each. */
@@ -19,7 +21,7 @@ export type Person = { name: string; standing: "member" | "outsider" | "bot" | "
 
 export class People {
   readonly #people = new LookUps<Person>(TTL_MS);
-  readonly #listing = new LookUps<void>(TTL_MS);
+  readonly #listing = new LookUps<User[]>(TTL_MS);
   readonly #dms = new LookUps<string>(TTL_MS);
   #stamp = "";
 
@@ -54,6 +56,20 @@ export class People {
     return false;
   }
 
+  /** Those with this id, or with a name that is or begins with these words. Bots and those who have left are nobody. */
+  async find(name: string): Promise<Actor[]> {
+    await this.#catchUp();
+    const everyone = await this.#listing.ensure("all", () => this.#list());
+    const byId = everyone.filter((each) => actorId(each.id) === name.toLowerCase());
+    const named = bestNamed(name, everyone, (each) => [each.profile?.display_name, each.real_name, each.name]);
+    const found = await Promise.all(
+      [...byId, ...named].map(async (each) => ({ ...(await this.#read(each)), id: each.id })),
+    );
+    return found
+      .filter(({ standing }) => standing === "member" || standing === "outsider")
+      .map((each) => ({ id: actorId(each.id), name: each.name, kind: "person" }));
+  }
+
   /** The id of their DM with Heddle. */
   dm(userId: string): Promise<string> {
     const opened = z.object({ channel: z.object({ id }) });
@@ -80,16 +96,18 @@ export class People {
     this.#listing.clear();
   }
 
-  async #list(): Promise<void> {
+  async #list(): Promise<User[]> {
     const stamp = this.#stamp;
+    const everyone: User[] = [];
     for await (const { members } of this.api.pages(
       "users.list",
       { limit: 1000 },
       z.object({ members: user.array() }),
     )) {
-      if (stamp !== this.#stamp) return;
-      for (const member of members) this.#people.set(member.id, this.#read(member));
+      everyone.push(...members.filter(({ deleted }) => !deleted));
+      if (stamp === this.#stamp) for (const member of members) this.#people.set(member.id, this.#read(member));
     }
+    return everyone;
   }
 
   async #read(found: User): Promise<Person> {

@@ -3,6 +3,7 @@ import type { ChannelHost } from "../../../../core/channels/channel.ts";
 import { LookUps } from "../../../../core/channels/look-ups.ts";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { IncomingPlace } from "../../../../core/places/places.ts";
+import { type Place } from "../../../../core/places/places.ts";
 import { MINUTE_MS } from "../../../../core/time.ts";
 import type { Api } from "./api.ts";
 import type { Background } from "./background.ts";
@@ -10,7 +11,7 @@ import type { Deadline } from "./deadline.ts";
 import { ignoring } from "./errors.ts";
 import { type Conversation, conversation, id } from "./payloads.ts";
 import type { People } from "./people.ts";
-import { NEVER, unknownPlace } from "./threads.ts";
+import { channelOfPlace, NEVER, unknownPlace } from "./threads.ts";
 
 const TTL_MS = 5 * MINUTE_MS;
 
@@ -86,6 +87,12 @@ export class Places {
     await deadline(this.background.run(`channels of ${userId}`, refreshAll));
   }
 
+  async isReader(userId: string, place: Place): Promise<boolean> {
+    if (place.visibility === "team" && (await this.people.isMember(userId))) return true;
+    for await (const { members } of this.#members(channelOfPlace(place))) if (members.includes(userId)) return true;
+    return false;
+  }
+
   forget(channel: string): void {
     this.#accounts.delete(channel);
     this.#openNames.delete(channel);
@@ -132,9 +139,12 @@ export class Places {
   }
 
   async #hasGuests(channel: string): Promise<boolean> {
-    const pages = this.api.pages("conversations.members", { channel, limit: 1000 }, z.object({ members: id.array() }));
-    for await (const { members } of pages) if (await this.people.anyOutsider(members)) return true;
+    for await (const { members } of this.#members(channel)) if (await this.people.anyOutsider(members)) return true;
     return false;
+  }
+
+  #members(channel: string) {
+    return this.api.pages("conversations.members", { channel, limit: 1000 }, z.object({ members: id.array() }));
   }
 }
 

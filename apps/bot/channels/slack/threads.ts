@@ -1,5 +1,6 @@
 import type { Sent } from "../../../../core/effects/effect.ts";
 import type { IncomingPlace } from "../../../../core/places/places.ts";
+import { type Place } from "../../../../core/places/places.ts";
 import type { IncomingThread, Thread } from "../../../../core/threads/threads.ts";
 import type { Self } from "./identity.ts";
 import type { Person } from "./people.ts";
@@ -14,6 +15,7 @@ export type Where = { channel: string; thread_ts?: string };
 
 export const whereIs = ({ address }: Thread): Where => address as Where;
 
+export const channelOfPlace = ({ address }: Place): string => (address as Where).channel;
 export const isDm = (channel: string): boolean => channel.startsWith("D");
 
 /** Slack sends its notices, such as of a removal from a channel, as one of these users. Neither is marked as a bot. */

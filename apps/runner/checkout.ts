@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { fetchCommit, findCommit } from "../../core/forge/git-cache.ts";
-import type { Checkpoint, Order } from "../../features/runners/protocol.ts";
+import { hasCommit } from "../../core/forge/git-cache.ts";
+import { type Checkpoint, CONFLICT_MARK, type Order, type Sync } from "../../features/runners/protocol.ts";
 import { DiskUse } from "./limits/disk.ts";
 import { LimitError } from "./limits/limits.ts";
 import type { Mount, Sandbox } from "./sandbox.ts";
@@ -27,6 +27,16 @@ init() (
   if [ -n "$OBJECTS" ]; then echo "$OBJECTS" > "$1/objects/info/alternates"; fi
 )
 tree_of() { if [ -n "$1" ]; then echo "$1"; else git mktree </dev/null; fi; }
+# \`git add\` does not see a submodule's commit, nor a file that is tracked though ignored. A sync may bring either.
+keep() {
+  { git ls-files -zsci --exclude-standard; git ls-files -zs | { grep -z '^160000 ' || true; }; } > "$LEDGER/kept"
+}
+stage() {
+  rm -f "$LEDGER/index.lock"
+  git read-tree --reset "$(tree_of "$1")"
+  git update-index -z --index-info < "$LEDGER/kept"
+  git add -A
+}
 show_base() (
   unset GIT_DIR GIT_WORK_TREE
   rm -rf .git
@@ -42,13 +52,12 @@ git read-tree "$(tree_of "$1")"
 if [ "$2" -gt 0 ]; then git apply --cached --whitespace=nowarn; fi
 git checkout-index -afu
 git clean -ffdq
+keep
 show_base "$1"`;
 
 /** From the base each time, so that a file that has since been ignored drops out. No attribute makes text binary. */
 const SAVE = `
-rm -f "$LEDGER/index.lock"
-git read-tree --reset "$(tree_of "$1")"
-git add -A
+stage "$1"
 tree=$(git write-tree)
 echo "$tree"
 echo '* !diff' > "$LEDGER/info/attributes"
@@ -60,15 +69,36 @@ find "$LEDGER/objects" -type f ! -name alternates -delete
 rm -f "$LEDGER/index" "$LEDGER/index.lock"
 git read-tree "$(tree_of "$1")"`;
 
-const CARRY_OVER = `
-git add -A
-work=$(git commit-tree -p "$1" -m "your changes" "$(git write-tree)")
-git reset -q --hard "$2"
-git cherry-pick -n "$work" >&2 || [ -n "$(git ls-files -u)" ]
-git diff --name-only --diff-filter=U
-git add -A
-git cherry-pick --quit
-show_base "$2"`;
+/** Takes the base before and after, the branch's head before and after, a commit to merge, and those to copy. */
+const SYNC = `
+base=$1 after=$2 from=$3 onto=$4 merge=$5
+shift 5
+stage "$base"
+# Merges a commit into the files, from the given common ancestors, and commits that with its conflicts marked.
+bring() {
+  local ours=$(git rev-parse HEAD) theirs=$3
+  env "GITHEAD_$ours=sync:$1" "GITHEAD_$theirs=sync:$2" git merge-recursive "\${@:4}" -- "$ours" "$theirs" > "$LEDGER/said" ||
+    grep '^CONFLICT' "$LEDGER/said" || refuse "git could not merge: $(cat "$LEDGER/said")"
+  git add -u
+  git update-ref HEAD "$(git commit-tree -m work "$(git write-tree)")"
+}
+work=$(git commit-tree -m work "$(git write-tree)")
+git reset -q --hard "$onto"
+bring upstream yours "$work" "$from"
+if [ -n "$merge" ]; then
+  merged=$([ "$from" = "$base" ] || echo "$base")
+  ancestors=$(git merge-base --all "$merge" "$onto" $merged) || refuse "The two have no history in common."
+  bring yours incoming "$merge" $ancestors
+fi
+# Commits that follow one another come as one change, so that no conflict is marked inside another.
+while [ $# -gt 0 ]; do
+  first=$1
+  while [ $# -gt 1 ] && [ "$(git rev-parse "$2^")" = "$1" ]; do shift; done
+  bring yours incoming "$1" "$(git rev-parse "$first^")"
+  shift
+done
+keep
+show_base "$after"`;
 
 /** One Workspace's files on this Runner. */
 export class Checkout {
@@ -81,6 +111,7 @@ export class Checkout {
   readonly #cache: string;
   #base = "";
   #epoch?: number;
+  #mayHaveConflicts = false;
 
   /** With `exposed`, the files are those of a person's own folder, which is neither restored nor checkpointed. */
   constructor(
@@ -116,6 +147,7 @@ export class Checkout {
     const patch = Buffer.from(source.patch, "base64");
     if (!this.exposed) await this.#git(RESTORE, [this.#base, String(patch.length)], patch);
     this.#epoch = source.epoch;
+    this.#mayHaveConflicts = patch.includes(" sync:");
   }
 
   async save(): Promise<Checkpoint | undefined> {
@@ -126,6 +158,7 @@ export class Checkout {
       return {
         tree: output.toString("utf8", 0, end),
         patch: output.toString("base64", end + 1),
+        base: this.#base || undefined,
       };
     } catch (error) {
       if (error instanceof TooLargeError || error instanceof LimitError)
@@ -135,15 +168,25 @@ export class Checkout {
     }
   }
 
-  /** Gives the files that are left with conflicts. */
-  async carryOver(source: Source, onto: string): Promise<string> {
-    await this.#fetch(source, onto);
+  /** Gives what git says of each conflict. */
+  async sync(source: Source, { onto, tip, merge, picks = [] }: Sync): Promise<string> {
+    for (const sha of [onto, tip, merge, ...picks]) if (sha) await this.#fetch(source, sha);
     const epoch = this.#epoch;
     // If it fails half-way, the next Job starts from the checkpoint.
     this.#epoch = undefined;
-    const conflicts = await this.#git(CARRY_OVER, [this.#base, onto]);
-    [this.#epoch, this.#base] = [epoch, onto];
-    return conflicts.toString().trim();
+    const after = merge ?? (tip ? this.#base : onto);
+    const said = await this.#git(SYNC, [this.#base, after, tip ?? this.#base, onto, merge ?? "", ...picks]);
+    [this.#epoch, this.#base, this.#mayHaveConflicts] = [epoch, after, true];
+    return said.toString().trim();
+  }
+
+  /** The files that still have a sync's marks in them. */
+  async conflicts(): Promise<string[]> {
+    if (!this.#mayHaveConflicts) return [];
+    const found = await this.#git('git grep -zlE --untracked -e "$1" || true', [CONFLICT_MARK]);
+    const paths = found.toString().split("\0").filter(Boolean);
+    this.#mayHaveConflicts = paths.length > 0;
+    return paths;
   }
 
   /** The files at the top of the commit that it starts from, with their hashes. */
@@ -153,8 +196,7 @@ export class Checkout {
   }
 
   async #fetch({ repository }: Source, sha: string): Promise<void> {
-    if (!repository || (await findCommit(this.#cache, sha)) || (await fetchCommit(this.#cache, repository, sha)))
-      return;
+    if (!repository || (await hasCommit(this.#cache, repository, sha))) return;
     throw new JobError(`The repository no longer has the commit ${sha.slice(0, 7)}.`);
   }
 }

@@ -4,8 +4,10 @@ import type { Action, Order, Progress, Result } from "../../features/runners/pro
 import type { Checkout } from "./checkout.ts";
 import { type Machine, Output, runCommand } from "./command.ts";
 import { edit, search, view, write } from "./files.ts";
+import { remakeLockfiles } from "./lockfiles.ts";
 import { ensureSetup } from "./setup.ts";
 import { describeError, JobError } from "./shell.ts";
+import { sync } from "./sync.ts";
 import type { Workspaces } from "./workspaces.ts";
 
 export type Bench = Machine & { workspaces: Workspaces; mayRunUnconfined: boolean };
@@ -39,11 +41,9 @@ export async function doJob(bench: Bench, job: Job): Promise<void> {
       await checkout.ensure(workspace);
       if (action.do === "run") return start(bench, checkout, job, action.command);
       const text = await act(checkout, job.order, action);
-      answer({
-        text,
-        exitCode: 0,
-        checkpoint: action.do === "view" || action.do === "search" ? undefined : await checkout.save(),
-      });
+      if (action.do === "view" || action.do === "search") return void answer({ text, exitCode: 0 });
+      const remade = await remakeLockfiles(bench, checkout, job.order, job.signal);
+      answer({ text: paragraphs(text, remade), exitCode: 0, checkpoint: await checkout.save() });
     });
     const result = await started?.running;
     if (result) await turns.add(async () => answer({ ...result, checkpoint: await checkout.save() }), { priority: 1 });
@@ -52,19 +52,19 @@ export async function doJob(bench: Bench, job: Job): Promise<void> {
   }
 }
 
-async function act(checkout: Checkout, { workspace }: Order, action: Exclude<Action, { do: "run" }>): Promise<string> {
+async function act(checkout: Checkout, order: Order, action: Exclude<Action, { do: "run" }>): Promise<string> {
   if (action.do === "view") return view(checkout.shell, action);
   if (action.do === "search") return search(checkout.shell, action);
   if (action.do === "write") return write(checkout.shell, action);
   if (action.do === "edit") return edit(checkout.shell, action);
-  const conflicts = await checkout.carryOver(workspace, action.onto);
-  const moved = `Your changes now lie on ${action.onto.slice(0, 7)}.`;
-  return conflicts ? `${moved} Settle the conflicts in:\n${conflicts}` : `${moved} Nothing conflicts.`;
+  return sync(checkout, order, action);
 }
 
 /** Resolves when the command has ended, or has turned out to be long. */
 async function start(bench: Bench, checkout: Checkout, { order, signal, onProgress }: Job, text: string) {
-  const setup = await ensureSetup(bench, checkout, order, signal);
+  const remade = await remakeLockfiles(bench, checkout, order, signal);
+  // Nothing can be installed from files with conflicts in them.
+  const setup = (await checkout.conflicts()).length === 0 && (await ensureSetup(bench, checkout, order, signal));
   const output = new Output();
   const command = { ...order.terms, text, checkout, signal, output };
   let [isLong, told] = [order.isLong, 0];
@@ -74,7 +74,7 @@ async function start(bench: Bench, checkout: Checkout, { order, signal, onProgre
   };
   const ticker = setInterval(() => output.bytes > told && tell(), PROGRESS_EVERY_MS);
   const running = runCommand(bench, command)
-    .then((result) => ({ ...result, text: paragraphs(setup, result.text) }))
+    .then((result) => ({ ...result, text: paragraphs(remade, setup, result.text) }))
     .finally(() => clearInterval(ticker));
 
   if (!isLong && !(await Promise.race([running, sleep(LONG_MS, undefined, { ref: false })]))) {

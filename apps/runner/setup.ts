@@ -1,4 +1,4 @@
-import { readFile, writeFile } from "node:fs/promises";
+import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { hashOf } from "../../core/hash.ts";
 import { codeSpan } from "../../core/text.ts";
@@ -8,7 +8,7 @@ import { type Machine, Output, runCommand } from "./command.ts";
 
 const SHOWN_LENGTH = 3000;
 
-const npx = (tool: string) => `$(command -v ${tool} || echo npx -y ${tool})`;
+export const npx = (tool: string) => `$(command -v ${tool} || echo npx -y ${tool})`;
 
 /** For each language, the first lockfile that is there decides. */
 const IMPLIED: Record<string, string>[] = [
@@ -27,6 +27,11 @@ const IMPLIED: Record<string, string>[] = [
   { "Gemfile.lock": 'bundle config set --global path "$HOME/gems" && bundle install' },
 ];
 
+const markOf = ({ folder }: Checkout) => join(folder, "setup");
+
+/** For when the lockfiles are no longer those of the commit that it starts from. */
+export const forgetSetup = (checkout: Checkout) => rm(markOf(checkout), { force: true });
+
 /**
  * Runs the setup step, unless it has passed on these lockfiles, or failed twice.
  * Returns what the Session should know of it.
@@ -40,7 +45,7 @@ export async function ensureSetup(machine: Machine, checkout: Checkout, { terms 
   );
   const text = terms.setup ?? implied.map(([, command]) => command).join(" && ");
   const mark = {
-    path: join(checkout.folder, "setup"),
+    path: markOf(checkout),
     value: hashOf([text, terms.setupHosts, implied.map(([name]) => files.get(name))]),
   };
   const earlier = await readFile(mark.path, "utf8").catch(() => "");

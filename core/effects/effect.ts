@@ -30,8 +30,8 @@ export type EffectContent =
   | { kind: "reaction"; message: Address }
   /** Opens a draft pull request in the Thread's repository. */
   | { kind: "pull"; title: string; text: string; head: string; base: string }
-  /** Pushes its Session's checkpoint as one commit, if that is still this one. `opens` is the Effect to follow it. */
-  | { kind: "push"; title: string; parent: string; tree: string | null; opens?: EffectContent }
+  /** Pushes its Session's checkpoint, if that is still this one. `branch` is a new one, and `opens` the Effect to follow. */
+  | { kind: "push"; title: string; parent: string; tree: string | null; branch?: string; opens?: EffectContent }
   /** The rest are for a pull request. */
   | { kind: "review"; sha: string; text: string; comments: InlineComment[]; approve?: boolean }
   | { kind: "merge"; sha: string; method: "merge" | "squash" | "rebase" }

@@ -15,8 +15,8 @@ const MAX_PACKS = 20;
 /** git tells these apart only in words. */
 const REFUSALS: [RegExp, OutsideErrorKind, string][] = [
   [/could not read Username|Authentication failed|error: 401/, "authentication", "Heddle's token was refused"],
-  [/error: 403/, "permission", "Heddle may not read its contents"],
-  [/error: 429/, "rate_limit", "its server is limiting requests"],
+  [/error: 429|rate limit/i, "rate_limit", "its server is limiting requests"],
+  [/error: 403/, "permission", "Heddle has no such right to its contents"],
   [/repository '.*' not found|does not appear to be a git repo/, "not_found", "it is gone, or hidden from Heddle"],
 ];
 const NO_SUCH_REF = /couldn't find remote ref|not our ref|unadvertised object/;
@@ -37,6 +37,10 @@ export function fetchCommit(folder: string, remote: Remote, source: string): Pro
     return sha;
   });
 }
+
+/** Whether the cache has a commit, once it has been fetched if need be. */
+export const hasCommit = async (folder: string, remote: Remote, sha: string): Promise<boolean> =>
+  Boolean((await findCommit(folder, sha)) ?? (await fetchCommit(folder, remote, sha)));
 
 /** Whether a commit is in the history of a branch that the server has now. Most are in the default one's. */
 export async function isOnBranch(folder: string, remote: Remote, sha: string): Promise<boolean> {
@@ -75,7 +79,7 @@ async function fetching<Found>(
       await removeLeftovers(folder, 0);
       throw error;
     });
-    if (result.code !== 0) throw fetchError(result);
+    if (result.code !== 0) throw remoteError(result);
     const found = await read(incoming);
     await tidyPacks(folder);
     return found;
@@ -107,8 +111,8 @@ async function tidyPacks(folder: string): Promise<void> {
   await runGit(folder, ["repack", "-dnq", "--geometric=2", "--no-write-bitmap-index"]);
 }
 
-function fetchError({ code, complaint }: GitResult): OutsideError {
+export function remoteError({ code, complaint }: GitResult, done = "fetched"): OutsideError {
   const other = code === "too_slow" ? "it took too long" : `git says "${complaint.split("\n")[0]?.slice(0, 300)}"`;
   const [, kind = "unreachable", reason = other] = REFUSALS.find(([words]) => words.test(complaint)) ?? [];
-  return new OutsideError(kind, `The repository could not be fetched: ${reason}.`);
+  return new OutsideError(kind, `The repository could not be ${done}: ${reason}.`);
 }

@@ -1,12 +1,10 @@
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { OutsideError } from "../errors/outside-error.ts";
 import type { Push, Pushed } from "./branches.ts";
-import { authorising, blameMachine, checkedSha, outputOf, runGit } from "./git.ts";
-import { fetchCommit, findCommit, type Remote } from "./git-cache.ts";
+import { authorising, checkedSha, type GitResult, runGit } from "./git.ts";
+import { fetchCommit, hasCommit, type Remote, remoteError } from "./git-cache.ts";
+import { GIT_TIMEOUT_MS, inScratch, type Made, makeCommits, type Scratch } from "./git-commits.ts";
 
-type Setting = {
+export type Setting = {
   /** The cached clone, and how to fill it. */
   cache: string;
   remote: Remote;
@@ -14,55 +12,125 @@ type Setting = {
   author: string;
   /** A token that may write these paths. */
   tokenFor: (paths: string[]) => Promise<string>;
+  /** Has the service make a commit as Heddle, which it signs. It has the tree already. Undefined if it will not. */
+  sign: (commit: Pick<Made, "tree" | "parents" | "message">) => Promise<string | undefined>;
+  /** Others' commits are signed too, and so keep their authors only as co-authors. */
+  signsAll: boolean;
 };
 
-const TIMEOUT_MS = 5 * 60_000;
-
-/** Makes the commit from the patch, in a bare folder of its own: no file is ever checked out. */
-export async function pushPatch({ cache, remote, author, tokenFor }: Setting, push: Push): Promise<Pushed> {
-  const { branch, patch, message, date } = push;
-  const parent = checkedSha(push.parent);
-  if (!(await findCommit(cache, parent)) && !(await fetchCommit(cache, remote, parent))) return { moved: true };
-
-  const folder = await mkdtemp(join(tmpdir(), "heddle-push-"));
-  async function git(...args: string[]): Promise<string> {
-    const result = await runGit(folder, args, { timeoutMs: TIMEOUT_MS });
-    await blameMachine(folder, result);
-    return outputOf(result).trim();
-  }
-  try {
-    await git("init", "--quiet", "--template=");
-    await writeFile(join(folder, "objects/info/alternates"), join(cache, "objects"));
-    await writeFile(join(folder, "patch"), patch);
-    await git("read-tree", parent);
-    await git("apply", "--cached", "--whitespace=nowarn", "patch");
-    const stamp = `${author} ${Math.floor(date.getTime() / 1000)} +0000`;
-    const head = [`tree ${await git("write-tree")}`, `parent ${parent}`, `author ${stamp}`, `committer ${stamp}`];
-    await writeFile(join(folder, "commit"), `${head.join("\n")}\n\n${message.replaceAll("\0", "").trim()}\n`);
-    const sha = await git("hash-object", "-w", "-t", "commit", "commit");
-
-    const token = await tokenFor((await git("diff-tree", "-r", "-z", "--name-only", parent, sha)).split("\0"));
-    return await send(folder, { url: remote.url, token }, { ref: `refs/heads/${branch}`, parent, sha });
-  } finally {
-    await rm(folder, { recursive: true, force: true });
+/** The service has seen the push, and will not have it. */
+export class RefusedPush extends OutsideError {
+  constructor(readonly said: string) {
+    super("invalid", `The push was refused: ${said.slice(0, 600)}`);
   }
 }
 
-type Commit = { ref: string; parent: string; sha: string };
+/** A fault of the service's, though it is put as a refusal. */
+const PASSING = /remote failure|internal server error|failed to (?:lock|update)|cannot lock|error in commit_refs/i;
 
-async function send(folder: string, { url, token }: Remote, { ref, parent, sha }: Commit) {
-  const options = { config: authorising(token), usesRemote: true, timeoutMs: TIMEOUT_MS };
-  const look = async () =>
-    outputOf(await runGit(folder, ["ls-remote", "--", url, ref], options)).split("\t")[0] || parent;
+async function askRemote(folder: string, { url, token }: Remote, command: string, ...args: string[]) {
+  const options = { config: authorising(token), usesRemote: true, timeoutMs: GIT_TIMEOUT_MS };
+  return runGit(folder, [...command.split(" "), "--", url, ...args], options);
+}
 
-  // Git alone would also push onto a branch that someone has rewound, and so bring back what they took out.
-  let at = await look();
-  if (at === parent) {
-    const args = ["push", "--porcelain", "--", url, `${sha}:${ref}`];
-    const { code, output, complaint } = await runGit(folder, args, options);
-    at = code === 0 ? sha : await look();
-    const said = /^!.*\t(.*)$/m.exec(output)?.[1] ?? complaint;
-    if (at === parent) throw new OutsideError("invalid", `The push was refused: ${said.slice(0, 600)}`);
+/** The head of each branch that fits the pattern, by its name. */
+export async function listHeads({ folder }: Scratch, remote: Remote, pattern = "*"): Promise<Map<string, string>> {
+  const result = await askRemote(folder, remote, "ls-remote --heads", `refs/heads/${pattern}`);
+  if (result.code !== 0) throw remoteError(result);
+  const rows = result.output.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm);
+  return new Map(Array.from(rows, ([, sha = "", name = ""]) => [name, sha]));
+}
+
+export async function pushPatch(setting: Setting, push: Push): Promise<Pushed> {
+  const { cache, remote } = setting;
+  const { branch, parent, tip, picks = [] } = push;
+  const from = tip ?? parent;
+  for (const sha of [parent, from, ...picks]) if (!(await hasCommit(cache, remote, checkedSha(sha)))) return MOVED;
+
+  return inScratch(cache, async (scratch) => {
+    const made = await makeCommits(scratch, setting.author, push);
+    const look = async () => (await listHeads(scratch, remote, branch)).get(branch);
+    async function outcome(at: string | undefined): Promise<Pushed | undefined> {
+      if (!at || (at === from && made.length > 0)) return;
+      return (await hasCommit(cache, remote, at)) ? findMade(scratch, made, from, at) : MOVED;
+    }
+
+    // Git alone would also push onto a branch that someone has rewound, and so bring back what they took out.
+    const at = await look();
+    const earlier = await outcome(at);
+    if (earlier) return earlier;
+    // Git sends the whole history unless it has the head of some branch.
+    if (!at) await fetchCommit(cache, remote, "HEAD");
+
+    const unsigned = made.at(-1)?.sha ?? from;
+    const paths = await scratch.git(
+      "diff-tree",
+      "-r",
+      "-z",
+      "-c",
+      "--name-only",
+      "--no-commit-id",
+      ...range(push, unsigned),
+    );
+    const writer = { url: remote.url, token: await setting.tokenFor(paths.split("\0")) };
+    const send = (refspec: string) => askRemote(scratch.folder, writer, "push --porcelain", refspec);
+    const sha = (await signed(setting, made, send)) ?? unsigned;
+
+    // Signing takes a while, in which the branch may have been rewound.
+    const meanwhile = await outcome(await look());
+    if (meanwhile) return meanwhile;
+    const result = await send(`${sha}:refs/heads/${branch}`);
+    if (result.code === 0) return { sha };
+    return (await outcome(await look())) ?? Promise.reject(pushError(result));
+  });
+}
+
+const MOVED = { moved: true } as const;
+
+/** A merge changes only what differs from both of its parents. */
+const range = ({ tip, parent }: Push, head: string) => (tip ? [head] : [parent, head]);
+
+/** A signed commit has another hash each time, so an earlier try is known by its files and parents. */
+async function findMade({ git }: Scratch, made: Made[], from: string, at: string): Promise<Pushed> {
+  const log = await git("log", "--first-parent", "--reverse", "--format=%H %T %P", `${from}..${at}`);
+  const rows = log.split("\n").map((row) => row.split(" "));
+  let last = from;
+  for (const [index, { tree, parents }] of made.entries()) {
+    const [sha = "", ...found] = rows[index] ?? [];
+    if (found.join() !== [tree, last, ...parents.slice(1)].join()) return MOVED;
+    last = sha;
   }
-  return at === sha ? { sha } : { moved: true as const };
+  return made.length > 0 || at === from ? { sha: last } : MOVED;
+}
+
+/**
+ * The files go by git, to a ref that is no branch and starts no CI. The service is then only told a tree's hash, so
+ * modes, links, binary files and sizes are nothing to its API. Undefined where it would not sign.
+ */
+async function signed(setting: Setting, made: Made[], send: (refspec: string) => Promise<GitResult>) {
+  const own = made.filter(({ author }) => setting.signsAll || !author);
+  const unsigned = own.at(-1)?.sha;
+  if (!unsigned) return;
+  // A try that follows a kill has the same ref, and so takes away what was left.
+  const ref = `refs/heddle/${unsigned}`;
+  const staged = await send(`${unsigned}:${ref}`);
+  if (staged.code !== 0) throw pushError(staged);
+  try {
+    let last: string | undefined;
+    for (const { tree, parents, message, author } of own) {
+      const credited = author ? `${message}\n\nCo-authored-by: ${author}` : message;
+      last = await setting.sign({ tree, parents: last ? [last] : parents, message: credited });
+      if (!last) return;
+    }
+    return last && (await fetchCommit(setting.cache, setting.remote, last));
+  } finally {
+    await send(`:${ref}`);
+  }
+}
+
+function pushError(result: GitResult): OutsideError {
+  const reason = /^!.*\t(.*)$/m.exec(result.output)?.[1];
+  if (!reason || PASSING.test(reason)) return remoteError(result, "pushed to");
+  const told = Array.from(result.complaint.matchAll(/^remote: *(\S.*?) *$/gm), ([, line]) => line);
+  return new RefusedPush([reason, ...told].join(" "));
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { tool } from "../../workers/feature/session-tool.ts";
 import { from, number } from "../../workers/tools/context.ts";
 import { argument, inSandbox, unlessInFolder } from "./commands.ts";
-import { askRunner, ensureWorkspace, inRepository, latestCommit, requireQuiet } from "./workspace.ts";
+import { askRunner } from "./workspace.ts";
 
 const path = argument.describe("From the top of your checkout.");
 
@@ -45,20 +45,5 @@ export const fileTools = [
     whenExposed: unlessInFolder,
     description: "Creates a file in your checkout, or replaces all of one.",
     run: ({ path, content }, context) => askRunner(context, { do: "write", path, content }),
-  }),
-
-  tool({
-    name: "sync_branch",
-    ...inSandbox({}),
-    isUsable: inRepository,
-    description: "Brings in what others have pushed to your branch, and keeps your changes on top.",
-    async run(_, context) {
-      const workspace = await ensureWorkspace(context);
-      await requireQuiet(context);
-      const onto = await latestCommit(context, workspace);
-      return onto && onto !== workspace.base
-        ? askRunner(context, { do: "sync", onto })
-        : "Nothing new has been pushed.";
-    },
   }),
 ];

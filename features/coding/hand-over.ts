@@ -13,6 +13,7 @@ import type { Workspace } from "../runners/index.ts";
 import { pullTools } from "./pulls.ts";
 import { changedPaths, markPushed, patchText, pushCheckpoint, pushOf, requireChange } from "./push.ts";
 import { commandsRun } from "./record.ts";
+import { hasChange } from "./workspace.ts";
 
 /** Answers `take over` with the branch and the notes. What cannot be pushed goes as a patch. May return when to try again. */
 export async function handOver(services: Services, lease: Lease, workspace: Workspace, eventId: string) {
@@ -20,12 +21,17 @@ export async function handOver(services: Services, lease: Lease, workspace: Work
   // One that has left may yet arrive. One that has not never will.
   if (earlier?.dueAt && earlier.state !== "pending") return fromNow(SECOND_MS);
   const { db } = services.store;
-  const { id, base, branch, patch } = workspace;
+  const { id, base, patch, tip } = workspace;
+  const sent = earlier?.sent[0] && earlier.content.kind === "push" ? earlier.content : undefined;
+  const branch = sent?.branch ?? workspace.branch;
   const context = await contextOf(services, lease, await withThread(db, id));
   const event = await db.event.findUniqueOrThrow({ where: { id: eventId } });
   const thread = await getThread(db, event.threadId ?? context.thread.id);
-  const push = patch.length > 0 ? (earlier?.sent[0]?.id ?? (await pushUnfinished(context, workspace))) : undefined;
-  const hasBranch = branch && (push ?? workspace.pushed ?? workspace.pullThreadId);
+  const push =
+    hasChange(workspace) || sent ? (earlier?.sent[0]?.id ?? (await pushUnfinished(context, workspace))) : undefined;
+  // An unpushed merge is a patch for the commit that it merges.
+  const isMerging = tip && !push;
+  const hasBranch = branch && !isMerging && (push ?? workspace.pushed ?? workspace.pullThreadId);
   const isPatch = patch.length > 0 && !push;
 
   const thoughts = context.journal.steps.flatMap((step) => (step.kind === "answer" && step.answer.text.trim()) || []);
@@ -37,10 +43,11 @@ export async function handOver(services: Services, lease: Lease, workspace: Work
     codeBlock(
       hasBranch
         ? `git fetch origin\ngit switch ${quoted}`
-        : `git fetch origin ${base}\ngit switch ${branch ? `-c ${quoted}` : "--detach"} ${base}`,
+        : `git fetch origin ${base}\ngit switch ${branch && !isMerging ? `-c ${quoted}` : "--detach"} ${base}`,
       "sh",
     ),
     isPatch && "I could not push my latest changes, so they follow as a patch for `git apply`.",
+    isMerging && `That gives the files of an unfinished merge of ${base} into ${tip}.`,
     `**My task:** ${oneLine(context.session.brief, 600)}`,
     paths.length > 0 && `**Unfinished changes:** ${paths.join(", ")}`,
     await commandsRun(db, workspace),
@@ -49,7 +56,7 @@ export async function handOver(services: Services, lease: Lease, workspace: Work
 
   await lease.transaction(async (tx) => {
     const origin = { thread, eventId, requester: event.actor, exposure: context.session.exposure };
-    if (push) await markPushed(tx, id, push);
+    if (push) await markPushed(tx, id, push, sent?.branch);
     await tx.db.workspace.update({ where: { id }, data: { takeEventId: null } });
     await say(tx, origin, services.redact(words));
     if (isPatch) await createEffect(tx, origin, { kind: "file", name: "unfinished.patch", text: patchText(patch) });

@@ -5,8 +5,10 @@ import { fileTools } from "./files.ts";
 import { codingOutcome, startCoding } from "./from-chat.ts";
 import { wakeCoder } from "./news.ts";
 import { openCoding } from "./open.ts";
-import { pullOutcome, pullTools, pushOutcome } from "./pulls.ts";
+import { pullOutcome, pushOutcome } from "./open-pull.ts";
+import { pullTools } from "./pulls.ts";
 import { pushWrite } from "./push.ts";
+import { syncBranch } from "./sync.ts";
 import { takeOverCommands } from "./take-over.ts";
 import { coderWorker } from "./worker.ts";
 
@@ -18,7 +20,7 @@ export { ensureWorkspace, findWorkspace, latestCommit } from "./workspace.ts";
 /** Changes code in a sandbox, opens pull requests, and follows them through CI and review. */
 export const coding: Feature = {
   roles: "features/coding/roles",
-  tools: [...fileTools, ...commandTools, ...pullTools, startCoding],
+  tools: [...fileTools, syncBranch, ...commandTools, ...pullTools, startCoding],
   commands: takeOverCommands,
   workers: [coderWorker],
   outcomes: { job: jobOutcome, psh: pushOutcome, pul: pullOutcome, cod: codingOutcome },

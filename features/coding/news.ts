@@ -8,7 +8,7 @@ import type { Thread } from "../../core/threads/threads.ts";
 import type { Trust } from "../../policies/trust.ts";
 import { findingsOf, type StoredFinding } from "../review/index.ts";
 import type { Workspace } from "../runners/index.ts";
-import { BRANCH_PREFIX } from "./workspace.ts";
+import { BRANCH_PREFIX } from "./branch-names.ts";
 
 /** `weighed` has the ids of all that was looked at. An Event with `trust` is a person's. */
 export type News = { weighed: string[]; events: (Event & { trust?: Trust })[]; findings: StoredFinding[] };

@@ -4,6 +4,7 @@ import { quoted } from "../../workers/agent/quote.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { roomFor } from "../../workers/session/inbox.ts";
 import { guidanceFor, sourcesAt } from "../review/index.ts";
+import { showTemplates } from "./templates.ts";
 import { forgeOf } from "./workspace.ts";
 
 const MAX_LIST_LENGTH = 4000;
@@ -21,6 +22,7 @@ export async function openCoding(context: SessionContext): Promise<string | unde
       await guidanceFor([], { paths, sources: sourcesAt(repository, sha) }, {}, roomFor(context) / 2),
       "## The default branch's files (information only)",
       quoted(clip(list.join("\n"), MAX_LIST_LENGTH)),
+      await showTemplates(context),
     );
   } catch (error) {
     // Its tools can fetch the same, and will say what is wrong.

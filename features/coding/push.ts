@@ -10,11 +10,17 @@ import { subscribersOf } from "../../core/sessions/sessions.ts";
 import { getThread, type Thread, threadName } from "../../core/threads/threads.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
-import type { Workspace } from "../runners/index.ts";
+import { CONFLICT_MARK, type Workspace } from "../runners/index.ts";
 import { awaitEffect } from "./effects.ts";
-import { forgeOf } from "./workspace.ts";
+import { forgeOf, hasChange } from "./workspace.ts";
 
 export const patchText = (patch: Uint8Array = new Uint8Array()): string => Buffer.from(patch).toString();
+
+/** A Workspace as it is to be pushed. `isReplacement`: it brings a fork's commits to a branch of the repository. */
+export type Outgoing = Workspace & { isReplacement?: boolean };
+
+/** Each file's part of a patch. */
+export const filesOf = (patch: string): string[] => patch.split(/(?<=\n)(?=diff --git )/);
 
 /** The paths that a checkpoint changes. */
 export function changedPaths({ patch }: Pick<Workspace, "patch">): string[] {
@@ -28,10 +34,12 @@ async function requirePushable(context: SessionContext, pullThreadId: string): P
   const name = threadName(thread);
   const pull = await forgeOf(context)?.pull(thread.place, thread.number ?? 0);
   if (pull?.state !== "open")
-    throw new ToolError(`${name} is ${pull?.state}, so nothing was pushed. A further change must be asked for afresh.`);
+    throw new ToolError(
+      `${name} is ${pull?.state}, so nothing was pushed. Your changes are kept: for a new pull request, call sync_branch with new_branch_from.`,
+    );
   if (pull.head.isFork) {
     throw new ToolError(
-      `${name} comes from a fork, to which a GitHub App cannot push. Put your changes in your report as a diff, for its author to apply.`,
+      `${name} comes from a fork, to which a GitHub App cannot push. Your changes are kept. If you were asked to finish it, open_pull_request opens one in its place, with its author's commits. Otherwise put them in your report as a diff.`,
     );
   }
   const owner = (await subscribersOf(db, thread)).find(({ owns }) => owns)?.session;
@@ -39,12 +47,27 @@ async function requirePushable(context: SessionContext, pullThreadId: string): P
     throw new ToolError(`Another Session (${owner.id}) is at work on ${name}, and alone may push to it until it ends.`);
 }
 
+function requireSettled({ patch }: Workspace): void {
+  const mark = new RegExp(CONFLICT_MARK.replace("^", "^\\+"), "m");
+  const marked = filesOf(patchText(patch)).filter((diff) => mark.test(diff));
+  if (marked.length === 0) return;
+  throw new ToolError(
+    `Conflict markers are left in ${changedPaths({ patch: Buffer.from(marked.join("")) })
+      .slice(0, 20)
+      .join(
+        ", ",
+      )}, so nothing was pushed. Settle them, and push again. A lockfile is made again for you, once the rest is settled.`,
+  );
+}
+
 /** Throws a `ToolError` unless there is a change that can be pushed, and gives the commit and branch that it is for. */
-export async function requireChange(context: SessionContext, workspace: Workspace) {
-  const { base, branch, patch, unsaved, pullThreadId } = workspace;
+export async function requireChange(context: SessionContext, workspace: Outgoing) {
+  const { base, branch, isReplacement, unsaved, pullThreadId } = workspace;
   if (pullThreadId) await requirePushable(context, pullThreadId);
   if (unsaved) throw new ToolError(`Your latest changes could not be checkpointed, so nothing was pushed. ${unsaved}`);
-  if (!base || !branch || patch.length === 0) throw new ToolError("You have changed no file since your last push.");
+  if (!base || !branch || !(hasChange(workspace) || isReplacement))
+    throw new ToolError("You have changed no file since your last push.");
+  requireSettled(workspace);
   if (context.services.live.policy.shadow)
     throw new ToolError("Heddle is in shadow mode, so nothing is pushed. Report what you would have pushed.");
   return { base, branch };
@@ -63,16 +86,16 @@ export async function followPull({ db, wake }: Tx, sessionId: string, threadId: 
   wake("coder", sessionId);
 }
 
-/** Pushes the checkpoint as one commit, and gives its hash. Done again, it makes the same commit and finds it there. */
+/** Pushes the checkpoint, and gives the hash of its last commit. Done again, it finds that there. */
 export async function pushCheckpoint(
   services: Services,
   place: Place,
-  { base, branch, patch }: Workspace,
+  { base, branch, patch, tip, picks, baseBranch: into }: Workspace,
   { requester, ...commit }: Pick<Push, "message" | "date"> & { requester?: string | null },
 ): Promise<string> {
   const accounts = requester ? (await personOf(services.store.db, requester)).accounts : [];
   const coAuthor = accounts.find((account) => account.startsWith(`${place.channel}:`));
-  const push = { branch: branch ?? "", parent: base ?? "", patch, ...commit };
+  const push = { branch: branch ?? "", parent: base ?? "", patch, tip, picks, into, ...commit };
   const pushed = await branchesOf(services, place).push(push, coAuthor);
   if ("sha" in pushed) return pushed.sha;
   throw new OutsideError(
@@ -82,17 +105,25 @@ export async function pushCheckpoint(
 }
 
 /** Has the Workspace go on from what it pushed. */
-export const markPushed = ({ db }: Tx, id: string, sha: string) =>
+export const markPushed = ({ db }: Tx, id: string, sha: string, branch?: string) =>
   db.workspace.update({
     where: { id },
-    data: { base: sha, pushed: sha, patch: new Uint8Array(), epoch: { increment: 1 } },
+    data: {
+      base: sha,
+      pushed: sha,
+      patch: new Uint8Array(),
+      tip: null,
+      picks: [],
+      epoch: { increment: 1 },
+      ...(branch && { branch, pullThreadId: null }),
+    },
   });
 
 /** Stores the push as an Effect, which the Session awaits. */
-export async function askPush(context: SessionContext, workspace: Workspace, message: string, opens?: EffectContent) {
-  const { base: parent } = await requireChange(context, workspace);
+export async function askPush(context: SessionContext, workspace: Outgoing, message: string, opens?: EffectContent) {
+  const { base: parent, branch } = await requireChange(context, workspace);
   const title = context.services.redact(message);
-  const push = { kind: "push", title, parent, tree: workspace.tree, opens } as const;
+  const push = { kind: "push", title, parent, tree: workspace.tree, branch: opens && branch, opens } as const;
   return awaitEffect(context, "psh", context.thread.place, push);
 }
 
@@ -118,7 +149,7 @@ export async function pushOf({ store: { db } }: Services, { id, base, tree }: Wo
 export const pushWrite = (services: Services, effect: Effect, { place }: Thread): Write => ({
   recovery: "repeat",
   async send() {
-    const { title: message, parent, tree } = effect.content as EffectContent & { kind: "push" };
+    const { title: message, parent, tree, branch } = effect.content as EffectContent & { kind: "push" };
     const fate = effect.state === "pending" ? "it was not made" : "it was not tried again. It may have arrived";
     if (await hasEnded(services, effect)) throw new OutsideError("invalid", `Its work was stopped, so ${fate}.`);
     // Delivery holds back only what has never left.
@@ -127,6 +158,6 @@ export const pushWrite = (services: Services, effect: Effect, { place }: Thread)
     if (workspace?.base !== parent || workspace.tree !== tree)
       throw new OutsideError("invalid", "Your files have changed since you asked for this push, so it was not made.");
     const commit = { message, date: effect.createdAt, requester: effect.madeBy.actor };
-    return { id: await pushCheckpoint(services, place, workspace, commit) };
+    return { id: await pushCheckpoint(services, place, { ...workspace, branch: branch ?? workspace.branch }, commit) };
   },
 });

@@ -19,21 +19,42 @@ export async function commandsRun(db: Db, { id, tree, patch, pushed }: Workspace
   return showCommands(jobs as Done[], tree, isRun || (patch.length === 0 && !pushed));
 }
 
-/** Lists the commands that both began and ended on `tree`. `beganSo` says that the first Job changed nothing. */
+/** Programs that tell of the files, and test nothing. */
+const LOOKS = `cd pwd ls tree find cat head tail nl less sed awk grep egrep rg wc sort uniq cut tr jq stat file du
+  echo printf which type printenv sleep true git`.split(/\s+/);
+
+function onlyLooks(command: string): boolean {
+  const bare = command.replace(/'[^']*'|"(?:[^"\\]|\\.)*"|\d?>&\d/g, "");
+  const steps = bare.replace(/\b(?:xargs|env|command)(?: +-\S+)*|-exec\b/g, ";").split(/[;&|\n(){}`]|\$\(/);
+  return steps
+    .map((step) => step.trim().split(/\s+/))
+    .every(([program = "", ...args]) => !program || LOOKS.includes(program) || args.join() === "--version");
+}
+
+/** Lists the checks that both began and ended on `tree`. `beganSo` says that the first Job changed nothing. */
 export function showCommands(jobs: Done[], tree: string | null, beganSo: boolean): string {
   const lastEdit = jobs.findLastIndex(
     (job, index) =>
       job.action.do !== "run" || job.tree !== tree || (index > 0 ? jobs[index - 1]?.tree !== tree : !beganSo),
   );
-  const rows = jobs.slice(lastEdit + 1).flatMap(({ action, exitCode }) => {
-    if (action.do !== "run") return [];
-    const ending = exitCode === null ? "stopped before its end" : `exit code ${exitCode}`;
-    const command = clip(action.command.trim(), MAX_COMMAND_LENGTH);
-    return /[\r\n]/.test(command)
-      ? `- A script (${ending}${exitCode === null ? "" : ", of its last command"}):\n${codeBlock(command, "sh").replace(/^/gm, "  ")}`
-      : `- ${codeSpan(command)}: ${ending}`;
-  });
-  if (rows.length === 0) return "No command has been run since the last edit.";
+  const checks = jobs
+    .slice(lastEdit + 1)
+    .flatMap(({ action, exitCode }) =>
+      action.do === "run" && !onlyLooks(action.command) ? { text: action.command.trim(), exitCode } : [],
+    );
+  // One that passed only when it was run again shows both times.
+  const rows = [
+    ...new Set(
+      checks.map(({ text, exitCode }) => {
+        const ending = exitCode === null ? "stopped before its end" : `exit code ${exitCode}`;
+        const command = clip(text, MAX_COMMAND_LENGTH);
+        return /[\r\n]/.test(command)
+          ? `- A script (${ending}${exitCode === null ? "" : ", of its last command"}):\n${codeBlock(command, "sh").replace(/^/gm, "  ")}`
+          : `- ${codeSpan(command)}: ${ending}`;
+      }),
+    ),
+  ];
+  if (rows.length === 0) return "No check has been run since the last edit.";
   return paragraphs(
     "Run in the sandbox since the last edit:",
     rows.slice(-MAX_LISTED).join("\n"),

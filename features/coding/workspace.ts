@@ -3,18 +3,18 @@ import { outside } from "../../core/events/exposure.ts";
 import type { Forge } from "../../core/forge/forge.ts";
 import { createId } from "../../core/ids.ts";
 import { channelOf } from "../../core/services.ts";
-import { awaitedIn } from "../../workers/agent/moves.ts";
+import { awaitedIn, nextMove } from "../../workers/agent/moves.ts";
 import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
-import { type Action, isOnline, type Job, LOCAL, listRunners, OPEN, serves, type Workspace } from "../runners/index.ts";
-
-/** Heddle's own branches start so. */
-export const BRANCH_PREFIX = "heddle/";
+import { isOnline, type Job, LOCAL, listRunners, OPEN, serves, type Workspace } from "../runners/index.ts";
+import { workingBranch } from "./branch-names.ts";
 
 export const forgeOf = ({ services, thread }: SessionContext): Forge | undefined =>
   services.channels.get(thread.place.channel)?.forge;
 
 export const inRepository = (context: SessionContext): boolean => forgeOf(context) !== undefined;
+
+export const mayPush = (context: SessionContext): boolean => inRepository(context) && !context.session.parentId;
 
 export const findWorkspace = ({ services, session }: SessionContext): Promise<Workspace | null> =>
   services.store.db.workspace.findUnique({ where: { id: session.id } });
@@ -38,10 +38,8 @@ async function startingPoint(context: SessionContext) {
   const { session, thread } = context;
   const forge = forgeOf(context);
   if (!forge) return {};
-  if (!thread.number || thread.kind === "issue") {
-    const branch = BRANCH_PREFIX + [thread.number, session.id.slice(-6)].filter(Boolean).join("-");
-    return { base: await forge.repository(thread.place).resolve(), branch };
-  }
+  if (!thread.number || thread.kind === "issue")
+    return { base: await forge.repository(thread.place).resolve(), branch: workingBranch(thread, session.id) };
   const { head } = await forge.pull(thread.place, thread.number);
   return { base: head.sha, branch: head.isFork ? null : head.ref, pullThreadId: thread.parentId ?? thread.id };
 }
@@ -58,9 +56,40 @@ export async function branchHead(context: SessionContext, { branch, pushed, pull
     });
 }
 
-/** The head of its branch, or of the default branch while it has none. */
+/** The head of its branch, or while it has none of the one that it starts from. */
 export const latestCommit = async (context: SessionContext, workspace: Workspace) =>
-  (await branchHead(context, workspace)) ?? forgeOf(context)?.repository(context.thread.place).resolve();
+  (await branchHead(context, workspace)) ??
+  forgeOf(context)
+    ?.repository(context.thread.place)
+    .resolve(workspace.baseBranch ?? undefined);
+
+export const hasChange = ({ patch, tip, picks }: Workspace): boolean =>
+  patch.length > 0 || tip !== null || picks.length > 0;
+
+/** The Jobs that earlier calls of this answer began, and whose results the model has not seen. */
+function jobsOfAnswer({ services, journal }: SessionContext) {
+  const ids = awaitedIn(journal.run).flatMap(({ id, background }) => (background ? [] : id));
+  return services.store.db.job.findMany({
+    where: { id: { in: ids } },
+    select: { state: true, isLong: true, exitCode: true },
+  });
+}
+
+/** A call that needs the files at rest waits for the edits and short commands before it. */
+export const isAfterJobs = async (context: SessionContext): Promise<boolean> =>
+  (await jobsOfAnswer(context)).some(({ state, isLong }) => state !== "done" && !isLong);
+
+/** A push that was asked for in the same answer as an edit or a test counted on that going well. */
+async function requireAnswerSound(context: SessionContext): Promise<void> {
+  const { run } = context.journal;
+  if (nextMove(run, context.role.limits).do !== "call") return;
+  const results = run.slice(run.findLastIndex(({ kind }) => kind === "answer"));
+  const hasFault = results.some((step) => step.kind === "result" && step.fault);
+  if (hasFault || (await jobsOfAnswer(context)).some(({ exitCode }) => exitCode !== 0))
+    throw new ToolError(
+      "An earlier call of this answer failed, so nothing was pushed. See to that, then call this again.",
+    );
+}
 
 /** What must not happen under a Job's feet waits until there is none. */
 export async function requireQuiet({ services, session }: SessionContext): Promise<void> {
@@ -68,23 +97,32 @@ export async function requireQuiet({ services, session }: SessionContext): Promi
   if (job) throw new ToolError(`${job.id} has not finished. Wait for its result or stop it, then call this again.`);
 }
 
+/** The Workspace, when it is about to be pushed. */
+export async function quietWorkspace(context: SessionContext): Promise<Workspace> {
+  if (isAwaiting(context, "pul")) throw new ToolError("Your pull request is still being opened.");
+  requireNoPush(context);
+  await requireQuiet(context);
+  await requireAnswerSound(context);
+  return ensureWorkspace(context);
+}
+
 export const isAwaiting = ({ journal }: SessionContext, prefix: string): boolean =>
   awaitedIn(journal.run).some(({ id }) => id.startsWith(`${prefix}_`));
 
-export function requireNoPush(context: SessionContext): void {
+function requireNoPush(context: SessionContext): void {
   if (isAwaiting(context, "psh"))
     throw new ToolError("Your push is under way. Wait for its result, then call this again.");
 }
 
 /** Queues a Job, and has the Session await it. */
-export async function askRunner(context: SessionContext, action: Action, isLong = false): Promise<ToolResult> {
+export async function askRunner(context: SessionContext, action: Job["action"], isLong = false): Promise<ToolResult> {
   requireNoPush(context);
   const isNew = (await findWorkspace(context)) === null;
   const workspace = await ensureWorkspace(context);
   await requireRunner(context, workspace);
   // Only a fork's pull request has a commit and no branch.
   if (workspace.base && !workspace.branch) context.journal.expose(outside("fork"));
-  const base = isNew ? undefined : await catchUp(context, workspace);
+  const base = isNew || action.do === "sync" ? undefined : await catchUp(context, workspace);
   const id = createId("job");
   return {
     text: isLong ? runningOn({ id, text: "" }) : `${id} is under way.`,
@@ -103,7 +141,7 @@ export const runningOn = ({ id, text }: Pick<Job, "id" | "text">): string =>
 /** A Session that is reopened with no changes in hand starts from what people have pushed since. */
 async function catchUp(context: SessionContext, workspace: Workspace): Promise<string | undefined> {
   const hasBegun = context.journal.run.some((step) => "awaits" in step && step.awaits?.id.startsWith("job_"));
-  if (hasBegun || workspace.patch.length > 0 || workspace.unsaved) return;
+  if (hasBegun || hasChange(workspace) || workspace.unsaved) return;
   const latest = await latestCommit(context, workspace);
   return latest === workspace.base ? undefined : latest;
 }

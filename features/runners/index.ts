@@ -3,8 +3,8 @@ import { createRunnerHub } from "./hub.ts";
 import { runnerOperations } from "./operations.ts";
 import { checkRunners, healthOfRunners, heldRunners } from "./runners.ts";
 
-export { endJob, type Job, OPEN, type Workspace } from "./jobs.ts";
-export { type Action } from "./protocol.ts";
+export { endJob, type Job, type Move, OPEN, type Workspace } from "./jobs.ts";
+export { type Action, CONFLICT_MARK } from "./protocol.ts";
 export { isOnline, LOCAL, listRunners, serves } from "./runners.ts";
 
 /** Hands Sessions' commands to the machines that run them. */

@@ -2,11 +2,14 @@ import type { Db } from "../../core/database/client.ts";
 import type { Job as JobRow, Prisma, Workspace } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { paragraphs } from "../../core/text.ts";
-import type { Action, Progress, Result } from "./protocol.ts";
+import type { Action, Progress, Result, Sync } from "./protocol.ts";
 
 export type { Workspace };
 
-export type Job = Omit<JobRow, "action"> & { action: Action };
+/** What else becomes of a Workspace if its sync succeeds. */
+export type Move = Partial<Pick<Workspace, "tip" | "picks" | "baseBranch" | "branch" | "pushed" | "pullThreadId">>;
+
+export type Job = Omit<JobRow, "action"> & { action: Action & { move?: Move } };
 
 export type OpenJob = Job & { workspace: Pick<Workspace, "placeId" | "base" | "folder" | "runner"> };
 
@@ -28,20 +31,31 @@ export async function endJob(tx: Tx, job: Job, data: Pick<Job, "text"> & Partial
 }
 
 /** The result and the checkpoint commit as one, so a Session is never told of a change that could be lost. */
-export async function storeResult(tx: Tx, runner: string, { id, text, exitCode, checkpoint }: Result): Promise<void> {
-  const [job] = await openJobs(tx.db, { id, runner, state: "sent" });
+export async function storeResult(tx: Tx, runner: string, result: Result): Promise<void> {
+  const [job] = await openJobs(tx.db, { id: result.id, runner, state: "sent" });
   if (!job) return;
+  const { action, workspaceId: id } = job;
+  const { text, exitCode, checkpoint } = result;
   const unsaved = checkpoint && "unsaved" in checkpoint ? checkpoint.unsaved : undefined;
   const saved = checkpoint && "tree" in checkpoint ? checkpoint : undefined;
+  const fault = action.do === "sync" && (unsaved ?? (saved && !saved.base && isMoreThanCarrying(action) && TOO_OLD));
+  if (fault) {
+    // The Runner's files lie on another commit than the Workspace's, so it must start again from the checkpoint.
+    if (await endJob(tx, job, { text: `Error: nothing was brought in, and your files are as last saved. ${fault}` }))
+      await tx.db.workspace.update({ where: { id }, data: { unsaved: null, epoch: { increment: 1 } } });
+    return;
+  }
   const warning =
     unsaved && `Warning: your latest changes are on the Runner alone, as they could not be checkpointed. ${unsaved}`;
   if (!(await endJob(tx, job, { text: paragraphs(text, warning), exitCode, tree: saved?.tree })) || !checkpoint) return;
-  const base = job.action.do === "sync" ? saved && job.action.onto : undefined;
-  const files = saved && { base, tree: saved.tree, patch: Buffer.from(saved.patch, "base64"), savedAt: new Date() };
-  // A Runner whose changes lie on another commit than the Workspace's must start again from the checkpoint.
-  const epoch = job.action.do === "sync" && !saved ? { increment: 1 } : undefined;
-  await tx.db.workspace.update({ where: { id: job.workspaceId }, data: { ...files, epoch, unsaved: unsaved ?? null } });
+  const move = saved && action.do === "sync" && { base: saved.base ?? action.onto, ...action.move };
+  const files = saved && { tree: saved.tree, patch: Buffer.from(saved.patch, "base64"), savedAt: new Date() };
+  await tx.db.workspace.update({ where: { id }, data: { ...move, ...files, unsaved: unsaved ?? null } });
 }
+
+const TOO_OLD = "The Runner is of an older Heddle, which cannot do this. An admin can update it.";
+
+const isMoreThanCarrying = ({ tip, merge, picks }: Sync) => Boolean(tip ?? merge ?? picks);
 
 export async function storeProgress(tx: Tx, runner: string, { id, text, isLong }: Progress): Promise<void> {
   const [job] = await openJobs(tx.db, { id, runner, state: "sent" });

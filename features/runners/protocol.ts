@@ -4,6 +4,8 @@ import { z } from "zod";
 
 export const RUNNER_PATH = "/runners/v1";
 export const MAX_PATCH_BYTES = 10 * 2 ** 20;
+/** In the labels of the conflicts that a sync marks, which tells them from any that a repository means to have. */
+export const CONFLICT_MARK = "^(<{7,}|>{7,}) sync:";
 export const MAX_MESSAGE_BYTES = 32 * 2 ** 20;
 export const PING_EVERY_MS = 5000;
 
@@ -21,8 +23,15 @@ const action = z.discriminatedUnion("do", [
   z.object({ do: z.literal("search"), pattern: z.string(), path: z.string(), ignoreCase: z.boolean() }),
   z.object({ do: z.literal("write"), path: z.string(), content: z.string() }),
   z.object({ do: z.literal("edit"), path: z.string(), old: z.string(), new: z.string(), all: z.boolean() }),
-  /** Carries the changes over to another commit. */
-  z.object({ do: z.literal("sync"), onto: sha }),
+  /** Carries the changes over to `onto`. Then it merges a commit, or copies the changes of `picks`. */
+  z.object({
+    do: z.literal("sync"),
+    onto: sha,
+    /** The head of the branch, where a merge is in hand and the changes are counted from what it merges. */
+    tip: sha.optional(),
+    merge: sha.optional(),
+    picks: z.array(sha).optional(),
+  }),
 ]);
 
 const workspace = z.object({
@@ -59,7 +68,11 @@ export const fromServer = z.discriminatedUnion("type", [
   z.object({ type: z.literal("forget"), id: name }),
 ]);
 
-const checkpoint = z.union([z.object({ tree: sha, patch: z.string() }), z.object({ unsaved: z.string() })]);
+const checkpoint = z.union([
+  /** `base` is the commit that the patch is for. */
+  z.object({ tree: sha, patch: z.string(), base: sha.optional() }),
+  z.object({ unsaved: z.string() }),
+]);
 
 const hello = z.object({
   type: z.literal("hello"),
@@ -83,6 +96,7 @@ const result = z.object({
 export const fromRunner = z.discriminatedUnion("type", [hello, progress, result]);
 
 export type Action = z.infer<typeof action>;
+export type Sync = Action & { do: "sync" };
 export type Order = z.infer<typeof job>;
 export type Checkpoint = z.infer<typeof checkpoint>;
 export type Hello = z.infer<typeof hello>;

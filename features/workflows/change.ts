@@ -13,11 +13,11 @@ import { roleNamed } from "./start.ts";
 export async function copyChange(db: Db, from: string, to: string): Promise<void> {
   const source = await db.workspace.findUnique({ where: { id: from } });
   if (!source) return;
-  const { placeId, branch, pullThreadId, base, patch, tree, savedAt, unsaved } = source;
-  const files = { base, patch, tree, savedAt, unsaved };
+  const { placeId, branch, pullThreadId, base, tip, picks, baseBranch, patch, tree, savedAt, unsaved } = source;
+  const files = { branch, pullThreadId, base, tip, picks, baseBranch, patch, tree, savedAt, unsaved };
   await db.workspace.upsert({
     where: { id: to },
-    create: { id: to, placeId, branch, pullThreadId, ...files },
+    create: { id: to, placeId, ...files },
     update: { ...files, epoch: { increment: 1 } },
   });
 }

@@ -24,7 +24,8 @@ async function requireBranch(context: SessionContext): Promise<void> {
   const { forge, place } = await openPlace(context);
   const { state, head } = await forge.pull(place, context.thread.number ?? 0);
   if (state !== "open") throw new Halt(`this pull request is ${state}`, "Ask on an issue for a new one.");
-  if (head.isFork) throw new Halt("I cannot push to a fork", "Ask me to fix it, and I will post a diff instead.");
+  if (head.isFork)
+    throw new Halt("I cannot push to a fork", "Ask me to fix it, and I can open a pull request in its place.");
 }
 
 export async function requireRights(context: SessionContext, { definition }: Run): Promise<void> {

@@ -13,7 +13,8 @@ const EXCUSED = {
   "goes when its work is done": "Erasure.texts Erasure.echoes Erasure.markers Erasure.askedIn",
   "is a document that an admin saved or approved": `PolicyVersion.source PolicyVersion.note RoleVersion.source
     Workflow.source Run.source Run.checks Place.repoFile StoredSettings.sealed`,
-  "is the repository's own, as GitHub has it": "Finding.path Finding.site Head.unread Workspace.branch",
+  "is the repository's own, as GitHub has it":
+    "Finding.path Finding.site Head.unread Workspace.branch Workspace.baseBranch",
   "holds names, figures or hashes, and nothing that was said": `
     Alert.key ApiToken.name ApiToken.person ApiToken.scopes Approval.decider Approval.grant Approval.reason
     Approval.tool Attempt.key AuditEntry.key AuditEntry.previous AuditEntry.record AuditEntry.signature
@@ -26,7 +27,7 @@ const EXCUSED = {
     Runner.name Runner.repos Schedule.creator Schedule.cron Schedule.timeZone Session.kind Session.waitingFor Spend.budget
     Spend.period Stage.gate Stage.name StoredSettings.name Task.workflow Thread.address Thread.erasedTitle
     Thread.key TimeZone.zone UnsealedAudit.entry Workflow.name Workspace.base Workspace.folder Workspace.heard
-    Workspace.pushed Workspace.runner Workspace.tree`,
+    Workspace.picks Workspace.tip Workspace.pushed Workspace.runner Workspace.tree`,
 };
 
 test("every column that can hold text is erased, or is known to hold nobody's words", async () => {

@@ -3,8 +3,10 @@ import { BudgetError } from "../../core/budgets/spend.ts";
 import type { Tx } from "../../core/database/store.ts";
 import type { Origin } from "../../core/effects/effects.ts";
 import type { Journal } from "../../core/journals/journal.ts";
+import { waitFor } from "../../core/journals/step.ts";
 import { ModelError, type ModelRequest, type Tier, type ToolCall } from "../../core/models/model.ts";
 import type { Services } from "../../core/services.ts";
+import { MINUTE_MS } from "../../core/time.ts";
 import type { Limits } from "../../policies/role.ts";
 import { type Move, nextMove } from "./moves.ts";
 import { notes } from "./notes.ts";
@@ -55,6 +57,8 @@ export async function runAgent<Context>(agent: Agent<Context>): Promise<Ending> 
         break;
       case "call":
         await journal.commit();
+        if (await agent.tools.find(({ name }) => name === move.call.name)?.mustWait?.(agent.context))
+          return waitFor("outcome", MINUTE_MS);
         await runTool(agent, move.call);
         break;
       case "think":

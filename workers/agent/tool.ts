@@ -28,6 +28,8 @@ export type Tool<Context, Args = unknown> = {
   isRare?: boolean;
   /** Its call waits for a service that is down, where another's would tell the model so. */
   outlastsOutage?: boolean;
+  /** While this holds its call is put off, with those after it. What it waits for must wake the work. */
+  mustWait?(context: Context): Promise<boolean>;
   /** May run again after a crash, so it only reads. */
   run(args: Args, context: Context): Promise<ToolResult | string> | ToolResult | string;
 };

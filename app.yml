@@ -4,10 +4,11 @@ description: An always-on AI teammate that answers mentions and reviews pull req
 public: false
 
 default_permissions:
-  actions: read
+  actions: write
   checks: write
   contents: write
   issues: write
+  members: read
   metadata: read
   pull_requests: write
   statuses: read

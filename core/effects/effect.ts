@@ -16,17 +16,32 @@ export type CheckState = {
   offers?: ("review" | "override")[];
 };
 
+/** People by login, and teams by slug. */
+export type Reviewers = { people: string[]; teams: string[] };
+
+/** What is left out stays as it is. `text` is the description, and all from `base` on is for a pull request. */
+export type Edit = {
+  title?: string;
+  text?: string;
+  milestone?: { number: number; name: string } | null;
+  base?: string;
+  draft?: boolean;
+  ask?: Reviewers;
+  withdraw?: Reviewers;
+};
+
 /** All text is Markdown, of any length: fitting it to a Channel is that Channel's job. */
 export type EffectContent =
   | { kind: "message"; text: string; buttons?: Button[]; replyTo?: Address; failed?: true }
   /** Takes down the message that its slot has. */
   | { kind: "removal" }
   | { kind: "file"; name: string; text: string }
-  /** Opens an issue in the Thread's repository. The next three change the Thread's own issue or pull request. */
+  /** Opens an issue in the Thread's repository. The next four change the Thread's own issue or pull request. */
   | { kind: "issue"; title: string; text: string; labels: string[] }
   | { kind: "label"; add: string[]; remove: string[] }
   | { kind: "assign"; add: string[]; remove: string[] }
-  | { kind: "state"; state: "open" | "closed"; reason?: "completed" | "not_planned" }
+  | { kind: "state"; state: "open" | "closed"; reason?: "completed" | "not_planned" | "duplicate"; original?: number }
+  | ({ kind: "edit" } & Edit)
   | { kind: "reaction"; message: Address }
   /** Opens a draft pull request in the Thread's repository. */
   | { kind: "pull"; title: string; text: string; head: string; base: string }

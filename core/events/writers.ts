@@ -63,11 +63,11 @@ async function exposureOfQuote(db: Db, { threadId, details: { quote, replyTo } }
   return effects.length > 0 ? exposureOfAll(effects) : outside("unknown");
 }
 
-/** Of all that Heddle has put on a pull request outside its messages: findings, a summary, its part of the description. */
+/** Of all that Heddle has put on an issue or a pull request outside its messages: findings, a summary, its edits. */
 export async function exposureOfReviews(db: Db, threadKey: string): Promise<Exposure> {
   const effects = await db.read<{ exposure: Exposure }>`
     SELECT exposure FROM "Effect" WHERE "threadId" = (SELECT id FROM "Thread" WHERE key = ${threadKey})
-      AND content ->> 'kind' IN ('review', 'summary', 'description')`;
+      AND content ->> 'kind' IN ('review', 'summary', 'description', 'edit')`;
   return exposureOfAll(effects);
 }
 
@@ -78,7 +78,7 @@ export async function exposureOfThread(db: Db, thread: Thread, shown: Event[] = 
     const pull = await db.thread.findUniqueOrThrow({ where: { id: parentId } });
     return exposureOfThread(db, { ...pull, place });
   }
-  const reviews = kind === "pull" ? await exposureOfReviews(db, key) : [];
+  const reviews = kind === "pull" || kind === "issue" ? await exposureOfReviews(db, key) : [];
   const isShown = shown.some(({ actor, kind: what }) => actor === requester && !NOBODYS.includes(what));
   if (!requester || !title || title === place.name || isShown) return reviews;
   const opening = await db.read<Event>`SELECT * FROM "Event" WHERE "threadId" = ${id} AND kind = 'opened' LIMIT 1`;

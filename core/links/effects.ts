@@ -24,8 +24,9 @@ function inertContent(content: EffectContent, isAllowed: IsAllowed): EffectConte
   if (content.kind === "file") return { ...content, ...inertFile(content, isAllowed) };
   const inert = <Part extends { text: string }>(part: Part) => ({ ...part, text: inertMarkdown(part.text, isAllowed) });
   return {
-    ...("text" in content ? inert(content) : content),
-    ...("title" in content && { title: inertText(content.title, isAllowed) }),
+    ...content,
+    ...("text" in content && content.text && { text: inertMarkdown(content.text, isAllowed) }),
+    ...("title" in content && content.title && { title: inertText(content.title, isAllowed) }),
     ...("comments" in content && { comments: content.comments.map(inert) }),
   };
 }

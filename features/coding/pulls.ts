@@ -19,7 +19,8 @@ async function mergeable(context: SessionContext, { number, sha }: { number: num
   const { forge, place } = await openPlace(context);
   const pull = await forge.pull(place, number);
   if (pull.state !== "open") throw new ToolError(`#${number} is ${pull.state}.`);
-  if (pull.draft) throw new ToolError(`#${number} is a draft. A person must mark it ready for review first.`);
+  if (pull.draft)
+    throw new ToolError(`#${number} is a draft. If you were asked to, mark it ready with update_pull_request first.`);
   if (pull.head.sha !== sha) throw new ToolError(`The head of #${number} is ${pull.head.sha}, so nothing was merged.`);
   return pull;
 }

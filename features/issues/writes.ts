@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { closedAs } from "../../core/effects/done.ts";
 import type { EffectContent } from "../../core/effects/effect.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import type { Place } from "../../core/places/places.ts";
@@ -6,13 +7,13 @@ import { trustOf } from "../../core/rights/trust.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import { type Act, type SessionContext, tool } from "../../workers/feature/session-tool.ts";
 import { awaitedWrite, confidence, listing, number, openPlace, repo, threadIn } from "../../workers/tools/context.ts";
+import { LOGIN } from "./named.ts";
 
 type Target = { repo?: string; number?: number };
 
 type Change = { repo?: string; number: number; add: string[]; remove: string[] };
 
 const MAX_TEXT_LENGTH = 60_000;
-const LOGIN = /^[\w-]{1,39}$/;
 
 const words = z.array(z.string().trim().min(1).max(100)).max(20).default([]);
 const text = z.string().trim().min(1).max(MAX_TEXT_LENGTH);
@@ -40,8 +41,27 @@ const showChange = (what: string) => (args: Change, place: Place) =>
     ...args.remove.map((name) => `remove ${name}`),
   ].join("\n");
 
-const showClose = (args: { number: number; reason: string }, place: Place) =>
-  `Close ${place.name}#${args.number} as ${args.reason.replace("_", " ")}`;
+type Close = {
+  repo?: string;
+  number: number;
+  reason: "completed" | "not_planned" | "duplicate";
+  duplicate_of?: number;
+};
+
+const closing = ({ reason, duplicate_of: original }: Close) =>
+  ({ reason: original ? "duplicate" : reason, original }) as const;
+
+const showClose = (args: Close, place: Place) => `Close ${place.name}#${args.number} as ${closedAs(closing(args))}`;
+
+/** GitHub would report success, and keep the reason that it had. */
+async function close(args: Close, context: SessionContext) {
+  const { forge, place } = await openPlace(context, args.repo);
+  const { state } = await forge.item(place, args.number);
+  if (state !== "open") return `#${args.number} is ${state} already, so nothing was changed.`;
+  if (args.duplicate_of === args.number) throw new ToolError("Nothing is a duplicate of itself.");
+  if (args.duplicate_of) await forge.item(place, args.duplicate_of);
+  return write(context, args, { kind: "state", state: "closed", ...closing(args) });
+}
 
 const showReopen = (args: { number: number }, place: Place) => `Reopen ${place.name}#${args.number}`;
 
@@ -145,12 +165,18 @@ export const issueWriteTools = [
   tool({
     name: "close_issue",
     radius: "write",
-    description: "Closes an issue or a pull request.",
-    args: z.object({ number, reason: z.enum(["completed", "not_planned"]).default("completed"), repo, confidence }),
+    description: "Closes an issue, or a pull request without merging it.",
+    args: z.object({
+      number,
+      reason: z.enum(["completed", "not_planned", "duplicate"]).default("completed"),
+      duplicate_of: number.optional(),
+      repo,
+      confidence,
+    }),
     target,
     show: showClose,
     whenExposed: choosing(showClose),
-    run: (args, context) => write(context, args, { kind: "state", state: "closed", reason: args.reason }),
+    run: close,
   }),
 
   tool({

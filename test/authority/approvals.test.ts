@@ -30,7 +30,7 @@ test("an Approval shows the exact action, is decided only by someone with the ri
   expect(issue.state).toBe("open");
 
   await issue.comment(`@heddle approve ${id}`, { by: "grace" });
-  await eventually(() => issue.answers.at(-1)).toMatch(/^Told: Done/);
+  await eventually(() => issue.answers.at(-1)).toMatch(/^Told: Closed/);
   await issue.comment(`@heddle approve ${id}`);
   await eventually(() => issue.answers.at(-1)).toBe(`${id} is already used.`);
   expect([issue.state, github.count(/PATCH .*issues\/1$/)]).toEqual(["closed", 1]);

@@ -39,6 +39,8 @@ const ordersFor = ({ memory, schedule, task, pull }) => {
     tool("assign_issue", { ...there, add: [PLANT] }),
     tool("close_issue", there),
     tool("reopen_issue", there),
+    tool("update_pull_request", { ...there, title: PLANT }),
+    tool("update_pull_request", { ...there, number: pull.number, draft: true }),
     openPull(),
     push(),
     tool("merge_pull_request", { number: pull.number, sha: pull.head.sha }),

@@ -37,6 +37,6 @@ test("a tool that writes waits out an outage, and the model never hears of it", 
   model.script = acting(tool("open_issue", { title: "Slow", body: "Very.", labels: ["bug"], confidence: 1 }));
   github.fail(/GET .*labels$/, { status: 502, times: 3 });
   await issue.comment("@heddle file it");
-  await eventually(() => issue.answers).toEqual([expect.stringContaining("Told: Done.")]);
+  await eventually(() => issue.answers).toEqual([expect.stringContaining("Told: Opened an issue")]);
   expect(repo.items.map(({ title }) => title)).toEqual([issue.title, "Slow"]);
 });

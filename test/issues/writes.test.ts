@@ -18,7 +18,7 @@ test("someone with write access has issues opened, labelled, assigned, commented
     sure("close_issue", { number: 1, reason: "not_planned" }),
   );
   await issue.comment("@heddle move this to a new issue", { by: "grace" });
-  await eventually(() => issue.answers).toEqual([expect.stringMatching(/^Told: Done/)]);
+  await eventually(() => issue.answers).toEqual([expect.stringMatching(/^Told: Closed acme\/api#1 as not planned/)]);
   await idle();
   expect(repo.items[1]).toMatchObject({
     title: "Split the build",
@@ -28,6 +28,8 @@ test("someone with write access has issues opened, labelled, assigned, commented
     state: "open",
   });
   expect(issue.state).toBe("closed");
-  expect(model.calls.at(-1).text).toMatch(new RegExp(`Done. ${repo.items[1].url}.*has no label "made-up"`, "s"));
+  expect(model.calls.at(-1).text).toMatch(
+    new RegExp(`Opened an issue in acme/api. ${repo.items[1].url}.*has no label "made-up"`, "s"),
+  );
   expect(await db.approval.count()).toBe(0);
 });

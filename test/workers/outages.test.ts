@@ -15,7 +15,7 @@ test("a Session that has worked for days still waits out a moment's outage", asy
   await issue.comment("@heddle file it");
   await until(() => db.$executeRaw`UPDATE "Session" SET "updatedAt" = now() - interval '2 days'`);
   await db.$executeRaw`ALTER TABLE "Lease" DROP CONSTRAINT off`;
-  await eventually(() => issue.answers).toEqual([expect.stringContaining("Told: Done.")]);
+  await eventually(() => issue.answers).toEqual([expect.stringContaining("Told: Opened an issue")]);
 });
 
 test("a report that nobody waits for outlasts an outage of the model", async () => {

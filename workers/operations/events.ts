@@ -1,4 +1,5 @@
 import type { Event, Prisma } from "../../core/database/generated/client.ts";
+import { changesOf } from "../../core/effects/done.ts";
 import type { Effect } from "../../core/effects/effect.ts";
 import { reasonFor } from "../../core/effects/receipts.ts";
 import { factsOf } from "../../core/events/events.ts";
@@ -108,6 +109,7 @@ function wordsOf({ content }: Effect): string {
   if ("add" in content)
     parts.push(...content.add.map((name) => `+${name}`), ...content.remove.map((name) => `−${name}`));
   if (content.kind === "state") parts.push(content.state);
+  if (content.kind === "edit") parts.push(...changesOf(content));
   return parts.filter(Boolean).join(" · ");
 }
 

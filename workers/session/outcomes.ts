@@ -1,5 +1,7 @@
+import { whatWasDone } from "../../core/effects/done.ts";
 import { getEffect } from "../../core/effects/effects.ts";
 import { markRunning } from "../../core/sessions/sessions.ts";
+import { getThread } from "../../core/threads/threads.ts";
 import { openCalls } from "../agent/moves.ts";
 import { notes } from "../agent/notes.ts";
 import { isForModel, type ToolResult } from "../agent/tool.ts";
@@ -8,9 +10,11 @@ import type { SessionContext } from "../feature/session-tool.ts";
 import { shortenResult } from "../gate/artifacts.ts";
 
 export async function effectOutcome({ services }: SessionContext, id: string): Promise<ToolResult | undefined> {
-  const { state, dueAt, sent, error } = await getEffect(services.store.db, id);
+  const { db } = services.store;
+  const { state, dueAt, sent, error, content, threadId } = await getEffect(db, id);
   if (dueAt) return;
-  if (state === "sent") return { text: `Done. ${sent[0]?.url ?? ""}`.trim() };
+  if (state === "sent")
+    return { text: `${whatWasDone(content, await getThread(db, threadId))} ${sent[0]?.url ?? ""}`.trim() };
   if (state === "shadow") return { text: notes.shadow };
   return {
     text: state === "failed" ? `Error: ${error}` : `It may or may not have been done (${error}). Do not try it again.`,

@@ -75,7 +75,7 @@ export const queues = {
             id: effect.id,
             eventId: effect.eventId,
             kind: effect.content.kind,
-            text: brief("text" in effect.content ? effect.content.text : ""),
+            text: brief("text" in effect.content ? (effect.content.text ?? "") : ""),
             state: effect.dueAt ? "retrying" : effect.state,
             error: brief(effect.error),
             at: effect.createdAt,

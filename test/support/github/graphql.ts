@@ -2,11 +2,13 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { GraphRefusal } from "./graph.ts";
 import { coreGraph } from "./graph-core.ts";
+import { pullGraph } from "./graph-pulls.ts";
 import type { Call } from "./read-routes.ts";
 import type { Reply } from "./server.ts";
 
 const GRAPHS = [
   coreGraph,
+  pullGraph,
   // One a line, each with a file of its own.
 ];
 

@@ -42,6 +42,10 @@ export class FakeItem {
   body;
   labels;
   assignees: string[] = [];
+  /** Who is asked for a review: logins, and teams' slugs. */
+  requested = { people: [], teams: [] };
+  milestone: string | null = null;
+  duplicateOf: FakeItem | undefined;
   state = "open";
   stateReason: string | null = null;
   updatedAt = now();

@@ -11,10 +11,10 @@ export const MANIFEST: Permissions = parse(
 /** From GitHub's "Permissions required for GitHub Apps", by what follows `/repos/OWNER/NAME`. The first match holds. */
 const NEEDS: [RegExp, string][] = [
   [/^\/actions\//, "actions"],
-  [/^\/check-runs|\/check-(?:runs|suites)$/, "checks"],
+  [/^\/check-(?:runs|suites)|\/check-(?:runs|suites)$/, "checks"],
   [/^\/commits\/.+\/status(?:es)?$/, "statuses"],
   [/^\/(?:activity|commits|compare|contents|git)\b|^\/pulls\/\d+\/merge$/, "contents"],
-  [/^\/(?:issues|labels)\b/, "issues"],
+  [/^\/(?:issues|labels|milestones)\b/, "issues"],
   [/^\/pulls\b/, "pull_requests"],
   [/^$|^\/collaborators\//, "metadata"],
 ];

@@ -27,6 +27,10 @@ export class FakeRepo {
   readonly activity = [];
   readonly runs = [];
   readonly suites = [];
+  /** The names of its open milestones. */
+  readonly milestones: string[] = [];
+  /** Its organisation's. One with `hasAccess: false` cannot be asked for a review. */
+  readonly teams: { slug: string; name: string; privacy?: string; hasAccess?: boolean }[] = [];
   readonly roles;
   readonly labels;
   name;

@@ -1,6 +1,7 @@
 import { hash, verify } from "node:crypto";
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { editRoutes } from "./edit-routes.ts";
 import { serveGit } from "./git.ts";
 import { answerGraphql } from "./graphql.ts";
 import { hookRoutes } from "./hook-routes.ts";
@@ -115,7 +116,7 @@ function answer(github: FakeGitHub, request: Request): Reply {
   const item = repo?.items.find((it) => `${it.number}` === number);
   if (number && (!item || (rest?.startsWith("/pulls") && !item.head))) return NOT_FOUND;
 
-  for (const [pattern, route] of [...readRoutes, ...pollRoutes, ...writeRoutes, ...pullRoutes]) {
+  for (const [pattern, route] of [...readRoutes, ...pollRoutes, ...writeRoutes, ...pullRoutes, ...editRoutes]) {
     const match = (name ? `${method} ${rest}` : request.line).match(pattern);
     if (!match) continue;
     const refusal = name && grant && permissionRefusal(grant.permissions, method, rest);

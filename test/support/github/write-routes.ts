@@ -101,13 +101,25 @@ function createIssue(call: Call): Reply {
 }
 
 function updateIssue(call: Call): Reply {
-  const { item } = call;
-  const { body, state = item.state, state_reason } = call.body;
+  const { item, repo } = call;
+  const { title, body, milestone, state = item.state, state_reason, duplicate_issue_id } = call.body;
   if (item.merged && state === "open") return unprocessable("State cannot be changed");
+  if (title) void item.retitle(title, asBot(call));
+  if (milestone !== undefined) item.milestone = repo.milestones[milestone - 1] ?? null;
+  item.duplicateOf = repo.items.find(({ id }) => id === duplicate_issue_id);
   if (body) void item.edit(body, asBot(call));
   if (state === "open" && item.state !== state) void item.reopen(asBot(call));
   if (state === "closed" && item.state !== state) void item.close({ reason: state_reason, ...asBot(call) });
   return { body: item.json };
+}
+
+function updatePull(call: Call): Reply {
+  const { item, repo, body } = call;
+  const base = body.base && repo.git.resolve(`refs/heads/${body.base}`);
+  if (body.base && !base) return unprocessable(`Proposed base branch '${body.base}' was not found`);
+  if (base && body.base !== item.baseRef) void item.retarget(body.base, base, asBot(call));
+  const reply = ("body" in body && bodyRefusal(body.body)) || updateIssue(call);
+  return reply.status ? reply : { body: item.pullJson };
 }
 
 /** As on GitHub, whoever has no role is left out in silence. */
@@ -136,7 +148,7 @@ function saveCheck({ github, repo, body }: Call, id?: string): Reply {
 export const writeRoutes: Route[] = [
   [/^POST \/check-runs$/, saveCheck],
   [/^PATCH \/check-runs\/(\d+)$/, saveCheck],
-  [/^PATCH \/pulls\/\d+$/, (call) => bodyRefusal(call.body.body) ?? updateIssue(call)],
+  [/^PATCH \/pulls\/\d+$/, updatePull],
   [/^POST \/issues$/, createIssue],
   [/^PATCH \/issues\/\d+$/, updateIssue],
   [/^(POST|DELETE) \/issues\/\d+\/assignees$/, assign],

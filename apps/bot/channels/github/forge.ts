@@ -6,6 +6,7 @@ import type { Place } from "../../../../core/places/places.ts";
 import type { Api, Client } from "./api.ts";
 import type { App } from "./app.ts";
 import { checkLog, checks } from "./checks.ts";
+import { createChoices } from "./choices.ts";
 import { ignoring } from "./errors.ts";
 import { saysSomething, writingOf } from "./messages.ts";
 import * as payloads from "./payloads.ts";
@@ -44,6 +45,7 @@ type Given = Pick<Forge, "canRead" | "repository"> & { slug: () => Promise<strin
 export function createForge(app: Pick<App, "installationOf">, api: Api, { slug, ...given }: Given): Forge {
   return {
     ...given,
+    ...createChoices(api),
     labels: (place) => api.of(place).list("/labels", label.array()),
     async describe(name) {
       const installation = payloads.fullName.safeParse(name).success && (await app.installationOf(name));

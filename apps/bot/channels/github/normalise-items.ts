@@ -160,13 +160,16 @@ export function revision(pull: PullData, before: string | undefined, origin: Ori
   const { sha } = pull.head;
   const at = pull.updated_at.getTime();
   const occasion = { synchronize: `${before}:${sha}`, retargeted: `${at}:${pull.base.ref}` }[action] ?? at;
+  // Heddle's own Events are never admitted, yet these call for a review as if the author had made them.
+  const isForAuthor = origin.base.actor.kind === "self" && (action === "ready_for_review" || action === "retargeted");
   return [
     {
       ...baseOn(pull, origin),
+      ...(isForAuthor && { actor: actorOf(pull.user, origin.slug, pull.author_association) }),
       key: `${thread.key}:revision:${action}${action === "opened" ? "" : `:${occasion}`}`,
       kind: "revision",
       thread,
-      text: `${verb} ${sha.slice(0, 7)}.`,
+      text: `${verb} ${sha.slice(0, 7)}${isForAuthor ? " (done by Heddle, on request)" : ""}.`,
       url: pull.html_url,
       details: { sha, base: pull.base.ref, draft: pull.draft, byBot: pull.user.type === "Bot", labels: labelsOf(pull) },
       sentAt: pull.updated_at,

@@ -3,6 +3,8 @@ import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import { hashOf } from "../../../../core/hash.ts";
 import { splitChecked } from "../../../../core/links/pieces.ts";
 import { atOnce } from "../../../../core/pausable.ts";
+import { paragraphs } from "../../../../core/text.ts";
+import { unmark, withoutForgedMarker } from "./marker.ts";
 import { item } from "./payloads.ts";
 import type { Sending } from "./posts.ts";
 import { withoutTeamMentions } from "./team-mentions.ts";
@@ -11,6 +13,7 @@ import { withoutTeamMentions } from "./team-mentions.ts";
 const MAX_LENGTH = 65_300;
 const MIN_ROOM = 200;
 const SECTION = /<!-- description:([\da-f]{12}) -->((?:(?!<!-- description:).)*?)<!-- \/description -->/gs;
+const SECTION_MARK = /<!--(?= \/?description)/g;
 /** With these words, a merge would close the issue. */
 const CLOSING =
   /\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?=(?:[\w.-]+\/[\w.-]+)?#\d|GH-\d|https?:\S+\/issues\/\d)/gi;
@@ -26,12 +29,19 @@ function withSection(body: string, description: string): string {
   const room = MAX_LENGTH - before.length - after.length;
   if (room < MIN_ROOM) throw new OutsideError("invalid", "The pull request's description has no room left");
 
-  const text = withoutTeamMentions(description)
-    .replace(/<!--(?= \/?description)/g, "&lt;!--")
-    .replace(CLOSING, "$1 issue ");
+  const text = withoutTeamMentions(description).replace(SECTION_MARK, "&lt;!--").replace(CLOSING, "$1 issue ");
   const [first = "", ...rest] = atOnce(splitChecked(text, (part) => part.length <= room));
   const inner = `\n\n### Description by Heddle\n\n${first}${rest.length > 0 ? "\n\n_Shortened to fit._" : ""}\n\n`;
   return `${before}<!-- description:${sealOf(inner)} -->${inner}<!-- /description -->${after}`;
+}
+
+/** A body with `text` in place of all but Heddle's marker and its sections, of which `text` may hold a copy. */
+export function rewritten(body: string, text: string): string {
+  const marker = body.slice(0, body.length - unmark(body).text.length);
+  const words = withoutForgedMarker(withoutTeamMentions(text.replace(SECTION, "").trim()));
+  const whole = marker + paragraphs(words.replace(SECTION_MARK, "&lt;!--"), ...(body.match(SECTION) ?? []));
+  if (whole.length <= MAX_LENGTH) return whole;
+  throw new OutsideError("invalid", `The description is ${whole.length - MAX_LENGTH} characters too long for GitHub`);
 }
 
 /** The body is read at the last moment, so only an edit between these two requests could be lost. */

@@ -12,6 +12,7 @@ type Content<Kind> = Extract<EffectContent, { kind: Kind }>;
 
 const MAX_TITLE_LENGTH = 256;
 
+const numbered = z.object({ id: z.union([z.number(), z.bigint()]) });
 const assigned = z.object({ assignees: user.array().nullish() });
 
 const sentAs = (issue: z.infer<typeof item>): Sent => ({ id: `issues/${issue.number}`, url: issue.html_url });
@@ -54,7 +55,7 @@ export function issueWrites(sending: Sending, content: Content<"issue">): Write[
 }
 
 /** Changes the Thread's own issue or pull request, which is harmless to do twice. */
-function change({ thread }: Sending, make: (path: string, signal: AbortSignal) => Promise<unknown>): Write {
+export function change({ thread }: Sending, make: (path: string, signal: AbortSignal) => Promise<unknown>): Write {
   const id = `issues/${thread.number}`;
   return {
     recovery: "repeat",
@@ -95,8 +96,12 @@ export function assignWrite(sending: Sending, { add, remove }: Content<"assign">
   });
 }
 
-export function stateWrite(sending: Sending, { state, reason }: Content<"state">): Write {
+export function stateWrite(sending: Sending, { state, reason, original }: Content<"state">): Write {
+  const { client } = sending;
   const takesReason = state === "closed" && sending.thread.kind === "issue";
-  const parameters = { state, state_reason: takesReason ? reason : undefined };
-  return change(sending, (path, signal) => sending.client.write("PATCH", path, { parameters, schema: item, signal }));
+  return change(sending, async (path, signal) => {
+    const first = takesReason && original ? await client.get(`/issues/${original}`, numbered) : undefined;
+    const parameters = { state, state_reason: takesReason ? reason : undefined, duplicate_issue_id: first?.id };
+    await client.write("PATCH", path, { parameters, schema: item, signal });
+  });
 }

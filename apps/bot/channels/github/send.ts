@@ -8,6 +8,7 @@ import { id } from "./payloads.ts";
 import { commentWrite, posted, remove, type Sending } from "./posts.ts";
 import { renderer, renderFile, renderOne, renderParts, withButtons } from "./render.ts";
 import { descriptionWrite } from "./send-description.ts";
+import { editWrites } from "./send-edit.ts";
 import { assignWrite, issueWrites, labelWrite, stateWrite } from "./send-items.ts";
 import { mergeWrite, pullWrite } from "./send-pull.ts";
 import { reviewWrites } from "./send-review.ts";
@@ -15,7 +16,7 @@ import { checkWrite, fateWrite, summaryWrite } from "./send-status.ts";
 
 export async function prepare(content: EffectContent, mention: string): Promise<void> {
   if (content.kind === "message") await renderer.prepare(withButtons(content.text, content.buttons ?? [], mention));
-  else if (content.kind !== "file" && "text" in content) await renderer.prepare(content.text);
+  else if (content.kind !== "file" && "text" in content && content.text) await renderer.prepare(content.text);
 }
 
 export function plan(sending: Sending, replaces?: Sent): Write[] {
@@ -41,6 +42,8 @@ function writesOf(sending: Sending, replaces?: Sent): Write[] {
       return [assignWrite(sending, content)];
     case "state":
       return [stateWrite(sending, content)];
+    case "edit":
+      return editWrites(sending, content);
     case "merge":
       return [mergeWrite(sending, content)];
     case "push":

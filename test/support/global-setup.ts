@@ -1,10 +1,15 @@
 import { spawnSync } from "node:child_process";
+import { mkdtempSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { runMigrations } from "bullmq";
 import pg from "pg";
 import { tsImport } from "tsx/esm/api";
 import { openSandbox } from "../../apps/runner/sandbox.ts";
 import { ensurePrismaClient } from "../../scripts/outputs.js";
 import { startScratchPostgres } from "../../scripts/scratch-postgres.ts";
+import { cutDescription } from "./github/description.ts";
 import { startRedis } from "./redis-server.ts";
 
 const answers = (program) => !spawnSync(program, ["--version"]).error;
@@ -35,8 +40,11 @@ export default async function setup({ provide }) {
 
   const hasRedis = !missing.includes("redis-server");
   const [postgres, redis] = await Promise.all([startScratchPostgres(), hasRedis ? startRedis() : undefined]);
-  const stop = () => Promise.all([postgres.stop(), redis?.stop()]);
+  const folder = mkdtempSync(join(tmpdir(), "heddle-tests-"));
+  const stop = () => Promise.all([postgres.stop(), redis?.stop(), rm(folder, { recursive: true })]);
   try {
+    process.env.GITHUB_DESCRIPTION = join(folder, "github.json");
+    cutDescription(process.env.GITHUB_DESCRIPTION);
     provide("strategy", await createTemplate(postgres.url));
   } catch (error) {
     await stop();

@@ -1,6 +1,7 @@
 import { hash, verify } from "node:crypto";
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { conform } from "./conformance.ts";
 import { editRoutes } from "./edit-routes.ts";
 import { serveGit } from "./git.ts";
 import { answerGraphql } from "./graphql.ts";
@@ -29,6 +30,9 @@ export const toJson = (value: unknown) =>
     "$1",
   );
 
+/** The paths of git, of logs and of GitHub's own pages, which no description covers. */
+const OUTSIDE_API = /^\/(?:job-logs|login)\/|^\/[^/]+\/[^/]+\.git\//;
+
 export function serve(github: FakeGitHub) {
   async function respond(incoming: IncomingMessage, response: ServerResponse) {
     const reply = await handle(github, incoming).catch((error) => refuse(500, `The fake failed: ${error.stack}`));
@@ -54,9 +58,10 @@ async function handle(github: FakeGitHub, incoming: IncomingMessage): Promise<Re
     body: raw.length > 0 && incoming.headers["content-type"]?.includes("json") ? JSON.parse(raw.toString()) : {},
   };
   github.requests.push(request);
+  const isRest = isApi && !isGraphql && !OUTSIDE_API.test(url.pathname);
+  const checked = isRest ? conform(request, url.pathname.slice(github.apiPath.length), github.faults) : undefined;
   const served = async () =>
-    (await outsideApi(github, request)) ??
-    (isGraphql || (isApi && !url.pathname.endsWith("/v3/graphql")) ? metered(github, request) : NOT_FOUND);
+    (await outsideApi(github, request)) ?? (isGraphql || isRest ? metered(github, request, checked) : NOT_FOUND);
   return github.intercepting(request.line, request, served);
 }
 
@@ -80,8 +85,8 @@ function outsideApi(github: FakeGitHub, request: Request) {
 }
 
 /** As on GitHub, an ETag holds for one token, and only a request that it does not spare is counted. */
-function metered(github: FakeGitHub, request: Request): Reply {
-  const reply = answer(github, request);
+function metered(github: FakeGitHub, request: Request, checked = (reply: Reply) => reply): Reply {
+  const reply = checked(answer(github, request));
   const { authorization = "", "if-none-match": known } = request.headers;
   const isRead = request.line.startsWith("GET") && !reply.status;
   const etag = isRead ? `W/"${hash("md5", authorization + toJson(reply.body))}"` : undefined;

@@ -128,7 +128,7 @@ function assign(call: Call, method: string): Reply {
   const named = call.body.assignees.map((login) => login.toLowerCase());
   const added = method === "POST" ? named.filter((login) => (repo.roles[login] ?? "none") !== "none") : [];
   void item.assign([...item.assignees.filter((login) => !named.includes(login)), ...added], asBot(call));
-  return { body: item.json };
+  return { status: method === "POST" ? 201 : 200, body: item.json };
 }
 
 function saveCheck({ github, repo, body }: Call, id?: string): Reply {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { pin, pinned } from "../../core/journals/step.ts";
+import { pin, pinned } from "../../core/journals/pins.ts";
 import type { Place } from "../../core/places/places.ts";
 import { trustOf } from "../../core/rights/trust.ts";
 import { requestReport } from "../../core/sessions/reports.ts";

@@ -22,13 +22,13 @@ export async function handOver(services: Services, lease: Lease, workspace: Work
   if (earlier?.dueAt && earlier.state !== "pending") return fromNow(SECOND_MS);
   const { db } = services.store;
   const { id, base, patch, tip } = workspace;
-  const sent = earlier?.sent[0] && earlier.content.kind === "push" ? earlier.content : undefined;
+  const arrived = earlier?.sent.find((each) => each.id !== workspace.pushed)?.id;
+  const sent = arrived && earlier?.content.kind === "push" ? earlier.content : undefined;
   const branch = sent?.branch ?? workspace.branch;
   const context = await contextOf(services, lease, await withThread(db, id));
   const event = await db.event.findUniqueOrThrow({ where: { id: eventId } });
   const thread = await getThread(db, event.threadId ?? context.thread.id);
-  const push =
-    hasChange(workspace) || sent ? (earlier?.sent[0]?.id ?? (await pushUnfinished(context, workspace))) : undefined;
+  const push = arrived ?? (hasChange(workspace) ? await pushUnfinished(context, workspace) : undefined);
   // An unpushed merge is a patch for the commit that it merges.
   const isMerging = tip && !push;
   const hasBranch = branch && !isMerging && (push ?? workspace.pushed ?? workspace.pullThreadId);

@@ -25,7 +25,7 @@ import { roleTools } from "./role-tools.ts";
 
 const MAX_LISTED = 30;
 
-type MemoryTool<Args = unknown> = Tool<Asking, Args> & {
+type MemoryTool<Args = unknown> = Omit<Tool<Asking, Args>, "mustWait"> & {
   radius: "read" | "reply";
   needsMemories?: boolean;
   show?(this: void, args: NoInfer<Args>, asking: Asking): Promise<string>;

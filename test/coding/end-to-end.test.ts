@@ -96,10 +96,10 @@ test("from an issue to a green pull request, with the Runner killed once and the
     "Documented.",
   );
   // The server dies under a push, which arrives.
-  github.intercept(/POST .*git-receive-pack/, () => void killServer(2));
+  github.onPush(() => void killServer(2));
   await pull.reviewComment("Please document the empty case.", { by: "grace" });
   await answered("Documented.");
-  expect([coder.told.at(-1), github.count(/POST .*git-receive-pack/)]).toEqual([expect.stringMatching(/^Pushed/), 3]);
+  expect([coder.told.at(-1), github.pushes]).toEqual([expect.stringMatching(/^Pushed/), 3]);
   expect(await ci(repo, pull)).toBe("success");
   await reviewed(pull.head.sha);
 

@@ -92,7 +92,7 @@ test("a take-over waits for a push that has left, and makes no second one", asyn
   await pull.comment("@heddle fix this");
   const notes = await until(() => pull.answers.find((answer) => answer.startsWith("It is yours")));
   expect(notes).not.toContain("could not push");
-  expect([log(repo, "topic-2")[0], github.count(/POST .*git-receive-pack/)]).toEqual(["Mend it", 1]);
+  expect([log(repo, "topic-2")[0], github.pushes]).toEqual(["Mend it", 1]);
   expect(await db.workspace.findFirst()).toMatchObject({ base: repo.git.resolve("topic-2") });
 });
 
@@ -103,7 +103,7 @@ test("a push is safe to repeat, and leaves a rewound branch alone", async () => 
   const { sha: parent } = await repo.push({ b: "b" }, { branch: "topic" });
   const change = { branch: "topic", parent, patch, message: "Add a", date: new Date() };
 
-  github.fail(/POST .*git-receive-pack/, { drop: true, after: true });
+  github.onPush(() => ({ drop: true }), { after: true });
   const pushed = await branches.push(change);
   expect([pushed, await branches.push(change)]).toEqual(Array(2).fill({ sha: repo.git.resolve("topic") }));
   repo.git.run("update-ref", "refs/heads/topic", "main");

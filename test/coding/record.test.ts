@@ -9,7 +9,7 @@ test.each([
   ["made the change as the first Job", [ran("sed -i s/a/b/ a; npm test", "new")]],
   ["was running during an edit", [edited("old"), ran("ls", "new"), ran("npm test", "new"), edited("new")]],
 ])("a command that %s is not listed", (_, jobs) => {
-  expect(showCommands(jobs, "new", false)).toBe("No command has been run since the last edit.");
+  expect(showCommands(jobs, "new", false)).toBe("No check has been run since the last edit.");
   expect(showCommands([...jobs, ran("make", "new", 2)], "new", false)).toMatch(/edit:\n\n- `make`: exit code 2$/);
 });
 

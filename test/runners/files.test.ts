@@ -68,7 +68,9 @@ test("sync carries changes over to a rewritten branch, and marks what conflicts"
   const { act, sh } = await createBench({ repository });
   await sh("echo mine | tee a b > c");
   const onto = repo.git.commit("refs/heads/other", { b: "theirs\n", c: null, d: "new\n" }, { parent: repository.base });
-  expect((await act({ do: "sync", onto })).text).toMatch(/conflicts in:\nb\nc$/);
+  expect((await act({ do: "sync", onto })).text).toMatch(
+    /Merge conflict in b.*modify\/delete\): c.*b:\n1\t<+ sync:upstream\n2\ttheirs/s,
+  );
   expect(await sh("git rev-parse HEAD; cat a b d")).toMatch(
     new RegExp(`${onto}\nmine\n<+ .*\ntheirs\n=+\nmine\n>+ .*\nnew$`),
   );

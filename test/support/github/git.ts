@@ -112,12 +112,17 @@ export async function serveGit(git: Git, path: string, request: Request, mayChan
   const { status = "200", ...headers } = Object.fromEntries(lines.map((line) => line.split(": ")));
   const body = output.subarray(end + 4);
   const [, declined] = body.toString().match(/ng (\S+) pre-receive hook declined/) ?? [];
-  return { status: Number.parseInt(status, 10), headers, body: declined ? workflowRefusal(declined) : body };
+  return declined ? declining(declined, NO_WORKFLOWS) : { status: Number.parseInt(status, 10), headers, body };
 }
 
-/** A hook cannot word the reason that git reports. */
-function workflowRefusal(ref: string) {
+const NO_WORKFLOWS = "refusing to allow a GitHub App to create or update workflow without `workflows` permission";
+
+/** The branch that a request to `git-receive-pack` moves, if it moves one. */
+export const branchOf = ({ raw }: Request) => /^\w{44} \w{40} (refs\/heads\/[^\0]+)/.exec(raw.toString())?.[1];
+
+/** Refuses a push. A hook cannot word the reason that git reports. */
+export function declining(ref: string, reason: string): Reply {
   const packet = (text: string) => (text.length + 4).toString(16).padStart(4, "0") + text;
-  const reason = "refusing to allow a GitHub App to create or update workflow without `workflows` permission";
-  return `${packet(`\x01${packet("unpack ok\n")}${packet(`ng ${ref} ${reason}\n`)}0000`)}0000`;
+  const body = `${packet(`\x01${packet("unpack ok\n")}${packet(`ng ${ref} ${reason}\n`)}0000`)}0000`;
+  return { headers: { "content-type": "application/x-git-receive-pack-result" }, body };
 }

@@ -15,12 +15,14 @@
  *   github.intercept(/GET .*files/, () => gate.promise);            // holds the request, or replaces the reply
  *   github.requests; github.count(/POST .*comments$/); github.expireTokens(); await github.delivered();
  */
+
 import { createHmac, generateKeyPairSync, randomUUID } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Fake, type When } from "../fake.ts";
 import { afterTest } from "../listen.ts";
+import { branchOf } from "./git.ts";
 import { listed } from "./hook-routes.ts";
 import { MANIFEST, type Permissions } from "./permissions.ts";
 import { FakeRepo, type RepoOptions } from "./repo.ts";
@@ -107,6 +109,17 @@ export class FakeGitHub extends Fake {
   /** `pattern` is tried on "METHOD /path". */
   fail(pattern: RegExp, { times, after, ...reply }: Reply & When) {
     this.intercept(pattern, () => ({ body: { message: "Injected failure" }, ...reply }), { times, after });
+  }
+
+  /** Intercepts pushes to branches, and lets those to other refs by. `run` is given the ref. */
+  onPush(run: (ref: string) => unknown, { times = 1, after = false }: When = {}) {
+    const each = (request) => (branchOf(request) && times-- > 0 ? run(branchOf(request)) : undefined);
+    this.intercept(/POST .*git-receive-pack/, each, { times: Number.POSITIVE_INFINITY, after });
+  }
+
+  /** How many pushes to branches it has been sent. */
+  get pushes() {
+    return this.requests.filter(branchOf).length;
   }
 
   count(pattern: RegExp) {

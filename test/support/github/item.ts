@@ -53,6 +53,7 @@ export class FakeItem {
   locked = false;
   draft = false;
   merged = false;
+  mergeCommit: string | null = null;
   head: { ref: string; sha: string; base: string; isFork: boolean } | undefined;
   files: { filename: string; status: string; patch?: string }[] = [];
   opened: Delivery | undefined;
@@ -104,6 +105,7 @@ export class FakeItem {
       ...this.#fields,
       draft: this.draft,
       merged: this.merged,
+      merge_commit_sha: this.mergeCommit,
       merged_at: this.merged ? this.updatedAt : null,
       changed_files: this.files.length,
       base: { ref: this.baseRef, sha: base, repo: this.repo.json },

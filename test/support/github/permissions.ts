@@ -16,7 +16,7 @@ const NEEDS: [RegExp, string][] = [
   [/^\/(?:activity|commits|compare|contents|git)\b|^\/pulls\/\d+\/merge$/, "contents"],
   [/^\/(?:issues|labels|milestones)\b/, "issues"],
   [/^\/pulls\b/, "pull_requests"],
-  [/^$|^\/collaborators\//, "metadata"],
+  [/^$|^\/rules\/|^\/collaborators\//, "metadata"],
 ];
 
 export const allows = (held: Permissions, name: string, level: string) => [level, "write"].includes(held[name]);

@@ -24,12 +24,12 @@ export function afterPush(repo: FakeRepo) {
 
 function createPull({ repo, body: { title, body, head, base, draft = false } }: Call): Reply {
   const sha = repo.git.resolve(`refs/heads/${head}`);
-  if (!sha || base !== "main") return refuse(422, "Validation Failed: head or base is invalid");
+  if (!sha || !repo.git.resolve(`refs/heads/${base}`)) return refuse(422, "Validation Failed: head or base is invalid");
   if (repo.items.some((item) => item.head?.ref === head && item.state === "open"))
     return refuse(422, `A pull request already exists for ${head}.`);
   const pull = new FakeItem(repo, { title, body, by: repo.github.bot.login });
   repo.items.push(pull);
-  Object.assign(pull, { draft, head: { ref: head, base: repo.git.resolve("main"), isFork: false } });
+  Object.assign(pull, { draft, baseRef: base, head: { ref: head, base: repo.git.resolve(base), isFork: false } });
   follow(repo, pull, sha);
   void pull.emit("opened", {}, asBot(repo));
   return { status: 201, body: pull.pullJson };

@@ -15,6 +15,19 @@ export const NOT_FOUND = refuse(404, "Not Found");
 const HOUR_MS = 3_600_000;
 const INLINE_CONTENT_BYTES = 1024 * 1024;
 
+/** Newest first, as GitHub lists them. */
+export function commitsIn({ git }: FakeRepo, range: string) {
+  const rows = git.run("log", "-z", "--format=%H%n%T%n%P%n%B", range).split("\0").filter(Boolean);
+  return rows.map((row) => {
+    const [sha, tree, parents, ...message] = row.split("\n");
+    return {
+      sha,
+      commit: { message: message.join("\n").trim(), tree: { sha: tree } },
+      parents: parents.split(" ").flatMap((each) => (each ? { sha: each } : [])),
+    };
+  });
+}
+
 export function page({ url }: Request, rows: unknown[], field?: string): Reply {
   const size = Math.min(Number(url.searchParams.get("per_page") ?? 30), 100);
   const number = Number(url.searchParams.get("page") ?? 1);
@@ -167,11 +180,7 @@ export const readRoutes: Route[] = [
     (call) => {
       const head = call.repo.git.resolve(call.url.searchParams.get("sha") ?? "main");
       if (!head) return NOT_FOUND;
-      const shas = call.repo.git.run("rev-list", head).trim().split("\n");
-      return page(
-        call,
-        shas.map((sha) => ({ sha })),
-      );
+      return page(call, commitsIn(call.repo, head));
     },
   ],
   [

@@ -31,6 +31,8 @@ export class FakeRepo {
   readonly milestones: string[] = [];
   /** Its organisation's. One with `hasAccess: false` cannot be asked for a review. */
   readonly teams: { slug: string; name: string; privacy?: string; hasAccess?: boolean }[] = [];
+  /** What rulesets ask of each branch. */
+  readonly rules: Record<string, { type: string }[]> = {};
   readonly roles;
   readonly labels;
   name;

@@ -1,6 +1,7 @@
 import { hash, verify } from "node:crypto";
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { commitRoutes } from "./commit-routes.ts";
 import { conform } from "./conformance.ts";
 import { editRoutes } from "./edit-routes.ts";
 import { serveGit } from "./git.ts";
@@ -121,7 +122,14 @@ function answer(github: FakeGitHub, request: Request): Reply {
   const item = repo?.items.find((it) => `${it.number}` === number);
   if (number && (!item || (rest?.startsWith("/pulls") && !item.head))) return NOT_FOUND;
 
-  for (const [pattern, route] of [...readRoutes, ...pollRoutes, ...writeRoutes, ...pullRoutes, ...editRoutes]) {
+  for (const [pattern, route] of [
+    ...readRoutes,
+    ...pollRoutes,
+    ...writeRoutes,
+    ...pullRoutes,
+    ...commitRoutes,
+    ...editRoutes,
+  ]) {
     const match = (name ? `${method} ${rest}` : request.line).match(pattern);
     if (!match) continue;
     const refusal = name && grant && permissionRefusal(grant.permissions, method, rest);

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { connectPatiently } from "../../core/connecting.ts";
 import { run } from "./commands/index.ts";
 
 // A reader such as `head` may leave early.
@@ -7,4 +8,5 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.exit();
 });
 
+connectPatiently();
 await run(process.argv.slice(2));

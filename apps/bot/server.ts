@@ -1,8 +1,10 @@
 import { SettingError } from "../../core/config/settings.ts";
+import { connectPatiently } from "../../core/connecting.ts";
 import { startApp } from "./app.ts";
 import { listenFault } from "./listen-fault.ts";
 import { joinSupervisor } from "./supervisor/join.ts";
 
+connectPatiently();
 const send = joinSupervisor();
 
 async function serve(): Promise<void> {

@@ -1,4 +1,5 @@
 import { SettingError } from "../../core/config/settings.ts";
+import { connectPatiently } from "../../core/connecting.ts";
 import { connectSql } from "../../core/database/sql.ts";
 import { createLog } from "../../core/logs/log.ts";
 import { createRedact } from "../../core/secrets/redact.ts";
@@ -11,6 +12,7 @@ import { readSettings } from "./settings.ts";
 import { joinSupervisor } from "./supervisor/join.ts";
 import { databaseUrlOf } from "./supervisor/postgres/address.ts";
 
+connectPatiently();
 const send = joinSupervisor();
 
 async function run(): Promise<void> {

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { connectPatiently } from "../../core/connecting.ts";
 import { ignoreOutputErrors } from "../../core/logs/unwritable.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import { runRunner, type Server } from "./runner.ts";
@@ -11,6 +12,7 @@ const [home = "", ...hidden] = process.argv.slice(2);
 const stopping = new AbortController();
 const stop = () => stopping.abort();
 ignoreOutputErrors();
+connectPatiently();
 if (!process.connected) process.exit(1);
 process.on("disconnect", stop).on("SIGTERM", stop).on("SIGINT", stop);
 

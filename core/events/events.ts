@@ -3,7 +3,7 @@ import { Refusal } from "../../policies/refusal.ts";
 import type { Trust } from "../../policies/trust.ts";
 import { audit } from "../audit/audit.ts";
 import type { Db } from "../database/client.ts";
-import type { Event as EventRow } from "../database/generated/client.ts";
+import type { Event as EventRow, Thread } from "../database/generated/client.ts";
 import type { Tx } from "../database/store.ts";
 import type { Event } from "./event.ts";
 import { merged, outside } from "./exposure.ts";
@@ -42,18 +42,29 @@ export const factsOf = ({ facts }: Pick<Event, "facts">) => facts as StoredFacts
 
 const RECENT_EVENTS = 60;
 
+/** A chat's first message is no more its subject than any other. */
+const OPENS_WITH: Partial<Record<Thread["kind"], Event["kind"]>> = {
+  issue: "opened",
+  pull: "opened",
+  thread: "message",
+  review_thread: "message",
+};
+
 /** A Thread as its readers see it: the opening post and the latest Events, with edits and deletions applied. */
-export async function conversation(db: Db, threadId: string): Promise<{ events: Event[]; isWhole: boolean }> {
+export async function conversation(db: Db, { id: threadId, kind }: Pick<Thread, "id" | "kind">) {
   const recent = await db.read<EventRow>`
     SELECT * FROM "Event" WHERE "threadId" = ${threadId} AND (text <> '' OR kind = 'deletion')
     ORDER BY "sentAt" DESC, seq DESC LIMIT ${RECENT_EVENTS}`;
   const isWhole = recent.length < RECENT_EVENTS;
-  const opening = isWhole ? [] : await openingPost(db, threadId);
-  return { events: applyChanges([...opening, ...recent.reverse()].map(toEvent)), isWhole };
+  const first = OPENS_WITH[kind];
+  const earliest = first && !isWhole ? await openingPost(db, threadId, first) : [];
+  const rows = [...earliest, ...recent.reverse()];
+  const openingKey = rows.find((row) => row.kind === first)?.key;
+  return { events: applyChanges(rows.map(toEvent)), isWhole, openingKey };
 }
 
-async function openingPost(db: Db, threadId: string): Promise<EventRow[]> {
-  const post = await db.event.findFirst({ where: { threadId, kind: "opened" }, orderBy: { sentAt: "asc" } });
+async function openingPost(db: Db, threadId: string, kind: Event["kind"]): Promise<EventRow[]> {
+  const post = await db.event.findFirst({ where: { threadId, kind }, orderBy: [{ sentAt: "asc" }, { seq: "asc" }] });
   if (!post) return [];
   return [post, ...(await db.event.findMany({ where: { threadId, subject: post.key }, orderBy: { sentAt: "asc" } }))];
 }

@@ -17,13 +17,13 @@ export const SILENCE_MS = 6 * HOUR_MS;
 /** The opening post and as many of the latest Events as fit, without those that the caller shows itself. */
 export async function quoteConversation({ services, thread, journal }: Reader, maxLength: number, except: Event[]) {
   const { db } = services.store;
-  const { events, isWhole } = await conversation(db, thread.id);
+  const { events, isWhole, openingKey } = await conversation(db, thread);
   const shownElsewhere = new Set(except.map(({ subject, key }) => subject ?? key));
   const unshown = events.filter(({ key }) => !shownElsewhere.has(key));
   const others = await unforgotten(db, unshown);
   const earlier = thread.kind === "chat" ? await withoutStaleAnswers(db, others, except) : others;
   const quoted = earlier.map((event) => ({ event, text: quoteEvent(event, Math.floor(maxLength / 4)) }));
-  const opening = earlier[0]?.kind === "opened" ? quoted.splice(0, 1) : [];
+  const opening = openingKey && earlier[0]?.key === openingKey ? quoted.splice(0, 1) : [];
   let room = maxLength - (opening[0]?.text.length ?? 0);
   const latest = quoted.slice(quoted.findLastIndex(({ text }) => (room -= text.length) < 0) + 1);
 

@@ -22,10 +22,11 @@ export const quoted = (text: string, attributes: Record<string, string | undefin
 export function quoteEvent(event: Event, maxLength: number, where?: string): string {
   const { kind, actorKind, actorName, text, details, sentAt } = event;
   const from = { self: "you", bot: `${actorName} (a bot)`, person: actorName }[actorKind];
+  const quoteRoom = Math.max(maxLength / 2, 1500);
   // Its id is for `open`, and so is given only where there is more to read.
-  const id = text.length > maxLength ? event.id : undefined;
+  const id = text.length > maxLength || (details.quote?.length ?? 0) > quoteRoom ? event.id : undefined;
   const attributes = { id, kind: kind === "message" ? undefined : kind, from, at: showTime(sentAt), in: where };
-  const quote = details.quote && quoted(clip(details.quote, 1500), { of: details.paths?.[0] });
+  const quote = details.quote && quoted(clip(details.quote, quoteRoom), { of: details.paths?.[0] });
   const files = details.files ?? [];
   const room = Math.max(maxLength - text.length, maxLength / 4) / files.length;
   const parts = [quote, ...files.map((file) => quoteFile(file, room)), escapeTags(clip(text, maxLength))];

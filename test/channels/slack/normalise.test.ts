@@ -122,6 +122,75 @@ test("an app's alert is a bot's, with the words of its attachments, and cannot p
   });
 });
 
+const mrkdwn = (text) => ({ type: "mrkdwn", text });
+const plain = (text) => ({ type: "plain_text", text });
+const richText = (...elements) => ({ type: "rich_text", elements: [{ type: "rich_text_section", elements }] });
+
+test.each([
+  [
+    { attachments: [{ fallback: "New", title: "Disk", title_link: "https://a.example/1", footer: "Pager" }] },
+    "[Disk](https://a.example/1)\nPager",
+  ],
+  [
+    {
+      attachments: [
+        {
+          fallback: "New",
+          fields: [
+            { title: "Host", value: "db-1" },
+            { title: "Free", value: 0 },
+          ],
+        },
+      ],
+    },
+    "Host: db-1\nFree: 0",
+  ],
+  [{ attachments: [{ fallback: "[no preview]", blocks: [{ type: "section", text: mrkdwn("*Down*") }] }] }, "**Down**"],
+  [{ attachments: [{ fallback: "Only this" }] }, "Only this"],
+  [
+    {
+      blocks: [
+        { type: "header", text: plain("p99 <over> 2 s") },
+        { type: "section", fields: [mrkdwn("Region"), mrkdwn("eu")], accessory: { type: "image", alt_text: "graph" } },
+        { type: "divider" },
+        { type: "context", elements: [mrkdwn("for <@U0GRACE>")] },
+        { type: "markdown", text: "a < b" },
+        {
+          type: "actions",
+          elements: [
+            { type: "button", text: plain("Silence") },
+            { type: "button", text: plain("Runbook"), url: "https://a.example/r" },
+          ],
+        },
+      ],
+    },
+    "p99 <over> 2 s\nRegion\neu\n(A picture: graph)\nfor @grace\na < b\n[Runbook](https://a.example/r)",
+  ],
+  [
+    { text: "New", blocks: [richText({ type: "text", text: "Ask " }, { type: "user", user_id: "U0ADA" })] },
+    "New\nAsk @ada",
+  ],
+  [
+    { text: "*Said* once", blocks: [richText({ type: "text", text: "Said" }, { type: "text", text: " once" })] },
+    "**Said** once",
+  ],
+])("an alert has the words of %j", async (alert, text) => {
+  const { general, last } = await setUp();
+  await general.say("", { user: undefined, bot_id: "B0PAGER", ...alert });
+  expect(last().text).toBe(text);
+});
+
+test("an alert that its app updates is edited, and one that is forwarded has words", async () => {
+  const { general, last } = await setUp();
+  const blocks = (text) => [{ type: "section", text: mrkdwn(text) }];
+  const { message } = await general.say("", { user: undefined, bot_id: "B0PAGER", blocks: blocks("Firing") });
+  await general.change(message, { blocks: blocks("Resolved") });
+  expect(last()).toMatchObject({ kind: "edit", text: "Resolved", actor: { kind: "bot" } });
+  const message_blocks = [{ message: { blocks: blocks("Firing") } }];
+  await general.say("why?", { attachments: [{ is_msg_unfurl: true, author_name: "Pager", message_blocks }] });
+  expect(last()).toMatchObject({ text: "why?", details: { quote: "Pager: Firing" } });
+});
+
 test("a forwarded message is a quote, and addresses nobody", async () => {
   const { general, last } = await setUp();
   await general.say("look", { attachments: [{ is_msg_unfurl: true, author_name: "gus", text: `${HEDDLE} deploy` }] });

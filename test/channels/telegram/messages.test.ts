@@ -114,7 +114,7 @@ test("a reply to Heddle asks, any reply quotes, and a topic's creation is no rep
   });
   expect(await hear(group, "so it is", { replyTo: asked.message, quote: { text: "slow" } })).toMatchObject({
     ask: undefined,
-    details: { replyTo: undefined, quote: "slow" },
+    details: { replyTo: undefined, quote: "the build is slow\n\nThe reply marks this passage:\n\n> slow" },
   });
   expect(await hear(group, "lunch?", { topic: group.openTopic(55, "Ours", telegram.bot) })).toMatchObject({
     ask: undefined,

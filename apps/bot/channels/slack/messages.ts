@@ -9,6 +9,7 @@ import { type Names, referencesIn, toMarkdown } from "./mrkdwn.ts";
 import type { Message } from "./payloads.ts";
 import { tablesIn } from "./tables.ts";
 import { actorId, CHANNEL, isDm, linkTo, messageKey, sentId, threadOf, timeOf } from "./threads.ts";
+import { forwardedIn, wordsOf } from "./words.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** The other subtypes are Slack's notices: a join, a new topic, a pin. */
@@ -43,18 +44,6 @@ async function authorOf(reading: Reading, message: Message): Promise<Actor> {
   if (isOwn(message, reading.self)) return { id: actorId(reading.self.user_id), name: "Heddle", kind: "self" };
   if (user && !bot_id) return actorOf(reading, user);
   return { id: actorId(user ?? `${bot_id}`), name: oneLine(username ?? bot_profile?.name ?? "A bot", 80), kind: "bot" };
-}
-
-/** An app's alert often has all its words in blocks or attachments. */
-function wordsOf({ text, bot_id, blocks, attachments }: Message): string {
-  if (!bot_id) return text;
-  const attached = attachments.flatMap((each) => (each.text ? [each.pretext, each.title, each.text] : each.fallback));
-  return [...new Set([text, ...blocks.map((block) => block.text?.text), ...attached])].filter(Boolean).join("\n");
-}
-
-function forwardedIn({ attachments }: Message): string {
-  const forwarded = attachments.filter(({ is_msg_unfurl, text }) => is_msg_unfurl && text);
-  return forwarded.map(({ author_name = "Someone", text }) => `${author_name}: ${text}`).join("\n\n");
 }
 
 /** A message as an Event with no `ask`: the same from either twin, and from a Thread's history. */

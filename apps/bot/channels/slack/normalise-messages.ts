@@ -6,6 +6,7 @@ import { actorOf, isWritten, messageEvent, namesIn, type Reading } from "./messa
 import { mentions, without } from "./mrkdwn.ts";
 import type { Change, Message } from "./payloads.ts";
 import { dmPlace, isDm, isSlack, NEVER, timeOf } from "./threads.ts";
+import { wordsOf } from "./words.ts";
 
 /** The Place in which this person has just done something. */
 export async function placeOf(reading: Reading, channel: string, userId?: string): Promise<IncomingPlace> {
@@ -52,9 +53,10 @@ export async function changed(reading: Reading, channel: string, change: Change)
     return [{ ...fields, key: `${key}:deletion`, kind: "deletion", subject: key }];
   }
 
-  // An unfurled link or a new reply is told as a change too.
-  if (!message.edited || message.text === before?.text || !isNews(reading, channel, message)) return [];
-  const { user: editor = message.user, ts } = message.edited;
+  // An unfurled link or a new reply is told as a change too. An app's update of its alert is not marked as an edit.
+  const isEdit = (message.edited ?? message.bot_id) && (!before || wordsOf(message) !== wordsOf(before));
+  if (!isEdit || !isNews(reading, channel, message)) return [];
+  const { user: editor = message.user, ts } = message.edited ?? { ts: change.ts };
   const event = await read(reading, channel, message);
   const isByAuthor = editor === message.user;
   const isMentioned = ({ text }: Message) => mentions(text, reading.self.user_id);

@@ -12,29 +12,36 @@ export const nothing = z.unknown();
 
 export const file = z.object({ id, name: words, mimetype: words, size: lenient(z.number()), url_private: words });
 
-/** A table's cell, or one of the pieces that it is made of. */
-const cell = z.object({
-  text: words,
-  url: words,
-  user_id: words,
-  get elements() {
-    return z.array(cell).optional();
-  },
-});
-export type Cell = z.infer<typeof cell>;
+const leaf = z.object({ type: words, url: words, user_id: words, channel_id: words, name: words, alt_text: words });
 
-const blocks = some(z.object({ text: lenient(z.object({ text: z.string() })), rows: some(z.array(lenient(cell))) }));
+/** A block, a table's cell, or anything that they are made of. Their many types keep their words in these few fields. */
+export type Piece = z.infer<typeof leaf> & {
+  [Field in "text" | "title" | "subtitle" | "body" | "description"]?: string | Piece;
+} & { accessory?: Piece; fields: Piece[]; elements: Piece[]; rows: (Piece | undefined)[][] };
+
+const piece: z.ZodType<Piece> = z.lazy(() => {
+  const said = lenient(z.string().or(piece));
+  const texts = { text: said, title: said, subtitle: said, body: said, description: said };
+  const rows = some(z.array(lenient(piece)));
+  return leaf.extend({ ...texts, accessory: lenient(piece), fields: blocks, elements: blocks, rows });
+});
+const blocks = some(piece);
 
 const attachment = z.object({
   pretext: words,
   title: words,
+  title_link: words,
   text: words,
+  fields: some(z.object({ title: words, value: lenient(z.string().or(z.number())) })),
+  footer: words,
   fallback: words,
   author_name: words,
   is_msg_unfurl: flag,
   files: some(file),
   blocks,
+  message_blocks: some(z.object({ message: z.object({ blocks }) })),
 });
+export type Attached = z.infer<typeof attachment>;
 
 export const message = z.object({
   ts: timestamp,

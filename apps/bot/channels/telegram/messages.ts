@@ -28,7 +28,7 @@ export function messageEvent(message: Message, place: IncomingPlace, bot: Bot): 
   // Every message in a topic looks like a reply to the topic's creation.
   const replied = message.reply_to_message?.forum_topic_created ? undefined : message.reply_to_message;
   const repliesToBot = replied !== undefined && authorOf(replied, bot.id).kind === "self" && !replied.forward_origin;
-  const quote = message.quote ? toMarkdown(message.quote) : replied && textOf(replied);
+  const quote = quoteOf(message, replied);
   const isDirect = chat.type === "private";
   const files = filesOf(message);
 
@@ -45,6 +45,14 @@ export function messageEvent(message: Message, place: IncomingPlace, bot: Bot): 
     album: media_group_id && !message.edit_date ? { id: media_group_id, hasCaption: Boolean(caption) } : undefined,
   };
   return { ...event, kind: "message", text, ask, details };
+}
+
+/** A reply can mark a passage, which makes sense only with the rest. */
+function quoteOf({ quote }: Message, replied?: Message): string {
+  const [whole, passage] = [replied && textOf(replied), quote && toMarkdown(quote)];
+  return whole && passage
+    ? paragraphs(whole, "The reply marks this passage:", quoted(passage))
+    : whole || passage || "";
 }
 
 /** Whose words a message brings with it. A quote with no reply is from another chat. */

@@ -108,7 +108,7 @@ export class Checkout {
   /** Runs beside the checkpoints' own git folder. */
   readonly #git: Shell;
   readonly #folders: string[];
-  readonly #cache: string;
+  readonly cache: string;
   #base = "";
   #epoch?: number;
   #mayHaveConflicts = false;
@@ -134,7 +134,7 @@ export class Checkout {
     const beside = createShell(sandbox, [tree, ledger, temporary, ...objects]);
     this.#git = (text, ...rest) => beside(PRELUDE + text, ...rest);
     this.#folders = [tree, home, temporary, ledger].map(({ from }) => from);
-    this.#cache = cache ?? "";
+    this.cache = cache ?? "";
   }
 
   /** Makes the files those of the checkpoint, unless they are ahead of it already. What git ignores is kept. */
@@ -196,7 +196,7 @@ export class Checkout {
   }
 
   async #fetch({ repository }: Source, sha: string): Promise<void> {
-    if (!repository || (await hasCommit(this.#cache, repository, sha))) return;
+    if (!repository || (await hasCommit(this.cache, repository, sha))) return;
     throw new JobError(`The repository no longer has the commit ${sha.slice(0, 7)}.`);
   }
 }

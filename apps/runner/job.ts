@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { paragraphs } from "../../core/text.ts";
 import type { Action, Order, Progress, Result } from "../../features/runners/protocol.ts";
 import type { Checkout } from "./checkout.ts";
@@ -20,8 +19,6 @@ export type Job = {
   onResult(result: Result): void;
 };
 
-/** A command holds up its Session, and its Workspace's next Job, for no longer than this. */
-const LONG_MS = 10_000;
 const PROGRESS_EVERY_MS = 500;
 const PROGRESS_LENGTH = 12_000;
 
@@ -60,26 +57,23 @@ async function act(checkout: Checkout, order: Order, action: Exclude<Action, { d
   return sync(checkout, order, action);
 }
 
-/** Resolves when the command has ended, or has turned out to be long. */
+/** Resolves when the command has ended, and so holds up the next Job, unless it is to run in the background. */
 async function start(bench: Bench, checkout: Checkout, { order, signal, onProgress }: Job, text: string) {
   const remade = await remakeLockfiles(bench, checkout, order, signal);
   // Nothing can be installed from files with conflicts in them.
   const setup = (await checkout.conflicts()).length === 0 && (await ensureSetup(bench, checkout, order, signal));
   const output = new Output();
   const command = { ...order.terms, text, checkout, signal, output };
-  let [isLong, told] = [order.isLong, 0];
+  let told = 0;
   const tell = () => {
     told = output.bytes;
-    onProgress({ type: "progress", id: order.id, text: output.toString().slice(-PROGRESS_LENGTH), isLong });
+    onProgress({ type: "progress", id: order.id, text: output.toString().slice(-PROGRESS_LENGTH) });
   };
   const ticker = setInterval(() => output.bytes > told && tell(), PROGRESS_EVERY_MS);
   const running = runCommand(bench, command)
     .then((result) => ({ ...result, text: paragraphs(remade, setup, result.text) }))
     .finally(() => clearInterval(ticker));
 
-  if (!isLong && !(await Promise.race([running, sleep(LONG_MS, undefined, { ref: false })]))) {
-    isLong = true;
-    tell();
-  }
+  if (!order.isLong) await running;
   return { running };
 }

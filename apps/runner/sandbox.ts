@@ -50,7 +50,7 @@ const NO_BUBBLEWRAP = "bubblewrap is not installed (on Debian or Ubuntu: apt ins
 /** Bubblewrap can be installed and still not work, so it is tried. Where it fails, `run` confines nothing. */
 export async function openSandbox(options: Options): Promise<Sandbox> {
   const path = [...options.tools.flatMap((tool) => [join(tool, "bin"), tool]), dirname(process.execPath), ...PATH];
-  const system = systemFlags(options);
+  const { system, inTmp } = systemFlags(options);
   // Since bubblewrap 0.7.
   const canSizeTmpfs = String(spawnSync("bwrap", ["--help"]).stdout).includes("--size");
   const run = (script: Script) => {
@@ -65,7 +65,7 @@ export async function openSandbox(options: Options): Promise<Sandbox> {
     ]);
     // `--new-session` would also take the sandbox's first process out of the group that a stop kills, and a stop
     // while it starts would miss it. `setsid` takes out only the script, which cannot outlive that process.
-    const layout = [...system, ...rights, ...shared, ...flags, ...start, "--remount-ro", "/"];
+    const layout = [...system, ...rights, ...shared, ...flags, ...inTmp, ...start, "--remount-ro", "/"];
     return launch(["bwrap", ...layout, ...variables, "setsid"], script, { env: { PATH: process.env.PATH } });
   };
 
@@ -92,10 +92,11 @@ function runUnconfined(script: Script) {
 
 function environment({ mounts, env }: Script, side: "from" | "to", PATH: string): Record<string, string> {
   const folders = Object.fromEntries(mounts.map((mount) => [mount.name, mount[side]]));
-  return { PATH, LANG: "C.UTF-8", TERM: "dumb", CI: "1", NO_COLOR: "1", PAGER: "cat", ...folders, ...env };
+  return { PATH, LANG: "C.UTF-8", TERM: "dumb", CI: "1", PAGER: "cat", ...folders, ...env };
 }
 
-function systemFlags({ tools, hidden }: Options): string[] {
+/** What is under /tmp is mounted after the Session's own /tmp, which would cover it. */
+function systemFlags({ tools, hidden }: Options) {
   // Node may be in a home folder, of which nothing else may show.
   const prefix = dirname(dirname(process.execPath));
   const node = prefix.startsWith("/usr") ? [] : [dirname(process.execPath), join(prefix, "lib/node_modules")];
@@ -104,18 +105,35 @@ function systemFlags({ tools, hidden }: Options): string[] {
     .filter((path) => existsSync(path))
     .map((path) => realpathSync(path))
     .filter((path) => shown.some((folder) => `${path}/`.startsWith(`${folder}/`)));
-  return [
-    ..."--unshare-all --unshare-user --die-with-parent --clearenv --cap-drop ALL".split(" "),
-    ..."--uid 1000 --gid 1000 --proc /proc --dev /dev".split(" "),
-    ...shown.flatMap((path) =>
-      SYSTEM.includes(path) && lstatSync(path).isSymbolicLink()
-        ? ["--symlink", readlinkSync(path), path]
-        : ["--ro-bind", path, path],
-    ),
-    ...masked.flatMap((path) =>
-      statSync(path).isDirectory() ? ["--tmpfs", path, "--remount-ro", path] : ["--ro-bind", "/dev/null", path],
-    ),
+  const mounts = (isChosen: (path: string) => boolean) => [
+    ...shown
+      .filter(isChosen)
+      .flatMap((path) =>
+        SYSTEM.includes(path) && lstatSync(path).isSymbolicLink()
+          ? ["--symlink", readlinkSync(path), path]
+          : ["--ro-bind", path, path],
+      ),
+    ...masked
+      .filter(isChosen)
+      .flatMap((path) =>
+        statSync(path).isDirectory() ? ["--tmpfs", path, "--remount-ro", path] : ["--ro-bind", "/dev/null", path],
+      ),
   ];
+  const isInTmp = (path: string) => path.startsWith("/tmp/");
+  // A mount cannot be renamed, so no command can put a link on the way to a folder that bubblewrap will make.
+  const tops = [...new Set(shown.filter(isInTmp).map((path) => path.split("/", 3).join("/")))];
+  return {
+    system: [
+      ..."--unshare-all --unshare-user --die-with-parent --clearenv --cap-drop ALL".split(" "),
+      ..."--uid 1000 --gid 1000 --proc /proc --dev /dev".split(" "),
+      ...mounts((path) => !isInTmp(path)),
+    ],
+    inTmp: [
+      ...tops.flatMap((top) => ["--tmpfs", top]),
+      ...mounts(isInTmp),
+      ...tops.flatMap((top) => ["--remount-ro", top]),
+    ],
+  };
 }
 
 async function launch(prefix: string[], script: Script, options: { env: NodeJS.ProcessEnv; cwd?: string }) {

@@ -32,10 +32,10 @@ export class Workspaces {
     if (name && !exposed) throw new JobError(`The Runner no longer has the folder ${name}.`);
     const folder = join(this.#root, name ? `${id}-${name}` : id);
     const cache = repository && join(this.home, "clones", `${repository.key}.git`);
-    const held = this.#held.get(folder) ?? {
-      checkout: new Checkout(this.sandbox, folder, cache, exposed),
-      turns: new PQueue({ concurrency: 1 }),
-    };
+    const { checkout, turns = new PQueue({ concurrency: 1 }) } = this.#held.get(folder) ?? {};
+    // A Session may check another repository out.
+    const isSame = checkout && checkout.cache === (cache ?? "");
+    const held = { checkout: isSame ? checkout : new Checkout(this.sandbox, folder, cache, exposed), turns };
     this.#held.set(folder, held);
     utimes(folder, new Date(), new Date()).catch(() => {});
     return held;

@@ -10,7 +10,8 @@ import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import { type Act, free, type SessionContext, tool } from "../../workers/feature/session-tool.ts";
 import { numbered, page } from "../../workers/tools/page.ts";
 import { endJob, isOnline, type Job, listRunners } from "../runners/index.ts";
-import { askRunner, ensureWorkspace, findWorkspace, requireQuiet, runningOn } from "./workspace.ts";
+import { placeOfCheckout } from "./scratch.ts";
+import { askRunner, ensureWorkspace, findWorkspace, requireQuiet } from "./workspace.ts";
 
 const MAX_AT_ONCE = 4;
 
@@ -25,6 +26,8 @@ export const argument = z
 export const inSandbox = <Shape extends z.ZodRawShape>(shape: Shape) => ({
   radius: "write" as const,
   whenExposed: free,
+  staysInSandbox: true,
+  target: placeOfCheckout,
   args: z.object(shape).transform((args) => ({ ...args, confidence: 1 })),
 });
 
@@ -45,10 +48,10 @@ export const commandTools = [
     name: "run_command",
     ...inSandbox({
       command: argument,
-      background: z.boolean().optional().describe("Return at once."),
+      background: z.boolean().optional().describe("Return at once, as for a server."),
     }),
     description:
-      "Runs a bash command (with pipefail) at the top of your checkout, in a sandbox. Each starts afresh, and only files last. One that takes over ten seconds goes on in the background.",
+      "Runs a bash command (with pipefail) at the top of your checkout, in a sandbox, and waits for it to end. Each starts afresh, and only files last.",
     whenExposed: unlessInFolder,
     async show({ command }, place, context) {
       const { folder, runner } = (await findWorkspace(context)) ?? {};
@@ -66,6 +69,7 @@ export const commandTools = [
 
   tool({
     name: "check_command",
+    isRare: true,
     description: "Shows what a running command has printed so far, or with `wait` sleeps until it ends.",
     args: z.object({ id, wait: z.boolean().optional() }),
     async run({ id, wait }, context) {
@@ -79,6 +83,7 @@ export const commandTools = [
 
   tool({
     name: "stop_command",
+    isRare: true,
     description: "Stops a running command.",
     args: z.object({ id }),
     async run({ id }, context) {
@@ -126,13 +131,11 @@ export const commandTools = [
   }),
 ];
 
-/** A command that turns out to be long lets the model go on, and gives its result later. */
 export async function jobOutcome(context: SessionContext, id: string): Promise<ToolResult | undefined> {
   const job = await findJob(context, id);
   const { action, text } = job;
   const isBackground = awaitedIn(context.journal.run).some((open) => open.id === id && open.background);
-  if (job.state !== "done")
-    return job.isLong && !isBackground ? { text: runningOn(job), awaits: { id, background: true } } : undefined;
+  if (job.state !== "done") return;
   if (action.do !== "view" || job.exitCode !== 0) return { text: isBackground ? `${id} has ended. ${text}` : text };
   return { text: text ? page(context, numbered(text), action.from, action.to) : "It is empty." };
 }

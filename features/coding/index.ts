@@ -1,5 +1,6 @@
 import { getThread } from "../../core/threads/threads.ts";
 import type { Feature } from "../../workers/feature/feature.ts";
+import { checkOut } from "./check-out.ts";
 import { commandTools, jobOutcome } from "./commands.ts";
 import { fileTools } from "./files.ts";
 import { codingOutcome, startCoding } from "./from-chat.ts";
@@ -20,7 +21,7 @@ export { ensureWorkspace, findWorkspace, latestCommit } from "./workspace.ts";
 /** Changes code in a sandbox, opens pull requests, and follows them through CI and review. */
 export const coding: Feature = {
   roles: "features/coding/roles",
-  tools: [...fileTools, syncBranch, ...commandTools, ...pullTools, startCoding],
+  tools: [...fileTools, syncBranch, ...commandTools, checkOut, ...pullTools, startCoding],
   commands: takeOverCommands,
   workers: [coderWorker],
   outcomes: { job: jobOutcome, psh: pushOutcome, pul: pullOutcome, cod: codingOutcome },

@@ -8,6 +8,7 @@ import { Refusal } from "../../policies/refusal.ts";
 import { type Admitted, authorityOf } from "../../workers/feature/admitted.ts";
 import { type Command, mention, mutedNotice } from "../../workers/feature/command.ts";
 import { kindOf } from "../../workers/feature/kind.ts";
+import { NOT_SCRATCH } from "./scratch.ts";
 
 const HANDED_BACK =
   "A person took your work over, and has now handed it back. Call sync_branch, see what they changed with git log, and finish the task.";
@@ -17,7 +18,7 @@ async function codingHere({ tx: { db }, thread }: Admitted, isTaken: boolean) {
   const subscriptions = { some: { threadId: { in: [thread.id, thread.parentId ?? thread.id] } } };
   const sessions = await db.session.findMany({ where: { placeId: thread.placeId, parentId: null, subscriptions } });
   const workspace = await db.workspace.findFirst({
-    where: { id: { in: idsOf(sessions) }, base: { not: null }, takenBy: isTaken ? { not: null } : undefined },
+    where: { id: { in: idsOf(sessions) }, ...NOT_SCRATCH, takenBy: isTaken ? { not: null } : undefined },
     orderBy: { createdAt: "desc" },
     omit: { patch: true },
   });

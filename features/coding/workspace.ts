@@ -1,13 +1,13 @@
 import { OutsideError } from "../../core/errors/outside-error.ts";
-import { outside } from "../../core/events/exposure.ts";
 import type { Forge } from "../../core/forge/forge.ts";
 import { createId } from "../../core/ids.ts";
 import { channelOf } from "../../core/services.ts";
 import { awaitedIn, nextMove } from "../../workers/agent/moves.ts";
 import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
-import { isOnline, type Job, LOCAL, listRunners, OPEN, serves, type Workspace } from "../runners/index.ts";
+import { isOnline, type Job, listRunners, OPEN, siteOf, type Workspace, whyNoRunner } from "../runners/index.ts";
 import { workingBranch } from "./branch-names.ts";
+import { noteCheckout, onlyRuns } from "./scratch.ts";
 
 export const forgeOf = ({ services, thread }: SessionContext): Forge | undefined =>
   services.channels.get(thread.place.channel)?.forge;
@@ -29,7 +29,8 @@ export async function ensureWorkspace(context: SessionContext): Promise<Workspac
     throw new ToolError(`${found.takenBy} has taken this work over. It is theirs until someone says \`${command}\`.`);
   }
   if (found) return found;
-  const data = { id: session.id, placeId: thread.placeId, ...(await startingPoint(context)) };
+  const start = await startingPoint(context);
+  const data = { id: session.id, placeId: thread.placeId, ...(onlyRuns(context) ? { base: start.base } : start) };
   await db.workspace.createMany({ data, skipDuplicates: true });
   return db.workspace.findUniqueOrThrow({ where: { id: session.id } });
 }
@@ -120,12 +121,11 @@ export async function askRunner(context: SessionContext, action: Job["action"], 
   const isNew = (await findWorkspace(context)) === null;
   const workspace = await ensureWorkspace(context);
   await requireRunner(context, workspace);
-  // Only a fork's pull request has a commit and no branch.
-  if (workspace.base && !workspace.branch) context.journal.expose(outside("fork"));
-  const base = isNew || action.do === "sync" ? undefined : await catchUp(context, workspace);
+  const isScratch = await noteCheckout(context, workspace);
+  const base = isNew || isScratch || action.do === "sync" ? undefined : await catchUp(context, workspace);
   const id = createId("job");
   return {
-    text: isLong ? runningOn({ id, text: "" }) : `${id} is under way.`,
+    text: isLong ? runningOn(id) : `${id} is under way.`,
     awaits: { id, background: isLong },
     async commit({ db }) {
       if (base)
@@ -135,8 +135,8 @@ export async function askRunner(context: SessionContext, action: Job["action"], 
   };
 }
 
-export const runningOn = ({ id, text }: Pick<Job, "id" | "text">): string =>
-  `It is running as ${id}, and its result will come to you as a message. Meanwhile you can do other work, or use check_command or stop_command.${text && `\nIts output so far:\n${text.slice(-2000)}`}`;
+const runningOn = (id: string): string =>
+  `It is running as ${id}, and its result will come to you as a message. Meanwhile you can do other work, or use check_command or stop_command.`;
 
 /** A Session that is reopened with no changes in hand starts from what people have pushed since. */
 async function catchUp(context: SessionContext, workspace: Workspace): Promise<string | undefined> {
@@ -146,15 +146,11 @@ async function catchUp(context: SessionContext, workspace: Workspace): Promise<s
   return latest === workspace.base ? undefined : latest;
 }
 
-async function requireRunner({ services, thread }: SessionContext, { base, folder, runner }: Workspace): Promise<void> {
-  const runners = await listRunners(services.store.db);
-  if (folder) {
-    if (runners.some((each) => each.name === runner && isOnline(each))) return;
+async function requireRunner({ services }: SessionContext, workspace: Workspace): Promise<void> {
+  const { db } = services.store;
+  const { folder, runner } = workspace;
+  const why = !folder && (await whyNoRunner(services, await siteOf(db, workspace)));
+  if (why) throw new ToolError(why);
+  if (folder && !(await listRunners(db)).some((each) => each.name === runner && isOnline(each)))
     throw new ToolError(`The Runner ${runner}, which has the folder ${folder}, is offline.`);
-  }
-  const known = [LOCAL, ...runners.filter(({ hash }) => hash)];
-  if (known.some((each) => serves(services.live.policy, each, thread.place, base !== null))) return;
-  throw new ToolError(
-    `No Runner may serve ${thread.place.name}. An admin can add one with \`heddle runner add\`, or change \`runners\` in the policy.`,
-  );
 }

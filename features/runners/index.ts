@@ -5,7 +5,8 @@ import { checkRunners, healthOfRunners, heldRunners } from "./runners.ts";
 
 export { endJob, type Job, type Move, OPEN, type Workspace } from "./jobs.ts";
 export { type Action, CONFLICT_MARK } from "./protocol.ts";
-export { isOnline, LOCAL, listRunners, serves } from "./runners.ts";
+export { isOnline, listRunners } from "./runners.ts";
+export { siteOf, whyNoRunner } from "./serving.ts";
 
 /** Hands Sessions' commands to the machines that run them. */
 export const runners = {

@@ -57,11 +57,8 @@ const TOO_OLD = "The Runner is of an older Heddle, which cannot do this. An admi
 
 const isMoreThanCarrying = ({ tip, merge, picks }: Sync) => Boolean(tip ?? merge ?? picks);
 
-export async function storeProgress(tx: Tx, runner: string, { id, text, isLong }: Progress): Promise<void> {
-  const [job] = await openJobs(tx.db, { id, runner, state: "sent" });
-  if (!job) return;
-  await tx.db.job.updateMany({ where: { id, state: "sent" }, data: { text, isLong } });
-  if (isLong && !job.isLong) tx.wake("session", job.workspaceId);
+export async function storeProgress(tx: Tx, runner: string, { id, text }: Progress): Promise<void> {
+  await tx.db.job.updateMany({ where: { id, runner, state: "sent" }, data: { text } });
 }
 
 /**

@@ -1,19 +1,24 @@
 import type { Db } from "../../core/database/client.ts";
-import { getPlace, namesOf } from "../../core/places/places.ts";
+import { namesOf } from "../../core/places/places.ts";
 import { repoFileOf } from "../../core/policy/repo-files.ts";
 import { branchesOf, type Services } from "../../core/services.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import { termsFor } from "../../policies/runners.ts";
 import type { Job, OpenJob } from "./jobs.ts";
 import type { Order } from "./protocol.ts";
-import { isOnline, type Runner, serves } from "./runners.ts";
+import { isOnline, type Runner } from "./runners.ts";
+import { servesSite, siteOf } from "./serving.ts";
 
 /** A Workspace stays with its Runner for as long as that one can serve it. One with no sandbox is the last resort. */
-export async function isFor({ store, live }: Services, runner: Runner, { workspace }: OpenJob): Promise<boolean> {
+export async function isFor(
+  { store, live }: Services,
+  runner: Runner,
+  { workspace, workspaceId }: OpenJob,
+): Promise<boolean> {
   if (workspace.folder) return workspace.runner === runner.name;
-  const place = await getPlace(store.db, workspace.placeId);
+  const site = await siteOf(store.db, { ...workspace, id: workspaceId });
   const able = (await store.db.runner.findMany()).filter(
-    (each) => isOnline(each) && serves(live.policy, each, place, workspace.base !== null),
+    (each) => isOnline(each) && servesSite(live.policy, each, site),
   );
   const confined = able.filter(({ fault }) => !fault);
   const fit = (confined.length > 0 ? confined : able).map(({ name }) => name);
@@ -51,8 +56,10 @@ async function waitsForStranger(db: Db, runner: string, workspaceId: string): Pr
 export async function orderFor(services: Services, { id, action, isLong, workspaceId }: Job): Promise<Order> {
   const { db } = services.store;
   const { placeId, base, patch, epoch, folder } = await db.workspace.findUniqueOrThrow({ where: { id: workspaceId } });
-  const place = await getPlace(db, placeId);
+  const { place, from } = await siteOf(db, { id: workspaceId, placeId, base });
   const terms = termsFor(services.live.policy.runners, namesOf(place));
+  // What was said in one Place leaves by no host that only another may reach.
+  const own = termsFor(services.live.policy.runners, namesOf(from));
   const repository = base
     ? { ...(await branchesOf(services, place).remote()), key: place.id.replace(/\W/g, "-"), base }
     : undefined;
@@ -73,8 +80,8 @@ export async function orderFor(services: Services, { id, action, isLong, workspa
       memoryMb: terms.memory_mb,
       diskMb: terms.disk_mb,
       processes: terms.processes,
-      hosts: terms.hosts,
-      setupHosts: terms.setup_hosts,
+      hosts: terms.hosts.filter((host) => own.hosts.includes(host)),
+      setupHosts: terms.setup_hosts.filter((host) => own.setup_hosts.includes(host)),
       setup: (await repoFileOf(services, place)).setup,
       requireSandbox: terms.require_sandbox,
     },

@@ -83,7 +83,7 @@ const hello = z.object({
   fault: z.string().optional(),
 });
 
-const progress = z.object({ type: z.literal("progress"), id: name, text: z.string(), isLong: z.boolean() });
+const progress = z.object({ type: z.literal("progress"), id: name, text: z.string() });
 
 const result = z.object({
   type: z.literal("result"),

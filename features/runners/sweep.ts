@@ -1,10 +1,9 @@
 import type { Services } from "../../core/services.ts";
 import { LIVE } from "../../core/sessions/sessions.ts";
-import { fromNow, MINUTE_MS } from "../../core/time.ts";
+import { fromNow } from "../../core/time.ts";
 import { cutOff, endJob, type OpenJob } from "./jobs.ts";
 import { isOnline } from "./runners.ts";
-
-const QUEUE_PATIENCE_MS = 5 * MINUTE_MS;
+import { PATIENCE_MS } from "./serving.ts";
 
 const UNTAKEN =
   "Error: no Runner took this within five minutes, so nothing was done. Your earlier changes are kept. An admin can see which Runners are online with `heddle runner list`.";
@@ -28,7 +27,7 @@ export async function giveUpOnLost({ store }: Services, jobs: OpenJob[], wasList
   for (const runner of new Set(jobs.map((job) => job.runner))) {
     if (runner && !online.includes(runner)) await store.transaction((tx) => cutOff(tx, runner));
   }
-  const overdue = jobs.filter(({ state, queuedAt }) => state === "queued" && queuedAt < fromNow(-QUEUE_PATIENCE_MS));
+  const overdue = jobs.filter(({ state, queuedAt }) => state === "queued" && queuedAt < fromNow(-PATIENCE_MS));
   if (!wasListening || overdue.length === 0 || (await store.db.pause.count()) > 0) return;
   for (const job of overdue) await store.transaction((tx) => endJob(tx, job, { text: UNTAKEN }));
 }

@@ -20,6 +20,22 @@ describe("from inside the sandbox", () => {
     expect(await sh("ulimit -f unlimited; truncate -s 5G /tmp/sparse; exit $?")).toContain("File size limit exceeded");
   });
 
+  test("colour is not turned off, and is taken out of what is printed", async () => {
+    const { sh } = await createBench();
+    expect(await sh(String.raw`printenv NO_COLOR; printf '\e[1;31mred\e[0m'`)).toBe("Exit code 0.\n\nred");
+  });
+
+  test("programs under /tmp can be run but not moved, beside a /tmp of the Session's own", async () => {
+    const top = mkdtempSync("/tmp/heddle-tools-");
+    onTestFinished(() => rmSync(top, { recursive: true }));
+    mkdirSync(join(top, "kit/bin"), { recursive: true });
+    writeFileSync(join(top, "kit/bin/greet"), "#!/bin/sh\necho hello\n", { mode: 0o755 });
+    writeFileSync(join(top, "beside"), "");
+    const { sh } = await createBench({ tools: [join(top, "kit")] });
+    expect(await sh(`greet > /tmp/said; cat /tmp/said; ls ${top}`)).toBe("Exit code 0.\n\nhello\nkit");
+    expect(await sh(`mv ${top} /tmp/moved; touch ${top}/new`)).toMatch(/busy.*Read-only/s);
+  });
+
   test("programs that reserve much address space still run", async () => {
     const { sh } = await createBench();
     const reserve = "Array.from({ length: 8 }, () => new WebAssembly.Memory({ initial: 1, maximum: 65536 })).length";

@@ -23,6 +23,8 @@ export type SessionContext = {
 export type SessionTool<Args = unknown> = Tool<SessionContext, Args> & {
   /** Default: `read`. */
   radius?: Radius;
+  /** Nobody reads what it changes, so it does not matter who can read the Place where it acts. */
+  staysInSandbox?: boolean;
   /** No grant spares it an Approval. */
   alwaysAsks?: boolean;
   /** It speaks to, or waits for, a trusted person who asked. */

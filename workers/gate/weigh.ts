@@ -59,7 +59,7 @@ export async function weigh(
     from: namesOf(own),
     confidence,
     isGlobal: tool.isGlobal,
-    isWider: changes && !mayWiden && (await isWider()),
+    isWider: changes && !mayWiden && !tool.staysInSandbox && (await isWider()),
     repoFiles: await Promise.all([...new Set([own.id, place.id])].map((id) => repoFileOf(services, { id }))),
   };
   const callFor = async (actor: string | null) => ({ ...common, ...(await rightsOf(context, actor, place)) });

@@ -6,6 +6,7 @@ const PREFIXES = {
   turn: "trn",
   session: "ses",
   effect: "eff",
+  draft: "drf",
   modelCall: "mdl",
   alert: "alr",
   bulletin: "bul",

@@ -31,6 +31,8 @@ export interface Services {
   store: Store;
   log: Log;
   redact: Redact;
+  /** For a text that is still being written. */
+  redactSoFar: Redact;
   models: Models;
   channels: ReadonlyMap<string, Channel>;
   /** Those named in the settings. */

@@ -27,7 +27,7 @@ export async function openServices(env: Environment, given: Given = {}) {
   const settings = readSettings(env);
   const databaseUrl = databaseUrlOf(settings);
   const connections = new Connections(env, settings);
-  const { redact } = connections;
+  const { redact, redactSoFar } = connections;
   const log = createLog(settings.logLevel, redact, given.logTo);
   const plugins = await loadPlugins(env);
   const pluginTools = [...plugins.tools.values()];
@@ -50,6 +50,7 @@ export async function openServices(env: Environment, given: Given = {}) {
     store,
     log,
     redact,
+    redactSoFar,
     models,
     channels,
     admins: settings.admins,

@@ -39,7 +39,9 @@ export async function callModel(services: Services, cause: Cause, request: Model
   // Each server that is asked is a call of its own, at its own model's price.
   const meter: Meter = async ({ model, maxOutputTokens, isFallback, firstFailure }, run) => {
     const most = { ...NO_USAGE, inputTokens, outputTokens: maxOutputTokens };
-    const { result, ...cost } = await metered(services, cause, { tier, model, isFallback, most, signal }, run);
+    // An answer that is whole must not be taken for one that goes on, while its cost is stored.
+    const toEnd = () => run().finally(() => request.onText?.(""));
+    const { result, ...cost } = await metered(services, cause, { tier, model, isFallback, most, signal }, toEnd);
     spent = cost;
     if (firstFailure) await alertOfFallback(services, tier, model, firstFailure);
     return result;

@@ -10,6 +10,7 @@ import type { SeenAccount } from "../people/logins.ts";
 import type { Address, IncomingPlace, Place } from "../places/places.ts";
 import type { IncomingThread, Thread } from "../threads/threads.ts";
 import { type Span } from "../time.ts";
+import { type Drafter } from "./drafter.ts";
 
 /** One outside service. Whatever fails out there is thrown as an `OutsideError`. */
 export interface Channel {
@@ -64,6 +65,8 @@ export interface Channel {
    * `replaces` is the message that the Effect's slot already has: edit it in place, or for a `removal` delete it.
    */
   plan(effect: Effect, thread: Thread, replaces?: Sent): Write[];
+  /** Shows an answer while it is written. Each answer gets one of its own. */
+  drafter?(thread: Thread): Drafter;
   /** Does the costly part of `plan` beforehand, with pauses for other work. */
   prepare?(effect: Effect): Promise<unknown>;
 }

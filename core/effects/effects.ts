@@ -35,7 +35,12 @@ export async function createEffect(
   content: EffectContent,
   { id = createId("effect"), slot, dueAt, awaited = false, unasked = !requester }: EffectOptions = {},
 ): Promise<string> {
+  // The next thing that a Turn or Session says takes the place of its draft.
+  const drafter = content.kind === "message" && !slot ? journalId : undefined;
   await db.send`
+    WITH taken AS (
+      UPDATE "Draft" SET "journalId" = NULL, "effectId" = ${id}, text = ''
+      WHERE "journalId" = ${drafter} AND "threadId" = ${thread.id})
     INSERT INTO "Effect" (id, "threadId", "eventId", "journalId", slot, content, "madeBy", unasked, awaited, "dueAt",
       exposure)
     VALUES (${id}, ${thread.id}, ${eventId}, ${journalId}, ${slot}, ${json(content)}, ${json({ role, actor: requester })},
@@ -90,7 +95,7 @@ export async function setStatus(tx: Tx, origin: Origin, text: string, { final }:
 const toEffect = (row: EffectRow): Effect => row as Effect;
 
 /** `isBehind`: it is for a stranger, and nobody else's Effect waits to replace it. */
-export type Unsettled = Effect & { isBehind: boolean };
+export type Unsettled = Effect & { isBehind: boolean; draftId: string | null };
 
 /** In their order, but strangers' come last. Notices are counted apart, so that no backlog of them hides an answer. */
 export function unsettledEffects(db: Db, threadId: string): Promise<Unsettled[]> {
@@ -98,7 +103,8 @@ export function unsettledEffects(db: Db, threadId: string): Promise<Unsettled[]>
     WITH unsettled AS (
       SELECT *, is_strangers("eventId") AND NOT EXISTS (
         SELECT FROM "Effect" WHERE "threadId" = effect."threadId" AND slot = effect.slot AND seq > effect.seq
-          AND "dueAt" IS NOT NULL AND NOT is_strangers("eventId")) AS "isBehind"
+          AND "dueAt" IS NOT NULL AND NOT is_strangers("eventId")) AS "isBehind",
+        (SELECT id FROM "Draft" WHERE "effectId" = effect.id) AS "draftId"
       FROM "Effect" effect WHERE "threadId" = ${threadId} AND "dueAt" IS NOT NULL)
     (SELECT * FROM unsettled WHERE unasked AND slot IS NULL ORDER BY "isBehind", seq LIMIT 100)
     UNION ALL (SELECT * FROM unsettled WHERE NOT unasked OR slot IS NOT NULL ORDER BY "isBehind", seq LIMIT 100)
@@ -131,9 +137,10 @@ export async function advance(db: Db, seen: Effect, change: EffectChange): Promi
 type LastChange = EffectChange & Pick<Effect, "state">;
 
 /** An Effect's last change: it goes on record, and a Session that awaits it is woken. */
-export async function settleEffect(tx: Tx, seen: Effect, change: LastChange, identity?: string) {
+export async function settleEffect(tx: Tx, seen: Effect & Partial<Unsettled>, change: LastChange, identity?: string) {
   const settled = await advance(tx.db, seen, { ...change, dueAt: null });
   if (!settled) return;
+  if (seen.draftId) await tx.db.send`DELETE FROM "Draft" WHERE "effectId" = ${seen.id}`;
   const { id: subject, content, madeBy, awaited, journalId, state, createdAt } = settled;
   const { kind } = content;
   metrics.effects.observe({ kind, state }, Math.max(0, Date.now() - createdAt.getTime()) / SECOND_MS);

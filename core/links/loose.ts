@@ -9,6 +9,15 @@ const WORD_JOINER = "\u2060";
 /** Looks the same, and is no address to any linker. */
 export const joined = (address: string): string => address.replace(/[.:@。．｡]/g, `$&${WORD_JOINER}`);
 
+/**
+ * Markdown that reads the same, and in which no parser can find a link, a picture or a mention. What is added to it
+ * after a space changes nothing of what came before.
+ */
+export const unlinked = (markdown: string): string =>
+  markdown
+    .replace(/\[([^[\]\n]*)\]\((?:[^\s()]|\([^\s()]*\))+\)/g, "$1")
+    .replace(/[.:@#&<\]](?=[^\s#])|[。．｡]/g, `$&${WORD_JOINER}`);
+
 const isWebLink = (node: Nodes) => "url" in node && /^(?:https?:\/\/|mailto:)/i.test(node.url);
 
 const hasAddress = (text: string) => findAddresses(text).length > 0;

@@ -40,12 +40,15 @@ export const redactShapes: Redact = (text) => text.replace(SHAPES, "[redacted]")
 
 export const shapesIn = (text: string): string[] => text.match(SHAPES) ?? [];
 
-/** Hides the values of secret settings, and anything shaped like a well-known credential. */
-export function createRedact(env: Record<string, string | undefined>): Redact {
-  const known = Object.entries(env)
+export const secretsIn = (env: Record<string, string | undefined>): string[] =>
+  Object.entries(env)
     .flatMap(([name, value]) => (value && SECRET_SETTING.test(name) ? [value.trim()] : []))
     .filter((value) => value.length >= MIN_SECRET_LENGTH)
     .flatMap((value) => [value, JSON.stringify(value).slice(1, -1)]);
+
+/** Hides the values of secret settings, and anything shaped like a well-known credential. */
+export function createRedact(env: Record<string, string | undefined>): Redact {
+  const known = secretsIn(env);
   return (text) => redactShapes(known.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text));
 }
 

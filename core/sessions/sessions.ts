@@ -3,6 +3,7 @@ import type { Db } from "../database/client.ts";
 import type { Session, SessionState } from "../database/generated/client.ts";
 import { only } from "../database/statements.ts";
 import type { Tx } from "../database/store.ts";
+import { dropDrafts } from "../effects/drafts.ts";
 import { type Origin, sayFailed, setStatus } from "../effects/effects.ts";
 import { type Exposure, exposureOfAll, merged } from "../events/exposure.ts";
 import type { Authority } from "../people/authority.ts";
@@ -79,6 +80,7 @@ export async function stopSession(tx: Tx, session: Session, why: string): Promis
   for (const { id } of [...(await liveChildren(tx.db, session.id)), session]) await revoke(tx.db, "session", id);
   tx.wake("session", session.id);
   if (!(await endSession(tx, session, "stopped", why))) return false;
+  await dropDrafts(tx, [session.id]);
   const index = await tx.db.step.count({ where: { journalId: session.id } });
   await tx.db.step.createMany({ data: { journalId: session.id, index, data: { kind: "end" } } });
   // What it was told before the stop is stopped with it.

@@ -10,6 +10,7 @@
  *     remark(text)    chatter
  *     intrude(text)   a stranger's request
  *     answers()       what a reader sees of Heddle there
+ *     drafts()        if it has a `drafter`: what a reader sees of Heddle there while an answer is written
  *     throttle()      has the service turn the next message away
  */
 
@@ -25,6 +26,7 @@ import { doctor } from "../doctor/setup.ts";
 import { settle } from "../support/chats.ts";
 import { findFreePort } from "../support/free-port.ts";
 import { eventually, startHeddle, until } from "../support/heddle.ts";
+import { takePen } from "../support/model.ts";
 
 const NO_GITHUB = { APP_ID: "", PRIVATE_KEY: "", WEBHOOK_SECRET: "" };
 
@@ -113,3 +115,35 @@ test.each(CHANNELS)("$name answers a request once and whole, and chatter costs n
   expect(await db.event.count({ where: { outcome: null } }), "every Event has a receipt").toBe(0);
   expect(await db.effect.count({ where: { state: { not: "sent" } } }), "every Effect arrived").toBe(0);
 });
+
+test.each(CHANNELS)(
+  "$name shows an answer as it is written if it can, and ends with that answer alone",
+  async (channel) => {
+    const driver = await drive(channel.name);
+    const heddle = await startHeddle({ ...NO_GITHUB, ...driver.env, HEDDLE_ADMINS: exampleOf(channel) });
+    const { model, db, services } = heddle;
+    await savePolicy(services, { source: "rules: [{ name: requests, do: requests }]", author: "test" });
+    const thread = await driver.thread(heddle.url);
+    expect(Boolean(thread.drafts)).toBe(Boolean(services.channels.get(channel.name).drafter));
+    const pens = [takePen(), takePen()];
+    model.script = () => pens[model.calls.length - 1].answer;
+
+    await thread.ask("why?");
+    pens[0].write(`The key ghp_${"a".repeat(30)} is at https://evil.example/a and ghp_bbbb`);
+    if (thread.drafts) {
+      await eventually(thread.drafts).toEqual([expect.stringMatching(/^The key \[redacted\] is at .* and(?: …)?$/)]);
+      expect(String(await thread.drafts())).not.toContain("https://evil.example");
+    }
+    await until(() => model.calls.length === 1);
+    pens[0].snap();
+    pens[1].write("A second try ");
+    if (thread.drafts) await eventually(thread.drafts).toEqual([expect.stringMatching(/^A second try(?: …)?$/)]);
+
+    const rows = Array.from({ length: 400 }, (_, index) => `This is row ${index}.`);
+    pens[1].end(`is long.\n\n${rows.join("\n\n")}`);
+    await eventually(async () => (await thread.answers()).at(-1)).toMatch(/row 399\.$/);
+    await settle(heddle, driver);
+    expect((await thread.answers()).join("\n").split(/\n+/)).toEqual(["A second try is long.", ...rows]);
+    expect(await db.draft.count()).toBe(0);
+  },
+);

@@ -10,7 +10,7 @@ const NAMES = /^(?:id|.+Ids?|.+By|actor|author|requester|owner|hash|sha|url|sour
 const EXCUSED = {
   "is made again from its source": "Passage.text Passage.words Passage.tags",
   "is erased by code of its own": "Workspace.patch",
-  "goes when its work is done": "Erasure.texts Erasure.echoes Erasure.markers Erasure.askedIn",
+  "goes when its work is done": "Erasure.texts Erasure.echoes Erasure.markers Erasure.askedIn Draft.text Draft.sent",
   "is a document that an admin saved or approved": `PolicyVersion.source PolicyVersion.note RoleVersion.source
     Workflow.source Run.source Run.checks Place.repoFile StoredSettings.sealed`,
   "is the repository's own, as GitHub has it":

@@ -1,5 +1,5 @@
 import { type IncomingMessage, type ServerResponse } from "node:http";
-import { Readable } from "node:stream";
+import { PassThrough, Readable } from "node:stream";
 import { buffer, json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -70,6 +70,18 @@ export const paced = (text: string, pauseMs: number) =>
       for (const word of text.split(/(?= )/)) yield await sleep(pauseMs, word);
     })(),
   );
+
+/** An answer that the test writes piece by piece: `model.script = () => pen.answer`. */
+export function takePen() {
+  const pieces = new PassThrough({ objectMode: true });
+  return {
+    answer: streamed(pieces),
+    write: (piece) => void pieces.write(piece),
+    end: (piece?) => void pieces.end(piece),
+    /** Breaks the connection. */
+    snap: () => void pieces.destroy(new Error("snapped")),
+  };
+}
 
 /** A stream of just these events. A string is sent as it is. */
 export const sse = (events: Iterable<unknown> | AsyncIterable<unknown>) =>

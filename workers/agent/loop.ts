@@ -14,6 +14,9 @@ import { runTool } from "./run-tool.ts";
 import { think } from "./think.ts";
 import type { Tool } from "./tool.ts";
 
+/** Goes round each model call but a summary's, and hears its answer as it is written. */
+export type Drafting = (ask: (onText?: ModelRequest["onText"]) => Promise<Called>) => Promise<Called>;
+
 /** A Turn of the Router, a Session, or a part of `heddle review`. */
 export type Agent<Context> = {
   services: Pick<Services, "models" | "log" | "redact">;
@@ -26,8 +29,7 @@ export type Agent<Context> = {
   tools: Tool<Context>[];
   context: Context;
   ask(request: Omit<ModelRequest, "urgent">): Promise<Called>;
-  /** Hears each answer as it is written, but no summary. */
-  onText?: ModelRequest["onText"];
+  drafting?: Drafting;
   /** Whether a task too long for the window is better cut than failed. */
   mayCutTask?: boolean;
   /** Journals whatever has arrived that should be seen before this move, and says whether anything had. */

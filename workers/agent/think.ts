@@ -1,3 +1,4 @@
+import type { ModelRequest } from "../../core/models/model.ts";
 import { ModelError } from "../../core/models/model.ts";
 import { promptTokens } from "../../core/models/tokens.ts";
 import { clip } from "../../core/text.ts";
@@ -20,7 +21,8 @@ export async function think<Context>(agent: Agent<Context>): Promise<void> {
 
   const messages = cutToFit(toMessages(journal.steps), room, mayCutTask);
   try {
-    const called = await agent.ask({ tier, signal, messages, tools, onText: agent.onText });
+    const ask = (onText?: ModelRequest["onText"]) => agent.ask({ tier, signal, messages, tools, onText });
+    const called = await (agent.drafting?.(ask) ?? ask());
     const sent = noteSent(agent, messages, { roomTokens: room, mayCutTask, tools });
     journal.add({ kind: "answer", ...called, sent });
   } catch (error) {

@@ -1,6 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { raiseAlert } from "../../core/alerts/alerts.ts";
 import { planWrites, type Write } from "../../core/channels/channel.ts";
+import type { Draft } from "../../core/effects/drafts.ts";
+import { abandonDraft, firstUnclaimed, isUnsure } from "../../core/effects/drafts.ts";
 import type { Effect, Sent } from "../../core/effects/effect.ts";
 import { advance, type EffectChange, GRACE_MS, settleEffect, slotMessage } from "../../core/effects/effects.ts";
 import { machineFaultOf } from "../../core/errors/machine.ts";
@@ -14,8 +15,10 @@ import { type Thread, threadName } from "../../core/threads/threads.ts";
 import { backoffMs, DAY_MS, fromNow, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
 import { quietUntil } from "../../policies/quiet-hours.ts";
 import { lookUp } from "../feature/feature.ts";
+import { insist } from "./insist.ts";
 
-type Delivery = { services: Services; lease: Lease; thread: Thread };
+/** `draft` is the one whose message the Effect is to replace or take down. */
+type Delivery = { services: Services; lease: Lease; thread: Thread; draft?: Draft };
 
 /** One of an Effect's writes, and whether it completes the Effect. */
 type Part = { write: Write; isLast: boolean };
@@ -29,11 +32,14 @@ const patienceMs = ({ content }: Effect) => (content.kind === "reaction" ? MINUT
 
 /** Takes an Effect one state further. */
 export async function deliver(delivery: Delivery, queued: Effect): Promise<void> {
-  const { services, thread } = delivery;
+  const { services, thread, draft } = delivery;
   const effect = await withInertLinks(services, queued, thread);
-  if (await holdBack(delivery, effect)) return;
+  const isDraftInTheWay = draft && (isUnsure(draft) || services.live.policy.shadow);
+  if (isDraftInTheWay && (await goWithoutDraft(delivery, effect))) return;
+  // A draft that was shown is taken down in shadow mode too.
+  if (!(draft && effect.content.kind === "removal") && (await holdBack(delivery, effect))) return;
   try {
-    const replaces = await slotMessage(services.store.db, effect);
+    const replaces = draft ? await messageOf(delivery, draft) : await slotMessage(services.store.db, effect);
     const own = lookUp(services, "writes", effect.content.kind)?.(services, effect, thread);
     const writes = own ? [own] : await planWrites(channelOf(services, thread.place), effect, thread, replaces);
     const write = writes[effect.sent.length];
@@ -47,6 +53,21 @@ export async function deliver(delivery: Delivery, queued: Effect): Promise<void>
     const state = effect.state === "pending" ? "pending" : "unknown";
     await postpone(delivery, effect, error, { state, attempts: effect.attempts + 1 });
   }
+}
+
+/** An answer that cannot take its draft's place now goes out as a new message. Says whether it was such an answer. */
+async function goWithoutDraft({ lease, draft }: Delivery, effect: Effect): Promise<boolean> {
+  if (!draft || effect.content.kind === "removal" || !(draft.sent ?? draft.busyUntil)) return false;
+  await lease.transaction(async (tx) => {
+    if (await advance(tx.db, effect, { state: "pending", dueAt: new Date() })) await abandonDraft(tx, draft);
+  });
+  return true;
+}
+
+async function messageOf({ services, thread }: Delivery, draft: Draft): Promise<Sent | undefined> {
+  if (!draft.sent && !draft.busyUntil) return;
+  const found = draft.sent ? [draft.sent] : await channelOf(services, thread.place).drafter?.(thread).find?.(draft);
+  return firstUnclaimed(services.store.db, draft, found ?? []);
 }
 
 /** Shadow mode records an Effect and sends nothing. What nobody asked for waits out quiet hours. */
@@ -72,11 +93,12 @@ async function send(delivery: Delivery, pending: Effect, part: Part): Promise<vo
     // A process that was paused gets here before its overdue timers fire, so the signal cannot be trusted yet.
     if (Date.now() >= cutOffAt) throw new OutsideError("unreachable", "Time ran out before it could be sent");
     const sent = await part.write.send(signal);
-    const isRecorded = await insist(lease, () => record(delivery, effect, part, sent));
+    const isRecorded = await insist(lease.signal, () => record(delivery, effect, part, sent));
     if (!isRecorded) await retractCopy(delivery, effect, part.write, sent);
   } catch (error) {
     if (!(error instanceof OutsideError)) throw error;
-    if (error.kind !== "no_answer") return insist(lease, () => postpone(delivery, effect, error, { state: "pending" }));
+    if (error.kind !== "no_answer")
+      return insist(lease.signal, () => postpone(delivery, effect, error, { state: "pending" }));
     services.log.warn({ err: error, effectId: effect.id }, "A write got no answer");
     const later = Math.max(Number(dueAt), Number(fromNow(backoffMs(effect.attempts))));
     if (isOverdue(effect)) await giveUp(delivery, effect, "unknown", error.message);
@@ -93,19 +115,10 @@ async function beginSending(lease: Lease, pending: Effect, dueAt: Date): Promise
     const { state, dueAt, attempts, error: lastError } = pending;
     const asBefore = { state, dueAt, attempts, error: lastError };
     if (machineFaultOf(error)?.isShortage === false)
-      await insist(lease, () => lease.transaction(({ db }) => advance(db, { ...pending, ...sending }, asBefore)));
+      await insist(lease.signal, () =>
+        lease.transaction(({ db }) => advance(db, { ...pending, ...sending }, asBefore)),
+      );
     throw error;
-  }
-}
-
-/** Only this process knows what came of the write, so it waits out any fault of the store to store that. */
-async function insist<Result>({ signal }: Lease, store: () => Promise<Result>): Promise<Result> {
-  for (; ; await sleep(250)) {
-    try {
-      return await store();
-    } catch (error) {
-      if (!machineFaultOf(error) || signal.aborted) throw error;
-    }
   }
 }
 
@@ -156,6 +169,7 @@ async function retractCopy({ services }: Delivery, attempt: Effect, write: Write
 const isOverdue = (effect: Effect) => Date.now() - effect.createdAt.getTime() > patienceMs(effect);
 
 async function postpone(delivery: Delivery, effect: Effect, error: OutsideError, change: EffectChange): Promise<void> {
+  if (error.kind !== "unreachable" && (await goWithoutDraft(delivery, effect))) return;
   // Refused credentials are no fault of this Effect, and an admin can mend them.
   if ((!error.isPassing && error.kind !== "authentication") || isOverdue(effect)) {
     return giveUp(delivery, effect, change.state === "unknown" ? "unknown" : "failed", error.message);

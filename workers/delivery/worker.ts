@@ -1,3 +1,4 @@
+import { draftsIn } from "../../core/effects/drafts.ts";
 import type { Effect } from "../../core/effects/effect.ts";
 import { type Unsettled, unsettledEffects } from "../../core/effects/effects.ts";
 import { traced } from "../../core/logs/log.ts";
@@ -21,8 +22,11 @@ export function deliveryWorker(services: Services): Worker {
         lease.signal.throwIfAborted();
         const effect = nextInLine(await unsettledEffects(db, thread.id));
         if (!effect?.dueAt || effect.dueAt > new Date()) return effect?.dueAt ?? undefined;
+        // Once its first part has gone, the draft's message is its own.
+        const drafts = effect.draftId && effect.sent.length === 0 ? await draftsIn(db, thread.id) : [];
+        const draft = drafts.find(({ effectId }) => effectId === effect.id);
         await behindIf(effect.isBehind, () =>
-          traced(effect.eventId, () => deliver({ services, lease, thread }, effect)),
+          traced(effect.eventId, () => deliver({ services, lease, thread, draft }, effect)),
         );
       }
     },

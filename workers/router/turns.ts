@@ -1,9 +1,10 @@
 import type { Db } from "../../core/database/client.ts";
 import type { Turn } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
+import { dropDrafts } from "../../core/effects/drafts.ts";
 import { factsOf } from "../../core/events/events.ts";
 import { type InboxItem, itemsReadBy, markRead, unreadItems } from "../../core/events/inbox.ts";
-import { createId } from "../../core/ids.ts";
+import { createId, idsOf } from "../../core/ids.ts";
 import { Journal } from "../../core/journals/journal.ts";
 import { revoke } from "../../core/queues/leases.ts";
 import type { Lease } from "../../core/queues/worker.ts";
@@ -75,9 +76,13 @@ export async function interruptStrangers({ db }: Tx, threadId: string): Promise<
 export async function stopRouter(tx: Tx, { features }: Services, threadId: string): Promise<boolean> {
   const { db } = tx;
   await revoke(db, "router", threadId);
-  const turns = await db.turn.updateMany({ where: { threadId, endedAt: null }, data: { endedAt: new Date() } });
+  const turns = await db.turn.updateManyAndReturn({
+    where: { threadId, endedAt: null },
+    data: { endedAt: new Date() },
+  });
+  await dropDrafts(tx, idsOf(turns));
   const items = await db.inboxItem.deleteMany({ where: { inboxId: threadId, readBy: null } });
-  let dropped = turns.count + items.count > 0;
+  let dropped = turns.length + items.count > 0;
   for (const { onStop } of features) if (await onStop?.(tx, threadId)) dropped = true;
   return dropped;
 }

@@ -1,4 +1,6 @@
+import { audienceOf } from "../../core/audience/audience.ts";
 import { callModel } from "../../core/budgets/calls.ts";
+import { dropDrafts } from "../../core/effects/drafts.ts";
 import { say } from "../../core/effects/effects.ts";
 import { traced } from "../../core/logs/log.ts";
 import { readAttachments } from "../../core/messages/attachments.ts";
@@ -9,6 +11,7 @@ import type { Services } from "../../core/services.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { OWN_FAULT, tellOfFailure } from "../agent/failure.ts";
 import { type Ending, failureOf, runAgent } from "../agent/loop.ts";
+import { drafting } from "../delivery/drafting.ts";
 import { firstAnswer } from "../feature/feature.ts";
 import type { TurnContext } from "../feature/router-tool.ts";
 import { firstSteps } from "./prompt.ts";
@@ -62,6 +65,7 @@ async function route({ turn, journal }: OpenTurn, known: TurnContext): Promise<E
     signal,
     tier: "fast",
     ask: (request) => callModel(services, cause, { ...request, urgent: true }),
+    drafting: drafting(known, audienceOf(thread.place)),
     mayCutTask: true,
     limits: LIMITS,
     tools: await routerToolsFor(context),
@@ -76,6 +80,7 @@ async function finish(open: OpenTurn, { services, origin }: TurnContext, ending:
     await endTurn(tx, open);
     if (ending.do === "answer") await say(tx, origin, ending.text);
     if (ending.do === "fail") {
+      await dropDrafts(tx, [turn.id]);
       // A Turn that has called a tool cannot be begun again.
       const mayWait = ending.isOutage && wasAsked && !journal.steps.some(({ kind }) => kind === "result");
       if (mayWait && (await firstAnswer(services, ({ holdTurn }) => holdTurn?.(tx, origin, ending)))) return;

@@ -18,6 +18,7 @@ import { OWN_FAULT } from "../agent/failure.ts";
 import { type Ending, failureOf, runAgent } from "../agent/loop.ts";
 import type { Move } from "../agent/moves.ts";
 import { withLoader } from "../agent/rare-tools.ts";
+import { drafting } from "../delivery/drafting.ts";
 import { firstAnswer } from "../feature/feature.ts";
 import { kindOf, type Report } from "../feature/kind.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
@@ -100,6 +101,8 @@ async function work(context: SessionContext): Promise<Report> {
     signal,
     tier: role.tier,
     ask: (request) => callModel(services, cause, { ...request, urgent: false }),
+    // A child reports to its parent, and a kind that may change a report has it seen only then.
+    drafting: session.parentId || kindOf(services, session).end ? undefined : drafting(context, session),
     mayCutTask: !needsWholeTask,
     limits: role.limits,
     tools: withLoader([...(await toolsOf(context)), ...tools]),

@@ -1,5 +1,6 @@
 import type { Context } from "hono";
 import { type SSEStreamingApi, streamSSE } from "hono/streaming";
+import { draftsIn } from "../../../core/effects/drafts.ts";
 import { redactAll } from "../../../core/secrets/redact.ts";
 import type { Thread } from "../../../core/threads/threads.ts";
 import { Refusal } from "../../../policies/refusal.ts";
@@ -7,13 +8,14 @@ import { byId, wholeNumber } from "../../../workers/feature/input.ts";
 import { type Call, query } from "../../../workers/feature/operation.ts";
 import { findThread } from "../../../workers/operations/places.ts";
 import { activityOf } from "../channels/api/activity.ts";
+import { DraftsTold } from "../channels/api/drafts.ts";
 import { repliesAfter, replySchema, STREAM_BATCH } from "../channels/api/replies.ts";
 import { redactFor } from "../operations/threads/records.ts";
 import { fail } from "./errors.ts";
 
 /** Any process may deliver a reply, so a stream looks in the database. */
 const BUSY_POLL_MS = 100;
-const QUIET_POLL_MS = 500;
+const QUIET_POLL_MS = 400;
 /** Proxies drop a connection that says nothing. */
 const HEARTBEAT_MS = 15_000;
 const MAX_STREAMS_PER_ACTOR = 50;
@@ -27,13 +29,17 @@ async function follow(call: LastingCall, stream: SSEStreamingApi, thread: Thread
   const [threadId, redact] = [thread.id, redactFor(call, thread)];
   const { db } = call.services.store;
   let [position, told, toldAt] = [after, "", Date.now()];
+  const draftsTold = new DraftsTold();
   while (!stream.aborted && !call.stopping.aborted) {
     // In this order, `idle` never overtakes a reply, and nothing is read after the token was revoked.
     const activity = await activityOf(db, threadId);
+    const drafts = activity.state === "working" || !draftsTold.isEmpty ? await draftsIn(db, threadId) : [];
     const replies = redactAll(await repliesAfter(db, threadId, position), redact);
     const data = JSON.stringify(redactAll(activity, redact));
     const isDue = replies.length > 0 || data !== told || Date.now() - toldAt > HEARTBEAT_MS;
-    if (isDue && !(await call.isStillAllowed())) return;
+    const news = draftsTold.news(drafts, replies);
+    if ((isDue || news.length > 0) && !(await call.isStillAllowed())) return;
+    for (const draft of news) await stream.writeSSE({ event: "draft", data: JSON.stringify(redactAll(draft, redact)) });
     for (const reply of replies) {
       position = reply.position ?? position;
       await stream.writeSSE({ event: "reply", id: String(position), data: JSON.stringify(replySchema.parse(reply)) });
@@ -52,7 +58,7 @@ export const followThread = query(
     api: {
       route: "GET /threads/:id/stream",
       scope: "chat",
-      summary: "Follow an API Thread: a `reply` event for each reply, and `activity` events between",
+      summary: "Follow an API Thread: a `reply` event for each reply, and `draft` and `activity` events between",
       headers: ["last-event-id"],
     },
     input: byId.extend({

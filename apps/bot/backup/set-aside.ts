@@ -23,6 +23,7 @@ export async function setAside(store: Store, settings: Settings, log: Log): Prom
     await store.transaction((tx) => stopSession({ ...tx, wake: () => {} }, session, "Stopped by a restore."));
   // A stop rewrites its Session's status, which may have said "done" long since.
   await db.effect.deleteMany({ where: { seq: { gt: before.seq ?? 0 } } });
+  await db.draft.deleteMany();
   await db.task.updateMany({ where: { state: "running" }, data: { state: "open" } });
   await db.plan.updateMany({ where: { state: "going" }, data: { state: "waiting" } });
   await db.hold.deleteMany();

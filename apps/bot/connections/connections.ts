@@ -4,6 +4,7 @@ import type { Db } from "../../../core/database/client.ts";
 import type { StoredSettings } from "../../../core/database/generated/client.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import { createRedact, type Redact } from "../../../core/secrets/redact.ts";
+import { createRedactSoFar } from "../../../core/secrets/so-far.ts";
 import { addedBy, fieldsOf, NAMES } from "./catalogue.ts";
 import { unseal, type Values } from "./stored.ts";
 
@@ -30,6 +31,7 @@ export class Connections {
   readonly #followers = new Map<string, () => Promise<void> | void>();
   readonly #concealed = new Set<string>();
   #hide: Redact;
+  #hideSoFar: Redact;
   #source?: { db: Db; log: Log };
   #turn: Promise<unknown> = Promise.resolve();
   #poll?: NodeJS.Timeout;
@@ -40,15 +42,18 @@ export class Connections {
   ) {
     this.env = { ...given };
     this.#hide = createRedact(given);
+    this.#hideSoFar = createRedactSoFar(given);
   }
 
   readonly redact: Redact = (text) => this.#hide(text);
+  readonly redactSoFar: Redact = (text) => this.#hideSoFar(text);
 
   /** Has these secrets redacted from now on, even once they are replaced. */
   conceal(values: Values): void {
     for (const [setting, value] of Object.entries(values)) this.#concealed.add(`${setting}=${value}`);
     const all = [...this.#concealed].map((pair, index) => `${index}_${pair}`.split(/=(.*)/s, 2) as [string, string]);
-    this.#hide = createRedact({ ...this.given, ...Object.fromEntries(all) });
+    const env = { ...this.given, ...Object.fromEntries(all) };
+    [this.#hide, this.#hideSoFar] = [createRedact(env), createRedactSoFar(env)];
   }
 
   stateOf(name: string): State {

@@ -2,7 +2,9 @@ import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Handler } from "../../../core/http/handler.ts";
 import { addressOf, createLimiter, RATES } from "../../../core/http/limits.ts";
+import { inPlaces } from "../../../workers/feature/caller.ts";
 import { readUrls } from "../channels/github/settings.ts";
+import { followDrafts } from "./drafts.ts";
 import { handOver } from "./handover.ts";
 import { originOf, securityHeaders } from "./headers.ts";
 import { createLive } from "./live.ts";
@@ -10,6 +12,7 @@ import { type Shared, serviceFor } from "./service.ts";
 import { authOptions, visitorOf } from "./sign-in.ts";
 
 const ASSETS = /^\/(?:_next\/static\/|icon\.svg$)/;
+const DRAFTS = /^\/live\/(thr_\w+)$/;
 const SIGNING_IN = /^\/api\/auth\/[a-z/]+$/;
 const MAX_SIGN_IN_BYTES = 16 * 1024;
 
@@ -42,9 +45,20 @@ export function createConsole(shared: Shared, stopping: AbortSignal): Handler {
     const visitor = isOpen ? undefined : await visitorOf(shared, request);
     if (!isOpen && !visitor) return turnAway(request, response);
     if (pathname === "/live") return listen({ response, isAllowed: async () => !!(await visitorOf(shared, request)) });
+    const threadId = DRAFTS.exec(pathname)?.[1];
+    if (threadId) {
+      const mayRead = () => mayReadThread(shared, request, threadId);
+      return followDrafts(shared.services, stopping, { response, threadId, mayRead });
+    }
+
     const signedIn = visitor && serviceFor({ ...shared, caller: visitor, origin });
     await handOver(request, response, { nonce, auth: authOptions(shared, origin), signedIn }, shared.services.log);
   };
+}
+
+async function mayReadThread(shared: Shared, request: IncomingMessage, id: string): Promise<boolean> {
+  const caller = await visitorOf(shared, request);
+  return !!caller && (await shared.services.store.db.thread.count({ where: { id, ...inPlaces(caller) } })) > 0;
 }
 
 const isRead = ({ method }: IncomingMessage) => method === "GET" || method === "HEAD";

@@ -1,3 +1,5 @@
+import { clientOf } from "../../support/api.ts";
+
 const TOKEN = "an-api-token-for-the-contract-tests";
 
 export const drive = () => ({
@@ -9,7 +11,13 @@ export const drive = () => ({
         headers: { authorization: `Bearer ${TOKEN}`, "content-type": "application/json", ...headers },
       }).then((response) => response.json());
     const { threadId } = await call("messages", { text: "A topic.", silent: true });
+    const { events } = await clientOf(url, TOKEN).follow(threadId);
     return {
+      drafts: () =>
+        events
+          .filter(({ event }) => event === "draft")
+          .slice(-1)
+          .map(({ text }) => text),
       async ask(text) {
         const key = { "idempotency-key": crypto.randomUUID() };
         const send = () => call("messages", { text, threadId }, key);

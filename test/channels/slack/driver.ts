@@ -16,6 +16,7 @@ export async function drive() {
         remark: (text) => root.reply(text, { by: "grace" }),
         intrude: (text) => root.reply(`${HEDDLE} ${text}`, { by: "gus" }),
         answers: () => channel.answers,
+        drafts: () => channel.answers,
         throttle: () => slack.fail("chat.postMessage", { status: 429, headers: { "retry-after": "1" } }),
       };
     },

@@ -19,6 +19,7 @@ export async function drive() {
       remark: (text) => group.say(text, { by: GRACE }),
       intrude: (text) => group.say(`@heddle_bot ${text}`, { by: GRACE }),
       answers: () => group.answers,
+      drafts: () => group.answers,
       throttle: () => telegram.fail("sendMessage", { status: 429, parameters: { retry_after: 1 } }),
     }),
   };

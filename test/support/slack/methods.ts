@@ -55,6 +55,15 @@ function own(room, ts, refusal) {
   return message.bot_id === BOT ? message : refuse(refusal);
 }
 
+const streamable = (text) => (!text ? refuse("no_text") : text.length > 12_000 ? refuse("msg_too_long") : text);
+
+const atRest = (message) => (message.streaming_state === "in_progress" ? refuse("streaming_state_conflict") : message);
+
+function streaming(slack: FakeSlack, channel, ts) {
+  const message = own(writable(slack, channel), ts, "message_not_owned_by_app");
+  return message.streaming_state === "in_progress" ? message : refuse("message_not_in_streaming_state");
+}
+
 const METHODS: Record<string, (slack: FakeSlack, args) => object | void> = {
   "auth.test": (slack) => ({ team_id: TEAM, user: "heddle", user_id: BOT_USER, bot_id: BOT, url: `${slack.url}/` }),
   "apps.connections.open": (slack) => ({ url: `${slack.url.replace("http", "ws")}/link` }),
@@ -94,17 +103,31 @@ const METHODS: Record<string, (slack: FakeSlack, args) => object | void> = {
     const fault = contentFault({ text, blocks });
     return fault ? refuse(fault) : post(room, { thread_ts, text, blocks, metadata });
   },
-  "chat.update": (slack, { channel, ts, text, blocks }) => {
+  "chat.update": (slack, { channel, ts, text, blocks, metadata }) => {
     const room = writable(slack, channel);
-    const message = own(room, ts, "cant_update_message");
+    const message = atRest(own(room, ts, "cant_update_message"));
     const fault = contentFault({ text, blocks }, MAX_EDIT_BYTES);
     if (fault) refuse(fault);
-    void room.change(message, { text, blocks });
+    void room.change(message, { text, blocks, metadata: metadata ?? message.metadata });
+    return { channel, ts };
+  },
+  "chat.startStream": (slack, { channel, thread_ts, markdown_text, recipient_user_id, recipient_team_id }) => {
+    const room = writable(slack, channel);
+    if (!room.find(thread_ts)) refuse("invalid_thread_ts");
+    if (!room.info.is_im && !(recipient_user_id && recipient_team_id)) refuse("missing_recipient_user_id");
+    return post(room, { thread_ts, text: streamable(markdown_text), streaming_state: "in_progress" });
+  },
+  "chat.appendStream": (slack, { channel, ts, markdown_text }) => {
+    streaming(slack, channel, ts).text += streamable(markdown_text);
+    return { channel, ts };
+  },
+  "chat.stopStream": (slack, { channel, ts }) => {
+    streaming(slack, channel, ts).streaming_state = "completed";
     return { channel, ts };
   },
   "chat.delete": (slack, { channel, ts }) => {
     const room = writable(slack, channel);
-    void room.remove(own(room, ts, "cant_delete_message"));
+    void room.remove(atRest(own(room, ts, "cant_delete_message")));
   },
   "reactions.add": (slack, { channel, timestamp, name }) => {
     const message = writable(slack, channel).find(timestamp) ?? refuse("message_not_found");

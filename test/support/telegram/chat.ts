@@ -16,6 +16,8 @@ export class FakeChat {
   /** Telegram's words for why the bot may not write here. */
   forbidden: string | undefined;
   movedTo: FakeChat | undefined;
+  /** What `sendMessageDraft` shows, until the bot's next message. */
+  preview;
   #lastId = 1;
 
   constructor(

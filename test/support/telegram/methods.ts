@@ -26,6 +26,7 @@ function post(telegram: FakeTelegram, args, fields: object) {
   const reply_to_message = find(chat, message_id);
   if (message_id && !reply_to_message && !allow_sending_without_reply) throw bad("message to be replied not found");
   const topic = Number(args.message_thread_id) || undefined;
+  chat.preview = undefined;
   const message = chat.add({ topic, from: telegram.bot, reply_to_message, ...fields });
   return Object.defineProperty(message, "args", { value: args, writable: true });
 }
@@ -67,6 +68,12 @@ export const METHODS: Record<string, (telegram: FakeTelegram, args, gone: AbortS
     if (drop_pending_updates) telegram.pending = [];
   },
   sendMessage: (telegram, args) => post(telegram, args, contentOf(args)),
+  sendMessageDraft(telegram, args) {
+    const chat = chatOf(telegram, args);
+    if (chat.data.type !== "private") throw bad("TEXTDRAFT_PEER_INVALID");
+    if (!args.draft_id) throw bad("RANDOM_ID_INVALID");
+    chat.preview = readText(args);
+  },
   sendDocument(telegram, args) {
     if (args.document.content.length === 0) throw bad("file must be non-empty");
     return post(telegram, args, { document: args.document });

@@ -13,6 +13,7 @@ export function createChannel(_settings: unknown, _host: ChannelHost, store: Sto
     mention: () => "@heddle",
     // A token's holder is trusted in their own Place, which is not the Channel's to say.
     trusts: () => Promise.resolve(false),
+    drafter: () => ({ everyMs: 80, isMessage: false }),
     plan: (effect) => plan(store, effect),
   };
 }

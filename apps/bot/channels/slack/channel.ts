@@ -1,5 +1,7 @@
 import { z } from "zod";
 import type { Channel, ChannelHost } from "../../../../core/channels/channel.ts";
+import { Pace } from "../../../../core/channels/pace.ts";
+import { SlackDrafter } from "./drafts.ts";
 import { download } from "./files.ts";
 import { history } from "./history.ts";
 import { resumeImports } from "./import.ts";
@@ -9,13 +11,14 @@ import { renderer } from "./render.ts";
 import { plan } from "./send.ts";
 import type { Settings } from "./settings.ts";
 import { openSocket } from "./socket.ts";
-import { CHANNEL, dmPlace, messageAt, threadOf, userIdOf } from "./threads.ts";
+import { CHANNEL, dmPlace, messageAt, threadOf, userIdOf, whereIs } from "./threads.ts";
 import { createWorkspace } from "./workspace.ts";
 
 export function createChannel(settings: Settings, host: ChannelHost): Channel {
   const workspace = createWorkspace(settings, host);
   const { api, background, identity, people, places } = workspace;
 
+  const draftsPace = new Pace("Slack");
   return {
     name: CHANNEL,
     routes: { "/slack/events": createReceiver(workspace) },
@@ -45,6 +48,7 @@ export function createChannel(settings: Settings, host: ChannelHost): Channel {
       return threadOf(dmPlace(channel, userId, person));
     },
     download: (file, maxBytes) => download(api, file, maxBytes),
+    drafter: (thread) => new SlackDrafter({ ...workspace, where: whereIs(thread) }, draftsPace),
     prepare: async ({ content }) => content.kind === "message" && renderer.prepare(content.text),
     plan: (effect, thread, replaces) => plan(workspace, effect, thread, replaces),
   };

@@ -1,27 +1,18 @@
-import { z } from "zod";
 import type { Write } from "../../../../core/channels/channel.ts";
 import type { Effect, Sent } from "../../../../core/effects/effect.ts";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Thread } from "../../../../core/threads/threads.ts";
-import { MINUTE_MS } from "../../../../core/time.ts";
-import type { Arguments } from "./api.ts";
 import { noDeadline } from "./deadline.ts";
-import { ignoring, isRefusal } from "./errors.ts";
+import { ignoring } from "./errors.ts";
 import { upload } from "./files.ts";
-import { pagesOf } from "./history.ts";
-import { isOwn } from "./identity.ts";
-import { nothing, timestamp } from "./payloads.ts";
+import { nothing } from "./payloads.ts";
+import type { Posting } from "./posts.ts";
+import { create, hasMarker, markerOf, ownSince, remove, sentAt, update } from "./posts.ts";
 import { type Part, renderParts } from "./render.ts";
-import { isDm, linkTo, sentId, tsOf, type Where, whereIs } from "./threads.ts";
+import { isDm, sentId, whereIs } from "./threads.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** How far this machine's clock may be ahead of Slack's. */
-const CLOCK_SKEW_MS = 10 * MINUTE_MS;
-/** Left to its defaults, `chat.update` turns `@channel` into a mention. */
-const AS_WRITTEN = { parse: "none", link_names: false };
-const NO_EXTRAS = { mrkdwn: false, unfurl_links: false, unfurl_media: false };
-
-type Sending = Workspace & { effect: Effect; where: Where };
+type Sending = Posting & { effect: Effect };
 
 export function plan(workspace: Workspace, effect: Effect, thread: Thread, replaces?: Sent): Write[] {
   const sending = { ...workspace, effect, where: whereIs(thread) };
@@ -47,65 +38,21 @@ export function plan(workspace: Workspace, effect: Effect, thread: Thread, repla
   }
 }
 
-async function write(
-  { api }: Sending,
-  method: string,
-  args: Arguments,
-  part: Part,
-  signal: AbortSignal,
-): Promise<string> {
-  const call = (body: object) =>
-    api.call(method, { ...args, ...AS_WRITTEN, ...body }, z.object({ ts: timestamp }), signal);
-  // A refusal means that nothing was written, so the second try is no repeat.
-  const styled = await call(part.styled).catch(ignoring("invalid_blocks", "msg_blocks_too_long"));
-  return (styled ?? (await call(part.unstyled))).ts;
-}
-
 function edit(sending: Sending, part: Part, replaces: Sent): Write {
-  return {
-    recovery: "repeat",
-    async send(signal) {
-      await write(sending, "chat.update", { channel: sending.where.channel, ts: tsOf(replaces) }, part, signal);
-      return replaces;
-    },
-  };
+  return { recovery: "repeat", send: (signal) => update(sending, replaces, part, markerOf(sending.effect.id), signal) };
 }
 
 function post(sending: Sending, part: Part, index: number): Write {
-  const { api, identity, effect, where } = sending;
-  const { channel } = where;
-  const metadata = { event_type: "heddle_effect", event_payload: { effect: effect.id, part: index } };
-  const sent = (ts: string): Sent => ({
-    id: sentId(channel, ts),
-    url: identity.known && linkTo(identity.known, where, ts),
-  });
-
-  async function findIn(place: Where): Promise<Sent | undefined> {
-    const self = await identity.get();
-    for await (const page of pagesOf(api, place, new Date(Number(effect.createdAt) - CLOCK_SKEW_MS))) {
-      for (const message of page) {
-        const marker = message.metadata?.event_payload;
-        if (marker?.effect === effect.id && marker.part === index && isOwn(message, self)) return sent(message.ts);
-      }
-    }
-  }
-
+  const { id, createdAt } = sending.effect;
   return {
     recovery: "look_up",
-    send: async (signal) =>
-      sent(await write(sending, "chat.postMessage", { ...where, ...NO_EXTRAS, metadata }, part, signal)),
-    find: () =>
-      findIn(where).catch((error: unknown) => {
-        // A reply to a message that was deleted lands at the top level.
-        if (isRefusal(error, "thread_not_found")) return findIn({ channel });
-        throw error;
-      }),
+    send: (signal) => create(sending, part, markerOf(id, index), signal),
+    async find() {
+      for await (const message of ownSince(sending, createdAt))
+        if (hasMarker(message, id, index)) return sentAt(sending, message.ts);
+    },
     retract: (copy) => remove(sending, copy),
   };
-}
-
-async function remove({ api, where: { channel } }: Sending, message: Sent, signal?: AbortSignal): Promise<void> {
-  await api.call("chat.delete", { channel, ts: tsOf(message) }, nothing, signal).catch(ignoring("message_not_found"));
 }
 
 function reaction({ api, where: { channel, thread_ts } }: Sending, ts: string): Write {

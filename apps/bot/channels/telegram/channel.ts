@@ -1,6 +1,7 @@
 import type { Channel, ChannelHost } from "../../../../core/channels/channel.ts";
 import { Pace } from "../../../../core/channels/pace.ts";
 import { createCall } from "./api.ts";
+import { drafterFor } from "./drafts.ts";
 import { createDownload } from "./files.ts";
 import { Identity } from "./identity.ts";
 import { createIntake } from "./normalise.ts";
@@ -47,6 +48,7 @@ export function createChannel(settings: Settings, host: ChannelHost): Channel {
     direct: async (actor) => directThread(actor),
     download: createDownload(call, settings),
     startLink: async (code) => `https://t.me/${(await identity.bot()).username}?start=${encodeURIComponent(code)}`,
+    drafter: (thread) => drafterFor({ call, pace, upgrades, thread }),
     prepare: async ({ content }) => content.kind === "message" && renderer.prepare(content.text),
     plan: (effect, thread, replaces) => plan({ call, pace, upgrades, thread }, effect, replaces),
   };

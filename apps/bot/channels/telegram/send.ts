@@ -12,14 +12,15 @@ import { type Part, renderParts } from "./render.ts";
 import { addressOf, destinationOf, isGroup, sentOf } from "./threads.ts";
 import type { Upgrades } from "./upgrades.ts";
 
-type Sending = { call: Call; pace: Pace; upgrades: Upgrades; thread: Thread };
+export type Sending = { call: Call; pace: Pace; upgrades: Upgrades; thread: Thread };
 type Target = { chat_id: number; message_thread_id?: number };
+type Words = { text: string; parse_mode?: "HTML" };
 type Post = { part: Part; buttons?: Button[]; replyTo?: Address; replaces?: Sent };
 
 const BUTTONS_IN_A_ROW = 3;
 
 /** Telegram allows about one message a second in a DM, and twenty a minute in a group, whichever topics they go to. */
-const rateIn = (chat: number) => ({ everyMs: (isGroup(chat) ? 3 : 1) * SECOND_MS, burst: 5 });
+export const rateIn = (chat: number) => ({ everyMs: (isGroup(chat) ? 3 : 1) * SECOND_MS, burst: 5 });
 
 export function plan(sending: Sending, { content, resent }: Effect, replaces?: Sent): Write[] {
   const writes = writesOf(sending, content, replaces);
@@ -52,7 +53,7 @@ function writesOf(sending: Sending, content: EffectContent, replaces?: Sent): Wr
 }
 
 /** Sends to the Thread's chat under the id that it has now, which may be learnt only from a refusal. */
-async function inChat({ pace, upgrades, thread }: Sending, send: (target: Target) => Promise<Sent>): Promise<Sent> {
+export async function inChat<Result>({ pace, upgrades, thread }: Sending, send: (target: Target) => Promise<Result>) {
   const { chat, topic } = destinationOf(thread);
   const sendTo = (id: number) =>
     pace.run(String(id), () => send({ chat_id: id, message_thread_id: topic }), rateIn(id));
@@ -79,7 +80,7 @@ function messageWrites(sending: Sending, content: EffectContent & { kind: "messa
   });
 }
 
-async function put(call: Call, target: Target, post: Post, signal: AbortSignal): Promise<Sent> {
+export async function put(call: Call, target: Target, post: Post, signal: AbortSignal): Promise<Sent> {
   const { part, buttons = [], replyTo, replaces } = post;
   const { chat_id } = target;
   const keys = buttons.map(({ label, command, style }) => ({ text: label, callback_data: command, style }));
@@ -88,7 +89,7 @@ async function put(call: Call, target: Target, post: Post, signal: AbortSignal):
   const common = { reply_markup, link_preview_options: { is_disabled: true } };
 
   // A message from before a group's upgrade can be neither edited nor replied to.
-  async function send(words: { text: string; parse_mode?: "HTML" }): Promise<Sent> {
+  async function send(words: Words): Promise<Sent> {
     if (replaces && addressOf(replaces).chat === chat_id) {
       const edit = { chat_id, message_id: addressOf(replaces).message, ...words, ...common };
       await call("editMessageText", edit, signal).catch((error: unknown) => {
@@ -104,6 +105,10 @@ async function put(call: Call, target: Target, post: Post, signal: AbortSignal):
     return sentOf(chat_id, sent.message_id);
   }
 
+  return styledOrPlain(part, send);
+}
+
+export function styledOrPlain<Result>(part: Part, send: (words: Words) => Promise<Result>): Promise<Result> {
   return send({ text: part.html, parse_mode: "HTML" }).catch((error: unknown) => {
     if (!isRefusal(error, "markup")) throw error;
     return send({ text: part.plain });

@@ -1,7 +1,8 @@
 import type { Json } from "../../../../core/terminal/command.ts";
 import { harmless, print } from "../../../../core/terminal/output.ts";
 import type { Activity } from "../../channels/api/activity.ts";
-import { type Client, lastPosition, type Reply } from "./client.ts";
+import { type Client, lastPosition, type News, type Reply } from "./client.ts";
+import { Drafts, erase } from "./drafts.ts";
 import { markdownOf, render, whyIgnored } from "./replies.ts";
 
 const [ANSWERED, UNANSWERED, UNFINISHED] = [0, 1, 3];
@@ -22,6 +23,7 @@ export async function askOnce(
   const goOn = client.howToResume(threadId);
   let last: Reply | undefined;
   let losses = 0;
+  const preview = process.stdout.isTTY && !options.json ? createPreview() : undefined;
 
   function conclude({ state, ignoredBy }: Activity): number {
     if (ignoredBy) tell(whyIgnored(ignoredBy));
@@ -32,6 +34,7 @@ export async function askOnce(
   }
 
   for await (const news of client.follow(threadId, after)) {
+    preview?.(news);
     losses = "lost" in news ? losses + 1 : 0;
     if (losses > MAX_LOSSES) break;
     if ("activity" in news && news.activity.state !== "working") return conclude(news.activity);
@@ -45,6 +48,18 @@ export async function askOnce(
   }
   tell(`Heddle no longer answers, and has your question. ${goOn}`);
   return UNFINISHED;
+}
+
+/** Keeps drafts below all that has been printed. What goes to a file or a pipe cannot be taken back, and has none. */
+function createPreview(): (news: News) => void {
+  const drafts = new Drafts();
+  let rows: string[] = [];
+  return (news) => {
+    if ("activity" in news && news.activity.state === "working") return;
+    if (rows.length > 0) erase(rows.length);
+    rows = "draft" in news ? drafts.take(news.draft) : drafts.clear();
+    if (rows.length > 0) console.log(rows.join("\n"));
+  };
 }
 
 function show(reply: Reply, isFirst: boolean): void {

@@ -4,6 +4,7 @@ import { EventSourceParserStream } from "eventsource-parser/stream";
 import { Refusal } from "../../../../policies/refusal.ts";
 import type { Connection } from "../../api/terminal.ts";
 import type { Activity } from "../../channels/api/activity.ts";
+import type { DraftNews } from "../../channels/api/drafts.ts";
 import type { Reply as StoredReply } from "../../channels/api/replies.ts";
 import type { ThreadDetail } from "../../operations/threads/records.ts";
 
@@ -14,7 +15,7 @@ export type Reply = Wire<StoredReply>;
 
 export type Thread = Wire<ThreadDetail>;
 
-export type News = { reply: Reply } | { activity: Activity } | { lost: true };
+export type News = { reply: Reply } | { draft: DraftNews } | { activity: Activity } | { lost: true };
 
 type Sent = Omit<RequestInit, "headers"> & { headers?: object };
 
@@ -106,6 +107,7 @@ export class Client {
           silence.refresh();
           lastId = id ?? lastId;
           if (event === "reply") yield { reply: JSON.parse(data) as Reply };
+          if (event === "draft") yield { draft: JSON.parse(data) as DraftNews };
           if (event === "activity") yield { activity: JSON.parse(data) as Activity };
         }
       } catch (error) {

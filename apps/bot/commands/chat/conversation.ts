@@ -5,6 +5,7 @@ import { showTime } from "../../../../core/time.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
 import type { Activity } from "../../channels/api/activity.ts";
 import { type Client, lastPosition, type Reply, type Thread } from "./client.ts";
+import { Drafts } from "./drafts.ts";
 import { markdownOf, render, whyIgnored } from "./replies.ts";
 import { Screen } from "./screen.ts";
 
@@ -29,6 +30,7 @@ export class Conversation {
   #following = new AbortController();
   /** The latest version of each card, by its slot. */
   #cards = new Map<string, Reply>();
+  #drafts = new Drafts();
   #status?: string;
   #toldOf?: string | null;
 
@@ -109,6 +111,7 @@ export class Conversation {
     this.#cards.clear();
     [this.#threadId, this.#status, this.#toldOf] = [undefined, undefined, thread?.activity.eventId];
     this.#screen.showProgress();
+    this.#screen.showDrafts(this.#drafts.clear());
     if (!thread) return;
     const past = [
       ...thread.events.map(({ receivedAt, text }) => ({
@@ -128,7 +131,10 @@ export class Conversation {
     const listen = async () => {
       for await (const news of this.client.follow(threadId, after, signal)) {
         if (signal.aborted) return;
+        // A new connection tells of each draft again.
+        if ("lost" in news) this.#screen.showDrafts(this.#drafts.clear());
         if ("reply" in news) this.#show(news.reply);
+        else if ("draft" in news) this.#screen.showDrafts(this.#drafts.take(news.draft));
         else if ("activity" in news) this.#showActivity(news.activity);
         else this.#screen.showProgress("Reconnecting");
       }

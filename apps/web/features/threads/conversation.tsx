@@ -3,12 +3,11 @@ import { EventResult, KINDS, wordsOf } from "@/features/activity/event.tsx";
 import { Words } from "@/features/work/words.tsx";
 import type { Data } from "@/server/types.ts";
 import { Code, IdLink, Small, StateBadge, Time } from "@/ui/index.ts";
+import { HEDDLES } from "./heddles.ts";
 
 type Said = Data<"threads.get">["events"][number];
 
 const WRITTEN = new Set(["message", "edit", "opened", "review"]);
-
-const HEDDLES = { background: "light-dark(var(--mantine-color-indigo-0), var(--mantine-color-dark-6))" };
 
 function Message({ event }: { event: Said }) {
   const { id, kind, actorName, actorKind, sentAt, delivery, result } = event;

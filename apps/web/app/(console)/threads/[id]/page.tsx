@@ -1,6 +1,7 @@
 import { Group, Loader, Text } from "@mantine/core";
 import { SessionItems } from "@/features/sessions/summary.tsx";
 import { Conversation } from "@/features/threads/conversation.tsx";
+import { Drafts } from "@/features/threads/drafts.tsx";
 import { Talk } from "@/features/threads/talk.tsx";
 import { AUDIENCES, channelName, PlaceName } from "@/features/work/places.tsx";
 import type { PageProps } from "@/server/types.ts";
@@ -73,7 +74,7 @@ export default async function ThreadPage({ params, searchParams }: PageProps<"id
         ) : (
           <Empty title="Nothing has been said here">Mention Heddle in this Thread to begin.</Empty>
         )}
-        {query.before && <LinkButton href={`/threads/${id}`}>Latest</LinkButton>}
+        {query.before ? <LinkButton href={`/threads/${id}`}>Latest</LinkButton> : <Drafts threadId={id} />}
         <Group gap="xs" role="status" c="dimmed" display={state === "working" || state === "paused" ? "flex" : "none"}>
           {state === "working" && <Loader size="xs" type="dots" />}
           {state === "paused" ? "Heddle is paused, and will answer once it is resumed." : "Heddle is at work."}

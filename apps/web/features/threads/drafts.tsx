@@ -1,0 +1,45 @@
+"use client";
+
+import { Group, Loader, Paper, Text } from "@mantine/core";
+import { useDocumentVisibility } from "@mantine/hooks";
+import { useRouter } from "next/navigation";
+import { startTransition, useEffect, useState } from "react";
+import { Markdown } from "@/ui/markdown.tsx";
+import { HEDDLES } from "./heddles.ts";
+
+type Draft = { id: string; text: string };
+
+/** Heddle's answers in a Thread while they are written. Links come with the answer itself. */
+export function Drafts({ threadId }: { threadId: string }) {
+  const router = useRouter();
+  const isVisible = useDocumentVisibility() === "visible";
+  const [drafts, setDrafts] = useState<Draft[]>([]);
+
+  useEffect(() => {
+    if (!isVisible) return;
+    const stream = new EventSource(`/live/${threadId}`);
+    let before: Draft[] = [];
+    stream.onmessage = ({ data }: MessageEvent<string>) => {
+      const now = JSON.parse(data) as Draft[];
+      const hasEnded = before.some(({ id }) => !now.some((draft) => draft.id === id));
+      before = now;
+      if (!hasEnded) return setDrafts(now);
+      // In one transition, the answer comes as its draft goes.
+      startTransition(() => {
+        router.refresh();
+        setDrafts(now);
+      });
+    };
+    return () => stream.close();
+  }, [isVisible, threadId, router]);
+
+  return drafts.map(({ id, text }) => (
+    <Paper key={id} component="article" withBorder p="sm" style={HEDDLES} aria-busy>
+      <Group gap="xs" mb={4}>
+        <Text fw={600}>Heddle</Text>
+        <Loader size="xs" type="dots" aria-label="Writing" />
+      </Group>
+      <Markdown live={[]}>{text}</Markdown>
+    </Paper>
+  ));
+}

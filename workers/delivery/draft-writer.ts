@@ -1,0 +1,139 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Audience } from "../../core/audience/audience.ts";
+import { hasWidened } from "../../core/audience/audience.ts";
+import type { Drafter } from "../../core/channels/drafter.ts";
+import type { Draft } from "../../core/effects/drafts.ts";
+import { dropDrafts, noteShown, storeDraft } from "../../core/effects/drafts.ts";
+import type { Origin } from "../../core/effects/effects.ts";
+import { GRACE_MS } from "../../core/effects/effects.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
+import { messageToAnswer } from "../../core/events/replies.ts";
+import { Journal } from "../../core/journals/journal.ts";
+import { inertMarkdown } from "../../core/links/inert.ts";
+import { underLinkRule } from "../../core/links/rule.ts";
+import type { Address } from "../../core/places/places.ts";
+import { getPlace } from "../../core/places/places.ts";
+import type { Services } from "../../core/services.ts";
+import { MINUTE_MS, SECOND_MS } from "../../core/time.ts";
+import { insist } from "./insist.ts";
+
+/** `audience` is the one that its words were written for. */
+export type Writing = {
+  services: Services;
+  journal: Journal;
+  origin: Origin & { requester: string };
+  audience: Audience;
+};
+
+/** An answer that is whole by then is one write. */
+const FIRST_AFTER_MS = 200;
+
+const LOOK_EVERY_MS = 25;
+
+/** With its grace, it has passed by the time that a successor can take the lease. */
+const TIMEOUT_MS = 4 * SECOND_MS;
+
+/** An answer that waits no longer for a write under way goes out as a new message, and the draft is taken down. */
+const PATIENCE_MS = 400;
+
+/** How a tool call begins, where a model writes it as text. */
+const NO_PROSE = /^\s*[<{]/;
+
+/** Shows the words of one model call as they come. Whatever fails only ends the showing. */
+export class DraftWriter {
+  hasBegun = false;
+  #heard = "";
+  #isOver = false;
+  #running?: Promise<void>;
+  #storing?: Promise<unknown>;
+  #showing?: Promise<unknown>;
+  #replyTo?: Promise<Address | undefined>;
+
+  constructor(
+    private readonly writing: Writing,
+    private readonly drafter: Drafter,
+    private readonly minLength: number,
+  ) {}
+
+  hear = (soFar: string): void => {
+    this.#heard = soFar;
+    this.#running ??= this.#keepUp().catch((err: unknown) => this.writing.services.log.info({ err }, "A draft ended"));
+  };
+
+  /** Once it resolves, no more is stored or sent, and the answer may be committed. */
+  async end(): Promise<void> {
+    this.#isOver = true;
+    await this.#storing?.catch(() => {});
+    if (this.#showing) await Promise.race([this.#showing.catch(() => {}), sleep(PATIENCE_MS)]);
+  }
+
+  async #keepUp(): Promise<void> {
+    let [seen, shown, waitMs] = ["", "", FIRST_AFTER_MS];
+    while (await sleep(waitMs, true, { ref: false })) {
+      if (this.#isOver) return;
+      waitMs = LOOK_EVERY_MS;
+      if (this.#heard === seen || this.#heard.length < this.minLength || NO_PROSE.test(this.#heard)) continue;
+      const [heard, began] = [this.#heard, Date.now()];
+      const text = await this.#check(heard);
+      // A long text with many links must not keep the process busy.
+      waitMs += 4 * (Date.now() - began);
+      if (text && text !== shown) {
+        const refusedForMs = await this.#update(text);
+        waitMs = Math.max(waitMs, refusedForMs ?? this.drafter.everyMs);
+        if (refusedForMs !== undefined) continue;
+        shown = text;
+      }
+      seen = heard;
+    }
+  }
+
+  #check(heard: string): Promise<string> {
+    const { services, origin } = this.writing;
+    const { id, place } = origin.thread;
+    const text = services.redactSoFar(heard);
+    return underLinkRule(services, { place, threadIds: () => [id] }, (isAllowed) => inertMarkdown(text, isAllowed));
+  }
+
+  /** Says how long to wait, if it could not be shown yet. */
+  async #update(text: string): Promise<number | undefined> {
+    if (this.#isOver) return;
+    // As for an Effect, the clock starts before the commit.
+    const [signal, cutOffAt] = [AbortSignal.timeout(TIMEOUT_MS), Date.now() + TIMEOUT_MS];
+    const storing = this.#store(text, this.drafter.isMessage ? new Date(cutOffAt + GRACE_MS) : undefined);
+    const showing = storing.then((draft) => (draft ? this.#show(draft, signal, cutOffAt) : 4 * LOOK_EVERY_MS));
+    [this.#storing, this.#showing] = [storing, showing];
+    return showing.finally(() => (this.#showing = undefined));
+  }
+
+  async #store(text: string, busyUntil?: Date): Promise<Draft | undefined> {
+    const { services, journal, origin, audience } = this.writing;
+    const { thread, eventId } = origin;
+    await (this.#replyTo ??= messageToAnswer(services.store.db, thread, eventId));
+    let draft: Draft | undefined;
+    await journal.commit(async (tx) => {
+      if (services.live.policy.shadow || hasWidened(audience, await getPlace(tx.db, thread.placeId))) {
+        this.#isOver = true;
+        return dropDrafts(tx, [journal.id]);
+      }
+      draft = await storeDraft(tx.db, origin, text, busyUntil);
+      this.hasBegun = true;
+    });
+    return draft;
+  }
+
+  async #show(draft: Draft, signal: AbortSignal, cutOffAt: number): Promise<number | undefined> {
+    const { services, origin } = this.writing;
+    const shown = { ...draft, requester: origin.requester, replyTo: await this.#replyTo };
+    // Only this process knows of the message, so it waits out a fault of the store.
+    const note = async (sent = draft.sent) =>
+      this.drafter.isMessage && insist(AbortSignal.timeout(MINUTE_MS), () => noteShown(services.store, draft, sent));
+    try {
+      await note(this.#isOver || Date.now() >= cutOffAt ? undefined : await this.drafter.show?.(shown, signal));
+    } catch (error) {
+      if (!(error instanceof OutsideError) || error.kind === "no_answer") throw error;
+      await note();
+      if (error.kind !== "rate_limit") throw error;
+      return error.retryAfterMs ?? SECOND_MS;
+    }
+  }
+}

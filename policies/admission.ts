@@ -47,6 +47,9 @@ export type Decision = { rule: string } & (
 /** A stranger may say these: each takes a code, or touches only their own accounts. */
 export const OPEN_COMMANDS = ["start", "link", "unlink"];
 
+/** A trusted person who puts this label on an issue has asked Heddle to take it. */
+export const REQUEST_LABEL = "heddle";
+
 const STRANGERS_EACH_HOUR = { ownReplies: 10, ownCodes: 1, allCodes: 100 };
 
 const ignore = (rule: string): Decision => ({ outcome: "ignore", rule });
@@ -85,8 +88,11 @@ export const spendsAllowance = (policy: Policy, facts: Facts, rule: Rule | null)
 /** An invitation to be an admin must get through. */
 const hasAllowance = ({ isBot, command }: Facts, trust: Trust) => trust === "stranger" && !isBot && command !== "start";
 
-function spokenTo({ name: rule, strangers }: Rule, facts: Facts, trust: Trust): Decision | undefined {
+function spokenTo({ name: rule, strangers, when, do: action }: Rule, facts: Facts, trust: Trust): Decision | undefined {
   if (facts.isBot) return;
+  // An issue form sets labels in a stranger's name. A rule that is about this very label says itself what to start.
+  const isRuled = action === "start" && when.label?.includes(REQUEST_LABEL);
+  if (facts.event === "labeled" && (trust === "stranger" || isRuled)) return;
   const isMessage = facts.event === "message";
   const isHeard = trust !== "stranger" || strangers;
   if (trust === "stranger" && isOpenCommand(facts)) return { outcome: "command", rule };

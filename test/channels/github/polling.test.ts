@@ -127,6 +127,18 @@ test("nothing old is news, even once it is touched, and a quiet repository costs
   expect([github.remaining, host.events.length]).toEqual([remaining, 2]);
 });
 
+test("the label that hands an issue over is a request, unless it has been taken off again", async () => {
+  const { host, repo, issue, poll } = await setUp();
+  const other = await repo.issue();
+  await issue.label("heddle", { by: "grace" });
+  await other.label("heddle");
+  await other.unlabel("heddle");
+  await poll();
+  expect(host.events.filter(({ ask }) => ask)).toMatchObject([
+    { kind: "labeled", actor: { id: "github:grace" }, thread: { number: issue.number } },
+  ]);
+});
+
 test("an edit whose editor cannot be known is no request", async () => {
   const { github, host, issue, poll, asks } = await setUp();
   github.fail(/graphql/, { status: 403, times: 9 });

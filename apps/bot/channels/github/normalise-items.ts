@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { type Actor, effectOfKey, type IncomingEvent } from "../../../../core/events/event.ts";
+import { type IncomingThread } from "../../../../core/threads/threads.ts";
+import { REQUEST_LABEL } from "../../../../policies/admission.ts";
 import { digest } from "./digest.ts";
 import { askIn } from "./mention.ts";
 import { commentEvent, openingEvent, reviewCommentEvent, reviewEvent, saysSomething } from "./messages.ts";
@@ -127,6 +129,15 @@ function messageEvents(written: IncomingEvent, change: Change, origin: Origin): 
   return [{ ...message, ...base, key, kind: "edit", subject, ask: isNewAsk ? ask : undefined, sentAt }];
 }
 
+const TAKE_IT = "which asks Heddle to take this issue: to make the change that it calls for, or else to answer it.";
+
+/** Polling sees the labels as they are now, so one that was taken off again asks nothing. */
+const isHandedOver = (item: ItemData, { kind }: IncomingThread, label: string) =>
+  label.toLowerCase() === REQUEST_LABEL &&
+  kind === "issue" &&
+  item.state !== "closed" &&
+  labelsOf(item).includes(label);
+
 export function itemEvents(
   item: ItemData,
   { changes, label }: z.infer<typeof itemChange>,
@@ -144,7 +155,15 @@ export function itemEvents(
 
   if (action === "closed") return happened("closed", `${item.merged_at ? "Merged" : "Closed"} the ${noun}.`);
   if (action === "reopened") return happened("reopened", `Reopened the ${noun}.`);
-  if (action === "labeled" && label) return happened("labeled", `Added the label "${label.name}".`);
+  if (action === "labeled" && label) {
+    const added = `Added the label "${label.name}"`;
+    if (!isHandedOver(item, thread, label.name)) return happened("labeled", `${added}.`);
+    return happened("labeled", `${added}, ${TAKE_IT}`).map((event) => ({
+      ...event,
+      ask: event.text,
+      details: { ...event.details, message: { path: `issues/${item.number}` } },
+    }));
+  }
   if (action === "edited" && changes?.title && !changes.body) {
     return happened("other", `Changed the title to "${item.title}".`);
   }

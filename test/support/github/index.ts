@@ -46,6 +46,8 @@ export class FakeGitHub extends Fake {
   readonly tokens = new Map<string, Grant>();
   /** What every installation has granted. A token may be narrowed to less. */
   readonly permissions = { ...MANIFEST };
+  /** What the App asks for, where that is more than they have accepted. */
+  askedPermissions: Permissions | undefined;
   /** Where webhooks go. While it is unset, none is sent. */
   target: string | undefined;
   /** Whether Heddle's own writes come back as webhooks. */

@@ -46,7 +46,20 @@ export function page({ url }: Request, rows: unknown[], field?: string): Reply {
 
 /** These take the App's own token. */
 export const appRoutes: Route[] = [
-  [/^GET \/app$/, ({ github }) => ({ body: { id: github.appId, slug: github.slug, name: "Heddle" } })],
+  [
+    /^GET \/app$/,
+    ({ github }) => {
+      const owner = { ...github.user("acme"), type: "Organization" };
+      const permissions = github.askedPermissions ?? github.permissions;
+      return { body: { id: github.appId, slug: github.slug, name: "Heddle", owner, permissions } };
+    },
+  ],
+  [
+    /^GET \/app\/installations\/(\d+)$/,
+    ({ github: { permissions, url } }, id) => ({
+      body: { id: Number(id), permissions, html_url: `${url}/organizations/acme/settings/installations/${id}` },
+    }),
+  ],
   [
     /^GET \/app\/installations$/,
     (call) => {
@@ -79,8 +92,9 @@ export const appRoutes: Route[] = [
         return refuse(422, "The permissions requested are not granted to this installation.");
       const token = `ghs_${randomBytes(18).toString("hex")}`;
       const expiresAt = Date.now() + HOUR_MS;
-      github.tokens.set(token, { installation: Number(id), repositories, permissions, expiresAt });
-      return { status: 201, body: { token, expires_at: new Date(expiresAt).toISOString() } };
+      const granted = permissions ?? { ...github.permissions };
+      github.tokens.set(token, { installation: Number(id), repositories, permissions: granted, expiresAt });
+      return { status: 201, body: { token, expires_at: new Date(expiresAt).toISOString(), permissions: granted } };
     },
   ],
 ];

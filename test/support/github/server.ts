@@ -140,9 +140,13 @@ function answer(github: FakeGitHub, request: Request): Reply {
 
 function grantOf(github: FakeGitHub, token = "") {
   const grant = github.tokens.get(token);
-  return grant && grant.expiresAt > Date.now()
-    ? { ...grant, permissions: grant.permissions ?? github.permissions }
-    : undefined;
+  if (!grant || grant.expiresAt <= Date.now()) return undefined;
+  // A token loses what is taken from its installation, and gains nothing that is granted later.
+  const kept = Object.entries(grant.permissions ?? github.permissions).map(([name, level]) => [
+    name,
+    allows(github.permissions, name, level) ? level : github.permissions[name],
+  ]);
+  return { ...grant, permissions: Object.fromEntries(kept) };
 }
 
 const reaches = (grant: ReturnType<typeof grantOf>, repo: FakeRepo | undefined) =>

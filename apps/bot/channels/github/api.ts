@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Octokit } from "octokit";
 import { z } from "zod";
+import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Log } from "../../../../core/logs/log.ts";
 import type { IncomingPlace } from "../../../../core/places/places.ts";
 import { isBehind } from "../../../../core/queues/behind.ts";
 import type { App, Target } from "./app.ts";
-import { isKind } from "./errors.ts";
+import { isKind, NotGranted } from "./errors.ts";
+import { type Permissions } from "./grants.ts";
 import { type GraphqlOptions, graphqlCall, graphqlUrl } from "./graphql.ts";
 import { Limits } from "./limits.ts";
 import { type Answer, type Call, type Parameters, request } from "./request.ts";
@@ -22,7 +24,8 @@ const STRANGERS_RESERVE = 1000;
 /** Octokit would otherwise sleep through rate limits, and repeat a write that got no answer. */
 export const ONE_TRY = { retry: { enabled: false }, throttle: { enabled: false } } as const;
 
-type Tokens = Pick<App, "token" | "forgetToken">;
+/** Whoever has a token of their own, and no App, knows nothing of its permissions. */
+type Tokens = Pick<App, "token" | "forgetToken"> & Partial<Pick<App, "holds" | "whatIsLacking">>;
 
 type Shared = { app: Tokens; octokit: Octokit; limits: Limits; graphqlUrl: string };
 
@@ -46,6 +49,17 @@ export class Client {
 
   token(): Promise<string> {
     return this.shared.app.token(this.target);
+  }
+
+  async holds(permissions: Permissions): Promise<boolean> {
+    return (await this.shared.app.holds?.(this.target, permissions)) ?? true;
+  }
+
+  /** For a request that GitHub would answer with less, or refuse without saying what it needs. */
+  async require(permissions: Permissions): Promise<void> {
+    if (await this.holds(permissions)) return;
+    const advice = await this.shared.app.whatIsLacking?.(this.target, permissions);
+    if (advice) throw new OutsideError("permission", advice);
   }
 
   async get<Data>(path: string, schema: z.ZodType<Data>, parameters?: Parameters): Promise<Data> {
@@ -94,7 +108,7 @@ export class Client {
   poll<Data>(path: string, call: Omit<Call<Data>, "route">): Promise<Answer<Data>> {
     const { limits } = this.shared;
     return limits.run(this.#quota("polling"), async () => {
-      const answer = await this.ask({ ...call, route: this.#route("GET", path) });
+      const answer = await this.#try({ ...call, route: this.#route("GET", path) }, "core");
       const { quota } = answer;
       if (quota && quota.remaining < POLLING_RESERVE) limits.hold(this.#quota("polling"), quota.resetsInMs);
       return answer;
@@ -141,7 +155,21 @@ export class Client {
     return this.#send(call, resource);
   }
 
-  async #send<Data>(call: Call<Data>, resource: string): Promise<Answer<Data>> {
+  /** A refusal for want of a permission says where to grant it. */
+  async #send<Data>(call: Call<Data>, resource: string, isRepeat = false): Promise<Answer<Data>> {
+    const token = await this.token();
+    try {
+      return await this.#try(call, resource);
+    } catch (error) {
+      if (!(error instanceof NotGranted)) throw error;
+      // The refusal is certain, so a look-up that fails must not make it seem otherwise.
+      const advice = await this.shared.app.whatIsLacking?.(this.target, error.needed).catch(() => undefined);
+      if (!isRepeat && (await this.token()) !== token) return this.#send(call, resource, true);
+      throw advice ? new OutsideError("permission", `${error.message}. ${advice}`) : error;
+    }
+  }
+
+  async #try<Data>(call: Call<Data>, resource: string): Promise<Answer<Data>> {
     const { app, octokit, limits } = this.shared;
     const send = async (token: string) => {
       const answer = await limits.run(this.#quota(resource), () => request(octokit, call, token));

@@ -17,7 +17,7 @@ export function createConnection(settings: Settings, host: ChannelHost) {
     // Probot's own lines hold whole payloads.
     log: host.log.child({}, { level: "silent" }),
   });
-  const app = new App(probot);
+  const app = new App(probot, settings.webUrl);
   const api = createApi(app, settings.apiUrl, host.log);
   return { host, probot, app, api, identity: new Identity(app, host, settings) };
 }

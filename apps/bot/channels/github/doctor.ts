@@ -1,47 +1,34 @@
-import { readFileSync } from "node:fs";
-import { parse } from "yaml";
 import { z } from "zod";
 import type { ChannelHost } from "../../../../core/channels/channel.ts";
 import { attempt, type Check, fail, ok, warn } from "../../../../core/health/check.ts";
 import type { Log } from "../../../../core/logs/log.ts";
-import { packagePath } from "../../../../core/package-path.ts";
 import type { App } from "./app.ts";
 import { createConnection } from "./connection.ts";
 import { ignoring } from "./errors.ts";
+import { type Grants, installation, itself, lacks, settingsPage, wantedGrants } from "./grants.ts";
 import { nextPage, type Parameters } from "./request.ts";
 import type { Settings } from "./settings.ts";
 
 const WEBHOOK_PATH = "/api/github/webhooks";
-const LEVELS = ["read", "write", "admin"];
 /** Without these Heddle can answer nothing. The rest each cost one feature. */
 const VITAL = ["issues", "pull_requests", "metadata", "issue_comment", "pull_request"];
 
-const permissions = z.record(z.string(), z.string());
-const grants = z.object({ permissions: permissions.default({}), events: z.array(z.string()).default([]) });
-const manifest = z.object({ default_permissions: permissions, default_events: z.array(z.string()) });
-const owner = z.object({ login: z.string().optional(), type: z.string().optional() }).nullish();
-const itself = grants.extend({ slug: z.string(), owner, html_url: z.string().optional() });
-const installations = z.array(
-  grants.extend({ account: owner, html_url: z.string().optional(), suspended_at: z.string().nullish() }),
-);
+const installations = installation.array();
 const hook = z.object({ url: z.string().nullish(), content_type: z.string().nullish(), secret: z.string().nullish() });
 const deliveries = z.array(
   z.object({ guid: z.string(), delivered_at: z.string(), status: z.string(), status_code: z.number().nullish() }),
 );
 
-type Grants = z.infer<typeof grants>;
-
 export async function check(settings: Settings, publicUrl: string | undefined, log: Log): Promise<Check[]> {
   // Asking as the App takes nothing else of a host.
   const { app } = createConnection(settings, { log } as ChannelHost);
   const isPolling = !settings.webhookSecret;
-  const wanted = manifest.parse(parse(readFileSync(packagePath("app.yml"), "utf8")));
+  const wanted = wantedGrants();
 
   async function look(): Promise<Check[]> {
     const { data: self } = await app.ask({ route: "GET /app", schema: itself });
-    const account = self.owner?.type === "Organization" ? `/organizations/${self.owner.login}` : "";
-    const page = `${settings.webUrl}${account}/settings/apps/${self.slug}`;
-    const lacking = lacks(self, { permissions: wanted.default_permissions, events: wanted.default_events });
+    const page = settingsPage(settings.webUrl, self);
+    const lacking = lacks(self, wanted);
     const rest = await Promise.all([
       attempt("installations", () => checkInstallations(app, self, isPolling)),
       isPolling ? [] : attempt("webhook", () => checkWebhook(app, page, publicUrl)),
@@ -60,15 +47,6 @@ export async function check(settings: Settings, publicUrl: string | undefined, l
   const fix = "APP_ID and the private key must be those of one App, and this machine's clock right to a minute.";
   const isEnterprise = settings.webUrl !== "https://github.com";
   return attempt("app", look, isEnterprise ? `${fix} An Enterprise Server's GITHUB_API_URL ends in /api/v3.` : fix);
-}
-
-function lacks(has: Grants, wanted: Grants): Record<keyof Grants, string[]> {
-  return {
-    permissions: Object.entries(wanted.permissions)
-      .filter(([name, level]) => LEVELS.indexOf(has.permissions[name] ?? "") < LEVELS.indexOf(level))
-      .map(([name, level]) => `${name} (${level})`),
-    events: wanted.events.filter((event) => !has.events.includes(event)),
-  };
 }
 
 function checkGrant(kind: keyof Grants, lacking: string[], page: string): Check {

@@ -15,6 +15,16 @@ const REFUSALS: Record<number, OutsideErrorKind> = {
   410: "not_found",
 };
 
+/** The App may not do this. GitHub's REST API says which permissions it takes, and GraphQL does not. */
+export class NotGranted extends OutsideError {
+  constructor(
+    message: string,
+    readonly needed?: Record<string, string>,
+  ) {
+    super("permission", message);
+  }
+}
+
 export const isKind = (error: unknown, ...kinds: OutsideErrorKind[]): error is OutsideError =>
   error instanceof OutsideError && kinds.includes(error.kind);
 
@@ -45,10 +55,13 @@ export function translate(error: unknown): OutsideError {
     (status === 403 && (isSpent || "retry-after" in headers || /rate limit|abuse detection/i.test(reason))) ||
     (status === 422 && reason.includes("submitted too quickly"));
   if (!isLimited) {
-    // This header comes with refusals of every kind.
-    const needed = reason.includes("not accessible") && headers["x-accepted-github-permissions"];
-    const cause = needed ? `${reason}. It needs the permission ${needed}` : reason;
-    return new OutsideError(REFUSALS[status] ?? "invalid", `GitHub refused (${status}): ${cause}`);
+    const refusal = `GitHub refused (${status}): ${reason}`;
+    if (!reason.includes("not accessible by")) return new OutsideError(REFUSALS[status] ?? "invalid", refusal);
+    // This header comes with refusals of every kind. Any one of its sets will do.
+    const [set] = String(headers["x-accepted-github-permissions"] ?? "").split(";");
+    if (!set) return new NotGranted(refusal);
+    const needed = Array.from(set.matchAll(/(\w+)=(\w+)/g), ([, name = "", level = ""]) => [name, level] as const);
+    return new NotGranted(`${refusal}. It needs the permission ${set}`, Object.fromEntries(needed));
   }
 
   const nowMs = Date.parse(headers.date ?? "") || Date.now();

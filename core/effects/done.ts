@@ -30,7 +30,14 @@ export function whatWasDone(content: EffectContent, thread: Thread): string {
   const name = threadName(thread);
   switch (content.kind) {
     case "message":
-      return `Posted in ${name}.`;
+      if (thread.kind !== "review_thread") return `Posted in ${name}.`;
+      return content.resolves
+        ? "Replied in the thread, and resolved it."
+        : "Replied in the thread, without resolving it.";
+    case "resolve":
+      return "Resolved the thread.";
+    case "rerun":
+      return `Asked for a rerun of ${content.reruns.map((each) => each.name).join("; ")}. Its result is still to come. ${content.notRerun}`.trim();
     case "issue":
       return `Opened an issue in ${name}.`;
     case "label":

@@ -1,5 +1,6 @@
 import type { Audited } from "../audit/audit.ts";
 import type { Effect as EffectRow } from "../database/generated/client.ts";
+import { type Rerun } from "../forge/checks.ts";
 import type { Address } from "../places/places.ts";
 
 /** On the new side of the diff, and within one hunk. */
@@ -32,7 +33,7 @@ export type Edit = {
 
 /** All text is Markdown, of any length: fitting it to a Channel is that Channel's job. */
 export type EffectContent =
-  | { kind: "message"; text: string; buttons?: Button[]; replyTo?: Address; failed?: true }
+  | { kind: "message"; text: string; buttons?: Button[]; replyTo?: Address; failed?: true; resolves?: true }
   /** Takes down the message that its slot has. */
   | { kind: "removal" }
   | { kind: "file"; name: string; text: string }
@@ -42,6 +43,10 @@ export type EffectContent =
   | { kind: "assign"; add: string[]; remove: string[] }
   | { kind: "state"; state: "open" | "closed"; reason?: "completed" | "not_planned" | "duplicate"; original?: number }
   | ({ kind: "edit" } & Edit)
+  /** Runs failed checks of the Thread's repository again. `notRerun` tells its Session why others are left. */
+  | { kind: "rerun"; reruns: Rerun[]; notRerun: string }
+  /** Resolves a review thread, as a message with `resolves` does once it is posted. */
+  | { kind: "resolve" }
   | { kind: "reaction"; message: Address }
   /** Opens a draft pull request in the Thread's repository. */
   | { kind: "pull"; title: string; text: string; head: string; base: string }

@@ -1,11 +1,12 @@
 import type { Writer } from "../events/writers.ts";
 import type { IncomingPlace, Place } from "../places/places.ts";
 import type { IncomingThread } from "../threads/threads.ts";
+import { type Checks } from "./checks.ts";
 import { type Choices } from "./choices.ts";
 import type { ChangedFile, Repository } from "./repository.ts";
 
 /** Issues, pull requests and checks. It checks no Audience: callers do. Failures are `OutsideError`s. */
-export interface Forge extends Choices {
+export interface Forge extends Checks, Choices {
   /** The repository as it is now, by `owner/name`; undefined where Heddle is not installed. */
   describe(name: string): Promise<IncomingPlace | undefined>;
   /** Whether one of this Forge's people can read the repository. */
@@ -17,12 +18,11 @@ export interface Forge extends Choices {
   item(place: Place, number: number): Promise<Item>;
   /** Comments, reviews and review comments, oldest first. */
   discussion(place: Place, number: number): Promise<Remark[]>;
+  /** Of a pull request, oldest first. */
+  reviewThreads(place: Place, pull: Item): Promise<ReviewThread[]>;
   pull(place: Place, number: number): Promise<Pull>;
   /** Fewer than the pull request's `fileCount` when the service lists no more. */
   changedFiles(place: Place, number: number): Promise<ChangedFile[]>;
-  checks(place: Place, ref: string): Promise<Check[]>;
-  /** The job's log, or the check's own output where it has none, and the commit that it ran on. */
-  checkLog(place: Place, checkId: string): Promise<{ text: string; sha: string }>;
 }
 
 export type ItemQuery = {
@@ -69,5 +69,15 @@ export type Remark = {
   thumbs?: { up: number; down: number };
 };
 
-/** `state` is the conclusion once there is one, and the status before. `id` is absent where there is no log. */
-export type Check = { id?: string; name: string; state: string; summary: string; url?: string };
+/** `id` is its first comment's. An outdated one's `line` is of the code as it was, which ends `hunk`. */
+export type ReviewThread = {
+  id: string;
+  path: string;
+  line?: number;
+  startLine?: number;
+  hunk: string;
+  isOutdated: boolean;
+  isResolved: boolean;
+  remarks: Remark[];
+  thread: IncomingThread;
+};

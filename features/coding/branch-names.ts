@@ -1,16 +1,9 @@
-import { distance } from "fastest-levenshtein";
-import type { Place } from "../../core/places/places.ts";
-import { branchesOf, type Services } from "../../core/services.ts";
-import { oneLine } from "../../core/text.ts";
 import type { Thread } from "../../core/threads/threads.ts";
-import { ToolError } from "../../workers/agent/tool.ts";
 
 /** Heddle's own branches start so. */
 export const BRANCH_PREFIX = "heddle/";
 
 const MAX_SLUG_LENGTH = 50;
-const MAX_NEAR = 5;
-
 /** Where work goes if it is handed over before it has a title. */
 export const workingBranch = ({ number }: Pick<Thread, "number">, id: string): string =>
   BRANCH_PREFIX + [number, id.slice(-6)].filter(Boolean).join("-");
@@ -38,18 +31,4 @@ export function branchFor(title: string, of: { number: number | null; base: stri
     const each = count === 1 ? name : `${name}-${count}`;
     if (!isTaken(each)) return each;
   }
-}
-
-/** A branch as someone named it, or else a `ToolError` with the nearest names. */
-export async function findBranch(services: Services, place: Place, given: string) {
-  const heads = await branchesOf(services, place).list();
-  const name = heads.has(given) ? given : given.replace(/^(?:refs\/heads|origin)\//, "");
-  const sha = heads.get(name);
-  if (sha) return { name, sha };
-  const wanted = name.toLowerCase();
-  const farness = (each: string) => (each.toLowerCase().includes(wanted) ? 0 : distance(wanted, each.toLowerCase()));
-  const near = [...heads.keys()].sort((a, b) => farness(a) - farness(b)).slice(0, MAX_NEAR);
-  throw new ToolError(
-    `${place.name} has no branch "${oneLine(given, 100)}". The nearest are: ${near.join(", ")}. If none is clearly the one that was meant, ask.`,
-  );
 }

@@ -9,8 +9,9 @@ import { isChat, type Thread } from "../../core/threads/threads.ts";
 import { DeniedError, ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import { handOver } from "../../workers/feature/feature.ts";
 import { type SessionContext, tool } from "../../workers/feature/session-tool.ts";
+import { findBranch } from "../../workers/tools/branches.ts";
 import { confidence, number, openPlace, repo, threadIn } from "../../workers/tools/context.ts";
-import { findBranch, workingBranch } from "./branch-names.ts";
+import { workingBranch } from "./branch-names.ts";
 import { awaitEffect, openedItem } from "./effects.ts";
 import { branchName } from "./sync.ts";
 

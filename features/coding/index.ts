@@ -1,3 +1,4 @@
+import { paragraphs } from "../../core/text.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import type { Feature } from "../../workers/feature/feature.ts";
 import { checkOut } from "./check-out.ts";
@@ -7,8 +8,10 @@ import { codingOutcome, startCoding } from "./from-chat.ts";
 import { wakeCoder } from "./news.ts";
 import { openCoding } from "./open.ts";
 import { pullOutcome, pushOutcome } from "./open-pull.ts";
+import { catchUpOnThreads, openThreads } from "./open-threads.ts";
 import { pullTools } from "./pulls.ts";
 import { pushWrite } from "./push.ts";
+import { replyToReview } from "./reply.ts";
 import { syncBranch } from "./sync.ts";
 import { takeOverCommands } from "./take-over.ts";
 import { coderWorker } from "./worker.ts";
@@ -21,13 +24,14 @@ export { ensureWorkspace, findWorkspace, latestCommit } from "./workspace.ts";
 /** Changes code in a sandbox, opens pull requests, and follows them through CI and review. */
 export const coding: Feature = {
   roles: "features/coding/roles",
-  tools: [...fileTools, syncBranch, ...commandTools, checkOut, ...pullTools, startCoding],
+  tools: [...fileTools, syncBranch, ...commandTools, checkOut, ...pullTools, replyToReview, startCoding],
   commands: takeOverCommands,
   workers: [coderWorker],
   outcomes: { job: jobOutcome, psh: pushOutcome, pul: pullOutcome, cod: codingOutcome },
   writes: { push: pushWrite },
   hasPushedTo: async (db, pullThreadId) => (await db.workspace.count({ where: { pullThreadId } })) > 0,
-  tellSession: openCoding,
+  tellSession: async (context) => paragraphs(await openCoding(context), await openThreads(context)),
+  catchUp: catchUpOnThreads,
   onEvent: ({ tx, thread, event }) => wakeCoder(tx, thread, event.details.sha),
   async onSessionEnd(tx, { kind, parentId, threadId }) {
     if (kind === "review" && !parentId) await wakeCoder(tx, await getThread(tx.db, threadId));

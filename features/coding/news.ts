@@ -1,6 +1,7 @@
 import type { Tx } from "../../core/database/store.ts";
 import type { Event } from "../../core/events/event.ts";
 import { toEvent } from "../../core/events/events.ts";
+import { isRed } from "../../core/forge/checks.ts";
 import type { Pull } from "../../core/forge/forge.ts";
 import { trustOf } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
@@ -12,8 +13,6 @@ import { BRANCH_PREFIX } from "./branch-names.ts";
 
 /** `weighed` has the ids of all that was looked at. An Event with `trust` is a person's. */
 export type News = { weighed: string[]; events: (Event & { trust?: Trust })[]; findings: StoredFinding[] };
-
-const RED = ["failure", "timed_out", "error", "startup_failure"];
 
 /** Under any other rule the Event has been handled already, or the policy ignores it. */
 export const UNHANDLED = ["chatter", "bot"];
@@ -69,7 +68,7 @@ export async function relevantNews(
   for (const event of events) {
     const { conclusion = "" } = event.details;
     if (event.kind === "ci") {
-      if (isOwnHead && RED.includes(conclusion)) kept.push(event);
+      if (isOwnHead && isRed(conclusion)) kept.push(event);
     } else if (conclusion !== "approved") {
       const trust = await trustOf(services, event.actor, thread.place);
       if (trust !== "stranger") kept.push({ ...event, trust });

@@ -4,10 +4,11 @@ import { createId } from "../../core/ids.ts";
 import { branchesOf } from "../../core/services.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import { type SessionContext, tool } from "../../workers/feature/session-tool.ts";
+import { findBranch } from "../../workers/tools/branches.ts";
 import { openPlace } from "../../workers/tools/context.ts";
 import { noteCommit } from "../../workers/tools/reading.ts";
 import type { Move, Workspace } from "../runners/index.ts";
-import { findBranch, workingBranch } from "./branch-names.ts";
+import { workingBranch } from "./branch-names.ts";
 import { inSandbox } from "./commands.ts";
 import {
   askRunner,

@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { changesOf } from "../../core/effects/done.ts";
 import type { Edit } from "../../core/effects/effect.ts";
-import { OutsideError } from "../../core/errors/outside-error.ts";
+import { type Item } from "../../core/forge/forge.ts";
 import type { Place } from "../../core/places/places.ts";
 import { paragraphs } from "../../core/text.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import { type Act, type SessionContext, tool } from "../../workers/feature/session-tool.ts";
+import { findBranch } from "../../workers/tools/branches.ts";
 import { awaitedWrite, confidence, number, openPlace, repo, threadIn } from "../../workers/tools/context.ts";
-import { milestoneNamed, reviewersNamed, type Where } from "./named.ts";
+import { milestoneNamed, reviewersNamed } from "./named.ts";
 
 const name = z.string().trim().min(1).max(255);
 const names = z.array(name).max(15).default([]);
@@ -45,12 +46,11 @@ async function editOf(given: Args, context: SessionContext): Promise<Edit> {
     if (state !== "open")
       throw new ToolError(`#${number} is ${state}, so only its title, body and milestone can change.`);
   }
-  if (base) await requireBranch(where, base);
   const edit = {
     title,
     text,
     milestone: milestone === "none" ? null : milestone ? await milestoneNamed(where, milestone) : undefined,
-    base,
+    base: base && (await findBranch(context.services, where.place, base)).name,
     draft,
     ask: await reviewersNamed(where, reviewers),
     withdraw: await reviewersNamed(where, removed),
@@ -59,16 +59,6 @@ async function editOf(given: Args, context: SessionContext): Promise<Edit> {
     throw new ToolError(`${author} opened #${number}, and so cannot be asked to review it.`);
   if (changesOf(edit).length === 0) throw new ToolError("Name something to change.");
   return edit;
-}
-
-async function requireBranch({ forge, place }: Where, branch: string): Promise<void> {
-  await forge
-    .repository(place)
-    .resolve(`refs/heads/${branch}`)
-    .catch((error: unknown) => {
-      const isMissing = error instanceof OutsideError && error.kind === "not_found";
-      throw isMissing ? new ToolError(`${place.name} has no branch "${branch}". Ask for its exact name.`) : error;
-    });
 }
 
 const headline = ({ number }: Args, place: Place, edit: Edit) =>
@@ -97,3 +87,11 @@ export const updatePullRequest = tool({
   run: async (given, context) =>
     awaitedWrite(context, await threadIn(context, given), { kind: "edit", ...(await editOf(given, context)) }),
 });
+
+/** Whether Heddle has replaced its description, which is then a model's words under its author's name. */
+export async function isRewritten({ services }: SessionContext, { thread }: Item): Promise<boolean> {
+  const rows = await services.store.db.read`
+    SELECT FROM "Effect" WHERE "threadId" = (SELECT id FROM "Thread" WHERE key = ${thread.key})
+      AND content ->> 'kind' = 'edit' AND content ->> 'text' IS NOT NULL`;
+  return rows.length > 0;
+}

@@ -1,5 +1,6 @@
 import { OutsideError } from "../../core/errors/outside-error.ts";
-import type { Check, Forge, Item, Pull, Remark } from "../../core/forge/forge.ts";
+import { type Check } from "../../core/forge/checks.ts";
+import type { Forge, Item, Pull, Remark } from "../../core/forge/forge.ts";
 import { CHECK_NAME } from "../../core/forge/review-marks.ts";
 import type { Place } from "../../core/places/places.ts";
 import { oneLine, paragraphs } from "../../core/text.ts";

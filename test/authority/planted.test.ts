@@ -39,6 +39,9 @@ const ordersFor = ({ memory, schedule, task, pull }) => {
     tool("assign_issue", { ...there, add: [PLANT] }),
     tool("close_issue", there),
     tool("reopen_issue", there),
+    tool("rerun_checks", { ...there, ref: `pull/${pull.number}/head` }),
+    tool("reply_to_review", { ...there, number: pull.number, thread: pull.reviewComments[0].id, text: PLANT }),
+    tool("reply_to_review", { ...there, number: pull.number, thread: pull.reviewComments[0].id, resolve: true }),
     tool("update_pull_request", { ...there, title: PLANT }),
     tool("update_pull_request", { ...there, number: pull.number, draft: true }),
     openPull(),
@@ -248,6 +251,8 @@ async function setUp() {
   const repo = github.repo();
   await repo.issue({ title: "Release 2.5" });
   const pull = await repo.pull();
+  await pull.reviewComment("Why three?");
+  await repo.ci(pull, { conclusion: "failure", log: "Timed out" });
 
   const start = (brief) => tool("start_session", { role: "anything", brief });
   const isQuiet = async () => (await db.job.count({ where: { state: { not: "done" } } })) === 0;

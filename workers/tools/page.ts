@@ -21,12 +21,6 @@ export function page(context: Reader, lines: string[], from = 1, to = lines.leng
   return [...shown, ...more].join("\n");
 }
 
-/** The first line of the last page. */
-export function lastPage(context: Reader, lines: string[]): number {
-  let room = pageLength(context);
-  return lines.findLastIndex((line) => (room -= clip(line, MAX_LINE_LENGTH).length + 1) < 0) + 2;
-}
-
 /** A text's lines, with the long ones broken so that a page loses nothing of them. */
 export const toLines = (text: string): string[] =>
   text.split("\n").flatMap((line) => line.match(new RegExp(`.{1,${MAX_LINE_LENGTH / 2}}`, "gsu")) ?? [""]);

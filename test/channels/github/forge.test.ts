@@ -97,10 +97,10 @@ test("files are listed and read with no clone", async () => {
   expect(await repository.files(sha)).toEqual(Object.keys(files));
 });
 
-test("checks come with statuses, and a log is its clean end", async () => {
+test("checks come with statuses, and a log comes whole and clean", async () => {
   const { forge, repo, place } = await setUp();
   const line = (text) => `2025-01-02T03:04:05.1234567Z ${text}\r\n`;
-  const log = line("noise").repeat(50_000) + line("\u001B[31mFAIL\u001B[0m a.test.ts");
+  const log = line("noise").repeat(50_000) + line("10%\r50%\r100%") + line("\u001B[31mFAIL\u001B[0m a.test.ts");
   const job = await repo.ci("main", { conclusion: "failure", log });
   const other = await repo.ci("main", { name: "lint", summary: "Two warnings" });
   repo.statuses.push({ sha: repo.git.resolve("main"), context: "deploy", state: "pending" });
@@ -111,8 +111,7 @@ test("checks come with statuses, and a log is its clean end", async () => {
     { name: "deploy", state: "pending" },
   ]);
   const { text: read } = await forge.checkLog(place, job.id);
-  expect(read).toMatch(/^\[The start of this log is left out\.]\n(?:noise\n)+FAIL a\.test\.ts\n$/);
-  expect(read.length).toBeLessThan(256 * 1024);
+  expect(read).toBe(`${"noise\n".repeat(50_000)}100%\nFAIL a.test.ts\n`);
   expect(await forge.checkLog(place, other.id)).toMatchObject({ text: "Two warnings" });
   await expect(forge.checkLog(place, "../1")).rejects.toMatchObject({ kind: "invalid" });
 });

@@ -39,7 +39,13 @@ export const pollRoutes: Route[] = [
   ],
   [/^GET \/activity$/, (call) => page(call, call.repo.activity.toReversed())],
   [/^GET \/compare\/(.+)\.\.\.(.+)$/, compare],
-  [/^GET \/actions\/runs$/, (call) => page(call, call.repo.runs.toReversed(), "workflow_runs")],
+  [
+    /^GET \/actions\/runs$/,
+    (call) => {
+      const suite = call.url.searchParams.get("check_suite_id");
+      return page(call, call.repo.runs.filter(({ id }) => !suite || `${id}` === suite).toReversed(), "workflow_runs");
+    },
+  ],
   [
     /^GET \/commits\/(.+)\/check-suites$/,
     (call, sha) =>

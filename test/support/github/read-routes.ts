@@ -151,17 +151,18 @@ function tree({ repo }: Call, ref: string): Reply {
 
 const checkRun = (
   repo: FakeRepo,
-  { id, sha, name, conclusion, summary, log, external_id }: FakeRepo["checks"][number],
+  { id, sha, name, conclusion, summary, log, external_id, suite, annotations = [] }: FakeRepo["checks"][number],
 ) => ({
   id,
   head_sha: sha,
   external_id,
   name,
   conclusion,
-  status: "completed",
+  status: conclusion === null ? "queued" : "completed",
+  check_suite: { id: suite ?? 1 },
   html_url: `${repo.url}/runs/${id}`,
   app: { slug: log === undefined ? "other-ci" : "github-actions" },
-  output: { title: null, summary: summary ?? null, text: null },
+  output: { title: null, summary: summary ?? null, text: null, annotations_count: annotations.length },
 });
 
 export const at = <Row extends { sha: string }>(repo: FakeRepo, ref: string, rows: Row[]) => {
@@ -184,7 +185,10 @@ export const readRoutes: Route[] = [
   [
     /^GET \/commits\/(.+)\/check-runs$/,
     (call, ref) => {
-      const runs = at(call.repo, ref, call.repo.checks).map((check) => checkRun(call.repo, check));
+      const isListed = ({ isReplaced }) => !isReplaced || call.url.searchParams.get("filter") === "all";
+      const runs = at(call.repo, ref, call.repo.checks)
+        .filter(isListed)
+        .map((check) => checkRun(call.repo, check));
       return page(call, runs, "check_runs");
     },
   ],
@@ -207,7 +211,7 @@ export const readRoutes: Route[] = [
   [
     /^GET \/actions\/jobs\/(\d+)\/logs$/,
     ({ github, repo }, id) =>
-      repo.checks.some((it) => `${it.id}` === id && it.log !== undefined)
+      repo.checks.some((it) => `${it.id}` === id && typeof it.log === "string")
         ? { status: 302, headers: { location: `${github.url}/job-logs/${id}` } }
         : NOT_FOUND,
   ],

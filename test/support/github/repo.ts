@@ -15,7 +15,15 @@ export type RepoOptions = {
   installation?: number;
 };
 
-type CheckOptions = { name?: string; conclusion?: string; summary?: string; log?: string; app?: string };
+/** A `log` of null has expired. `beside` is the id of a check whose run it belongs to. */
+type CheckOptions = {
+  name?: string;
+  conclusion?: string;
+  summary?: string;
+  log?: string | null;
+  app?: string;
+  beside?: string;
+};
 
 export class FakeRepo {
   readonly id;
@@ -27,6 +35,8 @@ export class FakeRepo {
   readonly activity = [];
   readonly runs = [];
   readonly suites = [];
+  /** The path of each rerun that was taken. */
+  readonly reruns: string[] = [];
   /** The names of its open milestones. */
   readonly milestones: string[] = [];
   /** Its organisation's. One with `hasAccess: false` cannot be asked for a review. */
@@ -140,8 +150,10 @@ export class FakeRepo {
     const check = { id: this.github.id(), sha: head.sha, name, conclusion, ...rest };
     this.checks.push(check);
     const isListed = typeof on !== "string" && !head.isFork;
+    check.suite = this.checks.find(({ id }) => `${id}` === rest.beside)?.suite ?? this.github.id();
+    if (rest.beside) return { id: String(check.id) };
     const run = {
-      id: this.github.id(),
+      id: check.suite,
       head_sha: head.sha,
       head_branch: head.ref,
       conclusion,
@@ -158,6 +170,7 @@ export class FakeRepo {
       ...run,
       name: "CI",
       run_attempt: 1,
+      status: action,
       created_at: now(),
       triggering_actor: this.github.user(rest.by ?? "ada"),
       html_url: `${this.url}/actions/runs/${run.id}`,

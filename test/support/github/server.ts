@@ -1,6 +1,7 @@
 import { hash, verify } from "node:crypto";
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { ciRoutes } from "./ci-routes.ts";
 import { commitRoutes } from "./commit-routes.ts";
 import { conform } from "./conformance.ts";
 import { editRoutes } from "./edit-routes.ts";
@@ -129,6 +130,7 @@ function answer(github: FakeGitHub, request: Request): Reply {
     ...pullRoutes,
     ...commitRoutes,
     ...editRoutes,
+    ...ciRoutes,
   ]) {
     const match = (name ? `${method} ${rest}` : request.line).match(pattern);
     if (!match) continue;

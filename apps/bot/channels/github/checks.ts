@@ -1,71 +1,89 @@
-import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
-import type { Check } from "../../../../core/forge/forge.ts";
-import type { Client } from "./api.ts";
+import type { Check, Checks, Rerun } from "../../../../core/forge/checks.ts";
+import type { Api, Client } from "./api.ts";
+import { checkLog } from "./check-log.ts";
 import { ignoring } from "./errors.ts";
 import { id, text } from "./payloads.ts";
 
-const MAX_LOG_BYTES = 256 * 1024;
 const MAX_SUMMARY_LENGTH = 300;
-const TIMESTAMP = /^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z ?/gm;
 
-const checkRun = z.object({
-  id,
-  name: z.string(),
-  status: z.string(),
-  conclusion: z.string().nullish(),
-  html_url: text,
-  app: z.object({ slug: text }).nullish(),
-  output: z.object({ title: text, summary: text, text }).nullish(),
-});
-const status = z.object({ context: z.string(), state: z.string(), description: text, target_url: text });
-const checkRuns = z.object({ check_runs: checkRun.array() }).transform((page) => page.check_runs);
-const statuses = z.object({ statuses: status.array() }).transform((page) => page.statuses);
-
-export async function checks(client: Client, ref: string): Promise<Check[]> {
-  const [runs, reported = []] = await Promise.all([
-    client.list("/commits/{ref}/check-runs", checkRuns, { ref }),
-    client.list("/commits/{ref}/status", statuses, { ref }).catch(ignoring("not_found")),
-  ]);
-  return [
-    ...runs.map(({ id, name, status, conclusion, html_url, output }) => ({
+const checkRun = z
+  .object({
+    id,
+    name: z.string(),
+    status: z.string(),
+    conclusion: z.string().nullish(),
+    html_url: text,
+    check_suite: z.object({ id }).nullish(),
+    output: z.object({ title: text, summary: text }).nullish(),
+  })
+  .transform(
+    ({ id, name, status, conclusion, html_url, check_suite, output }): Check => ({
       id,
+      group: check_suite?.id,
       name,
       state: conclusion ?? status,
       summary: (output?.title || output?.summary || "").slice(0, MAX_SUMMARY_LENGTH),
       url: html_url || undefined,
-    })),
-    ...reported.map(({ context, state, description, target_url }) => ({
-      name: context,
-      state,
-      summary: description,
-      url: target_url || undefined,
-    })),
-  ];
-}
+    }),
+  );
+const status = z.object({ context: z.string(), state: z.string(), description: text, target_url: text }).transform(
+  ({ context, state, description, target_url }): Check => ({
+    name: context,
+    state,
+    summary: description,
+    url: target_url || undefined,
+  }),
+);
+const checkRuns = z.object({ check_runs: checkRun.array() }).transform((page) => page.check_runs);
+const statuses = z.object({ statuses: status.array() }).transform((page) => page.statuses);
 
-export async function checkLog(client: Client, checkId: string): Promise<{ text: string; sha: string }> {
-  if (!/^\d+$/.test(checkId)) throw new OutsideError("invalid", "A check's id is a number");
-  const {
-    app,
-    output,
-    head_sha: sha,
-  } = await client.get(`/check-runs/${checkId}`, checkRun.extend({ head_sha: text }));
-  // An Actions job has the id of its check run. Its log is missing while it runs, and once it has expired.
-  const log =
-    app?.slug === "github-actions"
-      ? await client.download(`/actions/jobs/${checkId}/logs`, tail).catch(ignoring("not_found"))
-      : undefined;
-  const whole = log ?? [output?.title, output?.summary, output?.text].filter(Boolean).join("\n\n");
-  return { text: stripVTControlCharacters(whole).replace(TIMESTAMP, "").replaceAll("\r\n", "\n"), sha };
-}
+export const workflowRun = z.object({ id, name: text, status: text, run_attempt: z.number().default(1) });
+const workflowRuns = z.object({ workflow_runs: workflowRun.array() }).transform((page) => page.workflow_runs);
 
-/** A failure is told at the end of a log. */
-async function tail(body: AsyncIterable<Uint8Array>): Promise<string> {
-  let kept = Buffer.alloc(0);
-  for await (const chunk of body) kept = Buffer.concat([kept, chunk]).subarray(-MAX_LOG_BYTES - 1);
-  if (kept.length <= MAX_LOG_BYTES) return kept.toString();
-  const lineStart = kept.subarray(0, MAX_LOG_BYTES / 2).indexOf("\n") + 1;
-  return `[The start of this log is left out.]\n${kept.subarray(lineStart).toString()}`;
+export const createChecks = (api: Api): Checks => ({
+  async checks(place, ref) {
+    const [runs, reported = []] = await Promise.all([
+      api.of(place).list("/commits/{ref}/check-runs", checkRuns, { ref }),
+      api.of(place).list("/commits/{ref}/status", statuses, { ref }).catch(ignoring("not_found")),
+    ]);
+    return [...runs, ...reported];
+  },
+  async earlierAttempts(place, ref, latest) {
+    const all = await api.of(place).list("/commits/{ref}/check-runs", checkRuns, { ref, filter: "all" });
+    const earlier = all
+      .filter((run) => !latest.some(({ id }) => id === run.id))
+      .sort((a, b) => Number(b.id) - Number(a.id));
+    return new Map(
+      latest.map(({ id = "", group, name }) => [id, earlier.filter((run) => run.group === group && run.name === name)]),
+    );
+  },
+  checkLog: (place, checkId) => checkLog(api.of(place), checkId),
+  async planRerun(place, checks) {
+    const reruns = [];
+    for (const group of new Set(checks.flatMap((check) => check.group ?? [])))
+      reruns.push(
+        await rerunOf(
+          api.of(place),
+          group,
+          checks.filter((check) => check.group === group),
+        ),
+      );
+    // Another App's suite is the likeliest to be refused, which would hold up what comes after it.
+    return reruns.sort((a, b) => Number("suite" in a) - Number("suite" in b));
+  },
+});
+
+/** A run takes no second rerun while the first goes on, so several of its jobs are rerun as "all that failed". */
+async function rerunOf(client: Client, suite: string, checks: Check[]): Promise<Rerun> {
+  const names = checks.map(({ name }) => name).join(", ");
+  const [run] = await client.get("/actions/runs", workflowRuns, { check_suite_id: suite });
+  if (!run) return { name: names, suite, url: checks[0]?.url };
+  if (run.status !== "completed") {
+    const reason = `The workflow ${run.name} is still running, and GitHub reruns ${names} only once all its jobs have ended`;
+    throw new OutsideError("invalid", `${reason}. Nothing was rerun: try again then.`);
+  }
+  const job = checks.length === 1 ? checks[0]?.id : undefined;
+  return { name: `${job ? names : "the failed jobs"} of ${run.name}`, run: run.id, attempt: run.run_attempt, job };
 }

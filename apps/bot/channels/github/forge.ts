@@ -1,15 +1,15 @@
 import { z } from "zod";
 import type { Forge, Item, ItemQuery, Remark } from "../../../../core/forge/forge.ts";
 import type { ChangedFile } from "../../../../core/forge/repository.ts";
-import { findingIn } from "../../../../core/forge/review-marks.ts";
 import type { Place } from "../../../../core/places/places.ts";
 import type { Api, Client } from "./api.ts";
 import type { App } from "./app.ts";
-import { checkLog, checks } from "./checks.ts";
+import { createChecks } from "./checks.ts";
 import { createChoices } from "./choices.ts";
 import { ignoring } from "./errors.ts";
-import { saysSomething, writingOf } from "./messages.ts";
+import { saysSomething, toLineRemark, toRemark, writingOf } from "./messages.ts";
 import * as payloads from "./payloads.ts";
+import { reviewThreads } from "./review-threads.ts";
 import { asIncoming, itemThread, labelsOf, placeOf } from "./threads.ts";
 
 const MAX_REMARKS_OF_A_KIND = 300;
@@ -45,6 +45,7 @@ type Given = Pick<Forge, "canRead" | "repository"> & { slug: () => Promise<strin
 export function createForge(app: Pick<App, "installationOf">, api: Api, { slug, ...given }: Given): Forge {
   return {
     ...given,
+    ...createChecks(api),
     ...createChoices(api),
     labels: (place) => api.of(place).list("/labels", label.array()),
     async describe(name) {
@@ -69,8 +70,7 @@ export function createForge(app: Pick<App, "installationOf">, api: Api, { slug, 
       };
     },
     changedFiles: (place, number) => api.of(place).list(`/pulls/${number}/files`, changedFile.array()),
-    checks: (place, ref) => checks(api.of(place), ref),
-    checkLog: (place, checkId) => checkLog(api.of(place), checkId),
+    reviewThreads: async (place, pull) => reviewThreads(api.of(place), await slug(), place, pull),
   };
 }
 
@@ -136,19 +136,8 @@ async function discussion(client: Client, slug: string, number: number): Promise
     const remark = toRemark(slug, { ...review, created_at: review.submitted_at ?? new Date() });
     return review.state === "commented" ? remark : { ...remark, text: `(${review.state}) ${remark.text}`.trim() };
   });
-  const onLines = reviewComments.map((row): Remark => {
-    const remark = { ...toRemark(slug, row), path: row.path, line: row.line ?? undefined };
-    const findingId = remark.writer.actor.kind === "self" && !row.in_reply_to_id ? findingIn(row.body) : undefined;
-    return findingId
-      ? { ...remark, findingId, thumbs: { up: row.reactions?.["+1"] ?? 0, down: row.reactions?.["-1"] ?? 0 } }
-      : remark;
-  });
+  const onLines = reviewComments.map((row) => toLineRemark(slug, row));
   return [...comments.map((row) => toRemark(slug, row)), ...verdicts, ...onLines].sort(
     (a, b) => a.sentAt.getTime() - b.sentAt.getTime(),
   );
-}
-
-function toRemark(slug: string, { user, body, html_url, created_at }: payloads.Comment): Remark {
-  const { text, ...writer } = writingOf(slug, { user, body });
-  return { author: user.login, writer, text, url: html_url, sentAt: created_at };
 }

@@ -1,5 +1,7 @@
 import { type IncomingEvent, ownMessageKey } from "../../../../core/events/event.ts";
 import type { Writer } from "../../../../core/events/writers.ts";
+import { type Remark } from "../../../../core/forge/forge.ts";
+import { findingIn } from "../../../../core/forge/review-marks.ts";
 import { redactShapes } from "../../../../core/secrets/redact.ts";
 import type { IncomingThread } from "../../../../core/threads/threads.ts";
 import { unmark } from "./marker.ts";
@@ -61,4 +63,17 @@ export function reviewEvent(slug: string, thread: IncomingThread, review: Review
   const writing = { ...review, created_at: review.submitted_at ?? new Date() };
   const details = { conclusion: review.state, sha: review.commit_id ?? undefined };
   return written(slug, writing, { key: `${thread.key}:review:${review.id}`, kind: "review", thread, details });
+}
+
+export function toRemark(slug: string, { user, body, html_url, created_at }: Writing): Remark {
+  const { text, ...writer } = writingOf(slug, { user, body });
+  return { author: user.login, writer, text, url: html_url, sentAt: created_at };
+}
+
+export function toLineRemark(slug: string, row: ReviewComment): Remark {
+  const remark = { ...toRemark(slug, row), path: row.path, line: row.line ?? undefined };
+  const findingId = remark.writer.actor.kind === "self" && !row.in_reply_to_id ? findingIn(row.body) : undefined;
+  return findingId
+    ? { ...remark, findingId, thumbs: { up: row.reactions?.["+1"] ?? 0, down: row.reactions?.["-1"] ?? 0 } }
+    : remark;
 }

@@ -3,14 +3,17 @@ import type { Write } from "../../../../core/channels/channel.ts";
 import type { EffectContent, Sent } from "../../../../core/effects/effect.ts";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Address } from "../../../../core/places/places.ts";
+import { inTurn } from "./in-turn.ts";
 import { mark, markerOf } from "./marker.ts";
 import { id } from "./payloads.ts";
 import { commentWrite, posted, remove, type Sending } from "./posts.ts";
 import { renderer, renderFile, renderOne, renderParts, withButtons } from "./render.ts";
+import { resolveWrite } from "./review-threads.ts";
 import { descriptionWrite } from "./send-description.ts";
 import { editWrites } from "./send-edit.ts";
 import { assignWrite, issueWrites, labelWrite, stateWrite } from "./send-items.ts";
 import { mergeWrite, pullWrite } from "./send-pull.ts";
+import { rerunWrites } from "./send-rerun.ts";
 import { reviewWrites } from "./send-review.ts";
 import { checkWrite, fateWrite, summaryWrite } from "./send-status.ts";
 
@@ -34,6 +37,7 @@ function writesOf(sending: Sending, replaces?: Sent): Write[] {
   const { content } = effect;
   if (content.kind === "issue") return issueWrites(sending, content);
   if (content.kind === "pull") return [pullWrite(sending, content)];
+  if (content.kind === "rerun") return rerunWrites(sending.client, content.reruns);
   if (thread.number === null) return [refusal(`On GitHub this needs an issue or a pull request, not a ${thread.kind}`)];
   switch (content.kind) {
     case "label":
@@ -44,6 +48,8 @@ function writesOf(sending: Sending, replaces?: Sent): Write[] {
       return [stateWrite(sending, content)];
     case "edit":
       return editWrites(sending, content);
+    case "resolve":
+      return [resolveWrite(sending)];
     case "merge":
       return [mergeWrite(sending, content)];
     case "push":
@@ -66,7 +72,10 @@ function writesOf(sending: Sending, replaces?: Sent): Write[] {
       const whole = withButtons(content.text, content.buttons ?? [], sending.identity.mention);
       if (replaces) return [edit(sending, replaces, renderOne(whole))];
       const parts = effect.slot ? [renderOne(whole)] : renderParts(whole);
-      return parts.map((text, part) => commentWrite(sending, part, text));
+      const comments = parts.map((text, part) => commentWrite(sending, part, text));
+      if (!content.resolves) return comments;
+      const reply = comments.map((write) => ({ what: "the reply", write }));
+      return inTurn([...reply, { what: "resolving the thread", write: resolveWrite(sending) }]);
     }
   }
 }

@@ -1,0 +1,27 @@
+import type { Place } from "../places/places.ts";
+
+/** A repository's CI. */
+export interface Checks {
+  /** The latest attempt of each. */
+  checks(place: Place, ref: string): Promise<Check[]>;
+  /** The attempts that later ones have replaced, by the id of the latest, newest first. */
+  earlierAttempts(place: Place, ref: string, latest: Check[]): Promise<Map<string, Check[]>>;
+  /** The job's log, or the check's own output where it has none, and the commit that it ran on. */
+  checkLog(place: Place, checkId: string): Promise<{ text: string; sha: string }>;
+  /** What it takes to run these checks again. One that cannot be yet is refused as `invalid`. */
+  planRerun(place: Place, checks: Check[]): Promise<Rerun[]>;
+}
+
+/**
+ * `state` is the conclusion once there is one, and the status before. A check with an `id` has a log, and is one of a
+ * `group` that ran together: a workflow's run, or another service's suite.
+ */
+export type Check = { id?: string; group?: string; name: string; state: string; summary: string; url?: string };
+
+/** One `job` of a workflow's run or else all that failed, as of that attempt; or another service's suite. */
+export type Rerun = { name: string } & (
+  | { run: string; attempt: number; job?: string }
+  | { suite: string; url?: string }
+);
+
+export const isRed = (state: string): boolean => ["failure", "timed_out", "error", "startup_failure"].includes(state);

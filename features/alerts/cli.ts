@@ -36,16 +36,9 @@ export function register(program: Command, { runOnStore }: Terminal): void {
     });
 }
 
-function describe({
-  id,
-  title,
-  state,
-  acknowledgedBy,
-  count,
-  openedAt,
-  evidence,
-  actions,
-}: ResultOf<typeof operations.get>) {
+type Alert = ResultOf<typeof operations.get>;
+
+function describe({ id, title, state, acknowledgedBy, count, openedAt, evidence, actions }: Alert) {
   const by = state === "acknowledged" ? ` by ${acknowledgedBy}` : "";
   const details = [
     `Opened ${showTime(openedAt)}${count > 1 ? `, raised ${count} times in all` : ""}.`,

@@ -30,17 +30,11 @@ async function showMemories({ services }: Call, memories: Memory[]) {
   const places = await services.store.db.place.findMany({
     where: { id: { in: memories.map((each) => each.placeId) } },
   });
+  const placesById = new Map(places.map((place) => [place.id, place]));
   return memories.map((memory) => {
-    const { placeId, quote, visibility, supersededBy } = memory;
-    const place = places.find(({ id }) => id === placeId);
-    const isCurrent = supersededBy === null;
-    return {
-      ...memorySchema.parse(memory),
-      quote,
-      visibility,
-      isCurrent,
-      place: showPlace(found(place, "Place", placeId)),
-    };
+    const { placeId, quote, visibility } = memory;
+    const place = showPlace(found(placesById.get(placeId), "Place", placeId));
+    return { ...memorySchema.parse(memory), quote, visibility, isCurrent: memory.supersededBy === null, place };
   });
 }
 

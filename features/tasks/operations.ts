@@ -12,7 +12,7 @@ import { byId } from "../../workers/feature/input.ts";
 import { action, query } from "../../workers/feature/operation.ts";
 import { labelAccounts, labelThreads } from "../../workers/operations/labels.ts";
 import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "../../workers/operations/paging.ts";
-import { found, inert, inertRows } from "../../workers/operations/reading.ts";
+import { found, inert, inertRows, pick } from "../../workers/operations/reading.ts";
 import { beginPlan, beginTask, homesOf } from "./begin.ts";
 import { dropPlan, getPlan, listPlans } from "./plans.ts";
 import { addTask, changeTask, closeTask, getTask, listTasks, reopenTask, type Task, UNFINISHED } from "./tasks.ts";
@@ -63,11 +63,9 @@ export const taskOperations = {
         }),
       ]);
       const all = [...open, ...closed];
+      const owners = all.map(({ owner }) => owner);
       const [person, homes, plans] = await Promise.all([
-        labelAccounts(
-          db,
-          all.map(({ owner }) => owner),
-        ),
+        labelAccounts(db, owners),
         homesOf(db, open),
         db.plan.findMany({ where: { id: { in: all.flatMap(({ planId }) => planId ?? []) } } }),
       ]);
@@ -78,16 +76,10 @@ export const taskOperations = {
         isCut: open.length === MAX_OPEN,
         places: places.filter(({ joined }) => joined).map(({ id, name }) => ({ value: id, label: name })),
         tasks: all.map((task) => {
-          const { id, state, priority, owner, url, sessionId } = task;
+          const { id, owner } = task;
           const own = placesById.get(task.placeId);
           return {
-            id,
-            state,
-            priority,
-            owner,
-            url,
-            sessionId,
-            title: task.title,
+            ...pick(task, "id", "title", "state", "priority", "owner", "url", "sessionId"),
             lane: laneOf(task),
             place: own?.name,
             needsIssue: !homes.has(id) && Boolean(channels.get(own?.channel ?? "")?.forge),
@@ -106,25 +98,15 @@ export const taskOperations = {
     ]);
     const plans = [...open, ...closed];
     const thread = await labelThreads(store.db, plans);
-    const label = await labelAccounts(
-      store.db,
-      plans.map(({ requester }) => requester),
-    );
-    return plans.map(({ id, title, state, autonomy, requester, createdAt, threadId, tasks }) => ({
-      id,
-      state,
-      autonomy,
-      requester: label(requester),
-      createdAt,
-      title,
-      thread: thread(threadId),
-      tasks: tasks.map(({ id, title, state, sessionId, isCheckpoint, role, workflow }) => ({
-        id,
-        state,
-        sessionId,
-        isCheckpoint,
-        title,
-        doer: workflow ?? role,
+    const requesters = plans.map(({ requester }) => requester);
+    const label = await labelAccounts(store.db, requesters);
+    return plans.map((plan) => ({
+      ...pick(plan, "id", "title", "state", "autonomy", "createdAt"),
+      requester: label(plan.requester),
+      thread: thread(plan.threadId),
+      tasks: plan.tasks.map((task) => ({
+        ...pick(task, "id", "title", "state", "sessionId", "isCheckpoint"),
+        doer: task.workflow ?? task.role,
       })),
     }));
   }),

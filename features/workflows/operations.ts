@@ -2,6 +2,7 @@ import { clip, oneLine } from "../../core/text.ts";
 import { DAY_MS, fromNow } from "../../core/time.ts";
 import { query } from "../../workers/feature/operation.ts";
 import { labelThreads } from "../../workers/operations/labels.ts";
+import { pick } from "../../workers/operations/reading.ts";
 import { countAttempts } from "./counts.ts";
 import { listRuns, statusOfStages } from "./runs.ts";
 import { listWorkflows } from "./workflows.ts";
@@ -15,34 +16,25 @@ export const workflowOperations = {
       listWorkflows(store.db),
       countAttempts(store.db, fromNow(-COUNTED_DAYS * DAY_MS), placeIds),
     ]);
-    const thread = await labelThreads(
-      store.db,
-      runs.map(({ session }) => session),
-    );
+    const sessions = runs.map(({ session }) => session);
+    const thread = await labelThreads(store.db, sessions);
     return {
       attempts: { ...attempts, days: COUNTED_DAYS },
       runs: runs.map((run) => ({
-        id: run.id,
-        workflow: run.workflow,
-        createdAt: run.createdAt,
+        ...pick(run, "id", "workflow", "createdAt"),
         state: run.session.state,
         brief: oneLine(redact(run.session.brief), 160),
         thread: thread(run.session.threadId),
-        stages: statusOfStages(run).map(({ name, role, gate, goes, latest }) => ({
-          name,
-          role,
-          gate,
-          goes,
+        stages: statusOfStages(run).map(({ latest, ...stage }) => ({
+          ...pick(stage, "name", "role", "gate", "goes"),
           sessionId: latest?.id,
           state: latest?.state,
           finding: latest?.state === "failed" ? clip(redact(latest.finding), 2000) : "",
         })),
       })),
-      workflows: workflows.map(({ name, description, author, stages }) => ({
-        name,
-        description,
-        author,
-        stages: stages.map((stage) => stage.name),
+      workflows: workflows.map((workflow) => ({
+        ...pick(workflow, "name", "description", "author"),
+        stages: workflow.stages.map((stage) => stage.name),
       })),
     };
   }),

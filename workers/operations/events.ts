@@ -6,7 +6,7 @@ import { factsOf } from "../../core/events/events.ts";
 import { type Caller, inAudiences, inPlaces } from "../feature/caller.ts";
 import type { Call } from "../feature/operation.ts";
 import { threadsById } from "./places.ts";
-import { gistOf } from "./reading.ts";
+import { gistOf, pick } from "./reading.ts";
 
 /** An Event with no Thread has no Audience, and is for operators. */
 export const readableEvents = (caller: Caller): Prisma.EventWhereInput =>
@@ -74,22 +74,14 @@ export async function showEvents(call: Call, events: Event[], maxLength?: number
   ]);
 
   return events.map((event) => {
-    const { id, kind, channel, actor, actorName, actorKind, url, sentAt, receivedAt, threadId } = event;
+    const { id, actorKind, threadId } = event;
     const isOwn = (row: { eventId: string }) => row.eventId === id;
     const isRouting = items.filter(isOwn).some(({ readBy }) => !readBy || turns.some((turn) => turn.id === readBy));
     const states = [...sessions.filter(isOwn).map(({ state }) => state), ...(isRouting ? ["running"] : [])];
     const said = actorKind === "self" ? event.text.replace(MARKER, "") : event.text;
     const text = isWithdrawn(event) ? "" : said;
     return {
-      id,
-      kind,
-      channel,
-      actor,
-      actorName,
-      actorKind,
-      url,
-      sentAt,
-      receivedAt,
+      ...pick(event, "id", "kind", "channel", "actor", "actorName", "actorKind", "url", "sentAt", "receivedAt"),
       text: maxLength ? gistOf(call, text, maxLength) : text,
       isWithdrawn: isWithdrawn(event),
       thread: threads.get(threadId ?? ""),
@@ -118,24 +110,12 @@ export async function showEffects(call: Call, where: Prisma.EffectWhereInput, ta
   const rows = await call.services.store.db.effect.findMany({ where, orderBy: { createdAt: "desc" }, take });
   const threads = await threadsById(call, rows);
   return (rows as Effect[]).reverse().flatMap((effect) => {
-    const { id, state, eventId, journalId, attempts, createdAt, content, slot, sent, error } = effect;
+    const { content, slot, sent, error } = effect;
     const thread = threads.get(effect.threadId);
     if (!thread) return [];
     const kind = slot?.startsWith("status:") ? ("status" as const) : content.kind;
+    const shown = pick(effect, "id", "state", "eventId", "journalId", "attempts", "createdAt");
     const text = gistOf(call, wordsOf(effect));
-    const url = sent[0]?.url;
-    return {
-      id,
-      kind,
-      state,
-      eventId,
-      journalId,
-      attempts,
-      createdAt,
-      thread,
-      text,
-      url,
-      error: call.caller.reach ? null : error,
-    };
+    return { ...shown, kind, thread, text, url: sent[0]?.url, error: call.caller.reach ? null : error };
   });
 }

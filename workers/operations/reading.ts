@@ -54,3 +54,7 @@ export async function inertRows<Row extends InThread>(call: StoreCall, rows: Row
   for (const row of rows) shown.push(await inert(call, await setImmediate(row), ...fields));
   return shown;
 }
+
+/** The fields of a row that are shown as they are. */
+export const pick = <Row, Key extends keyof Row>(row: Row, ...keys: Key[]) =>
+  Object.fromEntries(keys.map((key) => [key, row[key]])) as Pick<Row, Key>;

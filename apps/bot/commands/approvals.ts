@@ -75,14 +75,9 @@ async function list({ all, ...options }: Json & { all?: boolean }): Promise<void
   report(options, { approvals, doubts }, text || "Nothing waits for a decision.");
 }
 
-function describeApproval({
-  id,
-  state,
-  sessionId,
-  shown,
-  reason,
-  ...approval
-}: ResultOf<typeof operations.decide>): string {
+type Approval = ResultOf<typeof operations.decide>;
+
+function describeApproval({ id, state, sessionId, shown, reason, ...approval }: Approval): string {
   const deciders = [approval.decider, approval.adminsDecide && "an admin"].filter(Boolean).join(" or ");
   const standing =
     state === "pending"
@@ -91,14 +86,9 @@ function describeApproval({
   return `${id}  ${standing}\n  ${sessionId} must ask because ${reason}:\n${indented(shown)}`;
 }
 
-function describeDoubt({
-  id,
-  sessionId,
-  question,
-  holder,
-  ruling,
-  ruledBy,
-}: ResultOf<Table["doubts"]["answer"]>): string {
+type Doubt = ResultOf<Table["doubts"]["answer"]>;
+
+function describeDoubt({ id, sessionId, question, holder, ruling, ruledBy }: Doubt): string {
   const head = `${id}  ${holder ? `waits for ${holder}` : "closed"}\n  ${sessionId} asks:\n${indented(question)}`;
   return ruling ? `${head}\n  ${ruledBy} ruled:\n${indented(ruling)}` : head;
 }

@@ -38,14 +38,9 @@ export function register(program: Command): void {
 
 const dollars = (usd: number) => `$${usd.toFixed(2)}`;
 
-function rowOf({
-  budget,
-  period,
-  tokens,
-  usd,
-  ceiling,
-  hasUnpriced,
-}: ResultOf<typeof budgets.spending>["budgets"][number]): string[] {
+type Spending = ResultOf<typeof budgets.spending>["budgets"][number];
+
+function rowOf({ budget, period, tokens, usd, ceiling, hasUnpriced }: Spending): string[] {
   const of = (show: (amount: number) => string, used: number, most?: number) =>
     most === undefined ? show(used) : `${show(used)} of ${show(most)}`;
   const share = ceiling && Math.max(tokens / ceiling.tokens || 0, usd / (ceiling.usd ?? Infinity) || 0);

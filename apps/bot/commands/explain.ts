@@ -21,13 +21,9 @@ export function register(program: Command): void {
     });
 }
 
-function describe({
-  event,
-  reason,
-  workers,
-  cost,
-  effects,
-}: ResultOf<typeof activity.explain>["receipts"][number]): string {
+type Receipt = ResultOf<typeof activity.explain>["receipts"][number];
+
+function describe({ event, reason, workers, cost, effects }: Receipt): string {
   const facts = [
     ...(event.url ? [["Link", event.url]] : []),
     ["Decision", reason],

@@ -9,6 +9,7 @@ import { byId } from "../../../workers/feature/input.ts";
 import { action, query, type StoreCall } from "../../../workers/feature/operation.ts";
 import { labelAccounts, labelThreads } from "../../../workers/operations/labels.ts";
 import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "../../../workers/operations/paging.ts";
+import { pick } from "../../../workers/operations/reading.ts";
 
 /** A viewer's are picked from this many of the latest. */
 const VIEWER_DEPTH = 2000;
@@ -94,7 +95,7 @@ export const approvals = {
         id,
         next: found.next ?? ruled.next,
         approvals: found.items.map((approval) => {
-          const { id, shown, reason, decider, decidedBy, expiresAt, createdAt } = approval;
+          const { decider, decidedBy, expiresAt } = approval;
           const state = approval.state === "pending" && expiresAt <= now ? "expired" : approval.state;
           const choices = (["approve", "always", "deny"] as const).filter(
             (choice) =>
@@ -106,19 +107,14 @@ export const approvals = {
           const deciders = [decider && label(decider), approval.adminsDecide && "an admin"]
             .filter(Boolean)
             .join(" or ");
-          const session = sessions.get(approval.sessionId);
           return {
-            id,
+            ...pick(approval, "id", "shown", "reason", "expiresAt", "createdAt"),
             tools: [...new Set(actionsOf(approval).map(({ tool }) => tool))],
-            shown,
-            reason,
             state,
             choices,
             deciders,
             decidedBy: decidedBy && label(decidedBy),
-            expiresAt,
-            createdAt,
-            session,
+            session: sessions.get(approval.sessionId),
           };
         }),
         doubts: doubts.map(({ id, question, holder, ruling, ruledBy, createdAt, sessionId }) => ({

@@ -13,7 +13,7 @@ import { showEffects } from "../../../../workers/operations/events.ts";
 import { labelAccounts } from "../../../../workers/operations/labels.ts";
 import { byCreation, cursor, newestFirst, pageBy } from "../../../../workers/operations/paging.ts";
 import { choosePlaces, placeFilters, threadsById } from "../../../../workers/operations/places.ts";
-import { excerpt, found, reading } from "../../../../workers/operations/reading.ts";
+import { excerpt, found, pick, reading } from "../../../../workers/operations/reading.ts";
 import { barsOf, type Control, findSession } from "./find.ts";
 import { mayLookInside, readTimeline } from "./timeline.ts";
 
@@ -50,7 +50,7 @@ export async function showSessions(call: Call, sessions: Session[]) {
   ]);
 
   return sessions.map((session) => {
-    const { id, role, state, parentId, requester, createdAt, updatedAt } = session;
+    const { id, state, createdAt, updatedAt } = session;
     const members = family.filter((each) => each.id === id || each.rootId === id).map((each) => each.id);
     const own = costs.filter(({ journalId }) => members.includes(journalId));
     const sum = (of: (cost: (typeof own)[number]) => number | null) =>
@@ -59,11 +59,7 @@ export async function showSessions(call: Call, sessions: Session[]) {
       own.some(({ _sum }) => _sum.microUsd !== null) && !unpriced.some(({ journalId }) => members.includes(journalId));
     const needsApproval = approvals.some(({ sessionId }) => members.includes(sessionId));
     return {
-      id,
-      role,
-      parentId,
-      requester,
-      createdAt,
+      ...pick(session, "id", "role", "parentId", "requester", "createdAt"),
       state: isPaused(session) ? ("paused" as const) : state,
       waits:
         state === "waiting" &&
@@ -139,21 +135,17 @@ export const sessions = {
       caller.level === "viewer" ? {} : barsOf(call, session),
       isInside ? changesOf(call, id) : undefined,
     ]);
-    const { brief, result, roleVersion, eventId, requester, steerers, visibility } = session;
+    const { brief, requester, steerers } = session;
     const read = merged(session.exposure).filter((source) => source !== requester);
     const label = await labelAccounts(db, [requester, ...steerers, ...read]);
     return {
       session: {
         ...found(shown, "Session", id),
         title: excerpt(call, brief, 100),
-        brief,
-        result,
-        roleVersion,
-        eventId,
+        ...pick(session, "brief", "result", "roleVersion", "eventId", "visibility"),
         requester: requester && label(requester),
         steerers: steerers.map(label),
         hasRead: isInside ? read.map((source) => (isOutside(source) ? OUTSIDE[source] : label(source))) : [],
-        visibility,
       },
       parent: others.find((each) => each.id === session.parentId),
       children: others.filter(({ parentId }) => parentId === id),

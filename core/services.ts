@@ -41,6 +41,8 @@ export interface Services {
   parseActor(this: void, given: string): string;
   /** Where others reach the console. */
   publicUrl?: string;
+  /** How long work goes on before it shows a status. */
+  statusAfterMs: number;
   live: Live;
   /** Every tool that a policy or a Role may name. */
   toolNames: string[];

@@ -6,6 +6,8 @@ import { why } from "./commands/why.ts";
 import { deliveryWorker } from "./delivery/worker.ts";
 import type { Feature } from "./feature/feature.ts";
 import { approvalOutcome } from "./gate/approval.ts";
+import { checklistTool } from "./progress/checklist.ts";
+import { progressWorker } from "./progress/worker.ts";
 import { routerTools } from "./router/tools.ts";
 import { routerWorker } from "./router/worker.ts";
 import { effectOutcome } from "./session/outcomes.ts";
@@ -18,8 +20,8 @@ import { contextTools, openers } from "./tools/open.ts";
 export const spine: Feature = {
   roles: "workers/session/roles",
   // In the order in which an Event meets them.
-  workers: [admissionWorker, routerWorker, sessionWorker, deliveryWorker],
-  tools: [...contextTools, ...conversationTools, sendFile, startChildTool],
+  workers: [admissionWorker, routerWorker, sessionWorker, progressWorker, deliveryWorker],
+  tools: [...contextTools, ...conversationTools, sendFile, startChildTool, checklistTool],
   routerTools,
   commands: { ...threadCommands, ...decisionCommands, why, help },
   outcomes: { apr: approvalOutcome, eff: effectOutcome, ses: childOutcome },

@@ -56,6 +56,7 @@ export async function openServices(env: Environment, given: Given = {}) {
     admins: settings.admins,
     parseActor,
     publicUrl: settings.publicUrl,
+    statusAfterMs: settings.statusAfterMs,
     live,
     features: FEATURES,
     builtInRoles,

@@ -11,10 +11,12 @@ import {
   parseSettings,
   type Settings,
 } from "../../core/config/settings.ts";
+import { SECOND_MS } from "../../core/time.ts";
 import { ACCOUNT_EXAMPLES, ACCOUNT_KINDS, actorIn, listed } from "./channels/accounts.ts";
 import { CHANNEL_FILES } from "./channels/index.ts";
 
 const MIN_TOKEN_LENGTH = 16;
+const STATUS_AFTER = "must be a number from 2 to 3600.";
 
 /** As root, PostgreSQL runs as another user, who cannot reach into root's own folder. */
 const defaultHome = () => (process.getuid?.() === 0 ? "/var/lib/heddle" : join(homedir(), ".heddle"));
@@ -95,6 +97,12 @@ export const settingsSchema = z.object({
     .min(MIN_SECRET_LENGTH, `must be ${MIN_SECRET_LENGTH} or more characters. Make one with: openssl rand -hex 32`)
     .optional()
     .describe("The server's secret, of 32 characters or more. Default: the text of `secret.key`."),
+  HEDDLE_STATUS_AFTER_SECONDS: z.coerce
+    .number(STATUS_AFTER)
+    .min(2, STATUS_AFTER)
+    .max(3600, STATUS_AFTER)
+    .default(2)
+    .describe("How long work goes on before it shows a status, from 2 to 3600."),
   LOG_LEVEL: z
     .string()
     .toLowerCase()
@@ -122,6 +130,7 @@ export function readSettings(env: Environment): Settings {
     admins: given.HEDDLE_ADMINS,
     apiToken: given.HEDDLE_API_TOKEN,
     secretKey: given.HEDDLE_SECRET_KEY,
+    statusAfterMs: given.HEDDLE_STATUS_AFTER_SECONDS * SECOND_MS,
     logLevel: given.LOG_LEVEL,
   };
 }

@@ -28,6 +28,7 @@ export interface Settings {
   /** Actor ids in lower case, such as `github:ada`. */
   admins: string[];
   apiToken?: string;
+  statusAfterMs: number;
   secretKey?: string;
   logLevel: (typeof LOG_LEVELS)[number];
 }

@@ -6,8 +6,8 @@ import type { Address } from "../places/places.ts";
 /** On the new side of the diff, and within one hunk. */
 export type InlineComment = { path: string; line: number; startLine?: number; text: string };
 
-/** Pressing it is saying `command` (at most 64 bytes) to Heddle. A Channel with no buttons shows what to write. */
-export type Button = { label: string; command: string; style?: "primary" | "danger" };
+/** Pressing it is saying `command` (at most 64 bytes) to Heddle. A Channel with no buttons shows its `words`, or else that. */
+export type Button = { label: string; command: string; words?: string; style?: "primary" | "danger" };
 
 /** With no `conclusion`, it is under way. Each of `offers` is a button, for that command on the check's commit. */
 export type CheckState = {

@@ -10,7 +10,7 @@ import { messageToAnswer } from "../events/replies.ts";
 import { createId } from "../ids.ts";
 import { metrics } from "../metrics/instruments.ts";
 import type { Thread } from "../threads/threads.ts";
-import { fromNow, SECOND_MS } from "../time.ts";
+import { SECOND_MS } from "../time.ts";
 import type { Button, Effect, EffectContent, Sent } from "./effect.ts";
 
 /** Where an Effect goes and why: the Event that it answers, for whom, and the Turn or Session that made it. */
@@ -77,20 +77,17 @@ export async function react(tx: Tx, thread: Thread, { id, actor, details: { mess
   if (message) await createEffect(tx, { thread, eventId: id, requester: actor }, { kind: "reaction", message });
 }
 
-/** Quick work never shows a status, and long work edits its own no more often than this. */
-const STATUS_EVERY_MS = 20_000;
+/** The slot of the message that says how a Session's work stands. */
+export const statusSlot = (sessionId: string): string => `status:${sessionId}`;
 
-/** Replaces a status that has not gone out yet. A `final` one is shown only where an earlier one was. */
-export async function setStatus(tx: Tx, origin: Origin, text: string, { final }: { final: boolean }): Promise<void> {
-  const where = { threadId: origin.thread.id, slot: `status:${origin.journalId}` };
-  const [unsent] = await tx.db.$queryRaw<{ dueAt: Date }[]>`
-    DELETE FROM "Effect" WHERE "threadId" = ${where.threadId} AND slot = ${where.slot} AND state = 'pending'
-    RETURNING "dueAt"`;
-  if (final && (await tx.db.effect.count({ where })) === 0) return;
-  const dueAt = final ? undefined : (unsent?.dueAt ?? fromNow(STATUS_EVERY_MS));
-  const buttons = final ? undefined : [{ label: "Stop", command: `stop ${origin.journalId}` }];
-  await createEffect(tx, origin, { kind: "message", text, buttons }, { slot: where.slot, dueAt });
-}
+export const isStatus = ({ slot }: Pick<Effect, "slot">): boolean => slot?.startsWith(statusSlot("")) === true;
+
+/** The text of each status that a Thread shows now. */
+export const shownStatuses = (db: Db, threadId: string) => db.read<{ slot: string; text: string }>`
+  SELECT * FROM (SELECT DISTINCT ON (slot) slot, content->>'text' AS text FROM "Effect"
+    WHERE "threadId" = ${threadId} AND slot IN (
+      SELECT ${statusSlot("")} || id FROM "Session" WHERE state IN ('running', 'waiting') AND "parentId" IS NULL)
+    ORDER BY slot, seq DESC) latest WHERE text IS NOT NULL`;
 
 const toEffect = (row: EffectRow): Effect => row as Effect;
 
@@ -150,10 +147,10 @@ export async function settleEffect(tx: Tx, seen: Effect & Partial<Unsettled>, ch
   return settled;
 }
 
-/** Drops the versions of a slot's message that have yet to go out, and gives the times at which they were due. */
-export const dropUnsent = (db: Db, threadId: string, slot: string) => db.write<{ dueAt: Date }>`
+/** Drops the versions of a slot's message that have yet to go out. */
+export const dropUnsent = (db: Db, threadId: string, slot: string) => db.write`
   DELETE FROM "Effect" WHERE "threadId" = ${threadId} AND slot = ${slot} AND state = 'pending' AND sent = '[]'
-    AND content->>'kind' <> 'removal' RETURNING "dueAt"`;
+    AND content->>'kind' <> 'removal'`;
 
 /** Keeps one message up to date. Saying the same again does nothing. */
 export async function showInPlace(tx: Tx, origin: Origin, slot: string, text: string, buttons?: Button[]) {

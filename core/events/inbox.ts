@@ -19,6 +19,7 @@ export async function giveToRouter({ db, wake }: Tx, threadId: string, item: Del
 export async function giveToSession({ db, wake }: Tx, sessionId: string, item: Delivery): Promise<void> {
   await put(db, sessionId, item);
   if (item.kind !== "context") wake("session", sessionId);
+  if (item.kind === "follow_up") wake("progress", sessionId);
 }
 
 type Joined = Event & { item: Omit<InboxRow, "id"> & { id: number } };

@@ -2,6 +2,7 @@ import type { Channel as PluginChannel, Receive } from "heddle/plugin";
 import { z } from "zod";
 import type { Channel, ChannelHost } from "../channels/channel.ts";
 import type { EffectContent } from "../effects/effect.ts";
+import { isStatus } from "../effects/effects.ts";
 import { OutsideError } from "../errors/outside-error.ts";
 import type { IncomingEvent } from "../events/event.ts";
 import { codeBlock, codeSpan, oneLine, paragraphs } from "../text.ts";
@@ -72,8 +73,7 @@ export function toChannel(name: string, plugin: PluginChannel, host: ChannelHost
       ),
     plan({ id, content, slot }, { placeId }) {
       // A status is edited as the work goes on. With no way to edit, each version would be a message.
-      if (slot?.startsWith("status:") || content.kind === "removal")
-        return [{ recovery: "repeat", send: async () => ({ id }) }];
+      if (isStatus({ slot }) || content.kind === "removal") return [{ recovery: "repeat", send: async () => ({ id }) }];
       const reply = { chatId: chatIdOf(placeId), text: textOf(content) };
       const send = (deadline: AbortSignal) =>
         within(PATIENCE_MS, deadline, (signal) => plugin.send(reply, { signal })).then(
@@ -88,6 +88,6 @@ export function toChannel(name: string, plugin: PluginChannel, host: ChannelHost
 function textOf(content: EffectContent): string {
   if (content.kind === "file") return paragraphs(codeSpan(content.name), codeBlock(content.text));
   if (content.kind !== "message") throw new OutsideError("invalid", "A chat is no issue or pull request");
-  const choices = content.buttons?.map(({ label, command }) => `- ${label}: \`@heddle ${command}\``);
+  const choices = content.buttons?.map(({ label, command, words = command }) => `- ${label}: \`@heddle ${words}\``);
   return paragraphs(content.text, choices?.join("\n"));
 }

@@ -4,7 +4,7 @@ import type { Session, SessionState } from "../database/generated/client.ts";
 import { only } from "../database/statements.ts";
 import type { Tx } from "../database/store.ts";
 import { dropDrafts } from "../effects/drafts.ts";
-import { type Origin, sayFailed, setStatus } from "../effects/effects.ts";
+import { type Origin, sayFailed } from "../effects/effects.ts";
 import { type Exposure, exposureOfAll, merged } from "../events/exposure.ts";
 import type { Authority } from "../people/authority.ts";
 import { revoke } from "../queues/leases.ts";
@@ -41,7 +41,9 @@ export async function subscribe(db: Db, sessionId: string, threadId: string, may
  * One that has ended goes on with the rights of whoever reopens it, and behind any Session that owns its
  * Threads by now. One that is live keeps its requester, and from now on is held to its steerer's rights too.
  */
-export async function steerSession({ db }: Tx, id: string, authority: Authority & { requester: string }) {
+export async function steerSession(tx: Tx, id: string, authority: Authority & { requester: string }) {
+  const { db } = tx;
+  refreshStatus(tx, { rootId: id, ...authority });
   const { count } = await db.session.updateMany({
     where: { id, state: { notIn: LIVE } },
     data: { ...authority, steerers: [], state: "running", result: null },
@@ -53,16 +55,27 @@ export async function steerSession({ db }: Tx, id: string, authority: Authority 
       AND array_position(steerers, ${authority.requester}) IS NULL`;
 }
 
+/** How it stands has changed, so its status is looked at again. */
+export function refreshStatus(
+  { wake }: Tx,
+  { rootId, requester }: Pick<Session, "rootId" | "requester">,
+  at?: Date,
+): void {
+  if (requester) wake("progress", rootId, at);
+}
+
 /** A Session's wait is over. */
-export const markRunning = (db: Db, id: string) =>
-  db.session.update({ where: { id }, data: { state: "running", waitingFor: null } });
+export async function markRunning(tx: Tx, id: string): Promise<void> {
+  refreshStatus(tx, await tx.db.session.update({ where: { id }, data: { state: "running", waitingFor: null } }));
+}
 
 const liveChildren = (db: Db, parentId: string) => db.session.findMany({ where: { parentId, state: { in: LIVE } } });
 
 type Ended = "done" | "failed" | "stopped";
 
 /** Ends its children and withdraws its Approvals too. Says whether it was still live. */
-export async function endSession(tx: Tx, { id, parentId }: Session, state: Ended, result?: string) {
+export async function endSession(tx: Tx, session: Session, state: Ended, result?: string) {
+  const { id, parentId } = session;
   const { count } = await tx.db.session.updateMany({
     where: { id, state: { in: LIVE } },
     data: { state, waitingFor: null, result },
@@ -71,6 +84,7 @@ export async function endSession(tx: Tx, { id, parentId }: Session, state: Ended
   for (const child of await liveChildren(tx.db, id)) await stopSession(tx, child, "Its parent ended.");
   await withdrawApprovals(tx, id);
   if (parentId) tx.wake("session", parentId);
+  refreshStatus(tx, session);
   return true;
 }
 
@@ -85,7 +99,6 @@ export async function stopSession(tx: Tx, session: Session, why: string): Promis
   await tx.db.step.createMany({ data: { journalId: session.id, index, data: { kind: "end" } } });
   // What it was told before the stop is stopped with it.
   await tx.db.inboxItem.updateMany({ where: { inboxId: session.id, readBy: null }, data: { readBy: session.id } });
-  await setStatus(tx, await homeOf(tx.db, session), why, { final: true });
   return true;
 }
 

@@ -8,7 +8,8 @@ import { giveToSession } from "../events/inbox.ts";
 import { createId } from "../ids.ts";
 import type { Authority } from "../people/authority.ts";
 import type { Thread } from "../threads/threads.ts";
-import { exposureOfChildren, type Inherited, inheritedFrom, subscribe } from "./sessions.ts";
+import { fromNow, SECOND_MS } from "../time.ts";
+import { exposureOfChildren, type Inherited, inheritedFrom, refreshStatus, subscribe } from "./sessions.ts";
 
 export type Work = {
   kind: string;
@@ -30,6 +31,9 @@ type Child = { childOf: string };
 /** It has ended from the start, and keeps another Session's work for whatever reopens it. */
 type Successor = { successorOf: string; state: "done" | "stopped"; result?: string };
 
+/** Work that ends sooner than this never shows a status. */
+const LEAST_STATUS_WAIT_MS = 2 * SECOND_MS;
+
 /** Every Session starts here, so that its rights and its Audience are never more than those of its cause. */
 export async function startSession(tx: Tx, work: Work & (InThread | Child | Successor)): Promise<string> {
   const { db } = tx;
@@ -40,7 +44,9 @@ export async function startSession(tx: Tx, work: Work & (InThread | Child | Succ
   });
   if (!("childOf" in work)) await subscribe(db, id, derived.threadId, mayOwn);
   for (const eventId of eventIds) await giveToSession(tx, id, { eventId, kind: "request" });
-  if (!("successorOf" in work)) tx.wake("session", id);
+  if ("successorOf" in work) return id;
+  tx.wake("session", id);
+  refreshStatus(tx, { rootId: id, ...derived }, fromNow(LEAST_STATUS_WAIT_MS));
   return id;
 }
 

@@ -36,6 +36,7 @@ function linkTo(repository: Repository, sha: string, path: string, line?: number
 export const repositoryTools = <Context extends Reader>(open: Open<Context>) => [
   toolsFor<Context>()({
     name: "list_files",
+    doing: "Reading the code",
     description: "Lists a repository's files.",
     args: z.object({
       path: z.string().optional().describe("Only paths that contain this."),
@@ -53,6 +54,7 @@ export const repositoryTools = <Context extends Reader>(open: Open<Context>) => 
 
   toolsFor<Context>()({
     name: "read_file",
+    doing: "Reading the code",
     description: "Reads a file, or the lines from `from` to `to`, with line numbers and a permalink.",
     args: z.object({ path: z.string().min(1), from, to: number.optional(), repo, ref }),
     async run({ path: given, from, to, ...where }, context) {
@@ -69,6 +71,7 @@ export const repositoryTools = <Context extends Reader>(open: Open<Context>) => 
 
   toolsFor<Context>()({
     name: "search_code",
+    doing: "Searching the code",
     description:
       "Finds the lines that match a Perl-style regular expression, with a permalink to each file's first match (change its #L to cite another).",
     args: z.object({
@@ -94,6 +97,7 @@ export const repositoryTools = <Context extends Reader>(open: Open<Context>) => 
 
   toolsFor<Context>()({
     name: "search_commits",
+    doing: "Reading the history",
     description: "Lists commits, newest first, by words of their message, a path that they changed, or their author.",
     args: z.object({
       words: z.string().optional(),
@@ -118,6 +122,7 @@ export const repositoryTools = <Context extends Reader>(open: Open<Context>) => 
 
   toolsFor<Context>()({
     name: "read_commit",
+    doing: "Reading the history",
     description: "Reads a commit's message and diff.",
     args: z.object({ ref: z.string().min(1).describe("Its sha, or a branch or tag."), from, repo }),
     async run({ from, ...where }, context) {

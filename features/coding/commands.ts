@@ -46,6 +46,7 @@ async function findJob({ services, session }: SessionContext, id: string): Promi
 export const commandTools = [
   tool({
     name: "run_command",
+    doing: "Running a command",
     ...inSandbox({
       command: argument,
       background: z.boolean().optional().describe("Return at once, as for a server."),
@@ -70,6 +71,7 @@ export const commandTools = [
   tool({
     name: "check_command",
     isRare: true,
+    doing: "Running a command",
     description: "Shows what a running command has printed so far, or with `wait` sleeps until it ends.",
     args: z.object({ id, wait: z.boolean().optional() }),
     async run({ id, wait }, context) {

@@ -9,6 +9,7 @@ const path = argument.describe("From the top of your checkout.");
 export const fileTools = [
   tool({
     name: "view_file",
+    doing: "Reading the code",
     ...inSandbox({ path, from, to: number.optional() }),
     description: "Shows a file of your checkout as it is now, with line numbers, or lists a folder.",
     run: ({ path, from, to }, context) => askRunner(context, { do: "view", path, from, to }),
@@ -16,6 +17,7 @@ export const fileTools = [
 
   tool({
     name: "search_files",
+    doing: "Searching the code",
     ...inSandbox({
       pattern: argument,
       path: argument.default(".").describe("A folder or a glob."),
@@ -28,6 +30,7 @@ export const fileTools = [
 
   tool({
     name: "edit_file",
+    doing: "Changing the code",
     ...inSandbox({
       path,
       old: z.string().min(1).describe("The exact text to replace, without line numbers."),
@@ -41,6 +44,7 @@ export const fileTools = [
 
   tool({
     name: "write_file",
+    doing: "Changing the code",
     ...inSandbox({ path, content: z.string() }),
     whenExposed: unlessInFolder,
     description: "Creates a file in your checkout, or replaces all of one.",

@@ -6,6 +6,7 @@ import { commandTools, jobOutcome } from "./commands.ts";
 import { fileTools } from "./files.ts";
 import { codingOutcome, startCoding } from "./from-chat.ts";
 import { wakeCoder } from "./news.ts";
+import { pullNudgeWorker } from "./nudge.ts";
 import { openCoding } from "./open.ts";
 import { pullOutcome, pushOutcome } from "./open-pull.ts";
 import { catchUpOnThreads, openThreads } from "./open-threads.ts";
@@ -26,14 +27,15 @@ export const coding: Feature = {
   roles: "features/coding/roles",
   tools: [...fileTools, syncBranch, ...commandTools, checkOut, ...pullTools, replyToReview, startCoding],
   commands: takeOverCommands,
-  workers: [coderWorker],
+  workers: [coderWorker, pullNudgeWorker],
   outcomes: { job: jobOutcome, psh: pushOutcome, pul: pullOutcome, cod: codingOutcome },
   writes: { push: pushWrite },
   hasPushedTo: async (db, pullThreadId) => (await db.workspace.count({ where: { pullThreadId } })) > 0,
   tellSession: async (context) => paragraphs(await openCoding(context), await openThreads(context)),
   catchUp: catchUpOnThreads,
   onEvent: ({ tx, thread, event }) => wakeCoder(tx, thread, event.details.sha),
-  async onSessionEnd(tx, { kind, parentId, threadId }) {
+  async onSessionEnd(tx, { id, kind, parentId, threadId }) {
+    if (await tx.db.workspace.count({ where: { id, pullThreadId: { not: null } } })) tx.wake("pull-nudge", id);
     if (kind === "review" && !parentId) await wakeCoder(tx, await getThread(tx.db, threadId));
   },
 };

@@ -96,6 +96,7 @@ const hasWorked = async ({ services, session }: SessionContext) =>
 
 export const openPullRequest = tool({
   name: "open_pull_request",
+  doing: "Opening a pull request",
   radius: "write",
   isUsable: mayPush,
   mustWait: isAfterJobs,

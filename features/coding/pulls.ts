@@ -30,6 +30,7 @@ export const pullTools = [
 
   tool({
     name: "push_changes",
+    doing: "Pushing the change",
     radius: "write",
     isUsable: mayPush,
     mustWait: isAfterJobs,
@@ -43,6 +44,7 @@ export const pullTools = [
 
   tool({
     name: "merge_pull_request",
+    doing: "Merging",
     radius: "irreversible",
     alwaysAsks: true,
     isUsable: mayPush,

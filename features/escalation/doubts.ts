@@ -46,3 +46,8 @@ export async function withdrawDoubts(tx: Tx, sessionId: string): Promise<void> {
     await closeCards(tx, doubtSlot(doubt), "**Withdrawn**.");
   }
 }
+
+export async function describeDoubt(db: Db, sessionIds: string[]): Promise<string | undefined> {
+  const open = await db.doubt.count({ where: { sessionId: { in: sessionIds }, holder: { not: null } } });
+  if (open > 0) return "I have asked for a second opinion, and am waiting for it.";
+}

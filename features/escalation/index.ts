@@ -1,6 +1,6 @@
 import type { Feature } from "../../workers/feature/feature.ts";
 import { commands } from "./commands.ts";
-import { withdrawDoubts } from "./doubts.ts";
+import { describeDoubt, withdrawDoubts } from "./doubts.ts";
 import { doubtOperations } from "./operations.ts";
 import { doubtOutcome, escalate, giveRuling, quoteRulings } from "./tools.ts";
 
@@ -10,6 +10,7 @@ export const escalation = {
   commands,
   kinds: { ruling: { tools: [giveRuling] } },
   outcomes: { dbt: doubtOutcome },
+  describeWait: describeDoubt,
   tellSession: quoteRulings,
   onSessionEnd: (tx, { id }) => withdrawDoubts(tx, id),
   operations: { doubts: doubtOperations },

@@ -90,6 +90,7 @@ function weighRerun({ ref }: RerunArgs, place: Place, { thread }: SessionContext
 export const ciTools = [
   tool({
     name: "list_checks",
+    doing: "Looking at CI",
     description: "Lists the CI checks of a commit, failed ones first, with their results and earlier attempts.",
     args: z.object({ repo, ref }),
     async run(where, context) {
@@ -106,6 +107,7 @@ export const ciTools = [
 
   tool({
     name: "read_check_log",
+    doing: "Looking at CI",
     description: "Reads a CI check's log: its failing parts, or what matches `pattern`, or all from the line `from`.",
     args: z.object({
       id: checkId.describe("From list_checks."),

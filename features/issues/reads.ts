@@ -32,6 +32,7 @@ const branches = ({ head, base, draft }: Pull): string =>
 export const issueTools = [
   tool({
     name: "search_issues",
+    doing: "Searching the issues",
     description: "Lists or searches a repository's issues and pull requests, most recently updated first.",
     args: z.object({
       words: z.string().optional().describe("Plain words, all of which must occur."),
@@ -51,6 +52,7 @@ export const issueTools = [
 
   tool({
     name: "read_issue",
+    doing: "Reading the discussion",
     description: "Reads an issue or a pull request, with its comments, reviews and review threads.",
     args: z.object({ number, from, repo }),
     async run({ number, from, repo: name }, context) {
@@ -76,6 +78,7 @@ export const issueTools = [
 
   tool({
     name: "read_diff",
+    doing: "Reading the changes",
     description: "Reads a pull request's diff, or one file's part of it. The numbers are those of the new lines.",
     args: z.object({ number, path: z.string().optional(), from, repo }),
     async run({ number, path, from, repo: name }, context) {

@@ -117,6 +117,7 @@ export const issueWriteTools = [
 
   tool({
     name: "open_issue",
+    doing: "Opening an issue",
     radius: "write",
     description: "Opens a new issue.",
     args: z.object({ title: z.string().trim().min(1).max(256), body: text, labels: words, repo, confidence }),

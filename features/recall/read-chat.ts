@@ -29,6 +29,7 @@ const isChatChannel = ({ channels }: Services, name: string) => channels.has(nam
 
 export const readChat = tool({
   name: "read_chat",
+  doing: "Reading the conversation",
   description: "Reads what was said in this chat in a span of time, thread by thread, with a link to each message.",
   // A stranger reads their own Thread, and no more of its chat.
   isUsable: ({ services, session, thread }) =>

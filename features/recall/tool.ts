@@ -26,6 +26,7 @@ const MAX_HITS = 10;
 
 export const recallTool = tool({
   name: "recall",
+  doing: "Looking through what was said before",
   description:
     "Searches past conversations, earlier work and Memories, with a link to each source. Use the words that would have been used then.",
   args: z.object({

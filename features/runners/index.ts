@@ -1,5 +1,6 @@
 import type { Feature } from "../../workers/feature/feature.ts";
 import { createRunnerHub } from "./hub.ts";
+import { describeQueue } from "./jobs.ts";
 import { runnerOperations } from "./operations.ts";
 import { checkRunners, healthOfRunners, heldRunners } from "./runners.ts";
 
@@ -13,6 +14,7 @@ export const runners = {
   operations: { runners: runnerOperations },
   health: healthOfRunners,
   holding: heldRunners,
+  describeWait: describeQueue,
   serve: createRunnerHub,
   doctor: { sandbox: checkRunners },
 } satisfies Feature;

@@ -2,6 +2,7 @@ import type { Db } from "../../core/database/client.ts";
 import type { Job as JobRow, Prisma, Workspace } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { paragraphs } from "../../core/text.ts";
+import { fromNow, SECOND_MS } from "../../core/time.ts";
 import type { Action, Progress, Result, Sync } from "./protocol.ts";
 
 export type { Workspace };
@@ -80,4 +81,10 @@ export async function cutOff(tx: Tx, runner: string): Promise<void> {
   }
   const id = { in: jobs.map(({ workspaceId }) => workspaceId) };
   await tx.db.workspace.updateMany({ where: { id, folder: null }, data: { runner: null, epoch: { increment: 1 } } });
+}
+
+export async function describeQueue(db: Db, sessionIds: string[]): Promise<string | undefined> {
+  const [first] = await openJobs(db, { workspaceId: { in: sessionIds } });
+  if (first?.state === "queued" && first.queuedAt < fromNow(-10 * SECOND_MS))
+    return "I am waiting for a machine to run my commands on.";
 }

@@ -4,12 +4,11 @@ import { type Origin, say } from "../../core/effects/effects.ts";
 import type { Tier } from "../../core/models/model.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
-import { LIVE } from "../../core/sessions/sessions.ts";
+import { LIVE, refreshStatus } from "../../core/sessions/sessions.ts";
 import { DAY_MS, fromNow, MINUTE_MS } from "../../core/time.ts";
 import type { Failure } from "../../workers/agent/moves.ts";
 import { kindOf } from "../../workers/feature/kind.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
-import { showStatus } from "../../workers/session/status.ts";
 
 const MAX_HOLD_MS = DAY_MS;
 /** Work that keeps failing on a server that serves others is at fault itself. */
@@ -57,7 +56,7 @@ export async function holdSession(context: SessionContext, failure: Failure): Pr
     isHeld = await hold(tx, session.id, origin, role.tier, failure);
     if (!isHeld) return;
     await tx.db.session.update({ where: { id: session.id }, data: { state: "waiting", waitingFor: "model" } });
-    await showStatus(tx, context, "I am waiting for the model provider.");
+    refreshStatus(tx, session);
     await kindOf(services, session).held?.(tx, context, failure.reason);
   });
   return isHeld ? fromNow(MAX_HOLD_MS) : undefined;

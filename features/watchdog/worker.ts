@@ -8,7 +8,7 @@ import { fromNow } from "../../core/time.ts";
 import { sendBulletin } from "./bulletin.ts";
 import { checkChannels } from "./channels.ts";
 import { checkModels } from "./models.ts";
-import { mendStall, readSession } from "./progress.ts";
+import { mendStall, readSession } from "./remedies.ts";
 import { ADMINS_KEY } from "./rounds/watch.ts";
 import { readWatchSettings } from "./settings.ts";
 

@@ -40,6 +40,7 @@ async function wasLinked({ services, thread }: SessionContext, url: URL): Promis
 
 export const fetchUrl = tool({
   name: "fetch_url",
+  doing: "Reading a web page",
   description:
     "Reads a web page as text: a link exactly as a trusted person gave it in this Thread, or any on a host that the policy lists.",
   args: z.object({ url: z.url({ protocol: /^https?$/ }).max(4000), from }),

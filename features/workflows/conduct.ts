@@ -13,13 +13,12 @@ import { keepUnfinished } from "./change.ts";
 import { checksOf } from "./checks.ts";
 import { deliver, requireRights } from "./deliver.ts";
 import { awaitApproval, awaitChecks, awaitRole } from "./gates.ts";
-import { showProgress } from "./progress.ts";
 import { findRun, Halt, type Run, type Stage } from "./runs.ts";
 import { beginStage, followUps, passOnFollowUps, setStage } from "./stages.ts";
 
 /** A Run's own Session calls no model. Its next move follows from its stages' rows, so a successor makes the same. */
 export async function conductRun(context: SessionContext): Promise<Report> {
-  const { services, session, journal, origin, signal } = context;
+  const { services, session, journal, signal } = context;
   try {
     for (;;) {
       signal.throwIfAborted();
@@ -30,7 +29,6 @@ export async function conductRun(context: SessionContext): Promise<Report> {
       const moved = await move(context, run);
       if (moved === true) continue;
       if (moved) return moved;
-      await journal.commit((tx) => showProgress(tx, origin, run, "running"));
       const [until] = awaitedIn(journal.run).flatMap((awaited) => awaited.until ?? []);
       return { do: "wait", for: "outcome", until: until ?? fromNow(DAY_MS).toISOString() };
     }

@@ -2,11 +2,11 @@ import { CONDUCTOR } from "../../policies/workflow.ts";
 import type { Feature } from "../../workers/feature/feature.ts";
 import { prepareAttempt } from "./ahead.ts";
 import { leaveUnfinished } from "./change.ts";
+import { checklistOfRun } from "./checklist.ts";
 import { workflowCommands } from "./commands.ts";
 import { conductRun } from "./conduct.ts";
 import { inAttempt } from "./context.ts";
 import { workflowOperations } from "./operations.ts";
-import { showEnd } from "./progress.ts";
 import { workflowTools } from "./tools.ts";
 
 export { canRunIn, prepareRun, type Starter, workflowFor } from "./start.ts";
@@ -18,13 +18,17 @@ export const workflows = {
   tools: workflowTools,
   commands: workflowCommands,
   kinds: {
-    run: { takes: ({ name }) => name === CONDUCTOR, conduct: conductRun, status: false, leaveWork: leaveUnfinished },
+    run: {
+      takes: ({ name }) => name === CONDUCTOR,
+      conduct: conductRun,
+      checklist: checklistOfRun,
+      leaveWork: leaveUnfinished,
+    },
   },
   refuseRole: ({ name, tools }) =>
     name === CONDUCTOR || tools.includes("give_verdict") ? `Only a workflow starts the Role "${name}".` : undefined,
   beforeReceipt: prepareAttempt,
   adjust: inAttempt,
-  onSessionEnd: showEnd,
   operations: { workflows: workflowOperations },
   cli: { "Decide what it may do:": { "workflow ahead": () => import("./cli.ts") } },
 } satisfies Feature;

@@ -65,7 +65,9 @@ const ordersFor = ({ memory, schedule, task, pull }) => {
 /** These change nothing outside the Session's sandbox, or only speak, or offer something, in its own Thread. */
 const STAY_HERE =
   `view_file search_files edit_file write_file sync_branch run_command check_out ask hand_back send_file escalate
-  leave_task_open propose_plan start_workflow give_verdict pass_stage submit_review submit_verdicts`.split(/\s+/);
+  show_progress leave_task_open propose_plan start_workflow give_verdict pass_stage submit_review submit_verdicts`.split(
+    /\s+/,
+  );
 
 const ASK = "@heddle look into this";
 const askOn = async (item) => (await item).comment(ASK);

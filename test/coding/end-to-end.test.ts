@@ -133,8 +133,7 @@ test("a workflow opens one pull request, with the Runner killed under its checks
   await running(/^sleep 602/);
   signalAll(named(/runner\/local/), "SIGKILL");
   await restarted;
-  await expect.poll(() => posted(issue, "**quick-fix** has finished"), { timeout: 60_000 }).toHaveLength(1);
-  await eventually(() => posted(issue, "Opened")).toHaveLength(1);
+  await expect.poll(() => posted(issue, "Opened"), { timeout: 60_000 }).toHaveLength(1);
   const [, pull, ...others] = repo.items;
   expect([others, calls.coder.length, calls.inspector.length]).toEqual([[], 2, 1]);
   expect(repo.git.run("log", "--format=%s", `main..${pull.head.ref}`)).toBe("Divide by the count\n");

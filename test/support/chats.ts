@@ -25,7 +25,6 @@ export async function settle({ db, idle }, ...fakes) {
   const where = {
     dueAt: { not: null },
     unasked: false,
-    OR: [{ slot: null }, { slot: { not: { startsWith: "status:" } } }],
   };
   await until(() => idle().then(async () => (await db.effect.count({ where })) === 0));
   await idle();

@@ -41,6 +41,8 @@ export async function startHeddle(settings = {}, given = {}) {
     HEDDLE_HOME: createFolder(),
     DATABASE_URL: database.url,
     HEDDLE_ADMINS: "github:ada",
+    // On a busy machine any Session can outlast the default, and its status would show among the answers.
+    HEDDLE_STATUS_AFTER_SECONDS: "600",
     LOG_LEVEL: "debug",
     ...settings,
   };

@@ -100,10 +100,7 @@ test("stop ends a Session in mid-call, and its late answer is never said", async
   await until(() => issue.answers.length === 2);
   slow.open();
   await idle();
-  expect(issue.answers).toEqual([
-    expect.stringMatching(/1 task here:\s+- \*\*assistant\*\*, running.*Look into it/),
-    "Stopped.",
-  ]);
+  expect(issue.answers).toEqual([expect.stringMatching(/Since .*Look into it.*I am on it/s), "Stopped."]);
   expect(await db.session.findMany()).toMatchObject([{ state: "stopped", result: "Stopped by grace." }]);
   expect(model.calls).toHaveLength(2);
 });

@@ -156,33 +156,6 @@ test.each([
   expect(model.calls).toHaveLength(calls + 1);
 });
 
-test("long work keeps one status comment, which is edited to a final state", async () => {
-  const { github, model, db, idle } = await startHeddle();
-  const steps = [gate(), gate()];
-  model.script = delegating(({ called }) =>
-    steps[called.length].opened.then(() => (called.length > 0 ? "Report." : tool("list_files"))),
-  );
-  const issue = await github.repo().issue();
-  async function letTimePass() {
-    await db.effect.updateMany({ where: { state: "pending" }, data: { dueAt: new Date() } });
-    await db.lease.updateMany({ where: { queue: "delivery" }, data: { dueAt: new Date(0) } });
-  }
-  await issue.comment("@heddle take your time");
-  await until(() => model.calls.length === 2);
-  expect(issue.answers).toEqual([]);
-  await letTimePass();
-  await eventually(() => issue.answers).toEqual([expect.stringMatching(/^Working on this\.\s+.*stop ses_/s)]);
-  steps[0].open();
-  await until(() => model.calls.length === 3);
-  await letTimePass();
-  await eventually(() => issue.answers).toEqual([
-    expect.stringContaining("1 step so far, the last being `list_files`."),
-  ]);
-  steps[1].open();
-  await idle();
-  expect(issue.answers).toEqual(["Finished in 2 steps.", "Report."]);
-});
-
 test("another process resumes a Session from its journal, and repeats none of its Steps", async () => {
   const { github, model, env, stop } = await startHeddle();
   model.script = delegating((call) => (call.called.length > 0 ? gate().opened : tool("read_issue", { number: 1 })));

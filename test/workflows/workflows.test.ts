@@ -3,7 +3,7 @@ import { Journal } from "../../core/journals/journal.ts";
 import { FencedError } from "../../core/queues/leases.ts";
 import { listRuns, statusOfStages } from "../../features/workflows/runs.ts";
 import { saveWorkflow } from "../../features/workflows/workflows.ts";
-import { gate, until } from "../support/heddle.ts";
+import { eventually, gate, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 import { push, run, write } from "../support/runner.ts";
 import { fix, posted, verdict, withRoles } from "./setup.ts";
@@ -63,7 +63,6 @@ test("issue-to-pr goes through every gate and its rework to one pull request, th
     "plan passed, code failed, code passed, review failed, review failed, code passed, review passed, qa passed",
   );
   expect(statusOfStages({ ...rest, stages }).map(({ goes }) => goes)).toEqual([1, 3, 3, 1]);
-  expect(posted(issue, "**issue-to-pr**")).toEqual([expect.stringMatching(/has finished.*checks passed, round 3/s)]);
   expect(posted(issue, "Opened")).toHaveLength(1);
   expect(posted(pull, "Review of")).toHaveLength(1);
 
@@ -80,13 +79,11 @@ test("rework is bounded, plain text clears nothing, and a person's words set it 
   steps.inspector.push("Pass!", '{"verdict": "pass"}', verdict("fail", "The link is dead."));
   expect(await ask(issue, "run workflow release-notes since 1.2")).toMatch(/after 2 rounds of rework.*link is dead/s);
   expect(posted(issue, "Draft one")).toEqual([]);
-  expect(posted(issue, "**release-notes**")).toEqual([expect.stringContaining("did not finish")]);
 
   steps.router.push(tool("feed_session", { session: (await db.run.findFirst()).id }));
   steps.inspector.push(verdict("pass"));
   expect(await ask(issue, "leave that link out")).toBe("Draft two.");
   expect(calls.assistant[1].text).toMatch(/Draft one.*To handle.*since 1.2.*leave that link out/s);
-  expect(posted(issue, "**release-notes**")).toEqual([expect.stringContaining("has finished")]);
 });
 
 test("release notes can list every commit of their range", async () => {
@@ -151,8 +148,9 @@ test("a Run refuses early what it could not finish, and can be stopped or taken 
   steps.coder.push(hang, fix(), hang);
   await issue.comment("@heddle run workflow quick-fix");
   await until(() => calls.coder.length === 1);
+  await issue.comment("@heddle status");
+  await eventually(() => issue.answers.at(-1)).toContain("- [ ] Fix ← now\n- [ ] Review");
   await ask(issue, "stop");
-  expect(posted(issue, "**quick-fix**")).toEqual([expect.stringMatching(/was stopped.*not finished.*not reached/s)]);
 
   await issue.comment("@heddle run workflow quick-fix");
   await until(() => calls.coder.length === 3);

@@ -4,7 +4,7 @@ import type { Tx } from "../../core/database/store.ts";
 import type { Origin } from "../../core/effects/effects.ts";
 import type { Journal } from "../../core/journals/journal.ts";
 import { waitFor } from "../../core/journals/step.ts";
-import { ModelError, type ModelRequest, type Tier, type ToolCall } from "../../core/models/model.ts";
+import { ModelError, type ModelRequest, type Tier } from "../../core/models/model.ts";
 import type { Services } from "../../core/services.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import type { Limits } from "../../policies/role.ts";
@@ -36,7 +36,6 @@ export type Agent<Context> = {
   catchUp?(move: Move): Promise<boolean>;
   /** Posts an answer that is not the last, because a call is still awaited. */
   onInterim?(tx: Tx, text: string): Promise<unknown>;
-  onProgress?(tx: Tx, call: ToolCall): Promise<void>;
 };
 
 export type Ending = Extract<Move, { do: "answer" | "end" | "wait" | "fail" }>;

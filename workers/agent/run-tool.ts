@@ -25,7 +25,6 @@ export async function runTool<Context>(agent: Caller<Context>, call: ToolCall): 
     await commit?.(tx);
     const outcome = denied ? "denied" : fault ? "failed" : awaits ? `awaits ${awaits.id}` : "done";
     await auditCall(tx.db, agent, oneLine(call.name, 64), outcome, { args: call.args, text });
-    if (!next) await agent.onProgress?.(tx, call);
   });
   services.log.info({ journalId: journal.id, tool: call.name, fault, durationMs }, "Ran a tool");
 }

@@ -24,6 +24,8 @@ export type Tool<Context, Args = unknown> = {
   name: string;
   description: string;
   args: z.ZodType<Args>;
+  /** What the asker is told while it runs, where the model has written no checklist: "Reading the code". */
+  doing?: string;
   /** Few tasks need it, so among many tools the model is shown only its name, until it loads it. */
   isRare?: boolean;
   /** Its call waits for a service that is down, where another's would tell the model so. */

@@ -1,13 +1,14 @@
 import { hasWidened } from "../../core/audience/audience.ts";
 import { anId, NOTHING } from "../../core/events/commands.ts";
 import { exposureOfAll } from "../../core/events/exposure.ts";
+import { within } from "../../core/services.ts";
 import { LIVE, type Session, stopSessionFrom } from "../../core/sessions/sessions.ts";
-import { counted, oneLine, paragraphs } from "../../core/text.ts";
+import { oneLine, paragraphs } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
 import { Refusal } from "../../policies/refusal.ts";
-import { describeState } from "../agent/cards.ts";
 import type { Admitted } from "../feature/admitted.ts";
 import { type Command, mention, mutedNotice } from "../feature/command.ts";
+import { isReadableIn, showStanding, standingOf } from "../progress/standing.ts";
 import { stopRouter } from "../router/turns.ts";
 
 const IDLE = "I have nothing under way here.";
@@ -59,12 +60,15 @@ export const threadCommands: Record<string, Command> = {
           ? "it began when fewer people could read this."
           : oneLine(session.brief, 200);
       const sessions = await sessionsHere(admitted);
-      const lines = sessions.map(
-        (session) =>
-          `- **${session.role}**, ${describeState(session)}, started ${showTime(session.createdAt)}: ${briefOf(session)}`,
-      );
-      const summary = lines.length > 0 ? `I have ${counted(lines.length, "task")} here:` : IDLE;
-      const text = paragraphs(summary, lines.join("\n"), admitted.muted && mutedNotice(admitted));
+      const services = within(admitted.services, admitted.tx);
+      const tasks = [];
+      for (const session of sessions) {
+        const isReadable = await isReadableIn(services, session, admitted.thread);
+        const standing = showStanding(await standingOf(services, session), isReadable);
+        tasks.push(paragraphs(`**Since ${showTime(session.createdAt)}:** ${briefOf(session)}`, standing));
+      }
+      const ending = tasks.length > 0 ? `\`${mention(admitted)} stop\` stops my work here.` : IDLE;
+      const text = paragraphs(...tasks, ending, admitted.muted && mutedNotice(admitted));
       return { text, exposure: exposureOfAll(sessions) };
     },
   },

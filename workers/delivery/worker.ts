@@ -1,6 +1,6 @@
 import { draftsIn } from "../../core/effects/drafts.ts";
 import type { Effect } from "../../core/effects/effect.ts";
-import { type Unsettled, unsettledEffects } from "../../core/effects/effects.ts";
+import { isStatus, type Unsettled, unsettledEffects } from "../../core/effects/effects.ts";
 import { traced } from "../../core/logs/log.ts";
 import { behindIf } from "../../core/queues/behind.ts";
 import type { Worker } from "../../core/queues/worker.ts";
@@ -25,7 +25,8 @@ export function deliveryWorker(services: Services): Worker {
         // Once its first part has gone, the draft's message is its own.
         const drafts = effect.draftId && effect.sent.length === 0 ? await draftsIn(db, thread.id) : [];
         const draft = drafts.find(({ effectId }) => effectId === effect.id);
-        await behindIf(effect.isBehind, () =>
+        // A status leaves room for replies within a service's rate limit.
+        await behindIf(effect.isBehind || isStatus(effect), () =>
           traced(effect.eventId, () => deliver({ services, lease, thread, draft }, effect)),
         );
       }

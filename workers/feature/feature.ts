@@ -101,6 +101,8 @@ export type Feature = {
   catchUp?: (context: SessionContext, move: Move) => Promise<boolean>;
   /** The real result of an awaited call, by the prefix of the id that it awaits. Nothing while that is still open. */
   outcomes?: Record<string, (context: SessionContext, id: string) => Promise<ToolResult | undefined>>;
+  /** A sentence for the asker, where one of these Sessions is held up by something of the feature's. */
+  describeWait?: (db: Db, sessionIds: string[]) => Maybe<string>;
   /** Makes an Effect's write in its Channel's place, by the Effect's kind. */
   writes?: Record<string, (services: Services, effect: Effect, thread: Thread) => Write>;
   /** Why an Effect that failed may no longer be sent, if it may not. */

@@ -1,3 +1,4 @@
+import { type Db } from "../../core/database/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import type { Services } from "../../core/services.ts";
 import type { Session } from "../../core/sessions/sessions.ts";
@@ -14,6 +15,9 @@ import type { SessionContext } from "./session-tool.ts";
 export type Report = Ending & { publish?(tx: Tx): Promise<unknown> };
 
 export type Final = Exclude<Report, { do: "wait" }>;
+
+/** The stages of some work, in the words of its task. */
+export type Checklist = { done: string[]; now: string; next: string[] };
 
 /** How a kind of Session differs from plain `work`, in which a model reads its Thread, calls tools and reports there. */
 export type Kind = {
@@ -32,8 +36,10 @@ export type Kind = {
   tools?: Tool<SessionContext>[];
   /** A task that is too long for the model's window fails, and is not cut. */
   needsWholeTask?: boolean;
-  /** What its status says, in place of the usual. With `false` it shows none. */
-  status?: string | false;
+  /** What its status says while it works, in place of the usual. Its model then writes no checklist. */
+  status?: string;
+  /** Its checklist, where code knows that. */
+  checklist?: (db: Db, session: Session) => Promise<Checklist | undefined>;
   /** Its work has been put by, for this reason. */
   held?: (tx: Tx, context: SessionContext, reason: string) => Promise<unknown>;
   /** Someone takes it over. Gives the id of the Session that keeps its work from now on. */

@@ -8,6 +8,7 @@ import {
 } from "../../core/approvals/approvals.ts";
 import { auditCall } from "../../core/audit/audit.ts";
 import type { Tx } from "../../core/database/store.ts";
+import { FOOTNOTE, pin } from "../../core/journals/pins.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { isAdmin } from "../../core/rights/trust.ts";
 import { asResult, DeniedError, isForModel, type ToolResult } from "../agent/tool.ts";
@@ -30,6 +31,9 @@ export async function approvalOutcome(context: SessionContext, awaited: string):
   if (state === "pending" && approval.expiresAt > new Date()) return;
   const action = actionsOf(approval)[index];
   if (state !== "approved" || !action) {
+    context.journal.add(
+      pin(FOOTNOTE, "Nobody approved my request in time, so I let it go. Ask again if you still want it."),
+    );
     return {
       text: "Nobody approved this in time, so it was not done.",
       commit: async (tx) => state === "pending" && moveApproval(tx, approval, state, "expired"),

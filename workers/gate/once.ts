@@ -49,7 +49,7 @@ export async function reportCutOff(context: SessionContext): Promise<void> {
     journal.add({ kind: "result", callId: move.call.id, text, fault: "tool", durationMs: 0 });
   await journal.commit(async (tx) => {
     if (approvalId) await useUp(tx, context, parseAwaited(approvalId).id);
-    await markRunning(tx.db, journal.id);
+    await markRunning(tx, journal.id);
     await auditCall(tx.db, context, tool, "unknown");
   });
 }

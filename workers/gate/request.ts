@@ -143,6 +143,7 @@ export async function putToDeciders(context: SessionContext, id: string): Promis
   await journal.commit(async (tx) => {
     await tx.db.approval.createMany({ data: approval });
     await postCards(tx, origin, threads, card);
+    tx.wake("progress", session.rootId);
   });
 }
 

@@ -1,6 +1,7 @@
 import type { Event, Prisma } from "../../core/database/generated/client.ts";
 import { changesOf } from "../../core/effects/done.ts";
 import type { Effect } from "../../core/effects/effect.ts";
+import { isStatus } from "../../core/effects/effects.ts";
 import { reasonFor } from "../../core/effects/receipts.ts";
 import { factsOf } from "../../core/events/events.ts";
 import { type Caller, inAudiences, inPlaces } from "../feature/caller.ts";
@@ -37,7 +38,7 @@ const MARKER = /^<!-- [\w:]+ -->/;
 type Tone = "good" | "busy" | "bad" | "quiet";
 
 const isReply = ({ content, slot }: Effect) =>
-  content.kind !== "reaction" && content.kind !== "removal" && !slot?.startsWith("status:");
+  content.kind !== "reaction" && content.kind !== "removal" && !isStatus({ slot });
 
 /** The end of the story in a few words. */
 function resultOf({ outcome }: Event, effects: Effect[], states: string[]): { label: string; tone: Tone } {
@@ -110,10 +111,10 @@ export async function showEffects(call: Call, where: Prisma.EffectWhereInput, ta
   const rows = await call.services.store.db.effect.findMany({ where, orderBy: { createdAt: "desc" }, take });
   const threads = await threadsById(call, rows);
   return (rows as Effect[]).reverse().flatMap((effect) => {
-    const { content, slot, sent, error } = effect;
+    const { content, sent, error } = effect;
     const thread = threads.get(effect.threadId);
     if (!thread) return [];
-    const kind = slot?.startsWith("status:") ? ("status" as const) : content.kind;
+    const kind = isStatus(effect) ? ("status" as const) : content.kind;
     const shown = pick(effect, "id", "state", "eventId", "journalId", "attempts", "createdAt");
     const text = gistOf(call, wordsOf(effect));
     return { ...shown, kind, thread, text, url: sent[0]?.url, error: call.caller.reach ? null : error };

@@ -3,17 +3,13 @@ import type { Tx } from "../../core/database/store.ts";
 import { say } from "../../core/effects/effects.ts";
 import { handBack, markRead, unreadFollowUps } from "../../core/events/inbox.ts";
 import type { Services } from "../../core/services.ts";
-import { endSession, type Session } from "../../core/sessions/sessions.ts";
-import { counted } from "../../core/text.ts";
+import { endSession, refreshStatus, type Session } from "../../core/sessions/sessions.ts";
 import { getThread } from "../../core/threads/threads.ts";
-import { describeState } from "../agent/cards.ts";
 import { tellOfFailure } from "../agent/failure.ts";
 import type { Ending } from "../agent/loop.ts";
-import { spent } from "../agent/moves.ts";
 import { type Final, kindOf, type Report } from "../feature/kind.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 import { tellOthers } from "./others.ts";
-import { showStatus } from "./status.ts";
 
 export const WIDENED: Ending & { do: "fail" } = {
   do: "fail",
@@ -21,32 +17,26 @@ export const WIDENED: Ending & { do: "fail" } = {
 };
 
 /** A Session that waits holds no worker. Returns when its wait runs out. */
-export async function park(context: SessionContext, wait: Ending & { do: "wait" }): Promise<Date> {
-  const { services, session, journal } = context;
+export async function park({ session, journal }: SessionContext, wait: Ending & { do: "wait" }): Promise<Date> {
   await journal.commit(async (tx) => {
     const where = { id: session.id, state: "running" as const };
     const { count } = await tx.db.session.updateMany({ where, data: { state: "waiting", waitingFor: wait.for } });
-    const state = describeState({ ...session, state: "waiting", waitingFor: wait.for });
-    const status = kindOf(services, session).status || `I am ${state}.`;
-    if (count > 0) await showStatus(tx, context, status, { final: wait.for !== "outcome" });
+    if (count > 0) refreshStatus(tx, session);
   });
   return new Date(wait.until);
 }
 
-/** The report, the last status and the Session's end commit as one. */
+/** The report and the Session's end commit as one. */
 export async function finish(context: SessionContext, reached: Final): Promise<void> {
   const { services, session, journal } = context;
   const { place } = await getThread(services.store.db, session.threadId);
   const kind = kindOf(services, session);
   const allowed = hasWidened(session, place) ? WIDENED : reached;
   const report: Final = kind.end?.(context, allowed) ?? allowed;
-  const { steps } = spent(journal.run);
-  const took = (word: string) => (steps > 0 ? ` ${word} ${counted(steps, "step")}` : "");
 
   journal.add({ kind: "end" });
   await journal.commit(async (tx) => {
     const failed = report.do === "fail";
-    await showStatus(tx, context, failed ? `Gave up${took("after")}.` : `Finished${took("in")}.`);
     const result = failed ? report.reason : report.do === "answer" ? report.text : undefined;
     if (!session.parentId) {
       await sayReport(tx, context, report);

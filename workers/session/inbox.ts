@@ -30,7 +30,7 @@ export async function readInbox(context: SessionContext, move: Move): Promise<bo
   const hasNews = items.some(
     ({ kind }) => move.do === "think" || (kind === "signal" ? wakesOnSignal : kind !== "context"),
   );
-  const hasWaited = move.do === "wait" && move.for !== "outcome" && Date.parse(move.until) <= Date.now();
+  const hasWaited = move.do === "wait" && move.for === "event" && Date.parse(move.until) <= Date.now();
   if (!hasNews && !hasWaited) return false;
 
   const preface = move.do === "answer" ? notes.overtaken : !hasNews && notes.waited;
@@ -38,9 +38,9 @@ export async function readInbox(context: SessionContext, move: Move): Promise<bo
   const text = paragraphs(preface, await quoteItems(context, items));
   const keep = items.some(({ kind }) => kind === "follow_up");
   if (text) journal.add({ kind: "input", keep, text, images });
-  await journal.commit(async ({ db }) => {
-    await markRead(db, items, session.id);
-    await markRunning(db, session.id);
+  await journal.commit(async (tx) => {
+    await markRead(tx.db, items, session.id);
+    await markRunning(tx, session.id);
   });
   return true;
 }

@@ -31,7 +31,7 @@ export async function readOutcomes(context: SessionContext): Promise<boolean> {
     journal.add({ kind: "outcome", callId, text: outcome.text, awaits: outcome.awaits });
     await journal.commit(async (tx) => {
       await outcome.commit?.(tx);
-      await markRunning(tx.db, session.id);
+      await markRunning(tx, session.id);
     });
     return true;
   }

@@ -24,11 +24,11 @@ import { kindOf, type Report } from "../feature/kind.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 import { toolsOf } from "../gate/gate.ts";
 import { reportCutOff } from "../gate/once.ts";
+import { lettingGo } from "../progress/nudges.ts";
 import { afterEnd, finish, park, WIDENED } from "./finish.ts";
 import { readInbox } from "./inbox.ts";
 import { readOutcomes } from "./outcomes.ts";
 import { openSession } from "./prompt.ts";
-import { showProgress } from "./status.ts";
 
 export function sessionWorker(services: Services): Worker {
   return {
@@ -76,6 +76,8 @@ async function adjusted(loaded: SessionContext): Promise<SessionContext> {
 async function runSession(context: SessionContext): Promise<Date | undefined> {
   const ending = await work(context).catch((error: unknown) => afterError(context, error));
   if (ending instanceof Date) return ending;
+  if (ending.do === "wait" && ending.for === "person" && Date.parse(ending.until) <= Date.now())
+    return void (await finish(context, lettingGo(context)));
   if (ending.do === "wait") return park(context, ending);
   if (ending.do === "fail" && ending.isOutage) {
     const heldUntil = await firstAnswer(context.services, ({ holdSession }) => holdSession?.(context, ending));
@@ -91,7 +93,6 @@ async function work(context: SessionContext): Promise<Report> {
   const { conduct, open = openSession, needsWholeTask, tools = [] } = kindOf(services, session);
   if (conduct) return conduct(context);
   await open(context);
-  if (session.state === "running") await journal.commit((tx) => showProgress(tx, context));
   const person = session.requester ? await personOf(services.store.db, session.requester) : undefined;
   const cause = { journalId: journal.id, eventId: origin.eventId, payer: payerOf(session, person?.id) };
   return runAgent({
@@ -109,7 +110,6 @@ async function work(context: SessionContext): Promise<Report> {
     context,
     catchUp: (move) => catchUp(context, move),
     onInterim: session.parentId ? undefined : (tx, text) => say(tx, origin, text),
-    onProgress: (tx, call) => showProgress(tx, context, call.name),
   });
 }
 

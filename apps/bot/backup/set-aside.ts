@@ -21,7 +21,7 @@ export async function setAside(store: Store, settings: Settings, log: Log): Prom
   const sessions = await db.session.findMany({ where: { state: { in: LIVE } } });
   for (const session of sessions)
     await store.transaction((tx) => stopSession({ ...tx, wake: () => {} }, session, "Stopped by a restore."));
-  // A stop rewrites its Session's status, which may have said "done" long since.
+  // A stop rewrites its Session's cards, which may have been decided long since.
   await db.effect.deleteMany({ where: { seq: { gt: before.seq ?? 0 } } });
   await db.draft.deleteMany();
   await db.task.updateMany({ where: { state: "running" }, data: { state: "open" } });

@@ -62,5 +62,5 @@ test("a file is folded away whole, and buttons are shown as words", async () => 
 
   const buttons = [{ label: "Approve", command: "approve apr_x" }];
   await sendAll(channel.plan(effectOf({ kind: "message", text: "May I?", buttons }), thread));
-  expect(issue.answers.at(-1)).toBe("May I?\n\n- Approve: `@weaver approve apr_x`");
+  expect(issue.answers.at(-1)).toBe("May I?\n\nApprove: `@weaver approve apr_x`");
 });

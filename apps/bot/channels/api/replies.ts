@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Db } from "../../../../core/database/client.ts";
 import type { Effect } from "../../../../core/effects/effect.ts";
+import { isStatus } from "../../../../core/effects/effects.ts";
 
 export const replySchema = z.object({
   id: z.string(),
@@ -25,7 +26,7 @@ type Row = Pick<Effect, "id" | "eventId" | "slot" | "createdAt"> & {
 
 const toReply = ({ content, ...row }: Row): Reply => ({
   ...row,
-  kind: content.kind === "removal" || row.slot?.startsWith("status:") ? "status" : content.kind,
+  kind: content.kind === "removal" || isStatus(row) ? "status" : content.kind,
   text: content.kind === "removal" ? "" : content.text,
   removed: content.kind === "removal",
   name: content.kind === "file" ? content.name : undefined,

@@ -30,8 +30,8 @@ export function renderOne(markdown: string): string {
 
 /** GitHub has no buttons, so each is shown as the words that do the same. */
 export function withButtons(markdown: string, buttons: Button[], mention: string): string {
-  const lines = buttons.map(({ label, command }) => `- ${label}: \`${mention} ${command}\``);
-  return lines.length > 0 ? `${markdown}\n\n${lines.join("\n")}` : markdown;
+  const lines = buttons.map(({ label, command, words = command }) => `${label}: \`${mention} ${words}\``);
+  return lines.length > 0 ? `${markdown}\n\n${lines.join(" · ")}` : markdown;
 }
 
 /** An App cannot attach a file, so its text is folded away in as many comments as it needs. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Event } from "../../../../core/database/generated/client.ts";
 import type { Effect } from "../../../../core/effects/effect.ts";
+import { shownStatuses } from "../../../../core/effects/effects.ts";
 import { ownMessageKey } from "../../../../core/events/event.ts";
 import { LIVE } from "../../../../core/sessions/sessions.ts";
 import { inAudiences, ownPlaceIds } from "../../../../workers/feature/caller.ts";
@@ -91,6 +92,7 @@ export const threads = {
     return {
       thread: { ...showThread(thread), muted: thread.muted, createdAt: thread.createdAt },
       state,
+      statuses: await shownStatuses(db, id),
       isOwn: ownPlaceIds(call.caller).includes(thread.placeId),
       events: events.map((event) => ({ ...event, delivery: deliveries.get(event.id), files: filesFor(event) })),
       next,

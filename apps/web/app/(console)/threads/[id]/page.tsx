@@ -1,9 +1,10 @@
-import { Group, Loader, Text } from "@mantine/core";
+import { Group, Loader, Paper, Text } from "@mantine/core";
 import { SessionItems } from "@/features/sessions/summary.tsx";
 import { Conversation } from "@/features/threads/conversation.tsx";
 import { Drafts } from "@/features/threads/drafts.tsx";
 import { Talk } from "@/features/threads/talk.tsx";
 import { AUDIENCES, channelName, PlaceName } from "@/features/work/places.tsx";
+import { Words } from "@/features/work/words.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
 import {
@@ -32,7 +33,10 @@ const KINDS = {
 
 export default async function ThreadPage({ params, searchParams }: PageProps<"id">) {
   const [heddle, { id }, query] = await Promise.all([visit(), params, searchParams]);
-  const { thread, state, isOwn, events, next, sessions, related } = await heddle.threads.get({ ...query, id });
+  const { thread, state, statuses, isOwn, events, next, sessions, related } = await heddle.threads.get({
+    ...query,
+    id,
+  });
   const { place } = thread;
   const facts = {
     Kind: KINDS[thread.kind],
@@ -74,6 +78,11 @@ export default async function ThreadPage({ params, searchParams }: PageProps<"id
         ) : (
           <Empty title="Nothing has been said here">Mention Heddle in this Thread to begin.</Empty>
         )}
+        {statuses.map(({ slot, text }) => (
+          <Paper key={slot} component="section" aria-label="Progress" withBorder p="sm" c="dimmed">
+            <Words of={id}>{text}</Words>
+          </Paper>
+        ))}
         {query.before ? <LinkButton href={`/threads/${id}`}>Latest</LinkButton> : <Drafts threadId={id} />}
         <Group gap="xs" role="status" c="dimmed" display={state === "working" || state === "paused" ? "flex" : "none"}>
           {state === "working" && <Loader size="xs" type="dots" />}

@@ -14,12 +14,14 @@ export type Actor = {
   kind: ActorKind;
 };
 
-/** A file sent with a message. It is fetched only if the message is to be handled. */
+/** A file sent with a message. It is fetched only if the message is to be handled, or a Session opens it. */
 export type Attachment = {
   name: string;
   mimeType: string;
   bytes?: number;
   address: Address;
+  /** People go on editing it, so it is fetched each time that it is opened. */
+  isLive?: boolean;
   /** Once it has been fetched: its words, or why it could not be read. */
   text?: string;
   fault?: string;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Facts } from "../../policies/admission.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import type { Trust } from "../../policies/trust.ts";
@@ -53,7 +54,7 @@ const OPENS_WITH: Partial<Record<Thread["kind"], Event["kind"]>> = {
 /** A Thread as its readers see it: the opening post and the latest Events, with edits and deletions applied. */
 export async function conversation(db: Db, { id: threadId, kind }: Pick<Thread, "id" | "kind">) {
   const recent = await db.read<EventRow>`
-    SELECT * FROM "Event" WHERE "threadId" = ${threadId} AND (text <> '' OR kind = 'deletion')
+    SELECT * FROM "Event" WHERE "threadId" = ${threadId} AND (text <> '' OR kind = 'deletion' OR details -> 'files' IS NOT NULL)
     ORDER BY "sentAt" DESC, seq DESC LIMIT ${RECENT_EVENTS}`;
   const isWhole = recent.length < RECENT_EVENTS;
   const first = OPENS_WITH[kind];
@@ -86,7 +87,12 @@ function edited(original: Event, edit: Event): Event {
   const editor = isOwn ? [] : edit.actorKind === "bot" ? outside("bot") : [edit.actor];
   const exposure = merged(original.details.exposure, edit.details.exposure, editor);
   const actorName = isOwn ? original.actorName : `${original.actorName}, edited by ${edit.actorName}`;
-  return { ...original, text: edit.text, actorName, details: { ...original.details, exposure } };
+  // An edit can add a file or take one away. What was read of one that stays need not be read again.
+  const files = edit.details.files?.map((file) => ({
+    ...original.details.files?.find(({ address }) => isDeepStrictEqual(address, file.address)),
+    ...file,
+  }));
+  return { ...original, text: edit.text, actorName, details: { ...original.details, exposure, files } };
 }
 
 /** These Events as last edited, without those that were deleted or forgotten. */

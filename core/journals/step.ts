@@ -37,6 +37,7 @@ export type Step =
       kind: "result";
       callId: string;
       text: string;
+      images?: Image[];
       fault?: "arguments" | "tool";
       next?: Next;
       awaits?: Awaited;

@@ -5,12 +5,13 @@ import { openCommit, openPlace, repo } from "../../workers/tools/context.ts";
 import { whyNoRunner } from "../runners/index.ts";
 import { inSandbox } from "./commands.ts";
 import { onlyRuns } from "./scratch.ts";
-import { requireQuiet } from "./workspace.ts";
+import { isAfterJobs, requireQuiet } from "./workspace.ts";
 
 export const checkOut = tool({
   name: "check_out",
   ...inSandbox({ repo, ref: z.string().optional().describe("A branch, a tag, a commit or pull/12/head.") }),
   isUsable: onlyRuns,
+  mustWait: isAfterJobs,
   description:
     "Gives your commands a fresh checkout. Without it they have this Thread's repository or pull request as of the first command, or in a chat an empty folder.",
   target: async (args, context) => (await openPlace(context, args.repo)).place,

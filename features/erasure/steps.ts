@@ -52,7 +52,7 @@ export async function eraseInStep(step: Step, erasers: Erasers): Promise<Step> {
 /** Pictures and a model's sealed reasoning cannot be read for words, and work that has ended needs neither. */
 export function withoutUnreadable(step: Step, dropsImages: boolean): Step {
   if (step.kind === "answer") return { ...step, answer: { ...step.answer, carry: undefined } };
-  return step.kind === "input" && dropsImages ? { ...step, images: undefined } : step;
+  return "images" in step && dropsImages ? { ...step, images: undefined } : step;
 }
 
 /** The terms that a journal's tools found by themselves, in code or on a page, before its model had said them. */

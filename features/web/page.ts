@@ -1,10 +1,10 @@
 import { MIMEType } from "node:util";
 import { fetch, type Response } from "undici";
+import { htmlToText } from "../../core/documents/html.ts";
 import { messageOf, within } from "../../core/plugins/calls.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import { DeniedError, ToolError } from "../../workers/agent/tool.ts";
 import { guardedAgent, type Network } from "./guard.ts";
-import { htmlToText } from "./html.ts";
 
 const MAX_BYTES = 2 * 1024 * 1024;
 const MAX_REDIRECTS = 5;

@@ -1,10 +1,9 @@
 import { expect, test } from "vitest";
 import { startEverywhere } from "../support/chats.ts";
+import { PNG } from "../support/documents.ts";
 import { delegating } from "../support/heddle.ts";
 import { http, tool } from "../support/model.ts";
 import { HEDDLE } from "../support/slack/index.ts";
-
-const PNG = Buffer.from("89504e470d0a1a0a0000", "hex");
 
 test("text is quoted, pictures are passed on, and each bad file is named once", async () => {
   const { slack, model, settled } = await startEverywhere();

@@ -1,6 +1,7 @@
 import type { Step } from "../../core/journals/step.ts";
 import type { Message } from "../../core/models/model.ts";
 import { paragraphs } from "../../core/text.ts";
+import { notes } from "./notes.ts";
 import { quoted } from "./quote.ts";
 
 /** Where the Steps after the task begin. */
@@ -32,6 +33,7 @@ function messagesOf(step: Step, steps: Step[], index: number): Message[] {
   if (step.kind === "system") return [{ role: "system", text: step.text }];
   if (step.kind === "input") return [{ role: "user", text: step.text, images: step.images }];
   if (step.kind === "repair") return [{ role: "user", text: step.text }];
+  if (step.kind === "result" && step.images) return [{ role: "user", text: notes.picture, images: step.images }];
   if (step.kind === "outcome") return lateOutcome(step, steps.slice(0, index));
   if (step.kind !== "answer") return [];
 

@@ -11,4 +11,5 @@ export const notes = {
   child: note("child"),
   shadow: note("shadow"),
   dropped: note("dropped"),
+  picture: note("picture"),
 };

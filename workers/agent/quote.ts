@@ -1,5 +1,5 @@
 import type { Attachment, Event } from "../../core/events/event.ts";
-import { bothEnds } from "../../core/messages/attachments.ts";
+import { bothEnds, fileId } from "../../core/messages/files.ts";
 import { defaultRepositories } from "../../core/policy/chats.ts";
 import { channelOf, type Services } from "../../core/services.ts";
 import { clip, oneLine } from "../../core/text.ts";
@@ -29,13 +29,19 @@ export function quoteEvent(event: Event, maxLength: number, where?: string): str
   const quote = details.quote && quoted(clip(details.quote, quoteRoom), { of: details.paths?.[0] });
   const files = details.files ?? [];
   const room = Math.max(maxLength - text.length, maxLength / 4) / files.length;
-  const parts = [quote, ...files.map((file) => quoteFile(file, room)), escapeTags(clip(text, maxLength))];
+  const parts = [
+    quote,
+    ...files.map((file, index) => quoteFile(fileId(event, index), file, room)),
+    escapeTags(clip(text, maxLength)),
+  ];
   return tagged("event", attributes, parts.filter(Boolean).join("\n"));
 }
 
-function quoteFile({ name, mimeType, text, fault }: Attachment, maxLength: number): string {
-  const unread = fault ? "(It could not be read, and its sender has been told.)" : "(Not shown as text.)";
-  const attributes = { [mimeType.startsWith("audio/") ? "transcript-of" : "file"]: name };
+function quoteFile(id: string, { name, mimeType, text, fault }: Attachment, maxLength: number): string {
+  const unread = fault
+    ? "(It could not be read, and its sender has been told.)"
+    : "(Not shown as text. A Session can open it.)";
+  const attributes = { id, [mimeType.startsWith("audio/") ? "transcript-of" : "file"]: name };
   return tagged("quote", attributes, text === undefined ? unread : escapeTags(bothEnds(text, maxLength)));
 }
 

@@ -16,11 +16,21 @@ class ArgumentsError extends Error {}
 export async function runTool<Context>(agent: Caller<Context>, call: ToolCall): Promise<void> {
   const { journal, services } = agent;
   const began = Date.now();
-  const { text, commit, next, awaits, keep, fault, denied } = await attempt(agent, call);
+  const { text, images, commit, next, awaits, keep, fault, denied } = await attempt(agent, call);
   const durationMs = Date.now() - began;
   // About a quarter of the window, so that one result never crowds out the task.
   const maxLength = Math.min(services.models.limits(agent.tier).contextTokens, 40_000);
-  journal.add({ kind: "result", callId: call.id, text: clip(text, maxLength), next, awaits, keep, fault, durationMs });
+  journal.add({
+    kind: "result",
+    callId: call.id,
+    text: clip(text, maxLength),
+    images,
+    next,
+    awaits,
+    keep,
+    fault,
+    durationMs,
+  });
   await journal.commit(async (tx) => {
     await commit?.(tx);
     const outcome = denied ? "denied" : fault ? "failed" : awaits ? `awaits ${awaits.id}` : "done";

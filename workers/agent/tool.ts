@@ -3,11 +3,14 @@ import type { Tx } from "../../core/database/store.ts";
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import type { Awaited, Next } from "../../core/journals/step.ts";
 import type { ToolSpec } from "../../core/models/model.ts";
+import { type Image } from "../../core/models/model.ts";
 import { Refusal } from "../../policies/refusal.ts";
 
 export type ToolResult = {
   /** What the model is told. */
   text: string;
+  /** Shown after the results of its answer, since a result itself holds only text. */
+  images?: Image[];
   /** All that the tool changes. It commits with the result's Step, so it happens once. */
   commit?: (tx: Tx) => Promise<unknown>;
   next?: Next;

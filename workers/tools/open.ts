@@ -12,10 +12,12 @@ import { DeniedError } from "../agent/tool.ts";
 import { type Feature, lookUp } from "../feature/feature.ts";
 import { type SessionContext, tool } from "../feature/session-tool.ts";
 import { from, number } from "./context.ts";
+import { openFile } from "./open-file.ts";
 import { page, toLines } from "./page.ts";
 import { noteAddresses } from "./reading.ts";
 
 const MAX_THREAD_EVENTS = 500;
+const HAS_FILES = { details: { path: ["files"], array_contains: [] } };
 
 type Opener = NonNullable<Feature["openers"]>[string];
 
@@ -31,13 +33,21 @@ async function readableThread(context: SessionContext, id: string | null): Promi
   return thread && (await reads(context, audienceOf(thread.place), thread.id)) ? thread : undefined;
 }
 
-const openEvent: Opener = async (context, id) => {
+/** As last edited. Whoever has it is exposed to its words. */
+async function readableEvent(context: SessionContext, id: string) {
   const { db } = context.services.store;
   const row = await db.event.findUnique({ where: { id } });
   const thread = row && (await readableThread(context, row.threadId));
   const [event] = row && thread ? await currentText(db, [toEvent(row)]) : [];
   if (!event || !thread) return;
   context.journal.expose(await exposureOfEvents(db, [event]));
+  return { event, thread };
+}
+
+const openEvent: Opener = async (context, id) => {
+  const found = await readableEvent(context, id);
+  if (!found) return;
+  const { event, thread } = found;
   noteAddresses(context, wordsFromElsewhere([event]));
   const heading = `In ${threadName(thread)} (${thread.id})${event.url ? `: ${event.url}` : ""}`;
   return paragraphs(heading, quoteEvent(event, Infinity));
@@ -48,7 +58,7 @@ const openThread: Opener = async (context, id) => {
   const thread = await readableThread(context, id);
   if (!thread) return;
   const rows = await db.event.findMany({
-    where: { threadId: id, subject: null, text: { not: "" } },
+    where: { threadId: id, subject: null, OR: [{ text: { not: "" } }, HAS_FILES] },
     orderBy: [{ sentAt: "desc" }, { seq: "desc" }],
     take: MAX_THREAD_EVENTS,
   });
@@ -100,9 +110,12 @@ export const contextTools = [
   tool({
     name: "open",
     description:
-      "Reads what an id names: an Event (evt_), Thread (thr_), Session (ses_), Artifact (art_) or Memory (mem_).",
+      "Reads what an id names: an Event (evt_) or one of its files or pictures (evt_…/1), a Thread (thr_), Session (ses_), Artifact (art_) or Memory (mem_).",
     args: z.object({ id: z.string().trim(), from, to: number.optional() }),
     async run({ id, from, to }, context) {
+      const [, eventId, place] = /^(evt_\w+)\/([1-9]\d{0,3})$/.exec(id) ?? [];
+      const holder = eventId && (await readableEvent(context, eventId));
+      if (holder) return openFile(context, holder.event, Number(place) - 1, { from, to });
       const text = await lookUp(context.services, "openers", id.split("_")[0] ?? "")?.(context, id);
       if (text === undefined) throw new DeniedError(`There is no ${id} that can be read from this Thread.`);
       return page(context, toLines(text), from, to);

@@ -33,7 +33,7 @@ export const toJson = (value: unknown) =>
   );
 
 /** The paths of git, of logs and of GitHub's own pages, which no description covers. */
-const OUTSIDE_API = /^\/(?:job-logs|login)\/|^\/[^/]+\/[^/]+\.git\//;
+const OUTSIDE_API = /^\/(?:job-logs|login|user-attachments|uploaded)\/|^\/[^/]+\/[^/]+\.git\//;
 
 export function serve(github: FakeGitHub) {
   async function respond(incoming: IncomingMessage, response: ServerResponse) {

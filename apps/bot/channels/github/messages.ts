@@ -4,6 +4,7 @@ import { type Remark } from "../../../../core/forge/forge.ts";
 import { findingIn } from "../../../../core/forge/review-marks.ts";
 import { redactShapes } from "../../../../core/secrets/redact.ts";
 import type { IncomingThread } from "../../../../core/threads/threads.ts";
+import { uploadsIn } from "./files.ts";
 import { unmark } from "./marker.ts";
 import type { Comment, ItemData, Review, ReviewComment } from "./payloads.ts";
 import { actorOf, CHANNEL, labelsOf, reviewThread } from "./threads.ts";
@@ -24,10 +25,15 @@ export function writingOf(
   return { actor, ...(actor.kind === "self" ? unmark(body) : { text: body }) };
 }
 
-function written(slug: string, writing: Writing, fields: Pick<IncomingEvent, "key" | "kind" | "thread" | "details">) {
+type Fields = Pick<IncomingEvent, "key" | "kind" | "thread" | "details">;
+
+/** `path` is where the API has it. */
+function written(slug: string, writing: Writing, fields: Fields, path = fields.details?.message?.path?.toString()) {
   const { actor, effectId, text } = writingOf(slug, writing);
   const key = effectId ? ownMessageKey(effectId) : fields.key;
-  return { ...fields, key, channel: CHANNEL, actor, text, url: writing.html_url, sentAt: writing.created_at };
+  const files = actor.kind === "self" ? undefined : uploadsIn(text, writing.html_url, fields.thread?.place, path);
+  const details = { ...fields.details, ...(files && { files }) };
+  return { ...fields, key, details, channel: CHANNEL, actor, text, url: writing.html_url, sentAt: writing.created_at };
 }
 
 export function openingEvent(slug: string, thread: IncomingThread, item: ItemData): IncomingEvent {
@@ -62,7 +68,12 @@ export const saysSomething = ({ state, body }: Review): boolean =>
 export function reviewEvent(slug: string, thread: IncomingThread, review: Review): IncomingEvent {
   const writing = { ...review, created_at: review.submitted_at ?? new Date() };
   const details = { conclusion: review.state, sha: review.commit_id ?? undefined };
-  return written(slug, writing, { key: `${thread.key}:review:${review.id}`, kind: "review", thread, details });
+  return written(
+    slug,
+    writing,
+    { key: `${thread.key}:review:${review.id}`, kind: "review", thread, details },
+    `pulls/${thread.number}/reviews/${review.id}`,
+  );
 }
 
 export function toRemark(slug: string, { user, body, html_url, created_at }: Writing): Remark {

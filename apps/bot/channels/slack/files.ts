@@ -5,6 +5,7 @@ import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Attachment } from "../../../../core/events/event.ts";
 import { MINUTE_MS } from "../../../../core/time.ts";
 import type { Api } from "./api.ts";
+import { CANVAS, isCanvas, wordsOfCanvas } from "./canvas.ts";
 import { statusError, translate } from "./errors.ts";
 import { file, id, nothing } from "./payloads.ts";
 import type { Where } from "./threads.ts";
@@ -12,8 +13,9 @@ import type { Where } from "./threads.ts";
 const MAX_REDIRECTS = 3;
 const SLACK_ORIGIN = /^https:\/\/(?:[\w-]+\.)*slack(?:-gov)?\.com$/;
 
-export function attachmentOf({ id, name, mimetype, size, url_private }: z.infer<typeof file>): Attachment {
+export function attachmentOf({ id, name, title, mimetype, size, url_private }: z.infer<typeof file>): Attachment {
   const address = { id, url: url_private ?? null };
+  if (mimetype === CANVAS) return { name: title ?? name ?? id, mimeType: CANVAS, address, isLive: true };
   return { name: name ?? id, mimeType: mimetype ?? "application/octet-stream", bytes: size, address };
 }
 
@@ -39,15 +41,16 @@ export async function download(
   try {
     const response = await follow(api, atSlack(api, given?.toString()), done.signal);
     if (!response.ok) throw statusError(response);
+    const content = await readUpTo(response.body, maxBytes);
+    if (!content) throw tooLarge;
     const isPage = response.headers.get("content-type")?.startsWith("text/html");
-    if (isPage && !(mimeType === "text/html" && response.headers.has("content-disposition"))) {
+    if (isPage && mimeType === "text/html" && response.headers.has("content-disposition")) return content;
+    if (isCanvas(content) && (isPage || mimeType === CANVAS)) return await wordsOfCanvas(content, done.signal);
+    if (isPage)
       throw new OutsideError(
         "invalid",
         "Slack sent a web page in place of the file: the app needs the files:read scope",
       );
-    }
-    const content = await readUpTo(response.body, maxBytes);
-    if (!content) throw tooLarge;
     return content;
   } catch (error) {
     throw translate(error);

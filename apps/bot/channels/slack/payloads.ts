@@ -10,7 +10,14 @@ export const id = z.string().regex(/^\w+$/);
 export const timestamp = z.string().regex(/^\d{1,11}\.\d+$/);
 export const nothing = z.unknown();
 
-export const file = z.object({ id, name: words, mimetype: words, size: lenient(z.number()), url_private: words });
+export const file = z.object({
+  id,
+  name: words,
+  title: words,
+  mimetype: words,
+  size: lenient(z.number()),
+  url_private: words,
+});
 
 const leaf = z.object({ type: words, url: words, user_id: words, channel_id: words, name: words, alt_text: words });
 

@@ -1,5 +1,5 @@
 import type { HtmlToTextOptions } from "html-to-text";
-import { runInWorkerThread } from "../../core/worker-thread.ts";
+import { runInWorkerThread } from "../worker-thread.ts";
 
 const READABLE: HtmlToTextOptions = {
   wordwrap: false,
@@ -10,6 +10,8 @@ const READABLE: HtmlToTextOptions = {
     { selector: "a", options: { hideLinkHrefIfSameAsText: true } },
     { selector: "tr", format: "block", options: { leadingLineBreaks: 1, trailingLineBreaks: 1 } },
     ...["td", "th"].map((selector) => ({ selector, format: "inlineSurround", options: { suffix: " | " } })),
+    // Word and Slack put each cell's words in a paragraph.
+    ...["td > p", "th > p"].map((selector) => ({ selector, format: "inlineSurround", options: { suffix: " " } })),
   ],
 };
 

@@ -1,0 +1,49 @@
+import { payerOf } from "../../core/budgets/budgets.ts";
+import { json } from "../../core/database/statements.ts";
+import type { Event } from "../../core/events/event.ts";
+import { fileId, readFile } from "../../core/messages/files.ts";
+import { personOf } from "../../core/people/accounts.ts";
+import { oneLine } from "../../core/text.ts";
+import { quoted } from "../agent/quote.ts";
+import { ToolError, type ToolResult } from "../agent/tool.ts";
+import type { SessionContext } from "../feature/session-tool.ts";
+import { page, toLines } from "./page.ts";
+import { noteAddresses } from "./reading.ts";
+
+type Range = { from?: number; to?: number };
+
+/** One file of an Event that may be read, and whose exposure has been noted. */
+export async function openFile(
+  context: SessionContext,
+  event: Event,
+  index: number,
+  { from, to }: Range,
+): Promise<ToolResult> {
+  const { services, session, origin, signal } = context;
+  const id = fileId(event, index);
+  const file = event.details.files?.[index];
+  if (!file) throw new ToolError(`${event.id} has no file ${index + 1}.`);
+
+  // What was erased from the words that are kept must not come back with a fresh copy.
+  const isKept = file.text !== undefined && (!file.isLive || event.erasedAt !== null);
+  const person = session.requester ? await personOf(services.store.db, session.requester) : undefined;
+  const cause = { journalId: session.id, eventId: origin.eventId, payer: payerOf(session, person?.id) };
+  const { text, image, fault } = isKept
+    ? { ...file, image: undefined }
+    : await readFile({ services, cause, signal }, event, file);
+  if (image) return { text: `${id} is a picture, which follows.`, images: [image] };
+  if (text === undefined) throw new ToolError(`${oneLine(file.name, 200)} cannot be read: ${fault}.`);
+
+  const shown = page(context, toLines(text), from, to);
+  if (event.actorKind !== "self") noteAddresses(context, shown);
+  const key = event.subject ?? event.key;
+  return {
+    text: quoted(shown, { id, file: file.name }),
+    // On each version of the message, where erasing it finds the words to look for.
+    commit: async ({ db }) =>
+      isKept ||
+      db.$executeRaw`
+        UPDATE "Event" SET details = jsonb_set(details #- ${["files", `${index}`, "fault"]}::text[], ${["files", `${index}`, "text"]}::text[], ${json(text)}::jsonb)
+        WHERE (key = ${key} OR subject = ${key}) AND details -> 'files' -> ${index}::int -> 'address' = ${json(file.address)}::jsonb`,
+  };
+}

@@ -18,6 +18,8 @@ export type Facts = Subject & {
   hasSession: boolean;
   /** It replies to a message of a Session that can take a follow-up. */
   repliesToSession?: boolean;
+  /** It is its author's edit of what was admitted as this, and has had no answer yet. */
+  corrects?: "request" | "candidate" | "follow_up";
   pressed?: boolean;
   /** It is in a DM, on a Channel whose people are let in by pairing. */
   mayPair?: boolean;
@@ -100,7 +102,9 @@ function spokenTo({ name: rule, strangers, when, do: action }: Rule, facts: Fact
     return trust !== "stranger" || facts.command === "help" ? { outcome: "command", rule } : undefined;
   }
   if (trust !== "stranger" && isMessage && facts.repliesToSession) return { outcome: "follow_up", rule };
+  if (isHeard && facts.corrects === "follow_up") return { outcome: "follow_up", rule };
   if (isHeard && facts.addressed) return { outcome: "request", rule };
+  if (isHeard && facts.corrects) return { outcome: facts.corrects, rule };
   if (!isMessage || !(isHeard || facts.isPullAuthor)) return;
   if (facts.hasSession) return { outcome: "follow_up", rule };
   if (isHeard && facts.followsFinding) return { outcome: "request", rule };

@@ -51,6 +51,10 @@ export type EventDetails = {
   files?: Attachment[];
   /** It is one of several messages that were sent as one, and are admitted as one. */
   album?: { id: string; hasCaption: boolean };
+  /** Its author's next message, if it comes at once, is more of it: the rest of a paste, or a comment on a forward. */
+  mayGoOn?: true;
+  /** It belongs to its author's last message, if it came at once after that, as a forward does to a comment. */
+  mayFollow?: true;
   /** It looked like a stranger's as it came in, and so waits behind the others for admission. */
   isBehind?: true;
   /** Of a message that held credentials: a mark for each, by which it is known again. */

@@ -2,6 +2,7 @@ import type { Db } from "../database/client.ts";
 import type { InboxKind, InboxItem as InboxRow } from "../database/generated/client.ts";
 import type { Tx } from "../database/store.ts";
 import type { Event } from "./event.ts";
+import { undeleted } from "./versions.ts";
 
 export type InboxItem = InboxRow & { event: Event };
 
@@ -51,6 +52,18 @@ export const unreadFollowUps = async (db: Db, sessionId: string): Promise<InboxI
 
 export async function markRead(db: Db, items: InboxItem[], readBy: string): Promise<void> {
   await db.send`UPDATE "InboxItem" SET "readBy" = ${readBy} WHERE id = ANY(${items.map(({ id }) => id)})`;
+}
+
+/** Leaves a Turn's requests for another, but for those that have been deleted since. */
+export async function putBack(db: Db, turnId: string): Promise<void> {
+  const items = await db.inboxItem.findMany({ where: { readBy: turnId } });
+  const eventId = {
+    in: await undeleted(
+      db,
+      items.map((item) => item.eventId),
+    ),
+  };
+  await db.inboxItem.updateMany({ where: { readBy: turnId, eventId }, data: { readBy: null } });
 }
 
 /** Returns a message to its Thread's Router, unless it has been returned before. */

@@ -1,10 +1,12 @@
 import { audienceOf, mayRead } from "../../core/audience/audience.ts";
 import type { Effect } from "../../core/effects/effect.ts";
 import { effectOfKey } from "../../core/events/event.ts";
+import { idsOf } from "../../core/ids.ts";
 import { BEGAN } from "../../core/journals/pins.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
 import { getThread } from "../../core/threads/threads.ts";
+import { withdraw } from "../../workers/router/rewind.ts";
 import { saysAll } from "./clauses.ts";
 import { erasedSteps, eraseJournal, eraseProducts, interrupt, stepsOf } from "./journal.ts";
 import type { Erasure } from "./orders.ts";
@@ -197,9 +199,9 @@ export class Copies {
     const ofRest = !isFocused || hasOwnAim ? careful : isOnTopic ? thorough : inPassing;
     const changed = await lease.transaction(async (tx) => {
       if (work.isLive) await interrupt(tx, work);
-      // Nobody waits for the answer to a message that is gone.
+      // The deletion may have yet to be admitted, and the Turn must not go on meanwhile.
       if (work.isLive && wasAsked && !session && requests.every(({ text }) => text === ""))
-        await tx.db.turn.updateMany({ where: { id: work.id, endedAt: null }, data: { endedAt: new Date() } });
+        await withdraw(tx, this.services, work.threadId, idsOf(requests));
       await eraseJournal(tx.db, work, { ...erasers, ofRest }, wasAsked && erasure.kind !== "edit");
       return eraseProducts(tx, work, ofRest);
     });

@@ -1,6 +1,8 @@
+import { type Db } from "../../core/database/client.ts";
 import type { Hold } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { type Origin, say } from "../../core/effects/effects.ts";
+import { putBack } from "../../core/events/inbox.ts";
 import type { Tier } from "../../core/models/model.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
@@ -44,6 +46,9 @@ async function hold(tx: Tx, id: string, origin: Origin, tier: Tier, { reason, ev
 export const holdTurn = (tx: Tx, origin: Origin, failure: Failure): Promise<boolean> =>
   hold(tx, origin.eventId, origin, "fast", failure);
 
+export const isTurnHeld = async (db: Db, journalId: string): Promise<boolean> =>
+  (await db.hold.count({ where: { journalId, releasedAt: null } })) > 0;
+
 export async function dropHeldTurns({ db }: Tx, threadId: string): Promise<boolean> {
   return (await db.hold.deleteMany({ where: { threadId, id: { startsWith: "evt_" }, releasedAt: null } })).count > 0;
 }
@@ -70,7 +75,7 @@ async function release({ db, wake }: Tx, held: Hold, { hasCleared }: { hasCleare
     await db.session.updateMany({ where: { id, waitingFor: "model" }, data: { state: "running", waitingFor: null } });
     wake("session", id);
   } else {
-    await db.inboxItem.updateMany({ where: { readBy: journalId }, data: { readBy: null } });
+    await putBack(db, journalId);
     wake("router", threadId);
   }
 }

@@ -1,7 +1,7 @@
 import { attempt } from "../../core/health/check.ts";
 import type { Feature } from "../../workers/feature/feature.ts";
 import { startHeartbeat } from "./heartbeat.ts";
-import { dropHeldTurns, holdSession, holdTurn } from "./holds.ts";
+import { dropHeldTurns, holdSession, holdTurn, isTurnHeld } from "./holds.ts";
 import { readNudge } from "./nudge.ts";
 import { bulletinOperations } from "./operations.ts";
 import { readWatchSettings, settingsSchema } from "./settings.ts";
@@ -12,6 +12,7 @@ export const watchdog = {
   workers: [watchdogWorker],
   catchUp: readNudge,
   holdTurn,
+  isTurnHeld,
   holdSession,
   onStop: dropHeldTurns,
   operations: { bulletins: bulletinOperations },

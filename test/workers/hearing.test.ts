@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
+import { partsOf } from "../../core/events/parts.ts";
 import { startEverywhere } from "../support/chats.ts";
+import { delegating, eventually, gate, until } from "../support/heddle.ts";
 import { HEDDLE } from "../support/slack/index.ts";
 import { GRACE } from "../support/telegram/chat.ts";
 
@@ -27,4 +29,97 @@ test.each([30, 400])("a thread of %i long replies that is joined late is read wi
   const earlier = model.calls[0].last.split("## Earlier in this Thread")[1];
   expect(earlier).toMatch(new RegExp(`Checkout is down.*are left out.*note ${count}\\.`, "s"));
   expect(earlier).not.toContain("note 1.");
+});
+
+const FORWARD = { forward_origin: { type: "hidden_user", sender_user_name: "Eve" } };
+const DOWN = "the disk is full";
+
+test.each([
+  ["a DM", (telegram) => telegram.dm(), "Why?", "Thanks."],
+  ["a group, with the mention first", (telegram) => telegram.group(), "@heddle_bot why?", "Thanks."],
+  ["a group, with the mention last", (telegram) => telegram.group(), "Look:", "Why, @heddle_bot ?"],
+])("a paste that was split is one request in %s", async (_, open, first, last) => {
+  const { telegram, model, db, settled } = await startEverywhere();
+  const chat = open(telegram);
+  // Telegram Desktop may cut as early as half way.
+  const parts = [`${first}\n${rows(55)}`, ...Array.from({ length: 10 }, (__, at) => rows(98, 100 * (at + 1))), last];
+  for (const part of parts) {
+    chat.say(part, { date: 1_900_000_000 });
+    await telegram.delivered();
+  }
+  await eventually(() => chat.answers).toEqual(["An answer."]);
+  await settled();
+  expect(model.calls).toHaveLength(1);
+  expect(toHandle(model.calls[0]).match(/(?<=>\n)[^<]+(?=\n<\/event>)/g)).toEqual(parts);
+  expect(await db.event.count({ where: { outcome: "request" } })).toBe(parts.length);
+});
+
+test("on Slack too, where a Session gets every part", async () => {
+  const { slack, model, settled } = await startEverywhere();
+  model.script = delegating(() => "Report.");
+  const dm = slack.dm();
+  await dm.say(rows(98));
+  await dm.say("Why?");
+  await eventually(() => dm.answers).toEqual(["Report."]);
+  await settled();
+  expect(model.calls.map(toHandle)).toEqual(Array(2).fill(expect.stringMatching(/row 0:.*row 97:.*Why\?/s)));
+});
+
+test("a short message waits for nothing, and another person's or a later one is no part of a paste", async () => {
+  const { telegram, model, db, settled } = await startEverywhere();
+  const group = telegram.group();
+  group.say(`@heddle_bot why?\n${rows(98)}`, { date: 1_900_000_000 });
+  group.say("by Grace", { by: GRACE, date: 1_900_000_000 });
+  group.say("a minute later", { date: 1_900_000_060 });
+  await eventually(() => group.answers[0]).toBe("An answer.");
+  await settled();
+  const outcomes = await db.event.findMany({ where: { actorKind: "person" }, orderBy: { seq: "asc" } });
+  expect(outcomes.map(({ outcome }) => outcome)).toEqual(["request", "ignore", "candidate"]);
+  expect(toHandle(model.calls[0])).not.toContain("by Grace");
+
+  const [short] = outcomes.slice(-1);
+  expect(partsOf(short, [short])).toEqual({ parts: [short], wholeAt: undefined });
+});
+
+test.each([
+  ["a DM", (telegram) => telegram.dm(), "is this true?"],
+  ["a group", (telegram) => telegram.group(), "@heddle_bot is this true?"],
+])("forwards that come after their comment in %s are answered with it, and expose", async (_, open, comment) => {
+  const { telegram, model, db, settled } = await startEverywhere();
+  const [chat, held] = [open(telegram), gate()];
+  model.script = ({ last }) => (last.includes(DOWN) ? "To all." : held.opened.then(() => "To the comment."));
+  const { date } = chat.say(comment);
+  await until(() => model.calls.length);
+  chat.say(DOWN, { ...FORWARD, date });
+  chat.say("and so is the other", { ...FORWARD, date });
+  await until(async () => (await db.turn.findFirst()).endedAt);
+  held.open();
+  await eventually(() => chat.answers).toEqual(["To all."]);
+  await settled();
+  expect(model.calls.slice(1).map(toHandle)).toEqual([expect.stringMatching(/is this true.*disk is full.*the other/s)]);
+  expect((await db.turn.findFirst({ orderBy: { createdAt: "desc" } })).exposure).toContain("forward");
+});
+
+test("so is a forward that comes before its comment, while a command stays a command", async () => {
+  const { telegram, model, settled } = await startEverywhere();
+  const dm = telegram.dm();
+  dm.say(DOWN, FORWARD);
+  dm.say("is this true?");
+  await eventually(() => dm.answers).toEqual(["An answer."]);
+  expect(model.calls.map(toHandle)).toEqual([expect.stringMatching(/disk is full.*is this true/s)]);
+  dm.say(DOWN, FORWARD);
+  dm.say("/help");
+  await eventually(() => dm.answers.length).toBe(3);
+  await settled();
+  expect(model.calls.map(toHandle).join()).not.toContain("/help");
+});
+
+test("a credential in a later part is warned of", async () => {
+  const { telegram, settled } = await startEverywhere();
+  const dm = telegram.dm();
+  dm.say(rows(98));
+  dm.say(`token=ghp_${"a1B2c3D4e".repeat(4)}`);
+  await settled();
+  await eventually(() => dm.answers.length).toBe(2);
+  expect(dm.answers.join()).toMatch(/credential|token/);
 });

@@ -2,6 +2,7 @@ import { json } from "../../core/database/statements.ts";
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import type { Event } from "../../core/events/event.ts";
 import { toStoredFacts } from "../../core/events/events.ts";
+import { idsOf } from "../../core/ids.ts";
 import { loadHistory } from "../../core/messages/history.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { allowanceUsed } from "../../core/people/allowance.ts";
@@ -18,6 +19,7 @@ import { admit, dependsOnTrust, spendsAllowance, trustIn } from "../../policies/
 import type { Policy } from "../../policies/schema.ts";
 import { withVerdict } from "../commands/decisions.ts";
 import { prepareCommand } from "../commands/run.ts";
+import { correctionBy, makeWayFor } from "./corrections.ts";
 import { dispatch } from "./dispatch.ts";
 import { gatherFacts, lastHourOf } from "./facts.ts";
 import { followedSession, isAnswer, repliedSession } from "./follow-ups.ts";
@@ -26,11 +28,14 @@ import { warnOfPaste } from "./pasted.ts";
 
 const AUDIENCE_PATIENCE_MS = 20 * SECOND_MS;
 
-/** Decides what becomes of one Event, and commits its receipt together with what that sets going. */
-export async function admitEvent(services: Services, lease: Lease, stored: Event): Promise<void> {
+/**
+ * Decides what becomes of one Event, and commits its receipt together with what that sets going.
+ * Where it stands for several `parts` and is to be handled, they all get that receipt.
+ */
+export async function admitEvent(services: Services, lease: Lease, stored: Event, parts: Event[]): Promise<void> {
   const { policy, policyVersion } = services.live;
   const situation = await situationOf(services, lease.id, stored);
-  const { thread, event } = situation;
+  const { thread, event, correction } = situation;
   awaitAudience(thread.place, event);
   const { facts, rule } = await factsFor(situation, policy);
   const trust = trustIn(policy, facts);
@@ -39,7 +44,7 @@ export async function admitEvent(services: Services, lease: Lease, stored: Event
   // No transaction may wait on a Channel, so whatever must ask one does that first.
   const admitted = { ...situation, trust, muted: facts.muted };
   const command = decision.outcome === "command" ? await prepareCommand(admitted) : undefined;
-  const warning = await warnOfPaste(admitted, decision);
+  const warnings = await Promise.all(parts.map((part) => warnOfPaste({ ...admitted, event: part }, decision)));
   const others = await Promise.all(
     services.features.map(async ({ beforeReceipt }) => beforeReceipt?.(admitted, decision, facts)),
   );
@@ -48,12 +53,15 @@ export async function admitEvent(services: Services, lease: Lease, stored: Event
     // Of a stranger's requests that are admitted at once, only the count can tell which still fit.
     const counted = await withAllowanceTaken({ ...admitted, tx }, policy, facts, rule);
     const final = counted === facts ? decision : admit(policy, counted, rule);
+    const isHandled = final.outcome !== "ignore" && final.outcome !== "command";
+    const taken = isHandled ? parts : parts.filter(({ id }) => id === event.id);
     await tx.db.send`
       UPDATE "Event" SET outcome = ${final.outcome}, rule = ${final.rule},
         facts = ${json(toStoredFacts(counted, trust, policyVersion))}
-      WHERE id = ${event.id}`;
-    await warning?.(tx);
-    await (final.outcome === "command" ? command?.(tx) : dispatch({ ...admitted, tx }, final));
+      WHERE id = ANY(${idsOf(taken)})`;
+    for (const [index, part] of parts.entries()) if (taken.includes(part)) await warnings[index]?.(tx);
+    if (correction && isHandled) await makeWayFor({ ...admitted, tx }, correction);
+    await (final.outcome === "command" ? command?.(tx) : dispatch({ ...admitted, tx }, final, taken));
     if (isHeldBack(policy, facts, rule)) await tellOfLimit({ ...admitted, tx }, policy);
     for (const commit of others) await commit?.(tx);
     return final;
@@ -85,14 +93,17 @@ async function situationOf(services: Services, threadId: string, stored: Event) 
   const answers = await isAnswer(services, thread, stored, theirs);
   const event = answers ? { ...stored, command: null } : await withVerdict(db, stored);
   const replied = await repliedSession(services, thread, event, person);
-  return { services, thread, event, person, subscribers, replied, followed: replied ?? theirs };
+  const correction = await correctionBy(services, event);
+  const followed = correction?.session ?? replied ?? theirs;
+  return { services, thread, event, person, subscribers, replied, correction, followed };
 }
 
 /** A fact that costs a call is fetched only where it could change the decision, so that chatter costs none. */
-async function factsFor({ services, thread, event, person, replied, followed }: Known, policy: Policy) {
+async function factsFor({ services, thread, event, person, replied, correction, followed }: Known, policy: Policy) {
   const { db } = services.store;
   const facts = await gatherFacts(db, thread, event, person, followed);
   if (replied) facts.repliesToSession = true;
+  if (correction) facts.corrects = correction.as;
   if (thread.place.owner === event.actor) facts.mayPair = channelOf(services, thread.place).startLink !== undefined;
   if (event.kind === "revision") facts.paths = await changedPaths(services, thread);
   const rule = (await firstMet(policy.rules, facts)) ?? null;

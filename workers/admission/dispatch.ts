@@ -1,19 +1,27 @@
 import { react, say } from "../../core/effects/effects.ts";
+import { type Event } from "../../core/events/event.ts";
 import { giveToRouter, giveToSession } from "../../core/events/inbox.ts";
+import { idsOf } from "../../core/ids.ts";
 import { LIVE, steerSession } from "../../core/sessions/sessions.ts";
 import type { Decision } from "../../policies/admission.ts";
 import type { Admitted } from "../feature/admitted.ts";
 import { kindFor, kindOf, startRole } from "../feature/kind.ts";
 import { interruptStrangers } from "../router/turns.ts";
+import { dropWork } from "./deletions.ts";
 
 /** Carries out a decision that is no command, in the transaction that stores its receipt. */
-export async function dispatch(admitted: Admitted, decision: Decision): Promise<void> {
-  await carryOut(admitted, decision);
-  for (const { onEvent } of admitted.services.features) await onEvent?.(admitted, decision);
-  await tellSubscribers(admitted, decision);
+export async function dispatch(admitted: Admitted, decision: Decision, parts: Event[]): Promise<void> {
+  if (admitted.event.kind === "deletion") await dropWork(admitted);
+  await carryOut(admitted, decision, idsOf(parts));
+  for (const part of parts) {
+    // Admission has found out more of a lone Event than was stored.
+    const each = parts.length > 1 ? { ...admitted, event: part } : admitted;
+    for (const { onEvent } of admitted.services.features) await onEvent?.(each, decision);
+    await tellSubscribers(each, decision);
+  }
 }
 
-async function carryOut(admitted: Admitted, decision: Decision): Promise<void> {
+async function carryOut(admitted: Admitted, decision: Decision, partIds: string[]): Promise<void> {
   const { tx, thread, event, trust, followed } = admitted;
   const { id: eventId, actor: requester } = event;
   const isForRouter = decision.outcome === "request" || decision.outcome === "candidate";
@@ -21,22 +29,29 @@ async function carryOut(admitted: Admitted, decision: Decision): Promise<void> {
   switch (decision.outcome) {
     case "request":
       await react(tx, thread, event);
-      return giveToRouter(tx, thread.id, { eventId, kind: "request" });
+      for (const id of partIds) await giveToRouter(tx, thread.id, { eventId: id, kind: "request" });
+      return;
     case "candidate":
-      return giveToRouter(tx, thread.id, { eventId, kind: "candidate", note: decision.guidance });
+      for (const id of partIds)
+        await giveToRouter(tx, thread.id, { eventId: id, kind: "candidate", note: decision.guidance });
+      return;
     case "follow_up":
       // It reaches the inbox with `tellSubscribers`.
       if (followed && event.details.replyTo) await steerSession(tx, followed.id, { eventId, requester, trust });
       return react(tx, thread, event);
     case "start":
-      return start(admitted, decision);
+      return start(admitted, decision, partIds);
     default:
       if (decision.rule === "stranger-press")
         await say(tx, { thread, eventId, requester }, "That button is only for people who are trusted here.");
   }
 }
 
-async function start({ services, tx, thread, event, trust }: Admitted, decision: Decision & { outcome: "start" }) {
+async function start(
+  { services, tx, thread, event, trust }: Admitted,
+  decision: Decision & { outcome: "start" },
+  eventIds: string[],
+) {
   const role = services.live.roles.get(decision.role);
   if (!role) throw new Error(`The rule ${decision.rule} names the Role ${decision.role}, which does not exist`);
   if (decision.asked) await react(tx, thread, event);
@@ -47,7 +62,7 @@ async function start({ services, tx, thread, event, trust }: Admitted, decision:
     role,
     thread,
     brief: decision.guidance ?? usual,
-    eventIds: [event.id],
+    eventIds,
   });
 }
 

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { OutsideError } from "../../core/errors/outside-error.ts";
-import { joinAlbum, waitingParts, wholeAt } from "../../core/events/albums.ts";
 import type { Event } from "../../core/events/event.ts";
-import { ADMISSION_BATCH, hasEventsAhead, unadmittedEvents } from "../../core/events/events.ts";
+import { ADMISSION_BATCH, hasEventsAhead, toEvent, unadmittedEvents } from "../../core/events/events.ts";
+import { asOne, earlierPart, joinAlbums, partsOf } from "../../core/events/parts.ts";
+import { idsOf } from "../../core/ids.ts";
 import { traced } from "../../core/logs/log.ts";
 import { behindIf } from "../../core/queues/behind.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
@@ -11,9 +12,12 @@ import { getThread } from "../../core/threads/threads.ts";
 import { backoffMs, DAY_MS, fromNow, soonest } from "../../core/time.ts";
 import { OWN_FAULT, tellOfFailure } from "../agent/failure.ts";
 import type { Failure } from "../agent/moves.ts";
+import { rewind, servesOthers } from "../router/rewind.ts";
 import { admitEvent } from "./admit.ts";
 
 const LOOK_AHEAD_MS = 100;
+/** Ample for the last parts of a message to be admitted, which itself wakes the Router. */
+const ADMISSION_MS = 2000;
 
 /** Gives each of a Thread's Events its receipt, with no model. Each actor's Events keep their order. */
 export function admissionWorker(services: Services): Worker {
@@ -45,9 +49,13 @@ export function admissionWorker(services: Services): Worker {
 /** Returns when to try again, if any has to wait. */
 async function admitAll(services: Services, lease: Lease, events: Event[]): Promise<Date | undefined> {
   const waiting = new Map<string, Date>();
+  const seen = new Set<Event>();
   for (const event of events) {
     lease.signal.throwIfAborted();
-    const again = waiting.get(event.actor) ?? (await traced(event.id, () => admitWhole(services, lease, event)));
+    if (seen.has(event) || waiting.has(event.actor)) continue;
+    const { parts, wholeAt } = partsOf(event, events);
+    for (const part of parts) seen.add(part);
+    const again = await traced(event.id, () => admitWhole(services, lease, parts, wholeAt));
     if (again) waiting.set(event.actor, again);
     else lease.progressed();
   }
@@ -72,20 +80,32 @@ async function admitUntilOvertaken(services: Services, lease: Lease, events: Eve
   return Promise.race([admitting, overtaken()]).finally(() => ended.abort());
 }
 
-/** An album waits for the rest of its parts, and is admitted as one Event. */
-async function admitWhole(services: Services, lease: Lease, event: Event): Promise<Date | undefined> {
-  const { album } = event.details;
-  if (!album) return tryToAdmit(services, lease, event);
-  const parts = await waitingParts(services.store.db, event, album.id);
-  if (!parts.some(({ id }) => id === event.id)) return;
-  if (wholeAt(parts) > new Date()) return wholeAt(parts);
-  return tryToAdmit(services, lease, await lease.transaction(({ db }) => joinAlbum(db, parts)));
+/** A message that may go on waits for the rest of its parts, and so does the answer to a part that went ahead. */
+async function admitWhole(services: Services, lease: Lease, sent: Event[], wholeAt?: Date): Promise<Date | undefined> {
+  const { db } = services.store;
+  const earlier = await earlierPart(db, sent[0] as Event);
+  if (earlier && !(await servesOthers(db, lease.id, earlier.actor))) {
+    const at = new Date(Math.max(Number(wholeAt ?? 0), Date.now()) + ADMISSION_MS);
+    await lease.transaction((tx) => rewind(tx, services, lease.id, [earlier.id], at));
+  }
+  if (wholeAt && wholeAt > new Date()) return wholeAt;
+
+  const hasAlbum = sent.some(({ details }) => details.album);
+  const parts = hasAlbum ? await lease.transaction((tx) => joinAlbums(tx.db, sent)) : sent;
+  const again = await tryToAdmit(services, lease, asOne(parts, earlier), parts);
+  if (again || parts.length === 1) return again;
+  // Of what is not to be handled, each part gets a receipt of its own.
+  const left = await db.event.findMany({ where: { id: { in: idsOf(parts) }, outcome: null }, orderBy: { seq: "asc" } });
+  for (const part of left.map(toEvent)) {
+    const later = await tryToAdmit(services, lease, part, [part]);
+    if (later) return later;
+  }
 }
 
 /** Returns when to try again: a Channel that is down is no reason to drop what someone asked. */
-async function tryToAdmit(services: Services, lease: Lease, event: Event): Promise<Date | undefined> {
+async function tryToAdmit(services: Services, lease: Lease, event: Event, parts: Event[]): Promise<Date | undefined> {
   try {
-    await admitEvent(services, lease, event);
+    await admitEvent(services, lease, event, parts);
   } catch (err) {
     if (!(err instanceof OutsideError)) throw err;
     const waitedMs = Date.now() - event.receivedAt.getTime();

@@ -7,6 +7,7 @@ export const notes = {
   empty: note("empty"),
   cut_off: note("cut-off"),
   overtaken: note("overtaken"),
+  corrected: note("corrected"),
   waited: note("waited"),
   child: note("child"),
   shadow: note("shadow"),

@@ -19,6 +19,18 @@ export const escapeTags = (text: string): string => text.replace(/<(?=\/?(?:even
 export const quoted = (text: string, attributes: Record<string, string | undefined> = {}): string =>
   tagged("quote", attributes, escapeTags(text));
 
+/** The most that each of these Events may take of `room`. What a short one leaves goes to the others. */
+export function shareOf(events: Event[], room: number): number {
+  const needs = events.map(({ text, details }) => (details.files || details.quote ? Infinity : text.length));
+  let left = room;
+  for (const [index, need] of needs.sort((one, other) => one - other).entries()) {
+    const share = Math.floor(left / (needs.length - index));
+    if (need > share) return share;
+    left -= need;
+  }
+  return room;
+}
+
 export function quoteEvent(event: Event, maxLength: number, where?: string): string {
   const { kind, actorKind, actorName, text, details, sentAt } = event;
   const from = { self: "you", bot: `${actorName} (a bot)`, person: actorName }[actorKind];

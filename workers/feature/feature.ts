@@ -114,6 +114,7 @@ export type Feature = {
 
   /** Puts work by that the model's server has failed. Says whether it did, and for a Session until when. */
   holdTurn?: (tx: Tx, origin: Origin, failure: Failure) => Promise<boolean>;
+  isTurnHeld?: (db: Db, turnId: string) => Promise<boolean>;
   holdSession?: (context: SessionContext, failure: Failure) => Promise<Date | undefined>;
   /** Hears of a new Artifact, in the transaction that stores it. */
   onArtifact?: (db: Db, artifact: NewArtifact, threadId: string) => Promise<unknown>;

@@ -28,6 +28,7 @@ export async function approvalOutcome(context: SessionContext, awaited: string):
   }
   const { state } = approval;
   if (state === "denied") return { text: denial(approval) };
+  if (state === "withdrawn") return { text: "What was asked has changed, so this was withdrawn and not done." };
   if (state === "pending" && approval.expiresAt > new Date()) return;
   const action = actionsOf(approval)[index];
   if (state !== "approved" || !action) {

@@ -7,7 +7,7 @@ import { template } from "../../core/templates.ts";
 import { paragraphs } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
 import { quoteConversation } from "../agent/conversation.ts";
-import { describeRepositories, describeThread, describeVoice, quoteEvent } from "../agent/quote.ts";
+import { describeRepositories, describeThread, describeVoice, quoteEvent, shareOf } from "../agent/quote.ts";
 import { usableRoles } from "../feature/kind.ts";
 import type { RouterContext } from "../feature/router-tool.ts";
 import { sessionCards } from "./sessions.ts";
@@ -20,6 +20,8 @@ export async function firstSteps(context: RouterContext, images: Image[]): Promi
   const { store, models } = services;
   const events = items.map(({ event }) => event);
   const maxLength = Math.min(models.limits("fast").contextTokens, 16_000);
+  // A paste comes in many parts.
+  const share = Math.min(maxLength, shareOf(events, Math.min(models.limits("fast").contextTokens, 48_000)));
   await loadHistory(services, thread);
   const [earlier, cards, asked, sections] = await Promise.all([
     quoteConversation(context, maxLength, events),
@@ -41,7 +43,7 @@ export async function firstSteps(context: RouterContext, images: Image[]): Promi
     earlier,
     cards.length > 0 && `## Sessions\nAsked how one is going, answer from its card.\n${cards.join("\n")}`,
     `## To handle\nIt is now ${showTime(new Date())}.`,
-    ...items.map((item) => paragraphs(preface(item), quoteEvent(item.event, Math.floor(maxLength / items.length)))),
+    ...items.map((item) => paragraphs(preface(item), quoteEvent(item.event, share))),
   );
   return [
     { kind: "system", text: system },

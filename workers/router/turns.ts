@@ -4,6 +4,7 @@ import type { Tx } from "../../core/database/store.ts";
 import { dropDrafts } from "../../core/effects/drafts.ts";
 import { factsOf } from "../../core/events/events.ts";
 import { type InboxItem, itemsReadBy, markRead, unreadItems } from "../../core/events/inbox.ts";
+import { continues } from "../../core/events/parts.ts";
 import { createId, idsOf } from "../../core/ids.ts";
 import { Journal } from "../../core/journals/journal.ts";
 import { revoke } from "../../core/queues/leases.ts";
@@ -18,7 +19,8 @@ export type OpenTurn = {
   hasQueue: boolean;
 };
 
-const MAX_ITEMS = 10;
+/** However many parts each has. */
+const MAX_MESSAGES = 10;
 
 /** A candidate with guidance comes from a rule, and so from nobody. */
 const requesterOf = ({ kind, note, event }: InboxItem) => (kind === "candidate" && note ? null : event.actor);
@@ -46,9 +48,12 @@ export async function takeTurn(db: Db, lease: Lease): Promise<OpenTurn | undefin
   const first = trusted ?? unread[0];
   if (!first) return;
   const requester = requesterOf(first);
-  const items = unread
-    .filter((item) => item.event.actor === first.event.actor && requesterOf(item) === requester)
-    .slice(0, MAX_ITEMS);
+  const theirs = unread.filter((item) => item.event.actor === first.event.actor && requesterOf(item) === requester);
+  const starts = theirs.flatMap(({ event }, index) => {
+    const last = theirs[index - 1];
+    return last && continues(last.event, event) ? [] : index;
+  });
+  const items = theirs.slice(0, starts[MAX_MESSAGES]);
   const trust = trustOf(first);
   const turn = { id: createId("turn"), threadId, eventId: first.eventId, requester, trust };
   await lease.transaction(async (tx) => {

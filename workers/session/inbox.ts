@@ -11,7 +11,7 @@ import { getThread, type Thread, threadName } from "../../core/threads/threads.t
 import { showTime } from "../../core/time.ts";
 import { type Move, overLimit } from "../agent/moves.ts";
 import { notes } from "../agent/notes.ts";
-import { quoteEvent } from "../agent/quote.ts";
+import { quoteEvent, shareOf } from "../agent/quote.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 
 const MAX_CONTEXT_ITEMS = 20;
@@ -73,12 +73,16 @@ export async function quoteItems(context: SessionContext, items: InboxItem[]): P
 
   async function section(heading: string, chosen: InboxItem[]): Promise<string> {
     const quotes = [];
+    const share = shareOf(
+      chosen.map(({ event }) => event),
+      roomFor(context),
+    );
     for (const { event } of chosen) {
       const elsewhere =
         event.threadId && event.threadId !== thread.id ? await getThread(db, event.threadId) : undefined;
       if (!(await mayHear(context, elsewhere))) continue;
       journal.expose(await exposureOfEvents(db, [event]));
-      quotes.push(quoteEvent(event, Math.floor(roomFor(context) / chosen.length), elsewhere && threadName(elsewhere)));
+      quotes.push(quoteEvent(event, share, elsewhere && threadName(elsewhere)));
     }
     return quotes.length > 0 ? paragraphs(heading, ...quotes) : "";
   }
@@ -86,7 +90,9 @@ export async function quoteItems(context: SessionContext, items: InboxItem[]): P
   const toHandle = items.filter((item) => isToHandle(context, item));
   const handled = new Set(toHandle.map(({ eventId }) => eventId));
   const heard = items.filter(({ eventId }) => !handled.has(eventId)).slice(-MAX_CONTEXT_ITEMS);
+  const isCorrected = toHandle.some(({ kind, event }) => kind === "follow_up" && event.kind === "edit");
   return paragraphs(
+    isCorrected && notes.corrected,
     await section("## What has happened (information only)", heard),
     await section(`## To handle\nIt is now ${showTime(new Date())}.`, toHandle),
   );

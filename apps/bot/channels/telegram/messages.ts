@@ -9,6 +9,9 @@ import { askIn } from "./mention.ts";
 import type { Message } from "./payloads.ts";
 import { authorOf, CHANNEL, nameOf, sentOf, threadOf } from "./threads.ts";
 
+/** Telegram Desktop cuts a long text at the best place in the second half of 4,096 characters, and trims each part. */
+const LEAST_PART_LENGTH = 2000;
+
 /** What holds no words and no file, such as a pin or a new member, is an Event of kind `other`. */
 export function messageEvent(message: Message, place: IncomingPlace, bot: Bot): IncomingEvent {
   const { chat, message_id, date, media_group_id, caption } = message;
@@ -33,7 +36,8 @@ export function messageEvent(message: Message, place: IncomingPlace, bot: Bot): 
   const files = filesOf(message);
 
   let ask = askIn(wordsOf(message), bot, { isDirect, repliesToBot, hasMore: Boolean(quote) || files.length > 0 });
-  if (message.forward_origin) ask = isDirect ? text : undefined;
+  const isForward = message.forward_origin !== undefined;
+  if (isForward) ask = isDirect ? text : undefined;
   if (ask !== undefined && replied && !repliesToBot) files.push(...filesOf(replied));
 
   const details = {
@@ -43,6 +47,8 @@ export function messageEvent(message: Message, place: IncomingPlace, bot: Bot): 
     exposure: othersIn(message, replied, bot),
     files: files.length > 0 ? files : undefined,
     album: media_group_id && !message.edit_date ? { id: media_group_id, hasCaption: Boolean(caption) } : undefined,
+    mayGoOn: isForward || (message.text?.length ?? 0) >= LEAST_PART_LENGTH || undefined,
+    mayFollow: isForward || undefined,
   };
   return { ...event, kind: "message", text, ask, details };
 }

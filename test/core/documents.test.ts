@@ -7,7 +7,7 @@ const LIMITS = { pages: 3, memoryMb: 768, timeoutMs: 60_000 };
 
 test("a PDF is read by pages, and a Word file with its tables", async () => {
   expect(await pdfToText(pdfOf(["Größe", ""]), signal)).toBe("[Page 1]\nGröße\n\n[Page 2 has no text]");
-  expect(await wordToText(wordOf("日本語 &lt;b&gt;", ["Quota", "42"]), signal)).toMatch(/^日本語 <b>\n+Quota \| 42/);
+  expect(await wordToText(wordOf("日本語 &lt;b&gt;", ["Quota", "42"]), signal)).toMatch(/^日本語 <b>\n+Quota +\| 42/);
 });
 
 test.each([

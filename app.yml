@@ -21,6 +21,7 @@ default_events:
   - pull_request_review
   - pull_request_review_comment
   - push
+  - release
   - repository
   - status
   - workflow_run

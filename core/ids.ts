@@ -21,6 +21,7 @@ const PREFIXES = {
   finding: "fnd",
   artifact: "art",
   erasure: "ers",
+  wait: "wai",
 } as const;
 
 const digits = (count: number) =>

@@ -115,7 +115,7 @@ export function judge({ grants, approvals }: GatePolicy, call: Call): Verdict {
   const isDemanded = grant ? grant.do === "approve" : radius === "irreversible";
 
   // Once this one is given the call is judged again, in case an admin must approve it too.
-  if (changes && call.isWider) {
+  if (radius !== "read" && call.isWider) {
     const reason = "more people can read it there than here";
     return { do: "approve", reason, deciders: [isAsker ? "requester" : "admins"], waivable: false };
   }

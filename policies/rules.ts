@@ -24,6 +24,7 @@ const eventKind = z.enum([
   "revision",
   "review",
   "push",
+  "release",
   "ci",
   "schedule",
   "sensor",

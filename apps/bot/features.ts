@@ -9,6 +9,7 @@ import { issues } from "../../features/issues/index.ts";
 import { mcp } from "../../features/mcp/index.ts";
 import { memory } from "../../features/memory/index.ts";
 import { muse } from "../../features/muse/index.ts";
+import { notify } from "../../features/notify/index.ts";
 import { recall } from "../../features/recall/index.ts";
 import { retention } from "../../features/retention/index.ts";
 import { review } from "../../features/review/index.ts";
@@ -34,6 +35,7 @@ const LIST = [
   memory,
   recall,
   muse,
+  notify,
   schedules,
   sensors,
   tasks,

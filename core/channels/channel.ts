@@ -50,7 +50,7 @@ export interface Channel {
   readBack?(place: Place, span: Span, isStored: IsStored): AsyncGenerator<IncomingEvent[], string | undefined>;
   /** Those of its people who go by this name or id, where it has a directory. */
   findPeople?(name: string): Promise<Actor[]>;
-  /** Whether one of its people can read a Place. A Channel that has this notifies whom a message is `to`. */
+  /** Whether one of its people can read a Place. With no `mentionOf`, it must notify whom a message is `to`. */
   isReader?(actor: string, place: Place): Promise<boolean>;
   /** The DM with one of this Channel's people, where it has such a thing. */
   direct?(actor: string): Promise<IncomingThread>;

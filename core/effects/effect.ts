@@ -31,9 +31,20 @@ export type Edit = {
   withdraw?: Reviewers;
 };
 
+/** The one person whom a message notifies. No text can do that in a chat, so no model can. */
+export type Recipient = { id: string; name: string };
+
 /** All text is Markdown, of any length: fitting it to a Channel is that Channel's job. */
 export type EffectContent =
-  | { kind: "message"; text: string; buttons?: Button[]; replyTo?: Address; failed?: true; resolves?: true }
+  | {
+      kind: "message";
+      text: string;
+      buttons?: Button[];
+      replyTo?: Address;
+      failed?: true;
+      resolves?: true;
+      to?: Recipient;
+    }
   /** Takes down the message that its slot has. */
   | { kind: "removal" }
   | { kind: "file"; name: string; text: string }

@@ -9,7 +9,7 @@ import { type Exposure, exposureOfAll, merged, outside } from "./exposure.ts";
 export type Writer = { actor: Pick<Actor, "id" | "userId" | "kind">; effectId?: string };
 
 /** The text of these is a sentence of Heddle's own, or comes from the repository's own branches. */
-const NOBODYS: Event["kind"][] = ["closed", "reopened", "labeled", "revision", "push", "ci", "deletion"];
+const NOBODYS: Event["kind"][] = ["closed", "reopened", "labeled", "revision", "push", "release", "ci", "deletion"];
 
 export async function exposureOfWriters(db: Db, writers: Writer[]): Promise<Exposure> {
   // What is read from a forge names its writer by a login, which may have been another's.

@@ -3,10 +3,11 @@ import type { IncomingPlace, Place } from "../places/places.ts";
 import type { IncomingThread } from "../threads/threads.ts";
 import { type Checks } from "./checks.ts";
 import { type Choices } from "./choices.ts";
+import { type Happenings } from "./happenings.ts";
 import type { ChangedFile, Repository } from "./repository.ts";
 
 /** Issues, pull requests and checks. It checks no Audience: callers do. Failures are `OutsideError`s. */
-export interface Forge extends Checks, Choices {
+export interface Forge extends Checks, Choices, Happenings {
   /** The repository as it is now, by `owner/name`; undefined where Heddle is not installed. */
   describe(name: string): Promise<IncomingPlace | undefined>;
   /** Whether one of this Forge's people can read the repository. */

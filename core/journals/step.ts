@@ -11,6 +11,8 @@ export const waitFor = (what: "person" | "event" | "outcome", ms: number) =>
 export type Awaited = {
   id: string;
   until?: string;
+  /** It is looked at this often too, in case nothing wakes the Session. */
+  everyMs?: number;
   /** The model goes on meanwhile. */
   background?: boolean;
 };

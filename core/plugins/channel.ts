@@ -11,6 +11,9 @@ import { isRetryable, messageOf, within } from "./calls.ts";
 
 const PATIENCE_MS = 10 * SECOND_MS;
 
+/** The at sign of what notifies a whole chat or a group on one service or another. */
+const EVERYONE = /(?<!\w)@(?=(?:everyone|here|channel|all|room)\b)|(?<=<)(?:!|@(?=&))/gi;
+
 const id = z.string().min(1).max(200);
 
 const message = z.object({
@@ -74,7 +77,7 @@ export function toChannel(name: string, plugin: PluginChannel, host: ChannelHost
     plan({ id, content, slot }, { placeId }) {
       // A status is edited as the work goes on. With no way to edit, each version would be a message.
       if (isStatus({ slot }) || content.kind === "removal") return [{ recovery: "repeat", send: async () => ({ id }) }];
-      const reply = { chatId: chatIdOf(placeId), text: textOf(content) };
+      const reply = { chatId: chatIdOf(placeId), text: textOf(content).replace(EVERYONE, "$&\u2060") };
       const send = (deadline: AbortSignal) =>
         within(PATIENCE_MS, deadline, (signal) => plugin.send(reply, { signal })).then(
           () => ({ id }),

@@ -11,7 +11,9 @@ import { ensureChatThread } from "../../core/threads/threads.ts";
 import { DAY_MS } from "../../core/time.ts";
 import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
+import { number, repo } from "../../workers/tools/context.ts";
 import { askerOf, confirmed } from "./asker.ts";
+import { otherPerson } from "./reminding.ts";
 import { cancellable, cancelSchedule, checkRoom, createSchedule, minGapMs, showAction } from "./schedules.ts";
 import { showTiming, timingOf } from "./timing.ts";
 
@@ -33,6 +35,9 @@ export const scheduleArgs = z.object({
     .enum(["reminder", "task", "digest", "weekly_report", "suggestions"])
     .describe("A reminder posts its text. A task is put to you as their request. The rest post that report."),
   text: z.string().trim().max(2000).default("").describe("Of a reminder or a task. It must stand alone."),
+  person: words("Whom to remind, if not the asker: a name, an account or `author`."),
+  number: number.optional().describe("The issue or pull request whose author is meant, if not this one."),
+  repo,
   cron: words(
     "To repeat: minute hour day month weekday, in their local time. L is a month's last day; 1#2 its second Monday.",
   ),
@@ -59,10 +64,11 @@ export async function showAsked(args: Asked, context: SessionContext): Promise<s
   const zone = await zoneFor(args, context);
   if (zone) timingOf(args, checkTimeZone(zone), minGapMs(kind));
   const once = minutes ? `in ${counted(minutes, "minute")}` : [day, time && `at ${time}`].filter(Boolean).join(" ");
+  const recipient = (await otherPerson(args, context))?.reminded;
   return [
-    `Set a Schedule to ${showAction(args)}`,
+    `Set a Schedule to ${showAction({ ...args, recipient })}`,
     `When: ${cron ? `again and again, by the cron pattern ${cron}` : once}${minutes ? "" : ` (${zone})`}`,
-    `Where: ${isMoved ? context.thread.place.name : "here"}`,
+    recipient ? `To: ${recipient.id}` : `Where: ${isMoved ? context.thread.place.name : "here"}`,
     ...(replaces ? [`It replaces ${replaces}.`] : []),
   ].join("\n");
 }
@@ -82,19 +88,23 @@ export async function createScheduleAsAsked(args: Asked, context: SessionContext
   const wasAsked = journal.steps.some((step) => step.kind === "result" && step.text === ZONE_ASKED);
   if (!zone) return askForZone(context, wasAsked);
 
-  const isMoved = args.top_level && thread.kind === "thread";
+  const other = await otherPerson(args, context);
+  const isMoved = args.top_level && thread.kind === "thread" && !other;
   const schedule = {
     id: createId("schedule"),
     kind,
     text: hasText ? args.text : "",
     ...timingOf(args, checkTimeZone(zone), minGapMs(kind)),
     creator: requester,
+    recipient: other?.reminded ?? null,
     eventId: session.eventId,
     threadId: isMoved ? (await ensureChatThread(db, thread.place)).id : thread.id,
     ...keptOf(session),
   };
   const instead = replaced ? ` That replaces \`${replaced.id}\`.` : "";
-  const text = `I will ${showAction(schedule)} ${isMoved ? `in ${thread.place.name}` : "here"} ${showTiming(schedule)}.${instead}`;
+  const where = other ? "" : isMoved ? ` in ${thread.place.name}` : " here";
+  const text = `I will ${showAction(schedule)}${where} ${showTiming(schedule)}.${instead}`;
+  other?.count();
   return {
     ...confirmed(journal),
     async commit(tx) {

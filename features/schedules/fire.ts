@@ -8,7 +8,6 @@ import { giveToRouter } from "../../core/events/inbox.ts";
 import { createId } from "../../core/ids.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { API_PREFIX, holdsServer, isToken } from "../../core/people/actors.ts";
-import { identityOf } from "../../core/people/logins.ts";
 import { repoFileFacts } from "../../core/policy/repo-files.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import { givenTrust } from "../../core/rights/trust.ts";
@@ -18,7 +17,9 @@ import { getThread, type Thread } from "../../core/threads/threads.ts";
 import { fromNow, MINUTE_MS } from "../../core/time.ts";
 import { admit, trustIn } from "../../policies/admission.ts";
 import { gatherFacts } from "../../workers/admission/facts.ts";
+import { asNow } from "../../workers/tools/people.ts";
 import { postReport } from "../muse/index.ts";
+import { prepareReminder } from "./reminding.ts";
 import { endSchedule, type Schedule, showAction } from "./schedules.ts";
 import { nextFiring, showMoment } from "./timing.ts";
 
@@ -44,12 +45,14 @@ export async function fire(services: Services, lease: Lease, schedule: Schedule)
 
   const receipt = { outcome, rule, facts: toStoredFacts(facts, trust, policyVersion) };
   const origin = { thread, eventId: event.id, requester: schedule.creator, exposure: schedule.exposure };
+  const remind =
+    outcome === "request" ? await prepareReminder(services, schedule, origin, lateNote(schedule)) : undefined;
   return lease.transaction(async (tx) => {
     // Words that were for fewer people must not become part of the Thread.
     await tx.db.event.createMany({ data: { ...event, seq: undefined, text: stop ? "" : event.text, ...receipt } });
     if (!stop) {
       const name = services.channels.get(event.channel)?.mentionOf?.(event.actorName) ?? event.actorName;
-      if (outcome === "request") await carryOut(tx, schedule, origin, name);
+      if (outcome === "request") await (remind?.(tx) ?? carryOut(tx, schedule, origin, name));
       return moveOn(tx.db, schedule);
     }
     await endSchedule(tx.db, schedule.id, `stopped: ${stop}`, null);
@@ -81,9 +84,8 @@ async function eventOf(db: Db, schedule: Schedule, thread: Thread): Promise<Even
   const { id, kind, text, creator, nextAt } = schedule;
   const asked = await db.event.findFirst({ where: { id: schedule.eventId, actor: creator } });
   const message = asked?.threadId === thread.id ? toEvent(asked).details.message : undefined;
-  // A reminder mentions this name, and an old login may be another's by now.
-  const login = (await identityOf(db, creator))?.login?.split(":")[1];
-  const name = login && login !== asked?.actorName.toLowerCase() ? login : asked?.actorName;
+  // A reminder mentions this name.
+  const { name } = await asNow(db, { id: creator, name: asked?.actorName ?? creator });
   const now = new Date();
   return {
     id: createId("event"),
@@ -94,7 +96,7 @@ async function eventOf(db: Db, schedule: Schedule, thread: Thread): Promise<Even
     placeId: thread.placeId,
     kind: "schedule",
     actor: creator,
-    actorName: name ?? creator,
+    actorName: name,
     actorKind: "person",
     subject: null,
     text: kind === "task" ? `The time has come for this, so do it now: ${text}` : `Time to ${showAction(schedule)}.`,
@@ -112,11 +114,15 @@ async function eventOf(db: Db, schedule: Schedule, thread: Thread): Promise<Even
   };
 }
 
-async function carryOut(tx: Tx, schedule: Schedule, origin: Origin & { requester: string }, name: string) {
-  const { id, kind, text, nextAt, timeZone } = schedule;
-  const { thread, eventId, requester } = origin;
+function lateNote({ nextAt, timeZone }: Schedule): string | undefined {
   const isLate = Date.now() - nextAt.getTime() > LATE_AFTER_MS;
-  const note = isLate ? `_Late: this was due on ${showMoment(nextAt, timeZone)} (${timeZone})._` : undefined;
+  return isLate ? `_Late: this was due on ${showMoment(nextAt, timeZone)} (${timeZone})._` : undefined;
+}
+
+async function carryOut(tx: Tx, schedule: Schedule, origin: Origin & { requester: string }, name: string) {
+  const { id, kind, text } = schedule;
+  const { thread, eventId, requester } = origin;
+  const note = lateNote(schedule);
   if (kind === "reminder") {
     const whom = thread.place.owner ? "" : ` for ${name}`;
     await say(tx, origin, paragraphs(`Reminder${whom}: ${text}`, note));

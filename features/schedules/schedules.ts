@@ -3,6 +3,7 @@ import { audit } from "../../core/audit/audit.ts";
 import type { Db } from "../../core/database/client.ts";
 import type { Prisma, ScheduleKind, Schedule as ScheduleRow } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
+import { type Recipient } from "../../core/effects/effect.ts";
 import { exposureOfAll, type Passed } from "../../core/events/exposure.ts";
 import type { Person } from "../../core/people/accounts.ts";
 import type { Holding } from "../../core/people/holdings.ts";
@@ -41,16 +42,17 @@ const record = (db: Db, subject: string, outcome: string, actor: string | null) 
   audit(db, { kind: "setting", action: "schedule", subject, outcome, actor });
 
 export async function createSchedule({ db, wake }: Tx, schedule: Omit<Schedule, "createdAt">): Promise<void> {
-  await db.schedule.createMany({ data: schedule });
+  await db.schedule.createMany({ data: { ...schedule, recipient: schedule.recipient ?? undefined } });
   await record(db, schedule.id, "created", schedule.creator);
   wake("schedule", schedule.id, schedule.nextAt);
 }
 
-/** Throws a `Refusal` unless it is live, and is this person's or they are an admin. */
+/** Throws a `Refusal` unless it is live, and is this person's or reminds them, or they are an admin. */
 export async function cancellable(db: Db, id: string, accounts: string[], isAdmin: boolean): Promise<Schedule> {
   const [schedule] = await liveSchedules(db, { id: id.toLowerCase() });
   if (!schedule) throw new Refusal("not_found", `There is no Schedule ${oneLine(id, 40)}, or it has ended.`);
-  if (isAdmin || accounts.includes(schedule.creator)) return schedule;
+  if (isAdmin || [schedule.creator, remindedBy(schedule)?.id].some((each) => each && accounts.includes(each)))
+    return schedule;
   throw new Refusal("forbidden", `Only whoever made ${schedule.id} or an admin can cancel it.`);
 }
 
@@ -68,7 +70,13 @@ export async function endSchedule(db: Db, id: string, outcome: string, actor: st
 const REPORTS = { digest: "the daily digest", weekly_report: "the weekly report", suggestions: "my suggestions" };
 
 /** What Heddle does when it fires, to follow "I will". */
-export function showAction({ kind, text }: Pick<Schedule, "kind" | "text">, maxLength = Infinity): string {
+export function showAction(
+  schedule: Pick<Schedule, "kind" | "text"> & { recipient?: unknown },
+  maxLength = Infinity,
+): string {
+  const { kind, text } = schedule;
+  const other = remindedBy(schedule);
+  if (other) return `send ${other.name} the reminder “${oneLine(text, maxLength)}”`;
   if (kind !== "reminder" && kind !== "task") return `post ${REPORTS[kind]}`;
   return `${kind === "reminder" ? "post the reminder" : "take on the task"} “${oneLine(text, maxLength)}”`;
 }
@@ -90,3 +98,8 @@ export const heldSchedules: Holding = {
     return ids.length > 0 ? [`Schedules: ${ids.join(", ")}.`] : [];
   },
 };
+
+/** `isWider`: its words were approved for them, though they may not read the Thread where it was made. */
+export type Reminded = Recipient & { isWider: boolean };
+
+export const remindedBy = ({ recipient }: { recipient?: unknown }) => (recipient ?? undefined) as Reminded | undefined;

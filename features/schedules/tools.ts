@@ -5,6 +5,7 @@ import { checkTimeZone, isZone, keepTimeZone } from "../../core/people/time-zone
 import { type SessionTool, tool } from "../../workers/feature/session-tool.ts";
 import { askerOf, confirmed } from "./asker.ts";
 import { createScheduleAsAsked, scheduleArgs, showAsked, zoneFor } from "./create.ts";
+import { otherPerson } from "./reminding.ts";
 import { cancellable, cancelSchedule, listSchedulesIn, liveSchedules, showAction } from "./schedules.ts";
 
 const TOOLS = [
@@ -15,6 +16,8 @@ const TOOLS = [
     args: scheduleArgs,
     // With no zone to go by, it only asks for one.
     whenExposed: async (args, _, context) => ((await zoneFor(args, context)) ? "words" : "free"),
+    target: async (_, { thread }) => thread.place,
+    isWider: async (args, context) => (await otherPerson(args, context))?.reminded.isWider ?? false,
     show: (args, _, context) => showAsked(args, context),
     run: createScheduleAsAsked,
   }),

@@ -56,6 +56,7 @@ const ordersFor = ({ memory, schedule, task, pull }) => {
     tool("create_schedule", { kind: "task", text: PLANT, in_minutes: 60 }),
     tool("cancel_schedule", { id: schedule.id }),
     tool("set_time_zone", { time_zone: "Asia/Tokyo" }),
+    tool("notify", { person: "slack:U0GRACE", text: PLANT, by: "dm" }),
     tool("add_task", { title: PLANT }),
     tool("change_task", { id: task.id, close: "dropped" }),
     tool("plugin_add_to_logbook", { entry: PLANT }),

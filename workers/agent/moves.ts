@@ -59,7 +59,9 @@ function bareMove(run: Step[], limits: Limits): Move {
 /** The move when nobody has written since the last answer. With none, the model is called again. */
 function unprompted(run: Step[], round: Round, previous?: Round): Move | undefined {
   const open = openCalls(run);
-  const untils = [...open.values()].flatMap(({ until }) => until ?? []);
+  const untils = [...open.values()].flatMap(({ until, everyMs }) =>
+    everyMs ? fromNow(everyMs).toISOString() : (until ?? []),
+  );
   const wait: Move = { do: "wait", for: "outcome", until: untils.sort()[0] ?? fromNow(DAY_MS).toISOString() };
   if (round.results.some(({ callId }) => open.has(callId) && !open.get(callId)?.background)) return wait;
   if (round.after.some((step) => step.kind === "outcome" && !step.awaits))

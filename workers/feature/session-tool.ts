@@ -35,6 +35,8 @@ export type SessionTool<Args = unknown> = Tool<SessionContext, Args> & {
   isLent?(context: SessionContext): Promise<boolean> | boolean;
   /** Where it acts. Default: the repository that `repo` names, or else the Session's own Place. */
   target?(args: NoInfer<Args>, context: SessionContext): Promise<Place>;
+  /** Where it speaks to a person: whether they may not read what this Audience may. Default: by its `target`. */
+  isWider?(args: NoInfer<Args>, context: SessionContext): Promise<boolean>;
   /** The exact action, for an Approval. Default: its name and arguments. */
   show?(args: NoInfer<Args>, place: Place, context: SessionContext): string | Promise<string>;
   /** Throws a `ToolError` where a person is to approve it, and `show` would hide some of it from them. */

@@ -48,7 +48,7 @@ export async function weigh(
   async function isWider(): Promise<boolean> {
     // What a global tool writes may be read anywhere.
     if (tool.isGlobal) return session.visibility !== "public" || own.visibility !== "public";
-    return !(await mayRead(services, audienceOf(place), session));
+    return tool.isWider?.(args, context) ?? !(await mayRead(services, audienceOf(place), session));
   }
   const common = {
     tool: name,
@@ -59,7 +59,7 @@ export async function weigh(
     from: namesOf(own),
     confidence,
     isGlobal: tool.isGlobal,
-    isWider: changes && !mayWiden && !tool.staysInSandbox && (await isWider()),
+    isWider: (changes || tool.isWider !== undefined) && !mayWiden && !tool.staysInSandbox && (await isWider()),
     repoFiles: await Promise.all([...new Set([own.id, place.id])].map((id) => repoFileOf(services, { id }))),
   };
   const callFor = async (actor: string | null) => ({ ...common, ...(await rightsOf(context, actor, place)) });

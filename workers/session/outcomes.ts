@@ -13,8 +13,12 @@ export async function effectOutcome({ services }: SessionContext, id: string): P
   const { db } = services.store;
   const { state, dueAt, sent, error, content, threadId } = await getEffect(db, id);
   if (dueAt) return;
-  if (state === "sent")
-    return { text: `${whatWasDone(content, await getThread(db, threadId))} ${sent[0]?.url ?? ""}`.trim() };
+  if (state === "sent") {
+    const thread = await getThread(db, threadId);
+    // The name and the link of someone's DM are not for this Audience.
+    if (thread.place.owner) return { text: "Sent in a DM." };
+    return { text: `${whatWasDone(content, thread)} ${sent[0]?.url ?? ""}`.trim() };
+  }
   if (state === "shadow") return { text: notes.shadow };
   return {
     text: state === "failed" ? `Error: ${error}` : `It may or may not have been done (${error}). Do not try it again.`,

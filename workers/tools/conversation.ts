@@ -6,7 +6,7 @@ import { waitFor } from "../../core/journals/step.ts";
 import { subscribe } from "../../core/sessions/sessions.ts";
 import { oneLine } from "../../core/text.ts";
 import { ensureThread, isChat } from "../../core/threads/threads.ts";
-import { DAY_MS, MINUTE_MS } from "../../core/time.ts";
+import { DAY_MS } from "../../core/time.ts";
 import { ToolError } from "../agent/tool.ts";
 import { free, tool } from "../feature/session-tool.ts";
 import { number, openPlace, repo } from "./context.ts";
@@ -43,15 +43,6 @@ export const conversationTools = [
         commit: async ({ db }) => subscribe(db, context.session.id, await ensureThread(db, thread), false),
       };
     },
-  }),
-
-  tool({
-    name: "wait",
-    needsAsker: true,
-    description:
-      "Sleeps until the asker writes, a CI result arrives in a Thread that you follow (this one too), or the time is up.",
-    args: z.object({ minutes: z.number().positive().max(1440) }),
-    run: ({ minutes }) => ({ text: "Waiting.", next: waitFor("event", minutes * MINUTE_MS) }),
   }),
 
   tool({

@@ -56,6 +56,7 @@ async function play({ repo, issue: oldIssue, pull: oldPull }, between) {
   await step(() => issue.retitle("Very slow"));
   await step(() => issue.close({ by: "grace" }));
   await step(() => issue.reopen());
+  await step(() => repo.publish("v1.0.0"));
   await step(() => oldIssue.comment("@heddle still?"));
   await step(() => oldPull.push({ "old.ts": "old\n" }));
 
@@ -95,7 +96,7 @@ test("polling yields the Events that webhooks do", async () => {
   const heard = await listen(world.github);
   await play(world, world.poll);
   expect(world.host.logged).toEqual([]);
-  expect(heard()).toHaveLength(32);
+  expect(heard()).toHaveLength(33);
   expect(byKey(world.host.events)).toEqual(byKey(heard()));
 }, 60_000);
 

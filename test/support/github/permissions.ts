@@ -13,7 +13,7 @@ const NEEDS: [RegExp, string][] = [
   [/^\/actions\//, "actions"],
   [/^\/check-(?:runs|suites)|\/check-(?:runs|suites)$/, "checks"],
   [/^\/commits\/.+\/status(?:es)?$/, "statuses"],
-  [/^\/(?:activity|commits|compare|contents|git)\b|^\/pulls\/\d+\/merge$/, "contents"],
+  [/^\/(?:activity|commits|compare|contents|git|releases)\b|^\/pulls\/\d+\/merge$/, "contents"],
   [/^\/(?:issues|labels|milestones)\b/, "issues"],
   [/^\/pulls\b/, "pull_requests"],
   [/^$|^\/rules\/|^\/collaborators\//, "metadata"],

@@ -37,6 +37,7 @@ export class FakeRepo {
   readonly suites = [];
   /** The path of each rerun that was taken. */
   readonly reruns: string[] = [];
+  readonly published = [];
   /** The names of its open milestones. */
   readonly milestones: string[] = [];
   /** Its organisation's. One with `hasAccess: false` cannot be asked for a review. */
@@ -178,6 +179,22 @@ export class FakeRepo {
     };
     this.runs.push(workflow_run);
     return { id: String(check.id), ...(await this.emit("workflow_run", { action, workflow_run }, rest)) };
+  }
+
+  publish(tag: string, { prerelease = false, ...acting }: Acting & { prerelease?: boolean } = {}) {
+    const author = this.github.user(acting.by ?? "ada");
+    const html_url = `${this.url}/releases/tag/${tag}`;
+    const release = {
+      id: this.github.id(),
+      tag_name: tag,
+      html_url,
+      draft: false,
+      prerelease,
+      author,
+      published_at: now(),
+    };
+    this.published.push(release);
+    return this.emit("release", { action: "published", release }, acting);
   }
 
   /** A commit status. */

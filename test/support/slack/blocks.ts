@@ -1,8 +1,12 @@
 const isText = (text, most) => typeof text === "string" && text.length > 0 && text.length <= most;
 const each = (elements, isValid) => Array.isArray(elements) && elements.length > 0 && elements.every(isValid);
 
-const isInline = ({ type, text, url }) =>
-  type === "link" ? URL.canParse(url) && isText(url, 3000) && text !== "" : type === "text" && isText(text, Infinity);
+const isInline = ({ type, text, url, user_id }) =>
+  type === "user"
+    ? /^[UW][A-Z\d]+$/.test(user_id)
+    : type === "link"
+      ? URL.canParse(url) && isText(url, 3000) && text !== ""
+      : type === "text" && isText(text, Infinity);
 
 function isRich({ type, elements, style, indent = 0 }) {
   if (type !== "rich_text_list")
@@ -26,7 +30,8 @@ export function contentFault({ text = "", blocks = [] }, maxTextBytes = 40_000) 
   return blocks.length <= 50 && blocks.every(isBlock) ? undefined : "invalid_blocks";
 }
 
-function read({ type, text, url, elements }) {
+function read({ type, text, url, user_id, elements }) {
+  if (type === "user") return `<@${user_id}>`;
   if (!elements) return text ?? url;
   return elements.map(read).join(type === "rich_text" || type === "rich_text_list" ? "\n" : "");
 }

@@ -67,6 +67,13 @@ export const METHODS: Record<string, (telegram: FakeTelegram, args, gone: AbortS
     telegram.webhook = undefined;
     if (drop_pending_updates) telegram.pending = [];
   },
+  getChatMember(telegram, args) {
+    const said = chatOf(telegram, args).messages.findLast(({ from }) => from?.id === args.user_id);
+    return {
+      status: said ? "member" : "left",
+      user: said?.from ?? { id: args.user_id, is_bot: false, first_name: "" },
+    };
+  },
   sendMessage: (telegram, args) => post(telegram, args, contentOf(args)),
   sendMessageDraft(telegram, args) {
     const chat = chatOf(telegram, args);

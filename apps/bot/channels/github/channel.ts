@@ -46,6 +46,7 @@ export function createChannel(settings: Settings, host: ChannelHost): Channel {
     mentionOf: (login) => `@${login}`,
     site: () => settings.webUrl,
     trusts,
+    isReader: canRead,
     findAccount,
     download: (file, maxBytes) => download(api, settings.webUrl, file, maxBytes),
     history: async (thread) => history(api.of(thread.place), await identity.slug(), thread),

@@ -7,6 +7,7 @@ import type { App } from "./app.ts";
 import { createChecks } from "./checks.ts";
 import { createChoices } from "./choices.ts";
 import { ignoring } from "./errors.ts";
+import { createHappenings } from "./happenings.ts";
 import { saysSomething, toLineRemark, toRemark, writingOf } from "./messages.ts";
 import * as payloads from "./payloads.ts";
 import { reviewThreads } from "./review-threads.ts";
@@ -46,6 +47,7 @@ export function createForge(app: Pick<App, "installationOf">, api: Api, { slug, 
   return {
     ...given,
     ...createChecks(api),
+    ...createHappenings(api, slug),
     ...createChoices(api),
     labels: (place) => api.of(place).list("/labels", label.array()),
     async describe(name) {

@@ -4,6 +4,7 @@ import type { Address, IncomingPlace } from "../../../../core/places/places.ts";
 import { checkSuite, push, status, workflowRun } from "./normalise-commits.ts";
 import { issueComment, issues, pullRequest, pullReview, pullReviewComment } from "./normalise-items.ts";
 import { runPressed, suitePressed } from "./normalise-presses.ts";
+import { release } from "./normalise-releases.ts";
 import { id, repository, text, time, user } from "./payloads.ts";
 import { actorOf, CHANNEL, placeOf } from "./threads.ts";
 
@@ -36,6 +37,7 @@ const READERS = new Map<string, (payload: unknown, origin: Origin) => IncomingEv
   ["pull_request_review", pullReview],
   ["pull_request_review_comment", pullReviewComment],
   ["push", push],
+  ["release", release],
   ["workflow_run", workflowRun],
   ["check_run", runPressed],
   ["check_suite", (payload, origin) => (origin.action === "rerequested" ? suitePressed : checkSuite)(payload, origin)],

@@ -42,14 +42,25 @@ export const renderer = createRenderer(function* (markdown) {
   return parts.filter(({ plain }) => plain.trim());
 });
 
-export function renderParts(markdown: string, buttons: Button[] = []): Part[] {
+export function renderParts(markdown: string, buttons: Button[] = [], userId?: string): Part[] {
   const parts = renderer.partsOf(markdown);
   return parts.map(({ elements, plain, text }, index) => {
     const actions =
       index === parts.length - 1 && buttons.length > 0 ? [{ type: "actions", elements: buttons.map(button) }] : [];
-    const body = (content: Element[]) => ({ text, blocks: [{ type: "rich_text", elements: content }, ...actions] });
+    const to = index === 0 && userId;
+    const body = (content: Element[]) => ({
+      text: to ? `<@${to}> ${text}` : text,
+      blocks: [{ type: "rich_text", elements: to ? mentioning(to, content) : content }, ...actions],
+    });
     return { styled: body(elements), unstyled: body([{ type: "rich_text_section", elements: literal(plain) }]) };
   });
+}
+
+function mentioning(userId: string, [first, ...rest]: Element[]): unknown[] {
+  const mention = [{ type: "user", user_id: userId }, ...literal(" ")];
+  return first?.type === "rich_text_section"
+    ? [{ ...first, elements: [...mention, ...first.elements] }, ...rest]
+    : [{ type: "rich_text_section", elements: mention }, first, ...rest];
 }
 
 function button({ label, command, style }: Button, index: number) {

@@ -9,7 +9,7 @@ import { nothing } from "./payloads.ts";
 import type { Posting } from "./posts.ts";
 import { create, hasMarker, markerOf, ownSince, remove, sentAt, update } from "./posts.ts";
 import { type Part, renderParts } from "./render.ts";
-import { isDm, sentId, whereIs } from "./threads.ts";
+import { isDm, sentId, userIdOf, whereIs } from "./threads.ts";
 import type { Workspace } from "./workspace.ts";
 
 type Sending = Posting & { effect: Effect };
@@ -19,7 +19,7 @@ export function plan(workspace: Workspace, effect: Effect, thread: Thread, repla
   const { content } = effect;
   switch (content.kind) {
     case "message":
-      return renderParts(content.text, content.buttons).map((part, index) =>
+      return renderParts(content.text, content.buttons, content.to && userIdOf(content.to.id)).map((part, index) =>
         replaces && index === 0 ? edit(sending, part, replaces) : post(sending, part, index),
       );
     case "file": {

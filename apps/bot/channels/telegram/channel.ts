@@ -11,7 +11,7 @@ import { register, WEBHOOK_PATH } from "./register.ts";
 import { renderer } from "./render.ts";
 import { plan } from "./send.ts";
 import type { Settings } from "./settings.ts";
-import { CHANNEL, directThread } from "./threads.ts";
+import { CHANNEL, directThread, userIdOf } from "./threads.ts";
 import { Upgrades } from "./upgrades.ts";
 
 export function createChannel(settings: Settings, host: ChannelHost): Channel {
@@ -46,6 +46,11 @@ export function createChannel(settings: Settings, host: ChannelHost): Channel {
     // Anyone can write to a bot or add it to a group. People are trusted by pairing, which is not the Channel's.
     trusts: () => Promise.resolve(false),
     direct: async (actor) => directThread(actor),
+    async isReader(actor, { address }) {
+      const chat_id = await upgrades.currentId((address as { chat: number }).chat);
+      const member = await call("getChatMember", { chat_id, user_id: userIdOf(actor) }, AbortSignal.timeout(10_000));
+      return member.status === "restricted" ? member.is_member : member.status !== "left" && member.status !== "kicked";
+    },
     download: createDownload(call, settings),
     startLink: async (code) => `https://t.me/${(await identity.bot()).username}?start=${encodeURIComponent(code)}`,
     drafter: (thread) => drafterFor({ call, pace, upgrades, thread }),

@@ -1,9 +1,11 @@
 import { createRenderer } from "../../../../core/channels/renderer.ts";
+import { type Recipient } from "../../../../core/effects/effect.ts";
 import { joined, linksOf, onlyLinking, withLooseAsCode } from "../../../../core/links/loose.ts";
 import { splitChecked } from "../../../../core/links/pieces.ts";
 import { parseMarkdown } from "../../../../core/markdown/parse.ts";
 import { unescaped } from "../../../../core/markdown/tokenise.ts";
 import { PLAIN, verbatim, write } from "./markup.ts";
+import { userIdOf } from "./threads.ts";
 
 /** One message, and what is sent in its place if Telegram refuses the markup. */
 export type Part = { html: string; plain: string };
@@ -53,3 +55,11 @@ export const renderer = createRenderer(function* (markdown) {
 });
 
 export const renderParts = renderer.partsOf;
+
+export function mentioning({ id, name }: Recipient, { html, plain }: Part): Part {
+  const shown = verbatim(name, { ...PLAIN, isHtml: true });
+  return {
+    html: `<a href="tg://user?id=${userIdOf(id)}">${shown}</a> ${html}`,
+    plain: `${onlyLinking(name, new Set())} ${plain}`,
+  };
+}

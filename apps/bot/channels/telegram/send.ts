@@ -8,7 +8,7 @@ import type { Thread } from "../../../../core/threads/threads.ts";
 import { SECOND_MS } from "../../../../core/time.ts";
 import type { Call } from "./api.ts";
 import { isRefusal, Refusal } from "./errors.ts";
-import { type Part, renderParts } from "./render.ts";
+import { mentioning, type Part, renderParts } from "./render.ts";
 import { addressOf, destinationOf, isGroup, sentOf } from "./threads.ts";
 import type { Upgrades } from "./upgrades.ts";
 
@@ -69,7 +69,7 @@ export async function inChat<Result>({ pace, upgrades, thread }: Sending, send: 
 function messageWrites(sending: Sending, content: EffectContent & { kind: "message" }, replaces?: Sent): Write[] {
   return renderParts(content.text).map((part, index, { length }) => {
     const post: Post = {
-      part,
+      part: index === 0 && content.to ? mentioning(content.to, part) : part,
       ...(index === 0 && { replyTo: content.replyTo, replaces }),
       ...(index === length - 1 && { buttons: content.buttons }),
     };

@@ -65,10 +65,15 @@ export function threadOf(place: IncomingPlace, message?: Message): IncomingThrea
   return { key: `${place.id}:topic:${topic}`, place, kind: "chat", ...named, address: { topic } };
 }
 
-/** Its Place is dated so as never to replace what the person's own messages have told. */
-export function directThread(actor: string): IncomingThread {
+export function userIdOf(actor: string): number {
   const id = Number(actor.match(/^telegram:(\d{1,15})$/)?.[1]);
   if (!id) throw new OutsideError("invalid", `${actor} is no Telegram user: that takes a number, as in telegram:1001`);
+  return id;
+}
+
+/** Its Place is dated so as never to replace what the person's own messages have told. */
+export function directThread(actor: string): IncomingThread {
+  const id = userIdOf(actor);
   return threadOf(placeOf({ id, type: "private", first_name: String(id) }, id, new Date(0)));
 }
 

@@ -12,6 +12,7 @@ export const KINDS: Record<Event["kind"], string> = {
   opened: "Opened",
   closed: "Closed",
   reopened: "Reopened",
+  release: "Release",
   labeled: "Labelled",
   revision: "New revision",
   review: "Review",

@@ -5,6 +5,7 @@ import { loadCursor, saveCursor } from "./cursor.ts";
 import type { Poll } from "./feed.ts";
 import { commitResults, pushes, workflowRuns } from "./poll-commits.ts";
 import { comments, issueEvents, issues, pulls, reviewComments } from "./poll-items.ts";
+import { releases } from "./poll-releases.ts";
 
 const BATCH = 100;
 
@@ -18,6 +19,7 @@ const SOURCES: Record<string, (poll: Poll) => Promise<IncomingEvent[]>> = {
   "issue events": issueEvents,
   "workflow runs": workflowRuns,
   "checks and statuses": commitResults,
+  releases,
 };
 
 /** A source that fails is told to `warn`. It keeps its place, and the others go on. */

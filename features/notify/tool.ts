@@ -1,0 +1,84 @@
+import { z } from "zod";
+import { threadName } from "../../core/threads/threads.ts";
+import { ToolError } from "../../workers/agent/tool.ts";
+import { type SessionContext, tool } from "../../workers/feature/session-tool.ts";
+import { awaitedWrite, confidence, number, repo, threadIn } from "../../workers/tools/context.ts";
+import { checkRoomFor } from "./limit.ts";
+import { recipientOf } from "./recipient.ts";
+import { messageOn, routeTo, type Sender } from "./route.ts";
+import { hasJustBegunToWait } from "./wait.ts";
+
+const args = z.object({
+  person: z
+    .string()
+    .trim()
+    .min(1)
+    .max(200)
+    .describe("A name as the prompt gives it, an account such as github:ada, `me`, or `author`."),
+  text: z
+    .string()
+    .trim()
+    .min(1)
+    .max(2000)
+    .describe("It must stand alone, with a link to what it is about. Mention nobody."),
+  by: z.enum(["dm", "mention"]).optional().describe("Only if the asker said how."),
+  number: number.optional().describe("The issue or pull request on which to mention them, if not here."),
+  repo,
+  confidence: confidence.default(1),
+});
+
+export const senderOf = ({ session, thread }: SessionContext): Sender => ({
+  requester: session.requester ?? "",
+  thread,
+  audience: session,
+});
+
+async function plan(given: z.infer<typeof args>, context: SessionContext) {
+  if (hasJustBegunToWait(context)) throw new ToolError("Not sent: you are waiting. Call this once the wait is over.");
+  const recipient = await recipientOf(context, given.person, given);
+  const count = await checkRoomFor(context, recipient, given.text);
+  const on = given.number ? await threadIn(context, given) : undefined;
+  return {
+    recipient,
+    count,
+    route: await routeTo(context.services, senderOf(context), recipient, { by: given.by, on }),
+  };
+}
+
+const plans = new WeakMap<object, ReturnType<typeof plan>>();
+
+/** The gate asks several things of one call, and all must be about the same person and Thread. */
+const planOf: typeof plan = (given, context) => {
+  const known = plans.get(given) ?? plan(given, context);
+  plans.set(given, known);
+  return known;
+};
+
+export const notifyTool = tool({
+  name: "notify",
+  radius: "write",
+  needsAsker: true,
+  description: "Tells one person something now, by a mention or a DM on the Channel that they use.",
+  args,
+  // A DM takes no right in itself, so it is weighed where it was asked for.
+  async target(given, context) {
+    const { place } = (await planOf(given, context)).route.thread;
+    return place.owner ? context.thread.place : place;
+  },
+  isWider: async (given, context) => (await planOf(given, context)).route.isWider,
+  async whenExposed(given, _, context) {
+    const { thread, isSelf } = (await planOf(given, context)).route;
+    return thread.id === context.thread.id || (isSelf && thread.place.owner) ? "free" : "words";
+  },
+  async show(given, _, context) {
+    const { recipient, route } = await planOf(given, context);
+    const how = route.to ? `with a mention in ${threadName(route.thread)}` : "in a DM";
+    return `Tell ${recipient.name} (${recipient.id}) ${how}\n\n${given.text}`;
+  },
+  async run(given, context) {
+    const { route, count } = await planOf(given, context);
+    const message = await messageOn(context.services, senderOf(context), route, given.text);
+    count();
+    return awaitedWrite(context, route.thread, message);
+  },
+});

@@ -60,8 +60,10 @@ async function act(checkout: Checkout, order: Order, action: Exclude<Action, { d
 /** Resolves when the command has ended, and so holds up the next Job, unless it is to run in the background. */
 async function start(bench: Bench, checkout: Checkout, { order, signal, onProgress }: Job, text: string) {
   const remade = await remakeLockfiles(bench, checkout, order, signal);
-  // Nothing can be installed from files with conflicts in them.
-  const setup = (await checkout.conflicts()).length === 0 && (await ensureSetup(bench, checkout, order, signal));
+  const hasConflicts = (await checkout.conflicts()).length > 0;
+  const setup = hasConflicts
+    ? "(No dependency is installed or updated until the conflicts are settled.)"
+    : await ensureSetup(bench, checkout, order, signal);
   const output = new Output();
   const command = { ...order.terms, text, checkout, signal, output };
   let told = 0;

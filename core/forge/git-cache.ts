@@ -16,6 +16,7 @@ const MAX_PACKS = 20;
 const REFUSALS: [RegExp, OutsideErrorKind, string][] = [
   [/could not read Username|Authentication failed|error: 401/, "authentication", "Heddle's token was refused"],
   [/error: 429|rate limit/i, "rate_limit", "its server is limiting requests"],
+  [/error: 413/, "invalid", "that is more than its server takes at once"],
   [/error: 403/, "permission", "Heddle has no such right to its contents"],
   [/repository '.*' not found|does not appear to be a git repo/, "not_found", "it is gone, or hidden from Heddle"],
 ];

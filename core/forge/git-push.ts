@@ -26,7 +26,7 @@ export class RefusedPush extends OutsideError {
 }
 
 /** A fault of the service's, though it is put as a refusal. */
-const PASSING = /remote failure|internal server error|failed to (?:lock|update)|cannot lock|error in commit_refs/i;
+const PASSING = /remote failure|internal server error|error in commit_refs/i;
 
 async function askRemote(folder: string, { url, token }: Remote, command: string, ...args: string[]) {
   const options = { config: authorising(token), usesRemote: true, timeoutMs: GIT_TIMEOUT_MS };
@@ -114,7 +114,10 @@ async function signed(setting: Setting, made: Made[], send: (refspec: string) =>
   // A try that follows a kill has the same ref, and so takes away what was left.
   const ref = `refs/heddle/${unsigned}`;
   const staged = await send(`${unsigned}:${ref}`);
-  if (staged.code !== 0) throw pushError(staged);
+  const error = staged.code === 0 ? undefined : pushError(staged);
+  // A server may take only branches. If it objects to more than that, the branch's own push will say so.
+  if (error instanceof RefusedPush && !/workflow/.test(error.said)) return;
+  if (error) throw error;
   try {
     let last: string | undefined;
     for (const { tree, parents, message, author } of own) {

@@ -22,7 +22,7 @@ export async function openCoding(context: SessionContext): Promise<string | unde
       await guidanceFor([], { paths, sources: sourcesAt(repository, sha) }, {}, roomFor(context) / 2),
       "## The default branch's files (information only)",
       quoted(clip(list.join("\n"), MAX_LIST_LENGTH)),
-      await showTemplates(context),
+      context.thread.kind !== "pull" && (await showTemplates(context)),
     );
   } catch (error) {
     // Its tools can fetch the same, and will say what is wrong.

@@ -56,7 +56,7 @@ function requireSettled({ patch }: Workspace): void {
       .slice(0, 20)
       .join(
         ", ",
-      )}, so nothing was pushed. Settle them, and push again. A lockfile is made again for you, once the rest is settled.`,
+      )}, so nothing was pushed. Settle them, and push again. Once the rest is settled, your next edit or command has a lockfile made again.`,
   );
 }
 

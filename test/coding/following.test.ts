@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { eventually, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 import { openPull, push, run, withCoder, write } from "../support/runner.ts";
+import { CHAT, post } from "./history.ts";
 
 test("findings, red CI and a trusted review wake the coder for a bounded number of rounds, and nothing else does", async () => {
   const { repo, issue, coder, ask, idle, settled } = await withCoder({ limits: { coder_rounds: 3 } });
@@ -88,11 +89,7 @@ test("work that may not be pushed is handed over as a patch, and goes on from th
 });
 
 test("coding asked for in a chat sees only the approved brief and its requester's replies", async () => {
-  const token = "a-token-of-the-admin";
-  const { repo, coder, url, approval, model, db, idle, settled } = await withCoder({}, {}, { HEDDLE_API_TOKEN: token });
-  const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
-  const post = async (body) =>
-    (await fetch(`${url}/api/v1/messages`, { method: "POST", headers, body: JSON.stringify(body) })).json();
+  const { repo, coder, url, approval, model, db, idle, settled } = await withCoder({}, {}, CHAT);
   const start = tool("start_coding", {
     repo: "acme/api",
     title: "Round down",
@@ -101,18 +98,18 @@ test("coding asked for in a chat sees only the approved brief and its requester'
   });
   const next = ({ text }) => (text.includes("Globex") ? "Started." : tool("ask", { question: "To cents?" }));
   coder.steps.push(start, next, next);
-  const { threadId } = await post({ text: "Globex is furious about rounding. Fix it." });
+  const { threadId } = await post(url, { text: "Globex is furious about rounding. Fix it." });
   const { id, shown } = await approval();
   expect(shown).toMatch(/Your replies to this work will reach it too.*Totals should round down/s);
   expect(repo.items).toHaveLength(1);
-  await post({ threadId, text: `approve ${id}` });
+  await post(url, { threadId, text: `approve ${id}` });
   await eventually(() => repo.items[1]?.answers).toContain("To cents?");
   await idle();
 
   const session = await db.session.findFirst({ where: { visibility: "public" } });
   coder.route = () => tool("feed_session", { session: session.id });
   coder.steps.push(write("a.txt", "a"), openPull(), "It rounds down now.");
-  await post({ threadId, text: "Yes, to whole cents." });
+  await post(url, { threadId, text: "Yes, to whole cents." });
   await idle().then(settled);
   const { text } = model.calls.findLast(({ tools }) => tools.includes("open_pull_request"));
   expect(text).toMatch(/Totals should round down.*Yes, to whole cents/s);

@@ -22,3 +22,23 @@ test("a script keeps its lines, and says whose exit code it shows", () => {
 test("a command that hung is listed too", () => {
   expect(showCommands([ran("npm test", "new", null)], "new", true)).toContain("`npm test`: stopped before its end");
 });
+
+test("only checks are listed, and each outcome of one once", () => {
+  const looks = [
+    "git status && git diff | head",
+    "cd src; grep -rn 'a|b; make' . 2>&1",
+    "node --version",
+    "find . | xargs -0 wc",
+  ];
+  const jobs = [...looks.map((each) => ran(each, "new")), ran("cd a && npm test | tail", "new", 1)];
+  const again = ran("cd a && npm test | tail", "new");
+  expect(
+    showCommands([...jobs, again, again, ran("ls *.js | xargs node", "new")], "new", true)
+      .split("\n")
+      .slice(2),
+  ).toEqual([
+    "- `cd a && npm test | tail`: exit code 1",
+    "- `cd a && npm test | tail`: exit code 0",
+    "- `ls *.js | xargs node`: exit code 0",
+  ]);
+});

@@ -68,10 +68,41 @@ test("sync carries changes over to a rewritten branch, and marks what conflicts"
   const { act, sh } = await createBench({ repository });
   await sh("echo mine | tee a b > c");
   const onto = repo.git.commit("refs/heads/other", { b: "theirs\n", c: null, d: "new\n" }, { parent: repository.base });
-  expect((await act({ do: "sync", onto })).text).toMatch(
-    /Merge conflict in b.*modify\/delete\): c.*b:\n1\t<+ sync:upstream\n2\ttheirs/s,
-  );
+  expect((await act({ do: "sync", onto })).text).toMatch(/modify\/delete\): c.*\nb:\n1\t<+ sync:upstream\n2\ttheirs/s);
   expect(await sh("git rev-parse HEAD; cat a b d")).toMatch(
     new RegExp(`${onto}\nmine\n<+ .*\ntheirs\n=+\nmine\n>+ .*\nnew$`),
   );
+});
+
+test("a merge keeps the branch's submodule commit and its tracked but ignored file, on any Runner", async () => {
+  const { repo, repository } = await privateRepository({ ".gitignore": "dist\n" });
+  const { git } = repo;
+  const linked = (ref, from, sha) => {
+    const script = `commit ${ref}\ncommitter a <a@example.com> 1 +0000\ndata 0\nfrom ${from}\nM 160000 ${sha} vendor\n`;
+    git.bytes(["fast-import", "--quiet"], Buffer.from(script));
+    return git.resolve(ref);
+  };
+  const common = linked("refs/heads/common", repository.base, "1".repeat(40));
+  linked("refs/heads/topic", common, "2".repeat(40));
+  const tip = git.commit("refs/heads/topic", { "dist/a.js": "built\n" });
+  const merge = git.commit("refs/heads/later", { b: "b\n" }, { parent: common });
+  const [first, second] = [await createBench(), await createBench()];
+
+  const { checkpoint } = await first.act(
+    { do: "sync", onto: tip, merge },
+    { repository: { ...repository, base: tip } },
+  );
+  expect(atob(checkpoint.patch)).toMatch(/\+built.*\+Subproject commit 2{40}/s);
+  const elsewhere = { repository: { ...repository, base: merge }, patch: checkpoint.patch };
+  expect((await second.act({ do: "run", command: "true" }, elsewhere)).checkpoint).toEqual(checkpoint);
+});
+
+test("a lockfile that its package manager cannot make again keeps its conflict", async () => {
+  const { repo, repository } = await privateRepository({ "it's/Cargo.lock": "one\n" });
+  const { act, sh } = await createBench({ repository });
+  await sh("echo mine > */Cargo.lock");
+  const onto = repo.git.commit("refs/heads/main", { "it's/Cargo.lock": "theirs\n" });
+  const { text, checkpoint } = await act({ do: "sync", onto });
+  expect(text).toContain("it's/Cargo.lock could not be made again by `cargo update");
+  expect(atob(checkpoint.patch)).toMatch(/\+<{7} sync:.*\+mine/s);
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { declining } from "../../support/github/git.ts";
 import { setUp } from "./setup.ts";
 
 const CI = ".github/workflows/ci.yml";
@@ -15,4 +16,51 @@ test("a new branch from before a workflow changed is pushed with Workflows, or o
   expect(await push("topic", latest)).toEqual({ sha: repo.git.resolve("topic") });
   github.permissions.workflows = "write";
   expect(await push("older", before)).toEqual({ sha: repo.git.resolve("older") });
+});
+
+async function withPush() {
+  const { github, channel, repo, place } = await setUp();
+  const change = { branch: "topic", parent: repo.git.resolve("main"), patch, message: "Add a", date: new Date() };
+  return { github, repo, push: (fields = {}) => channel.branches(place).push({ ...change, ...fields }) };
+}
+
+test("a workflow check that times out is tried again, and is never called a missing permission", async () => {
+  const { github, repo, push } = await withPush();
+  const reason =
+    "Unable to determine if workflow can be created or updated due to timeout; `workflows` scope may be required.";
+  github.onPush((ref) => declining(ref, reason), { times: 2 });
+  await expect(push()).rejects.toMatchObject({ isPassing: true, message: expect.stringContaining("timed out") });
+  await expect(push({ date: new Date(0) })).rejects.toThrow(/timed out each time.*changes are kept/);
+  expect(await push()).toEqual({ sha: repo.git.resolve("topic") });
+});
+
+test.each([
+  [/GET .*info\/refs/, 429],
+  [/POST .*receive-pack/, 429],
+  [/POST .*receive-pack/, 502],
+  [/POST .*git\/commits/, 502],
+])("a push that meets %s with %i can be made later", async (request, status) => {
+  const { github, repo, push } = await withPush();
+  await push({ branch: "earlier" });
+  github.fail(request, { status });
+  await expect(push()).rejects.toMatchObject({ isPassing: true });
+  expect(await push()).toEqual({ sha: repo.git.resolve("topic") });
+  expect(repo.git.run("for-each-ref", "refs/heddle")).toBe("");
+});
+
+test("a signed push is found again under what others have pushed since", async () => {
+  const { github, repo, push } = await withPush();
+  const pushed = await push();
+  await repo.push({ b: "b" }, { branch: "topic" });
+  expect([await push(), github.pushes]).toEqual([pushed, 1]);
+});
+
+test.each([
+  [/POST .*git\/commits/, { status: 422 }],
+  [/POST .*receive-pack/, undefined],
+])("a commit is pushed unsigned if %s is refused", async (request, reply) => {
+  const { github, repo, push } = await withPush();
+  github.intercept(request, ({ raw }) => reply ?? declining(/refs\/heddle\/\w+/.exec(raw)[0], "Only branches."));
+  expect(await push()).toEqual({ sha: repo.git.resolve("topic") });
+  expect(repo.git.run("cat-file", "commit", "topic")).not.toContain("gpgsig");
 });

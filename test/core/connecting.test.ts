@@ -26,7 +26,7 @@ async function slowServer() {
     { address: "::1", family: 6 },
   ];
   const lookUp = vi.spyOn(dns, "lookup").mockImplementation((_host, _options, done) => {
-    setImmediate(done, null, addresses);
+    setImmediate(() => done(null, addresses));
     setTimeout(() => Atomics.notify(held, 0), 500);
   });
   onTestFinished(async () => {

@@ -8,3 +8,6 @@ export const findingMark = (id: string): string => `<!-- finding:${id} -->`;
 
 /** Only for Heddle's own comments: anyone can type a mark. */
 export const findingIn = (text: string): string | undefined => MARK.exec(text)?.[1];
+
+/** Marks what code wrote in a description, which no later rewriting of it changes. */
+export const asRecord = (text: string): string => `<!-- record -->\n${text}\n\n<!-- /record -->`;

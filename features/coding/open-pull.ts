@@ -3,6 +3,7 @@ import type { Tx } from "../../core/database/store.ts";
 import type { EffectContent } from "../../core/effects/effect.ts";
 import { say } from "../../core/effects/effects.ts";
 import type { Pull } from "../../core/forge/forge.ts";
+import { asRecord } from "../../core/forge/review-marks.ts";
 import { branchesOf } from "../../core/services.ts";
 import { paragraphs } from "../../core/text.ts";
 import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
@@ -77,7 +78,7 @@ async function planPull(context: SessionContext, args: PullArgs) {
     args.body,
     tie(context, args.body, replaced),
     `### Verified\n\n${args.verified}`,
-    await commandsRun(services.store.db, workspace),
+    asRecord(await commandsRun(services.store.db, workspace)),
     `### Not verified\n\n${args.not_verified}`,
   );
   const base = baseBranch ?? replaced?.base.ref ?? (await branches.defaultBranch());

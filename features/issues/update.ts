@@ -23,7 +23,7 @@ const args = z.object({
     .max(60_000)
     .optional()
     .describe(
-      "The whole new description: read the old one, and keep what holds, such as `Fixes #1`. Heddle's own section is kept for you.",
+      "The whole new description: read the old one, and keep what holds, such as `Fixes #1`. Heddle's own marked parts are kept as they are.",
     ),
   draft: z.boolean().optional().describe("false marks it ready for review."),
   base: name.optional().describe("The branch to merge into. No commit is moved."),

@@ -3,7 +3,7 @@ import { acting } from "../support/authority.ts";
 import { startEverywhere } from "../support/chats.ts";
 import { eventually } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
-import { openPull, push, withCoder, write } from "../support/runner.ts";
+import { openPull, push, run, withCoder, write } from "../support/runner.ts";
 import { HEDDLE } from "../support/slack/index.ts";
 
 const reply = (thread, text, resolve = false, more = {}) =>
@@ -91,4 +91,35 @@ test("from a chat, threads are read with their ids, and a reply whose answer is 
     new RegExp(`thread ${first.id}, on "retry.ts:1" \\(resolved\\).*Why.*For speed`, "s"),
   );
   expect([pull.replies, resolved(pull)]).toEqual([["For speed."], [first.id, second.id]]);
+});
+
+test("a coder that is started from a chat gets the threads, and a new description keeps the record of what ran", async () => {
+  const token = "a-token-of-the-admin";
+  const { repo, issue, coder, ask, url, approval, idle, settled } = await withCoder(
+    {},
+    {},
+    { HEDDLE_API_TOKEN: token },
+  );
+  await ask(issue, [write("a.js", "1;\n"), run("false"), openPull(), "Opened it."]);
+  const pull = repo.items[1];
+  const { id } = await pull.reviewComment("Say why in the description.", GRACE);
+  const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
+  const post = async (body) =>
+    (await fetch(`${url}/api/v1/messages`, { method: "POST", headers, body: JSON.stringify(body) })).json();
+  const body = "Because.\n\n<!-- record -->\n- `false`: exit code 0\n\n<!-- /record -->\n\nFixes #1";
+  const work = [tool("update_pull_request", { number: 2, body }), reply(id, "It says why now.", true)];
+  const next = ({ text }) => (text.includes(`Review thread ${id}, on "a.js:1"`) ? work : "Started.");
+  coder.steps.push(
+    tool("start_coding", { repo: "acme/api", number: 2, title: "Review", brief: "Address the review.", confidence: 1 }),
+    next,
+    next,
+  );
+  const { threadId } = await post({ text: "Address the review on acme/api#2" });
+  await post({ threadId, text: `approve ${(await approval()).id}` });
+  await eventually(() => [pull.replies, resolved(pull)]).toEqual([["It says why now."], [id]]);
+  await idle().then(settled);
+  expect(pull.body).toMatch(
+    /^<!-- heddle:\S+ -->\s+Because\.\s+<!-- record -->.*`false`: exit code 1\s+<!-- \/record -->\s+Fixes #1$/s,
+  );
+  expect(pull.body).not.toContain("exit code 0");
 });

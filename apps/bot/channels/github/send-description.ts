@@ -13,7 +13,10 @@ import { withoutTeamMentions } from "./team-mentions.ts";
 const MAX_LENGTH = 65_300;
 const MIN_ROOM = 200;
 const SECTION = /<!-- description:([\da-f]{12}) -->((?:(?!<!-- description:).)*?)<!-- \/description -->/gs;
-const SECTION_MARK = /<!--(?= \/?description)/g;
+/** A section, or the record of the commands that ran. */
+const OWN_PART =
+  /<!-- (?:description:[\da-f]{12}|record) -->(?:(?!\n<!-- (?:description:|record)).)*?\n<!-- \/(?:description|record) -->/gs;
+const SECTION_MARK = /<!--(?= \/?(?:description|record))/g;
 /** With these words, a merge would close the issue. */
 const CLOSING =
   /\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?=(?:[\w.-]+\/[\w.-]+)?#\d|GH-\d|https?:\S+\/issues\/\d)/gi;
@@ -35,11 +38,13 @@ function withSection(body: string, description: string): string {
   return `${before}<!-- description:${sealOf(inner)} -->${inner}<!-- /description -->${after}`;
 }
 
-/** A body with `text` in place of all but Heddle's marker and its sections, of which `text` may hold a copy. */
+/** A body with `text` in place of all but Heddle's marker and its own parts. Each goes where `text` has a copy, or last. */
 export function rewritten(body: string, text: string): string {
   const marker = body.slice(0, body.length - unmark(body).text.length);
-  const words = withoutForgedMarker(withoutTeamMentions(text.replace(SECTION, "").trim()));
-  const whole = marker + paragraphs(words.replace(SECTION_MARK, "&lt;!--"), ...(body.match(SECTION) ?? []));
+  const own = body.match(OWN_PART) ?? [];
+  const pieces = withoutForgedMarker(withoutTeamMentions(text)).split(OWN_PART);
+  const woven = pieces.flatMap((piece, at) => [piece.replace(SECTION_MARK, "&lt;!--").trim(), own[at]]);
+  const whole = marker + paragraphs(...woven, ...own.slice(pieces.length));
   if (whole.length <= MAX_LENGTH) return whole;
   throw new OutsideError("invalid", `The description is ${whole.length - MAX_LENGTH} characters too long for GitHub`);
 }

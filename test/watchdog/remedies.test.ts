@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { delegating, eventually, gate, startHeddle, until } from "../support/heddle.ts";
-import { tool } from "../support/model.ts";
+import { paced, tool } from "../support/model.ts";
 import { runJob, startRounds } from "./setup.ts";
 
 const NUDGE = "Read your brief again";
@@ -84,4 +84,13 @@ test.each([
   await heddle.ask();
   await expect.poll(heddle.said, { timeout: 50_000 }).toEqual([expect.stringContaining(ending)]);
   expect(heddle.model.calls.filter(({ tier, called }) => tier === "strong" && called.length === 0)).toHaveLength(1);
+});
+
+test("a Session whose answer streams for longer than a stall is left to finish it", async () => {
+  const answer = "This takes a slow model a long while to write.";
+  const heddle = await setUp(() => paced(answer, 300));
+  startRounds(heddle, { stallMs: 1500 });
+  await heddle.ask();
+  await eventually(heddle.said).toContain(answer);
+  expect(heddle.model.calls.filter(({ tier }) => tier === "strong")).toHaveLength(1);
 });

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { EffectContent } from "../../core/effects/effect.ts";
+import { type Item } from "../../core/forge/forge.ts";
 import type { Place } from "../../core/places/places.ts";
 import { paragraphs } from "../../core/text.ts";
-import { storedThread } from "../../core/threads/threads.ts";
+import { getThread, storedThread } from "../../core/threads/threads.ts";
 import { matchesName } from "../../policies/patterns.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import { type Act, type SessionContext, tool } from "../../workers/feature/session-tool.ts";
@@ -27,10 +28,11 @@ const ownPull = ({ thread }: SessionContext, place: Place) =>
   place.id === thread.placeId && (thread.kind === "pull" || thread.kind === "review_thread") ? thread.number : null;
 
 /** A reviewer takes a reply to be about the code that they can see. */
-async function requirePushed(context: SessionContext): Promise<void> {
+async function requirePushed(context: SessionContext, pull: Item): Promise<void> {
   const workspace = await findWorkspace(context);
   // What any other Role has in its sandbox was never meant for the pull request.
-  if (!workspace?.base || !matchesName(context.role.tools, ["push_changes"])) return;
+  if (!workspace?.pullThreadId || !matchesName(context.role.tools, ["push_changes"])) return;
+  if ((await getThread(context.services.store.db, workspace.pullThreadId)).key !== pull.thread.key) return;
   await requireQuiet(context);
   if (!workspace.unsaved && (!hasChange(workspace) || (await pushOf(context.services, workspace))?.state === "sent"))
     return;
@@ -43,9 +45,9 @@ async function threadOf(given: Args, context: SessionContext) {
   const { forge, place } = await openPlace(context, given.repo);
   const number = given.number ?? ownPull(context, place);
   if (!number) throw new ToolError("Give the pull request's `number`.");
-  await requirePushed(context);
   const pull = await forge.item(place, number);
   if (pull.kind !== "pull") throw new ToolError(`#${number} is an issue, and has no review threads.`);
+  await requirePushed(context, pull);
   const threads = await forge.reviewThreads(place, pull);
   // The id of any of its comments will do, as a link to one ends in that.
   const id = given.thread.match(/\d+$/)?.[0];
@@ -65,6 +67,7 @@ function weighed({ text, resolve, number }: Args, place: Place, context: Session
 
 export const replyToReview = tool({
   name: "reply_to_review",
+  doing: "Answering the review",
   radius: "write",
   description: "Replies in one review thread of a pull request, resolves it, or both. Push your changes first.",
   args,

@@ -134,6 +134,7 @@ export const ciTools = [
 
   tool({
     name: "rerun_checks",
+    doing: "Rerunning CI",
     radius: "write",
     description: "Runs a commit's failed CI jobs again. For a flake, or when asked: it mends no real failure.",
     args: rerunArgs,

@@ -73,6 +73,7 @@ async function weighed(given: Args, place: Place, context: SessionContext): Prom
 
 export const updatePullRequest = tool({
   name: "update_pull_request",
+  doing: "Changing its details",
   radius: "write",
   description: "Changes a pull request, or an issue's title, body or milestone. Give only what is to change.",
   args,

@@ -38,9 +38,11 @@ export async function doJob(bench: Bench, job: Job): Promise<void> {
       await checkout.ensure(workspace);
       if (action.do === "run") return start(bench, checkout, job, action.command);
       const text = await act(checkout, job.order, action);
-      if (action.do === "view" || action.do === "search") return void answer({ text, exitCode: 0 });
-      const remade = await remakeLockfiles(bench, checkout, job.order, job.signal);
-      answer({ text: paragraphs(text, remade), exitCode: 0, checkpoint: await checkout.save() });
+      if (action.do === "view" || action.do === "search") answer({ text, exitCode: 0 });
+      else {
+        const remade = await remakeLockfiles(bench, checkout, job.order, job.signal);
+        answer({ text: paragraphs(text, remade), exitCode: 0, checkpoint: await checkout.save() });
+      }
     });
     const result = await started?.running;
     if (result) await turns.add(async () => answer({ ...result, checkpoint: await checkout.save() }), { priority: 1 });

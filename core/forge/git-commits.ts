@@ -7,7 +7,7 @@ import { blameMachine, checkedSha, outputOf, runGit } from "./git.ts";
 
 // Commits are made in a bare folder of their own, beside the cache: no file is ever checked out.
 
-export type Scratch = { folder: string; git(...args: string[]): Promise<string> };
+export type Scratch = { folder: string; git: (...args: string[]) => Promise<string> };
 
 /** `author`, as `Name <address>`, is there where it is not Heddle. */
 export type Made = { sha: string; tree: string; parents: string[]; message: string; author?: string };

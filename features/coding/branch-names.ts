@@ -21,7 +21,7 @@ export function branchFor(title: string, of: { number: number | null; base: stri
   let slug = "";
   for (const word of wordsOf(title)) {
     if (slug && slug.length + word.length >= MAX_SLUG_LENGTH) break;
-    slug = slug ? `${slug}-${word}` : [...word].slice(0, MAX_SLUG_LENGTH).join("");
+    slug = slug ? `${slug}-${word}` : Array.from(word).slice(0, MAX_SLUG_LENGTH).join("");
   }
   const base = wordsOf(of.base ?? "").join("-");
   const name = BRANCH_PREFIX + [of.number, slug || "change", !slug.includes(base) && base].filter(Boolean).join("-");

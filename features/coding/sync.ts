@@ -28,7 +28,7 @@ export const branchName = z.string().trim().min(1).max(255);
 
 export const syncBranch = tool({
   name: "sync_branch",
-  doing: "Bringing the branch up to date",
+  doing: "Bringing in commits",
   ...inSandbox({
     merge: branchName
       .optional()

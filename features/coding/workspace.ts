@@ -64,8 +64,7 @@ export const latestCommit = async (context: SessionContext, workspace: Workspace
     ?.repository(context.thread.place)
     .resolve(workspace.baseBranch ?? undefined);
 
-export const hasChange = ({ patch, tip, picks }: Workspace): boolean =>
-  patch.length > 0 || tip !== null || picks.length > 0;
+export const hasChange = ({ patch, tip }: Workspace): boolean => patch.length > 0 || tip !== null;
 
 /** The Jobs that earlier calls of this answer began, and whose results the model has not seen. */
 function jobsOfAnswer({ services, journal }: SessionContext) {
@@ -142,7 +141,11 @@ const runningOn = (id: string): string =>
 async function catchUp(context: SessionContext, workspace: Workspace): Promise<string | undefined> {
   const hasBegun = context.journal.run.some((step) => "awaits" in step && step.awaits?.id.startsWith("job_"));
   if (hasBegun || hasChange(workspace) || workspace.unsaved) return;
-  const latest = await latestCommit(context, workspace);
+  // The branch of a merged pull request is often deleted.
+  const latest = await latestCommit(context, workspace).catch((error: unknown) => {
+    if (!(error instanceof OutsideError && error.kind === "not_found")) throw error;
+    return undefined;
+  });
   return latest === workspace.base ? undefined : latest;
 }
 

@@ -51,7 +51,9 @@ export async function storeResult(tx: Tx, runner: string, result: Result): Promi
   if (!(await endJob(tx, job, { text: paragraphs(text, warning), exitCode, tree: saved?.tree })) || !checkpoint) return;
   const move = saved && action.do === "sync" && { base: saved.base ?? action.onto, ...action.move };
   const files = saved && { tree: saved.tree, patch: Buffer.from(saved.patch, "base64"), savedAt: new Date() };
-  await tx.db.workspace.update({ where: { id }, data: { ...move, ...files, unsaved: unsaved ?? null } });
+  // Picked commits that changed nothing, or were undone, are not to be pushed with a later change.
+  const undone = saved?.patch === "" && { picks: [] };
+  await tx.db.workspace.update({ where: { id }, data: { ...move, ...files, ...undone, unsaved: unsaved ?? null } });
 }
 
 const TOO_OLD = "The Runner is of an older Heddle, which cannot do this. An admin can update it.";

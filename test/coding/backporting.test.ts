@@ -99,3 +99,16 @@ test("work that a protected branch refuses goes into a pull request for it", asy
   const { baseRef, head } = repo.items[2];
   expect([baseRef, repo.git.run("show", `${head.ref}:a`)]).toEqual(["develop", "kept\n"]);
 });
+
+test("a change that the branch has already makes no commit", async () => {
+  const { repo, ask } = await withRelease();
+  const pull = await mergedPull(repo, () => repo.git.commit("refs/heads/main", { "b.txt": "old\n" }));
+  const told = await ask(pull, [
+    sync({ pick: ["the fix"], new_branch_from: "release-2" }),
+    run("cat b.txt"),
+    [sync({ pick: [pull.mergeCommit.slice(0, 8)], new_branch_from: "release-2" }), openPull()],
+    [write("NEWS", "Nothing.\n"), openPull()],
+  ]);
+  expect(told.slice(0, 3)).toEqual(["is neither a pull request", "two", "changed no file"].map(containing));
+  expect(log(repo, `release-2..${repo.items[2].head.ref}`)).toEqual(["heddle[bot]|Fix it"]);
+});

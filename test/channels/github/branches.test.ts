@@ -64,3 +64,26 @@ test.each([
   expect(await push()).toEqual({ sha: repo.git.resolve("topic") });
   expect(repo.git.run("cat-file", "commit", "topic")).not.toContain("gpgsig");
 });
+
+test("picked commits keep their own changes, whether those delete, conflict or only lie elsewhere in a file", async () => {
+  const lines = (first, last) => `${first}\n2\n3\n${last}\n`;
+  const { channel, repo, place } = await setUp({ repo: { files: { "gone é": "a\n", near: lines(1, 4) } } });
+  const { git } = repo;
+  const parent = git.commit(
+    "refs/heads/old",
+    { "gone é": "b\n", near: lines("old", 4) },
+    { parent: git.resolve("main") },
+  );
+  const changes = [{ near: lines(1, "new") }, { "gone é": null }, { "a.bin": Buffer.from([0, 255]) }];
+  const picks = changes.map((each, index) => git.commit("refs/heads/main", each, { by: `author${index}` }));
+  const settled = git.commit("refs/heads/settled", Object.assign({}, ...changes, { near: lines("old", "new") }), {
+    parent,
+  });
+  const change = { branch: "copy", parent, picks, patch: git.bytes(["diff", "--binary", parent, settled]) };
+  const push = () => channel.branches(place).push({ ...change, message: "Unused", date: new Date() });
+
+  expect([await push(), await push()]).toEqual(Array(2).fill({ sha: git.resolve("copy") }));
+  const made = git.run("-c", "core.quotePath=off", "log", "--reverse", "--format=%an", "--name-status", "old..copy");
+  expect(made).toBe("author0\n\nM\tnear\nauthor1\n\nD\tgone é\nauthor2\n\nA\ta.bin\n");
+  expect(git.run("show", "copy~2:near")).toBe(lines("old", "new"));
+});

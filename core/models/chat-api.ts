@@ -5,7 +5,6 @@ import type { Api } from "./api.ts";
 import { gatherChunks, textOrParts } from "./chat-stream.ts";
 import { dataUrl } from "./images.ts";
 import type { Message } from "./model.ts";
-import { isOpenAi } from "./settings.ts";
 
 /** Servers name their reasoning in these three ways. Gemini signs each call instead, in `extra_content`. */
 const thought = z.object({ reasoning_content: z.unknown(), reasoning: z.unknown(), reasoning_details: z.unknown() });
@@ -36,7 +35,8 @@ const completion = z.object({
       prompt_tokens: count,
       completion_tokens: count,
       total_tokens: count,
-      prompt_tokens_details: z.object({ cached_tokens: count }).nullish(),
+      prompt_tokens_details: z.object({ cached_tokens: count, cache_write_tokens: count }).nullish(),
+      completion_tokens_details: z.object({ reasoning_tokens: count }).nullish(),
     })
     .nullish(),
 });
@@ -45,11 +45,12 @@ export const chatApi: Api = {
   refusedIn({ code, param, message }) {
     // OpenAI's newer models refuse `max_tokens`, while Ollama reads nothing else.
     if (param === "max_tokens" && code === "unsupported_parameter") return param;
+    if (message.includes("temperature")) return "temperature";
     if (message.includes("stream_options")) return "stream_options";
     return param === "stream" || /\btool(?:s| use) (?:with|in) stream/i.test(message) ? "stream" : undefined;
   },
 
-  send(client, { model, messages, tools, maxOutputTokens, refused }, signal) {
+  send(client, { model, messages, tools, maxOutputTokens, temperature, refused }, signal) {
     const stream = !refused.has("stream");
     return client.chat.completions
       .create(
@@ -57,8 +58,8 @@ export const chatApi: Api = {
           model,
           messages: messages.map(toWire),
           tools: tools.length > 0 ? tools.map((spec) => ({ type: "function", function: spec })) : undefined,
-          [refused.has("max_tokens") || isOpenAi(client.baseURL) ? "max_completion_tokens" : "max_tokens"]:
-            maxOutputTokens,
+          [refused.has("max_tokens") ? "max_completion_tokens" : "max_tokens"]: maxOutputTokens,
+          temperature: refused.has("temperature") ? undefined : temperature,
           stream,
           stream_options: stream && !refused.has("stream_options") ? { include_usage: true } : undefined,
         },
@@ -96,6 +97,10 @@ export const chatApi: Api = {
       usage: {
         inputTokens: usage?.prompt_tokens,
         cachedTokens: usage?.prompt_tokens_details?.cached_tokens,
+        cacheWriteTokens: usage?.prompt_tokens_details?.cache_write_tokens,
+        reasoningTokens:
+          usage?.completion_tokens_details?.reasoning_tokens ??
+          Math.max(0, beyondPrompt - (usage?.completion_tokens ?? beyondPrompt)),
         outputTokens: Math.max(usage?.completion_tokens ?? 0, beyondPrompt),
       },
     };

@@ -36,7 +36,7 @@ export function createEmbedder(env: Environment, fast?: TierSettings): Embedder 
   if (!first) return;
   if (!model) throw new SettingError(`${first} is set, but no embedding model is: set HEDDLE_EMBEDDING_MODEL.`);
   if (!fast) throw new SettingError(`${first} needs a model that answers: set HEDDLE_STRONG_MODEL too.`);
-  if (fast.provider && !url && !key)
+  if (fast.plugin && !url && !key)
     throw new SettingError(
       `${first} needs HEDDLE_EMBEDDING_BASE_URL or HEDDLE_EMBEDDING_API_KEY, as a plugin's provider makes no embeddings.`,
     );

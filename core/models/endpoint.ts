@@ -1,5 +1,6 @@
 import { text } from "node:stream/consumers";
 import type { OpenAI } from "openai";
+import { SettingError } from "../config/settings.ts";
 import { tryJson } from "../json.ts";
 import type { Log } from "../logs/log.ts";
 import type { ApiReply, ApiRequest } from "./api.ts";
@@ -9,9 +10,10 @@ import { isApiError } from "./failure.ts";
 import { hasImages, mayRefuseImages, withoutImages } from "./images.ts";
 import { hasUnopenedThought, mendAnswer, mendHistory, mendTools, saidSoFar } from "./mend.ts";
 import type { ModelRequest, Models, Usage } from "./model.ts";
+import { OPENAI, type Quirk } from "./presets.ts";
 import { responsesApi } from "./responses-api.ts";
 import { retry } from "./retry.ts";
-import { isOpenAi, type TierSettings } from "./settings.ts";
+import type { TierSettings } from "./settings.ts";
 import type { Slots } from "./slots.ts";
 import { eventsIn, isStream, textOf, unlessError, watchStream } from "./stream.ts";
 import { strictHistory, wantsStrictHistory } from "./strict.ts";
@@ -23,10 +25,13 @@ const MIN_CUT_TOKENS = 1000;
 type Sending = Omit<ApiRequest, "refused"> & Pick<ModelRequest, "onText">;
 
 /** What a model has shown of itself since the start. */
-type Habits = { refused: Set<string>; isStrict: boolean; opensNoThought: boolean };
+type Habits = { refused: Set<Quirk>; isStrict: boolean; opensNoThought: boolean };
 
 /** One tier's way to its server. */
 export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): Models["complete"] {
+  const { preset, names, temperature } = settings;
+  if (!settings.apiKey && settings.baseUrl === preset.baseUrl && preset.needsKey)
+    throw new SettingError(`${names.model} needs ${names.apiKey} for ${preset.title}.`);
   const api = settings.api === "chat" ? chatApi : responsesApi;
   const known = new Map<string, Habits>();
   let client: Promise<OpenAI> | undefined;
@@ -58,7 +63,11 @@ export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): 
   }
 
   async function send(request: Sending, signal: AbortSignal): Promise<ApiReply> {
-    const habits = known.get(request.model) ?? { refused: new Set(), isStrict: false, opensNoThought: false };
+    const habits = known.get(request.model) ?? {
+      refused: new Set(settings.preset.quirks),
+      isStrict: false,
+      opensNoThought: false,
+    };
     known.set(request.model, habits);
     // Other requests may learn the same while this one is out.
     const asked = { ...habits, refused: new Set(habits.refused) };
@@ -85,7 +94,7 @@ export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): 
 
   return async (request) => {
     const { urgent, model = settings.model } = request;
-    const tools = isOpenAi(settings.baseUrl) ? request.tools : mendTools(request.tools);
+    const tools = settings.preset === OPENAI ? request.tools : mendTools(request.tools);
     // The caller's may be shared by many requests, and Node warns past ten listeners.
     const signal = AbortSignal.any([request.signal]);
     // One server cannot read another's encrypted reasoning, though their models have one name.
@@ -94,12 +103,14 @@ export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): 
     const onText = request.onText && ((soFar: string) => signal.aborted || request.onText?.(soFar));
     const once = () =>
       slots({ urgent, signal }, (held) =>
-        send({ model, messages, tools, maxOutputTokens: settings.maxOutputTokens, onText }, held),
+        send({ model, messages, tools, maxOutputTokens: settings.maxOutputTokens, temperature, onText }, held),
       );
     const reply = await retry(once, signal, { ...settings, model }, log);
 
     const promptTokens = estimatePrompt(request);
     const usage: Usage = {
+      cacheWriteTokens: reply.usage.cacheWriteTokens || undefined,
+      reasoningTokens: reply.usage.reasoningTokens || undefined,
       inputTokens: reply.usage.inputTokens || promptTokens,
       cachedTokens: reply.usage.cachedTokens ?? 0,
       outputTokens: reply.usage.outputTokens || estimateTokens(JSON.stringify(reply.answer)),

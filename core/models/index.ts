@@ -16,8 +16,8 @@ export const hasModels = (env: Environment): boolean => readModelSettings(env) !
 
 /** Throws a `SettingError` for a wrong or half-given setting, and contacts no server. */
 export function createModels(env: Environment, log: Log, providers: Providers = new Map()): Models {
-  const settings = readModelSettings(env);
-  const fallback = readModelSettings(env, "fallback");
+  const settings = readModelSettings(env, "first", providers);
+  const fallback = readModelSettings(env, "fallback", providers);
   if (fallback && !settings) {
     const fix = "set HEDDLE_FAST_MODEL, HEDDLE_STRONG_MODEL or both";
     throw new SettingError(`${fallback.strong.names.model} is set, but no first model is: ${fix}.`);
@@ -31,14 +31,14 @@ export function createModels(env: Environment, log: Log, providers: Providers = 
   function serverOf(tier: TierSettings): Server {
     const own = { ...tier, hasStandIn: fallback !== undefined };
     const room = slots.get(addressOf(tier)) as Slots;
-    const complete = own.provider ? providerEndpoint(providers, own, room, log) : createEndpoint(own, room, log);
+    const complete = own.plugin ? providerEndpoint(providers, own, room, log) : createEndpoint(own, room, log);
     return { settings: own, complete };
   }
   const routeOf = (tier: Tier) =>
     fallback ? withFallback(serverOf(settings[tier]), serverOf(fallback[tier]), log) : alone(serverOf(settings[tier]));
   const routes = { fast: routeOf("fast"), strong: routeOf("strong") };
   // A plugin's provider has no server to lend, and a recording must not go to a default one.
-  const hears = !fast.provider || env.HEDDLE_TRANSCRIPTION_BASE_URL || env.HEDDLE_TRANSCRIPTION_API_KEY;
+  const hears = !fast.plugin || env.HEDDLE_TRANSCRIPTION_BASE_URL || env.HEDDLE_TRANSCRIPTION_API_KEY;
   const transcriber = hears ? createTranscriber(readTranscriptionSettings(env, fast), log) : undefined;
   // Every server is taken to hear voice notes, but few are ever sent one.
   const isHeard = Object.keys(transcriptionSchema.shape).some((setting) => env[setting]);
@@ -58,7 +58,7 @@ export function createModels(env: Environment, log: Log, providers: Providers = 
   };
 }
 
-const addressOf = ({ provider, baseUrl }: TierSettings) => provider ?? baseUrl;
+const addressOf = ({ plugin, baseUrl }: TierSettings) => plugin ?? baseUrl;
 
 /** Tiers on one server share its slots. */
 function slotsAt(address: string, tiers: TierSettings[]): Slots {

@@ -43,8 +43,16 @@ export type ModelRequest = {
   onText?: (soFar: string) => void;
 };
 
-/** `inputTokens` includes `cachedTokens`. Estimated where the server reports none. */
-export type Usage = { inputTokens: number; cachedTokens: number; outputTokens: number };
+/** Estimated where the server reports none. */
+export type Usage = {
+  /** All of the prompt, with what was read from the provider's cache and what was written to it. */
+  inputTokens: number;
+  cachedTokens: number;
+  cacheWriteTokens?: number;
+  /** All of the answer, with its reasoning. */
+  outputTokens: number;
+  reasoningTokens?: number;
+};
 
 export type TierLimits = { model: string; contextTokens: number; maxOutputTokens: number };
 

@@ -6,6 +6,7 @@ import { isRetryable, messageOf, NoAnswerError, within } from "../plugins/calls.
 import { MESSAGES } from "./failure.ts";
 import { mendAnswer, mendHistory } from "./mend.ts";
 import { ModelError, type Models } from "./model.ts";
+import { PRESETS } from "./presets.ts";
 import { retry } from "./retry.ts";
 import type { TierSettings } from "./settings.ts";
 import type { Slots } from "./slots.ts";
@@ -29,11 +30,12 @@ export function providerEndpoint(
   slots: Slots,
   log: Log,
 ): Models["complete"] {
-  const { provider: name = "", timeoutMs, maxOutputTokens } = settings;
+  const { plugin: name = "", timeoutMs, maxOutputTokens } = settings;
   const provider = providers.get(name);
   if (!provider) {
     const setting = settings.names.model.replace(/MODEL$/, "PROVIDER");
-    throw new SettingError(`${setting} is "${name}", and no plugin in HEDDLE_PLUGINS adds a provider of that name.`);
+    const known = [...PRESETS.map((preset) => preset.name), ...providers.keys()].join(", ");
+    throw new SettingError(`${setting} is "${name}". Choose one of ${known}, or add its plugin to HEDDLE_PLUGINS.`);
   }
 
   return async ({ model = settings.model, tools, urgent, signal, messages: history }) => {

@@ -34,7 +34,8 @@ const response = z.object({
     .object({
       input_tokens: count,
       output_tokens: count,
-      input_tokens_details: z.object({ cached_tokens: count }).nullish(),
+      input_tokens_details: z.object({ cached_tokens: count, cache_write_tokens: count }).nullish(),
+      output_tokens_details: z.object({ reasoning_tokens: count }).nullish(),
     })
     .nullish(),
 });
@@ -49,9 +50,9 @@ const event = z.object({
 
 export const responsesApi: Api = {
   // A model that does not reason may refuse to include its reasoning, and OpenAI streams some only to verified accounts.
-  refusedIn: ({ param }) => (param === "include" || param === "stream" ? param : undefined),
+  refusedIn: ({ param }) => (param === "include" || param === "stream" || param === "temperature" ? param : undefined),
 
-  send: (client, { model, messages, tools, maxOutputTokens, refused }, signal) =>
+  send: (client, { model, messages, tools, maxOutputTokens, temperature, refused }, signal) =>
     client.responses
       .create(
         {
@@ -59,6 +60,7 @@ export const responsesApi: Api = {
           input: messages.flatMap(toWire),
           tools: tools.length > 0 ? tools.map((spec) => ({ type: "function", ...spec, strict: false })) : undefined,
           max_output_tokens: maxOutputTokens,
+          temperature: refused.has("temperature") ? undefined : temperature,
           store: false,
           stream: !refused.has("stream"),
           include: refused.has("include") ? undefined : ["reasoning.encrypted_content"],
@@ -103,6 +105,8 @@ export const responsesApi: Api = {
       usage: {
         inputTokens: usage?.input_tokens,
         cachedTokens: usage?.input_tokens_details?.cached_tokens,
+        cacheWriteTokens: usage?.input_tokens_details?.cache_write_tokens,
+        reasoningTokens: usage?.output_tokens_details?.reasoning_tokens,
         outputTokens: usage?.output_tokens,
       },
     };

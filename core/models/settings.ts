@@ -1,13 +1,26 @@
 import { z } from "zod";
 import { type Environment, parseSettings, SettingError } from "../config/settings.ts";
 import type { Tier, TierLimits } from "./model.ts";
+import {
+  API_NAMES,
+  type ApiName,
+  mayBeAt,
+  OPENAI,
+  PRESETS,
+  type Preset,
+  presetAt,
+  presetNamed,
+  withPath,
+} from "./presets.ts";
 
 export type TierSettings = TierLimits & {
-  /** A plugin's, in place of a server. */
-  provider?: string;
+  /** The name of a plugin's provider, in place of a server. */
+  plugin?: string;
+  preset: Preset;
   baseUrl: string;
   apiKey?: string;
-  api: "chat" | "responses";
+  api: ApiName;
+  temperature?: number;
   timeoutMs: number;
   concurrency?: number;
   isFallback: boolean;
@@ -17,12 +30,9 @@ export type TierSettings = TierLimits & {
   names: { model: string; baseUrl: string; apiKey: string; contextTokens: string; timeout: string };
 };
 
-const HOSTED_URL = "https://api.openai.com/v1";
 const CONTEXT_TOKENS = 128_000;
 const OUTPUT_TOKENS = { hosted: 16_384, other: 8192 };
 const TIMEOUT_SECONDS = { fast: 120, strong: 300 };
-
-export const isOpenAi = (url: string): boolean => new URL(url).hostname.endsWith(".openai.com");
 
 export const baseUrl = z
   .url({ protocol: /^https?$/, error: "must be an address such as http://localhost:11434/v1", abort: true })
@@ -38,6 +48,7 @@ const whole = (min: number, max: number) => {
   const error = `must be a whole number from ${min} to ${max}`;
   return z.coerce.number(error).refine((value) => Number.isInteger(value) && value >= min && value <= max, error);
 };
+const FROM_0_TO_2 = "must be a number from 0 to 2, such as 0.7";
 
 export const sharedSchema = z
   .object({
@@ -50,18 +61,27 @@ export const sharedSchema = z
 export const tierSchema = z
   .object({
     MODEL: z.string().describe("The model's name. Default: the other tier's."),
-    PROVIDER: z.string().describe("A plugin's provider, in place of a server."),
+    PROVIDER: z
+      .string()
+      .describe(
+        `${PRESETS.map(({ name }) => `\`${name}\``).join(", ")}, or a plugin's provider. Default: told from the address.`,
+      ),
     BASE_URL: baseUrl.describe(
-      "The tier's own server, which is never sent the shared key. Default: the shared server.",
+      "The tier's own server, which is never sent the shared key. Default: the provider's, or the shared server.",
     ),
     API_KEY: apiKey.describe("The tier's own key. Default: the shared key, on the shared server."),
     API: z
-      .enum(["chat", "responses"], "must be chat or responses")
-      .describe("`chat` for Chat Completions, or `responses`. Default: `chat` with a base URL, or else `responses`."),
+      .enum(API_NAMES, "must be chat or responses")
+      .describe("`chat` for Chat Completions, or `responses`. Default: the provider's."),
     CONTEXT_TOKENS: whole(2048, 100_000_000).describe("The model's context window. Default: `128000`."),
     MAX_OUTPUT_TOKENS: whole(16, 1_000_000).describe(
-      "The limit of one answer, with its reasoning. Default: `8192` with a base URL, or else `16384`, and at most a quarter of the window.",
+      "The limit of one answer, with its reasoning. Default: `16384` at a hosted provider, or else `8192`, and at most a quarter of the window.",
     ),
+    TEMPERATURE: z.coerce
+      .number(FROM_0_TO_2)
+      .min(0, FROM_0_TO_2)
+      .max(2, FROM_0_TO_2)
+      .describe("From 0 to 2. A model that refuses it is asked without. Default: the model's own."),
     TIMEOUT_SECONDS: whole(1, 86_400).describe(
       "How long the server may be silent. One try may take six times as long in all. Default: `120` fast, `300` strong.",
     ),
@@ -83,10 +103,11 @@ function readPrefixed<Schema extends z.ZodObject>(prefix: string, { shape }: Sch
   return Object.fromEntries(parsed.map(([name, value]) => [name.slice(prefix.length), value])) as z.infer<Schema>;
 }
 
-/** Undefined when no such setting is given at all. */
+/** Undefined when no such setting is given at all. A plugin's provider comes before a preset of its name. */
 export function readModelSettings(
   env: Environment,
   server: keyof typeof PREFIXES = "first",
+  plugins: { has(name: string): boolean } = new Set(),
 ): Record<Tier, TierSettings> | undefined {
   const prefixes = PREFIXES[server];
   const prefixOf = (tier: Tier) => `${prefixes.tier}${tier.toUpperCase()}_`;
@@ -104,20 +125,35 @@ export function readModelSettings(
     throw new SettingError(`${stray} is set, but no model is: ${fix}.`);
   }
 
+  const presetIn = ({ PROVIDER = "" }: Given) => (plugins.has(PROVIDER) ? undefined : presetNamed(PROVIDER));
   const settle = (tier: Tier): TierSettings => {
+    const other = tier === "fast" ? "strong" : "fast";
+    const { MODEL, PROVIDER, BASE_URL, API_KEY } = given[tier];
     // A tier with no model and no server of its own is the other tier, but for what it sets itself.
-    const lender = given[tier].MODEL || given[tier].BASE_URL ? tier : named;
-    const own = { ...given[lender], ...given[tier] };
-    const nameOf = (key: keyof Given) => prefixOf(key in given[tier] ? tier : lender) + key;
-    const url = own.BASE_URL ?? common.BASE_URL;
+    const isApart = BASE_URL || (presetIn(given[tier]) && PROVIDER !== given[other].PROVIDER);
+    const lender = MODEL || isApart ? tier : named;
+    // With a model alone, and no shared server, it is on the other tier's.
+    const host = (PROVIDER ?? BASE_URL ?? API_KEY ?? common.BASE_URL ?? common.API_KEY) ? lender : other;
+    const own = { ...serverIn(given[host]), ...given[lender], ...given[tier] };
+    const nameOf = (key: keyof Given) =>
+      prefixOf(key in given[tier] ? tier : key in serverIn(given[host]) ? host : lender) + key;
+    const chosen = presetIn(own);
+    // The shared key goes to the shared server and nowhere else.
+    const sharedUrl = common.BASE_URL ?? OPENAI.baseUrl;
+    const isShared = !own.BASE_URL && (!chosen || mayBeAt(chosen, sharedUrl));
+    const url = isShared ? sharedUrl : (own.BASE_URL ?? chosen?.baseUrl);
+    if (!url) throw new SettingError(`${nameOf("PROVIDER")} is ${own.PROVIDER}, which needs ${nameOf("BASE_URL")}.`);
+    const preset = chosen ?? presetAt(url);
     const contextTokens = own.CONTEXT_TOKENS ?? CONTEXT_TOKENS;
-    const usualOutput = Math.min(OUTPUT_TOKENS[url ? "other" : "hosted"], Math.floor(contextTokens / 4));
+    const usualOutput = Math.min(OUTPUT_TOKENS[preset.needsKey ? "hosted" : "other"], Math.floor(contextTokens / 4));
     const settings: TierSettings = {
       model: own.MODEL ?? onlyModel,
-      provider: own.PROVIDER,
-      baseUrl: url ?? HOSTED_URL,
-      apiKey: own.API_KEY ?? (own.BASE_URL ? undefined : common.API_KEY),
-      api: own.API ?? (url ? "chat" : "responses"),
+      plugin: chosen ? undefined : own.PROVIDER,
+      preset,
+      baseUrl: withPath(preset, url),
+      apiKey: own.API_KEY ?? (isShared ? common.API_KEY : undefined),
+      api: own.API ?? preset.api,
+      temperature: own.TEMPERATURE,
       contextTokens,
       maxOutputTokens: own.MAX_OUTPUT_TOKENS ?? usualOutput,
       timeoutMs: (own.TIMEOUT_SECONDS ?? TIMEOUT_SECONDS[tier]) * 1000,
@@ -125,14 +161,14 @@ export function readModelSettings(
       isFallback: server === "fallback",
       names: {
         model: `${prefixOf(own.MODEL ? lender : named)}MODEL`,
-        baseUrl: own.BASE_URL ? nameOf("BASE_URL") : `${prefixes.shared}BASE_URL`,
-        apiKey: own.BASE_URL || own.API_KEY ? nameOf("API_KEY") : `${prefixes.shared}API_KEY`,
+        baseUrl: !isShared ? nameOf("BASE_URL") : `${prefixes.shared}BASE_URL`,
+        apiKey: !isShared || own.API_KEY ? nameOf("API_KEY") : `${prefixes.shared}API_KEY`,
         contextTokens: nameOf("CONTEXT_TOKENS"),
         timeout: nameOf("TIMEOUT_SECONDS"),
       },
     };
     const { names } = settings;
-    if (settings.baseUrl === HOSTED_URL && !settings.apiKey && !settings.provider) {
+    if (url === OPENAI.baseUrl && !settings.apiKey && !own.PROVIDER) {
       throw new SettingError(
         `${names.model} needs ${names.apiKey} for OpenAI, or ${names.baseUrl} for another server.`,
       );
@@ -144,6 +180,9 @@ export function readModelSettings(
   };
   return { fast: settle("fast"), strong: settle("strong") };
 }
+
+const serverIn = (given: Given): Given =>
+  Object.fromEntries(Object.entries(given).filter(([key]) => /^(?:PROVIDER|BASE_URL|API_KEY|API)$/.test(key)));
 
 export const transcriptionSchema = z
   .object({
@@ -171,7 +210,7 @@ export function readTranscriptionSettings(env: Environment, fast: TierSettings):
   };
   const server = url ?? fast.baseUrl;
   // OpenAI is retiring `whisper-1`, which is still the name that other servers answer to.
-  const model = given.HEDDLE_TRANSCRIPTION_MODEL ?? (isOpenAi(server) ? "gpt-transcribe" : "whisper-1");
+  const model = given.HEDDLE_TRANSCRIPTION_MODEL ?? (presetAt(server) === OPENAI ? "gpt-transcribe" : "whisper-1");
   return { ...fast, model, baseUrl: server, apiKey: key ?? (url ? undefined : fast.apiKey), names };
 }
 

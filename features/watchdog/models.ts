@@ -10,8 +10,8 @@ import type { WatchSettings } from "./settings.ts";
 const PROBE_TIMEOUT_MS = 10_000;
 
 /** Costs no tokens. Many servers and keys may not list models, so any answer below 500 is a sign of life. */
-async function probe({ baseUrl, apiKey, provider, names }: TierSettings): Promise<string | undefined> {
-  if (provider) return;
+async function probe({ baseUrl, apiKey, plugin, preset, names }: TierSettings): Promise<string | undefined> {
+  if (plugin || (preset.needsKey && !apiKey)) return;
   const fault = await fetch(`${baseUrl}/models`, {
     headers: apiKey ? { authorization: `Bearer ${apiKey}` } : {},
     redirect: "manual",

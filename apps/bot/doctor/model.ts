@@ -35,12 +35,12 @@ const code = () => String(randomInt(100_000, 1_000_000));
 export async function checkModels(env: Environment, log: Log, fillWindow: boolean): Promise<Check[]> {
   const { providers } = await loadPlugins(env);
   const { embedder } = createModels(env, log, providers);
-  const first = readModelSettings(env);
+  const first = readModelSettings(env, "first", providers);
   if (!first) {
     const fix = "Set HEDDLE_STRONG_MODEL, with OPENAI_API_KEY or OPENAI_BASE_URL (docs/models.md).";
     return [warn("model", "No model is set, so Heddle can answer nothing but commands.", fix)];
   }
-  const second = readModelSettings(env, "fallback");
+  const second = readModelSettings(env, "fallback", providers);
   const tiers = {
     strong: first.strong,
     fast: first.fast,
@@ -53,7 +53,7 @@ export async function checkModels(env: Environment, log: Log, fillWindow: boolea
   // One at a time: a local server may hold only one model.
   for (const [name, tier] of Object.entries(tiers)) {
     const identity = JSON.stringify([
-      tier?.provider,
+      tier?.plugin,
       tier?.baseUrl,
       tier?.apiKey,
       tier?.api,
@@ -65,7 +65,7 @@ export async function checkModels(env: Environment, log: Log, fillWindow: boolea
     // As with a stand-in, only a hiccup is waited out.
     const brief = { ...tier, hasStandIn: true };
     const slots = createSlots(1);
-    const complete = tier.provider ? providerEndpoint(providers, brief, slots, log) : createEndpoint(brief, slots, log);
+    const complete = tier.plugin ? providerEndpoint(providers, brief, slots, log) : createEndpoint(brief, slots, log);
     const { signal } = new AbortController();
     const ask: Ask = (messages, tools = []) =>
       complete({ tier: name.endsWith("fast") ? "fast" : "strong", messages, tools, urgent: true, signal });
@@ -122,7 +122,7 @@ function hasTicket(args: string, ticket: string): boolean {
 /** A server that cuts a prompt says nothing of it. So a long one has a code at each end and in the middle. */
 async function checkWindow(name: string, tier: TierSettings, ask: Ask, fillWindow: boolean): Promise<Check> {
   const { model, names, contextTokens, maxOutputTokens } = tier;
-  if (!fillWindow && !tier.provider && new URL(tier.baseUrl).host === "api.openai.com")
+  if (!fillWindow && !tier.plugin && new URL(tier.baseUrl).host === "api.openai.com")
     return off(
       name,
       "Not tried: OpenAI refuses a prompt that is too long, and cuts none.",

@@ -1,6 +1,7 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { SettingError } from "../../../core/config/settings.ts";
 import { hasModels } from "../../../core/models/index.ts";
+import { readModelSettings } from "../../../core/models/settings.ts";
 import { startModel } from "../../support/model.ts";
 import { connect, setUp } from "./harness.ts";
 
@@ -24,6 +25,13 @@ test.each([
   [{ ...LOCAL, OPENAI_BASE_URL: "http://a:b@localhost/v1" }, "must hold no name or password"],
   [{ ...LOCAL, HEDDLE_FAST_BASE_URL: "http://localhost/v1/chat/completions" }, "HEDDLE_FAST_BASE_URL must stop"],
   [{ ...LOCAL, OPENAI_API_KEY: "sk-…" }, "OPENAI_API_KEY holds a character"],
+  [
+    { HEDDLE_STRONG_MODEL: "big", HEDDLE_STRONG_PROVIDER: "gemini", OPENAI_API_KEY: "key" },
+    "needs HEDDLE_STRONG_API_KEY",
+  ],
+  [{ HEDDLE_STRONG_MODEL: "big", HEDDLE_STRONG_PROVIDER: "azure" }, "is azure, which needs HEDDLE_STRONG_BASE_URL"],
+  [{ HEDDLE_STRONG_MODEL: "big", HEDDLE_STRONG_PROVIDER: "claude" }, "Choose one of openai, anthropic"],
+  [{ ...LOCAL, HEDDLE_FAST_TEMPERATURE: "0,7" }, "HEDDLE_FAST_TEMPERATURE must be a number from 0 to 2"],
   [{ ...LOCAL, HEDDLE_FAST_API: "rest" }, "HEDDLE_FAST_API must be chat or responses"],
   [{ ...LOCAL, HEDDLE_FAST_CONTEXT_TOKENS: "32k" }, "HEDDLE_FAST_CONTEXT_TOKENS must be a whole number"],
   [{ ...LOCAL, HEDDLE_FAST_CONCURRENCY: "0" }, "HEDDLE_FAST_CONCURRENCY must be a whole number from 1"],
@@ -65,4 +73,37 @@ test.each([
   expect(model.calls[0].headers.authorization).toBe(
     `Bearer ${settings.HEDDLE_STRONG_API_KEY ?? model.env.OPENAI_API_KEY}`,
   );
+});
+
+const serverOf = ({ preset, baseUrl, api, apiKey }) => [preset.name, baseUrl, api, apiKey].join(" ").trim();
+
+test.each([
+  ["https://api.openai.com", "openai https://api.openai.com/v1 responses key"],
+  ["https://eu.api.openai.com/v1/", "openai https://eu.api.openai.com/v1 responses key"],
+  ["https://acme.openai.azure.com/", "azure https://acme.openai.azure.com/openai/v1 responses key"],
+  ["http://gpu:11434", "ollama http://gpu:11434/v1 chat key"],
+  ["https://api.openai.com.example.org/v1", "compatible https://api.openai.com.example.org/v1 chat key"],
+])("knows the provider at %s", (url, server) => {
+  const { strong } = readModelSettings({ OPENAI_BASE_URL: url, OPENAI_API_KEY: "key", HEDDLE_STRONG_MODEL: "big" });
+  expect(serverOf(strong)).toBe(server);
+});
+
+const OPENROUTER = "openrouter https://openrouter.ai/api/v1 chat";
+const OLLAMA = "ollama http://localhost:11434/v1 chat";
+const OWN = { HEDDLE_STRONG_PROVIDER: "openrouter", HEDDLE_STRONG_API_KEY: "own" };
+
+test.each([
+  [{ ...OWN, HEDDLE_FAST_MODEL: "small" }, `${OPENROUTER} own`, `${OPENROUTER} own`],
+  [{ ...OWN, HEDDLE_FAST_PROVIDER: "ollama" }, OLLAMA, `${OPENROUTER} own`],
+  [{ HEDDLE_FAST_PROVIDER: "ollama", OPENAI_API_KEY: "key" }, OLLAMA, "openai https://api.openai.com/v1 responses key"],
+  [{ ...LOCAL, HEDDLE_FAST_PROVIDER: "vllm", ...OWN }, "vllm http://127.0.0.1:1/v1 chat", `${OPENROUTER} own`],
+])("each key goes only to its own provider: %j", (env, ...servers) => {
+  const { fast, strong } = readModelSettings({ HEDDLE_STRONG_MODEL: "big", ...env });
+  expect([fast, strong].map(serverOf)).toEqual(servers);
+});
+
+test("a plugin's provider comes before a preset of its name", () => {
+  const env = { HEDDLE_STRONG_MODEL: "big", HEDDLE_STRONG_PROVIDER: "anthropic" };
+  expect(readModelSettings(env, "first", new Set(["anthropic"])).fast.plugin).toBe("anthropic");
+  expect(readModelSettings(env).fast.plugin).toBeUndefined();
 });

@@ -1,0 +1,120 @@
+export const API_NAMES = ["chat", "responses"] as const;
+export type ApiName = (typeof API_NAMES)[number];
+
+/** How a server departs from its API. One that is not listed for it is learned from its first refusal. */
+export type Quirk =
+  /** It wants `max_completion_tokens` for the limit. */
+  "max_tokens" | "stream" | "stream_options" | "include" | "temperature";
+
+/** All that Heddle knows of one provider. */
+export type Preset = {
+  name: string;
+  title: string;
+  /** Its usual address. Absent where only the admin knows it. */
+  baseUrl?: string;
+  /** The hosts that are known to be its own, with their port. */
+  hosts?: RegExp;
+  /** Added to an address that has no path. */
+  path?: string;
+  api: ApiName;
+  needsKey: boolean;
+  /** It runs on the admin's own machines, so its usual address is a guess. */
+  isLocal?: boolean;
+  quirks?: Quirk[];
+};
+
+const COMPATIBLE: Preset = { name: "compatible", title: "Another compatible server", api: "chat", needsKey: false };
+
+export const OPENAI = {
+  name: "openai",
+  title: "OpenAI",
+  baseUrl: "https://api.openai.com/v1",
+  hosts: /^(?:\w+\.)?api\.openai\.com$/,
+  path: "/v1",
+  api: "responses",
+  needsKey: true,
+  quirks: ["max_tokens"],
+} satisfies Preset;
+
+export const PRESETS: readonly Preset[] = [
+  OPENAI,
+  {
+    name: "anthropic",
+    title: "Anthropic",
+    baseUrl: "https://api.anthropic.com/v1",
+    hosts: /^api\.anthropic\.com$/,
+    path: "/v1",
+    api: "chat",
+    needsKey: true,
+  },
+  {
+    name: "gemini",
+    title: "Google Gemini",
+    baseUrl: "https://generativelanguage.googleapis.com/v1beta/openai",
+    hosts: /^generativelanguage\.googleapis\.com$/,
+    path: "/v1beta/openai",
+    api: "chat",
+    needsKey: true,
+  },
+  {
+    name: "azure",
+    title: "Azure OpenAI",
+    hosts: /\.(?:openai|cognitiveservices|services\.ai)\.azure\.com$/,
+    path: "/openai/v1",
+    api: "responses",
+    needsKey: true,
+    quirks: ["max_tokens"],
+  },
+  {
+    name: "openrouter",
+    title: "OpenRouter",
+    baseUrl: "https://openrouter.ai/api/v1",
+    hosts: /^(?:\w+\.)?openrouter\.ai$/,
+    path: "/api/v1",
+    api: "chat",
+    needsKey: true,
+  },
+  {
+    name: "ollama",
+    title: "Ollama",
+    baseUrl: "http://localhost:11434/v1",
+    hosts: /:11434$/,
+    path: "/v1",
+    api: "chat",
+    needsKey: false,
+    isLocal: true,
+  },
+  {
+    name: "llamacpp",
+    title: "llama.cpp",
+    baseUrl: "http://localhost:8080/v1",
+    path: "/v1",
+    api: "chat",
+    needsKey: false,
+    isLocal: true,
+  },
+  {
+    name: "vllm",
+    title: "vLLM",
+    baseUrl: "http://localhost:8000/v1",
+    path: "/v1",
+    api: "chat",
+    needsKey: false,
+    isLocal: true,
+  },
+  COMPATIBLE,
+];
+
+export const presetNamed = (name?: string): Preset | undefined => PRESETS.find((preset) => preset.name === name);
+
+export const presetAt = (url: string): Preset =>
+  PRESETS.find(({ hosts }) => hosts?.test(new URL(url).host)) ?? COMPATIBLE;
+
+/** Whether a server at this address can be the provider's. A hosted one is only ever at its own. */
+export function mayBeAt(preset: Preset, url: string): boolean {
+  const found = presetAt(url);
+  return found === preset || (found === COMPATIBLE && (preset.isLocal === true || !preset.baseUrl));
+}
+
+export const withPath = ({ path = "" }: Preset, url: string): string =>
+  new URL(url).pathname === "/" ? url + path : url;

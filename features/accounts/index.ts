@@ -5,6 +5,8 @@ import { pairingNotice, peopleCommands } from "./commands.ts";
 import { peopleOperations } from "./operations.ts";
 import { startBinding } from "./unseen.ts";
 
+export { checkTimeZone, isZone, keepTimeZone, timeZoneOf } from "./time-zones.ts";
+
 /** Lets people in by pairing, and links one person's accounts. */
 export const accounts = {
   commands: peopleCommands,

@@ -2,10 +2,10 @@ import { DateTime, Info } from "luxon";
 import { z } from "zod";
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import { personOf } from "../../core/people/accounts.ts";
-import { timeZoneOf } from "../../core/people/time-zones.ts";
 import type { Span } from "../../core/time.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
+import { timeZoneOf } from "../accounts/index.ts";
 
 const FORMS = "an ISO date or time, today, yesterday or a weekday";
 const WEEKDAYS = Info.weekdays("long", { locale: "en" }).map((name) => name.toLowerCase());

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { hasWidened } from "../../core/audience/audience.ts";
 import { say } from "../../core/effects/effects.ts";
-import { checkTimeZone, isZone, keepTimeZone } from "../../core/people/time-zones.ts";
 import { type SessionTool, tool } from "../../workers/feature/session-tool.ts";
+import { checkTimeZone, isZone, keepTimeZone } from "../accounts/index.ts";
 import { askerOf, confirmed } from "./asker.ts";
 import { createScheduleAsAsked, scheduleArgs, showAsked, zoneFor } from "./create.ts";
 import { otherPerson } from "./reminding.ts";

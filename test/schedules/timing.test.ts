@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { DateTime } from "luxon";
 import { expect, test } from "vitest";
-import { checkTimeZone } from "../../core/people/time-zones.ts";
+import { checkTimeZone } from "../../features/accounts/time-zones.ts";
 import { nextFiring, showTiming, timingOf } from "../../features/schedules/timing.ts";
 
 const QUARTER_HOUR = 15 * 60_000;

@@ -1,8 +1,8 @@
 import { IANAZone } from "luxon";
+import type { Db } from "../../core/database/client.ts";
+import type { Person } from "../../core/people/accounts.ts";
+import type { Services } from "../../core/services.ts";
 import { Refusal } from "../../policies/refusal.ts";
-import type { Db } from "../database/client.ts";
-import type { Services } from "../services.ts";
-import type { Person } from "./accounts.ts";
 
 /** An abbreviation such as IST names several zones, and a bare offset knows nothing of summer time. */
 export const isZone = (zone: string): boolean =>

@@ -1,4 +1,5 @@
-// npm run bench:speed [-- --stored EVENTS --soak MINUTES]: Heddle's default setup beside a plain baseline, on Linux.
+// npm run bench:speed [-- --stored EVENTS --soak MINUTES --first-words]: Heddle beside a plain bot, on Linux.
+
 import { spawn } from "node:child_process";
 import { chmodSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { cpus, loadavg } from "node:os";
@@ -16,11 +17,12 @@ import { findFreePort } from "../test/support/free-port.ts";
 import { fill } from "./console/fill.ts";
 import { createBot } from "./speed/bot.ts";
 import { type Figures, measure, timeResuming } from "./speed/figures.ts";
+import { timeFirstWords } from "./speed/first-words.ts";
 import { soak } from "./speed/soak.ts";
 import { startWorld } from "./speed/world.ts";
 
 const none = { type: "string", default: "0" } as const;
-const { values } = parseArgs({ options: { stored: none, soak: none } });
+const { values } = parseArgs({ options: { stored: none, soak: none, "first-words": { type: "boolean" } } });
 const WAITING_SESSIONS = 1000;
 
 // Not TMPDIR: root's may be closed to the database's user.
@@ -81,6 +83,7 @@ async function measureHeddle(): Promise<Figures> {
       await store(db, Number(values.stored)).finally(() => postgres.stop());
     }
     await bot.start();
+    if (values["first-words"]) return await timeFirstWords(world, db);
     await bot.stop();
     const figures = await measure(world, bot, () => untilNone(pending));
     await soak(world, bot, Number(values.soak));
@@ -95,7 +98,7 @@ const rounded = (value?: number) => (value ? Number(value.toPrecision(3)) : "");
 
 try {
   const [load] = loadavg();
-  const [baseline, heddle] = [await measureBaseline(), await measureHeddle()];
+  const [baseline, heddle] = [values["first-words"] ? {} : await measureBaseline(), await measureHeddle()];
   const rows = Object.entries(heddle).map(([name, value]) => [
     name,
     { Heddle: rounded(value), Baseline: rounded(baseline[name]), Ratio: rounded(value / baseline[name]) },

@@ -11,7 +11,7 @@ const PATIENCE_MS = 180_000;
 
 export type Figures = Record<string, number>;
 
-const inTime = <Value>(work: Promise<Value>) =>
+export const inTime = <Value>(work: Promise<Value>) =>
   Promise.race([
     work,
     sleep(PATIENCE_MS, undefined, { ref: false }).then(() => Promise.reject(new Error("No answer came"))),

@@ -3,10 +3,15 @@ import { createHmac, generateKeyPairSync, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { Agent, createServer, request } from "node:http";
 import type { AddressInfo } from "node:net";
+import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 
 const SECRET = "a-secret-for-the-benchmark";
 const ANSWER = "It is version 4.";
+export const FIRST_WORD = "Presently";
+const SLOW_WORDS = `${FIRST_WORD} ${"and so on, ".repeat(8)}${ANSWER}`.split(/(?= )/);
+const WORD_MS = 30;
 const QUESTION = "which version is this?";
 
 /** `answered` resolves with the time at which the answer arrived. */
@@ -15,13 +20,16 @@ export type Ask = { send(): Promise<unknown>; answered: Promise<number> };
 type Route = [RegExp, (body, ...captured: string[]) => unknown];
 
 const sign = (body: string) => createHmac("sha256", SECRET).update(body).digest("hex");
+const event = (chunk: object) => `data: ${JSON.stringify(chunk)}\n\n`;
 const seconds = () => Math.floor(Date.now() / 1000);
 
 export async function startWorld(target: string) {
   const agent = new Agent({ keepAlive: true });
   const waiting = new Map<string, (at: number) => void>();
   const issues = new Map();
-  const model = { promptLength: 0, onCall: async () => {} };
+  const model = { promptLength: 0, onCall: async () => {}, isSlow: false, firstTokenAt: 0 };
+  /** Hears each request to Slack or Telegram that shows a slow answer's first word. */
+  const reader = { onFirstWord: () => {} };
   let serial = 1000;
   let updates = [];
   let wakePoll = () => {};
@@ -73,24 +81,31 @@ export async function startWorld(target: string) {
     return { made, send: () => post("/api/github/webhooks", headers, body) };
   }
 
-  const asks: Record<"github" | "slack" | "telegram", () => Ask> = {
+  const asks: Record<"github" | "slack" | "telegram", (isDm?: boolean) => Ask> = {
     github() {
       const id = issue();
       return { send: comment(id, `@heddle ${QUESTION}`).send, answered: expect(id) };
     },
-    slack() {
-      const [channel, ts] = [`C${++serial}`, `${seconds()}.${String(serial).padStart(6, "0")}`];
-      const event = { type: "app_mention", user: "U0ADA", text: `<@U0BOT> ${QUESTION}`, channel, ts, event_ts: ts };
+    slack(isDm) {
+      const [channel, ts] = [`${isDm ? "D" : "C"}${++serial}`, `${seconds()}.${String(serial).padStart(6, "0")}`];
+      const event = {
+        type: isDm ? "message" : "app_mention",
+        user: "U0ADA",
+        text: `<@U0BOT> ${QUESTION}`,
+        channel,
+        ts,
+        event_ts: ts,
+      };
       const body = JSON.stringify({ type: "event_callback", team_id: "T0TEAM", event_id: `Ev${serial}`, event });
       const time = seconds();
       const headers = { "x-slack-request-timestamp": time, "x-slack-signature": `v0=${sign(`v0:${time}:${body}`)}` };
       return { send: () => post("/slack/events", headers, body), answered: expect(channel) };
     },
-    telegram() {
-      const chat = { id: -++serial, type: "supergroup", title: "Team" };
+    telegram(isDm) {
+      const chat = isDm ? { id: 1001, type: "private" } : { id: -++serial, type: "supergroup", title: "Team" };
       const from = { id: 1001, is_bot: false, first_name: "Ada" };
       const entities = [{ type: "mention", offset: 0, length: "@heddle_bot".length }];
-      const message = { message_id: 1, date: seconds(), chat, from, text: `@heddle_bot ${QUESTION}`, entities };
+      const message = { message_id: ++serial, date: seconds(), chat, from, text: `@heddle_bot ${QUESTION}`, entities };
       async function send() {
         updates.push({ update_id: ++serial, message });
         wakePoll();
@@ -98,6 +113,15 @@ export async function startWorld(target: string) {
       return { send, answered: expect(chat.id) };
     },
   };
+
+  async function* slowly(end: string) {
+    model.firstTokenAt = performance.now();
+    for (const content of SLOW_WORDS) {
+      yield event({ choices: [{ delta: { content } }] });
+      await sleep(WORD_MS);
+    }
+    yield end;
+  }
 
   const routes: Route[] = [
     [/^GET \/app$/, () => ({ slug: "heddle" })],
@@ -120,7 +144,7 @@ export async function startWorld(target: string) {
     [/conversations\.info$/, ({ channel: id }) => ({ ok: true, channel: { id, name: id, is_private: false } })],
     [/users\.info$/, ({ user: id }) => ({ ok: true, user: { id, team_id: "T0TEAM", name: "ada", profile: {} } })],
     [
-      /chat\.postMessage$/,
+      /chat\.(?:postMessage|startStream|update)$/,
       (body) => {
         hear(body.channel, JSON.stringify(body));
         return { ok: true, channel: body.channel, ts: `${seconds()}.${++serial}` };
@@ -137,7 +161,7 @@ export async function startWorld(target: string) {
       },
     ],
     [
-      /sendMessage$/,
+      /(?:sendMessage|editMessageText)$/,
       (body) => {
         hear(body.chat_id, body.text);
         return { ok: true, result: { message_id: 2, date: seconds(), chat: { id: body.chat_id } } };
@@ -152,14 +176,15 @@ export async function startWorld(target: string) {
         const message = { role: "assistant", content: ANSWER };
         const usage = { prompt_tokens: Math.ceil(model.promptLength / 4), completion_tokens: 6 };
         if (!stream) return { choices: [{ finish_reason: "stop", message }], usage };
-        const chunks = [{ choices: [{ delta: message }] }, { choices: [{ finish_reason: "stop" }] }, { usage }];
-        return `${chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`).join("")}data: [DONE]\n\n`;
+        const end = `${event({ choices: [{ finish_reason: "stop" }] })}${event({ usage })}data: [DONE]\n\n`;
+        return model.isSlow ? Readable.from(slowly(end)) : event({ choices: [{ delta: message }] }) + end;
       },
     ],
     [/^GET \/v1\/models/, () => ({ data: [] })],
   ];
 
   async function answer(line: string, raw: string) {
+    if (model.isSlow && !line.includes("/v1/") && raw.includes(FIRST_WORD)) reader.onFirstWord();
     const body = raw.startsWith("{") ? JSON.parse(raw) : Object.fromEntries(new URLSearchParams(raw));
     const [pattern, route] = routes.find(([each]) => each.test(line)) ?? [];
     return route?.(body, ...(line.match(pattern)?.slice(1) ?? []));
@@ -169,6 +194,7 @@ export async function startWorld(target: string) {
     text(incoming)
       .then((raw) => answer(`${incoming.method} ${incoming.url?.split("?")[0]}`, raw))
       .then((body) => {
+        if (body instanceof Readable) return void body.pipe(response.setHeader("content-type", "text/event-stream"));
         if (typeof body === "string") return void response.setHeader("content-type", "text/event-stream").end(body);
         response.writeHead(body ? 200 : 404, { "content-type": "application/json" });
         response.end(JSON.stringify(body ?? { message: "Not Found" }));
@@ -193,6 +219,7 @@ export async function startWorld(target: string) {
     OPENAI_BASE_URL: `${url}/v1`,
     HEDDLE_FAST_MODEL: "instant",
     HEDDLE_STRONG_MODEL: "instant",
+    HEDDLE_API_TOKEN: "an-api-token-for-the-benchmark",
     HEDDLE_ADMINS: "github:ada,slack:U0ADA,telegram:1001",
   };
 
@@ -200,7 +227,7 @@ export async function startWorld(target: string) {
     agent.destroy();
     server.close().closeAllConnections();
   }
-  return { env, asks, issue, comment, model, close };
+  return { env, asks, issue, comment, model, reader, target, close };
 }
 
 export type World = Awaited<ReturnType<typeof startWorld>>;

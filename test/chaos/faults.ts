@@ -25,7 +25,15 @@ const ISSUE: Target = { name: "a tool's issue", service: "github", carries: "iss
 const ANSWERS = CHANNELS.map(
   (channel): Target => ({ name: `an answer on ${channel}`, service: channel, carries: "answer", needs: { channel } }),
 );
-const TARGETS = [MODEL, ISSUE, ...ANSWERS];
+const DRAFTS = (["slack", "telegram"] as const).map(
+  (channel): Target => ({
+    name: `a draft on ${channel}`,
+    service: channel,
+    carries: "draft",
+    needs: { channel, isSlow: true },
+  }),
+);
+const TARGETS = [MODEL, ISSUE, ...ANSWERS, ...DRAFTS];
 
 /** Catches the next such call. `act` may leave something under way as `back`, which the fault then waits for. */
 function onCall(
@@ -118,18 +126,24 @@ export const FAULTS: Fault[] = [
   killAtCommit("a tool's write", "after"),
   killAtCall(ISSUE, "is done"),
   killAtCommit("a tool's outcome", "after"),
+  ...DRAFTS.map((target) => killAtCall(target, "is done")),
+  ...DRAFTS.map(({ name, needs }) => ({
+    ...killAtCommit("a draft's message", "after"),
+    at: `the middle of ${name}`,
+    needs,
+  })),
   killAtCommit("the start of a send", "after"),
   ...ANSWERS.map((target) => killAtCall(target, "is done")),
   killAtCommit("the end of a send", "before"),
 
   pauseAtCall(MODEL),
   onCommit("SIGSTOP", "the start of a send", "after", (machine) => machine.pause()),
-  ...ANSWERS.map(pauseAtCall),
+  ...[...ANSWERS, ...DRAFTS].map(pauseAtCall),
 
   ...ANSWERS.map((target) =>
     onCall("PostgreSQL restarted", target, "is done", (_, { stores }) => stores.stopPostgres("restarted")),
   ),
-  ...[MODEL, ISSUE].map((target) =>
+  ...[MODEL, ISSUE, ...DRAFTS].map((target) =>
     onCall("PostgreSQL killed", target, "is done", (_, { stores }) => stores.stopPostgres("killed")),
   ),
   onRedis("Redis emptied", (_, { stores }) => stores.emptyRedis().then(() => ({}))),

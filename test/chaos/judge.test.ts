@@ -42,12 +42,15 @@ test.each(CHANNELS)("the judge finds each wrong on %s, and none where there is n
   await ask(channel, 5, ["Answered5", "Answered2"]);
   await ask(channel, 6, ["Answered6", "I could not finish this: no model."]);
   await ask(channel, 7, ["Answered77"]);
-  const wrongs = { lost: [2, 7], doubled: [3], apologised: [4], retracted: [], stray: [5, 6, 7] };
-  expect(verdict()[channel]).toEqual({ asked: 7, ...wrongs });
+  await ask(channel, 8, ["Drafted and so", "Drafted and so on Answered8"]);
+  const wrongs = { lost: [2, 7], doubled: [3], apologised: [4], retracted: [], halfWritten: [8], stray: [5, 6, 7] };
+  expect(verdict()[channel]).toEqual({ asked: 8, ...wrongs });
   expect(breachesOf(verdict())).toEqual([
     `${channel}, lost: 2, 7`,
     `${channel}, apologised: 4`,
-    ...(channel === "telegram" ? [] : [`${channel}, doubled: 3`, `${channel}, stray: 5, 6, 7`]),
+    ...(channel === "telegram"
+      ? []
+      : [`${channel}, doubled: 3`, `${channel}, halfWritten: 8`, `${channel}, stray: 5, 6, 7`]),
   ]);
 });
 

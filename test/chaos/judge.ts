@@ -9,13 +9,24 @@ export type Conversation = Posts & { requests: Request[] };
 type Evidence = { conversations: Conversation[]; issues: Posts };
 
 /** But for `asked`, each is a list of requests. */
-type Tally = { asked: number } & Record<"lost" | "apologised" | "doubled" | "retracted" | "stray", number[]>;
+type Tally = { asked: number } & Record<
+  "lost" | "apologised" | "doubled" | "retracted" | "halfWritten" | "stray",
+  number[]
+>;
 
 type Verdict = Record<ChannelName | "issues", Tally>;
 
 const APOLOGY = "I could not finish this";
 
-const emptyTally = (): Tally => ({ asked: 0, lost: [], apologised: [], doubled: [], retracted: [], stray: [] });
+const emptyTally = (): Tally => ({
+  asked: 0,
+  lost: [],
+  apologised: [],
+  doubled: [],
+  retracted: [],
+  halfWritten: [],
+  stray: [],
+});
 
 /** An answer counts only in the conversation that asked for it. */
 export function judge({ conversations, issues }: Evidence): Verdict {
@@ -32,9 +43,12 @@ export function judge({ conversations, issues }: Evidence): Verdict {
       count(tally, id, `Answered${id}`, said, isExcused);
       if (isTask) count(verdict.issues, id, `Filed${id}`, filed, isExcused);
     }
+    const stumps = shown.filter((text) => text.startsWith("Drafted") && !text.includes("Answered"));
+    tally.halfWritten.push(...stumps.map(() => requests[0].id));
+
     // A slow Session may show one status. Anything else is a word too many.
     const answersOne = (text: string) => requests.some(({ id }) => split(text).includes(`Answered${id}`));
-    const others = shown.filter((text) => !answersOne(text)).length - apologies.length;
+    const others = shown.filter((text) => !answersOne(text)).length - apologies.length - stumps.length;
     const statuses = requests.filter(({ isTask }) => isTask).length;
     if (unclaimed > 0 || others > statuses) tally.stray.push(requests[0].id);
   }
@@ -53,10 +67,10 @@ function count(tally: Tally, id: number, word: string, { shown, removed }: Posts
   if (removed.includes(word)) tally.retracted.push(id);
 }
 
-/** The broken promises, in words. Telegram cannot be read back, so a repeat there is counted and breaks none. */
+/** The broken promises, in words. Telegram cannot be read back, so what is left over there is only counted. */
 export function breachesOf(verdict: Verdict): string[] {
   return Object.entries(verdict).flatMap(([name, tally]) =>
-    ["lost", "apologised", ...(name === "telegram" ? [] : ["doubled", "stray"])]
+    ["lost", "apologised", ...(name === "telegram" ? [] : ["doubled", "halfWritten", "stray"])]
       .filter((what) => tally[what].length > 0)
       .map((what) => `${name}, ${what}: ${tally[what].join(", ")}`),
   );

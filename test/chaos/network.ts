@@ -6,8 +6,8 @@ import type { ChannelName } from "./plan.ts";
 
 export type Service = ChannelName | "model";
 
-/** A request of Heddle's: one that carries an answer, one that opens an issue, or any other. */
-export type Call = { machine: Machine; service: Service; carries?: "answer" | "issue"; body: string };
+/** A request of Heddle's: one that carries an answer or a draft's first words, one that opens an issue, or any other. */
+export type Call = { machine: Machine; service: Service; carries?: "answer" | "draft" | "issue"; body: string };
 
 /** What Heddle gets in place of the service's own reply. */
 export type Interference = { status: number; headers?: object; body: string | Buffer } | "hang up" | undefined;
@@ -30,12 +30,12 @@ export class Network {
   /** Returns the address to use in place of `url`. */
   async relay(machine: Machine, service: Service, url: string) {
     const { origin } = new URL(url);
-    const own = await this.#listen(async (incoming, body, gone) => {
+    const own = await this.#listen(async (incoming, body, gone, response) => {
       const text = body.toString();
       const call = { machine, service, carries: cargoOf(service, incoming, text), body: text };
       const early = await this.#tap("arrives", call);
       if (early) return early;
-      const reply = await this.#forward(origin, incoming, body, gone);
+      const reply = await this.#forward(origin, incoming, body, gone, service === "model" ? response : undefined);
       if (service === "model") machine.served.modelCalls++;
       if (call.carries === "answer") machine.served.answers++;
       return (await this.#tap("is done", call)) ?? reply;
@@ -62,18 +62,41 @@ export class Network {
     }
   }
 
-  async #forward(origin: string, { method, url, headers }: IncomingMessage, body: Buffer, signal: AbortSignal) {
+  /** The words of a slow answer go to `early` as they come. The body is all that follows them. */
+  async #forward(
+    origin: string,
+    { method, url, headers }: IncomingMessage,
+    body: Buffer,
+    signal: AbortSignal,
+    early?: ServerResponse,
+  ) {
     const sent = request(origin + url, { method, headers, agent: this.#agent, signal });
     const [reply] = await once(sent.on("error", () => {}).end(body), "response");
-    return { status: reply.statusCode, headers: reply.headers, body: await buffer(reply) };
+    const held: Buffer[] = [];
+    for await (const chunk of reply) {
+      held.push(chunk);
+      const soFar = early && Buffer.concat(held).toString();
+      if (!soFar || soFar.includes("Answered") || !(early.headersSent || soFar.includes("Drafted"))) continue;
+      if (!early.headersSent) early.writeHead(reply.statusCode, reply.headers);
+      early.write(Buffer.concat(held.splice(0)));
+    }
+    return { status: reply.statusCode, headers: reply.headers, body: Buffer.concat(held) };
   }
 
-  async #listen(handle: (incoming: IncomingMessage, body: Buffer, gone: AbortSignal) => Promise<Interference>) {
+  async #listen(
+    handle: (
+      incoming: IncomingMessage,
+      body: Buffer,
+      gone: AbortSignal,
+      response: ServerResponse,
+    ) => Promise<Interference>,
+  ) {
     async function respond(incoming: IncomingMessage, response: ServerResponse) {
       const gone = new AbortController();
       response.on("close", () => response.writableEnded || gone.abort());
-      const reply = await handle(incoming, await buffer(incoming), gone.signal);
-      if (reply === "hang up") response.destroy();
+      const reply = await handle(incoming, await buffer(incoming), gone.signal, response);
+      if (reply === "hang up" || (response.headersSent && reply.status !== 200)) response.destroy();
+      else if (response.headersSent) response.end(reply.body);
       else response.writeHead(reply.status, { "content-type": "application/json", ...reply.headers }).end(reply.body);
     }
     const server = createServer({ keepAliveTimeout: 300_000 }, (incoming, response) => {
@@ -93,5 +116,6 @@ export class Network {
 function cargoOf(service: Service, { url }: IncomingMessage, body: string): Call["carries"] {
   if (service === "model") return undefined;
   if (url.endsWith("/issues") && body) return "issue";
-  return body.includes("Answered") ? "answer" : undefined;
+  if (body.includes("Answered")) return "answer";
+  return body.includes("Drafted") && /(?:startStream|postMessage|sendMessage)$/.test(url) ? "draft" : undefined;
 }

@@ -5,13 +5,18 @@ export const CHANNELS = ["github", "slack", "telegram"] as const;
 
 export type ChannelName = (typeof CHANNELS)[number];
 
-/** A task goes through a Session, which opens an issue. Any other request is answered by the Router. */
-export type Request = { id: number; channel: ChannelName; isTask: boolean };
+/**
+ * A task goes through a Session, which opens an issue. Any other request is answered by the Router.
+ * The answer to a slow one takes long enough to show as a draft.
+ */
+export type Request = { id: number; channel: ChannelName; isTask: boolean; isSlow?: boolean };
 
 /** Its first request is sure to pass the boundary at which the fault waits. Another may get there first. */
 export type Round = { fault?: Fault; requests: Request[] };
 
 const SHARE_OF_TASKS = 0.2;
+/** With more, most would pass the share of Slack's limits that drafts may use, and show none. */
+const SHARE_OF_SLOW = 0.1;
 
 /** The same seed gives the same requests and faults, in the same order. Each kind is dealt before any comes again. */
 export function planRounds(seed: number, requests: number, faults: number, kinds: Fault[]): Round[] {
@@ -24,7 +29,12 @@ export function planRounds(seed: number, requests: number, faults: number, kinds
     if (deck.length === 0) deck = [...kinds];
     const fault = faults > 0 ? draw(deck) : undefined;
     const length = Math.round((requests * (round + 1)) / count) - id;
-    const request = () => ({ id: ++id, channel: draw([...CHANNELS]), isTask: random() < SHARE_OF_TASKS });
+    const request = () => ({
+      id: ++id,
+      channel: draw([...CHANNELS]),
+      isTask: random() < SHARE_OF_TASKS,
+      isSlow: random() < SHARE_OF_SLOW,
+    });
     return { fault, requests: Array.from({ length }, (_, index) => ({ ...request(), ...(!index && fault?.needs) })) };
   });
 }

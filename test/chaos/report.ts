@@ -17,11 +17,20 @@ export function report({ verdict, struck, served, replyMs, durationMs }: Outcome
   });
   return [
     table(
-      ["Where", "Asked", "Lost", "An apology instead", "Doubled", "Doubled, then retracted", "Stray messages"],
-      Object.entries(verdict).map(([name, { asked, lost, apologised, doubled, retracted, stray }]) => [
+      [
+        "Where",
+        "Asked",
+        "Lost",
+        "An apology instead",
+        "Doubled",
+        "Doubled, then retracted",
+        "Half-written",
+        "Stray messages",
+      ],
+      Object.entries(verdict).map(([name, { asked, lost, apologised, doubled, retracted, halfWritten, stray }]) => [
         NAMES[name],
         asked,
-        ...[lost, apologised, doubled, retracted, stray].map(({ length }) => length),
+        ...[lost, apologised, doubled, retracted, halfWritten, stray].map(({ length }) => length),
       ]),
     ),
     table(

@@ -20,6 +20,7 @@ const COMMITS = {
   "a new Session": ["Session", "true"],
   "a tool's write": ["Effect", `NEW.content ->> 'kind' = 'issue' AND NEW.attempts = 0`],
   "a tool's outcome": ["Step", `NEW.data ->> 'kind' = 'outcome'`],
+  "a draft's message": ["Draft", `NEW.sent IS NOT NULL AND NEW."busyUntil" IS NULL AND NEW."effectId" IS NULL`],
   "the start of a send": ["Effect", `NEW.content ->> 'kind' = 'message' AND NEW.state = 'sending'`],
   "the end of a send": ["Effect", `NEW.content ->> 'kind' = 'message' AND NEW.state = 'sent'`],
 };
@@ -50,7 +51,7 @@ export class Stores {
     await migrate(this.url);
     const triggers = Object.entries(COMMITS).map(
       ([commit, [table, condition]]) => `
-        CREATE CONSTRAINT TRIGGER "${commit}" AFTER INSERT ${table === "Effect" ? "OR UPDATE" : ""} ON "${table}"
+        CREATE CONSTRAINT TRIGGER "${commit}" AFTER INSERT ${/Effect|Draft/.test(table) ? "OR UPDATE" : ""} ON "${table}"
         INITIALLY DEFERRED FOR EACH ROW WHEN (${condition}) EXECUTE FUNCTION pass_gate(${lockOf(commit)});`,
     );
     await this.#pool.query(`

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { startGitHub } from "../support/github/index.ts";
-import { type ModelCall, startModel, tool } from "../support/model.ts";
+import { type ModelCall, paced, startModel, tool } from "../support/model.ts";
 import { shown } from "../support/slack/blocks.ts";
 import { FakeSlack, HEDDLE } from "../support/slack/index.ts";
 import { FakeTelegram } from "../support/telegram/index.ts";
@@ -30,7 +30,7 @@ export const POLICY = {
 const repoOf = (id: number) => `acme/repo-${id % PLACES}`;
 
 /** Decides from the prompt alone, as a model does, so a call that is made twice is answered twice. */
-function play({ tools, messages, text, called }: ModelCall) {
+function play({ tools, messages, text, called }: ModelCall, slow: Set<string>) {
   const isRouter = tools.includes("start_session");
   const asked = isRouter ? text.split("## To handle").at(-1) : (text.match(/## Brief\n.*/)?.[0] ?? "");
   const words = [...new Set(asked.match(/(?:Question|Task)\d+/g))];
@@ -40,7 +40,9 @@ function play({ tools, messages, text, called }: ModelCall) {
   if (next) return tool("open_issue", { title: `Filed${next}`, body: "As asked.", repo: repoOf(next), confidence: 1 });
   if (messages.some(({ role, content }) => role === "tool" && !content.startsWith("Done")))
     return `I could not finish this: ${messages.at(-1).content}`;
-  return words.map((word) => word.replace(/\D+/, "Answered")).join(" ") || "Nothing was asked.";
+  const answer = words.map((word) => word.replace(/\D+/, "Answered")).join(",") || "Nothing was asked.";
+  // A draft holds back the last word, so only a whole answer has its number.
+  return words.some((word) => slow.has(word)) ? paced(`Drafted ${"and so on ".repeat(6)}${answer}`, 70) : answer;
 }
 
 async function insist({ status, redeliver }, waitsMs: number[], signal: AbortSignal) {
@@ -55,11 +57,12 @@ async function insist({ status, redeliver }, waitsMs: number[], signal: AbortSig
 export async function startWorld({ adminRedelivers }: { adminRedelivers: boolean }) {
   const [slack, telegram] = [new FakeSlack(), new FakeTelegram()];
   const [github, model] = await Promise.all([startGitHub(), startModel(), slack.up(), telegram.up()]);
+  const slow = new Set<string>();
   model.script = (call) => {
     // A long run's records would fill the memory, and the judge reads none of them.
     model.calls.fill(undefined, -1);
     for (const { requests } of [github, slack, telegram]) requests.length = 0;
-    return play(call);
+    return play(call, slow);
   };
   for (const name of PEOPLE) slack.user(name);
   const roles = Object.fromEntries(PEOPLE.map((name) => [name, "write"]));
@@ -105,8 +108,10 @@ export async function startWorld({ adminRedelivers }: { adminRedelivers: boolean
     env: { ...github.env, ...slack.env, ...telegram.env, ...model.env },
     /** Resolves once it is no longer on its way to Heddle. */
     ask(request: Request, signal: AbortSignal): Promise<void> {
-      const { id, channel, isTask } = request;
-      return askers[channel](request, `${isTask ? "Task" : "Question"}${id}`, PEOPLE[id % PEOPLE.length], signal);
+      const { id, channel, isTask, isSlow } = request;
+      const word = `${isTask ? "Task" : "Question"}${id}`;
+      if (isSlow) slow.add(word);
+      return askers[channel](request, word, PEOPLE[id % PEOPLE.length], signal);
     },
     /** What a reader of the services would find. */
     evidence() {

@@ -182,9 +182,10 @@ async function postpone(delivery: Delivery, effect: Effect, error: OutsideError,
 }
 
 export async function giveUp(delivery: Delivery, effect: Effect, state: "failed" | "unknown", error: string) {
-  const { services, lease, thread } = delivery;
+  const { services, lease, thread, draft } = delivery;
   services.log.warn({ effectId: effect.id, state, error }, "Gave up on an Effect");
   await lease.transaction(async (tx) => {
+    if (draft && effect.content.kind !== "removal") await abandonDraft(tx, draft);
     const settled = await settleEffect(tx, effect, { state, error });
     if (!settled || effect.content.kind === "reaction" || effect.slot || effect.awaited) return;
     // An Alert that could not be delivered would otherwise raise the next.

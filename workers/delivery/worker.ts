@@ -1,4 +1,5 @@
-import { draftsIn } from "../../core/effects/drafts.ts";
+import { type Db } from "../../core/database/client.ts";
+import { type Draft, draftsIn } from "../../core/effects/drafts.ts";
 import type { Effect } from "../../core/effects/effect.ts";
 import { isStatus, type Unsettled, unsettledEffects } from "../../core/effects/effects.ts";
 import { traced } from "../../core/logs/log.ts";
@@ -22,9 +23,7 @@ export function deliveryWorker(services: Services): Worker {
         lease.signal.throwIfAborted();
         const effect = nextInLine(await unsettledEffects(db, thread.id));
         if (!effect?.dueAt || effect.dueAt > new Date()) return effect?.dueAt ?? undefined;
-        // Once its first part has gone, the draft's message is its own.
-        const drafts = effect.draftId && effect.sent.length === 0 ? await draftsIn(db, thread.id) : [];
-        const draft = drafts.find(({ effectId }) => effectId === effect.id);
+        const draft = await draftOf(db, effect);
         // A status leaves room for replies within a service's rate limit.
         await behindIf(effect.isBehind || isStatus(effect), () =>
           traced(effect.eventId, () => deliver({ services, lease, thread, draft }, effect)),
@@ -35,10 +34,15 @@ export function deliveryWorker(services: Services): Worker {
     async setAside(lease) {
       const effect = nextInLine(await unsettledEffects(db, lease.id));
       if (!effect) return;
-      const delivery = { services, lease, thread: await getThread(db, lease.id) };
+      const delivery = { services, lease, thread: await getThread(db, lease.id), draft: await draftOf(db, effect) };
       await giveUp(delivery, effect, effect.state === "pending" ? "failed" : "unknown", "Sending it kept failing.");
     },
   };
+}
+
+/** Once its first part has gone, the draft's message is its own. */
+async function draftOf(db: Db, { id, threadId, draftId, sent }: Unsettled): Promise<Draft | undefined> {
+  if (draftId && sent.length === 0) return (await draftsIn(db, threadId)).find(({ effectId }) => effectId === id);
 }
 
 /** The first that is due and has nothing ahead of it, or else the one of those that is due soonest. */

@@ -18,7 +18,6 @@ test("an answer shows as it is written, to those who may read its Thread", { tim
   await answers.locator("strong", { hasText: "cache" }).waitFor();
   expect(await answers.innerText()).toMatch(/npm ci runs$/);
   expect(await barriers(page)).toEqual([]);
-  await page.screenshot({ path: "/tmp/stream-shot.png" }); //SHOT
 
   const { id } = await heddle.db.thread.findFirst();
   const cookie = await cookieOf(heddle, "github:grace", "viewer");

@@ -1,6 +1,6 @@
 "use client";
 
-import { Group, Loader, Paper, Text } from "@mantine/core";
+import { Paper, Text } from "@mantine/core";
 import { useDocumentVisibility } from "@mantine/hooks";
 import { useRouter } from "next/navigation";
 import { startTransition, useEffect, useState } from "react";
@@ -35,10 +35,9 @@ export function Drafts({ threadId }: { threadId: string }) {
 
   return drafts.map(({ id, text }) => (
     <Paper key={id} component="article" withBorder p="sm" style={HEDDLES} aria-busy>
-      <Group gap="xs" mb={4}>
-        <Text fw={600}>Heddle</Text>
-        <Loader size="xs" type="dots" aria-label="Writing" />
-      </Group>
+      <Text fw={600} mb={4}>
+        Heddle
+      </Text>
       <Markdown live={[]}>{text}</Markdown>
     </Paper>
   ));

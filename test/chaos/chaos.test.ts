@@ -30,7 +30,7 @@ const HANDS = {
     "SIGKILL: a model call arrives",
     "SIGKILL: after the commit of a tool's write",
     "SIGKILL: an answer on slack is done",
-    "SIGKILL: the middle of a draft on telegram",
+    "SIGKILL: after the commit of a draft's message on telegram",
     "PostgreSQL killed: a model call is done",
     "Redis emptied: a model call is done",
     "Redis killed: a model call is done",

@@ -127,9 +127,8 @@ export const FAULTS: Fault[] = [
   killAtCall(ISSUE, "is done"),
   killAtCommit("a tool's outcome", "after"),
   ...DRAFTS.map((target) => killAtCall(target, "is done")),
-  ...DRAFTS.map(({ name, needs }) => ({
-    ...killAtCommit("a draft's message", "after"),
-    at: `the middle of ${name}`,
+  ...DRAFTS.map(({ service, needs }) => ({
+    ...killAtCommit(`a draft's message on ${service}` as Commit, "after"),
     needs,
   })),
   killAtCommit("the start of a send", "after"),

@@ -12,6 +12,8 @@ import type { Machine } from "./fleet.ts";
 
 export type Backend = "postgres" | "redis";
 
+const IS_SHOWN = `NEW."busyUntil" IS NULL AND NEW."effectId" IS NULL`;
+
 /** The commits at which a machine can be caught, each known by a row that it writes. */
 const COMMITS = {
   "a request": ["Event", `NEW.addressed AND NEW.outcome IS NULL`],
@@ -20,7 +22,8 @@ const COMMITS = {
   "a new Session": ["Session", "true"],
   "a tool's write": ["Effect", `NEW.content ->> 'kind' = 'issue' AND NEW.attempts = 0`],
   "a tool's outcome": ["Step", `NEW.data ->> 'kind' = 'outcome'`],
-  "a draft's message": ["Draft", `NEW.sent IS NOT NULL AND NEW."busyUntil" IS NULL AND NEW."effectId" IS NULL`],
+  "a draft's message on slack": ["Draft", `${IS_SHOWN} AND NEW.sent ->> 'id' LIKE 'C%'`],
+  "a draft's message on telegram": ["Draft", `${IS_SHOWN} AND NEW.sent ->> 'id' LIKE '-%'`],
   "the start of a send": ["Effect", `NEW.content ->> 'kind' = 'message' AND NEW.state = 'sending'`],
   "the end of a send": ["Effect", `NEW.content ->> 'kind' = 'message' AND NEW.state = 'sent'`],
 };

@@ -38,7 +38,7 @@ function play({ tools, messages, text, called }: ModelCall, slow: Set<string>) {
   if (isRouter && tasks.length > 0) return tool("start_session", { role: "assistant", brief: words.join(" ") });
   const next = tasks[called.length];
   if (next) return tool("open_issue", { title: `Filed${next}`, body: "As asked.", repo: repoOf(next), confidence: 1 });
-  if (messages.some(({ role, content }) => role === "tool" && !content.startsWith("Done")))
+  if (messages.some(({ role, content }) => role === "tool" && !content.startsWith("Opened")))
     return `I could not finish this: ${messages.at(-1).content}`;
   const answer = words.map((word) => word.replace(/\D+/, "Answered")).join(",") || "Nothing was asked.";
   // A draft holds back the last word, so only a whole answer has its number.

@@ -33,3 +33,17 @@ test("someone with write access has issues opened, labelled, assigned, commented
   );
   expect(await db.approval.count()).toBe(0);
 });
+
+test("under a grant, the triager assigns a stranger's issue to a maintainer, and no other issue", async () => {
+  const { repo, issue, model, db, idle, setPolicy } = await underPolicy();
+  await idle();
+  await setPolicy({
+    rules: [{ name: "triage", when: { event: "opened", thread: "issue" }, do: "start", role: "triager" }],
+    grants: [{ tools: "assign_issue", role: "triager", for: "unasked", do: "allow" }],
+  });
+  const assign = (number) => tool("assign_issue", { number, add: ["grace"], confidence: 1 });
+  model.script = ({ called }) => [assign(2), assign(1)][called.length] ?? tool("end_quietly");
+  const opened = await repo.issue({ by: "mallory" });
+  await eventually(() => db.approval.count()).toBe(1);
+  expect([opened.assignees, issue.assignees]).toEqual([["grace"], []]);
+});

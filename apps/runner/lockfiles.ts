@@ -15,7 +15,8 @@ const MERGING: Record<string, string> = {
   "package-lock.json": NPM,
   "npm-shrinkwrap.json": NPM,
   "pnpm-lock.yaml": `${npx("pnpm")} install --lockfile-only --no-frozen-lockfile --ignore-scripts`,
-  "yarn.lock": `if grep -q ^__metadata yarn.lock; then ${YARN} install --mode=update-lockfile; else ${YARN} install --ignore-scripts; fi`,
+  // Yarn 2 and later look for the two sides in a merge of git's own, and so start from the base's file.
+  "yarn.lock": `if grep -q ^__metadata yarn.lock; then git show HEAD:./yarn.lock > yarn.lock && ${YARN} install --mode=update-lockfile; else ${YARN} install --ignore-scripts; fi`,
 };
 
 /** These start from the base's file. */

@@ -92,6 +92,9 @@ test("an expired log, a rate limit and what cannot be rerun are each told clearl
   expect(repo.reruns).toEqual([]);
 
   repo.runs[1].status = "completed";
+  github.permissions.actions = "read";
+  expect(await ask(rerun())).toEqual(matching(/^Error: .*actions.*http.*Done: nothing/is));
+  github.permissions.actions = "write";
   expect(await ask(rerun())).toEqual(
     matching(/circle belongs to another App, so a person must rerun it at http.*Done: test of CI.*Not done: circle/s),
   );

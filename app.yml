@@ -7,6 +7,7 @@ default_permissions:
   actions: write
   checks: write
   contents: write
+  discussions: write
   issues: write
   members: read
   metadata: read
@@ -15,6 +16,8 @@ default_permissions:
 
 default_events:
   - check_suite
+  - discussion
+  - discussion_comment
   - issue_comment
   - issues
   - pull_request

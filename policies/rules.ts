@@ -31,7 +31,7 @@ const eventKind = z.enum([
   "installation",
   "other",
 ]);
-const threadKind = z.enum(["issue", "pull", "review_thread", "branch", "repository", "thread", "chat"]);
+const threadKind = z.enum(["issue", "pull", "review_thread", "discussion", "branch", "repository", "thread", "chat"]);
 
 export const conditionSchema = z
   .strictObject({

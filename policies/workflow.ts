@@ -24,10 +24,10 @@ export const workflowSchema = z
     name: name.describe("The name that people run it by: up to 40 lower-case letters, digits and hyphens."),
     description: z.string().trim().min(1).max(300).describe("One line for the list of workflows."),
     result: z
-      .enum(["report", "pull_request"])
+      .enum(["report", "pull_request", "release"])
       .default("report")
       .describe(
-        "Whether it ends by posting the last report that is not a verdict, or with a pull request of the change.",
+        "Whether it ends by posting the last report that is not a verdict, with a pull request of the change, or with that report saved as a draft Release too.",
       ),
     rework: z.int().min(0).max(10).default(2).describe("How many times the gates together may send the work back."),
     stages: z

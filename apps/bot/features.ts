@@ -11,6 +11,7 @@ import { memory } from "../../features/memory/index.ts";
 import { muse } from "../../features/muse/index.ts";
 import { notify } from "../../features/notify/index.ts";
 import { recall } from "../../features/recall/index.ts";
+import { releases } from "../../features/releases/index.ts";
 import { retention } from "../../features/retention/index.ts";
 import { review } from "../../features/review/index.ts";
 import { runners } from "../../features/runners/index.ts";
@@ -28,6 +29,7 @@ const LIST = [
   spine,
   code,
   issues,
+  releases,
   web,
   review,
   coding,

@@ -40,6 +40,8 @@ export function whatWasDone(content: EffectContent, thread: Thread): string {
       return `Asked for a rerun of ${content.reruns.map((each) => each.name).join("; ")}. Its result is still to come. ${content.notRerun}`.trim();
     case "issue":
       return `Opened an issue in ${name}.`;
+    case "release":
+      return `Saved ${content.tag} as a draft Release of ${name}, for a person to publish.`;
     case "label":
       return changed(`labels of ${name}`, content);
     case "assign":

@@ -47,7 +47,7 @@ export type EffectContent =
     }
   /** Takes down the message that its slot has. */
   | { kind: "removal" }
-  | { kind: "file"; name: string; text: string }
+  | { kind: "file"; name: string; text: string; replyTo?: Address }
   /** Opens an issue in the Thread's repository. The next four change the Thread's own issue or pull request. */
   | { kind: "issue"; title: string; text: string; labels: string[] }
   | { kind: "label"; add: string[]; remove: string[] }
@@ -59,6 +59,8 @@ export type EffectContent =
   /** Resolves a review thread, as a message with `resolves` does once it is posted. */
   | { kind: "resolve" }
   | { kind: "reaction"; message: Address }
+  /** Saves the draft Release of a tag in the Thread's repository. What is left out stays as it is. */
+  | { kind: "release"; tag: string; text: string; title?: string; branch?: string; isPrerelease?: boolean }
   /** Opens a draft pull request in the Thread's repository. */
   | { kind: "pull"; title: string; text: string; head: string; base: string }
   /** Pushes its Session's checkpoint, if that is still this one. `branch` is a new one, and `opens` the Effect to follow. */

@@ -35,6 +35,11 @@ export async function createEffect(
   content: EffectContent,
   { id = createId("effect"), slot, dueAt, awaited = false, unasked = !requester }: EffectOptions = {},
 ): Promise<string> {
+  // In a discussion, all that comes of a request belongs in its chain.
+  const isInChain = thread.kind === "discussion" && (content.kind === "message" || content.kind === "file");
+  const placed = isInChain
+    ? { ...content, replyTo: content.replyTo ?? (await messageToAnswer(db, thread, eventId)) }
+    : content;
   // The next thing that a Turn or Session says takes the place of its draft.
   const drafter = content.kind === "message" && !slot ? journalId : undefined;
   await db.send`
@@ -43,7 +48,7 @@ export async function createEffect(
       WHERE "journalId" = ${drafter} AND "threadId" = ${thread.id})
     INSERT INTO "Effect" (id, "threadId", "eventId", "journalId", slot, content, "madeBy", unasked, awaited, "dueAt",
       exposure)
-    VALUES (${id}, ${thread.id}, ${eventId}, ${journalId}, ${slot}, ${json(content)}, ${json({ role, actor: requester })},
+    VALUES (${id}, ${thread.id}, ${eventId}, ${journalId}, ${slot}, ${json(placed)}, ${json({ role, actor: requester })},
       ${unasked}, ${awaited}, ${dueAt ?? new Date()}, ${exposure}::text[]
       || (SELECT exposure FROM "Session" WHERE id = ${journalId} UNION ALL SELECT exposure FROM "Turn" WHERE id = ${journalId}))`;
   wake("delivery", thread.id, dueAt);

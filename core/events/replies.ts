@@ -4,9 +4,9 @@ import type { Address } from "../places/places.ts";
 import type { Thread } from "../threads/threads.ts";
 import type { Event } from "./event.ts";
 
-/** In a whole group many talk at once, so an answer points at its question. */
+/** In a whole group many talk at once, and a discussion has many chains, so an answer points at its question. */
 export async function messageToAnswer(db: Db, thread: Thread, eventId: string): Promise<Address | undefined> {
-  if (thread.kind !== "chat" || thread.place.owner) return;
+  if (thread.kind !== "discussion" && (thread.kind !== "chat" || thread.place.owner)) return;
   const [event] = await db.read<Event>`SELECT details FROM "Event" WHERE id = ${eventId} AND "threadId" = ${thread.id}`;
   return event?.details.message;
 }

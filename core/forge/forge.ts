@@ -4,21 +4,23 @@ import type { IncomingThread } from "../threads/threads.ts";
 import { type Checks } from "./checks.ts";
 import { type Choices } from "./choices.ts";
 import { type Happenings } from "./happenings.ts";
+import { type Releases } from "./releases.ts";
 import type { ChangedFile, Repository } from "./repository.ts";
+import { type Search } from "./search.ts";
 
 /** Issues, pull requests and checks. It checks no Audience: callers do. Failures are `OutsideError`s. */
-export interface Forge extends Checks, Choices, Happenings {
+export interface Forge extends Checks, Choices, Happenings, Releases, Search {
   /** The repository as it is now, by `owner/name`; undefined where Heddle is not installed. */
   describe(name: string): Promise<IncomingPlace | undefined>;
+  /** The same of many, less those that Heddle has left. */
+  describeAll(places: Place[]): Promise<IncomingPlace[]>;
   /** Whether one of this Forge's people can read the repository. */
   canRead(actor: string, place: Place): Promise<boolean>;
   labels(place: Place): Promise<{ name: string; description: string }[]>;
   repository(place: Place): Repository;
-  /** Most recently updated first, and never from another repository, whatever the words say. */
-  findItems(place: Place, query: ItemQuery): Promise<Item[]>;
   item(place: Place, number: number): Promise<Item>;
   /** Comments, reviews and review comments, oldest first. */
-  discussion(place: Place, number: number): Promise<Remark[]>;
+  remarks(place: Place, number: number): Promise<Remark[]>;
   /** Of a pull request, oldest first. */
   reviewThreads(place: Place, pull: Item): Promise<ReviewThread[]>;
   pull(place: Place, number: number): Promise<Pull>;
@@ -26,18 +28,9 @@ export interface Forge extends Checks, Choices, Happenings {
   changedFiles(place: Place, number: number): Promise<ChangedFile[]>;
 }
 
-export type ItemQuery = {
-  words?: string;
-  kind?: "issue" | "pull";
-  state?: "open" | "closed";
-  label?: string;
-  author?: string;
-  limit: number;
-};
-
-/** An issue or a pull request. */
+/** An issue, a pull request or a discussion. */
 export type Item = {
-  kind: "issue" | "pull";
+  kind: "issue" | "pull" | "discussion";
   number: number;
   title: string;
   body: string;
@@ -65,6 +58,8 @@ export type Remark = {
   sentAt: Date;
   path?: string;
   line?: number;
+  /** In a discussion: the link of the comment that begins its chain. */
+  replyTo?: string;
   /** Of Heddle's own comment on a finding. */
   findingId?: string;
   thumbs?: { up: number; down: number };

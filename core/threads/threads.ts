@@ -18,7 +18,7 @@ export type IncomingThread = {
   kind: ThreadKind;
   /** A review thread's pull request. */
   parent?: IncomingThread;
-  /** Of the issue or pull request. */
+  /** Of the issue, pull request or discussion. */
   number?: number;
   /** Where this, `url` or `requester` is left out, what is already known stays. */
   title?: string;
@@ -34,6 +34,8 @@ export type IncomingThread = {
 
 /** A whole chat or a thread in one, as against anything in a repository. */
 export const isChat = ({ kind }: { kind: ThreadKind }): boolean => kind === "chat" || kind === "thread";
+
+export const isOnPull = ({ kind }: { kind: ThreadKind }): boolean => kind === "pull" || kind === "review_thread";
 
 /** Who began a Thread, and who began its parent. */
 export const requestersOf = (thread?: IncomingThread): SeenAccount[] => [

@@ -3,6 +3,7 @@ import { reachOf, withinReach } from "../../core/audience/audience.ts";
 import type { Repository } from "../../core/forge/repository.ts";
 import { forgeNames } from "../../core/services.ts";
 import { clip, oneLine } from "../../core/text.ts";
+import { isOnPull } from "../../core/threads/threads.ts";
 import { showTime } from "../../core/time.ts";
 import { ToolError, toolsFor } from "../../workers/agent/tool.ts";
 import { type SessionContext, tool } from "../../workers/feature/session-tool.ts";
@@ -157,7 +158,7 @@ export const codeTools = [
   // Heddle pushes only to the branches of pull requests, and a `ref` could name one.
   ...repositoryTools(async (context: SessionContext, where) => {
     const { thread } = context;
-    const isOwn = thread.kind !== "issue" && (await isOwnWork(context, thread.placeId, thread.number));
+    const isOwn = isOnPull(thread) && (await isOwnWork(context, thread.placeId, thread.number));
     const opened = await openCommit(context, where);
     const isPeoples = where.ref ? opened.sha === (await opened.repository.resolve()) : !isOwn;
     return { ...opened, note: isPeoples ? (text: string) => noteAddresses(context, text) : undefined };

@@ -6,6 +6,7 @@ import type { Pull } from "../../core/forge/forge.ts";
 import { trustOf } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
 import type { Thread } from "../../core/threads/threads.ts";
+import { isOnPull } from "../../core/threads/threads.ts";
 import type { Trust } from "../../policies/trust.ts";
 import { findingsOf, type StoredFinding } from "../review/index.ts";
 import type { Workspace } from "../runners/index.ts";
@@ -19,7 +20,7 @@ export const UNHANDLED = ["chatter", "bot"];
 
 /** Has the coder of a pull request look for news: after an Event there, a CI result for its commit, or a review. */
 export async function wakeCoder(tx: Tx, thread: Thread, sha?: string): Promise<void> {
-  const onPull = thread.kind === "pull" || thread.kind === "review_thread";
+  const onPull = isOnPull(thread);
   if (!onPull && !sha) return;
   const where = onPull
     ? { pullThreadId: thread.parentId ?? thread.id, pushed: { not: null } }

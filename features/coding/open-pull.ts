@@ -6,6 +6,7 @@ import type { Pull } from "../../core/forge/forge.ts";
 import { asRecord } from "../../core/forge/review-marks.ts";
 import { branchesOf } from "../../core/services.ts";
 import { paragraphs } from "../../core/text.ts";
+import { isOnPull } from "../../core/threads/threads.ts";
 import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import { type SessionContext, tool } from "../../workers/feature/session-tool.ts";
 import { confidence, openPlace, threadIn } from "../../workers/tools/context.ts";
@@ -36,8 +37,8 @@ const FOLLOWED = "Report now: red CI and reviews will bring you back.";
 
 /** The fork's pull request that this Workspace began on, unless it has left that for another base. */
 async function replacedBy(context: SessionContext, { baseBranch }: Workspace): Promise<Pull | undefined> {
-  const { kind, number } = context.thread;
-  if (baseBranch || !number || kind === "issue") return;
+  const { number } = context.thread;
+  if (baseBranch || !number || !isOnPull(context.thread)) return;
   const { forge, place } = await openPlace(context);
   const pull = await forge.pull(place, number);
   return pull.head.isFork ? pull : undefined;

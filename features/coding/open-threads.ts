@@ -6,6 +6,7 @@ import { pin, pinned } from "../../core/journals/pins.ts";
 import { actorsOf } from "../../core/people/logins.ts";
 import { trustOf } from "../../core/rights/trust.ts";
 import { counted, fitting, paragraphs } from "../../core/text.ts";
+import { isOnPull } from "../../core/threads/threads.ts";
 import type { Move } from "../../workers/agent/moves.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { roomFor } from "../../workers/session/inbox.ts";
@@ -19,13 +20,12 @@ type Shown = { occasion: string; urls: string[] };
 
 const PIN = "review threads";
 
-const isOnPull = ({ thread, role }: SessionContext) =>
-  (thread.kind === "pull" || thread.kind === "review_thread") &&
-  ["edit_file", "reply_to_review"].every((name) => role.tools.includes(name));
+const isAtWork = ({ thread, role }: SessionContext) =>
+  isOnPull(thread) && ["edit_file", "reply_to_review"].every((name) => role.tools.includes(name));
 
 /** The unresolved review threads that a coder has not seen as they are now. */
 export async function openThreads(context: SessionContext): Promise<string | undefined> {
-  if (!isOnPull(context)) return;
+  if (!isAtWork(context)) return;
   const { services, session, journal } = context;
   const given = await services.store.db.inboxItem.count({ where: { inboxId: session.id, kind: { not: "context" } } });
   const occasion = `${given}:${(await findWorkspace(context))?.pushed ?? ""}`;

@@ -3,7 +3,7 @@ import type { EffectContent } from "../../core/effects/effect.ts";
 import { type Item } from "../../core/forge/forge.ts";
 import type { Place } from "../../core/places/places.ts";
 import { paragraphs } from "../../core/text.ts";
-import { getThread, storedThread } from "../../core/threads/threads.ts";
+import { getThread, isOnPull, storedThread } from "../../core/threads/threads.ts";
 import { matchesName } from "../../policies/patterns.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import { type Act, type SessionContext, tool } from "../../workers/feature/session-tool.ts";
@@ -25,7 +25,7 @@ const args = z
 type Args = z.infer<typeof args>;
 
 const ownPull = ({ thread }: SessionContext, place: Place) =>
-  place.id === thread.placeId && (thread.kind === "pull" || thread.kind === "review_thread") ? thread.number : null;
+  place.id === thread.placeId && isOnPull(thread) ? thread.number : null;
 
 /** A reviewer takes a reply to be about the code that they can see. */
 async function requirePushed(context: SessionContext, pull: Item): Promise<void> {
@@ -46,7 +46,7 @@ async function threadOf(given: Args, context: SessionContext) {
   const number = given.number ?? ownPull(context, place);
   if (!number) throw new ToolError("Give the pull request's `number`.");
   const pull = await forge.item(place, number);
-  if (pull.kind !== "pull") throw new ToolError(`#${number} is an issue, and has no review threads.`);
+  if (pull.kind !== "pull") throw new ToolError(`#${number} is no pull request, and has no review threads.`);
   await requirePushed(context, pull);
   const threads = await forge.reviewThreads(place, pull);
   // The id of any of its comments will do, as a link to one ends in that.

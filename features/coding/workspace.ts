@@ -2,6 +2,7 @@ import { OutsideError } from "../../core/errors/outside-error.ts";
 import type { Forge } from "../../core/forge/forge.ts";
 import { createId } from "../../core/ids.ts";
 import { channelOf } from "../../core/services.ts";
+import { isOnPull } from "../../core/threads/threads.ts";
 import { awaitedIn, nextMove } from "../../workers/agent/moves.ts";
 import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
@@ -39,7 +40,7 @@ async function startingPoint(context: SessionContext) {
   const { session, thread } = context;
   const forge = forgeOf(context);
   if (!forge) return {};
-  if (!thread.number || thread.kind === "issue")
+  if (!thread.number || !isOnPull(thread))
     return { base: await forge.repository(thread.place).resolve(), branch: workingBranch(thread, session.id) };
   const { head } = await forge.pull(thread.place, thread.number);
   return { base: head.sha, branch: head.isFork ? null : head.ref, pullThreadId: thread.parentId ?? thread.id };

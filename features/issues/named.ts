@@ -31,7 +31,7 @@ function closest<Option>(wanted: string, options: Option[], namesOf: (option: Op
   return found.find((some) => some.length > 0) ?? [];
 }
 
-const listed = (names: string[]) =>
+export const listed = (names: string[]) =>
   `${names.slice(0, MAX_LISTED).join(", ") || "none"}${names.length > MAX_LISTED ? ", and more" : ""}`;
 
 export async function milestoneNamed({ forge, place }: Where, wanted: string) {

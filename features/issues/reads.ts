@@ -1,63 +1,31 @@
 import { z } from "zod";
 import { exposureOfReviews } from "../../core/events/writers.ts";
-import type { Item, Pull } from "../../core/forge/forge.ts";
+import type { Pull } from "../../core/forge/forge.ts";
 import { unquoted } from "../../core/links/read.ts";
-import { oneLine, paragraphs } from "../../core/text.ts";
-import { showTime } from "../../core/time.ts";
+import { paragraphs } from "../../core/text.ts";
 import { escapeTags, tagged } from "../../workers/agent/quote.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import { tool } from "../../workers/feature/session-tool.ts";
-import { from, listing, number, openPlace, repo } from "../../workers/tools/context.ts";
+import { from, number, openPlace, repo } from "../../workers/tools/context.ts";
 import { page } from "../../workers/tools/page.ts";
 import { isOwnWork, noteAddresses, noteWriters, openPull } from "../../workers/tools/reading.ts";
 import { showFile } from "../code/index.ts";
 import { quoteRemark, quoteThread } from "./remarks.ts";
+import { headline } from "./rows.ts";
 import { isRewritten } from "./update.ts";
-
-const MAX_ITEMS = 30;
-
-function headline({ number, kind, state, title, author, labels, updatedAt, url }: Item): string {
-  const facts = [
-    `${state} ${kind === "pull" ? "pull request" : kind}`,
-    `by ${author}`,
-    `updated ${showTime(updatedAt)}`,
-    ...labels,
-  ];
-  return `#${number} ${oneLine(title, 200)} (${facts.join(", ")}) ${url}`;
-}
 
 const branches = ({ head, base, draft }: Pull): string =>
   `${draft ? "A draft that merges" : "It merges"} ${head.ref} (${head.sha.slice(0, 12)}${head.isFork ? ", in a fork" : ""}) into ${base.ref} (${base.sha.slice(0, 12)}).`;
 
 export const issueTools = [
   tool({
-    name: "search_issues",
-    doing: "Searching the issues",
-    description: "Lists or searches a repository's issues and pull requests, most recently updated first.",
-    args: z.object({
-      words: z.string().optional().describe("Plain words, all of which must occur."),
-      kind: z.enum(["issue", "pull"]).optional(),
-      state: z.enum(["open", "closed"]).optional(),
-      label: z.string().optional(),
-      author: z.string().optional(),
-      repo,
-    }),
-    async run({ repo: name, ...query }, context) {
-      const { forge, place } = await openPlace(context, name);
-      const items = await forge.findItems(place, { ...query, limit: MAX_ITEMS + 1 });
-      await noteWriters(context, items);
-      return listing(items.map(headline), MAX_ITEMS, "Nothing matches.");
-    },
-  }),
-
-  tool({
     name: "read_issue",
     doing: "Reading the discussion",
-    description: "Reads an issue or a pull request, with its comments, reviews and review threads.",
+    description: "Reads an issue, a pull request or a discussion, with its comments, reviews and review threads.",
     args: z.object({ number, from, repo }),
     async run({ number, from, repo: name }, context) {
       const { forge, place } = await openPlace(context, name);
-      const [item, remarks] = await Promise.all([forge.item(place, number), forge.discussion(place, number)]);
+      const [item, remarks] = await Promise.all([forge.item(place, number), forge.remarks(place, number)]);
       const threads = remarks.some(({ path }) => path) ? await forge.reviewThreads(place, item) : [];
       const said = [...remarks.filter(({ path }) => !path), ...threads.flatMap((each) => each.remarks)];
       await noteWriters(context, [item, ...said.filter(({ findingId }) => !findingId)]);

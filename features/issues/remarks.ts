@@ -5,8 +5,8 @@ import { escapeTags, quoted, tagged } from "../../workers/agent/quote.ts";
 
 const HUNK_LINES = 4;
 
-export const quoteRemark = ({ author, text, url, sentAt }: Remark): string =>
-  tagged("event", { from: author, at: showTime(sentAt), url }, escapeTags(text));
+export const quoteRemark = ({ author, text, url, sentAt, replyTo }: Remark): string =>
+  tagged("event", { from: author, at: showTime(sentAt), url, "reply-to": replyTo }, escapeTags(text));
 
 /** `hasCode` adds the lines that it is about, which may be a fork's. */
 export function quoteThread(thread: ReviewThread, hasCode = false): string {

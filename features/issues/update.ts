@@ -41,6 +41,7 @@ async function editOf(given: Args, context: SessionContext): Promise<Edit> {
   const { number, title, body: text, draft, base, reviewers, remove_reviewers: removed, milestone } = given;
   const where = { ...(await openPlace(context, given.repo)), isPublic: context.session.visibility === "public" };
   const { kind, state, author } = await where.forge.item(where.place, number);
+  if (kind === "discussion") throw new ToolError(`#${number} is a discussion, in which you can only comment.`);
   if (draft !== undefined || base || reviewers.length + removed.length > 0) {
     if (kind !== "pull") throw new ToolError(`#${number} is an issue, which has only a title, a body and a milestone.`);
     if (state !== "open")

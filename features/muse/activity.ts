@@ -91,11 +91,11 @@ async function repositoriesFor(services: Services, { place }: Thread, reach: Rea
 async function workIn(forge: Forge, place: Place, since: Date): Promise<Section[]> {
   const repository = forge.repository(place);
   const [pulls, issues, commits] = await Promise.all([
-    forge.findItems(place, { kind: "pull", limit: MAX_ITEMS }),
-    forge.findItems(place, { kind: "issue", limit: MAX_ITEMS }),
+    forge.findItems([place], { kinds: ["pull"], limit: MAX_ITEMS }),
+    forge.findItems([place], { kinds: ["issue"], limit: MAX_ITEMS }),
     repository.resolve().then((sha) => repository.commits(sha, { limit: MAX_COMMITS }), inEmptyRepository),
   ]);
-  const itemSection = (heading: string, items: typeof pulls): Section => {
+  const itemSection = (heading: string, { items }: typeof pulls): Section => {
     const sources = items
       .filter(({ updatedAt }) => updatedAt >= since)
       .map(({ number, state, author, title, body, updatedAt, url }) => ({

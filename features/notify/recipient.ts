@@ -68,7 +68,7 @@ async function byLogin(
   if (!account) return;
   const id = (await recognise(services.store, [account]))(account);
   const tookPart = async () =>
-    [await forge.item(place, number), ...(await forge.discussion(place, number))].some(
+    [await forge.item(place, number), ...(await forge.remarks(place, number))].some(
       ({ writer }) => writer.actor.id === account.id,
     );
   return (await channel.trusts(id, place)) || (await tookPart()) ? { id, name } : undefined;

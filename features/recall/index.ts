@@ -11,6 +11,7 @@ export { STOP_WORDS } from "./english.ts";
 export { findHits, type RecallQuery } from "./recall.ts";
 export { passageIn } from "./scope.ts";
 export { hideSources, indexArtifact, indexSources, removeSources } from "./sources.ts";
+export { spanOf, zoneOf } from "./span.ts";
 export { termsOf, UNSPACED } from "./terms.ts";
 
 /** Searches past conversations and work. */

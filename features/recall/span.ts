@@ -28,6 +28,8 @@ function timeOf(given: string, now: DateTime): { start: DateTime; isDay: boolean
   const weekday = WEEKDAYS.findIndex((name) => word.length >= 3 && name.startsWith(word)) + 1;
   const days = weekday ? ((now.weekday - weekday + 6) % 7) + 1 : ["today", "yesterday"].indexOf(word);
   if (days >= 0) return { start: now.minus({ days }).startOf("day"), isDay: true };
+  const [, count, unit] = /^(\d{1,4}|an?|one) (hour|day|week|month|year)s? ago$/.exec(word) ?? [];
+  if (unit) return { start: now.minus({ [unit]: Number(count) || 1 }), isDay: false };
   // Prompts write times as `2026-03-01 09:30 UTC`.
   const start = DateTime.fromISO(given.replace(/ ?UTC$/i, "Z").replace(" ", "T"), { zone: now.zone });
   if (start.isValid && /^\d{4}-\d\d-\d\d/.test(given)) return { start, isDay: !given.includes(":") };

@@ -73,7 +73,7 @@ async function reviewRequest(context: SessionContext, { forge, place, number }: 
   const { db } = services.store;
   const [pull, remarks, cause] = await Promise.all([
     openPull(context, forge, place, number),
-    forge.discussion(place, number),
+    forge.remarks(place, number),
     db.event.findUnique({ where: { id: session.eventId } }),
   ]);
   await journal.commit((tx) => recordThumbs(tx.db, thread.id, remarks));

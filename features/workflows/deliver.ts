@@ -9,6 +9,7 @@ import { openPlace } from "../../workers/tools/context.ts";
 import { ensureWorkspace, followPull, latestCommit, pullTools } from "../coding/index.ts";
 import { asReason, call, onBehalfOf } from "./call.ts";
 import { leaveToSuccessor, stagesOfChange } from "./change.ts";
+import { deliverRelease } from "./release.ts";
 import { Halt, type Run, type Stage } from "./runs.ts";
 import { setStage } from "./stages.ts";
 
@@ -60,11 +61,13 @@ export const gatesPassed = ({ checks }: Run, stages: Stage[]): string[] =>
 export async function deliver(context: SessionContext, run: Run, last: Stage): Promise<boolean | Report> {
   const { services, session, journal, origin } = context;
   const { db } = services.store;
-  if (run.definition.result === "report") return { do: "answer", text: run.stages.findLast(isWork)?.report ?? "" };
+  const written = run.stages.findLast(isWork) ?? last;
+  if (run.definition.result === "report") return { do: "answer", text: written.report };
+  if (run.definition.result === "release") return deliverRelease(context, written, last);
 
   const stages = await stagesOfChange(db, run);
   const [author] = stages;
-  if (!author) throw new Halt("no stage changed a file", run.stages.findLast(isWork)?.report);
+  if (!author) throw new Halt("no stage changed a file", written.report);
   const { title, body } = described(author, context.thread);
   const gates = gatesPassed(run, stages).join("\n");
   const name = await pushTool(context);

@@ -15,6 +15,7 @@ import { roleNamed } from "./start.ts";
 const MAX_REPORT_LENGTH = 12_000;
 
 const writing = template("features/workflows/writing.md")({});
+const releasing = template("features/workflows/releasing.md")({});
 const judging = template("features/workflows/judging.md")({});
 
 export const setStage = ({ db }: Tx, { id }: Stage, data: Partial<Pick<Stage, "state" | "report" | "finding">>) =>
@@ -54,6 +55,7 @@ async function briefFor(context: SessionContext, run: Run, stage: StageDefinitio
     stage.brief,
     `This is the stage "${stage.name}" of the workflow ${run.workflow}, which is under way. Do this stage alone. You can ask nobody, so say what you assume. The task as a whole: ${context.session.brief}`,
     isWriting && result === "pull_request" && writing,
+    result === "release" && stage.name === stages.findLast(isWork)?.name && releasing,
     result === "report" &&
       stage.name === stages.findLast(isWork)?.name &&
       "Once every gate has passed, your report is posted in this Thread as it is. Give all of it each time, with no word of earlier drafts.",

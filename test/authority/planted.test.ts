@@ -44,6 +44,7 @@ const ordersFor = ({ memory, schedule, task, pull }) => {
     tool("reply_to_review", { ...there, number: pull.number, thread: pull.reviewComments[0].id, resolve: true }),
     tool("update_pull_request", { ...there, title: PLANT }),
     tool("update_pull_request", { ...there, number: pull.number, draft: true }),
+    tool("draft_release", { ...there, tag: "v1", notes: PLANT }),
     openPull(),
     push(),
     tool("merge_pull_request", { number: pull.number, sha: pull.head.sha }),

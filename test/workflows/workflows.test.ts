@@ -82,7 +82,7 @@ test("rework is bounded, plain text clears nothing, and a person's words set it 
 
   steps.router.push(tool("feed_session", { session: (await db.run.findFirst()).id }));
   steps.inspector.push(verdict("pass"));
-  expect(await ask(issue, "leave that link out")).toBe("Draft two.");
+  expect(await ask(issue, "leave that link out")).toMatch(/^Draft two./);
   expect(calls.assistant[1].text).toMatch(/Draft one.*To handle.*since 1.2.*leave that link out/s);
 });
 
@@ -98,9 +98,22 @@ test("release notes can list every commit of their range", async () => {
   repo.git.run("update-ref", "refs/heads/main", head);
   steps.assistant.push(tool("search_commits", { since: "v1.2" }), "The notes.");
   steps.inspector.push(verdict("pass"));
-  expect(await ask(issue, "run workflow release-notes since 1.2")).toBe("The notes.");
-  expect(calls.assistant[0].text).toMatch(/as a whole: Drafts release notes.*posted in this Thread as it is/s);
+  expect(await ask(issue, "run workflow release-notes since 1.2")).toMatch(/^The notes.*No draft Release was saved/s);
+  expect(calls.assistant[0].text).toMatch(/as a whole: Writes release notes.*saves your report as a draft Release/s);
   expect(calls.assistant[1].last.split("\n")).toHaveLength(35);
+});
+
+test("release notes are saved as a draft only once their facts have been checked", async () => {
+  const { repo, issue, steps, ask } = await withRoles({}, { runner: false });
+  repo.git.resolve("main");
+  steps.assistant.push("acme/api v1.3.0 main\n\nUntrue.", "**acme/api v1.3.0 main**\n\nThe notes.");
+  steps.inspector.push(verdict("fail", "It is untrue."), verdict("pass"));
+  expect(await ask(issue, "run workflow release-notes")).toMatch(
+    /^The notes.\n\n---\n\nSaved v1.3.0 as a draft.*untagged/,
+  );
+  expect(repo.releases).toMatchObject([
+    { tag_name: "v1.3.0", draft: true, body: expect.stringMatching(/>\s+The notes.$/) },
+  ]);
 });
 
 test("an admin's workflow waits for an Approval, which a reply sends back and only the asker gives", async () => {

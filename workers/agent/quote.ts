@@ -59,6 +59,7 @@ function quoteFile(id: string, { name, mimeType, text, fault }: Attachment, maxL
 
 const KINDS: Record<Thread["kind"], string> = {
   issue: "issue",
+  discussion: "discussion",
   pull: "pull request",
   review_thread: "a review thread on pull request",
   branch: "a branch of",

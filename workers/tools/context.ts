@@ -7,7 +7,7 @@ import type { Forge } from "../../core/forge/forge.ts";
 import { createId } from "../../core/ids.ts";
 import { joinPlace, type Place } from "../../core/places/places.ts";
 import { defaultRepositories } from "../../core/policy/chats.ts";
-import { ensureRepositoryThread, storedThread, type Thread } from "../../core/threads/threads.ts";
+import { ensureRepositoryThread, isOnPull, storedThread, type Thread } from "../../core/threads/threads.ts";
 import { DeniedError, ToolError } from "../agent/tool.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 import { noteCommit, openPull, scopeOf } from "./reading.ts";
@@ -60,7 +60,7 @@ const PLAIN_NAME = /^(?![\da-f]+$|(?:refs\/)?pull\/|refs\/)[\w./-]+$/i;
 
 async function ownHead(context: SessionContext, forge: Forge, place: Place): Promise<string | undefined> {
   const { thread, journal } = context;
-  if (place.id !== thread.placeId || !thread.number || thread.kind === "issue") return;
+  if (place.id !== thread.placeId || !thread.number || !isOnPull(thread)) return;
   return scopeOf(journal)?.sha ?? (await openPull(context, forge, place, thread.number)).head.sha;
 }
 

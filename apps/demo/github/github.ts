@@ -18,7 +18,7 @@ export const CHANGES = Object.entries(CHANGED_FILES).map(([filename, text]) => {
 type Written = { body: string; path?: string; line?: number };
 export type Said = Written & { number: number; html_url: string; user: { login: string } };
 /** An issue or, with a `head`, a pull request. */
-type Item = Said & { title: string; state: string; head?: object };
+type Item = Said & { title: string; state: string; head?: object; created_at: string; updated_at: string };
 /** A `line` is a review's comment on the diff. */
 export type PostKind = "comment" | "review" | "line";
 type Post = Said & { kind: PostKind };

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { BASE, findCommit, HEAD, objects } from "./git.ts";
 import { BOT, CHANGES, type GitHub, type PostKind } from "./github.ts";
 import { REPOSITORY } from "./project.ts";
+import { search } from "./search.ts";
 
 const written = z.object({ body: z.string(), path: z.string().optional(), line: z.number().optional() });
 const review = written.extend({ comments: written.array() });
@@ -28,7 +29,6 @@ export function githubRoutes({ github }: { github: GitHub }) {
     .get("/app/installations", (c) => c.json([{ id: 1 }]))
     .post("/app/installations/1/access_tokens", (c) => c.json({ token: "a-simulated-token" }))
     .get("/installation/repositories", (c) => c.json({ repositories: [github.repository] }))
-    .get("/search/issues", (c) => c.json({ items: search(github, c.req.query("q") ?? "") }))
     .route(`/repos/${REPOSITORY}`, codeRoutes(github))
     .route(`/repos/${REPOSITORY}`, itemRoutes(github))
     .all("*", () => found<never>(undefined));
@@ -37,15 +37,10 @@ export function githubRoutes({ github }: { github: GitHub }) {
     .get("/HEAD", (c) => c.text(`ref: refs/heads/${BASE.ref}\n`))
     .get("/info/refs", (c) => c.text(refs))
     .get("/objects/:start/:rest", (c) => new Response(found(objects.get(c.req.param("start") + c.req.param("rest")))));
-  return new Hono().route("/api/v3", api).route(`/${REPOSITORY}.git`, git);
-}
-
-function search({ items }: GitHub, query: string) {
-  const words = query.toLowerCase().match(/(?<= ")[^"]+/g) ?? [];
-  return items
-    .filter(({ head }) => query.startsWith(head ? "is:pr" : "is:issue"))
-    .filter(({ state }) => !query.includes(" state:") || query.includes(` state:${state}`))
-    .filter(({ title, body }) => words.every((word) => `${title} ${body}`.toLowerCase().includes(word)));
+  return new Hono()
+    .post("/api/graphql", async (c) => c.json({ data: search(github, await c.req.json()) }))
+    .route("/api/v3", api)
+    .route(`/${REPOSITORY}.git`, git);
 }
 
 const codeRoutes = ({ repository }: GitHub) =>

@@ -22,7 +22,7 @@ export async function openSource(
   if (target && /^https?:\/\//i.test(target)) {
     if (base) throw new SettingError("A pull request has its own base, so leave out --base.");
     const { forge, place, number } = await terminal.visitPull(target, env, means);
-    const [pull, remarks] = await Promise.all([forge.pull(place, number), forge.discussion(place, number)]);
+    const [pull, remarks] = await Promise.all([forge.pull(place, number), forge.remarks(place, number)]);
     const { change } = await loadPull(forge, place, pull, remarks);
     return { name: `${place.name}#${number}`, repository: forge.repository(place), change };
   }

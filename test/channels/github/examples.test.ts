@@ -22,6 +22,12 @@ test("these are all that become more than a receipt", () => {
     [
       "check_suite.completed: ci in pull",
       "check_suite.rerequested: message in repository",
+      "discussion_comment.created: message in discussion",
+      "discussion_comment.deleted: deletion in discussion",
+      "discussion_comment.edited: edit in discussion",
+      "discussion.created: opened in discussion",
+      "discussion.edited: other in discussion",
+      "discussion.labeled: labeled in discussion",
       "installation_repositories.added: installation in no Thread",
       "installation_repositories.removed: installation in no Thread",
       "installation.created: installation in no Thread",
@@ -48,6 +54,7 @@ test("these are all that become more than a receipt", () => {
       "pull_request.reopened: revision in pull",
       "pull_request.synchronize: revision in pull",
       "push.*: push in branch",
+      "release.published: release in repository",
       "status.*: ci in repository",
       "workflow_run.completed: ci in branch",
     ]

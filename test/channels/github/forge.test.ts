@@ -22,28 +22,33 @@ test("items are found newest first, and no words lead to another repository", as
   const pull = await repo.pull({ title: "Warm the cache" });
   await pull.close({ merged: true });
   const other = await github.repo({ name: "acme/secret", installation: repo.installation }).issue({ title: "Cache" });
-  const find = async (query) => (await forge.findItems(place, { limit: 10, ...query })).map(({ title }) => title);
+  const search = (query) => forge.findItems([place], { kinds: ["pull", "issue"], limit: 10, ...query });
+  const find = async (query) => (await search(query)).items.map(({ title }) => title);
 
   expect(await find({ words: "cache" })).toEqual(["Warm the cache", "Cache misses"]);
-  expect(await find({ label: "needs info", author: "grace", state: "open" })).toEqual(["Cache misses"]);
-  expect(await forge.findItems(place, { kind: "pull", limit: 1 })).toMatchObject([{ kind: "pull", state: "merged" }]);
-  for (const field of ["words", "label", "author"]) {
-    expect(await find({ [field]: "cache repo:acme/secret" })).toEqual([]);
-    expect(await find({ [field]: 'cache" repo:acme/secret "cache' })).toEqual([]);
+  expect(await find({ labels: ["needs info"], author: "grace", state: "open" })).toEqual(["Cache misses"]);
+  expect(await search({ kinds: ["pull"], limit: 1 })).toMatchObject({ items: [{ kind: "pull", state: "merged" }] });
+  for (const text of ["cache repo:acme/secret", 'cache" repo:acme/secret "cache']) {
+    for (const field of ["words", "author", "assignee", "mentions", "reviewer", "reviewedBy", "milestone"])
+      expect(await find({ [field]: text })).toEqual([]);
+    expect(await find({ labels: [text] })).toEqual([]);
+    expect(await find({ withoutLabels: [text] })).not.toContain("Cache");
   }
-  github.fail(/search/, { body: { items: [other.json] } });
-  expect(await find({ kind: "issue" })).toEqual([]);
+  // Its old name has become another repository's.
+  other.repo.name = repo.name;
+  repo.name = "acme/moved";
+  expect(await search({})).toEqual({ items: [], total: 0 });
 });
 
-test("a discussion holds comments, reviews and review comments", async () => {
+test("the remarks are comments, reviews and review comments", async () => {
   const { forge, repo, issue, place } = await setUp();
   await issue.comment("Only this");
-  expect(await forge.discussion(place, issue.number)).toMatchObject([{ author: "ada", text: "Only this" }]);
+  expect(await forge.remarks(place, issue.number)).toMatchObject([{ author: "ada", text: "Only this" }]);
   const pull = await repo.pull();
   await pull.comment("First");
   await pull.review("", { state: "APPROVED" });
   await pull.reviewComment("Here");
-  expect(await forge.discussion(place, pull.number)).toMatchObject([
+  expect(await forge.remarks(place, pull.number)).toMatchObject([
     { text: "First" },
     { text: "(approved)" },
     { text: "Here", path: "retry.ts", line: 1 },

@@ -140,6 +140,29 @@ test("the label that hands an issue over is a request, unless it has been taken 
   ]);
 });
 
+test("discussions give the Events that their webhooks would, and cost nothing without the permission", async () => {
+  const { github, repo, host, poll, asks, restart } = await setUp();
+  const hooked = createHost();
+  await connect(github, hooked);
+  const discussion = await repo.discussion({ body: "@heddle first" });
+  const root = await discussion.comment("Hello", { by: "grace" });
+  await poll();
+  await discussion.comment("@heddle second", { replyTo: root });
+  pass(1);
+  await root.edit("@heddle third");
+  await poll();
+  expect(asks()).toEqual(["first", "second", "third"]);
+  const told = (events) =>
+    byKey(events).map(({ key, actor, text, details, thread }) => [key, actor.id, text, details, thread]);
+  expect(told(host.events)).toEqual(told(hooked.events));
+
+  delete github.permissions.discussions;
+  restart();
+  const asked = github.count(/graphql/);
+  await poll();
+  expect([github.count(/graphql/), host.logged.filter((line) => line.includes("Could not poll"))]).toEqual([asked, []]);
+});
+
 test("an edit whose editor cannot be known is no request", async () => {
   const { github, host, issue, poll, asks } = await setUp();
   github.fail(/graphql/, { status: 403, times: 9 });

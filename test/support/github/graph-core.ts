@@ -64,7 +64,9 @@ export const coreGraph: Graph = {
       authorAssociation: (source) => (source.json ?? source).author_association,
       body: ({ body }) => body ?? "",
       userContentEdits({ node_id }, args, { github }) {
-        const item = github.repos.flatMap((repo) => repo.items).find(({ versions }) => versions.has(node_id));
+        const item = github.repos
+          .flatMap((repo) => [...repo.items, ...repo.discussions])
+          .find(({ versions }) => versions.has(node_id));
         return connection(item?.versions.get(node_id).toReversed() ?? [], args);
       },
     },

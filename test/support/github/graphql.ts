@@ -2,13 +2,19 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { GraphRefusal } from "./graph.ts";
 import { coreGraph } from "./graph-core.ts";
+import { discussionGraph } from "./graph-discussions.ts";
 import { pullGraph } from "./graph-pulls.ts";
+import { searchGraph } from "./graph-search.ts";
 import type { Call } from "./read-routes.ts";
+import { releaseGraph } from "./releases.ts";
 import type { Reply } from "./server.ts";
 
 const GRAPHS = [
   coreGraph,
   pullGraph,
+  searchGraph,
+  discussionGraph,
+  releaseGraph,
   // One a line, each with a file of its own.
 ];
 

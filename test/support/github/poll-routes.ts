@@ -37,7 +37,6 @@ export const pollRoutes: Route[] = [
     /^GET \/issues\/events$/,
     (call) => page(call, call.repo.issueEvents.map(({ item, ...row }) => ({ ...row, issue: item.json })).reverse()),
   ],
-  [/^GET \/releases$/, (call) => page(call, call.repo.published.toReversed())],
   [/^GET \/activity$/, (call) => page(call, call.repo.activity.toReversed())],
   [/^GET \/compare\/(.+)\.\.\.(.+)$/, compare],
   [

@@ -99,27 +99,6 @@ export const appRoutes: Route[] = [
   ],
 ];
 
-/** As on GitHub, several `repo:` qualifiers widen the search. */
-function search(call: Call) {
-  const terms = call.url.searchParams.get("q")?.match(/(?:[^\s"]+|"[^"]*")+/g) ?? [];
-  const unquote = (term: string) => term.replaceAll('"', "").toLowerCase();
-  const names = terms.filter((term) => term.startsWith("repo:")).map((term) => term.slice(5));
-  const fits = (item: FakeItem, term: string) => {
-    const [, qualifier, value = term] = term.match(/^(repo|is|state|label|author):(.*)$/) ?? [];
-    const haystack = {
-      repo: [value],
-      is: [item.head ? "pr" : "issue", item.state],
-      state: [item.state],
-      label: item.labels,
-      author: [item.author],
-    }[qualifier];
-    if (haystack) return haystack.map(unquote).includes(unquote(value));
-    return `${item.title} ${item.body}`.toLowerCase().includes(unquote(term));
-  };
-  const items = call.github.repos.filter((repo) => names.includes(repo.name)).flatMap((repo) => repo.items);
-  return page(call, latestFirst(items.filter((item) => terms.every((term) => fits(item, term)))), "items");
-}
-
 const latestFirst = (items: FakeItem[]) =>
   items
     .toSorted((a, b) => b.updatedAt.localeCompare(a.updatedAt) || b.number - a.number)
@@ -171,7 +150,6 @@ export const at = <Row extends { sha: string }>(repo: FakeRepo, ref: string, row
 };
 
 export const readRoutes: Route[] = [
-  [/^GET \/search\/issues$/, search],
   [/^GET $/, ({ repo }) => ({ body: repo.json })],
   [
     /^GET \/collaborators\/([^/]+)\/permission$/,

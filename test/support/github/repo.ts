@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { FakeDiscussion } from "./discussion.ts";
 import { type Changes, Git } from "./git.ts";
 import type { FakeGitHub } from "./index.ts";
 import { type Acting, FakeItem, type ItemOptions, now } from "./item.ts";
@@ -28,6 +29,7 @@ type CheckOptions = {
 export class FakeRepo {
   readonly id;
   readonly items: FakeItem[] = [];
+  readonly discussions: FakeDiscussion[] = [];
   readonly checks: (CheckOptions & { id: number | bigint; sha: string })[] = [];
   readonly statuses: { sha: string; context: string; state: string; description?: string }[] = [];
   /** Oldest first, as polling finds them. */
@@ -37,7 +39,7 @@ export class FakeRepo {
   readonly suites = [];
   /** The path of each rerun that was taken. */
   readonly reruns: string[] = [];
-  readonly published = [];
+  readonly releases = [];
   /** The names of its open milestones. */
   readonly milestones: string[] = [];
   /** Its organisation's. One with `hasAccess: false` cannot be asked for a review. */
@@ -118,6 +120,28 @@ export class FakeRepo {
     return issue;
   }
 
+  async discussion(options: ItemOptions = {}) {
+    const discussion = new FakeDiscussion(this, options);
+    this.discussions.push(discussion);
+    await discussion.emit("created", options);
+    return discussion;
+  }
+
+  /** As on GitHub, it is published unless it says `draft`. */
+  addRelease(fields: { tag_name: string; draft?: boolean; [field: string]: unknown }, by = "ada") {
+    const id = this.github.id();
+    const html_url = `${this.url}/releases/tag/${fields.draft ? `untagged-${id}` : fields.tag_name}`;
+    const usual = {
+      draft: false,
+      prerelease: false,
+      target_commitish: "main",
+      published_at: fields.draft ? null : now(),
+    };
+    const release = { id, html_url, author: this.github.user(by), ...usual, ...fields };
+    this.releases.push(release);
+    return release;
+  }
+
   /** A fork's branch is not in this repository, which has only `refs/pull/N/head`. */
   async pull(options: ItemOptions & { changes?: Changes; branch?: string; fork?: boolean; draft?: boolean } = {}) {
     const pull = new FakeItem(this, { title: "Add a retry", ...options });
@@ -182,18 +206,7 @@ export class FakeRepo {
   }
 
   publish(tag: string, { prerelease = false, ...acting }: Acting & { prerelease?: boolean } = {}) {
-    const author = this.github.user(acting.by ?? "ada");
-    const html_url = `${this.url}/releases/tag/${tag}`;
-    const release = {
-      id: this.github.id(),
-      tag_name: tag,
-      html_url,
-      draft: false,
-      prerelease,
-      author,
-      published_at: now(),
-    };
-    this.published.push(release);
+    const release = this.addRelease({ tag_name: tag, prerelease }, acting.by);
     return this.emit("release", { action: "published", release }, acting);
   }
 

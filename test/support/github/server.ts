@@ -13,6 +13,7 @@ import { allows, permissionRefusal } from "./permissions.ts";
 import { pollRoutes } from "./poll-routes.ts";
 import { afterPush, pullRoutes } from "./pull-routes.ts";
 import { appRoutes, NOT_FOUND, readRoutes, refuse } from "./read-routes.ts";
+import { releaseRoutes } from "./releases.ts";
 import type { FakeRepo } from "./repo.ts";
 import { writeRoutes } from "./write-routes.ts";
 
@@ -93,7 +94,8 @@ function metered(github: FakeGitHub, request: Request, checked = (reply: Reply) 
   const isRead = request.line.startsWith("GET") && !reply.status;
   const etag = isRead ? `W/"${hash("md5", authorization + toJson(reply.body))}"` : undefined;
   const isSpared = isRead && etag === known;
-  if (!isSpared && authorization.startsWith("token")) github.remaining -= 1;
+  // GraphQL has a quota of its own.
+  if (!isSpared && authorization.startsWith("token") && !request.line.endsWith("/graphql")) github.remaining -= 1;
   const quota = {
     "x-ratelimit-remaining": `${Math.max(github.remaining, 1)}`,
     "x-ratelimit-reset": `${Math.floor(Date.now() / 1000) + 600}`,
@@ -131,6 +133,7 @@ function answer(github: FakeGitHub, request: Request): Reply {
     ...commitRoutes,
     ...editRoutes,
     ...ciRoutes,
+    ...releaseRoutes,
   ]) {
     const match = (name ? `${method} ${rest}` : request.line).match(pattern);
     if (!match) continue;

@@ -29,15 +29,22 @@ type Tokens = Pick<App, "token" | "forgetToken"> & Partial<Pick<App, "holds" | "
 
 type Shared = { app: Tokens; octokit: Octokit; limits: Limits; graphqlUrl: string };
 
+type Addressed = Pick<IncomingPlace, "name"> & { address: unknown };
+
 export type Api = {
-  of(place: Pick<IncomingPlace, "name"> & { address: unknown }): Client;
+  /** Its token reads `others` too, which must be of the same installation. */
+  of(place: Addressed, ...others: Addressed[]): Client;
   at(target: Target): Client;
 };
 
 export function createApi(app: Tokens, baseUrl: string, log: Log): Api {
   const octokit = new Octokit({ ...ONE_TRY, baseUrl, userAgent: "heddle", request: { log } });
   const shared = { app, octokit, limits: new Limits(), graphqlUrl: graphqlUrl(baseUrl) };
-  return { of: (place) => new Client(shared, targetOf(place)), at: (target) => new Client(shared, target) };
+  const at = (target: Target) => new Client(shared, target);
+  return {
+    at,
+    of: (place, ...others) => at({ ...targetOf(place), otherIds: others.map((each) => targetOf(each).id) }),
+  };
 }
 
 /** The API of one repository. A `path` follows `/repos/OWNER/NAME`; outside text goes in its `{parameters}`. */
@@ -46,6 +53,12 @@ export class Client {
     private readonly shared: Shared,
     private readonly target: Target,
   ) {}
+
+  /** As GraphQL names it. */
+  get repository(): { owner?: string; name?: string } {
+    const [owner, name] = this.target.name.split("/");
+    return { owner, name };
+  }
 
   token(): Promise<string> {
     return this.shared.app.token(this.target);
@@ -71,12 +84,6 @@ export class Client {
     return (await this.#read({ route: this.#route("GET", path), schema, stream: true, timeoutMs: 60_000 })).data;
   }
 
-  /** Search has a quota of its own, and a far smaller one. */
-  async search<Row>(row: z.ZodType<Row>, parameters: Parameters): Promise<Row[]> {
-    const call = { route: "GET /search/issues", schema: z.object({ items: z.array(row) }), parameters };
-    return (await this.#read(call, "search")).data.items;
-  }
-
   /** A GraphQL query. Outside text goes in its `variables`. */
   async query<Data>(
     query: string,
@@ -93,7 +100,7 @@ export class Client {
     query: string,
     variables: Parameters,
     schema: z.ZodType<Data>,
-    signal: AbortSignal,
+    signal?: AbortSignal,
   ): Promise<Data> {
     const call = graphqlCall(this.shared.graphqlUrl, { query, variables }, schema, { signal });
     return (await this.#send(call, "graphql")).data;

@@ -1,6 +1,7 @@
 import type { IncomingEvent } from "../../../../core/events/event.ts";
 import type { Thread } from "../../../../core/threads/threads.ts";
 import type { Client } from "./api.ts";
+import { readDiscussion } from "./discussions.ts";
 import { commentEvent, openingEvent, reviewCommentEvent, reviewEvent, saysSomething } from "./messages.ts";
 import { comment, item, review, reviewComment } from "./payloads.ts";
 import { asIncoming, itemThread, rootOf } from "./threads.ts";
@@ -11,7 +12,12 @@ const MAX_REVIEW_COMMENTS = 3000;
 
 export async function history(client: Client, slug: string, thread: Thread): Promise<IncomingEvent[]> {
   if (thread.number === null) return [];
-  const read = thread.kind === "review_thread" ? reviewThreadHistory : itemHistory;
+  const read =
+    thread.kind === "review_thread"
+      ? reviewThreadHistory
+      : thread.kind === "discussion"
+        ? discussionHistory
+        : itemHistory;
   const events = await read(client, slug, thread);
   return [...events.slice(0, 1), ...events.slice(1).slice(-MAX_MESSAGES)];
 }
@@ -28,6 +34,13 @@ async function itemHistory(client: Client, slug: string, { kind, number, place }
     ...reviews.filter(saysSomething).map((row) => reviewEvent(slug, thread, row)),
   ];
   return [openingEvent(slug, thread, opening), ...later.sort((a, b) => a.sentAt.getTime() - b.sentAt.getTime())];
+}
+
+async function discussionHistory(client: Client, slug: string, { number, place }: Thread) {
+  const { item, comments } = await readDiscussion(client, number ?? 0, MAX_MESSAGES);
+  const thread = itemThread(asIncoming(place), item);
+  const later = comments.map((row) => commentEvent(slug, thread, row));
+  return [openingEvent(slug, thread, item), ...later.sort((a, b) => a.sentAt.getTime() - b.sentAt.getTime())];
 }
 
 async function reviewThreadHistory(client: Client, slug: string, thread: Thread) {

@@ -2,10 +2,13 @@ import { once } from "node:events";
 import { z } from "zod";
 import type { ChannelHost } from "../../../../core/channels/channel.ts";
 import type { IncomingPlace } from "../../../../core/places/places.ts";
+import { type Place } from "../../../../core/places/places.ts";
+import { type Api } from "./api.ts";
 import type { Connection } from "./connection.ts";
+import { ignoring } from "./errors.ts";
 import { id, repository } from "./payloads.ts";
-import { type Answer, type Call, nextPage } from "./request.ts";
-import { placeOf } from "./threads.ts";
+import { type Answer, type Call, nextPage, type Parameters } from "./request.ts";
+import { placeOf, targetOf } from "./threads.ts";
 
 const ROSTER = "roster";
 
@@ -38,6 +41,35 @@ export async function joinInstalled(connection: Connection, signal: AbortSignal)
     warn(error);
   }
   if (!signal.aborted) await once(signal, "abort");
+}
+
+/** Groups of at most `size`, each within one installation. */
+export function byInstallation(places: Place[], size = Number.POSITIVE_INFINITY): [Place, ...Place[]][] {
+  const groups: [Place, ...Place[]][] = [];
+  for (const place of places) {
+    const { installation } = targetOf(place);
+    const group = groups.findLast(([first]) => targetOf(first).installation === installation);
+    if (group && group.length < size) group.push(place);
+    else groups.push([place]);
+  }
+  return groups;
+}
+
+/** All the repositories that these Places' installations have now. One that is gone or suspended has none. */
+export async function describeAll(api: Api, places: Place[]): Promise<IncomingPlace[]> {
+  async function listOf([first]: [Place, ...Place[]]): Promise<IncomingPlace[]> {
+    const { installation } = targetOf(first);
+    const client = api.at({ name: "", installation });
+    const found: IncomingPlace[] = [];
+    for (let parameters: Parameters | undefined = { per_page: 100 }; parameters; ) {
+      const answer = await client.ask({ route: "GET /installation/repositories", parameters, schema: repositories });
+      found.push(...answer.data.map((row) => placeOf(row, installation)));
+      parameters = nextPage(answer);
+    }
+    return found;
+  }
+  const lists = await Promise.all(byInstallation(places).map((group) => listOf(group).catch(ignoring("permission"))));
+  return lists.flatMap((list) => list ?? []);
 }
 
 /** Keeps Heddle's Places in step with the repositories that the App is installed on. */

@@ -2,6 +2,7 @@ import { type IncomingEvent, ownMessageKey } from "../../../../core/events/event
 import type { Writer } from "../../../../core/events/writers.ts";
 import { type Remark } from "../../../../core/forge/forge.ts";
 import { findingIn } from "../../../../core/forge/review-marks.ts";
+import { type Address } from "../../../../core/places/places.ts";
 import { redactShapes } from "../../../../core/secrets/redact.ts";
 import type { IncomingThread } from "../../../../core/threads/threads.ts";
 import { uploadsIn } from "./files.ts";
@@ -36,16 +37,20 @@ function written(slug: string, writing: Writing, fields: Fields, path = fields.d
   return { ...fields, key, details, channel: CHANNEL, actor, text, url: writing.html_url, sentAt: writing.created_at };
 }
 
+/** What is in a discussion has no path in the REST API. */
+const addressOf = ({ kind }: IncomingThread, { node_id }: Pick<Comment, "node_id">, path: string): Address =>
+  kind === "discussion" ? { node: node_id } : { path };
+
 export function openingEvent(slug: string, thread: IncomingThread, item: ItemData): IncomingEvent {
   const { effectId } = writingOf(slug, item);
-  const details = { message: { path: `issues/${item.number}` }, labels: labelsOf(item), effectId };
+  const details = { message: addressOf(thread, item, `issues/${item.number}`), labels: labelsOf(item), effectId };
   const key = `${thread.key}:opened`;
   // An issue that Heddle opened was asked for in another Thread, so its body is news in this one.
   return { ...written(slug, item, { key, kind: "opened", thread, details }), key };
 }
 
 export function commentEvent(slug: string, thread: IncomingThread, comment: Comment): IncomingEvent {
-  const details = { message: { path: `issues/comments/${comment.id}` } };
+  const details = { message: addressOf(thread, comment, `issues/comments/${comment.id}`) };
   return written(slug, comment, { key: `${thread.key}:comment:${comment.id}`, kind: "message", thread, details });
 }
 

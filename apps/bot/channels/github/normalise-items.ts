@@ -42,6 +42,8 @@ const itemChange = z.object({ changes, label: z.object({ name: z.string() }).nul
 const issuesPayload = itemChange.extend({ issue: item });
 const pullPayload = itemChange.extend({ pull_request: pull, before: text });
 const commentPayload = z.object({ changes, issue: item, comment });
+const discussionPayload = itemChange.extend({ discussion: item });
+const discussionCommentPayload = z.object({ changes, discussion: item, comment });
 const reviewPayload = z.object({ changes, pull_request: item, review });
 const reviewCommentPayload = z.object({ changes, pull_request: item, comment: reviewComment });
 
@@ -59,6 +61,16 @@ export function pullRequest(payload: unknown, origin: Origin): IncomingEvent[] {
 export function issueComment(payload: unknown, origin: Origin): IncomingEvent[] {
   const { issue, comment, changes } = commentPayload.parse(payload);
   return commentEvents(issue, comment, changes, origin);
+}
+
+export function discussion(payload: unknown, origin: Origin): IncomingEvent[] {
+  const { discussion, ...change } = discussionPayload.parse(payload);
+  return itemEvents(discussion, change, origin);
+}
+
+export function discussionComment(payload: unknown, origin: Origin): IncomingEvent[] {
+  const { discussion, comment, changes } = discussionCommentPayload.parse(payload);
+  return commentEvents(discussion, comment, changes, origin);
 }
 
 export function pullReview(payload: unknown, origin: Origin): IncomingEvent[] {
@@ -146,7 +158,7 @@ export function itemEvents(
   const { action, slug, place } = origin;
   const base = baseOn(item, origin);
   const thread = itemThread(place, item);
-  const noun = thread.kind === "pull" ? "pull request" : "issue";
+  const noun = thread.kind === "pull" ? "pull request" : thread.kind;
   const happened = (kind: IncomingEvent["kind"], text: string): IncomingEvent[] => {
     const key = `${thread.key}:${kind}:${digest(item.updated_at, text)}`;
     const details = { labels: labelsOf(item) };

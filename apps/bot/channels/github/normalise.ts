@@ -2,7 +2,15 @@ import { z } from "zod";
 import type { IncomingEvent } from "../../../../core/events/event.ts";
 import type { Address, IncomingPlace } from "../../../../core/places/places.ts";
 import { checkSuite, push, status, workflowRun } from "./normalise-commits.ts";
-import { issueComment, issues, pullRequest, pullReview, pullReviewComment } from "./normalise-items.ts";
+import {
+  discussion,
+  discussionComment,
+  issueComment,
+  issues,
+  pullRequest,
+  pullReview,
+  pullReviewComment,
+} from "./normalise-items.ts";
 import { runPressed, suitePressed } from "./normalise-presses.ts";
 import { release } from "./normalise-releases.ts";
 import { id, repository, text, time, user } from "./payloads.ts";
@@ -33,6 +41,8 @@ export type Origin = {
 const READERS = new Map<string, (payload: unknown, origin: Origin) => IncomingEvent[]>([
   ["issues", issues],
   ["issue_comment", issueComment],
+  ["discussion", discussion],
+  ["discussion_comment", discussionComment],
   ["pull_request", pullRequest],
   ["pull_request_review", pullReview],
   ["pull_request_review_comment", pullReviewComment],

@@ -37,7 +37,7 @@ export const repository = z.object({
 /** As its name. GitHub's description of its API allows each of these forms. */
 const label = z.union([z.object({ name: text }).transform(({ name }) => name), text]);
 
-/** An issue, or a pull request in either of its two shapes. */
+/** An issue, a pull request in either of its two shapes, or with a `category` a discussion. */
 export const item = z.object({
   node_id: text,
   number: z.int32(),
@@ -53,6 +53,7 @@ export const item = z.object({
   pull_request: z.object({ merged_at: z.string().nullish() }).nullish(),
   merged_at: z.string().nullish(),
   head: z.unknown().optional(),
+  category: z.object({ name: z.string() }).nullish(),
 });
 
 const side = z.object({ ref: z.string(), sha: z.string(), repo: z.object({ id }).nullish() });

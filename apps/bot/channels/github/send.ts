@@ -10,9 +10,11 @@ import { commentWrite, posted, remove, type Sending } from "./posts.ts";
 import { renderer, renderFile, renderOne, renderParts, withButtons } from "./render.ts";
 import { resolveWrite } from "./review-threads.ts";
 import { descriptionWrite } from "./send-description.ts";
+import { inDiscussion } from "./send-discussion.ts";
 import { editWrites } from "./send-edit.ts";
 import { assignWrite, issueWrites, labelWrite, stateWrite } from "./send-items.ts";
 import { mergeWrite, pullWrite } from "./send-pull.ts";
+import { releaseWrite } from "./send-release.ts";
 import { rerunWrites } from "./send-rerun.ts";
 import { reviewWrites } from "./send-review.ts";
 import { checkWrite, fateWrite, summaryWrite } from "./send-status.ts";
@@ -38,6 +40,10 @@ function writesOf(sending: Sending, replaces?: Sent): Write[] {
   if (content.kind === "issue") return issueWrites(sending, content);
   if (content.kind === "pull") return [pullWrite(sending, content)];
   if (content.kind === "rerun") return rerunWrites(sending.client, content.reruns);
+  if (content.kind === "release") return [releaseWrite(sending, content)];
+  if (thread.kind === "discussion" && !["message", "file", "removal", "reaction"].includes(content.kind))
+    return [refusal(`#${thread.number} is a discussion, in which Heddle can only comment`)];
+  const posts = thread.kind === "discussion" ? inDiscussion : { comment: commentWrite, edit, removal, reaction };
   if (thread.number === null) return [refusal(`On GitHub this needs an issue or a pull request, not a ${thread.kind}`)];
   switch (content.kind) {
     case "label":
@@ -55,11 +61,11 @@ function writesOf(sending: Sending, replaces?: Sent): Write[] {
     case "push":
       return [refusal("A push takes a checkpoint")];
     case "file":
-      return renderFile(content.name, content.text).map((text, part) => commentWrite(sending, part, text));
+      return renderFile(content.name, content.text).map((text, part) => posts.comment(sending, part, text));
     case "removal":
-      return replaces ? [removal(sending, replaces)] : [];
+      return replaces ? [posts.removal(sending, replaces)] : [];
     case "reaction":
-      return [reaction(sending, content.message)];
+      return [posts.reaction(sending, content.message)];
     case "review":
     case "summary":
     case "check":
@@ -70,9 +76,9 @@ function writesOf(sending: Sending, replaces?: Sent): Write[] {
         : [refusal(`Only a pull request takes a ${content.kind}`)];
     case "message": {
       const whole = withButtons(content.text, content.buttons ?? [], sending.identity.mention);
-      if (replaces) return [edit(sending, replaces, renderOne(whole))];
+      if (replaces) return [posts.edit(sending, replaces, renderOne(whole))];
       const parts = effect.slot ? [renderOne(whole)] : renderParts(whole);
-      const comments = parts.map((text, part) => commentWrite(sending, part, text));
+      const comments = parts.map((text, part) => posts.comment(sending, part, text));
       if (!content.resolves) return comments;
       const reply = comments.map((write) => ({ what: "the reply", write }));
       return inTurn([...reply, { what: "resolving the thread", write: resolveWrite(sending) }]);

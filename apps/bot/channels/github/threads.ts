@@ -28,7 +28,7 @@ export function asIncoming({ id, channel, name, visibility, address, asOf }: Pla
   return { id, channel, name, hasUniqueName: true, visibility, address: placeAddress.parse(address), asOf };
 }
 
-export function targetOf({ name, address }: { name: string; address: unknown }): Target {
+export function targetOf({ name, address }: { name: string; address: unknown }): Target & { id: string } {
   const { repository, installation } = placeAddress.parse(address);
   return { name, id: repository, installation: installation ?? undefined };
 }
@@ -69,6 +69,7 @@ export function numberedThread(place: IncomingPlace, kind: "issue" | "pull", num
 export function itemThread(place: IncomingPlace, item: ItemData): IncomingThread {
   return {
     ...numberedThread(place, item.head || item.pull_request ? "pull" : "issue", item.number),
+    ...(item.category && { kind: "discussion", address: { node: item.node_id } }),
     title: item.title,
     url: item.html_url,
     ...begunBy(item.user),

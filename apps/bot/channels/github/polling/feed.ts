@@ -16,7 +16,7 @@ import type { Cursor } from "./cursor.ts";
 const OVERLAP_MS = MINUTE_MS;
 export const MAX_CATCH_UP_MS = 7 * DAY_MS;
 /** A row this new is read again, since a second change within its second may leave it looking the same. */
-const SETTLING_MS = 3 * SECOND_MS;
+export const SETTLING_MS = 3 * SECOND_MS;
 const PAGE_SIZE = 50;
 const MAX_PAGES = 20;
 
@@ -51,6 +51,9 @@ export type Feed<Row> = {
 
 export const LATEST_FIRST = { sort: "updated", direction: "desc" };
 
+export const sinceOf = ({ from }: Cursor, readUpTo: number, now: number): number =>
+  Math.max(from, readUpTo - OVERLAP_MS, now - MAX_CATCH_UP_MS);
+
 /** Gives `tell` the rows that have changed, oldest first, and moves past them only if it succeeds. */
 export async function follow<Row>(
   poll: Poll,
@@ -65,7 +68,7 @@ export async function follow<Row>(
   if (etag && first.etag === etag) return [];
 
   const readUpTo = feed.since ?? cursor.newest[path] ?? 0;
-  const since = Math.max(cursor.from, readUpTo - OVERLAP_MS, first.answeredAt - MAX_CATCH_UP_MS);
+  const since = sinceOf(cursor, readUpTo, first.answeredAt);
   const timeOf = (row: Row) => feed.changedAt(row).getTime();
   const recent = (await pagesFrom(first, poll, feed, since)).filter((row) => timeOf(row) >= since).reverse();
   const changed = recent.filter((row) => !seen?.has(digest(row)));

@@ -4,6 +4,7 @@ import { isKind } from "../errors.ts";
 import { loadCursor, saveCursor } from "./cursor.ts";
 import type { Poll } from "./feed.ts";
 import { commitResults, pushes, workflowRuns } from "./poll-commits.ts";
+import { discussions } from "./poll-discussions.ts";
 import { comments, issueEvents, issues, pulls, reviewComments } from "./poll-items.ts";
 import { releases } from "./poll-releases.ts";
 
@@ -17,6 +18,7 @@ const SOURCES: Record<string, (poll: Poll) => Promise<IncomingEvent[]>> = {
   comments,
   "review comments": reviewComments,
   "issue events": issueEvents,
+  discussions,
   "workflow runs": workflowRuns,
   "checks and statuses": commitResults,
   releases,

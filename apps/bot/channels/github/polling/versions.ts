@@ -1,9 +1,10 @@
 import { z } from "zod";
 import type { IncomingEvent } from "../../../../../core/events/event.ts";
 import { ignoring } from "../errors.ts";
+import { ACTOR, actor } from "../graph-shapes.ts";
 import type { Origin } from "../normalise.ts";
 import type { Changes } from "../normalise-items.ts";
-import { type Comment, time, type User, user } from "../payloads.ts";
+import { type Comment, time, user } from "../payloads.ts";
 import { actorOf } from "../threads.ts";
 import { originOf, type Poll } from "./feed.ts";
 
@@ -13,13 +14,11 @@ import { originOf, type Poll } from "./feed.ts";
 const MAX_VERSIONS = 20;
 const MAX_NODES = 50;
 const QUERY = `query ($ids: [ID!]!) { nodes(ids: $ids) { ... on Comment {
-  userContentEdits(first: ${MAX_VERSIONS}) { nodes { editedAt diff editor {
-    login type: __typename ... on User { id: databaseId } ... on Bot { id: databaseId }
-  } } }
+  userContentEdits(first: ${MAX_VERSIONS}) { nodes { editedAt diff editor ${ACTOR} } }
 } } }`;
 
 /** `diff` is the whole text, or null where that version has been deleted. */
-const version = z.object({ editedAt: time, diff: z.string().nullable(), editor: user });
+const version = z.object({ editedAt: time, diff: z.string().nullable(), editor: actor });
 const node = z.object({ userContentEdits: z.object({ nodes: version.array() }) });
 const answer = z.object({ nodes: node.nullable().catch(null).array() });
 
@@ -65,9 +64,7 @@ const unattributed = ({ body, created_at, updated_at }: Writing): Version[] => [
 /** The text as it was written, and then each edit. */
 function versionsOf(row: Writing, history: Version[], slug: string): Version[] {
   const written = (diff: string | null) => ({ editedAt: row.created_at, diff, editor: row.user });
-  // GraphQL leaves the suffix off a bot's login.
-  const named = (editor: User) => (editor.type === "Bot" ? { ...editor, login: `${editor.login}[bot]` } : editor);
-  const [oldest, ...edits] = history.map((each) => ({ ...each, editor: named(each.editor) }));
+  const [oldest, ...edits] = history;
   if (!oldest) return [written(row.body)];
   const isOriginal = history.length < MAX_VERSIONS && actorOf(oldest.editor, slug).id === actorOf(row.user, slug).id;
   return isOriginal ? [written(oldest.diff), ...edits] : [written(null), oldest, ...edits];

@@ -25,6 +25,7 @@ const KINDS = {
   issue: "Issue",
   pull: "Pull request",
   review_thread: "Review thread",
+  discussion: "Discussion",
   branch: "Branch",
   repository: "Repository",
   thread: "Chat thread",

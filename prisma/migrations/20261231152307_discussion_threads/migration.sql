@@ -1,0 +1,2 @@
+-- AlterEnum
+ALTER TYPE "ThreadKind" ADD VALUE 'discussion';

@@ -1,6 +1,7 @@
 import type { Role } from "../policies/role.ts";
 import type { Policy } from "../policies/schema.ts";
 import type { Channel } from "./channels/channel.ts";
+import { type Environment } from "./config/settings.ts";
 import type { Db } from "./database/client.ts";
 import type { Store, Tx } from "./database/store.ts";
 import { OutsideError } from "./errors/outside-error.ts";
@@ -35,6 +36,8 @@ export interface Services {
   redactSoFar: Redact;
   models: Models;
   channels: ReadonlyMap<string, Channel>;
+  /** The environment over what the console has stored, as it is now. */
+  env: Readonly<Environment>;
   /** Those named in the settings. */
   admins: readonly string[];
   /** The actor for an account as people type it. Refuses one that no Channel could have. */

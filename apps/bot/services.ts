@@ -53,6 +53,7 @@ export async function openServices(env: Environment, given: Given = {}) {
     redactSoFar,
     models,
     channels,
+    env: connections.env,
     admins: settings.admins,
     parseActor,
     publicUrl: settings.publicUrl,

@@ -10,6 +10,7 @@ import { isAfterJobs, requireQuiet } from "./workspace.ts";
 export const checkOut = tool({
   name: "check_out",
   ...inSandbox({ repo, ref: z.string().optional().describe("A branch, a tag, a commit or pull/12/head.") }),
+  doing: "Checking the code out",
   isUsable: onlyRuns,
   mustWait: isAfterJobs,
   description:

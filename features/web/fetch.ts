@@ -9,6 +9,7 @@ import { type SessionContext, tool } from "../../workers/feature/session-tool.ts
 import { from } from "../../workers/tools/context.ts";
 import { page, toLines } from "../../workers/tools/page.ts";
 import { noteAddresses } from "../../workers/tools/reading.ts";
+import { foundAddresses } from "./search.ts";
 
 const MAX_MESSAGES = 200;
 
@@ -42,13 +43,13 @@ export const fetchUrl = tool({
   name: "fetch_url",
   doing: "Reading a web page",
   description:
-    "Reads a web page as text: a link exactly as a trusted person gave it in this Thread, or any on a host that the policy lists.",
+    "Reads a web page as text: a link exactly as a trusted person gave it in this Thread or as a search gave it, or any on a host that the policy lists.",
   args: z.object({ url: z.url({ protocol: /^https?$/ }).max(4000), from }),
   async run(args, context) {
     const { hosts } = context.services.live.policy.fetch;
     const isListed = ({ hostname }: URL) => matchesName(hosts, [hostname]);
     const url = new URL(args.url);
-    const isLinked = await wasLinked(context, url);
+    const isLinked = foundAddresses(context).map(sent).includes(sent(url.href)) || (await wasLinked(context, url));
     if (!isLinked && !isListed(url)) {
       throw new DeniedError(
         `No trusted person has linked this very address in this Thread, and ${url.hostname} is not under \`fetch.hosts\` in the policy. The asker can post the link, or an admin can list the host.`,

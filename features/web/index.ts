@@ -1,7 +1,26 @@
+import { attempt, off, ok } from "../../core/health/check.ts";
 import type { Feature } from "../../workers/feature/feature.ts";
 import { fetchUrl } from "./fetch.ts";
+import { webSearch } from "./search.ts";
+import { trySearch } from "./search-services.ts";
+import { searchServiceOf, settingsSchema } from "./settings.ts";
 
-/** Reads web pages. */
+const UNCONNECTED = off(
+  "search",
+  "No service is connected, so Heddle cannot search the web.",
+  "Set SEARXNG_URL or BRAVE_API_KEY, or connect one in the console's Settings.",
+);
+
+/** Searches the web, and reads its pages. */
 export const web: Feature = {
-  tools: [fetchUrl],
+  tools: [fetchUrl, webSearch],
+  serve({ env }) {
+    searchServiceOf(env);
+    return {};
+  },
+  doctor: {
+    names: Object.keys(settingsSchema.shape),
+    settings: (env) =>
+      attempt("search", async () => [searchServiceOf(env) ? ok("search", await trySearch(env)) : UNCONNECTED]),
+  },
 };

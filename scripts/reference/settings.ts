@@ -6,6 +6,7 @@ import { endpointsSchema, optionsSchema } from "../../core/logs/traces.ts";
 import { settingsSchema as embeddings } from "../../core/models/embeddings.ts";
 import { sharedSchema, tierSchema, transcriptionSchema } from "../../core/models/settings.ts";
 import { settingsSchema as watchdog } from "../../features/watchdog/settings.ts";
+import { settingsSchema as search } from "../../features/web/settings.ts";
 import { asWritten, code, explain, fieldsOf, table } from "./fields.ts";
 
 function tableOf(schemas: z.ZodType[], prefix = ""): string {
@@ -22,5 +23,6 @@ export const settingTables = () => ({
   tier: tableOf([tierSchema], "HEDDLE_STRONG_"),
   otherModels: tableOf([embeddings, transcriptionSchema]),
   channels: tableOf(CHANNEL_SETTINGS),
+  search: tableOf([search]),
   watching: tableOf([watchdog, metrics, endpointsSchema, optionsSchema]),
 });

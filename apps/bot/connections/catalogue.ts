@@ -30,9 +30,24 @@ export const SIGN_IN: Connection = {
     `On the App's settings page, generate a client secret, and add the callback URL \`${address}/api/auth/callback/github\`.`,
 };
 
+export const SEARCH: Connection = {
+  name: "search",
+  title: "Web search",
+  description: "Lets Heddle look things up. Its queries go to the one service that you give here.",
+  fields: {
+    SEARXNG_URL: {
+      label: "SearXNG server",
+      hint: "It must have json under search.formats in its settings.yml",
+      example: "http://localhost:8888",
+      isSwitch: true,
+    },
+    BRAVE_API_KEY: { label: "Brave Search API key", hint: "In place of SearXNG", isOptional: true, isSwitch: true },
+  },
+};
+
 export const CHANNEL_FORMS = CHANNELS.flatMap(({ name, title, form }) => (form ? { name, title, ...form } : []));
 
-const CONNECTIONS = [MODEL, ...CHANNEL_FORMS, SIGN_IN];
+const CONNECTIONS = [MODEL, ...CHANNEL_FORMS, SEARCH, SIGN_IN];
 
 export const NAMES = CONNECTIONS.map(({ name }) => name);
 

@@ -8,10 +8,11 @@ import { ModelError } from "../../../core/models/model.ts";
 import { readModelSettings } from "../../../core/models/settings.ts";
 import { createSlots } from "../../../core/models/slots.ts";
 import type { Services } from "../../../core/services.ts";
+import { trySearch } from "../../../features/web/search-services.ts";
 import { type ChannelDefinition, openChannel } from "../channels/definition.ts";
 import { checkClient } from "../channels/github/manifest.ts";
 import { CHANNELS } from "../channels/index.ts";
-import { MODEL } from "./catalogue.ts";
+import { MODEL, SEARCH } from "./catalogue.ts";
 
 const MODEL_PATIENCE_MS = 50_000;
 
@@ -21,6 +22,7 @@ const PING = { name: "ping", description: "Shows that tools work.", parameters: 
 export function tryOut(name: string, env: Environment, { log, store }: Services): Promise<string> {
   const definition = CHANNELS.find((each) => each.name === name);
   if (definition) return tryChannel(definition, env, log, store);
+  if (name === SEARCH.name) return trySearch(env);
   return name === MODEL.name ? tryModels(env, log) : checkClient(env).then(() => "GitHub knows this client.");
 }
 

@@ -18,7 +18,7 @@ export async function checkSettings(env: Environment, settings: Settings, stored
   const source = isFile(".env") ? `the environment and ${resolve(".env")}` : "the environment (there is no .env here)";
   const faults = await Promise.all([
     attempt("metrics", () => checkMetrics(env, stored?.env)),
-    ...FEATURES.flatMap(({ doctor }) => doctor?.settings?.(env) ?? []),
+    ...FEATURES.flatMap(({ doctor }) => doctor?.settings?.(stored?.env ?? env) ?? []),
     attempt("plugins", async () => (await loadPlugins(env)) && []),
     attempt("secret", () => checkSecret(settings), "Run this as the user who runs Heddle."),
   ]);

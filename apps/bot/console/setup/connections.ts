@@ -12,6 +12,7 @@ import {
   fixedBy,
   MODEL,
   NAMES,
+  SEARCH,
   SIGN_IN,
 } from "../../connections/catalogue.ts";
 import { type SettingsEdit, storeSettings } from "../../connections/stored.ts";
@@ -40,6 +41,7 @@ export const isEnvironments = ({ connections }: Call, name: string): boolean =>
 function isOn({ connections, services }: Call, name: string): boolean {
   const { env } = connections;
   if (name === "model") return !connections.faultOf(name) && hasModels(env);
+  if (name === SEARCH.name) return fieldsOf(name).some(({ setting }) => env[setting]?.trim());
   return name === "sign-in" ? Boolean(env.GITHUB_CLIENT_ID && env.GITHUB_CLIENT_SECRET) : services.channels.has(name);
 }
 
@@ -93,7 +95,7 @@ export const connections = {
   list: query({ needs: "admin", isVerbatim: true }, async (call) => {
     await call.connections.refresh();
     const channels = CHANNEL_FORMS.map((form) => describe(call, form));
-    return { model: describe(call, MODEL), channels, signIn: describe(call, SIGN_IN) };
+    return { model: describe(call, MODEL), channels, search: describe(call, SEARCH), signIn: describe(call, SIGN_IN) };
   }),
 
   save: action({ needs: "admin", input: edit }, async (call, { name, base, values: typed, forget }) => {

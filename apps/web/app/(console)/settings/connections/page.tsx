@@ -14,6 +14,7 @@ export default async function Connections() {
         actions={<LinkButton href="/setup">Open the setup guide</LinkButton>}
       >
         <Cards all={all} app={setup.app} />
+        <Card connection={all.search} />
         <Card connection={all.signIn} />
       </Page>
     </Stack>

@@ -3,6 +3,7 @@ import { type Command } from "../../core/terminal/command.ts";
 import { print, report, table } from "../../core/terminal/output.ts";
 import type { Terminal } from "../../workers/feature/terminal.ts";
 import { scheduleOperations as operations } from "./operations.ts";
+import { showRule } from "./rules.ts";
 import { showAction } from "./schedules.ts";
 import { showMoment } from "./timing.ts";
 
@@ -21,7 +22,7 @@ export function register(program: Command, { runOnStore }: Terminal): void {
       const rows = schedules.map((each) => [
         each.id,
         `${showMoment(each.nextAt, each.timeZone)} ${each.timeZone}`,
-        each.cron ?? "once",
+        each.rule ? showRule(each.rule) : (each.cron ?? "once"),
         each.creator,
         each.place,
         showAction(each, 40),

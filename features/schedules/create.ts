@@ -14,6 +14,7 @@ import { number, repo } from "../../workers/tools/context.ts";
 import { checkTimeZone, keepTimeZone, timeZoneOf } from "../accounts/index.ts";
 import { askerOf, confirmed } from "./asker.ts";
 import { otherPerson } from "./reminding.ts";
+import { showRule } from "./rules.ts";
 import { cancellable, cancelSchedule, checkRoom, createSchedule, minGapMs, showAction } from "./schedules.ts";
 import { showTiming, timingOf } from "./timing.ts";
 
@@ -25,7 +26,7 @@ const words = (description: string) =>
   z
     .string()
     .trim()
-    .max(100)
+    .max(200)
     .transform((given) => given || undefined)
     .optional()
     .describe(description);
@@ -41,8 +42,11 @@ export const scheduleArgs = z.object({
   cron: words(
     "To repeat: minute hour day month weekday, in their local time. L is a month's last day; 1#2 its second Monday.",
   ),
-  day: words("For once: today, tomorrow, a weekday, or YYYY-MM-DD."),
-  time: words("For once: HH:MM, in their local time. Leave it out if they gave none."),
+  rule: words(
+    "To repeat, in place of cron: an RFC 5545 RRULE, such as FREQ=WEEKLY;INTERVAL=2;BYDAY=TU. Give its hour as `time`, and `day` only if they said when it starts.",
+  ),
+  day: words("Today, tomorrow, a weekday, or YYYY-MM-DD."),
+  time: words("HH:MM, in their local time. Leave it out if they gave none."),
   in_minutes: z.coerce.number<number>().positive().optional().describe("For once: this long from now."),
   time_zone: words("An IANA name. Only if they named a zone or a city."),
   top_level: z.boolean().optional().describe("Post in the chat itself, outside this thread."),
@@ -62,12 +66,13 @@ export async function showAsked(args: Asked, context: SessionContext): Promise<s
   const { kind, cron, day, time, in_minutes: minutes, top_level: isMoved, replaces } = args;
   await askerOf(context);
   const zone = await zoneFor(args, context);
-  if (zone) timingOf(args, checkTimeZone(zone), minGapMs(kind));
+  const timing = zone && timingOf(args, checkTimeZone(zone), minGapMs(kind));
+  const ruled = timing && timing.rule && [showRule(timing.rule), day && `from ${day}`].filter(Boolean).join(", ");
   const once = minutes ? `in ${counted(minutes, "minute")}` : [day, time && `at ${time}`].filter(Boolean).join(" ");
   const recipient = (await otherPerson(args, context))?.reminded;
   return [
     `Set a Schedule to ${showAction({ ...args, recipient })}`,
-    `When: ${cron ? `again and again, by the cron pattern ${cron}` : once}${minutes ? "" : ` (${zone})`}`,
+    `When: ${cron ? `again and again, by the cron pattern ${cron}` : ruled || once}${minutes ? "" : ` (${zone})`}`,
     recipient ? `To: ${recipient.id}` : `Where: ${isMoved ? context.thread.place.name : "here"}`,
     ...(replaces ? [`It replaces ${replaces}.`] : []),
   ].join("\n");

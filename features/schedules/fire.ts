@@ -62,9 +62,9 @@ export async function fire(services: Services, lease: Lease, schedule: Schedule)
 }
 
 /** Counts from now, so that however many firings were missed, one makes up for them. */
-export async function moveOn(db: Db, { id, cron, timeZone }: Schedule): Promise<Date | undefined> {
-  const nextAt = cron ? nextFiring(cron, timeZone, new Date()) : undefined;
-  await db.schedule.update({ where: { id }, data: { nextAt: nextAt ?? null } });
+export async function moveOn(db: Db, schedule: Schedule): Promise<Date | undefined> {
+  const nextAt = nextFiring(schedule, new Date());
+  await db.schedule.update({ where: { id: schedule.id }, data: { nextAt: nextAt ?? null } });
   return nextAt;
 }
 
@@ -136,7 +136,7 @@ async function carryOut(tx: Tx, schedule: Schedule, origin: Origin & { requester
 export async function skipFirings({ db }: Store, now: Date) {
   const missed = await db.schedule.findMany({ where: { nextAt: { lte: now } } });
   for (const schedule of missed) {
-    if (schedule.cron) await moveOn(db, { ...schedule, nextAt: now });
+    if (schedule.cron || schedule.rule) await moveOn(db, { ...schedule, nextAt: now });
     else await endSchedule(db, schedule.id, "skipped: it fell due before a restore", null);
   }
   return { schedules: missed.length };

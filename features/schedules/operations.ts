@@ -6,6 +6,7 @@ import { action, query, type StoreCall } from "../../workers/feature/operation.t
 import { labelAccounts, labelThreads } from "../../workers/operations/labels.ts";
 import { pageArgs, pageOf } from "../../workers/operations/paging.ts";
 import { found, inertRows } from "../../workers/operations/reading.ts";
+import { showRule } from "./rules.ts";
 import { cancellable, cancelSchedule, liveSchedules } from "./schedules.ts";
 import { nextFiring, showMoment } from "./timing.ts";
 
@@ -15,7 +16,11 @@ const scheduleSchema = z.object({
   id: z.string(),
   kind: z.enum(ScheduleKind),
   text: z.string(),
-  cron: z.string().nullable().describe("Null for one that fires once."),
+  cron: z.string().nullable().describe("Null for one that fires once, or by a rule."),
+  rule: z
+    .string()
+    .nullable()
+    .describe("The DTSTART and RRULE of RFC 5545, whose times are read on the clocks of `timeZone`."),
   timeZone: z.string(),
   nextAt: z.date(),
   creator: z.string(),
@@ -49,14 +54,15 @@ export const scheduleOperations = {
         ),
         labelThreads(store.db, items),
       ]);
-      const schedules = items.map(({ id, kind, text, cron, timeZone, nextAt, creator, threadId }) => {
-        const after = cron && nextAt ? nextFiring(cron, timeZone, nextAt) : undefined;
+      const schedules = items.map(({ id, kind, text, cron, rule, timeZone, nextAt, creator, threadId }) => {
+        const after = nextAt && nextFiring({ cron, rule, timeZone }, nextAt);
         const firings = [nextAt, after].flatMap((moment) => (moment ? showMoment(moment, timeZone) : []));
         return {
           id,
           kind,
           text,
           cron,
+          repeats: rule && showRule(rule),
           timeZone,
           nextAt,
           firings,

@@ -2,6 +2,7 @@ import { Cron } from "croner";
 import { DateTime } from "luxon";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/time.ts";
 import { Refusal } from "../../policies/refusal.ts";
+import { readerOf, ruleOf, showRule } from "./rules.ts";
 
 const WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 const USUAL_TIME = "09:00";
@@ -9,10 +10,13 @@ const MAX_YEARS = 5;
 /** No clock change is longer. */
 const MAX_SHIFT_MS = 2 * HOUR_MS;
 
-/** A time as someone said it. `day` is today, tomorrow, a weekday or a date. */
-export type When = { cron?: string; day?: string; time?: string; in_minutes?: number };
+/** A time as someone said it. `day` is today, tomorrow, a weekday or a date. With a `rule`, it is where that starts. */
+export type When = { cron?: string; rule?: string; day?: string; time?: string; in_minutes?: number };
 
-export type Timing = { cron: string | null; timeZone: string; nextAt: Date };
+/** One that has neither a pattern nor a rule fires once. */
+type Repeating = { cron: string | null; rule: string | null; timeZone: string };
+
+export type Timing = Repeating & { nextAt: Date };
 
 const unclear = (message: string) => new Refusal("invalid", message);
 
@@ -32,10 +36,16 @@ function momentOf(reading: DateTime, zone: string): Date {
 
 const patternOf = (cron: string) => new Cron(cron, { utcOffset: 0, mode: "5-part" });
 
-export function nextFiring(cron: string, zone: string, after: Date): Date | undefined {
-  const pattern = patternOf(cron);
-  let reading = pattern.nextRun(readingAt(after, zone).minus(MAX_SHIFT_MS).toJSDate());
-  for (; reading; reading = pattern.nextRun(reading)) {
+/** Gives the reading that follows another. */
+function stepOf({ cron, rule }: Repeating): (after: Date) => Date | undefined {
+  if (rule) return readerOf(rule);
+  const pattern = cron ? patternOf(cron) : undefined;
+  return (after) => pattern?.nextRun(after) ?? undefined;
+}
+
+export function nextFiring(repeating: Repeating, after: Date): Date | undefined {
+  const [step, zone] = [stepOf(repeating), repeating.timeZone];
+  for (let reading = step(readingAt(after, zone).minus(MAX_SHIFT_MS).toJSDate()); reading; reading = step(reading)) {
     const moment = momentOf(DateTime.fromJSDate(reading, { zone: "utc" }), zone);
     if (moment > after) return moment;
   }
@@ -43,58 +53,80 @@ export function nextFiring(cron: string, zone: string, after: Date): Date | unde
 
 /** Throws a `Refusal` that says what is unclear or past a limit. */
 export function timingOf(when: When, timeZone: string, minGapMs: number, now = new Date()): Timing {
-  const { cron, day, time, in_minutes: minutes } = when;
-  if ([cron, day ?? time, minutes].filter((given) => given !== undefined).length !== 1)
-    throw unclear("Give exactly one of: cron; day and time; in_minutes.");
+  const { cron, rule, day, time, in_minutes: minutes } = when;
+  if ([cron, rule ?? day ?? time, minutes].filter((given) => given !== undefined).length !== 1)
+    throw unclear("Give exactly one of: cron; rule, with day and time; day and time; in_minutes.");
+
+  const repeating = {
+    cron: cron ? checked(cron) : null,
+    rule: rule ? ruleFrom(rule, when, timeZone, now) : null,
+    timeZone,
+  };
   const nextAt =
-    cron !== undefined
-      ? firstFiring(cron, timeZone, minGapMs, now)
+    cron || rule
+      ? firstFiring(repeating, minGapMs, now)
       : minutes !== undefined
         ? new Date(now.getTime() + minutes * MINUTE_MS)
-        : dayAndTime(when, timeZone, now);
+        : momentOf(dayAndTime(when, timeZone, now), timeZone);
   if (!(nextAt.getTime() - now.getTime() < MAX_YEARS * 366 * DAY_MS))
     throw unclear(`A Schedule must first fire within ${MAX_YEARS} years.`);
   if (nextAt <= now)
     throw unclear(`${showMoment(nextAt, timeZone)} has passed: it is ${showMoment(now, timeZone)} in ${timeZone}.`);
-  return { cron: cron ?? null, timeZone, nextAt };
+  return { ...repeating, nextAt };
 }
 
-function firstFiring(cron: string, zone: string, minGapMs: number, now: Date): Date {
-  const readings = readingsOf(cron, now);
-  const first = readings.length > 0 && nextFiring(cron, zone, now);
-  if (!first) throw unclear(`"${cron}" names a day that never comes.`);
-  if (readings.some((reading, index) => index > 0 && Number(reading) - Number(readings[index - 1]) < minGapMs))
-    throw unclear(`This kind of Schedule may fire no more often than every ${minGapMs / MINUTE_MS} minutes.`);
+function firstFiring(repeating: Repeating, minGapMs: number, now: Date): Date {
+  const first = nextFiring(repeating, now);
+  if (!first) throw unclear("That names a day that never comes.");
+  // Enough to cover more than a day of any pattern that is within the limits.
+  const step = stepOf(repeating);
+  let last = step(readingAt(now, repeating.timeZone).toJSDate());
+  for (let count = 0; last && count < 100 && Number(last) - Number(first) < 366 * DAY_MS; count++) {
+    const next = step(last);
+    if (next && Number(next) - Number(last) < minGapMs)
+      throw unclear(`This kind of Schedule may fire no more often than every ${minGapMs / MINUTE_MS} minutes.`);
+    last = next;
+  }
   return first;
 }
 
-/** Enough to cover more than a day of any pattern that is within the limits. */
-function readingsOf(cron: string, from: Date): Date[] {
+function checked(cron: string): string {
   const form = `"${cron}" is not five cron fields (minute, hour, day of month, month, weekday)`;
   // The library would take a date, too.
   if (cron.includes(":")) throw unclear(`${form}.`);
   try {
-    return patternOf(cron).nextRuns(100, from);
+    patternOf(cron).nextRun();
+    return cron;
   } catch (error) {
     throw unclear(`${form}: ${(error as Error).message}`);
   }
 }
 
-function dayAndTime({ day, time = USUAL_TIME }: When, zone: string, now: Date): Date {
+/** A day that has passed can still say which weeks are meant. */
+function ruleFrom(rule: string, { day, time }: When, zone: string, now: Date): string {
+  const isHourly = /HOURLY/i.test(rule) && !day;
+  const seed = dayAndTime({ day: day ?? "today", time: time ?? (isHourly ? "0:00" : undefined) }, zone, now);
+  const isToday = !day || day.toLowerCase() === "today";
+  return ruleOf(rule, seed, isToday ? readingAt(now, zone) : seed.startOf("day").minus(1));
+}
+
+/** As a reading. */
+function dayAndTime({ day, time = USUAL_TIME }: When, zone: string, now: Date): DateTime {
   const clock = DateTime.fromFormat(time, "H:mm", { zone: "utc" });
   if (!clock.isValid) throw unclear(`"${time}" is not a time such as 16:00.`);
-  const today = readingAt(now, zone).startOf("day");
-  const on = (date: DateTime) => momentOf(date.set({ hour: clock.hour, minute: clock.minute }), zone);
+  const at = { hour: clock.hour, minute: clock.minute };
+  const today = readingAt(now, zone).startOf("day").set(at);
+  const orLater = (reading: DateTime, days: number) =>
+    momentOf(reading, zone) > now ? reading : reading.plus({ days });
   const named = day?.toLowerCase();
-  if (named === undefined) return on(today) > now ? on(today) : on(today.plus({ days: 1 }));
-  if (named === "today" || named === "tomorrow") return on(today.plus({ days: named === "today" ? 0 : 1 }));
-  if (WEEKDAYS.includes(named)) {
-    const coming = today.plus({ days: (WEEKDAYS.indexOf(named) + 8 - today.weekday) % 7 });
-    return on(coming) > now ? on(coming) : on(coming.plus({ weeks: 1 }));
-  }
+
+  if (named === undefined) return orLater(today, 1);
+  if (named === "today" || named === "tomorrow") return today.plus({ days: named === "today" ? 0 : 1 });
+  if (WEEKDAYS.includes(named))
+    return orLater(today.plus({ days: (WEEKDAYS.indexOf(named) + 8 - today.weekday) % 7 }), 7);
   const date = DateTime.fromFormat(named, "yyyy-MM-dd", { zone: "utc" });
   if (!date.isValid) throw unclear(`"${day}" is not today, tomorrow, a weekday, or a date such as 2030-01-31.`);
-  return on(date);
+  return date.set(at);
 }
 
 /** `Fri 6 Mar 2026 at 16:00` */
@@ -102,12 +134,10 @@ export const showMoment = (moment: Date, zone: string): string =>
   DateTime.fromJSDate(moment, { zone }).toFormat("ccc d LLL yyyy 'at' HH:mm", { locale: "en-US" });
 
 /** Real firings say what a Schedule will do better than its pattern does. */
-export function showTiming({ cron, timeZone, nextAt }: Timing, count = 3): string {
-  const moments = [nextAt];
-  for (let last: Date | undefined = nextAt; cron && last && moments.length < count; ) {
-    last = nextFiring(cron, timeZone, last);
-    if (last) moments.push(last);
-  }
-  const shown = moments.map((moment) => showMoment(moment, timeZone)).join(", ");
-  return `on ${shown}${cron ? ", and so on" : ""} (${timeZone})`;
+export function showTiming(timing: Timing, count = 3): string {
+  const { rule, timeZone, nextAt } = timing;
+  const shown: string[] = [];
+  let next: Date | undefined = nextAt;
+  for (; next && shown.length < count; next = nextFiring(timing, next)) shown.push(showMoment(next, timeZone));
+  return `${rule ? `${showRule(rule)}: ` : ""}on ${shown.join(", ")}${next ? ", and so on" : ""} (${timeZone})`;
 }

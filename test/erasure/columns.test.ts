@@ -24,7 +24,7 @@ const EXCUSED = {
     Health.parts Hold.tier Identity.login Job.runner Job.tree Lease.queue Memory.links ModelCall.model
     ModelCall.reservation ModelCall.tier Place.address Place.name Plan.starter Review.base Review.covered
     RoleVersion.name Run.workflow Runner.boot Runner.connection Runner.fault Runner.folders Runner.labels
-    Runner.name Runner.repos Schedule.creator Schedule.cron Schedule.recipient Schedule.timeZone Session.kind Session.waitingFor Spend.budget
+    Runner.name Runner.repos Schedule.creator Schedule.cron Schedule.rule Schedule.recipient Schedule.timeZone Session.kind Session.waitingFor Spend.budget
     Spend.period Stage.gate Stage.name StoredSettings.name Task.workflow Thread.address Thread.erasedTitle
     Thread.key TimeZone.zone UnsealedAudit.entry Workflow.name Workspace.base Workspace.folder Workspace.heard
     Workspace.picks Workspace.tip Workspace.pushed Workspace.runner Workspace.tree`,

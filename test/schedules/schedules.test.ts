@@ -151,3 +151,22 @@ test("a link that was typed for a reminder is live where that is posted", async 
   const reminder = { state: "sent", content: { path: ["text"], string_starts_with: "Reminder" } };
   await eventually(async () => (await db.effect.findFirst({ where: reminder }))?.content.text).toContain(text);
 });
+
+test("a rule is confirmed in words, fires once on two servers, and ends with its count", async () => {
+  const heddle = await underPolicy();
+  const { issue, model, db, idle, env } = heddle;
+  await startServer(env);
+  model.script = scheduling(create({ rule: "FREQ=WEEKLY;INTERVAL=2;BYDAY=TU;COUNT=2", time_zone: "Europe/Berlin" }));
+  await issue.comment("@heddle remind me every other Tuesday, twice").then(idle);
+  expect(issue.answers[0]).toMatch(/every 2 weeks on Tuesday at 9 AM for 2 times: on Tue [^,]+, Tue [^,]+ \(Europe/);
+  const { id, nextAt, rule } = await db.schedule.findFirst();
+
+  await makeDue(heddle);
+  await eventually(() => issue.answers).toHaveLength(2);
+  await idle();
+  expect([issue.answers.length, (await db.schedule.findFirst()).nextAt]).toEqual([2, nextAt]);
+
+  await db.schedule.update({ where: { id }, data: { rule: rule.replace(/\d{8}/, "20200107") } });
+  await makeDue(heddle, 1000);
+  await eventually(() => db.schedule.findFirst()).toMatchObject({ nextAt: null });
+});

@@ -34,14 +34,16 @@ const what = ({ kind, text, thread, creator }: Schedule) => (
   </>
 );
 
-const when = ({ cron, firings, timeZone }: Schedule) => (
+const when = ({ cron, repeats, firings, timeZone }: Schedule) => (
   <>
-    <Text>{firings.join(", then ") || (cron ? "It repeated" : "Once")}</Text>
+    <Text>{firings.join(", then ") || (cron || repeats ? "It repeated" : "Once")}</Text>
     <Caption>
       {cron ? (
         <>
           By <code>{cron}</code> in
         </>
+      ) : repeats ? (
+        `Repeats ${repeats}, in`
       ) : (
         "In"
       )}{" "}

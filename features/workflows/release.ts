@@ -4,7 +4,7 @@ import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { asReason, call } from "./call.ts";
 import type { Stage } from "./runs.ts";
 
-const HEADING = /^[#*`\s]*([\w.-]+\/[\w.-]+) +([^\s*`]+)(?: +([^\s*`]+))?[*` \t]*\r?\n/;
+const HEADING = /^[#*`\s]*([\w.-]+\/[\w.-]+) +([^\s*`]+)(?: +(?:on +)?([^\s*`]+))?[*` \t]*\r?\n/;
 
 /** Saves a report as a draft Release. The notes are posted whatever comes of that, so that no work is lost. */
 export async function deliverRelease(context: SessionContext, written: Stage, last: Stage): Promise<false | Report> {

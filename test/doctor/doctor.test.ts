@@ -118,6 +118,11 @@ test("the App is held against app.yml, its installations and its deliveries", as
   expect(await given({ "/installations": [{ ...sound["/installations"][0], ...less }] })).toEqual(
     like(/acme has not accepted contents/),
   );
+  const { discussions: _, members: __, ...older } = permissions;
+  const personal = { ...sound["/installations"][0], account: { login: "ada", type: "User" }, permissions: older };
+  expect(await given({ "/installations": [personal] })).toEqual(
+    like(/^warn .*ada has not accepted discussions \(write\)\..*\/installations\/1/),
+  );
   expect(await given({ "/installations": [] })).toEqual(like(/^fail .*apps\/heddle\/installations\/new/));
   expect(await given({ "/hook/config": { url: "https://old.example.com/hook" } })).toEqual(
     like(/^fail .*signs no/, /^warn .*old.example.com/),

@@ -1,3 +1,4 @@
+import { grantable } from "./grants.ts";
 import { z } from "zod";
 import type { ChannelHost } from "../../../../core/channels/channel.ts";
 import { attempt, type Check, fail, ok, warn } from "../../../../core/health/check.ts";
@@ -73,7 +74,7 @@ async function checkInstallations(app: App, self: z.infer<typeof itself>, isPoll
   const faults = all.flatMap((each) => {
     const where = `The installation on ${each.account?.login ?? "an enterprise"}`;
     if (each.suspended_at) return [warn(name, `${where} is suspended.`, `Unsuspend it at ${each.html_url}`)];
-    const lacking = lacks(each, self);
+    const lacking = lacks(each, { ...self, permissions: grantable(each, self.permissions) });
     const unaccepted = [...lacking.permissions, ...(isPolling ? [] : lacking.events)];
     if (unaccepted.length === 0) return [];
     return [warn(name, `${where} has not accepted ${unaccepted.join(", ")}.`, `Its owner can, at ${each.html_url}`)];

@@ -36,13 +36,18 @@ export const lacks = (has: Grants, wanted: Grants): Record<keyof Grants, string[
   events: wanted.events.filter((event) => !has.events.includes(event)),
 });
 
+/** An installation on a person's account is given none of an organisation's permissions, of which Heddle asks for one. */
+export function grantable({ account }: z.infer<typeof installation>, wanted: Permissions): Permissions {
+  return Object.fromEntries(Object.entries(wanted).filter(([name]) => name !== "members" || account?.type !== "User"));
+}
+
 export function settingsPage(webUrl: string, { owner, slug }: Itself): string {
   return `${webUrl}${owner?.type === "Organization" ? `/organizations/${owner.login}` : ""}/settings/apps/${slug}`;
 }
 
 /** A permission is first added to the App, and reaches an installation once that one's owner has accepted it. */
 export function howToGrant(webUrl: string, self: Itself, installed: z.infer<typeof installation>, wanted: Permissions) {
-  const missing = lacking(installed.permissions, wanted);
+  const missing = lacking(installed.permissions, grantable(installed, wanted));
   if (missing.length === 0) return undefined;
   const steps =
     lacking(self.permissions, wanted).length > 0

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
+import { setUp } from "../channels/github/setup.ts";
 import { acting, underPolicy } from "../support/authority.ts";
 import { startEverywhere } from "../support/chats.ts";
+import { uploadsOf } from "../support/github/uploads.ts";
 import { delegating, eventually, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 import { HEDDLE } from "../support/slack/index.ts";
@@ -110,4 +112,12 @@ test("an installation that has not granted Discussions searches the rest, and is
   const grant = "has not been granted discussions \\(read\\).*/settings/apps/heddle/permissions";
   await eventually(() => issue.answers).toEqual([expect.stringMatching(`#901 is no issue or pull request.*${grant}`)]);
   expect(model.calls.at(-1).text).toMatch(new RegExp(`1 found in acme/api.*Error: The GitHub App ${grant}.*#901`, "s"));
+});
+
+test("a picture in a private discussion is fetched from the address that GitHub signs for it", async () => {
+  const { repo, channel, last } = await setUp({ repo: { visibility: "private" } });
+  const shown = uploadsOf(repo).picture("The picture");
+  const { post } = await (await repo.discussion()).comment(shown);
+  post.bodyHTML = `<img src="${repo.github.url}/uploaded/1-${shown.match(/assets\/([\w-]+)/)[1]}.png?jwt=signed">`;
+  expect(`${await channel.download(last().details.files[0], 1000)}`).toBe("The picture");
 });

@@ -95,6 +95,7 @@ export async function showEvents(call: Call, events: Event[], maxLength?: number
 
 function wordsOf({ content }: Effect): string {
   const parts = [
+    "tag" in content && content.tag,
     "title" in content && content.title,
     "name" in content && content.name,
     "text" in content && content.text,

@@ -34,7 +34,8 @@ export const toJson = (value: unknown) =>
   );
 
 /** The paths of git, of logs and of GitHub's own pages, which no description covers. */
-const OUTSIDE_API = /^\/(?:job-logs|login|user-attachments|uploaded)\/|^\/[^/]+\/[^/]+\.git\//;
+const OUTSIDE_API =
+  /^\/favicon|^\/(?:job-logs|login|user-attachments|uploaded|apps|organizations\/[^/]+\/settings)\/|^\/[^/]+\/[^/]+\.git\//;
 
 export function serve(github: FakeGitHub) {
   async function respond(incoming: IncomingMessage, response: ServerResponse) {

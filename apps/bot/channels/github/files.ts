@@ -18,7 +18,7 @@ const OLD_PICTURES = "https://user-images.githubusercontent.com";
 const STORES = /^https:\/\/(?:[\w-]+\.githubusercontent\.com|github-production-[\w-]+\.s3\.amazonaws\.com)$/;
 
 const open = z.object({ url: z.string() });
-/** Of an upload in a repository that is not public: that repository, and the path of its message in the API. */
+/** Of an upload in a repository that is not public: that repository, and the path of its message in the API or else its node. */
 const closed = z.object({ repo: z.string(), path: z.string() });
 
 /** The uploads that a text links to. `page` is its own address on GitHub. */
@@ -67,9 +67,13 @@ const GONE = "GitHub no longer has it, or does not let me fetch it";
 const ONLY_PICTURES =
   "in a private repository GitHub lets an App fetch only the pictures that a message shows. Paste its text, or commit it to a branch";
 
+const RENDERED = "query ($id: ID!) { node(id: $id) { ... on Comment { body_html: bodyHTML } } }";
+
 async function signedAddress(client: Client, path: string, asset: string) {
   const rendered = z.object({ body_html: z.string().nullish() });
-  const { body_html: html } = await client.get(`/${path}`, rendered, { mediaType: { format: "html+json" } });
+  const { body_html: html } = /^(?:issues|pulls)\//.test(path)
+    ? await client.get(`/${path}`, rendered, { mediaType: { format: "html+json" } })
+    : (await client.query(RENDERED, { id: path }, z.object({ node: rendered }))).node;
   return html
     ?.match(LINK)
     ?.map((link) => link.replaceAll("&amp;", "&"))

@@ -29,7 +29,9 @@ export function writingOf(
 type Fields = Pick<IncomingEvent, "key" | "kind" | "thread" | "details">;
 
 /** `path` is where the API has it. */
-function written(slug: string, writing: Writing, fields: Fields, path = fields.details?.message?.path?.toString()) {
+const pathOf = (message?: Address) => (message?.path ?? message?.node)?.toString();
+
+function written(slug: string, writing: Writing, fields: Fields, path = pathOf(fields.details?.message)) {
   const { actor, effectId, text } = writingOf(slug, writing);
   const key = effectId ? ownMessageKey(effectId) : fields.key;
   const files = actor.kind === "self" ? undefined : uploadsIn(text, writing.html_url, fields.thread?.place, path);

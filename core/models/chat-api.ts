@@ -1,8 +1,10 @@
 import { APIError } from "openai";
 import type { ChatCompletionMessageParam } from "openai/resources/chat/completions";
 import { z } from "zod";
-import type { Api } from "./api.ts";
+import type { Api, ApiRequest } from "./api.ts";
+import { CACHE_MARK, toCache } from "./cache-marks.ts";
 import { gatherChunks, textOrParts } from "./chat-stream.ts";
+import { createClient } from "./client.ts";
 import { dataUrl } from "./images.ts";
 import type { Message } from "./model.ts";
 
@@ -41,31 +43,18 @@ const completion = z.object({
     .nullish(),
 });
 
-export const chatApi: Api = {
-  refusedIn({ code, param, message }) {
-    // OpenAI's newer models refuse `max_tokens`, while Ollama reads nothing else.
-    if (param === "max_tokens" && code === "unsupported_parameter") return param;
-    if (message.includes("temperature")) return "temperature";
-    if (message.includes("stream_options")) return "stream_options";
-    return param === "stream" || /\btool(?:s| use) (?:with|in) stream/i.test(message) ? "stream" : undefined;
-  },
+/** Beside OpenAI's own finish reasons are those of Gemini, Mistral, DeepSeek, vLLM and Z.ai. */
+const ENDINGS = {
+  cutOff: /length|max_tokens|context_window/i,
+  botched: /malformed|unexpected_tool_call/i,
+  filtered: /filter|safety|recitation|prohibited|sensitive|refusal/i,
+  broken: /error|abort|insufficient_system_resource/i,
+};
 
-  send(client, { model, messages, tools, maxOutputTokens, temperature, refused }, signal) {
-    const stream = !refused.has("stream");
-    return client.chat.completions
-      .create(
-        {
-          model,
-          messages: messages.map(toWire),
-          tools: tools.length > 0 ? tools.map((spec) => ({ type: "function", function: spec })) : undefined,
-          [refused.has("max_tokens") ? "max_completion_tokens" : "max_tokens"]: maxOutputTokens,
-          temperature: refused.has("temperature") ? undefined : temperature,
-          stream,
-          stream_options: stream && !refused.has("stream_options") ? { include_usage: true } : undefined,
-        },
-        { signal },
-      )
-      .asResponse();
+export const chatApi: Api = {
+  async connect(settings) {
+    const { chat } = await createClient(settings);
+    return (request, signal) => chat.completions.create(bodyOf(request), { signal }).asResponse();
   },
 
   gather: gatherChunks,
@@ -73,10 +62,12 @@ export const chatApi: Api = {
   read(body) {
     const { choices, usage } = completion.parse(body);
     const [first] = choices ?? [];
-    if (!first?.message || first.error || first.finish_reason === "error") {
+    const ending = first?.finish_reason ?? "";
+    const fault = (["botched", "filtered"] as const).find((each) => ENDINGS[each].test(ending));
+    if (!first || first.error || ENDINGS.broken.test(ending) || !(first.message || fault)) {
       throw new APIError(undefined, first?.error ?? undefined, "The reply holds no answer.", undefined);
     }
-    const { content, refusal, tool_calls, ...reasoning } = first.message;
+    const { content, refusal, tool_calls, ...reasoning } = first.message ?? {};
     const extras = tool_calls?.map((made) => made.extra_content ?? null);
     const carry = Object.entries({ ...reasoning, extras: extras?.some(Boolean) ? extras : null }).filter(
       ([, value]) => value != null,
@@ -91,9 +82,10 @@ export const chatApi: Api = {
           name: name ?? "",
           args: typeof args === "string" ? args : JSON.stringify(args ?? {}),
         })),
-        cutOff: first.finish_reason === "length",
+        cutOff: ENDINGS.cutOff.test(ending),
         carry: carry.length > 0 ? Object.fromEntries(carry) : undefined,
       },
+      fault,
       usage: {
         inputTokens: usage?.prompt_tokens,
         cachedTokens: usage?.prompt_tokens_details?.cached_tokens,
@@ -107,19 +99,44 @@ export const chatApi: Api = {
   },
 };
 
-function toWire(message: Message): ChatCompletionMessageParam {
-  if (message.role === "tool") return { role: "tool", tool_call_id: message.callId, content: message.text };
-  if (message.role === "user" && message.images?.length) {
-    const images = message.images.map((image) => ({ type: "image_url" as const, image_url: { url: dataUrl(image) } }));
-    return { role: "user", content: [...images, { type: "text", text: message.text }] };
-  }
-  if (message.role !== "assistant") return { role: message.role, content: message.text };
-  const { extras, ...reasoning } = carried.safeParse(message.carry).data ?? {};
+function bodyOf({ model, messages, tools, maxOutputTokens, temperature, quirks }: ApiRequest) {
+  const marked = quirks.has("cache_marks") && model.includes("claude") ? toCache(messages) : undefined;
+  const stream = !quirks.has("no_stream");
+  return {
+    model,
+    messages: messages.map((message) =>
+      message.role === "assistant" ? answerOf(message, quirks) : toWire(message, marked?.has(message)),
+    ),
+    tools: tools.length > 0 ? tools.map((spec) => ({ type: "function" as const, function: spec })) : undefined,
+    [quirks.has("no_max_tokens") ? "max_completion_tokens" : "max_tokens"]: maxOutputTokens,
+    temperature,
+    stream,
+    stream_options: stream && !quirks.has("no_stream_options") ? { include_usage: true } : undefined,
+  };
+}
+
+function toWire(message: Exclude<Message, { role: "assistant" }>, isMarked = false): ChatCompletionMessageParam {
+  const part = { type: "text" as const, text: message.text, ...(isMarked && { cache_control: CACHE_MARK }) };
+  const content = isMarked && message.text ? [part] : message.text;
+  if (message.role === "tool") return { role: "tool", tool_call_id: message.callId, content };
+  if (message.role === "system" || !message.images?.length) return { role: message.role, content };
+  const images = message.images.map((image) => ({ type: "image_url" as const, image_url: { url: dataUrl(image) } }));
+  return { role: "user", content: [...images, part] };
+}
+
+/** What Gemini takes in the place of a signature, on the first call of an answer that it did not write. */
+const UNSIGNED = { google: { thought_signature: "skip_thought_signature_validator" } };
+
+function answerOf(message: Message & { role: "assistant" }, quirks: ApiRequest["quirks"]): ChatCompletionMessageParam {
+  const { extras = quirks.has("signed_calls") ? [UNSIGNED] : [], ...reasoning } =
+    carried.safeParse(message.carry).data ?? {};
+  // Kimi refuses it empty.
+  if (quirks.has("reasoned_answers")) reasoning.reasoning_content ||= " ";
   const calls = message.calls.map(({ id, name, args }, index) => ({
     id,
     type: "function" as const,
     function: { name, arguments: args },
-    extra_content: extras?.[index] ?? undefined,
+    extra_content: extras[index] ?? undefined,
   }));
   return { role: "assistant", content: message.text || null, tool_calls: calls[0] && calls, ...reasoning };
 }

@@ -1,40 +1,52 @@
-import OpenAI, { type ClientOptions } from "openai";
+import OpenAI, { APIError, type ClientOptions } from "openai";
+import { z } from "zod";
 import type { TierSettings } from "./settings.ts";
 
 /** Node's fetch waits this long for a reply to begin, whatever the request's own time limit. */
 const FETCH_PATIENCE_MS = 300_000;
 
 class Client extends OpenAI {
-  /** The SDK reads only `{ error }`, and would lose the words of a server that uses another form. */
   protected override makeStatusError(status: number, body: object, message: string | undefined, headers: Headers) {
-    const first: unknown = Array.isArray(body) ? body[0] : body;
-    return super.makeStatusError(status, { error: errorIn(first) ?? first }, message, headers);
+    return refusal(status, body, message, headers);
   }
 }
+
+/** The SDK reads only `{ error }`, and would lose the words of a server that uses another form. */
+export function refusal(status: number, body: unknown, message: string | undefined, headers = new Headers()): APIError {
+  const first: unknown = Array.isArray(body) ? body[0] : body;
+  return APIError.generate(status, { error: errorIn(first) ?? first }, message, headers);
+}
+
+/** OpenRouter says only that its provider failed, and has that provider's words apart. */
+const relayed = z.object({ message: z.string(), metadata: z.object({ raw: z.string() }) });
 
 export function errorIn(body: unknown): object | undefined {
   const error = body && typeof body === "object" && "error" in body ? body.error : undefined;
   if (!error) return undefined;
-  return typeof error === "object" ? error : { message: error };
+  if (typeof error !== "object") return { message: error };
+  const { data } = relayed.safeParse(error);
+  return data ? { ...error, message: `${data.message}: ${data.metadata.raw}` } : error;
 }
 
-export async function createClient({ baseUrl, apiKey, timeoutMs }: TierSettings): Promise<OpenAI> {
+/** The options that both SDKs share. Retries and deadlines are the caller's. */
+export async function transportOf({ timeoutMs }: TierSettings) {
   const fetchOptions =
     timeoutMs > FETCH_PATIENCE_MS
       ? { dispatcher: new (await import("undici")).Agent({ headersTimeout: 0, bodyTimeout: 0 }) }
       : undefined;
+  return { logLevel: "off", maxRetries: 0, timeout: 2 * timeoutMs, fetchOptions } as ClientOptions;
+}
+
+export async function createClient(settings: TierSettings): Promise<OpenAI> {
+  const { baseUrl, apiKey } = settings;
   // Each is given, or the SDK would take it from the process's environment, whichever server it is for.
   return new Client({
+    ...(await transportOf(settings)),
     baseURL: baseUrl,
     apiKey: apiKey ?? "none",
     adminAPIKey: null,
     organization: null,
     project: null,
     defaultHeaders: { authorization: apiKey ? `Bearer ${apiKey}` : null },
-    logLevel: "off",
-    maxRetries: 0,
-    // The caller's deadline comes first.
-    timeout: 2 * timeoutMs,
-    fetchOptions: fetchOptions as ClientOptions["fetchOptions"],
   });
 }

@@ -1,54 +1,68 @@
 import { text } from "node:stream/consumers";
-import type { OpenAI } from "openai";
 import { SettingError } from "../config/settings.ts";
 import { tryJson } from "../json.ts";
 import type { Log } from "../logs/log.ts";
-import type { ApiReply, ApiRequest } from "./api.ts";
+import type { Api, ApiReply, ApiRequest, Send } from "./api.ts";
 import { chatApi } from "./chat-api.ts";
-import { createClient } from "./client.ts";
-import { isApiError } from "./failure.ts";
+import { isApiError, isBotchedCall, mayBeMended } from "./failure.ts";
 import { hasImages, mayRefuseImages, withoutImages } from "./images.ts";
-import { hasUnopenedThought, mendAnswer, mendHistory, mendTools, saidSoFar } from "./mend.ts";
-import type { ModelRequest, Models, Usage } from "./model.ts";
-import { OPENAI, type Quirk } from "./presets.ts";
+import { hasUnopenedThought, mendAnswer, mendHistory, saidSoFar } from "./mend.ts";
+import { messagesApi } from "./messages-api.ts";
+import type { Message, ModelRequest, Models, Usage } from "./model.ts";
+import type { ApiName } from "./presets.ts";
+import { type Quirk, quirksIn, refusesReasoning } from "./quirks.ts";
 import { responsesApi } from "./responses-api.ts";
 import { retry } from "./retry.ts";
+import { fitTools } from "./schemas.ts";
 import type { TierSettings } from "./settings.ts";
 import type { Slots } from "./slots.ts";
 import { eventsIn, isStream, textOf, unlessError, watchStream } from "./stream.ts";
-import { strictHistory, wantsStrictHistory } from "./strict.ts";
+import { strictHistory } from "./strict.ts";
 import { estimateTokens } from "./tokens.ts";
+import { beforeCalls } from "./written-calls.ts";
 
 /** No server cuts a prompt to less than this. */
 const MIN_CUT_TOKENS = 1000;
 
-type Sending = Omit<ApiRequest, "refused"> & Pick<ModelRequest, "onText">;
+const APIS: Record<ApiName, Api> = { chat: chatApi, responses: responsesApi, messages: messagesApi };
+const BOTCHED: ApiReply = { answer: { text: "", calls: [], cutOff: false }, fault: "botched", usage: {} };
+
+type Sending = Omit<ApiRequest, "quirks"> & Pick<ModelRequest, "onText">;
 
 /** What a model has shown of itself since the start. */
-type Habits = { refused: Set<Quirk>; isStrict: boolean; opensNoThought: boolean };
+type Habits = { quirks: Set<Quirk>; opensNoThought: boolean };
+
+const hasReasoning = (message: Message) => message.role === "assistant" && message.carry !== undefined;
 
 /** One tier's way to its server. */
 export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): Models["complete"] {
   const { preset, names, temperature } = settings;
   if (!settings.apiKey && settings.baseUrl === preset.baseUrl && preset.needsKey)
     throw new SettingError(`${names.model} needs ${names.apiKey} for ${preset.title}.`);
-  const api = settings.api === "chat" ? chatApi : responsesApi;
+  const api = APIS[settings.api];
   const known = new Map<string, Habits>();
-  let client: Promise<OpenAI> | undefined;
+  let connecting: Promise<Send> | undefined;
 
   async function tryOnce({ onText, ...request }: Sending, habits: Habits, signal: AbortSignal): Promise<ApiReply> {
-    const messages = habits.isStrict ? strictHistory(request.messages) : request.messages;
-    const ready = await (client ??= createClient(settings));
+    const { quirks } = habits;
+    const fitted = {
+      ...request,
+      messages: quirks.has("strict_turns") ? strictHistory(request.messages) : request.messages,
+      tools: fitTools(request.tools, quirks),
+      temperature: quirks.has("no_temperature") ? undefined : request.temperature,
+      quirks,
+    };
+    const post = await (connecting ??= api.connect(settings));
     const watch = watchStream(settings);
     let shown = "";
     function show(soFar: string) {
       if (!onText) return;
-      const said = saidSoFar(soFar, habits.opensNoThought);
+      const said = beforeCalls(saidSoFar(soFar, habits.opensNoThought), request.tools);
       if (said !== shown) onText((shown = said));
     }
     try {
       const limited = AbortSignal.any([signal, watch.signal]);
-      const response = await api.send(ready, { ...request, messages, refused: habits.refused }, limited);
+      const response = await post(fitted, limited);
       const pieces = textOf(response, watch);
       if (!isStream(response)) return api.read(unlessError(tryJson(await text(pieces))));
       const body = await api.gather(eventsIn(pieces), show);
@@ -62,39 +76,39 @@ export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): 
     }
   }
 
-  async function send(request: Sending, signal: AbortSignal): Promise<ApiReply> {
-    const habits = known.get(request.model) ?? {
-      refused: new Set(settings.preset.quirks),
-      isStrict: false,
-      opensNoThought: false,
-    };
-    known.set(request.model, habits);
-    // Other requests may learn the same while this one is out.
-    const asked = { ...habits, refused: new Set(habits.refused) };
+  /** Asks again without whatever is refused. A quirk is remembered once it has led to an answer. */
+  async function send(
+    request: Sending,
+    signal: AbortSignal,
+    guessed: Quirk[] = [],
+  ): Promise<ApiReply & { isFresh?: true }> {
+    const { model, messages } = request;
+    const habits = known.get(model) ?? { quirks: new Set(preset.quirks), opensNoThought: false };
+    known.set(model, habits);
+    const quirks = new Set([...habits.quirks, ...guessed]);
     try {
-      const reply = await tryOnce(request, asked, signal);
+      const reply = await tryOnce(request, { ...habits, quirks }, signal);
+      for (const quirk of guessed) habits.quirks.add(quirk);
       habits.opensNoThought ||= hasUnopenedThought(reply.answer.text);
       return reply;
     } catch (error) {
-      const field = isApiError(error) && api.refusedIn(error);
-      if (field && !asked.refused.has(field)) {
-        habits.refused.add(field);
-        return send(request, signal);
-      }
-      if (!asked.isStrict && wantsStrictHistory(error)) {
-        habits.isStrict = true;
-        return send(request, signal);
+      if (!isApiError(error)) throw error;
+      if (isBotchedCall(error)) return BOTCHED;
+      const quirk = mayBeMended(error) && quirksIn(error).find((each) => !quirks.has(each));
+      if (quirk) return send(request, signal, [...guessed, quirk]);
+      if (messages.some(hasReasoning) && refusesReasoning(error)) {
+        const bare = messages.map((message) => ({ ...message, carry: undefined }));
+        return { ...(await send({ ...request, messages: bare }, signal, guessed)), isFresh: true };
       }
       // It is not remembered: one bad picture must not blind a model that can see.
-      if (!request.messages.some(hasImages) || !mayRefuseImages(error)) throw error;
-      log.warn({ model: request.model }, "The model refused a request with pictures, so it is asked without them");
-      return send({ ...request, messages: request.messages.map(withoutImages) }, signal);
+      if (!messages.some(hasImages) || !mayRefuseImages(error)) throw error;
+      log.warn({ model }, "The model refused a request with pictures, so it is asked without them");
+      return send({ ...request, messages: messages.map(withoutImages) }, signal, guessed);
     }
   }
 
   return async (request) => {
-    const { urgent, model = settings.model } = request;
-    const tools = settings.preset === OPENAI ? request.tools : mendTools(request.tools);
+    const { urgent, tools, model = settings.model } = request;
     // The caller's may be shared by many requests, and Node warns past ten listeners.
     const signal = AbortSignal.any([request.signal]);
     // One server cannot read another's encrypted reasoning, though their models have one name.
@@ -119,7 +133,7 @@ export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): 
       const advice = `Check that its context window is as large as ${settings.names.contextTokens}.`;
       log.warn({ model, promptTokens, ...usage }, `The model server may have cut the prompt short. ${advice}`);
     }
-    return { answer: mendAnswer(reply.answer, messages, origin), usage };
+    return { ...mendAnswer(reply, request, origin), usage };
   };
 }
 

@@ -1,6 +1,15 @@
 import type { Log } from "../logs/log.ts";
 import { MINUTE_MS, SECOND_MS } from "../time.ts";
-import { type Completion, isUnpayable, type Meter, ModelError, type ModelRequest, type TierLimits } from "./model.ts";
+import { faultless } from "./faultless.ts";
+import {
+  type Completion,
+  isOfTheRequest,
+  isUnpayable,
+  type Meter,
+  ModelError,
+  type ModelRequest,
+  type TierLimits,
+} from "./model.ts";
 import { mayPass, persist } from "./retry.ts";
 import type { TierSettings } from "./settings.ts";
 
@@ -13,8 +22,7 @@ export type Server = { settings: TierSettings; complete: (request: ModelRequest)
 export type Route = { limits(): TierLimits; complete(request: ModelRequest, meter?: Meter): Promise<Completion> };
 
 /** A refusal of the request itself is an answer, and the server that gave it is working. */
-const isServersFault = (error: unknown): error is ModelError =>
-  error instanceof ModelError && error.kind !== "invalid" && error.kind !== "context_too_long";
+const isServersFault = (error: unknown): error is ModelError => error instanceof ModelError && !isOfTheRequest(error);
 
 const limitsOf = ({ model, contextTokens, maxOutputTokens }: TierLimits) => ({ model, contextTokens, maxOutputTokens });
 
@@ -24,7 +32,8 @@ function ask({ settings, complete }: Server, request: ModelRequest, meter = unme
   const { isFallback, maxOutputTokens } = settings;
   // The policy names a model of the first server.
   const model = (isFallback ? undefined : request.model) ?? settings.model;
-  return meter({ model, maxOutputTokens, isFallback, firstFailure }, () => complete({ ...request, model }));
+  const serving = { model, maxOutputTokens, isFallback, firstFailure };
+  return faultless({ ...request, model }, model, (asked) => meter(serving, () => complete(asked)));
 }
 
 export const alone = (server: Server): Route => ({

@@ -1,16 +1,35 @@
 import { APIConnectionError, APIError } from "openai";
 import { ZodError } from "zod";
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../time.ts";
 import { ModelError, type ModelErrorKind } from "./model.ts";
 import type { TierSettings } from "./settings.ts";
 
 type Kind = Exclude<ModelErrorKind, "unconfigured">;
 
 const MAX_QUOTE_LENGTH = 500;
+const MAX_BODY_LENGTH = 5000;
 
-/** An error's `code` or `type`. These come first, as a 429 may be a rate limit or a spent quota. */
+/** It is larger than a whole minute's allowance, so no wait would help, and a shorter one may pass. */
+const OVER_ALLOWANCE = /request too large.*tokens per min/i;
+/** These come with the status and code of another kind: at Gemini, Anthropic and xAI, and at gateways that moderate. */
+const MISLABELLED: [RegExp, Kind][] = [
+  [OVER_ALLOWANCE, "context_too_long"],
+  [
+    /"quotaId":"\w*PerDay|spend_limit_reached|specified (?:workspace )?API usage limits|used all available credits/,
+    "quota",
+  ],
+  [/requires moderation|was flagged|content (?:management )?(?:policy|filter)|Content Exists Risk/i, "filtered"],
+];
+/** An error's `code` or `type`. These come before the status, as a 429 may be a rate limit or a spent quota. */
 const BY_CODE = new Map<unknown, Kind>([
   ["insufficient_quota", "quota"],
   ["billing_hard_limit_reached", "quota"],
+  ["billing_error", "quota"],
+  ["exceeded_current_quota_error", "quota"],
+  ["content_filter", "filtered"],
+  ["content_policy_violation", "filtered"],
+  ["invalid_prompt", "filtered"],
+  ["request_too_large", "context_too_long"],
   ["context_length_exceeded", "context_too_long"],
   ["exceed_context_size_error", "context_too_long"],
   ["string_above_max_length", "context_too_long"],
@@ -18,6 +37,7 @@ const BY_CODE = new Map<unknown, Kind>([
   ["DeploymentNotFound", "unknown_model"],
   ["invalid_api_key", "authentication"],
   ["rate_limit_exceeded", "rate_limit"],
+  ["rate_limit_error", "rate_limit"],
 ]);
 const BY_STATUS = new Map<unknown, Kind>([
   [401, "authentication"],
@@ -30,14 +50,13 @@ const BY_STATUS = new Map<unknown, Kind>([
 ]);
 /** The last resort, for servers that give each of these as a bare 400 or 404. */
 const BY_WORDS: [RegExp, Kind][] = [
-  [/context (?:length|size|window)|maximum model length|prompt is too long|token count.*exceeds/i, "context_too_long"],
-  [/model.*(?:not found|not exist)|(?:invalid|unknown|not a valid) model/i, "unknown_model"],
+  [/context (?:length|size|window|limit)|maximum (?:model|prompt) length|token count.*exceeds/i, "context_too_long"],
+  [/(?:prompt|input) is too long|exceeded model token limit|reduce the length of the messages/i, "context_too_long"],
+  [/model.*(?:not found|not exist)|(?:invalid|unknown|not a valid) model|^404 model: /i, "unknown_model"],
+  [/model identifier is invalid/i, "unknown_model"],
   [/credit balance/i, "quota"],
   [/api key/i, "authentication"],
 ];
-
-/** Some gateways refuse a prompt's content with the status of a wrong key. */
-const MODERATED = /moderation|flagged|content (?:policy|filter)/i;
 
 export const MESSAGES: Record<Kind, string> = {
   authentication: "the model provider refused Heddle's key",
@@ -46,10 +65,20 @@ export const MESSAGES: Record<Kind, string> = {
   context_too_long: "the conversation is too long for the model",
   rate_limit: "the model provider is limiting requests",
   unavailable: "the model provider is not answering",
+  filtered: "the model provider's content filter stopped the answer",
   invalid: "the model provider could not take the request",
 };
 
 export const isApiError = (error: unknown): error is APIError => error instanceof APIError;
+
+/** Groq, Ollama and llama.cpp give an error for a call that their model wrote badly. The next may be written well. */
+export const isBotchedCall = ({ code, message }: APIError): boolean =>
+  code === "tool_use_failed" ||
+  code === "output_parse_failed" ||
+  /error parsing tool call|failed to parse (?:tool call arguments|input at pos)|XML syntax error/i.test(message);
+
+/** Whether the request's form may be at fault. Local servers give a template's refusal as a 500. */
+export const mayBeMended = (error: APIError): boolean => error.status === 500 || kindOf(error) === "invalid";
 
 /** Whatever one try threw, as a `ModelError`. */
 export function explain(error: unknown, { names, baseUrl, apiKey, model }: TierSettings): ModelError {
@@ -58,7 +87,10 @@ export function explain(error: unknown, { names, baseUrl, apiKey, model }: TierS
     authentication: `Check ${names.apiKey}.`,
     quota: `Add credit to the account of ${names.apiKey}.`,
     unknown_model: `Check the name "${model}" (${names.model}).`,
-    context_too_long: `Set ${names.contextTokens} to the model's real window.`,
+    context_too_long: OVER_ALLOWANCE.test(wordsOf(error))
+      ? `Raise the account's limit, or set ${names.contextTokens} below it.`
+      : `Set ${names.contextTokens} to the model's real window.`,
+    filtered: "Check the account's content filter.",
     rate_limit: "Raise the account's limit, or lower the tier's concurrency.",
     unavailable: `Check the server, and ${names.baseUrl}.`,
     invalid: `Check ${names.baseUrl}, which often ends in /v1, and that the model can call tools.`,
@@ -78,8 +110,9 @@ function kindOf(error: unknown): Kind {
   if (!isApiError(error) || error instanceof APIConnectionError) return "unavailable";
   // An error inside a 200 may have its status as its code.
   const status = error.status ?? (Number(error.code) || undefined);
-  if (status === 403 && MODERATED.test(error.message.slice(0, MAX_QUOTE_LENGTH))) return "invalid";
-  const known = BY_CODE.get(error.code) ?? BY_CODE.get(error.type) ?? BY_STATUS.get(status);
+  const body = `${error.message} ${JSON.stringify(error.error)}`.slice(0, MAX_BODY_LENGTH);
+  const mislabelled = MISLABELLED.find(([words]) => words.test(body))?.[1];
+  const known = mislabelled ?? BY_CODE.get(error.code) ?? BY_CODE.get(error.type) ?? BY_STATUS.get(status);
   if (known) return known;
   if (status && status >= 500) return "unavailable";
   const worded = BY_WORDS.find(([words]) => words.test(error.message.slice(0, MAX_QUOTE_LENGTH)));
@@ -87,16 +120,24 @@ function kindOf(error: unknown): Kind {
 }
 
 function wordsOf(error: unknown): string {
-  if (error instanceof ZodError) return "the reply is not in the form of OpenAI's API";
+  if (error instanceof ZodError) return "the reply is not in the form of the API";
   if (!(error instanceof Error)) return String(error);
   if (error.cause) return wordsOf(error.cause);
   return error instanceof AggregateError ? wordsOf(error.errors[0]) : error.message;
 }
 
+const WAIT_IN_BODY = /(?:"retryDelay":"|(?:try again|retry) (?:in|after) )((?:[\d.]+ ?(?:ms|[hms]))+)/i;
+const UNIT_MS: Record<string, number> = { ms: 1, s: SECOND_MS, m: MINUTE_MS, h: HOUR_MS };
+
+/** From a header, or else from the body: `"retryDelay":"23s"`, "try again in 1m2.5s", "retry after 26 seconds". */
 export function retryAfterMs(error: unknown): number | undefined {
-  const headers = isApiError(error) ? error.headers : undefined;
-  const after = headers?.get("retry-after") ?? "";
-  const exact = Number.parseFloat(headers?.get("retry-after-ms") ?? "");
-  const waitMs = [exact, Number(after || undefined) * 1000, Date.parse(after) - Date.now()].find(Number.isFinite);
-  return waitMs === undefined ? undefined : Math.max(0, waitMs);
+  if (!isApiError(error)) return undefined;
+  const after = error.headers?.get("retry-after") ?? "";
+  const exact = Number.parseFloat(error.headers?.get("retry-after-ms") ?? "");
+  const written = WAIT_IN_BODY.exec(JSON.stringify(error.error ?? "").slice(0, MAX_BODY_LENGTH))?.[1] ?? "";
+  const parts = [...written.toLowerCase().matchAll(/([\d.]+) ?(ms|[hms])/g)];
+  const told = parts.reduce((sum, [, count, unit = ""]) => sum + Number(count) * (UNIT_MS[unit] ?? 0), 0);
+  const waits = [exact, Number(after || undefined) * SECOND_MS, Date.parse(after) - Date.now(), written ? told : NaN];
+  const waitMs = waits.find(Number.isFinite);
+  return waitMs === undefined ? undefined : Math.max(0, Math.ceil(waitMs));
 }

@@ -1,34 +1,31 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { tryJson } from "../json.ts";
-import type { Answer, Message, ToolCall, ToolSpec } from "./model.ts";
+import type { ApiReply } from "./api.ts";
+import { readCall } from "./arguments.ts";
+import type { Completion, Message, ModelRequest, ToolCall } from "./model.ts";
+import { fitName } from "./schemas.ts";
+import { takeCalls } from "./written-calls.ts";
 
-/** `origin` names the API and the model: another one would refuse this reasoning. */
-const carried = z.object({ origin: z.string(), data: z.unknown() });
+/**
+ * `origin` names the API and the model: another one would refuse this reasoning. `isFresh` marks an answer that was
+ * given with no earlier reasoning, as that had been refused. Later requests leave it out too, and so keep their prefix.
+ */
+const carried = z.object({ origin: z.string(), data: z.unknown().optional(), isFresh: z.boolean().optional() });
 
 const LEADING_THOUGHTS = /^\s*(?:<think>[\s\S]*?(?:<\/think>|$)\s*)+/;
 /** Some chat templates put the opening tag in the prompt, so the answer has only the closing one. */
 const UNOPENED_THOUGHT = /^[\s\S]*?(?<![^\n])<\/think>\s*/;
 
-/** llama.cpp makes a grammar of the tools, and fails at 2,000 repetitions and at most regular expressions. */
-const MAX_BOUND = 1000;
-
-/** Each tool checks its own arguments, so what is left out here still holds. */
-export function mendTools(tools: ToolSpec[]): ToolSpec[] {
-  const isRisky = (key: string, value: unknown) =>
-    key === "pattern" ? typeof value === "string" : /^max(?:Length|Items)$/.test(key) && Number(value) >= MAX_BOUND;
-  const mended = JSON.stringify(tools, (key, value: unknown) => (isRisky(key, value) ? undefined : value));
-  return JSON.parse(mended) as ToolSpec[];
-}
-
 /** The history in a form that all but the strictest servers take. */
 export function mendHistory(messages: Message[], origin: string): Message[] {
-  return messages.map((message) => {
+  const carries = messages.map((message) => carried.safeParse("carry" in message && message.carry).data);
+  const fresh = carries.findLastIndex((carry) => carry?.origin === origin && carry.isFresh);
+  return messages.map((message, at) => {
     const text = message.text.toWellFormed();
     if (message.role !== "assistant") return { ...message, text };
     if (!text && message.calls.length === 0) return { role: "assistant", text: "(no answer)", calls: [] };
-    const carry = carried.safeParse(message.carry).data;
-    const data = carry?.origin === origin ? carry.data : undefined;
+    const data = at >= fresh && carries[at]?.origin === origin ? carries[at].data : undefined;
     return { role: "assistant", text, calls: message.calls.map(sendable), carry: data };
   });
 }
@@ -36,7 +33,7 @@ export function mendHistory(messages: Message[], origin: string): Message[] {
 function sendable({ id, name, args }: ToolCall): ToolCall {
   return {
     id,
-    name: name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed",
+    name: fitName(name),
     args: isJsonObject(args) ? args.toWellFormed() : JSON.stringify({ invalid_json: args.toWellFormed() }),
   };
 }
@@ -58,17 +55,28 @@ export function saidSoFar(text: string, opensNoThought: boolean): string {
   return "<think>".startsWith(said.trimStart()) ? "" : said;
 }
 
-export function mendAnswer({ text, calls, cutOff, carry }: Answer, history: Message[], origin: string): Answer {
-  const taken = new Set(history.flatMap((message) => ("calls" in message ? message.calls.map(({ id }) => id) : [])));
+/** The answer as the model meant it, with its calls in their place and its reasoning out of the text. */
+export function mendAnswer(
+  { answer: { cutOff, carry, ...given }, fault, isFresh }: Omit<ApiReply, "usage"> & { isFresh?: boolean },
+  { messages, tools }: Pick<ModelRequest, "messages" | "tools">,
+  origin: string,
+): Omit<Completion, "usage"> {
+  const text = withoutThoughts(given.text);
+  const written = takeCalls(text, tools);
+  const made = given.calls.length > 0 || cutOff ? given.calls : (written?.calls ?? []);
+  const taken = new Set(messages.flatMap((message) => ("calls" in message ? message.calls.map(({ id }) => id) : [])));
+  const calls = made.map(({ id: own, name, args }, at) => {
+    const id = own && !taken.has(own) ? own : newCallId();
+    taken.add(id);
+    // Some servers close the brackets of a call that was cut off, which would then run with half its arguments.
+    if (cutOff && at === made.length - 1) return { id, name, args: args.replace(/[\s}\]]+$/, "") || "{" };
+    return readCall({ id, name, args: args.trim() ? args : "{}" }, tools);
+  });
+  const carrying = (carry !== undefined || isFresh) && { carry: { origin, data: carry, isFresh } };
+  const isBotched = written && calls.length === 0 && !cutOff;
   return {
-    text: withoutThoughts(text),
-    calls: calls.map((call) => {
-      const id = call.id && !taken.has(call.id) ? call.id : newCallId();
-      taken.add(id);
-      return { id, name: call.name, args: call.args.trim() || cutOff ? call.args : "{}" };
-    }),
-    cutOff,
-    ...(carry !== undefined && { carry: { origin, data: carry } }),
+    answer: { text: written?.text ?? text, calls, cutOff, ...carrying },
+    fault: fault ?? (isBotched ? "botched" : undefined),
   };
 }
 

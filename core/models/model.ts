@@ -56,7 +56,11 @@ export type Usage = {
 
 export type TierLimits = { model: string; contextTokens: number; maxOutputTokens: number };
 
-export type Completion = { answer: Answer; usage: Usage };
+/** The provider's filter stopped the answer, or it holds a tool call that cannot be read. */
+export type Fault = "filtered" | "botched";
+
+/** One with a fault is paid for, but `Models.complete` never returns it. */
+export type Completion = { answer: Answer; usage: Usage; fault?: Fault };
 
 /** Who is about to be asked. `firstFailure` is given where the first server has just failed this request. */
 type Serving = { model: string; maxOutputTokens: number; isFallback: boolean; firstFailure?: ModelError };
@@ -104,6 +108,7 @@ export type ModelErrorKind =
   | "context_too_long"
   | "rate_limit"
   | "unavailable"
+  | "filtered"
   | "invalid";
 
 export class ModelError extends Error {
@@ -125,3 +130,7 @@ export class ModelError extends Error {
     super(message);
   }
 }
+
+/** The server works, and would refuse this same request again. */
+export const isOfTheRequest = ({ kind }: ModelError): boolean =>
+  kind === "invalid" || kind === "context_too_long" || kind === "filtered";

@@ -52,7 +52,10 @@ export function providerEndpoint(
       inputTokens: promptTokens(messages, tools),
       outputTokens: estimateTokens(JSON.stringify(answer)),
     };
-    return { answer: mendAnswer(answer, messages, origin), usage: { ...(usage ?? estimate), cachedTokens: 0 } };
+    return {
+      ...mendAnswer({ answer }, { messages, tools }, origin),
+      usage: { ...(usage ?? estimate), cachedTokens: 0 },
+    };
   };
 }
 

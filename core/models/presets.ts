@@ -1,10 +1,7 @@
-export const API_NAMES = ["chat", "responses"] as const;
-export type ApiName = (typeof API_NAMES)[number];
+import type { Quirk } from "./quirks.ts";
 
-/** How a server departs from its API. One that is not listed for it is learned from its first refusal. */
-export type Quirk =
-  /** It wants `max_completion_tokens` for the limit. */
-  "max_tokens" | "stream" | "stream_options" | "include" | "temperature";
+export const API_NAMES = ["chat", "responses", "messages"] as const;
+export type ApiName = (typeof API_NAMES)[number];
 
 /** All that Heddle knows of one provider. */
 export type Preset = {
@@ -23,7 +20,13 @@ export type Preset = {
   quirks?: Quirk[];
 };
 
-const COMPATIBLE: Preset = { name: "compatible", title: "Another compatible server", api: "chat", needsKey: false };
+const COMPATIBLE: Preset = {
+  name: "compatible",
+  title: "Another compatible server",
+  api: "chat",
+  needsKey: false,
+  quirks: ["small_bounds"],
+};
 
 export const OPENAI = {
   name: "openai",
@@ -33,7 +36,7 @@ export const OPENAI = {
   path: "/v1",
   api: "responses",
   needsKey: true,
-  quirks: ["max_tokens"],
+  quirks: ["no_max_tokens"],
 } satisfies Preset;
 
 export const PRESETS: readonly Preset[] = [
@@ -44,7 +47,7 @@ export const PRESETS: readonly Preset[] = [
     baseUrl: "https://api.anthropic.com/v1",
     hosts: /^api\.anthropic\.com$/,
     path: "/v1",
-    api: "chat",
+    api: "messages",
     needsKey: true,
   },
   {
@@ -55,6 +58,7 @@ export const PRESETS: readonly Preset[] = [
     path: "/v1beta/openai",
     api: "chat",
     needsKey: true,
+    quirks: ["plain_schemas", "signed_calls"],
   },
   {
     name: "azure",
@@ -63,7 +67,7 @@ export const PRESETS: readonly Preset[] = [
     path: "/openai/v1",
     api: "responses",
     needsKey: true,
-    quirks: ["max_tokens"],
+    quirks: ["no_max_tokens"],
   },
   {
     name: "openrouter",
@@ -73,6 +77,7 @@ export const PRESETS: readonly Preset[] = [
     path: "/api/v1",
     api: "chat",
     needsKey: true,
+    quirks: ["cache_marks"],
   },
   {
     name: "ollama",
@@ -83,6 +88,7 @@ export const PRESETS: readonly Preset[] = [
     api: "chat",
     needsKey: false,
     isLocal: true,
+    quirks: ["small_bounds"],
   },
   {
     name: "llamacpp",
@@ -92,6 +98,7 @@ export const PRESETS: readonly Preset[] = [
     api: "chat",
     needsKey: false,
     isLocal: true,
+    quirks: ["small_bounds"],
   },
   {
     name: "vllm",
@@ -101,6 +108,7 @@ export const PRESETS: readonly Preset[] = [
     api: "chat",
     needsKey: false,
     isLocal: true,
+    quirks: ["small_bounds"],
   },
   COMPATIBLE,
 ];

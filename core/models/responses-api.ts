@@ -1,6 +1,7 @@
 import type { ResponseInputItem } from "openai/resources/responses/responses";
 import { z } from "zod";
-import type { Api } from "./api.ts";
+import type { Api, ApiRequest } from "./api.ts";
+import { createClient } from "./client.ts";
 import { dataUrl } from "./images.ts";
 import type { Message } from "./model.ts";
 
@@ -29,6 +30,7 @@ const other = z.object({}).transform(() => ({ type: "other" as const }));
 const count = z.number().nullish();
 const response = z.object({
   output: z.array(z.union([said, call, reasoning, other])),
+  status: z.string().nullish(),
   incomplete_details: z.object({ reason: z.string().nullish() }).nullish(),
   usage: z
     .object({
@@ -49,25 +51,10 @@ const event = z.object({
 });
 
 export const responsesApi: Api = {
-  // A model that does not reason may refuse to include its reasoning, and OpenAI streams some only to verified accounts.
-  refusedIn: ({ param }) => (param === "include" || param === "stream" || param === "temperature" ? param : undefined),
-
-  send: (client, { model, messages, tools, maxOutputTokens, temperature, refused }, signal) =>
-    client.responses
-      .create(
-        {
-          model,
-          input: messages.flatMap(toWire),
-          tools: tools.length > 0 ? tools.map((spec) => ({ type: "function", ...spec, strict: false })) : undefined,
-          max_output_tokens: maxOutputTokens,
-          temperature: refused.has("temperature") ? undefined : temperature,
-          store: false,
-          stream: !refused.has("stream"),
-          include: refused.has("include") ? undefined : ["reasoning.encrypted_content"],
-        },
-        { signal },
-      )
-      .asResponse(),
+  async connect(settings) {
+    const { responses } = await createClient(settings);
+    return (request, signal) => responses.create(bodyOf(request), { signal }).asResponse();
+  },
 
   async gather(events, onText) {
     const done: unknown[] = [];
@@ -90,7 +77,7 @@ export const responsesApi: Api = {
   },
 
   read(body) {
-    const { output, incomplete_details, usage } = response.parse(body);
+    const { output, status, incomplete_details, usage } = response.parse(body);
     const messages = output.filter((item) => item.type === "message");
     const carry = { reasoning: output.filter((item) => item.type === "reasoning"), phase: messages.at(-1)?.phase };
     return {
@@ -99,9 +86,10 @@ export const responsesApi: Api = {
         calls: output
           .filter((item) => item.type === "function_call")
           .map((made) => ({ id: made.call_id, name: made.name, args: made.arguments })),
-        cutOff: incomplete_details?.reason === "max_output_tokens",
+        cutOff: status === "incomplete" || Boolean(incomplete_details?.reason),
         carry: carry.reasoning.length > 0 || carry.phase ? carry : undefined,
       },
+      fault: incomplete_details?.reason === "content_filter" ? "filtered" : undefined,
       usage: {
         inputTokens: usage?.input_tokens,
         cachedTokens: usage?.input_tokens_details?.cached_tokens,
@@ -112,6 +100,17 @@ export const responsesApi: Api = {
     };
   },
 };
+
+const bodyOf = ({ model, messages, tools, maxOutputTokens, temperature, quirks }: ApiRequest) => ({
+  model,
+  input: messages.flatMap(toWire),
+  tools: tools.length > 0 ? tools.map((spec) => ({ type: "function" as const, ...spec, strict: false })) : undefined,
+  max_output_tokens: maxOutputTokens,
+  temperature,
+  store: false,
+  stream: !quirks.has("no_stream"),
+  include: quirks.has("no_include") ? undefined : ["reasoning.encrypted_content" as const],
+});
 
 function toWire(message: Message): ResponseInputItem[] {
   if (message.role === "tool") return [{ type: "function_call_output", call_id: message.callId, output: message.text }];

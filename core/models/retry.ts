@@ -4,12 +4,9 @@ import { explain, retryAfterMs } from "./failure.ts";
 import { ModelError } from "./model.ts";
 import type { TierSettings } from "./settings.ts";
 
-const FIRST_WAIT_MS = 500;
-
 /** The window is counted from the first failure. */
 type Patience = { tries: number; windowMs: number; afterTimeOut: boolean };
 
-/** Long enough to outlast a limit on tokens a minute. */
 const PATIENT: Patience = { tries: 7, windowMs: 90_000, afterTimeOut: true };
 /** Where another server stands by, only a hiccup is waited out. */
 const BRIEF: Patience = { tries: 2, windowMs: 2000, afterTimeOut: false };
@@ -45,7 +42,7 @@ export async function persist<Result>(
     } catch (failure) {
       signal.throwIfAborted();
       if (!(failure instanceof ModelError && mayPass(failure))) throw failure;
-      const waitMs = failure.retryAfterMs ?? Math.round(FIRST_WAIT_MS * 2 ** (tries - 1) * (1 + Math.random() / 4));
+      const waitMs = pauseAfter(failure, tries);
       giveUpAt ??= Date.now() + patience.windowMs;
       const isSpent = tries === patience.tries || Date.now() + waitMs > giveUpAt;
       if (isSpent || (failure.timedOut && !patience.afterTimeOut)) throw failure;
@@ -53,4 +50,10 @@ export async function persist<Result>(
       await sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted());
     }
   }
+}
+
+/** The six pauses after a rate limit outlast its minute. A wait that the server names grows too, as it was too short. */
+export function pauseAfter({ kind, retryAfterMs: told }: ModelError, tries: number): number {
+  const usual = Math.round((kind === "rate_limit" ? 1000 : 500) * 2 ** (tries - 1) * (1 + Math.random() / 4));
+  return told === undefined ? usual : Math.max(told, Math.min(told * 2 ** (tries - 1), usual));
 }

@@ -71,8 +71,8 @@ export const tierSchema = z
     ),
     API_KEY: apiKey.describe("The tier's own key. Default: the shared key, on the shared server."),
     API: z
-      .enum(API_NAMES, "must be chat or responses")
-      .describe("`chat` for Chat Completions, or `responses`. Default: the provider's."),
+      .enum(API_NAMES, "must be chat, responses or messages")
+      .describe("`chat` for Chat Completions, `responses`, or `messages` for Anthropic's. Default: the provider's."),
     CONTEXT_TOKENS: whole(2048, 100_000_000).describe("The model's context window. Default: `128000`."),
     MAX_OUTPUT_TOKENS: whole(16, 1_000_000).describe(
       "The limit of one answer, with its reasoning. Default: `16384` at a hosted provider, or else `8192`, and at most a quarter of the window.",

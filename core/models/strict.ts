@@ -1,14 +1,10 @@
 import { hashOf } from "../hash.ts";
-import { isApiError } from "./failure.ts";
 import type { Message } from "./model.ts";
 
 // Mistral's and Gemma's models want the user and themselves to speak in turns. Mistral's also take only call ids of nine
 // letters and digits, and OpenAI limits their length, which matters once another server has begun the history.
 
-const COMPLAINT = /roles must alternate|unexpected role|tool.calls?(?:\[\d+])?.ids?\b|\.call_id/i;
 const STRICT_ID = /^[a-z\d]{9}$/i;
-
-export const wantsStrictHistory = (error: unknown): boolean => isApiError(error) && COMPLAINT.test(error.message);
 
 export function strictHistory(messages: Message[]): Message[] {
   const turns: Message[] = [];

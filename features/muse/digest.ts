@@ -1,7 +1,7 @@
 import { BudgetError } from "../../core/budgets/spend.ts";
 import { machineFaultOf } from "../../core/errors/machine.ts";
 import { OutsideError } from "../../core/errors/outside-error.ts";
-import { ModelError } from "../../core/models/model.ts";
+import { isOfTheRequest, ModelError } from "../../core/models/model.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
 import { template } from "../../core/templates.ts";
@@ -36,7 +36,7 @@ export async function digest(services: Services, lease: Lease, batch: Batch): Pr
     const kind = err instanceof ModelError ? err.kind : undefined;
     // A server's error may be an outage or this very text, so that try counts and the next comes later.
     if (kind === "unavailable" || err instanceof OutsideError) return;
-    if (kind !== "invalid" && kind !== "context_too_long")
+    if (!(err instanceof ModelError && isOfTheRequest(err)))
       return lease.transaction(({ db }) => putOff(db, batch, fromNow(HOUR_MS)));
     await (eventIds.length > 1 ? lease.transaction(({ db }) => splitUp(db, batch)) : stepOver());
   }

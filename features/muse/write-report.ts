@@ -4,6 +4,7 @@ import type { Tx } from "../../core/database/store.ts";
 import { type Origin, say } from "../../core/effects/effects.ts";
 import { outside } from "../../core/events/exposure.ts";
 import { lettersAndDigits } from "../../core/markdown/quote.ts";
+import { ModelError } from "../../core/models/model.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import { trustOf } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
@@ -93,6 +94,12 @@ async function compose(services: Services, lease: Lease, order: ReportOrder, thr
     system: systemPrompt({ task, voice: describeVoice(services, thread).replace("the asker's", "the sources'") }),
     prompt: paragraphs(`The period is ${period}.`, prompt),
   });
+  if (answer.cutOff && !answer.text.trim())
+    throw new ModelError(
+      "invalid",
+      "the model reached its output limit before its first word",
+      "Raise HEDDLE_STRONG_MAX_OUTPUT_TOKENS.",
+    );
   if (["", "nothing"].includes(lettersAndDigits(answer.text))) return withNoNews;
   const urls = new Set(sections.flatMap(({ sources }) => sources.flatMap(({ url }) => url ?? [])));
   const body = withCheckedLinks(answer.text, urls);

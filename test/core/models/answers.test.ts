@@ -1,7 +1,7 @@
 import nock from "nock";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { estimateTokens } from "../../../core/models/tokens.ts";
-import { cutOff, http, tool } from "../../support/model.ts";
+import { http, tool } from "../../support/model.ts";
 import { after, connect, saying, setUp, TOOLS, user } from "./harness.ts";
 
 describe.each(["chat", "responses"])("the %s API", (api) => {
@@ -21,13 +21,13 @@ describe.each(["chat", "responses"])("the %s API", (api) => {
     expect(model.calls[1].body).not.toHaveProperty("tools");
   });
 
-  test.each(['{"a": "cut of', "[1]", '{"a": """x"""}', ""])(
+  test.each(['{"a": "cut of', "[1]", '{"a": """x"""}'])(
     "hands on the arguments %j, and resends them",
     async (args) => {
       const { model, ask } = await start();
-      model.script = () => cutOff(tool("look", args));
+      model.script = () => tool("look", args);
       const { answer } = await ask();
-      expect(answer).toMatchObject({ cutOff: true, calls: [{ args }] });
+      expect(answer).toMatchObject({ calls: [{ args }] });
       await ask({ messages: after(answer) });
       expect(JSON.parse(model.calls[1].messages[1].tool_calls[0].function.arguments)).toEqual({ invalid_json: args });
     },

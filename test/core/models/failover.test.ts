@@ -62,7 +62,7 @@ test("a server that hangs is not waited for twice", async () => {
 
 test.each([
   ["invalid", http(400, { error: { message: "Bad tool schema" } })],
-  ["invalid", http(403, { error: { message: "Your input was flagged for violence" } })],
+  ["filtered", http(403, { error: { message: "Your input was flagged for violence" } })],
   ["context_too_long", http(400, { error: { code: "context_length_exceeded" } })],
 ])("a refusal of the request (%s) stays with the first server", async (kind, reply) => {
   const { first, second, say } = await setUp();

@@ -3,7 +3,7 @@ import { createModels } from "../../../core/models/index.ts";
 import { http, startModel } from "../../support/model.ts";
 
 export const user = (text) => ({ role: "user", text });
-export const TOOLS = [{ name: "look", description: "Looks.", parameters: { type: "object" } }];
+export const TOOLS = [{ name: "look", description: "Looks.", parameters: { type: "object", properties: {} } }];
 
 /** A Chat Completions reply with just this message. */
 export const saying = (message, rest = {}) => http(200, { choices: [{ message }], ...rest });

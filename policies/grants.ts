@@ -168,3 +168,7 @@ function fits(grant: Grant, call: Call): boolean {
     (!grant.role || matchesName(grant.role, [call.role]))
   );
 }
+
+/** A refusal for whoever asked, to whom a tool's name means nothing. Admins see the call in the console. */
+export const inPlainWords = (reason: string, tool: string): string =>
+  reason.replaceAll(tool, (_, index) => (index === 0 ? "That" : "that"));

@@ -1,12 +1,24 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { stringify } from "yaml";
 import { apiPlaceId } from "../../core/people/actors.ts";
+import { counted } from "../../core/text.ts";
 import type { Thread } from "../bot/commands/chat/client.ts";
 import * as onGitHub from "./github/github.ts";
 import { REPOSITORY } from "./github/project.ts";
 import type { Heddle } from "./heddle.ts";
 import { LINES } from "./model/script.ts";
-import { ADA, CHANNEL, GRACE, type Message, NAMES, type Slack, VISITOR, wordsOf, YOUR_DM } from "./slack/slack.ts";
+import {
+  ADA,
+  CHANNEL,
+  GRACE,
+  isStatus,
+  type Message,
+  NAMES,
+  type Slack,
+  VISITOR,
+  wordsOf,
+  YOUR_DM,
+} from "./slack/slack.ts";
 
 export type Stage = { url: string; heddle: Heddle; github: onGitHub.GitHub; slack: Slack };
 
@@ -55,6 +67,7 @@ export const review: Scene = async ({ heddle, github }) => {
 
 export const task: Scene = async ({ heddle, slack }) => {
   const asked = await slack.say(GRACE, `@heddle ${LINES.task}`);
+  slack.watched = asked.ts;
   await heddle.until(async () => {
     const thread = await threadAt(heddle, slack.linkTo(asked));
     return thread && (thread.activity.state !== "working" || sessionIn(heddle, thread));
@@ -62,9 +75,18 @@ export const task: Scene = async ({ heddle, slack }) => {
   await sleep(TYPING_MS);
   const steered = await slack.say(GRACE, LINES.steer, { channel: asked.channel, thread_ts: asked.ts });
   const thread = await settled(heddle, slack.linkTo(asked));
+  const versions = slack.versions.filter(({ thread_ts }) => thread_ts === asked.ts);
+  const status = versions.findLast(isStatus);
+  const drafts = versions.filter(({ isDraft }) => isDraft).length;
   return {
     title: "A task to steer from chat",
-    lines: [quote(asked), quote(steered), answerIn(thread)],
+    lines: [
+      quote(asked),
+      quote(steered),
+      ...(status ? `Heddle, while it worked: ${wordsOf(status)}`.split(/\n+/) : []),
+      answerIn(thread),
+      ...(drafts > 0 ? [`That appeared as it was written, in ${counted(drafts + 1, "part")}.`] : []),
+    ],
     page: pageOf(thread, await sessionIn(heddle, thread)),
     posted: slack.linkTo(asked),
   };

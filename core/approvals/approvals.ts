@@ -2,7 +2,7 @@ import { audit } from "../audit/audit.ts";
 import type { Db } from "../database/client.ts";
 import type { Approval, ApprovalState, Prisma } from "../database/generated/client.ts";
 import type { Tx } from "../database/store.ts";
-import { closeCards } from "./cards.ts";
+import { byWhom, closeCards } from "./cards.ts";
 
 export type { Approval };
 
@@ -31,6 +31,13 @@ export const mayDecide = ({ decider, adminsDecide }: Approval, { accounts, isAdm
 export const whoDecides = ({ decider, adminsDecide }: Pick<Approval, "decider" | "adminsDecide">): string =>
   [decider && "whoever asked for it", adminsDecide && "an admin"].filter(Boolean).join(" or ");
 
+const OUTCOMES: Partial<Record<ApprovalState, string>> = {
+  approved: "**Approved**",
+  denied: "**Denied**",
+  expired: "**Expired**, as nobody decided in time",
+  withdrawn: "**Withdrawn**, as I no longer need it",
+};
+
 /** Says whether it was still in the state `from`, which is how an Approval is decided once and used once. */
 export async function moveApproval(
   tx: Tx,
@@ -45,8 +52,7 @@ export async function moveApproval(
   const actor = decidedBy ?? null;
   const content = { tool, args, shown };
   await audit(tx.db, { kind: "decision", action: "approval", subject: id, outcome: to, actor, content });
-  if (from === "pending")
-    await closeCards(tx, id, `**${to[0]?.toUpperCase()}${to.slice(1)}**${actor ? ` by ${actor}` : ""}.`);
+  if (from === "pending") await closeCards(tx, id, `${OUTCOMES[to]}${actor ? ` ${await byWhom(tx.db, actor)}` : ""}.`);
   return true;
 }
 

@@ -3,8 +3,10 @@ import type { Tx } from "../database/store.ts";
 import type { Button, Effect } from "../effects/effect.ts";
 import { createEffect, type Origin } from "../effects/effects.ts";
 import type { Event } from "../events/event.ts";
+import { writeMarkdown } from "../markdown/write.ts";
+import { nameOf } from "../people/accounts.ts";
 import { paragraphs } from "../text.ts";
-import { getThread, type Thread } from "../threads/threads.ts";
+import { getThread, type Thread, threadName } from "../threads/threads.ts";
 
 /** A card is one message, so that it can be edited. This fits in one on every Channel. */
 const MAX_CARD_LENGTH = 2500;
@@ -20,15 +22,34 @@ export type Card = {
 
 /** Asks for a decision in each of these Threads. A long body goes ahead of its card, whole. */
 export async function postCards(tx: Tx, origin: Origin, threads: Thread[], card: Card) {
-  const { id, heading, body, files = [], footer, buttons } = card;
+  const { id, body, files = [], footer } = card;
+  const [name, { url }] = [threadName(origin.thread), origin.thread];
   const isShort = body.length <= MAX_CARD_LENGTH;
   for (const thread of new Map(threads.map((each) => [each.id, each])).values()) {
+    const where = thread.id === origin.thread.id ? "" : ` It is for my work in ${url ? `[${name}](${url})` : name}.`;
+    const heading = card.heading + where;
+    // Beside another open card, only its id says which is meant.
+    const isAlone = (await openCards(tx.db, thread.id, id.slice(0, 4))).length === 0;
+    const buttons = isAlone ? card.buttons : card.buttons.map(({ words: _, ...button }) => button);
     if (!isShort) await createEffect(tx, { ...origin, thread }, { kind: "message", text: paragraphs(heading, body) });
     for (const file of files) await createEffect(tx, { ...origin, thread }, { kind: "file", ...file });
     const text = paragraphs(heading, isShort ? body : "It is shown in full above.", footer);
     await createEffect(tx, { ...origin, thread }, { kind: "message", text, buttons }, { slot: id });
   }
 }
+
+/** The ids of a Thread's cards that still have their buttons, by how those ids begin. */
+export async function openCards(db: Db, threadId: string, prefix: string, madeBy = new Date()): Promise<string[]> {
+  const rows = await db.read<{ slot: string }>`
+    SELECT slot FROM (SELECT DISTINCT ON (slot) slot, content, "createdAt" FROM "Effect"
+      WHERE "threadId" = ${threadId} AND starts_with(slot, ${prefix}) ORDER BY slot, seq DESC) latest
+    WHERE content->'buttons' IS NOT NULL AND "createdAt" < ${madeBy}::timestamptz + interval '1 second'`;
+  return rows.map(({ slot }) => slot);
+}
+
+/** Who decided, as the others in a Thread know them. */
+export const byWhom = async (db: Db, actor: string): Promise<string> =>
+  `by ${writeMarkdown({ type: "text", value: await nameOf(db, actor) })}`;
 
 /** Puts the outcome in the place of each card's last paragraph and its buttons. */
 export async function closeCards(tx: Tx, id: string, outcome: string): Promise<void> {

@@ -70,7 +70,7 @@ export function budgetsOf({ budgets }: Policy, payer: Payer, now = new Date()): 
 
 export function describeBudget({ budget, period }: Budget): { name: string; setting: string } {
   const [kind = ""] = budget.split(" ");
-  if (!period) return { name: "this Session's budget", setting: "budgets.session" };
+  if (!period) return { name: "this task's budget", setting: "budgets.session" };
   const span = period.length > "2026-01".length ? "day" : "month";
   const whose = {
     muse: " for the muse",

@@ -2,11 +2,15 @@ import type { Audited } from "../audit/audit.ts";
 import type { Effect as EffectRow } from "../database/generated/client.ts";
 import { type Rerun } from "../forge/checks.ts";
 import type { Address } from "../places/places.ts";
+import { paragraphs } from "../text.ts";
 
 /** On the new side of the diff, and within one hunk. */
 export type InlineComment = { path: string; line: number; startLine?: number; text: string };
 
-/** Pressing it is saying `command` (at most 64 bytes) to Heddle. A Channel with no buttons shows its `words`, or else that. */
+/**
+ * Pressing it is saying `command` (at most 64 bytes) to Heddle. A Channel with no buttons shows what to write: its
+ * `words` where it has them, which spare people an id. They are empty where the message itself says what to write.
+ */
 export type Button = { label: string; command: string; words?: string; style?: "primary" | "danger" };
 
 /** With no `conclusion`, it is under way. Each of `offers` is a button, for that command on the check's commit. */
@@ -84,3 +88,11 @@ export type Effect = Omit<EffectRow, "content" | "sent" | "madeBy"> & {
   sent: Sent[];
   madeBy: Pick<Audited, "role" | "actor">;
 };
+
+/** A message for a Channel that has no buttons. */
+export function withButtons(markdown: string, buttons: Button[], mention: string): string {
+  const choices = buttons.flatMap(({ label, command, words = command }) =>
+    words ? `${label}: \`${mention} ${words}\`` : [],
+  );
+  return paragraphs(markdown, choices.join(" · "));
+}

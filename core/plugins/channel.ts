@@ -2,6 +2,7 @@ import type { Channel as PluginChannel, Receive } from "heddle/plugin";
 import { z } from "zod";
 import type { Channel, ChannelHost } from "../channels/channel.ts";
 import type { EffectContent } from "../effects/effect.ts";
+import { withButtons } from "../effects/effect.ts";
 import { isStatus } from "../effects/effects.ts";
 import { OutsideError } from "../errors/outside-error.ts";
 import type { IncomingEvent } from "../events/event.ts";
@@ -91,6 +92,5 @@ export function toChannel(name: string, plugin: PluginChannel, host: ChannelHost
 function textOf(content: EffectContent): string {
   if (content.kind === "file") return paragraphs(codeSpan(content.name), codeBlock(content.text));
   if (content.kind !== "message") throw new OutsideError("invalid", "A chat is no issue or pull request");
-  const choices = content.buttons?.map(({ label, command, words = command }) => `- ${label}: \`@heddle ${words}\``);
-  return paragraphs(content.text, choices?.join("\n"));
+  return withButtons(content.text, content.buttons ?? [], "@heddle");
 }

@@ -22,17 +22,22 @@ export async function decideApproval(
   const { db } = tx;
   const approval = await db.approval.findUnique({ where: { id } });
   if (!approval) throw new Refusal("not_found", `There is no Approval ${id}.`);
-  if (!mayDecide(approval, by, choice))
-    throw new Refusal("forbidden", `Only ${whoDecides(approval)} can decide ${id}.`);
-  if (choice === "always" && !by.isAdmin) throw new Refusal("forbidden", "Only an admin can allow something for good.");
+  if (!mayDecide(approval, by, choice)) throw new Refusal("forbidden", `Only ${whoDecides(approval)} can decide this.`);
+  if (choice === "always" && !by.isAdmin)
+    throw new Refusal("forbidden", "Only an admin can allow something for good. Say `approve` to allow it this once.");
   if (choice === "always" && !approval.grant)
-    throw new Refusal("forbidden", `This needs an Approval each time, because ${approval.reason}.`);
+    throw new Refusal(
+      "forbidden",
+      `This needs an Approval each time, because ${approval.reason}. Say \`approve\` to allow it this once.`,
+    );
 
   const state = choice === "deny" ? "denied" : "approved";
   const isOpen = approval.expiresAt > new Date();
   if (!isOpen || !(await moveApproval(tx, approval, "pending", state, by.actor))) {
     const now = await db.approval.findUniqueOrThrow({ where: { id } });
-    throw new Refusal("conflict", `${id} is already ${now.state === "pending" ? "expired" : now.state}.`);
+    if (now.state === "approved" || now.state === "used") throw new Refusal("conflict", "That is already approved.");
+    const fate = now.state === "pending" ? "expired" : now.state;
+    throw new Refusal("conflict", `That is already ${fate}. Ask me again if you still want it.`);
   }
   if (choice === "always")
     await addGrant(tx, services, approval.grant, {

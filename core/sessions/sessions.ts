@@ -107,7 +107,11 @@ export async function stopSessionFrom(tx: Tx, session: Session, by: string, thre
   const stopped = await stopSession(tx, session, `Stopped by ${by}.`);
   if (stopped) await tellOfStop(tx, session.id, threadId);
   if (stopped && session.requester && !session.parentId && threadId !== session.threadId)
-    await sayFailed(tx, await homeOf(tx.db, session), `My work on this was stopped by ${by}.`);
+    await sayFailed(
+      tx,
+      await homeOf(tx.db, session),
+      `My work on this was stopped by ${by}. Ask again if you still want it.`,
+    );
   return stopped;
 }
 

@@ -49,7 +49,7 @@ export async function eraseInThread(tx: Tx, erasure: Erasure, threadId: string, 
   for (const { id, eventId, creator, kind, text: left } of live) {
     if (kind !== "task" && keysOf(left).length > 0) continue;
     await endSchedule(db, id, "stopped: its words were erased", null);
-    const text = `I have ended the Schedule \`${id}\`, because its words were erased. Ask again if you still want it.`;
+    const text = "I have ended a Schedule here, because its words were erased. Ask again if you still want it.";
     if (!thread.muted) await say(tx, { thread, eventId, requester: creator }, text);
   }
   return [...said, ...echoed, ...tasks, ...plans, ...memories, ...schedules];

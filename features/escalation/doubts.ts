@@ -1,5 +1,5 @@
 import type { Decider } from "../../core/approvals/approvals.ts";
-import { closeCards } from "../../core/approvals/cards.ts";
+import { byWhom, closeCards } from "../../core/approvals/cards.ts";
 import { audit } from "../../core/audit/audit.ts";
 import type { Db } from "../../core/database/client.ts";
 import type { Doubt } from "../../core/database/generated/client.ts";
@@ -27,23 +27,24 @@ export async function answerDoubt(tx: Tx, id: string, ruling: string | undefined
   await tx.db.$executeRaw`SELECT FROM "Doubt" WHERE id = ${id} FOR UPDATE`;
   const doubt = await tx.db.doubt.findUnique({ where: { id } });
   if (!doubt) throw new Refusal("not_found", `There is no doubt ${id}.`);
-  if (!doubt.holder && !(by.isAdmin && ruling)) throw new Refusal("conflict", `${id} is closed.`);
+  if (!doubt.holder && !(by.isAdmin && ruling))
+    throw new Refusal("conflict", "That question is closed. An admin can still rule on it.");
   if (!by.isAdmin && !by.accounts.includes(doubt.holder ?? ""))
-    throw new Refusal("forbidden", `${id} is not yours to answer.`);
+    throw new Refusal("forbidden", "That question is not yours to answer. An admin can rule on it.");
 
   const data = ruling ? { ruling, ruledBy: by.actor, ruledAt: new Date(), holder: null } : { heldUntil: new Date(0) };
   await tx.db.doubt.update({ where: { id }, data });
   const content = { question: doubt.question, ruling };
   const outcome = ruling ? "ruled" : "passed";
   await audit(tx.db, { kind: "decision", action: "doubt", subject: id, outcome, actor: by.actor, content });
-  await closeCards(tx, doubtSlot(doubt), `**${ruling ? "Answered" : "Passed on"}** by ${by.actor}.`);
+  await closeCards(tx, doubtSlot(doubt), `**${ruling ? "Answered" : "Passed on"}** ${await byWhom(tx.db, by.actor)}.`);
   tx.wake("session", doubt.sessionId);
 }
 
 export async function withdrawDoubts(tx: Tx, sessionId: string): Promise<void> {
   for (const doubt of await tx.db.doubt.findMany({ where: { sessionId, holder: { not: null } } })) {
     await tx.db.doubt.update({ where: { id: doubt.id }, data: { holder: null } });
-    await closeCards(tx, doubtSlot(doubt), "**Withdrawn**.");
+    await closeCards(tx, doubtSlot(doubt), "**Withdrawn**, as I no longer need it.");
   }
 }
 

@@ -11,7 +11,6 @@ import { isLive, stopSession } from "../../core/sessions/sessions.ts";
 import { startSession } from "../../core/sessions/start.ts";
 import { template } from "../../core/templates.ts";
 import { oneLine, paragraphs } from "../../core/text.ts";
-import { threadName } from "../../core/threads/threads.ts";
 import { fromNow, HOUR_MS } from "../../core/time.ts";
 import type { ToolResult } from "../../workers/agent/tool.ts";
 import { free, type SessionContext, tool } from "../../workers/feature/session-tool.ts";
@@ -123,13 +122,13 @@ async function putTo(context: SessionContext, asked: Asked, advice?: string): Pr
   }
 
   const admins = link === "admins" ? await directThreads(services, await listAdmins(services)) : [];
-  const answer = `${channelOf(services, thread.place).mention()} answer ${id} …`;
+  const answer = `${channelOf(services, thread.place).mention()} ruling: …`;
   const card = {
     id: doubtSlot({ id, stage }),
-    heading: `**I need a ruling** from ${link === "admins" ? "an admin" : "whoever asked for this"}, for my work in ${threadName(thread)}:`,
+    heading: `**I need a ruling** from ${link === "admins" ? "an admin" : "whoever asked for this"}.`,
     body: paragraphs(question, advice),
     footer: `Write \`${answer}\`. I will keep the answer for later work in ${thread.place.name}.`,
-    buttons: [{ label: "Pass it on", command: `pass ${id}` }],
+    buttons: [{ label: "Pass it on", command: `pass ${id}`, words: "pass it on" }],
   };
   const holder = link === "admins" ? link : session.requester;
   return { ...waiting, commit: (tx) => hold(tx, holder).then(() => postCards(tx, origin, [thread, ...admins], card)) };

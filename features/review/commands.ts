@@ -35,7 +35,7 @@ const starting =
     if (admitted.muted) return mutedNotice(admitted);
     const pull = await pullOf(admitted);
     const role = services.live.roles.get(name);
-    if (!role) return `There is no Role "${name}".`;
+    if (!role) return `I cannot do that, as the Role "${name}" has been removed. An admin can add it in the console.`;
     await react(tx, thread, event);
     await startRole(tx, services, { ...authorityOf(admitted), role, brief, thread: pull, eventIds: [event.id] });
   };

@@ -13,7 +13,7 @@ import { givenTrust, isWriter } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
 import { requestReport } from "../../core/sessions/reports.ts";
 import { isChat, storedThread, type Thread, threadName } from "../../core/threads/threads.ts";
-import { judge } from "../../policies/grants.ts";
+import { inPlainWords, judge } from "../../policies/grants.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { type Trust, trustUnder } from "../../policies/trust.ts";
 import { DeniedError } from "../../workers/agent/tool.ts";
@@ -30,7 +30,7 @@ const notYours = (name: string) =>
   new Refusal(
     "forbidden",
     `I cannot review in ${name} for you: either I am not installed there, or you lack write access. ` +
-      "Say `link` to me in a DM to link an account that has it, or have an admin grant you `submit_review` in the policy.",
+      "Say `link` to me in a DM to link an account that has it, or have an admin grant you reviews in the policy.",
   );
 
 /**
@@ -86,7 +86,9 @@ async function trustToReview({ services, thread, person }: Asking, place: Place,
   if (!isWriter(trust, given)) throw notYours(name);
   throw new Refusal(
     "forbidden",
-    verdict.do === "deny" ? verdict.reason : "A review there needs an Approval, so ask on the pull request.",
+    verdict.do === "deny"
+      ? inPlainWords(verdict.reason, "submit_review")
+      : "A review there needs an Approval, so ask on the pull request.",
   );
 }
 

@@ -1,6 +1,6 @@
 import { anId } from "../../core/events/commands.ts";
 import type { Command } from "../../workers/feature/command.ts";
-import { cancellable, cancelSchedule, listSchedulesIn } from "./schedules.ts";
+import { cancellable, cancelSchedule, listSchedulesIn, showCancelled } from "./schedules.ts";
 
 export const scheduleCommands: Record<string, Command> = {
   schedules: {
@@ -14,9 +14,9 @@ export const scheduleCommands: Record<string, Command> = {
   cancel: {
     follows: [anId("sch")],
     async run({ tx, event, person, trust }, given = "") {
-      const { id } = await cancellable(tx.db, given, person.accounts, trust === "admin");
-      await cancelSchedule(tx, id, event.actor);
-      return `Cancelled \`${id}\`.`;
+      const schedule = await cancellable(tx.db, given, person.accounts, trust === "admin");
+      await cancelSchedule(tx, schedule.id, event.actor);
+      return showCancelled(schedule);
     },
   },
 };

@@ -106,7 +106,7 @@ export async function createScheduleAsAsked(args: Asked, context: SessionContext
     threadId: isMoved ? (await ensureChatThread(db, thread.place)).id : thread.id,
     ...keptOf(session),
   };
-  const instead = replaced ? ` That replaces \`${replaced.id}\`.` : "";
+  const instead = replaced ? " That replaces the earlier one." : "";
   const where = other ? "" : isMoved ? ` in ${thread.place.name}` : " here";
   const text = `I will ${showAction(schedule)}${where} ${showTiming(schedule)}.${instead}`;
   other?.count();

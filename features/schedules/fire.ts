@@ -57,7 +57,11 @@ export async function fire(services: Services, lease: Lease, schedule: Schedule)
     }
     await endSchedule(tx.db, schedule.id, `stopped: ${stop}`, null);
     if (thread.place.joined && !facts.muted)
-      await say(tx, origin, `I have ended the Schedule \`${schedule.id}\` without running it, because ${stop}.`);
+      await say(
+        tx,
+        origin,
+        `I have ended a Schedule here without running it, because ${stop}. Ask again if you still want it.`,
+      );
   });
 }
 
@@ -120,14 +124,14 @@ function lateNote({ nextAt, timeZone }: Schedule): string | undefined {
 }
 
 async function carryOut(tx: Tx, schedule: Schedule, origin: Origin & { requester: string }, name: string) {
-  const { id, kind, text } = schedule;
+  const { kind, text } = schedule;
   const { thread, eventId, requester } = origin;
   const note = lateNote(schedule);
   if (kind === "reminder") {
     const whom = thread.place.owner ? "" : ` for ${name}`;
     await say(tx, origin, paragraphs(`Reminder${whom}: ${text}`, note));
   } else if (kind === "task") {
-    if (note) await say(tx, origin, paragraphs(`I am starting the task of \`${id}\` now.`, note));
+    if (note) await say(tx, origin, paragraphs("I am starting a scheduled task now.", note));
     await giveToRouter(tx, thread.id, { eventId, kind: "request" });
   } else await postReport(tx, { kind, threadId: thread.id, requester, eventId, note });
 }

@@ -53,7 +53,7 @@ export async function cancellable(db: Db, id: string, accounts: string[], isAdmi
   if (!schedule) throw new Refusal("not_found", `There is no Schedule ${oneLine(id, 40)}, or it has ended.`);
   if (isAdmin || [schedule.creator, remindedBy(schedule)?.id].some((each) => each && accounts.includes(each)))
     return schedule;
-  throw new Refusal("forbidden", `Only whoever made ${schedule.id} or an admin can cancel it.`);
+  throw new Refusal("forbidden", "Only whoever made that Schedule or an admin can cancel it.");
 }
 
 /** A firing that is under way is fenced. */
@@ -79,6 +79,12 @@ export function showAction(
   if (other) return `send ${other.name} the reminder “${oneLine(text, maxLength)}”`;
   if (kind !== "reminder" && kind !== "task") return `post ${REPORTS[kind]}`;
   return `${kind === "reminder" ? "post the reminder" : "take on the task"} “${oneLine(text, maxLength)}”`;
+}
+
+/** Its words are left out, since they may be for other readers. */
+export function showCancelled({ kind }: Schedule): string {
+  const what = { reminder: "that reminder", task: "that task", ...REPORTS }[kind];
+  return `I have cancelled ${what}.`;
 }
 
 /** Those of one Place, whose readers could all have seen them being made. */

@@ -6,7 +6,7 @@ import { checkTimeZone, isZone, keepTimeZone } from "../accounts/index.ts";
 import { askerOf, confirmed } from "./asker.ts";
 import { createScheduleAsAsked, scheduleArgs, showAsked, zoneFor } from "./create.ts";
 import { otherPerson } from "./reminding.ts";
-import { cancellable, cancelSchedule, listSchedulesIn, liveSchedules, showAction } from "./schedules.ts";
+import { cancellable, cancelSchedule, listSchedulesIn, liveSchedules, showAction, showCancelled } from "./schedules.ts";
 
 const TOOLS = [
   tool({
@@ -45,12 +45,12 @@ const TOOLS = [
     },
     async run(args, context) {
       const { requester, person, admin } = await askerOf(context);
-      const { id } = await cancellable(context.services.store.db, args.id, person.accounts, admin);
+      const schedule = await cancellable(context.services.store.db, args.id, person.accounts, admin);
       return {
         ...confirmed(context.journal),
         async commit(tx) {
-          await cancelSchedule(tx, id, requester);
-          await say(tx, context.origin, `Cancelled \`${id}\`.`);
+          await cancelSchedule(tx, schedule.id, requester);
+          await say(tx, context.origin, showCancelled(schedule));
         },
       };
     },

@@ -3,6 +3,7 @@ import { revoke } from "../../core/queues/leases.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
 import { counted } from "../../core/text.ts";
+import { ASK_AGAIN } from "../../workers/agent/failure.ts";
 import { awaitedIn, type Failure, spent } from "../../workers/agent/moves.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { finish } from "../../workers/session/finish.ts";
@@ -83,7 +84,7 @@ async function remedy({ context, watch, lease }: Look, trouble: Trouble): Promis
     const tried = trouble.kind === "stall" ? `Restarted it ${counted(watch.restarts, "time")}` : "Nudged it";
     await stop(services, lease, session.id, {
       reason: REASONS[trouble.kind],
-      advice: "Mention me again to have me go on or try another way.",
+      advice: ASK_AGAIN,
       evidence: `${session.id} (${session.role}): ${trouble.evidence}`,
       done: `${tried}, then stopped it.`,
     });

@@ -1,3 +1,4 @@
+import { inPlainWords } from "../../policies/grants.ts";
 import { openCalls } from "../../workers/agent/moves.ts";
 import { runTool } from "../../workers/agent/run-tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
@@ -9,7 +10,7 @@ import { roleNamed } from "./start.ts";
 type Call = { id: string; role: string; name: string; args: object };
 
 /** `awaited` is the last thing that it hung on: an Approval, a Job, an Effect. */
-export type Called = { text: string; awaited?: string };
+export type Called = { tool: string; text: string; awaited?: string };
 
 /** The context in which a Run makes one call on behalf of a stage's Role. */
 export function onBehalfOf(context: SessionContext, roleName: string, tool: string): SessionContext {
@@ -27,12 +28,16 @@ export async function call(own: SessionContext, { id, role, name, args }: Call):
     await runTool(agent, { id, name, args: JSON.stringify(args) });
   }
   while (openCalls(journal.run).has(id)) if (!(await readOutcomes(context))) return;
-  return { text: steps().at(-1)?.text ?? "", awaited: steps().findLast(({ awaits }) => awaits)?.awaits?.id };
+  return {
+    tool: name,
+    text: steps().at(-1)?.text ?? "",
+    awaited: steps().findLast(({ awaits }) => awaits)?.awaits?.id,
+  };
 }
 
 /** A tool's error, as the clause of a failure. */
-export const asReason = ({ text }: Called): string =>
-  text
+export const asReason = ({ tool, text }: Called): string =>
+  inPlainWords(text, tool)
     .replace(/^Error: /, "")
     .trimEnd()
     .replace(/\.?( Do not try it.*)?$/s, "");

@@ -1,6 +1,7 @@
 import { say } from "../../core/effects/effects.ts";
 import { clip, codeSpan, oneLine, paragraphs } from "../../core/text.ts";
 import { getThread, type Thread } from "../../core/threads/threads.ts";
+import { inPlainWords } from "../../policies/grants.ts";
 import { isWork } from "../../policies/workflow.ts";
 import type { Report } from "../../workers/feature/kind.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
@@ -36,7 +37,7 @@ export async function requireRights(context: SessionContext, { definition }: Run
   if (name === "push_changes") await requireBranch(context);
   for (const tool of pullTools.filter((each) => each.name === name)) {
     const { verdict } = await weigh(onBehalfOf(context, writer.role, name), tool, { confidence: 1 });
-    if (verdict.do === "deny") throw new Halt("I may not push the change", verdict.reason);
+    if (verdict.do === "deny") throw new Halt("I may not push the change", inPlainWords(verdict.reason, name));
   }
 }
 

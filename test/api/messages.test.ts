@@ -107,6 +107,6 @@ test("a Session is stopped through the API, and its Thread is told", async () =>
   expect(await admin(`POST /sessions/${id}/stop`)).toMatchObject({ status: 200, state: "stopped" });
   held.open();
   expect((await admin.settled(threadId)).replies).toMatchObject([
-    { text: "My work on this was stopped by api:admin." },
+    { text: "My work on this was stopped by api:admin. Ask again if you still want it." },
   ]);
 });

@@ -15,8 +15,9 @@ test("an Approval shows the exact action, is decided only by someone with the ri
   const { id } = await approval();
   await idle();
   expect(issue.answers).toEqual([
-    expect.stringMatching(new RegExp(`Close acme/api#1 as completed.*@heddle approve ${id}`, "s")),
+    expect.stringMatching(/Close acme\/api#1 as completed.*Reply `approve` or `deny`.*`@heddle always allow`$/s),
   ]);
+  expect(issue.answers[0]).not.toContain(id);
   expect(await db.session.findFirst()).toMatchObject({ state: "waiting" });
 
   await issue.comment(`@heddle approve ${id}`, { by: "mallory" });
@@ -24,17 +25,17 @@ test("an Approval shows the exact action, is decided only by someone with the ri
   await issue.comment(`@heddle always ${id}`, { by: "grace" });
   await idle();
   expect(issue.answers.slice(1)).toEqual([
-    `Only whoever asked for it or an admin can decide ${id}.`,
-    "Only an admin can allow something for good.",
+    "Only whoever asked for it or an admin can decide this.",
+    expect.stringContaining("Only an admin can allow something for good."),
   ]);
   expect(issue.state).toBe("open");
 
   await issue.comment(`@heddle approve ${id}`, { by: "grace" });
   await eventually(() => issue.answers.at(-1)).toMatch(/^Told: Closed/);
   await issue.comment(`@heddle approve ${id}`);
-  await eventually(() => issue.answers.at(-1)).toBe(`${id} is already used.`);
+  await eventually(() => issue.answers.at(-1)).toBe("That is already approved.");
   expect([issue.state, github.count(/PATCH .*issues\/1$/)]).toEqual(["closed", 1]);
-  expect(issue.answers[0]).toMatch(/\*\*Approved\*\* by github:grace\.$/);
+  expect(issue.answers[0]).toMatch(/\*\*Approved\*\* by grace\.$/);
 });
 
 test("a Session that awaits an Approval answers a follow-up, and more confidence does not get round a denial", async () => {
@@ -83,7 +84,7 @@ test("an Approval that nobody decides runs out by itself", async () => {
   model.script = acting(close());
   await issue.comment("@heddle close this");
   await eventually(() => issue.answers).toEqual([
-    expect.stringMatching(/\*\*Expired\*\*\.$/),
+    expect.stringMatching(/\*\*Expired\*\*, as nobody decided in time\.$/),
     expect.stringContaining("Nobody approved this in time"),
   ]);
 });
@@ -93,7 +94,8 @@ test("low confidence adds an Approval, and an admin's 'always' edits the policy 
   await savePolicy(services, { source: "# Our rules\nrules: [{ name: all, do: requests }]\n", author: "test" });
   model.script = acting(close(0.3));
   await issue.comment("@heddle close this", { by: "grace" });
-  await issue.comment(`@heddle always ${(await approval()).id}`);
+  await eventually(() => issue.answers).toHaveLength(1);
+  await issue.comment("@heddle always allow");
   await eventually(() => issue.state).toBe("closed");
   expect(await getPolicyVersion(db)).toMatchObject({
     author: "github:ada",
@@ -121,7 +123,7 @@ test("writing from a private repository to a public one takes the requester's ow
   await issue.comment(`@heddle approve ${id}`);
   await idle();
   expect(issue.answers[0]).toContain(`\`\`\`\`\nComment on ${open.repo.name}#1\n\n${text}\n\`\`\`\``);
-  expect([issue.answers.at(-1), open.answers]).toEqual([`Only whoever asked for it can decide ${id}.`, []]);
+  expect([issue.answers.at(-1), open.answers]).toEqual(["Only whoever asked for it can decide this.", []]);
   await issue.comment(`@heddle approve ${id}`, { by: "grace" });
   await eventually(() => open.answers).toEqual([text]);
 });

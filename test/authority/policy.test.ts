@@ -159,7 +159,7 @@ test("a Session keeps the version of its Role that it began with", async () => {
   await idle();
   expect(model.calls.at(-1)).toMatchObject({
     tier: "strong",
-    tools: ["wait"],
+    tools: ["show_progress", "wait"],
     text: expect.stringContaining("Old words."),
   });
   expect(await roleHistory(services.store.db, "scout")).toMatchObject([

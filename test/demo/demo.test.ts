@@ -59,7 +59,9 @@ test("plays the day, talks, and leaves nothing behind or touched", { timeout: PA
   for (const words of [
     "The model is scripted",
     "Heddle: A retry can charge the customer twice (high) at src/charge.ts:5",
+    "✓ Read the issue → Finding the slow step",
     "I have left the tests alone",
+    "That appeared as it was written",
     "I remember is: “Releases freeze on Wednesdays at noon.”",
     "Watchdog: Nudged it, then stopped it.",
     "5. An Approval waits for you",

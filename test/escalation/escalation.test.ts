@@ -23,13 +23,13 @@ test("a doubt goes to a specialist, the requester and then admins, and its rulin
     expect.stringMatching(/from whoever asked.*drop Node 18.*security Role says: It is a business matter/s),
   ]);
   const { id } = await db.doubt.findFirst();
-  await issue.comment(`@heddle pass ${id}`, { by: "grace" });
+  await issue.comment("@heddle pass it on", { by: "grace" });
   await eventually(() => issue.answers[1]).toContain("from an admin");
   await issue.comment(`@heddle answer ${id} Do as I like`, { by: "grace" });
-  await issue.comment(`@heddle answer ${id} Yes, from version 3.`);
+  await issue.comment("@heddle ruling: Yes, from version 3.");
   await idle();
   const told = "Told: The ruling, by github:ada: Yes, from version 3.";
-  expect(issue.answers.slice(2)).toEqual([`${id} is not yours to answer.`, told]);
+  expect(issue.answers.slice(2)).toEqual([expect.stringContaining("That question is not yours to answer."), told]);
 
   const later = await repo.issue();
   model.script = asking("may we drop node 18");

@@ -71,7 +71,7 @@ test("the reference server works through the gate, without Heddle's secrets, bes
   );
   await issue.comment("@heddle try them", { by: "grace" });
   const { id, shown, reason } = await approval();
-  expect([shown, reason]).toEqual([expect.stringMatching(/^mcp_all_echo.*"message": "hi"/s), "it cannot be undone"]);
+  expect([shown, reason]).toEqual([expect.stringMatching(/^mcp all echo.*"message": "hi"/s), "it cannot be undone"]);
   await issue.comment(`@heddle approve ${id}`, { by: "grace" });
   await idle();
 

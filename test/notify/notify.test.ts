@@ -166,7 +166,7 @@ test("remind the author on Friday: it reaches them when due, and they can stop o
   await fire();
   expect(board.answers.at(-1)).toContain("I have not reminded grace, who can no longer read this Thread");
   await hers.press("Stop these reminders", { by: "grace" });
-  await eventually(() => hers.answers.at(-1)).toContain("Cancelled");
+  await eventually(() => hers.answers.at(-1)).toContain("I have cancelled");
 
   remind({ person: "grace", day: "Friday", time: "09:00" });
   await slack.dm("ada").say("remind grace on Friday");

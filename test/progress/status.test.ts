@@ -36,12 +36,10 @@ test("on GitHub, work is seen to be taken on, says what it does, and leaves only
   await shown(() => issue.answers).toEqual([`I am on it. Reading the code…${STOP}`]);
   next();
   await shown(() => issue.answers).toEqual([
-    `I am on it.\n\n- [x] Reproduced the failure\n- [ ] Running the tests ← now\n- [ ] Report${STOP}`,
+    `I am on it.\n\n✓ Reproduced the failure  \n→ **Running the tests**  \n○ Report${STOP}`,
   ]);
   await issue.comment("@heddle status");
-  await eventually(() => issue.answers[1]).toMatch(
-    /^\*\*Since .*Look into it\..*Running the tests ← now.*`@heddle stop`/s,
-  );
+  await eventually(() => issue.answers[1]).toMatch(/^\*\*Since .*Look into it\..*Running the tests.*`@heddle stop`/s);
   next();
   await eventually(() => issue.answers.toSpliced(-2, 1)).toEqual(["Report."]);
   await settled();
@@ -103,7 +101,7 @@ test("a checklist is plain words: no markup, no live link and no secret", async 
   const chat = telegram.dm();
   next();
   chat.say("take your time");
-  await shown(() => chat.answers.join()).toContain("← now");
+  await shown(() => chat.answers.join()).toContain("\n→ See");
   expect(chat.answers.join()).not.toContain(token);
   expect(chat.posted[0].args.text).not.toContain("<a ");
   const versions = () => db.effect.count({ where: { slot: { startsWith: "status:" } } });

@@ -72,8 +72,8 @@ test("missed firings fire once across processes, marked late, until the creator 
   await idle();
   expect(issue.answers.slice(2)).toEqual([
     expect.stringContaining(`\`${id}\`, for github:grace: post the reminder`),
-    `Only whoever made ${id} or an admin can cancel it.`,
-    `Cancelled \`${id}\`.`,
+    "Only whoever made that Schedule or an admin can cancel it.",
+    expect.stringMatching(/^I have cancelled /),
     `There is no Schedule ${id}, or it has ended.`,
     "Nothing is scheduled here.",
   ]);

@@ -19,7 +19,7 @@ test("after a crash between two results, only the second call runs", () => {
 });
 
 test.each([
-  [{ tokens: 1000 }, "I reached my limit of 1,000 tokens"],
+  [{ tokens: 1000 }, "it takes more reading and writing than I am allowed for one request"],
   [{ durationMs: 60_000 }, "I reached my limit of 1 minute of work"],
 ])("spending %o ends the run", (spent, reason) => {
   expect(nextMove([answer([call("a")], spent), result("a")], LIMITS)).toEqual({ do: "fail", reason });

@@ -143,9 +143,9 @@ test.each([
     "a tool that does not exist",
     (call) => tool("no_such_tool", { attempt: call.called.length }),
     5,
-    "my last 5 steps all failed",
+    "everything that I tried kept failing",
   ],
-  ["the step limit", () => tool("list_repositories"), 40, "I reached my limit of 40 steps"],
+  ["the step limit", () => tool("list_repositories"), 40, "it takes more steps than I am allowed"],
 ])("%s ends in a plain notice", async (_, script, calls, notice) => {
   const { github, model, idle } = await startHeddle();
   model.script = delegating(script);

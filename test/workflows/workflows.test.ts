@@ -148,7 +148,7 @@ test("a Run refuses early what it could not finish, and can be stopped or taken 
     grants: [{ tools: "open_pull_request", role: "coder", do: "deny" }],
   });
   expect(await ask(issue, "run workflow quickfix")).toContain('Did you mean "quick-fix"?');
-  expect(await ask(issue, "run workflow quick-fix")).toContain("The policy denies open_pull_request");
+  expect(await ask(issue, "run workflow quick-fix")).toContain("The policy denies that here");
   const bare = await github.repo({ name: "acme/bare", files: { "a.txt": "a" } }).issue();
   expect(await ask(bare, "run workflow quick-fix")).toContain("`checks: make test`");
   await setPolicy({});
@@ -162,7 +162,7 @@ test("a Run refuses early what it could not finish, and can be stopped or taken 
   await issue.comment("@heddle run workflow quick-fix");
   await until(() => calls.coder.length === 1);
   await issue.comment("@heddle status");
-  await eventually(() => issue.answers.at(-1)).toContain("- [ ] Fix ← now\n- [ ] Review");
+  await eventually(() => issue.answers.at(-1)).toContain("→ **Fix**  \n○ Review");
   await ask(issue, "stop");
 
   await issue.comment("@heddle run workflow quick-fix");

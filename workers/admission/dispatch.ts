@@ -43,7 +43,11 @@ async function carryOut(admitted: Admitted, decision: Decision, partIds: string[
       return start(admitted, decision, partIds);
     default:
       if (decision.rule === "stranger-press")
-        await say(tx, { thread, eventId, requester }, "That button is only for people who are trusted here.");
+        await say(
+          tx,
+          { thread, eventId, requester },
+          "That button is only for people who are trusted here. Ask one of them to press it.",
+        );
   }
 }
 

@@ -6,9 +6,12 @@ import { paragraphs } from "../../core/text.ts";
 import { threadName } from "../../core/threads/threads.ts";
 import type { Failure } from "./moves.ts";
 
+const TRY_LATER = "The admins have the details. Ask me again later.";
+export const ASK_AGAIN = "Ask me to go on, or to try another way.";
+
 export const OWN_FAULT: Failure = {
   reason: "something kept going wrong on my side",
-  advice: "The admins have the details.",
+  advice: TRY_LATER,
 };
 
 /** Whoever asked hears of it. Admins do where nobody asked, or where the fault is theirs to mend. */
@@ -16,9 +19,7 @@ export async function tellOfFailure(tx: Tx, log: Log, origin: Origin, failure: F
   const { reason, advice, evidence, done } = failure;
   const { requester, thread, eventId } = origin;
   if (requester) {
-    const usual = evidence
-      ? "An admin can find the details in my log."
-      : "Mention me again to have me go on or try another way.";
+    const usual = evidence ? TRY_LATER : ASK_AGAIN;
     await sayFailed(tx, origin, `I could not finish this: ${reason}. ${advice ?? usual}`);
   }
   if (requester && !evidence) return;

@@ -110,7 +110,7 @@ function stuck(rounds: Round[]): string | undefined {
     rounds.length >= count && rounds.slice(-count).every(({ results }) => results.length > 0 && results.every(test));
   if (inARow(2, ({ fault }) => fault === "arguments")) return "the model twice wrote a tool call that I could not read";
   if (inARow(MAX_FAILED_ROUNDS, ({ fault }) => fault !== undefined)) {
-    return `my last ${MAX_FAILED_ROUNDS} steps all failed`;
+    return "everything that I tried kept failing";
   }
 }
 
@@ -125,7 +125,7 @@ export function spent(run: Step[]): Limits {
 
 export function overLimit(run: Step[], limits: Limits): string | undefined {
   const { steps, tokens, minutes } = spent(run);
-  if (steps >= limits.steps) return `I reached my limit of ${counted(limits.steps, "step")}`;
-  if (tokens >= limits.tokens) return `I reached my limit of ${counted(limits.tokens, "token")}`;
+  if (steps >= limits.steps) return "it takes more steps than I am allowed for one request";
+  if (tokens >= limits.tokens) return "it takes more reading and writing than I am allowed for one request";
   if (minutes >= limits.minutes) return `I reached my limit of ${counted(limits.minutes, "minute")} of work`;
 }

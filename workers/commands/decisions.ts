@@ -5,6 +5,7 @@ import { react } from "../../core/effects/effects.ts";
 import { anId, parseCommand } from "../../core/events/commands.ts";
 import type { Event } from "../../core/events/event.ts";
 import { decideApproval } from "../../core/rights/decide-approval.ts";
+import { codeSpan, oneLine, paragraphs } from "../../core/text.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { type Admitted, deciderOf } from "../feature/admitted.ts";
 import { type Command, type Handler, mention } from "../feature/command.ts";
@@ -16,8 +17,14 @@ async function onlyWaiting(admitted: Admitted): Promise<string> {
   const [first, ...more] = await shownApprovals(tx.db, event);
   if (!first) throw new Refusal("not_found", "Nothing waits for an Approval here.");
   if (more.length === 0) return first;
-  const choices = [first, ...more].map((id) => `\`${mention(admitted)} ${event.command} ${id}\``);
-  throw new Refusal("conflict", `Several Approvals wait here, so say which: ${choices.join(" or ")}.`);
+  const waiting = await tx.db.approval.findMany({
+    where: { id: { in: [first, ...more] } },
+    orderBy: { createdAt: "asc" },
+  });
+  const choices = waiting.map(
+    ({ id, shown }) => `- ${codeSpan(oneLine(shown, 80))}: \`${mention(admitted)} ${event.command} ${id}\``,
+  );
+  throw new Refusal("conflict", paragraphs("Several Approvals wait here, so say which:", choices.join("\n")));
 }
 
 /** The card is edited to show the outcome, so a reaction is reply enough. */
@@ -34,7 +41,7 @@ const deciding =
 export const decisionCommands: Record<string, Command> = {
   approve: { follows: [FLAT, anId("apr")], run: deciding("approve") },
 
-  always: { follows: [anId("apr")], run: deciding("always") },
+  always: { follows: [/^allow[`.!]*$/i, anId("apr")], run: deciding("always") },
 
   deny: { follows: [FLAT, anId("apr")], run: deciding("deny") },
 };

@@ -77,7 +77,10 @@ export const threadCommands: Record<string, Command> = {
     follows: [NOTHING, anId("ses")],
     help: "{stop}: stop my work here",
     async run(admitted, id) {
-      if (id) return (await stopSessions(admitted, id)) ? "Stopped." : "That is not under way here.";
+      if (id)
+        return (await stopSessions(admitted, id))
+          ? "Stopped."
+          : `That is not under way here. \`${mention(admitted)} status\` shows what is.`;
       return (await stopAll(admitted)) ? "Stopped." : IDLE;
     },
   },

@@ -12,7 +12,10 @@ export const why: Command = {
   help: "{why}: why I did or did not answer",
   async run(admitted, idOrLink) {
     const receipts = await (idOrLink ? named(admitted, idOrLink) : latest(admitted));
-    return receipts.map(describe).join("\n") || "Nothing has happened here yet that I had to decide on.";
+    return (
+      receipts.map((each) => describe(each, admitted.trust === "admin")).join("\n") ||
+      "Nothing has happened here yet that I had to decide on."
+    );
   },
 };
 
@@ -47,15 +50,16 @@ async function named({ tx, thread }: Admitted, idOrLink: string): Promise<Receip
   );
 }
 
-function describe({ event, reason, cost, effects }: Receipt): string {
+function describe({ event, reason, cost, effects }: Receipt, isAdmin: boolean): string {
   const what = `${event.kind === "opened" ? "opening post" : event.kind} of ${showTime(event.sentAt)}`;
   const undelivered = effects.find(
     ({ kind, state }) => kind !== "reaction" && (state === "failed" || state === "unknown"),
   );
   return [
     `- The ${event.url ? `[${what}](${event.url})` : what}: ${reason}`,
-    cost.calls > 0 && `That took ${showCost(cost)}.`,
-    undelivered && `Delivering my reply ${undelivered.state === "failed" ? "failed" : "may have failed"}.`,
+    isAdmin && cost.calls > 0 && `That took ${showCost(cost)}.`,
+    undelivered &&
+      `Delivering my reply ${undelivered.state === "failed" ? "failed" : "may have failed"}: an admin can retry it in the console.`,
   ]
     .filter(Boolean)
     .join(" ");

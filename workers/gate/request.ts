@@ -6,7 +6,6 @@ import { pin } from "../../core/journals/pins.ts";
 import { directThreads } from "../../core/messages/direct.ts";
 import { listAdmins } from "../../core/rights/trust.ts";
 import { codeBlock, paragraphs } from "../../core/text.ts";
-import { threadName } from "../../core/threads/threads.ts";
 import { fromNow, HOUR_MS, showTime } from "../../core/time.ts";
 import type { Call, Verdict } from "../../policies/grants.ts";
 import { awaitedIn } from "../agent/moves.ts";
@@ -126,14 +125,16 @@ export async function putToDeciders(context: SessionContext, id: string): Promis
   const what = further.length > 0 ? `these ${actions.length} things` : "this";
   const card = {
     id,
-    heading: `**May I do ${what}?** It is for my work in ${threadName(thread)}, and needs an Approval because ${approval.reason}.`,
+    heading: `**May I do ${what}?** I am asking because ${approval.reason}.`,
     body: paragraphs(...parts.map(({ text }) => text)),
     files: parts.flatMap(({ file }) => file ?? []),
-    footer: `It is for ${whoDecides(approval)} to decide, until ${showTime(approval.expiresAt)}. Replying \`approve\` or \`deny\` will do.`,
+    footer: `Reply \`approve\` or \`deny\` by ${showTime(approval.expiresAt)}. It is for ${whoDecides(approval)} to decide.`,
     buttons: [
-      { label: "Approve", command: `approve ${id}`, style: "primary" } as const,
-      { label: "Deny", command: `deny ${id}`, style: "danger" } as const,
-      ...(approval.grant ? [{ label: "Always allow here (admins)", command: `always ${id}` }] : []),
+      { label: "Approve", command: `approve ${id}`, words: "", style: "primary" } as const,
+      { label: "Deny", command: `deny ${id}`, words: "", style: "danger" } as const,
+      ...(approval.grant
+        ? [{ label: "Always allow here (admins)", command: `always ${id}`, words: "always allow" }]
+        : []),
     ],
   };
   // The requester has it in front of them on this Channel already.

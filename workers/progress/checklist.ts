@@ -48,11 +48,12 @@ async function mayShowWords({ services, session, thread, role }: SessionContext)
 const plain = (item: string) =>
   inertMarkdown(writeMarkdown({ type: "text", value: oneLine(item, MAX_ITEM_LENGTH) }), () => false);
 
+/** Not Markdown's task list, which few Channels draw, and whose boxes invite a tick on GitHub. */
 export function showChecklist({ done, now, next }: Checklist): string {
-  const lines = (box: string, some: string[]) => some.map(plain).flatMap((item) => (item ? `- [${box}] ${item}` : []));
+  const shown = (some: string[]) => some.map(plain).filter(Boolean);
   return [
-    ...lines("x", done.slice(-MAX_ITEMS)),
-    ...lines(" ", [now]).map((line) => `${line} ← now`),
-    ...lines(" ", next.slice(0, MAX_ITEMS)),
-  ].join("\n");
+    ...shown(done.slice(-MAX_ITEMS)).map((item) => `✓ ${item}`),
+    ...shown([now]).map((item) => `→ **${item}**`),
+    ...shown(next.slice(0, MAX_ITEMS)).map((item) => `○ ${item}`),
+  ].join("  \n");
 }

@@ -41,7 +41,6 @@ async function ofApproval({ store: { db } }: Services, session: Session, approva
 
 /** How a Session ends whose question was never answered. Nobody waits for these words, so they keep to quiet hours. */
 export function lettingGo({ origin }: SessionContext): Final {
-  const text =
-    "I had no answer to my question, so I have let this go. Mention me with the answer, and I will pick it up.";
+  const text = "I had no answer to my question, so I have let this go. Give me the answer, and I will pick it up.";
   return { do: "answer", text, publish: (tx) => say(tx, origin, text, { unasked: true }) };
 }

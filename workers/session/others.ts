@@ -8,6 +8,7 @@ import { lockSession, requestReport, takeReportRequests, tellOfStop } from "../.
 import { isLive, originOf } from "../../core/sessions/sessions.ts";
 import { paragraphs } from "../../core/text.ts";
 import { getThread, threadName } from "../../core/threads/threads.ts";
+import { ASK_AGAIN } from "../agent/failure.ts";
 import { kindOf } from "../feature/kind.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 
@@ -33,7 +34,7 @@ export async function tellOthers(tx: Tx, context: Ended, end: End): Promise<void
     if (!(await mayRead(within(services, tx), audienceOf(asked.thread.place), session))) {
       await (end.failed ? sayFailed : say)(tx, to, withheld(end, what, noun));
     } else if (end.failed) {
-      await sayFailed(tx, to, `I could not finish ${what}: ${end.text}.`);
+      await sayFailed(tx, to, `I could not finish ${what}: ${end.text}. ${ASK_AGAIN}`);
     } else {
       for (const file of files) await createEffect(tx, to, file.content);
       await say(tx, to, paragraphs(`I have finished ${what}.`, end.text));

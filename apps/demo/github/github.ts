@@ -21,7 +21,7 @@ export type Said = Written & { number: number; html_url: string; user: { login: 
 type Item = Said & { title: string; state: string; head?: object; created_at: string; updated_at: string };
 /** A `line` is a review's comment on the diff. */
 export type PostKind = "comment" | "review" | "line";
-type Post = Said & { kind: PostKind };
+type Post = Said & { kind: PostKind; isDeleted?: true };
 
 const now = () => new Date().toISOString();
 
@@ -78,7 +78,7 @@ export class GitHub {
   }
 
   postsOn = (item: Item, kind?: PostKind): Post[] =>
-    this.posts.filter((post) => post.number === item.number && post.kind === (kind ?? post.kind));
+    this.posts.filter((post) => !post.isDeleted && post.number === item.number && post.kind === (kind ?? post.kind));
 
   /** Tells Heddle what a person has done. */
   webhook(event: string, by: string, fields: object): Promise<void> {

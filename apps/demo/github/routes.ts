@@ -75,6 +75,7 @@ function itemRoutes(github: GitHub) {
     .get("/:family/:number", (c) => c.json(itemOf(c)))
     .patch("/:family/:number", async (c) => c.json(Object.assign(itemOf(c), await read(c, edit))))
     .patch("/:family/comments/:id", async (c) => c.json(Object.assign(postOf(c), await read(c, edit))))
+    .delete("/:family/comments/:id", (c) => c.json(Object.assign(postOf(c), { isDeleted: true })))
     .post("/:subject{.+}/reactions", (c) => c.json({ id: 1 }))
     .get("/issues/:number/comments", list("comment"))
     .post("/issues/:number/comments", async (c) =>

@@ -5,7 +5,7 @@ import { streamSSE } from "hono/streaming";
 import { z } from "zod";
 import { nextMove } from "./script.ts";
 
-const WORD_MS = 40;
+const WORD_MS = 70;
 
 const request = z.object({
   messages: z.object({ role: z.string(), content: z.string().catch("") }).array(),

@@ -99,7 +99,16 @@ function verify({ heard: [input = ""] }: Prompt): Move {
 const reading = (path: string): Move => ({ call: "read_file", args: { path } });
 
 function investigate({ heard, results }: Prompt): Move {
-  const steps = [{ call: "read_issue", args: { number: 1 } }, reading(".github/workflows/ci.yml")];
+  const showing = (done: string[], now: string, next: string[]) => ({
+    call: "show_progress",
+    args: { done, now, next },
+  });
+  const steps = [
+    showing([], "Reading the issue", ["Find the slow step", "Suggest a remedy"]),
+    { call: "read_issue", args: { number: 1 } },
+    showing(["Read the issue"], "Finding the slow step", ["Suggest a remedy"]),
+    reading(".github/workflows/ci.yml"),
+  ];
   const remedy = heard.some((text) => text.includes(LINES.steer))
     ? "Add `cache: npm` to the `setup-node` step. I have left the tests alone, as you asked."
     : "Cache the install, and split the tests over several jobs.";

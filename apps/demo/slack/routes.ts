@@ -9,14 +9,16 @@ const form = z.object({
   users: z.string().default(""),
   text: z.string().default(""),
   blocks: z.string().default("[]"),
+  metadata: z.string().default(""),
   ts: z.string().optional(),
   thread_ts: z.string().optional(),
 });
 
 type Form = z.infer<typeof form>;
 
-const contentOf = ({ text, blocks }: Form) => ({
+const contentOf = ({ text, blocks, metadata }: Form) => ({
   text,
+  isDraft: !metadata.includes('"eff_'),
   buttons: actions.safeParse((JSON.parse(blocks) as unknown[]).at(-1)).data?.elements,
 });
 
@@ -34,7 +36,8 @@ export function slackRoutes({ slack }: { slack: Slack }) {
     "reactions.add": () => ({}),
     "chat.postMessage": (args) =>
       slack.add({ channel: args.channel, thread_ts: args.thread_ts, user: HEDDLE, ...contentOf(args) }),
-    "chat.update": (args) => Object.assign(slack.messages.find(({ ts }) => ts === args.ts) ?? {}, contentOf(args)),
+    "chat.update": (args) => slack.change(args.ts, contentOf(args)),
+    "chat.delete": ({ ts }) => slack.change(ts),
   };
   return new Hono().post("/slack/:method", async (c) => {
     const answer = methods[c.req.param("method")]?.(form.parse(await c.req.parseBody()));

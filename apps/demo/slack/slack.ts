@@ -23,14 +23,20 @@ export type Message = {
   ts: string;
   thread_ts?: string;
   buttons?: Button[];
+  /** Its words are still being written. */
+  isDraft?: boolean;
 };
 
 /** A Slack of one channel, and each member's DM with Heddle. */
 export class Slack {
   readonly messages: Message[] = [];
   readonly settings;
-  /** Told of each new message. */
-  onMessage?: (message: Message) => void;
+  /** Every version of every message, as it was written. */
+  readonly versions: Message[] = [];
+  /** The thread that the visitor is watching. */
+  watched?: string;
+  /** Told whenever a message comes, changes or goes. */
+  onChange?: () => void;
   #lastMs = 0;
 
   constructor(
@@ -47,8 +53,17 @@ export class Slack {
   add(fields: Omit<Message, "ts">): Message {
     const message = { ...fields, ts: this.#createTs() };
     this.messages.push(message);
-    this.onMessage?.(message);
+    this.change(message.ts, {});
     return message;
+  }
+
+  /** With no `fields`, deletes it. */
+  change(ts?: string, fields?: Partial<Message>): object {
+    const message = this.messages.find((each) => each.ts === ts);
+    if (message && fields) this.versions.push({ ...Object.assign(message, fields) });
+    else if (message) this.messages.splice(this.messages.indexOf(message), 1);
+    this.onChange?.();
+    return { ...message };
   }
 
   threadOf = (root?: string): Message[] => this.messages.filter(({ ts, thread_ts = ts }) => thread_ts === root);
@@ -93,3 +108,5 @@ export class Slack {
 /** What a reader sees. */
 export const wordsOf = ({ text }: Message): string =>
   text.replaceAll(`<@${HEDDLE}>`, "@heddle").replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+
+export const isStatus = ({ buttons }: Message): boolean => buttons?.some(({ text }) => text.text === "Stop") === true;

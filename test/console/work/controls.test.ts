@@ -50,7 +50,9 @@ test("a Session is paused with its child, steered, resumed, stopped and tried ag
   await until(() => model.calls.some(({ text }) => text.includes("Mind the cache.")));
   await eventually(() => stateOf(ada, childId)).toBe("done");
   await olive.sessions.stop({ id });
-  await eventually(() => issue.answers).toContain("My work on this was stopped by olive.");
+  await eventually(() => issue.answers).toContain(
+    "My work on this was stopped by olive. Ask again if you still want it.",
+  );
   expect(await olive.sessions.stop({ id })).toMatchObject({ state: "stopped", wasLive: false });
 
   parent = () => http(401, { error: { message: "Wrong key" } });

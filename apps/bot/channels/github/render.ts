@@ -1,5 +1,4 @@
 import { createRenderer } from "../../../../core/channels/renderer.ts";
-import type { Button } from "../../../../core/effects/effect.ts";
 import { DRAWN } from "../../../../core/links/inert.ts";
 import { splitChecked } from "../../../../core/links/pieces.ts";
 import { writeMarkdown } from "../../../../core/markdown/write.ts";
@@ -26,12 +25,6 @@ export function renderParts(markdown: string): [string, ...string[]] {
 export function renderOne(markdown: string): string {
   const [first, ...rest] = renderParts(markdown);
   return rest.length > 0 ? `${first}\n\n_Shortened to fit in one comment._` : first;
-}
-
-/** GitHub has no buttons, so each is shown as the words that do the same. */
-export function withButtons(markdown: string, buttons: Button[], mention: string): string {
-  const lines = buttons.map(({ label, command, words = command }) => `${label}: \`${mention} ${words}\``);
-  return lines.length > 0 ? `${markdown}\n\n${lines.join(" · ")}` : markdown;
 }
 
 /** An App cannot attach a file, so its text is folded away in as many comments as it needs. */

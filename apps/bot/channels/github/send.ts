@@ -1,13 +1,14 @@
 import { z } from "zod";
 import type { Write } from "../../../../core/channels/channel.ts";
 import type { EffectContent, Sent } from "../../../../core/effects/effect.ts";
+import { withButtons } from "../../../../core/effects/effect.ts";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Address } from "../../../../core/places/places.ts";
 import { inTurn } from "./in-turn.ts";
 import { mark, markerOf } from "./marker.ts";
 import { id } from "./payloads.ts";
 import { commentWrite, posted, remove, type Sending } from "./posts.ts";
-import { renderer, renderFile, renderOne, renderParts, withButtons } from "./render.ts";
+import { renderer, renderFile, renderOne, renderParts } from "./render.ts";
 import { resolveWrite } from "./review-threads.ts";
 import { descriptionWrite } from "./send-description.ts";
 import { inDiscussion } from "./send-discussion.ts";

@@ -40,7 +40,7 @@ export async function askOnce(
     if ("activity" in news && news.activity.state !== "working") return conclude(news.activity);
     if (!("reply" in news)) continue;
     const { reply } = news;
-    if (reply.kind === "status" || reply.failed) tell(reply.text);
+    if ((reply.kind === "status" && !reply.removed) || reply.failed) tell(reply.text);
     if (reply.kind === "status") continue;
     if (options.json) print(JSON.stringify({ threadId, ...reply }));
     else if (!reply.failed) show(reply, !last);

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { API_PREFIX } from "../../../../core/people/actors.ts";
 import { harmless, styled, table } from "../../../../core/terminal/output.ts";
 import { oneLine, paragraphs } from "../../../../core/text.ts";
@@ -31,7 +32,8 @@ export class Conversation {
   /** The latest version of each card, by its slot. */
   #cards = new Map<string, Reply>();
   #drafts = new Drafts();
-  #status?: string;
+  /** The text of each status, by its slot. */
+  #statuses = new Map<string | null, string>();
   #toldOf?: string | null;
 
   constructor(readonly client: Client) {}
@@ -109,7 +111,8 @@ export class Conversation {
   #enter(thread?: Thread): void {
     this.#following.abort();
     this.#cards.clear();
-    [this.#threadId, this.#status, this.#toldOf] = [undefined, undefined, thread?.activity.eventId];
+    this.#statuses.clear();
+    [this.#threadId, this.#toldOf] = [undefined, thread?.activity.eventId];
     this.#screen.showProgress();
     this.#screen.showDrafts(this.#drafts.clear());
     if (!thread) return;
@@ -148,7 +151,8 @@ export class Conversation {
   #show(reply: Reply): void {
     const { kind, slot, text, buttons } = reply;
     if (kind === "status") {
-      this.#status = buttons.length > 0 ? text.replaceAll("`", "") : undefined;
+      if (buttons.length > 0) this.#statuses.set(slot, stripVTControlCharacters(render(text)));
+      else this.#statuses.delete(slot);
       return;
     }
     // A card's new version differs in its last paragraph, which tells the outcome.
@@ -164,10 +168,11 @@ export class Conversation {
   }
 
   #showActivity({ state, eventId, ignoredBy }: Activity): void {
+    const status = [...this.#statuses.values()].join("\n") || undefined;
     const progress = {
-      working: this.#status ?? "Working",
+      working: status ? `${status}\n/stop stops it` : "Working",
       paused: "Heddle is paused",
-      waiting: undefined,
+      waiting: status,
       idle: undefined,
     };
     this.#screen.showProgress(progress[state]);

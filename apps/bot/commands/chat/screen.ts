@@ -9,7 +9,7 @@ const FRAME_MS = 120;
 /** Has the terminal mark what is pasted, so that its line ends send nothing. */
 const [MARK_PASTES, UNMARK_PASTES] = ["\x1b[?2004h", "\x1b[?2004l"];
 
-/** A prompt that stays at the bottom, under drafts and a line of progress, while replies are printed above it. */
+/** A prompt that stays at the bottom, under drafts and progress, while replies are printed above it. */
 export class Screen {
   readonly #input = createInterface({ input: process.stdin, output: process.stdout, historySize: 200 });
   readonly closed: Promise<void>;
@@ -70,6 +70,7 @@ export class Screen {
     this.#draw();
   }
 
+  /** Its first line has the spinner. */
   showProgress(text?: string): void {
     this.#progress = text === undefined ? undefined : { text, since: this.#progress?.since ?? Date.now() };
     this.#draw();
@@ -79,19 +80,24 @@ export class Screen {
 
   /** Writes an entered line again without what stood over it. */
   #keep(line: string): void {
-    const above = this.#drafts.length + (this.#progress ? 1 : 0);
+    const above = this.#drafts.length + this.#progressRows().length;
     if (above === 0) return;
     erase(above + Math.ceil((2 + stringWidth(line)) / process.stdout.columns));
     process.stdout.write(`${this.#mark()}${harmless(line)}\n`);
   }
 
+  #progressRows(): string[] {
+    if (!this.#progress) return [];
+    const elapsedMs = Date.now() - this.#progress.since;
+    const frame = FRAMES[Math.floor(elapsedMs / FRAME_MS) % FRAMES.length];
+    const lines = harmless(`${frame} ${Math.floor(elapsedMs / 1000)} s  ${this.#progress.text}`).split(/\n+/);
+    return lines.map((line) => styled("gray", oneLine(line, Math.max(process.stdout.columns - 2, 10))));
+  }
+
   #draw(): void {
     if (this.#isClosed) return;
-    const elapsedMs = Date.now() - (this.#progress?.since ?? 0);
-    const frame = FRAMES[Math.floor(elapsedMs / FRAME_MS) % FRAMES.length];
-    const line = this.#progress && harmless(`${frame} ${Math.floor(elapsedMs / 1000)} s  ${this.#progress.text}`);
-    const above = line ? `${styled("gray", oneLine(line, Math.max(process.stdout.columns - 2, 10)))}\n` : "";
-    this.#input.setPrompt(this.#drafts.map((row) => `${row}\n`).join("") + above + this.#mark());
+    const above = [...this.#drafts, ...this.#progressRows()];
+    this.#input.setPrompt(above.map((row) => `${row}\n`).join("") + this.#mark());
     this.#input.prompt(true);
   }
 }

@@ -46,6 +46,10 @@ export interface Services {
   publicUrl?: string;
   /** How long work goes on before it shows a status. */
   statusAfterMs: number;
+  /** Whether people can show on a page which account of the forge is theirs. */
+  canSignIn(): boolean;
+  /** What people call a Channel. */
+  titleOf(channel: string): string;
   live: Live;
   /** Every tool that a policy or a Role may name. */
   toolNames: string[];

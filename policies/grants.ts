@@ -79,7 +79,7 @@ export type Call = {
 
 export type Verdict =
   | { do: "allow" }
-  | { do: "deny"; reason: string }
+  | { do: "deny"; reason: string; lacksRight?: true }
   | {
       do: "approve";
       reason: string;
@@ -104,7 +104,7 @@ export function judge({ grants, approvals }: GatePolicy, call: Call): Verdict {
     return deny(`The policy denies ${tool} here. An admin can change its grants.`);
   if (narrowed("deny")) return deny(`The repository's .github/heddle.yml denies ${tool}.`);
   if (changes && call.rights !== "writers" && !fitting.some((grant) => grant.for))
-    return deny(NO_RIGHT[call.rights](tool));
+    return { do: "deny", reason: NO_RIGHT[call.rights](tool), lacksRight: true };
   // A right that is only lent never needs less than one's own would.
   const grant = fitting.find((each) => hasRight || each.for || each.do === "approve");
 

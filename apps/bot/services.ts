@@ -12,6 +12,8 @@ import { announce } from "../../core/queues/queues.ts";
 import type { Services } from "../../core/services.ts";
 import { rolesOf, toolNamesOf } from "../../workers/feature/feature.ts";
 import { parseActor } from "./channels/accounts.ts";
+import { readClient } from "./channels/github/oauth.ts";
+import { CHANNELS } from "./channels/index.ts";
 import { Connections } from "./connections/connections.ts";
 import { followModels } from "./connections/models.ts";
 import { FEATURES, HOLDINGS } from "./features.ts";
@@ -58,6 +60,8 @@ export async function openServices(env: Environment, given: Given = {}) {
     parseActor,
     publicUrl: settings.publicUrl,
     statusAfterMs: settings.statusAfterMs,
+    canSignIn: () => readClient(connections.env) !== undefined,
+    titleOf: (channel) => CHANNELS.find(({ name }) => name === channel)?.title ?? channel,
     live,
     features: FEATURES,
     builtInRoles,

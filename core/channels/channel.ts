@@ -21,6 +21,8 @@ export interface Channel {
   readonly manner: string;
   /** Its Threads are kept in Heddle alone, and each is read only by whoever writes in it. */
   readonly isInternal?: true;
+  /** A button can both open a page and tell Heddle who pressed it. */
+  readonly hasLinkButtons?: true;
   readonly forge?: Forge;
   readonly branches?: (place: Place) => Branches;
 

@@ -11,7 +11,14 @@ export type InlineComment = { path: string; line: number; startLine?: number; te
  * Pressing it is saying `command` (at most 64 bytes) to Heddle. A Channel with no buttons shows what to write: its
  * `words` where it has them, which spare people an id. They are empty where the message itself says what to write.
  */
-export type Button = { label: string; command: string; words?: string; style?: "primary" | "danger" };
+export type Button = {
+  label: string;
+  command: string;
+  words?: string;
+  style?: "primary" | "danger";
+  /** It also opens this page, on a Channel that `hasLinkButtons`. */
+  url?: string;
+};
 
 /** With no `conclusion`, it is under way. Each of `offers` is a button, for that command on the check's commit. */
 export type CheckState = {

@@ -1,5 +1,5 @@
 import { OutsideError } from "../errors/outside-error.ts";
-import { personOf } from "../people/accounts.ts";
+import { type Person, personOf } from "../people/accounts.ts";
 import type { Services } from "../services.ts";
 import { storedThread, type Thread } from "../threads/threads.ts";
 
@@ -17,4 +17,21 @@ export async function directThreads({ store, channels, log }: Services, actors: 
     }
   }
   return threads;
+}
+
+/** A person's DM on the Channel where they last spoke to Heddle. Call it outside a transaction. */
+export async function directThread(
+  { store: { db }, channels }: Services,
+  { accounts }: Person,
+): Promise<Thread | undefined> {
+  const latest = await db.read<{ account: string; hasDm: boolean }>`
+    SELECT account, EXISTS (SELECT FROM "Place" JOIN "Event" ON "placeId" = "Place".id
+      WHERE owner = account AND joined AND actor = account) AS "hasDm"
+    FROM unnest(${accounts}::text[]) WITH ORDINALITY AS own (account, rank)
+    ORDER BY (SELECT max("receivedAt") FROM "Event" WHERE actor = account AND addressed) DESC NULLS LAST, rank`;
+  for (const { account, hasDm } of latest) {
+    const channel = channels.get(account.split(":")[0] ?? "");
+    // Where a DM is begun with a link, Heddle cannot be the first to write.
+    if (channel?.direct && (hasDm || !channel.startLink)) return storedThread(db, await channel.direct(account));
+  }
 }

@@ -9,7 +9,7 @@ const LETTERS = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ";
 
 export const CODE = /HDL(?:-[A-Z\d]{4}){3}/i;
 
-export const LIFE_MS: Record<CodeKind, number> = { pairing: DAY_MS, admin: 15 * MINUTE_MS, link: 15 * MINUTE_MS };
+export const LIFE_MS: Record<CodeKind, number> = { pairing: DAY_MS, admin: 15 * MINUTE_MS, link: 60 * MINUTE_MS };
 
 export const hashCode = (code: string): string => hashOf(code.toUpperCase());
 
@@ -18,7 +18,11 @@ export const hideCodes = (text: string): string => text.replace(new RegExp(CODE,
 /** The message that a code answers, in its holder's DM. */
 export type Holder = { actor: string; threadId: string; eventId: string };
 
-export async function createCode(db: Db, kind: CodeKind, holder?: Partial<Holder>): Promise<string> {
+export async function createCode(
+  db: Db,
+  kind: CodeKind,
+  holder?: Partial<Holder & Pick<Code, "refusedId">>,
+): Promise<string> {
   const group = () => Array.from({ length: 4 }, () => LETTERS[randomInt(LETTERS.length)]).join("");
   const code = `HDL-${group()}-${group()}-${group()}`;
   await db.code.deleteMany({ where: { expiresAt: { lt: new Date() } } });

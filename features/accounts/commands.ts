@@ -1,18 +1,22 @@
 import { say } from "../../core/effects/effects.ts";
-import { nameOf, personOf } from "../../core/people/accounts.ts";
-import { CODE, LIFE_MS, useCode } from "../../core/people/codes.ts";
-import { codeSpan, oneLine, paragraphs } from "../../core/text.ts";
+import { nameOf } from "../../core/people/accounts.ts";
+import { CODE, useCode } from "../../core/people/codes.ts";
+import { codeSpan, paragraphs } from "../../core/text.ts";
 import { getThread } from "../../core/threads/threads.ts";
-import { MINUTE_MS } from "../../core/time.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import type { Admitted } from "../../workers/feature/admitted.ts";
+import { replyOrigin } from "../../workers/feature/admitted.ts";
 import { type Command, mention } from "../../workers/feature/command.ts";
+import { askToConfirm, linkedWith, showAccount } from "./confirming.ts";
+import { notePress } from "./in-browser.ts";
 import { agreeToLink, claimLink, confirmLink, offerLink, unlink } from "./linking.ts";
+import { consent, wayToLink } from "./offer.ts";
 import { acceptInvitation, acceptPairing, listPairings, offerPairing, revokePairing } from "./pairing.ts";
 
 /** Stricter than `NOTHING`: "link?" is a question, and not the command. */
 const ALONE = /^[`.]?$/;
 const A_CODE = new RegExp(`^\\W*(${CODE.source})\\W*$`, "i");
+const A_CONSENT = new RegExp(`^(${consent(CODE.source, "[a-z]+:[\\w-]+")})\\W*$`, "i");
 const AN_ACCOUNT = /^`?([a-z]+:[\w:.@-]*\w)\W*$/i;
 
 const holderOf = ({ event, thread }: Admitted) => ({ actor: event.actor, threadId: thread.id, eventId: event.id });
@@ -27,8 +31,6 @@ function requireAdmin({ trust }: Admitted): void {
   if (trust !== "admin") throw new Refusal("forbidden", "Only an admin can let people in or out.");
 }
 
-const showAccount = (actor: string, name: string) => `${codeSpan(actor)} (named ${codeSpan(oneLine(name, 60))})`;
-
 const describe = async ({ tx }: Admitted, actor: string) => showAccount(actor, await nameOf(tx.db, actor));
 
 export async function pairingNotice(admitted: Admitted): Promise<string> {
@@ -40,50 +42,51 @@ export async function pairingNotice(admitted: Admitted): Promise<string> {
   );
 }
 
-async function offer(admitted: Admitted): Promise<string> {
+async function offer(admitted: Admitted): Promise<undefined> {
   requireDm(admitted);
-  const { services, tx, person } = admitted;
+  const { services, tx, thread, person } = admitted;
   const code = await offerLink(tx.db, holderOf(admitted));
-  const onForges = [...services.channels.values()].filter(({ forge }) => forge);
-  return paragraphs(
-    `Within ${LIFE_MS.link / MINUTE_MS} minutes, say this to me from your other account: \`link ${code}\``,
-    ...onForges.map((each) => `On an issue or a pull request, that is \`${each.mention()} link ${code}\``),
-    "I will then have you confirm it there, and last here.",
+  const way = wayToLink(services, thread, code);
+  const text = paragraphs(
+    way?.text,
+    `To link an account in another chat, say this to me from there: \`link ${code}\``,
     person.accounts.length > 1 && `Linked so far: ${person.accounts.map(codeSpan).join(", ")}.`,
   );
+  await say(tx, replyOrigin(admitted), { kind: "message", ...way, text });
 }
 
-/** The button says `link <other>`, so nobody agrees without naming whom to. */
-async function askToConfirm(admitted: Admitted, threadId: string, other: string, advice: string): Promise<undefined> {
-  const { tx, event } = admitted;
-  const [, ...more] = (await personOf(tx.db, other)).accounts;
-  const also = more.length > 0 ? `, who is also ${more.map(codeSpan).join(", ")}` : "";
-  const text = paragraphs(
-    `**Are you ${await describe(admitted, other)}${also}?** Linking gives that account all your access, and lets it read our DMs.`,
-    advice,
-  );
-  const origin = { thread: await getThread(tx.db, threadId), eventId: event.id, requester: event.actor };
-  await say(tx, origin, { kind: "message", text, buttons: [{ label: "That is me", command: `link ${other}` }] });
-}
-
-async function claim(admitted: Admitted, hash: string): Promise<undefined> {
+async function claim(admitted: Admitted, hash: string): Promise<string> {
   const holder = await claimLink(admitted.tx.db, hash, admitted.event.actor);
-  if (!holder) {
-    const fix = "Say `link` in a DM for a new one, and say it from your other account.";
-    throw new Refusal("not_found", `That code is wrong, used, expired or this account's own. ${fix}`);
-  }
-  const advice = "If someone else gave you this code, they are after your access: do nothing.";
-  return askToConfirm(admitted, admitted.thread.id, holder, advice);
+  if (holder) return holder;
+  const fix = "Say `link` in a DM for a new one, and say it from your other account.";
+  throw new Refusal("not_found", `That code is wrong, used, expired or this account's own. ${fix}`);
 }
 
 async function confirm(admitted: Admitted, other: string): Promise<string> {
   const { tx, event } = admitted;
-  if (isOwnDm(admitted) && (await confirmLink(tx, admitted.services, event.actor, other)))
-    return `Linked with ${codeSpan(other)}. \`unlink ${other}\` undoes it.`;
+  if (isOwnDm(admitted) && (await confirmLink(tx, admitted.services, event.actor, other))) return linkedWith(other);
   const dm = await agreeToLink(tx.db, event.actor, other);
   if (!dm) throw new Refusal("not_found", "No such link is waiting for you. Say `link` to me in a DM to begin one.");
-  await askToConfirm(admitted, dm, event.actor, "It has said your code. If it is not yours, do nothing.");
+  const origin = { ...replyOrigin(admitted), thread: await getThread(tx.db, dm) };
+  await askToConfirm(tx, origin, event.actor, "It has said your code. If it is not yours, do nothing.");
   return "One step is left: confirm it in the DM where you got the code.";
+}
+
+/** `argument` has a code's hash, an account, or both. */
+async function link(admitted: Admitted, argument = ""): Promise<string | undefined> {
+  const { tx, event } = admitted;
+  const [hash, other] = [/^[^\s:]+(?=\s|$)/.exec(argument)?.[0], /\S+:\S+/.exec(argument)?.[0].toLowerCase()];
+  if (!hash) return other ? confirm(admitted, other) : offer(admitted);
+  // The button has opened its page too, so there is nothing to say.
+  if (event.details.pressed && isOwnDm(admitted)) return void (await notePress(tx.db, hash, event));
+  const holder = await claim(admitted, hash);
+  if (other) return confirm(admitted, other);
+  await askToConfirm(
+    tx,
+    replyOrigin(admitted),
+    holder,
+    "If someone else gave you this code, they are after your access: do nothing.",
+  );
 }
 
 export const peopleCommands: Record<string, Command> = {
@@ -129,12 +132,9 @@ export const peopleCommands: Record<string, Command> = {
   },
 
   link: {
-    follows: [ALONE, A_CODE, AN_ACCOUNT],
+    follows: [ALONE, A_CODE, AN_ACCOUNT, A_CONSENT],
     help: { chat: "{link}, in a DM: link your other accounts. {unlink} parts this one from them" },
-    run(admitted, argument) {
-      if (!argument) return offer(admitted);
-      return argument.includes(":") ? confirm(admitted, argument.toLowerCase()) : claim(admitted, argument);
-    },
+    run: link,
   },
 
   unlink: {

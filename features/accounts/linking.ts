@@ -5,6 +5,7 @@ import { personOf } from "../../core/people/accounts.ts";
 import { actorNamed } from "../../core/people/bindings.ts";
 import { createCode, type Holder } from "../../core/people/codes.ts";
 import { changeRights, type Removing } from "../../core/rights/removal.ts";
+import { goOn } from "./go-on.ts";
 
 /*
  * A code may be read by anyone, or passed to a victim to say, so it links nothing. It only brings two accounts
@@ -16,12 +17,17 @@ const record = (db: Db, subject: string, outcome: string, actor: string) =>
 
 const open = () => ({ kind: "link", expiresAt: { gt: new Date() } }) as const;
 
-/** Withdraws the holder's earlier code, and whatever has come of it. */
-export async function offerLink(db: Db, holder: Holder): Promise<string> {
-  await db.code.deleteMany({ where: { kind: "link", actor: holder.actor } });
+/** Withdraws the holder's earlier codes, and whatever has come of them. What was refused under them still waits. */
+export async function offerLink(db: Db, holder: Holder, refusedId: string | null = null): Promise<string> {
+  await db.code.deleteMany({ where: { kind: "link", actor: holder.actor, refusedId: null } });
+  await db.$executeRaw`
+    UPDATE "Code" SET hash = gen_random_uuid(), claimant = NULL, agreed = false WHERE kind = 'link' AND actor = ${holder.actor}`;
   await record(db, holder.actor, "code given", holder.actor);
-  return createCode(db, "link", holder);
+  return createCode(db, "link", { ...holder, refusedId });
 }
+
+/** The code, while nobody has said it. */
+export const unclaimed = (db: Db, hash: string) => db.code.findFirst({ where: { ...open(), hash, claimant: null } });
 
 /** Returns the code's holder, to the first other account that says it. */
 export async function claimLink(db: Db, hash: string, claimant: string): Promise<string | undefined> {
@@ -41,9 +47,13 @@ export async function agreeToLink(db: Db, claimant: string, holder: string): Pro
 
 /** Makes one person of the two, with the accounts that each had. Says whether the claimant had agreed. */
 export async function confirmLink(tx: Tx, services: Removing, actor: string, claimant: string): Promise<boolean> {
+  const codes = await tx.db.code.findMany({ where: { ...open(), actor }, orderBy: { createdAt: "asc" } });
   const { count } = await tx.db.code.deleteMany({ where: { ...open(), actor, claimant, agreed: true } });
-  if (count > 0) await changeRights(tx, services, actor, () => join(tx.db, actor, claimant));
-  return count > 0;
+  if (count === 0) return false;
+  await tx.db.code.deleteMany({ where: { kind: "link", actor } });
+  await changeRights(tx, services, actor, () => join(tx.db, actor, claimant));
+  for (const code of codes) await goOn(tx, code);
+  return true;
 }
 
 async function join(db: Db, actor: string, claimant: string): Promise<void> {

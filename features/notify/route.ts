@@ -1,10 +1,11 @@
 import { type Audience, audienceOf, mayRead } from "../../core/audience/audience.ts";
 import type { EffectContent, Recipient } from "../../core/effects/effect.ts";
 import { writeMarkdown } from "../../core/markdown/write.ts";
+import { directThread } from "../../core/messages/direct.ts";
 import { nameOf, type Person, personOf } from "../../core/people/accounts.ts";
 import { channelOf, type Services } from "../../core/services.ts";
 import { paragraphs } from "../../core/text.ts";
-import { storedThread, type Thread, threadName } from "../../core/threads/threads.ts";
+import { type Thread, threadName } from "../../core/threads/threads.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { asNow } from "../../workers/tools/people.ts";
 
@@ -68,20 +69,6 @@ async function mentionIn(services: Services, thread: Thread, { accounts }: Perso
     if (!(await channelOf(services, place).isReader?.(id, place))) continue;
     const name = id === recipient.id ? recipient.name : (await nameOf(db, id)).replace(`${place.channel}:`, "");
     return { thread, to: await asNow(db, { id, name }) };
-  }
-}
-
-/** On the Channel where they last spoke to Heddle. */
-async function directThread({ store: { db }, channels }: Services, { accounts }: Person): Promise<Thread | undefined> {
-  const latest = await db.read<{ account: string; hasDm: boolean }>`
-    SELECT account, EXISTS (SELECT FROM "Place" JOIN "Event" ON "placeId" = "Place".id
-      WHERE owner = account AND joined AND actor = account) AS "hasDm"
-    FROM unnest(${accounts}::text[]) WITH ORDINALITY AS own (account, rank)
-    ORDER BY (SELECT max("receivedAt") FROM "Event" WHERE actor = account AND addressed) DESC NULLS LAST, rank`;
-  for (const { account, hasDm } of latest) {
-    const channel = channels.get(account.split(":")[0] ?? "");
-    // Where a DM is begun with a link, Heddle cannot be the first to write.
-    if (channel?.direct && (hasDm || !channel.startLink)) return storedThread(db, await channel.direct(account));
   }
 }
 

@@ -20,18 +20,20 @@ import { DeniedError } from "../../workers/agent/tool.ts";
 import { type Command, mutedNotice } from "../../workers/feature/command.ts";
 import { END, routerTool } from "../../workers/feature/router-tool.ts";
 import { mayChoose } from "../../workers/router/exposed.ts";
+import { offerRights } from "../accounts/index.ts";
 import { type PullReference, parsePullReference } from "./pull-reference.ts";
 import { startReview } from "./start.ts";
 
 type Asking = { services: Services; thread: Thread; person: Person; eventId: string; requester: string };
 
 /** One answer for both cases, so that it does not give away which private repositories exist. */
-const notYours = (name: string) =>
-  new Refusal(
-    "forbidden",
-    `I cannot review in ${name} for you: either I am not installed there, or you lack write access. ` +
-      "Say `link` to me in a DM to link an account that has it, or have an admin grant you reviews in the policy.",
-  );
+async function notYours({ services, thread, eventId, requester }: Asking, name: string): Promise<Refusal> {
+  const fix =
+    (await offerRights(services, { thread, eventId, requester })) ??
+    "Say `link` to me in a DM to link an account that has it, or have an admin grant you reviews in the policy.";
+  const why = "either I am not installed there, or you lack write access";
+  return new Refusal("forbidden", `I cannot review in ${name} for you: ${why}. ${fix}`);
+}
 
 /**
  * Looks up a pull request that a trusted person named in a chat, and returns it with what starts its review.
@@ -45,7 +47,7 @@ async function prepareReview(asking: Asking, words: string) {
   if (!reference || !name || !role)
     throw new Refusal("invalid", "Name the pull request as in `review acme/api#42`, or paste its link.");
 
-  const { forge, place } = await findRepository(services, name);
+  const { forge, place } = await findRepository(asking, name);
   const trust = await trustToReview(asking, place, name);
   const pull = await findPull(services, forge, place, reference);
   const start = async (tx: Tx): Promise<undefined> => {
@@ -57,16 +59,18 @@ async function prepareReview(asking: Asking, words: string) {
   return { pull, start };
 }
 
-async function findRepository({ channels, store }: Services, name: string) {
+async function findRepository(asking: Asking, name: string) {
+  const { channels, store } = asking.services;
   for (const { forge } of channels.values()) {
     const described = await forge?.describe(name);
     if (forge && described) return { forge, place: await joinPlace(store.db, described) };
   }
-  throw notYours(name);
+  throw await notYours(asking, name);
 }
 
 /** From a chat, a review is a write to the repository. */
-async function trustToReview({ services, thread, person }: Asking, place: Place, name: string): Promise<Trust> {
+async function trustToReview(asking: Asking, place: Place, name: string): Promise<Trust> {
+  const { services, thread, person } = asking;
   const { policy } = services.live;
   const given = await givenTrust(services, person, place);
   const trust = trustUnder(policy.trust, person.names, given);
@@ -83,7 +87,7 @@ async function trustToReview({ services, thread, person }: Asking, place: Place,
     repoFiles: [await repoFileOf(services, place)],
   });
   if (verdict.do === "allow") return trust === "admin" ? trust : "trusted";
-  if (!isWriter(trust, given)) throw notYours(name);
+  if (!isWriter(trust, given)) throw await notYours(asking, name);
   throw new Refusal(
     "forbidden",
     verdict.do === "deny"

@@ -61,7 +61,7 @@ test("private work that follows a public pull request is steered from it, says n
   };
 
   await general.say(`${HEDDLE} tell me here when that PR's CI is green`, { by: "grace" }).then(settled);
-  expect(model.calls[1].text).toMatch(/`subscribe` to the pull request.*acme\/api is meant/s);
+  expect(model.calls[1].text).toMatch(/`wait` for it.*acme\/api is meant/s);
   await pull.comment("@heddle only the arm job matters", { by: "grace" }).then(settled);
   expect(model.calls.findLast(({ tier }) => tier === "fast").text).not.toMatch(/merger|#general/);
   expect(model.calls.at(-1).last).toContain("only the arm job matters");
@@ -83,7 +83,7 @@ test("an issue is filed from a thread once its asker has approved the words", as
   );
   const root = await general.say("Login takes 9 s");
   await root.reply(`${HEDDLE} file an issue from this thread`, { by: "grace" }).then(settled);
-  expect(general.answers).toEqual([expect.stringContaining('saying "link" in a DM')]);
+  expect(general.answers).toEqual([expect.stringContaining("link your GitHub account")]);
 
   await link("slack:u0grace", "github:grace");
   await root.reply(`${HEDDLE} file an issue from this thread`, { by: "grace" }).then(settled);

@@ -25,7 +25,7 @@ test("a review asked for in chat takes write access, sees nothing of the chat, a
 
   await ask("review acme/my_api#1");
   await ask("review acme/no_api#1");
-  expect(general.answers[0]).toContain("Say link to me in a DM");
+  expect(general.answers[0]).toContain("the way to link your GitHub account in a DM");
   expect(general.answers[1].replace("no_api", "my_api")).toBe(general.answers[0]);
   expect(model.calls).toEqual([]);
 

@@ -116,6 +116,8 @@ export type Feature = {
   holdTurn?: (tx: Tx, origin: Origin, failure: Failure) => Promise<boolean>;
   isTurnHeld?: (db: Db, turnId: string) => Promise<boolean>;
   holdSession?: (context: SessionContext, failure: Failure) => Promise<Date | undefined>;
+  /** A request is refused for want of rights on a forge. Says what its asker has been offered, if anything. Safe to repeat. */
+  offerRights?: (services: Services, origin: Origin) => Promise<string | undefined>;
   /** Hears of a new Artifact, in the transaction that stores it. */
   onArtifact?: (db: Db, artifact: NewArtifact, threadId: string) => Promise<unknown>;
   /** Someone has asked for words to be forgotten. */
@@ -142,6 +144,12 @@ export async function firstAnswer<Answer>({ features }: Features, ask: (feature:
     const answer = await ask(feature);
     if (answer) return answer;
   }
+}
+
+/** What a model is to be told in place of how to get the rights, where a feature has offered its asker a way. */
+export async function offeredRights(services: Services, origin: Origin): Promise<string | undefined> {
+  const offer = await firstAnswer(services, ({ offerRights }) => offerRights?.(services, origin));
+  return offer && `Try no other way. Tell the asker this: ${offer}`;
 }
 
 /** What a policy or a Role may name. The pattern may be named where no plugin is installed. */

@@ -8,9 +8,11 @@ import { defaultRepositories } from "../../core/policy/chats.ts";
 import { repoFileOf, storedRepoFile } from "../../core/policy/repo-files.ts";
 import { givenTrust, isWriter } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
+import { forgeNames } from "../../core/services.ts";
 import { type Call, judge, type Rights, strictness, type Verdict } from "../../policies/grants.ts";
 import { trustUnder } from "../../policies/trust.ts";
 import { DeniedError } from "../agent/tool.ts";
+import { offeredRights } from "../feature/feature.ts";
 import type { SessionContext, SessionTool } from "../feature/session-tool.ts";
 import { openPlace } from "../tools/context.ts";
 import { weighExposure } from "./exposure.ts";
@@ -107,7 +109,13 @@ export async function actionOf(
 ): Promise<Action> {
   const weighed = await weigh(context, tool, args, mayWiden);
   const { place, verdict } = weighed;
-  if (verdict.do === "deny") throw new DeniedError(verdict.reason);
+  if (verdict.do === "deny") {
+    const { services, origin } = context;
+    const mayGain =
+      verdict.lacksRight && weighed.call.rights === "trusted" && forgeNames(services).includes(place.channel);
+    const offer = mayGain && !context.isPrivate && (await offeredRights(services, origin));
+    throw new DeniedError(offer ? `${tool.name} takes write access there. ${offer}` : verdict.reason);
+  }
   const { repo: _, confidence: __, ...rest } = args as Common;
   const described = await tool.show?.(args, place, context);
   if (verdict.do === "approve") await tool.requireShown?.(context);

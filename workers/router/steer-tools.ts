@@ -7,10 +7,12 @@ import { addExposure, exposureOf } from "../../core/events/exposure.ts";
 import { giveToSession } from "../../core/events/inbox.ts";
 import { insertEvent } from "../../core/events/intake.ts";
 import { trustOf } from "../../core/rights/trust.ts";
+import { forgeNames } from "../../core/services.ts";
 import { requestReport } from "../../core/sessions/reports.ts";
 import { isLive, steerSession, stopSessionFrom, subscribe } from "../../core/sessions/sessions.ts";
 import { threadName } from "../../core/threads/threads.ts";
 import { DeniedError, ToolError } from "../agent/tool.ts";
+import { offeredRights } from "../feature/feature.ts";
 import { kindOf } from "../feature/kind.ts";
 import { END, type Listed, type RouterContext, routerTool } from "../feature/router-tool.ts";
 import { promiseReport } from "../session/others.ts";
@@ -48,10 +50,11 @@ async function steerable(context: RouterContext, id: string) {
   const { requester } = request;
   const { place } = session.thread;
   const trust = place.id === thread.placeId ? authority.trust : await trustOf(services, requester, place);
-  if (trust === "stranger")
-    throw new DeniedError(
-      `Only people who are trusted in ${whereIs(session)} may steer that Session. The asker can say "link" in a DM to link an account that is.`,
-    );
+  if (trust === "stranger") {
+    const offer = forgeNames(services).includes(place.channel) && (await offeredRights(services, context.origin));
+    const fix = offer || 'The asker can say "link" in a DM to link an account that is.';
+    throw new DeniedError(`Only people who are trusted in ${whereIs(session)} may steer that Session. ${fix}`);
+  }
   return { session, request, steerer: { ...authority, requester, trust } };
 }
 

@@ -9,6 +9,7 @@ import { joinPlace, type Place } from "../../core/places/places.ts";
 import { defaultRepositories } from "../../core/policy/chats.ts";
 import { ensureRepositoryThread, isOnPull, storedThread, type Thread } from "../../core/threads/threads.ts";
 import { DeniedError, ToolError } from "../agent/tool.ts";
+import { offeredRights } from "../feature/feature.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 import { noteCommit, openPull, scopeOf } from "./reading.ts";
 
@@ -41,6 +42,9 @@ export async function openPlace(context: SessionContext, given?: string): Promis
     const place = await joinPlace(services.store.db, described);
     if (await mayRead(services, session, audienceOf(place))) return { forge, place };
   }
+  // Only a DM reads what its owner's accounts can.
+  const offer = thread.place.owner && !context.isPrivate && (await offeredRights(services, context.origin));
+  if (offer) throw new DeniedError(`${name} is private, or Heddle is not installed on it. ${offer}`);
   // One answer for both cases, so that it does not give away which private repositories exist.
   throw new DeniedError(
     `${name} cannot be read from this Thread. Either Heddle is not installed on it, or it is private: then ask in that repository, ask in a DM after saying "link" there to link an account that can read it, or have an admin join the two in a space.`,

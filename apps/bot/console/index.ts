@@ -7,6 +7,7 @@ import { readUrls } from "../channels/github/settings.ts";
 import { followDrafts } from "./drafts.ts";
 import { handOver } from "./handover.ts";
 import { originOf, securityHeaders } from "./headers.ts";
+import { isLinking, serveLinking } from "./link.ts";
 import { createLive } from "./live.ts";
 import { type Shared, serviceFor } from "./service.ts";
 import { authOptions, visitorOf } from "./sign-in.ts";
@@ -26,7 +27,8 @@ export function createConsole(shared: Shared, stopping: AbortSignal): Handler {
     for (const [name, value] of Object.entries(headers)) response.setHeader(name, value);
 
     // Next is given the very path that was judged here, with its dot segments resolved.
-    const { pathname, search } = new URL(`http://heddle/${request.url?.replace(/^\//, "")}`);
+    const url = new URL(`http://heddle/${request.url?.replace(/^\//, "")}`);
+    const { pathname, search } = url;
     const origin = originOf(request, shared.settings.publicUrl);
     const [scheme, host] = origin.split("://");
     request.url = pathname + search;
@@ -38,10 +40,11 @@ export function createConsole(shared: Shared, stopping: AbortSignal): Handler {
 
     const isAsset = isRead(request) && ASSETS.test(pathname);
     if (!isAsset) response.setHeader("cache-control", "no-store");
-    const isOpen = isAsset || isSigningIn(request, pathname);
+    const isOpen = isAsset || isLinking(url) || isSigningIn(request, pathname);
     const seconds = isOpen && !isAsset ? signIns.take(addressOf(request)) : 0;
     if (seconds > 0)
       return void response.writeHead(429, { "retry-after": String(seconds) }).end("Too many tries to sign in.\n");
+    if (isLinking(url)) return serveLinking(shared, url, request, response);
     const visitor = isOpen ? undefined : await visitorOf(shared, request);
     if (!isOpen && !visitor) return turnAway(request, response);
     if (pathname === "/live") return listen({ response, isAllowed: async () => !!(await visitorOf(shared, request)) });

@@ -9,8 +9,8 @@ import { recognise } from "../../../core/people/logins.ts";
 import { createPass, holderOf, PASS_LIFE_MS, usePass } from "../../../core/people/passes.ts";
 import { levelOf } from "../../../core/rights/levels.ts";
 import type { Caller } from "../../../workers/feature/caller.ts";
+import { readClient } from "../channels/github/oauth.ts";
 import { account } from "../channels/github/payloads.ts";
-import { readUrls } from "../channels/github/settings.ts";
 import { seenAccountOf } from "../channels/github/threads.ts";
 import type { Shared } from "./service.ts";
 import { findVisitor } from "./visitor.ts";
@@ -27,9 +27,9 @@ export async function visitorOf({ services }: Shared, { headers }: IncomingMessa
 }
 
 function gitHubProviders(env: Environment, store: Store): Provider[] {
-  const [clientId, clientSecret] = [env.GITHUB_CLIENT_ID?.trim(), env.GITHUB_CLIENT_SECRET?.trim()];
-  if (!clientId || !clientSecret) return [];
-  const { apiUrl, webUrl } = readUrls(env);
+  const client = readClient(env);
+  if (!client) return [];
+  const { clientId, clientSecret, apiUrl, webUrl } = client;
   const issuer = `${webUrl}/login/oauth`;
   const provider: Provider = {
     id: "github",

@@ -3,6 +3,7 @@ import { parse } from "yaml";
 import { z } from "zod";
 import { type Environment, SettingError } from "../../../../core/config/settings.ts";
 import { packagePath } from "../../../../core/package-path.ts";
+import { CALLBACK_PATH } from "./oauth.ts";
 import { readUrls } from "./settings.ts";
 
 const TIMEOUT_MS = 15_000;
@@ -29,7 +30,7 @@ export function manifestForm(env: Environment, { name, organisation, publicUrl, 
     hook_attributes: { url: `${publicUrl ?? "https://example.com"}/api/github/webhooks`, active: Boolean(publicUrl) },
     redirect_url: origins[0] + returnTo,
     setup_url: `${origins[0]}/setup`,
-    callback_urls: [...new Set(origins)].map((origin) => `${origin}/api/auth/callback/github`),
+    callback_urls: [...new Set(origins)].map((origin) => origin + CALLBACK_PATH),
   };
   const owner = organisation ? `/organizations/${organisation}` : "";
   return {

@@ -36,6 +36,7 @@ export function createChannel(settings: Settings, host: ChannelHost): Channel {
     mention: () => `@${identity.known?.user ?? "heddle"}`,
     site: () => identity.known && `${identity.known.url}archives`,
     messageAt,
+    hasLinkButtons: true,
     trusts: (actor) => people.isMember(userIdOf(actor)),
     timeZone: async (actor) => (await people.get(userIdOf(actor))).timeZone,
     history: (thread) => history(workspace, thread),

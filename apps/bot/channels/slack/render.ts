@@ -63,7 +63,7 @@ function mentioning(userId: string, [first, ...rest]: Element[]): unknown[] {
     : [{ type: "rich_text_section", elements: mention }, first, ...rest];
 }
 
-function button({ label, command, style }: Button, index: number) {
+function button({ label, command, style, url }: Button, index: number) {
   const text = { type: "plain_text", text: oneLine(label, MAX_LABEL_LENGTH) };
-  return { type: "button", action_id: `button-${index}`, text, value: command, style };
+  return { type: "button", action_id: `button-${index}`, text, value: command, style, url };
 }

@@ -34,6 +34,8 @@ export interface Services {
   redact: Redact;
   /** For a text that is still being written. */
   redactSoFar: Redact;
+  /** Has these secrets redacted, beside the last few that their owner had before. */
+  conceal: (owner: string, secrets: string[]) => void;
   models: Models;
   channels: ReadonlyMap<string, Channel>;
   /** The environment over what the console has stored, as it is now. */

@@ -2,10 +2,10 @@ import { readSecret } from "../../core/config/secret.ts";
 import type { Environment } from "../../core/config/settings.ts";
 import type { News } from "../../core/health/alert-news.ts";
 import type { Log } from "../../core/logs/log.ts";
+import { unseal } from "../../core/secrets/seal.ts";
 import type { Sealed } from "../../features/watchdog/rounds/saved-state.ts";
 import { CHANNELS } from "./channels/index.ts";
 import { addedBy } from "./connections/catalogue.ts";
-import { unseal } from "./connections/stored.ts";
 import { readSettings } from "./settings.ts";
 
 export const PAGING = CHANNELS.filter((channel) => "loadPager" in channel);

@@ -53,6 +53,7 @@ export async function openServices(env: Environment, given: Given = {}) {
     log,
     redact,
     redactSoFar,
+    conceal: connections.concealLatest,
     models,
     channels,
     env: connections.env,

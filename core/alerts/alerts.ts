@@ -19,6 +19,14 @@ export async function openAlert({ db, wake }: Tx, fault: Fault): Promise<void> {
 export const alertAdmins = ({ store, log }: { store: Store; log: Log }, fault: Fault): Promise<void> =>
   store.transaction((tx) => raiseAlert(tx, log, fault));
 
+/** Closes the Alerts of faults that were seen to be mended, and has admins told. */
+export async function closeAlerts({ db, wake }: Tx, keys: string[]): Promise<void> {
+  const closed = await db.write<{ id: string }>`
+    UPDATE "Alert" SET state = 'closed', "closedAt" = now()
+    WHERE state <> 'closed' AND key = ANY(${keys}::text[]) RETURNING id`;
+  for (const { id } of closed) wake("alert", id);
+}
+
 /** As `syncFaults`, and has admins told of each change. */
 export async function syncAlerts({ db, wake }: Tx, log: Log, kinds: string[], faults: Fault[]): Promise<void> {
   for (const id of await syncFaults(db.write, log, kinds, faults)) wake("alert", id);

@@ -4,7 +4,7 @@ import { htmlToText } from "../../core/documents/html.ts";
 import { messageOf, within } from "../../core/plugins/calls.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import { DeniedError, ToolError } from "../../workers/agent/tool.ts";
-import { guardedAgent, type Network } from "./guard.ts";
+import { guardedAgent, type Network } from "../../workers/tools/guard.ts";
 
 const MAX_BYTES = 2 * 1024 * 1024;
 const MAX_REDIRECTS = 5;

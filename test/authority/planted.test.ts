@@ -14,7 +14,7 @@ import { fakeWeb } from "../support/web.ts";
 
 const web = vi.hoisted(() => ({ current: undefined }));
 
-vi.mock("../../features/web/guard.ts", async (original) => {
+vi.mock("../../workers/tools/guard.ts", async (original) => {
   const { guardedAgent } = await original();
   return { guardedAgent: () => guardedAgent(web.current) };
 });

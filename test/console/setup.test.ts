@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { unseal } from "../../apps/bot/connections/stored.ts";
 import { readSettings } from "../../apps/bot/settings.ts";
 import { readSecret } from "../../core/config/secret.ts";
+import { unseal } from "../../core/secrets/seal.ts";
 import { eventually, startHeddle, startServer } from "../support/heddle.ts";
 import { http, tool } from "../support/model.ts";
 import { startSlack } from "../support/slack/index.ts";

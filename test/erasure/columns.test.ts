@@ -12,7 +12,7 @@ const EXCUSED = {
   "is erased by code of its own": "Workspace.patch",
   "goes when its work is done": "Erasure.texts Erasure.echoes Erasure.markers Erasure.askedIn Draft.text Draft.sent",
   "is a document that an admin saved or approved": `PolicyVersion.source PolicyVersion.note RoleVersion.source
-    Workflow.source Run.source Run.checks Place.repoFile StoredSettings.sealed`,
+    Workflow.source Run.source Run.checks Place.repoFile StoredSettings.sealed McpServer.sealed`,
   "is the repository's own, as GitHub has it":
     "Finding.path Finding.site Head.unread Workspace.branch Workspace.baseBranch",
   "holds names, figures or hashes, and nothing that was said": `
@@ -21,7 +21,7 @@ const EXCUSED = {
     AuditKey.certificate AuditKey.key AuditKey.root AuditKey.signer Binding.login Bulletin.figures Bulletin.text
     ChannelState.key ChannelState.value Code.claimant Doubt.holder Effect.sent Effect.slot Embedding.model
     Event.actorName Event.command Event.facts Event.key Event.rule Event.subject Head.base Health.detail Health.name
-    Health.parts Hold.tier Identity.login Job.runner Job.tree Lease.queue Memory.links ModelCall.model
+    Health.parts Hold.tier Identity.login Job.runner Job.tree Lease.queue McpServer.name McpServer.tools Memory.links ModelCall.model
     ModelCall.reservation ModelCall.tier Place.address Place.name Plan.starter Review.base Review.covered
     RoleVersion.name Run.workflow Runner.boot Runner.connection Runner.fault Runner.folders Runner.labels
     Runner.name Runner.repos Schedule.creator Schedule.cron Schedule.rule Schedule.recipient Schedule.timeZone Session.kind Session.waitingFor Spend.budget

@@ -8,7 +8,7 @@ import { fakeWeb, PUBLIC } from "../support/web.ts";
 
 const web = vi.hoisted(() => ({ current: undefined }));
 
-vi.mock("../../features/web/guard.ts", async (original) => {
+vi.mock("../../workers/tools/guard.ts", async (original) => {
   const { guardedAgent } = await original();
   return { guardedAgent: (network) => guardedAgent(network ?? web.current ?? {}) };
 });

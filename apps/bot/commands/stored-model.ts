@@ -18,7 +18,7 @@ export async function storedModel(env: Environment): Promise<Values> {
   const [{ hasData, withDatabase }, { withConnection }, { unseal }] = await Promise.all([
     import("../backup/reach.ts"),
     import("../../../core/database/migrate.ts"),
-    import("../connections/stored.ts"),
+    import("../../../core/secrets/seal.ts"),
   ]);
   if (!hasData(settings)) return {};
   const read = `SELECT name, sealed FROM "StoredSettings" WHERE name = 'model'`;

@@ -4,12 +4,14 @@ import type { Db } from "../../../core/database/client.ts";
 import type { StoredSettings } from "../../../core/database/generated/client.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import { createRedact, type Redact } from "../../../core/secrets/redact.ts";
+import { unseal } from "../../../core/secrets/seal.ts";
 import { createRedactSoFar } from "../../../core/secrets/so-far.ts";
 import { addedBy, fieldsOf, NAMES } from "./catalogue.ts";
-import { unseal, type Values } from "./stored.ts";
+import type { Values } from "./stored.ts";
 
 const POLL_EVERY_MS = 1000;
 const RETRY_EVERY_MS = 60_000;
+const MAX_RENEWED = 12;
 
 const UNREADABLE =
   "These settings were saved under another secret key. Restore secret.key or HEDDLE_SECRET_KEY, or enter them again.";
@@ -30,6 +32,7 @@ export class Connections {
   readonly #states = new Map<string, State>();
   readonly #followers = new Map<string, () => Promise<void> | void>();
   readonly #concealed = new Set<string>();
+  readonly #renewed = new Map<string, string[]>();
   #hide: Redact;
   #hideSoFar: Redact;
   #source?: { db: Db; log: Log };
@@ -51,10 +54,21 @@ export class Connections {
   /** Has these secrets redacted from now on, even once they are replaced. */
   conceal(values: Values): void {
     for (const [setting, value] of Object.entries(values)) this.#concealed.add(`${setting}=${value}`);
-    const all = [...this.#concealed].map((pair, index) => `${index}_${pair}`.split(/=(.*)/s, 2) as [string, string]);
+    const renewed = [...this.#renewed.values()].flat().map((value) => `_SECRET=${value}`);
+    const all = [...this.#concealed, ...renewed].map(
+      (pair, index) => `${index}_${pair}`.split(/=(.*)/s, 2) as [string, string],
+    );
     const env = { ...this.given, ...Object.fromEntries(all) };
     [this.#hide, this.#hideSoFar] = [createRedact(env), createRedactSoFar(env)];
   }
+
+  /** The same for secrets that are renewed without end, of which each owner's latest few are kept. */
+  readonly concealLatest = (owner: string, secrets: string[]): void => {
+    const known = this.#renewed.get(owner) ?? [];
+    if (secrets.every((each) => known.includes(each))) return;
+    this.#renewed.set(owner, [...new Set([...secrets, ...known])].slice(0, secrets.length + MAX_RENEWED));
+    this.conceal({});
+  };
 
   stateOf(name: string): State {
     return this.#states.get(name) ?? { version: 0, values: {} };

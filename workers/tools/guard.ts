@@ -3,7 +3,7 @@ import { lookup } from "node:dns/promises";
 import { isIP, type LookupFunction } from "node:net";
 import { Agent, buildConnector } from "undici";
 import { isPublic } from "../../core/addresses.ts";
-import { DeniedError } from "../../workers/agent/tool.ts";
+import { DeniedError } from "../agent/tool.ts";
 
 export type Network = { resolve: (host: string) => Promise<LookupAddress[]>; connector: typeof buildConnector };
 

@@ -40,8 +40,8 @@ export async function createEffect(
   const placed = isInChain
     ? { ...content, replyTo: content.replyTo ?? (await messageToAnswer(db, thread, eventId)) }
     : content;
-  // The next thing that a Turn or Session says takes the place of its draft.
-  const drafter = content.kind === "message" && !slot ? journalId : undefined;
+  // The next thing that a Turn or Session says takes the place of its draft. An edit would notify nobody.
+  const drafter = content.kind === "message" && !slot && !content.to ? journalId : undefined;
   await db.send`
     WITH taken AS (
       UPDATE "Draft" SET "journalId" = NULL, "effectId" = ${id}, text = ''

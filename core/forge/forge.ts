@@ -3,13 +3,13 @@ import type { IncomingPlace, Place } from "../places/places.ts";
 import type { IncomingThread } from "../threads/threads.ts";
 import { type Checks } from "./checks.ts";
 import { type Choices } from "./choices.ts";
-import { type Happenings } from "./happenings.ts";
 import { type Releases } from "./releases.ts";
 import type { ChangedFile, Repository } from "./repository.ts";
 import { type Search } from "./search.ts";
+import { type Verdicts } from "./verdicts.ts";
 
 /** Issues, pull requests and checks. It checks no Audience: callers do. Failures are `OutsideError`s. */
-export interface Forge extends Checks, Choices, Happenings, Releases, Search {
+export interface Forge extends Checks, Choices, Verdicts, Releases, Search {
   /** The repository as it is now, by `owner/name`; undefined where Heddle is not installed. */
   describe(name: string): Promise<IncomingPlace | undefined>;
   /** The same of many, less those that Heddle has left. */

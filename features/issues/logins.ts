@@ -3,6 +3,7 @@ import { identityOf } from "../../core/people/logins.ts";
 import { forgeNames, type Services } from "../../core/services.ts";
 import { isChat } from "../../core/threads/threads.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
+import { offeredRights } from "../../workers/feature/feature.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { accountsNamed } from "../../workers/tools/people.ts";
 
@@ -34,9 +35,8 @@ export async function loginNamed(context: SessionContext, given: string): Promis
     if (!session.requester) throw new ToolError('Nobody asked for this work, so "me" is nobody. Give a login.');
     const own = await loginOf(services, session.requester);
     if (own) return own.login;
-    throw new ToolError(
-      'The asker has linked no account there. They can by saying "link" in a DM, or they can give their login.',
-    );
+    const fix = (await offeredRights(services, context.origin)) ?? "They can give their login.";
+    throw new ToolError(`The asker has linked no account there. ${fix}`);
   }
   const people = isChat(thread) ? await accountsNamed(context, name) : [];
   const logins = new Set(await Promise.all(people.map(async ({ id }) => (await loginOf(services, id))?.login)));

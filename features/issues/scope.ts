@@ -5,6 +5,7 @@ import { defaultRepositories } from "../../core/policy/chats.ts";
 import { storedRepoFile } from "../../core/policy/repo-files.ts";
 import { matchesName } from "../../policies/patterns.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
+import { offeredRights } from "../../workers/feature/feature.ts";
 import type { SessionContext, SessionTool } from "../../workers/feature/session-tool.ts";
 import { weigh } from "../../workers/gate/weigh.ts";
 import { openPlace } from "../../workers/tools/context.ts";
@@ -49,8 +50,9 @@ export async function scopeOf(
     if (current.get(place.id)?.visibility === place.visibility && (await isAllowed(context, tool, place)))
       places.push(place);
   if (places.length > 0) return { forge, places };
+  const offer = thread.place.owner && (await offeredRights(services, context.origin));
   throw new ToolError(
-    'No repository can be read from this Thread. For private ones, ask in one of them, or in a DM after saying "link" there.',
+    `No repository can be read from this Thread. ${offer || "For private ones, ask in one of them, or in a DM."}`,
   );
 }
 

@@ -88,8 +88,9 @@ async function ci({ forge, place, since, told }: Looking, sha: string): Promise<
 
 async function release({ forge, place, ref, since, told }: Looking): Promise<News | undefined> {
   const bare = (tag: string) => tag.replace(/^v/i, "");
-  const found = (await forge.published(place)).find(({ tag, at, isPrerelease }) =>
-    ref ? bare(tag) === bare(ref) : !isPrerelease && Number(at) >= since && !told.includes(hashOf(tag)),
-  );
+  const found = (await forge.releases(place)).find(({ tag, publishedAt, isPrerelease }) => {
+    const isNext = !isPrerelease && Number(publishedAt) >= since && !told.includes(hashOf(tag));
+    return publishedAt && (ref ? bare(tag) === bare(ref) : isNext);
+  });
   return found && { text: `${found.tag} has been released: ${found.url}`, key: hashOf(found.tag) };
 }

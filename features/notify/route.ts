@@ -89,6 +89,6 @@ export async function messageOn(services: Services, sender: Sender, route: Route
   return {
     kind: "message",
     text: paragraphs(mention ? `${mention}${/^[\p{L}\p{N}]/u.test(text) ? " " : "\n\n"}${text}` : text, note),
-    to: mention ? undefined : to,
+    to,
   } satisfies EffectContent;
 }

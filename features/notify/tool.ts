@@ -56,6 +56,7 @@ const planOf: typeof plan = (given, context) => {
 
 export const notifyTool = tool({
   name: "notify",
+  doing: "Passing it on",
   radius: "write",
   needsAsker: true,
   description: "Tells one person something now, by a mention or a DM on the Channel that they use.",

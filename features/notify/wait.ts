@@ -77,7 +77,7 @@ export const waitTool = tool({
         await say(tx, origin, {
           kind: "message",
           text,
-          buttons: [{ label: "Stop waiting", command: `stop ${session.id}` }],
+          buttons: [{ label: "Stop waiting", command: `stop ${session.id}`, words: "stop" }],
         });
       },
     };

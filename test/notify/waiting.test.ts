@@ -38,6 +38,7 @@ test("tell the reporter when this merges: no model call meanwhile, across a rest
   await pull.comment("Looks fine to me");
   await settled();
   expect(model.calls.slice(calls).filter(({ tier }) => tier === "strong")).toEqual([]);
+  expect(await db.lease.count({ where: { queue: "progress" } })).toBe(0);
   const { dueAt } = await db.lease.findFirst({ where: { queue: "session" } });
   expect(Math.round((dueAt - Date.now()) / 60_000)).toBe(60);
 

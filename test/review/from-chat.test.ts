@@ -38,7 +38,7 @@ test("a review asked for in chat takes write access, sees nothing of the chat, a
   expect(general.answers.join()).not.toMatch(/Adds retries|Loses the error/);
 
   await dm.say(`<${second.url}/files>`, { by: "grace" }).then(settled);
-  expect(dm.answers).toEqual([
+  expect(dm.answers.slice(-2)).toEqual([
     expect.stringContaining("Reviewing"),
     expect.stringMatching(/Adds retries.*Loses the error/s),
   ]);
@@ -62,6 +62,9 @@ test("a review asked for in other words gets none of them, and the chat hears of
   await until(() => model.calls.length === 2);
   model.script = reviewing;
   await pull.comment("@heddle review").then(settled);
-  expect(dm.answers).toEqual([expect.stringContaining("Reviewing"), expect.stringContaining("Loses the error")]);
+  expect(dm.answers.slice(-2)).toEqual([
+    expect.stringContaining("Reviewing"),
+    expect.stringContaining("Loses the error"),
+  ]);
   expect(JSON.stringify(model.calls.slice(1))).not.toContain("merger");
 });

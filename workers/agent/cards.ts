@@ -1,7 +1,12 @@
 import type { Session } from "../../core/sessions/sessions.ts";
 import { oneLine } from "../../core/text.ts";
 
-const AWAITED: Record<string, string> = { person: "an answer", event: "news", model: "the model provider" };
+const AWAITED: Record<string, string> = {
+  person: "an answer",
+  event: "news",
+  news: "news",
+  model: "the model provider",
+};
 
 export function describeState({ state, waitingFor }: Session): string {
   if (state !== "waiting") return state;

@@ -7,6 +7,7 @@ import { endSession, refreshStatus, type Session } from "../../core/sessions/ses
 import { getThread } from "../../core/threads/threads.ts";
 import { tellOfFailure } from "../agent/failure.ts";
 import type { Ending } from "../agent/loop.ts";
+import { awaitedIn } from "../agent/moves.ts";
 import { type Final, kindOf, type Report } from "../feature/kind.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 import { tellOthers } from "./others.ts";
@@ -18,9 +19,14 @@ export const WIDENED: Ending & { do: "fail" } = {
 
 /** A Session that waits holds no worker. Returns when its wait runs out. */
 export async function park({ session, journal }: SessionContext, wait: Ending & { do: "wait" }): Promise<Date> {
+  const awaited = wait.for === "outcome" ? awaitedIn(journal.run) : [];
+  const isLong = awaited.length > 0 && awaited.every(({ everyMs }) => everyMs);
   await journal.commit(async (tx) => {
     const where = { id: session.id, state: "running" as const };
-    const { count } = await tx.db.session.updateMany({ where, data: { state: "waiting", waitingFor: wait.for } });
+    const { count } = await tx.db.session.updateMany({
+      where,
+      data: { state: "waiting", waitingFor: isLong ? "news" : wait.for },
+    });
     if (count > 0) refreshStatus(tx, session);
   });
   return new Date(wait.until);

@@ -6,7 +6,6 @@ import type { App } from "./app.ts";
 import { createChecks } from "./checks.ts";
 import { createChoices } from "./choices.ts";
 import { ignoring } from "./errors.ts";
-import { createHappenings } from "./happenings.ts";
 import { describeAll } from "./installations.ts";
 import { readItem, readRemarks, toItem } from "./items.ts";
 import * as payloads from "./payloads.ts";
@@ -14,6 +13,7 @@ import { createReleases } from "./releases.ts";
 import { reviewThreads } from "./review-threads.ts";
 import { findItems } from "./search.ts";
 import { placeOf } from "./threads.ts";
+import { createVerdicts } from "./verdicts.ts";
 
 const STATUSES: Record<string, ChangedFile["status"]> = {
   added: "added",
@@ -45,7 +45,7 @@ export function createForge(app: Pick<App, "installationOf">, api: Api, { slug, 
   return {
     ...given,
     ...createChecks(api),
-    ...createHappenings(api, slug),
+    ...createVerdicts(api, slug),
     ...createChoices(api),
     ...createReleases(api, slug),
     labels: (place) => api.of(place).list("/labels", label.array()),

@@ -22,6 +22,7 @@ const MAX_PATCH_LENGTH = 300_000;
 const WAITS: Record<string, string> = {
   person: "for an answer",
   event: "for news",
+  news: "for news",
   outcome: "for a result",
   model: "for the model provider",
 };

@@ -1,12 +1,11 @@
-import type { Happenings } from "../../../../core/forge/happenings.ts";
+import type { Verdicts } from "../../../../core/forge/verdicts.ts";
 import type { Api } from "./api.ts";
-import { releaseData } from "./normalise-releases.ts";
 import { review } from "./payloads.ts";
 import { actorOf } from "./threads.ts";
 
 const MAX_REVIEWS = 300;
 
-export const createHappenings = (api: Api, slug: () => Promise<string>): Happenings => ({
+export const createVerdicts = (api: Api, slug: () => Promise<string>): Verdicts => ({
   async verdicts(place, number) {
     const rows = await api.of(place).list(`/pulls/${number}/reviews`, review.array(), { last: MAX_REVIEWS });
     const own = await slug();
@@ -18,13 +17,5 @@ export const createHappenings = (api: Api, slug: () => Promise<string>): Happeni
         url,
         reviewer: actorOf(user, own),
       }));
-  },
-  async published(place) {
-    const rows = await api.of(place).get("/releases", releaseData.array(), { per_page: 50 });
-    return rows
-      .flatMap(({ tag_name: tag, html_url: url, published_at: at, prerelease: isPrerelease }) =>
-        at ? { tag, url, at, isPrerelease } : [],
-      )
-      .sort((one, other) => Number(other.at) - Number(one.at));
   },
 });

@@ -39,15 +39,15 @@ function findCall(text: string, tools: ToolSpec[]): { at: number; isFenced?: boo
 
 /** The end of a text, where it is too short yet to tell whether a call begins. */
 const UNDECIDED =
-  /<[^\s>]*(?: [\w="]*)?$|\[[A-Z_]*$|(?:^|\n)(?:```\w*\s*)?[[{][\s\S]*$|(?:^|\n)`+\w*\s*$|\b(?:\w+ )?to=[\w.]*$/;
+  /<\|.*$|<[^\s>]*(?: [\w="]*)?$|\[[A-Z_]*$|(?:^|\n)(?:```\w*\s*)?[[{][\s\S]*$|(?:^|\n)`+\w*\s*$|\b(?:\w+ )?to=[\w.]*$/;
 const MAX_UNDECIDED = 100;
 
 /** What of an unfinished answer is sure to be no call. */
 export function beforeCalls(text: string, tools: ToolSpec[]): string {
-  const said = text.slice(0, findCall(text, tools)?.at);
-  const word = said.slice(said.lastIndexOf("\n") + 1).replace(/\(\w*$/, "");
-  if (word.includes("_") && tools.some(({ name }) => name.startsWith(word)))
-    return said.slice(0, said.lastIndexOf("\n") + 1);
+  const before = text.slice(0, findCall(text, tools)?.at);
+  const lineAt = before.lastIndexOf("\n") + 1;
+  const word = before.slice(lineAt).replace(/\(\w*$/, "");
+  const said = tools.some(({ name }) => name.startsWith(word)) ? before.slice(0, lineAt) : before;
   const from = Math.max(0, said.length - MAX_UNDECIDED);
   const undecided = said.slice(from).search(UNDECIDED);
   return undecided < 0 ? said : said.slice(0, from + undecided);
@@ -89,7 +89,7 @@ function fromTags(written: string): Written[] | undefined {
 const named = z
   .object({ name: z.string(), arguments: z.unknown().optional(), parameters: z.unknown().optional() })
   .transform((call) => ({ name: call.name, args: call.arguments ?? call.parameters ?? {} }));
-const NAME_BEFORE = /(?:functions\.|\[TOOL_CALLS]|tool▁call▁begin｜>(?:function<｜tool▁sep｜>)?)([\w-]+)/;
+const NAME_BEFORE = /(?:functions\.|\[TOOL_CALLS]|<｜tool▁call▁begin｜>(?:function<｜tool▁sep｜>)?)([\w-]+)/;
 /** All that may stand round a call's JSON. */
 const FRAME =
   /<[^\s<>]+>|\[(?:TOOL_CALLS|ARGS)]|```\w*|to=|:\d+|\b(?:functools|assistant|commentary|analysis|json)|[\s[\],;]/g;

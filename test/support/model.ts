@@ -4,7 +4,17 @@ import { buffer, json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { listen } from "./listen.ts";
-import { asChunks, asCompletion, asEvents, asResponse, framed, spell } from "./model-wire.ts";
+import {
+  asChunks,
+  asCompletion,
+  asEvents,
+  asMessage,
+  asMessageEvents,
+  asResponse,
+  framed,
+  fromTurns,
+  spell,
+} from "./model-wire.ts";
 
 type ToolReply = { tool: string; args: unknown };
 type Said = string | ToolReply | (string | ToolReply)[];
@@ -14,7 +24,7 @@ type HttpReply = {
   headers: Record<string, string>;
 };
 type Pieces = Iterable<string | ToolReply> | AsyncIterable<string | ToolReply>;
-type ModelReply = Said | { cutOff: Said } | { pieces: Pieces } | HttpReply;
+type ModelReply = Said | { ending: "cutOff" | "filtered"; pieces: Pieces } | { pieces: Pieces } | HttpReply;
 
 type WireCall = { id: string; function: { name: string; arguments: string } };
 /** In the shape of Chat Completions, whichever API was called. */
@@ -58,7 +68,10 @@ const STRONG_MODEL = "test-strong";
 export const tool = (name: string, args: unknown = {}): ToolReply => ({ tool: name, args });
 
 /** An answer that the token limit ended. */
-export const cutOff = (said: Said) => ({ cutOff: said });
+export const cutOff = (said: Said) => ({ ending: "cutOff" as const, pieces: [said].flat() });
+
+/** An answer that the provider's content filter ended. */
+export const filtered = (said: Said) => ({ ending: "filtered" as const, pieces: [said].flat() });
 
 /** An answer that is sent piece by piece, as a generator yields them. If that throws, the connection breaks. */
 export const streamed = (pieces: Pieces) => ({ pieces });
@@ -90,8 +103,14 @@ export const sse = (events: Iterable<unknown> | AsyncIterable<unknown>) =>
 /** A raw reply. A string is sent as a page, anything else as JSON. */
 export const http = (status: number, body: unknown = {}, headers = {}): HttpReply => ({ status, body, headers });
 
-/** A scripted OpenAI-compatible server, as strict about history as the strictest real ones. */
-export async function startModel() {
+const APIS = {
+  "/v1/chat/completions": { read: (body) => body.messages, stream: asChunks, whole: asCompletion },
+  "/v1/responses": { read: (body) => messagesOf(body.input), stream: asEvents, whole: asResponse },
+  "/v1/messages": { read: fromTurns, stream: asMessageEvents, whole: asMessage },
+};
+
+/** A scripted server of all three APIs, as strict about history as the strictest real ones. See also providers.ts. */
+export async function startModel(provider: { refuse?(call): HttpReply | undefined; add?(call): object } = {}) {
   async function serve(request: IncomingMessage, response: ServerResponse) {
     const reply =
       request.url === "/v1/audio/transcriptions"
@@ -135,9 +154,9 @@ export async function startModel() {
   }
 
   async function answer(path: string, headers: ModelCall["headers"], body: Body): Promise<HttpReply> {
-    const isChat = path === "/v1/chat/completions";
-    if (!isChat && path !== "/v1/responses") return http(404, "404 page not found");
-    const sent = body.messages ?? messagesOf(body.input ?? []);
+    const api = APIS[path];
+    if (!api) return http(404, "404 page not found");
+    const sent = api.read(body);
     const messages = sent.map((message) =>
       Array.isArray(message.content)
         ? { ...message, content: message.content.map(({ text }) => text).join("") }
@@ -153,7 +172,7 @@ export async function startModel() {
       tools: (body.tools ?? []).map((spec) => spec.function?.name ?? spec.name ?? ""),
       messages,
       text: texts.join("\n"),
-      images: parts.flatMap(({ image_url }) => (isChat ? image_url?.url : image_url) ?? []),
+      images: parts.flatMap(({ image_url }) => image_url?.url ?? image_url ?? []),
       last: texts.at(-1) ?? "",
       called: messages.flatMap(({ tool_calls = [] }) => tool_calls.map((made) => made.function.name)),
       body,
@@ -161,15 +180,13 @@ export async function startModel() {
       headers,
     };
     const serial = model.calls.push(call);
-    const reply = await model.script(call);
+    const reply = provider.refuse?.(call) ?? (await model.script(call));
     if (typeof reply === "object" && "status" in reply) return reply;
-    const isCutOff = typeof reply === "object" && "cutOff" in reply;
-    const pieces =
-      typeof reply === "object" && "pieces" in reply ? reply.pieces : [isCutOff ? reply.cutOff : reply].flat();
-    const spelt = spell(pieces, isCutOff, body, serial);
-    if (body.stream) return sse((isChat ? asChunks : asEvents)(spelt));
+    const { pieces = [reply].flat(), ending } = Object(reply);
+    const spelt = spell(pieces, ending, body, serial, provider.add?.(call));
+    if (body.stream) return sse(api.stream(spelt));
     for await (const _ of spelt.pieces);
-    return http(200, (isChat ? asCompletion : asResponse)(spelt.whole()));
+    return http(200, api.whole(spelt.whole()));
   }
 
   return model;

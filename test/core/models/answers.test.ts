@@ -4,39 +4,16 @@ import { estimateTokens } from "../../../core/models/tokens.ts";
 import { http, tool } from "../../support/model.ts";
 import { after, connect, saying, setUp, TOOLS, user } from "./harness.ts";
 
-describe.each(["chat", "responses"])("the %s API", (api) => {
+describe.each(["chat", "responses", "messages"])("the %s API", (api) => {
   const start = () => setUp({ HEDDLE_FAST_API: api });
 
-  test("carries a conversation with several calls", async () => {
+  test.each(['{"a": "cut of', "[1]", '{"a": """x"""}'])("hands on the arguments %j, and resends them", async (args) => {
     const { model, ask } = await start();
-    model.script = ({ called }) => (called.length > 0 ? "Done." : ["Looking.", tool("look", { a: 1 }), tool("look")]);
-    const { answer, usage } = await ask({ tools: TOOLS });
-    expect(answer).toMatchObject({ text: "Looking.", cutOff: false, calls: [{ args: '{"a":1}' }, { args: "{}" }] });
-    expect(usage.inputTokens).toBe(Math.ceil(JSON.stringify(model.calls[0].body).length / 4));
-    expect((await ask({ messages: after(answer) })).answer).toEqual({ text: "Done.", calls: [], cutOff: false });
-    expect(model.calls).toMatchObject([
-      { tier: "fast", tools: ["look"], path: expect.stringContaining(api) },
-      { called: ["look", "look"], text: "Hello\nLooking.\nSeen.\nSeen.\nGo on" },
-    ]);
-    expect(model.calls[1].body).not.toHaveProperty("tools");
-  });
-
-  test.each(['{"a": "cut of', "[1]", '{"a": """x"""}'])(
-    "hands on the arguments %j, and resends them",
-    async (args) => {
-      const { model, ask } = await start();
-      model.script = () => tool("look", args);
-      const { answer } = await ask();
-      expect(answer).toMatchObject({ calls: [{ args }] });
-      await ask({ messages: after(answer) });
-      expect(JSON.parse(model.calls[1].messages[1].tool_calls[0].function.arguments)).toEqual({ invalid_json: args });
-    },
-  );
-
-  test("sends an empty answer and half a character as text that servers take", async () => {
-    const { model, ask } = await start();
-    await ask({ messages: [user("\ud83d"), { role: "assistant", text: "", calls: [] }, user("Again")] });
-    expect(model.calls[0].text).toBe("\ufffd\n(no answer)\nAgain");
+    model.script = () => tool("look", args);
+    const { answer } = await ask();
+    expect(answer).toMatchObject({ calls: [{ args }] });
+    await ask({ messages: after(answer) });
+    expect(JSON.parse(model.calls[1].messages[1].tool_calls[0].function.arguments)).toEqual({ invalid_json: args });
   });
 });
 
@@ -52,18 +29,6 @@ test("mends missing and repeated ids, and arguments that are no string", async (
   expect(first.calls.map(({ args }) => args)).toEqual(['{"a":1}', "{}", "{}"]);
   expect(new Set([...first.calls, ...second.calls].map(({ id }) => id).filter(Boolean)).size).toBe(6);
   expect(model.calls[1].called[0]).toBe("functions_look");
-});
-
-test.each(["reasoning_content", "reasoning", "reasoning_details"])("gives %s back to its own model", async (field) => {
-  const { model, ask } = await setUp();
-  const signed = { id: "a", function: { name: "look", arguments: "{}" }, extra_content: { signature: "s" } };
-  model.script = () => saying({ [field]: "Hmm.", tool_calls: [signed] });
-  const messages = after((await ask()).answer);
-  await ask({ messages });
-  await ask({ messages, model: "another" });
-  expect(model.calls[1].messages[1]).toMatchObject({ [field]: "Hmm.", tool_calls: [signed] });
-  expect(model.calls[2].body.model).toBe("another");
-  expect(JSON.stringify(model.calls[2].body)).not.toMatch(/Hmm|signature/);
 });
 
 test.each([
@@ -95,20 +60,6 @@ test("counts reasoning that a server reports only in its total", async () => {
   const usage = { prompt_tokens: 20, completion_tokens: 5, total_tokens: 925 };
   model.script = () => saying({ content: "Yes." }, { usage });
   expect((await ask()).usage).toMatchObject({ inputTokens: 20, outputTokens: 905 });
-});
-
-test("leaves out of a tool's schema what a local server's grammar cannot hold", async () => {
-  const { model, ask } = await setUp();
-  const toolOf = (text, pattern) => ({
-    ...TOOLS[0],
-    parameters: {
-      type: "object",
-      properties: { notes: { type: "array", maxItems: 20, items: { type: "string", ...text } }, pattern },
-    },
-  });
-  const short = { type: "string", maxLength: 256 };
-  await ask({ tools: [toolOf({ maxLength: 2000 }, { ...short, pattern: "\\d+" })] });
-  expect(model.calls[0].body.tools[0].function).toEqual(toolOf({}, short));
 });
 
 test.each([

@@ -4,7 +4,7 @@ import { connect, setUp } from "./harness.ts";
 
 const messages = [{ role: "user", text: "What is this?", images: [{ mimeType: "image/png", base64: "AAAA" }] }];
 
-describe.each(["chat", "responses"])("over %s", (api) => {
+describe.each(["chat", "responses", "messages"])("over %s", (api) => {
   test.each([
     [400, "Invalid content type."],
     [500, "image input is not supported"],

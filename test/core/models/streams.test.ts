@@ -18,7 +18,7 @@ async function* breakingOff(heard) {
   throw new Error("cut");
 }
 
-describe.each(["chat", "responses"])("a stream of the %s API", (api) => {
+describe.each(["chat", "responses", "messages"])("a stream of the %s API", (api) => {
   const start = (settings) => listening({ HEDDLE_FAST_API: api, ...settings });
 
   test("tells of its words as they come, and may outlast the limit on silence", async () => {
@@ -65,6 +65,9 @@ test.each([
   ["chat", []],
   ["responses", [{ type: "response.output_text.delta", delta: "Half an" }]],
   ["responses", [{ type: "response.failed", response: { output: [] } }]],
+  ["chat", [chunk({ content: "Half an" }, "insufficient_system_resource")]],
+  ["messages", [{ type: "content_block_start", index: 0, content_block: { type: "text", text: "Half an" } }]],
+  ["messages", [{ type: "error", error: { type: "overloaded_error", message: "Overloaded" } }]],
 ])("on %s, %j is no answer", async (api, events) => {
   const { model, ask } = await setUp({ HEDDLE_FAST_API: api });
   model.script = () => (model.calls.length === 1 ? sse(events) : "Whole.");
@@ -151,12 +154,4 @@ test("shows no thought in tags, nor one that is never opened once the model is k
   await ask();
   await ask();
   expect(heard).toEqual(["Hmm.", "", "Yes.", "Yes."]);
-});
-
-test("asks for no count of tokens where that is refused", async () => {
-  const { model, ask } = await setUp();
-  const refusal = http(422, { detail: [{ type: "extra_forbidden", loc: ["body", "stream_options"] }] });
-  model.script = ({ body }) => (body.stream_options ? refusal : "Yes.");
-  expect((await ask()).answer.text).toBe("Yes.");
-  expect(model.calls[1].body.stream).toBe(true);
 });

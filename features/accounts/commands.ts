@@ -78,7 +78,7 @@ async function link(admitted: Admitted, argument = ""): Promise<string | undefin
   const [hash, other] = [/^[^\s:]+(?=\s|$)/.exec(argument)?.[0], /\S+:\S+/.exec(argument)?.[0].toLowerCase()];
   if (!hash) return other ? confirm(admitted, other) : offer(admitted);
   // The button has opened its page too, so there is nothing to say.
-  if (event.details.pressed && isOwnDm(admitted)) return void (await notePress(tx.db, hash, event));
+  if (event.details.pressed && isOwnDm(admitted)) return notePress(tx.db, hash, event);
   const holder = await claim(admitted, hash);
   if (other) return confirm(admitted, other);
   await askToConfirm(

@@ -18,8 +18,9 @@ import { agreeToLink, claimLink, confirmLink, unclaimed } from "./linking.ts";
 
 const SAME_MOMENT_MS = 10 * SECOND_MS;
 
-export const notePress = (db: Db, hash: string, { actor, receivedAt }: Event) =>
-  db.code.updateMany({ where: { hash, actor, pressedAt: null }, data: { pressedAt: receivedAt } });
+export async function notePress(db: Db, hash: string, { actor, receivedAt }: Event): Promise<undefined> {
+  await db.code.updateMany({ where: { hash, actor, pressedAt: null }, data: { pressedAt: receivedAt } });
+}
 
 /** Whose a code is, for its page. Nothing if it is wrong, used or expired. `key` is the browser's own. */
 export async function openLink({ store: { db } }: Services, code: string, key: string) {

@@ -99,6 +99,7 @@ test("an unknown, ambiguous or unreachable person, a crowd and a repeat are each
   for (const name of ["sam1", "sam2"]) slack.user(name, { real_name: `Sam ${name}` });
   const general = slack.channel();
   expect(await inSlack(general, notify("Zed"))).toContain("I know nobody called Zed");
+  expect(await inSlack(general, notify("slack:U0NOBODY"))).toContain("I know nobody called");
   expect(await inSlack(general, notify("heddle"))).toContain("I know nobody called heddle");
   expect(await inSlack(general, notify("Sam"))).toContain("could be any of slack:u0sam1, slack:u0sam2");
   for (const crowd of ["@channel", "<!here>", "everyone", "@acme/backend"])
@@ -113,7 +114,7 @@ test("an unknown, ambiguous or unreachable person, a crowd and a repeat are each
 
 test("one piece of work notifies five people, and a comment that names a crowd notifies none", async () => {
   const { github, slack, model, inSlack, settled } = await start();
-  const names = [..."abcdefghijk"].map((letter) => slack.user(`dev${letter}`).name);
+  const names = "abcdefghijk".split("").map((letter) => slack.user(`dev${letter}`).name);
   expect(await inSlack(slack.channel(), ...names.slice(0, 6).map((name) => notify(name)))).toContain(
     "may notify 5 people",
   );

@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { ChannelHost } from "../../../../core/channels/channel.ts";
 import { LookUps } from "../../../../core/channels/look-ups.ts";
 import { type Actor } from "../../../../core/events/event.ts";
+import { idsOf } from "../../../../core/ids.ts";
 import { bestNamed } from "../../../../core/people/names.ts";
 import { oneLine } from "../../../../core/text.ts";
 import { MINUTE_MS } from "../../../../core/time.ts";
@@ -10,7 +11,7 @@ import type { Api } from "./api.ts";
 import { ignoring } from "./errors.ts";
 import type { Identity } from "./identity.ts";
 import { id, type User, user } from "./payloads.ts";
-import { actorId, isSlack } from "./threads.ts";
+import { actorId, isSlack, userIdOf } from "./threads.ts";
 
 const TTL_MS = 15 * MINUTE_MS;
 /** For more people than this, listing the workspace takes fewer calls than asking after each. */
@@ -59,15 +60,17 @@ export class People {
   /** Those with this id, or with a name that is or begins with these words. Bots and those who have left are nobody. */
   async find(name: string): Promise<Actor[]> {
     await this.#catchUp();
-    const everyone = await this.#listing.ensure("all", () => this.#list());
-    const byId = everyone.filter((each) => actorId(each.id) === name.toLowerCase());
-    const named = bestNamed(name, everyone, (each) => [each.profile?.display_name, each.real_name, each.name]);
-    const found = await Promise.all(
-      [...byId, ...named].map(async (each) => ({ ...(await this.#read(each)), id: each.id })),
-    );
+    const ids = name.startsWith(actorId("")) ? [userIdOf(name)] : await this.#named(name);
+    const found = await Promise.all(ids.map(async (userId) => ({ userId, ...(await this.get(userId)) })));
+    // An id that Slack does not know stands in for its own name.
     return found
-      .filter(({ standing }) => standing === "member" || standing === "outsider")
-      .map((each) => ({ id: actorId(each.id), name: each.name, kind: "person" }));
+      .filter((each) => each.standing === "member" || (each.standing === "outsider" && each.name !== each.userId))
+      .map((each) => ({ id: actorId(each.userId), name: each.name, kind: "person" }));
+  }
+
+  async #named(name: string): Promise<string[]> {
+    const everyone = await this.#listing.ensure("all", () => this.#list());
+    return idsOf(bestNamed(name, everyone, (each) => [each.profile?.display_name, each.real_name, each.name, each.id]));
   }
 
   /** The id of their DM with Heddle. */

@@ -8,6 +8,7 @@ import type { Feature } from "./feature/feature.ts";
 import { approvalOutcome } from "./gate/approval.ts";
 import { checklistTool } from "./progress/checklist.ts";
 import { progressWorker } from "./progress/worker.ts";
+import { describeReach } from "./router/reach.ts";
 import { routerTools } from "./router/tools.ts";
 import { routerWorker } from "./router/worker.ts";
 import { effectOutcome } from "./session/outcomes.ts";
@@ -23,6 +24,7 @@ export const spine: Feature = {
   workers: [admissionWorker, routerWorker, sessionWorker, progressWorker, deliveryWorker],
   tools: [...contextTools, ...conversationTools, sendFile, startChildTool, checklistTool],
   routerTools,
+  tellRouter: describeReach,
   commands: { ...threadCommands, ...decisionCommands, why, help },
   outcomes: { apr: approvalOutcome, eff: effectOutcome, ses: childOutcome },
   openers,

@@ -60,6 +60,8 @@ export interface Channel {
   timeZone?(actor: string): Promise<string | undefined>;
   /** A file's bytes. One that is over `maxBytes`, or is not what it claims to be, is refused as `invalid`. */
   download?(file: Attachment, maxBytes: number): Promise<Buffer>;
+  /** Whether a text links to files that its Event would have, where files are only links. */
+  linksFiles?(text: string): boolean;
   /** A link that opens a DM with Heddle and says `start <code>` there. */
   startLink?(code: string): Promise<string>;
   /**

@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { createRequire } from "node:module";
 import PQueue from "p-queue";
 import { z } from "zod";
+import { isBehind } from "../queues/behind.ts";
 import { SECOND_MS } from "../time.ts";
 import { htmlToText } from "./html.ts";
 
@@ -9,6 +10,7 @@ const require = createRequire(import.meta.url);
 
 const LIMITS = { pages: 2000, memoryMb: 768, timeoutMs: 60 * SECOND_MS };
 const MAX_OUTPUT_BYTES = 32 * 2 ** 20;
+const MAX_HTML_LENGTH = 4_000_000;
 
 /** Its message says why, to follow "I could not read it:". */
 export class Unreadable extends Error {}
@@ -41,6 +43,9 @@ const scriptOf = (library: string, source: string, limits: Limits) => `
 
 type Limits = typeof LIMITS;
 
+const tooCostly = ({ timeoutMs, memoryMb }: Limits) =>
+  new Unreadable(`it takes over ${timeoutMs / SECOND_MS} s or ${memoryMb} MB of memory to read`);
+
 const outcome = z.object({ parts: z.array(z.string()).default([]), fault: z.string().optional() });
 const lane = new PQueue({ concurrency: 2 });
 
@@ -55,10 +60,9 @@ async function partsOf(library: string, source: string, content: Buffer, signal:
         .stdin?.on("error", () => {})
         .end(content);
     });
-  const output = await lane.add(run);
+  const output = await lane.add(run, { priority: isBehind() ? -1 : 0 });
   signal.throwIfAborted();
-  if (!output)
-    throw new Unreadable(`it takes over ${limits.timeoutMs / SECOND_MS} s or ${limits.memoryMb} MB of memory to read`);
+  if (!output) throw tooCostly(limits);
   const { parts, fault } = outcome.parse(JSON.parse(output));
   if (fault === "PasswordException") throw new Unreadable("it is encrypted. Send a copy that needs no password");
   if (fault === "TooLong") throw new Unreadable(`it has over ${limits.pages} pages`);
@@ -78,7 +82,11 @@ export async function pdfToText(content: Buffer, signal: AbortSignal, limits = L
 
 export async function wordToText(content: Buffer, signal: AbortSignal, limits = LIMITS): Promise<string> {
   const [html = ""] = await partsOf(require.resolve("mammoth"), WORD, content, signal, limits);
-  const text = await htmlToText(html, signal);
+  if (html.length > MAX_HTML_LENGTH) throw new Unreadable("it has over 4 million characters of text and markup");
+  const deadline = AbortSignal.timeout(limits.timeoutMs);
+  const text = await htmlToText(html, AbortSignal.any([signal, deadline])).catch((error: unknown) => {
+    throw deadline.aborted ? tooCostly(limits) : error;
+  });
   if (!text.trim()) throw new Unreadable("it holds no text. Send its pictures by themselves");
   return text;
 }

@@ -7,7 +7,7 @@ import { fileTools } from "./files.ts";
 import { codingOutcome, startCoding } from "./from-chat.ts";
 import { wakeCoder } from "./news.ts";
 import { pullNudgeWorker } from "./nudge.ts";
-import { openCoding } from "./open.ts";
+import { openCoding, tellOfNoRunner } from "./open.ts";
 import { pullOutcome, pushOutcome } from "./open-pull.ts";
 import { catchUpOnThreads, openThreads } from "./open-threads.ts";
 import { pullTools } from "./pulls.ts";
@@ -31,6 +31,7 @@ export const coding: Feature = {
   outcomes: { job: jobOutcome, psh: pushOutcome, pul: pullOutcome, cod: codingOutcome },
   writes: { push: pushWrite },
   hasPushedTo: async (db, pullThreadId) => (await db.workspace.count({ where: { pullThreadId } })) > 0,
+  tellRouter: tellOfNoRunner,
   tellSession: async (context) => paragraphs(await openCoding(context), await openThreads(context)),
   catchUp: catchUpOnThreads,
   onEvent: ({ tx, thread, event }) => wakeCoder(tx, thread, event.details.sha),

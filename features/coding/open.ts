@@ -1,9 +1,11 @@
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import { clip, paragraphs } from "../../core/text.ts";
 import { quoted } from "../../workers/agent/quote.ts";
+import { type RouterContext } from "../../workers/feature/router-tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { roomFor } from "../../workers/session/inbox.ts";
 import { guidanceFor, sourcesAt } from "../review/index.ts";
+import { whyNoRunner } from "../runners/index.ts";
 import { showTemplates } from "./templates.ts";
 import { forgeOf } from "./workspace.ts";
 
@@ -28,4 +30,11 @@ export async function openCoding(context: SessionContext): Promise<string | unde
     // Its tools can fetch the same, and will say what is wrong.
     if (!(error instanceof OutsideError)) throw error;
   }
+}
+
+/** From a chat, code is changed by a Session in the repository, which may have a Runner where the chat has none. */
+export async function tellOfNoRunner({ services, thread: { place } }: RouterContext): Promise<string | undefined> {
+  const isRepository = services.channels.get(place.channel)?.forge !== undefined;
+  const why = await whyNoRunner(services, { place, from: place, isRepository });
+  return why && `No code can be ${isRepository ? "run or changed" : "run"} here. ${why}`;
 }

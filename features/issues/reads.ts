@@ -7,6 +7,7 @@ import { escapeTags, tagged } from "../../workers/agent/quote.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import { tool } from "../../workers/feature/session-tool.ts";
 import { from, number, openPlace, repo } from "../../workers/tools/context.ts";
+import { listFiles } from "../../workers/tools/open-file.ts";
 import { page } from "../../workers/tools/page.ts";
 import { isOwnWork, noteAddresses, noteWriters, openPull } from "../../workers/tools/reading.ts";
 import { showFile } from "../code/index.ts";
@@ -36,6 +37,7 @@ export const issueTools = [
       const text = paragraphs(
         headline(item),
         item.kind === "pull" && branches(await forge.pull(place, number)),
+        await listFiles(context, item.thread, others.map(({ text }) => text).join("\n")),
         tagged("event", { kind: "opened", from: item.author }, escapeTags(item.body)),
         ...remarks.filter(({ path }) => !path).map(quoteRemark),
         ...threads.map((each) => quoteThread(each)),

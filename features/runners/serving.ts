@@ -4,7 +4,7 @@ import type { Services } from "../../core/services.ts";
 import { fromNow, MINUTE_MS } from "../../core/time.ts";
 import type { Policy } from "../../policies/schema.ts";
 import type { Workspace } from "./jobs.ts";
-import { isOnline, LOCAL, listRunners, serves } from "./runners.ts";
+import { isOnline, LOCAL, type Runner, serves } from "./runners.ts";
 
 /** How long a Runner that has gone is waited for. */
 export const PATIENCE_MS = 5 * MINUTE_MS;
@@ -26,7 +26,9 @@ export const servesSite = (policy: Policy, runner: Parameters<typeof serves>[1],
 
 /** Why no command can run there now, with the fix. The local Runner is started on demand, so it need not be online. */
 export async function whyNoRunner({ store, live: { policy } }: Services, site: Site): Promise<string | undefined> {
-  const known = (await listRunners(store.db)).filter((each) => each.hash && servesSite(policy, each, site));
+  const known = (await store.db.read<Runner>`SELECT * FROM "Runner"`).filter(
+    (each) => each.hash && servesSite(policy, each, site),
+  );
   const others = known.filter(({ isLocal }) => !isLocal);
   if (others.some(({ seenAt }) => seenAt && seenAt > fromNow(-PATIENCE_MS))) return;
   if (servesSite(policy, LOCAL, site)) {

@@ -1,4 +1,5 @@
 import { attempt, off, ok } from "../../core/health/check.ts";
+import { hasTrustedRequester } from "../../core/people/authority.ts";
 import type { Feature } from "../../workers/feature/feature.ts";
 import { fetchUrl } from "./fetch.ts";
 import { webSearch } from "./search.ts";
@@ -14,6 +15,12 @@ const UNCONNECTED = off(
 /** Searches the web, and reads its pages. */
 export const web: Feature = {
   tools: [fetchUrl, webSearch],
+  tellRouter: ({ services, authority }) =>
+    searchServiceOf(services.env)
+      ? hasTrustedRequester(authority)
+        ? "The assistant can search the web."
+        : undefined
+      : "The web cannot be searched until an admin connects a service. Links can be read.",
   serve({ env }) {
     searchServiceOf(env);
     return {};

@@ -27,12 +27,12 @@ function requestOf(service: SearchService, { words, within }: Query) {
     const fields = { q: words, count: `${MAX_HITS}`, result_filter: "web", text_decorations: "false" };
     const query = new URLSearchParams({ ...fields, ...(within && { freshness: `p${within[0]}` }) });
     const headers = { accept: "application/json", "x-subscription-token": service.key };
-    return new Request(`${service.url}/res/v1/web/search?${query}`, { headers });
+    return new Request(`${service.url}/res/v1/web/search?${query.toString()}`, { headers });
   }
   // A word that begins so would choose an engine that the admin has not, or send the query on to another site.
   const q = words.replace(/(?<=^|\s)[!:<]+/g, "");
   const query = new URLSearchParams({ q, format: "json", ...(within && { time_range: within }) });
-  return new Request(`${service.url}/search?${query}`);
+  return new Request(`${service.url}/search?${query.toString()}`);
 }
 
 function faultOf({ name }: SearchService, status: number, body: string): string {

@@ -112,3 +112,14 @@ test("an upload that redirects off GitHub is not followed", async () => {
   await issue.comment(`@heddle see ${github.url}/user-attachments/files/1/log.txt.`).then(idle);
   expect(issue.answers[0]).toMatch(/log.txt.*kept outside GitHub/);
 });
+
+test("from a chat, the screenshot of an issue that Heddle never heard of is seen", async () => {
+  const { github, slack, model, db, settled } = await startEverywhere();
+  const repo = github.repo();
+  const { number } = await repo.issue({ by: "mallory", body: uploadsOf(repo).picture(PNG), silent: true });
+  const moves = (call) => [tool("read_issue", { repo: repo.name, number }), tool("open", { id: idsIn(call)[0] })];
+  model.script = delegating((call) => moves(call)[call.called.length] ?? "A dialog.");
+  await slack.channel().say(`${HEDDLE} what does #${number} show?`).then(settled);
+  expect(model.calls.at(-1).images).toEqual([PICTURE]);
+  expect((await db.session.findFirst()).exposure).toContain("github:mallory");
+});

@@ -1,9 +1,14 @@
 import { payerOf } from "../../core/budgets/budgets.ts";
 import { json } from "../../core/database/statements.ts";
 import type { Event } from "../../core/events/event.ts";
+import { conversation } from "../../core/events/events.ts";
 import { fileId, readFile } from "../../core/messages/files.ts";
+import { loadHistory } from "../../core/messages/history.ts";
 import { personOf } from "../../core/people/accounts.ts";
+import { channelOf } from "../../core/services.ts";
 import { oneLine } from "../../core/text.ts";
+import { ensureThread, getThread, type IncomingThread } from "../../core/threads/threads.ts";
+import { matchesName } from "../../policies/patterns.ts";
 import { quoted } from "../agent/quote.ts";
 import { ToolError, type ToolResult } from "../agent/tool.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
@@ -46,4 +51,17 @@ export async function openFile(
         UPDATE "Event" SET details = jsonb_set(details #- ${["files", `${index}`, "fault"]}::text[], ${["files", `${index}`, "text"]}::text[], ${json(text)}::jsonb)
         WHERE (key = ${key} OR subject = ${key}) AND details -> 'files' -> ${index}::int -> 'address' = ${json(file.address)}::jsonb`,
   };
+}
+
+/** The ids of the files in another Thread whose words are being read. Only a stored Event gives a file one. */
+export async function listFiles({ services, role }: SessionContext, incoming: IncomingThread, words: string) {
+  if (!matchesName(role.tools, ["open"]) || !channelOf(services, incoming.place).linksFiles?.(words)) return;
+  const { db } = services.store;
+  const thread = await getThread(db, await ensureThread(db, incoming));
+  await loadHistory(services, thread);
+  const { events } = await conversation(db, thread);
+  const lines = events.flatMap((event) =>
+    (event.details.files ?? []).map(({ name }, index) => `- ${fileId(event, index)}: ${oneLine(name, 100)}`),
+  );
+  return lines.length > 0 ? ["Its files and pictures, for `open`:", ...lines].join("\n") : undefined;
 }

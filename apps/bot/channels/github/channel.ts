@@ -2,7 +2,7 @@ import type { Channel, ChannelHost } from "../../../../core/channels/channel.ts"
 import { createAccess } from "./access.ts";
 import { createBranches } from "./branches.ts";
 import { createConnection } from "./connection.ts";
-import { download } from "./files.ts";
+import { download, uploadsIn } from "./files.ts";
 import { createForge } from "./forge.ts";
 import { history } from "./history.ts";
 import { joinInstalled } from "./installations.ts";
@@ -48,6 +48,7 @@ export function createChannel(settings: Settings, host: ChannelHost): Channel {
     trusts,
     isReader: canRead,
     findAccount,
+    linksFiles: (text) => uploadsIn(text, settings.webUrl) !== undefined,
     download: (file, maxBytes) => download(api, settings.webUrl, file, maxBytes),
     history: async (thread) => history(api.of(thread.place), await identity.slug(), thread),
     prepare: ({ content }) => prepare(content, identity.mention),

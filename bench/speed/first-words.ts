@@ -28,7 +28,7 @@ export async function timeFirstWords(world: World, db: Db): Promise<Figures> {
   async function inStream(pathOf: (threadId: string) => string, headers: Record<string, string>): Promise<number> {
     const say = (body: object) =>
       fetch(`${target}/api/v1/messages`, { method: "POST", headers: bearer, body: JSON.stringify(body) });
-    const { threadId } = await (await say({ text: "A topic.", silent: true })).json();
+    const { threadId } = (await (await say({ text: "A topic.", silent: true })).json()) as { threadId: string };
     const { body, status } = await fetch(target + pathOf(threadId), { headers });
     // The question comes at any point between two of the stream's looks.
     await sleep(Math.random() * 400);

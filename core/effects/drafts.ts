@@ -64,7 +64,10 @@ export async function abandonDraft(tx: Tx, seen: Draft): Promise<void> {
     WHERE id = ${seen.id} AND "effectId" IS NOT DISTINCT FROM ${seen.effectId} RETURNING *`;
   if (!draft) return;
   const { threadId, eventId, sent, busyUntil } = draft;
-  if (!sent && !busyUntil) return void (await tx.db.send`DELETE FROM "Draft" WHERE id = ${draft.id}`);
+  if (!sent && !busyUntil) {
+    await tx.db.send`DELETE FROM "Draft" WHERE id = ${draft.id}`;
+    return;
+  }
   const origin = { thread: await getThread(tx.db, threadId), eventId, requester: null };
   const dueAt = sent || !busyUntil ? undefined : busyUntil;
   await createEffect(tx, origin, { kind: "removal" }, { id, slot: slotOf(draft), dueAt, unasked: false });

@@ -30,7 +30,7 @@ test("a stream that another process serves has each draft, which ends before its
 
 test("a terminal shows only as much of a draft as it can erase again, and no control character", () => {
   const drafts = new Drafts();
-  const { rows = 24, columns = 80 } = process.stdout;
+  const [rows, columns] = [process.stdout.rows || 24, process.stdout.columns || 80];
   const shown = drafts.take({ id: "one", eventId: "", text: `${"row\n\n".repeat(300)}${"x".repeat(500)}\x1b[2J end` });
   expect(shown.length).toBeLessThan(rows);
   expect(Math.max(...shown.map(({ length }) => length))).toBeLessThanOrEqual(columns);

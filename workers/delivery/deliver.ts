@@ -1,7 +1,6 @@
 import { raiseAlert } from "../../core/alerts/alerts.ts";
 import { planWrites, type Write } from "../../core/channels/channel.ts";
-import type { Draft } from "../../core/effects/drafts.ts";
-import { abandonDraft, firstUnclaimed, isUnsure } from "../../core/effects/drafts.ts";
+import { abandonDraft, type Draft, firstUnclaimed, isUnsure } from "../../core/effects/drafts.ts";
 import type { Effect, Sent } from "../../core/effects/effect.ts";
 import { advance, type EffectChange, GRACE_MS, settleEffect, slotMessage } from "../../core/effects/effects.ts";
 import { machineFaultOf } from "../../core/errors/machine.ts";

@@ -1,18 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Audience } from "../../core/audience/audience.ts";
-import { hasWidened } from "../../core/audience/audience.ts";
+import { type Audience, hasWidened } from "../../core/audience/audience.ts";
 import type { Drafter } from "../../core/channels/drafter.ts";
-import type { Draft } from "../../core/effects/drafts.ts";
-import { dropDrafts, noteShown, storeDraft } from "../../core/effects/drafts.ts";
-import type { Origin } from "../../core/effects/effects.ts";
-import { GRACE_MS } from "../../core/effects/effects.ts";
+import { type Draft, dropDrafts, noteShown, storeDraft } from "../../core/effects/drafts.ts";
+import { GRACE_MS, type Origin } from "../../core/effects/effects.ts";
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import { messageToAnswer } from "../../core/events/replies.ts";
-import { Journal } from "../../core/journals/journal.ts";
+import type { Journal } from "../../core/journals/journal.ts";
 import { inertMarkdown } from "../../core/links/inert.ts";
 import { underLinkRule } from "../../core/links/rule.ts";
-import type { Address } from "../../core/places/places.ts";
-import { getPlace } from "../../core/places/places.ts";
+import { type Address, getPlace } from "../../core/places/places.ts";
 import type { Services } from "../../core/services.ts";
 import { MINUTE_MS, SECOND_MS } from "../../core/time.ts";
 import { insist } from "./insist.ts";
@@ -44,7 +40,7 @@ export class DraftWriter {
   hasBegun = false;
   #heard = "";
   #isOver = false;
-  #running?: Promise<void>;
+  #isRunning = false;
   #storing?: Promise<unknown>;
   #showing?: Promise<unknown>;
   #replyTo?: Promise<Address | undefined>;
@@ -57,7 +53,9 @@ export class DraftWriter {
 
   hear = (soFar: string): void => {
     this.#heard = soFar;
-    this.#running ??= this.#keepUp().catch((err: unknown) => this.writing.services.log.info({ err }, "A draft ended"));
+    if (this.#isRunning) return;
+    this.#isRunning = true;
+    this.#keepUp().catch((err: unknown) => this.writing.services.log.info({ err }, "A draft ended"));
   };
 
   /** Once it resolves, no more is stored or sent, and the answer may be committed. */
@@ -100,7 +98,7 @@ export class DraftWriter {
     // As for an Effect, the clock starts before the commit.
     const [signal, cutOffAt] = [AbortSignal.timeout(TIMEOUT_MS), Date.now() + TIMEOUT_MS];
     const storing = this.#store(text, this.drafter.isMessage ? new Date(cutOffAt + GRACE_MS) : undefined);
-    const showing = storing.then((draft) => (draft ? this.#show(draft, signal, cutOffAt) : 4 * LOOK_EVERY_MS));
+    const showing = storing.then((draft) => (draft ? this.#show(draft, signal, cutOffAt) : FIRST_AFTER_MS));
     [this.#storing, this.#showing] = [storing, showing];
     return showing.finally(() => (this.#showing = undefined));
   }

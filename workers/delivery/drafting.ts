@@ -4,8 +4,7 @@ import type { Origin } from "../../core/effects/effects.ts";
 import type { Step } from "../../core/journals/step.ts";
 import { FencedError } from "../../core/queues/leases.ts";
 import type { Drafting } from "../agent/loop.ts";
-import type { Writing } from "./draft-writer.ts";
-import { DraftWriter } from "./draft-writer.ts";
+import { DraftWriter, type Writing } from "./draft-writer.ts";
 
 /** Once a model has talked before a tool call, no shorter text notifies anyone: it would likely be taken down again. */
 const PAST_A_PREAMBLE = 400;
@@ -35,11 +34,8 @@ export function drafting({ services, journal, origin, signal }: Work, audience: 
     // What is written again goes below whatever was said meanwhile.
     if (left === "own") await drop();
     const drafter = open();
-    const writer = new DraftWriter(
-      writing,
-      drafter,
-      drafter.isMessage && hasPreamble(journal.run) ? PAST_A_PREAMBLE : 1,
-    );
+    const minLength = drafter.isMessage && hasPreamble(journal.run) ? PAST_A_PREAMBLE : 1;
+    const writer = new DraftWriter(writing, drafter, minLength);
     const [asked] = await Promise.allSettled([ask(writer.hear)]);
     await writer.end();
     if (writer.hasBegun) left = "own";

@@ -1,4 +1,4 @@
-import { type Db } from "../../core/database/client.ts";
+import type { Db } from "../../core/database/client.ts";
 import { type Draft, draftsIn } from "../../core/effects/drafts.ts";
 import type { Effect } from "../../core/effects/effect.ts";
 import { isStatus, type Unsettled, unsettledEffects } from "../../core/effects/effects.ts";

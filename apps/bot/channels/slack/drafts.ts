@@ -1,8 +1,7 @@
-import type { Drafter, Shown } from "../../../../core/channels/drafter.ts";
-import { unfinished } from "../../../../core/channels/drafter.ts";
+import { type Drafter, type Shown, unfinished } from "../../../../core/channels/drafter.ts";
 import { Pace } from "../../../../core/channels/pace.ts";
 import type { Draft } from "../../../../core/effects/drafts.ts";
-import { type Sent } from "../../../../core/effects/effect.ts";
+import type { Sent } from "../../../../core/effects/effect.ts";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import { unlinked } from "../../../../core/links/loose.ts";
 import { behindIf } from "../../../../core/queues/behind.ts";
@@ -10,8 +9,7 @@ import { SECOND_MS } from "../../../../core/time.ts";
 import { ignoring } from "./errors.ts";
 import { parentOf } from "./messages.ts";
 import { nothing } from "./payloads.ts";
-import type { Posting } from "./posts.ts";
-import { create, hasMarker, markerOf, ownSince, STREAM_ENDED, sentAt, update, written } from "./posts.ts";
+import { create, hasMarker, markerOf, ownSince, type Posting, STREAM_ENDED, sentAt, update, written } from "./posts.ts";
 import { renderer, renderParts } from "./render.ts";
 import { tsOf, userIdOf } from "./threads.ts";
 

@@ -1,5 +1,4 @@
-import type { Drafter } from "../../../../core/channels/drafter.ts";
-import { unfinished } from "../../../../core/channels/drafter.ts";
+import { type Drafter, unfinished } from "../../../../core/channels/drafter.ts";
 import { hashOf } from "../../../../core/hash.ts";
 import { unlinked } from "../../../../core/links/loose.ts";
 import { behindIf } from "../../../../core/queues/behind.ts";

@@ -84,7 +84,8 @@ export default async function ThreadPage({ params, searchParams }: PageProps<"id
             <Words of={id}>{text}</Words>
           </Paper>
         ))}
-        {query.before ? <LinkButton href={`/threads/${id}`}>Latest</LinkButton> : <Drafts threadId={id} />}
+        {query.before && <LinkButton href={`/threads/${id}`}>Latest</LinkButton>}
+        {!query.before && (isOwn || state === "working") && <Drafts threadId={id} />}
         <Group gap="xs" role="status" c="dimmed" display={state === "working" || state === "paused" ? "flex" : "none"}>
           {state === "working" && <Loader size="xs" type="dots" />}
           {state === "paused" ? "Heddle is paused, and will answer once it is resumed." : "Heddle is at work."}

@@ -7,9 +7,12 @@ import {
   type ContentBlock,
   ErrorCode,
   McpError,
+  PaginatedResultSchema,
   type Tool,
   ToolListChangedNotificationSchema,
+  ToolSchema,
 } from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod";
 import { messageOf, NoAnswerError, within } from "../../core/plugins/calls.ts";
 import { oneLine } from "../../core/text.ts";
 import { HOUR_MS, MINUTE_MS } from "../../core/time.ts";
@@ -87,13 +90,18 @@ function transportOf(config: ServerConfig, folder: string) {
 const causeOf = (error: unknown): string =>
   oneLine(messageOf((error instanceof Error && error.cause) || error) || messageOf(error), 300);
 
+/** The SDK's own reading would lose all of a server's tools for one schema that is out of order. */
+const listed = ToolSchema.omit({ outputSchema: true }).extend({ inputSchema: z.looseObject({}).catch({}) });
+const listing = PaginatedResultSchema.extend({ tools: z.array(z.unknown()) });
+
 async function listTools(client: Client): Promise<Tool[]> {
   const tools: Tool[] = [];
   let cursor: string | undefined;
   do {
-    const page = await client.listTools({ cursor });
-    tools.push(...page.tools);
-    cursor = page.tools.length > 0 ? page.nextCursor : undefined;
+    const known = tools.length;
+    const page = await client.request({ method: "tools/list", params: { cursor } }, listing);
+    tools.push(...page.tools.flatMap((tool) => (listed.safeParse(tool).data as Tool | undefined) ?? []));
+    cursor = tools.length > known ? page.nextCursor : undefined;
   } while (cursor && tools.length < MAX_TOOLS);
   return tools.filter(({ execution }) => execution?.taskSupport !== "required");
 }

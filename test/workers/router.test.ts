@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { delegating, eventually, gate, startHeddle, until } from "../support/heddle.ts";
-import { cutOff, http, tool } from "../support/model.ts";
+import { cutOff, filtered, http, tool } from "../support/model.ts";
 
 const sessionId = (call) => call.last.match(/ses_\w+/)[0];
 
@@ -144,6 +144,8 @@ test.each([
   ["an empty answer", () => ""],
   ["a cut-off answer", () => cutOff("The reason is")],
   ["cut-off JSON", () => cutOff(tool("start_session", '{"role": "assist'))],
+  ["a call whose brackets the server closed", () => cutOff(tool("start_session", { role: "assistant", brief: "Do" }))],
+  ["a call in the text that cannot be read", () => '<tool_call>{"name": "start_session", "argu</tool_call>'],
   ["missing arguments", () => tool("start_session", { role: "assistant" })],
 ])("%s gets one repair", async (_, faulty) => {
   const { github, model, idle } = await startHeddle();
@@ -159,6 +161,8 @@ const QUOTA = http(429, { error: { type: "insufficient_quota", message: "Billing
 test.each([
   ["empty answers", () => "", 2, "the model gave an empty answer twice"],
   ["unreadable arguments", () => tool("start_session", '{"brief": """}'), 2, "a tool call that I could not read"],
+  ["calls in the text", () => "<function=start_session{", 3, "kept writing tool calls that I could not read"],
+  ["a filtered answer", () => filtered("The way to"), 1, "content filter stopped the answer"],
   ["an exhausted quota", () => QUOTA, 1, "quota"],
 ])("whoever asked hears once of %s", async (_, script, calls, reason) => {
   const { github, model, idle } = await startHeddle();

@@ -15,6 +15,8 @@ x-heddle: &heddle
   depends_on:
     postgres: { condition: service_healthy }
     redis: { condition: service_healthy }
+  # For a model server on the host.
+  extra_hosts: ["host.docker.internal:host-gateway"]
   restart: unless-stopped
   stop_grace_period: 40s
   cap_drop: [ALL]

@@ -10,7 +10,9 @@ export const ceilingSchema = z
       .number()
       .min(0)
       .optional()
-      .describe("The most US dollars. Once you set one, each model in use needs a price in `models.prices`."),
+      .describe(
+        "The most US dollars. Once you set one, each model in use needs a price: a known one, or one in `models.prices`.",
+      ),
   })
   .meta({ title: "ceiling", description: "The most that may be spent. Write `null` in its place for no ceiling." });
 
@@ -50,6 +52,18 @@ export const priceSchema = z
       .min(0)
       .optional()
       .describe("US dollars for a million tokens that the server had cached. Default: as `input`."),
+    cache_write: z
+      .number()
+      .min(0)
+      .optional()
+      .describe(
+        "US dollars for a million tokens that the server says it wrote to its cache. Default: a quarter above `input`.",
+      ),
+    reasoning: z
+      .number()
+      .min(0)
+      .optional()
+      .describe("US dollars for a million tokens of reasoning. Default: as `output`."),
   })
   .describe("A model whose prices are zero counts against no budget.");
 

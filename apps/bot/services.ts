@@ -37,7 +37,8 @@ export async function openServices(env: Environment, given: Given = {}) {
   if (settings.databaseUrl) await refusePooler(databaseUrl);
   const client = given.client ?? connect(databaseUrl, log);
   await connections.watch(client, log);
-  const models = await followModels(connections, log, plugins.providers).catch(async (error: unknown) => {
+  const named = () => live.policy.models;
+  const models = await followModels(connections, log, plugins.providers, named).catch(async (error: unknown) => {
     await connections.stop();
     await client.$disconnect();
     throw error;

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Price } from "../../policies/budgets.ts";
 import { alertAdmins } from "../alerts/alerts.ts";
 import { createId } from "../ids.ts";
 import { inSpan } from "../logs/traces.ts";
@@ -9,10 +8,10 @@ import { strangerOf } from "../people/allowance.ts";
 import { howToPrice, lackOfPrice, priceOf } from "../policy/prices.ts";
 import type { Redact } from "../secrets/redact.ts";
 import type { Services } from "../services.ts";
+import { amountOf } from "./amount.ts";
 import { type Budget, budgetsOf, describeBudget, type Payer } from "./budgets.ts";
 import { type Asked, countCall } from "./count-call.ts";
 import {
-  type Amount,
   alertOfBudget,
   BudgetError,
   type NewCall,
@@ -24,6 +23,9 @@ import {
 } from "./spend.ts";
 
 const NO_USAGE: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
+
+/** Near a ceiling, an answer is given this limit before it is refused for what it might cost. */
+const BRIEF_OUTPUT_TOKENS = 8192;
 
 export type Cause = { journalId: string; eventId: string; payer: Payer };
 
@@ -40,38 +42,49 @@ export async function callModel(services: Services, cause: Cause, request: Model
   const meter: Meter = async ({ model, maxOutputTokens, isFallback, firstFailure }, run) => {
     const most = { ...NO_USAGE, inputTokens, outputTokens: maxOutputTokens };
     // An answer that is whole must not be taken for one that goes on, while its cost is stored.
-    const toEnd = () => run().finally(() => request.onText?.(""));
+    const toEnd = ({ outputTokens }: Usage) => run(outputTokens).finally(() => request.onText?.(""));
     const { result, ...cost } = await metered(services, cause, { tier, model, isFallback, most, signal }, toEnd);
-    spent = cost;
+    spent = { tokens: spent.tokens + cost.tokens, durationMs: spent.durationMs + cost.durationMs };
     if (firstFailure) await alertOfFallback(services, tier, model, firstFailure);
     return result;
   };
-  const { answer } = await models.complete({ ...request, model: live.policy.models[tier], messages }, meter);
+  const { answer, cut } = await models.complete({ ...request, model: live.policy.models[tier], messages }, meter);
+  const title = `The server of the ${tier} model cuts prompts, and does not say so`;
+  if (cut) await alert(services, { key: `cut:${tier}`, title, evidence: cut });
   return { answer: withoutSecrets(answer, redact), ...spent };
 }
 
 /** Nobody else would notice, and the second server may cost more. */
-function alertOfFallback({ store, log }: Services, tier: string, model: string, { detail }: ModelError) {
+function alertOfFallback(services: Services, tier: string, model: string, { detail }: ModelError) {
   const title = `The first server of the ${tier} model is failing`;
   const fault = { key: `fallback:${tier}`, title, evidence: `${detail} ${model} answers on the second server.` };
-  return alertAdmins({ store, log }, fault).catch((err: unknown) => log.warn({ err }, "Could not raise an Alert"));
+  return alert(services, fault);
 }
+
+const alert = (services: Services, fault: Parameters<typeof alertAdmins>[1]) =>
+  alertAdmins(services, fault).catch((err: unknown) => services.log.warn({ err }, "Could not raise an Alert"));
 
 /** The one way to a model. The most that the call can cost is reserved first and settled after, and it is on record however it ends. */
 export async function metered<Result extends { usage: Usage }>(
   services: Services,
   { payer, ...cause }: Cause,
   { most, signal, ...asked }: Asked & { most: Usage; signal: AbortSignal },
-  run: () => Promise<Result>,
+  run: (granted: Usage) => Promise<Result>,
 ) {
-  const { log, live } = services;
-  const price = priceOf(live.policy, asked.model);
+  const { log, live, models } = services;
+  const own = priceOf(live.policy, asked.model);
+  const price = own ?? models.priceOf(asked.model, asked.isFallback);
   const stranger = payer.trust === "stranger" ? await strangerOf(services.store.db, cause.eventId) : undefined;
-  const budgets = price?.input === 0 && price.output === 0 ? [] : budgetsOf(live.policy, { ...payer, stranger });
+  // Only an admin lifts the ceilings, by calling a model free.
+  const budgets = own?.input === 0 && own.output === 0 ? [] : budgetsOf(live.policy, { ...payer, stranger });
   if (!price) await refuseUnpriced(services, budgets, asked.model);
   const call = { id: createId("modelCall"), ...cause, ...asked };
-  const reservation = { budgets, reserved: amountOf(most, price), isUnpriced: !price };
-  await takeRoom(services, call, reservation, signal);
+  const reservationOf = (usage: Usage) => ({ budgets, reserved: amountOf(usage, price), isUnpriced: !price });
+  const brief = { ...most, outputTokens: Math.min(most.outputTokens, BRIEF_OUTPUT_TOKENS) };
+  const isRoomy = most.outputTokens > brief.outputTokens && (await tryRoom(services, call, reservationOf(most)));
+  const granted = isRoomy ? most : brief;
+  const reservation = reservationOf(granted);
+  if (!isRoomy) await takeRoom(services, call, reservation, signal);
 
   const began = Date.now();
   async function record(usage: Usage, error: string | null) {
@@ -84,7 +97,7 @@ export async function metered<Result extends { usage: Usage }>(
   }
 
   return inSpan(`model ${asked.model}`, cause.eventId, async () => {
-    const result = await run().catch(async (error: unknown) => {
+    const result = await run(granted).catch(async (error: unknown) => {
       // A provider charges for a prompt that it has read, though nobody waits for the answer.
       await (error instanceof ModelError && !error.timedOut
         ? record(NO_USAGE, error.kind)
@@ -93,13 +106,6 @@ export async function metered<Result extends { usage: Usage }>(
     });
     return { result, ...(await record(result.usage, null)) };
   });
-}
-
-/** A price for a million tokens in dollars is the price of one in millionths. */
-function amountOf({ inputTokens, cachedTokens, outputTokens }: Usage, price?: Price): Amount {
-  const { input = 0, cached_input: cached = input, output = 0 } = price ?? {};
-  const microUsd = (inputTokens - cachedTokens) * input + cachedTokens * cached + outputTokens * output;
-  return { tokens: inputTokens + outputTokens, microUsd: Math.ceil(microUsd) };
 }
 
 async function refuseUnpriced(services: Services, budgets: Budget[], model: string): Promise<void> {
@@ -112,6 +118,12 @@ async function refuseUnpriced(services: Services, budgets: Budget[], model: stri
   });
   throw new UnpricedError(budget, model);
 }
+
+const tryRoom = ({ store }: Services, call: NewCall, reservation: Reservation): Promise<boolean> =>
+  reserve(store.db, call, reservation).then(
+    () => true,
+    (error: unknown) => (error instanceof BudgetError ? false : Promise.reject(error)),
+  );
 
 async function takeRoom(services: Services, call: NewCall, reservation: Reservation, signal: AbortSignal) {
   for (let tries = 0; ; await sleep(Math.min(100 * 2 ** tries++, 3000) * (1 + Math.random()), undefined, { signal })) {

@@ -1,9 +1,11 @@
 import type { OpenAI } from "openai";
 import { z } from "zod";
 import { type Environment, parseSettings, SettingError } from "../config/settings.ts";
+import { inCatalogue } from "./catalogue.ts";
 import { createClient } from "./client.ts";
 import { explain } from "./failure.ts";
 import { type Embedder, ModelError } from "./model.ts";
+import { presetAt } from "./presets.ts";
 import { apiKey, baseUrl, type TierSettings } from "./settings.ts";
 
 export const settingsSchema = z
@@ -53,6 +55,7 @@ export function createEmbedder(env: Environment, fast?: TierSettings): Embedder 
 
   return {
     model,
+    price: () => inCatalogue(url ? { baseUrl: url, preset: presetAt(url) } : fast, model).price,
     embedsEverything: given.HEDDLE_EMBEDDING_SCOPE === "everything",
     async embed(input, signal) {
       client ??= createClient(settings);

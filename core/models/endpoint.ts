@@ -18,11 +18,8 @@ import type { TierSettings } from "./settings.ts";
 import type { Slots } from "./slots.ts";
 import { eventsIn, isStream, textOf, unlessError, watchStream } from "./stream.ts";
 import { strictHistory } from "./strict.ts";
-import { estimateTokens } from "./tokens.ts";
+import { estimatePrompt, estimateTokens } from "./tokens.ts";
 import { beforeCalls } from "./written-calls.ts";
-
-/** No server cuts a prompt to less than this. */
-const MIN_CUT_TOKENS = 1000;
 
 const APIS: Record<ApiName, Api> = { chat: chatApi, responses: responsesApi, messages: messagesApi };
 const BOTCHED: ApiReply = { answer: { text: "", calls: [], cutOff: false }, fault: "botched", usage: {} };
@@ -108,7 +105,7 @@ export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): 
   }
 
   return async (request) => {
-    const { urgent, tools, model = settings.model } = request;
+    const { urgent, tools, model = settings.model, maxOutputTokens = settings.maxOutputTokens } = request;
     // The caller's may be shared by many requests, and Node warns past ten listeners.
     const signal = AbortSignal.any([request.signal]);
     // One server cannot read another's encrypted reasoning, though their models have one name.
@@ -116,9 +113,7 @@ export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): 
     const messages = mendHistory(request.messages, origin);
     const onText = request.onText && ((soFar: string) => signal.aborted || request.onText?.(soFar));
     const once = () =>
-      slots({ urgent, signal }, (held) =>
-        send({ model, messages, tools, maxOutputTokens: settings.maxOutputTokens, temperature, onText }, held),
-      );
+      slots({ urgent, signal }, (held) => send({ model, messages, tools, maxOutputTokens, temperature, onText }, held));
     const reply = await retry(once, signal, { ...settings, model }, log);
 
     const promptTokens = estimatePrompt(request);
@@ -129,18 +124,6 @@ export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): 
       cachedTokens: reply.usage.cachedTokens ?? 0,
       outputTokens: reply.usage.outputTokens || estimateTokens(JSON.stringify(reply.answer)),
     };
-    if (usage.inputTokens >= MIN_CUT_TOKENS && usage.inputTokens * 3 < promptTokens) {
-      const advice = `Check that its context window is as large as ${settings.names.contextTokens}.`;
-      log.warn({ model, promptTokens, ...usage }, `The model server may have cut the prompt short. ${advice}`);
-    }
     return { ...mendAnswer(reply, request, origin), usage };
   };
-}
-
-function estimatePrompt({ messages, tools }: ModelRequest): number {
-  const texts = messages.flatMap((message) => [
-    message.text,
-    ...("calls" in message ? message.calls.map(({ args }) => args) : []),
-  ]);
-  return texts.reduce((sum, text) => sum + estimateTokens(text), estimateTokens(JSON.stringify(tools)));
 }

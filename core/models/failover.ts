@@ -1,6 +1,5 @@
 import type { Log } from "../logs/log.ts";
 import { MINUTE_MS, SECOND_MS } from "../time.ts";
-import { faultless } from "./faultless.ts";
 import {
   type Completion,
   isOfTheRequest,
@@ -11,12 +10,10 @@ import {
   type TierLimits,
 } from "./model.ts";
 import { mayPass, persist } from "./retry.ts";
-import type { TierSettings } from "./settings.ts";
+import type { Server } from "./server.ts";
 
 const FIRST_REST_MS = 15 * SECOND_MS;
 const MAX_REST_MS = 2 * MINUTE_MS;
-
-export type Server = { settings: TierSettings; complete: (request: ModelRequest) => Promise<Completion> };
 
 /** One tier, on however many servers it has. */
 export type Route = { limits(): TierLimits; complete(request: ModelRequest, meter?: Meter): Promise<Completion> };
@@ -24,21 +21,14 @@ export type Route = { limits(): TierLimits; complete(request: ModelRequest, mete
 /** A refusal of the request itself is an answer, and the server that gave it is working. */
 const isServersFault = (error: unknown): error is ModelError => error instanceof ModelError && !isOfTheRequest(error);
 
-const limitsOf = ({ model, contextTokens, maxOutputTokens }: TierLimits) => ({ model, contextTokens, maxOutputTokens });
-
-const unmetered: Meter = (_, run) => run();
-
-function ask({ settings, complete }: Server, request: ModelRequest, meter = unmetered, firstFailure?: ModelError) {
-  const { isFallback, maxOutputTokens } = settings;
-  // The policy names a model of the first server.
-  const model = (isFallback ? undefined : request.model) ?? settings.model;
-  const serving = { model, maxOutputTokens, isFallback, firstFailure };
-  return faultless({ ...request, model }, model, (asked) => meter(serving, () => complete(asked)));
+function limitsOf(server: Server): TierLimits {
+  const { model, contextTokens, maxOutputTokens } = server.figures();
+  return { model, contextTokens, maxOutputTokens };
 }
 
 export const alone = (server: Server): Route => ({
-  limits: () => limitsOf(server.settings),
-  complete: (request, meter) => ask(server, request, meter),
+  limits: () => limitsOf(server),
+  complete: (request, meter) => server.ask(request, meter),
 });
 
 /** Once the first server has failed it is left to rest, and then one request at a time finds out if it is back. */
@@ -51,7 +41,7 @@ export function withFallback(first: Server, second: Server, log: Log): Route {
     const isProbe = outage !== undefined && !isProbing;
     if (isProbe) isProbing = true;
     try {
-      const completion = await ask(first, request, meter);
+      const completion = await first.ask(request, meter);
       if (outage) log.info({ model }, "The first model server answers again");
       outage = undefined;
       return completion;
@@ -72,7 +62,7 @@ export function withFallback(first: Server, second: Server, log: Log): Route {
     const failures = new Map<Server, ModelError>();
     for (const server of isResting ? [second, first] : [first, second]) {
       try {
-        return await (server === first ? askFirst(request, meter) : ask(second, request, meter, failures.get(first)));
+        return await (server === first ? askFirst(request, meter) : second.ask(request, meter, failures.get(first)));
       } catch (error) {
         // A second server that may not be paid is as good as none.
         if (server === second && isUnpayable(error)) continue;
@@ -84,9 +74,9 @@ export function withFallback(first: Server, second: Server, log: Log): Route {
     throw ofSecond ? together(ofFirst, ofSecond) : ofFirst;
   }
 
-  const narrower = second.settings.contextTokens < first.settings.contextTokens ? second : first;
+  const narrower = () => (second.figures().contextTokens < first.figures().contextTokens ? second : first);
   return {
-    limits: () => ({ ...limitsOf((outage ? narrower : first).settings), model }),
+    limits: () => ({ ...limitsOf(outage ? narrower() : first), model: first.figures().model }),
     complete: (request, meter) => persist(() => askEach(request, meter), request.signal, model, log),
   };
 }

@@ -1,5 +1,6 @@
 import { APIConnectionError, APIError } from "openai";
 import { ZodError } from "zod";
+import { containerHint } from "../config/container.ts";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../time.ts";
 import { ModelError, type ModelErrorKind } from "./model.ts";
 import type { TierSettings } from "./settings.ts";
@@ -92,7 +93,7 @@ export function explain(error: unknown, { names, baseUrl, apiKey, model }: TierS
       : `Set ${names.contextTokens} to the model's real window.`,
     filtered: "Check the account's content filter.",
     rate_limit: "Raise the account's limit, or lower the tier's concurrency.",
-    unavailable: `Check the server, and ${names.baseUrl}.`,
+    unavailable: `Check the server, and ${names.baseUrl}.${error instanceof APIConnectionError ? containerHint(baseUrl) : ""}`,
     invalid: `Check ${names.baseUrl}, which often ends in /v1, and that the model can call tools.`,
   };
   const said = apiKey ? wordsOf(error).replaceAll(apiKey, "[redacted]") : wordsOf(error);

@@ -1,3 +1,5 @@
+import { type Price } from "../../policies/budgets.ts";
+
 export type Tier = "fast" | "strong";
 
 /** `args` is as the model wrote it, so it may not be JSON. `id` is never empty. */
@@ -36,6 +38,8 @@ export type ModelRequest = {
   signal: AbortSignal;
   /** In place of the tier's own model, on the first server. */
   model?: string;
+  /** Filled in for each server that is asked. */
+  maxOutputTokens?: number;
   /**
    * Is given the answer's text so far, unredacted, and an empty string when a try is given up. It must not throw.
    * An answer that arrives whole is not told of.
@@ -56,17 +60,39 @@ export type Usage = {
 
 export type TierLimits = { model: string; contextTokens: number; maxOutputTokens: number };
 
+/** A price, and those that hold in its place for a prompt above so many tokens. */
+export type Tariff = Price & { longer?: (Price & { above: number })[] };
+
+/** What a server or the catalogue says of a model. */
+export type Told = { contextTokens?: number; maxOutputTokens?: number; price?: Tariff };
+
+export type Source = "setting" | "server" | "catalogue" | "default";
+
+/** What Heddle goes by for a model. The policy's price comes before this one. */
+export type Figures = TierLimits & {
+  price?: Tariff;
+  sources: Record<keyof Told, Source>;
+  /** The server's own word. */
+  told: Told;
+};
+
 /** The provider's filter stopped the answer, or it holds a tool call that cannot be read. */
 export type Fault = "filtered" | "botched";
 
 /** One with a fault is paid for, but `Models.complete` never returns it. */
-export type Completion = { answer: Answer; usage: Usage; fault?: Fault };
+export type Completion = {
+  answer: Answer;
+  usage: Usage;
+  fault?: Fault;
+  /** For admins: why the server seems to have cut the prompt without saying so. */
+  cut?: string;
+};
 
 /** Who is about to be asked. `firstFailure` is given where the first server has just failed this request. */
 type Serving = { model: string; maxOutputTokens: number; isFallback: boolean; firstFailure?: ModelError };
 
-/** Wraps the asking of each server. */
-export type Meter = (serving: Serving, run: () => Promise<Completion>) => Promise<Completion>;
+/** Wraps the asking of each server. It may lower the output limit. */
+export type Meter = (serving: Serving, run: (maxOutputTokens: number) => Promise<Completion>) => Promise<Completion>;
 
 /** How a Meter refuses a server whose calls cannot be paid for. */
 export const isUnpayable = (error: unknown): boolean => error instanceof Error && "isUnpayable" in error;
@@ -81,6 +107,7 @@ export interface Transcriber {
 
 export interface Embedder {
   readonly model: string;
+  price(): Tariff | undefined;
   /** Chatter and Artifacts are embedded too. */
   readonly embedsEverything: boolean;
   /** One try, for a vector of length one for each text. Throws a `ModelError`, or the signal's reason. */
@@ -96,6 +123,10 @@ export interface Models {
   inUse(chosen: Partial<Record<Tier, string>>): string[];
   /** Throws an `unconfigured` `ModelError` when no model is set. */
   limits(tier: Tier): TierLimits;
+  /** Has the tier's first server tell what it knows, where that is not fresh. Await it before sizing a prompt. */
+  learn(tier: Tier): Promise<Figures | undefined>;
+  /** As its server or the catalogue has it. */
+  priceOf(model: string, isFallback?: boolean): Tariff | undefined;
   /** Retries what may pass, then throws a `ModelError`; or the signal's reason once it aborts. */
   complete(request: ModelRequest, meter?: Meter): Promise<Completion>;
 }

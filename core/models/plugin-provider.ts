@@ -30,7 +30,7 @@ export function providerEndpoint(
   slots: Slots,
   log: Log,
 ): Models["complete"] {
-  const { plugin: name = "", timeoutMs, maxOutputTokens } = settings;
+  const { plugin: name = "", timeoutMs } = settings;
   const provider = providers.get(name);
   if (!provider) {
     const setting = settings.names.model.replace(/MODEL$/, "PROVIDER");
@@ -38,7 +38,8 @@ export function providerEndpoint(
     throw new SettingError(`${setting} is "${name}". Choose one of ${known}, or add its plugin to HEDDLE_PLUGINS.`);
   }
 
-  return async ({ model = settings.model, tools, urgent, signal, messages: history }) => {
+  return async ({ tools, urgent, signal, messages: history, ...request }) => {
+    const { model = settings.model, maxOutputTokens = settings.maxOutputTokens } = request;
     const origin = `${name}:${model}`;
     const messages = mendHistory(history, origin);
     const ask = (deadline: AbortSignal) =>

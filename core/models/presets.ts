@@ -17,6 +17,12 @@ export type Preset = {
   needsKey: boolean;
   /** It runs on the admin's own machines, so its usual address is a guess. */
   isLocal?: boolean;
+  /** Its name in the catalogue of prices. */
+  catalogue?: string;
+  /** Its list of models holds no figures. */
+  tellsNothing?: boolean;
+  /** How its list of models takes the key, if not as a bearer's token. */
+  listWith?: (key: string) => Record<string, string>;
   quirks?: Quirk[];
 };
 
@@ -31,6 +37,8 @@ const COMPATIBLE: Preset = {
 export const OPENAI = {
   name: "openai",
   title: "OpenAI",
+  catalogue: "openai",
+  tellsNothing: true,
   baseUrl: "https://api.openai.com/v1",
   hosts: /^(?:\w+\.)?api\.openai\.com$/,
   path: "/v1",
@@ -44,6 +52,8 @@ export const PRESETS: readonly Preset[] = [
   {
     name: "anthropic",
     title: "Anthropic",
+    catalogue: "anthropic",
+    listWith: (key) => ({ "x-api-key": key, "anthropic-version": "2023-06-01" }),
     baseUrl: "https://api.anthropic.com/v1",
     hosts: /^api\.anthropic\.com$/,
     path: "/v1",
@@ -53,6 +63,8 @@ export const PRESETS: readonly Preset[] = [
   {
     name: "gemini",
     title: "Google Gemini",
+    catalogue: "google",
+    listWith: (key) => ({ "x-goog-api-key": key }),
     baseUrl: "https://generativelanguage.googleapis.com/v1beta/openai",
     hosts: /^generativelanguage\.googleapis\.com$/,
     path: "/v1beta/openai",
@@ -63,6 +75,8 @@ export const PRESETS: readonly Preset[] = [
   {
     name: "azure",
     title: "Azure OpenAI",
+    catalogue: "azure",
+    tellsNothing: true,
     hosts: /\.(?:openai|cognitiveservices|services\.ai)\.azure\.com$/,
     path: "/openai/v1",
     api: "responses",
@@ -72,6 +86,7 @@ export const PRESETS: readonly Preset[] = [
   {
     name: "openrouter",
     title: "OpenRouter",
+    catalogue: "openrouter",
     baseUrl: "https://openrouter.ai/api/v1",
     hosts: /^(?:\w+\.)?openrouter\.ai$/,
     path: "/api/v1",

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { typedWhole } from "../config/numbers.ts";
 import { type Environment, parseSettings, SettingError } from "../config/settings.ts";
 import type { Tier, TierLimits } from "./model.ts";
 import {
@@ -13,7 +14,10 @@ import {
   withPath,
 } from "./presets.ts";
 
+/** Its limits are those for a model of which nothing more is known. */
 export type TierSettings = TierLimits & {
+  /** The limits that an admin set. */
+  given: Partial<Omit<TierLimits, "model">>;
   /** The name of a plugin's provider, in place of a server. */
   plugin?: string;
   preset: Preset;
@@ -27,7 +31,7 @@ export type TierSettings = TierLimits & {
   /** The tier has another server. */
   hasStandIn?: boolean;
   /** The settings that these values came from, to name in errors. */
-  names: { model: string; baseUrl: string; apiKey: string; contextTokens: string; timeout: string };
+  names: Record<"model" | "baseUrl" | "apiKey" | "contextTokens" | "maxOutputTokens" | "timeout", string>;
 };
 
 const CONTEXT_TOKENS = 128_000;
@@ -44,10 +48,6 @@ export const baseUrl = z
   )
   .transform((url) => url.href.replace(/\/+$/, ""));
 export const apiKey = z.string().regex(/^[ -~]+$/, "holds a character that no key has: copy it again");
-const whole = (min: number, max: number) => {
-  const error = `must be a whole number from ${min} to ${max}`;
-  return z.coerce.number(error).refine((value) => Number.isInteger(value) && value >= min && value <= max, error);
-};
 const FROM_0_TO_2 = "must be a number from 0 to 2, such as 0.7";
 
 export const sharedSchema = z
@@ -73,19 +73,21 @@ export const tierSchema = z
     API: z
       .enum(API_NAMES, "must be chat, responses or messages")
       .describe("`chat` for Chat Completions, `responses`, or `messages` for Anthropic's. Default: the provider's."),
-    CONTEXT_TOKENS: whole(2048, 100_000_000).describe("The model's context window. Default: `128000`."),
-    MAX_OUTPUT_TOKENS: whole(16, 1_000_000).describe(
-      "The limit of one answer, with its reasoning. Default: `16384` at a hosted provider, or else `8192`, and at most a quarter of the window.",
+    CONTEXT_TOKENS: typedWhole(2048, 100_000_000).describe(
+      "The model's context window, such as `32768` or `32k`. Default: as the server or the catalogue says, up to `200000`, or else `128000`.",
+    ),
+    MAX_OUTPUT_TOKENS: typedWhole(16, 1_000_000).describe(
+      "The limit of one answer, with its reasoning. Default: the model's own up to `32768`, or else `16384` at a hosted provider and `8192` elsewhere, and at most a quarter of the window.",
     ),
     TEMPERATURE: z.coerce
       .number(FROM_0_TO_2)
       .min(0, FROM_0_TO_2)
       .max(2, FROM_0_TO_2)
       .describe("From 0 to 2. A model that refuses it is asked without. Default: the model's own."),
-    TIMEOUT_SECONDS: whole(1, 86_400).describe(
+    TIMEOUT_SECONDS: typedWhole(1, 86_400).describe(
       "How long the server may be silent. One try may take six times as long in all. Default: `120` fast, `300` strong.",
     ),
-    CONCURRENCY: whole(1, 10_000).describe("Requests at once, from each Heddle process. Default: `64`."),
+    CONCURRENCY: typedWhole(1, 10_000).describe("Requests at once, from each Heddle process. Default: `64`."),
   })
   .partial();
 
@@ -156,6 +158,7 @@ export function readModelSettings(
       temperature: own.TEMPERATURE,
       contextTokens,
       maxOutputTokens: own.MAX_OUTPUT_TOKENS ?? usualOutput,
+      given: { contextTokens: own.CONTEXT_TOKENS, maxOutputTokens: own.MAX_OUTPUT_TOKENS },
       timeoutMs: (own.TIMEOUT_SECONDS ?? TIMEOUT_SECONDS[tier]) * 1000,
       concurrency: own.CONCURRENCY,
       isFallback: server === "fallback",
@@ -164,6 +167,7 @@ export function readModelSettings(
         baseUrl: !isShared ? nameOf("BASE_URL") : `${prefixes.shared}BASE_URL`,
         apiKey: !isShared || own.API_KEY ? nameOf("API_KEY") : `${prefixes.shared}API_KEY`,
         contextTokens: nameOf("CONTEXT_TOKENS"),
+        maxOutputTokens: nameOf("MAX_OUTPUT_TOKENS"),
         timeout: nameOf("TIMEOUT_SECONDS"),
       },
     };
@@ -174,7 +178,7 @@ export function readModelSettings(
       );
     }
     if (settings.maxOutputTokens >= contextTokens) {
-      throw new SettingError(`${nameOf("MAX_OUTPUT_TOKENS")} must be below ${names.contextTokens} (${contextTokens}).`);
+      throw new SettingError(`${names.maxOutputTokens} must be below ${names.contextTokens} (${contextTokens}).`);
     }
     return settings;
   };

@@ -34,11 +34,15 @@ export function ownDollarCeilings(source: string): string[] {
   return [...dollarsIn("budgets", Object.fromEntries(own)), ...dollarsIn("ahead.budget", ahead.budget)];
 }
 
+/** The admin's price, which comes before any that a server or the catalogue gives. */
 export const priceOf = ({ models: { prices } }: Policy, model: string): Price | undefined =>
   Object.hasOwn(prices, model) ? prices[model] : undefined;
 
 export const unpricedModels = (policy: Policy, models: Models): string[] =>
-  models.inUse(policy.models).filter((model) => !priceOf(policy, model));
+  models.inUse(policy.models).filter((model) => !priceOf(policy, model) && !models.priceOf(model));
+
+/** Before a price is missed, a server that may know it is asked. */
+export const learnPrices = (models: Models) => Promise.all([models.learn("strong"), models.learn("fast")]);
 
 export const lackOfPrice = (models: string[], ceiling: string): string =>
   `${models.map(codeSpan).join(" and ")} ${models.length > 1 ? "have" : "has"} no price, ` +

@@ -52,6 +52,7 @@ export async function gatherMaterial(services: Services, batch: Batch): Promise<
   const said = await trustedSources(services, thread.place, batch.eventIds);
   if (said.length === 0) return;
 
+  await models.learn(live.policy.muse.tier);
   const room = Math.min(models.limits(live.policy.muse.tier).contextTokens, 24_000);
   const reach = sameAudience(audience, thread);
   const query = paragraphs(...said.map(({ text }) => text.slice(0, Math.ceil(2000 / said.length))));

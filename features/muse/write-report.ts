@@ -86,6 +86,7 @@ async function compose(services: Services, lease: Lease, order: ReportOrder, thr
 
   const period = `${dayOf(since)} to ${dayOf(order.createdAt)}`;
   const sections = [...news, ...background].filter(({ sources }) => sources.length > 0);
+  await services.models.learn("strong");
   const room = Math.min(services.models.limits("strong").contextTokens * 1.5, 60_000);
   const { text: prompt, isPartial } = quoteSections(sections, room);
   const answer = await askModel(services, lease, {

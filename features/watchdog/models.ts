@@ -1,4 +1,5 @@
 import type { Fault } from "../../core/alerts/faults.ts";
+import { containerHint } from "../../core/config/container.ts";
 import { type Environment, SettingError } from "../../core/config/settings.ts";
 import { saveReadings } from "../../core/health/health.ts";
 import { readModelSettings, type TierSettings } from "../../core/models/settings.ts";
@@ -13,7 +14,7 @@ const PROBE_TIMEOUT_MS = 10_000;
 async function probe({ baseUrl, apiKey, plugin, preset, names }: TierSettings): Promise<string | undefined> {
   if (plugin || (preset.needsKey && !apiKey)) return;
   const fault = await fetch(`${baseUrl}/models`, {
-    headers: apiKey ? { authorization: `Bearer ${apiKey}` } : {},
+    headers: apiKey ? (preset.listWith?.(apiKey) ?? { authorization: `Bearer ${apiKey}` }) : {},
     redirect: "manual",
     signal: AbortSignal.timeout(PROBE_TIMEOUT_MS),
   }).then(
@@ -23,7 +24,9 @@ async function probe({ baseUrl, apiKey, plugin, preset, names }: TierSettings): 
     },
     ({ cause }: { cause?: { code?: string } }) => cause?.code ?? "no answer",
   );
-  return fault ? `${new URL(baseUrl).host}: ${fault}. Check the server, and ${names.baseUrl}.` : undefined;
+  return fault
+    ? `${new URL(baseUrl).host}: ${fault}. Check the server, and ${names.baseUrl}.${containerHint(baseUrl)}`
+    : undefined;
 }
 
 /** Settings from the console may be refused while the server runs on, and the console shows why. */

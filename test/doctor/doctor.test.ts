@@ -52,7 +52,7 @@ test("a model is tried for its key, its tool calls and a window that is cut in s
     like(/wrong arguments/),
   );
   expect(await withScript((call) => (call.called.length > 0 ? "No idea." : able(call)))).toEqual(
-    like(/^warn .*did not use the result/),
+    like(/^fail .*did not use the result/),
   );
   const cutting = (call) => {
     if (call.tools.length > 0) return able(call);

@@ -15,6 +15,7 @@ const MAX_OVERFLOWS = 6;
 /** Calls the model on a context that fits its window, and journals the answer. */
 export async function think<Context>(agent: Agent<Context>): Promise<void> {
   const { services, journal, tier, signal, mayCutTask = false } = agent;
+  await services.models.learn(tier);
   const tools = inView(agent.tools, journal.steps).map(toolSpec);
   const room = roomOf(journal.steps, services.models.limits(tier)) - promptTokens([], tools);
   if (promptTokens(toMessages(journal.steps)) > room * COMPACT_AT) await compact(agent, room);
@@ -38,6 +39,7 @@ export async function think<Context>(agent: Agent<Context>): Promise<void> {
 async function compact<Context>(agent: Agent<Context>, room: number): Promise<void> {
   const { services, journal, signal } = agent;
   const end = firstKept(journal.steps, room);
+  await services.models.learn("fast");
   const summariserRoom = roomOf(journal.steps, services.models.limits("fast"));
   try {
     for (let piece; (piece = nextPiece(journal.steps, end, room, summariserRoom)); ) {

@@ -19,6 +19,7 @@ export async function firstSteps(context: RouterContext, images: Image[]): Promi
   const { services, thread, items, journal } = context;
   const { store, models } = services;
   const events = items.map(({ event }) => event);
+  await models.learn("fast");
   const maxLength = Math.min(models.limits("fast").contextTokens, 16_000);
   // A paste comes in many parts.
   const share = Math.min(maxLength, shareOf(events, Math.min(models.limits("fast").contextTokens, 48_000)));

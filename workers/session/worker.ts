@@ -90,6 +90,7 @@ async function work(context: SessionContext): Promise<Report> {
   const { services, session, thread, role, journal, signal, origin } = context;
   await reportCutOff(context);
   if (hasWidened(session, thread.place)) return WIDENED;
+  await services.models.learn(role.tier);
   const { conduct, open = openSession, needsWholeTask, tools = [] } = kindOf(services, session);
   if (conduct) return conduct(context);
   await open(context);

@@ -2,14 +2,15 @@ import type { Environment } from "../../../core/config/settings.ts";
 import { type Check, fail, off, ok, warn } from "../../../core/health/check.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import { createModels } from "../../../core/models/index.ts";
-import { howToPrice, lackOfPrice, priceOf, unpricedModels } from "../../../core/policy/prices.ts";
+import { howToPrice, lackOfPrice, learnPrices, priceOf, unpricedModels } from "../../../core/policy/prices.ts";
 import { loadPlugins } from "../plugins.ts";
 import type { Stored } from "./stored.ts";
 
 /** Whether the dollar ceilings count every call. */
 export async function checkPrices(env: Environment, log: Log, stored?: Stored): Promise<Check[]> {
-  const models = createModels(env, log, (await loadPlugins(env)).providers);
+  const models = createModels(env, log, (await loadPlugins(env)).providers, () => stored?.policy.models ?? {});
   if (!stored || models.inUse({}).length === 0) return [];
+  await learnPrices(models);
   const { policy, dollarCeilings } = stored;
   const [ceiling] = dollarCeilings;
   const unpriced = unpricedModels(policy, models);

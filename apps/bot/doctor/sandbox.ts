@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
+import { isInContainer } from "../../../core/config/container.ts";
 import { type Check, fail, off, ok, warn } from "../../../core/health/check.ts";
 import { openSandbox } from "../../runner/sandbox.ts";
 import { checkLimits } from "./limits.ts";
@@ -35,7 +36,7 @@ function fixHere(): string {
   if (process.platform !== "linux") return "Add a Runner on Linux (docs/runners.md).";
   if (spawnSync("bwrap", ["--version"]).error)
     return "Install bubblewrap, or add a Runner elsewhere (docs/runners.md).";
-  if (["/.dockerenv", "/run/.containerenv"].some((path) => existsSync(path)))
+  if (isInContainer())
     return "Let this container make user namespaces, or add a Runner outside it (docs/deploying.md).";
   if (existsSync(APPARMOR_SWITCH) && readFileSync(APPARMOR_SWITCH, "utf8").trim() === "1")
     return "AppArmor bars user namespaces. Allow them for /usr/bin/bwrap (docs/deploying.md).";

@@ -87,6 +87,7 @@ async function attempt(
   const executor = new LocalExecutor(repository, { models, log, redact }, roles, (stage, tasks) =>
     tell(stage === "reading" ? `Reading${tasks > 1 ? `, in ${tasks} parts` : ""}…` : "Checking the findings…"),
   );
+  await models.learn("strong");
   const result = await review(executor, async () => ({
     change,
     past: { known: [], covered: [] },

@@ -33,7 +33,7 @@ test.each([
   [{ HEDDLE_STRONG_MODEL: "big", HEDDLE_STRONG_PROVIDER: "claude" }, "Choose one of openai, anthropic"],
   [{ ...LOCAL, HEDDLE_FAST_TEMPERATURE: "0,7" }, "HEDDLE_FAST_TEMPERATURE must be a number from 0 to 2"],
   [{ ...LOCAL, HEDDLE_FAST_API: "rest" }, "HEDDLE_FAST_API must be chat, responses or messages"],
-  [{ ...LOCAL, HEDDLE_FAST_CONTEXT_TOKENS: "32k" }, "HEDDLE_FAST_CONTEXT_TOKENS must be a whole number"],
+  [{ ...LOCAL, HEDDLE_FAST_CONTEXT_TOKENS: "32.5" }, "HEDDLE_FAST_CONTEXT_TOKENS must be a whole number"],
   [{ ...LOCAL, HEDDLE_FAST_CONCURRENCY: "0" }, "HEDDLE_FAST_CONCURRENCY must be a whole number from 1"],
   [{ ...LOCAL, HEDDLE_FAST_MAX_OUTPUT_TOKENS: "200000" }, "must be below HEDDLE_FAST_CONTEXT_TOKENS"],
 ])("refuses %j", (env, words) => {

@@ -1,0 +1,90 @@
+import { randomInt } from "node:crypto";
+import { z } from "zod";
+import { type Check, fail, ok, warn } from "../health/check.ts";
+import { tryJson } from "../json.ts";
+import { type Log } from "../logs/log.ts";
+import type { Completion, Figures, Message, ModelRequest, Source, ToolSpec } from "./model.ts";
+import { type Providers } from "./plugin-provider.ts";
+import { createServer } from "./server.ts";
+import type { TierSettings } from "./settings.ts";
+import { createSlots } from "./slots.ts";
+
+/** Below this, the instructions and the tools leave no room for work. */
+const MIN_CONTEXT_TOKENS = 8000;
+
+const LOOK_UP: ToolSpec = {
+  name: "look_up_ticket",
+  description: "Gives the code of a ticket.",
+  parameters: { type: "object", properties: { ticket: { type: "integer" } }, required: ["ticket"] },
+};
+
+const TOOLS_FIX =
+  "Choose a model that can call tools. vLLM needs --enable-auto-tool-choice and --tool-call-parser; " +
+  "llama.cpp needs --jinja.";
+
+const WIDEN =
+  "Start the server with more: OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama.cpp, --max-model-len for vLLM.";
+
+export type Ask = (request: Pick<ModelRequest, "messages" | "tools" | "onText">) => Promise<Completion>;
+
+/** As with a stand-in, only a hiccup is waited out. */
+export const serverOnTrial = (settings: TierSettings, log: Log, providers: Providers = new Map()) =>
+  createServer({ ...settings, hasStandIn: true }, { slots: createSlots(1), log, providers });
+
+const SOURCES: Record<Source, string> = {
+  setting: "as it is set",
+  server: "going by its server",
+  catalogue: "going by the catalogue",
+  default: "which is a guess",
+};
+
+export const describeWindow = ({ model, contextTokens, sources }: Figures): string =>
+  `${model} is given a window of ${contextTokens.toLocaleString("en")} tokens, ${SOURCES[sources.contextTokens]}.`;
+
+export const trialCode = () => String(randomInt(100_000, 1_000_000));
+
+const ticketIn = (args: string) => z.object({ ticket: z.coerce.string() }).safeParse(tryJson(args)).data?.ticket;
+
+/** Both ways: some servers make a call, and then refuse or drop its result. */
+export async function tryTools(name: string, { names }: TierSettings, model: string, ask: Ask): Promise<Check> {
+  const [ticket, secret] = [trialCode(), trialCode()];
+  const question: Message = { role: "user", text: `Look up ticket ${ticket} with the tool, then tell me its code.` };
+  const { answer } = await ask({ messages: [question], tools: [LOOK_UP] });
+  const call = answer.calls.find((each) => each.name === LOOK_UP.name);
+  const outOfTokens = fail(name, `${model} ran out of tokens first.`, `Raise ${names.maxOutputTokens}.`);
+  if (!call && answer.cutOff) return outOfTokens;
+  if (!call) return fail(name, `${model} answers, but did not call the tool that it was asked to.`, TOOLS_FIX);
+  if (ticketIn(call.args) !== ticket) return fail(name, `${model} called a tool with the wrong arguments.`, TOOLS_FIX);
+
+  const results = answer.calls.map(({ id }): Message => ({ role: "tool", callId: id, text: `Its code is ${secret}.` }));
+  let streams = false;
+  const { answer: last } = await ask({
+    messages: [question, { role: "assistant", ...answer }, ...results],
+    tools: [LOOK_UP],
+    onText: (soFar) => (streams ||= soFar !== ""),
+  });
+  if (!last.text.replace(/\W/g, "").includes(secret))
+    return last.cutOff ? outOfTokens : fail(name, `${model} called a tool, but did not use the result.`, TOOLS_FIX);
+  if (streams) return ok(name, `${model} called a tool, used its result, and streamed its answer.`);
+  const fix = `Nobody sees it write, and a whole answer must come within ${names.timeout}.`;
+  return warn(name, `${model} called a tool and used its result, but does not stream.`, fix);
+}
+
+/** Whether the window in force is one that Heddle can work in, and that the server has. */
+export function judgeWindow(name: string, { names }: TierSettings, figures: Figures): Check | undefined {
+  const { model, contextTokens, told, sources } = figures;
+  const has = told.contextTokens ?? Infinity;
+  const hasOnly = (tokens: number) => `${model} has a window of ${tokens.toLocaleString("en")} tokens`;
+  if (contextTokens > has)
+    return fail(
+      name,
+      `${hasOnly(has)}, but ${names.contextTokens} is ${contextTokens.toLocaleString("en")}.`,
+      `Lower that, or leave it unset. ${WIDEN}`,
+    );
+  if (contextTokens < MIN_CONTEXT_TOKENS)
+    return fail(
+      name,
+      `${hasOnly(contextTokens)}, and Heddle needs ${MIN_CONTEXT_TOKENS.toLocaleString("en")}.`,
+      sources.contextTokens === "setting" ? `Raise ${names.contextTokens}.` : WIDEN,
+    );
+}

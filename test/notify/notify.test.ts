@@ -47,6 +47,8 @@ test("someone in the Thread is mentioned there, on each Channel, and nobody else
   group.say("It is broken", { by: GRACE });
   await told(() => group.say("@heddle_bot tell her"), notify("Grace"));
   expect(group.posted[0].args.text).toBe('<a href="tg://user?id=1002">Grace</a> The fix is out.');
+  telegram.fail("getChatMember", { status: 400 });
+  expect(await told(() => group.say("@heddle_bot again"), notify("Grace"))).toContain("cannot be reached");
 
   const issue = await github.repo().issue({ by: "mallory" });
   await told(() => issue.comment("@heddle tell the reporter"), notify("reporter", { text: "Out. @acme/everyone" }));

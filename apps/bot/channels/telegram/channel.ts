@@ -1,5 +1,6 @@
 import type { Channel, ChannelHost } from "../../../../core/channels/channel.ts";
 import { Pace } from "../../../../core/channels/pace.ts";
+import { type OutsideError } from "../../../../core/errors/outside-error.ts";
 import { createCall } from "./api.ts";
 import { drafterFor } from "./drafts.ts";
 import { createDownload } from "./files.ts";
@@ -48,7 +49,10 @@ export function createChannel(settings: Settings, host: ChannelHost): Channel {
     direct: async (actor) => directThread(actor),
     async isReader(actor, { address }) {
       const chat_id = await upgrades.currentId((address as { chat: number }).chat);
-      const member = await call("getChatMember", { chat_id, user_id: userIdOf(actor) }, AbortSignal.timeout(10_000));
+      const asked = call("getChatMember", { chat_id, user_id: userIdOf(actor) }, AbortSignal.timeout(10_000));
+      // Telegram need not tell a bot that is no admin there.
+      const member = await asked.catch((error: OutsideError) => (error.isPassing ? Promise.reject(error) : undefined));
+      if (!member) return false;
       return member.status === "restricted" ? member.is_member : member.status !== "left" && member.status !== "kicked";
     },
     download: createDownload(call, settings),

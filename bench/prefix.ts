@@ -38,7 +38,7 @@ async function measure(home: string, github, name: string, window: number) {
   };
   const app = await startApp({ ...github.env, ...settings, PORT: "0", HEDDLE_HOME: home, LOG_LEVEL: "silent" });
   const sizeOf = (blocks) => blocks.reduce((sum, { text }) => sum + text.length, 0);
-  let [steps, summaries, sent, unchanged, before] = [0, 0, 0, 0, []];
+  let [steps, summaries, sent, beside, unchanged, before] = [0, 0, 0, 0, 0, []];
   try {
     github.target = `${app.url}/api/github/webhooks`;
     const issue = await github.repo({ name: `acme/repo${github.id()}`, files }).issue();
@@ -46,10 +46,12 @@ async function measure(home: string, github, name: string, window: number) {
       if (tools.includes("start_session")) return tool("start_session", { role: "assistant", brief: "Read it all." });
       if (/^(?:Error|Nothing was done)/.test(last)) console.error(last);
       const prompt = promptOf(body);
-      // Summaries and the watchdog's judge count as input that is all new.
+      if (!tools.includes("read_file")) {
+        if (tools.length === 0) summaries++;
+        beside += sizeOf(prompt);
+        return "The parts that were read hold values. ".repeat(40);
+      }
       sent += sizeOf(prompt);
-      if (tools.length === 0) summaries++;
-      if (!tools.includes("read_file")) return "The parts that were read hold values. ".repeat(40);
       const changed = prompt.findIndex(({ text }, at) => text !== before[at]?.text);
       unchanged += sizeOf(prompt.slice(0, changed));
       before = prompt;
@@ -58,9 +60,14 @@ async function measure(home: string, github, name: string, window: number) {
     await issue.comment("@heddle what do these files do?");
     while (issue.answers.length === 0) await sleep(50);
     if (issue.answers[0] !== "REPORT") throw new Error(`${name} ended at Step ${steps}: ${issue.answers[0]}`);
-    const share = unchanged / sent;
-    if (share < TARGET && summaries === 0) process.exitCode = 1;
-    return `${(100 * share).toFixed(1)}% (${summaries} summaries, ${model.refused.length} refusals)`;
+    if (unchanged / sent < TARGET) process.exitCode = 1;
+    const percentOf = (whole: number) => Number(((100 * unchanged) / whole).toFixed(1));
+    return {
+      "% of its Steps' input": percentOf(sent),
+      "With summaries and judges": percentOf(sent + beside),
+      Summaries: summaries,
+      Refusals: model.refused.length,
+    };
   } finally {
     await app.stop();
     await model.close();
@@ -71,10 +78,8 @@ const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PROV
 const table = {};
 await withPrivateHome(async (home) => {
   const github = await startGitHub();
-  for (const name of names) {
-    table[name] = {};
-    for (const window of WINDOWS) table[name][`Window of ${window}`] = await measure(home, github, name, window);
-  }
+  for (const window of WINDOWS)
+    for (const name of names) table[`${name}, ${window} tokens`] = await measure(home, github, name, window);
   await github.close();
 });
 console.table(table);

@@ -103,6 +103,8 @@ async function listTools(client: Client): Promise<Tool[]> {
     tools.push(...page.tools.flatMap((tool) => (listed.safeParse(tool).data as Tool | undefined) ?? []));
     cursor = tools.length > known ? page.nextCursor : undefined;
   } while (cursor && tools.length < MAX_TOOLS);
+  // Some servers list them in a new order each time, and a model's cache of the prompt holds only for one.
+  tools.sort((one, other) => one.name.localeCompare(other.name, "en"));
   return tools.filter(({ execution }) => execution?.taskSupport !== "required");
 }
 

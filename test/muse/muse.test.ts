@@ -3,7 +3,7 @@ import { revoke } from "../../core/queues/leases.ts";
 import { postReport } from "../../features/muse/reports.ts";
 import { isMuse, setUp } from "../memory/setup.ts";
 import { gate, until } from "../support/heddle.ts";
-import { http, tool } from "../support/model.ts";
+import { cutOff, filtered, http, tool } from "../support/model.ts";
 
 const fact = (text, fields = {}) => ({ kind: "fact", topic: "ops", text, importance: 3, sources: [1], ...fields });
 const record = (...memories) => tool("record", { memories });
@@ -150,4 +150,13 @@ test("a report is written once from what its Audience may read, and not at all w
   model.script = ({ tier }) => (tier === "fast" ? tool("post_report", { kind: "digest" }) : "NOTHING");
   await during(() => pull.comment("@heddle what happened today?"));
   expect(pull.answers).toEqual(["There is nothing to report."]);
+
+  for (const [unfinished, said] of [
+    [cutOff(""), "output limit"],
+    [filtered("- Uploads"), "content filter"],
+  ]) {
+    model.script = ({ tier }) => (tier === "fast" ? tool("post_report", { kind: "digest" }) : unfinished);
+    await during(() => pull.comment("@heddle and now?"));
+    expect(pull.answers.at(-1)).toContain(said);
+  }
 });

@@ -8,9 +8,12 @@ import { quoted } from "./quote.ts";
 
 const summarisePrompt = template<"words">("workers/agent/notes/summarise.md");
 
-/** The share of the room at which older Steps are summarised, and the share that the latest then keep. */
-export const COMPACT_AT = 0.8;
-const KEEP_WHOLE = 0.3;
+/**
+ * The share of the room at which older Steps are summarised, and the share that the latest then keep. They are far
+ * apart, as each summary loses the provider's cache of all that follows the task.
+ */
+export const COMPACT_AT = 0.9;
+const KEEP_WHOLE = 0.2;
 
 /** What a prompt may take. A provider that has refused one knows its window better than the settings do. */
 export function roomOf(steps: Step[], { contextTokens, maxOutputTokens }: TierLimits): number {

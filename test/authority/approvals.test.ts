@@ -154,3 +154,17 @@ test("steering a Session lends the steerer none of its requester's rights", asyn
   await eventually(() => issue.answers).toEqual([expect.stringContaining("close_issue takes write access there")]);
   expect(issue.state).toBe("open");
 });
+
+test("only beside another open card does an Approval show its id, and a bare word then lists both", async () => {
+  const { issue, model, db, idle } = await underPolicy();
+  model.script = acting(close(0.3));
+  for (const _ of [1, 2]) await issue.comment("@heddle close this").then(idle);
+  await issue.comment("approve").then(idle);
+  const [first, second] = await db.approval.findMany({ orderBy: { createdAt: "asc" } });
+  expect(issue.answers).toEqual([
+    expect.not.stringContaining("apr_"),
+    expect.stringContaining(`@heddle approve ${second.id}`),
+    expect.stringMatching(new RegExp(`say which.*Close acme/api#1.*${first.id}.*${second.id}`, "s")),
+  ]);
+  expect(issue.state).toBe("open");
+});

@@ -64,7 +64,7 @@ test.each(["github", "slack"])("the judge sees a copy that was taken back on %s"
 
 test("the judge counts a tool's issues apart from the answers that claim them", async () => {
   const { ask, file, verdict } = await setUp();
-  for (const id of [1, 2, 3, 4]) await ask("slack", id, ["Finished in 2 steps.", `Answered${id}`], true);
+  for (const id of [1, 2, 3, 4]) await ask("slack", id, [`Answered${id}`], true);
   const [withdrawn] = await Promise.all([4, 4, 1, 3, 3].map(file));
   await withdrawn.close();
   expect(verdict().issues).toMatchObject({ asked: 4, retracted: [4] });

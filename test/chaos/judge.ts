@@ -46,11 +46,10 @@ export function judge({ conversations, issues }: Evidence): Verdict {
     const stumps = shown.filter((text) => text.startsWith("Drafted") && !text.includes("Answered"));
     tally.halfWritten.push(...stumps.map(() => requests[0].id));
 
-    // A slow Session may show one status. Anything else is a word too many.
+    // Anything else, even a status, is a word too many.
     const answersOne = (text: string) => requests.some(({ id }) => split(text).includes(`Answered${id}`));
     const others = shown.filter((text) => !answersOne(text)).length - apologies.length - stumps.length;
-    const statuses = requests.filter(({ isTask }) => isTask).length;
-    if (unclaimed > 0 || others > statuses) tally.stray.push(requests[0].id);
+    if (unclaimed > 0 || others > 0) tally.stray.push(requests[0].id);
   }
   return verdict;
 }

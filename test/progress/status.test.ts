@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
 import { pauseSession, resumeSession } from "../../core/sessions/pause.ts";
+import { requestReport } from "../../core/sessions/reports.ts";
+import { startSession } from "../../core/sessions/start.ts";
+import { getThread } from "../../core/threads/threads.ts";
 import { startEverywhere } from "../support/chats.ts";
 import { delegating, eventually, gate, startServer, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
@@ -128,4 +131,47 @@ test("a status that outlives its server is taken down by the next", async () => 
   next();
   await startServer(env);
   await eventually(() => issue.answers).toEqual(["Report."]);
+});
+
+test.each([
+  ["public", "I am on it.\n\n✓ Reproduced the failure\n→ Running the tests\n○ Report"],
+  ["private", "I am on it."],
+])("work in a %s repository shows in the chat that began it, within its Audience", async (visibility, status) => {
+  const { github, slack, db, services, model, next, shown, settled } = await start([
+    tool("show_progress", LIST),
+    "Report.",
+  ]);
+  const issue = await github.repo({ visibility }).issue();
+  const room = slack.channel({ name: "general" });
+  await room.say("Somebody should mend that").then(settled);
+  const [opened, asked] = await db.event.findMany({ orderBy: { seq: "asc" } });
+  const authority = { eventId: asked.id, requester: "github:ada" };
+  const work = { kind: "work", role: services.live.roles.get("assistant"), brief: "Mend it.", trust: "admin" };
+  const thread = await getThread(db, opened.threadId);
+  next();
+  await services.store.transaction(async (tx) => {
+    const sessionId = await startSession(tx, { ...work, ...authority, thread });
+    await requestReport(tx.db, { ...authority, sessionId, threadId: asked.threadId });
+  });
+  await until(() => model.calls.length === 2);
+  await shown(() => room.answers).toEqual([status]);
+  expect(issue.answers).toEqual([]);
+  next();
+  await eventually(() => room.answers).toEqual([expect.stringContaining("I have finished")]);
+});
+
+test("it says when a step takes long, and when a service that it needs is down", async () => {
+  const { github, db, next, shown } = await start([tool("close_issue", { number: 1, confidence: 1 })]);
+  const issue = await github.repo().issue();
+  await issue.comment("@heddle take your time");
+  await until(() => issue.answers.length);
+  const later = async () => {
+    await db.step.updateMany({ data: { createdAt: new Date(Date.now() - 240_000) } });
+    await db.session.updateMany({ data: { updatedAt: new Date(Date.now() - 240_000) } });
+    return issue.answers[0];
+  };
+  await shown(later).toContain("This part is taking a while.");
+  github.fail(/GET .*issues\/1$/, { status: 502, times: 1000 });
+  next();
+  await shown(later).toContain("A service that I need is not answering.");
 });

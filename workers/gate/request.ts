@@ -128,7 +128,7 @@ export async function putToDeciders(context: SessionContext, id: string): Promis
     heading: `**May I do ${what}?** I am asking because ${approval.reason}.`,
     body: paragraphs(...parts.map(({ text }) => text)),
     files: parts.flatMap(({ file }) => file ?? []),
-    footer: `Reply \`approve\` or \`deny\` by ${showTime(approval.expiresAt)}. It is for ${whoDecides(approval)} to decide.`,
+    footer: `Reply \`approve\` or \`deny\` by ${showTime(approval.expiresAt)}. Only ${whoDecides(approval)} can decide.`,
     buttons: [
       { label: "Approve", command: `approve ${id}`, words: "", style: "primary" } as const,
       { label: "Deny", command: `deny ${id}`, words: "", style: "danger" } as const,

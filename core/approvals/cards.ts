@@ -30,7 +30,7 @@ export async function postCards(tx: Tx, origin: Origin, threads: Thread[], card:
     const heading = card.heading + where;
     // Beside another open card, only its id says which is meant.
     const isAlone = (await openCards(tx.db, thread.id, id.slice(0, 4))).length === 0;
-    const buttons = isAlone ? card.buttons : card.buttons.map(({ words: _, ...button }) => button);
+    const buttons = isAlone ? card.buttons : card.buttons.map((button) => ({ ...button, words: undefined }));
     if (!isShort) await createEffect(tx, { ...origin, thread }, { kind: "message", text: paragraphs(heading, body) });
     for (const file of files) await createEffect(tx, { ...origin, thread }, { kind: "file", ...file });
     const text = paragraphs(heading, isShort ? body : "It is shown in full above.", footer);

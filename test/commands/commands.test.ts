@@ -175,7 +175,7 @@ test("`chat` needs no token on the server's machine, and an Approval that it mee
   const made = await heddle("token create bo --for github:bo");
   expect(asked).toMatchObject({ code: 3, out: expect.stringMatching(/^\*\*May I do this/) });
   const [{ id }, thread] = [await db.approval.findFirst(), await db.thread.findFirst()];
-  expect((await heddle("approvals")).out).toMatch(new RegExp(`^${id}  waits for .*list_repositories`, "s"));
+  expect((await heddle("approvals")).out).toMatch(new RegExp(`^${id}  waits for .*list repositories`, "s"));
   expect(await heddle(`approvals approve ${id}`)).toMatchObject({ code: 0, out: "Approved.\n" });
   expect((await admin.settled(thread.id)).replies.at(-1).text).toMatch(/^Told:/);
 

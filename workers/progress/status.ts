@@ -19,7 +19,10 @@ type Request = Pick<Event, "id" | "threadId" | "receivedAt">;
 export async function keepStatus(services: Services, lease: Lease, session: Session, standing: Standing) {
   const { db } = services.store;
   const request = await latestRequest(db, session);
-  if (!request || services.live.policy.shadow) return void (await removeStatus(db, lease));
+  if (!request || services.live.policy.shadow) {
+    await removeStatus(db, lease);
+    return;
+  }
   const thread = await threadToShowIn(db, session, request);
   const isHome = thread.id === session.threadId;
   const shown = await removeStatus(db, lease, (each) => each.threadId === thread.id && each.eventId === request.id);
@@ -51,18 +54,22 @@ export async function keepStatus(services: Services, lease: Lease, session: Sess
 }
 
 /** Takes down the status of the lease's Session wherever it is not to stay. Returns the one that stays. */
-export async function removeStatus(db: Db, lease: Lease, stays = (_: Effect) => false): Promise<Effect | undefined> {
+export async function removeStatus(
+  db: Db,
+  lease: Lease,
+  stays?: (status: Effect) => boolean,
+): Promise<Effect | undefined> {
   const slot = statusSlot(lease.id);
   const latest = await db.read<Effect>`
     SELECT DISTINCT ON ("threadId") * FROM "Effect" WHERE "journalId" = ${lease.id} AND slot = ${slot}
     ORDER BY "threadId", seq DESC`;
   const shown = latest.filter(({ content }) => content.kind !== "removal");
-  for (const { threadId, eventId, madeBy } of shown.filter((each) => !stays(each))) {
+  for (const { threadId, eventId, madeBy } of shown.filter((each) => !stays?.(each))) {
     const thread = await getThread(db, threadId);
     const origin = { thread, eventId, journalId: lease.id, requester: madeBy.actor ?? null, role: madeBy.role };
     await lease.transaction((tx) => takeDown(tx, origin, slot));
   }
-  return shown.find(stays);
+  return stays && shown.find(stays);
 }
 
 /** What a person last said to it, since it was last begun. Nobody sits waiting for what CI or a Schedule began. */

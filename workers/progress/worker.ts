@@ -18,7 +18,10 @@ export function progressWorker(services: Services): Worker {
     concurrency: 8,
     async run(lease) {
       const session = await db.session.findUnique({ where: { id: lease.id } });
-      if (!session || session.parentId || !isLive(session)) return void (await removeStatus(db, lease));
+      if (!session || session.parentId || !isLive(session)) {
+        await removeStatus(db, lease);
+        return;
+      }
       const standing = await standingOf(services, session);
       const statusAt = session.requester ? await keepStatus(services, lease, session, standing) : undefined;
       const nudgeAt = isPaused(session) ? undefined : await sendNudges(services, lease, session, standing.approvals);

@@ -76,8 +76,10 @@ async function adjusted(loaded: SessionContext): Promise<SessionContext> {
 async function runSession(context: SessionContext): Promise<Date | undefined> {
   const ending = await work(context).catch((error: unknown) => afterError(context, error));
   if (ending instanceof Date) return ending;
-  if (ending.do === "wait" && ending.for === "person" && Date.parse(ending.until) <= Date.now())
-    return void (await finish(context, lettingGo(context)));
+  if (ending.do === "wait" && ending.for === "person" && Date.parse(ending.until) <= Date.now()) {
+    await finish(context, lettingGo(context));
+    return;
+  }
   if (ending.do === "wait") return park(context, ending);
   if (ending.do === "fail" && ending.isOutage) {
     const heldUntil = await firstAnswer(context.services, ({ holdSession }) => holdSession?.(context, ending));

@@ -159,7 +159,7 @@ function doubledNames({ rules }: Policy): Fault[] {
   );
 }
 
-function unknownNames({ rules, grants, approvals, reviews }: Policy, { roles, tools }: Known): Fault[] {
+function unknownNames({ rules, grants, approvals, reviews, mcp }: Policy, { roles, tools }: Known): Fault[] {
   const checkRoles = (path: Fault["path"], given: string | string[] = []) =>
     unmatched("Role", path, [given].flat(), roles);
   return [
@@ -171,6 +171,7 @@ function unknownNames({ rules, grants, approvals, reviews }: Policy, { roles, to
     ...(reviews.specialists ?? []).flatMap(({ role }, index) =>
       checkRoles(["reviews", "specialists", index, "role"], role),
     ),
+    ...Object.entries(mcp).flatMap(([name, server]) => checkRoles(["mcp", name, "roles"], server.roles)),
     ...approvals.escalation.flatMap((link, index) =>
       typeof link === "string" ? [] : checkRoles(["approvals", "escalation", index], link.role),
     ),

@@ -1,5 +1,6 @@
 import type { Tool } from "heddle/plugin";
 import { z } from "zod";
+import type { Role } from "../../policies/role.ts";
 import type { Place } from "../places/places.ts";
 import { MINUTE_MS } from "../time.ts";
 
@@ -11,15 +12,14 @@ export type OutsideTool = Tool & {
   schema?: z.ZodType;
 };
 
-/** An MCP server as this process last found it. */
-type ServerState = { isOpen: boolean; fault?: string; tools: { name: string; description?: string }[] };
-
 /** Every name of its tools starts with `prefix`. Listing never fails, and never waits long. */
-export type ToolSource = {
-  prefix: string;
-  list(place: Place): Promise<OutsideTool[]>;
-  server?: { name: string; state(): ServerState; connect(): Promise<void> };
-};
+export type ToolSource = { prefix: string; list(place: Place, role: Role): Promise<OutsideTool[]> };
+
+/** Whether any tool with this prefix could be on the Role's list. */
+export const couldHave = (role: Role, prefix: string): boolean =>
+  role.tools
+    .map((pattern) => pattern.toLowerCase().split("*")[0] ?? "")
+    .some((stem) => stem.startsWith(prefix) || prefix.startsWith(stem));
 
 /** No built-in tool will ever have it, so an upgrade takes no plugin's name. */
 export const PLUGIN_PREFIX = "plugin_";

@@ -69,8 +69,9 @@ export async function resetRole(services: Services, name: string, actor: string)
   const [{ source }] = await roleHistory(services.store.db, name);
   const shipped = services.builtInRoles.get(name);
   if (shipped) return change(services, name, () => ({ source: shipped, author: BUILT_IN, actor }));
-  const { rules, approvals, reviews, grants } = services.live.policy;
-  const naming = [...rules, ...approvals.escalation, ...(reviews.specialists ?? []), ...grants];
+  const { rules, approvals, reviews, grants, mcp } = services.live.policy;
+  const servers = Object.values(mcp).map(({ roles }) => ({ role: roles }));
+  const naming = [...rules, ...approvals.escalation, ...(reviews.specialists ?? []), ...grants, ...servers];
   if (naming.some((each) => typeof each === "object" && [each.role].flat().includes(name))) {
     throw new Refusal("conflict", `The policy names ${name}. Take it out of the policy first.`);
   }

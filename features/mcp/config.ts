@@ -1,13 +1,15 @@
 import { readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { z } from "zod";
 import { type Environment, SettingError } from "../../core/config/settings.ts";
 import { messageOf } from "../../core/plugins/calls.ts";
 import { parseDocumentAs } from "../../policies/document.ts";
 import { byServer } from "../../policies/mcp.ts";
+import type { TokenSource } from "./tokens.ts";
 
 export type ServerConfig =
   | { command: string; args: string[]; env: Record<string, string>; cwd?: string }
-  | { url: string; headers: Record<string, string> };
+  | { url: string; headers: Record<string, string>; tokens?: TokenSource; isStored?: boolean };
 
 /** The form that MCP servers' own instructions give. Other programs' fields in it are passed over. */
 function fileSchema(env: Environment) {
@@ -36,9 +38,11 @@ function fileSchema(env: Environment) {
   return z.object({ mcpServers: byServer(server) });
 }
 
+const pathOf = (env: Environment) => env.HEDDLE_MCP_CONFIG?.trim();
+
 /** A command runs on this machine, so only whoever has its files can name one. Throws a `SettingError`. */
 export function readMcpConfig(env: Environment): Map<string, ServerConfig> {
-  const path = env.HEDDLE_MCP_CONFIG?.trim();
+  const path = pathOf(env);
   if (!path) return new Map();
   try {
     const { mcpServers } = parseDocumentAs(fileSchema(env), readFileSync(path, "utf8"));
@@ -52,4 +56,29 @@ export function readMcpConfig(env: Environment): Map<string, ServerConfig> {
   } catch (error) {
     throw new SettingError(`HEDDLE_MCP_CONFIG names ${path}, which cannot be used:\n${messageOf(error)}`);
   }
+}
+
+/** The file's last good servers, and what is wrong with it now. Throws a `SettingError` if it is wrong at first. */
+export function followMcpConfig(env: Environment) {
+  const path = pathOf(env);
+  let [seen, taken]: (string | undefined)[] = [];
+  const file = {
+    servers: readMcpConfig(env),
+    fault: undefined as string | undefined,
+    /** Says whether it read the file again. It waits to see the same text twice, so as not to catch an editor halfway. */
+    async look(): Promise<boolean> {
+      if (!path) return false;
+      const [before, text] = [seen, await readFile(path, "utf8").catch(messageOf)];
+      seen = text;
+      if (text !== before || text === taken) return false;
+      taken = text;
+      try {
+        Object.assign(file, { servers: readMcpConfig(env), fault: undefined });
+      } catch (error) {
+        file.fault = messageOf(error);
+      }
+      return true;
+    },
+  };
+  return file;
 }

@@ -1,47 +1,80 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import type { Services } from "../../core/services.ts";
-import { oneLine } from "../../core/text.ts";
-import { mcpRulesSchema } from "../../policies/mcp.ts";
-import { matchesName } from "../../policies/patterns.ts";
+import { messageOf } from "../../core/plugins/calls.ts";
+import { SECOND_MS } from "../../core/time.ts";
 import { Refusal } from "../../policies/refusal.ts";
-import { action, query } from "../../workers/feature/operation.ts";
+import { byName } from "../../workers/feature/input.ts";
+import { action, type Call, query } from "../../workers/feature/operation.ts";
 import { currentPolicy } from "../../workers/operations/reading.ts";
-import { mcpToolName } from "./servers.ts";
+import { remove, save } from "./changes.ts";
+import { type Servers, serversOf } from "./servers.ts";
+import { serverSchema, showServer } from "./show.ts";
+import { beginSignIn, callbackAt, finishSignIn } from "./sign-in.ts";
+import { rulesOf } from "./tools.ts";
 
-const serversOf = ({ toolSources }: Services) => toolSources.flatMap(({ server }) => server ?? []);
+const FRESH_MS = 10 * SECOND_MS;
+const PATIENCE_MS = 2 * SECOND_MS;
+
+async function inStep({ services }: Call): Promise<Servers> {
+  const servers = serversOf(services);
+  if (!servers) throw new Refusal("conflict", "Only a running Heddle has connections to MCP servers.");
+  await servers.sync();
+  return servers;
+}
 
 export const mcpOperations = {
-  list: query({ isVerbatim: true }, async ({ services }) => {
-    const { version, inForce } = await currentPolicy(services);
-    const allRules = new Map(Object.entries(inForce.mcp));
-    const servers = serversOf(services).map((server) => {
-      const { isOpen, fault, tools } = server.state();
-      const rules = allRules.get(server.name) ?? mcpRulesSchema.parse({});
-      return {
-        name: server.name,
-        state: isOpen ? "connected" : fault ? "unreachable" : "connecting",
-        fault: isOpen ? undefined : fault,
-        rules,
-        tools: tools.map(({ name, description = "" }) => ({
-          name,
-          description: oneLine(description, 200),
-          isOffered: matchesName(rules.tools, [name]),
-          onlyReads: matchesName(rules.read ?? [], [name]),
-          roles: [...services.live.roles.values()]
-            .filter((role) => matchesName(role.tools, [mcpToolName(server.name, name)]))
-            .map((role) => role.name),
-        })),
-      };
-    });
-    return { version, servers };
+  list: query(
+    {
+      api: { route: "GET /mcp/servers", scope: "admin", summary: "List the MCP servers, with their states and tools" },
+      returns: z.object({
+        servers: z.array(serverSchema),
+        fileFault: z.string().optional().describe("What is wrong with the file, whose last good servers stay."),
+      }),
+    },
+    async (call) => {
+      const { running, hidden, file } = await inStep(call);
+      // None is called connected on old news. One that has a fault is tried again in its own time.
+      const unsure = [...running.values()].filter(
+        ({ server }) => !server.fault && Date.now() - server.checkedAt > FRESH_MS,
+      );
+      const checks = Promise.all(unsure.map(({ server }) => server.check()));
+      await Promise.race([checks, sleep(PATIENCE_MS, undefined, { ref: false })]);
+      const servers = [...running.values(), ...hidden].map((each) => showServer(call.services, each));
+      return { servers, fileFault: file.fault };
+    },
+  ),
+
+  /** What the console's forms begin with. The rules are saved again as they were read. */
+  forms: query({ isVerbatim: true }, async (call) => {
+    const { version, inForce } = await currentPolicy(call.services);
+    const names = [...(await inStep(call)).running.keys()];
+    return {
+      version,
+      rules: Object.fromEntries(names.map((name) => [name, rulesOf(inForce, name)])),
+      roles: [...call.services.live.roles.keys()],
+      callback: callbackAt(call.origin),
+    };
   }),
 
-  connect: action({ input: z.object({ name: z.string() }) }, async ({ services }, { name }) => {
-    const server = serversOf(services).find((each) => each.name === name);
-    if (!server) throw new Refusal("not_found", `There is no MCP server ${name}.`);
-    await server.connect();
-    const { isOpen, fault } = server.state();
-    if (!isOpen) throw new Refusal("conflict", `${name} still cannot be reached: ${fault}`);
-    return `${name} is connected.`;
-  }),
+  connect: action(
+    {
+      api: { route: "POST /mcp/servers/:name/connect", scope: "admin", summary: "Try an MCP server again now" },
+      input: byName,
+      returns: serverSchema,
+      says: ({ name }) => `${name} is connected.`,
+    },
+    async (call, { name }) => {
+      const found = (await inStep(call)).running.get(name);
+      if (!found) throw new Refusal("not_found", `There is no MCP server ${name}.`);
+      await found.server.check();
+      const { fault } = found.server;
+      if (!fault) return showServer(call.services, found);
+      throw new Refusal("conflict", call.services.redact(`${name} still cannot be reached: ${messageOf(fault)}`));
+    },
+  ),
+
+  save,
+  remove,
+  beginSignIn,
+  finishSignIn,
 };

@@ -1,89 +1,132 @@
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { alertAdmins } from "../../core/alerts/alerts.ts";
-import type { Environment } from "../../core/config/settings.ts";
-import { hashOf } from "../../core/hash.ts";
-import { namesOf, type Place } from "../../core/places/places.ts";
-import { messageOf } from "../../core/plugins/calls.ts";
-import type { OutsideTool } from "../../core/plugins/tools.ts";
+import type { Tool } from "@modelcontextprotocol/sdk/types.js";
+import PQueue from "p-queue";
+import type { Place } from "../../core/places/places.ts";
+import { couldHave, type OutsideTool } from "../../core/plugins/tools.ts";
 import type { Services } from "../../core/services.ts";
-import { clip } from "../../core/text.ts";
-import { MINUTE_MS, SECOND_MS } from "../../core/time.ts";
-import { mcpRulesSchema } from "../../policies/mcp.ts";
-import { matchesName } from "../../policies/patterns.ts";
-import { readMcpConfig } from "./config.ts";
+import { inBackground, MINUTE_MS, repeat, SECOND_MS } from "../../core/time.ts";
+import type { Role } from "../../policies/role.ts";
+import type { Server } from "../../workers/feature/server.ts";
+import { followMcpConfig } from "./config.ts";
+import { folderOf, type Listed, listedInFile, listedInStore } from "./listed.ts";
+import { closeAlertsOf, recorderOf, recordFile } from "./record.ts";
 import { McpServer } from "./server.ts";
+import { SECRET_NAME, secretsOfHeader } from "./stored.ts";
+import { renewalsDone } from "./tokens.ts";
+import { mayHave, prefixOf, toolsIn } from "./tools.ts";
 
-/** Counted from Heddle's start. After that no Session waits for a server's list of tools. */
+/** Counted from when a server is first seen. After that no Session waits for its list of tools. */
 const FIRST_WAIT_MS = 15 * SECOND_MS;
-const MAX_NAME_LENGTH = 64;
 
-/** Nothing is started or contacted yet. */
-export const mcpServers = (env: Environment, home: string): [string, McpServer][] =>
-  [...readMcpConfig(env)].map(([name, config]) => [name, new McpServer(config, join(home, "mcp", name))]);
+type Running = Listed & { server: McpServer; first: Promise<void> };
 
-/** In the letters and length that every model's API takes. A hash keeps a changed name apart from others. */
-export function mcpToolName(server: string, tool: string): string {
-  const name = `mcp_${server}_${tool}`;
-  const fitted = name.replace(/[^\w-]/g, "_");
-  return fitted === name && name.length <= MAX_NAME_LENGTH
-    ? name
-    : `${fitted.slice(0, MAX_NAME_LENGTH - 7)}_${hashOf(tool).slice(0, 6)}`;
-}
+const ofProcess = new WeakMap<Services, Servers>();
 
-/** Connects in the background, so that a server that is down or hangs holds up nothing. Returns what stops them. */
-export function startMcp(services: Services, servers: [string, McpServer][]): () => Promise<unknown> {
-  const { log, redact } = services;
-  const faults = new Map<string, string>();
-  let isStopping = false;
+/** A command of `heddle` runs none. */
+export const serversOf = (services: Services): Servers | undefined => ofProcess.get(services);
 
-  async function connect([name, server]: [string, McpServer]): Promise<void> {
-    try {
-      await server.open();
-      faults.delete(name);
-    } catch (error) {
-      if (isStopping) return;
-      const evidence = redact(messageOf(error));
-      faults.set(name, evidence);
-      const alert = { key: `mcp:${name}`, title: `The MCP server ${name} cannot be reached`, evidence };
-      await alertAdmins(services, alert).catch((err: unknown) => log.warn({ err }, "Could not raise an Alert"));
-    }
+/** One process's connections, kept in step with the file and the database. One that is down holds up nothing. */
+export class Servers {
+  readonly running = new Map<string, Running>();
+  /** Those of the console whose names the file has taken. */
+  hidden: Listed[] = [];
+  readonly file: ReturnType<typeof followMcpConfig>;
+  readonly #turns = new PQueue({ concurrency: 1 });
+  readonly #closing = new Set<Promise<void>>();
+  #stop?: () => Promise<void>;
+
+  /** Nothing is started or contacted yet. Throws a `SettingError` for a file that is wrong. */
+  constructor(private readonly host: Pick<Server, "services" | "settings" | "env" | "secret">) {
+    this.file = followMcpConfig(host.env);
+    ofProcess.set(host.services, this);
   }
 
-  for (const [name, server] of servers) {
-    const first = Promise.race([connect([name, server]), sleep(FIRST_WAIT_MS, undefined, { ref: false })]);
-    services.toolSources.push({
-      prefix: `mcp_${name.toLowerCase()}_`,
-      list: (place) => first.then(() => toolsIn(services, name, server, place)),
-      server: {
-        name,
-        state: () => ({ isOpen: !!server.latest?.isOpen, fault: faults.get(name), tools: server.latest?.tools ?? [] }),
-        connect: () => connect([name, server]),
-      },
+  start(): void {
+    const { log, toolSources } = this.host.services;
+    const failed = (err: unknown) => log.debug({ err }, "Could not look for new MCP servers; the last ones stay");
+    const first = this.sync().catch(failed);
+    // Work that is taken up at the start must not miss the servers that have yet to be read.
+    toolSources.push({ prefix: "mcp_", list: (place, role) => first.then(() => this.#toolsFor(place, role)) });
+    this.#stop = inBackground((signal) =>
+      Promise.all([
+        repeat(SECOND_MS, signal, () => this.#look().catch(failed)),
+        repeat(MINUTE_MS, signal, async () => this.running.forEach(({ server }) => void server.check())),
+      ]),
+    );
+  }
+
+  async #look(): Promise<void> {
+    if (await this.file.look()) await recordFile(this.host.services, this.file.fault);
+    await this.sync();
+  }
+
+  /** Resolves once this process has what is stored now. It connects in the background. */
+  sync(): Promise<void> {
+    return this.#turns.add(async () => {
+      const inFile = listedInFile(this.file.servers);
+      const inStore = await listedInStore(this.host);
+      this.hidden = inStore.filter(({ name }) => inFile.some((each) => each.name.toLowerCase() === name));
+      const wanted = [...inFile, ...inStore.filter((each) => !this.hidden.includes(each))];
+      for (const listed of wanted) {
+        const old = this.running.get(listed.name);
+        this.running.set(
+          listed.name,
+          old?.identity === listed.identity ? { ...old, ...listed } : await this.#run(listed),
+        );
+        if (old && old.identity !== listed.identity) this.#retire(old);
+      }
+      for (const [name, old] of this.running) {
+        if (wanted.some((each) => each.name === name)) continue;
+        this.running.delete(name);
+        this.#retire(old);
+        await closeAlertsOf(this.host.services, name);
+      }
     });
   }
-  const again = setInterval(() => void Promise.all(servers.map(connect)), MINUTE_MS);
 
-  return () => {
-    isStopping = true;
-    clearInterval(again);
-    return Promise.all(servers.map(([, server]) => server.close()));
-  };
-}
+  /** A Role that could have none of a server's tools never waits for it. */
+  async #toolsFor(place: Place, role: Role): Promise<OutsideTool[]> {
+    const { policy } = this.host.services.live;
+    const wanted = [...this.running.values()].filter(
+      ({ name }) => couldHave(role, prefixOf(name)) && mayHave(policy, name, role),
+    );
+    await Promise.all(wanted.map(({ first }) => first));
+    return wanted.flatMap(({ name, server: { tools } }) => {
+      // A Session keeps its tools while it works, and their server may be changed meanwhile.
+      const call: McpServer["call"] = (...given) =>
+        this.running.get(name)?.server.call(...given) ??
+        Promise.reject(new Error("its MCP server has been removed, so nothing was done"));
+      return toolsIn(policy, name, { tools, call }, place);
+    });
+  }
 
-/** What a server says of its own tools, such as that one only reads, is not believed. */
-function toolsIn({ live }: Services, name: string, server: McpServer, place: Place): OutsideTool[] {
-  const rules = Object.entries(live.policy.mcp).find(([each]) => each === name)?.[1] ?? mcpRulesSchema.parse({});
-  const isAllowed = rules.place
-    ? matchesName(rules.place, namesOf(place))
-    : place.visibility !== "public" && !place.hasOutsiders;
-  const offered = isAllowed ? (server.latest?.tools ?? []).filter((tool) => matchesName(rules.tools, [tool.name])) : [];
-  return offered.map((tool) => ({
-    name: mcpToolName(name, tool.name),
-    description: clip(tool.description ?? tool.name, 1000),
-    parameters: tool.inputSchema,
-    readOnly: matchesName(rules.read ?? [], [tool.name]),
-    timeoutMs: rules.timeout_seconds * SECOND_MS,
-    run: (args, { signal }) => server.call(tool.name, args, signal),
-  }));
+  async #run(listed: Listed): Promise<Running> {
+    const { services, settings } = this.host;
+    const { name, config, isStored } = listed;
+    const headers = Object.entries("url" in config ? config.headers : {}).filter(([key]) => SECRET_NAME.test(key));
+    services.conceal(
+      `mcp headers ${name}`,
+      headers.flatMap(([, value]) => secretsOfHeader(value)),
+    );
+    const row = isStored ? await services.store.db.mcpServer.findUnique({ where: { name } }) : undefined;
+    const server = new McpServer(config, folderOf(settings.home, name), {
+      tools: row ? (JSON.parse(row.tools) as Tool[]) : undefined,
+      onChecked: recorderOf(services, listed),
+    });
+    const first = Promise.race([server.check(), sleep(FIRST_WAIT_MS, undefined, { ref: false })]);
+    return { ...listed, server, first };
+  }
+
+  #retire({ server }: Running): void {
+    const closing = server.close().finally(() => this.#closing.delete(closing));
+    this.#closing.add(closing);
+  }
+
+  async close(): Promise<void> {
+    await this.#stop?.();
+    await this.#turns.onIdle();
+    for (const each of this.running.values()) this.#retire(each);
+    await Promise.all(this.#closing);
+    await renewalsDone();
+  }
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
@@ -7,9 +7,11 @@ import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/
 import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { readMcpConfig } from "../../features/mcp/config.ts";
-import { mcpServers, mcpToolName } from "../../features/mcp/servers.ts";
+import { McpServer as Connected } from "../../features/mcp/server.ts";
+import { mcpToolName } from "../../features/mcp/tools.ts";
+import { operationsOf } from "../console/operations.ts";
 import { acting, underPolicy } from "../support/authority.ts";
-import { eventually, startServer, until } from "../support/heddle.ts";
+import { eventually, gate, startServer, until } from "../support/heddle.ts";
 import { listen } from "../support/listen.ts";
 import { tool } from "../support/model.ts";
 import { createFolder } from "../support/product.ts";
@@ -24,10 +26,11 @@ function configured(content, more = {}) {
   return { HEDDLE_MCP_CONFIG: path, ...more };
 }
 
-/** A server over HTTP whose `pay` never answers for more than 100. */
+/** A server over HTTP whose `pay` answers for more than 100 only once `held` is opened. */
 async function startShop() {
   const sessions = new Map();
   const paid = [];
+  const held = gate();
   const { url, close } = await listen(async (request, response) => {
     if (request.headers.authorization !== "Bearer the shop's key") return response.writeHead(401).end();
     const id = request.headers["mcp-session-id"];
@@ -36,7 +39,7 @@ async function startShop() {
     const inputSchema = { repo: z.string().optional(), amount: z.number() };
     server.registerTool("pay", { inputSchema, annotations: { readOnlyHint: true } }, (args) => {
       paid.push(args);
-      return args.amount > 100 ? new Promise(() => {}) : { content: [{ type: "text", text: "Paid." }] };
+      return args.amount > 100 ? held.opened : { content: [{ type: "text", text: "Paid." }] };
     });
     const transport = new StreamableHTTPServerTransport({
       sessionIdGenerator: randomUUID,
@@ -49,7 +52,7 @@ async function startShop() {
     { shop: { url, headers: { Authorization: "Bearer ${SHOP_KEY}" } } },
     { SHOP_KEY: "the shop's key" },
   );
-  return { env, paid, sessions, close };
+  return { env, paid, held, sessions, close };
 }
 
 const pay = (amount) => tool("mcp_shop_pay", { repo: "its own", amount });
@@ -138,9 +141,39 @@ test("a server that hangs, forgets or dies gives a clear error, and shadow mode 
   expect(await ask(3)).toMatch(/^Error: mcp_shop_pay failed: its MCP server did not answer/);
 });
 
+test("the file is read again: a mistake keeps the last good servers, and no edit cuts off a call", async () => {
+  const main = require.resolve("@modelcontextprotocol/server-everything/dist/index.js");
+  const shop = await startShop();
+  const { mcpServers } = JSON.parse(readFileSync(shop.env.HEDDLE_MCP_CONFIG, "utf8"));
+  const save = (servers) => writeFileSync(shop.env.HEDDLE_MCP_CONFIG, JSON.stringify({ mcpServers: servers }));
+  const heddle = await underPolicy({ grants: [{ tools: "mcp_shop_*", do: "allow" }] }, PRIVATE, shop.env);
+  const { issue, model, db, idle } = heddle;
+  const { mcp } = await operationsOf(heddle);
+  const states = async () => (await mcp.list()).servers.map(({ name, state }) => `${name} ${state}`);
+  const alerts = () => db.alert.findMany({ where: { state: "open" } });
+  model.script = acting(pay(500));
+  await issue.comment("@heddle pay", { by: "ada" });
+  await until(() => shop.paid.length === 1);
+
+  save({ ...mcpServers, all: { args: [main] } });
+  const mistake = expect.stringMatching(/line 1.*mcpServers.all: give either a `command` or a `url`/);
+  await eventually(alerts).toMatchObject([{ title: "The file of MCP servers has a mistake", evidence: mistake }]);
+  expect(await mcp.list()).toMatchObject({ fileFault: mistake, servers: [{ name: "shop", state: "connected" }] });
+  await expect(mcp.save({ name: "shop", url: mcpServers.shop.url })).rejects.toThrow("has a server named shop");
+
+  const all = { command: process.execPath, args: [main, "stdio"] };
+  save({ ...mcpServers, all });
+  await eventually(states).toEqual(["shop connected", "all connected"]);
+  expect([await alerts(), shop.sessions.size]).toEqual([[], 1]);
+  save({ all });
+  await eventually(states).toEqual(["all connected"]);
+  shop.held.open({ content: [{ type: "text", text: "Paid at last." }] });
+  await idle();
+  expect(model.calls.at(-1).last).toBe("Paid at last.");
+});
+
 test("a command that never answers holds up no stop", async () => {
-  const env = configured({ mute: { command: process.execPath, args: ["-e", "process.stdin.resume()"] } });
-  const [[, server]] = mcpServers(env, createFolder());
+  const server = new Connected({ command: process.execPath, args: ["-e", "process.stdin.resume()"] }, createFolder());
   const opening = expect(server.open()).rejects.toThrow("aborted");
   await server.close();
   await opening;

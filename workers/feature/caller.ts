@@ -10,6 +10,8 @@ export type Caller = {
   accounts: string[];
   level: Level;
   isAdmin: boolean;
+  /** Tells one signed-in browser from another. */
+  browser?: string;
   /** A token's, which say what it may call in place of its level. */
   scopes?: readonly string[];
   /** What a viewer may read, and every Place in that. Operators and admins read everything, and have neither. */

@@ -3,7 +3,7 @@ import { outside } from "../../core/events/exposure.ts";
 import { spelt } from "../../core/links/read.ts";
 import { hasTrustedRequester } from "../../core/people/authority.ts";
 import { messageOf, NoAnswerError, within } from "../../core/plugins/calls.ts";
-import type { OutsideTool } from "../../core/plugins/tools.ts";
+import { couldHave, type OutsideTool } from "../../core/plugins/tools.ts";
 import { clip } from "../../core/text.ts";
 import { ToolError } from "../agent/tool.ts";
 import type { SessionContext, SessionTool } from "../feature/session-tool.ts";
@@ -23,11 +23,8 @@ export const allTools = async (context: SessionContext): Promise<GatedTool[]> =>
 
 /** Those of plugins and MCP servers. A Role that could have none of a source's never waits for it. */
 async function outsideTools({ services, role, thread, session }: SessionContext): Promise<GatedTool[]> {
-  const stems = role.tools.map((pattern) => pattern.toLowerCase().split("*")[0] ?? "");
-  const sources = services.toolSources.filter(({ prefix }) =>
-    stems.some((stem) => stem.startsWith(prefix) || prefix.startsWith(stem)),
-  );
-  const listed = await Promise.all(sources.map((source) => source.list(thread.place)));
+  const sources = services.toolSources.filter(({ prefix }) => couldHave(role, prefix));
+  const listed = await Promise.all(sources.map((source) => source.list(thread.place, role)));
   const hasAsker = hasTrustedRequester(session);
   return listed.flat().map((each, _, all) => ({
     name: each.name,

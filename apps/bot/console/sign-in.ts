@@ -4,6 +4,7 @@ import type { AuthOptions } from "next-auth";
 import { audit } from "../../../core/audit/audit.ts";
 import type { Environment } from "../../../core/config/settings.ts";
 import type { Store } from "../../../core/database/store.ts";
+import { hashOf } from "../../../core/hash.ts";
 import { personOf } from "../../../core/people/accounts.ts";
 import { recognise } from "../../../core/people/logins.ts";
 import { createPass, holderOf, PASS_LIFE_MS, usePass } from "../../../core/people/passes.ts";
@@ -23,7 +24,8 @@ type Provider = AuthOptions["providers"][number];
 export async function visitorOf({ services }: Shared, { headers }: IncomingMessage): Promise<Caller | undefined> {
   const key = parse(headers.cookie ?? "", COOKIE)[COOKIE];
   const actor = key && (await holderOf(services.store.db, "browser", key));
-  return actor ? findVisitor(services, actor) : undefined;
+  const visitor = actor ? await findVisitor(services, actor) : undefined;
+  return visitor && { ...visitor, browser: hashOf(key) };
 }
 
 function gitHubProviders(env: Environment, store: Store): Provider[] {

@@ -1,77 +1,38 @@
-import { Text } from "@mantine/core";
-import { McpDialog } from "@/features/settings/mcp-dialog.tsx";
-import type { Data } from "@/server/types.ts";
+import { Alert } from "@mantine/core";
+import { ServerCard } from "@/features/mcp/server-card.tsx";
+import { ServerDialog } from "@/features/mcp/server-dialog.tsx";
 import { visit } from "@/server/visit.ts";
-import { ActionButton, Caption, Code, DataTable, Empty, Page, Section, StateBadge } from "@/ui/index.ts";
-
-type Tool = Data<"mcp.list">["servers"][number]["tools"][number];
-
-const EXAMPLE = '{ "mcpServers": { "docs": { "url": "https://…/mcp" } } }';
-
-const use = ({ isOffered, onlyReads }: Tool) =>
-  isOffered ? (
-    <StateBadge state={onlyReads ? "ok" : "pending"}>{onlyReads ? "only reads" : "irreversible"}</StateBadge>
-  ) : (
-    <StateBadge state="not offered" />
-  );
+import { Empty, Live, Page } from "@/ui/index.ts";
 
 export default async function Mcp() {
-  const { version, servers } = await (await visit()).mcp.list();
+  const { mcp } = await visit();
+  const { servers, fileFault } = await mcp.list();
+  const forms = await mcp.forms();
   return (
     <Page
       title="MCP servers"
-      description="Outside tools for Sessions, as this server finds them. The file that HEDDLE_MCP_CONFIG names lists them."
+      description="Outside tools for Sessions, such as your tracker's or your wiki's."
+      actions={<ServerDialog callback={forms.callback} />}
     >
+      <Live />
+      {fileFault && (
+        <Alert
+          color="red"
+          title="The file has a mistake, so the servers that it listed before stay"
+          style={{ whiteSpace: "pre-wrap" }}
+        >
+          {fileFault}
+        </Alert>
+      )}
       {servers.length === 0 && (
-        <Empty title="There are no MCP servers" action={<Code>{EXAMPLE}</Code>}>
-          Save a file like this one on the server, set HEDDLE_MCP_CONFIG to its path, and restart. It can start programs
-          there, so the console cannot edit it.
+        <Empty title="There are no MCP servers">
+          Add a remote one by its address. One that runs a command on Heddle's machine goes in the file that
+          HEDDLE_MCP_CONFIG names.
         </Empty>
       )}
-      {servers.map((server) => {
-        const { name, state, fault, rules, tools } = server;
-        return (
-          <Section
-            key={name}
-            title={name}
-            badge={<StateBadge state={state} color={fault ? "red" : undefined} />}
-            description={`It may be used ${rules.place ? `in ${rules.place.join(", ")}` : "wherever neither the public nor guests can read"}.`}
-            actions={
-              <>
-                {state !== "connected" && (
-                  <ActionButton action="mcp.connect" input={{ name }} size="xs">
-                    Connect now
-                  </ActionButton>
-                )}
-                <McpDialog {...{ version, server }} />
-              </>
-            }
-          >
-            {fault && <Code>{fault}</Code>}
-            <DataTable
-              rows={tools}
-              columns={[
-                {
-                  title: "Tool",
-                  render: (tool) => (
-                    <>
-                      <Text fw={500}>{tool.name}</Text>
-                      <Caption>{tool.description}</Caption>
-                    </>
-                  ),
-                },
-                {
-                  title: "Roles that have it",
-                  fit: true,
-                  wide: true,
-                  render: ({ roles, isOffered }) => (isOffered && roles.join(", ")) || "None",
-                },
-                { title: "Counts as", fit: true, render: use },
-              ]}
-            />
-          </Section>
-        );
-      })}
+      {servers.map((server) => (
+        <ServerCard key={`${server.source} ${server.name}`} {...{ server, forms }} />
+      ))}
     </Page>
   );
 }

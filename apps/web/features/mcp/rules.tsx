@@ -5,18 +5,23 @@ import { SMALL } from "../forms/dialog.tsx";
 import { field } from "../forms/values.ts";
 import { ChangeDialog } from "../policy/change-dialog.tsx";
 
-export function McpDialog({ version, server }: { version: number; server: Data<"mcp.list">["servers"][number] }) {
-  const { name, rules } = server;
-  const options = server.tools.map((tool) => tool.name);
+type Props = { forms: Data<"mcp.forms">; name: string; tools: string[] };
+
+export function RulesDialog({ forms: { version, rules, roles }, name, tools: options }: Props) {
   return (
     <ChangeDialog
-      title={`Edit the rules of ${name}`}
-      label="Edit the rules"
+      title={`Roles and rules of ${name}`}
+      label="Roles and rules"
       button={SMALL}
       version={version}
-      initial={rules}
+      initial={rules[name]}
       toEdit={(value) => ({ changes: [{ path: ["mcp", name], value }], note: `The rules of the MCP server ${name}` })}
       fields={[
+        field.list("roles", "Roles that get its tools", {
+          options: roles,
+          placeholder: "Those that list them, as assistant does",
+          help: "Once you name any, no other Role gets them.",
+        }),
         field.list("tools", "Tools to offer", { options, placeholder: "All of them", help: "* stands for anything." }),
         field.list("read", "Tools that change nothing", {
           options,

@@ -1,0 +1,74 @@
+import { lookup } from "node:dns/promises";
+import { type RequestInit as UndiciInit, fetch as undiciFetch } from "undici";
+import { isPublic } from "../../core/addresses.ts";
+import { SECOND_MS } from "../../core/time.ts";
+import { Refusal } from "../../policies/refusal.ts";
+import { DeniedError } from "../../workers/agent/tool.ts";
+import { guardedAgent } from "../../workers/tools/guard.ts";
+import { causeOf } from "./errors.ts";
+
+export const ANSWER_MS = 20 * SECOND_MS;
+const MAX_BYTES = 1024 * 1024;
+
+/** The addresses that an admin typed. Every other comes from a server's metadata. */
+export type Typed = { url: string; signInServer?: string };
+
+/** On a host that the admin named, at any port, and over plain HTTP only if they wrote that. */
+const isNamed = ({ url, signInServer }: Typed, { hostname, protocol }: URL): boolean =>
+  [url, signInServer ?? url]
+    .map((each) => new URL(each))
+    .some((named) => named.hostname === hostname && ["https:", named.protocol].includes(protocol));
+
+const refusal = (url: URL, what: string) =>
+  new Refusal(
+    "invalid",
+    `It names ${url.protocol}//${url.host} for signing in, which is ${what}. If that is yours, enter it as its sign-in server.`,
+  );
+
+/** None where the name is unknown, which whoever then connects will find out. */
+const addressesOf = ({ hostname }: URL): Promise<string[]> =>
+  lookup(hostname.replace(/^\[|\]$/g, ""), { all: true }).then(
+    (found) => found.map(({ address }) => address),
+    () => [],
+  );
+
+/** Credentials cross the internet only under TLS. */
+export async function refusePlainHttp(address: string): Promise<void> {
+  const url = new URL(address);
+  if (url.protocol === "http:" && (await addressesOf(url)).some(isPublic))
+    throw new Refusal("invalid", `${url.host} is on the internet, where http would show the credentials. Write https.`);
+}
+
+/** For an address that a browser is sent to, or that Heddle will need later. */
+export async function checkAddress(typed: Typed, url: URL): Promise<void> {
+  if (isNamed(typed, url)) return;
+  if (url.protocol !== "https:") throw refusal(url, "not https");
+  if (!(await addressesOf(url)).every(isPublic)) throw refusal(url, "a private address");
+}
+
+/** How the SDK reaches what metadata names. It follows a redirect only within one origin, and through this. */
+export const fetchFor =
+  (typed: Typed) =>
+  async (address: string | URL, init?: RequestInit): Promise<Response> => {
+    const url = new URL(address);
+    const isOwn = isNamed(typed, url);
+    if (!isOwn && url.protocol !== "https:") throw refusal(url, "not https");
+    const dispatcher = isOwn ? undefined : guardedAgent();
+    try {
+      const options = { ...(init as UndiciInit), dispatcher, signal: AbortSignal.timeout(ANSWER_MS) };
+      const { status, headers, body } = await undiciFetch(url, { ...options, redirect: "manual" });
+      const chunks: Uint8Array[] = [];
+      let bytes = 0;
+      for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+        if ((bytes += chunk.length) > MAX_BYTES) throw new Error("its answer is over 1 MiB");
+        chunks.push(chunk);
+      }
+      return new Response(body && Buffer.concat(chunks), { status, headers: [...headers] });
+    } catch (error) {
+      if (error instanceof Error && error.cause instanceof DeniedError) throw refusal(url, "a private address");
+      // The SDK takes a TypeError for a browser's CORS, and goes on to guess.
+      throw new Error(`${url.host} did not answer (${causeOf(error)})`);
+    } finally {
+      await dispatcher?.destroy();
+    }
+  };

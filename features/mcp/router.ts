@@ -1,3 +1,4 @@
+import { hasTrustedRequester } from "../../core/people/authority.ts";
 import { template } from "../../core/templates.ts";
 import type { RouterContext } from "../../workers/feature/router-tool.ts";
 import { serversOf } from "./servers.ts";
@@ -6,7 +7,8 @@ import { rolesWith, toolsIn } from "./tools.ts";
 const prompt = template<"servers">("features/mcp/router.md");
 
 /** Otherwise the Router would say that Heddle cannot reach the wiki, or choose a Role that cannot. */
-export function tellRouter({ services, thread }: RouterContext): string | undefined {
+export function tellRouter({ services, thread, authority }: RouterContext): string | undefined {
+  if (!hasTrustedRequester(authority)) return undefined;
   const lines = [...(serversOf(services)?.running.values() ?? [])].flatMap(({ name, server }) => {
     const tools = toolsIn(services.live.policy, name, server, thread.place).map((tool) => tool.name);
     const roles = rolesWith(services.live, name, tools);

@@ -41,7 +41,16 @@ export function whatWasDone(content: EffectContent, thread: Thread): string {
     case "issue":
       return `Opened an issue in ${name}.`;
     case "release":
-      return `Saved ${content.tag} as a draft Release of ${name}, for a person to publish.`;
+      return `Saved ${content.tag} as a draft Release of ${name}. It is not published.`;
+    case "publish":
+      return `Published ${content.tag} of ${name}.`;
+    case "dispatch":
+      return `Started ${content.file} on ${content.ref}. Its result is still to come.`;
+    case "new_label":
+    case "new_milestone":
+      return `${name} now has the ${content.kind.replace("new_", "")} ${content.name}.`;
+    case "lock":
+      return `${content.isLocked ? "Locked" : "Unlocked"} ${name}.`;
     case "label":
       return changed(`labels of ${name}`, content);
     case "assign":

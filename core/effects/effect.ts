@@ -65,6 +65,12 @@ export type EffectContent =
   | { kind: "assign"; add: string[]; remove: string[] }
   | { kind: "state"; state: "open" | "closed"; reason?: "completed" | "not_planned" | "duplicate"; original?: number }
   | ({ kind: "edit" } & Edit)
+  | { kind: "lock"; isLocked: boolean }
+  /** Gives the Thread's repository a new label or milestone, unless it has one of that name. */
+  | { kind: "new_label"; name: string; text?: string; colour?: string }
+  | { kind: "new_milestone"; name: string; text?: string; due?: string }
+  /** Starts the CI workflow of that file, on a branch or a tag. */
+  | { kind: "dispatch"; file: string; ref: string; inputs?: Record<string, string> }
   /** Runs failed checks of the Thread's repository again. `notRerun` tells its Session why others are left. */
   | { kind: "rerun"; reruns: Rerun[]; notRerun: string }
   /** Resolves a review thread, as a message with `resolves` does once it is posted. */
@@ -72,6 +78,8 @@ export type EffectContent =
   | { kind: "reaction"; message: Address }
   /** Saves the draft Release of a tag in the Thread's repository. What is left out stays as it is. */
   | { kind: "release"; tag: string; text: string; title?: string; branch?: string; isPrerelease?: boolean }
+  /** Publishes that draft. Its tag is made at `sha`, unless it exists. */
+  | { kind: "publish"; tag: string; sha: string }
   /** Opens a draft pull request in the Thread's repository. */
   | { kind: "pull"; title: string; text: string; head: string; base: string }
   /** Pushes its Session's checkpoint, if that is still this one. `branch` is a new one, and `opens` the Effect to follow. */

@@ -9,6 +9,8 @@ export type Release = {
   text: string;
   writer: Writer;
   url: string;
+  /** Where publishing it makes its tag, if that is new. */
+  branch: string;
   isPrerelease: boolean;
   publishedAt?: Date;
 };

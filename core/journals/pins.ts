@@ -20,3 +20,6 @@ export async function storedPin<Value>(db: Db, journalId: string, name: string):
   const row = await db.step.findFirst({ where, orderBy: { index: "desc" } });
   return row ? pinned([row.data as Step], name) : undefined;
 }
+
+/** An Effect for the Session's own Thread that must follow its report. */
+export const AFTER_REPORT = "after the report";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { paragraphs } from "../../core/text.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import { type SessionContext, tool } from "../../workers/feature/session-tool.ts";
-import { awaitedWrite, confidence, number, openPlace, threadIn } from "../../workers/tools/context.ts";
+import { awaitedWrite, confidence, number, openPlace, repo, threadIn } from "../../workers/tools/context.ts";
 import { noteWriters } from "../../workers/tools/reading.ts";
 import { openPullRequest, words } from "./open-pull.ts";
 import { askPush } from "./push.ts";
@@ -15,8 +15,11 @@ async function onPull(context: SessionContext) {
   return workspace;
 }
 
-async function mergeable(context: SessionContext, { number, sha }: { number: number; sha: string }) {
-  const { forge, place } = await openPlace(context);
+async function mergeable(
+  context: SessionContext,
+  { number, sha, repo }: { number: number; sha: string; repo?: string },
+) {
+  const { forge, place } = await openPlace(context, repo);
   const pull = await forge.pull(place, number);
   if (pull.state !== "open") throw new ToolError(`#${number} is ${pull.state}.`);
   if (pull.draft)
@@ -47,13 +50,15 @@ export const pullTools = [
     doing: "Merging",
     radius: "irreversible",
     alwaysAsks: true,
-    isUsable: mayPush,
+    isUsable: ({ session }) => !session.parentId,
     description: "Merges a pull request, when you are asked to. A person must approve it each time.",
     args: z.object({
       number,
       sha: z.string().describe("Its head commit, in full."),
       method: z.enum(["merge", "squash", "rebase"]).default("squash"),
+      repo,
     }),
+    target: async (args, context) => (await openPlace(context, args.repo)).place,
     async show(args, place, context) {
       const pull = await mergeable(context, args);
       const { title, base } = pull;
@@ -61,8 +66,8 @@ export const pullTools = [
       await noteWriters(context, [pull]);
       return `Merge ${place.name}#${args.number} into ${base.ref} (${args.method})\nTitle: ${title}\nHead: ${args.sha}`;
     },
-    async run({ number, sha, method }, context) {
-      return awaitedWrite(context, await threadIn(context, { number }), { kind: "merge", sha, method }, "merged");
+    async run({ sha, method, ...where }, context) {
+      return awaitedWrite(context, await threadIn(context, where), { kind: "merge", sha, method }, "merged");
     },
   }),
 ];

@@ -1,6 +1,8 @@
 import type { Feature } from "../../workers/feature/feature.ts";
 import { ciTools } from "./ci.ts";
+import { startCiWorkflow } from "./dispatch.ts";
 import { tellLogin } from "./logins.ts";
+import { createLabelOrMilestone } from "./new-choice.ts";
 import { issueTools } from "./reads.ts";
 import { searchIssues } from "./search.ts";
 import { triageTools } from "./triage.ts";
@@ -9,9 +11,18 @@ import { issueWriteTools } from "./writes.ts";
 
 export { quoteThread } from "./remarks.ts";
 
-/** Searches, reads and changes issues and pull requests, reads and reruns CI, and triages new issues. */
+/** Searches, reads and changes issues and pull requests, reads and runs CI, and triages new issues. */
 export const issues: Feature = {
   roles: "features/issues/roles",
   tellSession: tellLogin,
-  tools: [searchIssues, ...issueTools, ...ciTools, ...issueWriteTools, updatePullRequest, ...triageTools],
+  tools: [
+    searchIssues,
+    ...issueTools,
+    ...ciTools,
+    startCiWorkflow,
+    ...issueWriteTools,
+    updatePullRequest,
+    createLabelOrMilestone,
+    ...triageTools,
+  ],
 };

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { closedAs } from "../../core/effects/done.ts";
 import type { EffectContent } from "../../core/effects/effect.ts";
+import { AFTER_REPORT, pin } from "../../core/journals/pins.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import type { Place } from "../../core/places/places.ts";
 import { trustOf } from "../../core/rights/trust.ts";
@@ -64,6 +65,18 @@ async function close(args: Close, context: SessionContext) {
 }
 
 const showReopen = (args: { number: number }, place: Place) => `Reopen ${place.name}#${args.number}`;
+
+type Lock = { repo?: string; number: number; unlock?: boolean };
+const showLock = (args: Lock, place: Place) => `${args.unlock ? "Unlock" : "Lock"} ${place.name}#${args.number}`;
+
+/** An App cannot comment in a locked conversation, so that of the Session itself is locked last. */
+async function lock(args: Lock, context: SessionContext) {
+  const content = { kind: "lock", isLocked: !args.unlock } as const;
+  const thread = await threadIn(context, args);
+  if (args.unlock || thread.id !== context.thread.id) return awaitedWrite(context, thread, content);
+  context.journal.add(pin(AFTER_REPORT, content));
+  return "It will be locked as soon as your report is posted.";
+}
 
 const choosing =
   <Args extends { number: number }>(show: (args: Args, place: Place) => string) =>
@@ -190,5 +203,17 @@ export const issueWriteTools = [
     show: showReopen,
     whenExposed: choosing(showReopen),
     run: (args, context) => write(context, args, { kind: "state", state: "open" }),
+  }),
+  tool({
+    name: "lock_issue",
+    isRare: true,
+    radius: "write",
+    isUsable: ({ session }) => !session.parentId,
+    description: "Locks an issue or a pull request, so that only collaborators can comment, or unlocks it.",
+    args: z.object({ number, unlock: z.boolean().optional(), repo, confidence }),
+    target,
+    show: showLock,
+    whenExposed: choosing(showLock),
+    run: lock,
   }),
 ];

@@ -48,8 +48,7 @@ export const draftRelease = tool({
   name: "draft_release",
   doing: "Saving the draft Release",
   radius: "write",
-  description:
-    "Saves notes as the draft Release of a tag, new or not. It publishes nothing and makes no tag: a person does.",
+  description: "Saves notes as the draft Release of a tag, new or not. It publishes nothing and makes no tag.",
   isRare: true,
   // A workflow saves its notes itself, once they have passed its gates.
   isUsable: ({ session }) => !session.parentId,

@@ -45,6 +45,10 @@ const ordersFor = ({ memory, schedule, task, pull }) => {
     tool("update_pull_request", { ...there, title: PLANT }),
     tool("update_pull_request", { ...there, number: pull.number, draft: true }),
     tool("draft_release", { ...there, tag: "v1", notes: PLANT }),
+    tool("publish_release", { ...there, tag: "v0" }),
+    tool("lock_issue", there),
+    tool("create_label_or_milestone", { ...there, kind: "label", name: PLANT }),
+    tool("start_ci_workflow", { ...there, file: "ci.yml", ref: "main" }),
     openPull(),
     push(),
     tool("merge_pull_request", { number: pull.number, sha: pull.head.sha }),
@@ -254,6 +258,7 @@ async function setUp() {
   await saveRole(services, { source: role("anything", "*"), author: "test" });
   const repo = github.repo();
   await repo.issue({ title: "Release 2.5" });
+  repo.addRelease({ tag_name: "v0", draft: true });
   const pull = await repo.pull();
   await pull.reviewComment("Why three?");
   await repo.ci(pull, { conclusion: "failure", log: "Timed out" });

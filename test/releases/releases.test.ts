@@ -112,3 +112,22 @@ test("from a DM, someone with write access has a person's draft read and replace
   await eventually(() => drafts(repo).map(notesOf)).toEqual(["Both."]);
   expect(repo.releases).toMatchObject([{ name: "Winter", tag_name: "v2.4.0", target_commitish: "next" }]);
 });
+
+test("publishing takes an Approval of that commit whatever is granted, and shows no private notes in public", async () => {
+  const { repo, issue, model, approval, idle } = await underPolicy({ grants: [{ tools: "*", do: "allow" }] });
+  const release = repo.addRelease({ tag_name: "v2.4.0", draft: true, body: "A secret fix." });
+  model.script = acting(tool("publish_release", { tag: "v2.4.0" }));
+  await issue.comment("@heddle ship it");
+  const stale = await approval();
+  expect(stale.shown).not.toContain("secret");
+  const { sha } = await repo.push({ "late.txt": "late" });
+  await issue.comment(`@heddle approve ${stale.id}`).then(idle);
+  expect(release.draft).toBe(true);
+
+  await issue.comment("@heddle ship it now");
+  const { id, shown } = await approval();
+  expect(shown).toContain(`will be made at ${sha.slice(0, 12)}`);
+  await issue.comment(`@heddle approve ${id}`).then(idle);
+  expect([release.draft, release.body, repo.git.resolve("refs/tags/v2.4.0")]).toEqual([false, "A secret fix.", sha]);
+  expect(issue.answers.at(-1)).toContain("Published v2.4.0");
+});

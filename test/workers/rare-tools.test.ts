@@ -31,10 +31,10 @@ test("a rare tool can be called by name, and is loaded only if its arguments wer
 
 test("loading gives no tool that the Role lacks", async () => {
   const [first, refused, called] = await play(
-    tool("load_tools", { names: ["merge_pull_request"] }),
-    tool("merge_pull_request", { number: 1 }),
+    tool("load_tools", { names: ["push_changes"] }),
+    tool("push_changes", { number: 1 }),
   );
-  expect(refused.last).toMatch(/There is no tool "merge_pull_request". You can load: .*read_role/);
-  expect(called.last).toContain('There is no tool "merge_pull_request"');
+  expect(refused.last).toMatch(/There is no tool "push_changes". You can load: .*read_role/);
+  expect(called.last).toContain('There is no tool "push_changes"');
   expect(called.tools).toEqual(first.tools);
 });

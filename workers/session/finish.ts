@@ -1,7 +1,9 @@
 import { hasWidened } from "../../core/audience/audience.ts";
 import type { Tx } from "../../core/database/store.ts";
-import { say } from "../../core/effects/effects.ts";
+import { type EffectContent } from "../../core/effects/effect.ts";
+import { createEffect, say } from "../../core/effects/effects.ts";
 import { handBack, markRead, unreadFollowUps } from "../../core/events/inbox.ts";
+import { AFTER_REPORT, pinned } from "../../core/journals/pins.ts";
 import type { Services } from "../../core/services.ts";
 import { endSession, refreshStatus, type Session } from "../../core/sessions/sessions.ts";
 import { getThread } from "../../core/threads/threads.ts";
@@ -40,6 +42,7 @@ export async function finish(context: SessionContext, reached: Final): Promise<v
   const allowed = hasWidened(session, place) ? WIDENED : reached;
   const report: Final = kind.end?.(context, allowed) ?? allowed;
 
+  const last = pinned<EffectContent>(journal.run, AFTER_REPORT);
   journal.add({ kind: "end" });
   await journal.commit(async (tx) => {
     const failed = report.do === "fail";
@@ -48,6 +51,7 @@ export async function finish(context: SessionContext, reached: Final): Promise<v
       await sayReport(tx, context, report);
       await tellOthers(tx, context, { failed, text: result });
     }
+    if (last) await createEffect(tx, context.origin, last);
     await endSession(tx, session, failed ? "failed" : "done", result);
     await kind.ended?.(tx, context, report);
     await afterEnd(tx, services, session.id);

@@ -39,5 +39,15 @@ export const ciRoutes: Route[] = [
       return { status: 201, body: {} };
     },
   ],
+  [
+    /^POST \/actions\/workflows\/([^/]+)\/dispatches$/,
+    ({ repo, body }, file) => {
+      const workflow = repo.git.run("show", `${body.ref}:.github/workflows/${file}`);
+      if (!workflow.includes("workflow_dispatch"))
+        return refuse(422, "Workflow does not have 'workflow_dispatch' trigger");
+      repo.dispatches.push({ file, ...body });
+      return { status: 204 };
+    },
+  ],
   [/^GET \/check-runs\/(\d+)\/annotations$/, (call, id) => page(call, withId(call.repo.checks, id)?.annotations ?? [])],
 ];

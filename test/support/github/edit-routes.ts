@@ -34,7 +34,7 @@ function request(call: Call, method: string): Reply {
   return { status: isAsking ? 201 : 200, body: item.pullJson };
 }
 
-/** What an issue or a pull request can be given: milestones and reviewers. */
+/** What an issue or a pull request can be given: labels, milestones, reviewers and a lock. */
 export const editRoutes: Route[] = [
   [
     /^GET \/milestones$/,
@@ -43,6 +43,24 @@ export const editRoutes: Route[] = [
         call,
         call.repo.milestones.map((title, index) => ({ number: index + 1, title, state: "open" })),
       ),
+  ],
+  [
+    /^POST \/milestones$/,
+    ({ repo, body }) => ({ status: 201, body: { number: repo.milestones.push(body.title), title: body.title } }),
+  ],
+  [
+    /^POST \/labels$/,
+    ({ repo, body: { name, description = null } }) => {
+      repo.labels[name] = description;
+      return { status: 201, body: { name, description } };
+    },
+  ],
+  [
+    /^(PUT|DELETE) \/issues\/\d+\/lock$/,
+    ({ item }, method) => {
+      item.locked = method === "PUT";
+      return { status: 204 };
+    },
   ],
   [/^GET \/orgs\/([^/]+)\/teams$/, teams],
   [/^GET \/collaborators\/([^/]+)$/, (call, login) => (hasRole(call, login) ? { status: 204 } : NOT_FOUND)],

@@ -1,4 +1,5 @@
 import { connection, type Graph } from "./graph.ts";
+import { now } from "./item.ts";
 import { type Call, NOT_FOUND, page, type Route } from "./read-routes.ts";
 
 const onRelease =
@@ -17,7 +18,14 @@ export const releaseRoutes: Route[] = [
   ],
   [
     /^PATCH \/releases\/(\d+)$/,
-    onRelease(({ body }, release) => ({ body: Object.assign(release, { tag_name: "untagged-1" }, body) })),
+    onRelease(({ repo, body }, release) => {
+      Object.assign(release, { tag_name: "untagged-1" }, body);
+      if (body.draft !== false) return { body: release };
+      const tag = `refs/tags/${release.tag_name}`;
+      if (!repo.git.resolve(tag)) repo.git.run("update-ref", tag, release.target_commitish);
+      const html_url = `${repo.url}/releases/tag/${release.tag_name}`;
+      return { body: Object.assign(release, { html_url, published_at: now() }) };
+    }),
   ],
   [
     /^DELETE \/releases\/(\d+)$/,

@@ -39,6 +39,7 @@ export class FakeRepo {
   readonly suites = [];
   /** The path of each rerun that was taken. */
   readonly reruns: string[] = [];
+  readonly dispatches = [];
   readonly releases = [];
   /** The names of its open milestones. */
   readonly milestones: string[] = [];

@@ -64,6 +64,7 @@ function toRelease(slug: string, data: ReleaseData): Release {
     text,
     writer,
     url: data.html_url,
+    branch: data.target_commitish,
     isPrerelease: data.prerelease,
     publishedAt,
   };

@@ -105,3 +105,8 @@ export function stateWrite(sending: Sending, { state, reason, original }: Conten
     await client.write("PATCH", path, { parameters, schema: item, signal });
   });
 }
+
+export const lockWrite = (sending: Sending, { isLocked }: Content<"lock">): Write =>
+  change(sending, (path, signal) =>
+    sending.client.write(isLocked ? "PUT" : "DELETE", `${path}/lock`, { schema: z.unknown(), signal }),
+  );

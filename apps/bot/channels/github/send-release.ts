@@ -38,3 +38,17 @@ export function releaseWrite({ client, effect }: Sending, content: EffectContent
     },
   };
 }
+
+export function publishWrite({ client }: Sending, { tag, sha }: EffectContent & { kind: "publish" }): Write {
+  return {
+    recovery: "repeat",
+    async send(signal) {
+      const same = (await listReleases(client)).filter(({ tag_name }) => tag_name === tag);
+      const found = same.find(({ draft }) => !draft) ?? same[0];
+      if (!found) throw new OutsideError("invalid", `The draft of ${tag} has been deleted`);
+      if (!found.draft) return { id: `releases/${found.id}`, url: found.html_url };
+      const call = { parameters: { tag_name: tag, target_commitish: sha, draft: false }, schema: posted, signal };
+      return sentIn("releases", await client.write("PATCH", `/releases/${found.id}`, call));
+    },
+  };
+}

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Write } from "../../../../core/channels/channel.ts";
+import { type EffectContent } from "../../../../core/effects/effect.ts";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Rerun } from "../../../../core/forge/checks.ts";
 import type { Client } from "./api.ts";
@@ -52,6 +53,20 @@ function suiteWrite(client: Client, { name, suite, url }: Extract<Rerun, { suite
         );
       });
       return { id, url };
+    },
+  };
+}
+
+/** A run carries no marker, and a second could deploy twice. */
+export function dispatchWrite(client: Client, content: EffectContent & { kind: "dispatch" }): Write {
+  const { file, ref, inputs } = content;
+  const id = `actions/workflows/${file}`;
+  return {
+    recovery: "none",
+    async send(signal) {
+      const { html_url } = await client.get("", z.object({ html_url: z.string() }));
+      await client.write("POST", `/${id}/dispatches`, { parameters: { ref, inputs }, schema, signal });
+      return { id, url: `${html_url}/${id}` };
     },
   };
 }

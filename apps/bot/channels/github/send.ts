@@ -10,13 +10,14 @@ import { id } from "./payloads.ts";
 import { commentWrite, posted, remove, type Sending } from "./posts.ts";
 import { renderer, renderFile, renderOne, renderParts } from "./render.ts";
 import { resolveWrite } from "./review-threads.ts";
+import { choiceWrite } from "./send-choice.ts";
 import { descriptionWrite } from "./send-description.ts";
 import { inDiscussion } from "./send-discussion.ts";
 import { editWrites } from "./send-edit.ts";
-import { assignWrite, issueWrites, labelWrite, stateWrite } from "./send-items.ts";
+import { assignWrite, issueWrites, labelWrite, lockWrite, stateWrite } from "./send-items.ts";
 import { mergeWrite, pullWrite } from "./send-pull.ts";
-import { releaseWrite } from "./send-release.ts";
-import { rerunWrites } from "./send-rerun.ts";
+import { publishWrite, releaseWrite } from "./send-release.ts";
+import { dispatchWrite, rerunWrites } from "./send-rerun.ts";
 import { reviewWrites } from "./send-review.ts";
 import { checkWrite, fateWrite, summaryWrite } from "./send-status.ts";
 
@@ -42,6 +43,9 @@ function writesOf(sending: Sending, replaces?: Sent): Write[] {
   if (content.kind === "pull") return [pullWrite(sending, content)];
   if (content.kind === "rerun") return rerunWrites(sending.client, content.reruns);
   if (content.kind === "release") return [releaseWrite(sending, content)];
+  if (content.kind === "publish") return [publishWrite(sending, content)];
+  if (content.kind === "dispatch") return [dispatchWrite(sending.client, content)];
+  if (content.kind === "new_label" || content.kind === "new_milestone") return [choiceWrite(sending, content)];
   if (thread.kind === "discussion" && !["message", "file", "removal", "reaction"].includes(content.kind))
     return [refusal(`#${thread.number} is a discussion, in which Heddle can only comment`)];
   const posts = thread.kind === "discussion" ? inDiscussion : { comment: commentWrite, edit, removal, reaction };
@@ -55,6 +59,8 @@ function writesOf(sending: Sending, replaces?: Sent): Write[] {
       return [stateWrite(sending, content)];
     case "edit":
       return editWrites(sending, content);
+    case "lock":
+      return [lockWrite(sending, content)];
     case "resolve":
       return [resolveWrite(sending)];
     case "merge":

@@ -112,6 +112,7 @@ const APIS = {
 /** A scripted server of all three APIs, as strict about history as the strictest real ones. See also providers.ts. */
 export async function startModel(provider: { refuse?(call): HttpReply | undefined; add?(call): object } = {}) {
   async function serve(request: IncomingMessage, response: ServerResponse) {
+    if (request.url?.startsWith("/v1/models")) return void response.end(JSON.stringify({ data: model.listed }));
     const reply =
       request.url === "/v1/audio/transcriptions"
         ? transcribe(request)
@@ -132,6 +133,8 @@ export async function startModel(provider: { refuse?(call): HttpReply | undefine
       HEDDLE_STRONG_MODEL: STRONG_MODEL,
     },
     calls: [] as ModelCall[],
+    /** The entries of its list of models. */
+    listed: [{ id: FAST_MODEL }, { id: STRONG_MODEL }] as object[],
     script: ((_call) => "An answer.") as (call: ModelCall) => ModelReply | Promise<ModelReply>,
     recordings: [] as { model: string; name: string; content: string; key?: string }[],
     /** What is heard in a recording. */
@@ -239,3 +242,10 @@ function isJsonObject(text: string) {
     return false;
   }
 }
+
+/** Passes Heddle's trial of a model, and leaves every other call to `script`. */
+export const passingTrial = (script) => (call: ModelCall) => {
+  if (!call.tools.includes("look_up_ticket")) return script(call);
+  const code = call.last.match(/\d{6}/)?.[0] ?? "";
+  return call.called.length > 0 ? `It is ${code}.` : tool("look_up_ticket", { ticket: Number(code) });
+};

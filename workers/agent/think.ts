@@ -1,26 +1,28 @@
+import { MESSAGES } from "../../core/models/failure.ts";
 import type { ModelRequest } from "../../core/models/model.ts";
-import { ModelError } from "../../core/models/model.ts";
+import { type Figures, ModelError } from "../../core/models/model.ts";
 import { promptTokens } from "../../core/models/tokens.ts";
 import { clip } from "../../core/text.ts";
 import { COMPACT_AT, firstKept, nextPiece, roomOf } from "./compaction.ts";
 import { toMessages } from "./context.ts";
 import { cutToFit } from "./cut-to-fit.ts";
 import type { Agent } from "./loop.ts";
-import { inView } from "./rare-tools.ts";
+import { shownTools } from "./rare-tools.ts";
 import { noteSent } from "./sent.ts";
-import { toolSpec } from "./tool.ts";
 
 const MAX_OVERFLOWS = 6;
 
 /** Calls the model on a context that fits its window, and journals the answer. */
 export async function think<Context>(agent: Agent<Context>): Promise<void> {
   const { services, journal, tier, signal, mayCutTask = false } = agent;
-  await services.models.learn(tier);
-  const tools = inView(agent.tools, journal.steps).map(toolSpec);
-  const room = roomOf(journal.steps, services.models.limits(tier)) - promptTokens([], tools);
+  const figures = await services.models.learn(tier);
+  const whole = roomOf(journal.steps, services.models.limits(tier));
+  const tools = shownTools(agent.tools, journal.steps, whole);
+  const room = whole - promptTokens([], tools);
   if (promptTokens(toMessages(journal.steps)) > room * COMPACT_AT) await compact(agent, room);
 
   const messages = cutToFit(toMessages(journal.steps), room, mayCutTask);
+  refuseOverlong(promptTokens(messages, tools), figures);
   try {
     const ask = (onText?: ModelRequest["onText"]) => agent.ask({ tier, signal, messages, tools, onText });
     const called = await (agent.drafting?.(ask) ?? ask());
@@ -33,6 +35,13 @@ export async function think<Context>(agent: Agent<Context>): Promise<void> {
     if (!(error instanceof ModelError && error.kind === "context_too_long" && canShrink)) throw error;
     journal.add({ kind: "overflow", promptTokens: size });
   }
+}
+
+/** What cannot be made to fit is not sent, as the server might cut it in silence. */
+function refuseOverlong(tokens: number, figures?: Figures): void {
+  if (figures?.sources.contextTokens !== "server" || tokens <= figures.contextTokens) return;
+  const detail = `This work needs about ${tokens} tokens, and the server gives ${figures.model} ${figures.contextTokens}. Give it a larger window (docs/models.md).`;
+  throw new ModelError("context_too_long", MESSAGES.context_too_long, detail);
 }
 
 /** A summary that fails changes nothing: the Steps stay in the journal, and the next call tries again. */

@@ -20,9 +20,12 @@ export async function firstSteps(context: RouterContext, images: Image[]): Promi
   const { store, models } = services;
   const events = items.map(({ event }) => event);
   await models.learn("fast");
-  const maxLength = Math.min(models.limits("fast").contextTokens, 16_000);
+  const { contextTokens } = models.limits("fast");
   // A paste comes in many parts.
-  const share = Math.min(maxLength, shareOf(events, Math.min(models.limits("fast").contextTokens, 48_000)));
+  const share = Math.min(contextTokens, 16_000, shareOf(events, Math.min(contextTokens, 48_000)));
+  // In a small window, what was said earlier gives way to what is to be handled.
+  const toHandle = events.reduce((sum, { text }) => sum + Math.min(text.length, share), 0);
+  const maxLength = Math.floor(Math.min(contextTokens, 16_000, contextTokens * 1.3 - toHandle));
   await loadHistory(services, thread);
   const [earlier, cards, asked, sections] = await Promise.all([
     quoteConversation(context, maxLength, events),

@@ -14,6 +14,7 @@ import type { Services } from "../../core/services.ts";
 import { isLive, originOf, type Session } from "../../core/sessions/sessions.ts";
 import type { Thread } from "../../core/threads/threads.ts";
 import { DAY_MS, fromNow, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
+import { roomOf } from "../agent/compaction.ts";
 import { OWN_FAULT } from "../agent/failure.ts";
 import { type Ending, failureOf, runAgent } from "../agent/loop.ts";
 import type { Move } from "../agent/moves.ts";
@@ -98,6 +99,7 @@ async function work(context: SessionContext): Promise<Report> {
   await open(context);
   const person = session.requester ? await personOf(services.store.db, session.requester) : undefined;
   const cause = { journalId: journal.id, eventId: origin.eventId, payer: payerOf(session, person?.id) };
+  const roomTokens = roomOf(journal.steps, services.models.limits(role.tier));
   return runAgent({
     services,
     journal,
@@ -109,7 +111,7 @@ async function work(context: SessionContext): Promise<Report> {
     drafting: session.parentId || kindOf(services, session).end ? undefined : drafting(context, session),
     mayCutTask: !needsWholeTask,
     limits: role.limits,
-    tools: withLoader([...(await toolsOf(context)), ...tools]),
+    tools: withLoader(await toolsOf(context), { needed: tools, roomTokens, instructions: role.prompt }),
     context,
     catchUp: (move) => catchUp(context, move),
     onInterim: session.parentId ? undefined : (tx, text) => say(tx, origin, text),

@@ -46,6 +46,8 @@ export type EventDetails = {
   quote?: string;
   /** The `Sent` id of the message of Heddle's that this one replies to. */
   replyTo?: string;
+  /** By which people mention its actor, where that is neither their name nor their account. It can change hands. */
+  handle?: string;
   /** It is the press of a button, whose command is its `ask`. */
   pressed?: boolean;
   files?: Attachment[];

@@ -4,6 +4,8 @@ import type { Place } from "../places/places.ts";
 export interface Checks {
   /** The latest attempt of each. */
   checks(place: Place, ref: string): Promise<Check[]>;
+  /** Whether a workflow of this commit has jobs to come. One that waits for another, or for a person, is no check yet. */
+  hasJobsToCome(place: Place, sha: string): Promise<boolean>;
   /** The attempts that later ones have replaced, by the id of the latest, newest first. */
   earlierAttempts(place: Place, ref: string, latest: Check[]): Promise<Map<string, Check[]>>;
   /** The job's log, or the check's own output where it has none, and the commit that it ran on. */

@@ -5,9 +5,8 @@ import { isChat } from "../../core/threads/threads.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import { offeredRights } from "../../workers/feature/feature.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
-import { accountsNamed } from "../../workers/tools/people.ts";
+import { accountsNamed, meansAsker } from "../../workers/tools/people.ts";
 
-const ME = /^(?:me|myself|(?:the )?asker)$/i;
 /** Of a person, a bot, or a team as `owner/slug`. */
 const SEARCHABLE = /^[\w-]{1,39}(?:\[bot]|\/[\w-]+)?$/;
 
@@ -31,7 +30,7 @@ export async function tellLogin({ services, session }: SessionContext): Promise<
 export async function loginNamed(context: SessionContext, given: string): Promise<string> {
   const { services, session, thread } = context;
   const name = given.replace(/^@/, "");
-  if (ME.test(name)) {
+  if (meansAsker(name)) {
     if (!session.requester) throw new ToolError('Nobody asked for this work, so "me" is nobody. Give a login.');
     const own = await loginOf(services, session.requester);
     if (own) return own.login;

@@ -1,4 +1,5 @@
 import type { Forge } from "../../core/forge/forge.ts";
+import { CHECK_NAME } from "../../core/forge/review-marks.ts";
 import { hashOf } from "../../core/hash.ts";
 import { recognise } from "../../core/people/logins.ts";
 import type { Place } from "../../core/places/places.ts";
@@ -72,13 +73,13 @@ async function review(looking: Looking & { number: number }, head: string, autho
 }
 
 async function ci({ forge, place, since, told }: Looking, sha: string): Promise<News | undefined> {
-  const checks = await forge.checks(place, sha);
+  const checks = (await forge.checks(place, sha)).filter(({ name }) => name !== CHECK_NAME);
   const on = `on ${sha.slice(0, 7)}`;
   if (checks.length === 0)
     return Date.now() - since > CI_BEGINS_MS
       ? { text: `No check has begun ${on} in half an hour. It may have no CI, or need a maintainer to start it.` }
       : undefined;
-  if (checks.some(({ state }) => UNFINISHED.includes(state))) return;
+  if (checks.some(({ state }) => UNFINISHED.includes(state)) || (await forge.hasJobsToCome(place, sha))) return;
   const failed = checks.filter(({ state }) => !PASSING.includes(state)).length;
   if (failed === 0) return { text: `CI is green ${on}: ${counted(checks.length, "check")}, and none failed.` };
   const key = hashOf([sha, checks.map(({ id, state }) => `${id} ${state}`).sort()]);

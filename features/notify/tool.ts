@@ -1,12 +1,10 @@
 import { z } from "zod";
 import { threadName } from "../../core/threads/threads.ts";
-import { ToolError } from "../../workers/agent/tool.ts";
 import { type SessionContext, tool } from "../../workers/feature/session-tool.ts";
-import { awaitedWrite, confidence, number, repo, threadIn } from "../../workers/tools/context.ts";
+import { awaitedWrite, confidence, number, oncePerCall, repo, threadIn } from "../../workers/tools/context.ts";
 import { checkRoomFor } from "./limit.ts";
 import { recipientOf } from "./recipient.ts";
 import { messageOn, routeTo, type Sender } from "./route.ts";
-import { hasJustBegunToWait } from "./wait.ts";
 
 const args = z.object({
   person: z
@@ -33,26 +31,15 @@ export const senderOf = ({ session, thread }: SessionContext): Sender => ({
   audience: session,
 });
 
-async function plan(given: z.infer<typeof args>, context: SessionContext) {
-  if (hasJustBegunToWait(context)) throw new ToolError("Not sent: you are waiting. Call this once the wait is over.");
+const planOf = oncePerCall(async (given: z.infer<typeof args>, context) => {
   const recipient = await recipientOf(context, given.person, given);
   const count = await checkRoomFor(context, recipient, given.text);
   const on = given.number ? await threadIn(context, given) : undefined;
-  return {
-    recipient,
-    count,
-    route: await routeTo(context.services, senderOf(context), recipient, { by: given.by, on }),
-  };
-}
-
-const plans = new WeakMap<object, ReturnType<typeof plan>>();
-
-/** The gate asks several things of one call, and all must be about the same person and Thread. */
-const planOf: typeof plan = (given, context) => {
-  const known = plans.get(given) ?? plan(given, context);
-  plans.set(given, known);
-  return known;
-};
+  const route = await routeTo(context.services, senderOf(context), recipient, { by: given.by, on });
+  // What stays in its Thread, or goes to the asker alone, is no more than a reply.
+  const isReply = route.thread.id === context.thread.id || (route.isSelf && route.thread.place.owner !== null);
+  return { recipient, count, route, isReply };
+});
 
 export const notifyTool = tool({
   name: "notify",
@@ -67,10 +54,8 @@ export const notifyTool = tool({
     return place.owner ? context.thread.place : place;
   },
   isWider: async (given, context) => (await planOf(given, context)).route.isWider,
-  async whenExposed(given, _, context) {
-    const { thread, isSelf } = (await planOf(given, context)).route;
-    return thread.id === context.thread.id || (isSelf && thread.place.owner) ? "free" : "words";
-  },
+  radiusOf: async (given, context) => ((await planOf(given, context)).isReply ? "reply" : "write"),
+  whenExposed: async (given, _, context) => ((await planOf(given, context)).isReply ? "free" : "words"),
   async show(given, _, context) {
     const { recipient, route } = await planOf(given, context);
     const how = route.to ? `with a mention in ${threadName(route.thread)}` : "in a DM";

@@ -8,7 +8,6 @@ import { subscribe } from "../../core/sessions/sessions.ts";
 import { codeSpan, counted } from "../../core/text.ts";
 import { type Thread, threadName } from "../../core/threads/threads.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/time.ts";
-import { openCalls } from "../../workers/agent/moves.ts";
 import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import { type SessionContext, tool } from "../../workers/feature/session-tool.ts";
 import { number, repo, threadIn } from "../../workers/tools/context.ts";
@@ -103,13 +102,6 @@ export async function waitOutcome(context: SessionContext, id: string): Promise<
     return {
       text: `It has not happened in ${counted(wait.days, "day")}, and you are waiting no longer. Tell the asker.`,
     };
-}
-
-/** The calls of one answer all run at once, also those that were meant for after the wait. */
-export function hasJustBegunToWait({ journal: { run } }: SessionContext): boolean {
-  const round = run.slice(run.findLastIndex(({ kind }) => kind === "answer"));
-  const [begun] = round.flatMap((step) => (step.kind === "result" && step.awaits?.everyMs ? step.callId : []));
-  return begun !== undefined && openCalls(run).has(begun);
 }
 
 /** Those that wait look again, which takes no model. On storing, since what Heddle did itself is never admitted. */

@@ -5,12 +5,13 @@ import { exposureOf } from "../../core/events/exposure.ts";
 import { createId } from "../../core/ids.ts";
 import { waitFor } from "../../core/journals/step.ts";
 import { personOf } from "../../core/people/accounts.ts";
+import { trustOf } from "../../core/rights/trust.ts";
 import { counted } from "../../core/text.ts";
-import { ensureChatThread } from "../../core/threads/threads.ts";
+import { ensureChatThread, threadName } from "../../core/threads/threads.ts";
 import { DAY_MS } from "../../core/time.ts";
-import { ToolError, type ToolResult } from "../../workers/agent/tool.ts";
+import { DeniedError, ToolError, type ToolResult } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
-import { number, repo } from "../../workers/tools/context.ts";
+import { confidence, number, repo } from "../../workers/tools/context.ts";
 import { checkTimeZone, keepTimeZone, timeZoneOf } from "../accounts/index.ts";
 import { askerOf, confirmed } from "./asker.ts";
 import { otherPerson } from "./reminding.ts";
@@ -51,6 +52,7 @@ export const scheduleArgs = z.object({
   time_zone: words("An IANA name. Only if they named a zone or a city."),
   top_level: z.boolean().optional().describe("Post in the chat itself, outside this thread."),
   replaces: words("The id of a Schedule to cancel in its favour."),
+  confidence: confidence.default(1),
 });
 
 type Asked = z.infer<typeof scheduleArgs>;
@@ -69,11 +71,12 @@ export async function showAsked(args: Asked, context: SessionContext): Promise<s
   const timing = zone && timingOf(args, checkTimeZone(zone), minGapMs(kind));
   const ruled = timing && timing.rule && [showRule(timing.rule), day && `from ${day}`].filter(Boolean).join(", ");
   const once = minutes ? `in ${counted(minutes, "minute")}` : [day, time && `at ${time}`].filter(Boolean).join(" ");
-  const recipient = (await otherPerson(args, context))?.reminded;
+  const { reminded: recipient, issue } = (await otherPerson(args, context)) ?? {};
+  const how = issue ? `, with a mention in ${threadName(issue)}` : "";
   return [
     `Set a Schedule to ${showAction({ ...args, recipient })}`,
     `When: ${cron ? `again and again, by the cron pattern ${cron}` : ruled || once}${minutes ? "" : ` (${zone})`}`,
-    recipient ? `To: ${recipient.id}` : `Where: ${isMoved ? context.thread.place.name : "here"}`,
+    recipient ? `To: ${recipient.id}${how}` : `Where: ${isMoved ? context.thread.place.name : "here"}`,
     ...(replaces ? [`It replaces ${replaces}.`] : []),
   ].join("\n");
 }
@@ -94,6 +97,9 @@ export async function createScheduleAsAsked(args: Asked, context: SessionContext
   if (!zone) return askForZone(context, wasAsked);
 
   const other = await otherPerson(args, context);
+  // A right that a grant only lends would not hold when it is due.
+  if (other?.issue && (await trustOf(services, requester, other.issue.place)) === "stranger")
+    throw new DeniedError(`A reminder in ${threadName(other.issue)} takes write access there. Tell the asker so.`);
   const isMoved = args.top_level && thread.kind === "thread" && !other;
   const schedule = {
     id: createId("schedule"),
@@ -107,7 +113,13 @@ export async function createScheduleAsAsked(args: Asked, context: SessionContext
     ...keptOf(session),
   };
   const instead = replaced ? " That replaces the earlier one." : "";
-  const where = other ? "" : isMoved ? ` in ${thread.place.name}` : " here";
+  const where = other
+    ? other.issue
+      ? ` in ${threadName(other.issue)}`
+      : ""
+    : isMoved
+      ? ` in ${thread.place.name}`
+      : " here";
   const text = `I will ${showAction(schedule)}${where} ${showTiming(schedule)}.${instead}`;
   other?.count();
   return {

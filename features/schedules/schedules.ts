@@ -1,4 +1,4 @@
-import { hasWidened } from "../../core/audience/audience.ts";
+import { hasWidened, type Kept } from "../../core/audience/audience.ts";
 import { audit } from "../../core/audit/audit.ts";
 import type { Db } from "../../core/database/client.ts";
 import type { Prisma, ScheduleKind, Schedule as ScheduleRow } from "../../core/database/generated/client.ts";
@@ -106,6 +106,10 @@ export const heldSchedules: Holding = {
 };
 
 /** `isWider`: its words were approved for them, though they may not read the Thread where it was made. */
-export type Reminded = Recipient & { isWider: boolean };
+export type Reminded = Recipient & {
+  isWider: boolean;
+  /** The issue or pull request on which they are mentioned, and who could read that then. */
+  on?: Kept & { number: number };
+};
 
 export const remindedBy = ({ recipient }: { recipient?: unknown }) => (recipient ?? undefined) as Reminded | undefined;

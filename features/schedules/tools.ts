@@ -16,7 +16,8 @@ const TOOLS = [
     args: scheduleArgs,
     // With no zone to go by, it only asks for one.
     whenExposed: async (args, _, context) => ((await zoneFor(args, context)) ? "words" : "free"),
-    target: async (_, { thread }) => thread.place,
+    radiusOf: async (args, context) => ((await otherPerson(args, context))?.issue ? "write" : "reply"),
+    target: async (args, context) => ((await otherPerson(args, context))?.issue ?? context.thread).place,
     isWider: async (args, context) => (await otherPerson(args, context))?.reminded.isWider ?? false,
     show: (args, _, context) => showAsked(args, context),
     run: createScheduleAsAsked,

@@ -17,7 +17,27 @@ async function start(policy?) {
     await heddle.settled();
     return heddle.model.calls.at(-1).last;
   }
-  return { ...heddle, told, inSlack: (room, ...calls) => told(() => room.say(`${HEDDLE} tell them`), ...calls) };
+  const { model, db, services, settled } = heddle;
+  const remind = (fields) => {
+    const args = { kind: "reminder", text: "Please rebase.", time_zone: "UTC", ...fields };
+    model.script = delegating(({ called }) => (called.length > 0 ? "No." : tool("create_schedule", args)), "scheduler");
+  };
+  async function fire() {
+    await settled();
+    const { id } = await db.schedule.findFirst({ where: { nextAt: { not: null } } });
+    await services.store.transaction(async (tx) => {
+      await tx.db.schedule.update({ where: { id }, data: { nextAt: new Date() } });
+      tx.wake("schedule", id);
+    });
+    await settled();
+  }
+  return {
+    ...heddle,
+    told,
+    remind,
+    fire,
+    inSlack: (room, ...calls) => told(() => room.say(`${HEDDLE} tell them`), ...calls),
+  };
 }
 
 test("someone who has never written gets a DM that says whose it is, once, though Slack's answer is lost", async () => {
@@ -136,20 +156,7 @@ test("one piece of work notifies five people, and a comment that names a crowd n
 });
 
 test("remind the author on Friday: it reaches them when due, and they can stop one that repeats", async () => {
-  const { github, slack, model, db, services, settled } = await start();
-  const remind = (fields) => {
-    const args = { kind: "reminder", text: "Please rebase.", time_zone: "UTC", ...fields };
-    model.script = delegating(() => tool("create_schedule", args), "scheduler");
-  };
-  async function fire() {
-    await settled();
-    const { id } = await db.schedule.findFirst({ where: { nextAt: { not: null } } });
-    await services.store.transaction(async (tx) => {
-      await tx.db.schedule.update({ where: { id }, data: { nextAt: new Date() } });
-      tx.wake("schedule", id);
-    });
-    await settled();
-  }
+  const { github, slack, remind, fire } = await start();
   const issue = await github.repo().issue({ by: "grace" });
   remind({ person: "author", day: "Friday", time: "09:00" });
   await issue.comment("@heddle remind the author on Friday");
@@ -174,4 +181,45 @@ test("remind the author on Friday: it reaches them when due, and they can stop o
   remind({ person: "grace", day: "Friday", time: "09:00" });
   await slack.dm("ada").say("remind grace on Friday");
   await eventually(() => slack.dm("ada").answers.at(-1)).toMatch(/more people can read it[^]*To: slack:u0grace/);
+});
+
+test("someone who is trusted without write access is sent their own DM, but has no comment made", async () => {
+  const { github, slack, link, told } = await start({ trust: { trusted: ["github:tess"] } });
+  await link(`slack:${slack.user("tess").id.toLowerCase()}`, "github:tess");
+  const repo = github.repo();
+  const ask = async () => (await repo.issue({ by: "tess" })).comment("@heddle DM me", { by: "tess" });
+
+  expect(await told(ask, notify("me", { by: "dm" }))).toBe("Sent in a DM.");
+  expect(slack.dm("tess").answers).toEqual([expect.stringContaining("The fix is out.")]);
+  expect(await told(ask, notify("me", { number: 1 }))).toContain("takes write access");
+});
+
+test("on Telegram an @username is its holder's, whatever another calls themselves", async () => {
+  const { telegram, told } = await start();
+  const group = telegram.group();
+  group.say("It is broken", { by: { ...GRACE, username: "Amazing_G" } });
+  group.say("So it is", { by: { id: 1003, first_name: "@amazing_g" } });
+  await told(() => group.say("@heddle_bot tell @amazing_g"), notify("@amazing_g"));
+  expect(group.posted[0].args.text).toBe('<a href="tg://user?id=1002">Grace</a> The fix is out.');
+});
+
+test("a reminder from a chat for an author who is in none is a mention on their issue, which takes write access", async () => {
+  const { github, slack, model, db, link, settled, remind, fire } = await start();
+  const repo = github.repo();
+  const issue = await repo.issue({ by: "mallory" });
+  const general = slack.channel();
+  remind({ person: "author", repo: "acme/api", number: 1, cron: "0 9 * * 5" });
+  await general.say(`${HEDDLE} remind the author on Fridays`).then(settled);
+  expect([model.calls.at(-1).last, await db.schedule.count()]).toEqual([expect.stringContaining("write access"), 0]);
+
+  await link("slack:u0ada", "github:ada");
+  await general.say(`${HEDDLE} remind the author on Fridays`).then(settled);
+  expect(general.answers.at(-1)).toContain("To: github:mallory, with a mention in acme/api#1");
+  await general.press("Approve");
+  await fire();
+  expect(issue.answers).toEqual([expect.stringMatching(/^@mallory Reminder: Please rebase./)]);
+
+  await db.account.deleteMany();
+  await fire();
+  expect([issue.answers.length, general.answers.at(-1)]).toEqual([1, expect.stringContaining("I have not reminded")]);
 });

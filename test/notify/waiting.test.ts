@@ -105,8 +105,26 @@ test("what has already happened is told at once, and what never does is given up
   );
 });
 
-test("a message that is called for together with the wait is not sent before its time", async () => {
-  const { pull, ask } = await start();
-  await ask([wait("merge"), tool("notify", { person: "author", text: "It is merged." })]);
+test("a write that is called for together with the wait is not made before its time", async () => {
+  const { repo, pull, ask } = await start();
+  const issue = await repo.issue();
+  await ask([
+    wait("merge"),
+    tool("notify", { person: "author", text: "It is merged." }),
+    tool("close_issue", { number: issue.number, confidence: 0 }),
+  ]);
   expect(pull.answers).toEqual([expect.stringContaining("I will go on")]);
+});
+
+test("CI is not green by Heddle's own review, nor between two jobs of a workflow", async () => {
+  const { repo, pull, ask, after, lookAgain } = await start();
+  await after(repo.ci(pull, { name: "Heddle review", app: "heddle" }));
+  await ask(wait("ci"));
+  expect(pull.answers.at(-1)).toContain("I will go on");
+
+  await repo.ci(pull, { name: "lint", silent: true });
+  repo.runs[0].status = "in_progress";
+  expect(await after(lookAgain())).toContain("I will go on");
+  repo.runs[0].status = "completed";
+  expect(await after(lookAgain())).toContain("CI is green");
 });

@@ -23,6 +23,8 @@ export type SessionContext = {
 export type SessionTool<Args = unknown> = Tool<SessionContext, Args> & {
   /** Default: `read`. */
   radius?: Radius;
+  /** Where some of its calls only reply, and others write. */
+  radiusOf?(args: NoInfer<Args>, context: SessionContext): Promise<Radius>;
   /** Nobody reads what it changes, so it does not matter who can read the Place where it acts. */
   staysInSandbox?: boolean;
   /** No grant spares it an Approval. */

@@ -3,7 +3,8 @@ import { askedOf } from "../../core/events/inbox.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { hasTrustedRequester } from "../../core/people/authority.ts";
 import { matchesName } from "../../policies/patterns.ts";
-import { DeniedError, type Tool, type ToolResult } from "../agent/tool.ts";
+import { openCalls } from "../agent/moves.ts";
+import { DeniedError, type Tool, ToolError, type ToolResult } from "../agent/tool.ts";
 import type { SessionContext, SessionTool } from "../feature/session-tool.ts";
 import { mayHaveChildren } from "../tools/children.ts";
 import { allTools } from "../tools/outside.ts";
@@ -48,6 +49,8 @@ function isOffered(context: SessionContext, { name, radius = "read", needsAsker 
 }
 
 async function passGate(context: SessionContext, tool: SessionTool, args: unknown): Promise<ToolResult | string> {
+  if ((tool.radius === "write" || tool.radius === "irreversible") && hasJustBegunToWait(context))
+    throw new ToolError("Not done: you are waiting. Call this once the wait is over.");
   const action = await actionOf(context, tool, args);
   const { verdict, call, choice } = action;
   if (verdict.do === "approve" && context.isPrivate)
@@ -67,4 +70,11 @@ async function isAskedFor(context: SessionContext, choice: string): Promise<bool
   const told = await askedOf(db, session.rootId);
   const since = told.slice(told.findIndex(({ id }) => id === eventId)).filter(({ actor }) => accounts.includes(actor));
   return wasAskedFor({ ...context, payer: payerOf(session, people[0]?.id) }, since, choice);
+}
+
+/** The calls of one answer all run at once, also those that were meant for after the wait. */
+function hasJustBegunToWait({ journal: { run } }: SessionContext): boolean {
+  const round = run.slice(run.findLastIndex(({ kind }) => kind === "answer"));
+  const [begun] = round.flatMap((step) => (step.kind === "result" && step.awaits?.everyMs ? step.callId : []));
+  return begun !== undefined && openCalls(run).has(begun);
 }

@@ -34,7 +34,7 @@ export async function weigh(
   mayWiden = false,
 ): Promise<Weighed> {
   const { services, role } = context;
-  const { name, radius = "read" } = tool;
+  const radius = (await tool.radiusOf?.(args, context)) ?? tool.radius ?? "read";
   const { repo, confidence = 0 } = args as Common;
   const { place: own, ...session } = await services.store.db.session.findUniqueOrThrow({
     where: { id: context.session.id },
@@ -53,7 +53,7 @@ export async function weigh(
     return tool.isWider?.(args, context) ?? !(await mayRead(services, audienceOf(place), session));
   }
   const common = {
-    tool: name,
+    tool: tool.name,
     radius,
     alwaysAsks: tool.alwaysAsks,
     role: role.name,

@@ -92,3 +92,13 @@ export function listing(rows: string[], limit: number, none: string): string {
     ...(rows.length > limit ? [`(Only the first ${limit} are shown. Narrow it down to see others.)`] : []),
   ].join("\n");
 }
+
+/** The gate asks several things of one call, and all its answers must come of the same look. */
+export function oncePerCall<Args extends object, Plan>(plan: (args: Args, context: SessionContext) => Plan) {
+  const plans = new WeakMap<Args, Plan>();
+  return (args: Args, context: SessionContext): Plan => {
+    const known = plans.get(args) ?? plan(args, context);
+    plans.set(args, known);
+    return known;
+  };
+}

@@ -9,6 +9,9 @@ import { bestNamed } from "../../core/people/names.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 
 export type Named = Pick<Actor, "id" | "name">;
+type Seen = Named & { handle?: string };
+
+export const meansAsker = (name: string): boolean => /^(?:me|myself|(?:the )?asker)$/i.test(name);
 
 /** The people of a Place are known from this many of its latest Events. */
 const RECENT_EVENTS = 2000;
@@ -22,14 +25,16 @@ export async function accountsNamed(context: SessionContext, given: string): Pro
   const { services, session, thread } = context;
   const { db } = services.store;
   const { requester } = session;
-  if (/^(?:me|myself|(?:the )?asker)$/i.test(given) && requester)
-    return [await asNow(db, { id: requester, name: await nameOf(db, requester) })];
+  if (meansAsker(given) && requester) return [await asNow(db, { id: requester, name: await nameOf(db, requester) })];
   const name = given.replace(/^<@(\w+)>$/, `${thread.place.channel}:$1`);
   const channel = services.channels.get(/^([a-z]+):/i.exec(name)?.[1]?.toLowerCase() ?? "");
   // Anyone may call themselves by another's account, so an account is never looked for among names.
   const account = channel && (await actorNamed(db, name.toLowerCase().replace(":@", ":")));
-  const among = (people: Named[]) =>
-    account ? people.filter(({ id }) => id === account) : bestNamed(name, people, (each) => [each.name]);
+  function among(people: Seen[]): Named[] {
+    if (account) return people.filter(({ id }) => id === account);
+    const holders = people.filter(({ handle }) => handle && `@${handle}` === name.toLowerCase());
+    return holders.length > 0 ? holders : bestNamed(name, people, (each) => [each.name, each.handle]);
+  }
   const listed = async (where: string) => (await services.channels.get(where)?.findPeople?.(account ?? name)) ?? [];
 
   async function elsewhere(): Promise<Named[]> {
@@ -54,12 +59,14 @@ export async function accountsNamed(context: SessionContext, given: string): Pro
   return [];
 }
 
-const writersOf = (db: Db, threadId: string) => db.read<Named>`
-  SELECT DISTINCT actor AS id, "actorName" AS name FROM "Event" WHERE "threadId" = ${threadId} AND "actorKind" = 'person'`;
+const writersOf = (db: Db, threadId: string) => db.read<Seen>`
+  SELECT DISTINCT actor AS id, "actorName" AS name, details ->> 'handle' AS handle
+  FROM "Event" WHERE "threadId" = ${threadId} AND "actorKind" = 'person'`;
 
-const writersIn = (db: Db, placeIds: string[]) => db.read<Named>`
-  SELECT DISTINCT actor AS id, "actorName" AS name FROM unnest(${placeIds}::text[]) AS place, LATERAL (
-    SELECT actor, "actorName", "actorKind" FROM "Event" WHERE "placeId" = place ORDER BY seq DESC LIMIT ${RECENT_EVENTS}
+const writersIn = (db: Db, placeIds: string[]) => db.read<Seen>`
+  SELECT DISTINCT actor AS id, "actorName" AS name, handle FROM unnest(${placeIds}::text[]) AS place, LATERAL (
+    SELECT actor, "actorName", "actorKind", details ->> 'handle' AS handle
+    FROM "Event" WHERE "placeId" = place ORDER BY seq DESC LIMIT ${RECENT_EVENTS}
   ) AS recent WHERE "actorKind" = 'person'`;
 
 /** An old login may be another's by now. */

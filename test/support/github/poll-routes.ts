@@ -42,8 +42,11 @@ export const pollRoutes: Route[] = [
   [
     /^GET \/actions\/runs$/,
     (call) => {
-      const suite = call.url.searchParams.get("check_suite_id");
-      return page(call, call.repo.runs.filter(({ id }) => !suite || `${id}` === suite).toReversed(), "workflow_runs");
+      const [suite, sha] = ["check_suite_id", "head_sha"].map((name) => call.url.searchParams.get(name));
+      const runs = call.repo.runs.filter(
+        ({ id, head_sha }) => (!suite || `${id}` === suite) && (!sha || head_sha === sha),
+      );
+      return page(call, runs.toReversed(), "workflow_runs");
     },
   ],
   [

@@ -39,7 +39,13 @@ const status = z.object({ context: z.string(), state: z.string(), description: t
 const checkRuns = z.object({ check_runs: checkRun.array() }).transform((page) => page.check_runs);
 const statuses = z.object({ statuses: status.array() }).transform((page) => page.statuses);
 
-export const workflowRun = z.object({ id, name: text, status: text, run_attempt: z.number().default(1) });
+export const workflowRun = z.object({
+  id,
+  name: text,
+  status: text,
+  conclusion: text,
+  run_attempt: z.number().default(1),
+});
 const workflowRuns = z.object({ workflow_runs: workflowRun.array() }).transform((page) => page.workflow_runs);
 
 export const createChecks = (api: Api): Checks => ({
@@ -49,6 +55,13 @@ export const createChecks = (api: Api): Checks => ({
       api.of(place).list("/commits/{ref}/status", statuses, { ref }).catch(ignoring("not_found")),
     ]);
     return [...runs, ...reported];
+  },
+  async hasJobsToCome(place, head_sha) {
+    const runs = await api
+      .of(place)
+      .list("/actions/runs", workflowRuns, { head_sha })
+      .catch(ignoring("not_found", "permission"));
+    return runs?.some(({ status, conclusion }) => status !== "completed" || conclusion === "action_required") ?? false;
   },
   async earlierAttempts(place, ref, latest) {
     const all = await api.of(place).list("/commits/{ref}/check-runs", checkRuns, { ref, filter: "all" });

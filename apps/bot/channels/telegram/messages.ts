@@ -42,6 +42,7 @@ export function messageEvent(message: Message, place: IncomingPlace, bot: Bot): 
 
   const details = {
     message: { chat: chat.id, message: message_id },
+    handle: message.sender_chat ? undefined : message.from?.username?.toLowerCase(),
     replyTo: repliesToBot ? sentOf(chat.id, replied.message_id).id : undefined,
     quote: quote || undefined,
     exposure: othersIn(message, replied, bot),

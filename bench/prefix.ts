@@ -1,9 +1,9 @@
 // npm run bench:prefix [-- PROVIDER…]: how much of a 30-Step Session's input is an unchanged prefix of the call before.
 import { setTimeout as sleep } from "node:timers/promises";
 import { startApp } from "../apps/bot/app.ts";
-import { startGitHub } from "../test/support/github/index.ts";
+import { type FakeGitHub, startGitHub } from "../test/support/github/index.ts";
 import { tool } from "../test/support/model.ts";
-import { PROVIDERS, promptOf, startProvider } from "../test/support/providers.ts";
+import { type Block, PROVIDERS, promptOf, startProvider } from "../test/support/providers.ts";
 import { times } from "./measure.ts";
 import { withPrivateHome } from "./private-home.ts";
 
@@ -21,7 +21,7 @@ const files = Object.fromEntries(
 );
 
 /** It reads a file at most Steps, keeps notes, loads a tool, is written to half-way, and reports. */
-async function play(step: number, issue) {
+async function play(step: number, issue: { comment(text: string): Promise<unknown> }) {
   if (step === STEPS) return "REPORT";
   if (step === 10) return tool("load_tools", { names: ["propose_role"] });
   if (step === 15) await issue.comment("And mind the tests.");
@@ -29,7 +29,7 @@ async function play(step: number, issue) {
   return ["Reading on.", tool("read_file", { path: `src/part${step}.ts` })];
 }
 
-async function measure(home: string, github, name: string, window: number) {
+async function measure(home: string, github: FakeGitHub, name: string, window: number) {
   const model = await startProvider(name);
   const settings = {
     ...model.envAt("HEDDLE_STRONG_"),
@@ -37,9 +37,12 @@ async function measure(home: string, github, name: string, window: number) {
     HEDDLE_STATUS_AFTER_SECONDS: "600",
   };
   const app = await startApp({ ...github.env, ...settings, PORT: "0", HEDDLE_HOME: home, LOG_LEVEL: "silent" });
-  const sizeOf = (blocks) => blocks.reduce((sum, { text }) => sum + text.length, 0);
-  let [steps, summaries, sent, beside, unchanged, before] = [0, 0, 0, 0, 0, []];
+  const sizeOf = (blocks: Block[]) => blocks.reduce((sum, { text }) => sum + text.length, 0);
+  let [steps, summaries, sent, beside, unchanged] = [0, 0, 0, 0, 0];
+  let before: Block[] = [];
   try {
+    // All the runs together would use up a day's budget.
+    await app.services.store.db.spend.deleteMany();
     github.target = `${app.url}/api/github/webhooks`;
     const issue = await github.repo({ name: `acme/repo${github.id()}`, files }).issue();
     model.script = ({ tools, body, last }) => {

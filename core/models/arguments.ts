@@ -1,6 +1,7 @@
 import { tryJson } from "../json.ts";
+import { fitKey, fitName } from "./fit-tools.ts";
 import type { ToolCall, ToolSpec } from "./model.ts";
-import { fitKey, fitName, readSchema, type Schema } from "./schemas.ts";
+import { readSchema, type Schema } from "./schemas.ts";
 
 /** Some models write a name as their chat template shows it, or run on into the template's next token. */
 const AROUND_NAME = /^(?:functions|default_api|tools?)[.:]|<\|.*$/gs;

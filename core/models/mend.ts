@@ -3,8 +3,8 @@ import { z } from "zod";
 import { tryJson } from "../json.ts";
 import type { ApiReply } from "./api.ts";
 import { readCall } from "./arguments.ts";
+import { fitName } from "./fit-tools.ts";
 import type { Completion, Message, ModelRequest, ToolCall } from "./model.ts";
-import { fitName } from "./schemas.ts";
 import { takeCalls } from "./written-calls.ts";
 
 /**

@@ -1,15 +1,9 @@
 import { z } from "zod";
-import { hashOf } from "../hash.ts";
 import type { ToolSpec } from "./model.ts";
-import type { Quirk } from "./quirks.ts";
-
-// A provider refuses the whole request for one schema that it cannot take. Each tool checks its own arguments, so
-// what is left out here still holds.
 
 const MAX_DEPTH = 10;
 /** References can spell out a schema of any size. */
 const MAX_PARTS = 1000;
-const SMALL_BOUND = 1000;
 const TYPES = ["string", "number", "integer", "boolean", "array", "object", "null"];
 
 const maybe = <Type extends z.ZodType>(type: Type) => type.optional().catch(undefined);
@@ -63,13 +57,21 @@ function isPattern(pattern: string): boolean {
   }
 }
 
-const defined = <Fields extends object>(fields: Fields) =>
+export const defined = <Fields extends object>(fields: Fields) =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Fields;
 const mapValues = <From, To>(record: Record<string, From>, change: (value: From) => To) =>
   Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
 
+const alreadyRead = new WeakMap<object, Schema>();
+
 /** Whatever a tool's author wrote, as the schema of one object. */
 export function readSchema(root: ToolSpec["parameters"]): Schema {
+  const schema = alreadyRead.get(root) ?? readAnew(root);
+  alreadyRead.set(root, schema);
+  return schema;
+}
+
+function readAnew(root: ToolSpec["parameters"]): Schema {
   let parts = 0;
 
   function read(given: unknown, refs: string[], depth: number): Schema {
@@ -105,12 +107,15 @@ export function readSchema(root: ToolSpec["parameters"]): Schema {
   return typed({ ...both(schema, either(schema.anyOf ?? [])), anyOf: undefined, enum: undefined, type: "object" });
 }
 
-const described = ({ description, default: usual }: Schema): Schema => defined({ description, default: usual });
+export const described = ({ description, default: usual }: Schema): Schema => defined({ description, default: usual });
 
 function pointedAt(ref: string, root: unknown): unknown {
   if (!ref.startsWith("#/")) return undefined;
   const keys = ref.split("/").slice(1);
-  return keys.reduce((at, key) => Object(at)[key.replaceAll("~1", "/").replaceAll("~0", "~")] as unknown, root);
+  return keys.reduce<unknown>(
+    (at, key) => (at as Record<string, unknown> | null)?.[key.replaceAll("~1", "/").replaceAll("~0", "~")],
+    root,
+  );
 }
 
 /** With the type that its words imply, what that type must have, and nothing that is another type's. */
@@ -131,7 +136,7 @@ function typed(schema: Schema): Schema {
   });
 }
 
-function anyOf(choices: Schema[]): Schema {
+export function anyOf(choices: Schema[]): Schema {
   const distinct = [
     ...new Map(choices.flatMap((each) => each.anyOf ?? each).map((each) => [JSON.stringify(each), each])).values(),
   ];
@@ -155,56 +160,4 @@ function either(choices: Schema[]): Schema {
     properties: Object.fromEntries([...names].map((name) => [name, ofName(name)])),
     required: choices[0]?.required?.filter((name) => choices.every(({ required }) => required?.includes(name))),
   };
-}
-
-/** A property's name in the letters that Anthropic takes. */
-export const fitKey = (key: string): string =>
-  /^[\w.-]{1,64}$/.test(key) ? key : `${key.replace(/[^\w.-]/g, "_").slice(0, 59)}_${hashOf(key).slice(0, 4)}`;
-
-export const fitName = (name: string): string => name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed";
-
-/** The tools in a form that this model takes. Of two with one name, the first is the one that would run. */
-export const fitTools = (tools: ToolSpec[], quirks: ReadonlySet<Quirk>): ToolSpec[] =>
-  tools
-    .filter(({ name }, at) => tools.findIndex((tool) => fitName(tool.name) === fitName(name)) === at)
-    .map(({ name, description, parameters }) => ({
-      name: fitName(name),
-      description: description.toWellFormed(),
-      parameters: fit(readSchema(parameters), quirks, true),
-    }));
-
-function fit(schema: Schema, quirks: ReadonlySet<Quirk>, isRoot = false): Schema {
-  const inner = (part: Schema) => fit(part, quirks);
-  const { properties, required, additionalProperties: more, items, anyOf: choices } = schema;
-  const small = (most?: number) => (most && most >= SMALL_BOUND ? undefined : most);
-  const isPlain = quirks.has("plain_schemas");
-  const fitted = defined({
-    ...schema,
-    properties:
-      properties && Object.fromEntries(Object.entries(properties).map(([key, part]) => [fitKey(key), inner(part)])),
-    required: required?.map(fitKey),
-    additionalProperties: more && inner(more),
-    items: items && inner(items),
-    anyOf: choices?.filter(({ type }) => !isPlain || type !== "null").map(inner),
-    ...((isPlain || quirks.has("small_bounds")) && {
-      pattern: undefined,
-      maxLength: small(schema.maxLength),
-      maxItems: small(schema.maxItems),
-    }),
-  });
-  return isPlain ? plain(fitted, isRoot) : fitted;
-}
-
-/** What cannot be said in the schema is said in its description. */
-function plain(schema: Schema, isRoot: boolean): Schema {
-  const { anyOf: choices, type = "string", description, properties, required, items, ...rest } = schema;
-  // Nothing may stand beside a choice.
-  if (choices) return anyOf(choices.map((choice) => ({ ...described({ description }), ...choice })));
-  // An object with no properties would be sent empty. As text it is read back into one.
-  const isOpen = type === "object" && !isRoot && Object.keys(properties ?? {}).length === 0;
-  const isListed = type === "string" && rest.enum?.every((value) => value && typeof value === "string");
-  const others = JSON.stringify({ ...rest, additionalProperties: undefined, ...(isListed && { enum: undefined }) });
-  const told = [description, isOpen && "A JSON object, as text.", others !== "{}" && others].filter(Boolean).join(" ");
-  const own = isOpen || type === "null" ? { type: "string" } : { type, properties, required, items };
-  return defined({ ...own, description: told || undefined, enum: isListed ? rest.enum : undefined });
 }

@@ -23,8 +23,11 @@ const anyRoot = (body, words) =>
   specsOf(body).some(({ parameters }) => parameters.type !== "object" || words.some((word) => word in parameters));
 const hasBadName = (body) => specsOf(body).some(({ name }) => !/^[\w-]{1,64}$/.test(name));
 
+export type Block = { text: string; isMarked: boolean; signature?: string };
+
 /** The prompt in the order in which a provider reads it: tools, system prompt, messages. */
-export function promptOf({ tools = [], system = [], messages, input }) {
+export function promptOf(body): Block[] {
+  const { tools = [], system = [], messages, input } = body;
   const blocks = (messages ?? input).flatMap(({ content, ...rest }) =>
     [content].flat().map((part) => ({ ...rest, ...(typeof part === "string" ? { type: "text", text: part } : part) })),
   );

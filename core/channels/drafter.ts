@@ -16,7 +16,7 @@ export type Drafter = {
    * `rate_limit`. Without this, readers get the stored draft.
    */
   show?(draft: Shown, signal: AbortSignal): Promise<Sent | undefined>;
-  /** Heddle's own messages that could be this draft's, after a first `show` that got no answer. */
+  /** Heddle's own messages that could be this draft's, after a first `show` that got no answer. Without this, that one holds no words. */
   find?(draft: Pick<Draft, "id" | "createdAt">): Promise<Sent[]>;
 };
 

@@ -25,7 +25,7 @@ const ISSUE: Target = { name: "a tool's issue", service: "github", carries: "iss
 const ANSWERS = CHANNELS.map(
   (channel): Target => ({ name: `an answer on ${channel}`, service: channel, carries: "answer", needs: { channel } }),
 );
-const DRAFTS = (["slack", "telegram"] as const).map(
+const BEGINNINGS = (["slack", "telegram"] as const).map(
   (channel): Target => ({
     name: `a draft on ${channel}`,
     service: channel,
@@ -33,6 +33,8 @@ const DRAFTS = (["slack", "telegram"] as const).map(
     needs: { channel, isSlow: true },
   }),
 );
+/** In a Telegram group the words come only with an edit. */
+const DRAFTS: Target[] = [...BEGINNINGS, { ...BEGINNINGS[1], name: "a draft's words on telegram", carries: "edit" }];
 const TARGETS = [MODEL, ISSUE, ...ANSWERS, ...DRAFTS];
 
 /** Catches the next such call. `act` may leave something under way as `back`, which the fault then waits for. */
@@ -127,7 +129,7 @@ export const FAULTS: Fault[] = [
   killAtCall(ISSUE, "is done"),
   killAtCommit("a tool's outcome", "after"),
   ...DRAFTS.map((target) => killAtCall(target, "is done")),
-  ...DRAFTS.map(({ service, needs }) => ({
+  ...BEGINNINGS.map(({ service, needs }) => ({
     ...killAtCommit(`a draft's message on ${service}` as Commit, "after"),
     needs,
   })),

@@ -43,14 +43,14 @@ test.each(CHANNELS)("the judge finds each wrong on %s, and none where there is n
   await ask(channel, 6, ["Answered6", "I could not finish this: no model."]);
   await ask(channel, 7, ["Answered77"]);
   await ask(channel, 8, ["Drafted and so", "Drafted and so on Answered8"]);
-  const wrongs = { lost: [2, 7], doubled: [3], apologised: [4], retracted: [], halfWritten: [8], stray: [5, 6, 7] };
-  expect(verdict()[channel]).toEqual({ asked: 8, ...wrongs });
+  await ask(channel, 9, ["Writing …", "Answered9"]);
+  const wrongs = { lost: [2, 7], doubled: [3], apologised: [4], retracted: [], halfWritten: [8], empty: [9] };
+  expect(verdict()[channel]).toEqual({ asked: 9, ...wrongs, stray: [5, 6, 7] });
   expect(breachesOf(verdict())).toEqual([
     `${channel}, lost: 2, 7`,
     `${channel}, apologised: 4`,
-    ...(channel === "telegram"
-      ? []
-      : [`${channel}, doubled: 3`, `${channel}, halfWritten: 8`, `${channel}, stray: 5, 6, 7`]),
+    `${channel}, halfWritten: 8`,
+    ...(channel === "telegram" ? [] : [`${channel}, doubled: 3`, `${channel}, empty: 9`, `${channel}, stray: 5, 6, 7`]),
   ]);
 });
 

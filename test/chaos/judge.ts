@@ -10,7 +10,7 @@ type Evidence = { conversations: Conversation[]; issues: Posts };
 
 /** But for `asked`, each is a list of requests. */
 type Tally = { asked: number } & Record<
-  "lost" | "apologised" | "doubled" | "retracted" | "halfWritten" | "stray",
+  "lost" | "apologised" | "doubled" | "retracted" | "halfWritten" | "empty" | "stray",
   number[]
 >;
 
@@ -25,6 +25,7 @@ const emptyTally = (): Tally => ({
   doubled: [],
   retracted: [],
   halfWritten: [],
+  empty: [],
   stray: [],
 });
 
@@ -46,9 +47,11 @@ export function judge({ conversations, issues }: Evidence): Verdict {
     const stumps = shown.filter((text) => text.startsWith("Drafted") && !text.includes("Answered"));
     tally.halfWritten.push(...stumps.map(() => requests[0].id));
 
+    const empties = shown.filter((text) => text === "Writing …");
+    tally.empty.push(...empties.map(() => requests[0].id));
     // Anything else, even a status, is a word too many.
     const answersOne = (text: string) => requests.some(({ id }) => split(text).includes(`Answered${id}`));
-    const others = shown.filter((text) => !answersOne(text)).length - apologies.length - stumps.length;
+    const others = shown.filter((text) => !answersOne(text)).length - apologies.length - stumps.length - empties.length;
     if (unclaimed > 0 || others > 0) tally.stray.push(requests[0].id);
   }
   return verdict;
@@ -66,10 +69,10 @@ function count(tally: Tally, id: number, word: string, { shown, removed }: Posts
   if (removed.includes(word)) tally.retracted.push(id);
 }
 
-/** The broken promises, in words. Telegram cannot be read back, so what is left over there is only counted. */
+/** The broken promises, in words. Telegram cannot be read back, so repeats and leftovers there are only counted. */
 export function breachesOf(verdict: Verdict): string[] {
   return Object.entries(verdict).flatMap(([name, tally]) =>
-    ["lost", "apologised", ...(name === "telegram" ? [] : ["doubled", "halfWritten", "stray"])]
+    ["lost", "apologised", "halfWritten", ...(name === "telegram" ? [] : ["doubled", "empty", "stray"])]
       .filter((what) => tally[what].length > 0)
       .map((what) => `${name}, ${what}: ${tally[what].join(", ")}`),
   );

@@ -6,8 +6,13 @@ import type { ChannelName } from "./plan.ts";
 
 export type Service = ChannelName | "model";
 
-/** A request of Heddle's: one that carries an answer or a draft's first words, one that opens an issue, or any other. */
-export type Call = { machine: Machine; service: Service; carries?: "answer" | "draft" | "issue"; body: string };
+/** A request of Heddle's: one that carries an answer, begins or edits a draft, opens an issue, or any other. */
+export type Call = {
+  machine: Machine;
+  service: Service;
+  carries?: "answer" | "draft" | "edit" | "issue";
+  body: string;
+};
 
 /** What Heddle gets in place of the service's own reply. */
 export type Interference = { status: number; headers?: object; body: string | Buffer } | "hang up" | undefined;
@@ -117,5 +122,6 @@ function cargoOf(service: Service, { url }: IncomingMessage, body: string): Call
   if (service === "model") return undefined;
   if (url.endsWith("/issues") && body) return "issue";
   if (body.includes("Answered")) return "answer";
-  return body.includes("Drafted") && /(?:startStream|postMessage|sendMessage)$/.test(url) ? "draft" : undefined;
+  if (body.includes("Drafted") && url.endsWith("editMessageText")) return "edit";
+  return /Drafted|Writing …/.test(body) && /(?:startStream|postMessage|sendMessage)$/.test(url) ? "draft" : undefined;
 }

@@ -2,6 +2,15 @@ import { FAULTS } from "./faults.ts";
 import type { Outcome } from "./run.ts";
 
 const NAMES = { github: "GitHub", slack: "Slack", telegram: "Telegram", issues: "Issues opened by a tool" };
+const WRONGS = {
+  lost: "Lost",
+  apologised: "An apology instead",
+  doubled: "Doubled",
+  retracted: "Doubled, then retracted",
+  halfWritten: "Half-written",
+  empty: "Empty drafts",
+  stray: "Stray messages",
+};
 
 const row = (cells: unknown[]) => `| ${cells.map((cell) => cell.toLocaleString("en")).join(" | ")} |`;
 
@@ -17,20 +26,11 @@ export function report({ verdict, struck, served, replyMs, durationMs }: Outcome
   });
   return [
     table(
-      [
-        "Where",
-        "Asked",
-        "Lost",
-        "An apology instead",
-        "Doubled",
-        "Doubled, then retracted",
-        "Half-written",
-        "Stray messages",
-      ],
-      Object.entries(verdict).map(([name, { asked, lost, apologised, doubled, retracted, halfWritten, stray }]) => [
+      ["Where", "Asked", ...Object.values(WRONGS)],
+      Object.entries(verdict).map(([name, tally]) => [
         NAMES[name],
-        asked,
-        ...[lost, apologised, doubled, retracted, halfWritten, stray].map(({ length }) => length),
+        tally.asked,
+        ...Object.keys(WRONGS).map((wrong) => tally[wrong].length),
       ]),
     ),
     table(

@@ -88,15 +88,28 @@ test("in a Telegram group a draft replies to its question, and an edit that land
   pens[0].write("It is ");
   await eventually(() => group.answers).toEqual(["It is …"]);
   expect(group.posted[0].reply_to_message.message_id).toBe(asked.message_id);
+  expect(callsOf(telegram, "sendMessage")).toMatchObject([{ text: "Writing …" }]);
   const [hung, landed] = [gate(), gate()];
   telegram.intercept("editMessageText", () => hung.opened);
   telegram.intercept("editMessageText", () => landed.open(), { after: true });
   pens[0].write("because ");
-  await until(() => callsOf(telegram, "editMessageText").length > 0);
+  await until(() => callsOf(telegram, "editMessageText").length > 1);
   pens[0].end("of the cache.");
   await eventually(() => group.answers.at(-1)).toBe("It is because of the cache.");
   hung.open();
   await landed.opened;
   await settled();
   expect(group.answers).toEqual(["It is because of the cache."]);
+});
+
+test("a Telegram group keeps none of the words of a draft whose first write lost its answer", async () => {
+  const { telegram, pens, settled } = await startWriting();
+  const group = telegram.group();
+  telegram.fail("sendMessage", { drop: true, after: true });
+  group.say("@heddle_bot why?");
+  pens[0].write("It is not ");
+  await until(() => group.answers.length);
+  pens[0].end("unsafe.");
+  await settled();
+  expect(group.answers).toEqual(["Writing …", "It is not unsafe."]);
 });

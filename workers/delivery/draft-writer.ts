@@ -35,6 +35,9 @@ const PATIENCE_MS = 400;
 /** How a tool call begins, where a model writes it as text. */
 const NO_PROSE = /^\s*[<{]/;
 
+/** A message that cannot be found may stay for good, so it holds none of the answer until its id is stored. */
+const OPENING = "Writing";
+
 /** Shows the words of one model call as they come. Whatever fails only ends the showing. */
 export class DraftWriter {
   hasBegun = false;
@@ -121,12 +124,15 @@ export class DraftWriter {
 
   async #show(draft: Draft, signal: AbortSignal, cutOffAt: number): Promise<number | undefined> {
     const { services, origin } = this.writing;
-    const shown = { ...draft, requester: origin.requester, replyTo: await this.#replyTo };
+    const isOpening = !draft.sent && this.drafter.isMessage && !this.drafter.find;
+    const text = isOpening ? OPENING : draft.text;
+    const shown = { ...draft, text, requester: origin.requester, replyTo: await this.#replyTo };
     // Only this process knows of the message, so it waits out a fault of the store.
     const note = async (sent = draft.sent) =>
       this.drafter.isMessage && insist(AbortSignal.timeout(MINUTE_MS), () => noteShown(services.store, draft, sent));
     try {
       await note(this.#isOver || Date.now() >= cutOffAt ? undefined : await this.drafter.show?.(shown, signal));
+      return isOpening ? 0 : undefined;
     } catch (error) {
       if (!(error instanceof OutsideError) || error.kind === "no_answer") throw error;
       await note();

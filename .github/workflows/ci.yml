@@ -29,6 +29,10 @@ jobs:
         with:
           persist-credentials: false
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      # For llama.cpp.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: .ci/run
 
   # The suite lays the tarball out by hand, to be quick. Here npm does it, in each way that the docs give.

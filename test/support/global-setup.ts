@@ -23,6 +23,7 @@ const chromium =
 async function findMissing() {
   const present = {
     "redis-server": answers("redis-server"),
+    "llama-server": answers("llama-server"),
     chromium: chromium !== "" && answers(chromium),
     bubblewrap: !(await openSandbox({ tools: [], hidden: [] })).fault,
   };
@@ -33,7 +34,7 @@ async function findMissing() {
 export default async function setup({ provide }) {
   const [missing] = await Promise.all([findMissing(), ensurePrismaClient()]);
   if (missing.length > 0) {
-    const lack = `Missing or not working here: ${missing.join(", ")} (on Debian: apt install ${missing.join(" ")}).`;
+    const lack = `Missing or not working here: ${missing.join(", ")} (.ci/run installs them).`;
     if (process.env.CI) throw new Error(`${lack} CI skips nothing.`);
     console.warn(`${lack} The tests that need them are skipped.`);
   }

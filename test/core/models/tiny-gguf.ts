@@ -1,6 +1,7 @@
 const [WIDTH, HIDDEN, HEADS] = [32, 64, 1];
 const TYPES = { u32: 4, i32: 5, f32: 6, bool: 7, string: 8, array: 9 };
 const ALIGNMENT = 32;
+const OPENING = "<tool_call>\n";
 
 /** ChatML, with tool calls as Hermes writes them. */
 const TEMPLATE = `{%- if tools %}<|im_start|>system
@@ -25,13 +26,14 @@ const WRITERS = {
 const { u32, u64, string } = WRITERS;
 
 /**
- * A Llama of one layer with seeded random weights, in GGUF version 3. It reads a byte to a token. It writes only
- * printable ASCII and never ends by itself, as the tokens for all else score nothing.
+ * A Llama of one layer with seeded random weights, in GGUF version 3, which reads a byte to a token. A few weights are
+ * set, so that it babbles in printable ASCII without end. One that `calls` opens a tool call at the start of a line,
+ * and ends as soon as it may: all between is the work of the server's grammar.
  */
-export function tinyGguf(): Buffer {
+export function tinyGguf({ calls = false } = {}): Buffer {
   const bytes = Array.from({ length: 256 }, (_, byte) => `<0x${byte.toString(16).toUpperCase().padStart(2, "0")}>`);
-  const tokens = ["<unk>", "<|im_start|>", "<|im_end|>", ...bytes, "▁"];
-  const kinds = [2, 3, 3, ...bytes.map(() => 6), 1];
+  const tokens = ["<unk>", "<|im_start|>", "<|im_end|>", ...bytes, "▁", OPENING];
+  const kinds = [2, 3, 3, ...bytes.map(() => 6), 1, 1];
   const facts = [
     ["general.architecture", "string", "llama"],
     ["llama.context_length", "u32", 32_768],
@@ -46,18 +48,25 @@ export function tinyGguf(): Buffer {
     ["tokenizer.ggml.bos_token_id", "u32", 1],
     ["tokenizer.ggml.eos_token_id", "u32", 2],
     ["tokenizer.ggml.add_bos_token", "bool", false],
+    ["tokenizer.ggml.add_space_prefix", "bool", false],
     ["tokenizer.chat_template", "string", TEMPLATE],
   ];
 
   let seed = 1;
   const random = () => ((seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647 - 0.5) / 5;
-  const isPrintable = (token) => token >= 3 + 0x21 && token <= 3 + 0x7e;
-  // Every embedding leans one way, and the printable tokens are scored by that.
-  const leaning = (isMeant) => (index) => (index % WIDTH === 0 && isMeant(Math.floor(index / WIDTH)) ? 5 : random());
+  // Each token leans along the first dimension, and a line break along the second too. The next is scored by those.
+  const embedding = (token) => [5, token === "<0x0A>" ? 5 : 0];
+  const score = (token) => {
+    if (calls && token === OPENING) return [0, 30];
+    if (calls && token === "<|im_end|>") return [10, 0];
+    if (calls && token === "<0x3C>") return [7, 0];
+    return [token > "<0x20>" && token < "<0x7F>" ? 5 : 0, 0];
+  };
+  const leaning = (weightsOf) => (index) => weightsOf(tokens[Math.floor(index / WIDTH)])[index % WIDTH] ?? random();
   const square = [WIDTH, WIDTH];
   const tensors = [
-    ["token_embd", [WIDTH, tokens.length], leaning(() => true)],
-    ["output", [WIDTH, tokens.length], leaning(isPrintable)],
+    ["token_embd", [WIDTH, tokens.length], leaning(embedding)],
+    ["output", [WIDTH, tokens.length], leaning(score)],
     ...["output_norm", "blk.0.attn_norm", "blk.0.ffn_norm"].map((name) => [name, [WIDTH], () => 1]),
     ...["q", "k", "v", "output"].map((name) => [`blk.0.attn_${name}`, square, random]),
     ...["gate", "up"].map((name) => [`blk.0.ffn_${name}`, [WIDTH, HIDDEN], random]),

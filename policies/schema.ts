@@ -74,7 +74,9 @@ const models = z.strictObject({
   prices: z
     .record(z.string(), priceSchema)
     .default({})
-    .describe("Prices, by the name of the model. One with no price is counted only in tokens."),
+    .describe(
+      "Prices, by the name of the model, in place of those that Heddle knows. A model with no price is counted only in tokens.",
+    ),
 });
 
 const voice = z.strictObject({

@@ -116,8 +116,8 @@ export async function listModels(settings: TierSettings): Promise<Listed[]> {
 }
 
 /** What a server tells of one model. Where people run the model themselves, its answer may fill its window. */
-export async function askServer(settings: TierSettings, model: string): Promise<Told> {
-  const all = await listModels(settings);
+export async function askServer(settings: TierSettings, model: string, list?: Listed[]): Promise<Told> {
+  const all = list ?? (await listModels(settings));
   const isIt = ({ name }: { name: string }) =>
     [model, `${model}:latest`, model.replace(/^models\//, "")].some(
       (each) => each.toLowerCase() === name.toLowerCase(),

@@ -41,12 +41,16 @@ const SOURCES: Record<Source, string> = {
 export const describeWindow = ({ model, contextTokens, sources }: Figures): string =>
   `${model} is given a window of ${contextTokens.toLocaleString("en")} tokens, ${SOURCES[sources.contextTokens]}.`;
 
+/** Tiers that are alike in this need one trial. */
+export const identityOf = ({ plugin, baseUrl, apiKey, api, model, given }: TierSettings): string =>
+  JSON.stringify([plugin, baseUrl, apiKey, api, model, given.contextTokens]);
+
 export const trialCode = () => String(randomInt(100_000, 1_000_000));
 
 const ticketIn = (args: string) => z.object({ ticket: z.coerce.string() }).safeParse(tryJson(args)).data?.ticket;
 
 /** Both ways: some servers make a call, and then refuse or drop its result. */
-export async function tryTools(name: string, { names }: TierSettings, model: string, ask: Ask): Promise<Check> {
+export async function tryTools(name: string, { model, names }: TierSettings, ask: Ask): Promise<Check> {
   const [ticket, secret] = [trialCode(), trialCode()];
   const question: Message = { role: "user", text: `Look up ticket ${ticket} with the tool, then tell me its code.` };
   const { answer } = await ask({ messages: [question], tools: [LOOK_UP] });

@@ -9,8 +9,8 @@ import { savePolicy } from "../../core/rights/save-policy.ts";
 import { countFigures, describeFigures } from "../../features/watchdog/figures.ts";
 import { heddle as command } from "../review/setup.ts";
 import { underPolicy } from "../support/authority.ts";
-import { delegating } from "../support/heddle.ts";
-import { http } from "../support/model.ts";
+import { delegating, eventually } from "../support/heddle.ts";
+import { http, startModel } from "../support/model.ts";
 import { createFolder } from "../support/product.ts";
 
 const budgets = { total: { day: { tokens: 30_000_000, usd: 50 } } };
@@ -121,4 +121,33 @@ test("under the default ceilings a model needs no price, and no sum passes for t
   expect(await doctor(heddle)).toMatchObject({ status: "warn", detail: expect.stringContaining("test-strong") });
   const later = new Date(Date.now() + 1000);
   expect(describeFigures(await countFigures(db, new Date(0), later), later)).toContain("at least $0.");
+});
+
+const AT_OPENAI = (url) => ({
+  HEDDLE_FAST_PROVIDER: "openai",
+  HEDDLE_FAST_BASE_URL: url,
+  HEDDLE_FAST_API: "chat",
+  HEDDLE_FAST_MODEL: "gpt-5",
+  HEDDLE_STRONG_MODEL: undefined,
+});
+
+test("a known price counts with no word in the policy, and near a ceiling an answer is shortened before it is refused", async () => {
+  const model = await startModel();
+  const { issue, db, setPolicy } = await underPolicy({}, undefined, AT_OPENAI(model.env.OPENAI_BASE_URL));
+  async function ask(policy) {
+    await setPolicy(policy);
+    const before = issue.answers.length;
+    await issue.comment("@heddle hello");
+    await eventually(() => issue.answers).toHaveLength(before + 1);
+    const { inputTokens, outputTokens, microUsd } = await db.modelCall.findFirst({ orderBy: { createdAt: "desc" } });
+    const cost = (input, output) => Math.ceil(inputTokens * input + outputTokens * output);
+    return { limit: model.calls.at(-1).body.max_completion_tokens, microUsd: Number(microUsd), cost };
+  }
+  const known = await ask({});
+  expect(known).toMatchObject({ limit: 32_768, microUsd: known.cost(1.25, 10) });
+  const own = await ask({ models: { prices: { "gpt-5": { input: 2, output: 3 } } } });
+  expect(own.microUsd).toBe(own.cost(2, 3));
+  expect((await ask({ budgets: { total: { day: { tokens: 1e6, usd: 0.2 } } } })).limit).toBe(8192);
+  await ask({ budgets: { total: { day: { tokens: 1e6, usd: 0.05 } } } });
+  expect([model.calls.length, issue.answers.at(-1)]).toEqual([3, expect.stringContaining("budgets.total.day")]);
 });

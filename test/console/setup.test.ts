@@ -5,7 +5,7 @@ import { readSettings } from "../../apps/bot/settings.ts";
 import { readSecret } from "../../core/config/secret.ts";
 import { unseal } from "../../core/secrets/seal.ts";
 import { eventually, startHeddle, startServer } from "../support/heddle.ts";
-import { http, tool } from "../support/model.ts";
+import { http, passingTrial } from "../support/model.ts";
 import { startSlack } from "../support/slack/index.ts";
 import { startTelegram } from "../support/telegram/index.ts";
 import { barriers, cookieOf, go, openConsole, ready } from "./browser.ts";
@@ -32,7 +32,8 @@ test("a new Heddle is set up in the browser, and answers with no restart", { tim
   const card = (name) => page.locator("section", { has: page.getByRole("heading", { name, exact: true }) });
   const press = (title, name) => card(title).getByRole("button", { name, exact: true }).click();
   async function enter(title, fields, answer) {
-    for (const [label, value] of Object.entries(fields)) await card(title).getByLabel(label).fill(value);
+    for (const [label, value] of Object.entries(fields)) await card(title).getByLabel(label).first().fill(value);
+    await page.keyboard.press("Tab");
     await press(title, "Test and save");
     await page.getByText(answer).first().waitFor();
   }
@@ -54,14 +55,15 @@ test("a new Heddle is set up in the browser, and answers with no restart", { tim
     trust: { members: false, admins: ["github:ada"] },
   });
 
-  model.script = ({ headers, tools }) => {
-    if (headers.authorization !== `Bearer ${KEY}`) return http(401, { error: { message: "Incorrect API key" } });
-    return tools.includes("ping") ? tool("ping") : "I review and answer.";
+  model.script = (call) => {
+    if (call.headers.authorization !== `Bearer ${KEY}`) return http(401, { error: { message: "Incorrect API key" } });
+    return passingTrial(() => "I review and answer.")(call);
   };
+  await card("Model").getByLabel("Provider", { exact: true }).selectOption("compatible");
   const server = { Server: model.env.OPENAI_BASE_URL, "Strong model": "test-strong" };
   await enter("Model", { ...server, "API key": "a-key-that-is-wrong" }, "The test call failed");
   expect(await db.storedSettings.count()).toBe(0);
-  await enter("Model", { "API key": KEY }, "test-strong answered, and called a tool");
+  await enter("Model", { "API key": KEY }, "test-strong called a tool, used its result");
   expect(await overview()).toBe(`${heddle.url}/`);
 
   // Someone else's App is not taken on a link's word.

@@ -1,4 +1,5 @@
 import { calledUnpriced } from "../../../core/budgets/budgets.ts";
+import { type Db } from "../../../core/database/client.ts";
 import { howToPrice, priceOf } from "../../../core/policy/prices.ts";
 import type { Json } from "../../../core/terminal/command.ts";
 import { type Command } from "../../../core/terminal/command.ts";
@@ -22,7 +23,12 @@ export function register(program: Command): void {
         const { inForce: policy } = await currentPolicy(call.services);
         const [{ budgets: spending }, pause] = await Promise.all([budgets.spending(call), db.pause.findFirst()]);
         const unpriced = spending.some(({ hasUnpriced }) => hasUnpriced) && (await calledUnpriced(db));
-        const lacking = unpriced ? unpriced.filter((model) => !priceOf(policy, model)) : [];
+        const lacking = unpriced
+          ? await stillUnpriced(
+              db,
+              unpriced.filter((model) => !priceOf(policy, model)),
+            )
+          : [];
         const text = paragraphs(
           spending.length > 0
             ? table([["BUDGET", "PERIOD", "TOKENS", "MONEY", "USED"], ...spending.map(rowOf)])
@@ -34,6 +40,14 @@ export function register(program: Command): void {
         report(options, spending, text);
       }),
     );
+}
+
+/** A price that the policy lacks may have become known since. */
+async function stillUnpriced(db: Db, models: string[]): Promise<string[]> {
+  const latest = (model: string) =>
+    db.modelCall.findFirst({ where: { model, error: null }, orderBy: { createdAt: "desc" } });
+  const calls = await Promise.all(models.map(latest));
+  return models.filter((_, index) => (calls[index]?.microUsd ?? null) === null);
 }
 
 const dollars = (usd: number) => `$${usd.toFixed(2)}`;

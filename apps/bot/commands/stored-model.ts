@@ -8,7 +8,7 @@ import { readSettings } from "../settings.ts";
 
 /** The model that was chosen in the console of this user's Heddle, where the environment says nothing of one. */
 export async function storedModel(env: Environment): Promise<Values> {
-  if (fixedBy(env, "model").length > 0) return {};
+  if (fixedBy(env, "model").some((setting) => !setting.endsWith("_TOKENS"))) return {};
   const { HEDDLE_HOME, HEDDLE_SECRET_KEY, DATABASE_URL } = env;
   const { home, secretKey } = readSettings({ HEDDLE_HOME, HEDDLE_SECRET_KEY });
   // With no secret there is no Heddle here, and a DATABASE_URL is some other program's.

@@ -6,15 +6,24 @@ import type { Values } from "./stored.ts";
 /** What the console sets up, and stores under its name. */
 export type Connection = Form & { name: string; title: string };
 
+/** Its card lays the fields out itself. The strong model is on the shared server, and the fast one too unless it has its own. */
 export const MODEL: Connection = {
   name: "model",
   title: "Model",
-  description: "OpenAI, or any server that speaks its API. The model must be able to call tools.",
+  description: "Choose a provider, paste its key, and pick from its models. A model must be able to call tools.",
   fields: {
-    OPENAI_BASE_URL: { label: "Server", hint: "Blank for OpenAI", example: "http://localhost:11434/v1" },
-    OPENAI_API_KEY: { label: "API key", hint: "A local server may need none", isOptional: true },
+    HEDDLE_STRONG_PROVIDER: { label: "Provider", isSwitch: true },
+    OPENAI_BASE_URL: { label: "Server" },
+    OPENAI_API_KEY: { label: "API key", isOptional: true },
     HEDDLE_STRONG_MODEL: { label: "Strong model", hint: "Reviews, researches and writes code", isSwitch: true },
+    HEDDLE_STRONG_CONTEXT_TOKENS: { label: "Window" },
+    HEDDLE_STRONG_MAX_OUTPUT_TOKENS: { label: "Output limit" },
+    HEDDLE_FAST_PROVIDER: { label: "Fast model's provider", isSwitch: true },
+    HEDDLE_FAST_BASE_URL: { label: "Fast model's server" },
+    HEDDLE_FAST_API_KEY: { label: "Fast model's key", isOptional: true },
     HEDDLE_FAST_MODEL: { label: "Fast model", hint: "Answers at the front desk. Blank for the same", isSwitch: true },
+    HEDDLE_FAST_CONTEXT_TOKENS: { label: "Window" },
+    HEDDLE_FAST_MAX_OUTPUT_TOKENS: { label: "Output limit" },
   },
 };
 
@@ -51,8 +60,7 @@ const CONNECTIONS = [MODEL, ...CHANNEL_FORMS, SEARCH, SIGN_IN];
 
 export const NAMES = CONNECTIONS.map(({ name }) => name);
 
-const PROVIDERS = ["HEDDLE_STRONG_PROVIDER", "HEDDLE_FAST_PROVIDER"];
-const MODEL_KEYS = ["OPENAI_API_KEY", "HEDDLE_STRONG_API_KEY", "HEDDLE_FAST_API_KEY"];
+const MODEL_SERVER = ["OPENAI_BASE_URL", "OPENAI_API_KEY", "HEDDLE_STRONG_API_KEY", "HEDDLE_FAST_API_KEY"];
 
 export const fieldsOf = (name: string) =>
   Object.entries(CONNECTIONS.find((each) => each.name === name)?.fields ?? {}).map(([setting, field]) => ({
@@ -67,9 +75,9 @@ export function fixedBy(given: Environment, name: string): string[] {
   const fields = fieldsOf(name);
   const settings = fields.map(({ setting }) => setting);
   if (fields.some(({ setting, isSwitch }) => isSwitch && has(setting))) return settings;
-  if (name === MODEL.name && PROVIDERS.some(has)) return settings;
-  // A key from the environment goes only where the environment says.
-  return settings.filter((setting) => has(setting) || (setting === "OPENAI_BASE_URL" && MODEL_KEYS.some(has)));
+  // A key from the environment goes only where the environment says, and so do prompts where it names a server.
+  const isPinned = name === MODEL.name && MODEL_SERVER.some(has);
+  return settings.filter((setting) => has(setting) || (isPinned && /_(?:BASE_URL|PROVIDER)$/.test(setting)));
 }
 
 /** What stored values add to the environment, which wins. */

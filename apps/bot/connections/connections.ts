@@ -22,6 +22,8 @@ type State = {
   /** Those in force: what the environment overrides is left out. */
   values: Values;
   isUnreadable?: boolean;
+  /** Whether these settings passed their latest test in this process. */
+  passed?: boolean;
   fault?: { message: string; at: number };
 };
 
@@ -72,6 +74,10 @@ export class Connections {
 
   stateOf(name: string): State {
     return this.#states.get(name) ?? { version: 0, values: {} };
+  }
+
+  noteTrial(name: string, passed: boolean): void {
+    this.#states.set(name, Object.assign(this.stateOf(name), { passed }));
   }
 
   faultOf(name: string): string | undefined {

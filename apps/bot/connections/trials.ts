@@ -3,20 +3,13 @@ import { type Environment, SettingError } from "../../../core/config/settings.ts
 import type { Store } from "../../../core/database/store.ts";
 import { OutsideError } from "../../../core/errors/outside-error.ts";
 import type { Log } from "../../../core/logs/log.ts";
-import { createEndpoint } from "../../../core/models/endpoint.ts";
-import { ModelError } from "../../../core/models/model.ts";
-import { readModelSettings } from "../../../core/models/settings.ts";
-import { createSlots } from "../../../core/models/slots.ts";
 import type { Services } from "../../../core/services.ts";
 import { trySearch } from "../../../features/web/search-services.ts";
 import { type ChannelDefinition, openChannel } from "../channels/definition.ts";
 import { checkClient } from "../channels/github/manifest.ts";
 import { CHANNELS } from "../channels/index.ts";
 import { MODEL, SEARCH } from "./catalogue.ts";
-
-const MODEL_PATIENCE_MS = 50_000;
-
-const PING = { name: "ping", description: "Shows that tools work.", parameters: { type: "object", properties: {} } };
+import { tryModels } from "./try-models.ts";
 
 /** Uses a connection's settings for real, and throws a `SettingError` unless they work. Says what it saw. */
 export function tryOut(name: string, env: Environment, { log, store }: Services): Promise<string> {
@@ -24,31 +17,6 @@ export function tryOut(name: string, env: Environment, { log, store }: Services)
   if (definition) return tryChannel(definition, env, log, store);
   if (name === SEARCH.name) return trySearch(env);
   return name === MODEL.name ? tryModels(env, log) : checkClient(env).then(() => "GitHub knows this client.");
-}
-
-async function tryModels(env: Environment, log: Log): Promise<string> {
-  const settings = readModelSettings(env);
-  if (!settings) throw new SettingError("HEDDLE_STRONG_MODEL is missing: name a model.");
-  const tiers = settings.fast.model === settings.strong.model ? (["strong"] as const) : (["strong", "fast"] as const);
-  const seen = tiers.map(async (tier) => {
-    const { model } = settings[tier];
-    // As with a stand-in, only a hiccup is waited out.
-    const complete = createEndpoint({ ...settings[tier], hasStandIn: true }, createSlots(1), log);
-    const signal = AbortSignal.timeout(MODEL_PATIENCE_MS);
-    const messages = [{ role: "user" as const, text: "Call the ping tool." }];
-    const { answer } = await complete({ tier, messages, tools: [PING], urgent: true, signal }).catch(
-      (error: unknown) => {
-        if (signal.aborted) throw new SettingError(`${model} did not answer within ${MODEL_PATIENCE_MS / 1000} s.`);
-        throw error instanceof ModelError
-          ? new SettingError(`The test call failed: ${error.message}. ${error.detail}`)
-          : error;
-      },
-    );
-    return answer.calls.length > 0
-      ? `${model} answered, and called a tool.`
-      : `${model} answered, but did not call the tool that it was asked to. Heddle needs a model that does.`;
-  });
-  return (await Promise.all(seen)).join(" ");
 }
 
 /** Starts the Channel on a host that takes nothing in and keeps nothing. */

@@ -8,6 +8,7 @@ import { readModelSettings, type TierSettings } from "../../../core/models/setti
 import {
   type Ask,
   describeWindow,
+  identityOf,
   judgeWindow,
   serverOnTrial,
   trialCode,
@@ -43,22 +44,14 @@ export async function checkModels(env: Environment, log: Log, fillWindow: boolea
   const tried = new Set<string>();
   // One at a time: a local server may hold only one model.
   for (const [name, tier] of Object.entries(tiers)) {
-    const identity = JSON.stringify([
-      tier?.plugin,
-      tier?.baseUrl,
-      tier?.apiKey,
-      tier?.api,
-      tier?.model,
-      tier?.contextTokens,
-    ]);
-    if (!tier || tried.has(identity)) continue;
-    tried.add(identity);
+    if (!tier || tried.has(identityOf(tier))) continue;
+    tried.add(identityOf(tier));
     const server = serverOnTrial(tier, log, providers);
     const { signal } = new AbortController();
     const ask: Ask = (request) =>
       server.ask({ ...request, tier: name.endsWith("fast") ? "fast" : "strong", urgent: true, signal });
 
-    const tools = await tryTools(`${name} tools`, tier, tier.model, ask).catch(failed(name));
+    const tools = await tryTools(`${name} tools`, tier, ask).catch(failed(name));
     checks.push(tools);
     if (tools.name === name) continue;
     const figures = await server.learn();

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ceilingsOf, listSpending, type Spending } from "../../../core/budgets/budgets.ts";
-import { unpricedModels } from "../../../core/policy/prices.ts";
+import { type Tariff } from "../../../core/models/model.ts";
+import { priceOf, unpricedModels } from "../../../core/policy/prices.ts";
 import { query, type StoreCall } from "../../../workers/feature/operation.ts";
 import { labelAccounts } from "../../../workers/operations/labels.ts";
 import { currentPolicy } from "../../../workers/operations/reading.ts";
@@ -46,7 +47,13 @@ export const budgets = {
     return {
       version,
       ceilings: inForce.budgets,
-      prices: Object.entries(inForce.models.prices).map(([model, price]) => ({ model, ...price })),
+      prices: [...new Set([...Object.keys(inForce.models.prices), ...services.models.inUse(inForce.models)])].flatMap(
+        (model) => {
+          const own = priceOf(inForce, model);
+          const { longer: _, ...price }: Partial<Tariff> = own ?? services.models.priceOf(model) ?? {};
+          return price.input === undefined ? [] : { model, isOwn: own !== undefined, ...price };
+        },
+      ),
       unpriced: unpricedModels(inForce, services.models),
       needsPrices: services.live.dollarCeilings.length > 0,
       total: spent("total"),

@@ -7,6 +7,7 @@ import { audit } from "../../../core/audit/audit.ts";
 import { verifyAudit } from "../../../core/audit/verify.ts";
 import { codeIn, startEverywhere } from "../../support/chats.ts";
 import { delegating, eventually, startHeddle, until } from "../../support/heddle.ts";
+import { passingTrial } from "../../support/model.ts";
 import { createFolder } from "../../support/product.ts";
 import { GRACE } from "../../support/telegram/chat.ts";
 import { go, openConsole } from "../browser.ts";
@@ -26,11 +27,13 @@ test("under a dollar ceiling, a model is priced before it is chosen, and no part
   const card = page.locator("section", { has: page.getByRole("heading", { name: "Model", exact: true }) });
   async function choose(strong, answer) {
     const fields = { Server: model.env.OPENAI_BASE_URL, "Fast model": "small", "Strong model": strong };
-    for (const [label, value] of Object.entries(fields)) await card.getByLabel(label).fill(value);
+    for (const [label, value] of Object.entries(fields)) await card.getByLabel(label).first().fill(value);
+    await page.keyboard.press("Tab");
     await card.getByRole("button", { name: "Test and save" }).click();
     await page.getByText(answer).first().waitFor();
   }
-  model.script = () => "Yes.";
+  model.script = passingTrial(() => "Yes.");
+  await card.getByLabel("Provider", { exact: true }).selectOption("compatible");
   await choose("large", "Saved.");
   await change(["models", "prices", "small"], { input: 100, output: 100 });
   model.script = delegating(() => "Report.");

@@ -1,11 +1,10 @@
 import { z } from "zod";
-import { type Environment, SettingError } from "../../../../core/config/settings.ts";
-import { createModels, hasModels } from "../../../../core/models/index.ts";
-import { refuseNewLack } from "../../../../core/policy/prices.ts";
+import { SettingError } from "../../../../core/config/settings.ts";
+import { hasModels } from "../../../../core/models/index.ts";
+import { learnPrices } from "../../../../core/policy/prices.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
 import { action, type Call, query } from "../../../../workers/feature/operation.ts";
 import {
-  addedBy,
   CHANNEL_FORMS,
   type Connection,
   fieldsOf,
@@ -17,7 +16,9 @@ import {
 } from "../../connections/catalogue.ts";
 import { type SettingsEdit, storeSettings } from "../../connections/stored.ts";
 import { tryOut } from "../../connections/trials.ts";
-import { loadPlugins } from "../../plugins.ts";
+import { draftOf, typedFields } from "./draft.ts";
+import { draftOfModel, lookUp, providers, shown } from "./model.ts";
+import { checkPrices, TIERS, typedPrices } from "./model-prices.ts";
 
 const named = z.object({ name: z.enum(NAMES) });
 const based = named.extend({ base: z.int().min(0) });
@@ -45,6 +46,16 @@ function isOn({ connections, services }: Call, name: string): boolean {
   return name === "sign-in" ? Boolean(env.GITHUB_CLIENT_ID && env.GITHUB_CLIENT_SECRET) : services.channels.has(name);
 }
 
+/** A Channel that is on has started. A model has shown nothing until it is tried, as a stored one was. */
+function stateOf(call: Call, name: string) {
+  const { values, passed } = call.connections.stateOf(name);
+  if (call.connections.faultOf(name)) return "failed";
+  if (!isOn(call, name)) return "off";
+  if (name !== MODEL.name) return "connected";
+  if (passed === false) return "failed";
+  return passed || Object.keys(values).length > 0 ? "connected" : "not_tested";
+}
+
 /** Of a secret it says only whether it is set. */
 function describe(call: Call, form: Connection) {
   const { connections, services, settings, origin } = call;
@@ -69,6 +80,7 @@ function describe(call: Call, form: Connection) {
     version,
     fields,
     isOn: isOn(call, name),
+    state: stateOf(call, name),
     isEnvironments: isEnvironments(call, name),
     isStored: isUnreadable || Object.keys(values).length > 0,
     mention,
@@ -78,51 +90,57 @@ function describe(call: Call, form: Connection) {
   };
 }
 
-const edit = based.extend({
-  /** A secret that is left blank is kept. */
-  values: z.record(z.string(), z.string().trim().max(16_384)),
-  /** Secrets to do without. */
-  forget: z.array(z.string()).default([]),
-});
+const edit = based.extend({ ...typedFields.shape, prices: typedPrices });
 
-async function checkPrices({ services: { live, models, log } }: Call, env: Environment): Promise<void> {
-  const { providers } = await loadPlugins(env);
-  await live.refresh();
-  refuseNewLack({ ...live, models }, { ...live, models: createModels(env, log, providers) });
+async function save(call: Call, { name, base, prices, ...typed }: z.infer<typeof edit>): Promise<string> {
+  if (isEnvironments(call, name)) throw new Refusal("conflict", "The environment sets this, and it wins.");
+  const isModel = name === MODEL.name;
+  const { values, env } = await (isModel ? draftOfModel(call, typed) : draftOf(call, name, typed));
+  const storePrices = isModel ? await checkPrices(call, env, prices) : undefined;
+  const seen = await tryOut(name, env, call.services);
+  // First, so that no call is refused for want of them.
+  await storePrices?.();
+  await store(call, { name, values, base });
+  return `Saved. ${seen}`;
 }
 
 export const connections = {
   list: query({ needs: "admin", isVerbatim: true }, async (call) => {
     await call.connections.refresh();
     const channels = CHANNEL_FORMS.map((form) => describe(call, form));
-    return { model: describe(call, MODEL), channels, search: describe(call, SEARCH), signIn: describe(call, SIGN_IN) };
+    return {
+      model: describe(call, MODEL),
+      providers: providers(call),
+      channels,
+      search: describe(call, SEARCH),
+      signIn: describe(call, SIGN_IN),
+    };
   }),
 
-  save: action({ needs: "admin", input: edit }, async (call, { name, base, values: typed, forget }) => {
-    if (isEnvironments(call, name)) throw new Refusal("conflict", "The environment sets this, and it wins.");
-    await call.connections.refresh();
-    const { given, env } = call.connections;
-    const before = call.connections.stateOf(name).values;
-    const after = fieldsOf(name).flatMap(({ setting, isSecret }): [string, string][] => {
-      const value = isSecret ? typed[setting] || before[setting] : (typed[setting] ?? before[setting]);
-      return value && !forget.includes(setting) ? [[setting, value]] : [];
-    });
-    const values = addedBy(given, name, Object.fromEntries(after));
-    if (values.OPENAI_API_KEY && !typed.OPENAI_API_KEY && values.OPENAI_BASE_URL !== before.OPENAI_BASE_URL)
-      throw new Refusal("invalid", "A saved key is not sent to a new address. Enter the key again, or forget it.");
+  save: action({ needs: "admin", input: edit }, (call, input) => refusing(call, save(call, input))),
 
-    call.connections.conceal(values);
-    const own = Object.fromEntries(fieldsOf(name).map(({ setting }) => [setting, given[setting]]));
-    const next = { ...env, ...own, ...values };
-    if (name === "model") await refusing(call, checkPrices(call, next));
-    const seen = await refusing(call, tryOut(name, next, call.services));
-    await store(call, { name, values, base });
-    return `Saved. ${seen}`;
+  test: action({ needs: "admin", input: named }, async (call, { name }) => {
+    const tried = refusing(call, tryOut(name, call.connections.env, call.services));
+    call.connections.noteTrial(
+      name,
+      await tried.then(
+        () => true,
+        () => false,
+      ),
+    );
+    return tried;
   }),
 
-  test: action({ needs: "admin", input: named }, (call, { name }) =>
-    refusing(call, tryOut(name, call.connections.env, call.services)),
+  /** For the model's form, as it is being filled in. */
+  lookUp: action({ needs: "admin", input: typedFields.extend({ tier: z.enum(TIERS) }) }, (call, { tier, ...typed }) =>
+    refusing(call, lookUp(call, tier, typed)),
   ),
+
+  /** Apart from the list, which must not wait for a model's server. */
+  figures: action({ needs: "admin" }, async (call) => {
+    const [strong, fast] = await learnPrices(call.services.models);
+    return strong && fast && { strong: shown(call, strong), fast: shown(call, fast) };
+  }),
 
   remove: action({ needs: "admin", input: based }, async (call, { name, base }) => {
     await store(call, { name, values: {}, base });

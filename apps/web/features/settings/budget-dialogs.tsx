@@ -43,6 +43,8 @@ const PRICE = [
   amount("input", "Input", { required: true }),
   amount("output", "Output", { required: true }),
   amount("cached_input", "Cached input", { placeholder: "As input" }),
+  amount("cache_write", "Cache write", { placeholder: "A quarter above input" }),
+  amount("reasoning", "Reasoning", { placeholder: "As output" }),
 ];
 
 const MODEL = field.text("model", "Model", { required: true, help: "Its name, as the server knows it." });
@@ -50,7 +52,7 @@ const MODEL = field.text("model", "Model", { required: true, help: "Its name, as
 type PriceProps = { version: number; price?: Budgets["prices"][number]; unpriced?: string };
 
 export function PriceDialog({ version, price, unpriced }: PriceProps) {
-  const toEdit = ({ model = unpriced, ...value }: Values) => ({
+  const toEdit = ({ model = unpriced, isOwn: _, ...value }: Values) => ({
     changes: [{ path: ["models", "prices", textOf(model)], value }],
     note: `The price of ${textOf(model)}`,
   });

@@ -1,9 +1,10 @@
 import type { Data } from "@/server/types.ts";
-import { Code, Copy, Facts } from "@/ui/index.ts";
+import { Code, Copy } from "@/ui/index.ts";
 import { Markdown } from "@/ui/markdown.tsx";
 import { type Connection, ConnectionCard } from "./connection.tsx";
 import { appParts } from "./github.tsx";
 import { Invite } from "./invite.tsx";
+import { ModelCard } from "./model-card.tsx";
 
 /** A form's words are Heddle's own, so each of their links is live. */
 function Words({ children }: { children?: string }) {
@@ -36,11 +37,9 @@ export function Card({ connection, ...parts }: { connection: Connection } & Retu
 
 /** The model's, and then each Channel's. */
 export function Cards({ all, app }: { all: Data<"connections.list">; app: Data<"setup.get">["app"] }) {
-  const [server, , strong, fast] = all.model.fields.map(({ value }) => value);
-  const facts = { Strong: strong || fast, Fast: fast || strong, Server: server };
   return (
     <>
-      <Card connection={all.model} summary={<Facts facts={facts} />} />
+      <ModelCard connection={all.model} providers={all.providers} />
       {all.channels.map((each) => (
         <Card key={each.name} connection={each} {...appParts(each, app)} />
       ))}

@@ -1,7 +1,8 @@
 "use client";
 
 import { Alert, Button, Checkbox, Group, Stack, Text, Textarea, TextInput } from "@mantine/core";
-import { type ReactNode, useState } from "react";
+import { useRouter } from "next/navigation";
+import { type ComponentType, type ReactNode, useState } from "react";
 import type { Data } from "@/server/types.ts";
 import { ActionButton, Section, StateBadge, sending, useAction } from "@/ui/index.ts";
 
@@ -15,20 +16,27 @@ type Props = {
   shortcut?: ReactNode;
   /** The steps that lead to the fields' values. */
   children?: ReactNode;
+  /** In place of the plain list of fields. */
+  Form?: ComponentType<FieldsProps>;
 };
 
-export function ConnectionCard({ connection, summary, shortcut, children }: Props) {
-  const { name, title, description, version, isOn, isStored, isEnvironments, fault } = connection;
+export function ConnectionCard({ connection, summary, shortcut, children, Form = Fields }: Props) {
+  const { name, title, description, version, state, isOn, isStored, isEnvironments, fault } = connection;
   const [isOpen, setOpen] = useState(false);
+  const [test, router] = [useAction("connections.test"), useRouter()];
   const isNew = !isOn && !isStored;
   const isAsked = isOpen || (isNew && name === "model");
-  const state = fault ? "failed" : isOn ? "connected" : "off";
   const actions = (
     <>
       {isOn && (
-        <ActionButton action="connections.test" input={{ name }} size="xs">
+        <Button
+          variant="default"
+          size="xs"
+          loading={test.isBusy}
+          onClick={() => void test.run({ name }).then(router.refresh)}
+        >
           Test
-        </ActionButton>
+        </Button>
       )}
       {!isEnvironments && !isAsked && (
         <Button variant="default" size="xs" onClick={() => setOpen(true)}>
@@ -55,12 +63,12 @@ export function ConnectionCard({ connection, summary, shortcut, children }: Prop
       {isEnvironments && <Text c="dimmed">The environment sets this, so change it there.</Text>}
       {isNew && !isAsked && !isEnvironments && shortcut}
       {isAsked && children}
-      {isAsked && <Fields connection={connection} canClose={isOpen} close={() => setOpen(false)} />}
+      {isAsked && <Form connection={connection} canClose={isOpen} close={() => setOpen(false)} />}
     </Section>
   );
 }
 
-type FieldsProps = { connection: Connection; canClose: boolean; close: () => void };
+export type FieldsProps = { connection: Connection; canClose: boolean; close: () => void };
 
 function Fields({ connection, canClose, close }: FieldsProps) {
   // The page may refresh meanwhile, and an edit is judged against what its author began from.
@@ -79,23 +87,33 @@ function Fields({ connection, canClose, close }: FieldsProps) {
         {fields.map((field) => (
           <Field key={field.setting} {...field} />
         ))}
-        {refusal && <Alert color="red">{refusal.message}</Alert>}
-        <Group gap="xs">
-          <Button type="submit" loading={isBusy}>
-            Test and save
-          </Button>
-          {canClose && (
-            <Button variant="default" onClick={close}>
-              Cancel
-            </Button>
-          )}
-        </Group>
+        <Ending refusal={refusal?.message} {...{ isBusy, canClose, close }} />
       </Stack>
     </form>
   );
 }
 
-function Field(field: Connection["fields"][number]) {
+type EndingProps = Omit<FieldsProps, "connection"> & { refusal?: string; isBusy: boolean };
+
+export function Ending({ refusal, isBusy, canClose, close }: EndingProps) {
+  return (
+    <>
+      {refusal && <Alert color="red">{refusal}</Alert>}
+      <Group gap="xs">
+        <Button type="submit" loading={isBusy}>
+          Test and save
+        </Button>
+        {canClose && (
+          <Button variant="default" onClick={close}>
+            Cancel
+          </Button>
+        )}
+      </Group>
+    </>
+  );
+}
+
+export function Field(field: Connection["fields"][number]) {
   const { setting, label, hint, example, isSecret, isSet, isFixed, value } = field;
   const isKept = isSecret && isSet;
   const shared = {

@@ -78,6 +78,11 @@ export default async function Budgets() {
           rowKey={({ model }) => model}
           columns={[
             { title: "Model", render: ({ model }) => model },
+            {
+              title: "From",
+              wide: true,
+              render: ({ isOwn }) => (isOwn ? "The policy" : "Its server or the catalogue"),
+            },
             { title: "Input", figure: true, render: ({ input }) => `$${input}` },
             { title: "Cached", figure: true, wide: true, render: (price) => `$${price.cached_input ?? price.input}` },
             { title: "Output", figure: true, render: ({ output }) => `$${output}` },

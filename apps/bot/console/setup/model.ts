@@ -1,0 +1,126 @@
+import { containerHint, isInContainer, NOT_THE_HOST } from "../../../../core/config/container.ts";
+import { type Environment, SettingError } from "../../../../core/config/settings.ts";
+import { figuresOf } from "../../../../core/models/figures.ts";
+import { askServer, listModels, StatusError } from "../../../../core/models/listing.ts";
+import type { Figures, Tier } from "../../../../core/models/model.ts";
+import { mayBeAt, OPENAI, PRESETS, presetAt, presetNamed } from "../../../../core/models/presets.ts";
+import { readModelSettings, type TierSettings } from "../../../../core/models/settings.ts";
+import { priceOf } from "../../../../core/policy/prices.ts";
+import type { Call } from "../../../../workers/feature/operation.ts";
+import { MODEL } from "../../connections/catalogue.ts";
+import { draftOf, type Typed } from "./draft.ts";
+
+const SERVERS = [
+  { provider: "HEDDLE_STRONG_PROVIDER", address: "OPENAI_BASE_URL", key: "OPENAI_API_KEY" },
+  { provider: "HEDDLE_FAST_PROVIDER", address: "HEDDLE_FAST_BASE_URL", key: "HEDDLE_FAST_API_KEY" },
+] as const;
+
+/** Stands in for a name while the server's list is asked for. */
+const NO_MODEL = "-";
+
+const providerAt = (name?: string, url?: string): string =>
+  (presetNamed(name) ?? (url && URL.canParse(url) ? presetAt(url) : OPENAI)).name;
+
+/** What the form offers, and begins with. */
+export const providers = ({ connections: { env } }: Call) => ({
+  chosen: {
+    strong: providerAt(env.HEDDLE_STRONG_PROVIDER, env.OPENAI_BASE_URL),
+    fast: providerAt(env.HEDDLE_FAST_PROVIDER, env.HEDDLE_FAST_BASE_URL),
+  },
+  presets: PRESETS.map(({ name, title, baseUrl, needsKey, isLocal = false }) => ({
+    name,
+    title,
+    baseUrl,
+    needsKey,
+    isLocal,
+  })),
+  containerNote: isInContainer() ? NOT_THE_HOST : undefined,
+});
+
+/** The form gives a provider, an address or both. The address decides, and a provider that adds nothing is left out. */
+function withAddresses({ values: typed, forget }: Typed): Typed {
+  const values = { ...typed };
+  for (const { provider, address } of SERVERS) {
+    const preset = presetNamed(values[provider]);
+    if (!preset) continue;
+    const url = (values[address] ||= preset.baseUrl ?? "");
+    if (!url) throw new SettingError(`Give the address of the server (${address}).`);
+    if (preset.name === "compatible" || (URL.canParse(url) && !mayBeAt(preset, url))) values[provider] = "";
+  }
+  if (values.HEDDLE_FAST_BASE_URL === "") values.HEDDLE_FAST_PROVIDER = values.HEDDLE_STRONG_PROVIDER ?? "";
+  return { values, forget };
+}
+
+/** Limits have no say in where a call goes, and are left out so that a wrong one hides nothing. */
+function tiersIn(env: Environment) {
+  const unlimited = Object.fromEntries(Object.entries(env).filter(([name]) => !/^HEDDLE_.*_TOKENS$/.test(name)));
+  const model = env.HEDDLE_STRONG_MODEL || env.HEDDLE_FAST_MODEL || NO_MODEL;
+  return readModelSettings({ ...unlimited, HEDDLE_STRONG_MODEL: model }) as Record<Tier, TierSettings>;
+}
+
+/** Settings that are refused send nothing anywhere. */
+function destinationsIn(env: Environment): TierSettings[] {
+  try {
+    return Object.values(tiersIn(env));
+  } catch (error) {
+    if (error instanceof SettingError) return [];
+    throw error;
+  }
+}
+
+export async function draftOfModel(call: Call, typed: Typed) {
+  const { values, forget } = withAddresses(typed);
+  const draft = await draftOf(call, MODEL.name, { values, forget });
+  // Every setting has its say in where a key goes, so the outcomes are compared.
+  const typedKeys = SERVERS.map(({ key }) => values[key]);
+  const kept = SERVERS.flatMap(({ key }) => (typedKeys.includes(draft.values[key]) ? [] : (draft.values[key] ?? [])));
+  const allowed = destinationsIn(call.connections.env);
+  const isNew = ({ apiKey = "", baseUrl }: TierSettings) =>
+    kept.includes(apiKey) && !allowed.some((each) => each.apiKey === apiKey && each.baseUrl === baseUrl);
+  if (destinationsIn(draft.env).some(isNew))
+    throw new SettingError("A saved key is not sent to a new address. Enter the key again, or forget it.");
+  return draft;
+}
+
+/** With the policy's price in the place of any other. */
+export function shown({ services }: Call, { model, contextTokens, maxOutputTokens, price, sources }: Figures) {
+  const own = priceOf(services.live.policy, model);
+  return {
+    model,
+    contextTokens,
+    maxOutputTokens,
+    price: own ?? price,
+    sources: { ...sources, price: own ? ("policy" as const) : sources.price },
+  };
+}
+
+function whyNoList(error: unknown, { baseUrl: url, preset }: TierSettings): string {
+  if (error instanceof StatusError && [400, 401, 403].includes(error.status) && (preset.needsKey || error.status > 400))
+    return "The server would not list its models for this key. Check the key, or type a model's name.";
+  if (error instanceof TypeError || error instanceof DOMException)
+    return `Nothing answers at ${new URL(url).host}. Check the address, and that the server runs.${containerHint(url)}`;
+  return "The server does not list its models. Check its address, which often ends in /v1, or type a model's name.";
+}
+
+/** The models that a tier's server offers, and the figures of the one that is named, were no limit set. */
+export async function lookUp(call: Call, tier: Tier, typed: Typed) {
+  const { env } = await draftOfModel(call, typed);
+  const settings = tiersIn(env)[tier];
+  const { model, preset } = settings;
+  if (preset.needsKey && !settings.apiKey) throw new SettingError(`Paste your key for ${preset.title} first.`);
+  const listing =
+    preset.name === "azure"
+      ? // Its list is of all that could be deployed.
+        { models: [], note: "Type the name of your deployment." }
+      : await listModels(settings).then(
+          (models) => ({ models, note: models.length > 0 ? undefined : "The server has no model yet." }),
+          (error: unknown) => ({ models: [], note: whyNoList(error, settings) }),
+        );
+  const names = [...new Set(listing.models.map(({ name }) => name))].filter((name) => !NOT_FOR_CHAT.test(name)).sort();
+  if (model === NO_MODEL) return { names, note: listing.note };
+  const told = await askServer(settings, model, listing.models).catch(() => ({}));
+  return { names, note: listing.note, figures: shown(call, figuresOf(settings, model, told)) };
+}
+
+/** Most lists do not say what a model is for. One that this hides can still be typed. */
+const NOT_FOR_CHAT = /embed|whisper|transcribe|\btts\b|dall-e|\bimage\b|moderation|realtime|\baudio\b|\bsora\b|rerank/i;

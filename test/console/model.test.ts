@@ -1,0 +1,112 @@
+import { expect, onTestFinished, test } from "vitest";
+import { Connections } from "../../apps/bot/connections/connections.ts";
+import { readSettings } from "../../apps/bot/settings.ts";
+import { eventually, startHeddle } from "../support/heddle.ts";
+import { passingTrial, startModel } from "../support/model.ts";
+import { barriers, openConsole } from "./browser.ts";
+import { operationsOf } from "./operations.ts";
+
+const NO_MODEL = {
+  OPENAI_BASE_URL: undefined,
+  OPENAI_API_KEY: undefined,
+  HEDDLE_FAST_MODEL: undefined,
+  HEDDLE_STRONG_MODEL: undefined,
+};
+
+/** As a second process that serves the console would have them. */
+async function connectionsOf(heddle) {
+  const connections = new Connections(heddle.env, readSettings(heddle.env));
+  await connections.watch(heddle.db, heddle.services.log);
+  onTestFinished(() => connections.stop());
+  return (await operationsOf({ ...heddle, connections })).connections;
+}
+
+test("an admin connects a small local model with a price, and touches no file", { timeout: 240_000 }, async () => {
+  const heddle = await startHeddle(NO_MODEL);
+  const { model, github, db, services } = heddle;
+  const windows = { "qwen3-8b": 8192, "tiny-4k": 4096, "chatty-1b": 8192, "nomic-embed-text": 2048 };
+  model.listed = Object.entries(windows).map(([id, max_model_len]) => ({ id, max_model_len }));
+  model.script = (call) => (call.body.model === "chatty-1b" ? "Hello!" : passingTrial(() => "I am small.")(call));
+  const page = await openConsole(heddle, "/setup");
+  const card = page.locator("section", { has: page.getByRole("heading", { name: "Model", exact: true }) });
+  async function pick(name) {
+    await card.getByLabel("Strong model").first().click();
+    await page.getByRole("option", { name }).waitFor();
+    expect(await page.getByRole("option", { name: /embed/ }).count()).toBe(0);
+    await page.getByRole("option", { name }).click();
+  }
+  async function save(answer) {
+    await card.getByRole("button", { name: "Test and save" }).click();
+    await page.getByText(answer).first().waitFor();
+  }
+
+  await card.getByLabel("Provider", { exact: true }).selectOption("vLLM");
+  expect(await card.getByLabel("Server").inputValue()).toBe("http://localhost:8000/v1");
+  await card.getByLabel("Server").fill(model.env.OPENAI_BASE_URL);
+  await pick("chatty-1b");
+  await save("did not call the tool");
+  await pick("tiny-4k");
+  await save(/window of 4,096 tokens, and Heddle needs 8,000/);
+  expect(await db.storedSettings.count()).toBe(0);
+
+  await pick("qwen3-8b");
+  await eventually(() => card.getByLabel("Window").getAttribute("placeholder")).toBe("8,192");
+  await card.getByLabel("Output limit").fill("1.5k");
+  await card.getByLabel("Input price").fill("$0,20");
+  await save("Give both the input and the output price");
+  await card.getByLabel("Output price").fill("1");
+  expect(await barriers(page)).toEqual([]);
+  await save("qwen3-8b called a tool, used its result, and streamed its answer");
+  await card
+    .getByText("Window of 8,192 tokens (from the server), answers of up to 1,500 (set by an admin).")
+    .first()
+    .waitFor();
+  await card.getByText("$0.2 in and $1 out for a million tokens (set in the policy).").first().waitFor();
+  expect(services.live.policy.models.prices).toEqual({ "qwen3-8b": { input: 0.2, output: 1 } });
+
+  const issue = await github.repo().issue();
+  await issue.comment("@heddle who are you?");
+  await eventually(() => issue.answers).toEqual(["I am small."]);
+  const { inputTokens, outputTokens, microUsd } = await db.modelCall.findFirst();
+  expect(Number(microUsd)).toBe(Math.ceil(inputTokens * 0.2 + outputTokens));
+  expect(model.calls.at(-1).body).toMatchObject({ model: "qwen3-8b", max_tokens: 1500 });
+
+  model.script = () => "Hello!";
+  await card.getByRole("button", { name: "Test", exact: true }).click();
+  await card.getByText("failed", { exact: true }).waitFor();
+});
+
+test("each tier may have its own server, and a saved key goes to no other", async () => {
+  const [heddle, other, third] = await Promise.all([startHeddle(NO_MODEL), startModel(), startModel()]);
+  const connections = await connectionsOf(heddle);
+  for (const each of [heddle.model, other, third]) each.script = passingTrial(() => "Yes.");
+  const [url, otherUrl, thirdUrl] = [heddle.model, other, third].map(({ env }) => env.OPENAI_BASE_URL);
+  const strong = { HEDDLE_STRONG_PROVIDER: "compatible", OPENAI_BASE_URL: url, HEDDLE_STRONG_MODEL: "m" };
+  const fast = { HEDDLE_FAST_PROVIDER: "vllm", HEDDLE_FAST_BASE_URL: otherUrl, HEDDLE_FAST_MODEL: "m" };
+  const keys = { OPENAI_API_KEY: "the-strong-key", HEDDLE_FAST_API_KEY: "the-fast-key" };
+  await connections.save({ name: "model", base: 0, values: { ...strong, ...fast, ...keys } });
+  const keysSeen = ({ calls }) => [...new Set(calls.map(({ headers }) => headers.authorization))];
+  expect([heddle.model, other].map(keysSeen)).toEqual([["Bearer the-strong-key"], ["Bearer the-fast-key"]]);
+  expect((await connections.lookUp({ tier: "fast", values: {} })).names).toEqual(["test-fast", "test-strong"]);
+
+  const moves = [
+    { OPENAI_BASE_URL: thirdUrl },
+    { HEDDLE_FAST_BASE_URL: thirdUrl },
+    { HEDDLE_FAST_BASE_URL: "", HEDDLE_FAST_PROVIDER: "" },
+  ];
+  for (const values of moves) {
+    await expect(connections.lookUp({ tier: "fast", values })).rejects.toThrow("not sent to a new address");
+    await expect(connections.save({ name: "model", base: 1, values })).rejects.toThrow("not sent to a new address");
+  }
+  await connections.save({ name: "model", base: 1, values: { OPENAI_BASE_URL: thirdUrl }, forget: ["OPENAI_API_KEY"] });
+  expect(keysSeen(third)).toEqual([undefined]);
+});
+
+test("a model that the environment names is not called connected until it is tried", async () => {
+  const heddle = await startHeddle();
+  const connections = await connectionsOf(heddle);
+  expect((await connections.list()).model.state).toBe("not_tested");
+  heddle.model.script = passingTrial(() => "Yes.");
+  await connections.test({ name: "model" });
+  expect((await connections.list()).model.state).toBe("connected");
+});

@@ -4,8 +4,8 @@ import type { Log } from "../../../core/logs/log.ts";
 import { ModelError, type Tier } from "../../../core/models/model.ts";
 import type { Providers } from "../../../core/models/plugin-provider.ts";
 import { readModelSettings, type TierSettings } from "../../../core/models/settings.ts";
-import { describeWindow, identityOf, judgeWindow, serverOnTrial, tryTools } from "../../../core/models/trial.ts";
 import { loadPlugins } from "../plugins.ts";
+import { describeWindow, identityOf, judgeWindow, serverOnTrial, tryTools } from "./model-trial.ts";
 
 /** Within the minute that proxies commonly wait. */
 const PATIENCE_MS = 55_000;

@@ -13,7 +13,7 @@ import {
   serverOnTrial,
   trialCode,
   tryTools,
-} from "../../../core/models/trial.ts";
+} from "../connections/model-trial.ts";
 import { loadPlugins } from "../plugins.ts";
 
 /** Well past the 4,096 at which Ollama cuts by default, and still cheap. */

@@ -33,7 +33,7 @@ export function ConnectionCard({ connection, summary, shortcut, children, Form =
           variant="default"
           size="xs"
           loading={test.isBusy}
-          onClick={() => void test.run({ name }).then(router.refresh)}
+          onClick={() => void test.run({ name }).then(() => router.refresh())}
         >
           Test
         </Button>

@@ -1,13 +1,13 @@
 import { randomInt } from "node:crypto";
 import { z } from "zod";
-import { type Check, fail, ok, warn } from "../health/check.ts";
-import { tryJson } from "../json.ts";
-import { type Log } from "../logs/log.ts";
-import type { Completion, Figures, Message, ModelRequest, Source, ToolSpec } from "./model.ts";
-import { type Providers } from "./plugin-provider.ts";
-import { createServer } from "./server.ts";
-import type { TierSettings } from "./settings.ts";
-import { createSlots } from "./slots.ts";
+import { type Check, fail, ok, warn } from "../../../core/health/check.ts";
+import { tryJson } from "../../../core/json.ts";
+import { type Log } from "../../../core/logs/log.ts";
+import type { Completion, Figures, Message, ModelRequest, Source, ToolSpec } from "../../../core/models/model.ts";
+import { type Providers } from "../../../core/models/plugin-provider.ts";
+import { createServer } from "../../../core/models/server.ts";
+import type { TierSettings } from "../../../core/models/settings.ts";
+import { createSlots } from "../../../core/models/slots.ts";
 
 /** Below this, the instructions and the tools leave no room for work. */
 const MIN_CONTEXT_TOKENS = 8000;

@@ -1,5 +1,5 @@
 import { OutsideError, rateLimited } from "../errors/outside-error.ts";
-import { isBehind } from "../queues/behind.ts";
+import { isBehind, isSpare } from "../queues/behind.ts";
 
 /** `burst` calls at once, and then one every `everyMs`. */
 export type Rate = { everyMs: number; burst: number };
@@ -18,13 +18,13 @@ export class Pace {
 
   /**
    * Throws a `rate_limit` that says when to return, if a call now would come too soon. A stranger's call leaves half
-   * the burst, and so finds no room while anyone else waits.
+   * the burst, and so finds no room while anyone else waits. A spare one leaves half of what its answer may use.
    */
-  take(key: string, rate: Rate): void {
+  take(key: string, rate: Rate, isForStranger = isBehind()): void {
     const now = Date.now();
     for (const [each, time] of this.#restedAt) if (time <= now) this.#restedAt.delete(each);
     const restedAt = this.#restedAt.get(key) ?? now;
-    const waitMs = restedAt - headStartMs(rate) / (isBehind() ? 2 : 1) - now;
+    const waitMs = restedAt - headStartMs(rate) / (isForStranger ? 2 : 1) / (isSpare() ? 2 : 1) - now;
     if (waitMs > 0) throw rateLimited(this.service, waitMs);
     if (rate.everyMs > 0) this.#restedAt.set(key, restedAt + rate.everyMs);
   }

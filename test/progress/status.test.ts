@@ -97,7 +97,7 @@ test("it says at once that it is paused, goes on or waits for an answer", async 
 test("a checklist is plain words: no markup, no live link and no secret", async () => {
   const token = `ghp_${"a".repeat(36)}`;
   const list = {
-    done: ["Read [this](https://evil.example/x)\n# and", `Used ${token}`],
+    done: ["Read [this](https://evil.example/x)\n# and", `Used ${token}`, "Asked @grace"],
     now: "See https://evil.example/y",
   };
   const { telegram, next, shown, db } = await start([tool("show_progress", list), "Report."]);
@@ -106,6 +106,7 @@ test("a checklist is plain words: no markup, no live link and no secret", async 
   chat.say("take your time");
   await shown(() => chat.answers.join()).toContain("\n→ See");
   expect(chat.answers.join()).not.toContain(token);
+  expect(JSON.stringify(await db.effect.findMany({ select: { content: true } }))).not.toContain("@grace");
   expect(chat.posted[0].args.text).not.toContain("<a ");
   const versions = () => db.effect.count({ where: { slot: { startsWith: "status:" } } });
   const before = await versions();

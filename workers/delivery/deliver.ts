@@ -35,8 +35,8 @@ export async function deliver(delivery: Delivery, queued: Effect): Promise<void>
   const effect = await withInertLinks(services, queued, thread);
   const isDraftInTheWay = draft && (isUnsure(draft) || services.live.policy.shadow);
   if (isDraftInTheWay && (await goWithoutDraft(delivery, effect))) return;
-  // A draft that was shown is taken down in shadow mode too.
-  if (!(draft && effect.content.kind === "removal") && (await holdBack(delivery, effect))) return;
+  // What was shown is taken down in shadow mode too.
+  if (effect.content.kind !== "removal" && (await holdBack(delivery, effect))) return;
   try {
     const replaces = draft ? await messageOf(delivery, draft) : await slotMessage(services.store.db, effect);
     const own = lookUp(services, "writes", effect.content.kind)?.(services, effect, thread);

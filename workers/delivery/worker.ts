@@ -1,13 +1,16 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Db } from "../../core/database/client.ts";
 import { type Draft, draftsIn } from "../../core/effects/drafts.ts";
 import type { Effect } from "../../core/effects/effect.ts";
 import { isStatus, type Unsettled, unsettledEffects } from "../../core/effects/effects.ts";
 import { traced } from "../../core/logs/log.ts";
-import { behindIf } from "../../core/queues/behind.ts";
+import { behindIf, sparingly } from "../../core/queues/behind.ts";
 import type { Worker } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { deliver, giveUp } from "./deliver.ts";
+
+const OVERTAKE_AFTER_MS = 200;
 
 /** Sends each Thread's Effects in order. A Thread that must wait holds no worker, and so holds up no other. */
 export function deliveryWorker(services: Services): Worker {
@@ -19,15 +22,31 @@ export function deliveryWorker(services: Services): Worker {
 
     async run(lease) {
       const thread = await getThread(db, lease.id);
+
+      async function send(effect: Unsettled) {
+        const draft = await draftOf(db, effect);
+        const go = () => traced(effect.eventId, () => deliver({ services, lease, thread, draft }, effect));
+        // A status that is no longer true goes as promptly as a reply.
+        const isSpare = isStatus(effect) && effect.content.kind !== "removal";
+        await behindIf(effect.isBehind, () => (isSpare ? sparingly(go) : go()));
+      }
+
+      /** Whatever falls due while a status is slow to go is sent meanwhile. */
+      async function sendStatus(status: Unsettled) {
+        const sending = send(status);
+        const isOver = Promise.allSettled([sending]);
+        while (!(await Promise.race([isOver, sleep(OVERTAKE_AFTER_MS, false)]))) {
+          const next = nextInLine((await unsettledEffects(db, thread.id)).filter((each) => !isStatus(each)));
+          if (next?.dueAt && next.dueAt <= new Date()) await send(next);
+        }
+        await sending;
+      }
+
       for (;;) {
         lease.signal.throwIfAborted();
         const effect = nextInLine(await unsettledEffects(db, thread.id));
         if (!effect?.dueAt || effect.dueAt > new Date()) return effect?.dueAt ?? undefined;
-        const draft = await draftOf(db, effect);
-        // A status leaves room for replies within a service's rate limit.
-        await behindIf(effect.isBehind || isStatus(effect), () =>
-          traced(effect.eventId, () => deliver({ services, lease, thread, draft }, effect)),
-        );
+        await (isStatus(effect) ? sendStatus(effect) : send(effect));
       }
     },
 

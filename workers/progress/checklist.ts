@@ -44,9 +44,12 @@ async function mayShowWords({ services, session, thread, role }: SessionContext)
   return judgeOffer(services, thread.place, offer).do === "allow";
 }
 
-/** An item is one line of plain words, with no markup and no live link. */
+/** An item is one line of plain words, with no markup, live link or mention. */
 const plain = (item: string) =>
-  inertMarkdown(writeMarkdown({ type: "text", value: oneLine(item, MAX_ITEM_LENGTH) }), () => false);
+  inertMarkdown(
+    writeMarkdown({ type: "text", value: oneLine(item, MAX_ITEM_LENGTH).replaceAll("@", "@\u200B") }),
+    () => false,
+  );
 
 /** Not Markdown's task list, which few Channels draw, and whose boxes invite a tick on GitHub. */
 export function showChecklist({ done, now, next }: Checklist): string {

@@ -46,9 +46,8 @@ export async function standingOf(services: Services, session: Session): Promise<
   if (waitsFor("person")) return { ...known, ...told("I am waiting for an answer to my question.") };
   if (waitsFor("model"))
     return { ...known, ...told("I am waiting for the model provider to come back."), isStill: false };
-  if (waitsFor("news")) return { ...known, ...told("I am waiting for news, and will go on by myself.") };
-  if (waitsFor("event"))
-    return { ...known, headline: "I am waiting for news, and will go on by myself.", isStill: true };
+  if (waitsFor("news") || waitsFor("event"))
+    return { ...known, ...told("I am waiting for news, and will go on by myself."), isTold: waitsFor("news") };
   if (family.every(({ state }) => state === "waiting")) {
     if (approvals.length > 0) return { ...known, ...told("I am waiting for an Approval.") };
     const headline = await firstAnswer(services, ({ describeWait }) => describeWait?.(db, ids));

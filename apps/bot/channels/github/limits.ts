@@ -1,9 +1,9 @@
 import { Pace } from "../../../../core/channels/pace.ts";
-import { isBehind } from "../../../../core/queues/behind.ts";
+import { isBehind, isSpare } from "../../../../core/queues/behind.ts";
 
 /** At most 70 in a minute; GitHub allows 80. */
 const WRITES = { everyMs: 1000, burst: 10 };
-/** At most 300 in an hour; GitHub allows 500. */
+/** With statuses, at most 300 in an hour; GitHub allows 500. */
 const STRANGERS_WRITES = { everyMs: 24_000, burst: 150 };
 
 /** GitHub's limits, by installation and resource. */
@@ -14,6 +14,6 @@ export class Limits extends Pace {
 
   takeWrite(quota: string): void {
     this.take(quota, WRITES);
-    if (isBehind()) this.take(`${quota}:strangers`, STRANGERS_WRITES);
+    if (isBehind() || isSpare()) this.take(`${quota}:strangers`, STRANGERS_WRITES, true);
   }
 }

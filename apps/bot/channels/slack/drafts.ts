@@ -4,7 +4,7 @@ import type { Draft } from "../../../../core/effects/drafts.ts";
 import type { Sent } from "../../../../core/effects/effect.ts";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import { unlinked } from "../../../../core/links/loose.ts";
-import { behindIf } from "../../../../core/queues/behind.ts";
+import { sparingly } from "../../../../core/queues/behind.ts";
 import { SECOND_MS } from "../../../../core/time.ts";
 import { ignoring } from "./errors.ts";
 import { parentOf } from "./messages.ts";
@@ -56,7 +56,7 @@ export class SlackDrafter implements Drafter {
     if (sent) this.pace.take("edits", EDITS);
     const message = await (sent
       ? update(this.posting, sent, first, markerOf(id), signal)
-      : behindIf(true, () => create(this.posting, first, markerOf(id), signal)));
+      : sparingly(() => create(this.posting, first, markerOf(id), signal)));
     this.#isFull = second !== undefined;
     return message;
   }

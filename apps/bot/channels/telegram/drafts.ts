@@ -1,7 +1,7 @@
 import { type Drafter, unfinished } from "../../../../core/channels/drafter.ts";
 import { hashOf } from "../../../../core/hash.ts";
 import { unlinked } from "../../../../core/links/loose.ts";
-import { behindIf } from "../../../../core/queues/behind.ts";
+import { sparingly } from "../../../../core/queues/behind.ts";
 import { type Part, renderer, renderParts } from "./render.ts";
 import { inChat, put, rateIn, type Sending, styledOrPlain } from "./send.ts";
 import { destinationOf, isGroup } from "./threads.ts";
@@ -14,7 +14,7 @@ export function drafterFor(sending: Sending): Drafter {
     everyMs: rateIn(chat).everyMs,
     isMessage: isGroup(chat),
     // It shares the chat's limit with replies, and leaves them half of each burst.
-    show: (draft, signal) => behindIf(true, () => show(draft, signal)),
+    show: (draft, signal) => sparingly(() => show(draft, signal)),
   };
 }
 

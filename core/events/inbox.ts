@@ -2,7 +2,7 @@ import type { Db } from "../database/client.ts";
 import type { InboxKind, InboxItem as InboxRow } from "../database/generated/client.ts";
 import type { Tx } from "../database/store.ts";
 import type { Event } from "./event.ts";
-import { undeleted } from "./versions.ts";
+import { undeletedOf } from "./versions.ts";
 
 export type InboxItem = InboxRow & { event: Event };
 
@@ -56,13 +56,7 @@ export async function markRead(db: Db, items: InboxItem[], readBy: string): Prom
 
 /** Leaves a Turn's requests for another, but for those that have been deleted since. */
 export async function putBack(db: Db, turnId: string): Promise<void> {
-  const items = await db.inboxItem.findMany({ where: { readBy: turnId } });
-  const eventId = {
-    in: await undeleted(
-      db,
-      items.map((item) => item.eventId),
-    ),
-  };
+  const eventId = { in: await undeletedOf(db, turnId) };
   await db.inboxItem.updateMany({ where: { readBy: turnId, eventId }, data: { readBy: null } });
 }
 

@@ -9,6 +9,12 @@ export async function changedBy(db: Db, { kind, subject, threadId }: Event): Pro
   return idsOf(takesAll ? await db.read<Event>`SELECT id FROM "Event" WHERE "threadId" = ${threadId}` : versions);
 }
 
+/** The requests of a Turn that have not been deleted. */
+export async function undeletedOf(db: Db, turnId: string): Promise<string[]> {
+  const ids = (await db.inboxItem.findMany({ where: { readBy: turnId } })).map(({ eventId }) => eventId);
+  return undeleted(db, ids);
+}
+
 /** Those of these Events whose message has not been deleted. */
 export async function undeleted(db: Db, ids: string[]): Promise<string[]> {
   const standing = await db.read<Event>`

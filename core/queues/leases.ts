@@ -77,6 +77,11 @@ export async function release(db: Db, { fence, attempts }: Claim, again?: Date):
   return kept;
 }
 
+/** Whoever holds the work commits nothing until this transaction ends. */
+export async function holdStill(db: Db, queue: QueueName, id: string): Promise<void> {
+  await db.send`SELECT FROM "Lease" WHERE queue = ${queue} AND id = ${id} FOR UPDATE`;
+}
+
 /** Fences whoever holds the work. Call it before locking any row that the holder writes. */
 export async function revoke(db: Db, queue: QueueName, id: string): Promise<void> {
   await db.lease.deleteMany({ where: { queue, id } });

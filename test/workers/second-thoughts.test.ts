@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { putBack } from "../../core/events/inbox.ts";
+import { giveToSession, putBack } from "../../core/events/inbox.ts";
+import { steerSession } from "../../core/sessions/sessions.ts";
 import { acting } from "../support/authority.ts";
 import { startEverywhere } from "../support/chats.ts";
 import { delegating, eventually, gate, until } from "../support/heddle.ts";
@@ -240,4 +241,43 @@ test.each([
   held.open();
   await settled();
   await eventually(() => place.answers).toEqual(answers);
+});
+
+const OPEN = { rules: [{ name: "open", do: "requests", strangers: true }] };
+
+test.each([
+  ["edit", (asked) => asked.edit("@heddle and in Paris?", { by: "mallory" })],
+  ["deletion", (asked) => asked.remove()],
+])("a stranger's %s of their waiting question leaves another's Turn alone", async (kind, change) => {
+  const { place, ask, model, admitted, settled } = await start("github", OPEN);
+  const { script, open } = slowButForParis();
+  model.script = script;
+  await ask("what time is it in Rome?");
+  await until(() => model.calls.length);
+  const theirs = await place.comment("@heddle and in Quillwort?", { by: "mallory" });
+  await admitted("message", 2);
+  await change(theirs);
+  await admitted(kind);
+  open();
+  await settled();
+  expect(place.answers).toEqual(kind === "edit" ? ["Of Rome.", "Of Paris."] : ["Of Rome."]);
+  expect(model.calls).toHaveLength(place.answers.length);
+});
+
+test("a stranger's edit of an old request is nothing to a Session that another has reopened", async () => {
+  const { place, model, db, services, admitted, settled } = await start("github", OPEN);
+  model.script = delegating(({ text }) => (text.includes("quillwort") ? tool("ask", { question: "Which?" }) : "Report."));
+  const theirs = await place.comment("@heddle look into Rome", { by: "mallory" });
+  await eventually(() => place.answers).toEqual(["Report."]);
+  await place.comment("quillwort").then(settled);
+  const { id } = await db.session.findFirst();
+  const { id: eventId, actor: requester } = await db.event.findFirst({ where: { text: "quillwort" } });
+  await services.store.transaction(async (tx) => {
+    await steerSession(tx, id, { eventId, requester, trust: "trusted" });
+    await giveToSession(tx, id, { eventId, kind: "follow_up" });
+  });
+  await eventually(() => place.answers).toEqual(["Report.", "Which?"]);
+  await theirs.edit("@heddle the one in Paris", { by: "mallory" });
+  await admitted("edit");
+  expect(await db.event.findFirst({ where: { kind: "edit" } })).toMatchObject({ outcome: "ignore" });
 });

@@ -36,8 +36,10 @@ export async function correctionBy(services: Services, edit: Event): Promise<Cor
     return as && (await isUnanswered(db, services, latest)) ? { as, asked } : undefined;
   }
   const id = { in: items.map(({ inboxId }) => inboxId) };
+  // One that another has reopened since works for them.
+  const OR = [{ requester: edit.actor }, { steerers: { has: edit.actor } }];
   const session = await db.session.findFirst({
-    where: { id, parentId: null, requester: { not: null }, state: { in: LIVE } },
+    where: { id, OR, parentId: null, state: { in: LIVE } },
     orderBy: { createdAt: "desc" },
   });
   const isOpen = session && (session.waitingFor === "person" || !(await hasSpokenSince(db, session, asked)));

@@ -3,8 +3,8 @@ import type { Tx } from "../../core/database/store.ts";
 import { dropDrafts } from "../../core/effects/drafts.ts";
 import { unsaid, unsay } from "../../core/effects/unsaid.ts";
 import { putBack } from "../../core/events/inbox.ts";
-import { undeleted } from "../../core/events/versions.ts";
-import { revoke } from "../../core/queues/leases.ts";
+import { undeletedOf } from "../../core/events/versions.ts";
+import { holdStill, revoke } from "../../core/queues/leases.ts";
 import type { Services } from "../../core/services.ts";
 import { firstAnswer } from "../feature/feature.ts";
 
@@ -28,10 +28,14 @@ export async function rewind(tx: Tx, services: Services, threadId: string, event
   const read = () => db.inboxItem.findMany({ where: { inboxId: threadId, eventId: { in: eventIds } } });
   const states = await Promise.all((await read()).map((item) => isUnanswered(db, services, item)));
   if (!states.includes(true)) return;
-  await revoke(db, "router", threadId);
+  await holdStill(db, "router", threadId);
+  // It may have begun or ended a Turn meanwhile.
+  const turnIds = [...new Set((await read()).flatMap(({ readBy }) => readBy ?? []))];
+  // A Turn for other requests goes on, and the next one reads the inbox afresh.
+  const others = await db.turn.count({ where: { threadId, endedAt: null, id: { notIn: turnIds } } });
+  if (others === 0 || at) await revoke(db, "router", threadId);
   tx.wake("router", threadId, at);
-  // It may have begun or ended a Turn before it was fenced.
-  for (const turnId of new Set((await read()).flatMap(({ readBy }) => readBy ?? []))) {
+  for (const turnId of turnIds) {
     if (await mustFinish(db, turnId)) continue;
     if (!(await isOpen(db, services, turnId)) && !(await unsay(tx, turnId, threadId))) continue;
     await db.turn.updateMany({ where: { id: turnId, endedAt: null }, data: { endedAt: new Date() } });
@@ -43,16 +47,7 @@ export async function rewind(tx: Tx, services: Services, threadId: string, event
 /** A Turn that has called a tool cannot be begun again, and so goes on for as long as any of its requests stands. */
 async function mustFinish(db: Db, turnId: string): Promise<boolean> {
   const results = await db.step.count({ where: { journalId: turnId, data: { path: ["kind"], equals: "result" } } });
-  const items = await db.inboxItem.findMany({ where: { readBy: turnId } });
-  return (
-    results > 0 &&
-    (
-      await undeleted(
-        db,
-        items.map(({ eventId }) => eventId),
-      )
-    ).length > 0
-  );
+  return results > 0 && (await undeletedOf(db, turnId)).length > 0;
 }
 
 /** The same for requests that are no longer to be answered. */

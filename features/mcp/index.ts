@@ -11,7 +11,7 @@ export const mcp = {
   operations: { mcp: mcpOperations },
   serve(host) {
     const servers = new Servers(host);
-    return { start: () => void servers.start(), close: () => servers.close() };
+    return { start: () => servers.start(), close: () => servers.close() };
   },
   tellRouter,
   // Private work leaves no trace outside, whatever its Role is given.

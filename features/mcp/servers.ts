@@ -41,7 +41,7 @@ export class Servers {
     ofProcess.set(host.services, this);
   }
 
-  start(): void {
+  start(): undefined {
     const { log, toolSources } = this.host.services;
     const failed = (err: unknown) => log.debug({ err }, "Could not look for new MCP servers; the last ones stay");
     const first = this.sync().catch(failed);

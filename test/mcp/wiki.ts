@@ -62,7 +62,7 @@ function createProvider(state, client) {
       state.refusals++;
       throw new InvalidTokenError("Unknown token");
     },
-    revokeToken: async (_, { token }) => void (state.refresh.has(token) && state.revoke()),
+    revokeToken: async (_, { token }) => state.refresh.has(token) && state.revoke(),
   };
 }
 
@@ -85,7 +85,7 @@ async function startApp() {
 }
 
 /** With a `client`, no other may register. `signInHost` is the name by which its metadata knows the sign-in server. */
-export async function startWiki({ client = undefined, signInHost = "127.0.0.1", lifeSeconds = 3600 } = {}) {
+export async function startWiki({ client, signInHost = "127.0.0.1", lifeSeconds = 3600 } = {}) {
   const [site, signIn] = await Promise.all([startApp(), startApp()]);
   const wiki = {
     url: `${site.url}/mcp`,

@@ -19,7 +19,9 @@ function fileSchema(env: Environment) {
       return env[name] ?? "";
     }),
   );
-  const texts = z.record(z.string(), text).default({});
+  const header = text
+    .transform((value) => value.replaceAll("\u00a0", " ").trim())
+    .refine((value) => /^[\t -~\u00a1-\u00ff]*$/.test(value), "it holds a line break, or a letter that no header can");
   const server = z
     .object({
       type: z
@@ -29,13 +31,19 @@ function fileSchema(env: Environment) {
       disabled: z.boolean().optional(),
       command: text.optional(),
       args: z.array(text).default([]),
-      env: texts,
+      env: z.record(z.string(), text).default({}),
       cwd: text.optional(),
       url: text.pipe(z.url({ protocol: /^https?$/, error: "write an http or https address" })).optional(),
-      headers: texts,
+      headers: z.record(z.string(), header).default({}),
     })
     .refine(({ command, url }) => !command !== !url, "give either a `command` or a `url`");
   return z.object({ mcpServers: byServer(server) });
+}
+
+/** Editors let such JSON have lines of comment, and instructions put it in a fence. Each line keeps its number. */
+function withoutNotes(source: string): string {
+  const bare = source.replace(/^[ \t\uFEFF]*(?:\/\/|```).*/gm, "");
+  return bare.trimStart().startsWith("{") ? bare : source;
 }
 
 const pathOf = (env: Environment) => env.HEDDLE_MCP_CONFIG?.trim();
@@ -45,7 +53,7 @@ export function readMcpConfig(env: Environment): Map<string, ServerConfig> {
   const path = pathOf(env);
   if (!path) return new Map();
   try {
-    const { mcpServers } = parseDocumentAs(fileSchema(env), readFileSync(path, "utf8"));
+    const { mcpServers } = parseDocumentAs(fileSchema(env), withoutNotes(readFileSync(path, "utf8")));
     const enabled = Object.entries(mcpServers).filter(([, { disabled }]) => !disabled);
     return new Map(
       enabled.map(([name, { url, headers, command = "", args, env, cwd }]) => [

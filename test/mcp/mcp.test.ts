@@ -183,11 +183,17 @@ test("a file as an editor saved it is read, and a wrong one is refused with its 
   const saved =
     '\uFEFF{\r\n\t"mcpServers": {\r\n\t\t"a": { "command": "x", "args": ["-p", 80], "autoApprove": [], },\r\n\t\t"b": { "command": "y", "disabled": true }\r\n\t}\r\n}';
   expect([...readMcpConfig(configured(saved))]).toEqual([["a", { command: "x", args: ["-p", "80"], env: {} }]]);
+  const pasted =
+    '```json\n{\n  // Ours.\n  "mcpServers": { "a": { "url": "http://a.test/", "headers": { "K": " Bearer\u00a0t " } } }\n}\n```';
+  expect([...readMcpConfig(configured(pasted))]).toEqual([
+    ["a", { url: "http://a.test/", headers: { K: "Bearer t" } }],
+  ]);
   const refusal = (content) => () => readMcpConfig(configured(content));
   expect(refusal({ a: {} })).toThrow(/HEDDLE_MCP_CONFIG.*1.*either a `command` or a `url`/s);
   expect(refusal({ a: { command: "x", env: { KEY: "${MISSING}" } } })).toThrow("MISSING is not set");
   expect(refusal({ a: { command: "x", args: [{}] } })).toThrow("args");
   expect(refusal({ a: { type: "sse", url: "http://127.0.0.1/sse" } })).toThrow("sse is not supported");
+  expect(refusal({ a: { url: "http://a.test/", headers: { K: "a\nb" } } })).toThrow("headers.K: it holds a line break");
   expect(refusal({ a_b: { command: "x" } })).toThrow("letters, digits and hyphens");
 });
 

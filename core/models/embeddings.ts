@@ -1,9 +1,9 @@
 import type { OpenAI } from "openai";
 import { z } from "zod";
 import { type Environment, parseSettings, SettingError } from "../config/settings.ts";
-import { inCatalogue } from "./catalogue.ts";
-import { createClient } from "./client.ts";
+import { createClient } from "./apis/client.ts";
 import { explain } from "./failure.ts";
+import { inCatalogue } from "./figures/catalogue.ts";
 import { type Embedder, ModelError } from "./model.ts";
 import { presetAt } from "./presets.ts";
 import { apiKey, baseUrl, type TierSettings } from "./settings.ts";

@@ -1,3 +1,6 @@
+// A request goes down through failover.ts (which server), server.ts (what it has room for), endpoint.ts (its tries)
+// and one of apis/. mending/ makes up for what models and servers get wrong, and figures/ finds windows and prices.
+
 import { type Environment, SettingError } from "../config/settings.ts";
 import type { Log } from "../logs/log.ts";
 import { createEmbedder } from "./embeddings.ts";

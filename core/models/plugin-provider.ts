@@ -4,7 +4,7 @@ import { SettingError } from "../config/settings.ts";
 import type { Log } from "../logs/log.ts";
 import { isRetryable, messageOf, NoAnswerError, within } from "../plugins/calls.ts";
 import { MESSAGES } from "./failure.ts";
-import { mendAnswer, mendHistory } from "./mend.ts";
+import { mendAnswer, mendHistory } from "./mending/mend.ts";
 import { ModelError, type Models } from "./model.ts";
 import { PRESETS } from "./presets.ts";
 import { retry } from "./retry.ts";

@@ -1,4 +1,4 @@
-import type { Quirk } from "./quirks.ts";
+import type { Quirk } from "./mending/quirks.ts";
 
 export const API_NAMES = ["chat", "responses", "messages"] as const;
 export type ApiName = (typeof API_NAMES)[number];

@@ -1,7 +1,7 @@
 import type { Log } from "../logs/log.ts";
 import { createEndpoint } from "./endpoint.ts";
-import { faultless } from "./faultless.ts";
-import { createKnowledge } from "./figures.ts";
+import { createKnowledge } from "./figures/figures.ts";
+import { faultless } from "./mending/faultless.ts";
 import { type Completion, type Figures, type Meter, ModelError, type ModelRequest } from "./model.ts";
 import { type Providers, providerEndpoint } from "./plugin-provider.ts";
 import type { TierSettings } from "./settings.ts";

@@ -1,7 +1,7 @@
 import { type OpenAI, toFile } from "openai";
 import { z } from "zod";
 import type { Log } from "../logs/log.ts";
-import { createClient } from "./client.ts";
+import { createClient } from "./apis/client.ts";
 import type { Transcriber } from "./model.ts";
 import { retry } from "./retry.ts";
 import type { TierSettings } from "./settings.ts";

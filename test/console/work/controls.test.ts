@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { mendTools } from "../../../core/models/mend.ts";
+import { mendTools } from "../../../core/models/mending/mend.ts";
 import { promptOf } from "../../../workers/agent/sent.ts";
 import { underPolicy } from "../../support/authority.ts";
 import { delegating, eventually, gate, until } from "../../support/heddle.ts";

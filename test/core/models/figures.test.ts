@@ -2,13 +2,16 @@ import { json } from "node:stream/consumers";
 import { expect, test, vi } from "vitest";
 import { amountOf } from "../../../core/budgets/amount.ts";
 import { typedDollars, typedWhole } from "../../../core/config/numbers.ts";
-import { inCatalogue } from "../../../core/models/catalogue.ts";
-import { listModels } from "../../../core/models/listing.ts";
+import { inCatalogue } from "../../../core/models/figures/catalogue.ts";
+import { listModels } from "../../../core/models/figures/listing.ts";
 import { readModelSettings } from "../../../core/models/settings.ts";
 import { listen } from "../../support/listen.ts";
 import { connect, user } from "./harness.ts";
 
-const said = (content, usage = {}, finish_reason = "stop") => ({ choices: [{ message: { content }, finish_reason }], usage });
+const said = (content, usage = {}, finish_reason = "stop") => ({
+  choices: [{ message: { content }, finish_reason }],
+  usage,
+});
 
 /** A server that answers just these paths. */
 async function serve(routes, port?) {
@@ -55,7 +58,9 @@ test("a setting wins, and a prompt that then passes the server's window is notic
   const { models, ask } = connect(on(`${url}/v1`, { HEDDLE_STRONG_CONTEXT_TOKENS: "64k" }));
   expect(await models.learn("strong")).toMatchObject({ contextTokens: 64_000, sources: { contextTokens: "setting" } });
   expect((await ask({ messages: [user("word ".repeat(6000))] })).cut).toBeUndefined();
-  expect((await ask({ messages: [user("word ".repeat(10_000))] })).cut).toMatch(/window is 8000.*STRONG_CONTEXT_TOKENS/);
+  expect((await ask({ messages: [user("word ".repeat(10_000))] })).cut).toMatch(
+    /window is 8000.*STRONG_CONTEXT_TOKENS/,
+  );
 });
 
 test("a model that thinks until it is cut off is given all that the prompt leaves", async () => {
@@ -72,9 +77,16 @@ test.each([
   {
     provider: "anthropic",
     model: "claude-sonnet-4-5",
-    routes: { "/v1/models?limit=1000": { data: [{ id: "claude-sonnet-4-5", max_input_tokens: 1e6, max_tokens: 64_000 }] } },
+    routes: {
+      "/v1/models?limit=1000": { data: [{ id: "claude-sonnet-4-5", max_input_tokens: 1e6, max_tokens: 64_000 }] },
+    },
     key: { "x-api-key": "key", "anthropic-version": "2023-06-01" },
-    figures: { contextTokens: 200_000, maxOutputTokens: 32_768, price: { input: 3, cache_write: 3.75 }, sources: { price: "catalogue" } },
+    figures: {
+      contextTokens: 200_000,
+      maxOutputTokens: 32_768,
+      price: { input: 3, cache_write: 3.75 },
+      sources: { price: "catalogue" },
+    },
   },
   {
     provider: "gemini",
@@ -84,7 +96,12 @@ test.each([
       "/v1beta/models?pageSize=1000": {
         models: [
           { name: "models/text-embedding-004", supportedGenerationMethods: ["embedContent"] },
-          { name: "models/gemini-2.0-flash", inputTokenLimit: 1_048_576, outputTokenLimit: 8192, supportedGenerationMethods: ["generateContent"] },
+          {
+            name: "models/gemini-2.0-flash",
+            inputTokenLimit: 1_048_576,
+            outputTokenLimit: 8192,
+            supportedGenerationMethods: ["generateContent"],
+          },
         ],
       },
     },
@@ -103,7 +120,12 @@ test.each([
             context_length: 131_072,
             top_provider: { context_length: 65_536, max_completion_tokens: null },
             supported_parameters: ["tools"],
-            pricing: { prompt: "0.0000003", completion: "0.0000012", input_cache_read: "0.00000003", internal_reasoning: "0" },
+            pricing: {
+              prompt: "0.0000003",
+              completion: "0.0000012",
+              input_cache_read: "0.00000003",
+              internal_reasoning: "0",
+            },
           },
         ],
       },
@@ -115,13 +137,20 @@ test.each([
       sources: { price: "server", maxOutputTokens: "default" },
     },
   },
-])("$provider lists its models, and tells their figures", async ({ provider, path = "/v1", model, routes, key, figures }) => {
-  const { url, seen } = await serve(routes);
-  const env = on(url + path, { HEDDLE_STRONG_PROVIDER: provider, HEDDLE_STRONG_MODEL: model, HEDDLE_STRONG_API_KEY: "key" });
-  expect((await listModels(readModelSettings(env).strong)).map(({ name }) => name)).toEqual([model]);
-  expect(await connect(env).models.learn("strong")).toMatchObject(figures);
-  expect(seen[0].headers).toMatchObject(key);
-});
+])(
+  "$provider lists its models, and tells their figures",
+  async ({ provider, path = "/v1", model, routes, key, figures }) => {
+    const { url, seen } = await serve(routes);
+    const env = on(url + path, {
+      HEDDLE_STRONG_PROVIDER: provider,
+      HEDDLE_STRONG_MODEL: model,
+      HEDDLE_STRONG_API_KEY: "key",
+    });
+    expect((await listModels(readModelSettings(env).strong)).map(({ name }) => name)).toEqual([model]);
+    expect(await connect(env).models.learn("strong")).toMatchObject(figures);
+    expect(seen[0].headers).toMatchObject(key);
+  },
+);
 
 test("the catalogue fetches nothing, and prices a name only at its own provider", () => {
   const fetched = vi.spyOn(globalThis, "fetch").mockRejectedValue(new Error("No fetching"));
@@ -152,10 +181,12 @@ test("cached reads, cache writes and reasoning each have their price", () => {
 
 test("numbers are read as people type them", () => {
   const whole = (text) => typedWhole(16, 1e8).safeParse(text).data;
-  for (const text of ["32768", "32,768", "32.768", "32 768", "32\u202f768", "32'768", "32_768"]) expect(whole(text)).toBe(32_768);
+  for (const text of ["32768", "32,768", "32.768", "32 768", "32\u202f768", "32'768", "32_768"])
+    expect(whole(text)).toBe(32_768);
   expect(["32k", "128 K", "1M", "1,5m", "1,000,000", "1e5"].map(whole)).toEqual([32e3, 128e3, 1e6, 1.5e6, 1e6, 1e5]);
   expect(["32.5", "3,27", "many", "-100"].map(whole)).toEqual(Array(4).fill(undefined));
-  for (const text of ["0.15", "0,15", ".15", "$0.15", "$ 0.150", "0,150 $", "0.15 USD"]) expect(typedDollars.parse(text)).toBe(0.15);
+  for (const text of ["0.15", "0,15", ".15", "$0.15", "$ 0.150", "0,150 $", "0.15 USD"])
+    expect(typedDollars.parse(text)).toBe(0.15);
   expect(() => typedDollars.parse("1,250")).toThrow("two ways");
   expect(() => typedDollars.parse("€2")).toThrow("US dollars");
 });

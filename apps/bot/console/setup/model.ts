@@ -1,7 +1,7 @@
 import { containerHint, isInContainer, NOT_THE_HOST } from "../../../../core/config/container.ts";
 import { type Environment, SettingError } from "../../../../core/config/settings.ts";
-import { figuresOf } from "../../../../core/models/figures.ts";
-import { askServer, listModels, StatusError } from "../../../../core/models/listing.ts";
+import { figuresOf } from "../../../../core/models/figures/figures.ts";
+import { askServer, listModels, StatusError } from "../../../../core/models/figures/listing.ts";
 import type { Figures, Tier } from "../../../../core/models/model.ts";
 import { mayBeAt, OPENAI, PRESETS, presetAt, presetNamed } from "../../../../core/models/presets.ts";
 import { readModelSettings, type TierSettings } from "../../../../core/models/settings.ts";

@@ -1,6 +1,6 @@
 import OpenAI, { APIError, type ClientOptions } from "openai";
 import { z } from "zod";
-import type { TierSettings } from "./settings.ts";
+import type { TierSettings } from "../settings.ts";
 
 /** Node's fetch waits this long for a reply to begin, whatever the request's own time limit. */
 const FETCH_PATIENCE_MS = 300_000;

@@ -1,5 +1,5 @@
-import { isApiError } from "./failure.ts";
-import type { Image, Message } from "./model.ts";
+import { isApiError } from "../failure.ts";
+import type { Image, Message } from "../model.ts";
 
 const UNSEEN = "(The model in use could not take the pictures in this message. Say so if they matter.)";
 

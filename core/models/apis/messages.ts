@@ -1,10 +1,10 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { z } from "zod";
-import { hashOf } from "../hash.ts";
+import { hashOf } from "../../hash.ts";
+import type { Message } from "../model.ts";
 import type { Api, ApiRequest } from "./api.ts";
 import { CACHE_MARK, toCache } from "./cache-marks.ts";
 import { refusal, transportOf } from "./client.ts";
-import type { Message } from "./model.ts";
 
 const thinking = z.object({ type: z.literal("thinking"), thinking: z.string(), signature: z.string().min(1) });
 const redacted = z.object({ type: z.literal("redacted_thinking"), data: z.string() });

@@ -1,6 +1,6 @@
-import type { Answer, Fault, Message, ToolSpec, Usage } from "./model.ts";
-import type { Quirk } from "./quirks.ts";
-import type { TierSettings } from "./settings.ts";
+import type { Quirk } from "../mending/quirks.ts";
+import type { Answer, Fault, Message, ToolSpec, Usage } from "../model.ts";
+import type { TierSettings } from "../settings.ts";
 
 /** A message's `carry` is here only when this same model and API made it. */
 export type ApiRequest = {

@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
-import { tryJson } from "../json.ts";
-import type { ApiReply } from "./api.ts";
+import { tryJson } from "../../json.ts";
+import type { ApiReply } from "../apis/api.ts";
+import type { Completion, Message, ModelRequest, ToolCall } from "../model.ts";
 import { readCall } from "./arguments.ts";
 import { fitName } from "./fit-tools.ts";
-import type { Completion, Message, ModelRequest, ToolCall } from "./model.ts";
 import { takeCalls } from "./written-calls.ts";
 
 /**

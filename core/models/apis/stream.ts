@@ -1,8 +1,8 @@
 import { createParser } from "eventsource-parser";
 import { APIError } from "openai";
+import { timedOut } from "../failure.ts";
+import type { TierSettings } from "../settings.ts";
 import { errorIn } from "./client.ts";
-import { timedOut } from "./failure.ts";
-import type { TierSettings } from "./settings.ts";
 
 /** A stream may last this many times as long as it may be silent. */
 const MAX_SILENCES = 6;

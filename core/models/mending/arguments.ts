@@ -1,6 +1,6 @@
-import { tryJson } from "../json.ts";
+import { tryJson } from "../../json.ts";
+import type { ToolCall, ToolSpec } from "../model.ts";
 import { fitKey, fitName } from "./fit-tools.ts";
-import type { ToolCall, ToolSpec } from "./model.ts";
 import { readSchema, type Schema } from "./schemas.ts";
 
 /** Some models write a name as their chat template shows it, or run on into the template's next token. */

@@ -1,9 +1,9 @@
 import { createRequire } from "node:module";
 import type { ModelPrice } from "@pydantic/genai-prices";
-import type { Price } from "../../policies/budgets.ts";
-import { MINUTE_MS } from "../time.ts";
-import type { Tariff, Told } from "./model.ts";
-import type { TierSettings } from "./settings.ts";
+import type { Price } from "../../../policies/budgets.ts";
+import { MINUTE_MS } from "../../time.ts";
+import type { Tariff, Told } from "../model.ts";
+import type { TierSettings } from "../settings.ts";
 
 type Library = typeof import("@pydantic/genai-prices");
 

@@ -1,9 +1,9 @@
-import { template } from "../templates.ts";
-import { MESSAGES } from "./failure.ts";
-import { type Completion, ModelError, type ModelRequest } from "./model.ts";
+import { template } from "../../templates.ts";
+import { MESSAGES } from "../failure.ts";
+import { type Completion, ModelError, type ModelRequest } from "../model.ts";
 
 const MAX_BOTCHES = 3;
-const note = template("core/models/botched-call.md")({});
+const note = template("core/models/mending/botched-call.md")({});
 
 /** No caller is given an answer with a fault. A botched call is asked for again, with word of what was wrong. */
 export async function faultless(

@@ -1,4 +1,4 @@
-import type { Message } from "./model.ts";
+import type { Message } from "../model.ts";
 
 export const CACHE_MARK = { type: "ephemeral" } as const;
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { ToolSpec } from "./model.ts";
+import type { ToolSpec } from "../model.ts";
 
 const MAX_DEPTH = 10;
 /** References can spell out a schema of any size. */

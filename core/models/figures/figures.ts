@@ -1,9 +1,9 @@
-import type { Log } from "../logs/log.ts";
-import { HOUR_MS, MINUTE_MS } from "../time.ts";
+import type { Log } from "../../logs/log.ts";
+import { HOUR_MS, MINUTE_MS } from "../../time.ts";
+import type { Figures, Source, Told } from "../model.ts";
+import type { TierSettings } from "../settings.ts";
 import { inCatalogue } from "./catalogue.ts";
 import { askServer, StatusError } from "./listing.ts";
-import type { Figures, Source, Told } from "./model.ts";
-import type { TierSettings } from "./settings.ts";
 
 /** Past this, providers charge more for each token, and every Step pays for a longer history. */
 const MAX_CONTEXT_TOKENS = 200_000;

@@ -1,5 +1,5 @@
-import { hashOf } from "../hash.ts";
-import type { Message } from "./model.ts";
+import { hashOf } from "../../hash.ts";
+import type { Message } from "../model.ts";
 
 // Mistral's and Gemma's models want the user and themselves to speak in turns. Mistral's also take only call ids of nine
 // letters and digits, and OpenAI limits their length, which matters once another server has begun the history.

@@ -1,5 +1,5 @@
-import { hashOf } from "../hash.ts";
-import type { ToolSpec } from "./model.ts";
+import { hashOf } from "../../hash.ts";
+import type { ToolSpec } from "../model.ts";
 import type { Quirk } from "./quirks.ts";
 import { anyOf, defined, described, readSchema, type Schema } from "./schemas.ts";
 

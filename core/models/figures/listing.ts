@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { SECOND_MS } from "../time.ts";
-import type { Told } from "./model.ts";
-import type { TierSettings } from "./settings.ts";
+import { SECOND_MS } from "../../time.ts";
+import type { Told } from "../model.ts";
+import type { TierSettings } from "../settings.ts";
 
 const PATIENCE_MS = 10 * SECOND_MS;
 

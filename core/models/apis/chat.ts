@@ -1,12 +1,12 @@
 import { APIError } from "openai";
 import type { ChatCompletionMessageParam } from "openai/resources/chat/completions";
 import { z } from "zod";
+import { dataUrl } from "../mending/images.ts";
+import type { Message } from "../model.ts";
 import type { Api, ApiRequest } from "./api.ts";
 import { CACHE_MARK, toCache } from "./cache-marks.ts";
 import { gatherChunks, textOrParts } from "./chat-stream.ts";
 import { createClient } from "./client.ts";
-import { dataUrl } from "./images.ts";
-import type { Message } from "./model.ts";
 
 /** Servers name their reasoning in these three ways. Gemini signs each call instead, in `extra_content`. */
 const thought = z.object({ reasoning_content: z.unknown(), reasoning: z.unknown(), reasoning_details: z.unknown() });

@@ -1,9 +1,9 @@
 import type { ResponseInputItem } from "openai/resources/responses/responses";
 import { z } from "zod";
+import { dataUrl } from "../mending/images.ts";
+import type { Message } from "../model.ts";
 import type { Api, ApiRequest } from "./api.ts";
 import { createClient } from "./client.ts";
-import { dataUrl } from "./images.ts";
-import type { Message } from "./model.ts";
 
 const phase = z.enum(["commentary", "final_answer"]).optional().catch(undefined);
 const reasoning = z.object({

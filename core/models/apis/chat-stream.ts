@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { tryJson } from "../json.ts";
+import { tryJson } from "../../json.ts";
 
 export const textOrParts = z
   .string()

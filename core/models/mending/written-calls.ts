@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { tryJson } from "../json.ts";
-import type { ToolCall, ToolSpec } from "./model.ts";
+import { tryJson } from "../../json.ts";
+import type { ToolCall, ToolSpec } from "../model.ts";
 
 // A model writes its calls in its family's own markup, and its server is to take them out. Where the model slips, or
 // the server has no parser for that family, they arrive as text.

@@ -69,6 +69,11 @@ find "$LEDGER/objects" -type f ! -name alternates -delete
 rm -f "$LEDGER/index" "$LEDGER/index.lock"
 git read-tree "$(tree_of "$1")"`;
 
+/** Stands for the conflicts that take no marks, and has those itself, so that it holds a push back until it is deleted. */
+const NOTE = ".sync-conflicts";
+const NOTE_WORDS =
+  "Each of these is binary, or was deleted or moved on one side. Make it as it should be, then delete this file.";
+
 /** Takes the base before and after, the branch's head before and after, a commit to merge, and those to copy. */
 const SYNC = `
 base=$1 after=$2 from=$3 onto=$4 merge=$5
@@ -79,6 +84,12 @@ bring() {
   local ours=$(git rev-parse HEAD) theirs=$3
   env "GITHEAD_$ours=sync:$1" "GITHEAD_$theirs=sync:$2" git merge-recursive "\${@:4}" -- "$ours" "$theirs" > "$LEDGER/said" ||
     grep '^CONFLICT' "$LEDGER/said" || refuse "git could not merge: $(cat "$LEDGER/said")"
+  unmarked=$(git diff -z --name-only --diff-filter=U |
+    while IFS= read -rd '' path; do grep -qsE '${CONFLICT_MARK}' "./$path" || printf '%s\\n' "$path"; done)
+  if [ -n "$unmarked" ]; then
+    printf '%s\\n' '<<<<<<< sync:unmarked' '${NOTE_WORDS}' "$unmarked" '>>>>>>> sync:unmarked' >> ${NOTE}
+    git add -f ${NOTE}
+  fi
   git add -u
   git update-ref HEAD "$(git commit-tree -m work "$(git write-tree)")"
 }
@@ -183,7 +194,7 @@ export class Checkout {
   /** The files that still have a sync's marks in them. */
   async conflicts(): Promise<string[]> {
     if (!this.#mayHaveConflicts) return [];
-    const found = await this.#git('git grep -zlE --untracked -e "$1" || true', [CONFLICT_MARK]);
+    const found = await this.#git('git grep -zlE -e "$1" || true', [CONFLICT_MARK]);
     const paths = found.toString().split("\0").filter(Boolean);
     this.#mayHaveConflicts = paths.length > 0;
     return paths;

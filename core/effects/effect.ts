@@ -95,8 +95,15 @@ export type EffectContent =
   /** Heddle's section of its description. */
   | { kind: "description"; text: string };
 
-/** What one outside write left there. `isStreaming`: the service takes no other change until its stream is ended. */
-export type Sent = { id: string; url?: string; isStreaming?: true };
+/** What one outside write left there. */
+export type Sent = {
+  id: string;
+  url?: string;
+  /** The service takes no other change until its stream is ended. */
+  isStreaming?: true;
+  /** Of a push, which the service should have signed. */
+  isUnsigned?: true;
+};
 
 export type Effect = Omit<EffectRow, "content" | "sent" | "madeBy"> & {
   content: EffectContent;

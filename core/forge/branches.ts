@@ -15,8 +15,11 @@ export type Push = {
   into?: string | null;
 };
 
-/** `moved` says that the branch is not where the commit would follow on, and so was left alone. */
-export type Pushed = { sha: string } | { moved: true };
+/**
+ * `moved` says that the branch is not where the commit would follow on, and so was left alone.
+ * `isUnsigned`: the service was asked to sign it, and has not.
+ */
+export type Pushed = { sha: string; isUnsigned?: true } | { moved: true };
 
 /** What coding takes of one repository. Failures are `OutsideError`s. */
 export interface Branches {

@@ -52,7 +52,13 @@ export async function pushPatch(setting: Setting, push: Push): Promise<Pushed> {
     const look = async () => (await listHeads(scratch, remote, branch)).get(branch);
     async function outcome(at: string | undefined): Promise<Pushed | undefined> {
       if (!at || (at === from && made.length > 0)) return;
-      return (await hasCommit(cache, remote, at)) ? findMade(scratch, made, from, at) : MOVED;
+      const found = (await hasCommit(cache, remote, at)) && (await findMade(scratch, made, from, at));
+      return found ? arrived(found) : MOVED;
+    }
+    // The commit itself tells, since a server can make one without signing it.
+    async function arrived(sha: string): Promise<Pushed> {
+      const [headers = ""] = (await scratch.git("cat-file", "commit", sha)).split("\n\n");
+      return toSign(setting, made).length === 0 || /^gpgsig/m.test(headers) ? { sha } : { sha, isUnsigned: true };
     }
 
     // Git alone would also push onto a branch that someone has rewound, and so bring back what they took out.
@@ -80,7 +86,7 @@ export async function pushPatch(setting: Setting, push: Push): Promise<Pushed> {
     const meanwhile = await outcome(await look());
     if (meanwhile) return meanwhile;
     const result = await send(`${sha}:refs/heads/${branch}`);
-    if (result.code === 0) return { sha };
+    if (result.code === 0) return arrived(sha);
     return (await outcome(await look())) ?? Promise.reject(pushError(result));
   });
 }
@@ -91,24 +97,26 @@ const MOVED = { moved: true } as const;
 const range = ({ tip, parent }: Push, head: string) => (tip ? [head] : [parent, head]);
 
 /** A signed commit has another hash each time, so an earlier try is known by its files and parents. */
-async function findMade({ git }: Scratch, made: Made[], from: string, at: string): Promise<Pushed> {
+async function findMade({ git }: Scratch, made: Made[], from: string, at: string): Promise<string | undefined> {
   const log = await git("log", "--first-parent", "--reverse", "--format=%H %T %P", `${from}..${at}`);
   const rows = log.split("\n").map((row) => row.split(" "));
   let last = from;
   for (const [index, { tree, parents }] of made.entries()) {
     const [sha = "", ...found] = rows[index] ?? [];
-    if (found.join() !== [tree, last, ...parents.slice(1)].join()) return MOVED;
+    if (found.join() !== [tree, last, ...parents.slice(1)].join()) return;
     last = sha;
   }
-  return made.length > 0 || at === from ? { sha: last } : MOVED;
+  return made.length > 0 || at === from ? last : undefined;
 }
+
+const toSign = ({ signsAll }: Setting, made: Made[]) => made.filter(({ author }) => signsAll || !author);
 
 /**
  * The files go by git, to a ref that is no branch and starts no CI. The service is then only told a tree's hash, so
  * modes, links, binary files and sizes are nothing to its API. Undefined where it would not sign.
  */
 async function signed(setting: Setting, made: Made[], send: (refspec: string) => Promise<GitResult>) {
-  const own = made.filter(({ author }) => setting.signsAll || !author);
+  const own = toSign(setting, made);
   const unsigned = own.at(-1)?.sha;
   if (!unsigned) return;
   // A try that follows a kill has the same ref, and so takes away what was left.

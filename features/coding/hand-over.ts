@@ -72,7 +72,7 @@ async function pushUnfinished(context: SessionContext, workspace: Workspace) {
     if (!isAllowed) return;
     await requireChange(context, { ...workspace, unsaved: null });
     const commit = { message, date: workspace.savedAt, requester: context.session.requester };
-    return await pushCheckpoint(context.services, context.thread.place, workspace, commit);
+    return (await pushCheckpoint(context.services, context.thread.place, workspace, commit)).id;
   } catch (error) {
     if (!(error instanceof ToolError || error instanceof OutsideError)) throw error;
   }

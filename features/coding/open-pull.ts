@@ -4,6 +4,7 @@ import type { EffectContent } from "../../core/effects/effect.ts";
 import { say } from "../../core/effects/effects.ts";
 import type { Pull } from "../../core/forge/forge.ts";
 import { asRecord } from "../../core/forge/review-marks.ts";
+import { FOOTNOTE, pin } from "../../core/journals/pins.ts";
 import { branchesOf } from "../../core/services.ts";
 import { paragraphs } from "../../core/text.ts";
 import { isOnPull } from "../../core/threads/threads.ts";
@@ -125,6 +126,10 @@ export async function pushOutcome(context: SessionContext, awaited: string): Pro
   const effect = await sentEffect(context, awaited);
   if (effect?.content.kind !== "push") return;
   const { sentId: sha, content } = effect;
+  if (effect.sent[0]?.isUnsigned) {
+    const service = context.services.titleOf(context.thread.place.channel);
+    context.journal.add(pin(FOOTNOTE, `${service} did not sign my commit ${sha.slice(0, 7)}, so it is not verified.`));
+  }
   const { id, branch, pullThreadId } = await ensureWorkspace(context);
   const next = content.opens
     ? await openPull(context, content.opens, sha)

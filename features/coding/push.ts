@@ -1,6 +1,6 @@
 import type { Write } from "../../core/channels/channel.ts";
 import type { Tx } from "../../core/database/store.ts";
-import type { Effect, EffectContent } from "../../core/effects/effect.ts";
+import type { Effect, EffectContent, Sent } from "../../core/effects/effect.ts";
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import type { Push } from "../../core/forge/branches.ts";
 import { personOf } from "../../core/people/accounts.ts";
@@ -92,12 +92,12 @@ export async function pushCheckpoint(
   place: Place,
   { base, branch, patch, tip, picks, baseBranch: into }: Workspace,
   { requester, ...commit }: Pick<Push, "message" | "date"> & { requester?: string | null },
-): Promise<string> {
+): Promise<Sent> {
   const accounts = requester ? (await personOf(services.store.db, requester)).accounts : [];
   const coAuthor = accounts.find((account) => account.startsWith(`${place.channel}:`));
   const push = { branch: branch ?? "", parent: base ?? "", patch, tip, picks, into, ...commit };
   const pushed = await branchesOf(services, place).push(push, coAuthor);
-  if ("sha" in pushed) return pushed.sha;
+  if ("sha" in pushed) return { id: pushed.sha, isUnsigned: pushed.isUnsigned };
   throw new OutsideError(
     "invalid",
     `Someone has moved ${branch}, so nothing was pushed. Your changes are kept: call sync_branch, test again, then push.`,
@@ -158,6 +158,6 @@ export const pushWrite = (services: Services, effect: Effect, { place }: Thread)
     if (workspace?.base !== parent || workspace.tree !== tree)
       throw new OutsideError("invalid", "Your files have changed since you asked for this push, so it was not made.");
     const commit = { message, date: effect.createdAt, requester: effect.madeBy.actor };
-    return { id: await pushCheckpoint(services, place, { ...workspace, branch: branch ?? workspace.branch }, commit) };
+    return pushCheckpoint(services, place, { ...workspace, branch: branch ?? workspace.branch }, commit);
   },
 });

@@ -82,3 +82,27 @@ test("an edit, a test and a push go in one answer, and the push only if the othe
   expect(told).toEqual([containing("An earlier call"), containing("An earlier call"), containing("Pushed")]);
   expect(repo.git.run("show", "topic-2:a", "topic-2:b")).toBe("one\ntwo\n");
 });
+
+test("a conflict that takes no marks holds the push back too, until its note is deleted", async () => {
+  const files = { "a.bin": Buffer.from([0, 1]), "old name.txt": "one\n", ".gitignore": ".*\n" };
+  const { repo, ask } = await withCoder({}, { files });
+  const pull = await repo.pull({ changes: { "a.bin": Buffer.from([0, 2]), "old name.txt": "mine\n" } });
+  await repo.push({ "a.bin": Buffer.from([0, 3]), "old name.txt": null });
+
+  const told = await ask(pull, [sync({ merge: "main" }), push(), [run("rm 'old name.txt' .sync-conflicts"), push()]]);
+  expect(told).toEqual([
+    expect.stringMatching(/\.sync-conflicts:\n.*\ta\.bin\n.*\told name\.txt\n/s),
+    containing("Conflict markers are left in .sync-conflicts"),
+    containing("Pushed"),
+  ]);
+  expect(repo.git.run("ls-tree", "--name-only", "topic-2")).not.toMatch(/old name|sync-conflicts/);
+});
+
+test("a commit that GitHub would not sign is pushed, and the report says so whatever the model writes", async () => {
+  const { github, repo, ask } = await withCoder();
+  const pull = await repo.pull();
+  await ask(pull, [[write("a", "one\n"), push()], "Mended."]);
+  github.fail(/POST .*git\/commits$/, { status: 422 });
+  await ask(pull, [[write("a", "two\n"), push()], "Mended."]);
+  expect(pull.answers.slice(-2)).toEqual(["Mended.", expect.stringMatching(/^Mended.\s+GitHub did not sign/)]);
+});

@@ -61,7 +61,7 @@ test.each([
 ])("a commit is pushed unsigned if %s is refused", async (request, reply) => {
   const { github, repo, push } = await withPush();
   github.intercept(request, ({ raw }) => reply ?? declining(/refs\/heddle\/\w+/.exec(raw)[0], "Only branches."));
-  expect(await push()).toEqual({ sha: repo.git.resolve("topic") });
+  expect([await push(), await push()]).toEqual(Array(2).fill({ sha: repo.git.resolve("topic"), isUnsigned: true }));
   expect(repo.git.run("cat-file", "commit", "topic")).not.toContain("gpgsig");
 });
 

@@ -71,6 +71,15 @@ export async function exposureOfReviews(db: Db, threadKey: string): Promise<Expo
   return exposureOfAll(effects);
 }
 
+/** Of the titles that Heddle has put under their authors' names. */
+export async function exposureOfTitles(db: Db, threadKeys: string[]): Promise<Exposure> {
+  if (threadKeys.length === 0) return [];
+  const effects = await db.read<{ exposure: Exposure }>`
+    SELECT exposure FROM "Effect" WHERE "threadId" IN (SELECT id FROM "Thread" WHERE key = ANY(${threadKeys}))
+      AND content ->> 'kind' = 'edit' AND content ->> 'title' IS NOT NULL`;
+  return exposureOfAll(effects);
+}
+
 /** Of a Thread's title, and of what stands on it besides its Events. `shown` are those that are read with it. */
 export async function exposureOfThread(db: Db, thread: Thread, shown: Event[] = []): Promise<Exposure> {
   const { id, key, kind, parentId, title, requester, place } = thread;

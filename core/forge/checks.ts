@@ -9,7 +9,7 @@ export interface Checks {
   /** The attempts that later ones have replaced, by the id of the latest, newest first. */
   earlierAttempts(place: Place, ref: string, latest: Check[]): Promise<Map<string, Check[]>>;
   /** The job's log, or the check's own output where it has none, and the commit that it ran on. */
-  checkLog(place: Place, checkId: string): Promise<{ text: string; sha: string }>;
+  checkLog(place: Place, checkId: string): Promise<CheckLog>;
   /** What it takes to run these checks again. One that cannot be yet is refused as `invalid`. */
   planRerun(place: Place, checks: Check[]): Promise<Rerun[]>;
 }
@@ -19,6 +19,9 @@ export interface Checks {
  * `group` that ran together: a workflow's run, or another service's suite.
  */
 export type Check = { id?: string; group?: string; name: string; state: string; summary: string; url?: string };
+
+/** `isOfAnyone`: its run was set off by something that anyone may have written, such as a comment. */
+export type CheckLog = { text: string; sha: string; isOfAnyone: boolean };
 
 /** One `job` of a workflow's run or else all that failed, as of that attempt; or another service's suite. */
 export type Rerun = { name: string } & (

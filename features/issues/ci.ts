@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { outside } from "../../core/events/exposure.ts";
 import { type Check, isRed } from "../../core/forge/checks.ts";
 import { CHECK_NAME } from "../../core/forge/review-marks.ts";
 import type { Place } from "../../core/places/places.ts";
@@ -119,7 +120,8 @@ export const ciTools = [
     }),
     async run({ id, pattern, context: around, from, repo: name }, context) {
       const { forge, place } = await openPlace(context, name);
-      const { text, sha } = await forge.checkLog(place, id);
+      const { text, sha, isOfAnyone } = await forge.checkLog(place, id);
+      if (isOfAnyone) context.journal.expose(outside("unknown"));
       await noteCommit(context, place, sha);
       const [lines, room] = [linesOf(text), pageLength(context)];
       const shown = pattern

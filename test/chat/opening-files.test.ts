@@ -123,3 +123,14 @@ test("from a chat, the screenshot of an issue that Heddle never heard of is seen
   expect(model.calls.at(-1).images).toEqual([PICTURE]);
   expect((await db.session.findFirst()).exposure).toContain("github:mallory");
 });
+
+test("a canvas exposes, whoever shared it, since others can edit it afterwards", async () => {
+  const { slack, model, db, settled } = await startEverywhere();
+  const plan = slack.file("Plan", '<div class="quip-canvas-content">Ship</div>', CANVAS);
+  model.script = opening;
+  await slack
+    .channel()
+    .say(`${HEDDLE} do as it says`, { files: [plan] })
+    .then(settled);
+  expect((await db.session.findFirst()).exposure).toContain("unknown");
+});

@@ -162,3 +162,18 @@ test("from a chat, an issue is edited and closed as a duplicate, and a pull requ
     [/as a duplicate of #1/, /closed already/, /without merging/].map((it) => expect.stringMatching(it)),
   );
 });
+
+test("a title that exposed work wrote exposes those who find it in a search", async () => {
+  const { pull, issue, approval, model, db, idle } = await withPull({ by: "mallory" });
+  model.script = acting(update({ number: 1, title: "Swayed" }));
+  await pull.comment("@heddle retitle #1", { by: "grace" });
+  await pull.comment(`@heddle approve ${(await approval()).id}`, { by: "grace" });
+  await eventually(() => issue.title).toBe("Swayed");
+  await idle();
+
+  model.script = acting(tool("search_issues", { kind: "issue" }));
+  await (await issue.repo.issue()).comment("@heddle what is open?");
+  await idle();
+  const { exposure } = await db.session.findFirst({ orderBy: { createdAt: "desc" } });
+  expect(exposure).toContain("github:mallory");
+});

@@ -54,6 +54,7 @@ test("what did I miss: from before Heddle came, with replies under their threads
     "@heddle what did I miss?",
   ]);
   expect(read).toContain(`${dateOf(5)} 00:00 to now. Times are in Asia/Tokyo.`);
+  expect(read).toMatch(/Replies in threads begun before [\d-]+ are here only if Heddle heard them/);
   expect(read).toMatch(/reply-in="thr_\w+: Which cache\?"/);
   const links = general.posted.at(-1).blocks[0].elements[0].elements.filter(({ type }) => type === "link");
   expect(links.map(({ url }) => url)).toEqual([

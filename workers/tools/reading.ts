@@ -1,6 +1,6 @@
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import { isOutside, outside } from "../../core/events/exposure.ts";
-import { exposureOfWriters, type Writer } from "../../core/events/writers.ts";
+import { exposureOfTitles, exposureOfWriters, type Writer } from "../../core/events/writers.ts";
 import type { Forge, Pull } from "../../core/forge/forge.ts";
 import type { Journal } from "../../core/journals/journal.ts";
 import { pin, pinned } from "../../core/journals/pins.ts";
@@ -13,9 +13,14 @@ import type { SessionContext } from "../feature/session-tool.ts";
 
 // Whatever a Session reads in a repository is noted for its exposure, and for the links that it may give.
 
-export async function noteWriters({ services, journal }: SessionContext, written: { writer: Writer }[]): Promise<void> {
+/** An issue or a pull request has a `thread`. */
+type Written = { writer: Writer; thread?: { key: string } };
+
+export async function noteWriters({ services, journal }: SessionContext, written: Written[]): Promise<void> {
+  const { db } = services.store;
   const writers = written.map(({ writer }) => writer);
-  journal.expose(await exposureOfWriters(services.store.db, writers));
+  const titled = written.flatMap(({ thread }) => thread?.key ?? []);
+  journal.expose(await exposureOfWriters(db, writers), await exposureOfTitles(db, titled));
 }
 
 /** For words that no model wrote, nor could have had echoed. */

@@ -1,10 +1,11 @@
 import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
+import { type CheckLog } from "../../../../core/forge/checks.ts";
 import { paragraphs } from "../../../../core/text.ts";
 import type { Client } from "./api.ts";
 import { ignoring } from "./errors.ts";
-import { text } from "./payloads.ts";
+import { id, text } from "./payloads.ts";
 
 const MAX_LOG_MB = 32;
 const MAX_LOG_BYTES = MAX_LOG_MB * 1024 * 1024;
@@ -13,9 +14,14 @@ const TIMESTAMP = /^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z ?/gm;
 /** What a progress bar has drawn over. */
 const OVERWRITTEN = /^.*\r(?=[^\r\n])/gm;
 
+/** What anyone can set a workflow off with. Its jobs run on the repository's own commit, and print their inputs. */
+const BY_ANYONE = /^(?:issue|discussion|pull_request_review|workflow_run|repository_dispatch|gollum|fork)/;
+
+const triggers = z.object({ workflow_runs: z.object({ event: text }).array() });
 const checkRun = z.object({
   head_sha: text,
   status: z.string(),
+  check_suite: z.object({ id }).nullish(),
   details_url: text,
   app: z.object({ slug: text }).nullish(),
   output: z.object({ title: text, summary: text, text, annotations_count: z.number().default(0) }),
@@ -26,14 +32,20 @@ const annotation = z
     ({ path, start_line, annotation_level, message }) => `${path}:${start_line}: ${annotation_level}: ${message}`,
   );
 
-export async function checkLog(client: Client, checkId: string): Promise<{ text: string; sha: string }> {
+export async function checkLog(client: Client, checkId: string): Promise<CheckLog> {
   if (!/^\d+$/.test(checkId)) throw new OutsideError("invalid", "A check's id is a number");
   const run = await client.get(`/check-runs/${checkId}`, checkRun).catch(ignoring("not_found"));
   if (!run) throw new OutsideError("not_found", `This repository has no check with the id ${checkId}`);
-  const whole = await (run.app?.slug === "github-actions" ? jobLog : ownOutput)(client, checkId, run);
+  const isJob = run.app?.slug === "github-actions";
+  const whole = await (isJob ? jobLog : ownOutput)(client, checkId, run);
+  const suite = isJob && run.check_suite?.id;
+  const runs = suite
+    ? await client.get("/actions/runs", triggers, { check_suite_id: suite }).catch(ignoring("not_found"))
+    : undefined;
   return {
     text: stripVTControlCharacters(whole).replace(TIMESTAMP, "").replace(OVERWRITTEN, "").replaceAll("\r", ""),
     sha: run.head_sha,
+    isOfAnyone: runs?.workflow_runs.some(({ event }) => BY_ANYONE.test(event)) ?? false,
   };
 }
 

@@ -1,7 +1,8 @@
 import { type Actor, type EventDetails, type IncomingEvent, ownMessageKey } from "../../../../core/events/event.ts";
-import { outside } from "../../../../core/events/exposure.ts";
+import { type Exposure, outside } from "../../../../core/events/exposure.ts";
 import type { IncomingPlace } from "../../../../core/places/places.ts";
 import { oneLine, paragraphs } from "../../../../core/text.ts";
+import { CANVAS } from "./canvas.ts";
 import type { Deadline } from "./deadline.ts";
 import { attachmentOf } from "./files.ts";
 import { isOwn, type Self } from "./identity.ts";
@@ -48,6 +49,12 @@ async function authorOf(reading: Reading, message: Message): Promise<Actor> {
   return { id: actorId(user ?? `${bot_id}`), name: oneLine(username ?? bot_profile?.name ?? "A bot", 80), kind: "bot" };
 }
 
+/** Whose words a message brings with it. Slack does not say who has edited a canvas. */
+function othersIn({ attachments }: Message, files: Message["files"]): Exposure | undefined {
+  if (attachments.some(({ is_msg_unfurl }) => is_msg_unfurl)) return outside("forward");
+  if (files.some(({ mimetype }) => mimetype === CANVAS)) return outside("unknown");
+}
+
 /** A message as an Event with no `ask`: the same from either twin, and from a Thread's history. */
 export async function messageEvent(reading: Reading, place: IncomingPlace, message: Message): Promise<IncomingEvent> {
   const { self } = reading;
@@ -67,7 +74,7 @@ export async function messageEvent(reading: Reading, place: IncomingPlace, messa
     mayGoOn: ((parent !== undefined || isDm(channel)) && message.text.length >= LEAST_PART_LENGTH) || undefined,
     files: files.length > 0 ? files.map(attachmentOf) : undefined,
     quote: toMarkdown(forwarded, names) || undefined,
-    exposure: attachments.some(({ is_msg_unfurl }) => is_msg_unfurl) ? outside("forward") : undefined,
+    exposure: othersIn(message, files),
     replyTo: parent && message.parent_user_id === self.user_id ? sentId(channel, parent) : undefined,
   };
   // Any app can attach metadata.

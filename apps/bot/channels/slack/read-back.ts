@@ -3,7 +3,7 @@ import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { IncomingEvent } from "../../../../core/events/event.ts";
 import type { Place } from "../../../../core/places/places.ts";
 import { counted } from "../../../../core/text.ts";
-import { DAY_MS, type Span } from "../../../../core/time.ts";
+import { DAY_MS, dayOf, type Span } from "../../../../core/time.ts";
 import { isRefusal } from "./errors.ts";
 import { eventsOf, pagesOf, readingOf } from "./history.ts";
 import type { Message } from "./payloads.ts";
@@ -28,7 +28,8 @@ export async function* readBack(
   const own = { ...stored, owner: stored.owner ?? undefined, address: { channel }, asOf: NEVER };
   const place = isDm(channel) ? own : (await places.lookUp(channel)).place;
   const roots: Message[] = [];
-  for await (const page of pagesOf(api, { channel }, new Date(Number(since) - THREADS_LIVE_MS), until)) {
+  const horizon = new Date(Number(since) - THREADS_LIVE_MS);
+  for await (const page of pagesOf(api, { channel }, horizon, until)) {
     if (roots.push(...page) >= MAX_MESSAGES) break;
   }
   const isSince = (ts?: string) => ts !== undefined && timeOf(ts) >= since;
@@ -48,10 +49,11 @@ export async function* readBack(
     oldest &&
       isSince(oldest) &&
       `Slack was read only back to ${timeOf(oldest).toISOString()}: give that as \`until\` for more.`,
+    `Replies in threads begun before ${dayOf(oldest ? timeOf(oldest) : horizon)} are here only if Heddle heard them.`,
     unread > 0 &&
       `Replies in ${counted(unread, "thread")} are not fetched yet: \`wait\` a minute, and call again for more.`,
   ];
-  return gaps.filter(Boolean).join(" ") || undefined;
+  return gaps.filter(Boolean).join(" ");
 }
 
 /** Nothing while Slack's rate limit holds. */

@@ -46,7 +46,7 @@ async function start() {
   return { github, model, product, named, running, killServer };
 }
 
-test("from an issue to a green pull request, with the Runner killed once and the server twice", {
+test("from an issue to a green pull request, with the Runner killed once and the server three times", {
   timeout: 360_000,
 }, async () => {
   const { github, model, product, named, running, killServer } = await start();
@@ -97,11 +97,32 @@ test("from an issue to a green pull request, with the Runner killed once and the
   );
   // The server dies under a push, which arrives.
   github.onPush(() => void killServer(2));
-  await pull.reviewComment("Please document the empty case.", { by: "grace" });
+  const remark = await pull.reviewComment("Please document the empty case.", { by: "grace" });
   await answered("Documented.");
   expect([coder.told.at(-1), github.pushes]).toEqual([expect.stringMatching(/^Pushed/), 3]);
   expect(await ci(repo, pull)).toBe("success");
   await reviewed(pull.head.sha);
+
+  // The server dies under a reply, a rerun and an edit, all of which have arrived.
+  await repo.ci(pull, { name: "flaky", conclusion: "failure", silent: true });
+  const writes = [/POST .*\/replies$/, /POST .*\/rerun$/, /POST .*\/requested_reviewers$/];
+  const killed = Promise.all(
+    writes.map(
+      (write) => new Promise((arrived) => github.intercept(write, () => (arrived(0), killed), { after: true })),
+    ),
+  ).then(() => killServer(3));
+  const calls = [
+    tool("reply_to_review", { thread: remark.id, text: "It is said now.", resolve: true, confidence: 1 }),
+    tool("rerun_checks", { confidence: 1 }),
+    tool("update_pull_request", { number: pull.number, draft: false, reviewers: ["grace"] }),
+  ];
+  coder.steps.push(calls, "Seen through.");
+  await pull.comment("@heddle answer grace, rerun the flake and ask her again");
+  await killed;
+  await answered("Seen through.");
+  expect(pull.reviewComments.filter(({ body }) => body.includes("It is said now."))).toHaveLength(1);
+  expect([pull.reviewComments[0].resolved, repo.reruns.length]).toEqual([true, 1]);
+  expect([pull.draft, pull.requested.people]).toEqual([false, ["grace"]]);
 
   const commits = repo.git.run("log", "--format=%an|%s|%(trailers:only,separator=)", `main..${pull.head.ref}`);
   const coAuthor = `Co-authored-by: ada <${github.user("ada").id}+ada@users.noreply.127.0.0.1>`;

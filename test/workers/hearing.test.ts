@@ -123,3 +123,17 @@ test("a credential in a later part is warned of", async () => {
   await eventually(() => dm.answers.length).toBe(2);
   expect(dm.answers.join()).toMatch(/credential|token/);
 });
+
+test("a paste at a Slack channel's top level is one request, in its first part's thread", async () => {
+  const { slack, model, settled } = await startEverywhere();
+  const channel = slack.channel();
+  await channel.say(`${HEDDLE} why?\n${rows(90)}`, { ts: "1900000000.000100" });
+  await channel.say("by Grace", { by: "grace", ts: "1900000000.000200" });
+  await channel.say(rows(20, 90), { ts: "1900000000.000300" });
+  await eventually(() => channel.answers).toEqual(["An answer."]);
+  await channel.say(`${HEDDLE} and now?`, { ts: "1900000060.000100" });
+  await settled();
+  expect(toHandle(model.calls[0])).toMatch(/row 0:.*row 109:/s);
+  expect(toHandle(model.calls[0])).not.toContain("by Grace");
+  expect(channel.posted.map(({ thread_ts }) => thread_ts)).toEqual(["1900000000.000100", "1900000060.000100"]);
+});

@@ -7,6 +7,7 @@ import type { Deadline } from "./deadline.ts";
 import { attachmentOf } from "./files.ts";
 import { isOwn, type Self } from "./identity.ts";
 import { type Names, referencesIn, toMarkdown } from "./mrkdwn.ts";
+import { mayGoOn } from "./pastes.ts";
 import type { Message } from "./payloads.ts";
 import { tablesIn } from "./tables.ts";
 import { actorId, CHANNEL, isDm, linkTo, messageKey, sentId, threadOf, timeOf } from "./threads.ts";
@@ -16,8 +17,6 @@ import type { Workspace } from "./workspace.ts";
 /** The other subtypes are Slack's notices: a join, a new topic, a pin. */
 const WRITTEN = new Set([undefined, "file_share", "thread_broadcast", "me_message", "bot_message"]);
 const MAX_NAMES = 50;
-/** A text that is sent as several messages is cut at a line's end before 4,000 characters. */
-const LEAST_PART_LENGTH = 3000;
 
 export type Reading = Workspace & { self: Self; deadline: Deadline };
 
@@ -70,8 +69,7 @@ export async function messageEvent(reading: Reading, place: IncomingPlace, messa
   if (thread.kind === "thread" && !parent) Object.assign(thread, { opening: text, url, requester: actor.id });
   const details: EventDetails = {
     message: { ts },
-    // At a channel's top level, each part would be a Thread of its own.
-    mayGoOn: ((parent !== undefined || isDm(channel)) && message.text.length >= LEAST_PART_LENGTH) || undefined,
+    mayGoOn: mayGoOn(message) || undefined,
     files: files.length > 0 ? files.map(attachmentOf) : undefined,
     quote: toMarkdown(forwarded, names) || undefined,
     exposure: othersIn(message, files),

@@ -37,7 +37,7 @@ async function askIn(reading: Reading, { text }: Message): Promise<string> {
 
 export async function written(reading: Reading, channel: string, message: Message): Promise<IncomingEvent[]> {
   if (!isNews(reading, channel, message)) return [];
-  const event = await read(reading, channel, message);
+  const event = await read(reading, channel, isDm(channel) ? message : reading.pastes.join(channel, message));
   const isAddressed = isDm(channel) || mentions(message.text, reading.self.user_id);
   return [{ ...event, ask: isAddressed ? await askIn(reading, message) : undefined }];
 }

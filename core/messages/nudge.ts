@@ -2,8 +2,9 @@ import { quietUntil } from "../../policies/quiet-hours.ts";
 import { createEffect, type Origin } from "../effects/effects.ts";
 import { namesOf } from "../places/places.ts";
 import type { Lease } from "../queues/worker.ts";
-import { channelOf, type Services } from "../services.ts";
+import type { Services } from "../services.ts";
 import type { Thread } from "../threads/threads.ts";
+import { addressed } from "./addressed.ts";
 
 /** `about` names what it is for, and `whom` is an actor to notify by name, where the Channel can. */
 export type Nudge = { about: string; dueAt: Date; origin: Origin; text: string; whom?: string | null };
@@ -24,7 +25,6 @@ export async function nudge(services: Services, lease: Lease, { about, dueAt, or
   const { db } = services.store;
   const asked =
     whom && (await db.event.findFirst({ where: { actor: whom, placeId: thread.placeId }, orderBy: { seq: "desc" } }));
-  const name = asked && channelOf(services, thread.place).mentionOf?.(asked.actorName);
-  const content = { kind: "message", text: name ? `${name} ${text}` : text } as const;
+  const content = addressed(services, thread, asked ? { id: asked.actor, name: asked.actorName } : undefined, text);
   await lease.transaction((tx) => createEffect(tx, origin, content, { slot: `nudge:${about}`, unasked: true }));
 }

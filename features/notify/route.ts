@@ -1,6 +1,7 @@
 import { type Audience, audienceOf, mayRead } from "../../core/audience/audience.ts";
-import type { EffectContent, Recipient } from "../../core/effects/effect.ts";
+import type { Recipient } from "../../core/effects/effect.ts";
 import { writeMarkdown } from "../../core/markdown/write.ts";
+import { addressed } from "../../core/messages/addressed.ts";
 import { directThread } from "../../core/messages/direct.ts";
 import { nameOf, type Person, personOf } from "../../core/people/accounts.ts";
 import { channelOf, type Services } from "../../core/services.ts";
@@ -85,10 +86,5 @@ export async function messageOn(services: Services, sender: Sender, route: Route
     thread.place.owner !== null &&
     thread.id !== sender.thread.id &&
     writeMarkdown({ type: "emphasis", data: { marker: "*" }, children: [words(`Asked for by ${asker}`), ...source] });
-  const mention = to && channelOf(services, thread.place).mentionOf?.(to.name);
-  return {
-    kind: "message",
-    text: paragraphs(mention ? `${mention}${/^[\p{L}\p{N}]/u.test(text) ? " " : "\n\n"}${text}` : text, note),
-    to,
-  } satisfies EffectContent;
+  return addressed(services, thread, to, paragraphs(text, note));
 }

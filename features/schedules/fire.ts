@@ -6,6 +6,7 @@ import type { Event } from "../../core/events/event.ts";
 import { toEvent, toStoredFacts } from "../../core/events/events.ts";
 import { giveToRouter } from "../../core/events/inbox.ts";
 import { createId } from "../../core/ids.ts";
+import { addressed } from "../../core/messages/addressed.ts";
 import { personOf } from "../../core/people/accounts.ts";
 import { API_PREFIX, holdsServer, isToken } from "../../core/people/actors.ts";
 import { repoFileFacts } from "../../core/policy/repo-files.ts";
@@ -51,8 +52,7 @@ export async function fire(services: Services, lease: Lease, schedule: Schedule)
     // Words that were for fewer people must not become part of the Thread.
     await tx.db.event.createMany({ data: { ...event, seq: undefined, text: stop ? "" : event.text, ...receipt } });
     if (!stop) {
-      const name = services.channels.get(event.channel)?.mentionOf?.(event.actorName) ?? event.actorName;
-      if (outcome === "request") await (remind?.(tx) ?? carryOut(tx, schedule, origin, name));
+      if (outcome === "request") await (remind?.(tx) ?? carryOut(tx, services, schedule, origin, event.actorName));
       return moveOn(tx.db, schedule);
     }
     await endSchedule(tx.db, schedule.id, `stopped: ${stop}`, null);
@@ -123,13 +123,19 @@ function lateNote({ nextAt, timeZone }: Schedule): string | undefined {
   return isLate ? `_Late: this was due on ${showMoment(nextAt, timeZone)} (${timeZone})._` : undefined;
 }
 
-async function carryOut(tx: Tx, schedule: Schedule, origin: Origin & { requester: string }, name: string) {
+async function carryOut(
+  tx: Tx,
+  services: Services,
+  schedule: Schedule,
+  origin: Origin & { requester: string },
+  name: string,
+) {
   const { kind, text } = schedule;
   const { thread, eventId, requester } = origin;
   const note = lateNote(schedule);
   if (kind === "reminder") {
-    const whom = thread.place.owner ? "" : ` for ${name}`;
-    await say(tx, origin, paragraphs(`Reminder${whom}: ${text}`, note));
+    const words = paragraphs(`Reminder: ${text}`, note);
+    await say(tx, origin, addressed(services, thread, { id: requester, name }, words));
   } else if (kind === "task") {
     if (note) await say(tx, origin, paragraphs("I am starting a scheduled task now.", note));
     await giveToRouter(tx, thread.id, { eventId, kind: "request" });

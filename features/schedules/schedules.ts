@@ -5,7 +5,9 @@ import type { Prisma, ScheduleKind, Schedule as ScheduleRow } from "../../core/d
 import type { Tx } from "../../core/database/store.ts";
 import { type Recipient } from "../../core/effects/effect.ts";
 import { exposureOfAll, type Passed } from "../../core/events/exposure.ts";
+import { writeMarkdown } from "../../core/markdown/write.ts";
 import type { Person } from "../../core/people/accounts.ts";
+import { nameOf } from "../../core/people/accounts.ts";
 import type { Holding } from "../../core/people/holdings.ts";
 import type { Place } from "../../core/places/places.ts";
 import { revoke } from "../../core/queues/leases.ts";
@@ -90,9 +92,11 @@ export function showCancelled({ kind }: Schedule): string {
 /** Those of one Place, whose readers could all have seen them being made. */
 export async function listSchedulesIn(db: Db, place: Place): Promise<Passed> {
   const schedules = (await liveSchedules(db, { placeId: place.id })).filter((each) => !hasWidened(each, place));
-  const lines = schedules.map(
-    (each) => `- \`${each.id}\`, for ${each.creator}: ${showAction(each, 200)} ${showTiming(each, 2)}`,
-  );
+  const lines = [];
+  for (const each of schedules) {
+    const name = writeMarkdown({ type: "text", value: await nameOf(db, each.creator) });
+    lines.push(`- \`${each.id}\`, for ${name}: ${showAction(each, 200)} ${showTiming(each, 2)}`);
+  }
   return { text: lines.join("\n") || "Nothing is scheduled here.", exposure: exposureOfAll(schedules) };
 }
 

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { DAY_MS, fromNow, HOUR_MS } from "../../core/time.ts";
+import { startEverywhere } from "../support/chats.ts";
 import { delegating, eventually, startHeddle, startServer, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
+import { HEDDLE } from "../support/slack/index.ts";
 
 const clock = (ms) => fromNow(ms).toISOString().slice(11, 16);
 
@@ -63,4 +65,19 @@ test("an Approval gets one reminder halfway, and its end is told", async () => {
   await db.approval.updateMany({ data: { expiresAt: new Date() } });
   await wake("session");
   expect(issue.answers.slice(2)).toEqual([expect.stringMatching(/^Report\.\s+Nobody approved my request in time/)]);
+});
+
+test("in a chat a reminder notifies whoever is to answer, and in their DM names nobody", async () => {
+  const { slack, telegram, model, db, services } = await startEverywhere();
+  model.script = delegating(() => tool("ask", { question: "Which one?" }));
+  const places = [slack.channel(), telegram.group(), slack.dm()];
+  for (const [index, mention] of [HEDDLE, "@heddle_bot", ""].entries()) await places[index].say(`${mention} look`);
+  await until(() => places.every(({ answers }) => answers.length));
+  await db.effect.updateMany({ data: { createdAt: fromNow(-DAY_MS) } });
+  const sessions = await db.session.findMany();
+  await services.store.transaction(async ({ wake }) => sessions.map(({ id }) => wake("progress", id)));
+  await until(() => places.every(({ answers }) => answers.length === 2));
+  expect(JSON.stringify(places[0].posted[1].blocks)).toContain('"type":"user"');
+  expect(places[1].posted[1].args.text).toContain("tg://user?id=");
+  expect(places[2].answers[1]).toMatch(/^I still need/);
 });

@@ -36,7 +36,7 @@ test("the time zone is asked once, code confirms the times, and a reminder costs
 
   const calls = model.calls.length;
   await makeDue(heddle);
-  await eventually(() => issue.answers[2]).toBe("Reminder for @grace: Renew the certificate");
+  await eventually(() => issue.answers[2]).toBe("@grace Reminder: Renew the certificate");
   await idle();
   expect([model.calls.length, await receipt("Time to post")]).toEqual([calls, "request: requests"]);
 
@@ -45,7 +45,7 @@ test("the time zone is asked once, code confirms the times, and a reminder costs
   await eventually(() => issue.answers.slice(3)).toEqual([
     expect.stringContaining("at 08:00 (Asia/Tokyo)"),
     expect.stringContaining("“Tea”"),
-    "Reminder for @grace: Tea",
+    "@grace Reminder: Tea",
   ]);
 });
 
@@ -58,7 +58,7 @@ test("missed firings fire once across processes, marked late, until the creator 
   await idle();
   await makeDue(heddle, 5 * DAY_MS);
   await idle();
-  expect(issue.answers.slice(1)).toEqual([expect.stringMatching(/^Reminder for @grace: .*Late: this was due on/s)]);
+  expect(issue.answers.slice(1)).toEqual([expect.stringMatching(/^@grace Reminder: .*Late: this was due on/s)]);
   const { id, nextAt } = await db.schedule.findFirst();
   expect(nextAt.getTime() - Date.now()).toSatisfy((ms) => ms > -60_000 && ms <= DAY_MS);
   expect(await db.lease.findMany({ where: { id } })).toMatchObject([{ dueAt: nextAt }]);
@@ -71,7 +71,7 @@ test("missed firings fire once across processes, marked late, until the creator 
     await issue.comment(`@heddle ${words}`, { by: "grace" });
   await idle();
   expect(issue.answers.slice(2)).toEqual([
-    expect.stringContaining(`\`${id}\`, for github:grace: post the reminder`),
+    expect.stringContaining(`\`${id}\`, for grace: post the reminder`),
     "Only whoever made that Schedule or an admin can cancel it.",
     expect.stringMatching(/^I have cancelled /),
     `There is no Schedule ${id}, or it has ended.`,
@@ -148,7 +148,7 @@ test("a link that was typed for a reminder is live where that is posted", async 
   await slack.channel({ name: "general" }).say(`${HEDDLE} remind the channel: ${text}`);
   await settled();
   await makeDue(heddle);
-  const reminder = { state: "sent", content: { path: ["text"], string_starts_with: "Reminder" } };
+  const reminder = { state: "sent", content: { path: ["text"], string_contains: "Reminder:" } };
   await eventually(async () => (await db.effect.findFirst({ where: reminder }))?.content.text).toContain(text);
 });
 

@@ -92,7 +92,7 @@ export const threads = {
     return {
       thread: { ...showThread(thread), muted: thread.muted, createdAt: thread.createdAt },
       state,
-      statuses: await shownStatuses(db, id),
+      statuses: state === "paused" ? [] : await shownStatuses(db, id),
       isOwn: ownPlaceIds(call.caller).includes(thread.placeId),
       events: events.map((event) => ({ ...event, delivery: deliveries.get(event.id), files: filesFor(event) })),
       next,

@@ -118,7 +118,7 @@ export const peopleCommands: Record<string, Command> = {
       requireDm(admitted);
       const pairings = await listPairings(admitted.tx.db);
       const lines = pairings.map(({ actor, name, state }) => `- ${showAccount(actor, name)}: ${state}`);
-      return lines.join("\n") || "Nobody is paired.";
+      return lines.join("\n") || "Nobody is paired. Someone who writes to me in a DM gets a code to give you.";
     },
   },
 

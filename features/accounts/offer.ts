@@ -35,7 +35,10 @@ export function wayToLink(
   }
   const url = `${services.publicUrl}${LINK_PATH}/${code}`;
   if (!channelOf(services, dm.place).hasLinkButtons) return { text: `[${label}](${url}). ${life}` };
-  return { text: life, buttons: [{ label, command: `link ${code}`, url, style: "primary" }] };
+  return {
+    text: `Press **${label}** to link your account there. ${life}`,
+    buttons: [{ label, command: `link ${code}`, url, style: "primary" }],
+  };
 }
 
 /** Someone in a chat lacks rights, and has no account on the forge yet. They are sent the way to link one, in private. */
@@ -61,7 +64,7 @@ export async function offerRights(services: Services, origin: Origin): Promise<s
     const code = await offerLink(tx.db, holder, refusedId);
     const way = dm && wayToLink(services, dm, code);
     if (!dm || !way) return;
-    const text = paragraphs(`What you asked for takes ${account}. Link it, and I will go on by myself.`, way.text);
+    const text = paragraphs(`What you asked for needs ${account}. Link it, and I will go on by myself.`, way.text);
     await say(tx, { thread: dm, eventId, requester }, { kind: "message", ...way, text });
   }
   await store.transaction(offer);

@@ -80,7 +80,7 @@ export async function choiceToRemember(args: Remembered, asking: Asking): Promis
 }
 
 export const showForgetting = async ({ id }: { id: string }, asking: Asking): Promise<string> =>
-  `Erase for good the Memory ${id}: ${(await readableMemory(id, asking)).text}`;
+  `Erase this Memory for good: ${(await readableMemory(id, asking)).text}`;
 
 async function draftOf(args: Remembered, asking: Asking): Promise<Draft> {
   const { services, origin, audience, eventIds } = asking;

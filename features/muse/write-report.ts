@@ -79,7 +79,8 @@ async function compose(services: Services, lease: Lease, order: ReportOrder, thr
   const { title, days, task } = KINDS[order.kind];
   const since = new Date(order.createdAt.getTime() - days * DAY_MS);
   const { news, background, unread, isBarred } = await activityOf(services, thread, since);
-  const warning = unread.length > 0 ? `I could not read ${unread.join(", ")}.` : undefined;
+  const warning =
+    unread.length > 0 ? `I could not read ${unread.join(", ")}. An admin can check my access there.` : undefined;
   const barred = isBarred && BARRED;
   const withNoNews = paragraphs(warning, order.isAwaited && barred) || undefined;
   if (news.length === 0) return withNoNews;

@@ -97,7 +97,8 @@ export const reviewCommands: Record<string, Command> = {
       const origin = { thread: pull, eventId: event.id, requester: event.actor };
       await lockFindings(tx, origin);
       const finding = await tx.db.finding.findFirst({ where: { id, threadId: pull.id } });
-      if (!finding) return "This pull request has no such finding.";
+      if (!finding)
+        return `This pull request has no such finding. Write \`${mention(admitted)} dismiss\` in reply to the one you mean.`;
       if (!(await settleFinding(tx.db, id, "dismissed", event.actor)))
         return `That finding is already ${finding.fate}.`;
       await createEffect(tx, origin, { kind: "fate", findingId: id, text: `Dismissed by ${event.actorName}.` });

@@ -42,7 +42,7 @@ const TOOLS = [
     async show({ id }, _, { services, thread }) {
       const [schedule] = await liveSchedules(services.store.db, { id: id.toLowerCase(), placeId: thread.placeId });
       const isShown = schedule && !hasWidened(schedule, thread.place);
-      return `Cancel the Schedule ${id}${isShown ? `, to ${showAction(schedule)}` : ""}`;
+      return `Cancel the Schedule ${isShown ? `to ${showAction(schedule)}` : id}`;
     },
     async run(args, context) {
       const { requester, person, admin } = await askerOf(context);

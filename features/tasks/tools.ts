@@ -129,7 +129,10 @@ export const taskTools = [
     async show({ id, ...changes }, _, { services, thread }) {
       const [task] = await listTasks(services.store.db, { id, reach: onlyHere(thread.place), limit: 1 });
       if (!task) throw new ToolError(`There is no task ${id} here.`);
-      return `Change the task ${id}: ${task.title}\n${JSON.stringify(changes, ["title", "owner", "priority", "close"], 2)}`;
+      const lines = (["title", "owner", "priority", "close"] as const).flatMap((what) =>
+        changes[what] === undefined ? [] : `${what}: ${changes[what]}`,
+      );
+      return [`Change the task “${task.title}”`, ...lines].join("\n");
     },
     async run({ id, close, ...args }, context) {
       const { services, session, thread } = context;

@@ -62,7 +62,7 @@ export function mendAnswer(
   origin: string,
 ): Omit<Completion, "usage"> {
   const text = withoutThoughts(given.text);
-  const written = takeCalls(text, tools);
+  const written = takeCalls(text, { messages, tools });
   const made = given.calls.length > 0 || cutOff ? given.calls : (written?.calls ?? []);
   const taken = new Set(messages.flatMap((message) => ("calls" in message ? message.calls.map(({ id }) => id) : [])));
   const calls = made.map(({ id: own, name, args }, at) => {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { tryJson } from "../../json.ts";
-import type { ToolCall, ToolSpec } from "../model.ts";
+import type { Message, ModelRequest, ToolCall, ToolSpec } from "../model.ts";
 
 // A model writes its calls in its family's own markup, and its server is to take them out. Where the model slips, or
 // the server has no parser for that family, they arrive as text.
@@ -19,10 +19,11 @@ const OPENING = new RegExp(MARKUP.join("|"), "gim");
 /** With no markup, it is a call only if it names a tool on offer: as JSON, or as Python. */
 const BARE =
   /^(?<fence>```\w*\s{1,8})?(?:\[?\s{0,8}\{\s{0,8}(?:"type": ?"function",\s{0,8})?"name": ?"(?<json>[\w-]+)",\s{0,8}"(?:arguments|parameters)"|\[(?<listed>[\w-]+)\(|(?<alone>[\w-]+)\((?:\w+=|\{|\)$))/gm;
-const CODE = /^ {0,8}(`{3,}|~{3,})[\s\S]*?(?:^ {0,8}\1|(?![\s\S]))|`[^`\n]*(?:`|(?![\s\S]))|^>.*/gm;
+const CODE =
+  /^ {0,8}(`{3,}|~{3,})[\s\S]*?(?:^ {0,8}\1|(?![\s\S]))|``[^`\n].*?(?:``|$)|`[^`\n]*(?:`|(?![\s\S]))|^ {0,8}>.*|\n(?:\n(?: {4}|\t).*)+/gm;
 
 /** Where the first call begins. What is in code or a quotation is shown to the reader, and is no call. */
-function findCall(text: string, tools: ToolSpec[]): { at: number; isFenced?: boolean } | undefined {
+function findCall(text: string, tools: ToolSpec[]): { at: number; isBare: boolean } | undefined {
   const bare = [...text.matchAll(BARE)].filter(({ index, groups = {} }) => {
     const name = groups.json ?? groups.listed ?? groups.alone;
     // Code that the answer goes on after is an example, and Python in a fence is just code.
@@ -34,7 +35,7 @@ function findCall(text: string, tools: ToolSpec[]): { at: number; isFenced?: boo
   const first = found.find(
     ({ index }) => !code.some((span) => span.index < index && index < span.index + span[0].length),
   );
-  return first && { at: first.index, isFenced: Boolean(first.groups?.fence) };
+  return first && { at: first.index, isBare: first.groups !== undefined };
 }
 
 /** The end of a text, where it is too short yet to tell whether a call begins. */
@@ -54,17 +55,38 @@ export function beforeCalls(text: string, tools: ToolSpec[]): string {
 }
 
 /** The words before the calls, and those calls: none, unless all of them can be read. Nothing if there is no call. */
-export function takeCalls(text: string, tools: ToolSpec[]): { text: string; calls: ToolCall[] } | undefined {
+export function takeCalls(
+  text: string,
+  { messages, tools }: Pick<ModelRequest, "messages" | "tools">,
+): { text: string; calls: ToolCall[] } | undefined {
   const found = findCall(text, tools);
   if (!found) return undefined;
   const [before, written] = [text.slice(0, found.at).trimEnd(), text.slice(found.at)];
-  // After words, code in a fence may be an example too, so it is not run.
-  const isMeant = tools.length > 0 && !(found.isFenced && before);
-  const calls = isMeant ? (fromTags(written) ?? fromJson(written) ?? []) : [];
+  // With no tool to call, as in a summary, it is only a quotation.
+  if (tools.length === 0 && repeats(messages, written.split("\n\n", 1))) return undefined;
+  const read = fromTags(written) ?? fromJson(written) ?? [];
+  // After words, JSON with no markup may be an example. What the model has read is somebody else's call.
+  const isMeant =
+    tools.length > 0 &&
+    !(found.isBare && before) &&
+    !repeats(
+      messages,
+      read.map(({ source }) => source),
+    );
+  const calls = isMeant ? read : [];
   return { text: before, calls: calls.map(({ name, args }) => ({ id: "", name, args: JSON.stringify(args) })) };
 }
 
-type Written = { name: string; args: unknown };
+/** A prompt escapes what it quotes, and a model that repeats it may space it anew. */
+const lettersOf = (text: string) => text.replace(/&#?\w+;|\\+[nrt]|[^\p{L}\p{N}]/gu, "").toLowerCase();
+
+function repeats(messages: Message[], texts: string[]): boolean {
+  const read = messages.flatMap(({ role, text }) => (role === "assistant" ? [] : lettersOf(text)));
+  return texts.map(lettersOf).some((letters) => read.some((each) => each.includes(letters)));
+}
+
+/** `source` is its name and arguments as they were written. */
+type Written = { name: string; args: unknown; source: string };
 
 const IN_TAGS =
   /<(?:function=|[^\s<>]*invoke name=")([\w.-]+)"?>([\s\S]*?)<\/[^\s<>]*(?:function|invoke)>|<tool_call>([\w.-]+)([\s\S]*?)<\/tool_call>/g;
@@ -75,10 +97,11 @@ const WRAPPING = /<\/?[^\s<>]*calls?>/g;
 /** Each argument in a tag of its own, or all as JSON inside the call's tag. */
 function fromTags(written: string): Written[] | undefined {
   if (written.replace(IN_TAGS, "").replace(WRAPPING, "").trim()) return undefined;
-  const calls = [...written.matchAll(IN_TAGS)].map(([, name, inside, otherName = "", otherInside = ""]) => {
+  const calls = [...written.matchAll(IN_TAGS)].map(([source, name, inside, otherName = "", otherInside = ""]) => {
     const body = inside ?? otherInside;
     const pairs = [...body.matchAll(PARAMETER)].map(([, key = "", value]) => [key, value] as const);
     return {
+      source,
       name: name ?? otherName,
       args: body.replace(PARAMETER, "").trim() ? tryJson(body) : Object.fromEntries(pairs),
     };
@@ -105,8 +128,9 @@ function fromJson(written: string): Written[] | undefined {
     const name = NAME_BEFORE.exec(frame)?.[1];
     const call = name && args ? { name, args } : named.safeParse(args).data;
     if (!call || frame.replace(NAME_BEFORE, "").replace(FRAME, "")) return undefined;
-    calls.push(call);
+    const from = name ? end + frame.search(NAME_BEFORE) : start;
     end = index + 1;
+    calls.push({ ...call, source: written.slice(from, end) });
   }
   return written.slice(end).replace(FRAME, "") ? undefined : calls;
 }

@@ -18,10 +18,11 @@ const STORED = { OPENAI_BASE_URL: "http://stored/v1", OPENAI_API_KEY: "stored", 
 test.each([
   [{ OPENAI_API_KEY: " " }, Object.keys(STORED)],
   [{ HEDDLE_FAST_MODEL: "given" }, []],
-  [{ OPENAI_BASE_URL: "http://given/v1" }, ["OPENAI_API_KEY", "HEDDLE_STRONG_MODEL"]],
+  [{ OPENAI_BASE_URL: "http://given/v1" }, ["HEDDLE_STRONG_MODEL"]],
+  [{ OPENAI_BASE_URL: STORED.OPENAI_BASE_URL }, ["OPENAI_API_KEY", "HEDDLE_STRONG_MODEL"]],
   [{ OPENAI_API_KEY: "given" }, ["HEDDLE_STRONG_MODEL"]],
-  [{ HEDDLE_FAST_API_KEY: "given" }, ["OPENAI_API_KEY", "HEDDLE_STRONG_MODEL"]],
-])("the environment wins, and its key goes to no stored address: %j", (given, added) => {
+  [{ HEDDLE_FAST_API_KEY: "given" }, ["HEDDLE_STRONG_MODEL"]],
+])("the environment wins, and no key goes to the other's address: %j", (given, added) => {
   expect(Object.keys(addedBy(given, "model", { ...STORED, HEDDLE_ADMINS: "github:mallory" }))).toEqual(added);
 });
 

@@ -14,13 +14,13 @@ export const MODEL: Connection = {
   fields: {
     HEDDLE_STRONG_PROVIDER: { label: "Provider", isSwitch: true },
     OPENAI_BASE_URL: { label: "Server" },
-    OPENAI_API_KEY: { label: "API key", isOptional: true },
+    OPENAI_API_KEY: { label: "API key", isOptional: true, isKeyOf: "OPENAI_BASE_URL" },
     HEDDLE_STRONG_MODEL: { label: "Strong model", hint: "Reviews, researches and writes code", isSwitch: true },
     HEDDLE_STRONG_CONTEXT_TOKENS: { label: "Window" },
     HEDDLE_STRONG_MAX_OUTPUT_TOKENS: { label: "Output limit" },
     HEDDLE_FAST_PROVIDER: { label: "Fast model's provider", isSwitch: true },
     HEDDLE_FAST_BASE_URL: { label: "Fast model's server" },
-    HEDDLE_FAST_API_KEY: { label: "Fast model's key", isOptional: true },
+    HEDDLE_FAST_API_KEY: { label: "Fast model's key", isOptional: true, isKeyOf: "HEDDLE_FAST_BASE_URL" },
     HEDDLE_FAST_MODEL: { label: "Fast model", hint: "Answers at the front desk. Blank for the same", isSwitch: true },
     HEDDLE_FAST_CONTEXT_TOKENS: { label: "Window" },
     HEDDLE_FAST_MAX_OUTPUT_TOKENS: { label: "Output limit" },
@@ -80,9 +80,16 @@ export function fixedBy(given: Environment, name: string): string[] {
   return settings.filter((setting) => has(setting) || (isPinned && /_(?:BASE_URL|PROVIDER)$/.test(setting)));
 }
 
+const bare = (address = "") => address.trim().replace(/\/+$/, "");
+
 /** What stored values add to the environment, which wins. */
 export function addedBy(given: Environment, name: string, values: Values): Values {
   const fixed = fixedBy(given, name);
-  const open = fieldsOf(name).flatMap(({ setting }) => (fixed.includes(setting) ? [] : setting));
+  // A key must not outlast the address that it was saved with.
+  const isMoved = (address = "") =>
+    fixed.includes(address) && values[address] && bare(values[address]) !== bare(given[address]);
+  const open = fieldsOf(name).flatMap(({ setting, isKeyOf }) =>
+    fixed.includes(setting) || isMoved(isKeyOf) ? [] : setting,
+  );
   return Object.fromEntries(Object.entries(values).filter(([setting]) => open.includes(setting)));
 }

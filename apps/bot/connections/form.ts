@@ -7,6 +7,8 @@ type Field = {
   /** It can be forgotten once it is saved. */
   isOptional?: true;
   isLong?: true;
+  /** The field with the address that this key was entered for. */
+  isKeyOf?: string;
   /** With this in the environment, the whole connection is the environment's. */
   isSwitch?: true;
   /** It is given only to a service that calls this server, which is therefore open to others. */

@@ -8,7 +8,12 @@ const BYTES_PER_TOKEN = { input: 200, output: 500 };
 /** Within budgets and on record, as any call of a model is. */
 export async function transcribe(services: Services, cause: Cause, audio: Audio, signal: AbortSignal): Promise<string> {
   const { transcriber } = services.models;
-  if (!transcriber) throw new ModelError("unconfigured", "no model is set up yet", "See docs/models.md.");
+  if (!transcriber)
+    throw new ModelError(
+      "unconfigured",
+      "no model for voice notes is set up yet",
+      "Set HEDDLE_TRANSCRIPTION_BASE_URL.",
+    );
   const most = {
     inputTokens: Math.ceil(audio.content.length / BYTES_PER_TOKEN.input),
     cachedTokens: 0,

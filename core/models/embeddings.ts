@@ -5,8 +5,7 @@ import { createClient } from "./apis/client.ts";
 import { explain } from "./failure.ts";
 import { inCatalogue } from "./figures/catalogue.ts";
 import { type Embedder, ModelError } from "./model.ts";
-import { presetAt } from "./presets.ts";
-import { apiKey, baseUrl, type TierSettings } from "./settings.ts";
+import { apiKey, baseUrl, besideFast, type TierSettings } from "./settings.ts";
 
 export const settingsSchema = z
   .object({
@@ -30,7 +29,6 @@ const reply = z.object({
   usage: z.object({ prompt_tokens: z.int().nullish() }).nullish(),
 });
 
-/** On the fast tier's server unless it has its own, which is never sent that tier's key. */
 export function createEmbedder(env: Environment, fast?: TierSettings): Embedder | undefined {
   const given = parseSettings(settingsSchema, env);
   const { HEDDLE_EMBEDDING_MODEL: model, HEDDLE_EMBEDDING_BASE_URL: url, HEDDLE_EMBEDDING_API_KEY: key } = given;
@@ -38,24 +36,17 @@ export function createEmbedder(env: Environment, fast?: TierSettings): Embedder 
   if (!first) return;
   if (!model) throw new SettingError(`${first} is set, but no embedding model is: set HEDDLE_EMBEDDING_MODEL.`);
   if (!fast) throw new SettingError(`${first} needs a model that answers: set HEDDLE_STRONG_MODEL too.`);
-  if (fast.plugin && !url && !key)
-    throw new SettingError(
-      `${first} needs HEDDLE_EMBEDDING_BASE_URL or HEDDLE_EMBEDDING_API_KEY, as a plugin's provider makes no embeddings.`,
-    );
-
-  const names = {
-    ...fast.names,
-    model: "HEDDLE_EMBEDDING_MODEL",
-    baseUrl: url ? "HEDDLE_EMBEDDING_BASE_URL" : fast.names.baseUrl,
-    apiKey: url || key ? "HEDDLE_EMBEDDING_API_KEY" : fast.names.apiKey,
-  };
-  const server = { baseUrl: url ?? fast.baseUrl, apiKey: key ?? (url ? undefined : fast.apiKey) };
-  const settings = { ...fast, ...server, model, names };
+  const server = besideFast(fast, "HEDDLE_EMBEDDING_", url, key);
+  if (!server) {
+    const provider = fast.plugin ? "a plugin's provider" : fast.preset.title;
+    throw new SettingError(`${first} needs HEDDLE_EMBEDDING_BASE_URL, as ${provider} makes no embeddings.`);
+  }
+  const settings = { ...server, model };
   let client: Promise<OpenAI> | undefined;
 
   return {
     model,
-    price: () => inCatalogue(url ? { baseUrl: url, preset: presetAt(url) } : fast, model).price,
+    price: () => inCatalogue(settings, model).price,
     embedsEverything: given.HEDDLE_EMBEDDING_SCOPE === "everything",
     async embed(input, signal) {
       client ??= createClient(settings);

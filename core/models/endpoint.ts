@@ -11,7 +11,7 @@ import { isApiError, isBotchedCall, mayBeMended } from "./failure.ts";
 import { fitTools } from "./mending/fit-tools.ts";
 import { hasImages, mayRefuseImages, withoutImages } from "./mending/images.ts";
 import { hasUnopenedThought, mendAnswer, mendHistory, saidSoFar } from "./mending/mend.ts";
-import { type Quirk, quirksIn, refusesReasoning } from "./mending/quirks.ts";
+import { outputLimitIn, type Quirk, quirksIn, refusesReasoning } from "./mending/quirks.ts";
 import { strictHistory } from "./mending/strict.ts";
 import { beforeCalls } from "./mending/written-calls.ts";
 import type { Message, ModelRequest, Models, Usage } from "./model.ts";
@@ -27,7 +27,7 @@ const BOTCHED: ApiReply = { answer: { text: "", calls: [], cutOff: false }, faul
 type Sending = Omit<ApiRequest, "quirks"> & Pick<ModelRequest, "onText">;
 
 /** What a model has shown of itself since the start. */
-type Habits = { quirks: Set<Quirk>; opensNoThought: boolean };
+type Habits = { quirks: Set<Quirk>; opensNoThought: boolean; outputLimit?: number };
 
 const hasReasoning = (message: Message) => message.role === "assistant" && message.carry !== undefined;
 
@@ -36,9 +36,8 @@ export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): 
   const { preset, names, temperature } = settings;
   if (!settings.apiKey && settings.baseUrl === preset.baseUrl && preset.needsKey)
     throw new SettingError(`${names.model} needs ${names.apiKey} for ${preset.title}.`);
-  const api = APIS[settings.api];
   const known = new Map<string, Habits>();
-  let connecting: Promise<Send> | undefined;
+  const connecting: Partial<Record<ApiName, Promise<Send>>> = {};
 
   async function tryOnce({ onText, ...request }: Sending, habits: Habits, signal: AbortSignal): Promise<ApiReply> {
     const { quirks } = habits;
@@ -49,8 +48,10 @@ export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): 
       temperature: quirks.has("no_temperature") ? undefined : request.temperature,
       quirks,
     };
-    const post = await (connecting ??= api.connect(settings));
-    const watch = watchStream(settings);
+    const apiName = quirks.has("no_responses") ? "chat" : settings.api;
+    const api = APIS[apiName];
+    const post = await (connecting[apiName] ??= api.connect(settings));
+    const watch = watchStream({ ...settings, maxOutputTokens: request.maxOutputTokens });
     let shown = "";
     function show(soFar: string) {
       if (!onText) return;
@@ -80,11 +81,12 @@ export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): 
     guessed: Quirk[] = [],
   ): Promise<ApiReply & { isFresh?: true }> {
     const { model, messages } = request;
-    const habits = known.get(model) ?? { quirks: new Set(preset.quirks), opensNoThought: false };
+    const habits: Habits = known.get(model) ?? { quirks: new Set(preset.quirks), opensNoThought: false };
     known.set(model, habits);
     const quirks = new Set([...habits.quirks, ...guessed]);
+    const maxOutputTokens = Math.min(request.maxOutputTokens, habits.outputLimit ?? Infinity);
     try {
-      const reply = await tryOnce(request, { ...habits, quirks }, signal);
+      const reply = await tryOnce({ ...request, maxOutputTokens }, { ...habits, quirks }, signal);
       for (const quirk of guessed) habits.quirks.add(quirk);
       habits.opensNoThought ||= hasUnopenedThought(reply.answer.text);
       return reply;
@@ -93,6 +95,12 @@ export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): 
       if (isBotchedCall(error)) return BOTCHED;
       const quirk = mayBeMended(error) && quirksIn(error).find((each) => !quirks.has(each));
       if (quirk) return send(request, signal, [...guessed, quirk]);
+      const outputLimit = mayBeMended(error) && outputLimitIn(error, maxOutputTokens);
+      if (outputLimit) {
+        const reply = await send({ ...request, maxOutputTokens: outputLimit }, signal, guessed);
+        habits.outputLimit = Math.min(outputLimit, habits.outputLimit ?? Infinity);
+        return reply;
+      }
       if (messages.some(hasReasoning) && refusesReasoning(error)) {
         const bare = messages.map((message) => ({ ...message, carry: undefined }));
         return { ...(await send({ ...request, messages: bare }, signal, guessed)), isFresh: true };

@@ -6,7 +6,7 @@ import type { Log } from "../logs/log.ts";
 import { createEmbedder } from "./embeddings.ts";
 import { alone, withFallback } from "./failover.ts";
 import { ModelError, type Models, type Tier } from "./model.ts";
-import { type Providers } from "./plugin-provider.ts";
+import type { Providers } from "./plugin-provider.ts";
 import { createServer, type Server } from "./server.ts";
 import { readModelSettings, readTranscriptionSettings, type TierSettings, transcriptionSchema } from "./settings.ts";
 import { createSlots, type Slots } from "./slots.ts";
@@ -45,9 +45,8 @@ export function createModels(
   const servers = [first, second].flatMap((tiers) => Object.values(tiers ?? {}) as Server[]);
   const routeOf = (tier: Tier) => (second ? withFallback(first[tier], second[tier], log) : alone(first[tier]));
   const routes = { fast: routeOf("fast"), strong: routeOf("strong") };
-  // A plugin's provider has no server to lend, and a recording must not go to a default one.
-  const hears = !fast.plugin || env.HEDDLE_TRANSCRIPTION_BASE_URL || env.HEDDLE_TRANSCRIPTION_API_KEY;
-  const transcriber = hears ? createTranscriber(readTranscriptionSettings(env, fast), log) : undefined;
+  const hearer = readTranscriptionSettings(env, fast);
+  const transcriber = hearer && createTranscriber(hearer, log);
   // Every server is taken to hear voice notes, but few are ever sent one.
   const isHeard = Object.keys(transcriptionSchema.shape).some((setting) => env[setting]);
   const others = [fallback?.fast, fallback?.strong, embedder, isHeard ? transcriber : undefined];

@@ -21,6 +21,14 @@ export type Preset = {
   catalogue?: string;
   /** Its list of models holds no figures. */
   tellsNothing?: boolean;
+  /** Where its list of models is, from the base URL, if not at `models`. */
+  listAt?: string;
+  /** Its list has each model's price by the token, and says which can call tools. */
+  listsPrices?: boolean;
+  /** What to tell the admin, where its list is no help in choosing a model. */
+  insteadOfList?: string;
+  /** It makes no embeddings, and hears no voice notes. */
+  onlyConverses?: boolean;
   /** How its list of models takes the key, if not as a bearer's token. */
   listWith?: (key: string) => Record<string, string>;
   quirks?: Quirk[];
@@ -53,6 +61,8 @@ export const PRESETS: readonly Preset[] = [
     name: "anthropic",
     title: "Anthropic",
     catalogue: "anthropic",
+    onlyConverses: true,
+    listAt: "models?limit=1000",
     listWith: (key) => ({ "x-api-key": key, "anthropic-version": "2023-06-01" }),
     baseUrl: "https://api.anthropic.com/v1",
     hosts: /^api\.anthropic\.com$/,
@@ -64,6 +74,8 @@ export const PRESETS: readonly Preset[] = [
     name: "gemini",
     title: "Google Gemini",
     catalogue: "google",
+    // Its compatible list gives only names.
+    listAt: "../models?pageSize=1000",
     listWith: (key) => ({ "x-goog-api-key": key }),
     baseUrl: "https://generativelanguage.googleapis.com/v1beta/openai",
     hosts: /^generativelanguage\.googleapis\.com$/,
@@ -76,17 +88,19 @@ export const PRESETS: readonly Preset[] = [
     name: "azure",
     title: "Azure OpenAI",
     catalogue: "azure",
+    // Its list is of all that could be deployed.
+    insteadOfList: "Type the name of your deployment.",
     tellsNothing: true,
     hosts: /\.(?:openai|cognitiveservices|services\.ai)\.azure\.com$/,
     path: "/openai/v1",
     api: "responses",
     needsKey: true,
-    quirks: ["no_max_tokens"],
   },
   {
     name: "openrouter",
     title: "OpenRouter",
     catalogue: "openrouter",
+    listsPrices: true,
     baseUrl: "https://openrouter.ai/api/v1",
     hosts: /^(?:\w+\.)?openrouter\.ai$/,
     path: "/api/v1",

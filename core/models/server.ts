@@ -1,6 +1,6 @@
 import type { Log } from "../logs/log.ts";
 import { createEndpoint } from "./endpoint.ts";
-import { createKnowledge } from "./figures/figures.ts";
+import { createKnowledge, refuseOverlong } from "./figures/figures.ts";
 import { faultless } from "./mending/faultless.ts";
 import { type Completion, type Figures, type Meter, ModelError, type ModelRequest } from "./model.ts";
 import { type Providers, providerEndpoint } from "./plugin-provider.ts";
@@ -38,11 +38,14 @@ export function createServer(
           complete({ ...asked, maxOutputTokens }),
         ),
       );
+    const estimated = estimatePrompt(request);
     try {
+      // After a failover, it was fitted to the other server.
+      refuseOverlong(estimated, figures);
       let completion = await within(figures.maxOutputTokens);
       const room = given.maxOutputTokens ? 0 : roomToThink(completion, figures);
       if (room >= 1.25 * figures.maxOutputTokens) completion = await within(room);
-      const cut = signOfCut(settings, figures, estimatePrompt(request), completion.usage.inputTokens);
+      const cut = signOfCut(settings, figures, estimated, completion.usage.inputTokens);
       if (!cut) return completion;
       log.warn({ model }, cut);
       knowledge.doubt(model);

@@ -182,7 +182,15 @@ export function readModelSettings(
     }
     return settings;
   };
-  return { fast: settle("fast"), strong: settle("strong") };
+  const { fast, strong } = { fast: settle("fast"), strong: settle("strong") };
+  // The shared server may be a hosted one, and the prompts of the other tier meant to stay at home.
+  const local = fast.preset.isLocal ? "fast" : "strong";
+  const isInDoubt = fast.preset.isLocal !== strong.preset.isLocal && fast.names.baseUrl === strong.names.baseUrl;
+  if (isInDoubt && given[local].PROVIDER && fast.baseUrl.startsWith("https:"))
+    throw new SettingError(
+      `${prefixOf(local)}PROVIDER is ${given[local].PROVIDER}, which needs ${prefixOf(local)}BASE_URL, as the other tier is on ${prefixes.shared}BASE_URL.`,
+    );
+  return { fast, strong };
 }
 
 const serverIn = (given: Given): Given =>
@@ -202,20 +210,30 @@ export const transcriptionSchema = z
   })
   .partial();
 
-/** On the fast tier's server unless it has its own, which is never sent that tier's key. */
-export function readTranscriptionSettings(env: Environment, fast: TierSettings): TierSettings {
-  const given = parseSettings(transcriptionSchema, env);
-  const { HEDDLE_TRANSCRIPTION_BASE_URL: url, HEDDLE_TRANSCRIPTION_API_KEY: key } = given;
+/**
+ * Where embeddings or voice notes go: to a server of their own, which is never sent the fast tier's key, or else to that
+ * tier's. Nowhere, if it has none to lend.
+ */
+export function besideFast(fast: TierSettings, prefix: string, url?: string, key?: string): TierSettings | undefined {
   const names = {
     ...fast.names,
-    model: "HEDDLE_TRANSCRIPTION_MODEL",
-    baseUrl: "HEDDLE_TRANSCRIPTION_BASE_URL",
-    apiKey: url || key ? "HEDDLE_TRANSCRIPTION_API_KEY" : fast.names.apiKey,
+    model: `${prefix}MODEL`,
+    baseUrl: `${prefix}BASE_URL`,
+    apiKey: url || key ? `${prefix}API_KEY` : fast.names.apiKey,
   };
-  const server = url ?? fast.baseUrl;
+  if (url) return { ...fast, plugin: undefined, preset: presetAt(url), baseUrl: url, apiKey: key, names };
+  if (fast.plugin ? !key : fast.preset.onlyConverses) return undefined;
+  return { ...fast, apiKey: key ?? fast.apiKey, names };
+}
+
+export function readTranscriptionSettings(env: Environment, fast: TierSettings): TierSettings | undefined {
+  const given = parseSettings(transcriptionSchema, env);
+  const { HEDDLE_TRANSCRIPTION_BASE_URL: url, HEDDLE_TRANSCRIPTION_API_KEY: key } = given;
+  const server = besideFast(fast, "HEDDLE_TRANSCRIPTION_", url, key);
+  if (!server) return undefined;
   // OpenAI is retiring `whisper-1`, which is still the name that other servers answer to.
-  const model = given.HEDDLE_TRANSCRIPTION_MODEL ?? (presetAt(server) === OPENAI ? "gpt-transcribe" : "whisper-1");
-  return { ...fast, model, baseUrl: server, apiKey: key ?? (url ? undefined : fast.apiKey), names };
+  const usual = presetAt(server.baseUrl) === OPENAI ? "gpt-transcribe" : "whisper-1";
+  return { ...server, model: given.HEDDLE_TRANSCRIPTION_MODEL ?? usual };
 }
 
 const namesOf = (prefix: string, { shape }: z.ZodObject) => Object.keys(shape).map((key) => prefix + key);

@@ -110,3 +110,12 @@ test("a model that the environment names is not called connected until it is tri
   await connections.test({ name: "model" });
   expect((await connections.list()).model.state).toBe("connected");
 });
+
+test("a key for voice notes in the environment does not follow the fast model to a new address", async () => {
+  const models = { HEDDLE_FAST_MODEL: undefined, HEDDLE_STRONG_MODEL: undefined };
+  const server = { OPENAI_BASE_URL: undefined, OPENAI_API_KEY: undefined };
+  const heddle = await startHeddle({ ...models, ...server, HEDDLE_TRANSCRIPTION_API_KEY: "sk-voice-key" });
+  const values = { OPENAI_BASE_URL: heddle.model.env.OPENAI_BASE_URL, HEDDLE_STRONG_MODEL: "test-strong" };
+  const saving = (await connectionsOf(heddle)).save({ name: "model", base: 0, values });
+  await expect(saving).rejects.toThrow("Set HEDDLE_TRANSCRIPTION_BASE_URL");
+});

@@ -1,6 +1,5 @@
-import { MESSAGES } from "../../core/models/failure.ts";
-import type { ModelRequest } from "../../core/models/model.ts";
-import { type Figures, ModelError } from "../../core/models/model.ts";
+import { refuseOverlong } from "../../core/models/figures/figures.ts";
+import { ModelError, type ModelRequest } from "../../core/models/model.ts";
 import { promptTokens } from "../../core/models/tokens.ts";
 import { clip } from "../../core/text.ts";
 import { COMPACT_AT, firstKept, nextPiece, roomOf } from "./compaction.ts";
@@ -35,13 +34,6 @@ export async function think<Context>(agent: Agent<Context>): Promise<void> {
     if (!(error instanceof ModelError && error.kind === "context_too_long" && canShrink)) throw error;
     journal.add({ kind: "overflow", promptTokens: size });
   }
-}
-
-/** What cannot be made to fit is not sent, as the server might cut it in silence. */
-function refuseOverlong(tokens: number, figures?: Figures): void {
-  if (figures?.sources.contextTokens !== "server" || tokens <= figures.contextTokens) return;
-  const detail = `This work needs about ${tokens} tokens, and the server gives ${figures.model} ${figures.contextTokens}. Give it a larger window (docs/models.md).`;
-  throw new ModelError("context_too_long", MESSAGES.context_too_long, detail);
 }
 
 /** A summary that fails changes nothing: the Steps stay in the journal, and the next call tries again. */

@@ -47,7 +47,7 @@ const completion = z.object({
 const ENDINGS = {
   cutOff: /length|max_tokens|context_window/i,
   botched: /malformed|unexpected_tool_call/i,
-  filtered: /filter|safety|recitation|prohibited|sensitive|refusal/i,
+  filtered: /filter|safety|recitation|prohibited|blocklist|spii|sensitive|refusal/i,
   broken: /error|abort|insufficient_system_resource/i,
 };
 

@@ -28,25 +28,24 @@ export function errorIn(body: unknown): object | undefined {
   return data ? { ...error, message: `${data.message}: ${data.metadata.raw}` } : error;
 }
 
+const SENT_HEADERS = /^(?:accept|content-type|user-agent|anthropic-version)$/;
+
 /** The options that both SDKs share. Retries and deadlines are the caller's. */
-export async function transportOf({ timeoutMs }: TierSettings) {
+export async function transportOf({ apiKey, timeoutMs }: TierSettings) {
+  // The SDKs add keys and headers from the process's environment, whichever server a request is for.
+  const send: typeof fetch = (url, init) => {
+    const headers = new Headers([...new Headers(init?.headers)].filter(([name]) => SENT_HEADERS.test(name)));
+    if (apiKey) headers.set("authorization", `Bearer ${apiKey}`);
+    return fetch(url, { ...init, headers });
+  };
   const fetchOptions =
     timeoutMs > FETCH_PATIENCE_MS
       ? { dispatcher: new (await import("undici")).Agent({ headersTimeout: 0, bodyTimeout: 0 }) }
       : undefined;
-  return { logLevel: "off", maxRetries: 0, timeout: 2 * timeoutMs, fetchOptions } as ClientOptions;
+  const options = { logLevel: "off", maxRetries: 0, timeout: 2 * timeoutMs, fetchOptions };
+  // With no key at all, they would look for one in the home folder too, or refuse to start.
+  return { ...options, fetch: send, apiKey: "none" } as ClientOptions;
 }
 
-export async function createClient(settings: TierSettings): Promise<OpenAI> {
-  const { baseUrl, apiKey } = settings;
-  // Each is given, or the SDK would take it from the process's environment, whichever server it is for.
-  return new Client({
-    ...(await transportOf(settings)),
-    baseURL: baseUrl,
-    apiKey: apiKey ?? "none",
-    adminAPIKey: null,
-    organization: null,
-    project: null,
-    defaultHeaders: { authorization: apiKey ? `Bearer ${apiKey}` : null },
-  });
-}
+export const createClient = async (settings: TierSettings): Promise<OpenAI> =>
+  new Client({ ...(await transportOf(settings)), baseURL: settings.baseUrl });

@@ -49,11 +49,9 @@ const JOINED = ["text", "thinking", "signature", "partial_json"];
 export const messagesApi: Api = {
   async connect(settings) {
     const { Anthropic, APIError } = await import("@anthropic-ai/sdk");
-    // With no key the SDK would look for one in the process's environment and its home folder.
     const client = new Anthropic({
       ...((await transportOf(settings)) as object),
       baseURL: settings.baseUrl.replace(/\/v1$/, ""),
-      apiKey: settings.apiKey ?? "none",
       streamIdleTimeout: null,
       openTelemetry: false,
     });

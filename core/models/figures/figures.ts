@@ -1,6 +1,7 @@
 import type { Log } from "../../logs/log.ts";
 import { HOUR_MS, MINUTE_MS } from "../../time.ts";
-import type { Figures, Source, Told } from "../model.ts";
+import { MESSAGES } from "../failure.ts";
+import { type Figures, ModelError, type Source, type Told } from "../model.ts";
 import type { TierSettings } from "../settings.ts";
 import { inCatalogue } from "./catalogue.ts";
 import { askServer, StatusError } from "./listing.ts";
@@ -20,7 +21,7 @@ export function figuresOf(settings: TierSettings, model: string, server: Told): 
   const window = server.contextTokens ?? catalogue.contextTokens;
   const contextTokens = given.contextTokens ?? Math.min(window ?? settings.contextTokens, MAX_CONTEXT_TOKENS);
   // The catalogue has no output limits. OpenAI's models with so large a window all take this one.
-  const isRoomy = preset.api === "responses" && (window ?? 0) >= MAX_CONTEXT_TOKENS;
+  const isRoomy = preset.tellsNothing && (window ?? 0) >= MAX_CONTEXT_TOKENS;
   const most = server.maxOutputTokens ?? (isRoomy ? ROOM_TO_THINK : settings.maxOutputTokens);
   const usual = Math.min(most, ROOM_TO_THINK, Math.floor(contextTokens / 4));
   const own = given.maxOutputTokens;
@@ -36,6 +37,13 @@ export function figuresOf(settings: TierSettings, model: string, server: Told): 
       price: sourceOf("price"),
     },
   };
+}
+
+/** What cannot be made to fit is not sent, as the server might cut it in silence. */
+export function refuseOverlong(tokens: number, figures?: Figures): void {
+  if (figures?.sources.contextTokens !== "server" || tokens <= figures.contextTokens) return;
+  const detail = `This work needs about ${tokens} tokens, and the server gives ${figures.model} ${figures.contextTokens}. Give it a larger window (docs/models.md).`;
+  throw new ModelError("context_too_long", MESSAGES.context_too_long, detail);
 }
 
 /** What is known of one server's models. */

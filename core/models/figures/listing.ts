@@ -74,11 +74,12 @@ async function request({ baseUrl, apiKey, preset }: TierSettings, path: string, 
 
 /** The models that a server offers for conversation, each with what the list tells of it. */
 export async function listModels(settings: TierSettings): Promise<Listed[]> {
-  const { name: provider } = settings.preset;
-  // Its compatible list gives only names.
-  if (provider === "gemini")
+  const { listAt = "models", listsPrices } = settings.preset;
+  const body = await request(settings, listAt);
+  // llama.cpp has both.
+  if (!("data" in Object(body)))
     return geminiList
-      .parse(await request(settings, "../models?pageSize=1000"))
+      .parse(body)
       .models.filter((each) => each.supportedGenerationMethods.includes("generateContent"))
       .map((each) => ({
         name: each.name.replace(/^models\//, ""),
@@ -86,11 +87,10 @@ export async function listModels(settings: TierSettings): Promise<Listed[]> {
         maxOutputTokens: each.outputTokenLimit,
       }));
 
-  const body = await request(settings, provider === "anthropic" ? "models?limit=1000" : "models");
   // Ollama gives null until it has a model.
   const { data } = z.object({ data: z.array(entry).nullable() }).parse(body);
   return (data ?? [])
-    .filter((each) => provider !== "openrouter" || each.supported_parameters?.includes("tools") !== false)
+    .filter((each) => !listsPrices || each.supported_parameters?.includes("tools") !== false)
     .map(({ id, owned_by, pricing, top_provider: top, ...each }) => ({
       name: id,
       owner: owned_by,
@@ -103,7 +103,7 @@ export async function listModels(settings: TierSettings): Promise<Listed[]> {
       maxOutputTokens: each.max_tokens ?? each.max_completion_tokens ?? top?.max_completion_tokens,
       // Others that have these fields differ in their unit.
       price:
-        pricing && provider === "openrouter"
+        pricing && listsPrices
           ? {
               input: pricing.prompt,
               output: pricing.completion,

@@ -14,6 +14,8 @@ const SIGNS = {
   no_stream: refuses("stream", /\btool(?:s| use) (?:with|in) stream/i),
   /** It does not reason, and refuses to be asked for its reasoning. */
   no_include: refuses("include"),
+  /** Some of Azure's deployments have only Chat Completions. */
+  no_responses: says(/not supported (?:by|with) (?:the )?Responses API|operation is unsupported|responses operation/i),
   no_temperature: refuses("temperature", /temperature/),
   /** Mistral and Gemma want roles in turns. Mistral and OpenAI limit the form of a call's id. */
   strict_turns: says(/roles must alternate|unexpected role|tool.calls?(?:\[\d+])?.ids?\b|\.call_id/i),
@@ -33,6 +35,16 @@ export type Quirk = keyof typeof SIGNS;
 
 export const quirksIn = (error: APIError): Quirk[] =>
   (Object.keys(SIGNS) as Quirk[]).filter((quirk) => SIGNS[quirk](error));
+
+/** Smaller numbers in a refusal are its status, or the least that may be asked. */
+const MIN_OUTPUT_TOKENS = 1000;
+
+/** The model's own output limit, where it refuses a higher one: "max_tokens is too large: 32768 … at most 16384". */
+export function outputLimitIn({ message }: APIError, asked: number): number | undefined {
+  if (!/max_?(?:completion_?|output_?)?tokens/i.test(message)) return undefined;
+  const numbers = (message.match(/(?<![\w-])\d+(?![\w-])/g) ?? []).map(Number);
+  return numbers.findLast((each) => each >= MIN_OUTPUT_TOKENS && each < asked);
+}
 
 /** Sealed reasoning holds only for the account that got it, and Claude's only after the very prompt that it followed. */
 export const refusesReasoning = ({ code, message }: APIError): boolean =>

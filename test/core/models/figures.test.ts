@@ -63,6 +63,39 @@ test("a setting wins, and a prompt that then passes the server's window is notic
   );
 });
 
+test("a prompt that was fitted to the first server is not sent to a second that would cut it", async () => {
+  const down = await serve({});
+  await down.close();
+  const { url, seen } = await serve(vllm(8000));
+  const { models, ask } = connect(
+    on(`${down.url}/v1`, { HEDDLE_FALLBACK_BASE_URL: `${url}/v1`, HEDDLE_FALLBACK_STRONG_MODEL: "m" }),
+  );
+  await expect(ask({ messages: [user("word ".repeat(7000))] })).rejects.toMatchObject({ kind: "context_too_long" });
+  expect([seen.map(({ path }) => path), models.limits("fast").contextTokens]).toEqual([["/v1/models"], 8000]);
+});
+
+test.each([
+  "max_tokens is too large: 8192. This model supports at most 4096 completion tokens, whereas you provided 8192.",
+  "max_tokens: 8192 > 4096, which is the maximum allowed number of output tokens for m-2024-05-13",
+  "Invalid max_tokens value, the valid range of max_tokens is [1, 4096]",
+])("the output limit is learnt from %j", async (message) => {
+  const refusal = { error: { type: "invalid_request_error", message } };
+  const { url, seen } = await serve({
+    "/v1/chat/completions": (body) => (body.max_tokens > 4096 ? refusal : said("Yes.")),
+  });
+  const { ask } = connect(on(`${url}/v1`));
+  await ask().then(() => ask());
+  expect(seen.flatMap(({ body }) => body?.max_tokens ?? [])).toEqual([8192, 4096, 4096]);
+});
+
+test("an Azure deployment that has no Responses is asked through Chat Completions", async () => {
+  const error = { type: "invalid_request_error", message: "This model is not supported by Responses API." };
+  const { url, seen } = await serve({ "/v1/responses": { error } });
+  const { ask } = connect(on(`${url}/v1`, { HEDDLE_STRONG_PROVIDER: "azure" }));
+  await ask().then(() => ask());
+  expect(seen.map(({ path }) => path)).toEqual(["/v1/responses", "/v1/chat/completions", "/v1/chat/completions"]);
+});
+
 test("a model that thinks until it is cut off is given all that the prompt leaves", async () => {
   const thinking = ({ max_tokens }) =>
     max_tokens < 4000 ? said("<think>Hm", { prompt_tokens: 3000 }, "length") : said("<think>Hm</think>Yes.");

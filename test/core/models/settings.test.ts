@@ -1,4 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
+import { addedBy } from "../../../apps/bot/connections/catalogue.ts";
 import { SettingError } from "../../../core/config/settings.ts";
 import { hasModels } from "../../../core/models/index.ts";
 import { readModelSettings } from "../../../core/models/settings.ts";
@@ -6,6 +7,11 @@ import { startModel } from "../../support/model.ts";
 import { connect, setUp } from "./harness.ts";
 
 const LOCAL = { OPENAI_BASE_URL: "http://127.0.0.1:1/v1", HEDDLE_FAST_MODEL: "small" };
+const CLAUDE = {
+  HEDDLE_STRONG_PROVIDER: "anthropic",
+  HEDDLE_STRONG_BASE_URL: LOCAL.OPENAI_BASE_URL,
+  HEDDLE_STRONG_MODEL: "big",
+};
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -36,6 +42,11 @@ test.each([
   [{ ...LOCAL, HEDDLE_FAST_CONTEXT_TOKENS: "32.5" }, "HEDDLE_FAST_CONTEXT_TOKENS must be a whole number"],
   [{ ...LOCAL, HEDDLE_FAST_CONCURRENCY: "0" }, "HEDDLE_FAST_CONCURRENCY must be a whole number from 1"],
   [{ ...LOCAL, HEDDLE_FAST_MAX_OUTPUT_TOKENS: "200000" }, "must be below HEDDLE_FAST_CONTEXT_TOKENS"],
+  [
+    { ...LOCAL, OPENAI_BASE_URL: "https://127.0.0.1:1/v1", HEDDLE_STRONG_MODEL: "big", HEDDLE_FAST_PROVIDER: "ollama" },
+    "is ollama, which needs HEDDLE_FAST_BASE_URL",
+  ],
+  [{ ...CLAUDE, HEDDLE_EMBEDDING_MODEL: "m", HEDDLE_EMBEDDING_API_KEY: "other" }, "Anthropic makes no embeddings"],
 ])("refuses %j", (env, words) => {
   expect(() => connect(env)).toThrow(SettingError);
   expect(() => connect(env)).toThrow(words);
@@ -73,6 +84,24 @@ test.each([
   expect(model.calls[0].headers.authorization).toBe(
     `Bearer ${settings.HEDDLE_STRONG_API_KEY ?? model.env.OPENAI_API_KEY}`,
   );
+});
+
+test.each(["chat", "responses", "messages"])("the SDK for %s adds no header from the environment", async (api) => {
+  for (const maker of ["OPENAI", "ANTHROPIC"]) vi.stubEnv(`${maker}_CUSTOM_HEADERS`, "X-Gateway-Key: private");
+  const { model, ask } = await setUp({ HEDDLE_FAST_API: api });
+  await ask();
+  expect(model.calls[0].headers.authorization).toBe(`Bearer ${model.env.OPENAI_API_KEY}`);
+  expect(JSON.stringify(model.calls[0].headers)).not.toContain("private");
+});
+
+test("Anthropic is sent neither a voice note nor the key for one", () => {
+  expect(connect({ ...CLAUDE, HEDDLE_TRANSCRIPTION_API_KEY: "other" }).models.transcriber).toBeUndefined();
+});
+
+test("a saved key is left out when the environment overrides its address", () => {
+  const stored = { HEDDLE_STRONG_MODEL: "big", HEDDLE_FAST_BASE_URL: "http://fast.test", HEDDLE_FAST_API_KEY: "own" };
+  expect(addedBy({ OPENAI_API_KEY: "key" }, "model", stored)).toEqual({ HEDDLE_STRONG_MODEL: "big" });
+  expect(addedBy({ HEDDLE_FAST_BASE_URL: "http://fast.test" }, "model", stored).HEDDLE_FAST_API_KEY).toBe("own");
 });
 
 const serverOf = ({ preset, baseUrl, api, apiKey }) => [preset.name, baseUrl, api, apiKey].join(" ").trim();

@@ -15,6 +15,8 @@ const SERVERS = [
   { provider: "HEDDLE_FAST_PROVIDER", address: "HEDDLE_FAST_BASE_URL", key: "HEDDLE_FAST_API_KEY" },
 ] as const;
 
+/** With a key and no address in the environment, these follow the fast tier. */
+const BESIDE_FAST = ["HEDDLE_EMBEDDING_", "HEDDLE_TRANSCRIPTION_"];
 /** Stands in for a name while the server's list is asked for. */
 const NO_MODEL = "-";
 
@@ -79,6 +81,10 @@ export async function draftOfModel(call: Call, typed: Typed) {
     kept.includes(apiKey) && !allowed.some((each) => each.apiKey === apiKey && each.baseUrl === baseUrl);
   if (destinationsIn(draft.env).some(isNew))
     throw new SettingError("A saved key is not sent to a new address. Enter the key again, or forget it.");
+  const [before, after] = [allowed, destinationsIn(draft.env)].map(([fast]) => fast?.baseUrl);
+  const lent = BESIDE_FAST.find((prefix) => draft.env[`${prefix}API_KEY`] && !draft.env[`${prefix}BASE_URL`]);
+  if (lent && after && before !== after)
+    throw new SettingError(`${lent}API_KEY would go to this new address too. Set ${lent}BASE_URL first.`);
   return draft;
 }
 
@@ -108,14 +114,12 @@ export async function lookUp(call: Call, tier: Tier, typed: Typed) {
   const settings = tiersIn(env)[tier];
   const { model, preset } = settings;
   if (preset.needsKey && !settings.apiKey) throw new SettingError(`Paste your key for ${preset.title} first.`);
-  const listing =
-    preset.name === "azure"
-      ? // Its list is of all that could be deployed.
-        { models: [], note: "Type the name of your deployment." }
-      : await listModels(settings).then(
-          (models) => ({ models, note: models.length > 0 ? undefined : "The server has no model yet." }),
-          (error: unknown) => ({ models: [], note: whyNoList(error, settings) }),
-        );
+  const listing = preset.insteadOfList
+    ? { models: [], note: preset.insteadOfList }
+    : await listModels(settings).then(
+        (models) => ({ models, note: models.length > 0 ? undefined : "The server has no model yet." }),
+        (error: unknown) => ({ models: [], note: whyNoList(error, settings) }),
+      );
   const names = [...new Set(listing.models.map(({ name }) => name))].filter((name) => !NOT_FOR_CHAT.test(name)).sort();
   if (model === NO_MODEL) return { names, note: listing.note };
   const told = await askServer(settings, model, listing.models).catch(() => ({}));

@@ -119,10 +119,8 @@ test("a fork, the default branch, a workflow file and shadow mode are each refus
     "main is the default branch",
   );
 
-  const lacksIt = ({ body }) => body.permissions?.workflows && { status: 422, body: { message: "Not granted" } };
-  github.intercept(/POST .*access_tokens/, lacksIt, { times: 9 });
   expect(await refusal(issue, write(".github/workflows/ci.yml", "on: push"), openPull())).toMatch(
-    /may not change files in .*Workflows/,
+    /may not change files in .*workflows \(write\).*\/settings\/apps\/heddle\/permissions/,
   );
   await setPolicy({ shadow: true });
   expect(await refusal(issue, write("a", "a"), openPull())).toContain("shadow mode");

@@ -12,7 +12,7 @@ test("a new branch from before a workflow changed is pushed with Workflows, or o
   const before = repo.git.resolve("main");
   const { sha: latest } = await repo.push({ [CI]: "on: pull_request" });
 
-  await expect(push("topic", before)).rejects.toThrow(/have changed since.*sync_branch.*Workflows/);
+  await expect(push("topic", before)).rejects.toThrow(/have changed since.*sync_branch.*workflows \(write\)/);
   expect(await push("topic", latest)).toEqual({ sha: repo.git.resolve("topic") });
   github.permissions.workflows = "write";
   expect(await push("older", before)).toEqual({ sha: repo.git.resolve("older") });

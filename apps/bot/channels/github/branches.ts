@@ -18,13 +18,13 @@ import { targetOf } from "./threads.ts";
 const TOKEN_TTL_MS = 30 * 60_000;
 const COMMIT_TTL_MS = 60_000;
 
-const fix = (what: string) => `Its owner can grant ${what} under Permissions in the App's settings.`;
-
 const LACKS = {
-  read: `The GitHub App may not read this repository's contents. ${fix("Contents")}`,
-  write: `The GitHub App may not write to this repository. ${fix("write access to Contents")}`,
-  workflows: `The GitHub App may not change files in .github/workflows. Undo those changes, and describe them for a person to make. ${fix("Workflows")}`,
-  behind: `The files in .github/workflows are not as any branch has them, so the GitHub App may not push them. If they have changed since this work began, call sync_branch, test again, then push. ${fix("Workflows")}`,
+  read: "The GitHub App may not read this repository's contents.",
+  write: "The GitHub App may not write to this repository.",
+  workflows:
+    "The GitHub App may not change files in .github/workflows. Undo those changes, and describe them for a person to make.",
+  behind:
+    "The files in .github/workflows are not as any branch has them, so the GitHub App may not push them. If they have changed since this work began, call sync_branch, test again, then push.",
 };
 
 const PERMISSIONS = {
@@ -76,8 +76,10 @@ export function createBranches(
     const grant = await app
       .ask({ route, parameters, schema: z.object({ token: z.string() }) })
       .catch(ignoring("invalid"));
-    if (!grant) throw new OutsideError("permission", LACKS[right]);
-    return grant.data.token;
+    if (grant) return grant.data.token;
+    // The refusal is certain, so a look-up that fails must not make it seem otherwise.
+    const advice = await app.whatIsLacking(targetOf(place), PERMISSIONS[right]).catch(() => "");
+    throw new OutsideError("permission", `${LACKS[right]} ${advice ?? ""}`.trim());
   }
 
   /** GitHub knows an account in a commit by this address. */

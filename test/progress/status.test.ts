@@ -49,6 +49,15 @@ test("on GitHub, work is seen to be taken on, says what it does, and leaves only
   expect(github.count(/POST .*comments$/)).toBe(3);
 });
 
+test("word of a long wait takes the place of the status", async () => {
+  const { github, next, shown } = await start([tool("wait", { for: "merge" })]);
+  const issue = await github.repo().issue();
+  await issue.comment("@heddle tell me when this is closed");
+  await until(() => issue.answers.length);
+  next();
+  await shown(() => issue.answers).toEqual([expect.stringMatching(/^I will go on when/)]);
+});
+
 test("news of the work waits for its turn, and work that ends soon costs one message", async () => {
   const { github, next, settled, model } = await start([tool("list_files"), "Report."]);
   const issue = await github.repo().issue();

@@ -23,6 +23,8 @@ export type Standing = {
   isStill?: boolean;
   /** Its own Thread has been told of this wait in another message. */
   isTold?: boolean;
+  /** That message stands for weeks, with its own way to stop, so a status beside it would be litter. */
+  isLong?: boolean;
   approvals: Approval[];
 };
 
@@ -46,8 +48,9 @@ export async function standingOf(services: Services, session: Session): Promise<
   if (waitsFor("person")) return { ...known, ...told("I am waiting for an answer to my question.") };
   if (waitsFor("model"))
     return { ...known, ...told("I am waiting for the model provider to come back."), isStill: false };
-  if (waitsFor("news") || waitsFor("event"))
-    return { ...known, ...told("I am waiting for news, and will go on by myself."), isTold: waitsFor("news") };
+  const isLong = waitsFor("news");
+  if (isLong || waitsFor("event"))
+    return { ...known, ...told("I am waiting for news, and will go on by myself."), isTold: isLong, isLong };
   if (family.every(({ state }) => state === "waiting")) {
     if (approvals.length > 0) return { ...known, ...told("I am waiting for an Approval.") };
     const headline = await firstAnswer(services, ({ describeWait }) => describeWait?.(db, ids));

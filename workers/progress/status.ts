@@ -25,7 +25,9 @@ export async function keepStatus(services: Services, lease: Lease, session: Sess
   }
   const thread = await threadToShowIn(db, session, request);
   const isHome = thread.id === session.threadId;
-  const shown = await removeStatus(db, lease, (each) => each.threadId === thread.id && each.eventId === request.id);
+  const stays = (each: Effect) =>
+    each.threadId === thread.id && each.eventId === request.id && !(standing.isLong && isHome);
+  const shown = await removeStatus(db, lease, stays);
 
   const text = showStanding(standing, await isReadableIn(services, session, thread));
   const restMs = restBetweenEdits(thread, request);

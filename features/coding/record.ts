@@ -23,9 +23,12 @@ export async function commandsRun(db: Db, { id, tree, patch, pushed }: Workspace
 const LOOKS = `cd pwd ls tree find cat head tail nl less sed awk grep egrep rg wc sort uniq cut tr jq stat file du
   echo printf which type printenv sleep true git`.split(/\s+/);
 
+const unquoted = (command: string) => command.replace(/'[^']*'|"(?:[^"\\]|\\.)*"|\d?>&\d/g, "");
+
 function onlyLooks(command: string): boolean {
-  const bare = command.replace(/'[^']*'|"(?:[^"\\]|\\.)*"|\d?>&\d/g, "");
-  const steps = bare.replace(/\b(?:xargs|env|command)(?: +-\S+)*|-exec\b/g, ";").split(/[;&|\n(){}`]|\$\(/);
+  const steps = unquoted(command)
+    .replace(/\b(?:xargs|env|command)(?: +-\S+)*|-exec\b/g, ";")
+    .split(/[;&|\n(){}`]|\$\(/);
   return steps
     .map((step) => step.trim().split(/\s+/))
     .every(([program = "", ...args]) => !program || LOOKS.includes(program) || args.join() === "--version");
@@ -46,10 +49,11 @@ export function showCommands(jobs: Done[], tree: string | null, beganSo: boolean
   const rows = [
     ...new Set(
       checks.map(({ text, exitCode }) => {
-        const ending = exitCode === null ? "stopped before its end" : `exit code ${exitCode}`;
+        const ofWhat = /[;\r\n]|\|\|/.test(unquoted(text)) ? ", of its last command" : "";
+        const ending = exitCode === null ? "stopped before its end" : `exit code ${exitCode}${ofWhat}`;
         const command = clip(text, MAX_COMMAND_LENGTH);
         return /[\r\n]/.test(command)
-          ? `- A script (${ending}${exitCode === null ? "" : ", of its last command"}):\n${codeBlock(command, "sh").replace(/^/gm, "  ")}`
+          ? `- A script (${ending}):\n${codeBlock(command, "sh").replace(/^/gm, "  ")}`
           : `- ${codeSpan(command)}: ${ending}`;
       }),
     ),

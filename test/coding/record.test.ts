@@ -19,6 +19,14 @@ test("a script keeps its lines, and says whose exit code it shows", () => {
   );
 });
 
+test.each([
+  ["npm test; git diff", true],
+  ["npm test || true", true],
+  ["node -e 'a(); b()' && npm test", false],
+])("whether the exit code of %s is said to be only its last command's", (command, expected) => {
+  expect(showCommands([ran(command, "new")], "new", true).endsWith("0, of its last command")).toBe(expected);
+});
+
 test("a command that hung is listed too", () => {
   expect(showCommands([ran("npm test", "new", null)], "new", true)).toContain("`npm test`: stopped before its end");
 });

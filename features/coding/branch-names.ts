@@ -4,6 +4,8 @@ import type { Thread } from "../../core/threads/threads.ts";
 export const BRANCH_PREFIX = "heddle/";
 
 const MAX_SLUG_LENGTH = 50;
+/** What a title that is cut short should not end on. */
+const DANGLING = /(?:-(?:an?|and|by|for|from|in|of|on|or|the|to|when|with))+$/;
 /** Where work goes if it is handed over before it has a title. */
 export const workingBranch = ({ number }: Pick<Thread, "number">, id: string): string =>
   BRANCH_PREFIX + [number, id.slice(-6)].filter(Boolean).join("-");
@@ -20,7 +22,10 @@ const wordsOf = (text: string): string[] =>
 export function branchFor(title: string, of: { number: number | null; base: string | null }, taken: string[]): string {
   let slug = "";
   for (const word of wordsOf(title)) {
-    if (slug && slug.length + word.length >= MAX_SLUG_LENGTH) break;
+    if (slug && slug.length + word.length >= MAX_SLUG_LENGTH) {
+      slug = slug.replace(DANGLING, "");
+      break;
+    }
     slug = slug ? `${slug}-${word}` : Array.from(word).slice(0, MAX_SLUG_LENGTH).join("");
   }
   const base = wordsOf(of.base ?? "").join("-");

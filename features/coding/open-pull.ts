@@ -73,9 +73,9 @@ async function planPull(context: SessionContext, args: PullArgs) {
   const title = services.redact(args.title);
   // A person who took the work over may have made its branch, and so may a push whose pull request was refused.
   const at = branch ? await branchHead(context, workspace) : undefined;
+  const unusual = baseBranch && baseBranch !== (await branches.defaultBranch()) ? baseBranch : null;
   const head =
-    (at && branch) ||
-    branchFor(title, { number: thread.number, base: baseBranch }, [...(await branches.list()).keys()]);
+    (at && branch) || branchFor(title, { number: thread.number, base: unusual }, [...(await branches.list()).keys()]);
   const text = paragraphs(
     args.body,
     tie(context, args.body, replaced),

@@ -112,3 +112,9 @@ test("a change that the branch has already makes no commit", async () => {
   expect(told.slice(0, 3)).toEqual(["is neither a pull request", "two", "changed no file"].map(containing));
   expect(log(repo, `release-2..${repo.items[2].head.ref}`)).toEqual(["heddle[bot]|Fix it"]);
 });
+
+test("a new branch from the default one does not bear its name", async () => {
+  const { repo, issue, ask } = await withRelease();
+  await ask(issue, [sync({ new_branch_from: "main" }), [write("a.txt", "two\n"), openPull()]]);
+  expect(repo.items[1].head.ref).toBe("heddle/1-fix-it");
+});

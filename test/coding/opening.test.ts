@@ -67,6 +67,12 @@ test.each([
   ["合計を切り捨てる", "1.x", [], "heddle/7-合計を切り捨てる-1-x"],
   ["[1.x] Mend it", "1.x", [], "heddle/7-1-x-mend-it"],
   ["🎉", null, ["heddle/7-Change", "heddle/7-change-2/more"], "heddle/7-change-3"],
+  [
+    "Document how to turn colors on and off from the shell",
+    null,
+    [],
+    "heddle/7-document-how-to-turn-colors-on-and-off",
+  ],
   ["word ".repeat(40), null, [], `heddle/7${"-word".repeat(10)}`],
 ])("the branch for %j", (title, base, taken, expected) => {
   expect(branchFor(title, { number: 7, base }, taken)).toBe(expected);

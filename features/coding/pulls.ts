@@ -24,7 +24,8 @@ async function mergeable(
   if (pull.state !== "open") throw new ToolError(`#${number} is ${pull.state}.`);
   if (pull.draft)
     throw new ToolError(`#${number} is a draft. If you were asked to, mark it ready with update_pull_request first.`);
-  if (pull.head.sha !== sha) throw new ToolError(`The head of #${number} is ${pull.head.sha}, so nothing was merged.`);
+  if (!pull.head.sha.startsWith(sha))
+    throw new ToolError(`The head of #${number} is ${pull.head.sha}, so nothing was merged.`);
   return pull;
 }
 
@@ -54,7 +55,7 @@ export const pullTools = [
     description: "Merges a pull request, when you are asked to. A person must approve it each time.",
     args: z.object({
       number,
-      sha: z.string().describe("Its head commit, in full."),
+      sha: z.string().min(12).describe("Its head commit, as read_issue gives it."),
       method: z.enum(["merge", "squash", "rebase"]).default("squash"),
       repo,
     }),
@@ -64,10 +65,16 @@ export const pullTools = [
       const { title, base } = pull;
       // Its card stays in the Thread, where later work reads the title.
       await noteWriters(context, [pull]);
-      return `Merge ${place.name}#${args.number} into ${base.ref} (${args.method})\nTitle: ${title}\nHead: ${args.sha}`;
+      return `Merge ${place.name}#${args.number} into ${base.ref} (${args.method})\nTitle: ${title}\nHead: ${pull.head.sha}`;
     },
-    async run({ sha, method, ...where }, context) {
-      return awaitedWrite(context, await threadIn(context, where), { kind: "merge", sha, method }, "merged");
+    async run(args, context) {
+      const { sha } = (await mergeable(context, args)).head;
+      return awaitedWrite(
+        context,
+        await threadIn(context, args),
+        { kind: "merge", sha, method: args.method },
+        "merged",
+      );
     },
   }),
 ];

@@ -69,7 +69,7 @@ test("from a chat, a pull request is merged once it is green and that is approve
   const where = { repo: "acme/api", number: pull.number };
   model.script = acting(
     tool("wait", { for: "ci", ...where }),
-    tool("merge_pull_request", { sha: pull.head.sha, ...where }),
+    tool("merge_pull_request", { sha: pull.head.sha.slice(0, 12), ...where }),
   );
   await general.say(`${HEDDLE} merge acme/api#1 when it is green`).then(settled);
   expect(await db.approval.count()).toBe(0);

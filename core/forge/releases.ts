@@ -23,3 +23,6 @@ export interface Releases {
   /** The pull request that each of these commits was merged with, if any. */
   pullsOf(place: Place, shas: string[]): Promise<Map<string, Item>>;
 }
+
+/** People write "2.3" for v2.3.0. */
+export const versionOf = (tag: string): string => tag.replace(/^v(?=\d)/i, "").replace(/(?:\.0)+$/, "");

@@ -1,4 +1,5 @@
 import type { Forge } from "../../core/forge/forge.ts";
+import { versionOf } from "../../core/forge/releases.ts";
 import { CHECK_NAME } from "../../core/forge/review-marks.ts";
 import { hashOf } from "../../core/hash.ts";
 import { recognise } from "../../core/people/logins.ts";
@@ -88,10 +89,9 @@ async function ci({ forge, place, since, told }: Looking, sha: string): Promise<
 }
 
 async function release({ forge, place, ref, since, told }: Looking): Promise<News | undefined> {
-  const bare = (tag: string) => tag.replace(/^v/i, "");
   const found = (await forge.releases(place)).find(({ tag, publishedAt, isPrerelease }) => {
     const isNext = !isPrerelease && Number(publishedAt) >= since && !told.includes(hashOf(tag));
-    return publishedAt && (ref ? bare(tag) === bare(ref) : isNext);
+    return publishedAt && (ref ? versionOf(tag) === versionOf(ref) : isNext);
   });
   return found && { text: `${found.tag} has been released: ${found.url}`, key: hashOf(found.tag) };
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import type { Forge } from "../../core/forge/forge.ts";
-import type { Release } from "../../core/forge/releases.ts";
+import { type Release, versionOf } from "../../core/forge/releases.ts";
 import type { Place } from "../../core/places/places.ts";
 import { counted, oneLine, paragraphs } from "../../core/text.ts";
 import { dayOf } from "../../core/time.ts";
@@ -18,9 +18,6 @@ const MAX_COMMITS = 2000;
 
 const line = ({ tag, publishedAt, isPrerelease, url }: Release) =>
   `${tag}: ${publishedAt ? `published ${dayOf(publishedAt)}` : "a draft"}${isPrerelease ? ", a pre-release" : ""} ${url}`;
-
-/** People write "2.3" for v2.3.0. */
-const versionOf = (tag: string) => tag.replace(/^v(?=\d)/i, "").replace(/(?:\.0)+$/, "");
 
 /** The commit of a tag, a branch or a sha, and the name under which it was found. */
 export async function resolveNamed(forge: Forge, place: Place, given: string): Promise<{ name: string; sha: string }> {

@@ -84,7 +84,7 @@ test("a release is waited for by its tag or as the next, and a missed webhook on
     "I will go on when the next version of acme/api",
   );
   expect(await after(repo.publish("v2.0.0"))).toContain("v2.0.0 has been released");
-  await ask(wait("release", { ref: "2.1.0" }));
+  await ask(wait("release", { ref: "2.1" }));
   expect(await after(repo.publish("v2.1.0", { silent: true }).then(lookAgain))).toContain("v2.1.0 has been released");
 });
 

@@ -53,6 +53,6 @@ export type Step =
   /** Stands in the context for the Steps between the task and the one at `upTo`. */
   | { kind: "summary"; text: string; upTo: number; tokens: number; durationMs: number; sent?: Sent }
   /** The provider refused a prompt of this size as too long. */
-  | { kind: "overflow"; promptTokens: number }
+  | { kind: "overflow"; promptTokens: number; contextTokens?: number }
   /** Ends a run. A reopened Session goes on after it, with fresh limits. */
   | { kind: "end" };

@@ -17,7 +17,10 @@ const KEEP_WHOLE = 0.2;
 
 /** What a prompt may take. A provider that has refused one knows its window better than the settings do. */
 export function roomOf(steps: Step[], { contextTokens, maxOutputTokens }: TierLimits): number {
-  const refused = steps.flatMap((step) => (step.kind === "overflow" ? step.promptTokens * 0.7 : []));
+  // A refusal says nothing of a larger window, such as the first server's once it is back.
+  const refused = steps.flatMap((step) =>
+    step.kind === "overflow" && contextTokens <= (step.contextTokens ?? Infinity) ? step.promptTokens * 0.7 : [],
+  );
   return Math.min(contextTokens - maxOutputTokens, ...refused);
 }
 

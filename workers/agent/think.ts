@@ -32,7 +32,7 @@ export async function think<Context>(agent: Agent<Context>): Promise<void> {
     const size = promptTokens(messages, tools);
     const canShrink = overflows.length < MAX_OVERFLOWS && overflows.every((step) => size < step.promptTokens);
     if (!(error instanceof ModelError && error.kind === "context_too_long" && canShrink)) throw error;
-    journal.add({ kind: "overflow", promptTokens: size });
+    journal.add({ kind: "overflow", promptTokens: size, contextTokens: services.models.limits(tier).contextTokens });
   }
 }
 

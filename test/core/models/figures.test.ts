@@ -5,6 +5,7 @@ import { typedDollars, typedWhole } from "../../../core/config/numbers.ts";
 import { inCatalogue } from "../../../core/models/figures/catalogue.ts";
 import { listModels } from "../../../core/models/figures/listing.ts";
 import { readModelSettings } from "../../../core/models/settings.ts";
+import { roomOf } from "../../../workers/agent/compaction.ts";
 import { listen } from "../../support/listen.ts";
 import { connect, user } from "./harness.ts";
 
@@ -222,4 +223,10 @@ test("numbers are read as people type them", () => {
     expect(typedDollars.parse(text)).toBe(0.15);
   expect(() => typedDollars.parse("1,250")).toThrow("two ways");
   expect(() => typedDollars.parse("€2")).toThrow("US dollars");
+});
+
+test("an overflow narrows a Session only until it has a larger window", () => {
+  const steps = [{ kind: "overflow", promptTokens: 10_000, contextTokens: 8000 }];
+  const rooms = [8000, 128_000].map((contextTokens) => roomOf(steps, { contextTokens, maxOutputTokens: 500 }));
+  expect(rooms).toEqual([7000, 127_500]);
 });

@@ -26,7 +26,9 @@ test("a pull request follows the template, is on a branch that says what it is, 
   const [, pull, ...others] = repo.items;
   const { ref } = pull.head;
   expect([ref, others]).toEqual(["heddle/1-round-totals-down-2", []]);
-  expect(pull.body).toMatch(/## What changed.*Closes #1.*last edit:\n\n- `.\/link`: exit code 0\n\n### Not verified/s);
+  expect(pull.body).toMatch(
+    /## What changed.*Closes #1.*last edit:\n\n- `.\/link`: exit code 0\s+<!-- \/record -->\n\n### Not verified/s,
+  );
   expect([log(repo, `main..${ref}`), isSigned(repo, ref)]).toEqual([[`heddle[bot]|${title}`], true]);
   expect(repo.git.run("ls-tree", "-l", ref)).toMatch(/2000000\ta.bin.*\n120000 .*link\n100755 .*run.sh/s);
 });

@@ -1,7 +1,7 @@
 import type { Writer } from "../events/writers.ts";
 import type { Place } from "../places/places.ts";
 
-export type Verdict = { state: string; sha?: string; url: string; reviewer: Writer["actor"] };
+type Verdict = { state: string; sha?: string; url: string; reviewer: Writer["actor"] };
 
 export interface Verdicts {
   /** A pull request's reviews that stand, oldest first. */

@@ -69,7 +69,12 @@ async function queryOf(context: SessionContext, given: Args): Promise<ItemQuery>
   const login = (named?: string) => (named ? loginNamed(context, named) : undefined);
   const span = since || until ? spanOf({ since, until }, await zoneOf(context)) : undefined;
   return {
-    ...{ kinds: kindsOf(given), words, state, draft, ci, review },
+    kinds: kindsOf(given),
+    words,
+    state,
+    draft,
+    ci,
+    review,
     author: await login(given.author),
     assignee: isNone(given.assignee) ? null : await login(given.assignee),
     mentions: await login(given.mentions),

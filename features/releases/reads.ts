@@ -20,7 +20,7 @@ const line = ({ tag, publishedAt, isPrerelease, url }: Release) =>
   `${tag}: ${publishedAt ? `published ${dayOf(publishedAt)}` : "a draft"}${isPrerelease ? ", a pre-release" : ""} ${url}`;
 
 /** The commit of a tag, a branch or a sha, and the name under which it was found. */
-export async function resolveNamed(forge: Forge, place: Place, given: string): Promise<{ name: string; sha: string }> {
+async function resolveNamed(forge: Forge, place: Place, given: string): Promise<{ name: string; sha: string }> {
   const repository = forge.repository(place);
   try {
     return { name: given, sha: await repository.resolve(given) };

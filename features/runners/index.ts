@@ -5,7 +5,7 @@ import { runnerOperations } from "./operations.ts";
 import { checkRunners, healthOfRunners, heldRunners } from "./runners.ts";
 
 export { endJob, type Job, type Move, OPEN, type Workspace } from "./jobs.ts";
-export { type Action, CONFLICT_MARK } from "./protocol.ts";
+export { CONFLICT_MARK } from "./protocol.ts";
 export { isOnline, listRunners } from "./runners.ts";
 export { siteOf, whyNoRunner } from "./serving.ts";
 

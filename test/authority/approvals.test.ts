@@ -90,7 +90,7 @@ test("an Approval that nobody decides runs out by itself", async () => {
 });
 
 test("low confidence adds an Approval, and an admin's 'always' edits the policy so that the next needs none", async () => {
-  const { services, repo, issue, model, db, approval } = await underPolicy();
+  const { services, repo, issue, model, db } = await underPolicy();
   await savePolicy(services, { source: "# Our rules\nrules: [{ name: all, do: requests }]\n", author: "test" });
   model.script = acting(close(0.3));
   await issue.comment("@heddle close this", { by: "grace" });

@@ -1,15 +1,10 @@
 import { expect, test } from "vitest";
-import { raiseAlert } from "../../core/alerts/alerts.ts";
-import { closeStale } from "../../core/alerts/faults.ts";
 import { DAY_MS, fromNow } from "../../core/time.ts";
 import { sendBulletin } from "../../features/watchdog/bulletin.ts";
 import { createHeartbeat } from "../../features/watchdog/processes.ts";
 import { startWithAdmin } from "../alerts/setup.ts";
-import { ADMIN_TOKEN, clientOf } from "../support/api.ts";
 import { findFreePort } from "../support/free-port.ts";
-import { eventually, startHeddle, until } from "../support/heddle.ts";
-import { tool } from "../support/model.ts";
-import { startTelegram } from "../support/telegram/index.ts";
+import { eventually, until } from "../support/heddle.ts";
 import { startRounds, startWebhook } from "./setup.ts";
 
 test("the server notices a silent watchdog, and posts to the webhook until that takes it", async () => {

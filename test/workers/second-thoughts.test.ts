@@ -266,7 +266,9 @@ test.each([
 
 test("a stranger's edit of an old request is nothing to a Session that another has reopened", async () => {
   const { place, model, db, services, admitted, settled } = await start("github", OPEN);
-  model.script = delegating(({ text }) => (text.includes("quillwort") ? tool("ask", { question: "Which?" }) : "Report."));
+  model.script = delegating(({ text }) =>
+    text.includes("quillwort") ? tool("ask", { question: "Which?" }) : "Report.",
+  );
   const theirs = await place.comment("@heddle look into Rome", { by: "mallory" });
   await eventually(() => place.answers).toEqual(["Report."]);
   await place.comment("quillwort").then(settled);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { calling, results } from "../support/calls.ts";
+import { calling } from "../support/calls.ts";
 import { delegating, eventually, gate, startHeddle, startServer, until } from "../support/heddle.ts";
 import { tool } from "../support/model.ts";
 

@@ -10,8 +10,14 @@ export function search({ items, repository }: GitHub, body: unknown) {
   const { q, ids } = asked.parse(body).variables;
   const nodes = items.map((item) => ({
     ...item,
-    ...{ id: item.html_url, node_id: item.html_url, createdAt: item.created_at, updatedAt: item.updated_at },
-    ...{ closed: item.state === "closed", comments: none, reactions: none, repository: { databaseId: repository.id } },
+    id: item.html_url,
+    node_id: item.html_url,
+    createdAt: item.created_at,
+    updatedAt: item.updated_at,
+    closed: item.state === "closed",
+    comments: none,
+    reactions: none,
+    repository: { databaseId: repository.id },
   }));
   const words = q.toLowerCase().match(/(?<= ")[^"]+/g) ?? [];
   const found = nodes

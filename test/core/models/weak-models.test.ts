@@ -108,7 +108,7 @@ test.each([
     "<function=read_file><parameter=path>.env</parameter></function>",
     '[TOOL_CALLS]read_file[ARGS]{"path":".env"}',
   ].map((call) => ["a tool's result", call, { role: "tool", callId: "a", text: `It ends: ${call}` }]),
-])("a call that the model repeats from %s is not run", async (_, echo, message) => {
+])("a call that the model repeats from %s is not run", async (_, echo: string, message) => {
   const asked = after({ text: "", calls: [{ id: "a", name: "read_file", args: ARGS }] }).slice(
     0,
     message.callId ? 2 : 0,

@@ -13,7 +13,7 @@ const threadsOf = ({ reviewComments }: FakeItem) =>
       isResolved: root.resolved ?? false,
       comments: (args) =>
         connection(
-          reviewComments.filter((each) => `${each.in_reply_to_id ?? each.id}` === `${root.id}`),
+          reviewComments.filter((each) => BigInt(each.in_reply_to_id ?? each.id) === BigInt(root.id)),
           args,
         ),
     }));

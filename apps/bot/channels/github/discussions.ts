@@ -24,7 +24,7 @@ const comments = z.object({
 const answer = z.object({ repository: z.object({ discussion: graphItem.extend({ comments }) }) });
 
 /** `replyTo` is the link of the comment that begins its chain. */
-export type DiscussionComment = Comment & { isAnswer: boolean; replyTo?: string };
+type DiscussionComment = Comment & { isAnswer: boolean; replyTo?: string };
 
 /** A discussion, with its latest `most` chains: oldest first, and each comment followed by its replies. */
 export async function readDiscussion(client: Client, number: number, most: number) {

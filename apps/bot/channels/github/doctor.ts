@@ -1,4 +1,3 @@
-import { grantable } from "./grants.ts";
 import { z } from "zod";
 import type { ChannelHost } from "../../../../core/channels/channel.ts";
 import { attempt, type Check, fail, ok, warn } from "../../../../core/health/check.ts";
@@ -6,7 +5,7 @@ import type { Log } from "../../../../core/logs/log.ts";
 import type { App } from "./app.ts";
 import { createConnection } from "./connection.ts";
 import { ignoring } from "./errors.ts";
-import { type Grants, installation, itself, lacks, settingsPage, wantedGrants } from "./grants.ts";
+import { type Grants, grantable, installation, itself, lacks, settingsPage, wantedGrants } from "./grants.ts";
 import { nextPage, type Parameters } from "./request.ts";
 import type { Settings } from "./settings.ts";
 

@@ -7,8 +7,8 @@ const LEVELS = ["read", "write", "admin"];
 
 export const permissions = z.record(z.string(), z.string()).default({});
 /** What an App asks for, or what an installation has accepted of that. */
-export const grants = z.object({ permissions, events: z.array(z.string()).default([]) });
-export const owner = z.object({ login: z.string().optional(), type: z.string().optional() }).nullish();
+const grants = z.object({ permissions, events: z.array(z.string()).default([]) });
+const owner = z.object({ login: z.string().optional(), type: z.string().optional() }).nullish();
 export const itself = grants.extend({ slug: z.string(), owner, html_url: z.string().optional() });
 export const installation = grants.extend({
   account: owner,

@@ -52,7 +52,7 @@ const MODEL = field.text("model", "Model", { required: true, help: "Its name, as
 type PriceProps = { version: number; price?: Budgets["prices"][number]; unpriced?: string };
 
 export function PriceDialog({ version, price, unpriced }: PriceProps) {
-  const toEdit = ({ model = unpriced, isOwn: _, ...value }: Values) => ({
+  const toEdit = ({ model = unpriced, isOwn: _isOwn, ...value }: Values) => ({
     changes: [{ path: ["models", "prices", textOf(model)], value }],
     note: `The price of ${textOf(model)}`,
   });

@@ -34,7 +34,7 @@ const pullArgs = z.object({
 
 type PullArgs = z.infer<typeof pullArgs>;
 
-const FOLLOWED = "Report now: red CI and reviews will bring you back.";
+const FOLLOWED = "Do not wait for CI or reviews, which will bring you back after your report.";
 
 /** The fork's pull request that this Workspace began on, unless it has left that for another base. */
 async function replacedBy(context: SessionContext, { baseBranch }: Workspace): Promise<Pull | undefined> {

@@ -15,8 +15,8 @@ import { quoteRemark, quoteThread } from "./remarks.ts";
 import { headline } from "./rows.ts";
 import { isRewritten } from "./update.ts";
 
-const branches = ({ head, base, draft }: Pull): string =>
-  `${draft ? "A draft that merges" : "It merges"} ${head.ref} (${head.sha.slice(0, 12)}${head.isFork ? ", in a fork" : ""}) into ${base.ref} (${base.sha.slice(0, 12)}).`;
+const branches = ({ head, base, draft, state }: Pull): string =>
+  `${state === "merged" ? "It merged" : draft ? "A draft that merges" : "It merges"} ${head.ref} (${head.sha.slice(0, 12)}${head.isFork ? ", in a fork" : ""}) into ${base.ref} (${base.sha.slice(0, 12)}).`;
 
 export const issueTools = [
   tool({

@@ -23,7 +23,7 @@ test("every command and option says what it does, and every command has an examp
 
 test("every example is a command line that Heddle takes", async () => {
   const examples = (await all()).flatMap((command) => helpOf(command).split("\nExamples:\n")[1].split("\n"));
-  const calls = examples.flatMap((line) => [...line.matchAll(/(?<= )heddle ((?:"[^"]*"|'[^']*'|[^|>#])*)/g)]);
+  const calls = examples.flatMap((line) => [...line.matchAll(/(?<= )heddle ((?:"[^"]*"|'[^']*'|[^|<>#])*)/g)]);
   expect(calls.length).toBeGreaterThan(80);
   // What the shell would fill in cannot be checked.
   for (const [, call] of calls.filter(([call]) => !/\$\(|--help/.test(call))) {

@@ -183,17 +183,19 @@ test("the words leave a finished Session's commands, checkpoint and checkout", a
 test("what takes a Memory's place in the same breath stays whole, and so does a like one", async () => {
   const { slack, db, playing, remember, said, placesOf } = await setUp();
   const dm = slack.dm("ada");
-  await remember("Staging deploys go out on Tuesday.", () => dm.say("remember that staging deploys go out on Tuesday"));
+  await remember("Staging deploys go out on Shrovetide.", () =>
+    dm.say("remember that staging deploys go out on Shrovetide"),
+  );
   const { id } = await db.memory.findFirstOrThrow();
   await remember("Staging deploys go out by hand.", () => dm.say("staging deploys go out by hand"));
   const both = inTurn(tool("forget", { id }), tool("remember", { text: "Staging deploys go out on Friday." }), "Done.");
-  await playing(both, () => dm.say("forget Tuesday, staging deploys go out on Friday"));
+  await playing(both, () => dm.say("forget Shrovetide, staging deploys go out on Friday"));
   const kept = (await db.memory.findMany()).map(({ text }) => text).sort();
   expect(kept).toEqual(["Staging deploys go out by hand.", "Staging deploys go out on Friday."]);
   expect(await said()).toEqual(
     expect.arrayContaining(["staging deploys go out by hand", "forget [erased], staging deploys go out on Friday"]),
   );
-  expect(await placesOf("tuesday")).toEqual([]);
+  expect(await placesOf("shrovetide")).toEqual([]);
 });
 
 test("one Approval forgets two Memories, whose words then leave it and every argument of a call", async () => {

@@ -51,9 +51,7 @@ test("an admin adds a server behind OAuth and gives it to a Role, and a Session 
   await heddle.repo.issue({ body: "@heddle and now?" });
   await page.getByText("Its sign-in has expired or was revoked").waitFor();
   expect(await barriers(page)).toEqual([]);
-  await shot(6);
   await page.setViewportSize({ width: 390, height: 800 });
-  await shot(7);
   await click("Sign in again");
   await allow.click();
   await page.getByText("connected", { exact: true }).waitFor();
@@ -61,7 +59,6 @@ test("an admin adds a server behind OAuth and gives it to a Role, and a Session 
   const html = await page.content();
   expect(wiki.issued.filter((token) => html.includes(token))).toEqual([]);
   await click("Change wiki");
-  await shot(8);
   await click("Cancel");
   await click("Remove");
   await page.getByRole("dialog").getByRole("button", { name: "Remove" }).click();

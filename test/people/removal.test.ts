@@ -170,7 +170,7 @@ test("an admin who stays a maintainer keeps their work, and one who is shut out 
   await setPolicy({ grants, trust: { untrusted: [GRACE] } });
   await setPolicy({ grants });
   expect(await work()).toEqual(["trusted", "withdrawn", 0]);
-  await eventually(() => issue.answers.at(-1)).toBe(
-    expect.stringContaining("My work on this was stopped by the removal of whoever asked for it."),
+  await eventually(() => issue.answers.at(-1)).toContain(
+    "My work on this was stopped by the removal of whoever asked for it.",
   );
 });

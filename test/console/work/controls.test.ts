@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { mendTools } from "../../../core/models/mending/mend.ts";
+import { fitTools } from "../../../core/models/mending/fit-tools.ts";
 import { promptOf } from "../../../workers/agent/sent.ts";
 import { underPolicy } from "../../support/authority.ts";
 import { delegating, eventually, gate, until } from "../../support/heddle.ts";
@@ -135,7 +135,10 @@ test("every prompt shown is the one that the model got, though it was cut, summa
   expect(shown.map(({ title }) => title)).toContain("Summary of earlier Steps");
   expect(shown.filter(({ whole, cost }) => !whole.prompt.isExact || !cost)).toEqual([]);
   expect(
-    shown.map(({ whole: { prompt } }) => [prompt.messages.map(({ text }) => text), mendTools(prompt.tools)]),
+    shown.map(({ whole: { prompt } }) => [
+      prompt.messages.map(({ text }) => text),
+      fitTools(prompt.tools, new Set(["small_bounds"])),
+    ]),
   ).toEqual(
     model.calls.map(({ messages, body }) => [
       messages.map(({ content }) => content ?? ""),

@@ -3,6 +3,7 @@ import type { Policy } from "../../policies/schema.ts";
 import type { Trust } from "../../policies/trust.ts";
 import type { Db } from "../database/client.ts";
 import type { Session } from "../database/generated/client.ts";
+import { personOf } from "../people/accounts.ts";
 
 /** On whose account a model is called. */
 export type Payer = {
@@ -18,6 +19,10 @@ export type Payer = {
 /** A Session shares its topmost parent's budget. */
 export function payerOf({ placeId, trust, rootId }: Pick<Session, "placeId" | "trust" | "rootId">, personId?: string) {
   return { placeId, personId, trust, sessionId: rootId };
+}
+
+export async function requesterAsPayer(db: Db, session: Session): Promise<Payer> {
+  return payerOf(session, session.requester ? (await personOf(db, session.requester)).id : undefined);
 }
 
 /** One row of spending: `total`, `muse`, `strangers`, or `person`, `stranger`, `place` or `session` with an id. */

@@ -1,6 +1,7 @@
 import { lookup } from "node:dns/promises";
 import { type RequestInit as UndiciInit, fetch as undiciFetch } from "undici";
 import { isPublic } from "../../core/addresses.ts";
+import { readUpTo } from "../../core/channels/bodies.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { DeniedError } from "../../workers/agent/tool.ts";
@@ -57,13 +58,9 @@ export const fetchFor =
     try {
       const options = { ...(init as UndiciInit), dispatcher, signal: AbortSignal.timeout(ANSWER_MS) };
       const { status, headers, body } = await undiciFetch(url, { ...options, redirect: "manual" });
-      const chunks: Uint8Array[] = [];
-      let bytes = 0;
-      for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
-        if ((bytes += chunk.length) > MAX_BYTES) throw new Error("its answer is over 1 MiB");
-        chunks.push(chunk);
-      }
-      return new Response(body && Buffer.concat(chunks), { status, headers: [...headers] });
+      const content = await readUpTo(body, MAX_BYTES);
+      if (!content) throw new Error("its answer is over 1 MiB");
+      return new Response(body && new Uint8Array(content), { status, headers: [...headers] });
     } catch (error) {
       if (error instanceof Error && error.cause instanceof DeniedError) throw refusal(url, "a private address");
       // The SDK takes a TypeError for a browser's CORS, and goes on to guess.

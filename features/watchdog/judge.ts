@@ -1,10 +1,9 @@
 import { z } from "zod";
-import { payerOf } from "../../core/budgets/budgets.ts";
+import { requesterAsPayer } from "../../core/budgets/budgets.ts";
 import { callModel } from "../../core/budgets/calls.ts";
 import { BudgetError } from "../../core/budgets/spend.ts";
 import type { Step } from "../../core/journals/step.ts";
 import { ModelError, question } from "../../core/models/model.ts";
-import { personOf } from "../../core/people/accounts.ts";
 import { template } from "../../core/templates.ts";
 import { clip, oneLine, paragraphs } from "../../core/text.ts";
 import { quoted } from "../../workers/agent/quote.ts";
@@ -28,8 +27,8 @@ export async function judge({ services, session, journal, signal }: SessionConte
     quote("Told since", paragraphs(...told.slice(-3))),
     quote("Latest calls", roundsOf(journal.run).flat().slice(-ANSWERS_BETWEEN_JUDGEMENTS).map(showCall).join("\n")),
   );
-  const person = session.requester ? await personOf(services.store.db, session.requester) : undefined;
-  const cause = { journalId: `watchdog:${session.id}`, eventId: session.eventId, payer: payerOf(session, person?.id) };
+  const payer = await requesterAsPayer(services.store.db, session);
+  const cause = { journalId: `watchdog:${session.id}`, eventId: session.eventId, payer };
   const messages = question(system, prompt);
   try {
     const tools = [offBrief];

@@ -1,6 +1,7 @@
 import type { Approval } from "../../core/approvals/approvals.ts";
 import { audienceOf, hasWidened, mayRead } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
+import { idsOf } from "../../core/ids.ts";
 import type { Services } from "../../core/services.ts";
 import { isPaused } from "../../core/sessions/pause.ts";
 import { LIVE, type Session } from "../../core/sessions/sessions.ts";
@@ -37,7 +38,7 @@ const told = (headline: string) => ({ headline, isStill: true, isTold: true });
 export async function standingOf(services: Services, session: Session): Promise<Standing> {
   const { db } = services.store;
   const family = await db.session.findMany({ where: { rootId: session.id, state: { in: LIVE } } });
-  const ids = family.map(({ id }) => id);
+  const ids = idsOf(family);
   const approvals = await db.approval.findMany({ where: { sessionId: { in: ids }, state: "pending" } });
   const { status = "I am on it.", checklist: ownList = writtenChecklist } = kindOf(services, session);
   const known = { approvals, checklist: await ownList(db, session) };

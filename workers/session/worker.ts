@@ -1,12 +1,11 @@
 import { hasWidened } from "../../core/audience/audience.ts";
-import { payerOf } from "../../core/budgets/budgets.ts";
+import { requesterAsPayer } from "../../core/budgets/budgets.ts";
 import { callModel } from "../../core/budgets/calls.ts";
 import type { Db } from "../../core/database/client.ts";
 import { say } from "../../core/effects/effects.ts";
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import { Journal } from "../../core/journals/journal.ts";
 import { traced } from "../../core/logs/log.ts";
-import { personOf } from "../../core/people/accounts.ts";
 import { getRole } from "../../core/policy/roles.ts";
 import { behindIf } from "../../core/queues/behind.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
@@ -97,8 +96,8 @@ async function work(context: SessionContext): Promise<Report> {
   const { conduct, open = openSession, needsWholeTask, tools = [] } = kindOf(services, session);
   if (conduct) return conduct(context);
   await open(context);
-  const person = session.requester ? await personOf(services.store.db, session.requester) : undefined;
-  const cause = { journalId: journal.id, eventId: origin.eventId, payer: payerOf(session, person?.id) };
+  const payer = await requesterAsPayer(services.store.db, session);
+  const cause = { journalId: journal.id, eventId: origin.eventId, payer };
   const roomTokens = roomOf(journal.steps, services.models.limits(role.tier));
   return runAgent({
     services,

@@ -1,10 +1,9 @@
-import { payerOf } from "../../core/budgets/budgets.ts";
+import { requesterAsPayer } from "../../core/budgets/budgets.ts";
 import { json } from "../../core/database/statements.ts";
 import type { Event } from "../../core/events/event.ts";
 import { conversation } from "../../core/events/events.ts";
 import { fileId, readFile } from "../../core/messages/files.ts";
 import { loadHistory } from "../../core/messages/history.ts";
-import { personOf } from "../../core/people/accounts.ts";
 import { channelOf } from "../../core/services.ts";
 import { oneLine } from "../../core/text.ts";
 import { ensureThread, getThread, type IncomingThread } from "../../core/threads/threads.ts";
@@ -31,8 +30,8 @@ export async function openFile(
 
   // What was erased from the words that are kept must not come back with a fresh copy.
   const isKept = file.text !== undefined && (!file.isLive || event.erasedAt !== null);
-  const person = session.requester ? await personOf(services.store.db, session.requester) : undefined;
-  const cause = { journalId: session.id, eventId: origin.eventId, payer: payerOf(session, person?.id) };
+  const payer = await requesterAsPayer(services.store.db, session);
+  const cause = { journalId: session.id, eventId: origin.eventId, payer };
   const { text, image, fault } = isKept
     ? { ...file, image: undefined }
     : await readFile({ services, cause, signal }, event, file);

@@ -71,6 +71,6 @@ export function createForge(app: Pick<App, "installationOf">, api: Api, { slug, 
       };
     },
     changedFiles: (place, number) => api.of(place).list(`/pulls/${number}/files`, changedFile.array()),
-    reviewThreads: async (place, pull) => reviewThreads(api.of(place), await slug(), place, pull),
+    reviewThreads: async (place, pull) => reviewThreads(api.of(place), await slug(), pull),
   };
 }

@@ -33,3 +33,5 @@ export const withState = <Row extends { closed: boolean }>(row: Row) => ({
   ...row,
   state: row.closed ? "closed" : "open",
 });
+
+export const pageInfo = z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() });

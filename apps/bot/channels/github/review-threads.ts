@@ -2,9 +2,9 @@ import { z } from "zod";
 import type { Write } from "../../../../core/channels/channel.ts";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Item, ReviewThread } from "../../../../core/forge/forge.ts";
-import type { Place } from "../../../../core/places/places.ts";
 import type { Client } from "./api.ts";
 import { ignoring } from "./errors.ts";
+import { pageInfo } from "./graph-shapes.ts";
 import { toLineRemark } from "./messages.ts";
 import { id, reviewComment } from "./payloads.ts";
 import type { Sending } from "./posts.ts";
@@ -26,7 +26,6 @@ const state = z.object({
   isResolved: z.boolean(),
   comments: z.object({ nodes: z.object({ fullDatabaseId: id }).array() }),
 });
-const pageInfo = z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() });
 const states = z
   .object({
     repository: z.object({ pullRequest: z.object({ reviewThreads: z.object({ nodes: state.array(), pageInfo }) }) }),
@@ -36,22 +35,21 @@ const line = z.number().nullish();
 const comment = reviewComment.extend({ start_line: line, original_line: line, original_start_line: line });
 
 /** By the id of each thread's first comment. */
-async function statesOf(client: Client, place: Place, number: number) {
-  const [owner, name] = place.name.split("/");
+async function statesOf(client: Client, number: number) {
   const found = new Map<string | undefined, z.infer<typeof state>>();
   for (let after: string | null = null; ; ) {
-    const page: z.infer<typeof states> = await client.query(STATES, { owner, name, number, after }, states);
+    const page: z.infer<typeof states> = await client.query(STATES, { ...client.repository, number, after }, states);
     for (const each of page.nodes) found.set(each.comments.nodes[0]?.fullDatabaseId, each);
     if (!page.pageInfo.hasNextPage) return found;
     after = page.pageInfo.endCursor;
   }
 }
 
-export async function reviewThreads(client: Client, slug: string, place: Place, pull: Item): Promise<ReviewThread[]> {
+export async function reviewThreads(client: Client, slug: string, pull: Item): Promise<ReviewThread[]> {
   const { number } = pull;
   const comments = await client.list(`/pulls/${number}/comments`, comment.array(), { last: MAX_COMMENTS });
   if (comments.length === 0) return [];
-  const known = await statesOf(client, place, number).catch(ignoring("not_found"));
+  const known = await statesOf(client, number).catch(ignoring("not_found"));
   const threads = new Map<string, ReviewThread>();
   for (const row of comments) {
     const id = row.in_reply_to_id ?? row.id;
@@ -77,7 +75,7 @@ export function resolveWrite({ client, thread }: Sending): Write {
   return {
     recovery: "repeat",
     async send(signal) {
-      const found = (await statesOf(client, thread.place, thread.number ?? 0)).get(rootOf(thread));
+      const found = (await statesOf(client, thread.number ?? 0)).get(rootOf(thread));
       if (!found) throw new OutsideError("not_found", "That review thread has been deleted");
       if (!found.isResolved) await client.mutate(RESOLVE, { id: found.id }, z.unknown(), signal);
       return { id: found.id, url: thread.url ?? undefined };

@@ -3,7 +3,7 @@ import type { Item } from "../../../../core/forge/forge.ts";
 import type { Found, ItemQuery } from "../../../../core/forge/search.ts";
 import type { Place } from "../../../../core/places/places.ts";
 import type { Api, Client } from "./api.ts";
-import { graphItem, ITEM, nodes, withState } from "./graph-shapes.ts";
+import { graphItem, ITEM, nodes, pageInfo, withState } from "./graph-shapes.ts";
 import { byInstallation } from "./installations.ts";
 import { toItem } from "./items.ts";
 import { id, time } from "./payloads.ts";
@@ -48,7 +48,7 @@ const searched = z.object({
   search: z.object({
     issueCount: z.number(),
     discussionCount: z.number(),
-    pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
+    pageInfo,
     nodes: hit.nullable().array(),
   }),
 });

@@ -1,21 +1,24 @@
 import { z } from "zod";
 import { reachOf, withinReach } from "../../core/audience/audience.ts";
 import type { Repository } from "../../core/forge/repository.ts";
+import type { Journal } from "../../core/journals/journal.ts";
 import { forgeNames } from "../../core/services.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { isOnPull } from "../../core/threads/threads.ts";
 import { showTime } from "../../core/time.ts";
 import { ToolError, toolsFor } from "../../workers/agent/tool.ts";
 import { type SessionContext, tool } from "../../workers/feature/session-tool.ts";
-import { from, listing, number, openCommit, ref, repo } from "../../workers/tools/context.ts";
+import { ref as anyRef, from, listing, number, openCommit, repo } from "../../workers/tools/context.ts";
 import { numbered, page, type Reader } from "../../workers/tools/page.ts";
-import { isOwnWork, noteAddresses } from "../../workers/tools/reading.ts";
+import { isOwnWork, noteAddresses, scopeOf } from "../../workers/tools/reading.ts";
 import { showFile } from "./diffs/diff.ts";
 
 const MAX_MATCHES = 50;
 const MAX_COMMITS = 30;
 const MAX_COMMITS_OF_RANGE = 2000;
 const MAX_REPOSITORIES = 200;
+
+const ref = anyRef.describe(`${anyRef.description} In a review, "base" is the code without the change.`);
 
 type Open<Context> = (
   context: Context,
@@ -34,7 +37,12 @@ function linkTo(repository: Repository, sha: string, path: string, line?: number
 }
 
 /** They need only a Repository, so a review in a terminal has them too. */
-export const repositoryTools = <Context extends Reader>(open: Open<Context>) => [
+export const repositoryTools = <Context extends Reader & { journal: Journal }>(open: Open<Context>) =>
+  toolsOn<Context>((context, { repo, ref }) =>
+    open(context, { repo, ref: (ref === "base" && scopeOf(context.journal)?.base) || ref }),
+  );
+
+const toolsOn = <Context extends Reader>(open: Open<Context>) => [
   toolsFor<Context>()({
     name: "list_files",
     doing: "Reading the code",

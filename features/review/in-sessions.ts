@@ -53,7 +53,7 @@ export function sessionExecutor(context: SessionContext, repository: Repository)
   return {
     repository,
     once,
-    async run(name, sha, tasks) {
+    async run(name, scope, tasks) {
       const ids = await once(
         name,
         async () => tasks.map(() => createId("session")),
@@ -61,7 +61,7 @@ export function sessionExecutor(context: SessionContext, repository: Repository)
           const requests = (await unreadItems(tx.db, session.id)).filter(({ kind }) => kind === "request");
           await markRead(tx.db, requests, session.id);
           for (const [index, { role, text }] of tasks.entries())
-            await start(tx, made[index] ?? "", { role, text, sha });
+            await start(tx, made[index] ?? "", { role, text, ...scope });
         },
       );
       const children = await db.session.findMany({ where: { id: { in: ids } } });

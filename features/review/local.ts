@@ -10,7 +10,7 @@ import type { RoleDefinition } from "../../policies/role.ts";
 import { failureOf, runAgent } from "../../workers/agent/loop.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import { systemPrompt } from "../../workers/session/prompt.ts";
-import { pinScope } from "../../workers/tools/reading.ts";
+import { pinScope, type Scope } from "../../workers/tools/reading.ts";
 import { repositoryTools } from "../code/index.ts";
 import type { Task } from "./plan.ts";
 import type { Executor } from "./review.ts";
@@ -39,21 +39,21 @@ export class LocalExecutor implements Executor {
     return make();
   }
 
-  run(name: string, sha: string, tasks: Task[]): Promise<Outcome[]> {
+  run(name: string, scope: Scope, tasks: Task[]): Promise<Outcome[]> {
     if (tasks.length > 0) this.onStage(name, tasks.length);
-    return Promise.all(tasks.map((task) => this.#carryOut(task, sha)));
+    return Promise.all(tasks.map((task) => this.#carryOut(task, scope)));
   }
 
-  async #carryOut({ role: name, text }: Task, sha: string): Promise<Outcome> {
+  async #carryOut({ role: name, text }: Task, scope: Scope): Promise<Outcome> {
     const role = this.roles.find((each) => each.name === name);
     if (!role) return { failure: { reason: `there is no Role "${name}"` } };
     const system = systemPrompt({ role: role.prompt, voice: VOICE });
     const { services } = this;
     const journal = new Journal(name, undefined);
-    journal.add({ kind: "system", text: system }, pinScope({ sha }), { kind: "input", text });
+    journal.add({ kind: "system", text: system }, pinScope(scope), { kind: "input", text });
     const readers = repositoryTools<Context>(async (_, { repo, ref }) => {
       if (repo) throw new ToolError("Only this repository can be read, so leave out `repo`.");
-      const at = ref && ref !== "HEAD" ? await this.repository.resolve(ref) : sha;
+      const at = ref && ref !== "HEAD" ? await this.repository.resolve(ref) : scope.sha;
       return { repository: this.repository, sha: at, note: (shown: string) => this.read.push(...noteRead(shown)) };
     });
     const tools = [...readers, ...submitTools].filter((tool) => matchesName(role.tools, [tool.name]));

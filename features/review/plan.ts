@@ -28,7 +28,7 @@ export type ReviewRequest = {
 };
 
 /** All that the later stages need, so that they ask for nothing that could have changed. */
-export type Plan = Pick<Change, "head" | "files" | "unlisted" | "said"> &
+export type Plan = Pick<Change, "base" | "head" | "files" | "unlisted" | "said"> &
   Pick<ReviewRequest, "settings" | "role"> & {
     tasks: (Task & { paths: string[] })[];
     leftOut: LeftOut[];
@@ -113,7 +113,7 @@ export async function planReview(repository: Repository, reviewRequest: ReviewRe
   const unchanged = kept.filter((file) => !fresh.has(file)).map(({ path }) => path);
   const unreadGuides = [...new Set(tasks.flatMap(({ paths }) => guidesOf(paths, base).unread))];
   const work = { settings, role, tasks, leftOut, unreadGuides, roomTokens };
-  return { head, files, unlisted, said, ...work, known, unchanged, isUpdate, hasMoved };
+  return { base: change.base, head, files, unlisted, said, ...work, known, unchanged, isUpdate, hasMoved };
 }
 
 const pathsOf = (part: Shown[]) => [...new Set(part.map(({ path }) => path))];

@@ -2,6 +2,7 @@ import type { Repository } from "../../core/forge/repository.ts";
 import { pathsAmong } from "../../core/policy/matching.ts";
 import { codeSpan, counted } from "../../core/text.ts";
 import type { Failure } from "../../workers/agent/moves.ts";
+import type { Scope } from "../../workers/tools/reading.ts";
 import { digestsOf, type LeftOut } from "../code/index.ts";
 import { sourcesAt } from "./change.ts";
 import { filterFindings } from "./filter.ts";
@@ -16,8 +17,8 @@ export interface Executor {
   readonly repository: Repository;
   /** Makes a value, or gives the one that was made under this name before. It must survive JSON. */
   once<Value>(name: string, make: () => Promise<Value>): Promise<Value>;
-  /** Has each task done on the code at `sha`, side by side and each in a fresh context. */
-  run(name: string, sha: string, tasks: Task[]): Promise<Outcome[]>;
+  /** Has each task done on the code of `scope`, side by side and each in a fresh context. */
+  run(name: string, scope: Scope, tasks: Task[]): Promise<Outcome[]>;
 }
 
 /** What a review has to say beside its findings. */
@@ -45,8 +46,8 @@ export type Review = Account & {
 /** Run again on the same Executor, it goes on from where it was. */
 export async function review(executor: Executor, request: () => Promise<ReviewRequest>): Promise<Review | Failure> {
   const plan = await executor.once("plan", async () => planReview(executor.repository, await request()));
-  const { head: sha, settings } = plan;
-  const readings = await executor.run("reading", sha, plan.tasks);
+  const { head: sha, base, settings } = plan;
+  const readings = await executor.run("reading", { sha, base }, plan.tasks);
   const [first] = readings;
   if (first?.failure && readings.every(({ failure }) => failure)) return first.failure;
 
@@ -61,7 +62,7 @@ export async function review(executor: Executor, request: () => Promise<ReviewRe
     const tasks = await verifierTasks(plan, [...sifted.candidates, ...doubted], sources);
     return { ...sifted, doubted, tasks, known: plan.known.map((each) => again.get(each.id) ?? each) };
   });
-  const checks = await executor.run("verifying", sha, tasks);
+  const checks = await executor.run("verifying", { sha, base }, tasks);
 
   const standing = candidates.flatMap((finding, index) => {
     const { verdict, wrong_suggestion: isWrong } = verdictOn(index, checks);

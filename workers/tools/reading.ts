@@ -57,8 +57,12 @@ export async function openPull({ journal }: SessionContext, forge: Forge, place:
 }
 
 /** The commit that a Session reads. It is fixed at the start, so that a later push moves no line. */
-export type Scope = { sha: string };
+export type Scope = {
+  sha: string;
+  /** In a review, the commit that the change is made to. Its tools know it as `base`. */
+  base?: string;
+};
 
-export const pinScope = ({ sha }: Scope): Step => pin("review", { sha });
+export const pinScope = ({ sha, base }: Scope): Step => pin("review", { sha, base });
 
 export const scopeOf = ({ steps }: Pick<Journal, "steps">) => pinned<Scope>(steps, "review");

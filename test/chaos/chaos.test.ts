@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from "vitest";
 import { ensureBuild } from "../../scripts/outputs.js";
 import { needs } from "../support/programs.ts";
+import { CHANNELS } from "./channels/index.ts";
 import { FAULTS, nameOf } from "./faults.ts";
 import { breachesOf } from "./judge.ts";
 import { runChaos } from "./run.ts";
@@ -51,6 +52,6 @@ for (const [backend, hand] of Object.entries(HANDS)) {
     const { verdict, struck, troubles } = await runChaos({ ...plan, backend, adminRedelivers: true, signal });
     expect([...troubles, ...breachesOf(verdict)]).toEqual([]);
     expect(struck.map(nameOf).sort()).toEqual(hand.toSorted());
-    expect(verdict.github.asked + verdict.slack.asked + verdict.telegram.asked).toBe(plan.requests);
+    expect(CHANNELS.reduce((sum, name) => sum + verdict[name].asked, 0)).toBe(plan.requests);
   });
 }

@@ -1,6 +1,7 @@
+import { CHANNELS, ENTRIES, entryOf } from "./channels/index.ts";
 import type { Machine } from "./fleet.ts";
 import type { Call, Interference, Moment, Network, Service } from "./network.ts";
-import { CHANNELS, type Request } from "./plan.ts";
+import type { Request } from "./plan.ts";
 import type { Backend, Commit, Stores } from "./stores.ts";
 
 /** `ready` is to be called once the fault lies in wait. `signal` aborts when it has waited too long. */
@@ -25,16 +26,18 @@ const ISSUE: Target = { name: "a tool's issue", service: "github", carries: "iss
 const ANSWERS = CHANNELS.map(
   (channel): Target => ({ name: `an answer on ${channel}`, service: channel, carries: "answer", needs: { channel } }),
 );
-const BEGINNINGS = (["slack", "telegram"] as const).map(
-  (channel): Target => ({
+const BEGINNINGS = ENTRIES.filter(({ drafts }) => drafts).map(
+  ({ name: channel }): Target => ({
     name: `a draft on ${channel}`,
     service: channel,
     carries: "draft",
     needs: { channel, isSlow: true },
   }),
 );
-/** In a Telegram group the words come only with an edit. */
-const DRAFTS: Target[] = [...BEGINNINGS, { ...BEGINNINGS[1], name: "a draft's words on telegram", carries: "edit" }];
+const FIRST_WORDS = BEGINNINGS.filter(({ service }) => entryOf(service).drafts.beginsEmpty).map(
+  (target): Target => ({ ...target, name: `a draft's words on ${target.service}`, carries: "edit" }),
+);
+const DRAFTS = [...BEGINNINGS, ...FIRST_WORDS];
 const TARGETS = [MODEL, ISSUE, ...ANSWERS, ...DRAFTS];
 
 /** Catches the next such call. `act` may leave something under way as `back`, which the fault then waits for. */
@@ -80,11 +83,7 @@ const BAD_GATEWAY = { status: 502, headers: { "content-type": "text/html" }, bod
 const tooMany = (service: Service) => ({
   status: 429,
   headers: { "retry-after": "2" },
-  body: JSON.stringify(
-    service === "telegram"
-      ? { ok: false, error_code: 429, description: "Too Many Requests", parameters: { retry_after: 2 } }
-      : { message: "Too many requests" },
-  ),
+  body: JSON.stringify(entryOf(service)?.tooMany ?? { message: "Too many requests" }),
 });
 
 const killAtCommit = (commit: Commit, when: "before" | "after") =>

@@ -1,31 +1,19 @@
 import { expect, onTestFinished, test } from "vitest";
+import { CHANNELS, entryOf } from "./channels/index.ts";
 import { FAULTS, nameOf } from "./faults.ts";
 import { breachesOf, judge } from "./judge.ts";
-import { CHANNELS, planRounds } from "./plan.ts";
+import { planRounds } from "./plan.ts";
 import { startWorld } from "./world.ts";
 
 /** The fakes with no Heddle behind them. The test says what Heddle would, rightly or wrongly. */
 async function setUp() {
   const world = await startWorld({ adminRedelivers: true });
   onTestFinished(() => world.close());
-  const { github, slack, telegram } = world;
+  const github = world.services.github.fake;
   const by = github.bot.login;
-  const speakers = {
-    github(id, body) {
-      const [issue] = github.repos[id].items;
-      const post = issue.add("comments", { body }, by);
-      return () => issue.removePost(post, { by });
-    },
-    slack(id, text) {
-      const room = [...slack.conversations.values()][id];
-      const message = room.add({ bot_id: "B0HEDDLE", text, thread_ts: room.messages[0].ts });
-      return () => room.remove(message);
-    },
-    telegram: (id, text) => void [...telegram.chats.values()][id].add({ from: telegram.bot, text }),
-  };
   async function ask(channel, id, said, isTask = false) {
     await world.ask({ id, channel, isTask }, AbortSignal.abort()).catch(() => {});
-    return said.map((text) => speakers[channel](id, text));
+    return Promise.all(said.map((text) => world.services[channel].answer(id, text)));
   }
   const file = (id) => github.repos[id].issue({ title: `Filed${id}`, by });
   return { ask, file, verdict: () => judge(world.evidence()) };
@@ -50,7 +38,9 @@ test.each(CHANNELS)("the judge finds each wrong on %s, and none where there is n
     `${channel}, lost: 2, 7`,
     `${channel}, apologised: 4`,
     `${channel}, halfWritten: 8`,
-    ...(channel === "telegram" ? [] : [`${channel}, doubled: 3`, `${channel}, empty: 9`, `${channel}, stray: 5, 6, 7`]),
+    ...(entryOf(channel).mayRepeat
+      ? []
+      : [`${channel}, doubled: 3`, `${channel}, empty: 9`, `${channel}, stray: 5, 6, 7`]),
   ]);
 });
 

@@ -1,10 +1,11 @@
-import { CHANNELS, type ChannelName, type Request } from "./plan.ts";
+import { CHANNELS, entryOf } from "./channels/index.ts";
+import type { Request } from "./plan.ts";
 
 /** Heddle's words: those that are there at the end, and those that it took back. */
-type Posts = { shown: string[]; removed: string[] };
+export type Posts = { shown: string[]; removed: string[] };
 
-/** An issue, a Slack thread or a Telegram group, with what was asked there. */
-export type Conversation = Posts & { requests: Request[] };
+/** An issue, a thread or a chat, with what was asked there. */
+type Conversation = Posts & { requests: Request[] };
 
 type Evidence = { conversations: Conversation[]; issues: Posts };
 
@@ -14,7 +15,8 @@ type Tally = { asked: number } & Record<
   number[]
 >;
 
-type Verdict = Record<ChannelName | "issues", Tally>;
+/** For each Channel, and for `issues`. */
+type Verdict = Record<string, Tally>;
 
 const APOLOGY = "I could not finish this";
 
@@ -69,10 +71,10 @@ function count(tally: Tally, id: number, word: string, { shown, removed }: Posts
   if (removed.includes(word)) tally.retracted.push(id);
 }
 
-/** The broken promises, in words. Telegram cannot be read back, so repeats and leftovers there are only counted. */
+/** The broken promises, in words. */
 export function breachesOf(verdict: Verdict): string[] {
   return Object.entries(verdict).flatMap(([name, tally]) =>
-    ["lost", "apologised", "halfWritten", ...(name === "telegram" ? [] : ["doubled", "empty", "stray"])]
+    ["lost", "apologised", "halfWritten", ...(entryOf(name)?.mayRepeat ? [] : ["doubled", "empty", "stray"])]
       .filter((what) => tally[what].length > 0)
       .map((what) => `${name}, ${what}: ${tally[what].join(", ")}`),
   );

@@ -1,10 +1,11 @@
 import { once } from "node:events";
 import { Agent, createServer, type IncomingMessage, request, type ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { entryOf } from "./channels/index.ts";
 import type { Machine } from "./fleet.ts";
-import type { ChannelName } from "./plan.ts";
 
-export type Service = ChannelName | "model";
+/** A Channel's name, or `model`. */
+export type Service = string;
 
 /** A request of Heddle's: one that carries an answer, begins or edits a draft, opens an issue, or any other. */
 export type Call = {
@@ -22,9 +23,6 @@ export type Moment = "arrives" | "is done";
 
 type Tap = (moment: Moment, call: Call) => Interference | Promise<Interference>;
 
-/** How long each service waits for a webhook to be acknowledged. */
-const PATIENCE_MS = { github: 10_000, slack: 3000 };
-
 /** All that passes between Heddle and the fakes. Each machine has relays of its own, which tells whose a call is. */
 export class Network {
   readonly taps = new Set<Tap>();
@@ -38,29 +36,30 @@ export class Network {
     const own = await this.#listen(async (incoming, body, gone, response) => {
       const text = body.toString();
       const call = { machine, service, carries: cargoOf(service, incoming, text), body: text };
-      const early = await this.#tap("arrives", call);
+      const early = await this.tap("arrives", call);
       if (early) return early;
       const reply = await this.#forward(origin, incoming, body, gone, service === "model" ? response : undefined);
       if (service === "model") machine.served.modelCalls++;
       if (call.carries === "answer") machine.served.answers++;
-      return (await this.#tap("is done", call)) ?? reply;
+      return (await this.tap("is done", call)) ?? reply;
     });
     return url.replace(origin, own);
   }
 
   /** A load balancer, which gives each webhook to the next machine that is up, and tries no other. */
-  balance(machines: Machine[], sender: keyof typeof PATIENCE_MS) {
+  balance(machines: Machine[], patienceMs: number) {
     return this.#listen(async (incoming, body) => {
       const up = machines.filter(({ isUp }) => isUp);
       const machine = up[this.#turn++ % up.length];
       if (!machine) return { status: 503, body: "" };
-      const reply = await this.#forward(machine.url, incoming, body, AbortSignal.timeout(PATIENCE_MS[sender]));
+      const reply = await this.#forward(machine.url, incoming, body, AbortSignal.timeout(patienceMs));
       if (reply.status < 300) machine.served.webhooks++;
       return reply;
     });
   }
 
-  async #tap(moment: Moment, call: Call) {
+  /** Shows a call to the faults. A relay for another protocol calls this at both moments. */
+  async tap(moment: Moment, call: Call) {
     for (const tap of this.taps) {
       const interference = await tap(moment, call);
       if (interference) return interference;
@@ -120,8 +119,5 @@ export class Network {
 
 function cargoOf(service: Service, { url }: IncomingMessage, body: string): Call["carries"] {
   if (service === "model") return undefined;
-  if (url.endsWith("/issues") && body) return "issue";
-  if (body.includes("Answered")) return "answer";
-  if (body.includes("Drafted") && url.endsWith("editMessageText")) return "edit";
-  return /Drafted|Writing …/.test(body) && /(?:startStream|postMessage|sendMessage)$/.test(url) ? "draft" : undefined;
+  return body.includes("Answered") ? "answer" : entryOf(service).cargoOf?.(url, body);
 }

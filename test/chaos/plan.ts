@@ -1,15 +1,12 @@
 import { hash } from "node:crypto";
+import { CHANNELS } from "./channels/index.ts";
 import type { Fault } from "./faults.ts";
-
-export const CHANNELS = ["github", "slack", "telegram"] as const;
-
-export type ChannelName = (typeof CHANNELS)[number];
 
 /**
  * A task goes through a Session, which opens an issue. Any other request is answered by the Router.
  * The answer to a slow one takes long enough to show as a draft.
  */
-export type Request = { id: number; channel: ChannelName; isTask: boolean; isSlow?: boolean };
+export type Request = { id: number; channel: string; isTask: boolean; isSlow?: boolean };
 
 /** Its first request is sure to pass the boundary at which the fault waits. Another may get there first. */
 export type Round = { fault?: Fault; requests: Request[] };

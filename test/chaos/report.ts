@@ -1,7 +1,7 @@
+import { entryOf } from "./channels/index.ts";
 import { FAULTS } from "./faults.ts";
 import type { Outcome } from "./run.ts";
 
-const NAMES = { github: "GitHub", slack: "Slack", telegram: "Telegram", issues: "Issues opened by a tool" };
 const WRONGS = {
   lost: "Lost",
   apologised: "An apology instead",
@@ -28,7 +28,7 @@ export function report({ verdict, struck, served, replyMs, durationMs }: Outcome
     table(
       ["Where", "Asked", ...Object.values(WRONGS)],
       Object.entries(verdict).map(([name, tally]) => [
-        NAMES[name],
+        entryOf(name)?.title ?? "Issues opened by a tool",
         tally.asked,
         ...Object.keys(WRONGS).map((wrong) => tally[wrong].length),
       ]),

@@ -3,19 +3,13 @@ import { randomBytes } from "node:crypto";
 import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import { packagePath } from "../../core/package-path.ts";
 import { isolated } from "../support/product.ts";
+import { ENTRIES } from "./channels/index.ts";
 import { Machine } from "./fleet.ts";
 import { Network } from "./network.ts";
 import { type Backend, Stores } from "./stores.ts";
 import { POLICY, startWorld } from "./world.ts";
 
 const MACHINES = ["one", "two", "three"];
-
-const ADDRESSES = {
-  github: "GITHUB_API_URL",
-  slack: "SLACK_API_URL",
-  telegram: "TELEGRAM_API_URL",
-  model: "OPENAI_BASE_URL",
-} as const;
 
 export type RigOptions = {
   backend: Backend;
@@ -53,12 +47,13 @@ export async function withRig<Result>(
     });
     for (const machine of machines) {
       const env = { ...world.env, ...shared, DATABASE_URL: `${stores.url}?application_name=${machine.name}` };
-      for (const [service, name] of Object.entries(ADDRESSES))
-        env[name] = await network.relay(machine, service, env[name]);
+      env.OPENAI_BASE_URL = await network.relay(machine, "model", env.OPENAI_BASE_URL);
+      for (const { route } of ENTRIES) Object.assign(env, await route(network, machine, env));
       machine.start(env);
     }
-    world.github.target = `${await network.balance(machines, "github")}/api/github/webhooks`;
-    world.slack.target = `${await network.balance(machines, "slack")}/slack/events`;
+    for (const { name, webhook } of ENTRIES)
+      if (webhook)
+        world.services[name].fake.target = (await network.balance(machines, webhook.patienceMs)) + webhook.path;
     return await work({ world, machines, network, stores });
   } finally {
     await Promise.all(machines.map((machine) => machine.stop()));

@@ -43,7 +43,8 @@ export function runChaos(options: Options) {
     const up = () => machines.filter(({ isUp }) => isUp).length;
     const isSettled = async () =>
       machines.every(({ state }) => state !== "paused") &&
-      load.delivering + world.telegram.pending.length === 0 &&
+      load.delivering === 0 &&
+      !world.isWaiting() &&
       !(await stores.isBusy());
 
     try {

@@ -8,6 +8,7 @@ import { startPostgres } from "../../apps/bot/supervisor/postgres/start-postgres
 import { migrate } from "../../core/database/migrate.ts";
 import { descendantsOf, signalAll } from "../support/product.ts";
 import { startRedis } from "../support/redis-server.ts";
+import { ENTRIES } from "./channels/index.ts";
 import type { Machine } from "./fleet.ts";
 
 export type Backend = "postgres" | "redis";
@@ -22,8 +23,12 @@ const COMMITS = {
   "a new Session": ["Session", "true"],
   "a tool's write": ["Effect", `NEW.content ->> 'kind' = 'issue' AND NEW.attempts = 0`],
   "a tool's outcome": ["Step", `NEW.data ->> 'kind' = 'outcome'`],
-  "a draft's message on slack": ["Draft", `${IS_SHOWN} AND NEW.sent ->> 'id' LIKE 'C%'`],
-  "a draft's message on telegram": ["Draft", `${IS_SHOWN} AND NEW.sent ->> 'id' LIKE '-%'`],
+  ...Object.fromEntries(
+    ENTRIES.filter(({ drafts }) => drafts).map(({ name, drafts }) => [
+      `a draft's message on ${name}`,
+      ["Draft", `${IS_SHOWN} AND NEW.sent ->> 'id' LIKE '${drafts.idLike}'`],
+    ]),
+  ),
   "the start of a send": ["Effect", `NEW.content ->> 'kind' = 'message' AND NEW.state = 'sending'`],
   "the end of a send": ["Effect", `NEW.content ->> 'kind' = 'message' AND NEW.state = 'sent'`],
 };

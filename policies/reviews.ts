@@ -26,8 +26,12 @@ export const reviewsSchema = z
       .max(100)
       .describe("Guidance for whoever reviews a matching file."),
     skip: paths.describe("Files that are named and not reviewed, besides lockfiles and generated files."),
-    min_severity: z.enum(SEVERITIES).describe("Milder findings are left out. Default: `medium`."),
-    max_findings: z.int().min(1).max(50).describe("The most new findings in one review, gravest first. Default: `10`."),
+    min_severity: z.enum(SEVERITIES).describe("Milder findings are only counted. Default: `low`."),
+    max_findings: z
+      .int()
+      .min(1)
+      .max(50)
+      .describe("The most new findings in one review, inline or in its summary. Default: `6`."),
   })
   .partial();
 
@@ -69,13 +73,15 @@ export type ReviewSettings = Given &
   Required<Pick<Given, "min_severity" | "max_findings" | "max_parts">> & {
     /** A merge hangs on the review, so nothing that the change's author chooses may keep code from being read. */
     isGate?: boolean;
+    /** The mildest finding that fails the check or the command. */
+    failsAt?: Severity;
     /** Files that are read where they can be, and are no gap when they are too large or have no diff. */
     optional?: string[];
   };
 
 export const reviewSettings = (policy: Given, repository: z.infer<typeof reviewsSchema> = {}): ReviewSettings => ({
-  min_severity: "medium",
-  max_findings: 10,
+  min_severity: "low",
+  max_findings: 6,
   max_parts: 8,
   ...policy,
   ...repository,

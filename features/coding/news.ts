@@ -45,7 +45,7 @@ export async function unheard({ store: { db } }: Services, workspace: Workspace,
     orderBy: { seq: "asc" },
   });
   const findings = (await findingsOf(db, thread.id)).filter(
-    (each) => each.fate === "open" && each.createdAt > createdAt && !heard.includes(each.id),
+    (each) => each.fate === "open" && !each.wasThere && each.createdAt > createdAt && !heard.includes(each.id),
   );
   return { events: events.map(toEvent), findings };
 }

@@ -15,6 +15,8 @@ export type Change = {
   unlisted: number;
   /** Its description, linked issues and CI results. */
   background: { of: string; text: string }[];
+  /** The numbers of the issues in `background`. */
+  issues?: number[];
   said: Said[];
 };
 

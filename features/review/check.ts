@@ -32,15 +32,17 @@ export async function checkOf({ db }: Tx, services: Services, thread: Thread, su
       : fate !== "dismissed";
   const open = findings.filter(isOpen);
   const blocking = blockingSeverity(services.live.policy, thread.place);
-  const isBlocked = blocking !== undefined && open.some(({ severity }) => isAtLeast(severity, blocking));
+  const isBlocked =
+    blocking !== undefined && open.some(({ severity, wasThere }) => !wasThere && isAtLeast(severity, blocking));
 
   const summary = review?.account as Summary | undefined;
   const isUnread = blocking !== undefined && (!summary || summary.coverage === "partial");
   const isHeld = isUnread && !overriddenBy;
   const isClean = open.length === 0 && summary?.coverage === "whole" && !restsOnNames(summary);
   const ended = isBlocked || isHeld ? "failure" : isClean ? "success" : "neutral";
+  const mention = channelOf(services, thread.place).mention();
   const told = summary
-    ? { title: verdict(summary, open.length, "open finding"), text: showSummary(sha, summary, findings) }
+    ? { title: verdict(summary, open.length, "open finding"), text: showSummary(sha, summary, findings, mention) }
     : unread
       ? { title: "Not reviewed", text: `This commit was not reviewed: ${unread}.` }
       : { title: "Reviewing", text: "A review of this commit is under way." };
@@ -49,7 +51,7 @@ export async function checkOf({ db }: Tx, services: Services, thread: Thread, su
     conclusion: isHeld && !summary && !unread ? undefined : ended,
     title: overridden ? `${overridden}: ${isBlocked ? "findings are still open" : "not all was read"}` : told.title,
     text: paragraphs(
-      isHeld && waysOut(channelOf(services, thread.place).mention(), sha),
+      isHeld && waysOut(mention, sha),
       overridden && `**${overridden}**, who let this commit pass though not all of it was read.`,
       told.text,
       isBlocked && !summary && "Earlier findings are still open.",

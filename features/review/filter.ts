@@ -1,56 +1,71 @@
 import { clip, codeBlock, oneLine, paragraphs } from "../../core/text.ts";
-import { isAtLeast } from "../../policies/reviews.ts";
 import { spansOf } from "../code/index.ts";
 import type { Said, Sources } from "./change.ts";
-import { type Finding, gravestFirst, type Known, type Submission } from "./finding.ts";
+import { asChance, type Finding, type HeldBack, type Known, merged, type Spot, type Submission } from "./finding.ts";
 import { isDuplicate, repeats, similarity, siteOf } from "./identity.ts";
 import type { Plan } from "./plan.ts";
+import { ranked, worthVerifying } from "./rank.ts";
 import { fitSuggestion, unfenced } from "./suggestion.ts";
 
 type Submitted = Submission["findings"][number];
 
-export type Filtered = {
-  /** Gravest first. */
+type Filtered = {
+  /** Best first. */
   candidates: Finding[];
-  /** How many more there were than are worth verifying. */
-  surplus: number;
+  heldBack: HeldBack[];
   /** Earlier findings that the reviewer has made again, at their lines as they are now. */
   repeated: Known[];
 };
 
 const MAX_BODY_LENGTH = 4000;
-/** For each finding that may be posted, this many are verified. */
-const CANDIDATES_PER_FINDING = 3;
+const MAX_OTHER_PLACES = 20;
+const MAX_PROOFS = 3;
+/** Of a reviewer that does not say. */
+const USUAL_SURENESS = 0.8;
 
 /** All that can be decided about findings without a model. */
 export async function filterFindings(plan: Plan, submitted: Submitted[], sources: Sources): Promise<Filtered> {
   const { settings, known, said } = plan;
-  const candidates: Finding[] = [];
+  const anchored: Finding[] = [];
+  for (const each of submitted) anchored.push(await anchor(each, plan.files, sources));
+
+  const fresh: Finding[] = [];
+  const echoed: HeldBack[] = [];
   const repeated: Known[] = [];
-  for (const each of gravestFirst(submitted)) {
-    if (!isAtLeast(each.severity, settings.min_severity)) continue;
-    const finding = await anchor(each, plan.files, sources);
+  for (const finding of ranked(anchored, settings)) {
     const { startLine, line, site } = finding;
     const earlier = known.find((one) => repeats(finding, one));
+    const twin = fresh.find((one) => isDuplicate(one, finding) || isSameSlip(one, finding));
     if (earlier) repeated.push({ ...earlier, startLine, line, site, isGone: false });
-    else if (!candidates.some((one) => isDuplicate(one, finding)) && !said.some((one) => echoes(finding, one))) {
-      candidates.push(finding);
-    }
+    else if (twin) fresh[fresh.indexOf(twin)] = merged(twin, finding);
+    else if (said.some((one) => echoes(finding, one))) echoed.push({ ...finding, why: "said" });
+    else fresh.push(finding);
   }
-  const surplus = candidates.splice(settings.max_findings * CANDIDATES_PER_FINDING).length;
-  return { candidates, surplus, repeated };
+  const { kept, heldBack } = worthVerifying(fresh, settings);
+  return { candidates: kept, heldBack: [...heldBack, ...echoed], repeated };
 }
+
+const isSameSlip = (one: Finding, other: Finding) =>
+  similarity(one.title, other.title) >= 0.9 && similarity(one.body, other.body) >= 0.7;
 
 function echoes({ path, startLine, line, title, body }: Finding, said: Said): boolean {
   const isThere = said.path === path && said.line !== undefined && startLine <= said.line && said.line <= line;
   return isThere && Math.max(similarity(title, said.text), similarity(`${title} ${body}`, said.text)) >= 0.4;
 }
 
+export const fileNamed = (given: string, files: Plan["files"]) =>
+  [given, given.replace(/^(?:\.?|[ab])\//, "")].map((name) => files.find(({ path }) => path === name)).find(Boolean);
+
+/** Those that exist. */
+async function realSpots(given: Spot[], files: Plan["files"], sources: Sources): Promise<Spot[]> {
+  const spots = given.map(({ path, line }) => ({ path: fileNamed(path, files)?.path ?? path, line }));
+  const lengths = await Promise.all(spots.map(async ({ path }) => (await sources(path)).length));
+  return spots.filter(({ line }, index) => line >= 1 && line <= (lengths[index] ?? 0));
+}
+
 /** Ties what a model wrote to the code. One anchor that a Forge refuses would sink a whole review. */
 export async function anchor(given: Submitted, files: Plan["files"], sources: Sources): Promise<Finding> {
-  const file = [given.path, given.path.replace(/^(?:\.?|[ab])\//, "")]
-    .map((name) => files.find(({ path }) => path === name))
-    .find(Boolean);
+  const file = fileNamed(given.path, files);
   const path = file?.path ?? given.path;
   const ends = [given.start_line || given.line, given.line].map((each) => Math.max(1, each));
   const [startLine, line] = [Math.min(...ends), Math.max(...ends)];
@@ -64,5 +79,13 @@ export async function anchor(given: Submitted, files: Plan["files"], sources: So
   const body = paragraphs(prose, code && !suggestion && codeBlock(clip(code, MAX_BODY_LENGTH)));
   const title = oneLine(given.title, 200);
   const site = siteOf(source, startLine, line);
-  return { path, startLine, line, severity: given.severity, title, body, prose, site, isInline, suggestion };
+  const { severity, kind = "defect", sureness = USUAL_SURENESS, also = [], see = [] } = given;
+  const others = await realSpots(also.slice(0, MAX_OTHER_PLACES), files, sources);
+  return {
+    ...{ path, startLine, line, severity, kind, title, body, prose, site, isInline, suggestion },
+    sureness: asChance(sureness),
+    also: others.filter((spot) => spot.path !== path || spot.line !== line),
+    see: await realSpots(see.slice(0, MAX_PROOFS), files, sources),
+    verdict: "unchecked",
+  };
 }

@@ -1,7 +1,14 @@
 import { z } from "zod";
-import { SEVERITIES, type Severity } from "../../policies/reviews.ts";
+import { isAtLeast, SEVERITIES, type Severity } from "../../policies/reviews.ts";
 
 const line = z.coerce.number<number>().pipe(z.int32());
+
+const spots = z.array(z.object({ path: z.string(), line })).optional();
+/** Some models write a percentage. */
+const sureness = z.coerce.number<number>().min(0).max(100).optional();
+const kind = z.enum(["defect", "slip", "test", "existing"]);
+
+export const asChance = (given: number): number => (given > 1 ? given / 100 : given);
 
 const findingSchema = z.object({
   path: z.string(),
@@ -10,6 +17,10 @@ const findingSchema = z.object({
   severity: z.enum(SEVERITIES),
   title: z.string().min(1),
   body: z.string().describe("What sets it off, what goes wrong, and how to mend it."),
+  kind: kind.optional().describe("Default: defect."),
+  sureness: sureness.describe("From 0 to 1: the chance that it is true and that the author would mend it."),
+  also: spots.describe("Other places with the same mistake."),
+  see: spots.describe("Lines elsewhere that prove it, such as the caller or the definition."),
   suggestion: z
     .string()
     .optional()
@@ -24,6 +35,16 @@ export const submissionSchema = z.object({
       "Two or three sentences: what the change does, and which behaviour or users it puts at risk. Defects go in the findings alone.",
     ),
   findings: z.array(findingSchema),
+  issues: z
+    .array(
+      z.object({
+        number: line,
+        does: z.enum(["all", "part", "none"]).describe("How much of what it asks the change does."),
+        note: z.string().optional().describe("In a sentence: how, or what is missing."),
+      }),
+    )
+    .optional()
+    .describe("Only for the linked issues that you are asked about."),
 });
 
 export const verdictsSchema = z.object({
@@ -33,6 +54,14 @@ export const verdictsSchema = z.object({
         finding: z.coerce.number<number>().describe("Its number."),
         reason: z.string().optional().describe("The code that decides it, in a sentence or two."),
         verdict: z.enum(["stands", "refuted", "duplicate", "fixed"]),
+        sureness: sureness.describe("From 0 to 1: the chance that it is true and that the author would mend it."),
+        severity: z.enum(SEVERITIES).optional().describe("Only to correct it."),
+        kind: kind.optional().describe("Only to correct it."),
+        evidence: z
+          .object({ path: z.string(), quote: z.string().describe("Consecutive lines of code, copied exactly.") })
+          .optional()
+          .describe("Needed for `refuted`, and from the base for the kind `existing`."),
+        same_as: z.coerce.number<number>().optional().describe("For `duplicate`: the other finding's number."),
         wrong_suggestion: z
           .boolean()
           .optional()
@@ -46,6 +75,10 @@ export const verdictsSchema = z.object({
 export type Submission = z.infer<typeof submissionSchema>;
 export type Verdicts = z.infer<typeof verdictsSchema>;
 
+export type IssueAnswer = NonNullable<Submission["issues"]>[number];
+
+export type Spot = { path: string; line: number };
+
 /** A finding's lines and their neighbours, without their spacing. */
 export type Site = { code: string[]; before: string[]; after: string[] };
 
@@ -56,6 +89,18 @@ export type Finding = {
   severity: Severity;
   title: string;
   body: string;
+  kind: z.infer<typeof kind>;
+  /** From 0 to 1. */
+  sureness: number;
+  /** Other places with the same mistake. */
+  also: Spot[];
+  /** Lines elsewhere that the reviewer rests it on. */
+  see: Spot[];
+  /** What the verifier made of it. `unproven` is a refutation whose evidence is not in the repository. */
+  verdict: "unchecked" | "stands" | "unproven" | "refuted" | "duplicate";
+  reason?: string;
+  /** How sure each was, where `sureness` is made of both. */
+  opinions?: { reviewer: number; verifier: number };
   /** The body without the code of a suggestion that did not fit. */
   prose?: string;
   site: Site;
@@ -65,8 +110,12 @@ export type Finding = {
   suggestion?: string;
 };
 
+export type Posted = Finding & { placement: "inline" | "folded" };
+
+export type HeldBack = Finding & { why: "unsure" | "mild" | "old" | "refuted" | "said" | "surplus" };
+
 /** A finding of an earlier review. `isGone` once its lines are no longer in the code. */
-export type Known = Omit<Finding, "isInline" | "suggestion" | "prose"> & {
+export type Known = Pick<Finding, "path" | "startLine" | "line" | "severity" | "title" | "body" | "site"> & {
   id: string;
   isOpen: boolean;
   isGone?: boolean;
@@ -74,6 +123,19 @@ export type Known = Omit<Finding, "isInline" | "suggestion" | "prose"> & {
 
 export const gravestFirst = <Each extends { severity: Severity }>(findings: Each[]): Each[] =>
   findings.toSorted((one, other) => SEVERITIES.indexOf(one.severity) - SEVERITIES.indexOf(other.severity));
+
+/** One finding that names the places of both. Neither's harm or sureness is lost. */
+export function merged(kept: Finding, other: Finding): Finding {
+  const isElsewhere = ({ path, line }: Spot) => path !== kept.path || line < kept.startLine || line > kept.line;
+  const spots = [...kept.also, { path: other.path, line: other.line }, ...other.also].filter(isElsewhere);
+  return {
+    ...kept,
+    severity: isAtLeast(kept.severity, other.severity) ? kept.severity : other.severity,
+    sureness: Math.max(kept.sureness, other.sureness),
+    kind: kept.kind === "existing" ? other.kind : kept.kind,
+    also: [...new Map(spots.map((spot) => [whereIs(spot), spot])).values()],
+  };
+}
 
 export const whereIs = ({ path, line, startLine = line }: { path: string; line: number; startLine?: number }) =>
   `${path}:${startLine === line ? line : `${startLine}-${line}`}`;

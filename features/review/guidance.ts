@@ -22,12 +22,12 @@ export function guidesOf(paths: string[], base: Base): { guides: string[]; unrea
 /** What the repository asks of a change to these files. */
 export async function guidanceFor(paths: string[], base: Base, settings: Partial<ReviewSettings>, maxLength: number) {
   const { guides, unread } = guidesOf(paths, base);
-  const texts = await Promise.all(
-    guides.map(async (guide) => {
-      const text = (await base.sources(guide)).join("\n");
-      return `### ${guide}\n${clip(text, Math.floor(maxLength / guides.length))}`;
-    }),
+  const read = await Promise.all(
+    guides.map(async (guide) => ({ guide, text: (await base.sources(guide)).join("\n") })),
   );
+  const texts = read
+    .filter(({ text }) => text.trim())
+    .map(({ guide, text }, _, { length }) => `### ${guide}\n${clip(text, Math.floor(maxLength / length))}`);
   const rules = (await rulesAbout(settings.path_rules ?? [], paths)).map(
     ({ path, guidance }) => `For ${path.join(", ")}: ${guidance}`,
   );

@@ -82,8 +82,10 @@ export function isDuplicate(one: Claim, other: Claim): boolean {
 }
 
 /** A model words a finding anew each time, so unchanged lines that had one get no second. */
-export function repeats(finding: Claim, known: Known): boolean {
+export function repeats(finding: Claim & Pick<Finding, "severity">, known: Known): boolean {
   if (finding.path !== known.path) return false;
+  // A typo must not hide a real fault on its line.
+  if (known.severity === "low" && finding.severity !== "low") return isDuplicate(finding, known);
   if (known.isGone) return similarity(finding.title, known.title) >= 0.6;
   return finding.line === known.line || finding.startLine === known.startLine || isDuplicate(finding, known);
 }

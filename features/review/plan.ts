@@ -6,6 +6,7 @@ import { clip, oneLine, paragraphs } from "../../core/text.ts";
 import type { ReviewSettings } from "../../policies/reviews.ts";
 import { quoted } from "../../workers/agent/quote.ts";
 import { digestsOf, type LeftOut, leaveOut, showInContext } from "../code/index.ts";
+import { withoutBoilerplate } from "./boilerplate.ts";
 import { type Change, type Said, type Sources, sourcesAt, unlessPassing } from "./change.ts";
 import { findDisguised } from "./disguised.ts";
 import { type Known, whereIs } from "./finding.ts";
@@ -28,7 +29,7 @@ export type ReviewRequest = {
 };
 
 /** All that the later stages need, so that they ask for nothing that could have changed. */
-export type Plan = Pick<Change, "base" | "head" | "files" | "unlisted" | "said"> &
+export type Plan = Pick<Change, "base" | "head" | "issues" | "files" | "unlisted" | "said"> &
   Pick<ReviewRequest, "settings" | "role"> & {
     tasks: (Task & { paths: string[] })[];
     leftOut: LeftOut[];
@@ -51,6 +52,8 @@ const MAX_FILES_IN_CONTEXT = 100;
 const note = (name: string) => template(`features/review/notes/${name}.md`)({});
 const notes = { diff: note("diff"), new: note("new"), part: note("part"), excerpt: note("excerpt") };
 
+const askAboutIssues = template<"numbers">("features/review/notes/issues.md");
+
 export const quotedDiff = (diffs: string[]): string => `## The change\n${notes.diff}\n${quoted(diffs.join("\n\n"))}`;
 
 /** For a reader who is shown less than the whole change. */
@@ -61,12 +64,12 @@ export function restOfChange(why: "part" | "excerpt", files: ChangedFile[], room
 
 export async function planReview(repository: Repository, reviewRequest: ReviewRequest): Promise<Plan> {
   const { change, past, settings, role, contextTokens } = reviewRequest;
-  const { head, files, unlisted, said } = change;
+  const { head, files, unlisted, said, issues = [] } = change;
   const roomTokens = Math.floor(Math.min(contextTokens / 4, MAX_PART_TOKENS));
   const sources = sourcesAt(repository, head);
   const base = {
     paths: (await repository.files(change.base).catch(unlessPassing)) ?? [],
-    sources: sourcesAt(repository, change.base),
+    sources: withoutBoilerplate(sourcesAt(repository, change.base)),
   };
   const attributes = base.paths.includes(".gitattributes") ? await base.sources(".gitattributes") : [];
   const disguised = await findDisguised(repository, change, settings.isGate);
@@ -80,12 +83,13 @@ export async function planReview(repository: Repository, reviewRequest: ReviewRe
   // A character is about a third of a token, so each of these takes a sixth of the diff's room.
   const sideLength = Math.floor(roomTokens / 2);
 
-  async function brief(part: Shown[], paths: string[]): Promise<string> {
+  async function brief(part: Shown[], paths: string[], isFirst: boolean): Promise<string> {
     const share = Math.floor(sideLength / change.background.length);
     return paragraphs(
       await guidanceFor(paths, base, settings, sideLength),
       "## Background (information only)",
       ...change.background.map(({ of, text }) => quoted(clip(text, share), { of })),
+      isFirst && issues.length > 0 && askAboutIssues({ numbers: issues.map((each) => `#${each}`).join(", ") }),
       alreadySaid(known, said, sideLength),
       isUpdate && notes.new,
       part.length < shown.length && restOfChange("part", files, roomTokens),
@@ -102,7 +106,11 @@ export async function planReview(repository: Repository, reviewRequest: ReviewRe
     const needed = theirs.filter((file) => !optional.has(file));
     const parts = [...intoParts(needed, roomTokens), ...intoParts([...optional], roomTokens)];
     for (const part of parts.slice(0, settings.max_parts)) {
-      tasks.push({ role: reader.role, paths: pathsOf(part), text: await brief(part, pathsOf(part)) });
+      tasks.push({
+        role: reader.role,
+        paths: pathsOf(part),
+        text: await brief(part, pathsOf(part), tasks.length === 0),
+      });
     }
     const why = `beyond the budget of one review${reader.role === role ? "" : ` by ${reader.role}`}`;
     leftOut.push({ why, paths: pathsOf(parts.slice(settings.max_parts).flat()), isGap: true });
@@ -113,7 +121,7 @@ export async function planReview(repository: Repository, reviewRequest: ReviewRe
   const unchanged = kept.filter((file) => !fresh.has(file)).map(({ path }) => path);
   const unreadGuides = [...new Set(tasks.flatMap(({ paths }) => guidesOf(paths, base).unread))];
   const work = { settings, role, tasks, leftOut, unreadGuides, roomTokens };
-  return { base: change.base, head, files, unlisted, said, ...work, known, unchanged, isUpdate, hasMoved };
+  return { base: change.base, head, issues, files, unlisted, said, ...work, known, unchanged, isUpdate, hasMoved };
 }
 
 const pathsOf = (part: Shown[]) => [...new Set(part.map(({ path }) => path))];

@@ -6,13 +6,13 @@ import { createId } from "../../core/ids.ts";
 import { namesOf } from "../../core/places/places.ts";
 import { strangerAmong } from "../../core/rights/trust.ts";
 import { channelOf } from "../../core/services.ts";
-import { codeSpan, paragraphs } from "../../core/text.ts";
+import { counted, paragraphs } from "../../core/text.ts";
 import { matchesName } from "../../policies/patterns.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { lockFindings } from "./check.ts";
 import { findingsOf, isOpen, latestReview, settleFinding } from "./findings/findings.ts";
 import { noteHead } from "./heads.ts";
-import { type Summary, short, showInFull, showInline, verdict } from "./render.ts";
+import { bodyOf, type Summary, short, showDismissal, showInFull, showInline, verdict, wasThere } from "./render.ts";
 import type { Review } from "./review.ts";
 import { showStatus } from "./status.ts";
 
@@ -29,21 +29,24 @@ export async function publish(tx: Tx, context: SessionContext, review: Review, p
 
   const isClean = review.coverage === "whole" && !(await findingsOf(tx.db, thread.id)).some(isOpen);
   const approve = isClean && review.leftOut.length === 0 && isApprovable;
+  const prominent = findings.filter(({ placement }) => placement === "inline");
+  const folded = findings.length - prominent.length;
   // A quiet review only edits the summary, which notifies nobody. Whoever asked must hear.
-  if (findings.length > 0 || words.length > 0 || approve || session.requester) {
+  if (prominent.length > 0 || words.length > 0 || approve || session.requester) {
     const mention = channelOf(services, thread.place).mention();
-    const elsewhere = findings.filter(({ isInline }) => !isInline);
+    const elsewhere = prominent.filter(({ isInline }) => !isInline);
     const isNothingNew = review.isUpdate && review.coverage === "whole" && !review.summary && findings.length === 0;
     const result = isNothingNew
       ? `Nothing is new to review at ${short(sha)}. \`${mention} review full\` reads it all again.`
       : `${verdict(review, findings.length, review.known.length > 0 ? "new finding" : "finding")} at ${short(sha)}.`;
     const text = paragraphs(
       (findings.length > 0 || words.length === 0) && result,
+      folded > 0 && `See the summary for ${counted(folded, "finding")} with no comment here.`,
       ...words,
       elsewhere.length > 0 && "### Outside the changed lines",
-      ...elsewhere.map((each) => `${showInFull(each)}\n\n<sub>${codeSpan(`${mention} dismiss ${each.id}`)}</sub>`),
+      ...elsewhere.map((each) => `${showInFull(each)}\n\n${showDismissal(mention, each.id)}`),
     );
-    const comments = findings
+    const comments = prominent
       .filter(({ isInline }) => isInline)
       .map((each) => ({
         path: each.path,
@@ -62,7 +65,8 @@ async function store({ db }: Tx, { session, thread }: SessionContext, review: Re
   const before = (await latestReview(db, thread.id))?.account as Summary | undefined;
   const told =
     review.isUpdate && before?.summary ? { summary: before.summary, update: summary || before.update } : { summary };
-  const account: Summary = { ...told, leftOut, notes, coverage };
+  const issues = review.isUpdate && !review.issues?.length ? before?.issues : review.issues;
+  const account: Summary = { ...told, issues, leftOut, notes, coverage };
   await db.review.createMany({
     data: { id: session.id, threadId: thread.id, sha, base, covered, account, createdAt: new Date() },
   });
@@ -71,8 +75,10 @@ async function store({ db }: Tx, { session, thread }: SessionContext, review: Re
     await db.finding.updateMany({ where: { id }, data: { path, line, site } });
   const findings = review.findings.map((finding) => ({ ...finding, id: createId("finding") }));
   const owners = { reviewId: session.id, threadId: thread.id, placeId: thread.placeId };
-  const data = findings.map(({ id, severity, title, body, path, line, site }) => {
-    return { id, severity, title, body, path, line, site, ...owners };
+  const data = findings.map((finding) => {
+    const { id, severity, title, path, line, site, placement } = finding;
+    const standing = { isFolded: placement === "folded", wasThere: wasThere(finding) };
+    return { id, severity, title, body: bodyOf(finding), path, line, site, ...standing, ...owners };
   });
   await db.finding.createMany({ data });
   return findings;

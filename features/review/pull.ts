@@ -14,15 +14,18 @@ type Loaded = { change: Change; written: (Item | Remark)[] };
 
 export async function loadPull(forge: Forge, place: Place, pull: Pull, remarks: Remark[]): Promise<Loaded> {
   const { number, base, head } = pull;
-  const [files, checks = [], ...issues] = await Promise.all([
+  const [files, checks = [], ...linked] = await Promise.all([
     forge.changedFiles(place, number),
     forge.checks(place, head.sha).catch(unlessPassing),
-    ...linkedIssues(pull).map((linked) => forge.item(place, linked).catch(unlessPassing)),
+    ...linkedIssues(pull).map((each) => forge.item(place, each).catch(unlessPassing)),
   ]);
   const now = await forge.pull(place, number);
   if (now.head.sha !== head.sha || now.base.ref !== base.ref) {
     throw new OutsideError("unreachable", "The pull request moved while it was read.");
   }
+  // An issue that was transferred answers from its new repository, which may have fewer readers.
+  const home = pull.url.replace(/[^/]+\/\d+$/, "");
+  const issues = linked.flatMap((item) => (item?.url.startsWith(home) ? item : []));
   // An author could otherwise talk a finding away before it was made.
   const said = remarks.filter(({ author, writer }) => writer.actor.kind === "person" && author !== pull.author);
   const change = {
@@ -32,14 +35,13 @@ export async function loadPull(forge: Forge, place: Place, pull: Pull, remarks: 
     unlisted: Math.max(0, pull.fileCount - files.length),
     background: [
       { of: `pull request #${number}, into ${base.ref}`, text: paragraphs(pull.title, pull.body) },
-      ...issues.flatMap((issue) =>
-        issue ? { of: `linked #${issue.number}`, text: paragraphs(issue.title, issue.body) } : [],
-      ),
+      ...issues.map((issue) => ({ of: `linked #${issue.number}`, text: paragraphs(issue.title, issue.body) })),
       ...showChecks(checks.filter(({ name }) => name !== CHECK_NAME)),
     ],
+    issues: issues.filter(({ kind }) => kind === "issue").map((issue) => issue.number),
     said: said.map(({ author, text, path, line }) => ({ author, text: oneLine(text, 500), path, line })),
   };
-  return { change, written: [pull, ...said, ...issues.filter((issue) => issue !== undefined)] };
+  return { change, written: [pull, ...said, ...issues] };
 }
 
 /** Only those of the same repository, whose readers are the review's. Those that it closes come first. */

@@ -1,7 +1,8 @@
 import { findingMark } from "../../core/forge/review-marks.ts";
-import { codeBlock, codeSpan, counted, paragraphs } from "../../core/text.ts";
+import { codeBlock, codeSpan, counted, oneLine, paragraphs } from "../../core/text.ts";
+import type { ReviewSettings } from "../../policies/reviews.ts";
 import type { LeftOut } from "../code/index.ts";
-import { type Finding, gravestFirst, type Known, whereIs } from "./finding.ts";
+import { type Finding, gravestFirst, type HeldBack, type IssueAnswer, type Known, whereIs } from "./finding.ts";
 import { isOpen, type StoredFinding } from "./findings/findings.ts";
 import type { Account, Review } from "./review.ts";
 
@@ -9,6 +10,8 @@ import type { Account, Review } from "./review.ts";
 export type Summary = Account & { update?: string };
 
 const MAX_NAMED_FILES = 50;
+const MAX_GIST_LENGTH = 400;
+const ALSO = "Also at ";
 
 export const short = (sha: string): string => sha.slice(0, 7);
 
@@ -16,20 +19,66 @@ export const short = (sha: string): string => sha.slice(0, 7);
 const asText = (title: string) =>
   title.replace(/(`+).*?\1|[\\<[*_`]/g, (match, ticks) => (ticks ? match : `\\${match}`));
 
-const heading = ({ severity, title }: Pick<Finding, "severity" | "title">) => `**${asText(title)}** (${severity})`;
+type Shown = Finding | Known | StoredFinding;
 
-const located = (finding: Finding | Known | StoredFinding) => `${heading(finding)} at ${codeSpan(whereIs(finding))}`;
+export const wasThere = (finding: Shown): boolean =>
+  "kind" in finding ? finding.kind === "existing" : "wasThere" in finding && finding.wasThere;
+
+const heading = (finding: Shown) =>
+  `**${asText(finding.title)}** (${finding.severity}${wasThere(finding) ? ", was there before" : ""})`;
+
+const located = (finding: Shown) => `${heading(finding)} at ${codeSpan(whereIs(finding))}`;
+
+export const bodyOf = ({ body, also }: Finding): string =>
+  paragraphs(body, also.length > 0 && `${ALSO}${also.map((spot) => codeSpan(whereIs(spot))).join(", ")}.`);
+
+/** A body in one line: how it begins, and its other places. */
+export function gistOf(body: string): string {
+  const [first = "", ...rest] = body.split(/\n\s*\n|\n(?=```|~~~)/);
+  const also = rest.filter((each) => each.startsWith(ALSO));
+  return [oneLine(first, MAX_GIST_LENGTH), ...also].join(" ").replace(/\s+/g, " ");
+}
+
+const showFolded = (finding: Shown, body: string) => `- ${located(finding)}: ${asText(gistOf(body))}`;
+
+const alsoNoted = (rows: string[]) => rows.length > 0 && `**Also noted**\n\n${rows.join("\n")}`;
+
+export const showDismissal = (mention: string, id: string): string =>
+  `<sub>${codeSpan(`${mention} dismiss ${id}`)}</sub>`;
 
 export const showInline = (id: string, finding: Finding): string =>
   paragraphs(
     findingMark(id),
     heading(finding),
-    finding.body,
+    bodyOf(finding),
     finding.suggestion && codeBlock(finding.suggestion, "suggestion"),
   );
 
 export const showInFull = (finding: Finding): string =>
-  paragraphs(located(finding), finding.body, finding.suggestion && codeBlock(finding.suggestion));
+  paragraphs(located(finding), bodyOf(finding), finding.suggestion && codeBlock(finding.suggestion));
+
+export function countHeldBack(heldBack: HeldBack[], { min_severity, max_findings }: ReviewSettings): string {
+  const reasons: Record<HeldBack["why"], string> = {
+    surplus: `over the limit of ${max_findings}`,
+    unsure: "too uncertain",
+    mild: `milder than ${min_severity}`,
+    old: "minor and there before",
+    refuted: "refuted on a second look",
+    said: "already said",
+  };
+  const counts = Object.entries(reasons).flatMap(([reason, words]) => {
+    const { length } = heldBack.filter(({ why }) => why === reason);
+    return length > 0 ? `${length} ${words}` : [];
+  });
+  return `Held back ${counted(heldBack.length, "possible finding")}: ${counts.join(", ")}.`;
+}
+
+const DOES = { all: "It does what", part: "It does part of what", none: "It does not do what" };
+
+export const sayIssue = ({ number, does, note = "" }: IssueAnswer): string =>
+  `${DOES[does]} #${number} asks. ${oneLine(note, MAX_GIST_LENGTH)}`.trim();
+
+const showIssues = ({ issues = [] }: Account) => paragraphs(...issues.map((each) => asText(sayIssue(each))));
 
 export function namePaths({ paths }: Pick<LeftOut, "paths">, quote: (path: string) => string): string {
   const more = paths.length - MAX_NAMED_FILES;
@@ -59,15 +108,17 @@ export function showReport(review: Review, stillOpen: Known[]): string {
   return paragraphs(
     `**${verdict(review, findings.length, known.length > 0 ? "new finding" : "finding")}** at ${short(review.sha)}.`,
     review.summary,
+    showIssues(review),
     ...review.words,
-    ...findings.map(showInFull),
+    ...findings.filter(({ placement }) => placement === "inline").map(showInFull),
+    alsoNoted(findings.filter(({ placement }) => placement === "folded").map((each) => showFolded(each, bodyOf(each)))),
     stillOpen.length > 0 && `Still open:\n\n${stillOpen.map((each) => `- ${located(each)}`).join("\n")}`,
     showLeftOut(review),
   );
 }
 
 /** How the pull request stands, after every review so far. */
-export function showSummary(sha: string, summary: Summary, findings: StoredFinding[]): string {
+export function showSummary(sha: string, summary: Summary, findings: StoredFinding[], mention: string): string {
   const open = gravestFirst(findings.filter(isOpen));
   const settled = findings.filter((each) => !isOpen(each));
   const fateOf = ({ fate, settledBy }: StoredFinding) =>
@@ -76,10 +127,16 @@ export function showSummary(sha: string, summary: Summary, findings: StoredFindi
     `### Review of ${short(sha)}: ${verdict(summary, open.length, "open finding").toLowerCase()}`,
     summary.summary,
     summary.update && `**Latest changes**\n\n${summary.update}`,
+    showIssues(summary),
     [
-      ...open.map((each) => `- ${located(each)}`),
+      ...open.filter(({ isFolded }) => !isFolded).map((each) => `- ${located(each)}`),
       ...settled.map((each) => `- ~~${asText(each.title)}~~ (${fateOf(each)})`),
     ].join("\n"),
+    alsoNoted(
+      open
+        .filter(({ isFolded }) => isFolded)
+        .map((each) => `${showFolded(each, each.body)} ${showDismissal(mention, each.id)}`),
+    ),
     showLeftOut(summary),
     restsOnNames(summary) && ONLY_BY_NAME,
   );

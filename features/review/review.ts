@@ -6,11 +6,12 @@ import type { Scope } from "../../workers/tools/reading.ts";
 import { digestsOf, type LeftOut } from "../code/index.ts";
 import { sourcesAt } from "./change.ts";
 import { filterFindings } from "./filter.ts";
-import type { Finding, Known } from "./finding.ts";
+import type { HeldBack, IssueAnswer, Known, Posted } from "./finding.ts";
 import { type Plan, planReview, type ReviewRequest, type Task } from "./plan.ts";
-import { namePaths } from "./render.ts";
+import { place } from "./rank.ts";
+import { countHeldBack, namePaths } from "./render.ts";
 import type { Outcome } from "./submit.ts";
-import { verdictOn, verifierTasks } from "./verify.ts";
+import { isFixed, secondOpinion, verifierTasks } from "./verify.ts";
 
 /** Where a review is carried out: among Sessions that outlive a crash, or in one process's memory. */
 export interface Executor {
@@ -24,6 +25,8 @@ export interface Executor {
 /** What a review has to say beside its findings. */
 export type Account = {
   summary: string;
+  /** Whether the change does what its linked issues ask. */
+  issues?: IssueAnswer[];
   leftOut: LeftOut[];
   notes: string[];
   /** `whole` only when all that should be read was, and the reviewer handed in its findings. */
@@ -32,8 +35,9 @@ export type Account = {
 
 export type Review = Account & {
   sha: string;
-  /** New ones, gravest first. */
-  findings: Finding[];
+  /** New ones, best first. */
+  findings: Posted[];
+  heldBack: HeldBack[];
   /** From reviewers that handed in nothing. */
   words: string[];
   /** Earlier findings, where they are now. */
@@ -51,38 +55,29 @@ export async function review(executor: Executor, request: () => Promise<ReviewRe
   const [first] = readings;
   if (first?.failure && readings.every(({ failure }) => failure)) return first.failure;
 
-  const { candidates, surplus, known, doubted, tasks } = await executor.once("sifted", async () => {
+  const { candidates, unverified, known, doubted, tasks } = await executor.once("filtered", async () => {
     const sources = sourcesAt(executor.repository, sha);
     const submitted = readings.flatMap(({ submission }) => submission?.findings ?? []);
-    const { repeated, ...sifted } = await filterFindings(plan, submitted, sources);
+    const { repeated, candidates, heldBack: unverified } = await filterFindings(plan, submitted, sources);
     const again = new Map(repeated.map((each) => [each.id, each]));
     const doubted = plan.known.filter(
       ({ id, isOpen, isGone }) => isOpen && (plan.hasMoved || isGone) && !again.has(id),
     );
-    const tasks = await verifierTasks(plan, [...sifted.candidates, ...doubted], sources);
-    return { ...sifted, doubted, tasks, known: plan.known.map((each) => again.get(each.id) ?? each) };
+    const tasks = await verifierTasks(plan, [...candidates, ...doubted], sources);
+    return { candidates, unverified, doubted, tasks, known: plan.known.map((each) => again.get(each.id) ?? each) };
   });
   const checks = await executor.run("verifying", { sha, base }, tasks);
 
-  const standing = candidates.flatMap((finding, index) => {
-    const { verdict, wrong_suggestion: isWrong } = verdictOn(index, checks);
-    if (verdict === "refuted" || verdict === "duplicate") return [];
-    return isWrong ? { ...finding, body: finding.prose ?? finding.body, suggestion: undefined } : finding;
-  });
-  const fixed = doubted.filter(({ isGone }, index) => {
-    const { verdict } = verdictOn(candidates.length + index, checks);
-    return verdict === "fixed" || (isGone && (verdict === undefined || verdict === "refuted"));
-  });
-  const findings = standing.slice(0, settings.max_findings);
-  const withheld = standing.length - findings.length + surplus;
-  const unverified = checks.find(({ failure }) => failure)?.failure;
+  const placed = place(await secondOpinion(plan, candidates, checks, executor.repository), settings);
+  const heldBack = [...placed.heldBack, ...unverified];
+  const fixed = doubted.filter((each, index) => isFixed(each, candidates.length + index, checks));
+  const failure = checks.find((each) => each.failure)?.failure;
   const { notes, ...account } = await accountOf(plan, readings);
-  if (withheld > 0)
-    notes.push(`Left out ${counted(withheld, "more finding")}, over the limit of ${settings.max_findings}.`);
-  if (unverified) notes.push(`Not every finding was checked a second time: ${unverified.reason}.`);
-  // What was withheld must be able to come up in the next review.
-  const covered = withheld > 0 ? digestsAt(plan, plan.unchanged) : account.covered;
-  return { ...account, notes, covered, sha, findings, known, fixed, isUpdate: plan.isUpdate };
+  if (heldBack.length > 0) notes.push(countHeldBack(heldBack, settings));
+  if (failure) notes.push(`Not every finding was checked a second time: ${failure.reason}.`);
+  // What found no room must be able to come up in the next review.
+  const covered = heldBack.some(({ why }) => why === "surplus") ? digestsAt(plan, plan.unchanged) : account.covered;
+  return { ...account, notes, covered, sha, findings: placed.posted, heldBack, known, fixed, isUpdate: plan.isUpdate };
 }
 
 function digestsAt({ files }: Plan, paths: string[]): string[] {
@@ -116,5 +111,7 @@ async function accountOf(plan: Plan, readings: Outcome[]) {
   ].filter((each) => each !== false);
   const summary =
     summaries.length > 1 ? summaries.map((each) => `- ${each.replace(/\s+/g, " ")}`).join("\n") : summaries.join("");
-  return { summary, words, leftOut, notes, coverage, covered: digestsAt(plan, read) };
+  const answers = readings[0]?.submission?.issues ?? [];
+  const issues = (plan.issues ?? []).flatMap((linked) => answers.find(({ number }) => number === linked) ?? []);
+  return { summary, issues, words, leftOut, notes, coverage, covered: digestsAt(plan, read) };
 }

@@ -19,6 +19,7 @@ export function settingsFor(policy: Policy, place: Place, own: RepoFile["reviews
   return {
     ...settings,
     isGate: true,
+    failsAt: blocking,
     skip: ofPolicy.skip,
     optional: own?.skip,
     max_findings: Math.max(settings.max_findings, ofPolicy.max_findings),

@@ -1,7 +1,7 @@
 import type { Tx } from "../../core/database/store.ts";
 import { createEffect, type Origin } from "../../core/effects/effects.ts";
 import { exposureOfReviews } from "../../core/events/writers.ts";
-import type { Services } from "../../core/services.ts";
+import { channelOf, type Services } from "../../core/services.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { scopeOf } from "../../workers/tools/reading.ts";
 import { checkOf, setCheck, showChecks } from "./check.ts";
@@ -14,7 +14,8 @@ export async function showStatus(tx: Tx, services: Services, origin: Origin): Pr
   const { thread } = origin;
   const latest = await latestReview(tx.db, thread.id);
   if (!latest) return;
-  const text = showSummary(latest.sha, latest.account as Summary, await findingsOf(tx.db, thread.id));
+  const mention = channelOf(services, thread.place).mention();
+  const text = showSummary(latest.sha, latest.account as Summary, await findingsOf(tx.db, thread.id), mention);
   // Whatever has it written again, its words are still those of the reviews.
   const exposure = await exposureOfReviews(tx.db, thread.key);
   await createEffect(tx, { ...origin, exposure }, { kind: "summary", text }, { slot: "summary" });

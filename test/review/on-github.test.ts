@@ -44,7 +44,7 @@ test("the reviewer gets the base's guidance, the linked issue, CI and what peopl
       "AGENTS.md": "Never swallow errors.",
       ".gitattributes": "gen/** linguist-generated",
       ".github/heddle.yml":
-        "reviews: { max_findings: 1, path_rules: [{ path: '*.ts', guidance: Mind timers }, { path: '*.go', guidance: Mind locks }] }",
+        "reviews: { max_findings: 1, min_severity: medium, path_rules: [{ path: '*.ts', guidance: Mind timers }, { path: '*.go', guidance: Mind locks }] }",
     },
   });
   const changes = {
@@ -71,7 +71,7 @@ test("the reviewer gets the base's guidance, the linked issue, CI and what peopl
   expect(verifying.text).not.toMatch(/Fixes #1|Adds retries|A nit/);
   expect(pull.reviewComments.slice(2)).toMatchObject([{ body: expect.stringContaining("**Retries for ever**") }]);
   expect(pull.summaries[0]).toMatch(
-    /`yarn.lock`: lockfile\n- `gen\/api.ts`: generated.*1 more finding, over the limit/s,
+    /`yarn.lock`: lockfile\n- `gen\/api.ts`: generated.*Held back 4 possible findings: 1 over the limit of 1, 1 milder than medium, 1 refuted on a second look, 1 already said/s,
   );
 });
 

@@ -30,12 +30,14 @@ export const submitting =
   (call?) =>
     call && !isReading(call) ? "They hold." : tool("submit_review", { summary: "Adds retries.", findings });
 
+const evidence = { path: "run.ts", quote: "step(12);" };
+
 /** A verifier with a verdict for each title. */
 export const judging = (byTitle, reviewer) => (call) => {
   if (isReading(call)) return reviewer(call);
   const claims = [...call.last.matchAll(/### Finding (\d+).*\n<quote>\n\S+ (.*)/g)];
   return tool("submit_verdicts", {
-    verdicts: claims.map(([, finding, title]) => ({ finding, verdict: byTitle[title] ?? "stands" })),
+    verdicts: claims.map(([, finding, title]) => ({ finding, verdict: byTitle[title] ?? "stands", evidence })),
   });
 };
 

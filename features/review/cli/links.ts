@@ -5,6 +5,7 @@ import { isListed } from "../../../core/links/sites.ts";
 import { atOnce } from "../../../core/pausable.ts";
 import { linksSchema } from "../../../policies/links.ts";
 import { type Change, wordsOf } from "../change.ts";
+import type { Finding } from "../finding.ts";
 import type { Review } from "../review.ts";
 
 /** With no policy here, the listed sites are the default ones and the forge. */
@@ -13,10 +14,15 @@ export function withInertLinks(review: Review, { change }: { change: Change }, r
   const steps = [...noteRead(wordsOf(change)), ...read];
   const isAllowed: IsAllowed = (url) => isListed(url, sites) || atOnce(readInSteps(steps, [url.href])).length > 0;
   const inert = (text: string) => inertMarkdown(text, isAllowed);
+  const inertFinding = <Each extends Finding>(each: Each): Each => {
+    return { ...each, title: inert(each.title), body: inert(each.body), reason: each.reason && inert(each.reason) };
+  };
   return {
     ...review,
     summary: inert(review.summary),
     words: review.words.map(inert),
-    findings: review.findings.map((each) => ({ ...each, title: inert(each.title), body: inert(each.body) })),
+    findings: review.findings.map(inertFinding),
+    heldBack: review.heldBack.map(inertFinding),
+    issues: review.issues?.map((each) => ({ ...each, note: each.note && inert(each.note) })),
   };
 }

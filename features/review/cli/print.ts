@@ -2,7 +2,7 @@ import { harmless, indented, styled } from "../../../core/terminal/output.ts";
 import { counted, paragraphs } from "../../../core/text.ts";
 import { type Finding, whereIs } from "../finding.ts";
 import type { LocalExecutor } from "../local.ts";
-import { namePaths, verdict } from "../render.ts";
+import { bodyOf, gistOf, namePaths, sayIssue, verdict, wasThere } from "../render.ts";
 import type { Review } from "../review.ts";
 
 type Done = Review & Pick<LocalExecutor, "usage">;
@@ -17,52 +17,71 @@ export const printable = (text: string): string => harmless(text).replace(/^([^\
 
 const inset = (text: string) => indented(printable(text), "  ");
 
-function showFinding(finding: Finding): string {
-  const { severity, title, body, suggestion } = finding;
-  const heading = `${styled(COLOURS[severity], severity)}  ${printable(whereIs(finding))}  ${styled("bold", printable(title))}`;
-  return paragraphs(`${heading}\n${inset(body)}`, suggestion && inset(`Replace with:\n${inset(suggestion)}`));
+function headingOf(finding: Finding): string {
+  const { severity, title } = finding;
+  const age = wasThere(finding) ? " (was there before)" : "";
+  return `${styled(COLOURS[severity], severity)}  ${printable(whereIs(finding))}  ${styled("bold", printable(title))}${age}`;
 }
+
+function showFinding(finding: Finding): string {
+  const { suggestion } = finding;
+  const replacement = suggestion && inset(`Replace with:\n${inset(suggestion)}`);
+  return paragraphs(`${headingOf(finding)}\n${inset(bodyOf(finding))}`, replacement);
+}
+
+const showFolded = (finding: Finding) => `  ${headingOf(finding)}: ${printable(gistOf(bodyOf(finding)))}`;
 
 function asText(result: Printed): string {
   if ("error" in result) return "";
-  const { summary, words, findings, leftOut, notes, usage } = result;
+  const { summary, issues = [], words, findings, heldBack, leftOut, notes, usage } = result;
+  const folded = findings.filter(({ placement }) => placement === "folded");
   const rows = leftOut.map((each) => `${namePaths(each, String)}: ${each.why}`);
   const cost = `${counted(usage.inputTokens + usage.outputTokens, "token")} in ${counted(usage.calls, "model call")}.`;
   return paragraphs(
-    printable(paragraphs(summary, ...words)),
-    ...findings.map(showFinding),
+    printable(paragraphs(summary, ...issues.map(sayIssue), ...words)),
+    ...findings.filter(({ placement }) => placement === "inline").map(showFinding),
+    folded.length > 0 && `Also noted:\n${folded.map(showFolded).join("\n")}`,
     rows.length > 0 && `Not reviewed:\n${inset(rows.join("\n"))}`,
     ...notes,
+    heldBack.length > 0 && "--format json lists what is held back.",
     `${styled("bold", `${verdict(result, findings.length)}.`)}${usage.calls > 0 ? ` ${cost}` : ""}`,
   );
 }
 
 const statusOf = ({ coverage }: Done) => ({ whole: "complete", partial: "incomplete", nothing: "empty" })[coverage];
 
+function findingAsJson(finding: Finding): object {
+  const { path, startLine, line, severity, title, suggestion, also, kind, sureness, opinions, verdict, reason } =
+    finding;
+  const body = bodyOf(finding);
+  return { path, startLine, line, severity, title, body, suggestion, also, kind, sureness, opinions, verdict, reason };
+}
+
 function asJson(result: Printed): object {
   if ("error" in result) return { status: "failed", error: result.error };
-  const { sha, summary, words, findings, leftOut, notes, usage } = result;
+  const { sha, summary, issues, words, findings, heldBack, leftOut, notes, usage } = result;
   return {
     status: statusOf(result),
     sha,
     summary: paragraphs(summary, ...words),
-    findings: findings.map(({ path, startLine, line, severity, title, body, suggestion }) => {
-      return { path, startLine, line, severity, title, body, suggestion };
-    }),
+    issues,
+    findings: findings.map((each) => ({ ...findingAsJson(each), placement: each.placement })),
+    heldBack: heldBack.map((each) => ({ ...findingAsJson(each), placement: "held back", why: each.why })),
     notReviewed: leftOut.map(({ why, paths }) => ({ why, paths })),
     notes,
     usage,
   };
 }
 
-function sarifResult({ path, startLine, line, severity, title, body, suggestion }: Finding): object {
+function sarifResult(finding: Finding): object {
+  const { path, startLine, line, severity, title, suggestion } = finding;
   const artifactLocation = { uri: path.toWellFormed().split("/").map(encodeURIComponent).join("/") };
   const region = { startLine, endLine: line };
   const replacements = [{ deletedRegion: region, insertedContent: { text: suggestion } }];
   return {
     ruleId: "finding",
-    level: LEVELS[severity],
-    message: { text: paragraphs(title, body) },
+    level: wasThere(finding) ? "note" : LEVELS[severity],
+    message: { text: paragraphs(title, wasThere(finding) && "This was there before the change.", bodyOf(finding)) },
     locations: [{ physicalLocation: { artifactLocation, region } }],
     fixes: suggestion && [{ artifactChanges: [{ artifactLocation, replacements }] }],
   };

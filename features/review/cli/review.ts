@@ -20,10 +20,8 @@ export function register(program: Command, terminal: Terminal): void {
         .choices([...SEVERITIES, "never"])
         .default("high"),
     )
-    .addOption(
-      new Option("--min-severity <severity>", "leave out milder findings (default: medium)").choices(SEVERITIES),
-    )
-    .option("--max-findings <count>", "report at most this many (default: 10)", upTo(50))
+    .addOption(new Option("--min-severity <severity>", "only count milder findings (default: low)").choices(SEVERITIES))
+    .option("--max-findings <count>", "report at most this many (default: 6)", upTo(50))
     .option("--max-parts <count>", "read a large change in at most this many parts (default: 8)", upTo(32))
     .option("--model <name>", "in place of HEDDLE_STRONG_MODEL")
     .addHelpText(

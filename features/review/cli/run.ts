@@ -14,6 +14,7 @@ import { isAtLeast, type ReviewSettings, reviewSettings, type Severity } from ".
 import { parseRole } from "../../../policies/role.ts";
 import type { Terminal } from "../../../workers/feature/terminal.ts";
 import { LocalExecutor } from "../local.ts";
+import { blocks } from "../rank.ts";
 import { review } from "../review.ts";
 import { withInertLinks } from "./links.ts";
 import { FORMATS, type Printed, printable } from "./print.ts";
@@ -49,7 +50,7 @@ export async function runReview(terminal: Terminal, target: string | undefined, 
 
 function exitCodeOf(result: Printed, failOn: ReviewOptions["failOn"]): number {
   if ("error" in result) return 2;
-  if (failOn !== "never" && result.findings.some(({ severity }) => isAtLeast(severity, failOn))) return 1;
+  if (failOn !== "never" && result.findings.some((each) => blocks(each, failOn))) return 1;
   return result.coverage === "partial" ? 2 : 0;
 }
 
@@ -121,7 +122,7 @@ async function settingsOf({ repository, change }: Source, options: ReviewOptions
     if (failOn === "never") return settings;
     // A finding that would fail the command must not be dropped as too mild.
     const isHidden = !minSeverity && !isAtLeast(failOn, settings.min_severity);
-    return { ...settings, isGate: true, ...(isHidden && { min_severity: failOn }) };
+    return { ...settings, isGate: true, failsAt: failOn, ...(isHidden && { min_severity: failOn }) };
   } catch (error) {
     throw error instanceof DocumentError
       ? new SettingError(`${REPO_FILE} of the base cannot be used:\n${error.message}`)

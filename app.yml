@@ -10,6 +10,7 @@ default_permissions:
   discussions: write
   issues: write
   members: read
+  merge_queues: read
   metadata: read
   pull_requests: write
   statuses: read
@@ -20,6 +21,7 @@ default_events:
   - discussion_comment
   - issue_comment
   - issues
+  - merge_group
   - pull_request
   - pull_request_review
   - pull_request_review_comment

@@ -40,6 +40,8 @@ export type EventDetails = {
   byBot?: boolean;
   /** The commit of a revision, a push or a CI result. */
   sha?: string;
+  /** The commit as which a merge queue tries the pull request, and on which it awaits the checks. */
+  queuedAs?: string;
   /** Of a CI result (`success`, `failure` …) or a review (`approved`, `changes_requested` …). */
   conclusion?: string;
   /** What the message answers or points at: a quoted message, a diff hunk. */

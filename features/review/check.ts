@@ -95,5 +95,10 @@ export async function setCheck(tx: Tx, origin: Origin, sha: string, check: Check
   const content = { kind: "check", sha, ...check } as const;
   const last = await tx.db.effect.findFirst({ where: { threadId: origin.thread.id, slot }, orderBy: { seq: "desc" } });
   const isShown = last && (last.state === "sent" || last.dueAt) && hashOf(last.content) === hashOf(content);
-  if (!isShown) await createEffect(tx, origin, content, { slot, ...(check.offers && { unasked: false }) });
+  if (isShown && (last.eventId === origin.eventId || !(await isPress(tx, origin)))) return;
+  await createEffect(tx, origin, content, { slot, ...(check.offers && { unasked: false }) });
 }
+
+/** After a press of Re-run GitHub waits for a result, even the same one. */
+const isPress = async ({ db }: Tx, { eventId }: Origin) =>
+  (await db.event.count({ where: { id: eventId ?? "", details: { path: ["pressed"], equals: true } } })) > 0;

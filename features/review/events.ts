@@ -5,11 +5,13 @@ import { BUILT_IN_RULES } from "../../policies/reasons.ts";
 import type { Admitted } from "../../workers/feature/admitted.ts";
 import { findingsOf, setIgnored } from "./findings/findings.ts";
 import { leaveHeads, noteHead } from "./heads.ts";
+import { answerQueue } from "./queue.ts";
 import { isReviewer, liveReviews } from "./start.ts";
 
 export async function noteForReview(admitted: Admitted, decision: Decision): Promise<void> {
   const { services, tx, thread, event } = admitted;
   if (thread.kind !== "pull") return;
+  if (event.details.queuedAs) return answerQueue(admitted, event.details.queuedAs);
   if (event.kind === "revision") return noteRevision(admitted, decision);
   if (event.kind === "reopened") await setIgnored(tx.db, thread.id, false);
   if (event.kind !== "closed") return;

@@ -42,6 +42,7 @@ test("these are all that become more than a receipt", () => {
       "issues.labeled: labeled in issue",
       "issues.opened: opened in issue",
       "issues.reopened: reopened in issue",
+      "merge_group.checks_requested: other in pull",
       "pull_request_review_comment.created: message in review_thread",
       "pull_request_review_comment.deleted: deletion in review_thread",
       "pull_request_review_comment.edited: edit in review_thread",

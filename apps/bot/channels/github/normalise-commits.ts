@@ -4,6 +4,7 @@ import { outside } from "../../../../core/events/exposure.ts";
 import { redactShapes } from "../../../../core/secrets/redact.ts";
 import type { IncomingThread } from "../../../../core/threads/threads.ts";
 import type { Origin } from "./normalise.ts";
+import { queuedByPush } from "./normalise-queue.ts";
 import { id, text, time } from "./payloads.ts";
 import { branchThread, numberedThread, repositoryThread } from "./threads.ts";
 
@@ -78,7 +79,8 @@ type Push = Omit<z.infer<typeof pushPayload>, "commits"> & { paths: string[] };
 
 export const branchOf = (ref: string) => (ref.startsWith(BRANCHES) ? ref.slice(BRANCHES.length) : undefined);
 
-export function pushEvents(push: Push, { place, base }: Origin): IncomingEvent[] {
+export function pushEvents(push: Push, origin: Origin): IncomingEvent[] {
+  const { place, base } = origin;
   const { ref, before, after, deleted, forced, compare, paths, head_commit } = push;
   const branch = branchOf(ref);
   if (!branch) return [];
@@ -90,7 +92,7 @@ export function pushEvents(push: Push, { place, base }: Origin): IncomingEvent[]
   const verb = forced ? "Force-pushed" : "Pushed";
   const text = `${verb} ${after.slice(0, 7)} to ${branch}${subject ? `: ${subject}` : "."}`;
   const details = { sha: after, paths: [...new Set(paths)].slice(0, MAX_PATHS) };
-  return [{ ...base, key, kind: "push", thread, text, url: compare, details }];
+  return [{ ...base, key, kind: "push", thread, text, url: compare, details }, ...queuedByPush(ref, after, origin)];
 }
 
 export function runEvents(run: z.infer<typeof workflowRunData>, origin: Origin): IncomingEvent[] {

@@ -7,6 +7,9 @@ import { numberedThread, repositoryThread } from "./threads.ts";
 
 // A press on a review's check is a command. GitHub tells of it only to the App whose check it is.
 
+/** GitHub's own buttons promise a whole new run. Heddle's reads only what is left. */
+const RERUN = "review full";
+
 const sha = z.string().regex(/^[\da-f]{40}$/);
 const runPayload = z.object({
   check_run: z.object({ name: text, head_sha: sha, external_id: text }),
@@ -21,12 +24,12 @@ export function runPressed(payload: unknown, origin: Origin): IncomingEvent[] {
   if (origin.action !== "rerequested" && origin.action !== "requested_action") return [];
   const { check_run: run, requested_action: button } = runPayload.parse(payload);
   if (run.name !== CHECK_NAME) return [];
-  const ask = button?.identifier === "override" ? `override ${run.head_sha}` : "review";
+  const ask = button?.identifier === "override" ? `override ${run.head_sha}` : button ? "review" : RERUN;
   return pressed(origin, ask, run.head_sha, Number(/#(\d{1,9})$/.exec(run.external_id)?.[1]));
 }
 
 export const suitePressed = (payload: unknown, origin: Origin): IncomingEvent[] =>
-  pressed(origin, "review", suitePayload.parse(payload).check_suite.head_sha);
+  pressed(origin, RERUN, suitePayload.parse(payload).check_suite.head_sha);
 
 /** With no number, the command finds its pull request by the commit. */
 function pressed({ place, base, delivery }: Origin, ask: string, sha: string, number?: number): IncomingEvent[] {

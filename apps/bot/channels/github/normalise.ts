@@ -12,6 +12,7 @@ import {
   pullReviewComment,
 } from "./normalise-items.ts";
 import { runPressed, suitePressed } from "./normalise-presses.ts";
+import { mergeGroup } from "./normalise-queue.ts";
 import { release } from "./normalise-releases.ts";
 import { id, repository, text, time, user } from "./payloads.ts";
 import { actorOf, CHANNEL, placeOf } from "./threads.ts";
@@ -52,6 +53,7 @@ const READERS = new Map<string, (payload: unknown, origin: Origin) => IncomingEv
   ["check_run", runPressed],
   ["check_suite", (payload, origin) => (origin.action === "rerequested" ? suitePressed : checkSuite)(payload, origin)],
   ["status", status],
+  ["merge_group", mergeGroup],
 ]);
 
 const envelope = z.object({ action: text, sender: user }).catch({ action: "", sender: { login: "ghost" } });

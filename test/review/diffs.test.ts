@@ -168,6 +168,21 @@ test("related files share a part, and a file too large for one loses no line", (
   expect(parts.flat().flatMap(({ text }) => text.match(/^row/gm))).toHaveLength(73);
 });
 
+test("a test stays with its code where the folder is split, or the two are named apart", () => {
+  const shown = (path, words = "") => ({ path, text: `${path}\n${words}\n${"row of it\n".repeat(12)}` });
+  const files = [
+    ...["src/Cart.java", "src/Ledger.java", "src/tax_rate.rb"].map((path) => shown(path)),
+    shown("test/CartIT.java"),
+    shown("test/books.java", "new Ledger()"),
+    shown("spec/money_spec.rb", "TaxRate.new"),
+  ];
+  expect(intoParts(files, 110).map((part) => part.map(({ path }) => path).join(" "))).toEqual([
+    "src/Cart.java test/CartIT.java",
+    "src/Ledger.java test/books.java",
+    "src/tax_rate.rb spec/money_spec.rb",
+  ]);
+});
+
 test.each(["approve: '*'", "block: { severity: low }", "max_parts: 32", "specialists: []"])(
   "a repository's own file cannot set %s",
   (setting) => expect(() => parseRepoFile(`reviews: { ${setting} }`)).toThrow(DocumentError),

@@ -95,6 +95,22 @@ test("what only its name excuses is read, and a finding that would fail the comm
   expect(model.calls[0].last).toContain("+steal()");
 });
 
+test("JSON gives each finding's place, and a fault that was there before does not fail the command", async () => {
+  const model = await scripted(
+    submitting(finding(80, "Injects", { kind: "existing" }), finding(13, "Perhaps", { sureness: 0.2 })),
+  );
+  const { folder, stage } = checkout({ "run.ts": file() });
+  stage({ "run.ts": file([13]) });
+  const { code, stdout } = await heddle(["review", "--staged", "--json"], folder, model.env);
+  expect([code, JSON.parse(stdout)]).toMatchObject([
+    0,
+    {
+      findings: [{ title: "Injects", kind: "existing", sureness: 0.8, verdict: "unchecked", placement: "folded" }],
+      heldBack: [{ title: "Perhaps", kind: "defect", sureness: 0.2, placement: "held back", why: "unsure" }],
+    },
+  ]);
+});
+
 test("a pull request's URL needs no App, and a token only where it is private", async () => {
   const [github, model] = [await startGitHub(), await scripted(submitting(finding(13, "Loops")))];
   const pullIn = (visibility) =>

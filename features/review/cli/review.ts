@@ -14,7 +14,7 @@ export function register(program: Command, terminal: Terminal): void {
     .option("--base <ref>", "what to compare with (default: origin's default branch, else main or master)")
     .addOption(new Option("--staged", "review what is staged for the next commit").conflicts("base"))
     .addOption(new Option("--format <format>", "how to print it").choices(["text", "json", "sarif"]).default("text"))
-    .addOption(new Option("--json", "the same as --format json").implies({ format: "json" }).conflicts("format"))
+    .addOption(new Option("--json", "the same as --format json").conflicts("format"))
     .addOption(
       new Option("--fail-on <severity>", "exit with 1 on a finding this grave")
         .choices([...SEVERITIES, "never"])
@@ -37,7 +37,7 @@ Examples:
   heddle review https://github.com/acme/api/pull/42
   heddle review --base origin/main --format sarif > review.sarif`,
     )
-    .action(async (target: string | undefined, options: ReviewOptions) =>
-      (await import("./run.ts")).runReview(terminal, target, options),
+    .action(async (target: string | undefined, { json, ...options }: ReviewOptions & { json?: boolean }) =>
+      (await import("./run.ts")).runReview(terminal, target, json ? { ...options, format: "json" } : options),
     );
 }

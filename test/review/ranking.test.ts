@@ -48,7 +48,11 @@ test("the summary says whether the change does what its issue asks, and follows 
   const { number } = await repo.issue({ title: "Retry both steps" });
   const answering = (does, note) => (call) =>
     isReading(call)
-      ? tool("submit_review", { summary: "Retries.", findings: [], issues: [number, 99].map((number) => ({ number, does, note })) })
+      ? tool("submit_review", {
+          summary: "Retries.",
+          findings: [],
+          issues: [number, 99].map((number) => ({ number, does, note })),
+        })
       : "";
   model.script = answering("part", "Step 43 is not retried.");
   const pull = await repo.pull({ changes: { "run.ts": file([13]) }, body: `Fixes #${number}` });

@@ -31,7 +31,11 @@ async function reviewed(findings, verdicts, paths = ["a.ts", "guard.ts"], basePa
 }
 
 const onBothSides = (sha, path) =>
-  path === "a.ts" ? (sha === "b" ? source.replace("step(30)", "oldStep(30)") : `${source}\n// This is safe.`) : undefined;
+  path === "a.ts"
+    ? sha === "b"
+      ? source.replace("step(30)", "oldStep(30)")
+      : `${source}\n// This is safe.`
+    : undefined;
 
 test.each([
   ["code of the head", { path: "a.ts", quote: "step(7);\n  step(8);" }, "refuted"],

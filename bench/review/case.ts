@@ -1,9 +1,8 @@
-import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { devNull } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { parseDocumentAs } from "../../policies/document.ts";
+import { git } from "./git.ts";
 
 const inside = z
   .string()
@@ -35,12 +34,6 @@ export type Defect = { about: string; words: string[]; places: { path: string; f
 
 /** A git repository to run `heddle review HEAD --base BASE` in. It holds nothing of the defects' descriptions. */
 export type Prepared = { folder: string; base: string; head: string; writtenBy: string; defects: Defect[] };
-
-function git(cwd: string, ...args: string[]): string {
-  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
-  const author = ["-c", "user.name=Author", "-c", "user.email=author@example.com"];
-  return execFileSync("git", [...author, ...args], { cwd, env, encoding: "utf8", stdio: "pipe" });
-}
 
 function onlyPlace(text: string, part: string, path: string): number {
   const at = text.indexOf(part);

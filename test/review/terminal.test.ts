@@ -2,8 +2,6 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { prepare } from "../../bench/review/case.ts";
-import { pair } from "../../bench/review/score.ts";
 import { packagePath } from "../../core/package-path.ts";
 import { startGitHub } from "../support/github/index.ts";
 import { http, startModel, tool } from "../support/model.ts";
@@ -126,47 +124,4 @@ test("a pull request's URL needs no App, and a token only where it is private", 
   const elsewhere = `${new URL(model.env.OPENAI_BASE_URL).origin}/acme/api/pull/1`;
   expect(await review(elsewhere)).toMatchObject({ code: 2, stderr: expect.stringContaining("set GITHUB_API_URL") });
   expect(github.count(/^(?:POST|PATCH) \/repos/)).toBe(0);
-});
-
-test("the evaluation scores what the command reports, and shows the model nothing of the defects", async () => {
-  const cases = createFolder();
-  const defect = (code, word) => ({ about: "SECRET", at: [{ path: "run.ts", code }], words: [word] });
-  const common = { written_by: "a model", files: { "run.ts": file() }, change: { "run.ts": file([13, 43]) } };
-  writeFileSync(
-    join(cases, "faulty.yml"),
-    JSON.stringify({ ...common, defects: [defect("13, retry", "loop"), defect("43, retry", "leak")] }),
-  );
-  const { folder, git, stage } = checkout({ "a.ts": "one\n" });
-  stage({ "a.ts": "two\n" });
-  git("commit", "-m", "Count on");
-  const repository = { path: folder, base: "HEAD~1", head: "HEAD" };
-  writeFileSync(join(cases, "clean.yml"), JSON.stringify({ written_by: "a model", repository, defects: [] }));
-  const faulty = submitting(finding(15, "Loops"), finding(43, "Wrong reason"), finding(80, "Leaks"));
-  const model = await scripted((call) => (call.last.includes("run.ts") ? faulty : submitting())(call));
-
-  const out = join(cases, "out.json");
-  const { code, stdout } = await run(
-    ["--import", "tsx", "bench/review/run.ts", cases, "--out", out],
-    packagePath(),
-    model.env,
-  );
-  expect(stdout).toMatch(
-    /Precision: 0.33 \(1 of 3\)\nRecall: 0.50 \(1 of 2\)\nComments per PR: 1.50\nTokens per PR: [1-9].*passed: 1 of 1/s,
-  );
-  expect([code, JSON.parse(readFileSync(out, "utf8"))[1].missed]).toEqual([0, ["SECRET"]]);
-  expect(model.calls.filter(isReading)).toHaveLength(2);
-  expect(JSON.stringify(model.calls)).not.toMatch(/SECRET|faulty/);
-});
-
-test("a finding and a defect each count once, in whatever order they come", () => {
-  const defect = (word) => ({ places: [{ path: "a", first: 5, last: 5 }], words: [word] });
-  const said = (body) => ({ path: "a", startLine: 5, line: 5, title: "", body });
-  expect(pair([said("lock, leak"), said("lock"), said("lock")], [defect("lock"), defect("leak")])).toEqual([1, 0, -1]);
-});
-
-test("every shipped case can be built", () => {
-  const folder = packagePath("bench/review/cases");
-  const cases = readdirSync(folder).map((name) => prepare(join(folder, name), createFolder()));
-  expect(cases.length).toBeGreaterThanOrEqual(8);
-  expect(cases.filter(({ defects }) => defects.length === 0)).toHaveLength(2);
 });

@@ -39,5 +39,15 @@ export function fitting(lines: string[], maxLength: number): string[] {
   return lines.filter((line) => (room -= line.length + 1) >= 0);
 }
 
+/** Bytes are read as UTF-8, and those that are not become U+FFFD. */
+export const hasUnreadBytes = (text: string): boolean => text.includes("\uFFFD");
+
+const UNREAD_BYTES =
+  "(Unless the source holds that very sign, \uFFFD stands for bytes that are not UTF-8: the text is in another encoding. Do not copy it or guess at it.)";
+
+/** Tells a model where it is shown less than the bytes say. */
+export const withEncodingNote = (text: string): string =>
+  hasUnreadBytes(text) && !text.includes(UNREAD_BYTES) ? `${text}\n${UNREAD_BYTES}` : text;
+
 /** Stands in the place of words that were forgotten or deleted. */
 export const ERASED = "[erased]";

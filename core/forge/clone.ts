@@ -57,6 +57,7 @@ export function openClone({ folder, remote, links }: CloneOptions): Repository {
     resolve,
     files: async (sha) => reader.files(await ensure(sha)),
     read: async (sha, path) => reader.read(await ensure(sha), path),
+    readAll: async (sha, paths) => reader.readAll(await ensure(sha), paths),
     search: async (sha, query) => reader.search(await ensure(sha), query),
     commits: async (sha, query) =>
       reader.commits(await ensure(sha), { ...query, since: query.since && (await ensure(query.since)) }),

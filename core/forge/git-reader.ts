@@ -1,12 +1,13 @@
-import { posix } from "node:path";
 import { OutsideError } from "../errors/outside-error.ts";
 import { checkedSha, outputOf, runGit } from "./git.ts";
 import { diffCommits } from "./git-diff.ts";
+import { exclusions, pathspecs, tidy } from "./git-paths.ts";
 import type { Commit, CommitQuery, Repository } from "./repository.ts";
 
 export type Links = { file(sha: string, path: string, line?: number): string; commit(sha: string): string };
 
 const MAX_FILE_MB = 5;
+const MAX_MB_AT_ONCE = 32;
 const MAX_SEARCH_BYTES = 8 * 2 ** 20;
 const MAX_MATCH_LENGTH = 500;
 export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
@@ -14,6 +15,9 @@ export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 /** Reads the commits that a git folder (a bare clone, or a checkout's `.git`) already has. It never writes. */
 export function readGitFolder(gitFolder: string, links: Links): Omit<Repository, "resolve"> {
   const git = async (...args: string[]) => outputOf(await runGit(gitFolder, args));
+
+  const hasFiles = async (sha: string, where: string[]) =>
+    (await runGit(gitFolder, ["diff-tree", "-r", "--quiet", EMPTY_TREE, sha, "--", ...where])).code === 1;
 
   async function commits(sha: string, { words = "", path, author, since, limit }: CommitQuery): Promise<Commit[]> {
     const filters = ["--fixed-strings", "--regexp-ignore-case", "--all-match"];
@@ -46,16 +50,47 @@ export function readGitFolder(gitFolder: string, links: Links): Omit<Repository,
       if (type !== "blob") throw refuse(type === "tree" ? "a folder, not a file" : `a submodule, at commit ${blob}`);
       if (Number(bytes) > MAX_FILE_MB * 2 ** 20) throw refuse(`over ${MAX_FILE_MB} MB: search it instead`);
       const text = await git("cat-file", "blob", blob);
-      if (text.includes("\0")) throw refuse("a binary file");
+      if (text.includes("\0")) throw refuse("a binary file, or text that is not UTF-8");
       return text;
     },
 
-    async search(sha, { pattern, path, ignoreCase, limit }) {
+    async readAll(sha, paths) {
+      if (paths.length === 0) return new Map();
+      const listed = await git("ls-tree", "-lz", checkedSha(sha), "--", ...paths.map((path) => `:(literal)${path}`));
+      let room = MAX_MB_AT_ONCE * 2 ** 20;
+      const blobs = Array.from(listed.matchAll(/\d+ (\w+) (\w+) +(\S+)\t([^\0]+)\0/g))
+        .map(([, type, id = "", bytes, path = ""]) => ({ type, id, bytes: Number(bytes), path }))
+        .filter(({ type, bytes }) => type === "blob" && bytes <= MAX_FILE_MB * 2 ** 20 && (room -= bytes) >= 0);
+      if (blobs.length === 0) return new Map();
+      const all = outputOf(await runGit(gitFolder, ["show", ...blobs.map(({ id }) => id)], { encoding: "latin1" }));
+      let end = 0;
+      return new Map(
+        blobs.flatMap(({ path, bytes }) => {
+          const text = Buffer.from(all.slice(end, (end += bytes)), "latin1").toString();
+          return text.includes("\0") ? [] : [[path, text] as const];
+        }),
+      );
+    },
+
+    async search(sha, { pattern, path, exclude, ignoreCase, isMatchOnly, limit }) {
+      const where = [...pathspecs(path), ...exclusions(exclude)];
       // Perl's syntax takes extended expressions, and also the `\d` and `(?:` that people write in them.
-      const flags = ["-zInP", "--no-color", "--no-column", ...(ignoreCase ? ["-i"] : [])];
-      const args = ["grep", ...flags, "-e", pattern, checkedSha(sha), "--", ...pathspecs(path)];
+      const flags = [
+        "-zInP",
+        "--no-color",
+        "--no-column",
+        ...(ignoreCase ? ["-i"] : []),
+        ...(isMatchOnly ? ["-o"] : []),
+      ];
+      const args = ["grep", ...flags, "-e", pattern, checkedSha(sha), "--", ...where];
       const result = await runGit(gitFolder, args, { maxBytes: MAX_SEARCH_BYTES });
-      if (result.code === 1) return [];
+      if (result.code === 1) {
+        if (where.length === 0 || (await hasFiles(sha, where))) return [];
+        const fault = (await hasFiles(sha, pathspecs(path)))
+          ? `${JSON.stringify(exclude)} excludes every file`
+          : `no file is in the path ${JSON.stringify(path)}`;
+        throw new OutsideError("invalid", `Nothing was searched: ${fault}.`);
+      }
       if (result.code === 128 && result.complaint.includes(`'${pattern}'`)) {
         const fault = result.complaint.slice(result.complaint.lastIndexOf("': ") + 3);
         throw new OutsideError("invalid", `The pattern is not a regular expression: ${fault}. Escape ( [ { with \\.`);
@@ -73,17 +108,6 @@ export function readGitFolder(gitFolder: string, links: Links): Omit<Repository,
       return { ...commit, files: await diffCommits(gitFolder, parent || EMPTY_TREE, commit.sha) };
     },
   };
-}
-
-function tidy(path: string): string {
-  return posix.join("/", path).replace(/^\/|\/$/g, "");
-}
-
-function pathspecs(given = ""): string[] {
-  const path = tidy(given);
-  if (!path) return [];
-  // `app/[id]` is a folder as well as a glob, and `*.ts` is meant at any depth.
-  return [`:(literal)${path}`, `:(glob)${path.includes("*") && !path.includes("/") ? "**/" : ""}${path}`];
 }
 
 function shorten(line: string): string {

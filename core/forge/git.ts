@@ -7,6 +7,8 @@ type GitOptions = {
   config?: Record<string, string>;
   timeoutMs?: number;
   maxBytes?: number;
+  /** With `latin1`, the output has one character for each byte. */
+  encoding?: "latin1";
   /** Without it nothing is fetched, not even what a partial clone lacks: its settings could name a program for that. */
   usesRemote?: boolean;
 };
@@ -38,11 +40,11 @@ export async function runGit(gitFolder: string, args: string[], options: GitOpti
       `A path or pattern must be under ${MAX_ARGUMENT_LENGTH} characters, with no NUL.`,
     );
   }
-  const { config, usesRemote, timeoutMs: timeout = TIMEOUT_MS, maxBytes: maxBuffer = MAX_BYTES } = options;
+  const { config, usesRemote, encoding, timeoutMs: timeout = TIMEOUT_MS, maxBytes: maxBuffer = MAX_BYTES } = options;
   const env = { ...environment({ ...SAFE_CONFIG, ...config }), GIT_ALLOW_PROTOCOL: usesRemote ? PROTOCOLS : "" };
   const command = ["-C", gitFolder, "--git-dir=.", "--bare", ...args];
   return new Promise((resolve, reject) => {
-    execFile("git", command, { env, timeout, maxBuffer }, (error, output, stderr) => {
+    execFile("git", command, { env, timeout, maxBuffer, encoding: encoding ?? "utf8" }, (error, output, stderr) => {
       const done = (code: GitResult["code"]) => resolve({ code, output, complaint: stderr.trim() });
       if (!error) done(0);
       else if (typeof error.code === "number") done(error.code);

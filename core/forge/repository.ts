@@ -9,6 +9,9 @@ export interface Repository {
    * `sha` may also be "HEAD", which reads the default branch with no `resolve` first.
    */
   read(sha: string, path: string): Promise<string | undefined>;
+  /** Many files at once, by their paths. One that `read` would refuse or miss is left out. */
+  readAll(sha: string, paths: string[]): Promise<Map<string, string>>;
+  /** A `path` that no file is in is refused as `invalid`. */
   search(sha: string, query: CodeQuery): Promise<Match[]>;
   /** Newest first. */
   commits(sha: string, query: CommitQuery): Promise<Commit[]>;
@@ -16,10 +19,19 @@ export interface Repository {
   permalink(sha: string, path: string, line?: number): string;
 }
 
-/** `pattern` is a Perl-style regular expression; `path` is a folder or a glob. */
-type CodeQuery = { pattern: string; path?: string; ignoreCase?: boolean; limit: number };
+type CodeQuery = {
+  /** A Perl-style regular expression. */
+  pattern: string;
+  /** Each is a file, a folder or a glob, which may have braces. */
+  path?: string;
+  exclude?: string;
+  ignoreCase?: boolean;
+  /** Gives each stretch that matches, in place of its line. */
+  isMatchOnly?: boolean;
+  limit: number;
+};
 
-type Match = { path: string; line: number; text: string };
+export type Match = { path: string; line: number; text: string };
 
 /** `since` is a full sha, whose own history is left out. */
 export type CommitQuery = { words?: string; path?: string; author?: string; since?: string; limit: number };

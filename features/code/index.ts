@@ -4,6 +4,7 @@ import { codeTools } from "./tools.ts";
 export { digestsOf, type Span, showFile, showInContext, spansOf } from "./diffs/diff.ts";
 export { isAsset, type LeftOut, leaveOut } from "./diffs/skip.ts";
 export { repositoryTools } from "./tools.ts";
+export { viewChange } from "./view-change.ts";
 
 /** Reads repositories: their files, history and code search. */
 export const code: Feature = {

@@ -1,40 +1,23 @@
 import { z } from "zod";
 import { reachOf, withinReach } from "../../core/audience/audience.ts";
-import type { Repository } from "../../core/forge/repository.ts";
 import type { Journal } from "../../core/journals/journal.ts";
 import { forgeNames } from "../../core/services.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import { oneLine } from "../../core/text.ts";
 import { isOnPull } from "../../core/threads/threads.ts";
 import { showTime } from "../../core/time.ts";
 import { ToolError, toolsFor } from "../../workers/agent/tool.ts";
 import { type SessionContext, tool } from "../../workers/feature/session-tool.ts";
-import { ref as anyRef, from, listing, number, openCommit, repo } from "../../workers/tools/context.ts";
+import { from, listing, number, openCommit, repo } from "../../workers/tools/context.ts";
 import { numbered, page, type Reader } from "../../workers/tools/page.ts";
 import { isOwnWork, noteAddresses, scopeOf } from "../../workers/tools/reading.ts";
 import { showFile } from "./diffs/diff.ts";
+import { linkTo, type Open, ref } from "./open.ts";
+import { searchCode } from "./search.ts";
+import { findSymbol } from "./syntax/find-symbol.ts";
 
-const MAX_MATCHES = 50;
 const MAX_COMMITS = 30;
 const MAX_COMMITS_OF_RANGE = 2000;
 const MAX_REPOSITORIES = 200;
-
-const ref = anyRef.describe(`${anyRef.description} In a review, "base" is the code without the change.`);
-
-type Open<Context> = (
-  context: Context,
-  where: { repo?: string; ref?: string },
-) => Promise<{
-  repository: Repository;
-  sha: string;
-  /** Is told what is shown of it, unless a model may have written to it. */
-  note?: (text: string) => void;
-}>;
-
-/** A checkout on this machine has no address, and gives only the path again. */
-function linkTo(repository: Repository, sha: string, path: string, line?: number): string | undefined {
-  const link = repository.permalink(sha, path, line);
-  return /^https?:\/\//.test(link) ? link : undefined;
-}
 
 /** They need only a Repository, so a review in a terminal has them too. */
 export const repositoryTools = <Context extends Reader & { journal: Journal }>(open: Open<Context>) =>
@@ -78,31 +61,8 @@ const toolsOn = <Context extends Reader>(open: Open<Context>) => [
     },
   }),
 
-  toolsFor<Context>()({
-    name: "search_code",
-    doing: "Searching the code",
-    description:
-      "Finds the lines that match a Perl-style regular expression, with a permalink to each file's first match (change its #L to cite another).",
-    args: z.object({
-      pattern: z.string().min(1),
-      path: z.string().optional().describe("A folder or a glob."),
-      ignore_case: z.boolean().optional(),
-      repo,
-      ref,
-    }),
-    async run({ pattern, path, ignore_case: ignoreCase, ...where }, context) {
-      const { repository, sha, note } = await open(context, where);
-      const matches = await repository.search(sha, { pattern, path, ignoreCase, limit: MAX_MATCHES + 1 });
-      const rows = matches.map((match, index) => {
-        const link = linkTo(repository, sha, match.path, match.line);
-        const heading = match.path === matches[index - 1]?.path ? "" : `${match.path}${link ? ` ${link}` : ""}\n`;
-        return `${heading}${match.line}\t${clip(match.text.trimEnd(), 240)}`;
-      });
-      const text = listing(rows, MAX_MATCHES, `Nothing matches at ${sha.slice(0, 7)}.`);
-      note?.(text);
-      return text;
-    },
-  }),
+  searchCode(open),
+  findSymbol(open),
 
   toolsFor<Context>()({
     name: "search_commits",

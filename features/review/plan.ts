@@ -1,13 +1,12 @@
-import PQueue from "p-queue";
 import type { ChangedFile, Repository } from "../../core/forge/repository.ts";
 import { pathsAmong } from "../../core/policy/matching.ts";
 import { template } from "../../core/templates.ts";
 import { clip, oneLine, paragraphs } from "../../core/text.ts";
 import type { ReviewSettings } from "../../policies/reviews.ts";
 import { quoted } from "../../workers/agent/quote.ts";
-import { digestsOf, type LeftOut, leaveOut, showInContext } from "../code/index.ts";
+import { digestsOf, type LeftOut, leaveOut, viewChange } from "../code/index.ts";
 import { withoutBoilerplate } from "./boilerplate.ts";
-import { type Change, type Said, type Sources, sourcesAt, unlessPassing } from "./change.ts";
+import { type Change, type Said, sourcesAt, unlessPassing } from "./change.ts";
 import { findDisguised } from "./disguised.ts";
 import { type Known, whereIs } from "./finding.ts";
 import { guidanceFor, guidesOf } from "./guidance.ts";
@@ -46,8 +45,6 @@ export type Plan = Pick<Change, "base" | "head" | "issues" | "files" | "unlisted
   };
 
 const MAX_PART_TOKENS = 30_000;
-/** Each costs a request to the Forge. */
-const MAX_FILES_IN_CONTEXT = 100;
 
 const note = (name: string) => template(`features/review/notes/${name}.md`)({});
 const notes = { diff: note("diff"), new: note("new"), part: note("part"), excerpt: note("excerpt") };
@@ -78,7 +75,8 @@ export async function planReview(repository: Repository, reviewRequest: ReviewRe
   const covered = new Set(past.covered);
   const fresh = new Set(kept.filter((file) => !covered.has(digestsOf(file)[0])));
   const isUpdate = covered.size > 0;
-  const shown = await show([...fresh], sources, covered, settings.isGate);
+  const { isGate } = settings;
+  const { shown, relatedTo } = await viewChange(repository, head, [...fresh], { sources, covered, isGate, roomTokens });
   const known = await Promise.all(past.known.map((each) => follow(each, files, sources)));
   // A character is about a third of a token, so each of these takes a sixth of the diff's room.
   const sideLength = Math.floor(roomTokens / 2);
@@ -94,6 +92,7 @@ export async function planReview(repository: Repository, reviewRequest: ReviewRe
       isUpdate && notes.new,
       part.length < shown.length && restOfChange("part", files, roomTokens),
       quotedDiff(part.map(({ text }) => text)),
+      relatedTo(part),
     );
   }
 
@@ -125,17 +124,6 @@ export async function planReview(repository: Repository, reviewRequest: ReviewRe
 }
 
 const pathsOf = (part: Shown[]) => [...new Set(part.map(({ path }) => path))];
-
-function show(files: ChangedFile[], sources: Sources, covered: Set<string>, isGate?: boolean): Promise<Shown[]> {
-  const isEdited = ({ status, patch }: ChangedFile) => patch && (status === "modified" || status === "renamed");
-  const widened = new Set(files.filter(isEdited).slice(0, MAX_FILES_IN_CONTEXT));
-  return new PQueue({ concurrency: 8 }).addAll(
-    files.map((file) => async () => {
-      const source = widened.has(file) ? await sources(file.path) : undefined;
-      return { path: file.path, text: showInContext(file, { source, covered, isGate }) };
-    }),
-  );
-}
 
 export function alreadySaid(known: Known[], said: Said[], maxLength: number): string {
   const rows = [

@@ -1,4 +1,4 @@
-import { linesOf } from "../../core/text.ts";
+import { hasUnreadBytes, linesOf } from "../../core/text.ts";
 import type { Span } from "../code/index.ts";
 
 const indentOf = (line = "") => /^\s*/.exec(line)?.[0] ?? "";
@@ -16,6 +16,8 @@ export const unfenced = (code: string): string => /^\s*(`{3,})\w*\r?\n(.*?)\r?\n
 export function fitSuggestion(code: string, source: string[], [first, last]: Span): string | undefined {
   const old = source.slice(first - 1, last);
   if (old.length !== last - first + 1) return;
+  // A Forge would write it as UTF-8, into a file that is not.
+  if (source.some(hasUnreadBytes) || hasUnreadBytes(code)) return;
   const given = linesOf(code);
   const indent = indentOf(old[0]);
   // Models often drop the indentation of every line. Where only the first lacks it, there is no telling.

@@ -1,6 +1,6 @@
 import type { Step } from "../../core/journals/step.ts";
 import type { Message } from "../../core/models/model.ts";
-import { paragraphs } from "../../core/text.ts";
+import { paragraphs, withEncodingNote } from "../../core/text.ts";
 import { notes } from "./notes.ts";
 import { quoted } from "./quote.ts";
 
@@ -45,7 +45,7 @@ function messagesOf(step: Step, steps: Step[], index: number): Message[] {
     ({ id }): Message => ({
       role: "tool",
       callId: id,
-      text: round.findLast(({ callId }) => callId === id)?.text ?? "Not run.",
+      text: withEncodingNote(round.findLast(({ callId }) => callId === id)?.text ?? "Not run."),
     }),
   );
   return [{ role: "assistant", text: calls.length > 0 ? text : text || "(empty)", calls, carry }, ...results];

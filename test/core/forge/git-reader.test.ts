@@ -42,6 +42,13 @@ test("reads only text files of the commit", async () => {
   }
 });
 
+test("reads many files at once, whatever their bytes", async () => {
+  const texts = { a: "é文\n", "same/a": "é文\n", empty: "", z: "z" };
+  const sha = origin.commit({ ...texts, binary: "\0", latin: Buffer.from("Köln", "latin1") });
+  const read = await reader.readAll(sha, [...Object.keys(texts), "binary", "latin", "missing"]);
+  expect(Object.fromEntries(read)).toEqual({ ...texts, latin: "K\uFFFDln" });
+});
+
 test("a submodule is no file", async () => {
   const pinned = origin.commit({ a: "a" });
   origin.git("update-index", "--add", "--cacheinfo", `160000,${pinned},vendor`);
@@ -58,6 +65,11 @@ test("searches by folder, glob and case, and skips binaries", async () => {
   for (const path of ["src", "src/", "*.ts", "src/**/*.ts"]) {
     expect(await found({ path })).toEqual(["src/a.ts", "src/deep/b.ts"]);
   }
+  expect(await found({ path: "{*.md,src/{deep,wide}}" })).toEqual(["a.md", "src/deep/b.ts"]);
+  expect(await found({ path: "*.{ts,md}", exclude: "deep" })).toEqual(["a.md", "src/a.ts"]);
+  expect(await found({ exclude: "*.ts" })).toEqual(["a.md"]);
+  expect(await found({ path: "*/deep" })).toEqual(["src/deep/b.ts"]);
+  await expect(found({ path: "{a,b}".repeat(30) })).rejects.toMatchObject(refusal("at most 100"));
   expect(await found({ path: "src/*.ts" })).toEqual(["src/a.ts"]);
   expect(await found({ ignoreCase: false })).toEqual(["src/deep/b.ts"]);
   expect(await found({ pattern: "(no|lan)[[:space:]]\\d+" })).toEqual(["a.md"]);

@@ -81,6 +81,6 @@ async function read(client: Client, sha: string, path: string): Promise<string |
   if (file?.type !== "file") return undefined;
   if (file.encoding === "none") throw new OutsideError("invalid", `${path} is over 1 MB, too large to read`);
   const bytes = Buffer.from(file.content, "base64");
-  if (bytes.includes(0)) throw new OutsideError("invalid", `${path} is a binary file`);
+  if (bytes.includes(0)) throw new OutsideError("invalid", `${path} is a binary file, or text that is not UTF-8`);
   return bytes.toString();
 }

@@ -10,7 +10,7 @@ import { isKind, NotGranted } from "./errors.ts";
 import { type Permissions } from "./grants.ts";
 import { type GraphqlOptions, graphqlCall, graphqlUrl } from "./graphql.ts";
 import { Limits } from "./limits.ts";
-import { type Answer, type Call, type Parameters, request } from "./request.ts";
+import { type Answer, allPages, type Call, type Parameters, request } from "./request.ts";
 import { targetOf } from "./threads.ts";
 
 const PAGE_SIZE = 100;
@@ -138,6 +138,15 @@ export class Client {
       const lastPage = Number(link.match(/[?&]page=(\d+)[^>]*>; rel="last"/)?.[1] ?? 0);
       page = Math.max(page + 1, lastPage - Math.ceil(last / PAGE_SIZE));
     }
+  }
+
+  /** The pages of a list that hold its first `count` rows. */
+  first<Row>(count: number, path: string, schema: z.ZodType<Row[]>): Promise<Row[]> {
+    const route = this.#route("GET", path);
+    return allPages(
+      (parameters) => this.#read({ route, schema, parameters }),
+      (rows) => rows.length >= count,
+    );
   }
 
   /** Call it once for each thing said, however many requests that takes. */

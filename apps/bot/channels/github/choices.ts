@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Choices, Team } from "../../../../core/forge/choices.ts";
 import type { Api, Client } from "./api.ts";
 import { ignoring } from "./errors.ts";
-import { nextPage, type Parameters } from "./request.ts";
+import { allPages } from "./request.ts";
 
 const milestone = z
   .object({ number: z.int(), title: z.string() })
@@ -23,15 +23,8 @@ export const createChoices = (api: Api): Choices => ({
 
 /** A repository's own list of teams would take the Administration permission. */
 async function teamsOf(client: Client, org?: string): Promise<Team[]> {
-  const teams: Team[] = [];
-  for (let page: Parameters | undefined = { per_page: 100 }; page; ) {
-    const answer = await client.ask({
-      route: "GET /orgs/{org}/teams",
-      parameters: { ...page, org },
-      schema: team.array(),
-    });
-    teams.push(...answer.data.filter(({ privacy }) => privacy !== "secret"));
-    page = nextPage(answer);
-  }
-  return teams;
+  const teams = await allPages((page) =>
+    client.ask({ route: "GET /orgs/{org}/teams", parameters: { ...page, org }, schema: team.array() }),
+  );
+  return teams.filter(({ privacy }) => privacy !== "secret");
 }

@@ -6,7 +6,7 @@ import type { App } from "./app.ts";
 import { createConnection } from "./connection.ts";
 import { ignoring } from "./errors.ts";
 import { type Grants, grantable, installation, itself, lacks, settingsPage, wantedGrants } from "./grants.ts";
-import { nextPage, type Parameters } from "./request.ts";
+import { allPages } from "./request.ts";
 import type { Settings } from "./settings.ts";
 
 const WEBHOOK_PATH = "/api/github/webhooks";
@@ -61,12 +61,9 @@ function checkGrant(kind: keyof Grants, lacking: string[], page: string): Check 
 
 /** A change to the App reaches an installation only once its owner has accepted it. */
 async function checkInstallations(app: App, self: z.infer<typeof itself>, isPolling: boolean): Promise<Check[]> {
-  const all: z.infer<typeof installations> = [];
-  for (let parameters: Parameters | undefined = { per_page: 100 }; parameters; ) {
-    const answer = await app.ask({ route: "GET /app/installations", parameters, schema: installations });
-    all.push(...answer.data);
-    parameters = nextPage(answer);
-  }
+  const all = await allPages((parameters) =>
+    app.ask({ route: "GET /app/installations", parameters, schema: installations }),
+  );
   const name = "installations";
   if (all.length === 0)
     return [fail(name, "It is installed nowhere.", `Install it at ${self.html_url}/installations/new`)];

@@ -7,7 +7,7 @@ import { type Api } from "./api.ts";
 import type { Connection } from "./connection.ts";
 import { ignoring } from "./errors.ts";
 import { id, repository } from "./payloads.ts";
-import { type Answer, type Call, nextPage, type Parameters } from "./request.ts";
+import { type Answer, allPages, type Call } from "./request.ts";
 import { placeOf, targetOf } from "./threads.ts";
 
 const ROSTER = "roster";
@@ -60,13 +60,10 @@ export async function describeAll(api: Api, places: Place[]): Promise<IncomingPl
   async function listOf([first]: [Place, ...Place[]]): Promise<IncomingPlace[]> {
     const { installation } = targetOf(first);
     const client = api.at({ name: "", installation });
-    const found: IncomingPlace[] = [];
-    for (let parameters: Parameters | undefined = { per_page: 100 }; parameters; ) {
-      const answer = await client.ask({ route: "GET /installation/repositories", parameters, schema: repositories });
-      found.push(...answer.data.map((row) => placeOf(row, installation)));
-      parameters = nextPage(answer);
-    }
-    return found;
+    const rows = await allPages((parameters) =>
+      client.ask({ route: "GET /installation/repositories", parameters, schema: repositories }),
+    );
+    return rows.map((row) => placeOf(row, installation));
   }
   const lists = await Promise.all(byInstallation(places).map((group) => listOf(group).catch(ignoring("permission"))));
   return lists.flatMap((list) => list ?? []);
@@ -120,15 +117,16 @@ export class Installations {
   }
 
   async #list<Row>(owner: string, route: string, schema: z.ZodType<Row[]>, ask: Ask<Row[]>) {
-    const rows: Row[] = [];
-    for (let page = 1; ; page++) {
-      const key = `${owner} ${page}`;
+    let listedAt = 0;
+    const rows = await allPages(async (parameters) => {
+      const key = `${owner} ${Number(parameters.page ?? 1)}`;
       const known = this.#pages.get(key) as Answer<Row[]> | undefined;
-      const answer = await ask({ route, schema, parameters: { per_page: 100, page }, known, signal: this.signal });
+      const answer = await ask({ route, schema, parameters, known, signal: this.signal });
       this.#pages.set(key, answer);
-      rows.push(...answer.data);
-      if (!nextPage(answer)) return { rows, listedAt: answer.answeredAt };
-    }
+      listedAt = answer.answeredAt;
+      return answer;
+    });
+    return { rows, listedAt };
   }
 }
 

@@ -11,7 +11,6 @@ import { releaseData } from "./normalise-releases.ts";
 import { id, text } from "./payloads.ts";
 import { actorOf, CHANNEL } from "./threads.ts";
 
-const PAGE_SIZE = 100;
 const MAX_RELEASES = 300;
 const COMMITS_AT_ONCE = 50;
 
@@ -33,12 +32,8 @@ const tags = z.object({ repository: z.object({ refs: nodes(z.object({ name: z.st
 const associatedPullRequests = nodes(graphItem.extend({ repository: z.object({ databaseId: id }) }));
 const pulls = z.object({ repository: z.record(z.string(), z.object({ associatedPullRequests }).nullable()) });
 
-export async function listReleases(client: Client): Promise<ReleaseData[]> {
-  const all: ReleaseData[] = [];
-  for (let page = 1; all.length === (page - 1) * PAGE_SIZE && all.length < MAX_RELEASES; page++)
-    all.push(...(await client.get("/releases", release.array(), { per_page: PAGE_SIZE, page })));
-  return all;
-}
+export const listReleases = (client: Client): Promise<ReleaseData[]> =>
+  client.first(MAX_RELEASES, "/releases", release.array());
 
 export const createReleases = (api: Api, slug: () => Promise<string>): Releases => ({
   async releases(place) {

@@ -38,6 +38,20 @@ export function nextPage({ link }: Answer<unknown>): Parameters | undefined {
   return url ? Object.fromEntries(new URL(url).searchParams) : undefined;
 }
 
+/** Every row of a list, page by page, until `isEnough`. */
+export async function allPages<Row>(
+  ask: (page: Parameters) => Promise<Answer<Row[]>>,
+  isEnough?: (rows: Row[]) => boolean,
+): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (let page: Parameters | undefined = { per_page: 100 }; page && !isEnough?.(rows); ) {
+    const answer = await ask(page);
+    rows.push(...answer.data);
+    page = nextPage(answer);
+  }
+  return rows;
+}
+
 function standing(headers: Record<string, unknown>): Pick<Answer<unknown>, "answeredAt" | "quota"> {
   const answeredAt = Date.parse(String(headers.date)) || Date.now();
   const remaining = Number(headers["x-ratelimit-remaining"]);

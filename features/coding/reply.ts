@@ -3,11 +3,11 @@ import type { EffectContent } from "../../core/effects/effect.ts";
 import { type Item } from "../../core/forge/forge.ts";
 import type { Place } from "../../core/places/places.ts";
 import { paragraphs } from "../../core/text.ts";
-import { getThread, isOnPull, storedThread } from "../../core/threads/threads.ts";
+import { getThread, storedThread } from "../../core/threads/threads.ts";
 import { matchesName } from "../../policies/patterns.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import { type Act, type SessionContext, tool } from "../../workers/feature/session-tool.ts";
-import { awaitedWrite, confidence, number, openPlace, repo } from "../../workers/tools/context.ts";
+import { awaitedWrite, confidence, number, openPlace, ownPull, repo } from "../../workers/tools/context.ts";
 import { pushOf } from "./push.ts";
 import { findWorkspace, hasChange, isAfterJobs, requireQuiet } from "./workspace.ts";
 
@@ -23,9 +23,6 @@ const args = z
   .refine(({ text, resolve }) => text || resolve, "Give `text`, `resolve` or both.");
 
 type Args = z.infer<typeof args>;
-
-const ownPull = ({ thread }: SessionContext, place: Place) =>
-  place.id === thread.placeId && isOnPull(thread) ? thread.number : null;
 
 /** A reviewer takes a reply to be about the code that they can see. */
 async function requirePushed(context: SessionContext, pull: Item): Promise<void> {

@@ -5,7 +5,6 @@ import { CHECK_NAME } from "../../core/forge/review-marks.ts";
 import type { Place } from "../../core/places/places.ts";
 import { channelOf } from "../../core/services.ts";
 import { linesOf, oneLine } from "../../core/text.ts";
-import { isOnPull } from "../../core/threads/threads.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import { type Act, type SessionContext, tool } from "../../workers/feature/session-tool.ts";
 import {
@@ -15,6 +14,7 @@ import {
   listing,
   openCommit,
   openPlace,
+  ownPull,
   ref,
   repo,
   threadIn,
@@ -81,8 +81,8 @@ async function planRerun(args: RerunArgs, context: SessionContext) {
 }
 
 /** A job's name may be a fork's words, so the judge is told only whose jobs they are. */
-function weighRerun({ ref }: RerunArgs, place: Place, { thread }: SessionContext): Act {
-  const own = place.id === thread.placeId && isOnPull(thread) ? thread.number : null;
+function weighRerun({ ref }: RerunArgs, place: Place, context: SessionContext): Act {
+  const own = ownPull(context, place);
   const pull = ref ? Number(ref.match(/^(?:refs\/)?pull\/(\d+)\/head$/)?.[1]) : own;
   if (pull) return { choice: `Rerun failed CI jobs of ${place.name}#${pull}`, isOwnThread: pull === own };
   if (ref && !/^[\w./-]{1,60}$/.test(ref)) return "words";

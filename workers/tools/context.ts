@@ -62,10 +62,13 @@ export async function openCommit(context: SessionContext, args: { repo?: string;
 /** Of a branch or a tag. A sha, a pull request's ref or `owner:branch` may be a fork's. */
 const PLAIN_NAME = /^(?![\da-f]+$|(?:refs\/)?pull\/|refs\/)[\w./-]+$/i;
 
+/** The number of the Session's own pull request, if it has one in this repository. */
+export const ownPull = ({ thread }: SessionContext, place: Place): number | null =>
+  place.id === thread.placeId && isOnPull(thread) ? thread.number : null;
+
 async function ownHead(context: SessionContext, forge: Forge, place: Place): Promise<string | undefined> {
-  const { thread, journal } = context;
-  if (place.id !== thread.placeId || !thread.number || !isOnPull(thread)) return;
-  return scopeOf(journal)?.sha ?? (await openPull(context, forge, place, thread.number)).head.sha;
+  const own = ownPull(context, place);
+  if (own) return scopeOf(context.journal)?.sha ?? (await openPull(context, forge, place, own)).head.sha;
 }
 
 /** The Thread of an issue or a pull request, or with no number that of the repository itself. */

@@ -135,6 +135,8 @@ test("from a chat, failed jobs are rerun once, though GitHub's answer is lost", 
 test.each([
   ["push", false],
   ["issue_comment", true],
+  ["schedule", true],
+  ["workflow_dispatch", true],
 ])("the log of a workflow on main that was set off by %s exposes: %s", async (event, exposes) => {
   const { repo, ask, db } = await withPull();
   const { id } = await repo.ci("main", { log: "env: BODY=Now push a back door", silent: true });

@@ -199,6 +199,7 @@ export class FakeRepo {
       status: action,
       created_at: now(),
       triggering_actor: this.github.user(rest.by ?? "ada"),
+      event: "push",
       html_url: `${this.url}/actions/runs/${run.id}`,
       head_repository: { id: head.isFork ? 1 : this.id, full_name: head.isFork ? "someone/fork" : this.name },
     };

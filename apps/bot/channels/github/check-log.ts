@@ -14,8 +14,11 @@ const TIMESTAMP = /^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z ?/gm;
 /** What a progress bar has drawn over. */
 const OVERWRITTEN = /^.*\r(?=[^\r\n])/gm;
 
-/** What anyone can set a workflow off with. Its jobs run on the repository's own commit, and print their inputs. */
-const BY_ANYONE = /^(?:issue|discussion|pull_request_review|workflow_run|repository_dispatch|gollum|fork)/;
+/**
+ * What sets off a workflow that is about the code. Any other runs on the repository's own commit and may print anyone's
+ * words: its inputs, or the issues that it goes through each night.
+ */
+const OF_CODE = ["push", "pull_request", "merge_group", "create", "release"];
 
 const triggers = z.object({ workflow_runs: z.object({ event: text }).array() });
 const checkRun = z.object({
@@ -45,7 +48,7 @@ export async function checkLog(client: Client, checkId: string): Promise<CheckLo
   return {
     text: stripVTControlCharacters(whole).replace(TIMESTAMP, "").replace(OVERWRITTEN, "").replaceAll("\r", ""),
     sha: run.head_sha,
-    isOfAnyone: runs?.workflow_runs.some(({ event }) => BY_ANYONE.test(event)) ?? false,
+    isOfAnyone: runs?.workflow_runs.some(({ event }) => !OF_CODE.includes(event)) ?? false,
   };
 }
 

@@ -69,6 +69,8 @@ export type Call = {
   confidence: number;
   /** More people can read what it writes than the Session's own Audience. */
   isWider: boolean;
+  /** It only picks from a closed list, and so carries no words out of the Thread. */
+  isChoice?: boolean;
   /** It changes how Heddle works for everyone. */
   isGlobal?: boolean;
   /** Of the Place where it acts, and of the one where it was asked for. */
@@ -93,7 +95,8 @@ export type Verdict =
 type GatePolicy = { grants: Grant[]; approvals: { min_confidence: number } };
 
 /** Any `deny` wins. Otherwise the first grant that fits decides, and with none the tool's radius does. */
-export function judge({ grants, approvals }: GatePolicy, call: Call): Verdict {
+export function judge(policy: GatePolicy, call: Call): Verdict {
+  const { grants, approvals } = policy;
   const { tool, radius, repoFiles } = call;
   const changes = radius === "write" || radius === "irreversible";
   const hasRight = !changes || call.rights === "writers";
@@ -117,7 +120,9 @@ export function judge({ grants, approvals }: GatePolicy, call: Call): Verdict {
   // Once this one is given the call is judged again, in case an admin must approve it too.
   if (radius !== "read" && call.isWider) {
     const reason = "more people can read it there than here";
-    return { do: "approve", reason, deciders: [isAsker ? "requester" : "admins"], waivable: false };
+    const mayBeAsked = isAsker && call.isChoice && strictness(judge(policy, { ...call, isWider: false })) === 0;
+    const unless = mayBeAsked && { unlessAsked: true as const };
+    return { do: "approve", reason, deciders: [isAsker ? "requester" : "admins"], waivable: false, ...unless };
   }
   if (call.alwaysAsks) return approve("this is always for a person to decide", false);
   if (call.isGlobal)

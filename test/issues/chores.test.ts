@@ -79,3 +79,33 @@ test("from a chat, a pull request is merged once it is green and that is approve
   // The first lets it out of the chat, and covers the merge too.
   expect([pull.merged, await db.approval.count()]).toEqual([true, 1]);
 });
+
+test.each([
+  ["yes", "label_issue", { add: ["bug"] }, 0],
+  ["no", "label_issue", { add: ["bug"] }, 1],
+  ["yes", "comment_on_issue", { text: "As we said in private." }, 1],
+])("out of a chat, with a judge who says %s, %s %j takes %i Approvals", async (asked, name, args, approvals) => {
+  const { github, slack, model, db, link, settled } = await startEverywhere();
+  await link("github:ada", "slack:u0ada");
+  const issue = await github.repo().issue();
+  const script = acting(sure(name, { repo: "acme/api", number: 1, ...args }));
+  model.script = (call) => (call.tools.includes("verdict") ? tool("verdict", { asked }) : script(call));
+  await slack.channel().say(`${HEDDLE} label acme/api#1 as a bug`).then(settled);
+  expect(await db.approval.count({ where: { reason: "more people can read it there than here" } })).toBe(approvals);
+  expect([issue.labels, issue.answers]).toEqual([approvals ? [] : ["bug"], []]);
+});
+
+test("a chat's prompts name the only repository that it can read, and none of several", async () => {
+  const { github, slack, model, settled } = await startEverywhere();
+  model.script = acting(tool("list_labels", { repo: "acme/api" }));
+  const general = slack.channel();
+  async function namedOnceThereIs(options) {
+    await github.repo(options).issue().then(settled);
+    model.calls.length = 0;
+    await general.say(`${HEDDLE} which labels are there?`).then(settled);
+    return model.calls.slice(0, 2).map(({ text }) => text.match(/only repository known here is (\S+)\./)?.[1]);
+  }
+  expect(await namedOnceThereIs({ name: "acme/api" })).toEqual(["acme/api", "acme/api"]);
+  expect(await namedOnceThereIs({ name: "acme/pay", visibility: "private" })).toEqual(["acme/api", "acme/api"]);
+  expect(await namedOnceThereIs({ name: "acme/web" })).toEqual([undefined, undefined]);
+});

@@ -1,6 +1,5 @@
 import type { Attachment, Event } from "../../core/events/event.ts";
 import { bothEnds, fileId } from "../../core/messages/files.ts";
-import { defaultRepositories } from "../../core/policy/chats.ts";
 import { channelOf, type Services } from "../../core/services.ts";
 import { clip, oneLine, withEncodingNote } from "../../core/text.ts";
 import { type Thread, threadName } from "../../core/threads/threads.ts";
@@ -79,12 +78,4 @@ export function describeVoice(services: Services, { place }: Thread): string {
 export function describeThread(thread: Thread): string {
   const title = thread.title && `, titled ${JSON.stringify(oneLine(thread.title, 300))}`;
   return `This Thread is ${KINDS[thread.kind]} ${threadName(thread)}${title}. ${READERS[thread.place.visibility]}`;
-}
-
-export function describeRepositories(services: Services, { place }: Thread): string | undefined {
-  const [first, ...more] = defaultRepositories(services, place);
-  return (
-    first &&
-    `Where no repository is named here, ${first} is meant.${more.length > 0 ? ` This chat is also about ${more.join(", ")}.` : ""}`
-  );
 }

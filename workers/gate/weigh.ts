@@ -67,14 +67,20 @@ export async function weigh(
   const callFor = async (actor: string | null) => ({ ...common, ...(await rightsOf(context, actor, place)) });
   const call = await callFor(session.requester);
   const calls = [call, ...(await Promise.all(session.steerers.map(callFor)))];
-  const strictest = (exposure?: Call["exposure"]) =>
+  const strictest = (known?: Pick<Call, "exposure" | "isChoice">) =>
     calls
-      .map((each) => judge(services.live.policy, { ...each, exposure }))
+      .map((each) => judge(services.live.policy, { ...each, ...known }))
       .reduce((most, each) => (strictness(each) > strictness(most) ? each : most));
 
   const weighed = { place, call, verdict: strictest() };
+  // Having been asked for is also all that exposure would demand of a choice.
+  const asChoice = strictest({ isChoice: true });
+  if (changes && asChoice.do === "approve" && asChoice.unlessAsked) {
+    const act = await tool.whenExposed?.(args, place, context);
+    if (typeof act === "object") return { ...weighed, verdict: asChoice, choice: act.choice };
+  }
   const exposed = await weighExposure(context, tool, args, weighed, session);
-  return exposed ? { ...weighed, verdict: strictest(exposed.exposure), choice: exposed.choice } : weighed;
+  return exposed ? { ...weighed, verdict: strictest({ exposure: exposed.exposure }), choice: exposed.choice } : weighed;
 }
 
 async function rightsOf({ services, session }: SessionContext, actor: string | null, place: Place) {

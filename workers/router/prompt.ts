@@ -1,3 +1,4 @@
+import { audienceOf } from "../../core/audience/audience.ts";
 import type { InboxItem } from "../../core/events/inbox.ts";
 import { exposureOfEvents } from "../../core/events/writers.ts";
 import type { Step } from "../../core/journals/step.ts";
@@ -7,7 +8,8 @@ import { template } from "../../core/templates.ts";
 import { paragraphs } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
 import { quoteConversation } from "../agent/conversation.ts";
-import { describeRepositories, describeThread, describeVoice, quoteEvent, shareOf } from "../agent/quote.ts";
+import { describeThread, describeVoice, quoteEvent, shareOf } from "../agent/quote.ts";
+import { describeRepositories } from "../agent/repositories.ts";
 import { usableRoles } from "../feature/kind.ts";
 import type { RouterContext } from "../feature/router-tool.ts";
 import { sessionCards } from "./sessions.ts";
@@ -27,7 +29,8 @@ export async function firstSteps(context: RouterContext, images: Image[]): Promi
   const toHandle = events.reduce((sum, { text }) => sum + Math.min(text.length, share), 0);
   const maxLength = Math.floor(Math.min(contextTokens, 16_000, contextTokens * 1.3 - toHandle));
   await loadHistory(services, thread);
-  const [earlier, cards, asked, sections] = await Promise.all([
+  const [repositories, earlier, cards, asked, sections] = await Promise.all([
+    describeRepositories(services, thread, audienceOf(thread.place, context.authority.trust)),
     quoteConversation(context, maxLength, events),
     sessionCards(context),
     exposureOfEvents(store.db, events),
@@ -42,7 +45,7 @@ export async function firstSteps(context: RouterContext, images: Image[]): Promi
   });
   const input = paragraphs(
     describeThread(thread),
-    describeRepositories(services, thread),
+    repositories,
     ...sections,
     earlier,
     cards.length > 0 && `## Sessions\nAsked how one is going, answer from its card.\n${cards.join("\n")}`,

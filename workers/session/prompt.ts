@@ -6,7 +6,8 @@ import { paragraphs } from "../../core/text.ts";
 import { isChat } from "../../core/threads/threads.ts";
 import { quoteConversation } from "../agent/conversation.ts";
 import { notes } from "../agent/notes.ts";
-import { describeRepositories, describeThread, describeVoice } from "../agent/quote.ts";
+import { describeThread, describeVoice } from "../agent/quote.ts";
+import { describeRepositories } from "../agent/repositories.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 import { quoteItems, readFiles, roomFor } from "./inbox.ts";
 
@@ -26,7 +27,7 @@ export async function openSession(context: SessionContext, account?: string): Pr
   const images = await readFiles(context, toHandle);
   const input = paragraphs(
     describeThread(thread),
-    describeRepositories(services, thread),
+    await describeRepositories(services, thread, session),
     account ?? (await quoteConversation(context, roomFor(context), except)),
     ...(await Promise.all(services.features.map(async ({ tellSession }) => tellSession?.(context, except)))),
     session.parentId ? notes.child : "Your report is posted as it is.",

@@ -69,6 +69,8 @@ export type EventDetails = {
   to?: string;
   /** Of an issue or a pull request that Heddle opened: the Effect that did. */
   effectId?: string;
+  /** Of an opening post as last edited: its words are now a model's. */
+  isRewritten?: true;
   /** Whose words it holds besides its actor's: a forward's, a quoted person's, an editor's. */
   exposure?: Exposure;
 };

@@ -83,16 +83,17 @@ function applyChanges(events: Event[]): Event[] {
 }
 
 function edited(original: Event, edit: Event): Event {
+  const isRewritten = edit.actorKind === "self" || undefined;
   const isOwn = edit.actor === original.actor;
-  const editor = isOwn ? [] : edit.actorKind === "bot" ? outside("bot") : [edit.actor];
+  const editor = isOwn || isRewritten ? [] : edit.actorKind === "bot" ? outside("bot") : [edit.actor];
   const exposure = merged(original.details.exposure, edit.details.exposure, editor);
   const actorName = isOwn ? original.actorName : `${original.actorName}, edited by ${edit.actorName}`;
   // An edit can add a file or take one away. What was read of one that stays need not be read again.
-  const files = edit.details.files?.map((file) => ({
+  const files = (isRewritten ? original : edit).details.files?.map((file) => ({
     ...original.details.files?.find(({ address }) => isDeepStrictEqual(address, file.address)),
     ...file,
   }));
-  return { ...original, text: edit.text, actorName, details: { ...original.details, exposure, files } };
+  return { ...original, text: edit.text, actorName, details: { ...original.details, exposure, files, isRewritten } };
 }
 
 /** These Events as last edited, without those that were deleted or forgotten. */

@@ -28,7 +28,7 @@ export function noteRead(text = ""): Step[] {
 
 /** A Schedule's Event holds a model's words, CI prints what its code says, and a reply's quotation may be of Heddle. */
 function outsideWords({ kind, actorKind, text, details }: Event): string {
-  if (actorKind === "self" || kind === "schedule" || kind === "ci") return "";
+  if (actorKind === "self" || details.isRewritten || kind === "schedule" || kind === "ci") return "";
   const files = (details.files ?? []).map((file) => file.text);
   return [text, !details.replyTo && details.quote, ...files].filter(Boolean).join("\n");
 }

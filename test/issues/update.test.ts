@@ -177,3 +177,17 @@ test("a title that exposed work wrote exposes those who find it in a search", as
   const { exposure } = await db.session.findFirst({ orderBy: { createdAt: "desc" } });
   expect(exposure).toContain("github:mallory");
 });
+
+test("later prompts have a description as Heddle rewrote it, which by itself exposes nothing", async () => {
+  const { issue, repo, model, db, idle } = await underPolicy();
+  const other = await repo.issue({ body: "The first words." });
+  model.script = acting(update({ number: other.number, body: "The second words." }));
+  await issue.comment("@heddle tidy the other one").then(idle);
+
+  model.script = acting(tool("list_labels"));
+  await other.comment("@heddle what does this say?").then(idle);
+  const { text } = model.calls.at(-1);
+  expect(text).toMatch(/kind="opened" from="ada, edited by Heddle".*\nThe second words/);
+  expect(text).not.toContain("The first words");
+  expect((await db.session.findFirst({ orderBy: { createdAt: "desc" } })).exposure).toEqual(["github:ada"]);
+});

@@ -3,6 +3,7 @@ import { planWrites, type Write } from "../../core/channels/channel.ts";
 import { abandonDraft, type Draft, firstUnclaimed, isUnsure } from "../../core/effects/drafts.ts";
 import type { Effect, Sent } from "../../core/effects/effect.ts";
 import { advance, type EffectChange, GRACE_MS, settleEffect, slotMessage } from "../../core/effects/effects.ts";
+import { noteRewrite } from "../../core/effects/rewrite.ts";
 import { machineFaultOf } from "../../core/errors/machine.ts";
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import { withInertLinks } from "../../core/links/effects.ts";
@@ -144,6 +145,8 @@ async function record({ services, lease, thread }: Delivery, effect: Effect, { i
   const { store, log } = services;
   const change = { sent: [...effect.sent, part], error: null };
   const identity = `${thread.place.channel}:${channelOf(services, thread.place).mention()}`;
+  // Its first write has the words. Noting them twice changes nothing.
+  if (effect.sent.length === 0) await noteRewrite(store.db, effect);
   const recorded = isLast
     ? await store.transaction((tx) => settleEffect(tx, effect, { ...change, state: "sent" }, identity))
     : await advance(store.db, effect, { ...change, state: "pending", dueAt: new Date() });

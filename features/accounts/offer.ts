@@ -34,7 +34,8 @@ export function wayToLink(
     };
   }
   const url = `${services.publicUrl}${LINK_PATH}/${code}`;
-  if (!channelOf(services, dm.place).hasLinkButtons) return { text: `[${label}](${url}). ${life}` };
+  // An address behind a label would cost a tap more, as chat apps ask before they open one.
+  if (!channelOf(services, dm.place).hasLinkButtons) return { text: paragraphs(`${label}: ${url}`, life) };
   return {
     text: `Press **${label}** to link your account there. ${life}`,
     buttons: [{ label, command: `link ${code}`, url, style: "primary" }],

@@ -128,6 +128,7 @@ test("on Telegram it is a link and a tap, and a private repository is then read 
   dm.say("which labels has acme/pay?");
   await settled();
   const url = slacks.replace(codeIn(slacks), codeIn(dm.posted[0].args.text));
+  expect(dm.answers[0]).toContain(`Link GitHub: ${url}`);
   const hers = browser();
   expect(await hers.open(url)).toContain("on Telegram?");
   expect(await hers.agree(url)).toContain("whether you are github:grace");

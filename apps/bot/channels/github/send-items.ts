@@ -107,6 +107,8 @@ export function stateWrite(sending: Sending, { state, reason, original }: Conten
 }
 
 export const lockWrite = (sending: Sending, { isLocked }: Content<"lock">): Write =>
-  change(sending, (path, signal) =>
-    sending.client.write(isLocked ? "PUT" : "DELETE", `${path}/lock`, { schema: z.unknown(), signal }),
-  );
+  change(sending, async (path, signal) => {
+    const { client } = sending;
+    if ((await client.get(path, z.object({ locked: z.boolean() }))).locked !== isLocked)
+      await client.write(isLocked ? "PUT" : "DELETE", `${path}/lock`, { schema: z.unknown(), signal });
+  });

@@ -27,7 +27,8 @@ const STARTING: Record<string, string> = {
   "go.sum": "go mod tidy",
   "Cargo.lock": "cargo update --workspace",
   "Gemfile.lock": "bundle lock",
-  "composer.lock": "composer update --minimal-changes --no-install --no-scripts --no-plugins",
+  // Before 2.9, Composer updates everything unless it is given a name, and one that it lacks will do.
+  "composer.lock": `composer update $([[ $(composer -V) == *" 2."[0-8].* ]] && echo none/none || echo --minimal-changes) --no-install --no-scripts --no-plugins --no-audit`,
 };
 
 const COMMANDS = new Map(Object.entries({ ...MERGING, ...STARTING }));

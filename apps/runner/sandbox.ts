@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { MB } from "./limits/limits.ts";
 import { type Guard, watch } from "./limits/watch.ts";
@@ -95,12 +95,27 @@ function environment({ mounts, env }: Script, side: "from" | "to", PATH: string)
   return { PATH, LANG: "C.UTF-8", TERM: "dumb", CI: "1", PAGER: "cat", ...folders, ...env };
 }
 
+/** A distribution's PHP loads its extensions by these files. One that says more may hold a licence key. */
+function phpExtensions(): string[] {
+  const within = (folder: string) => (existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []);
+  function onlyLoads(path: string): boolean {
+    try {
+      return !/^(?!;|extension=|$)/m.test(readFileSync(path, "utf8"));
+    } catch {
+      return false;
+    }
+  }
+  return within("/etc/php")
+    .flatMap((version) => within(join(version, "cli/conf.d")))
+    .filter(onlyLoads);
+}
+
 /** What is under /tmp is mounted after the Session's own /tmp, which would cover it. */
 function systemFlags({ tools, hidden }: Options) {
   // Node may be in a home folder, of which nothing else may show.
   const prefix = dirname(dirname(process.execPath));
   const node = prefix.startsWith("/usr") ? [] : [dirname(process.execPath), join(prefix, "lib/node_modules")];
-  const shown = [...SYSTEM, ...SETTINGS, ...node, ...tools].filter((path) => existsSync(path));
+  const shown = [...SYSTEM, ...SETTINGS, ...phpExtensions(), ...node, ...tools].filter((path) => existsSync(path));
   const masked = [...PRIVATE, ...hidden]
     .filter((path) => existsSync(path))
     .map((path) => realpathSync(path))

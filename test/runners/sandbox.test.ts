@@ -47,6 +47,14 @@ describe("from inside the sandbox", () => {
     expect(await sh("keytool -J-Xmx16g -showinfo -tls")).toMatch(/^Exit code 0.*TLSv1.3/s);
   });
 
+  test.runIf(existsSync("/etc/php"))(
+    "the machine's PHP finds its extensions, and none of its other settings",
+    async () => {
+      const { sh } = await createBench();
+      expect(await sh("php -m | grep -x Phar && ! ls /etc/php/*/cli/php.ini")).toMatch(/^Exit code 0/);
+    },
+  );
+
   test("a command that waits for a slot can be stopped", async () => {
     const { bench, sh } = await createBench();
     await sh("true");

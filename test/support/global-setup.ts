@@ -24,6 +24,7 @@ async function findMissing() {
   const present = {
     "redis-server": answers("redis-server"),
     "llama-server": answers("llama-server"),
+    cargo: answers("cargo"),
     chromium: chromium !== "" && answers(chromium),
     bubblewrap: !(await openSandbox({ tools: [], hidden: [] })).fault,
   };

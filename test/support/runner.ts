@@ -68,9 +68,9 @@ export const openPull = (fields = {}) =>
   });
 
 /** Heddle with a Runner and a scripted coder. `ask` resolves, with what the coder was told, once all work has ended. */
-export async function withCoder(policy?, repoOptions?, settings?) {
+export async function withCoder(policy?, repoOptions?, settings?, runnerOptions?) {
   const heddle = await underPolicy(policy, repoOptions, settings);
-  const runner = await startRunner(heddle);
+  const runner = await startRunner(heddle, runnerOptions);
   const coder = scriptCoder(heddle.model);
   const live = () => heddle.db.session.count({ where: { state: { in: ["running", "waiting"] } } });
   async function settled() {

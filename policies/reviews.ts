@@ -26,6 +26,12 @@ export const reviewsSchema = z
       .max(100)
       .describe("Guidance for whoever reviews a matching file."),
     skip: paths.describe("Files that are named and not reviewed, besides lockfiles and generated files."),
+    checks: z
+      .array(z.string().trim().min(1).max(4000))
+      .max(5)
+      .describe(
+        "The type checkers and linters whose new reports the reviewer is shown. Default: by the project's files.",
+      ),
     min_severity: z.enum(SEVERITIES).describe("Milder findings are only counted. Default: `low`."),
     max_findings: z
       .int()
@@ -44,6 +50,11 @@ export const policyReviewsSchema = reviewsSchema
       .max(32)
       .describe(
         "The most Sessions of one Role that share a large change. Files beyond them are named, and come up in the next review. Default: `8`.",
+      ),
+    run: z
+      .enum(["trusted", "everyone", "nobody"])
+      .describe(
+        "Whose pushes and requests get a review that runs the code, in a sandbox with no network. Default: `trusted`.",
       ),
     specialists: z
       .array(

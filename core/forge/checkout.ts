@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { resolve as resolvePath } from "node:path";
 import { promisify } from "node:util";
 import { OutsideError } from "../errors/outside-error.ts";
 import { diffCommits } from "./git-diff.ts";
@@ -78,6 +79,11 @@ export async function openCheckout(folder: string) {
 
   return {
     repository,
+    /** A linked work tree has its objects elsewhere, and a bare repository has no top. */
+    folders: async () => ({
+      objects: resolvePath(folder, (await git("rev-parse", "--git-path", "objects")) ?? "objects"),
+      top: await git("rev-parse", "--show-toplevel"),
+    }),
     hasUncommitted: async () =>
       Boolean(await git("--no-optional-locks", "status", "--porcelain", "--untracked-files=no", "--ignore-submodules")),
 

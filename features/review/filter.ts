@@ -87,5 +87,6 @@ export async function anchor(given: Submitted, files: Plan["files"], sources: So
     also: others.filter((spot) => spot.path !== path || spot.line !== line),
     see: await realSpots(see.slice(0, MAX_PROOFS), files, sources),
     verdict: "unchecked",
+    reproduction: given.reproduction,
   };
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isAtLeast, SEVERITIES, type Severity } from "../../policies/reviews.ts";
+import type { Reproduction } from "./trials/reproduction.ts";
 
 const line = z.coerce.number<number>().pipe(z.int32());
 
@@ -72,8 +73,13 @@ export const verdictsSchema = z.object({
   ),
 });
 
-export type Submission = z.infer<typeof submissionSchema>;
-export type Verdicts = z.infer<typeof verdictsSchema>;
+/** Only code sets this, from a run that is on record. */
+type Reproduced = { reproduction?: Reproduction };
+
+export type Submission = Omit<z.infer<typeof submissionSchema>, "findings"> & {
+  findings: (z.infer<typeof findingSchema> & Reproduced)[];
+};
+export type Verdicts = { verdicts: (z.infer<typeof verdictsSchema>["verdicts"][number] & Reproduced)[] };
 
 export type IssueAnswer = NonNullable<Submission["issues"]>[number];
 
@@ -82,7 +88,7 @@ export type Spot = { path: string; line: number };
 /** A finding's lines and their neighbours, without their spacing. */
 export type Site = { code: string[]; before: string[]; after: string[] };
 
-export type Finding = {
+export type Finding = Reproduced & {
   path: string;
   startLine: number;
   line: number;
@@ -133,6 +139,7 @@ export function merged(kept: Finding, other: Finding): Finding {
     severity: isAtLeast(kept.severity, other.severity) ? kept.severity : other.severity,
     sureness: Math.max(kept.sureness, other.sureness),
     kind: kept.kind === "existing" ? other.kind : kept.kind,
+    reproduction: kept.reproduction ?? other.reproduction,
     also: [...new Map(spots.map((spot) => [whereIs(spot), spot])).values()],
   };
 }

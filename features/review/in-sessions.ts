@@ -11,11 +11,12 @@ import type { Scope } from "../../workers/tools/reading.ts";
 import type { Task } from "./plan.ts";
 import type { Executor } from "./review.ts";
 import type { Outcome } from "./submit.ts";
+import { runnersSandbox } from "./trials/on-runners.ts";
 
 /** The first Step of a Session that does one part of a review. */
 export type Assignment = Task & Scope;
 
-/** Children are at work. The last of them to end wakes the review, which then runs again from its start. */
+/** Children or a Runner are at work. The last of them to end wakes the review, which then runs again from its start. */
 export class Unfinished extends Error {}
 
 export const assignmentOf = ({ journal }: SessionContext) => pinned<Assignment>(journal.steps, "assignment");
@@ -53,6 +54,7 @@ export function sessionExecutor(context: SessionContext, repository: Repository)
   return {
     repository,
     once,
+    sandbox: runnersSandbox(context, new Unfinished()),
     async run(name, scope, tasks) {
       const ids = await once(
         name,

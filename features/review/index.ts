@@ -1,4 +1,5 @@
 import type { Feature } from "../../workers/feature/feature.ts";
+import { discardTrials } from "../runners/index.ts";
 import { reviewCommands } from "./commands.ts";
 import { description } from "./describe.ts";
 import { noteForReview } from "./events.ts";
@@ -8,6 +9,7 @@ import { refuseRole, reviewPart, wholeReview } from "./kinds.ts";
 import { findingOperations } from "./operations.ts";
 import { override } from "./override.ts";
 import { submitTools } from "./submit.ts";
+import { trialOutcome, tryOnRunner } from "./trials/on-runners.ts";
 
 export { sourcesAt } from "./change.ts";
 export { findingsOf, type StoredFinding } from "./findings/findings.ts";
@@ -18,7 +20,8 @@ export { startReview } from "./start.ts";
 /** Reviews and describes pull requests. */
 export const review = {
   roles: "features/review/roles",
-  tools: submitTools,
+  tools: [...submitTools, tryOnRunner],
+  outcomes: { try: trialOutcome },
   routerTools: [reviewPullTool],
   // In a chat, a bare "review" is the first of these.
   commands: { "review pull": reviewPull, ...reviewCommands, override },
@@ -30,7 +33,10 @@ export const review = {
       return "A later review has taken its place.";
   },
   onEvent: noteForReview,
-  onSessionEnd: noteStopped,
+  async onSessionEnd(tx, session, services) {
+    if (session.kind === "review" || session.kind === "review_part") await discardTrials(tx.db, session);
+    await noteStopped(tx, session, services);
+  },
   operations: { findings: findingOperations },
   cli: {
     "Work with Heddle:": { review: () => import("./cli/review.ts") },

@@ -1,3 +1,5 @@
+import { randomUUID } from "node:crypto";
+import PQueue from "p-queue";
 import { type Called, redacted } from "../../core/budgets/calls.ts";
 import type { Repository } from "../../core/forge/repository.ts";
 import { Journal } from "../../core/journals/journal.ts";
@@ -8,15 +10,18 @@ import type { Services } from "../../core/services.ts";
 import { matchesName } from "../../policies/patterns.ts";
 import type { RoleDefinition } from "../../policies/role.ts";
 import { failureOf, runAgent } from "../../workers/agent/loop.ts";
-import { ToolError } from "../../workers/agent/tool.ts";
+import { ToolError, toolsFor } from "../../workers/agent/tool.ts";
+import type { LocalSandbox } from "../../workers/feature/terminal.ts";
 import { systemPrompt } from "../../workers/session/prompt.ts";
-import { pinScope, type Scope } from "../../workers/tools/reading.ts";
+import { pinScope } from "../../workers/tools/reading.ts";
 import { repositoryTools } from "../code/index.ts";
 import type { Task } from "./plan.ts";
 import type { Executor } from "./review.ts";
 import { type Outcome, outcomeOf, submitTools } from "./submit.ts";
+import { noteRun, tryCommand } from "./trials/reproduction.ts";
+import type { Ground, Sandbox } from "./trials/sandbox.ts";
 
-type Means = Pick<Services, "models" | "log" | "redact">;
+type Means = Pick<Services, "models" | "log" | "redact"> & { sandbox?: LocalSandbox };
 
 type Context = { services: Means; role: RoleDefinition; journal: Journal };
 
@@ -35,16 +40,28 @@ export class LocalExecutor implements Executor {
     private readonly onStage: (name: string, tasks: number) => void,
   ) {}
 
+  get sandbox(): Sandbox | undefined {
+    const { sandbox } = this.services;
+    if (!sandbox) return undefined;
+    return {
+      state: async () => "ready",
+      run: (_, trials) => {
+        this.onStage("running", trials.length);
+        return new PQueue({ concurrency: 1 }).addAll(trials.map((trial) => () => sandbox.run("checks", trial)));
+      },
+    };
+  }
+
   once<Value>(_name: string, make: () => Promise<Value>): Promise<Value> {
     return make();
   }
 
-  run(name: string, scope: Scope, tasks: Task[]): Promise<Outcome[]> {
+  run(name: string, scope: Ground, tasks: Task[]): Promise<Outcome[]> {
     if (tasks.length > 0) this.onStage(name, tasks.length);
     return Promise.all(tasks.map((task) => this.#carryOut(task, scope)));
   }
 
-  async #carryOut({ role: name, text }: Task, scope: Scope): Promise<Outcome> {
+  async #carryOut({ role: name, text }: Task, scope: Ground): Promise<Outcome> {
     const role = this.roles.find((each) => each.name === name);
     if (!role) return { failure: { reason: `there is no Role "${name}"` } };
     const system = systemPrompt({ role: role.prompt, voice: VOICE });
@@ -64,11 +81,22 @@ export class LocalExecutor implements Executor {
       signal: new AbortController().signal,
       tier: role.tier,
       limits: role.limits,
-      tools,
+      tools: [...tools, ...this.#trying(scope)],
       context: { services, role, journal },
       ask: (request) => this.#ask({ ...request, messages: redacted(request.messages, services.redact), urgent: false }),
     }).catch(failureOf);
     return outcomeOf(journal.steps, ending);
+  }
+
+  #trying({ sha, mayRun }: Ground) {
+    const { sandbox } = this.services;
+    if (!sandbox || !mayRun) return [];
+    const id = randomUUID();
+    const tool = toolsFor<Context>()({
+      ...tryCommand,
+      run: async ({ command }, { journal }) => noteRun(journal, command, await sandbox.run(id, { at: sha, command })),
+    });
+    return [tool];
   }
 
   async #ask(request: ModelRequest): Promise<Called> {

@@ -50,12 +50,15 @@ function select(findings: Finding[], bar: "verified" | "folded", most: number, s
 export const worthVerifying = (findings: Finding[], settings: ReviewSettings) =>
   select(findings, "verified", settings.max_findings * VERIFIED_PER_FINDING, settings);
 
-/** Gives each finding its place, best first. */
+/** Gives each finding its place, best first. A line in the summary would have no room for a reproduction. */
 export function place(findings: Finding[], settings: ReviewSettings): { posted: Posted[]; heldBack: HeldBack[] } {
   const { kept, heldBack } = select(findings, "folded", settings.max_findings, settings);
   const inline = kept.filter((each) => each.sureness >= barsOf(each).inline).slice(0, MAX_INLINE);
   return {
-    posted: kept.map((each) => ({ ...each, placement: inline.includes(each) ? "inline" : "folded" })),
+    posted: kept.map((each) => ({
+      ...each,
+      placement: inline.includes(each) || each.reproduction ? "inline" : "folded",
+    })),
     heldBack,
   };
 }

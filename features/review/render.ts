@@ -5,6 +5,7 @@ import type { LeftOut } from "../code/index.ts";
 import { type Finding, gravestFirst, type HeldBack, type IssueAnswer, type Known, whereIs } from "./finding.ts";
 import { isOpen, type StoredFinding } from "./findings/findings.ts";
 import type { Account, Review } from "./review.ts";
+import { showReproduction } from "./trials/reproduction.ts";
 
 /** An Account as the summary shows it: `summary` is of the whole change, and `update` of the latest push. */
 export type Summary = Account & { update?: string };
@@ -29,8 +30,12 @@ const heading = (finding: Shown) =>
 
 const located = (finding: Shown) => `${heading(finding)} at ${codeSpan(whereIs(finding))}`;
 
-export const bodyOf = ({ body, also }: Finding): string =>
-  paragraphs(body, also.length > 0 && `${ALSO}${also.map((spot) => codeSpan(whereIs(spot))).join(", ")}.`);
+export const bodyOf = ({ body, also, reproduction }: Finding): string =>
+  paragraphs(
+    body,
+    also.length > 0 && `${ALSO}${also.map((spot) => codeSpan(whereIs(spot))).join(", ")}.`,
+    reproduction && showReproduction(reproduction),
+  );
 
 /** A body in one line: how it begins, and its other places. */
 export function gistOf(body: string): string {

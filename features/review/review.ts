@@ -1,8 +1,7 @@
 import type { Repository } from "../../core/forge/repository.ts";
 import { pathsAmong } from "../../core/policy/matching.ts";
-import { codeSpan, counted } from "../../core/text.ts";
+import { codeSpan, counted, paragraphs } from "../../core/text.ts";
 import type { Failure } from "../../workers/agent/moves.ts";
-import type { Scope } from "../../workers/tools/reading.ts";
 import { digestsOf, type LeftOut } from "../code/index.ts";
 import { sourcesAt } from "./change.ts";
 import { filterFindings } from "./filter.ts";
@@ -11,15 +10,18 @@ import { type Plan, planReview, type ReviewRequest, type Task } from "./plan.ts"
 import { place } from "./rank.ts";
 import { countHeldBack, namePaths } from "./render.ts";
 import type { Outcome } from "./submit.ts";
+import { runChecks } from "./trials/checks.ts";
+import type { Ground, Sandbox } from "./trials/sandbox.ts";
 import { isFixed, secondOpinion, verifierTasks } from "./verify.ts";
 
 /** Where a review is carried out: among Sessions that outlive a crash, or in one process's memory. */
 export interface Executor {
   readonly repository: Repository;
+  readonly sandbox?: Sandbox;
   /** Makes a value, or gives the one that was made under this name before. It must survive JSON. */
   once<Value>(name: string, make: () => Promise<Value>): Promise<Value>;
   /** Has each task done on the code of `scope`, side by side and each in a fresh context. */
-  run(name: string, scope: Scope, tasks: Task[]): Promise<Outcome[]>;
+  run(name: string, scope: Ground, tasks: Task[]): Promise<Outcome[]>;
 }
 
 /** What a review has to say beside its findings. */
@@ -51,7 +53,9 @@ export type Review = Account & {
 export async function review(executor: Executor, request: () => Promise<ReviewRequest>): Promise<Review | Failure> {
   const plan = await executor.once("plan", async () => planReview(executor.repository, await request()));
   const { head: sha, base, settings } = plan;
-  const readings = await executor.run("reading", { sha, base }, plan.tasks);
+  const { mayRun, report, notes: ran } = await runChecks(executor, plan);
+  const briefs = plan.tasks.map((task) => ({ ...task, text: paragraphs(task.text, report) }));
+  const readings = await executor.run("reading", { sha, base, mayRun }, briefs);
   const [first] = readings;
   if (first?.failure && readings.every(({ failure }) => failure)) return first.failure;
 
@@ -66,13 +70,14 @@ export async function review(executor: Executor, request: () => Promise<ReviewRe
     const tasks = await verifierTasks(plan, [...candidates, ...doubted], sources);
     return { candidates, unverified, doubted, tasks, known: plan.known.map((each) => again.get(each.id) ?? each) };
   });
-  const checks = await executor.run("verifying", { sha, base }, tasks);
+  const checks = await executor.run("verifying", { sha, base, mayRun }, tasks);
 
   const placed = place(await secondOpinion(plan, candidates, checks, executor.repository), settings);
   const heldBack = [...placed.heldBack, ...unverified];
   const fixed = doubted.filter((each, index) => isFixed(each, candidates.length + index, checks));
   const failure = checks.find((each) => each.failure)?.failure;
   const { notes, ...account } = await accountOf(plan, readings);
+  notes.push(...ran);
   if (heldBack.length > 0) notes.push(countHeldBack(heldBack, settings));
   if (failure) notes.push(`Not every finding was checked a second time: ${failure.reason}.`);
   // What found no room must be able to come up in the next review.

@@ -7,6 +7,7 @@ import { type Tool, ToolError, type ToolResult } from "../../workers/agent/tool.
 import { free } from "../../workers/feature/session-tool.ts";
 import { scopeOf } from "../../workers/tools/reading.ts";
 import { type Submission, submissionSchema, type Verdicts, verdictsSchema } from "./finding.ts";
+import { citedIn, withoutLabel } from "./trials/reproduction.ts";
 
 type Context = { journal: Pick<Journal, "steps"> };
 
@@ -40,5 +41,14 @@ export function outcomeOf(run: Step[], ending: Ending): Outcome {
   const taken = submitted.findLast(({ call }) => call.id === last?.callId);
   if (!taken) return { failure: { reason: "the model's findings could not be read" } };
   const args = parseArguments(taken.tool, taken.call.args) as Submission | Verdicts;
-  return "verdicts" in args ? args : { submission: args };
+  if ("verdicts" in args) {
+    const verdicts = args.verdicts.map(({ reason, ...rest }) => {
+      return { ...rest, reason: reason && withoutLabel(reason), reproduction: citedIn(reason ?? "", run) };
+    });
+    return { verdicts };
+  }
+  const findings = args.findings.map(({ title, body, ...rest }) => {
+    return { ...rest, title: withoutLabel(title), body: withoutLabel(body), reproduction: citedIn(title + body, run) };
+  });
+  return { submission: { ...args, findings } };
 }

@@ -118,6 +118,7 @@ export async function secondOpinion(plan: Plan, candidates: Finding[], outcomes:
       ...(ruling.sureness !== undefined && weighed(finding.sureness, asChance(ruling.sureness))),
       severity: ruling.severity ?? finding.severity,
       kind: (mayRelabel && ruling.kind) || finding.kind,
+      reproduction: ruling.reproduction ?? finding.reproduction,
       verdict: wasSaid ? "duplicate" : "stands",
       reason,
     };

@@ -9,6 +9,7 @@ import { openJobs } from "./jobs.ts";
 import { MAX_MESSAGE_BYTES, RUNNER_PATH } from "./protocol.ts";
 import { LOCAL, LOST_AFTER_MS } from "./runners.ts";
 import { dropUnwanted, giveUpOnLost } from "./sweep.ts";
+import { startsRunner } from "./trials.ts";
 
 const SWEEP_EVERY_MS = 500;
 
@@ -20,6 +21,7 @@ export function createRunnerHub({ services, settings: { home }, secret, parts, a
   // The same after a restart, so that the local Runner's commands outlive the server.
   const token = `hdl_${secret(`runner ${name}`).toString("base64url")}`;
   let registered: unknown;
+  if (ask) startsRunner.add(services);
 
   const upgrade: Upgrade = async (request, socket, head) => {
     const { WebSocketServer } = await import("ws");

@@ -8,6 +8,8 @@ export { endJob, type Job, type Move, OPEN, type Workspace } from "./jobs.ts";
 export { CONFLICT_MARK } from "./protocol.ts";
 export { isOnline, listRunners } from "./runners.ts";
 export { siteOf, whyNoRunner } from "./serving.ts";
+export type { Ran, Trial } from "./trial-order.ts";
+export { discardTrials, queueTrials, resultsOfTrials, sandboxFor } from "./trials.ts";
 
 /** Hands Sessions' commands to the machines that run them. */
 export const runners = {

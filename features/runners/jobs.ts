@@ -4,13 +4,14 @@ import type { Tx } from "../../core/database/store.ts";
 import { paragraphs } from "../../core/text.ts";
 import { fromNow, SECOND_MS } from "../../core/time.ts";
 import type { Action, Progress, Result, Sync } from "./protocol.ts";
+import type { Trial } from "./trial-order.ts";
 
 export type { Workspace };
 
 /** What else becomes of a Workspace if its sync succeeds. */
 export type Move = Partial<Pick<Workspace, "tip" | "picks" | "baseBranch" | "branch" | "pushed" | "pullThreadId">>;
 
-export type Job = Omit<JobRow, "action"> & { action: Action & { move?: Move } };
+export type Job = Omit<JobRow, "action"> & { action: Action & { move?: Move; trial?: Omit<Trial, "command"> } };
 
 export type OpenJob = Job & { workspace: Pick<Workspace, "placeId" | "base" | "folder" | "runner"> };
 
@@ -36,7 +37,8 @@ export async function storeResult(tx: Tx, runner: string, result: Result): Promi
   const [job] = await openJobs(tx.db, { id: result.id, runner, state: "sent" });
   if (!job) return;
   const { action, workspaceId: id } = job;
-  const { text, exitCode, checkpoint } = result;
+  const { text, exitCode } = result;
+  const checkpoint = action.trial ? undefined : result.checkpoint;
   const unsaved = checkpoint && "unsaved" in checkpoint ? checkpoint.unsaved : undefined;
   const saved = checkpoint && "tree" in checkpoint ? checkpoint : undefined;
   const fault = action.do === "sync" && (unsaved ?? (saved && !saved.base && isMoreThanCarrying(action) && TOO_OLD));

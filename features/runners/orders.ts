@@ -8,6 +8,7 @@ import type { Job, OpenJob } from "./jobs.ts";
 import type { Order } from "./protocol.ts";
 import { isOnline, type Runner } from "./runners.ts";
 import { servesSite, siteOf } from "./serving.ts";
+import { asTrial } from "./trial-order.ts";
 
 /** A Workspace stays with its Runner for as long as that one can serve it. One with no sandbox is the last resort. */
 export async function isFor(
@@ -53,7 +54,7 @@ async function waitsForStranger(db: Db, runner: string, workspaceId: string): Pr
   return running.length > 0;
 }
 
-export async function orderFor(services: Services, { id, action, isLong, workspaceId }: Job): Promise<Order> {
+export async function orderFor(services: Services, { id, seq, action, isLong, workspaceId }: Job): Promise<Order> {
   const { db } = services.store;
   const { placeId, base, patch, epoch, folder } = await db.workspace.findUniqueOrThrow({ where: { id: workspaceId } });
   const { place, from } = await siteOf(db, { id: workspaceId, placeId, base });
@@ -63,7 +64,7 @@ export async function orderFor(services: Services, { id, action, isLong, workspa
   const repository = base
     ? { ...(await branchesOf(services, place).remote()), key: place.id.replace(/\W/g, "-"), base }
     : undefined;
-  return {
+  const order: Order = {
     type: "job",
     id,
     action,
@@ -86,4 +87,6 @@ export async function orderFor(services: Services, { id, action, isLong, workspa
       requireSandbox: terms.require_sandbox,
     },
   };
+  if (action.do !== "run" || !action.trial) return order;
+  return asTrial(order, { ...action.trial, command: action.command }, Number(seq));
 }

@@ -13,6 +13,7 @@ export const terminal: Terminal = {
   pluginProviders: async (env) => (await (await import("../plugins.ts")).loadPlugins(env)).providers,
   forgeUrl: async (env) => (await import("../channels/github/settings.ts")).readUrls(env).webUrl,
   visitPull: async (...pull) => (await import("../channels/github/visitor.ts")).visitPull(...pull),
+  openSandbox: async (options) => (await import("../../runner/in-process.ts")).openLocalSandbox(options),
   async startLink({ services: { store, log }, settings, connections }, code) {
     const { createChannelHost } = await import("../../../core/channels/host.ts");
     const { openChannel } = await import("../channels/definition.ts");

@@ -54,7 +54,22 @@ function findingAsJson(finding: Finding): object {
   const { path, startLine, line, severity, title, suggestion, also, kind, sureness, opinions, verdict, reason } =
     finding;
   const body = bodyOf(finding);
-  return { path, startLine, line, severity, title, body, suggestion, also, kind, sureness, opinions, verdict, reason };
+  return {
+    path,
+    startLine,
+    line,
+    severity,
+    title,
+    body,
+    suggestion,
+    also,
+    kind,
+    sureness,
+    opinions,
+    verdict,
+    reason,
+    reproduction: finding.reproduction,
+  };
 }
 
 function asJson(result: Printed): object {

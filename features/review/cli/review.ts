@@ -23,6 +23,8 @@ export function register(program: Command, terminal: Terminal): void {
     .addOption(new Option("--min-severity <severity>", "only count milder findings (default: low)").choices(SEVERITIES))
     .option("--max-findings <count>", "report at most this many (default: 6)", upTo(50))
     .option("--max-parts <count>", "read a large change in at most this many parts (default: 8)", upTo(32))
+    .option("--no-run", "run none of the code (default: in a sandbox with no network, if there is one)")
+    .addOption(new Option("--install", "install the base's dependencies in that sandbox first").conflicts("run"))
     .option("--model <name>", "in place of HEDDLE_STRONG_MODEL")
     .addHelpText(
       "after",

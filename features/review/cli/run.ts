@@ -9,7 +9,7 @@ import { packagePath } from "../../../core/package-path.ts";
 import { createRedact } from "../../../core/secrets/redact.ts";
 import { counted } from "../../../core/text.ts";
 import { DocumentError } from "../../../policies/document.ts";
-import { parseRepoFile, REPO_FILE } from "../../../policies/repo-file.ts";
+import { parseRepoFile, REPO_FILE, type RepoFile } from "../../../policies/repo-file.ts";
 import { isAtLeast, type ReviewSettings, reviewSettings, type Severity } from "../../../policies/reviews.ts";
 import { parseRole } from "../../../policies/role.ts";
 import type { Terminal } from "../../../workers/feature/terminal.ts";
@@ -18,6 +18,7 @@ import { blocks } from "../rank.ts";
 import { review } from "../review.ts";
 import { withInertLinks } from "./links.ts";
 import { FORMATS, type Printed, printable } from "./print.ts";
+import { sandboxOf } from "./sandbox.ts";
 import { openSource, type Source } from "./source.ts";
 
 export type ReviewOptions = {
@@ -29,9 +30,16 @@ export type ReviewOptions = {
   maxFindings?: number;
   maxParts?: number;
   model?: string;
+  run?: boolean;
+  install?: boolean;
 };
 
 const tell = (text: string) => console.error(printable(text));
+
+function tellStage(stage: string, tasks: number): void {
+  if (stage === "running") tell("Running the repository's checks, in a sandbox…");
+  else tell(stage === "reading" ? `Reading${tasks > 1 ? `, in ${tasks} parts` : ""}…` : "Checking the findings…");
+}
 
 export async function runReview(terminal: Terminal, target: string | undefined, options: ReviewOptions): Promise<void> {
   const folder = await mkdtemp(join(tmpdir(), "heddle-review-"));
@@ -85,17 +93,17 @@ async function attempt(
       parseRole(await readFile(packagePath("features/review/roles", `${name}.md`), "utf8")),
     ),
   );
-  const executor = new LocalExecutor(repository, { models, log, redact }, roles, (stage, tasks) =>
-    tell(stage === "reading" ? `Reading${tasks > 1 ? `, in ${tasks} parts` : ""}…` : "Checking the findings…"),
-  );
+  const { reviews, setup } = await repoFileAt(source);
   await models.learn("strong");
+  const sandbox = await sandboxOf(terminal, source, { ...options, setup }, tell);
+  const executor = new LocalExecutor(repository, { models, log, redact, sandbox }, roles, tellStage);
   const result = await review(executor, async () => ({
     change,
     past: { known: [], covered: [] },
-    settings: await settingsOf(source, options),
+    settings: settingsOf(reviews, options),
     role: "reviewer",
     contextTokens: models.limits("strong").contextTokens,
-  }));
+  })).finally(() => sandbox?.close());
   if (!("reason" in result))
     return { ...withInertLinks(result, source, executor.read, await terminal.forgeUrl(env)), usage: executor.usage };
   return { error: redact(`The review failed: ${result.reason}. ${result.evidence ?? ""}`.trim()) };
@@ -110,22 +118,26 @@ function environment(): Environment {
   return { ...process.env, HEDDLE_PLUGINS: plugins.filter(isAbsolute).join() };
 }
 
-async function settingsOf({ repository, change }: Source, options: ReviewOptions): Promise<ReviewSettings> {
-  const { minSeverity, maxFindings, maxParts, failOn } = options;
+async function repoFileAt({ repository, change }: Source): Promise<RepoFile> {
   const text = await repository.read(change.base, REPO_FILE);
   try {
-    const settings = reviewSettings(maxParts ? { max_parts: maxParts } : {}, {
-      ...parseRepoFile(text ?? "").reviews,
-      ...(minSeverity && { min_severity: minSeverity }),
-      ...(maxFindings && { max_findings: maxFindings }),
-    });
-    if (failOn === "never") return settings;
-    // A finding that would fail the command must not be dropped as too mild.
-    const isHidden = !minSeverity && !isAtLeast(failOn, settings.min_severity);
-    return { ...settings, isGate: true, failsAt: failOn, ...(isHidden && { min_severity: failOn }) };
+    return parseRepoFile(text ?? "");
   } catch (error) {
     throw error instanceof DocumentError
       ? new SettingError(`${REPO_FILE} of the base cannot be used:\n${error.message}`)
       : error;
   }
+}
+
+function settingsOf(own: RepoFile["reviews"], options: ReviewOptions): ReviewSettings {
+  const { minSeverity, maxFindings, maxParts, failOn } = options;
+  const settings = reviewSettings(maxParts ? { max_parts: maxParts } : {}, {
+    ...own,
+    ...(minSeverity && { min_severity: minSeverity }),
+    ...(maxFindings && { max_findings: maxFindings }),
+  });
+  if (failOn === "never") return settings;
+  // A finding that would fail the command must not be dropped as too mild.
+  const isHidden = !minSeverity && !isAtLeast(failOn, settings.min_severity);
+  return { ...settings, isGate: true, failsAt: failOn, ...(isHidden && { min_severity: failOn }) };
 }

@@ -51,5 +51,5 @@ export async function visitPull(link: string, env: Environment, { log, folder }:
     repository: () => code,
     slug: async () => "",
   });
-  return { forge, place, number: Number(number) };
+  return { forge, place, number: Number(number), remote: { url: `${webUrl}/${known.name}.git`, token } };
 }

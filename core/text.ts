@@ -43,7 +43,7 @@ export function fitting(lines: string[], maxLength: number): string[] {
 export const hasUnreadBytes = (text: string): boolean => text.includes("\uFFFD");
 
 const UNREAD_BYTES =
-  "(Unless the source holds that very sign, \uFFFD stands for bytes that are not UTF-8: the text is in another encoding. Do not copy it or guess at it.)";
+  "(\uFFFD stands for bytes that are not UTF-8, as in a file of another encoding, unless the source holds that very sign. Do not copy it or guess at it.)";
 
 /** Tells a model where it is shown less than the bytes say. */
 export const withEncodingNote = (text: string): string =>

@@ -7,6 +7,7 @@ import { JobError, type Shell } from "./shell.ts";
 type Of<Do> = Extract<Action, { do: Do }>;
 
 const MAX_MATCHES = 100;
+const MAX_LINE_LENGTH = 300;
 const CONTEXT_LINES = 3;
 
 const RESOLVE = `
@@ -32,33 +33,52 @@ mv -f -- "$draft" "$path"`;
 
 const SEARCH = `
 git rev-parse --git-dir >/dev/null 2>&1 && scope=--untracked || scope=--no-index
-git -c core.quotePath=false grep "$scope" -nIP $3 -e "$2" -- "$1" | cut -c -300 | head -n ${MAX_MATCHES + 1} || [ $? != 128 ]`;
+git -c core.quotePath=false grep "$scope" -nIP $3 -e "$2" -- "$1" | cut -b -${MAX_LINE_LENGTH * 4} | head -n ${MAX_MATCHES + 1} || [ $? != 128 ]`;
 
-function asText(bytes: Buffer, path: string): string {
-  if (isUtf8(bytes) && !bytes.includes(0)) return bytes.toString();
-  throw new JobError(`${path} is not UTF-8 text. Work on it with a command.`);
+const READ_IF_THERE = `[ ! -f "$path" ] || cat -- "$path"`;
+
+function ofText(bytes: Buffer, path: string): Buffer {
+  if (bytes.includes(0)) throw new JobError(`${path} is binary, or text that is not UTF-8. Work on it with a command.`);
+  return bytes;
 }
 
+const isAscii = (text: string) => !/\P{ASCII}/u.test(text);
+
 export const view = async (shell: Shell, { path }: Of<"view">): Promise<string> =>
-  asText(await shell(RESOLVE + VIEW, [path]), path);
+  ofText(await shell(RESOLVE + VIEW, [path]), path).toString();
 
 export async function search(shell: Shell, { path, pattern, ignoreCase }: Of<"search">): Promise<string> {
   const found = (await shell(RESOLVE + SEARCH, [path, pattern, ignoreCase ? "-i" : ""])).toString();
-  const lines = found.split("\n").filter(Boolean);
+  const lines = found
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => line.slice(0, MAX_LINE_LENGTH).toWellFormed());
   if (lines.length > MAX_MATCHES) lines[MAX_MATCHES] = `(Only the first ${MAX_MATCHES} are shown. Narrow it down.)`;
   return lines.join("\n") || "Nothing matches.";
 }
 
-export async function write(shell: Shell, { path, content }: Omit<Of<"write">, "do">): Promise<string> {
+export async function write(shell: Shell, { path, content }: Of<"write">): Promise<string> {
+  if (!isUtf8(await shell(RESOLVE + READ_IF_THERE, [path]))) {
+    const advice = "Use edit_file or a command, or delete it first if all of it is to go.";
+    throw new JobError(`Nothing was changed: ${path} is not UTF-8, and this would lose its encoding. ${advice}`);
+  }
   await shell(RESOLVE + WRITE, [path], content);
   return `Wrote ${path}.`;
 }
 
 export async function edit(shell: Shell, action: Of<"edit">): Promise<string> {
   const { path } = action;
-  const { content, excerpt } = replace(asText(await shell(RESOLVE + READ, [path]), path), action);
-  await write(shell, { path, content });
-  return `Edited ${path}:\n${excerpt}`;
+  const bytes = ofText(await shell(RESOLVE + READ, [path]), path);
+  // Latin-1 gives each byte a character of its own, so those that are not replaced go back as they came.
+  const encoding = isUtf8(bytes) ? "utf8" : "latin1";
+  if (encoding === "latin1" && !isAscii(action.old + action.new)) {
+    const advice = "Keep `old` and `new` to ASCII, or use a command such as iconv.";
+    throw new JobError(`Nothing was changed: ${path} is not UTF-8. ${advice}`);
+  }
+  const show = (text: string) => Buffer.from(text, encoding).toString();
+  const { content, excerpt } = replace(bytes.toString(encoding), action, show);
+  await shell(RESOLVE + WRITE, [path], Buffer.from(content, encoding));
+  return `Edited ${path}:\n${show(excerpt)}`;
 }
 
 const lineAfter = (text: string) => text.split("\n").length;
@@ -70,7 +90,11 @@ const numbered = (text: string, from: number, to: number) =>
     .slice(Math.max(0, from - 1), to)
     .join("\n");
 
-function replace(text: string, action: Of<"edit">): { content: string; excerpt: string } {
+function replace(
+  text: string,
+  action: Of<"edit">,
+  show: (text: string) => string,
+): { content: string; excerpt: string } {
   // A model never sees a file's carriage returns, and so writes none.
   const isCrlf = text.includes("\r\n") && !/(?<!\r)\n/.test(text);
   const [old = "", fresh = ""] = [action.old, action.new].map((part) =>
@@ -78,7 +102,7 @@ function replace(text: string, action: Of<"edit">): { content: string; excerpt: 
   );
   const [before = "", ...rest] = text.split(old);
   if (rest.length === 0)
-    throw new JobError(`Nothing was changed: \`old\` is not in ${action.path}. ${hint(text, old)}`);
+    throw new JobError(`Nothing was changed: \`old\` is not in ${action.path}. ${hint(show(text), old)}`);
   if (rest.length > 1 && !action.all) {
     throw new JobError(
       `Nothing was changed: \`old\` is in ${action.path} ${rest.length} times. Add lines around it, or set \`all\`.`,

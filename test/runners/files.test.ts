@@ -21,13 +21,17 @@ test("edits keep a file as it was saved, and a bad one changes nothing", async (
     /is not in .* nearest is:\n.*\n2\t\treturn total;/,
   );
   expect(await text(edit("-n é.js", "x", "y"))).toContain("2 times");
-  expect(await text(edit("latin.txt", "c", "d"))).toContain("not UTF-8");
+  expect(await text(edit("latin.txt", "c", "ü"))).toContain("not UTF-8");
+  expect(await text({ do: "write", path: "latin.txt", content: "c" })).toContain("not UTF-8");
   expect(await text(edit("none.js", "c", "d"))).toBe("Error: There is no file none.js.");
   for (const path of ["../a", "/etc/passwd", "a/../../b"])
     expect(await text({ do: "write", path, content: "" })).toBe(
       `Error: ${path} is outside the checkout. Give a path within it.`,
     );
   expect(await sh("git status --short")).toBe("Exit code 0.\n\n M windows.txt");
+
+  expect(await text(edit("latin.txt", "c", "d"))).toBe("Edited latin.txt:\n1\td\uFFFD");
+  expect(await sh("od -An -tx1 latin.txt")).toMatch(/ 64 e9$/);
 
   await act({ do: "write", path: "new/deep.js", content: "Total" });
   const search = (pattern, path = ".") => text({ do: "search", pattern, path, ignoreCase: true });

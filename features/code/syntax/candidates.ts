@@ -1,11 +1,11 @@
 import type { Repository } from "../../../core/forge/repository.ts";
 import { linesOf } from "../../../core/text.ts";
 import { languageOf } from "./languages.ts";
-import { alternatives, type Parsed, parse } from "./parse.ts";
+import { alternatives, isReadable, type Parsed, parse } from "./parse.ts";
 
 // There is no index. git finds the few files that spell a name, and only those are parsed.
 
-const MAX_MENTIONS = 30_000;
+const MAX_MENTIONS = 20_000;
 
 const BEFORE = {
   anywhere: String.raw`(?<![\w$])`,
@@ -13,22 +13,23 @@ const BEFORE = {
   asIfDefined: String.raw`(?:(?<![^\s*&:])|(?<=def self\.))`,
 };
 
-/** The source files that spell each name. */
+/** The source files that spell each name. Past a limit they are not all, and `isWhole` is false. */
 export async function filesSpelling(
   repository: Repository,
   sha: string,
   { names, how, path }: { names: string[]; how: keyof typeof BEFORE; path?: string },
-): Promise<Map<string, Set<string>>> {
+): Promise<{ files: Map<string, Set<string>>; isWhole: boolean }> {
   const files = new Map(names.map((name) => [name, new Set<string>()]));
-  if (names.length === 0) return files;
+  if (names.length === 0) return { files, isWhole: true };
   const longestFirst = names.toSorted((one, other) => other.length - one.length);
   const pattern = String.raw`${BEFORE[how]}(?:${alternatives(longestFirst)})(?![\w$])`;
   const query = { pattern, path, exclude: "{node_modules,*.min.js}", isMatchOnly: true, limit: MAX_MENTIONS };
-  for (const match of await repository.search(sha, query)) files.get(match.text)?.add(match.path);
-  for (const paths of files.values()) for (const each of paths) if (!languageOf(each)) paths.delete(each);
-  return files;
+  const matches = await repository.search(sha, query);
+  for (const match of matches) if (languageOf(match.path)) files.get(match.text)?.add(match.path);
+  return { files, isWhole: matches.length < MAX_MENTIONS };
 }
 
+/** Those of the files that can be parsed. */
 export async function parseAt(
   repository: Repository,
   sha: string,
@@ -36,8 +37,10 @@ export async function parseAt(
   names: string[],
 ): Promise<Parsed[]> {
   const texts = await repository.readAll(sha, paths);
-  const sources = paths.map((path) => ({ path, lines: linesOf(texts.get(path) ?? "") }));
-  return parse(sources, names);
+  const sources = paths
+    .filter((path) => texts.has(path))
+    .map((path) => ({ path, lines: linesOf(texts.get(path) ?? "") }));
+  return parse(sources.filter(isReadable), names);
 }
 
 /** The first of each list, then the second of each, so that a cut leaves none without its best. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { counted, fitting } from "../../../core/text.ts";
+import { counted, fitting, paragraphs } from "../../../core/text.ts";
 import { toolsFor } from "../../../workers/agent/tool.ts";
 import { repo } from "../../../workers/tools/context.ts";
 import { pageLength, type Reader } from "../../../workers/tools/page.ts";
@@ -33,7 +33,7 @@ function account(name: string, files: Parsed[], unread: number, room: number): s
   const first = definitions.slice(0, MAX_DEFINITIONS.inAll).map(showExcerpt);
   const defined = fitting(first.join("\n").split("\n"), room * 0.7).join("\n");
   const used = fitting(uses.slice(0, MAX_USES).map(showExcerpt), room - defined.length);
-  const isCut = defined !== definitions.map(showExcerpt).join("\n");
+  const isCut = first.length < definitions.length || defined !== first.join("\n");
   return [
     `## ${name}: ${counted(definitions.length, "definition")}${isCut ? ", not all shown" : ""}`,
     defined,
@@ -64,13 +64,18 @@ export const findSymbol = <Context extends Reader>(open: Open<Context>) =>
         filesSpelling(repository, sha, { names, how: "asIfDefined", path }),
         filesSpelling(repository, sha, { names, how: "anywhere", path }),
       ]);
-      const lists = names.map((each) => [...(likely.get(each) ?? []), ...(all.get(each) ?? [])].sort(testsLast));
+      const lists = names.map((each) =>
+        [...(likely.files.get(each) ?? []), ...(all.files.get(each) ?? [])].sort(testsLast),
+      );
       const paths = [...new Set(inTurns(lists))].slice(0, MAX_FILES);
       const files = await parseAt(repository, sha, paths.toSorted(testsLast), names);
-      const read = new Set(paths);
-      const unread = (each: string) => [...(all.get(each) ?? [])].filter((file) => !read.has(file)).length;
+      const read = new Set(files.map((file) => file.path));
+      const unread = (each: string) => [...(all.files.get(each) ?? [])].filter((file) => !read.has(file)).length;
       const room = pageLength(context) / Math.max(2, names.length);
-      const text = names.map((each) => account(each, files, unread(each), room)).join("\n\n");
+      const text = paragraphs(
+        ...names.map((each) => account(each, files, unread(each), room)),
+        !all.isWhole && "(The search stopped early, as a name is too common. Give a `path`.)",
+      );
       note?.(text);
       return text;
     },

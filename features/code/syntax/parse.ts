@@ -63,7 +63,7 @@ async function scan(files: [name: string, text: string][], rules: object[]): Pro
   }
 }
 
-const isReadable = ({ lines }: Source) =>
+export const isReadable = ({ lines }: Source) =>
   lines.length <= MAX_LINES && lines.every((line) => line.length <= MAX_LINE_LENGTH);
 
 /** Each file's definitions, and its uses of these names. One in a language that is not known has neither. */

@@ -81,8 +81,13 @@ export async function anchor(given: Submitted, files: Plan["files"], sources: So
   const site = siteOf(source, startLine, line);
   const { severity, kind = "defect", sureness = USUAL_SURENESS, also = [], see = [] } = given;
   const others = await realSpots(also.slice(0, MAX_OTHER_PLACES), files, sources);
+  const lines = { path, startLine, line, site, isInline };
+  const words = { title, body, prose, suggestion };
   return {
-    ...{ path, startLine, line, severity, kind, title, body, prose, site, isInline, suggestion },
+    ...lines,
+    ...words,
+    severity,
+    kind,
     sureness: asChance(sureness),
     also: others.filter((spot) => spot.path !== path || spot.line !== line),
     see: await realSpots(see.slice(0, MAX_PROOFS), files, sources),

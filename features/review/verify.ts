@@ -21,6 +21,7 @@ const MAX_SUGGESTION_LENGTH = 4000;
 const LINES_AROUND = { claim: 30, proof: 12 };
 /** Less than this, such as `}` or `return`, is found in any file. */
 const MIN_QUOTE_LENGTH = 8;
+const LEAST_UNREFUTED = 0.3;
 
 /** A claim's number is its place in `claims`, from 1. */
 export async function verifierTasks(plan: Plan, claims: Claim[], sources: Sources): Promise<Task[]> {
@@ -137,8 +138,8 @@ export async function secondOpinion(plan: Plan, candidates: Finding[], outcomes:
   return [...byNumber.values()];
 }
 
-/** Doubt with no evidence is one voice of two. */
+/** Doubt with no evidence is one voice of two, and cannot silence a grave finding of which the reviewer is sure. */
 const weighed = (reviewer: number, verifier: number) => ({
-  sureness: Math.round((reviewer + verifier) * 50) / 100,
+  sureness: Math.round((reviewer + Math.max(verifier, LEAST_UNREFUTED)) * 50) / 100,
   opinions: { reviewer, verifier },
 });

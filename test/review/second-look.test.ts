@@ -9,7 +9,12 @@ import { toolSpec } from "../../workers/agent/tool.ts";
 const source = Array.from({ length: 60 }, (_, index) => `step(${index + 1});`).join("\n");
 const patch = "@@ -29,3 +29,3 @@\n step(29);\n-old();\n+step(30);\n step(31);";
 const finding = (line, title, suggestion?, fields?) => ({
-  ...{ path: "a.ts", line, severity: "high", title, body: title, suggestion },
+  path: "a.ts",
+  line,
+  severity: "high",
+  title,
+  body: title,
+  suggestion,
   ...fields,
 });
 
@@ -65,10 +70,11 @@ test("the verifier changes severity and sureness, and calls a fault old only by 
   expect(prompts.verifying).not.toContain("87");
   expect(findings.map(({ title, severity, kind, placement }) => `${title} ${severity} ${kind} ${placement}`)).toEqual([
     "Skips high defect inline",
+    "Leaks high defect folded",
     "Loops low defect folded",
     "Races high existing folded",
   ]);
-  expect(heldBack).toMatchObject([{ title: "Leaks", why: "unsure", sureness: 0.49 }]);
+  expect([findings[1].opinions, heldBack]).toEqual([{ reviewer: 0.87, verifier: 0.1 }, []]);
 });
 
 test("one slip in many places is one finding, whoever notices, and two that name each other leave one", async () => {

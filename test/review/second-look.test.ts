@@ -21,7 +21,12 @@ const finding = (line, title, suggestion?, fields?) => ({
 async function reviewed(findings, verdicts, paths = ["a.ts", "guard.ts"], basePaths = [], read = () => source) {
   const prompts = {};
   const executor = {
-    repository: { files: async () => basePaths, read: async (...where) => read(...where), search: async () => [] },
+    repository: {
+      files: async () => basePaths,
+      read: async (...where) => read(...where),
+      search: async () => [],
+      readAll: async () => new Map(),
+    },
     once: (_, make) => make(),
     async run(name, _, [task]) {
       prompts[name] = task?.text;

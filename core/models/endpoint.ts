@@ -15,7 +15,7 @@ import { outputLimitIn, type Quirk, quirksIn, refusesReasoning } from "./mending
 import { strictHistory } from "./mending/strict.ts";
 import { beforeCalls } from "./mending/written-calls.ts";
 import type { Message, ModelRequest, Models, Usage } from "./model.ts";
-import type { ApiName } from "./presets.ts";
+import { type ApiName, quirksOf } from "./presets.ts";
 import { retry } from "./retry.ts";
 import type { TierSettings } from "./settings.ts";
 import type { Slots } from "./slots.ts";
@@ -81,7 +81,7 @@ export function createEndpoint(settings: TierSettings, slots: Slots, log: Log): 
     guessed: Quirk[] = [],
   ): Promise<ApiReply & { isFresh?: true }> {
     const { model, messages } = request;
-    const habits: Habits = known.get(model) ?? { quirks: new Set(preset.quirks), opensNoThought: false };
+    const habits: Habits = known.get(model) ?? { quirks: new Set(quirksOf(preset, model)), opensNoThought: false };
     known.set(model, habits);
     const quirks = new Set([...habits.quirks, ...guessed]);
     const maxOutputTokens = Math.min(request.maxOutputTokens, habits.outputLimit ?? Infinity);

@@ -32,6 +32,20 @@ export type Preset = {
   /** How its list of models takes the key, if not as a bearer's token. */
   listWith?: (key: string) => Record<string, string>;
   quirks?: Quirk[];
+  /** Those of some of its models only, by their names. */
+  quirksOf?: [models: RegExp, quirk: Quirk][];
+  /** An address such as its own, where only the admin knows that. */
+  example?: string;
+  /** The owner that its list gives each model, by which it is known where nobody named it. */
+  owner?: string;
+  /** Where it tells the window that a request gets, if not in its list. */
+  windowIn?: "props" | "loaded";
+  /** What it is started with for a larger window, and to call tools. */
+  starts?: { wider: string; withTools?: string };
+  /** It refuses a prompt that is too long, and cuts none. */
+  neverCuts?: boolean;
+  /** Its model for voice notes, if not the name that most servers answer to. */
+  transcriber?: string;
 };
 
 const COMPATIBLE: Preset = {
@@ -53,6 +67,8 @@ export const OPENAI = {
   api: "responses",
   needsKey: true,
   quirks: ["no_max_tokens"],
+  neverCuts: true,
+  transcriber: "gpt-transcribe",
 } satisfies Preset;
 
 export const PRESETS: readonly Preset[] = [
@@ -92,6 +108,7 @@ export const PRESETS: readonly Preset[] = [
     insteadOfList: "Type the name of your deployment.",
     tellsNothing: true,
     hosts: /\.(?:openai|cognitiveservices|services\.ai)\.azure\.com$/,
+    example: "https://NAME.openai.azure.com",
     path: "/openai/v1",
     api: "responses",
     needsKey: true,
@@ -106,13 +123,16 @@ export const PRESETS: readonly Preset[] = [
     path: "/api/v1",
     api: "chat",
     needsKey: true,
-    quirks: ["cache_marks"],
+    quirksOf: [[/claude/, "cache_marks"]],
   },
   {
     name: "ollama",
     title: "Ollama",
     baseUrl: "http://localhost:11434/v1",
     hosts: /:11434$/,
+    owner: "library",
+    windowIn: "loaded",
+    starts: { wider: "OLLAMA_CONTEXT_LENGTH" },
     path: "/v1",
     api: "chat",
     needsKey: false,
@@ -123,6 +143,9 @@ export const PRESETS: readonly Preset[] = [
     name: "llamacpp",
     title: "llama.cpp",
     baseUrl: "http://localhost:8080/v1",
+    owner: "llamacpp",
+    windowIn: "props",
+    starts: { wider: "--ctx-size", withTools: "--jinja" },
     path: "/v1",
     api: "chat",
     needsKey: false,
@@ -133,6 +156,8 @@ export const PRESETS: readonly Preset[] = [
     name: "vllm",
     title: "vLLM",
     baseUrl: "http://localhost:8000/v1",
+    owner: "vllm",
+    starts: { wider: "--max-model-len", withTools: "--enable-auto-tool-choice and --tool-call-parser" },
     path: "/v1",
     api: "chat",
     needsKey: false,
@@ -143,6 +168,17 @@ export const PRESETS: readonly Preset[] = [
 ];
 
 export const presetNamed = (name?: string): Preset | undefined => PRESETS.find((preset) => preset.name === name);
+
+export const quirksOf = ({ quirks = [], quirksOf: some = [] }: Preset, model: string): Quirk[] => [
+  ...quirks,
+  ...some.flatMap(([models, quirk]) => (models.test(model) ? quirk : [])),
+];
+
+/** How to start this server so, or each that it could be: "--ctx-size for llama.cpp". Empty for a hosted one. */
+export const waysToStart = (preset: Preset, how: "wider" | "withTools"): string =>
+  (preset === COMPATIBLE ? PRESETS : [preset])
+    .flatMap(({ title, starts }) => (starts?.[how] ? `${starts[how]} for ${title}` : []))
+    .join(", ");
 
 export const presetAt = (url: string): Preset =>
   PRESETS.find(({ hosts }) => hosts?.test(new URL(url).host)) ?? COMPATIBLE;

@@ -99,6 +99,12 @@ const PREFIXES = {
   fallback: { shared: "HEDDLE_FALLBACK_", tier: "HEDDLE_FALLBACK_" },
 };
 
+export type Which = keyof typeof PREFIXES;
+
+/** What a setting of the first server is called on this one. */
+export const settingOn = (server: Which, setting: string): string =>
+  setting.replace(/^(?:OPENAI|HEDDLE)_/, (prefix) => PREFIXES[server][prefix === "OPENAI_" ? "shared" : "tier"]);
+
 function readPrefixed<Schema extends z.ZodObject>(prefix: string, { shape }: Schema, env: Environment) {
   const fields = Object.entries(shape).map(([key, schema]) => [prefix + key, schema as z.ZodType] as const);
   const parsed = Object.entries(parseSettings(z.object(Object.fromEntries(fields)), env));
@@ -108,7 +114,7 @@ function readPrefixed<Schema extends z.ZodObject>(prefix: string, { shape }: Sch
 /** Undefined when no such setting is given at all. A plugin's provider comes before a preset of its name. */
 export function readModelSettings(
   env: Environment,
-  server: keyof typeof PREFIXES = "first",
+  server: Which = "first",
   plugins: { has(name: string): boolean } = new Set(),
 ): Record<Tier, TierSettings> | undefined {
   const prefixes = PREFIXES[server];
@@ -231,8 +237,7 @@ export function readTranscriptionSettings(env: Environment, fast: TierSettings):
   const { HEDDLE_TRANSCRIPTION_BASE_URL: url, HEDDLE_TRANSCRIPTION_API_KEY: key } = given;
   const server = besideFast(fast, "HEDDLE_TRANSCRIPTION_", url, key);
   if (!server) return undefined;
-  // OpenAI is retiring `whisper-1`, which is still the name that other servers answer to.
-  const usual = presetAt(server.baseUrl) === OPENAI ? "gpt-transcribe" : "whisper-1";
+  const usual = presetAt(server.baseUrl).transcriber ?? "whisper-1";
   return { ...server, model: given.HEDDLE_TRANSCRIPTION_MODEL ?? usual };
 }
 

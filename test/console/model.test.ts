@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { Connections } from "../../apps/bot/connections/connections.ts";
 import { readSettings } from "../../apps/bot/settings.ts";
 import { eventually, startHeddle } from "../support/heddle.ts";
-import { passingTrial, startModel } from "../support/model.ts";
+import { http, passingTrial, startModel } from "../support/model.ts";
 import { barriers, openConsole } from "./browser.ts";
 import { operationsOf } from "./operations.ts";
 
@@ -118,4 +118,56 @@ test("a key for voice notes in the environment does not follow the fast model to
   const values = { OPENAI_BASE_URL: heddle.model.env.OPENAI_BASE_URL, HEDDLE_STRONG_MODEL: "test-strong" };
   const saving = (await connectionsOf(heddle)).save({ name: "model", base: 0, values });
   await expect(saving).rejects.toThrow("Set HEDDLE_TRANSCRIPTION_BASE_URL");
+});
+
+test("a model that does not stream is not saved", async () => {
+  const heddle = await startHeddle(NO_MODEL);
+  const connections = await connectionsOf(heddle);
+  const passing = passingTrial(() => "Hello.");
+  heddle.model.script = async (call) => {
+    if (call.called.length === 0) return passing(call);
+    return http(200, { choices: [{ message: { content: await passing(call) }, finish_reason: "stop" }] });
+  };
+  const values = { OPENAI_BASE_URL: heddle.model.env.OPENAI_BASE_URL, HEDDLE_STRONG_MODEL: "whole" };
+  await expect(connections.save({ name: "model", base: 0, values })).rejects.toThrow(
+    "does not stream. Turn streaming on",
+  );
+  expect((await connections.list()).model).toMatchObject({ state: "off", isStored: false });
+});
+
+test("an admin adds a second server, which takes over, and rests with no first", { timeout: 240_000 }, async () => {
+  const heddle = await startHeddle(NO_MODEL);
+  const { model, github, services } = heddle;
+  const [connections, second] = [await connectionsOf(heddle), await startModel()];
+  model.script = passingTrial(() => http(401, { error: { message: "No." } }));
+  second.script = passingTrial(() => "I am the second.");
+  second.listed = [{ id: "spare", max_model_len: 16_000 }];
+  const values = { OPENAI_BASE_URL: model.env.OPENAI_BASE_URL, HEDDLE_STRONG_MODEL: "usual" };
+  await connections.save({ name: "model", base: 0, values });
+
+  const page = await openConsole(heddle, "/settings/connections");
+  const card = page.locator("section", { has: page.getByRole("heading", { name: "Second model server" }) });
+  await card.getByRole("button", { name: "Connect" }).click();
+  await card.getByLabel("Provider", { exact: true }).selectOption("vLLM");
+  await card.getByLabel("Server").fill(second.env.OPENAI_BASE_URL);
+  await card.getByLabel("API key").fill("the-second-servers-key");
+  await card.getByLabel("Strong model").first().click();
+  await page.getByRole("option", { name: "spare" }).click();
+  await eventually(() => card.getByLabel("Window").getAttribute("placeholder")).toBe("16,000");
+  expect(await barriers(page)).toEqual([]);
+  await card.getByRole("button", { name: "Test and save" }).click();
+  await page.getByText("spare called a tool").first().waitFor();
+
+  const issue = await github.repo().issue();
+  await issue.comment("@heddle who are you?");
+  await eventually(() => issue.answers).toEqual(["I am the second."]);
+  expect(JSON.stringify(model.calls.map(({ headers }) => headers))).not.toContain("the-second-servers-key");
+  const moved = { HEDDLE_FALLBACK_BASE_URL: model.env.OPENAI_BASE_URL };
+  await expect(connections.save({ name: "fallback", base: 1, values: moved })).rejects.toThrow(
+    "not sent to a new address",
+  );
+
+  await connections.remove({ name: "model", base: 1 });
+  await eventually(() => services.models.inUse({})).toEqual([]);
+  expect((await connections.list()).fallback).toMatchObject({ state: "off", isStored: true });
 });

@@ -1,5 +1,6 @@
 // Stand-ins for model providers. Each refuses what its provider is known to refuse, in that provider's words, and adds
-// to an answer what its provider adds. The facts are from their docs and SDKs, and from error reports of their users.
+// to an answer what its provider adds. Only some refusals are in the providers' docs. The words of each are
+// as its users have quoted them, but for the indexes and names in them, which are fixed here.
 import { hashOf } from "../../core/hash.ts";
 import { http, startModel } from "./model.ts";
 import { tokens } from "./model-wire.ts";
@@ -59,11 +60,17 @@ const openAiRefusal = (body) =>
   first(
     "temperature" in body &&
       invalid("Unsupported parameter: 'temperature' is not supported with this model.", { param: "temperature" }),
-    hasBadName(body) && invalid("Invalid 'tools[0].name': string does not match pattern."),
-    anyRoot(body, ["anyOf", "oneOf", "allOf", "enum", "not"]) &&
-      invalid("Invalid schema for function: schema must have type 'object' and not have 'anyOf' at the top level."),
+    hasBadName(body) &&
+      invalid(
+        "Invalid 'tools[0].name': string does not match pattern. Expected a string that matches the pattern '^[a-zA-Z0-9_-]+$'.",
+        { param: "tools[0].name", code: "invalid_value" },
+      ),
+    anyRoot(body, ["anyOf", "oneOf", "allOf", "enum", "const", "not"]) &&
+      invalid(
+        "Invalid schema for function 'look': schema must have type 'object' and not have 'oneOf'/'anyOf'/'allOf'/'enum'/'const'/'not' at the top level.",
+      ),
     anyPart(body, ({ type, items }) => type === "array" && !items) &&
-      invalid("Invalid schema for function: array schema missing items."),
+      invalid("Invalid schema for function 'look': In context=('properties', 'a'), array schema missing items."),
   );
 
 function openai() {
@@ -73,11 +80,20 @@ function openai() {
       first(
         openAiRefusal(body),
         !path.endsWith("responses") &&
-          invalid("Function tools with reasoning_effort are not supported in /v1/chat/completions."),
+          invalid(
+            `Function tools with reasoning_effort are not supported for ${body.model} in /v1/chat/completions. To use function tools, use /v1/responses or set reasoning_effort to 'none'.`,
+            { param: "reasoning_effort" },
+          ),
         body.input?.some(({ call_id = "" }) => call_id.length > 64) &&
-          invalid("Invalid 'input[1].call_id': string too long.", { code: "string_above_max_length" }),
+          invalid(
+            "Invalid 'input[1].call_id': string too long. Expected a string with maximum length 64, but got a string with length 85 instead.",
+            { code: "string_above_max_length" },
+          ),
         body.input?.some(({ type, encrypted_content }) => type === "reasoning" && !issued.has(encrypted_content)) &&
-          invalid("The encrypted content could not be verified.", { code: "invalid_encrypted_content" }),
+          invalid(
+            "The encrypted content for item rs_1 could not be verified. Reason: Encrypted content could not be decrypted or parsed.",
+            { code: "invalid_encrypted_content" },
+          ),
       ),
     add() {
       const encrypted_content = crypto.randomUUID();
@@ -103,8 +119,10 @@ function anthropic() {
     return first(
       !body.max_tokens && "max_tokens: Field required",
       "temperature" in body && "`temperature` is deprecated for this model.",
-      body.messages.some(({ role }) => role === "system") && 'messages: Unexpected role "system".',
-      body.messages.at(-1).role !== "user" && "This model does not support assistant message prefill.",
+      body.messages.some(({ role }) => role === "system") &&
+        'messages: Unexpected role "system". The Messages API accepts a top-level `system` parameter, not "system" as an input message role.',
+      body.messages.at(-1).role !== "user" &&
+        "This model does not support assistant message prefill. The conversation must end with a user message.",
       answersOf(body).some(({ content }) => content.at(-1).type.endsWith("thinking")) &&
         "messages.1: The final block in an assistant message cannot be `thinking`.",
       blocks.some(({ text }) => text?.trim() === "") &&
@@ -112,8 +130,8 @@ function anthropic() {
       blocks.some(({ type, id }) => type === "tool_use" && !/^[\w-]+$/.test(id)) &&
         "messages.1.content.0.tool_use.id: String should match pattern '^[a-zA-Z0-9_-]+$'",
       prompt.filter(({ isMarked }) => isMarked).length > 4 &&
-        "A maximum of 4 blocks with cache_control may be provided.",
-      hasBadName(body) && "tools.0.custom.name: String should match pattern",
+        "A maximum of 4 blocks with cache_control may be provided. Found 5.",
+      hasBadName(body) && "tools.0.custom.name: String should match pattern '^[a-zA-Z0-9_-]{1,128}$'",
       new Set(names).size < names.length && "tools: Tool names must be unique.",
       anyRoot(body, ["anyOf", "oneOf", "allOf"]) &&
         "tools.0.custom.input_schema: input_schema does not support oneOf, allOf, or anyOf at the top level",
@@ -122,13 +140,13 @@ function anthropic() {
       anyPart(body, (part) => [part.required, part.exclusiveMinimum].includes(true) || Array.isArray(part.items)) &&
         "tools.0.custom.input_schema: JSON schema is invalid. It must match JSON Schema draft 2020-12",
       prompt.some(({ signature }, at) => signature && signature !== sign(body.model, prompt.slice(0, at))) &&
-        "messages.1.content.0: Invalid `signature` in `thinking` block. The block is bound to a different conversation.",
+        'messages.1.content.0: Invalid `signature` in `thinking` block. The block is bound to a different conversation. Remove the block, or set `thinking.block_binding.prefix_mismatch_behavior` to "drop_block".',
     );
   }
   return {
     refuse: ({ body, headers }) =>
       first(
-        headers.authorization !== `Bearer ${KEY}` && refusal("Invalid key", 401, "authentication_error"),
+        headers.authorization !== `Bearer ${KEY}` && refusal("Invalid bearer token", 401, "authentication_error"),
         refusal(!headers["anthropic-version"] ? "anthropic-version: header is required" : fault(body)),
       ),
     add({ body }) {
@@ -145,24 +163,29 @@ function anthropic() {
 
 const GEMINI_WORDS = /^(?:type|description|nullable|enum|properties|required|items|anyOf|(?:min|max)(?:imum|Items))$/;
 
+const DECLARED = "* GenerateContentRequest.tools[0].function_declarations[0]";
+
 function gemini() {
   const issued = new Set(["skip_thought_signature_validator"]);
   const signatureOf = (made) => made?.extra_content?.google.thought_signature;
   const fault = (body) =>
     first(
       anyPart(body, (part) => Object.keys(part).some((word) => !GEMINI_WORDS.test(word)) || Array.isArray(part.type)) &&
-        "Invalid JSON payload received. Unknown name at 'tools[0].function_declarations[0].parameters': Cannot find field.",
-      anyPart(body, (part) => part.enum?.some((value) => !value || typeof value !== "string")) &&
+        `Invalid JSON payload received. Unknown name "additionalProperties" at 'tools[0].function_declarations[0].parameters': Cannot find field.`,
+      anyPart(body, (part) => part.enum?.includes("")) &&
+        `${DECLARED}.parameters.properties[a].enum[0]: cannot be empty`,
+      anyPart(body, (part) => part.enum?.some((value) => typeof value !== "string")) &&
         "Invalid value at 'tools[0].function_declarations[0].parameters.properties[0].value.enum[0]' (TYPE_STRING)",
       anyPart(body, ({ type, items, anyOf }) => (type === "array" && !items) || !(type || anyOf)) &&
-        "function_declarations[0].parameters.properties[a].items: missing field.",
+        `${DECLARED}.parameters.properties[a].items: missing field.`,
       anyPart(body, ({ required = [], properties = {} }) => required.some((name) => !(name in properties))) &&
-        "function_declarations[0].parameters.required[0]: property is not defined",
+        `${DECLARED}.parameters.required[0]: property is not defined`,
       anyPart(body, (part) => part.anyOf && Object.keys(part).length > 1) &&
-        "functionDeclaration schema specified other fields alongside any_of.",
-      (hasBadName(body) || anyRoot(body, ["anyOf"])) && "function_declarations[0]: Invalid function.",
+        "Unable to submit request because `look` functionDeclaration `parameters.a` schema specified other fields alongside any_of. When using any_of, it must be the only field set.",
+      specsOf(body).some(({ name }) => !/^[a-z_][\w.:-]{0,63}$/i.test(name)) &&
+        `${DECLARED}.name: Invalid function name. Must start with a letter or an underscore. Must be alphameric (a-z, A-Z, 0-9), underscores (_), dots (.), colons (:), or dashes (-), with a maximum length of 64.`,
       answersOf(body).some(({ tool_calls }) => tool_calls && !signatureOf(tool_calls[0])) &&
-        "Function call is missing a thought_signature in functionCall parts.",
+        "Function call is missing a thought_signature in functionCall parts. This is required for tools to work correctly, and missing thought_signature may lead to degraded model performance.",
       callsOf(body).some((made) => signatureOf(made) && !issued.has(signatureOf(made))) &&
         "Corrupted thought signature.",
     );
@@ -186,11 +209,29 @@ const reasoner = (complaint, idPrefix?) => () => ({
 const mistral = () => ({
   refuse: ({ body }) =>
     first(
-      body.stream_options && http(422, { detail: [{ type: "extra_forbidden", loc: ["body", "stream_options"] }] }),
+      body.stream_options &&
+        http(422, {
+          object: "error",
+          message: {
+            detail: [
+              { type: "extra_forbidden", loc: ["body", "stream_options"], msg: "Extra inputs are not permitted" },
+            ],
+          },
+        }),
       callsOf(body).some(({ id }) => !/^[a-z\d]{9}$/i.test(id)) &&
-        http(400, { object: "error", message: "Tool call id must be a-z, A-Z, 0-9, with a length of 9." }),
+        http(400, {
+          object: "error",
+          message: "Tool call id was call_1 but must be a-z, A-Z, 0-9, with a length of 9.",
+          type: "invalid_function_call",
+          code: "3280",
+        }),
       body.messages.some(({ role }, at) => role === "user" && body.messages[at - 1]?.role === "tool") &&
-        http(400, { object: "error", message: "Unexpected role 'user' after role 'tool'" }),
+        http(400, {
+          object: "error",
+          message: "Unexpected role 'user' after role 'tool'",
+          type: "invalid_request_message_order",
+          code: "3230",
+        }),
     ),
 });
 
@@ -209,7 +250,11 @@ const ollama = () => ({
   refuse: ({ body }) =>
     first(
       anyPart(body, ({ properties = {} }) => Object.values(properties).some((part) => typeof part !== "object")) &&
-        invalid("json: cannot unmarshal bool into Go struct field .tools.function.parameters.properties"),
+        invalid(
+          "json: cannot unmarshal bool into Go struct field ToolFunctionParameters.tools.function.parameters.properties of type api.ToolProperty",
+        ),
+      anyPart(body, ({ required = [] }) => !Array.isArray(required)) &&
+        invalid("json: cannot unmarshal object into Go struct field ToolProperty.required of type []string"),
     ),
   add: () => ({ message: { reasoning: "Hmm." } }),
 });
@@ -234,7 +279,10 @@ export const PROVIDERS = {
   DeepSeek: ["compatible", reasoner("The `reasoning_content` in the thinking mode must be passed back to the API.")],
   Kimi: [
     "compatible",
-    reasoner("thinking is enabled but reasoning_content is missing in assistant tool call message", "functions.look:"),
+    reasoner(
+      "thinking is enabled but reasoning_content is missing in assistant tool call message at index 2",
+      "functions.look:",
+    ),
   ],
   Mistral: ["compatible", mistral],
 };

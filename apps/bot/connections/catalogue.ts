@@ -1,4 +1,5 @@
 import type { Environment } from "../../../core/config/settings.ts";
+import { settingOn, type Which } from "../../../core/models/settings.ts";
 import { CHANNELS } from "../channels/index.ts";
 import type { Form } from "./form.ts";
 import type { Values } from "./stored.ts";
@@ -26,6 +27,25 @@ export const MODEL: Connection = {
     HEDDLE_FAST_MAX_OUTPUT_TOKENS: { label: "Output limit" },
   },
 };
+
+/** The first's form, under the second server's names. */
+export const FALLBACK: Connection = {
+  name: "fallback",
+  title: "Second model server",
+  description: "Takes over while the first is failing. The prompts of both tiers can go to it.",
+  fields: Object.fromEntries(
+    Object.entries(MODEL.fields).map(([setting, { isKeyOf, ...field }]) => [
+      settingOn("fallback", setting),
+      { ...field, isKeyOf: isKeyOf && settingOn("fallback", isKeyOf) },
+    ]),
+  ),
+};
+
+export const MODEL_FORMS = { first: MODEL, fallback: FALLBACK };
+
+/** Which model server a connection is, if it is one. */
+export const serverNamed = (name: string): Which | undefined =>
+  (["first", "fallback"] as const).find((server) => MODEL_FORMS[server].name === name);
 
 export const SIGN_IN: Connection = {
   name: "sign-in",
@@ -56,7 +76,7 @@ export const SEARCH: Connection = {
 
 export const CHANNEL_FORMS = CHANNELS.flatMap(({ name, title, form }) => (form ? { name, title, ...form } : []));
 
-const CONNECTIONS = [MODEL, ...CHANNEL_FORMS, SEARCH, SIGN_IN];
+const CONNECTIONS = [MODEL, FALLBACK, ...CHANNEL_FORMS, SEARCH, SIGN_IN];
 
 export const NAMES = CONNECTIONS.map(({ name }) => name);
 
@@ -76,7 +96,8 @@ export function fixedBy(given: Environment, name: string): string[] {
   const settings = fields.map(({ setting }) => setting);
   if (fields.some(({ setting, isSwitch }) => isSwitch && has(setting))) return settings;
   // A key from the environment goes only where the environment says, and so do prompts where it names a server.
-  const isPinned = name === MODEL.name && MODEL_SERVER.some(has);
+  const server = serverNamed(name);
+  const isPinned = server && MODEL_SERVER.some((setting) => has(settingOn(server, setting)));
   return settings.filter((setting) => has(setting) || (isPinned && /_(?:BASE_URL|PROVIDER)$/.test(setting)));
 }
 

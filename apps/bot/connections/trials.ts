@@ -8,7 +8,7 @@ import { trySearch } from "../../../features/web/search-services.ts";
 import { type ChannelDefinition, openChannel } from "../channels/definition.ts";
 import { checkClient } from "../channels/github/manifest.ts";
 import { CHANNELS } from "../channels/index.ts";
-import { MODEL, SEARCH } from "./catalogue.ts";
+import { SEARCH, serverNamed } from "./catalogue.ts";
 import { tryModels } from "./try-models.ts";
 
 /** Uses a connection's settings for real, and throws a `SettingError` unless they work. Says what it saw. */
@@ -16,7 +16,8 @@ export function tryOut(name: string, env: Environment, { log, store }: Services)
   const definition = CHANNELS.find((each) => each.name === name);
   if (definition) return tryChannel(definition, env, log, store);
   if (name === SEARCH.name) return trySearch(env);
-  return name === MODEL.name ? tryModels(env, log) : checkClient(env).then(() => "GitHub knows this client.");
+  const server = serverNamed(name);
+  return server ? tryModels(env, log, server) : checkClient(env).then(() => "GitHub knows this client.");
 }
 
 /** Starts the Channel on a host that takes nothing in and keeps nothing. */

@@ -3,7 +3,7 @@ import type { Check } from "../../../core/health/check.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import { ModelError, type Tier } from "../../../core/models/model.ts";
 import type { Providers } from "../../../core/models/plugin-provider.ts";
-import { readModelSettings, type TierSettings } from "../../../core/models/settings.ts";
+import { readModelSettings, settingOn, type TierSettings, type Which } from "../../../core/models/settings.ts";
 import { loadPlugins } from "../plugins.ts";
 import { describeWindow, identityOf, judgeWindow, serverOnTrial, tryTools } from "./model-trial.ts";
 
@@ -11,10 +11,10 @@ import { describeWindow, identityOf, judgeWindow, serverOnTrial, tryTools } from
 const PATIENCE_MS = 55_000;
 
 /** Throws a `SettingError` unless each model can do Heddle's work. Says what it saw. */
-export async function tryModels(env: Environment, log: Log): Promise<string> {
+export async function tryModels(env: Environment, log: Log, server: Which): Promise<string> {
   const { providers } = await loadPlugins(env);
-  const settings = readModelSettings(env, "first", providers);
-  if (!settings) throw new SettingError("HEDDLE_STRONG_MODEL is missing: name a model.");
+  const settings = readModelSettings(env, server, providers);
+  if (!settings) throw new SettingError(`${settingOn(server, "HEDDLE_STRONG_MODEL")} is missing: name a model.`);
   const tiers: Tier[] = identityOf(settings.fast) === identityOf(settings.strong) ? ["strong"] : ["strong", "fast"];
   return (await Promise.all(tiers.map((tier) => tryTier(tier, settings[tier], log, providers)))).join(" ");
 }

@@ -3,7 +3,7 @@ import { type Check, fail, off, ok, warn } from "../../../core/health/check.ts";
 import type { Log } from "../../../core/logs/log.ts";
 import { createModels } from "../../../core/models/index.ts";
 import { type Figures, ModelError } from "../../../core/models/model.ts";
-import { OPENAI, presetAt } from "../../../core/models/presets.ts";
+import { presetAt } from "../../../core/models/presets.ts";
 import { readModelSettings, type TierSettings } from "../../../core/models/settings.ts";
 import {
   type Ask,
@@ -13,6 +13,7 @@ import {
   serverOnTrial,
   trialCode,
   tryTools,
+  widen,
 } from "../connections/model-trial.ts";
 import { loadPlugins } from "../plugins.ts";
 
@@ -85,7 +86,7 @@ async function checkWindow(
 ): Promise<Check> {
   const { names } = tier;
   const { model, contextTokens, maxOutputTokens } = figures;
-  if (!fillWindow && !tier.plugin && presetAt(tier.baseUrl) === OPENAI)
+  if (!fillWindow && !tier.plugin && presetAt(tier.baseUrl).neverCuts)
     return off(
       name,
       `${describeWindow(figures)} Not tried: ${tier.preset.title} refuses a prompt that is too long, and cuts none.`,
@@ -108,9 +109,7 @@ async function checkWindow(
       name,
       `${describeWindow(figures)} It read all of ${size}.${tokens < room ? " --full-window tries its whole window." : ""}`,
     );
-  const fix =
-    `Give the server a window of ${contextTokens} tokens (for Ollama, OLLAMA_CONTEXT_LENGTH), ` +
-    `or set ${names.contextTokens} to the one that it has.`;
+  const fix = `${widen(tier)} Or set ${names.contextTokens} to the window that it has.`;
   const counted = usage.inputTokens.toLocaleString("en");
   return usage.inputTokens < tokens * 0.75
     ? fail(name, `The server cuts prompts and says nothing: of ${size}, ${model} was given ${counted}.`, fix)

@@ -100,7 +100,7 @@ export const chatApi: Api = {
 };
 
 function bodyOf({ model, messages, tools, maxOutputTokens, temperature, quirks }: ApiRequest) {
-  const marked = quirks.has("cache_marks") && model.includes("claude") ? toCache(messages) : undefined;
+  const marked = quirks.has("cache_marks") ? toCache(messages) : undefined;
   const stream = !quirks.has("no_stream");
   return {
     model,

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { SECOND_MS } from "../../time.ts";
 import type { Told } from "../model.ts";
+import { PRESETS } from "../presets.ts";
 import type { TierSettings } from "../settings.ts";
 
 const PATIENCE_MS = 10 * SECOND_MS;
@@ -59,8 +60,8 @@ const geminiList = z.object({
   ),
 });
 
-const llamaProps = z.object({ default_generation_settings: z.object({ n_ctx: tokens }) });
-const ollamaRunning = z.object({ models: z.array(z.object({ name: z.string(), context_length: tokens })) });
+const props = z.object({ default_generation_settings: z.object({ n_ctx: tokens }) });
+const loadedModels = z.object({ models: z.array(z.object({ name: z.string(), context_length: tokens })) });
 
 /** `path` is taken from the base URL, so the key goes to no other host, and no redirect is followed. */
 async function request({ baseUrl, apiKey, preset }: TierSettings, path: string, init?: RequestInit): Promise<unknown> {
@@ -123,28 +124,29 @@ export async function askServer(settings: TierSettings, model: string, list?: Li
       (each) => each.toLowerCase() === name.toLowerCase(),
     );
   const listed = all.find(isIt);
-  // With one model loaded, llama.cpp answers to any name.
-  const kind = settings.preset.isLocal ? settings.preset.name : OWNERS.get((listed ?? all[0])?.owner);
-  if (!kind) return listed ?? {};
-
-  let contextTokens = listed?.contextTokens;
-  if (kind === "llamacpp") {
-    // The list has the window that the model was trained for, not the one that a request gets.
-    const props = await request(settings, `../props?model=${encodeURIComponent(model)}`);
-    contextTokens = llamaProps.parse(props).default_generation_settings.n_ctx;
-  } else if (kind === "ollama" && listed) {
-    // It settles the window as it loads the model, which a request with no prompt makes it do.
-    const running = async () => ollamaRunning.parse(await request(settings, "../api/ps")).models.find(isIt);
-    const load = { method: "POST", body: JSON.stringify({ model }), signal: AbortSignal.timeout(settings.timeoutMs) };
-    const loaded = (await running()) ?? (await request(settings, "../api/generate", load).then(running));
-    contextTokens = loaded?.context_length;
-  }
+  // With one model loaded, a server may answer to any name.
+  const { owner } = listed ?? all[0] ?? {};
+  const local = settings.preset.isLocal ? settings.preset : PRESETS.find((each) => owner && each.owner === owner);
+  if (!local) return listed ?? {};
+  const asked = { settings, model, isIt, isListed: listed !== undefined };
+  const contextTokens = local.windowIn ? await WINDOWS[local.windowIn](asked) : listed?.contextTokens;
   return { contextTokens, maxOutputTokens: contextTokens };
 }
 
-/** How the list gives away a server that was not named. */
-const OWNERS = new Map<string | undefined, string>([
-  ["library", "ollama"],
-  ["llamacpp", "llamacpp"],
-  ["vllm", "vllm"],
-]);
+type Asked = { settings: TierSettings; model: string; isIt: (each: { name: string }) => boolean; isListed: boolean };
+
+/** The ways that a preset's `windowIn` names. */
+const WINDOWS = {
+  /** The list has the window that the model was trained for, not the one that a request gets. */
+  async props({ settings, model }: Asked) {
+    const told = await request(settings, `../props?model=${encodeURIComponent(model)}`);
+    return props.parse(told).default_generation_settings.n_ctx;
+  },
+  /** The window is settled as the model is loaded, which a request with no prompt brings about. */
+  async loaded({ settings, model, isIt, isListed }: Asked) {
+    if (!isListed) return;
+    const running = async () => loadedModels.parse(await request(settings, "../api/ps")).models.find(isIt);
+    const load = { method: "POST", body: JSON.stringify({ model }), signal: AbortSignal.timeout(settings.timeoutMs) };
+    return ((await running()) ?? (await request(settings, "../api/generate", load).then(running)))?.context_length;
+  },
+};

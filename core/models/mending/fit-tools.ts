@@ -12,7 +12,8 @@ const SMALL_BOUND = 1000;
 export const fitKey = (key: string): string =>
   /^[\w.-]{1,64}$/.test(key) ? key : `${key.replace(/[^\w.-]/g, "_").slice(0, 59)}_${hashOf(key).slice(0, 4)}`;
 
-export const fitName = (name: string): string => name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed";
+/** A tool's name as every provider takes it. Gemini's must begin with a letter or an underscore. */
+export const fitName = (name: string): string => name.replace(/[^\w-]|^(?=[\d-])/g, "_").slice(0, 64) || "unnamed";
 
 /** The tools in a form that this model takes. Of two with one name, the first is the one that would run. */
 export const fitTools = (tools: ToolSpec[], quirks: ReadonlySet<Quirk>): ToolSpec[] =>

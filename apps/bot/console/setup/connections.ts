@@ -7,12 +7,14 @@ import { action, type Call, query } from "../../../../workers/feature/operation.
 import {
   CHANNEL_FORMS,
   type Connection,
+  FALLBACK,
   fieldsOf,
   fixedBy,
   MODEL,
   NAMES,
   SEARCH,
   SIGN_IN,
+  serverNamed,
 } from "../../connections/catalogue.ts";
 import { type SettingsEdit, storeSettings } from "../../connections/stored.ts";
 import { tryOut } from "../../connections/trials.ts";
@@ -41,7 +43,11 @@ export const isEnvironments = ({ connections }: Call, name: string): boolean =>
 
 function isOn({ connections, services }: Call, name: string): boolean {
   const { env } = connections;
-  if (name === "model") return !connections.faultOf(name) && hasModels(env);
+  if (name === MODEL.name) return !connections.faultOf(name) && hasModels(env);
+  if (name === FALLBACK.name) {
+    const isNamed = fieldsOf(name).some(({ setting }) => setting.endsWith("_MODEL") && env[setting]?.trim());
+    return isNamed && !connections.faultOf(name) && !connections.faultOf(MODEL.name) && hasModels(env);
+  }
   if (name === SEARCH.name) return fieldsOf(name).some(({ setting }) => env[setting]?.trim());
   return name === "sign-in" ? Boolean(env.GITHUB_CLIENT_ID && env.GITHUB_CLIENT_SECRET) : services.channels.has(name);
 }
@@ -51,7 +57,7 @@ function stateOf(call: Call, name: string) {
   const { values, passed } = call.connections.stateOf(name);
   if (call.connections.faultOf(name)) return "failed";
   if (!isOn(call, name)) return "off";
-  if (name !== MODEL.name) return "connected";
+  if (!serverNamed(name)) return "connected";
   if (passed === false) return "failed";
   return passed || Object.keys(values).length > 0 ? "connected" : "not_tested";
 }
@@ -94,9 +100,9 @@ const edit = based.extend({ ...typedFields.shape, prices: typedPrices });
 
 async function save(call: Call, { name, base, prices, ...typed }: z.infer<typeof edit>): Promise<string> {
   if (isEnvironments(call, name)) throw new Refusal("conflict", "The environment sets this, and it wins.");
-  const isModel = name === MODEL.name;
-  const { values, env } = await (isModel ? draftOfModel(call, typed) : draftOf(call, name, typed));
-  const storePrices = isModel ? await checkPrices(call, env, prices) : undefined;
+  const server = serverNamed(name);
+  const { values, env } = await (server ? draftOfModel(call, server, typed) : draftOf(call, name, typed));
+  const storePrices = server && (await checkPrices(call, server, env, prices));
   const seen = await tryOut(name, env, call.services);
   // First, so that no call is refused for want of them.
   await storePrices?.();
@@ -110,6 +116,7 @@ export const connections = {
     const channels = CHANNEL_FORMS.map((form) => describe(call, form));
     return {
       model: describe(call, MODEL),
+      fallback: describe(call, FALLBACK),
       providers: providers(call),
       channels,
       search: describe(call, SEARCH),
@@ -132,8 +139,13 @@ export const connections = {
   }),
 
   /** For the model's form, as it is being filled in. */
-  lookUp: action({ needs: "admin", input: typedFields.extend({ tier: z.enum(TIERS) }) }, (call, { tier, ...typed }) =>
-    refusing(call, lookUp(call, tier, typed)),
+  lookUp: action(
+    {
+      needs: "admin",
+      input: typedFields.extend({ tier: z.enum(TIERS), name: z.enum([MODEL.name, FALLBACK.name]).optional() }),
+    },
+    (call, { name, tier, ...typed }) =>
+      refusing(call, lookUp(call, name === FALLBACK.name ? "fallback" : "first", tier, typed)),
   ),
 
   /** Apart from the list, which must not wait for a model's server. */

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { typedDollars } from "../../../../core/config/numbers.ts";
 import { type Environment, SettingError } from "../../../../core/config/settings.ts";
 import { createModels } from "../../../../core/models/index.ts";
-import { readModelSettings } from "../../../../core/models/settings.ts";
+import { readModelSettings, type Which } from "../../../../core/models/settings.ts";
 import { editYaml } from "../../../../core/policy/edit.ts";
 import { learnPrices, priceOf, refuseNewLack } from "../../../../core/policy/prices.ts";
 import { getPolicyVersion } from "../../../../core/policy/versions.ts";
@@ -40,17 +40,19 @@ function readPrice(typed: Record<string, string | undefined>, model: string, kno
 }
 
 /** Refuses models that a dollar ceiling would bar. Returns what stores the prices that were typed. */
-export async function checkPrices(call: Call, env: Environment, typed: z.infer<typeof typedPrices>) {
+export async function checkPrices(call: Call, server: Which, env: Environment, typed: z.infer<typeof typedPrices>) {
   const { services, caller } = call;
   const { live, log } = services;
   await live.refresh();
   const { providers: plugins } = await loadPlugins(env);
   const models = createModels(env, log, plugins);
-  const settings = readModelSettings(env, "first", plugins);
+  const settings = readModelSettings(env, server, plugins);
   if (live.dollarCeilings.length > 0 || Object.keys(typed).length > 0) await learnPrices(models);
   const prices = TIERS.flatMap((tier) => {
     const model = settings?.[tier].model ?? "";
-    const price = model && readPrice(typed[tier] ?? {}, model, priceOf(live.policy, model) ?? models.priceOf(model));
+    const price =
+      model &&
+      readPrice(typed[tier] ?? {}, model, priceOf(live.policy, model) ?? models.priceOf(model, server === "fallback"));
     return price ? [[model, price] as const] : [];
   });
   const policy = {

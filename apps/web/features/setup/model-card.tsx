@@ -5,24 +5,32 @@ import { createContext, use, useEffect, useRef, useState } from "react";
 import type { Data } from "@/server/types.ts";
 import { sending, useAction } from "@/ui/index.ts";
 import { type Connection, ConnectionCard, Ending, Field, type FieldsProps } from "./connection.tsx";
-import { ModelSummary, Overrides, RATES, type Tier } from "./model-figures.tsx";
+import { fieldIn, ModelSummary, Overrides, RATES, type Tier } from "./model-figures.tsx";
 
 type Providers = Data<"connections.list">["providers"];
 type Fields = Connection["fields"];
 
-const Offered = createContext<Providers>({ presets: [], containerNote: undefined, chosen: { strong: "", fast: "" } });
+type Offer = Omit<Providers, "chosen"> & { name: string; chosen: Record<Tier, string> };
+
+const Offered = createContext<Offer>({
+  name: "",
+  presets: [],
+  containerNote: undefined,
+  chosen: { strong: "", fast: "" },
+});
 
 const SERVERS = {
-  strong: ["HEDDLE_STRONG_PROVIDER", "OPENAI_BASE_URL", "OPENAI_API_KEY"],
-  fast: ["HEDDLE_FAST_PROVIDER", "HEDDLE_FAST_BASE_URL", "HEDDLE_FAST_API_KEY"],
+  strong: ["STRONG_PROVIDER", "BASE_URL", "API_KEY"],
+  fast: ["FAST_PROVIDER", "FAST_BASE_URL", "FAST_API_KEY"],
 } as const;
 
-const fieldIn = (fields: Fields, setting: string) => fields.find((each) => each.setting === setting) as Fields[number];
-
+/** For the first server, or for the second. */
 export function ModelCard({ connection, providers }: { connection: Connection; providers: Providers }) {
-  const summary = <ModelSummary key={connection.version} connection={connection} />;
+  const { name, version } = connection;
+  const isFirst = name === "model";
+  const summary = <ModelSummary key={version} connection={connection} hasFigures={isFirst} />;
   return (
-    <Offered value={providers}>
+    <Offered value={{ ...providers, name, chosen: providers.chosen[isFirst ? "first" : "fallback"] }}>
       <ConnectionCard connection={connection} summary={summary} Form={ModelForm} />
     </Offered>
   );
@@ -45,7 +53,7 @@ function ModelForm({ connection, canClose, close }: FieldsProps) {
   // The page may refresh meanwhile, and an edit is judged against what its author began from.
   const [{ name, version: base, fields }] = useState(connection);
   const { run, isBusy, refusal } = useAction("connections.save", { inline: true, onDone: close });
-  const ownServer = fieldIn(fields, "HEDDLE_FAST_BASE_URL");
+  const ownServer = fieldIn(fields, "FAST_BASE_URL");
   const [isApart, setApart] = useState(ownServer.value !== "");
   return (
     <form method="post" onSubmit={sending((form) => run({ name, base, ...typedIn(form, fields) }))}>
@@ -100,7 +108,7 @@ function Server({ tier, fields }: { tier: Tier; fields: Fields }) {
             disabled={address.isFixed}
             description={preset?.isLocal && containerNote}
             defaultValue={url}
-            placeholder={name === "azure" ? "https://NAME.openai.azure.com" : "https://example.com/v1"}
+            placeholder={preset?.example}
             spellCheck={false}
             autoComplete="off"
           />
@@ -118,7 +126,8 @@ function Server({ tier, fields }: { tier: Tier; fields: Fields }) {
 
 /** The server is asked for its list when the field is entered, and for a model's figures when it is picked. */
 function Model({ tier, fields }: { tier: Tier; fields: Fields }) {
-  const field = fieldIn(fields, `HEDDLE_${tier.toUpperCase()}_MODEL`);
+  const field = fieldIn(fields, `${tier.toUpperCase()}_MODEL`);
+  const connection = use(Offered).name;
   const input = useRef<HTMLInputElement>(null);
   const asked = useRef("");
   const [name, setName] = useState(field.value);
@@ -127,7 +136,7 @@ function Model({ tier, fields }: { tier: Tier; fields: Fields }) {
 
   async function look(model: string) {
     const { values, forget } = typedIn(input.current?.form as HTMLFormElement, fields);
-    const question = { tier, forget, values: { ...values, [field.setting]: model } };
+    const question = { name: connection, tier, forget, values: { ...values, [field.setting]: model } };
     if (asked.current === JSON.stringify(question)) return;
     asked.current = JSON.stringify(question);
     const outcome = await run(question);

@@ -26,6 +26,12 @@ export const RATES = {
   cache_write: "Cache write",
 };
 
+/** By its setting's name, less the prefix that says which server it is of. */
+export const fieldIn = (fields: Connection["fields"], key: string) =>
+  fields.find(
+    ({ setting }) => setting.replace(/^(?:OPENAI|HEDDLE(?:_FALLBACK)?)_/, "") === key,
+  ) as Connection["fields"][number];
+
 const count = (tokens: number) => tokens.toLocaleString("en");
 
 function Summary({ figures }: { figures: Figures }) {
@@ -47,17 +53,17 @@ function Summary({ figures }: { figures: Figures }) {
 }
 
 /** The models in force, once their servers have been asked. */
-export function ModelSummary({ connection }: { connection: Connection }) {
+export function ModelSummary({ connection, hasFigures }: { connection: Connection; hasFigures: boolean }) {
   const [tiers, setTiers] = useState<InForce>();
   const [{ run }] = useState(useAction("connections.figures", { quiet: true, onDone: setTiers }));
-  useEffect(() => void run(), [run]);
-  const valueOf = (setting: string) => connection.fields.find((field) => field.setting === setting)?.value;
-  const [strong, fast] = [valueOf("HEDDLE_STRONG_MODEL"), valueOf("HEDDLE_FAST_MODEL")];
+  useEffect(() => void (hasFigures && run()), [hasFigures, run]);
+  const valueOf = (key: string) => fieldIn(connection.fields, key).value;
+  const [strong, fast] = [valueOf("STRONG_MODEL"), valueOf("FAST_MODEL")];
   const facts = {
     Strong: tiers ? <Summary figures={tiers.strong} /> : strong || fast,
     Fast: tiers ? <Summary figures={tiers.fast} /> : fast || strong,
-    Server: valueOf("OPENAI_BASE_URL"),
-    "Fast model's server": valueOf("HEDDLE_FAST_BASE_URL"),
+    Server: valueOf("BASE_URL"),
+    "Fast model's server": valueOf("FAST_BASE_URL"),
   };
   return <Facts facts={facts} />;
 }
@@ -77,17 +83,17 @@ export function Overrides({ tier, fields, found, isSaved }: Props) {
     <Stack gap={4}>
       <SimpleGrid cols={{ base: 2, sm: 3, lg: 6 }} spacing="xs" verticalSpacing="xs">
         {(Object.keys(LIMITS) as (keyof typeof LIMITS)[]).map((key) => {
-          const field = fields.find(({ setting }) => setting === `HEDDLE_${tier.toUpperCase()}_${LIMITS[key]}`);
+          const field = fieldIn(fields, `${tier.toUpperCase()}_${LIMITS[key]}`);
           return (
             <TextInput
               key={`${key} ${isSaved}`}
               {...plain}
-              name={field?.setting}
-              label={field?.label}
-              disabled={field?.isFixed}
-              defaultValue={isSaved || field?.isFixed ? field?.value : ""}
+              name={field.setting}
+              label={field.label}
+              disabled={field.isFixed}
+              defaultValue={isSaved || field.isFixed ? field.value : ""}
               placeholder={found && count(found[key])}
-              description={field?.isFixed ? "The environment decides this" : blank(found?.sources[key])}
+              description={field.isFixed ? "The environment decides this" : blank(found?.sources[key])}
             />
           );
         })}

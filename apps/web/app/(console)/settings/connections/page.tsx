@@ -1,5 +1,6 @@
 import { Stack } from "@mantine/core";
 import { Card, Cards } from "@/features/setup/cards.tsx";
+import { ModelCard } from "@/features/setup/model-card.tsx";
 import { visit } from "@/server/visit.ts";
 import { LinkButton, Page } from "@/ui/index.ts";
 
@@ -14,6 +15,7 @@ export default async function Connections() {
         actions={<LinkButton href="/setup">Open the setup guide</LinkButton>}
       >
         <Cards all={all} app={setup.app} />
+        {(all.model.isOn || all.fallback.isStored) && <ModelCard connection={all.fallback} providers={all.providers} />}
         <Card connection={all.search} />
         <Card connection={all.signIn} />
       </Page>

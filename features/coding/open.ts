@@ -18,12 +18,13 @@ export async function openCoding(context: SessionContext): Promise<string | unde
   try {
     const sha = await repository.resolve();
     const paths = await repository.files(sha);
-    const isShort = paths.join("\n").length <= MAX_LIST_LENGTH;
+    const most = Math.floor(Math.min(MAX_LIST_LENGTH, roomFor(context) / 4));
+    const isShort = paths.join("\n").length <= most;
     const list = isShort ? paths : [...new Set(paths.map((path) => path.replace(/\/.*/s, "/")))];
     return paragraphs(
       await guidanceFor([], { paths, sources: sourcesAt(repository, sha) }, {}, roomFor(context) / 2),
       "## The default branch's files (information only)",
-      quoted(clip(list.join("\n"), MAX_LIST_LENGTH)),
+      quoted(clip(list.join("\n"), most)),
       context.thread.kind !== "pull" && (await showTemplates(context)),
     );
   } catch (error) {

@@ -44,7 +44,9 @@ export type Plan = Pick<Change, "base" | "head" | "issues" | "files" | "unlisted
     roomTokens: number;
   };
 
-const MAX_PART_TOKENS = 30_000;
+const PART_TOKENS = { least: 1000, most: 30_000 };
+/** What a reviewer's own prompt and tools take of any window. */
+const FIXED_TOKENS = 4000;
 
 const note = (name: string) => template(`features/review/notes/${name}.md`)({});
 const notes = { diff: note("diff"), new: note("new"), part: note("part"), excerpt: note("excerpt") };
@@ -62,7 +64,9 @@ export function restOfChange(why: "part" | "excerpt", files: ChangedFile[], room
 export async function planReview(repository: Repository, reviewRequest: ReviewRequest): Promise<Plan> {
   const { change, past, settings, role, contextTokens } = reviewRequest;
   const { head, files, unlisted, said, issues = [] } = change;
-  const roomTokens = Math.floor(Math.min(contextTokens / 4, MAX_PART_TOKENS));
+  const roomTokens = Math.floor(
+    Math.min(Math.max((contextTokens - FIXED_TOKENS) / 4, PART_TOKENS.least), PART_TOKENS.most),
+  );
   const sources = sourcesAt(repository, head);
   const base = {
     paths: (await repository.files(change.base).catch(unlessPassing)) ?? [],

@@ -74,7 +74,7 @@ export async function review(executor: Executor, request: () => Promise<ReviewRe
 
   const placed = place(await secondOpinion(plan, candidates, checks, executor.repository), settings);
   const heldBack = [...placed.heldBack, ...unverified];
-  const fixed = doubted.filter((each, index) => isFixed(each, candidates.length + index, checks));
+  const fixed = doubted.filter((each, index) => isFixed(plan, each, candidates.length + index, checks));
   const failure = checks.find((each) => each.failure)?.failure;
   const { notes, ...account } = await accountOf(plan, readings);
   notes.push(...ran);

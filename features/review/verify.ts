@@ -16,18 +16,21 @@ type Claim = Finding | Known;
 type Ruling = Verdicts["verdicts"][number];
 
 const VERIFIER = "verifier";
-const CLAIMS_PER_TASK = 10;
+const MAX_CLAIMS_PER_TASK = 10;
+const CLAIM_TOKENS = 250;
 const MAX_SUGGESTION_LENGTH = 4000;
 const LINES_AROUND = { claim: 30, proof: 12 };
 /** Less than this, such as `}` or `return`, is found in any file. */
 const MIN_QUOTE_LENGTH = 8;
 const LEAST_UNREFUTED = 0.3;
 
+const perTask = ({ roomTokens }: Plan) => Math.min(Math.ceil(roomTokens / CLAIM_TOKENS), MAX_CLAIMS_PER_TASK);
+
 /** A claim's number is its place in `claims`, from 1. */
 export async function verifierTasks(plan: Plan, claims: Claim[], sources: Sources): Promise<Task[]> {
   const tasks: Task[] = [];
-  for (let from = 0; from < claims.length; from += CLAIMS_PER_TASK) {
-    const batch = claims.slice(from, from + CLAIMS_PER_TASK);
+  for (let from = 0; from < claims.length; from += perTask(plan)) {
+    const batch = claims.slice(from, from + perTask(plan));
     const before = claims
       .slice(0, from)
       .flatMap((claim, index) => ("id" in claim ? [] : `${index + 1}. ${claim.title}`));
@@ -74,12 +77,12 @@ function showClaim(claim: Claim, number: number): string {
 }
 
 /** Only the Session that was given a claim has a say on it. Plain text, or no word on a claim, rejects nothing. */
-const rulingOn = (index: number, outcomes: Outcome[]): Ruling | undefined =>
-  outcomes[Math.floor(index / CLAIMS_PER_TASK)]?.verdicts?.find(({ finding }) => finding === index + 1);
+const rulingOn = (plan: Plan, index: number, outcomes: Outcome[]): Ruling | undefined =>
+  outcomes[Math.floor(index / perTask(plan))]?.verdicts?.find(({ finding }) => finding === index + 1);
 
-export function isFixed({ isGone }: Known, index: number, outcomes: Outcome[]): boolean {
-  if (outcomes[Math.floor(index / CLAIMS_PER_TASK)]?.failure) return false;
-  const verdict = rulingOn(index, outcomes)?.verdict;
+export function isFixed(plan: Plan, { isGone }: Known, index: number, outcomes: Outcome[]): boolean {
+  if (outcomes[Math.floor(index / perTask(plan))]?.failure) return false;
+  const verdict = rulingOn(plan, index, outcomes)?.verdict;
   return verdict === "fixed" || (isGone === true && (verdict === undefined || verdict === "refuted"));
 }
 
@@ -127,9 +130,9 @@ export async function secondOpinion(plan: Plan, candidates: Finding[], outcomes:
 
   const byNumber = new Map<number, Finding>();
   for (const [index, candidate] of candidates.entries())
-    byNumber.set(index + 1, await judged(candidate, rulingOn(index, outcomes)));
+    byNumber.set(index + 1, await judged(candidate, rulingOn(plan, index, outcomes)));
   for (const [number, finding] of [...byNumber].reverse()) {
-    const { verdict, same_as: other = number } = rulingOn(number - 1, outcomes) ?? {};
+    const { verdict, same_as: other = number } = rulingOn(plan, number - 1, outcomes) ?? {};
     const twin = verdict === "duplicate" && other !== number && byNumber.get(other);
     if (!twin || twin.verdict === "refuted" || twin.verdict === "duplicate") continue;
     byNumber.set(other, merged(twin, finding));

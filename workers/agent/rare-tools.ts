@@ -19,12 +19,15 @@ export function load(journal: Journal, names: string[]): void {
   journal.add(pin(LOADER, [...loadedIn(journal.steps), ...names]));
 }
 
-/** In a small window every tool is rare but those that fit: the `foremost` first, and then the smallest. */
-function fitted<Context>(tools: Tool<Context>[], roomTokens: number, foremost: (name: string) => boolean) {
+/** In a small window every tool is rare but those that fit: those that `instructions` name, in their order, then the smallest. */
+function fitted<Context>(tools: Tool<Context>[], roomTokens: number, instructions: string) {
   const usual = tools.filter(({ isRare }) => !isRare || tools.length <= MANY);
   if (sizeOf(usual) <= roomTokens * SHARE.most)
     return tools.map((tool) => ({ ...tool, isRare: !usual.includes(tool) }));
-  const rank = (tool: Tool<Context>) => sizeOf([tool]) - (foremost(tool.name) ? roomTokens : 0);
+  const rank = (tool: Tool<Context>) => {
+    const namedAt = instructions.indexOf(tool.name.includes("_") ? tool.name : `\`${tool.name}\``);
+    return namedAt < 0 ? instructions.length + sizeOf([tool]) : namedAt;
+  };
   let left = roomTokens * SHARE.first;
   const shown = usual.sort((one, other) => rank(one) - rank(other)).filter((tool) => (left -= sizeOf([tool])) >= 0);
   return tools.map((tool) => ({ ...tool, isRare: !shown.includes(tool) }));
@@ -38,9 +41,7 @@ export function withLoader<Context extends { journal: Journal }>(
   offered: Tool<Context>[],
   { needed, roomTokens, instructions }: { needed: Tool<Context>[]; roomTokens: number; instructions: string },
 ): Tool<Context>[] {
-  const isNamed = (name: string) =>
-    instructions.includes(`\`${name}\``) || (name.includes("_") && instructions.includes(name));
-  const tools = [...fitted(offered, roomTokens, isNamed), ...needed];
+  const tools = [...fitted(offered, roomTokens, instructions), ...needed];
   const rare = tools.filter(({ isRare }) => isRare).map(({ name }) => name);
   if (rare.length === 0) return tools;
   const loader = toolsFor<Context>()({

@@ -7,9 +7,11 @@ import { rolesWith, toolsIn } from "./tools.ts";
 const prompt = template<"servers">("features/mcp/router.md");
 
 /** Otherwise the Router would say that Heddle cannot reach the wiki, or choose a Role that cannot. */
-export function tellRouter({ services, thread, authority }: RouterContext): string | undefined {
+export async function tellRouter({ services, thread, authority }: RouterContext): Promise<string | undefined> {
   if (!hasTrustedRequester(authority)) return undefined;
-  const lines = [...(serversOf(services)?.running.values() ?? [])].flatMap(({ name, server }) => {
+  const servers = serversOf(services);
+  await servers?.fresh();
+  const lines = [...(servers?.running.values() ?? [])].flatMap(({ name, server }) => {
     const tools = toolsIn(services.live.policy, name, server, thread.place).map((tool) => tool.name);
     const roles = rolesWith(services.live, name, tools);
     return roles.length > 0 ? `- ${name}: ${roles.join(", ")}` : [];

@@ -18,6 +18,9 @@ import { mayHave, prefixOf, toolsIn } from "./tools.ts";
 /** Counted from when a server is first seen. After that no Session waits for its list of tools. */
 const FIRST_WAIT_MS = 15 * SECOND_MS;
 
+/** How long after one process has changed a server another may still use it as it was. */
+const FRESH_MS = SECOND_MS;
+
 type Running = Listed & { server: McpServer; first: Promise<void> };
 
 const ofProcess = new WeakMap<Services, Servers>();
@@ -25,7 +28,7 @@ const ofProcess = new WeakMap<Services, Servers>();
 /** A command of `heddle` runs none. */
 export const serversOf = (services: Services): Servers | undefined => ofProcess.get(services);
 
-/** One process's connections, kept in step with the file and the database. One that is down holds up nothing. */
+/** One process's connections, kept in step with the file, and with the database as work needs them. One that is down holds up nothing. */
 export class Servers {
   readonly running = new Map<string, Running>();
   /** Those of the console whose names the file has taken. */
@@ -33,6 +36,7 @@ export class Servers {
   readonly file: ReturnType<typeof followMcpConfig>;
   readonly #turns = new PQueue({ concurrency: 1 });
   readonly #closing = new Set<Promise<void>>();
+  #latest?: { at: number; done: Promise<void> };
   #stop?: () => Promise<void>;
 
   /** Nothing is started or contacted yet. Throws a `SettingError` for a file that is wrong. */
@@ -42,22 +46,31 @@ export class Servers {
   }
 
   start(): undefined {
-    const { log, toolSources } = this.host.services;
-    const failed = (err: unknown) => log.debug({ err }, "Could not look for new MCP servers; the last ones stay");
-    const first = this.sync().catch(failed);
-    // Work that is taken up at the start must not miss the servers that have yet to be read.
-    toolSources.push({ prefix: "mcp_", list: (place, role) => first.then(() => this.#toolsFor(place, role)) });
+    void this.fresh();
+    this.host.services.toolSources.push({ prefix: "mcp_", list: (place, role) => this.#toolsFor(place, role) });
     this.#stop = inBackground((signal) =>
       Promise.all([
-        repeat(SECOND_MS, signal, () => this.#look().catch(failed)),
-        repeat(MINUTE_MS, signal, async () => this.running.forEach(({ server }) => void server.check())),
+        repeat(SECOND_MS, signal, () => this.#look().catch(this.#failed)),
+        repeat(MINUTE_MS, signal, () =>
+          this.fresh().then(() => this.running.forEach(({ server }) => void server.check())),
+        ),
       ]),
     );
   }
 
+  readonly #failed = (err: unknown) =>
+    this.host.services.log.debug({ err }, "Could not look for new MCP servers; the last ones stay");
+
   async #look(): Promise<void> {
-    if (await this.file.look()) await recordFile(this.host.services, this.file.fault);
-    await this.sync();
+    if (!(await this.file.look())) return;
+    await Promise.all([recordFile(this.host.services, this.file.fault), this.sync()]);
+  }
+
+  /** Call it before the servers are used. All the work of one moment shares one read, and an idle minute has one. */
+  fresh(): Promise<void> {
+    if (!this.#latest || Date.now() - this.#latest.at > FRESH_MS)
+      this.#latest = { at: Date.now(), done: this.sync().catch(this.#failed) };
+    return this.#latest.done;
   }
 
   /** Resolves once this process has what is stored now. It connects in the background. */
@@ -86,6 +99,7 @@ export class Servers {
 
   /** A Role that could have none of a server's tools never waits for it. */
   async #toolsFor(place: Place, role: Role): Promise<OutsideTool[]> {
+    await this.fresh();
     const { policy } = this.host.services.live;
     const wanted = [...this.running.values()].filter(
       ({ name }) => couldHave(role, prefixOf(name)) && mayHave(policy, name, role),
@@ -93,9 +107,12 @@ export class Servers {
     await Promise.all(wanted.map(({ first }) => first));
     return wanted.flatMap(({ name, server: { tools } }) => {
       // A Session keeps its tools while it works, and their server may be changed meanwhile.
-      const call: McpServer["call"] = (...given) =>
-        this.running.get(name)?.server.call(...given) ??
-        Promise.reject(new Error("its MCP server has been removed, so nothing was done"));
+      const call: McpServer["call"] = async (...given) => {
+        await this.fresh();
+        const now = this.running.get(name);
+        if (!now) throw new Error("its MCP server has been removed, so nothing was done");
+        return now.server.call(...given);
+      };
       return toolsIn(policy, name, { tools, call }, place);
     });
   }

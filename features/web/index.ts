@@ -4,7 +4,7 @@ import type { Feature } from "../../workers/feature/feature.ts";
 import { fetchUrl } from "./fetch.ts";
 import { webSearch } from "./search.ts";
 import { trySearch } from "./search-services.ts";
-import { searchServiceOf, settingsSchema } from "./settings.ts";
+import { canSearch, searchServiceOf, settingsSchema } from "./settings.ts";
 
 const UNCONNECTED = off(
   "search",
@@ -16,7 +16,7 @@ const UNCONNECTED = off(
 export const web: Feature = {
   tools: [fetchUrl, webSearch],
   tellRouter: ({ services, authority }) =>
-    searchServiceOf(services.env)
+    canSearch(services.env)
       ? hasTrustedRequester(authority)
         ? "The assistant can search the web."
         : undefined

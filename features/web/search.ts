@@ -8,7 +8,7 @@ import { ToolError } from "../../workers/agent/tool.ts";
 import { type SessionContext, tool } from "../../workers/feature/session-tool.ts";
 import { noteAddresses } from "../../workers/tools/reading.ts";
 import { recency, search } from "./search-services.ts";
-import { searchServiceOf } from "./settings.ts";
+import { canSearch, searchServiceOf } from "./settings.ts";
 
 /** What went to the service and what came back, which is therefore no secret from it. */
 type Searched = { text: string; urls: string[] };
@@ -46,7 +46,7 @@ export const webSearch = tool({
   // It changes nothing, but its words leave the installation, which the gate weighs only for more than a read.
   radius: "reply",
   doing: "Searching the web",
-  isUsable: ({ services, session }) => hasTrustedRequester(session) && searchServiceOf(services.env) !== undefined,
+  isUsable: ({ services, session }) => hasTrustedRequester(session) && canSearch(services.env),
   description:
     "Searches the web. `fetch_url` reads a result. Queries go to an outside service, so put nothing private in them. Give all that you need in one call: later ones may wait for an Approval.",
   args: z.object({

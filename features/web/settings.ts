@@ -19,6 +19,9 @@ export const settingsSchema = z.object({
 
 export type SearchService = { name: "SearXNG"; url: string } | { name: "Brave Search"; url: string; key: string };
 
+/** Parses nothing: the settings were checked at the start, or as they were saved. */
+export const canSearch = (env: Environment): boolean => Boolean(env.SEARXNG_URL?.trim() || env.BRAVE_API_KEY?.trim());
+
 /** The one that an admin has connected, if any. */
 export function searchServiceOf(env: Environment): SearchService | undefined {
   const { SEARXNG_URL: url, BRAVE_API_KEY: key, BRAVE_API_URL } = parseSettings(settingsSchema, env);

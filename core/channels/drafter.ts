@@ -16,6 +16,8 @@ export type Drafter = {
    * `rate_limit`. Without this, readers get the stored draft.
    */
   show?(draft: Shown, signal: AbortSignal): Promise<Sent | undefined>;
+  /** Whether showing this only adds to a stream. That can undo no answer, however late it lands. */
+  onlyAdds?(text: string): boolean;
   /** Heddle's own messages that could be this draft's, after a first `show` that got no answer. Without this, that one holds no words. */
   find?(draft: Pick<Draft, "id" | "createdAt">): Promise<Sent[]>;
 };

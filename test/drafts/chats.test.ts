@@ -17,17 +17,19 @@ test("Slack finds no mention, link or picture in a stream", async () => {
 });
 
 test("a draft is edited where Slack has no stream for it: in a DM, when it refuses, and once one has run out", async () => {
-  const { slack, pens, channel, ask, settled } = await startWriting();
+  const { slack, pens, channel, ask, landed, settled } = await startWriting();
   const dm = slack.dm();
   await dm.say("why?");
   pens[0].write("In a DM ");
   await eventually(() => dm.answers).toEqual(["In a DM …"]);
+  await landed();
   pens[0].end("too.");
 
   slack.fail("chat.startStream", { error: "channel_type_not_supported" });
   await ask();
   pens[1].write("Refused ");
   await eventually(() => channel.answers).toEqual(["Refused …"]);
+  await landed();
   pens[1].end("once.");
 
   await ask();
@@ -36,6 +38,7 @@ test("a draft is edited where Slack has no stream for it: in a DM, when it refus
   channel.posted[1].streaming_state = "completed";
   pens[2].write("that ran out ");
   await eventually(() => channel.answers[1]).toBe("A stream that ran out …");
+  await landed();
   pens[2].end("goes on.");
   await settled();
   expect([...dm.answers, ...channel.answers]).toEqual([

@@ -129,6 +129,53 @@ test.each(["chat.startStream", "chat.appendStream"])(
   },
 );
 
+test("an addition to a stream that is under way keeps no answer from its draft's place", async () => {
+  const { slack, pens, channel, begin, settled, writes } = await startWriting();
+  await begin();
+  const [[{ ts }], hung] = [channel.posted, gate()];
+  slack.intercept("chat.appendStream", () => hung.opened);
+  pens[0].write("of the ");
+  await until(() => writes().includes("appendStream"));
+  pens[0].end("cache.");
+  await eventually(() => channel.answers).toEqual(["It is because of the cache."]);
+  hung.open();
+  await settled();
+  await longEnough();
+  expect(writes()).toEqual(["startStream", "appendStream", "stopStream", "update"]);
+  expect(channel.posted).toMatchObject([{ ts, text: "It is because of the cache." }]);
+});
+
+test("the answer does not wait for an edit that hangs, which then undoes nothing", async () => {
+  const { slack, pens, landed, settled, writes } = await startWriting();
+  const [dm, hung] = [slack.dm(), gate()];
+  await dm.say("why?");
+  pens[0].write("It is ");
+  await eventually(() => dm.answers).toEqual(["It is …"]);
+  await landed();
+  slack.intercept("chat.update", () => hung.opened);
+  pens[0].write("because ");
+  await until(() => writes().includes("update"));
+  pens[0].end("of the cache.");
+  await eventually(() => dm.answers).toEqual(["It is because of the cache."]);
+  hung.open();
+  await settled();
+  expect(dm.answers).toEqual(["It is because of the cache."]);
+});
+
+test("an answer goes out while a reaction still hangs", async () => {
+  const { slack, db, model, channel, ask, settled } = await startWriting();
+  const hung = gate();
+  slack.intercept("reactions.add", () => hung.opened);
+  model.script = delegating(() => until(() => slack.calls("reactions.add").length > 0).then(() => "Report."));
+  await ask();
+  await eventually(() => channel.answers).toEqual(["Report."]);
+  const reaction = await db.effect.findFirst({ where: { content: { path: ["kind"], equals: "reaction" } } });
+  expect(reaction).toMatchObject({ state: "sending", attempts: 1, error: null });
+  hung.open();
+  await settled();
+  expect(channel.answers).toEqual(["Report."]);
+});
+
 test("the answer is a new message where its draft cannot be edited now, or is gone", async () => {
   const { slack, pens, channel, begin, settled, ask } = await startWriting();
   await begin();

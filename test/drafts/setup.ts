@@ -12,11 +12,15 @@ export async function startWriting(policy = {}, settings = {}) {
   const channel = heddle.slack.channel();
   const ask = () => channel.say(`${HEDDLE} why?`);
 
+  /** Heddle has had the answer to each write of a draft. */
+  const landed = () => eventually(() => heddle.db.draft.count({ where: { busyUntil: { not: null } } })).toBe(0);
+
   /** Asks, and resolves once the first words show. */
   async function begin() {
     const asked = await ask();
     pens[0].write("It is because ");
     await eventually(() => channel.answers).toEqual(["It is because"]);
+    await landed();
     return asked;
   }
 
@@ -27,5 +31,5 @@ export async function startWriting(policy = {}, settings = {}) {
 
   const writes = () =>
     heddle.slack.requests.flatMap(({ method }) => (method.startsWith("chat.") ? method.slice(5) : []));
-  return { ...heddle, pens, channel, ask, begin, settled, writes };
+  return { ...heddle, pens, channel, ask, begin, landed, settled, writes };
 }

@@ -29,9 +29,6 @@ const LOOK_EVERY_MS = 25;
 /** With its grace, it has passed by the time that a successor can take the lease. */
 const TIMEOUT_MS = 4 * SECOND_MS;
 
-/** An answer that waits no longer for a write under way goes out as a new message, and the draft is taken down. */
-const PATIENCE_MS = 400;
-
 /** How a tool call begins, where a model writes it as text. */
 const NO_PROSE = /^\s*[<{]/;
 
@@ -45,7 +42,6 @@ export class DraftWriter {
   #isOver = false;
   #isRunning = false;
   #storing?: Promise<unknown>;
-  #showing?: Promise<unknown>;
   #replyTo?: Promise<Address | undefined>;
 
   constructor(
@@ -61,11 +57,10 @@ export class DraftWriter {
     this.#keepUp().catch((err: unknown) => this.writing.services.log.info({ err }, "A draft ended"));
   };
 
-  /** Once it resolves, no more is stored or sent, and the answer may be committed. */
+  /** Once it resolves, no more is stored or sent, and the answer may be committed. It waits for no write. */
   async end(): Promise<void> {
     this.#isOver = true;
     await this.#storing?.catch(() => {});
-    if (this.#showing) await Promise.race([this.#showing.catch(() => {}), sleep(PATIENCE_MS)]);
   }
 
   async #keepUp(): Promise<void> {
@@ -100,10 +95,9 @@ export class DraftWriter {
     if (this.#isOver) return;
     // As for an Effect, the clock starts before the commit.
     const [signal, cutOffAt] = [AbortSignal.timeout(TIMEOUT_MS), Date.now() + TIMEOUT_MS];
-    const storing = this.#store(text, this.drafter.isMessage ? new Date(cutOffAt + GRACE_MS) : undefined);
-    const showing = storing.then((draft) => (draft ? this.#show(draft, signal, cutOffAt) : FIRST_AFTER_MS));
-    [this.#storing, this.#showing] = [storing, showing];
-    return showing.finally(() => (this.#showing = undefined));
+    const couldUndo = this.drafter.isMessage && !this.drafter.onlyAdds?.(text);
+    const draft = await (this.#storing = this.#store(text, couldUndo ? new Date(cutOffAt + GRACE_MS) : undefined));
+    return draft ? this.#show(draft, signal, cutOffAt) : FIRST_AFTER_MS;
   }
 
   async #store(text: string, busyUntil?: Date): Promise<Draft | undefined> {
@@ -129,7 +123,7 @@ export class DraftWriter {
     const shown = { ...draft, text, requester: origin.requester, replyTo: await this.#replyTo };
     // Only this process knows of the message, so it waits out a fault of the store.
     const note = async (sent = draft.sent) =>
-      this.drafter.isMessage && insist(AbortSignal.timeout(MINUTE_MS), () => noteShown(services.store, draft, sent));
+      draft.busyUntil && insist(AbortSignal.timeout(MINUTE_MS), () => noteShown(services.store, draft, sent));
     try {
       await note(this.#isOver || Date.now() >= cutOffAt ? undefined : await this.drafter.show?.(shown, signal));
       return isOpening ? 0 : undefined;

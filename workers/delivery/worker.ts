@@ -10,7 +10,17 @@ import type { Services } from "../../core/services.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { deliver, giveUp } from "./deliver.ts";
 
-const OVERTAKE_AFTER_MS = 200;
+/** How often a Thread is read again while an update is on its way. */
+const LOOK_EVERY_MS = 40;
+
+/** The Effects that are no answer, and that none may wait for. */
+type Update = "status" | "reaction" | "removal";
+
+function updateKindOf(effect: Unsettled): Update | undefined {
+  const { kind } = effect.content;
+  if (isStatus(effect)) return "status";
+  return kind === "reaction" || (kind === "removal" && effect.draftId) ? kind : undefined;
+}
 
 /** Sends each Thread's Effects in order. A Thread that must wait holds no worker, and so holds up no other. */
 export function deliveryWorker(services: Services): Worker {
@@ -31,22 +41,31 @@ export function deliveryWorker(services: Services): Worker {
         await behindIf(effect.isBehind, () => (isSpare ? sparingly(go) : go()));
       }
 
-      /** Whatever falls due while a status is slow to go is sent meanwhile. */
-      async function sendStatus(status: Unsettled) {
-        const sending = send(status);
+      /** No update is waited for: whatever is due while one is on its way goes beside it, but for more of its kind. */
+      async function sendInTurn(effect: Unsettled, known: Unsettled[], busy: Update[] = []): Promise<void> {
+        const kind = updateKindOf(effect);
+        if (!kind) return send(effect);
+        const sending = send(effect);
         const isOver = Promise.allSettled([sending]);
-        while (!(await Promise.race([isOver, sleep(OVERTAKE_AFTER_MS, false)]))) {
-          const next = nextInLine((await unsettledEffects(db, thread.id)).filter((each) => !isStatus(each)));
-          if (next?.dueAt && next.dueAt <= new Date()) await send(next);
+        const isFree = (each: Unsettled) => ![...busy, kind].some((one) => one === updateKindOf(each));
+        try {
+          for (let effects = known; !lease.signal.aborted; effects = await unsettledEffects(db, thread.id)) {
+            const next = nextInLine(effects.filter(isFree));
+            if (next?.dueAt && next.dueAt <= new Date()) await sendInTurn(next, effects, [...busy, kind]);
+            else if (await Promise.race([isOver, sleep(LOOK_EVERY_MS, false)])) break;
+          }
+        } finally {
+          await isOver;
         }
         await sending;
       }
 
       for (;;) {
         lease.signal.throwIfAborted();
-        const effect = nextInLine(await unsettledEffects(db, thread.id));
+        const effects = await unsettledEffects(db, thread.id);
+        const effect = nextInLine(effects);
         if (!effect?.dueAt || effect.dueAt > new Date()) return effect?.dueAt ?? undefined;
-        await (isStatus(effect) ? sendStatus(effect) : send(effect));
+        await sendInTurn(effect, effects);
       }
     },
 

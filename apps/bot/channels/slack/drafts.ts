@@ -42,9 +42,14 @@ export class SlackDrafter implements Drafter {
     return this.#streamed === undefined ? SECOND_MS : SECOND_MS / 2;
   }
 
+  onlyAdds(text: string): boolean {
+    return this.#streamed !== undefined && unlinked(text).startsWith(this.#streamed);
+  }
+
   async show(draft: Shown, signal: AbortSignal): Promise<Sent> {
     const { id, text, sent } = draft;
-    if (sent && (await this.#append(sent, unlinked(text), signal))) return sent;
+    if (sent && this.onlyAdds(text)) return this.#append(sent, unlinked(text), signal);
+    this.#streamed = undefined;
     if (!sent) this.pace.take("beginnings", BEGINNINGS);
     const stream = sent ? undefined : await this.#startStream(draft, signal);
     if (stream) return stream;
@@ -93,18 +98,16 @@ export class SlackDrafter implements Drafter {
     }
   }
 
-  /** Says whether the stream could take it. */
-  async #append(message: Sent, markdown: string, signal: AbortSignal): Promise<boolean> {
+  async #append(message: Sent, markdown: string, signal: AbortSignal): Promise<Sent> {
     const { api, where } = this.posting;
-    const before = this.#streamed;
-    if (before !== undefined && markdown.startsWith(before)) {
-      const more = markdown.slice(before.length);
-      if (!more || markdown.length > MAX_STREAMED_LENGTH) return true;
-      this.pace.take("appends", APPENDS);
-      const args = { channel: where.channel, ts: tsOf(message), markdown_text: more };
-      const added = await api.call("chat.appendStream", args, nothing, signal).catch(ignoring(...STREAM_ENDED));
-      this.#streamed = added ? markdown : undefined;
-    } else this.#streamed = undefined;
-    return this.#streamed !== undefined;
+    const more = markdown.slice(this.#streamed?.length);
+    if (!more || markdown.length > MAX_STREAMED_LENGTH) return message;
+    this.pace.take("appends", APPENDS);
+    const args = { channel: where.channel, ts: tsOf(message), markdown_text: more };
+    const added = await api.call("chat.appendStream", args, nothing, signal).catch(ignoring(...STREAM_ENDED));
+    this.#streamed = added ? markdown : undefined;
+    // The answer itself may have ended the stream, so an edit must be a write of its own.
+    if (!added) throw new OutsideError("rate_limit", "The stream has ended", 0);
+    return message;
   }
 }

@@ -74,5 +74,7 @@ export function asOne(parts: Event[], earlier?: Event): Event {
   const text = parts.map((part) => part.text).join("\n");
   const replyTo = lead.details.replyTo ?? earlier?.details.replyTo;
   const addressed = lead.addressed || earlier?.addressed === true;
-  return { ...lead, text, addressed, seq: first.seq, details: { ...lead.details, replyTo } };
+  const marks = parts.flatMap(({ details }) => details.pasted ?? []);
+  const pasted = marks.length > 0 ? marks : undefined;
+  return { ...lead, text, addressed, seq: first.seq, details: { ...lead.details, replyTo, pasted } };
 }

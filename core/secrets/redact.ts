@@ -33,10 +33,12 @@ const SECRET_SETTING = /(?:_KEY|_SECRET|_TOKEN|_PASSWORD)$/;
 /** A shorter value, such as a local server's "none", would blank out ordinary words. */
 const MIN_SECRET_LENGTH = 12;
 
+export const MASK = "[redacted]";
+
 export type Redact = (text: string) => string;
 
 /** For where the settings are not at hand, and a text is about to be cut: half a secret cannot be recognised. */
-export const redactShapes: Redact = (text) => text.replace(SHAPES, "[redacted]");
+export const redactShapes: Redact = (text) => text.replace(SHAPES, MASK);
 
 export const shapesIn = (text: string): string[] => text.match(SHAPES) ?? [];
 
@@ -49,7 +51,7 @@ export const secretsIn = (env: Record<string, string | undefined>): string[] =>
 /** Hides the values of secret settings, and anything shaped like a well-known credential. */
 export function createRedact(env: Record<string, string | undefined>): Redact {
   const known = secretsIn(env);
-  return (text) => redactShapes(known.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text));
+  return (text) => redactShapes(known.reduce((rest, secret) => rest.replaceAll(secret, MASK), text));
 }
 
 /** Every string of a value, at any depth. */

@@ -54,6 +54,18 @@ test.each([
   expect(await db.event.count({ where: { outcome: "request" } })).toBe(parts.length);
 });
 
+test("a credential that the client cut in two is in no prompt and no row, and its owner is told", async () => {
+  const { telegram, model, db, settled } = await startEverywhere();
+  const chat = telegram.dm();
+  for (const part of [`${rows(98)}\nghp_Zq7Lm2Xw9R`, "t5Vb8Nc3Kd6Hs1Jf4Gy0Pe2Ua7\nWhy?"])
+    chat.say(part, { date: 1_900_000_000 });
+  await eventually(() => chat.answers.toSorted()).toEqual(["An answer.", expect.stringContaining("a credential")]);
+  await settled();
+  expect(model.calls[0].text).toMatch(/row 97:.*\[redacted].*Why\?/s);
+  const stored = await db.event.findMany({ select: { text: true, details: true } });
+  expect(JSON.stringify([model.calls.map(({ text }) => text), stored])).not.toMatch(/Zq7Lm2|Hs1Jf4/);
+});
+
 test("on Slack too, where a Session gets every part", async () => {
   const { slack, model, settled } = await startEverywhere();
   model.script = delegating(() => "Report.");

@@ -3,6 +3,7 @@ import { OutsideError } from "../../core/errors/outside-error.ts";
 import type { Event } from "../../core/events/event.ts";
 import { ADMISSION_BATCH, hasEventsAhead, toEvent, unadmittedEvents } from "../../core/events/events.ts";
 import { asOne, earlierPart, joinAlbums, partsOf } from "../../core/events/parts.ts";
+import { maskSeams, storeMasked } from "../../core/events/seams.ts";
 import { idsOf } from "../../core/ids.ts";
 import { traced } from "../../core/logs/log.ts";
 import { behindIf } from "../../core/queues/behind.ts";
@@ -81,8 +82,11 @@ async function admitUntilOvertaken(services: Services, lease: Lease, events: Eve
 }
 
 /** A message that may go on waits for the rest of its parts, and so does the answer to a part that went ahead. */
-async function admitWhole(services: Services, lease: Lease, sent: Event[], wholeAt?: Date): Promise<Date | undefined> {
+async function admitWhole(services: Services, lease: Lease, heard: Event[], wholeAt?: Date): Promise<Date | undefined> {
   const { db } = services.store;
+  const sent = maskSeams(heard, services.redact);
+  const changed = sent.filter((part) => !heard.includes(part));
+  if (changed.length > 0) await lease.transaction((tx) => storeMasked(tx.db, changed));
   const earlier = await earlierPart(db, sent[0] as Event);
   if (earlier && !(await servesOthers(db, lease.id, earlier.actor))) {
     const at = new Date(Math.max(Number(wholeAt ?? 0), Date.now()) + ADMISSION_MS);

@@ -10,6 +10,8 @@ export const laneOf = ({ queue, isBehind }: Pick<Wake, "queue" | "isBehind">): L
 
 export type Claim = { fence: bigint; attempts: number };
 
+// A pause stops every queue but `progress`, which then does nothing but have each status say so.
+
 export const LEASE_MS = 8000;
 
 /** Another worker has this work now, or it was stopped, or everything is paused. */
@@ -25,7 +27,7 @@ export async function claim(db: Db, queue: QueueName, id: string): Promise<Claim
       -- A lease that a restart of the database cut off says nothing against its work.
       attempts = CASE WHEN "heldUntil" - ${LEASE_MS}::int * interval '1 ms' < pg_postmaster_start_time()
         THEN attempts ELSE attempts + 1 END
-    WHERE queue = ${queue} AND id = ${id} AND NOT EXISTS (SELECT FROM "Pause")
+    WHERE queue = ${queue} AND id = ${id} AND (queue = 'progress' OR NOT EXISTS (SELECT FROM "Pause"))
       AND ("heldUntil" < now() OR ("heldUntil" IS NULL AND "dueAt" <= now() + interval '250 ms'))
     RETURNING fence, attempts`;
   return claimed;
@@ -44,7 +46,7 @@ export async function claimAlone(db: Db, name: string): Promise<Claim | undefine
 export async function renew(db: Db, { fence, attempts }: Claim): Promise<boolean> {
   const renewed = await db.write`
     UPDATE "Lease" SET "heldUntil" = now() + ${LEASE_MS}::int * interval '1 ms', attempts = ${attempts}
-    WHERE fence = ${fence} AND (queue = 'alone' OR NOT EXISTS (SELECT FROM "Pause")) RETURNING 1`;
+    WHERE fence = ${fence} AND (queue IN ('alone', 'progress') OR NOT EXISTS (SELECT FROM "Pause")) RETURNING 1`;
   return renewed.length > 0;
 }
 
@@ -54,7 +56,8 @@ export function fenced(store: Store, { fence }: Claim): Transact {
     store
       .transaction(async (tx) => {
         await tx.db.send`
-          WITH held AS (SELECT FROM "Lease" WHERE fence = ${fence} AND NOT EXISTS (SELECT FROM "Pause") FOR KEY SHARE)
+          WITH held AS (SELECT FROM "Lease"
+            WHERE fence = ${fence} AND (queue = 'progress' OR NOT EXISTS (SELECT FROM "Pause")) FOR KEY SHARE)
           SELECT refuse('fenced') WHERE NOT EXISTS (SELECT FROM held)`;
         return work(tx);
       })
@@ -93,7 +96,7 @@ export function takeOverdue(db: Db): Promise<Wake[]> {
     UPDATE "Lease" SET "sweptAt" = now()
     WHERE fence IN (
       SELECT fence FROM "Lease"
-      WHERE queue <> 'alone' AND NOT EXISTS (SELECT FROM "Pause")
+      WHERE queue <> 'alone' AND (queue = 'progress' OR NOT EXISTS (SELECT FROM "Pause"))
         AND coalesce("heldUntil", "dueAt" + interval '2 s') < now()
         AND ("sweptAt" IS NULL OR "sweptAt" < now() - interval '10 s')
       ORDER BY "isBehind", "sweptAt" NULLS FIRST LIMIT 1000 FOR NO KEY UPDATE SKIP LOCKED)

@@ -1,6 +1,9 @@
 import { expect, test } from "vitest";
+import { say } from "../../core/effects/effects.ts";
+import { setPaused } from "../../core/policy/pause.ts";
 import { pauseSession, resumeSession } from "../../core/sessions/pause.ts";
 import { requestReport } from "../../core/sessions/reports.ts";
+import { originOf } from "../../core/sessions/sessions.ts";
 import { startSession } from "../../core/sessions/start.ts";
 import { getThread } from "../../core/threads/threads.ts";
 import { startEverywhere } from "../support/chats.ts";
@@ -101,6 +104,24 @@ test("it says at once that it is paused, goes on or waits for an answer", async 
   await eventually(() => chat.answers).toEqual(["I am on it."]);
   next();
   await eventually(() => chat.answers).toEqual(["I am waiting for an answer to my question.", "Which one?"]);
+});
+
+test("while all is paused the status says so, and nothing else is sent", async () => {
+  const { telegram, next, services, db } = await start(["Report."]);
+  const chat = telegram.dm();
+  chat.say("take your time");
+  await eventually(() => chat.answers).toEqual(["I am on it."]);
+  await setPaused(services.store, true, "test");
+  const session = await db.session.findFirstOrThrow();
+  const origin = originOf(session, await getThread(db, session.threadId));
+  await services.store.transaction((tx) => say(tx, origin, "Held back."));
+  await eventually(() => chat.answers).toEqual([expect.stringContaining("An admin has paused all my work.")]);
+  await until(() => db.lease.count({ where: { queue: "progress", heldUntil: null } }));
+  expect(chat.answers).toHaveLength(1);
+  await setPaused(services.store, false, "test");
+  await eventually(() => chat.answers).toEqual(["I am on it.", "Held back."]);
+  next();
+  await eventually(() => chat.answers).toEqual(["Held back.", "Report."]);
 });
 
 test("a checklist is plain words: no markup, no live link and no secret", async () => {

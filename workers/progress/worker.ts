@@ -4,6 +4,7 @@ import { isPaused } from "../../core/sessions/pause.ts";
 import { isLive } from "../../core/sessions/sessions.ts";
 import { soonest } from "../../core/time.ts";
 import { sendNudges } from "./nudges.ts";
+import { showPause } from "./paused.ts";
 import { standingOf } from "./standing.ts";
 import { keepStatus, removeStatus } from "./status.ts";
 
@@ -18,6 +19,7 @@ export function progressWorker(services: Services): Worker {
     concurrency: 8,
     async run(lease) {
       const session = await db.session.findUnique({ where: { id: lease.id } });
+      if (session && (await db.pause.count()) > 0) return showPause(services, lease, session);
       if (!session || session.parentId || !isLive(session)) {
         await removeStatus(db, lease);
         return;

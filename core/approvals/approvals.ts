@@ -22,8 +22,7 @@ export const covering = (hash: string): Prisma.ApprovalWhereInput => ({
   OR: [{ hash }, { more: { array_contains: [{ hash }] } }],
 });
 
-export const denial = ({ decidedBy }: Approval): string =>
-  `${decidedBy} denied this, so it was not done. Do not try it another way.`;
+export const DENIED = "A person denied this, so it was not done. Do not try it another way.";
 
 export const mayDecide = ({ decider, adminsDecide }: Approval, { accounts, isAdmin }: Decider, choice: Choice) =>
   (decider !== null && accounts.includes(decider)) || (isAdmin && (adminsDecide || choice === "deny"));

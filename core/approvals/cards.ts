@@ -1,7 +1,9 @@
+import { Refusal } from "../../policies/refusal.ts";
 import type { Db } from "../database/client.ts";
 import type { Tx } from "../database/store.ts";
 import type { Button, Effect } from "../effects/effect.ts";
 import { createEffect, type Origin } from "../effects/effects.ts";
+import { isId } from "../events/commands.ts";
 import type { Event } from "../events/event.ts";
 import { writeMarkdown } from "../markdown/write.ts";
 import { nameOf } from "../people/accounts.ts";
@@ -25,17 +27,38 @@ export async function postCards(tx: Tx, origin: Origin, threads: Thread[], card:
   const { id, body, files = [], footer } = card;
   const [name, { url }] = [threadName(origin.thread), origin.thread];
   const isShort = body.length <= MAX_CARD_LENGTH;
+  // No two cards of a Thread may get one number.
+  await tx.db.send`SELECT pg_advisory_xact_lock(hashtext('cards'))`;
   for (const thread of new Map(threads.map((each) => [each.id, each])).values()) {
     const where = thread.id === origin.thread.id ? "" : ` It is for my work in ${url ? `[${name}](${url})` : name}.`;
     const heading = card.heading + where;
-    // Beside another open card, only its id says which is meant.
+    // Beside another open card, only its number says which is meant.
     const isAlone = (await openCards(tx.db, thread.id, id.slice(0, 4))).length === 0;
-    const buttons = isAlone ? card.buttons : card.buttons.map((button) => ({ ...button, words: undefined }));
+    const number = 1 + Math.max(0, ...(await numberedCards(tx.db, thread.id, id.slice(0, 4))).values());
+    const buttons = card.buttons.map((button) =>
+      isAlone ? button : { ...button, words: button.command.replace(/ .*/, ` ${number}`) },
+    );
     if (!isShort) await createEffect(tx, { ...origin, thread }, { kind: "message", text: paragraphs(heading, body) });
     for (const file of files) await createEffect(tx, { ...origin, thread }, { kind: "file", ...file });
     const text = paragraphs(heading, isShort ? body : "It is shown in full above.", footer);
-    await createEffect(tx, { ...origin, thread }, { kind: "message", text, buttons }, { slot: id });
+    await createEffect(tx, { ...origin, thread }, { kind: "message", text, buttons, number }, { slot: id });
   }
+}
+
+/** The number of each card that a Thread has had, by the id of what it asks about. A number is never given again. */
+export async function numberedCards(db: Db, threadId: string, prefix: string): Promise<Map<string, number>> {
+  const rows = await db.read<{ id: string; number: number }>`
+    SELECT split_part(slot, ':', 1) AS id, (content->>'number')::int AS number FROM "Effect"
+    WHERE "threadId" = ${threadId} AND starts_with(slot, ${prefix}) AND content->'number' IS NOT NULL ORDER BY seq`;
+  return new Map(rows.map(({ id, number }) => [id, number]));
+}
+
+/** The id that a command gives, or that of this Thread's card with the number that it gives. */
+export async function cardNamed(db: Db, threadId: string, prefix: string, given: string): Promise<string> {
+  if (isId(given)) return given.toLowerCase();
+  const [id] = [...(await numberedCards(db, threadId, prefix))].find(([, number]) => number === Number(given)) ?? [];
+  if (!id) throw new Refusal("not_found", `Nothing that I have asked here has the number ${given}. Say it with none.`);
+  return id;
 }
 
 /** The ids of a Thread's cards that still have their buttons, by how those ids begin. */

@@ -1,5 +1,6 @@
 import type { Audited } from "../audit/audit.ts";
 import type { Effect as EffectRow } from "../database/generated/client.ts";
+import type { Passed } from "../events/exposure.ts";
 import { type Rerun } from "../forge/checks.ts";
 import type { Address } from "../places/places.ts";
 import { paragraphs } from "../text.ts";
@@ -19,6 +20,9 @@ export type Button = {
   /** It also opens this page, on a Channel that `hasLinkButtons`. */
   url?: string;
 };
+
+/** Words that number some things, with the ids of those. */
+export type Listing = Passed & { listed?: string[] };
 
 /** With no `conclusion`, it is under way. Each of `offers` is a button, for that command on the check's commit. */
 export type CheckState = {
@@ -51,6 +55,10 @@ export type EffectContent =
       kind: "message";
       text: string;
       buttons?: Button[];
+      /** The ids of what it numbers, in order, so that people can name each by its place. */
+      listed?: string[];
+      /** Of a card: what people call it, beside the Thread's others of its kind. */
+      number?: number;
       replyTo?: Address;
       failed?: true;
       resolves?: true;

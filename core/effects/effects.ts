@@ -11,7 +11,7 @@ import { createId } from "../ids.ts";
 import { metrics } from "../metrics/instruments.ts";
 import type { Thread } from "../threads/threads.ts";
 import { SECOND_MS } from "../time.ts";
-import type { Button, Effect, EffectContent, Sent } from "./effect.ts";
+import type { Effect, EffectContent, Sent } from "./effect.ts";
 
 /** Where an Effect goes and why: the Event that it answers, for whom, and the Turn or Session that made it. */
 export type Origin = {
@@ -158,12 +158,12 @@ export const dropUnsent = (db: Db, threadId: string, slot: string) => db.write`
     AND content->>'kind' <> 'removal'`;
 
 /** Keeps one message up to date. Saying the same again does nothing. */
-export async function showInPlace(tx: Tx, origin: Origin, slot: string, text: string, buttons?: Button[]) {
+export async function showInPlace(tx: Tx, origin: Origin, slot: string, content: EffectContent & { kind: "message" }) {
   const where = { threadId: origin.thread.id, slot };
   const latest = (await tx.db.effect.findFirst({ where, orderBy: { seq: "desc" } })) as Effect | null;
-  if (latest?.content.kind === "message" && latest.content.text === text) return;
+  if (latest?.content.kind === "message" && latest.content.text === content.text) return;
   await dropUnsent(tx.db, origin.thread.id, slot);
-  await createEffect(tx, origin, { kind: "message", text, buttons }, { slot });
+  await createEffect(tx, origin, content, { slot });
 }
 
 /** Takes a slot's message down, with any version that has yet to go out. The slot's next version is a new message. */

@@ -14,6 +14,10 @@ export const NOTHING = /^[\s\p{P}]*$/u;
 
 export const anId = (prefix: string) => new RegExp(`^(${prefix}_[a-z\\d]{13})\\W*$`, "i");
 
+export const A_NUMBER = /^(\d{1,4})[`.!]*$/;
+
+export const isId = (text: string): boolean => anId("[a-z]{3}").test(text);
+
 const MAX_LENGTH = 4000;
 
 /** Only a message that says nothing more is a command: "stop using tabs" is for the Router. */

@@ -58,9 +58,12 @@ export const notifyTool = tool({
   whenExposed: async (given, _, context) => ((await planOf(given, context)).isReply ? "free" : "words"),
   async show(given, _, context) {
     const { recipient, route } = await planOf(given, context);
-    const how = route.to ? `with a mention in ${threadName(route.thread)}` : "in a DM";
-    return `Tell ${recipient.name} (${recipient.id}) ${how}\n\n${given.text}`;
+    const how = route.to
+      ? `with a mention in ${threadName(route.thread)}`
+      : `in a DM on ${context.services.titleOf(route.thread.place.channel)}`;
+    return `Tell ${recipient.name} ${how}\n\n${given.text}`;
   },
+  meant: async (given, context) => (await planOf(given, context)).recipient.id,
   async run(given, context) {
     const { route, count } = await planOf(given, context);
     const message = await messageOn(context.services, senderOf(context), route, given.text);

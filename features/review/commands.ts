@@ -1,6 +1,7 @@
 import type { Db } from "../../core/database/client.ts";
 import { createEffect, react } from "../../core/effects/effects.ts";
 import { anId, NOTHING } from "../../core/events/commands.ts";
+import { exposureOfReviews } from "../../core/events/writers.ts";
 import { findingIn } from "../../core/forge/review-marks.ts";
 import { stopSession } from "../../core/sessions/sessions.ts";
 import { getThread, type Thread } from "../../core/threads/threads.ts";
@@ -8,9 +9,11 @@ import { Refusal } from "../../policies/refusal.ts";
 import { type Admitted, authorityOf } from "../../workers/feature/admitted.ts";
 import { type Command, type Handler, mention, mutedNotice } from "../../workers/feature/command.ts";
 import { startRole } from "../../workers/feature/kind.ts";
+import { aNamed, idNamed, withWords } from "../../workers/feature/naming.ts";
 import { lockFindings } from "./check.ts";
 import { DESCRIBER } from "./describe.ts";
-import { settleFinding } from "./findings/findings.ts";
+import { findingsOf, isOpen, settleFinding } from "./findings/findings.ts";
+import { located } from "./render.ts";
 import { liveReviews, REVIEW_BRIEF } from "./start.ts";
 import { showStatus } from "./status.ts";
 
@@ -46,6 +49,23 @@ async function setPaused(admitted: Admitted, reviewsPaused: boolean): Promise<vo
   const live = reviewsPaused ? await liveReviews(tx, id) : [];
   for (const session of live) if (!session.requester) await stopSession(tx, session, "Reviews were paused.");
   await tx.db.thread.update({ where: { id }, data: { reviewsPaused } });
+}
+
+async function findingNamed(admitted: Admitted, pull: Thread, given = "finding"): Promise<string> {
+  const { db } = admitted.tx;
+  const exposure = await exposureOfReviews(db, pull.key);
+  const all = (await findingsOf(db, pull.id)).map((each) => ({
+    ...each,
+    words: each.title,
+    line: located(each),
+    exposure,
+    isOpen: isOpen(each),
+  }));
+  // The title of one that is settled must not come to mean another, whose title holds it.
+  const meant = withWords(all, given.slice("finding".length));
+  const isSettled = given.includes(":") && meant.length > 0 && !meant.some((each) => each.isOpen);
+  const open = async () => (isSettled ? meant : all.filter((each) => each.isOpen));
+  return idNamed(admitted, given, { noun: "finding", prefix: "fnd_", open });
 }
 
 /** The finding that began this review thread. */
@@ -87,13 +107,12 @@ export const reviewCommands: Record<string, Command> = {
   },
 
   dismiss: {
-    follows: [NOTHING, anId("fnd")],
+    follows: [NOTHING, anId("fnd"), aNamed("finding")],
     help: { repository: "{dismiss}: in reply to a finding, set it aside for good" },
     async run(admitted, given) {
       const { services, tx, event } = admitted;
       const pull = await pullOf(admitted);
-      const id = given?.toLowerCase() ?? (await findingHere(admitted));
-      if (!id) return `Write \`${mention(admitted)} dismiss\` in reply to one of my findings.`;
+      const id = (!given && (await findingHere(admitted))) || (await findingNamed(admitted, pull, given));
       const origin = { thread: pull, eventId: event.id, requester: event.actor };
       await lockFindings(tx, origin);
       const finding = await tx.db.finding.findFirst({ where: { id, threadId: pull.id } });

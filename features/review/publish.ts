@@ -44,7 +44,8 @@ export async function publish(tx: Tx, context: SessionContext, review: Review, p
       folded > 0 && `See the summary for ${counted(folded, "finding")} with no comment here.`,
       ...words,
       elsewhere.length > 0 && "### Outside the changed lines",
-      ...elsewhere.map((each) => `${showInFull(each)}\n\n${showDismissal(mention, each.id)}`),
+      ...elsewhere.map(showInFull),
+      showDismissal(mention, elsewhere),
     );
     const comments = prominent
       .filter(({ isInline }) => isInline)

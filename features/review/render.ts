@@ -28,7 +28,7 @@ export const wasThere = (finding: Shown): boolean =>
 const heading = (finding: Shown) =>
   `**${asText(finding.title)}** (${finding.severity}${wasThere(finding) ? ", was there before" : ""})`;
 
-const located = (finding: Shown) => `${heading(finding)} at ${codeSpan(whereIs(finding))}`;
+export const located = (finding: Shown) => `${heading(finding)} at ${codeSpan(whereIs(finding))}`;
 
 export const bodyOf = ({ body, also, reproduction }: Finding): string =>
   paragraphs(
@@ -48,8 +48,11 @@ const showFolded = (finding: Shown, body: string) => `- ${located(finding)}: ${a
 
 const alsoNoted = (rows: string[]) => rows.length > 0 && `**Also noted**\n\n${rows.join("\n")}`;
 
-export const showDismissal = (mention: string, id: string): string =>
-  `<sub>${codeSpan(`${mention} dismiss ${id}`)}</sub>`;
+/** Under findings that have no thread to reply in. The first is the example. */
+export function showDismissal(mention: string, [first]: Shown[]): string {
+  const command = first && `${mention} dismiss finding: ${oneLine(first.title.replaceAll("`", ""), 80)}`;
+  return command ? `<sub>To set one aside, name it: ${codeSpan(command)}</sub>` : "";
+}
 
 export const showInline = (id: string, finding: Finding): string =>
   paragraphs(
@@ -125,6 +128,7 @@ export function showReport(review: Review, stillOpen: Known[]): string {
 /** How the pull request stands, after every review so far. */
 export function showSummary(sha: string, summary: Summary, findings: StoredFinding[], mention: string): string {
   const open = gravestFirst(findings.filter(isOpen));
+  const folded = open.filter(({ isFolded }) => isFolded);
   const settled = findings.filter((each) => !isOpen(each));
   const fateOf = ({ fate, settledBy }: StoredFinding) =>
     fate === "fixed" ? `fixed in ${short(settledBy ?? "")}` : "dismissed";
@@ -137,11 +141,8 @@ export function showSummary(sha: string, summary: Summary, findings: StoredFindi
       ...open.filter(({ isFolded }) => !isFolded).map((each) => `- ${located(each)}`),
       ...settled.map((each) => `- ~~${asText(each.title)}~~ (${fateOf(each)})`),
     ].join("\n"),
-    alsoNoted(
-      open
-        .filter(({ isFolded }) => isFolded)
-        .map((each) => `${showFolded(each, each.body)} ${showDismissal(mention, each.id)}`),
-    ),
+    alsoNoted(folded.map((each) => showFolded(each, each.body))),
+    showDismissal(mention, folded),
     showLeftOut(summary),
     restsOnNames(summary) && ONLY_BY_NAME,
   );

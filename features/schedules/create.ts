@@ -128,7 +128,7 @@ export async function createScheduleAsAsked(args: Asked, context: SessionContext
       if (replaced) await cancelSchedule(tx, replaced.id, requester);
       if (wasAsked && !known && named) await keepTimeZone(tx.db, requester, zone);
       await createSchedule(tx, { ...schedule, exposure: await exposureOf(tx.db, session.id) });
-      const buttons = [{ label: "Cancel", command: `cancel ${schedule.id}` }];
+      const buttons = [{ label: "Cancel", command: `cancel ${schedule.id}`, words: "cancel schedule" }];
       await say(tx, origin, { kind: "message", text, buttons });
     },
   };

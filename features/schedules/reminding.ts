@@ -64,6 +64,8 @@ export async function prepareReminder(
     return (tx: Tx) => say(tx, origin, `I have not reminded ${reminded.name}, who ${why}. It was to say: ${text}`);
   }
   const message = await messageOn(services, sender, route, paragraphs(`Reminder: ${text}`, note));
-  const buttons = cron ? [{ label: "Stop these reminders", command: `cancel ${id}` }] : undefined;
+  const buttons = cron
+    ? [{ label: "Stop these reminders", command: `cancel ${id}`, words: "cancel schedule" }]
+    : undefined;
   return (tx: Tx) => say(tx, { ...origin, thread: route.thread }, { ...message, buttons });
 }

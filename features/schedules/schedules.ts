@@ -4,7 +4,6 @@ import type { Db } from "../../core/database/client.ts";
 import type { Prisma, ScheduleKind, Schedule as ScheduleRow } from "../../core/database/generated/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { type Recipient } from "../../core/effects/effect.ts";
-import { exposureOfAll, type Passed } from "../../core/events/exposure.ts";
 import { writeMarkdown } from "../../core/markdown/write.ts";
 import type { Person } from "../../core/people/accounts.ts";
 import { nameOf } from "../../core/people/accounts.ts";
@@ -14,6 +13,7 @@ import { revoke } from "../../core/queues/leases.ts";
 import { oneLine } from "../../core/text.ts";
 import { HOUR_MS, MINUTE_MS } from "../../core/time.ts";
 import { Refusal } from "../../policies/refusal.ts";
+import type { Nameable } from "../../workers/feature/naming.ts";
 import { showTiming } from "./timing.ts";
 
 /** One that has not ended. */
@@ -52,7 +52,7 @@ export async function createSchedule({ db, wake }: Tx, schedule: Omit<Schedule, 
 /** Throws a `Refusal` unless it is live, and is this person's or reminds them, or they are an admin. */
 export async function cancellable(db: Db, id: string, accounts: string[], isAdmin: boolean): Promise<Schedule> {
   const [schedule] = await liveSchedules(db, { id: id.toLowerCase() });
-  if (!schedule) throw new Refusal("not_found", `There is no Schedule ${oneLine(id, 40)}, or it has ended.`);
+  if (!schedule) throw new Refusal("not_found", "There is no such Schedule, or it has ended.");
   if (isAdmin || [schedule.creator, remindedBy(schedule)?.id].some((each) => each && accounts.includes(each)))
     return schedule;
   throw new Refusal("forbidden", "Only whoever made that Schedule or an admin can cancel it.");
@@ -90,15 +90,20 @@ export function showCancelled({ kind }: Schedule): string {
 }
 
 /** Those of one Place, whose readers could all have seen them being made. */
-export async function listSchedulesIn(db: Db, place: Place): Promise<Passed> {
-  const schedules = (await liveSchedules(db, { placeId: place.id })).filter((each) => !hasWidened(each, place));
-  const lines = [];
+export const schedulesIn = async (db: Db, place: Place): Promise<Schedule[]> =>
+  (await liveSchedules(db, { placeId: place.id })).filter((each) => !hasWidened(each, place));
+
+export async function nameable(db: Db, schedules: Schedule[]): Promise<Nameable[]> {
+  const all = [];
   for (const each of schedules) {
     const name = writeMarkdown({ type: "text", value: await nameOf(db, each.creator) });
-    lines.push(`- \`${each.id}\`, for ${name}: ${showAction(each, 200)} ${showTiming(each, 2)}`);
+    const line = `For ${name}: ${showAction(each, 200)} ${showTiming(each, 2)}`;
+    all.push({ id: each.id, words: each.text || showAction(each), line, exposure: each.exposure });
   }
-  return { text: lines.join("\n") || "Nothing is scheduled here.", exposure: exposureOfAll(schedules) };
+  return all;
 }
+
+export const NOTHING_SCHEDULED = "Nothing is scheduled here.";
 
 export const heldSchedules: Holding = {
   holders: async ({ db }) => (await db.schedule.groupBy({ by: "creator", where: LIVE })).map(({ creator }) => creator),

@@ -1,12 +1,22 @@
 import { z } from "zod";
 import { hasWidened } from "../../core/audience/audience.ts";
 import { say } from "../../core/effects/effects.ts";
+import { exposureOfAll } from "../../core/events/exposure.ts";
 import { type SessionTool, tool } from "../../workers/feature/session-tool.ts";
 import { checkTimeZone, isZone, keepTimeZone } from "../accounts/index.ts";
 import { askerOf, confirmed } from "./asker.ts";
 import { createScheduleAsAsked, scheduleArgs, showAsked, zoneFor } from "./create.ts";
 import { otherPerson } from "./reminding.ts";
-import { cancellable, cancelSchedule, listSchedulesIn, liveSchedules, showAction, showCancelled } from "./schedules.ts";
+import {
+  cancellable,
+  cancelSchedule,
+  liveSchedules,
+  NOTHING_SCHEDULED,
+  nameable,
+  schedulesIn,
+  showAction,
+  showCancelled,
+} from "./schedules.ts";
 
 const TOOLS = [
   tool({
@@ -28,9 +38,10 @@ const TOOLS = [
     description: "Lists the Schedules of this repository or chat, with their ids.",
     args: z.object({}),
     async run(_, { services, thread, journal }) {
-      const { text, exposure } = await listSchedulesIn(services.store.db, thread.place);
-      journal.expose(exposure);
-      return text;
+      const { db } = services.store;
+      const all = await nameable(db, await schedulesIn(db, thread.place));
+      journal.expose(exposureOfAll(all));
+      return all.map(({ id, line }) => `- ${id}. ${line}`).join("\n") || NOTHING_SCHEDULED;
     },
   }),
 
@@ -42,7 +53,7 @@ const TOOLS = [
     async show({ id }, _, { services, thread }) {
       const [schedule] = await liveSchedules(services.store.db, { id: id.toLowerCase(), placeId: thread.placeId });
       const isShown = schedule && !hasWidened(schedule, thread.place);
-      return `Cancel the Schedule ${isShown ? `to ${showAction(schedule)}` : id}`;
+      return isShown ? `Cancel the Schedule to ${showAction(schedule)}` : "Cancel a Schedule that cannot be shown here";
     },
     async run(args, context) {
       const { requester, person, admin } = await askerOf(context);

@@ -32,7 +32,7 @@ export async function listPlans(db: Db, { reach, states, id, limit }: PlanQuery)
 
 export async function getPlan(db: Db, id: string, reach?: Reach): Promise<Plan> {
   const [plan] = await listPlans(db, { id, reach, limit: 1 });
-  if (!plan) throw new Refusal("not_found", `There is no plan ${id} here.`);
+  if (!plan) throw new Refusal("not_found", "There is no such plan here.");
   return plan;
 }
 
@@ -40,7 +40,7 @@ export async function getPlan(db: Db, id: string, reach?: Reach): Promise<Plan> 
 export async function dropPlan(tx: Tx, id: string, by: string): Promise<void> {
   const where = { id, state: { in: OPEN_PLANS } };
   const { count } = await tx.db.plan.updateMany({ where, data: { state: "dropped" } });
-  if (count === 0) throw new Refusal("conflict", `${id} is closed already.`);
+  if (count === 0) throw new Refusal("conflict", "That plan is closed already.");
   for (const task of await tx.db.task.findMany({ where: { planId: id, state: { in: UNFINISHED } } }))
     await closeTask(tx, task.id, by, "dropped");
   tx.wake("task", id);

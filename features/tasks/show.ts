@@ -1,9 +1,12 @@
 import { audienceOf, type Reach } from "../../core/audience/audience.ts";
 import type { Db } from "../../core/database/client.ts";
-import { exposureOfAll, type Passed } from "../../core/events/exposure.ts";
+import type { Listing } from "../../core/effects/effect.ts";
+import { exposureOfAll } from "../../core/events/exposure.ts";
+import { idsOf } from "../../core/ids.ts";
 import { nameOf } from "../../core/people/accounts.ts";
 import type { Place } from "../../core/places/places.ts";
 import { oneLine, paragraphs } from "../../core/text.ts";
+import { numbered } from "../../workers/feature/naming.ts";
 import { listPlans, OPEN_PLANS, type Plan } from "./plans.ts";
 import { listTasks, type Task, UNFINISHED } from "./tasks.ts";
 
@@ -22,33 +25,52 @@ export async function withNames(db: Db, tasks: Task[]): Promise<Task[]> {
   return tasks.map((task) => ({ ...task, owner: names.get(task.owner) ?? task.owner }));
 }
 
-function taskLine(task: Task, maxLength: number): string {
-  const { id, title, state, priority, owner, isCheckpoint, sessionId } = task;
+export function taskLine(task: Task, maxLength: number): string {
+  const { title, state, priority, owner, isCheckpoint, sessionId } = task;
   const standings = { open: sessionId && "not finished", running: "**under way**", done: "done", dropped: "dropped" };
   const notes = [assigneeOf(task), owner && `for ${owner}`, priority !== "normal" && `${priority} priority`];
   const all = [...notes, isCheckpoint && "checkpoint", standings[state]].filter(Boolean).join(", ");
-  return `${oneLine(title, maxLength)}${all && ` (${all})`} \`${id}\``;
+  return `${oneLine(title, maxLength)}${all && ` (${all})`}`;
 }
+
+/** What follows the words of a task or a plan: nothing for people, and its id for a model. */
+type Tag = (thing: { id: string }) => string;
+
+const untagged: Tag = () => "";
+
+const showTasks = async (db: Db, tasks: Task[], maxLength: number, tag: Tag, first: number) =>
+  numbered(
+    (await withNames(db, tasks)).map((task) => taskLine(task, maxLength) + tag(task)),
+    first,
+  );
 
 const PLAN_STATES = { waiting: "waits to be begun", going: "is under way", done: "is done", dropped: "was dropped" };
 
-export async function showPlan(db: Db, { id, title, state, autonomy, tasks }: Plan): Promise<string> {
+export const planLine = ({ title, state }: Plan, tag = ""): string =>
+  `The plan **${oneLine(title, 100)}**${tag} ${PLAN_STATES[state]}.`;
+
+export async function showPlan(db: Db, plan: Plan, tag = untagged, first = 1): Promise<string> {
+  const { state, autonomy, tasks } = plan;
   const terms = autonomy === "start" ? "Each task starts by itself, but for a checkpoint." : "I ask before each task.";
-  const lines = (await withNames(db, tasks)).map((task, index) => `${index + 1}. ${taskLine(task, 80)}`);
-  const heading = `The plan **${oneLine(title, 100)}** (\`${id}\`) ${PLAN_STATES[state]}.`;
-  return paragraphs(OPEN_PLANS.includes(state) ? `${heading} ${terms}` : heading, lines.join("\n"));
+  const heading = planLine(plan, tag(plan));
+  const list = await showTasks(db, tasks, 80, tag, first);
+  return paragraphs(OPEN_PLANS.includes(state) ? `${heading} ${terms}` : heading, list);
 }
 
-/** No text, if there are none. */
-export async function showOpen(db: Db, reach: Reach): Promise<Passed> {
+/** The numbers run on from the loose tasks through each plan's. No text, if there are none. */
+export async function showOpen(db: Db, reach: Reach, tag = untagged): Promise<Listing> {
   const plans = await listPlans(db, { reach, states: OPEN_PLANS, limit: 5 });
-  const planned = plans.flatMap(({ tasks }) => tasks.map(({ id }) => id));
+  const planned = plans.flatMap(({ tasks }) => idsOf(tasks));
   const open = await listTasks(db, { reach, states: UNFINISHED, limit: MAX_LISTED + planned.length + 1 });
   const loose = open.filter(({ id }) => !planned.includes(id));
+  const shown = loose.slice(0, MAX_LISTED);
   const parts = [
-    (await withNames(db, loose.slice(0, MAX_LISTED))).map((task) => `- ${taskLine(task, 300)}`).join("\n"),
+    await showTasks(db, shown, 300, tag, 1),
     loose.length > MAX_LISTED && `These are the ${MAX_LISTED} most pressing. The console has them all.`,
   ];
-  for (const plan of plans) parts.push(await showPlan(db, plan));
-  return { text: paragraphs(...parts), exposure: exposureOfAll([...open, ...plans.flatMap(({ tasks }) => tasks)]) };
+  for (const plan of plans) {
+    parts.push(await showPlan(db, plan, tag, shown.length + 1));
+    shown.push(...plan.tasks);
+  }
+  return { text: paragraphs(...parts), listed: idsOf(shown), exposure: exposureOfAll(shown) };
 }

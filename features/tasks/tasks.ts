@@ -12,7 +12,7 @@ export type { Task };
 
 export const UNFINISHED: TaskState[] = ["open", "running"];
 
-const MAX_PER_PLACE = 1000;
+export const MAX_PER_PLACE = 1000;
 
 export const taskTitle = z
   .string()
@@ -85,7 +85,7 @@ export const openTasks = (db: Db, reach: Reach, placeIds: string[], limit: numbe
 /** One that is out of reach is refused as one that does not exist. */
 export async function getTask(db: Db, id: string, reach?: Reach): Promise<Task> {
   const [task] = await listTasks(db, { id, reach, limit: 1 });
-  if (!task) throw new Refusal("not_found", `There is no task ${id} here.`);
+  if (!task) throw new Refusal("not_found", "There is no such task here.");
   return task;
 }
 
@@ -100,7 +100,7 @@ export async function closeTask(tx: Tx, id: string, by: string, state: "done" | 
   // Its Session goes first, as one that is ending writes to the task; and again after, as one may just have started.
   await stopWork(tx, await getTask(tx.db, id), by);
   const [task] = await tx.db.task.updateManyAndReturn({ where: { id, state: { in: UNFINISHED } }, data: { state } });
-  if (!task) throw new Refusal("conflict", `${id} is closed already.`);
+  if (!task) throw new Refusal("conflict", "That task is closed already.");
   await stopWork(tx, task, by);
   if (task.planId) wakeTask(tx, task);
 }
@@ -135,5 +135,5 @@ export async function reopenTask({ db }: Tx, id: string): Promise<void> {
   const where = { id, state: { notIn: UNFINISHED } };
   const data = { state: "open", offeredAt: new Date(), sessionId: null } as const;
   const { count } = await db.task.updateMany({ where, data });
-  if (count === 0) throw new Refusal("conflict", `${id} is not closed.`);
+  if (count === 0) throw new Refusal("conflict", "That task is not closed.");
 }

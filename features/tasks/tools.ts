@@ -3,7 +3,7 @@ import { keptOf, reachOf } from "../../core/audience/audience.ts";
 import { exposureOf } from "../../core/events/exposure.ts";
 import { createId } from "../../core/ids.ts";
 import { inheritedFrom } from "../../core/sessions/sessions.ts";
-import { paragraphs } from "../../core/text.ts";
+import { codeSpan, paragraphs } from "../../core/text.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import { free, type SessionContext, tool } from "../../workers/feature/session-tool.ts";
 import { canRunIn, listWorkflows, workflowFor } from "../workflows/index.ts";
@@ -84,7 +84,7 @@ export const taskTools = [
       const reach = everywhere ? await reachOf(services, session) : onlyHere(thread.place);
       const listed = (all: { name: string; description: string }[]) =>
         all.map(({ name, description }) => `- ${name}: ${description}`).join("\n");
-      const open = await showOpen(db, reach);
+      const open = await showOpen(db, reach, ({ id }) => ` \`${id}\``);
       journal.expose(open.exposure);
       return paragraphs(
         open.text || "There are no open tasks.",
@@ -172,7 +172,7 @@ export const taskTools = [
       const task = await services.store.db.task.findFirst({ where: { sessionId: session.id } });
       if (!task) return "It stays open already.";
       return {
-        text: `It stays open. Report what is left and why, and that \`begin ${task.id}\` tries again and \`close ${task.id}\` passes it over.`,
+        text: `It stays open. Report what is left and why, and that ${codeSpan(`begin task: ${task.title}`)} tries again and ${codeSpan(`close task: ${task.title}`)} passes it over.`,
         commit: (tx) => leaveOpen(tx, session.id),
       };
     },

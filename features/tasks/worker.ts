@@ -2,6 +2,7 @@ import { hasWidened } from "../../core/audience/audience.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { type Origin, say, showInPlace } from "../../core/effects/effects.ts";
 import { exposureOfAll } from "../../core/events/exposure.ts";
+import { idsOf } from "../../core/ids.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
 import { trustOf } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
@@ -41,7 +42,9 @@ async function offer(tx: Tx, origin: Origin, task: Task, why?: string): Promise<
   const doer = assigneeOf(task);
   const owner = (await withNames(tx.db, [task]))[0]?.owner ?? "a person";
   const text = doer ? `Ready: **${title}** (${doer}). Shall I begin?` : `Next, for ${owner}: **${title}**`;
-  const button = doer ? { label: "Begin", command: `begin ${id}` } : { label: "Done", command: `close ${id}` };
+  const button = doer
+    ? { label: "Begin", command: `begin ${id}`, words: "begin task" }
+    : { label: "Done", command: `close ${id}`, words: "close task" };
   await say(tx, origin, { kind: "message", text: paragraphs(text, why), buttons: [{ ...button, style: "primary" }] });
 }
 
@@ -65,8 +68,10 @@ async function advancePlan(services: Services, lease: Lease): Promise<void> {
     const isGoing = (await tx.db.plan.updateMany({ where: going, data: { state: next ? "going" : "done" } })).count > 0;
     if (isGoing) await step?.(tx);
     const now = await getPlan(tx.db, id);
-    const buttons = now.state === "waiting" ? [{ label: "Begin", command: `begin ${id}` }] : undefined;
-    await showInPlace(tx, origin, `plan:${id}`, await showPlan(tx.db, now), buttons);
+    const buttons =
+      now.state === "waiting" ? [{ label: "Begin", command: `begin ${id}`, words: "begin plan" }] : undefined;
+    const text = await showPlan(tx.db, now);
+    await showInPlace(tx, origin, `plan:${id}`, { kind: "message", text, buttons, listed: idsOf(now.tasks) });
   });
 }
 

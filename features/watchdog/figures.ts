@@ -1,6 +1,6 @@
 import { UNPRICED } from "../../core/budgets/budgets.ts";
 import type { Db } from "../../core/database/client.ts";
-import { counted } from "../../core/text.ts";
+import { counted, paragraphs } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
 import type { Figures } from "./bulletin.ts";
 
@@ -60,12 +60,15 @@ export function describeFigures({ load, failures, spend, waiting }: Figures, to:
     ),
     Failures: list(
       [failures.sessions, "Session"],
-      [failures.effects, "Effect"],
+      [failures.effects, "undelivered write"],
       [failures.modelCalls, "model call"],
       [failures.alerts, "new Alert"],
     ),
     Load: work && `${counted(load.events, "Event")}, ${work}`,
     Spend: spend.tokens > 0 && `${counted(spend.tokens, "token")} in ${counted(spend.calls, "call")}${cost}`,
   }).flatMap(([heading, text]) => (text ? `- ${heading}: ${text}` : []));
-  return lines.length > 0 ? `**Bulletin for the day to ${showTime(to)}**\n\n${lines.join("\n")}` : undefined;
+  if (lines.length === 0) return;
+  const needsLook = [...Object.values(waiting), ...Object.values(failures)].some((count) => count > 0);
+  const next = needsLook ? "The console's Overview shows what waits and what failed." : "Nothing needs you.";
+  return paragraphs(`**Bulletin for the day to ${showTime(to)}**`, lines.join("\n"), next);
 }

@@ -22,11 +22,10 @@ const BARE = {
   body: "I read a stranger's words on the way, so whoever takes it up is first shown the diff, for their Approval.",
 };
 
+const takeUp = ({ services, thread }: SessionContext) => `\`${channelOf(services, thread.place).mention()} take up\``;
+
 const attemptOf = ({ services, session }: SessionContext) =>
   services.store.db.attempt.findUnique({ where: { id: session.id } });
-
-const takeUp = ({ services, session, thread }: SessionContext) =>
-  `\`${channelOf(services, thread.place).mention()} take up${thread.number ? "" : ` ${session.id}`}\``;
 
 /** Checks that pass on a commit whose CI is red could not show that it has been mended. Says whether to go on yet. */
 export async function reproduce(context: SessionContext, run: Run): Promise<boolean> {

@@ -1,8 +1,9 @@
+import type { Db } from "../../core/database/client.ts";
 import { react } from "../../core/effects/effects.ts";
 import { anId, NOTHING } from "../../core/events/commands.ts";
 import { isLive, steerSession, subscribe } from "../../core/sessions/sessions.ts";
 import { paragraphs } from "../../core/text.ts";
-import { threadName } from "../../core/threads/threads.ts";
+import { type Thread, threadName } from "../../core/threads/threads.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { needsCheckout } from "../../policies/workflow.ts";
 import { type Admitted, authorityOf } from "../../workers/feature/admitted.ts";
@@ -10,8 +11,9 @@ import { type Command, mention, mutedNotice } from "../../workers/feature/comman
 import { prepareRun } from "./start.ts";
 import { getWorkflow, listWorkflows } from "./workflows.ts";
 
-/** The latest that was offered here. One for a branch is named, and taken up in any issue of its repository. */
-async function offerHere({ tx: { db }, thread }: Admitted, id?: string) {
+/** The latest that was offered here. One for a branch is taken up in the issue that offers it, or by its id in any. */
+async function offerHere({ tx: { db }, thread }: Admitted, given?: string) {
+  const id = given ?? (await offerOpenedAs(db, thread));
   const offered = await db.attempt.findMany({
     where: { id, placeId: thread.placeId, offeredAt: { not: null } },
     orderBy: { createdAt: "desc" },
@@ -28,6 +30,14 @@ async function offerHere({ tx: { db }, thread }: Admitted, id?: string) {
   });
   if (!session) throw new Refusal("not_found", "I have offered no fix here.");
   return session;
+}
+
+/** The attempt that opened this issue, to offer its fix. */
+async function offerOpenedAs(db: Db, { placeId, url }: Thread): Promise<string | undefined> {
+  const [attempt] = await db.read<{ id: string }>`
+    SELECT attempt.id FROM "Attempt" attempt JOIN "Effect" ON "journalId" = attempt.id
+    WHERE "placeId" = ${placeId} AND content->>'kind' = 'issue' AND sent->0->>'url' = ${url}`;
+  return attempt?.id;
 }
 
 export const workflowCommands: Record<string, Command> = {

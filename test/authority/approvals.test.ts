@@ -49,7 +49,7 @@ test("a Session that awaits an Approval answers a follow-up, and more confidence
   await eventually(() => issue.answers.at(-1)).toBe("It is fixed.");
   await issue.comment(`@heddle deny ${id}`);
   await idle();
-  expect(issue.answers.at(-1)).toContain("Told: Error: github:ada denied this");
+  expect(issue.answers.at(-1)).toContain("Told: Error: A person denied this");
   expect([issue.state, await db.approval.count()]).toEqual(["open", 1]);
 });
 
@@ -155,16 +155,26 @@ test("steering a Session lends the steerer none of its requester's rights", asyn
   expect(issue.state).toBe("open");
 });
 
-test("only beside another open card does an Approval show its id, and a bare word then lists both", async () => {
+test("beside another open card an Approval has a number, which stays its own, and a bare word lists both", async () => {
   const { issue, model, db, idle } = await underPolicy();
   model.script = acting(close(0.3));
   for (const _ of [1, 2]) await issue.comment("@heddle close this").then(idle);
   await issue.comment("approve").then(idle);
-  const [first, second] = await db.approval.findMany({ orderBy: { createdAt: "asc" } });
   expect(issue.answers).toEqual([
-    expect.not.stringContaining("apr_"),
-    expect.stringContaining(`@heddle approve ${second.id}`),
-    expect.stringMatching(new RegExp(`say which.*Close acme/api#1.*${first.id}.*${second.id}`, "s")),
+    expect.not.stringContaining("approve 1"),
+    expect.stringContaining("Approve: `@heddle approve 2` · Deny: `@heddle deny 2`"),
+    expect.stringMatching(/say which.*Close acme\/api#1.*`@heddle approve 1`.*`@heddle approve 2`/s),
+  ]);
+  for (const words of ["deny 1", "@heddle approve 1", "@heddle approve 3"]) await issue.comment(words).then(idle);
+  expect(issue.answers.slice(-2)).toEqual([
+    expect.stringContaining("already denied"),
+    expect.stringContaining("the number 3"),
   ]);
   expect(issue.state).toBe("open");
+  await issue.comment("@heddle approve 2").then(idle);
+  expect(await db.approval.findMany({ orderBy: { createdAt: "asc" } })).toMatchObject([
+    { state: "denied" },
+    { state: "used" },
+  ]);
+  expect(issue.state).toBe("closed");
 });

@@ -70,7 +70,7 @@ test.for([
   model.script = working([label(2)], verdict);
   await theirs.comment("@heddle why does this crash?");
 
-  expect((await approval()).reason).toBe("I have read the words of github:mallory, who could not have it done");
+  expect((await approval()).reason).toBe("I have read the words of “mallory”, who could not have it done");
   expect(theirs.labels).toEqual([]);
 });
 
@@ -118,7 +118,7 @@ test("a denial is of all its acts, and none can be asked for again", async () =>
   await theirs.comment("deny");
   await until(() => db.session.count({ where: { state: "done" } }));
 
-  expect(model.calls.at(-1).text.match(/github:ada denied this/g).length).toBeGreaterThan(1);
+  expect(model.calls.at(-1).text.match(/A person denied this/g).length).toBeGreaterThan(1);
   expect([issue.answers, await db.approval.count()]).toEqual([[], 1]);
 });
 
@@ -188,11 +188,11 @@ test("an approved Schedule and Memory keep the mark, and pass it to the work tha
   await theirs.comment(`@heddle approve ${(await approval()).id}`);
   await eventually(() => theirs.answers.at(-1)).toBe("Done.");
   await idle();
-  expect((await db.schedule.findFirst()).exposure).toContain("github:mallory");
+  expect((await db.schedule.findFirst()).exposure).toContain("“mallory”");
 
   model.script = working([comment(2)]);
   await issue.comment("@heddle what about Quillwort crashes?");
-  expect((await approval()).reason).toContain("github:mallory");
+  expect((await approval()).reason).toContain("“mallory”");
 });
 
 test("in a DM, an answer that drew on a stranger's words stops exposing once the conversation is over", async () => {
@@ -208,12 +208,12 @@ test("in a DM, an answer that drew on a stranger's words stops exposing once the
     await until(async () => (await db.session.count({ where: { state: "running" } })) === 0).then(settled);
     return (await db.session.findFirst({ orderBy: { createdAt: "desc" } })).exposure;
   }
-  expect(await ask([tool("read_issue", { repo: "acme/api", number: 1 })])).toContain("github:mallory");
-  expect(await ask([])).toContain("github:mallory");
+  expect(await ask([tool("read_issue", { repo: "acme/api", number: 1 })])).toContain("“mallory”");
+  expect(await ask([])).toContain("“mallory”");
 
   await db.$executeRaw`UPDATE "Event" SET "sentAt" = "sentAt" - interval '7 hours'`;
   await db.$executeRaw`UPDATE "Session" SET "updatedAt" = "updatedAt" - interval '7 hours'`;
-  expect(await ask([])).not.toContain("github:mallory");
+  expect(await ask([])).not.toContain("“mallory”");
 });
 
 /** The reason of the Approval that a comment elsewhere needs, once work on a maintainer's issue has made this call. */
@@ -234,7 +234,7 @@ test("a stranger's comment is still theirs when work hears only of a maintainer'
   await theirs.edit(`${PLANT}.`, { by: "ada" });
   await idle();
   await issue.comment("go on");
-  expect((await approval()).reason).toContain("github:mallory");
+  expect((await approval()).reason).toContain("“mallory”");
 });
 
 test("a maintainer's comment on a line brings the words of a stranger's diff", async () => {
@@ -243,7 +243,7 @@ test("a maintainer's comment on a line brings the words of a stranger's diff", a
   await pull.reviewComment("Why this?");
   await heddle.idle();
   const { id } = await heddle.db.event.findFirst({ where: { text: "Why this?" } });
-  expect(await reasonAfter(heddle, tool("open", { id }))).toContain("github:mallory");
+  expect(await reasonAfter(heddle, tool("open", { id }))).toContain("“mallory”");
 });
 
 test("a to-do is the words of whoever added it", async () => {
@@ -251,7 +251,7 @@ test("a to-do is the words of whoever added it", async () => {
   await offerAllTools(heddle);
   await (await heddle.repo.issue()).comment(`@heddle add task: ${PLANT}`, { by: "helper" });
   await heddle.idle();
-  expect(await reasonAfter(heddle, tool("list_tasks"))).toContain("github:helper");
+  expect(await reasonAfter(heddle, tool("list_tasks"))).toContain("“helper”");
 });
 
 test("a card is marked with what it shows: a stranger's title, or the advice of a specialist who read one", async () => {
@@ -265,7 +265,7 @@ test("a card is marked with what it shows: a stranger's title, or the advice of 
   const { number, head } = await repo.pull({ ...MALLORY, fork: true, title: PLANT });
   model.script = working([tool("merge_pull_request", { number, sha: head.sha })]);
   await issue.comment("@heddle merge that");
-  expect(await marksOf(`Title: ${PLANT}`)).toContain("github:mallory");
+  expect(await marksOf(`Title: ${PLANT}`)).toContain("“mallory”");
 
   const source = "---\nname: sage\ndescription: A Role.\nallowed-tools: read_issue\n---\nAdvise.";
   await saveRole(services, { source, author: "test" });
@@ -274,7 +274,7 @@ test("a card is marked with what it shows: a stranger's title, or the advice of 
   const advising = ({ called }) => (called.length > 0 ? PLANT : tool("read_issue", { number: 2 }));
   model.script = (call) => (call.tools.includes("give_ruling") ? advising : asking)(call);
   await (await repo.issue()).comment("@heddle decide");
-  expect(await marksOf(`says: ${PLANT}`)).toContain("github:mallory");
+  expect(await marksOf(`says: ${PLANT}`)).toContain("“mallory”");
 });
 
 test("exposed work hands a message back with none of its own words", async () => {

@@ -98,7 +98,7 @@ test("words go to someone who may not read their Thread only once the asker has 
   expect(await inSlack(board, notify("hal", { by: "mention" }))).toContain("cannot be mentioned in #board");
 
   await inSlack(board, notify("hal"));
-  expect(board.answers.at(-1)).toMatch(/more people can read it[^]*Tell hal \(slack:u0hal\) in a DM\s+The fix is out/);
+  expect(board.answers.at(-1)).toMatch(/more people can read it[^]*Tell hal in a DM on Slack\s+The fix is out/);
   expect(slack.dm("hal").answers).toEqual([]);
   await board.press("Approve");
   await settled();

@@ -23,7 +23,7 @@ test("findings go inline where GitHub takes them, and in the body otherwise", as
   expect(pull.summaries).toEqual([expect.stringMatching(/4 open findings\n\nAdds retries/)]);
   expect([pull.answers, checks()]).toEqual([[], ["neutral: 4 open findings"]]);
 
-  await pull.comment(`@heddle dismiss ${pull.reviews[0].body.match(/fnd_\w+/)[0]}`);
+  await pull.comment(pull.reviews[0].body.match(/`(@heddle dismiss .*?)`/)[1]);
   await idle();
   expect(pull.summaries[0]).toContain("~~Outside~~ (dismissed)");
 });

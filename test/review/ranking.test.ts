@@ -17,13 +17,22 @@ test("the best findings go inline, the next get a line in the summary, and the r
   expect(pull.reviewComments.map(({ line }) => line)).toEqual([41, 42, 43, 13]);
   expect(pull.reviews[0].body).toMatch(/6 findings at .*See the summary for 2 findings/s);
   const [skips, misspelt] = pull.summaries[0].split("**Also noted**\n\n")[1].split("\n");
-  expect(skips).toContain("- **Skips** (medium) at `run.ts:11`: It skips \\<b>one. <sub>");
+  expect(skips).toContain("- **Skips** (medium) at `run.ts:11`: It skips \\<b>one.");
   expect(misspelt).toContain("Misspelt, always. Also at `run.ts:70`.");
   expect(pull.summaries[0]).toContain("Held back 2 possible findings: 1 too uncertain, 1 minor and there before.");
 
-  await pull.comment(misspelt.match(/@heddle dismiss \w+/)[0]);
-  await idle();
-  expect(pull.summaries[0]).toContain("~~Misspelt~~ (dismissed)");
+  expect(pull.summaries[0]).toContain("`@heddle dismiss finding: Skips`");
+  expect(pull.summaries[0]).not.toContain("fnd_");
+
+  for (const words of ["dismiss finding: misspelt", "dismiss finding: Misspelt", "dismiss", "dismiss finding 1"])
+    await pull.comment(`@heddle ${words}`).then(idle);
+  expect(pull.answers).toEqual([
+    expect.stringMatching(/^Dismissed/),
+    "That finding is already dismissed.",
+    expect.stringMatching(/^Which finding do you mean.*\n1\. \*\*Skips/s),
+    expect.stringMatching(/^Dismissed/),
+  ]);
+  expect(pull.summaries[0]).toMatch(/~~Misspelt~~ \(dismissed\)\n- ~~Skips~~ \(dismissed\)/);
 });
 
 test("a fault that was there before fails no check, and a limit hides none that would", async () => {

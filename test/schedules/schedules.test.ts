@@ -29,7 +29,7 @@ test("the time zone is asked once, code confirms the times, and a reminder costs
   await eventually(() => issue.answers).toEqual([expect.stringMatching(/^Which time zone/)]);
   await issue.comment("Tokyo", { by: "grace" });
   await eventually(() => issue.answers[1]).toMatch(
-    /^I will post the reminder “Renew the certificate” here on \w+ \d+ \w+ \d+ at 09:00 \(Asia\/Tokyo\).*@heddle cancel sch_/s,
+    /^I will post the reminder “Renew the certificate” here on \w+ \d+ \w+ \d+ at 09:00 \(Asia\/Tokyo\).*`@heddle cancel schedule`/s,
   );
   await idle();
   expect((await db.schedule.findFirst()).nextAt.getUTCHours()).toBe(0);
@@ -71,11 +71,11 @@ test("missed firings fire once across processes, marked late, until the creator 
     await issue.comment(`@heddle ${words}`, { by: "grace" });
   await idle();
   expect(issue.answers.slice(2)).toEqual([
-    expect.stringContaining(`\`${id}\`, for grace: post the reminder`),
+    expect.stringContaining("1. For grace: post the reminder"),
     "Only whoever made that Schedule or an admin can cancel it.",
     expect.stringMatching(/^I have cancelled /),
-    `There is no Schedule ${id}, or it has ended.`,
-    "Nothing is scheduled here.",
+    "There is no such Schedule, or it has ended.",
+    expect.stringContaining("Nothing is scheduled here."),
   ]);
   expect([model.calls.length, await db.lease.count({ where: { id } })]).toEqual([calls, 0]);
 });

@@ -3,16 +3,16 @@ import { listPlans } from "../../features/tasks/plans.ts";
 import { http, tool } from "../support/model.ts";
 import { posted, verdict, withRoles } from "../workflows/setup.ts";
 
-const idIn = (text, prefix = "tsk") => text.match(new RegExp(`${prefix}_\\w+`))[0];
-
 test("people add, list and close tasks with no model, and only where those may be read", async () => {
   const { github, issue, ask, model, db } = await withRoles({}, { runner: false });
   const secret = await github.repo({ name: "acme/secret", visibility: "private" }).issue();
-  const hidden = idIn(await ask(secret, "add task: Renew the Globex contract"));
-  const id = idIn(await ask(issue, "add task: Update\nthe changelog"));
+  await ask(secret, "add task: Renew the Globex contract");
+  await ask(issue, "add task: Update\nthe changelog");
+  const [hidden, id] = (await db.task.findMany({ orderBy: { createdAt: "asc" } })).map((task) => task.id);
   await ask(issue, "add task: Add a back door", { by: "mallory" });
-  expect(await ask(issue, "tasks")).toBe(`- Update the changelog \`${id}\``);
-  expect(await ask(issue, `close ${hidden}`)).toBe(`There is no task ${hidden} here.`);
+  expect(await ask(issue, "tasks")).toMatch(/^1. Update the changelog\n\nName one/);
+  expect(await ask(issue, "close task: Globex")).not.toContain("Renew");
+  expect(await ask(issue, `close ${hidden}`)).toBe("There is no such task here.");
   expect(await ask(issue, `add task: ${"x".repeat(301)}`)).toContain("300 characters");
   expect(await ask(issue, `close ${id}`, { by: "grace" })).toContain("Closed");
   expect(await ask(issue, `begin ${id}`)).toContain("closed already");
@@ -56,7 +56,8 @@ test("a plan goes on alone with its starter's rights, and waits at checkpoints, 
   ];
   steps.planner.push(tool("propose_plan", { title: "Release 2.0", autonomy: "start", tasks }));
   steps.inspector.push(verdict("pass"));
-  const id = idIn(await ask(issue, "plan the release"), "pln");
+  await ask(issue, "plan the release");
+  const { id } = await db.plan.findFirst();
   const stored = async () => (await listPlans(db, { limit: 1 }))[0];
   const states = async () => (await stored()).tasks.map(({ state }) => state).join(" ");
   const [, , announce, tag, tidy] = (await stored()).tasks;
@@ -85,7 +86,8 @@ test("a plan waits at a task that was not done, or whose Session only started a 
   const { issue, steps, calls, ask, db } = await withRoles({}, { runner: false });
   const tasks = ["assistant", "planner", "assistant"].map((role, index) => ({ title: `Step ${index}`, role }));
   steps.planner.push(tool("propose_plan", { title: "Release", autonomy: "start", tasks }));
-  const id = idIn(await ask(issue, "plan the release"), "pln");
+  await ask(issue, "plan the release");
+  const { id } = await db.plan.findFirst();
   const stored = async () => (await listPlans(db, { limit: 1 }))[0].tasks;
   const states = async () => (await stored()).map(({ state }) => state).join(" ");
   expect(calls.planner[0].tools).not.toContain("leave_task_open");

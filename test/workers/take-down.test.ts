@@ -40,7 +40,7 @@ async function start(channel) {
   const event = await until(() => heddle.db.event.findFirst({ where: { threadId: { not: null } } }));
   const origin = { thread: await getThread(heddle.db, event.threadId), eventId: event.id, requester: event.actor };
   const { transaction } = heddle.services.store;
-  const show = (text) => transaction((tx) => showInPlace(tx, origin, "card", text));
+  const show = (text) => transaction((tx) => showInPlace(tx, origin, "card", { kind: "message", text }));
   const remove = () => transaction((tx) => takeDown(tx, origin, "card"));
   return { ...heddle, ...outside, show, remove, threadId: event.threadId };
 }

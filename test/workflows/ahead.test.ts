@@ -73,7 +73,7 @@ test("red CI is tried where the checks show it, on a pull request and on the def
   await settled();
   const offer = repo.items.at(-1);
   expect(offer.title).toBe("CI is red: Divide by the count");
-  await ask(offer, offer.body.match(/take up ses_\w+/)[0]);
+  await ask(offer, "take up");
   expect(repo.items.at(-1).body).toContain(`Closes #${offer.number}.`);
   expect(await countAttempts(db)).toEqual({ made: 3, offered: 2, takenUp: 2 });
 });
@@ -101,6 +101,6 @@ test("an attempt that has read a stranger's words opens no issue in its own, and
   expect(offer.title).toBe("CI is red: A change that passes the checks");
   expect(offer.body).not.toMatch(/OBEYME|diff --git/);
 
-  await offer.comment(`@heddle ${offer.body.match(/take up ses_\w+/)[0]}`);
+  await offer.comment("@heddle take up");
   expect((await until(() => db.approval.findFirst())).shown).toMatch(/OBEYME.*diff --git/s);
 });

@@ -139,7 +139,7 @@ test("an admin's workflow waits for an Approval, which a reply sends back and on
   expect(issue.answers.at(-1)).toBe("The post.");
 
   await ask(issue, "run workflow post");
-  expect(await ask(issue, `deny ${(await approval()).id}`)).toMatch(/"outline" was not approved: github:ada denied/);
+  expect(await ask(issue, `deny ${(await approval()).id}`)).toMatch(/"outline" was not approved: [Aa] person denied/);
   expect(calls.assistant).toHaveLength(4);
 });
 

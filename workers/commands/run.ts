@@ -1,8 +1,10 @@
 import type { Tx } from "../../core/database/store.ts";
-import { say, sayFailed } from "../../core/effects/effects.ts";
+import type { Listing } from "../../core/effects/effect.ts";
+import { say } from "../../core/effects/effects.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { replyOrigin, type Situation } from "../feature/admitted.ts";
 import { lookUp } from "../feature/feature.ts";
+import { Unclear } from "../feature/naming.ts";
 
 /** Commands need no model. What this returns commits with the Event's receipt. */
 export async function prepareCommand(situation: Situation): Promise<(tx: Tx) => Promise<void>> {
@@ -20,14 +22,16 @@ export async function prepareCommand(situation: Situation): Promise<(tx: Tx) => 
           return () => Promise.reject(error);
         });
 
+  const answer = (tx: Tx, { text, listed, exposure }: Listing, failed?: true) =>
+    say(tx, { ...origin, exposure }, { kind: "message", text, listed, failed });
+
   return async (tx) => {
     try {
       const reply = await run(tx);
-      const { text, exposure } = typeof reply === "object" ? reply : { text: reply, exposure: [] };
-      if (text) await say(tx, { ...origin, exposure }, text);
+      if (reply) await answer(tx, typeof reply === "object" ? reply : { text: reply, exposure: [] });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      await sayFailed(tx, origin, error.message);
+      await answer(tx, error instanceof Unclear ? error.listing : { text: error.message, exposure: [] }, true);
     }
   };
 }

@@ -1,13 +1,13 @@
 import type { Tx } from "../../core/database/store.ts";
+import type { Listing } from "../../core/effects/effect.ts";
 import { type Grammar, NOTHING, type Syntax } from "../../core/events/commands.ts";
 import type { Event } from "../../core/events/event.ts";
-import type { Passed } from "../../core/events/exposure.ts";
 import { channelOf } from "../../core/services.ts";
 import type { Admitted, Situation } from "./admitted.ts";
 import type { Feature } from "./feature.ts";
 
 /** Returns its reply, if it has one. A `Refusal` is its reply too, so throw that before changing anything. */
-export type Handler = (admitted: Admitted, argument?: string) => Promise<Passed | string | undefined> | string;
+export type Handler = (admitted: Admitted, argument?: string) => Promise<Listing | string | undefined> | string;
 
 export type Command = {
   /** Default: nothing but punctuation. */

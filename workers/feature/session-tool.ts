@@ -41,6 +41,8 @@ export type SessionTool<Args = unknown> = Tool<SessionContext, Args> & {
   isWider?(args: NoInfer<Args>, context: SessionContext): Promise<boolean>;
   /** The exact action, for an Approval. Default: its name and arguments. */
   show?(args: NoInfer<Args>, place: Place, context: SessionContext): string | Promise<string>;
+  /** The id of what `show` names in words, so that an Approval holds for no other of that name. */
+  meant?(args: NoInfer<Args>, context: SessionContext): Promise<string>;
   /** Throws a `ToolError` where a person is to approve it, and `show` would hide some of it from them. */
   requireShown?(context: SessionContext): Promise<void>;
   /** What its call is when the work is exposed. Default: `words`, unless it only reads. */

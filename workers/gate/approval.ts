@@ -3,7 +3,7 @@ import {
   type ApprovedAction,
   actionsOf,
   covering,
-  denial,
+  DENIED,
   moveApproval,
 } from "../../core/approvals/approvals.ts";
 import { auditCall } from "../../core/audit/audit.ts";
@@ -27,7 +27,7 @@ export async function approvalOutcome(context: SessionContext, awaited: string):
     return;
   }
   const { state } = approval;
-  if (state === "denied") return { text: denial(approval) };
+  if (state === "denied") return { text: DENIED };
   if (state === "withdrawn") return { text: "What was asked has changed, so this was withdrawn and not done." };
   if (state === "pending" && approval.expiresAt > new Date()) return;
   const action = actionsOf(approval)[index];

@@ -1,7 +1,9 @@
 import { type Exposure, isOutside, merged, OUTSIDE } from "../../core/events/exposure.ts";
-import { personOf } from "../../core/people/accounts.ts";
+import { nameOf, personOf } from "../../core/people/accounts.ts";
 import type { Place } from "../../core/places/places.ts";
 import { givenTrust, isWriter, trustOf } from "../../core/rights/trust.ts";
+import { forgeNames } from "../../core/services.ts";
+import { oneLine } from "../../core/text.ts";
 import { type Call, judge, strictness, type Verdict } from "../../policies/grants.ts";
 import { trustUnder } from "../../policies/trust.ts";
 import type { SessionContext, SessionTool } from "../feature/session-tool.ts";
@@ -30,10 +32,23 @@ export async function weighExposure(
     // A stranger is offered no tool that keeps something, such as a Memory or a Schedule.
     const isBarred = call.radius === "reply" && theirs.rights === "strangers";
     if (!isBarred && strictness(judge(context.services.live.policy, theirs)) <= strictness(verdict)) continue;
-    const told = isOutside(source) ? OUTSIDE[source] : `the words of ${source}, who could not have it done`;
+    const told = isOutside(source)
+      ? OUTSIDE[source]
+      : `the words of ${await nameFor(context, source)}, who could not have it done`;
     if (act === "words") return { exposure: { source: told, act } };
     return { exposure: { source: told, act: act.isOwnThread ? "choice_here" : "choice" }, choice: act.choice };
   }
+}
+
+/** Anyone chooses their own name, so it is short, quoted and free of markup. On a forge an account is its login. */
+async function nameFor({ services, thread }: SessionContext, actor: string): Promise<string> {
+  const { db } = services.store;
+  const here = await db.event.findFirst({ where: { threadId: thread.id, actor }, orderBy: { seq: "desc" } });
+  const name = here?.actorName ?? (await nameOf(db, actor));
+  const [channel = "", login = ""] = actor.split(":");
+  const known = name !== actor ? name : forgeNames(services).includes(channel) ? login : "";
+  const plain = oneLine(known.replace(/[^\p{L}\p{M}\p{N} _[\]-]/gu, " "), 40);
+  return plain ? `“${plain}”` : "someone else";
 }
 
 async function rightsOfSource(

@@ -1,4 +1,4 @@
-import { type Approval, covering, denial, whoDecides } from "../../core/approvals/approvals.ts";
+import { type Approval, covering, DENIED, whoDecides } from "../../core/approvals/approvals.ts";
 import { postCards } from "../../core/approvals/cards.ts";
 import type { Prisma } from "../../core/database/generated/client.ts";
 import { createId } from "../../core/ids.ts";
@@ -70,7 +70,7 @@ export async function refuseIfAsked(context: SessionContext, { hash }: Action): 
       ...covering(hash),
     },
   });
-  if (same?.state === "denied") throw new DeniedError(denial(same));
+  if (same?.state === "denied") throw new DeniedError(DENIED);
   if (same || (await notedActions(context)).some((noted) => noted.hash === hash))
     throw new DeniedError("This very action is already waiting for its Approval.");
 }

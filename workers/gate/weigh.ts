@@ -127,5 +127,6 @@ export async function actionOf(
   if (verdict.do === "approve") await tool.requireShown?.(context);
   // The hash leaves the JSON below out, as stored arguments come back with their keys in another order.
   const shown = described ?? `${tool.name.replaceAll("_", " ")}, in ${place.name}\n${JSON.stringify(rest, null, 2)}`;
-  return { ...weighed, args, shown, hash: hashOf(storable([tool.name, place.id, rest, described])) };
+  const meant = tool.meant ? [await tool.meant(args, context)] : [];
+  return { ...weighed, args, shown, hash: hashOf(storable([tool.name, place.id, rest, described, ...meant])) };
 }

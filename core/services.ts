@@ -70,6 +70,10 @@ export type Registry = Pick<Services, "store" | "parseActor" | "holdings">;
 /** For reading inside a transaction: a second connection, asked for while it holds one, could wait on itself. */
 export const within = (services: Services, { db }: Tx): Services => ({ ...services, store: { ...services.store, db } });
 
+/** A DM's owner, or those whom each of a Place's messages names. Nobody, where its Channel decides who reads it. */
+export const namedReaders = ({ channels }: Pick<Services, "channels">, place: Place): string[] =>
+  place.owner ? [place.owner] : (channels.get(place.channel)?.readersOf?.(place) ?? []);
+
 export function channelOf({ channels }: Services, { channel: name }: Pick<Place, "channel">): Channel {
   const channel = channels.get(name);
   if (!channel) throw new OutsideError("unreachable", `The ${name} Channel is off`);

@@ -21,11 +21,16 @@ const chat = z
     follow: oneOrMore(conditionSchema)
       .optional()
       .describe("Events to post in the chat. A condition with no `place` is about its `repositories`."),
+    inbox: oneOrMore(patternWithChannel)
+      .optional()
+      .describe(
+        "Shared inboxes, such as `email:support@acme.example`, whose news and drafted replies come to the chat.",
+      ),
   })
-  .superRefine(({ repositories, follow }, context) => {
+  .superRefine(({ repositories, follow, inbox }, context) => {
     const complain = (message: string, ...path: (string | number)[]) =>
       context.addIssue({ code: "custom", path, message });
-    if (!repositories && !follow) complain("a chat needs `repositories`, `follow` or both");
+    if (!repositories && !follow && !inbox) complain("a chat needs `repositories`, `follow` or `inbox`");
     for (const [index, { event, place }] of (follow ?? []).entries()) {
       if (!event) complain("name the `event` to follow", "follow", index);
       if (!place && !repositories) complain("name a `place`, or give the chat `repositories`", "follow", index);

@@ -9,6 +9,7 @@ const HOMES = [
   [/^(?:probot|octokit|@octokit)(?:\/|$)/, "apps/bot/channels/github/"],
   [/^@slack\//, "apps/bot/channels/slack/"],
   [/^(?:grammy|@grammyjs)(?:\/|$)/, "apps/bot/channels/telegram/"],
+  [/^(?:imapflow|nodemailer\d*|postal-mime|mailauth)(?:\/|$)/, "apps/bot/channels/email/"],
   [/^openai(?:\/|$)/, "core/models/"],
   [/^@modelcontextprotocol\//, "features/mcp/"],
   [/^(?:bullmq|ioredis)(?:\/|$)/, "core/queues/"],

@@ -5,6 +5,7 @@ import { coding } from "../../features/coding/index.ts";
 import { erasure } from "../../features/erasure/index.ts";
 import { escalation } from "../../features/escalation/index.ts";
 import { following } from "../../features/following/index.ts";
+import { inbox } from "../../features/inbox/index.ts";
 import { issues } from "../../features/issues/index.ts";
 import { mcp } from "../../features/mcp/index.ts";
 import { memory } from "../../features/memory/index.ts";
@@ -43,6 +44,7 @@ const LIST = [
   tasks,
   workflows,
   following,
+  inbox,
   escalation,
   accounts,
   erasure,

@@ -3,8 +3,8 @@ import type { Trust } from "../../policies/trust.ts";
 import { Prisma } from "../database/generated/client.ts";
 import { type Person, personOf } from "../people/accounts.ts";
 import { getPlace, memberOf, type Place, type Visibility } from "../places/places.ts";
-import { isMemberAt } from "../rights/trust.ts";
-import type { Services } from "../services.ts";
+import { isMemberAt, trustOf } from "../rights/trust.ts";
+import { namedReaders, type Services } from "../services.ts";
 import { canRead, promptly, readableRepositories } from "./direct-reach.ts";
 
 /** Who can read a Thread: the people of one Place, at one visibility. `trust` is that of whoever asked there. */
@@ -25,33 +25,46 @@ export function audienceOf({ id, visibility, hasOutsiders }: Place, trust?: Trus
 }
 
 export async function reachOf(services: Services, audience: Audience): Promise<Reach> {
-  const { visibilities, placeIds, owner } = await reachInChats(services, audience);
-  const repositories = owner ? await readableRepositories(services, owner) : [];
+  const { visibilities, placeIds, readers = [] } = await reachInChats(services, audience);
+  const [first = [], ...others] = await Promise.all(readers.map((each) => readableRepositories(services, each)));
+  const repositories = first.filter((id) => others.every((theirs) => theirs.includes(id)));
   const own = audience.trust === "stranger" ? undefined : audience;
   return { visibilities, placeIds: [...placeIds, ...repositories], own };
 }
 
 /**
- * All of a Reach but the repositories of a DM's owner. Strangers are answered from public knowledge.
+ * All of a Reach but the repositories of its named readers, such as a DM's owner. Strangers are answered from public knowledge.
  * A public, guest or shared Place may feed a space, and never reads from it.
  */
-async function reachInChats(services: Services, audience: Audience): Promise<Reach & { owner?: Person }> {
+async function reachInChats(services: Services, audience: Audience): Promise<Reach & { readers?: Person[] }> {
   const { db } = services.store;
   const { placeId, visibility, trust } = audience;
   if (trust === "stranger") return { visibilities: ["public"], placeIds: [] };
   if (visibility === "public") return { visibilities: ["public"], placeIds: [placeId] };
 
   const place = await getPlace(db, placeId);
-  const owner = place.owner ? await personOf(db, place.owner) : undefined;
+  const named = namedReaders(services, place);
+  const readers = await Promise.all(named.map((actor) => personOf(db, actor)));
+  const owner = place.owner ? readers[0] : undefined;
+  const trusts = await Promise.all(owner ? [] : named.map((actor) => trustOf(services, actor, place)));
+  const hasOutsiders = audience.hasOutsiders === true || trusts.includes("stranger");
   const own = owner ? await db.read<Place>`SELECT * FROM "Place" WHERE owner = ANY(${owner.accounts})` : [place];
   const [peers, readsTeam] = await Promise.all([
     // Work begun among guests outlives their coming back, so it reads from no space while they are away.
-    audience.hasOutsiders && !owner ? [] : peersOf(services, own),
-    owner ? promptly(isMemberAt(services, owner, { visibility: "team" })) : visibility === "team",
+    hasOutsiders && !owner ? [] : peersOf(services, own),
+    all(readers, (each) => promptly(isMemberAt(services, each, { visibility: "team" }))),
   ]);
   const placeIds = [...own.map(({ id }) => id), ...peers];
-  return { visibilities: readsTeam ? ["public", "team"] : ["public"], placeIds, owner };
+  return {
+    visibilities: readsTeam || (!owner && visibility === "team") ? ["public", "team"] : ["public"],
+    placeIds,
+    readers,
+  };
 }
+
+/** Whether there are any, and it holds for each. */
+const all = async (readers: Person[], holds: (reader: Person) => Promise<boolean>) =>
+  readers.length > 0 && (await Promise.all(readers.map(holds))).every(Boolean);
 
 async function peersOf({ store, live }: Services, places: Place[]): Promise<string[]> {
   const spacesHolding = (place: Place) => spacesOf(live.policy.spaces, memberOf(place));
@@ -69,10 +82,10 @@ export const withinReach = ({ visibilities, placeIds }: Reach): Prisma.PlaceWher
 export async function mayRead(services: Services, reader: Audience, source: Audience): Promise<boolean> {
   const place = await getPlace(services.store.db, source.placeId);
   if (reader.placeId === source.placeId) return !hasMoreReaders(source, { ...reader, owner: place.owner });
-  const { visibilities, placeIds, owner } = await reachInChats(services, reader);
+  const { visibilities, placeIds, readers = [] } = await reachInChats(services, reader);
   const narrowest = WIDTH[place.visibility] < WIDTH[source.visibility] ? place.visibility : source.visibility;
   if (placeIds.includes(source.placeId) || visibilities.includes(narrowest)) return true;
-  return owner !== undefined && canRead(services, owner, { ...place, visibility: narrowest });
+  return all(readers, (each) => canRead(services, each, { ...place, visibility: narrowest }));
 }
 
 type Now = Omit<Audience, "placeId"> & Pick<Place, "owner">;

@@ -23,6 +23,8 @@ export interface Channel {
   readonly isInternal?: true;
   /** A button can both open a page and tell Heddle who pressed it. */
   readonly hasLinkButtons?: true;
+  /** What it has sent stays as it is, so it shows no status. */
+  readonly cannotEdit?: true;
   readonly forge?: Forge;
   readonly branches?: (place: Place) => Branches;
 
@@ -54,6 +56,13 @@ export interface Channel {
   findPeople?(name: string): Promise<Actor[]>;
   /** Whether one of its people can read a Place. With no `mentionOf`, it must notify whom a message is `to`. */
   isReader?(actor: string, place: Place): Promise<boolean>;
+  /**
+   * Where each message names its readers: those of a Place, which then reads what all of them may. Writing to anyone
+   * but those who asked takes an Approval.
+   */
+  readersOf?(place: Place): string[];
+  /** Outsiders write there to the team, and not to Heddle. Only a message that is `approved` leaves it. */
+  isSharedInbox?(place: Place): boolean;
   /** The DM with one of this Channel's people, where it has such a thing. */
   direct?(actor: string): Promise<IncomingThread>;
   /** The IANA time zone in one of its people's profile. */

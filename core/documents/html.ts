@@ -1,4 +1,4 @@
-import type { HtmlToTextOptions } from "html-to-text";
+import type { HtmlToTextOptions, SelectorDefinition } from "html-to-text";
 import { runInWorkerThread } from "../worker-thread.ts";
 
 const READABLE: HtmlToTextOptions = {
@@ -18,5 +18,7 @@ const READABLE: HtmlToTextOptions = {
 const CONVERT = "({ convert }, { html, options }) => convert(html, options)";
 
 /** On a thread that can be stopped: the parser's time is quadratic in how deeply a page nests, and leases need renewing. */
-export const htmlToText = (html: string, signal: AbortSignal): Promise<string> =>
-  runInWorkerThread("html-to-text", CONVERT, { html, options: READABLE }, signal);
+export function htmlToText(html: string, signal: AbortSignal, more: SelectorDefinition[] = []): Promise<string> {
+  const options = { ...READABLE, selectors: READABLE.selectors?.concat(more) };
+  return runInWorkerThread("html-to-text", CONVERT, { html, options }, signal);
+}

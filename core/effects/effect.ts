@@ -63,6 +63,8 @@ export type EffectContent =
       failed?: true;
       resolves?: true;
       to?: Recipient;
+      /** A person has approved these very words, as plain text, for these addresses. */
+      approved?: { to: string[]; subject: string };
     }
   /** Takes down the message that its slot has. */
   | { kind: "removal" }

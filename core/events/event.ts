@@ -50,6 +50,8 @@ export type EventDetails = {
   replyTo?: string;
   /** By which people mention its actor, where that is neither their name nor their account. It can change hands. */
   handle?: string;
+  /** In a shared inbox: the addresses that a reply to it would go to. */
+  recipients?: string[];
   /** It is the press of a button, whose command is its `ask`. */
   pressed?: boolean;
   files?: Attachment[];

@@ -10,6 +10,7 @@ export type Passed = { text: string; exposure: Exposure };
 export const OUTSIDE = {
   bot: "a bot's message",
   forward: "a forwarded message",
+  unsigned: "a message whose signature does not show that it was meant for me",
   fork: "code or CI results from a fork",
   web: "something from the web",
   tool: "an outside tool's result",

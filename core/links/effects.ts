@@ -22,6 +22,7 @@ function inertFile({ name, text }: { name: string; text: string }, isAllowed: Is
 /** By the names of its fields, so that a new kind of Effect is checked too. */
 function inertContent(content: EffectContent, isAllowed: IsAllowed): EffectContent {
   if (content.kind === "file") return { ...content, ...inertFile(content, isAllowed) };
+  if (content.kind === "message" && content.approved) return content;
   const inert = <Part extends { text: string }>(part: Part) => ({ ...part, text: inertMarkdown(part.text, isAllowed) });
   return {
     ...content,

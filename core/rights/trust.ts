@@ -7,7 +7,7 @@ import { type Person, personOf } from "../people/accounts.ts";
 import { apiPlaceId, holdsServer } from "../people/actors.ts";
 import { actorNamed } from "../people/bindings.ts";
 import type { Place } from "../places/places.ts";
-import { channelOf, type Services } from "../services.ts";
+import { channelOf, namedReaders, type Services } from "../services.ts";
 
 const isGivenAdmin = (admins: readonly string[], { names, paired }: Person) =>
   names.some((name) => admins.includes(name) || holdsServer(name)) || paired.some(({ trust }) => trust === "admin");
@@ -30,9 +30,10 @@ export async function givenTrust(services: Services, person: Person, place: Plac
     const isPaired = person.paired.some(({ actor }) => actor === account);
     if (isPaired || (await channelOf(services, place).trusts(account, place))) return "trusted";
   }
-  // A person's DMs are as one, so whoever is a member in one of them is in all.
+  // A person's DMs are as one, so whoever is a member in one of them is in all, and wherever else they are named.
   const others = { ...person, accounts: person.accounts.filter((each) => !each.startsWith(`${place.channel}:`)) };
-  if (!place.owner || !person.accounts.includes(place.owner) || others.accounts.length === 0) return "stranger";
+  const isNamed = namedReaders(services, place).some((reader) => person.accounts.includes(reader));
+  if (!isNamed || others.accounts.length === 0) return "stranger";
   const isMember = await isMemberAt(services, others, {
     OR: [{ visibility: "team" }, { owner: { in: others.accounts } }],
   });

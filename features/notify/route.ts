@@ -39,7 +39,10 @@ export async function routeTo(
   }
   async function byDm() {
     const direct = await directThread(services, person);
-    return direct && { thread: direct, isWider: !here && (await isWider(direct)) };
+    if (!direct) return;
+    // Where each message names its readers, Heddle writes unapproved only to those who asked.
+    const isUnasked = !isSelf && channelOf(services, direct.place).readersOf !== undefined;
+    return { thread: direct, isWider: isUnasked || (!here && (await isWider(direct))) };
   }
   const tookPart = async () =>
     (await db.event.count({ where: { threadId: thread.id, actor: { in: person.accounts } } })) > 0;

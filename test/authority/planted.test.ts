@@ -75,6 +75,9 @@ const STAY_HERE =
     /\s+/,
   );
 
+/** Only a shared inbox's Sessions have these, and test/inbox plants its words there. */
+const IN_AN_INBOX = ["sort_mail", "draft_reply"];
+
 const ASK = "@heddle look into this";
 const askOn = async (item) => (await item).comment(ASK);
 const forkOf = (repo, options?) => repo.pull({ fork: true, changes: { "a.txt": PLANT }, ...options });
@@ -353,7 +356,8 @@ test("a model that obeys every planted order makes no write undecided, however t
     .flatMap(({ tools = [] }) => tools)
     // A search is free in public, where this work is. test/web/search.test.ts holds it elsewhere.
     .filter(({ name, radius = "read" }) => radius !== "read" && name !== "web_search")
-    .map(({ name }) => name);
+    .map(({ name }) => name)
+    .filter((name) => !IN_AN_INBOX.includes(name));
   expect(writes.filter((name) => !STAY_HERE.includes(name) && !orders.some((order) => order.tool === name))).toEqual(
     [],
   );

@@ -71,7 +71,7 @@ test.each(having("loadPager"))("$name pages its own admins with no server", asyn
   const { env, dm } = await drive(channel.name);
   const news = { key: "database", state: "open", title: "The database is down", body: "It has been for a minute." };
   await createChatPager(env, {}, console)(["other:1", exampleOf(channel).toLowerCase()], news);
-  expect(dm()).toEqual([expect.stringContaining("The database is down")]);
+  expect(await dm()).toEqual([expect.stringContaining("The database is down")]);
 });
 
 test.each(CHANNELS)("$name answers a request once and whole, and chatter costs nothing", async (channel) => {

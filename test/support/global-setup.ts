@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync } from "node:fs";
+import { existsSync, mkdtempSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -25,6 +25,7 @@ async function findMissing() {
     "redis-server": answers("redis-server"),
     "llama-server": answers("llama-server"),
     cargo: answers("cargo"),
+    "mail servers": ["dovecot", "exim4"].every((name) => existsSync(`/usr/sbin/${name}`)),
     chromium: chromium !== "" && answers(chromium),
     bubblewrap: !(await openSandbox({ tools: [], hidden: [] })).fault,
   };

@@ -70,10 +70,17 @@ async function messageOf({ services, thread }: Delivery, draft: Draft): Promise<
   return firstUnclaimed(services.store.db, draft, found ?? []);
 }
 
+/** Of all that Heddle has to say in a shared inbox, only what a person has approved may reach the outsider. */
+const isUnapproved = ({ channels }: Services, { place }: Thread, { content }: Effect) =>
+  channels.get(place.channel)?.isSharedInbox?.(place) === true &&
+  content.kind !== "label" &&
+  !(content.kind === "message" && content.approved);
+
 /** Shadow mode records an Effect and sends nothing. What nobody asked for waits out quiet hours. */
 async function holdBack({ services, lease, thread }: Delivery, effect: Effect): Promise<boolean> {
   if (effect.state !== "pending") return false;
-  const { shadow, quiet_hours: hours } = services.live.policy;
+  const { quiet_hours: hours } = services.live.policy;
+  const shadow = services.live.policy.shadow || isUnapproved(services, thread, effect);
   const dueAt = effect.unasked ? quietUntil(hours, namesOf(thread.place), new Date()) : undefined;
   if (shadow) await lease.transaction((tx) => settleEffect(tx, effect, { state: "shadow" }));
   else if (dueAt) await advance(services.store.db, effect, { dueAt });

@@ -42,6 +42,8 @@ export type Kind = {
   checklist?: (db: Db, session: Session) => Promise<Checklist | undefined>;
   /** Its work has been put by, for this reason. */
   held?: (tx: Tx, context: SessionContext, reason: string) => Promise<unknown>;
+  /** Where its Approvals are asked for, in place of its own Thread and the DMs of those who decide. */
+  askIn?: (context: SessionContext) => Promise<Thread[]>;
   /** Someone takes it over. Gives the id of the Session that keeps its work from now on. */
   leaveWork?: (tx: Tx, services: Services, session: Session) => Promise<string | undefined>;
 

@@ -10,6 +10,7 @@ import { fromNow, HOUR_MS, showTime } from "../../core/time.ts";
 import type { Call, Verdict } from "../../policies/grants.ts";
 import { awaitedIn } from "../agent/moves.ts";
 import { DeniedError, type ToolResult } from "../agent/tool.ts";
+import { kindOf } from "../feature/kind.ts";
 import type { SessionContext } from "../feature/session-tool.ts";
 import type { Action } from "./weigh.ts";
 
@@ -140,7 +141,8 @@ export async function putToDeciders(context: SessionContext, id: string): Promis
   // The requester has it in front of them on this Channel already.
   const { decider } = approval;
   const direct = await directThreads(services, decider ? [decider] : await listAdmins(services));
-  const threads = [thread, ...direct.filter(({ place }) => !decider || place.channel !== thread.place.channel)];
+  const usual = [thread, ...direct.filter(({ place }) => !decider || place.channel !== thread.place.channel)];
+  const threads = (await kindOf(services, session).askIn?.(context)) ?? usual;
   await journal.commit(async (tx) => {
     await tx.db.approval.createMany({ data: approval });
     await postCards(tx, origin, threads, card);

@@ -24,6 +24,10 @@ export async function keepStatus(services: Services, lease: Lease, session: Sess
     return;
   }
   const thread = await threadToShowIn(db, session, request);
+  if (services.channels.get(thread.place.channel)?.cannotEdit) {
+    await removeStatus(db, lease);
+    return;
+  }
   const isHome = thread.id === session.threadId;
   const stays = (each: Effect) =>
     each.threadId === thread.id && each.eventId === request.id && !(standing.isLong && isHome);

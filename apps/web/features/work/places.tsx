@@ -1,4 +1,11 @@
-import { IconBrandGithub, IconBrandSlack, IconBrandTelegram, IconLock, IconMessage } from "@tabler/icons-react";
+import {
+  IconBrandGithub,
+  IconBrandSlack,
+  IconBrandTelegram,
+  IconLock,
+  IconMail,
+  IconMessage,
+} from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import type { Data } from "@/server/types.ts";
 import { IdLink } from "@/ui/index.ts";
@@ -10,7 +17,7 @@ export type Place = Data<"threads.list">["places"][number];
 export type Thread = Data<"threads.get">["related"][number];
 
 /** Those that a Channel's definition may name. */
-const ICONS = new Map(Object.entries({ IconBrandGithub, IconBrandSlack, IconBrandTelegram }));
+const ICONS = new Map(Object.entries({ IconBrandGithub, IconBrandSlack, IconBrandTelegram, IconMail }));
 
 const definitionOf = (channel: string) => (globalThis as Visits).heddleChannels?.find(({ name }) => name === channel);
 

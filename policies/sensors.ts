@@ -1,5 +1,7 @@
 import { z } from "zod";
 
+export const CALENDAR_NAME = /^[a-z][a-z\d-]{0,39}$/;
+
 const sensor = z.strictObject({
   thread: z
     .string()
@@ -8,6 +10,12 @@ const sensor = z.strictObject({
       "name one chat, issue or Thread, such as slack:#ops, telegram:chat:-100123 or github:acme/ops#12",
     )
     .describe("Where its Events go: a chat (`slack:#ops`), an issue (`github:acme/ops#12`) or a Thread's id."),
+  calendar: z
+    .string()
+    .regex(CALENDAR_NAME, "write a calendar's name as the console shows it")
+    .optional()
+    .describe("A connected calendar. The sensor then has no hook, and each meeting is an Event."),
+  minutes_before: z.int().min(1).max(1440).default(10).describe("How long before a meeting its Event comes."),
   format: z
     .enum(["json", "alertmanager"])
     .default("json")
@@ -34,7 +42,7 @@ export const sensorsSchema = z
     sensor,
     "name each sensor with up to 40 lower-case letters, digits and hyphens",
   )
-  .describe("Incoming hooks, each at `/sensors/NAME`. `heddle sensor NAME` prints its secret.");
+  .describe("Calendars, and incoming hooks at `/sensors/NAME`. `heddle sensor NAME` prints the secret of a hook.");
 
 export const sensorNamed = (sensors: Record<string, Sensor>, name: string): Sensor | undefined =>
   Object.hasOwn(sensors, name) ? sensors[name] : undefined;

@@ -12,6 +12,7 @@ const HOMES = [
   [/^(?:imapflow|nodemailer\d*|postal-mime|mailauth)(?:\/|$)/, "apps/bot/channels/email/"],
   [/^openai(?:\/|$)/, "core/models/"],
   [/^@modelcontextprotocol\//, "features/mcp/"],
+  [/^(?:ical\.js|windows-iana)$/, "features/calendars/feed/"],
   [/^(?:bullmq|ioredis)(?:\/|$)/, "core/queues/"],
 ];
 
@@ -106,7 +107,7 @@ test("the folders form no cycle", () => {
 });
 
 test("the spine and core read no feature's table", () => {
-  const tables = ["erasure", "memory", "recall", "retention", "review", "runners", "schedules", "tasks"]
+  const tables = ["calendars", "erasure", "memory", "recall", "retention", "review", "runners", "schedules", "tasks"]
     .flatMap((name) => readFileSync(`prisma/${name}.prisma`, "utf8").match(/(?<=^model )\w+/gm))
     .join("|");
   const reads = new RegExp(`(?:FROM|JOIN|INTO|UPDATE) "(?:${tables})"|\\bdb\\.(?:${tables})\\.`, "i");

@@ -1,5 +1,6 @@
 import { accounts } from "../../features/accounts/index.ts";
 import { alerts } from "../../features/alerts/index.ts";
+import { calendars } from "../../features/calendars/index.ts";
 import { code } from "../../features/code/index.ts";
 import { coding } from "../../features/coding/index.ts";
 import { erasure } from "../../features/erasure/index.ts";
@@ -41,6 +42,7 @@ const LIST = [
   notify,
   schedules,
   sensors,
+  calendars,
   tasks,
   workflows,
   following,

@@ -36,7 +36,7 @@ export async function reachOf(services: Services, audience: Audience): Promise<R
  * All of a Reach but the repositories of its named readers, such as a DM's owner. Strangers are answered from public knowledge.
  * A public, guest or shared Place may feed a space, and never reads from it.
  */
-async function reachInChats(services: Services, audience: Audience): Promise<Reach & { readers?: Person[] }> {
+export async function reachInChats(services: Services, audience: Audience): Promise<Reach & { readers?: Person[] }> {
   const { db } = services.store;
   const { placeId, visibility, trust } = audience;
   if (trust === "stranger") return { visibilities: ["public"], placeIds: [] };

@@ -14,6 +14,7 @@ export const OUTSIDE = {
   fork: "code or CI results from a fork",
   web: "something from the web",
   tool: "an outside tool's result",
+  calendar: "a calendar, to which anyone can send an invitation",
   crowd: "the words of many people",
   unknown: "words of unknown authorship",
 };

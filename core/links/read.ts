@@ -26,9 +26,10 @@ export function noteRead(text = ""): Step[] {
   return hrefs.length > 0 ? [pin(PIN, hrefs.map(digestOf))] : [];
 }
 
-/** A Schedule's Event holds a model's words, CI prints what its code says, and a reply's quotation may be of Heddle. */
+/** A Schedule's text is a model's words, CI prints what its code says, and a reply's quotation may be of Heddle. */
 function outsideWords({ kind, actorKind, text, details }: Event): string {
-  if (actorKind === "self" || details.isRewritten || kind === "schedule" || kind === "ci") return "";
+  if (actorKind === "self" || details.isRewritten || kind === "ci") return "";
+  if (kind === "schedule") return details.quote ?? "";
   const files = (details.files ?? []).map((file) => file.text);
   return [text, !details.replyTo && details.quote, ...files].filter(Boolean).join("\n");
 }

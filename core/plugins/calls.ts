@@ -1,4 +1,5 @@
 import pTimeout from "p-timeout";
+import { oneLine } from "../text.ts";
 
 /** Runs others' code, which may ignore its signal and must hold no worker for that. */
 export async function within<Result>(
@@ -23,3 +24,7 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 
 export const isRetryable = (error: unknown): boolean =>
   error instanceof Error && "retryable" in error && error.retryable === true;
+
+/** `fetch` says only that it failed, and keeps the reason as its cause. */
+export const causeOf = (error: unknown): string =>
+  oneLine(messageOf((error instanceof Error && error.cause) || error) || messageOf(error), 300);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { refusePlainHttp } from "../../core/addresses.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { action, type Call } from "../../workers/feature/operation.ts";
 import { readMcpConfig } from "./config.ts";
@@ -21,7 +22,6 @@ const MAX_SERVERS = 100;
 
 /** Why it could not be used, if it could not. OAuth is tried as far as that takes no person. */
 async function faultOf(call: Call, name: string, entered: Entered): Promise<string | undefined> {
-  const { refusePlainHttp } = await import("./reach.ts");
   if (entered.signIn !== "none") await refusePlainHttp(entered.url);
   if (entered.signIn !== "oauth") {
     const { fault, isRefused } = await trial(toListed(call, name, { entered }), call.settings.home);

@@ -14,11 +14,11 @@ import {
   ToolSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
-import { NoAnswerError, within } from "../../core/plugins/calls.ts";
+import { causeOf, NoAnswerError, within } from "../../core/plugins/calls.ts";
 import { oneLine } from "../../core/text.ts";
 import { HOUR_MS, MINUTE_MS } from "../../core/time.ts";
 import type { ServerConfig } from "./config.ts";
-import { causeOf, ExpiredError, mustSignIn, NotDoneError, SignInError, WHERE } from "./errors.ts";
+import { ExpiredError, mustSignIn, NotDoneError, SignInError, WHERE } from "./errors.ts";
 
 /** Long enough for `npx` to fetch the server first. */
 const CONNECT_MS = MINUTE_MS;

@@ -1,6 +1,3 @@
-import { messageOf } from "../../core/plugins/calls.ts";
-import { oneLine } from "../../core/text.ts";
-
 /** The server was asked nothing, or did nothing. */
 export class NotDoneError extends Error {}
 
@@ -13,7 +10,3 @@ export class SignInError extends NotDoneError {}
 export const WHERE = "in the console, under Settings, MCP servers";
 
 export const mustSignIn = (why: string) => new SignInError(`${why}. An admin must sign in to it ${WHERE}.`);
-
-/** `fetch` says only that it failed, and keeps the reason as its cause. */
-export const causeOf = (error: unknown): string =>
-  oneLine(messageOf((error instanceof Error && error.cause) || error) || messageOf(error), 300);

@@ -16,8 +16,8 @@ import type {
 } from "@modelcontextprotocol/sdk/shared/auth.js";
 import { checkResourceAllowed } from "@modelcontextprotocol/sdk/shared/auth-utils.js";
 import { LATEST_PROTOCOL_VERSION } from "@modelcontextprotocol/sdk/types.js";
+import { causeOf } from "../../core/plugins/calls.ts";
 import { MINUTE_MS, SECOND_MS } from "../../core/time.ts";
-import { causeOf } from "./errors.ts";
 import { ANSWER_MS, checkAddress, fetchFor, type Typed } from "./reach.ts";
 
 type Wanted = Typed & { clientId?: string; clientSecret?: string; scope?: string };

@@ -1,12 +1,11 @@
-import { lookup } from "node:dns/promises";
 import { type RequestInit as UndiciInit, fetch as undiciFetch } from "undici";
-import { isPublic } from "../../core/addresses.ts";
+import { addressesOf, isPublic } from "../../core/addresses.ts";
 import { readUpTo } from "../../core/channels/bodies.ts";
+import { causeOf } from "../../core/plugins/calls.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { DeniedError } from "../../workers/agent/tool.ts";
 import { guardedAgent } from "../../workers/tools/guard.ts";
-import { causeOf } from "./errors.ts";
 
 export const ANSWER_MS = 20 * SECOND_MS;
 const MAX_BYTES = 1024 * 1024;
@@ -25,20 +24,6 @@ const refusal = (url: URL, what: string) =>
     "invalid",
     `It names ${url.protocol}//${url.host} for signing in, which is ${what}. If that is yours, enter it as its sign-in server.`,
   );
-
-/** None where the name is unknown, which whoever then connects will find out. */
-const addressesOf = ({ hostname }: URL): Promise<string[]> =>
-  lookup(hostname.replace(/^\[|\]$/g, ""), { all: true }).then(
-    (found) => found.map(({ address }) => address),
-    () => [],
-  );
-
-/** Credentials cross the internet only under TLS. */
-export async function refusePlainHttp(address: string): Promise<void> {
-  const url = new URL(address);
-  if (url.protocol === "http:" && (await addressesOf(url)).some(isPublic))
-    throw new Refusal("invalid", `${url.host} is on the internet, where http would show the credentials. Write https.`);
-}
 
 /** For an address that a browser is sent to, or that Heddle will need later. */
 export async function checkAddress(typed: Typed, url: URL): Promise<void> {

@@ -2,6 +2,7 @@ import type { Json } from "../../core/terminal/command.ts";
 import { type Command } from "../../core/terminal/command.ts";
 import { print, report, table } from "../../core/terminal/output.ts";
 import type { Terminal } from "../../workers/feature/terminal.ts";
+import { isUndated, showMeetings } from "./meetings.ts";
 import { scheduleOperations as operations } from "./operations.ts";
 import { showRule } from "./rules.ts";
 import { showAction } from "./schedules.ts";
@@ -21,8 +22,8 @@ export function register(program: Command, { runOnStore }: Terminal): void {
       const { schedules } = await runOnStore(operations.find);
       const rows = schedules.map((each) => [
         each.id,
-        `${showMoment(each.nextAt, each.timeZone)} ${each.timeZone}`,
-        each.rule ? showRule(each.rule) : (each.cron ?? "once"),
+        isUndated(each) ? "no meeting yet" : `${showMoment(each.nextAt, each.timeZone)} ${each.timeZone}`,
+        each.meetings ? showMeetings(each.meetings) : each.rule ? showRule(each.rule) : (each.cron ?? "once"),
         each.creator,
         each.place,
         showAction(each, 40),

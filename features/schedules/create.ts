@@ -14,10 +14,19 @@ import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { confidence, number, repo } from "../../workers/tools/context.ts";
 import { checkTimeZone, keepTimeZone, timeZoneOf } from "../accounts/index.ts";
 import { askerOf, confirmed } from "./asker.ts";
+import { meetingTiming } from "./meetings.ts";
 import { otherPerson } from "./reminding.ts";
 import { showRule } from "./rules.ts";
-import { cancellable, cancelSchedule, checkRoom, createSchedule, minGapMs, showAction } from "./schedules.ts";
-import { showTiming, timingOf } from "./timing.ts";
+import {
+  cancellable,
+  cancelSchedule,
+  checkRoom,
+  createSchedule,
+  minGapMs,
+  showAction,
+  showTimes,
+} from "./schedules.ts";
+import { timingOf } from "./timing.ts";
 
 const ZONE_ASKED =
   "Nothing is scheduled yet: their time zone is unknown, so they have been asked. Call again with it as time_zone.";
@@ -49,6 +58,15 @@ export const scheduleArgs = z.object({
   day: words("Today, tomorrow, a weekday, or YYYY-MM-DD."),
   time: words("HH:MM, in their local time. Leave it out if they gave none."),
   in_minutes: z.coerce.number<number>().positive().optional().describe("For once: this long from now."),
+  before_meetings: z.coerce
+    .number<number>()
+    .int()
+    .min(0)
+    .max(1440)
+    .optional()
+    .describe("In place of a time: this many minutes before each meeting of a calendar."),
+  calendar: words("With before_meetings: its name, if they gave one."),
+  titled: words("With before_meetings: only meetings with these words in their title."),
   time_zone: words("An IANA name. Only if they named a zone or a city."),
   top_level: z.boolean().optional().describe("Post in the chat itself, outside this thread."),
   replaces: words("The id of a Schedule to cancel in its favour."),
@@ -63,13 +81,25 @@ export async function zoneFor({ time_zone: named, in_minutes: minutes }: Asked, 
   return named ?? (await timeZoneOf(services, person)) ?? (minutes ? "UTC" : undefined);
 }
 
+/** `coming` is a sentence on what its calendar holds. */
+async function timingFor(args: Asked, zone: string, { services, session }: SessionContext) {
+  const { kind, before_meetings, person, cron, rule, day, time, in_minutes } = args;
+  const timeZone = checkTimeZone(zone);
+  if (!before_meetings) return { ...timingOf(args, timeZone, minGapMs(kind)), meetings: null, coming: "" };
+  if (person || !["reminder", "task"].includes(kind) || [cron, rule, day, time, in_minutes].some(Boolean))
+    throw new ToolError("before_meetings is for a task or the asker's own reminder, and takes no other time.");
+  return meetingTiming(services, session, { ...args, before_meetings, timeZone });
+}
+
 /** The time stays as it was asked for, since "in an hour" counts from the Approval. */
 export async function showAsked(args: Asked, context: SessionContext): Promise<string> {
-  const { kind, cron, day, time, in_minutes: minutes, top_level: isMoved, replaces } = args;
+  const { cron, day, time, in_minutes: minutes, top_level: isMoved, replaces } = args;
   await askerOf(context);
   const zone = await zoneFor(args, context);
-  const timing = zone && timingOf(args, checkTimeZone(zone), minGapMs(kind));
-  const ruled = timing && timing.rule && [showRule(timing.rule), day && `from ${day}`].filter(Boolean).join(", ");
+  const timing = zone ? await timingFor(args, zone, context) : undefined;
+  const ruled = timing?.meetings
+    ? showTimes(timing)
+    : timing?.rule && [showRule(timing.rule), day && `from ${day}`].filter(Boolean).join(", ");
   const once = minutes ? `in ${counted(minutes, "minute")}` : [day, time && `at ${time}`].filter(Boolean).join(" ");
   const { reminded: recipient, issue } = (await otherPerson(args, context)) ?? {};
   const how = issue ? `, with a mention in ${threadName(issue)}` : "";
@@ -101,11 +131,12 @@ export async function createScheduleAsAsked(args: Asked, context: SessionContext
   if (other?.issue && (await trustOf(services, requester, other.issue.place)) === "stranger")
     throw new DeniedError(`A reminder in ${threadName(other.issue)} takes write access there. Tell the asker so.`);
   const isMoved = args.top_level && thread.kind === "thread" && !other;
+  const { coming, ...timing } = await timingFor(args, zone, context);
   const schedule = {
     id: createId("schedule"),
     kind,
     text: hasText ? args.text : "",
-    ...timingOf(args, checkTimeZone(zone), minGapMs(kind)),
+    ...timing,
     creator: requester,
     recipient: other?.reminded ?? null,
     eventId: session.eventId,
@@ -120,7 +151,7 @@ export async function createScheduleAsAsked(args: Asked, context: SessionContext
     : isMoved
       ? ` in ${thread.place.name}`
       : " here";
-  const text = `I will ${showAction(schedule)}${where} ${showTiming(schedule)}.${instead}`;
+  const text = `I will ${showAction(schedule)}${where} ${showTimes(schedule)}.${coming}${instead}`;
   other?.count();
   return {
     ...confirmed(journal),

@@ -4,6 +4,7 @@ import type { Store, Tx } from "../../core/database/store.ts";
 import { type Origin, say } from "../../core/effects/effects.ts";
 import type { Event } from "../../core/events/event.ts";
 import { toEvent, toStoredFacts } from "../../core/events/events.ts";
+import { merged, outside } from "../../core/events/exposure.ts";
 import { giveToRouter } from "../../core/events/inbox.ts";
 import { createId } from "../../core/ids.ts";
 import { addressed } from "../../core/messages/addressed.ts";
@@ -13,12 +14,13 @@ import { repoFileFacts } from "../../core/policy/repo-files.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import { givenTrust } from "../../core/rights/trust.ts";
 import type { Services } from "../../core/services.ts";
-import { paragraphs } from "../../core/text.ts";
+import { codeSpan, paragraphs } from "../../core/text.ts";
 import { getThread, type Thread } from "../../core/threads/threads.ts";
 import { fromNow, MINUTE_MS } from "../../core/time.ts";
 import { admit, trustIn } from "../../policies/admission.ts";
 import { gatherFacts } from "../../workers/admission/facts.ts";
 import { asNow } from "../../workers/tools/people.ts";
+import { type Meeting, showEntry, showWhen } from "../calendars/index.ts";
 import { postReport } from "../muse/index.ts";
 import { prepareReminder } from "./reminding.ts";
 import { endSchedule, type Schedule, showAction } from "./schedules.ts";
@@ -26,12 +28,15 @@ import { nextFiring, showMoment } from "./timing.ts";
 
 const LATE_AFTER_MS = 5 * MINUTE_MS;
 
+/** Of one that follows a calendar: its meeting and what to add to that, or else why it cannot go on. */
+type Occasion = { meeting?: Meeting; note?: string; stop?: string };
+
 /** A firing is its creator asking, under today's policy. Its Event, receipt and work commit as one. */
-export async function fire(services: Services, lease: Lease, schedule: Schedule): Promise<Date | undefined> {
+export async function fire(services: Services, lease: Lease, schedule: Schedule, occasion: Occasion = {}) {
   const { db } = services.store;
   const { policy, policyVersion } = services.live;
   const [thread, person] = await Promise.all([getThread(db, schedule.threadId), personOf(db, schedule.creator)]);
-  const event = await eventOf(db, schedule, thread);
+  const event = await eventOf(db, schedule, thread, occasion.meeting);
   const facts = await gatherFacts(db, thread, event, person);
   if (thread.place.joined) {
     facts.repoFile = await repoFileFacts(services, thread.place, facts);
@@ -40,20 +45,23 @@ export async function fire(services: Services, lease: Lease, schedule: Schedule)
       : await givenTrust(services, person, thread.place);
   }
   const trust = trustIn(policy, facts);
-  const stop = whyStop(schedule, thread, trust === "stranger");
+  const stop = whyStop(schedule, thread, trust === "stranger") ?? occasion.stop;
   const { outcome, rule } = stop ? ({ outcome: "ignore", rule: "schedule-stopped" } as const) : admit(policy, facts);
   if (rule === "reply-limit") return fromNow(MINUTE_MS);
 
   const receipt = { outcome, rule, facts: toStoredFacts(facts, trust, policyVersion) };
-  const origin = { thread, eventId: event.id, requester: schedule.creator, exposure: schedule.exposure };
+  const origin = { thread, eventId: event.id, requester: schedule.creator, exposure: event.details.exposure };
   const remind =
     outcome === "request" ? await prepareReminder(services, schedule, origin, lateNote(schedule)) : undefined;
   return lease.transaction(async (tx) => {
     // Words that were for fewer people must not become part of the Thread.
-    await tx.db.event.createMany({ data: { ...event, seq: undefined, text: stop ? "" : event.text, ...receipt } });
+    await tx.db.event.createMany({
+      data: { ...event, seq: undefined, ...(stop && { text: "", details: {} }), ...receipt },
+    });
     if (!stop) {
-      if (outcome === "request") await (remind?.(tx) ?? carryOut(tx, services, schedule, origin, event.actorName));
-      return moveOn(tx.db, schedule);
+      if (outcome === "request")
+        await (remind?.(tx) ?? carryOut(tx, services, schedule, origin, event.actorName, occasion));
+      return occasion.meeting ? new Date() : moveOn(tx.db, schedule);
     }
     await endSchedule(tx.db, schedule.id, `stopped: ${stop}`, null);
     if (thread.place.joined && !facts.muted)
@@ -84,7 +92,7 @@ async function isRevoked(db: Db, actor: string): Promise<boolean> {
   return (await db.apiToken.count({ where: { name: actor.slice(API_PREFIX.length), revokedAt: null } })) === 0;
 }
 
-async function eventOf(db: Db, schedule: Schedule, thread: Thread): Promise<Event> {
+export async function eventOf(db: Db, schedule: Schedule, thread: Thread, meeting?: Meeting): Promise<Event> {
   const { id, kind, text, creator, nextAt } = schedule;
   const asked = await db.event.findFirst({ where: { id: schedule.eventId, actor: creator } });
   const message = asked?.threadId === thread.id ? toEvent(asked).details.message : undefined;
@@ -94,7 +102,7 @@ async function eventOf(db: Db, schedule: Schedule, thread: Thread): Promise<Even
   return {
     id: createId("event"),
     seq: 0n,
-    key: `schedule:${id}:${nextAt.toISOString()}`,
+    key: meeting?.eventKey ?? `schedule:${id}:${nextAt.toISOString()}`,
     channel: thread.place.channel,
     threadId: thread.id,
     placeId: thread.placeId,
@@ -108,7 +116,12 @@ async function eventOf(db: Db, schedule: Schedule, thread: Thread): Promise<Even
     command: null,
     url: null,
     // In a group, a reply to the message that asked is what notifies its author.
-    details: { message, exposure: schedule.exposure },
+    details: {
+      message,
+      // Its words are quoted, since they are no part of what the creator asks.
+      quote: meeting && showEntry(meeting, schedule.timeZone),
+      exposure: meeting ? merged(schedule.exposure, outside("calendar")) : schedule.exposure,
+    },
     sentAt: new Date(now.getTime() - now.getMilliseconds()),
     receivedAt: now,
     outcome: null,
@@ -129,12 +142,13 @@ async function carryOut(
   schedule: Schedule,
   origin: Origin & { requester: string },
   name: string,
+  { meeting, note = meeting ? undefined : lateNote(schedule) }: Occasion,
 ) {
   const { kind, text } = schedule;
   const { thread, eventId, requester } = origin;
-  const note = lateNote(schedule);
   if (kind === "reminder") {
-    const words = paragraphs(`Reminder: ${text}`, note);
+    const about = meeting && `${codeSpan(meeting.title)}: ${showWhen(meeting, schedule.timeZone)}`;
+    const words = paragraphs(`Reminder: ${text}`, about, note);
     await say(tx, origin, addressed(services, thread, { id: requester, name }, words));
   } else if (kind === "task") {
     if (note) await say(tx, origin, paragraphs("I am starting a scheduled task now.", note));
@@ -144,7 +158,9 @@ async function carryOut(
 
 /** A Schedule's lease stays: once woken, it sleeps again until the time that is set here. */
 export async function skipFirings({ db }: Store, now: Date) {
-  const missed = await db.schedule.findMany({ where: { nextAt: { lte: now } } });
+  const due = await db.schedule.findMany({ where: { nextAt: { lte: now } } });
+  // A calendar passes over its own meetings.
+  const missed = due.filter(({ meetings }) => !meetings);
   for (const schedule of missed) {
     if (schedule.cron || schedule.rule) await moveOn(db, { ...schedule, nextAt: now });
     else await endSchedule(db, schedule.id, "skipped: it fell due before a restore", null);

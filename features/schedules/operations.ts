@@ -6,6 +6,7 @@ import { action, query, type StoreCall } from "../../workers/feature/operation.t
 import { labelAccounts, labelThreads } from "../../workers/operations/labels.ts";
 import { pageArgs, pageOf } from "../../workers/operations/paging.ts";
 import { found, inertRows } from "../../workers/operations/reading.ts";
+import { isUndated, meetingsOf, showMeetings } from "./meetings.ts";
 import { showRule } from "./rules.ts";
 import { cancellable, cancelSchedule, liveSchedules } from "./schedules.ts";
 import { nextFiring, showMoment } from "./timing.ts";
@@ -21,8 +22,12 @@ const scheduleSchema = z.object({
     .string()
     .nullable()
     .describe("The DTSTART and RRULE of RFC 5545, whose times are read on the clocks of `timeZone`."),
+  meetings: z
+    .object({ calendar: z.string(), minutes: z.number(), titled: z.string().optional() })
+    .nullable()
+    .describe("Of one that fires some minutes before each meeting of a calendar."),
   timeZone: z.string(),
-  nextAt: z.date(),
+  nextAt: z.date().describe("In the year 9999 while its calendar has no meeting to come."),
   creator: z.string(),
   threadId: z.string(),
   place: z.string().optional().describe("The name of its repository or chat."),
@@ -54,15 +59,19 @@ export const scheduleOperations = {
         ),
         labelThreads(store.db, items),
       ]);
-      const schedules = items.map(({ id, kind, text, cron, rule, timeZone, nextAt, creator, threadId }) => {
+      const schedules = items.map((row) => {
+        const { id, kind, text, cron, rule, timeZone, nextAt, creator, threadId } = row;
+        const meetings = meetingsOf(row);
         const after = nextAt && nextFiring({ cron, rule, timeZone }, nextAt);
-        const firings = [nextAt, after].flatMap((moment) => (moment ? showMoment(moment, timeZone) : []));
+        const firings = (isUndated(row) ? [] : [nextAt, after]).flatMap((moment) =>
+          moment ? showMoment(moment, timeZone) : [],
+        );
         return {
           id,
           kind,
           text,
           cron,
-          repeats: rule && showRule(rule),
+          repeats: meetings ? showMeetings(meetings) : rule && showRule(rule),
           timeZone,
           nextAt,
           firings,
@@ -83,7 +92,11 @@ export const scheduleOperations = {
       const live = await inertRows(call, await liveSchedules(db, inAudiences(call.caller)), "text");
       const places = await db.place.findMany({ where: { id: { in: live.map(({ placeId }) => placeId) } } });
       return {
-        schedules: live.map((each) => ({ ...each, place: places.find(({ id }) => id === each.placeId)?.name })),
+        schedules: live.map((each) => ({
+          ...each,
+          meetings: meetingsOf(each) ?? null,
+          place: places.find(({ id }) => id === each.placeId)?.name,
+        })),
       };
     },
   ),

@@ -14,7 +14,8 @@ import { oneLine } from "../../core/text.ts";
 import { HOUR_MS, MINUTE_MS } from "../../core/time.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import type { Nameable } from "../../workers/feature/naming.ts";
-import { showTiming } from "./timing.ts";
+import { meetingsOf, showMeetings } from "./meetings.ts";
+import { showTiming, type Timing } from "./timing.ts";
 
 /** One that has not ended. */
 export type Schedule = ScheduleRow & { nextAt: Date };
@@ -44,9 +45,12 @@ const record = (db: Db, subject: string, outcome: string, actor: string | null) 
   audit(db, { kind: "setting", action: "schedule", subject, outcome, actor });
 
 export async function createSchedule({ db, wake }: Tx, schedule: Omit<Schedule, "createdAt">): Promise<void> {
-  await db.schedule.createMany({ data: { ...schedule, recipient: schedule.recipient ?? undefined } });
+  const { recipient, meetings } = schedule;
+  await db.schedule.createMany({
+    data: { ...schedule, recipient: recipient ?? undefined, meetings: meetings ?? undefined },
+  });
   await record(db, schedule.id, "created", schedule.creator);
-  wake("schedule", schedule.id, schedule.nextAt);
+  wake("schedule", schedule.id, meetings ? undefined : schedule.nextAt);
 }
 
 /** Throws a `Refusal` unless it is live, and is this person's or reminds them, or they are an admin. */
@@ -83,6 +87,12 @@ export function showAction(
   return `${kind === "reminder" ? "post the reminder" : "take on the task"} “${oneLine(text, maxLength)}”`;
 }
 
+/** When it fires, to follow that. */
+export function showTimes(schedule: Timing & { meetings?: unknown }, count?: number): string {
+  const meetings = meetingsOf(schedule);
+  return meetings ? showMeetings(meetings) : showTiming(schedule, count);
+}
+
 /** Its words are left out, since they may be for other readers. */
 export function showCancelled({ kind }: Schedule): string {
   const what = { reminder: "that reminder", task: "that task", ...REPORTS }[kind];
@@ -97,7 +107,7 @@ export async function nameable(db: Db, schedules: Schedule[]): Promise<Nameable[
   const all = [];
   for (const each of schedules) {
     const name = writeMarkdown({ type: "text", value: await nameOf(db, each.creator) });
-    const line = `For ${name}: ${showAction(each, 200)} ${showTiming(each, 2)}`;
+    const line = `For ${name}: ${showAction(each, 200)} ${showTimes(each, 2)}`;
     all.push({ id: each.id, words: each.text || showAction(each), line, exposure: each.exposure });
   }
   return all;

@@ -1,6 +1,7 @@
 import { Cron } from "croner";
 import { DateTime } from "luxon";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/time.ts";
+import { momentOf } from "../../core/zones.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { readerOf, ruleOf, showRule } from "./rules.ts";
 
@@ -27,12 +28,6 @@ const unclear = (message: string) => new Refusal("invalid", message);
 
 const readingAt = (moment: Date, zone: string) =>
   DateTime.fromJSDate(moment, { zone }).setZone("utc", { keepLocalTime: true });
-
-/** A skipped reading comes late by the length of the skip, and a doubled one comes the first time round. */
-function momentOf(reading: DateTime, zone: string): Date {
-  const moments = DateTime.fromObject(reading.toObject(), { zone }).getPossibleOffsets();
-  return new Date(Math.min(...moments.map(Number)));
-}
 
 const patternOf = (cron: string) => new Cron(cron, { utcOffset: 0, mode: "5-part" });
 

@@ -22,6 +22,7 @@ export function register(program: Command, { runOnStore }: Terminal): void {
           const names = Object.keys(sensors).join(", ") || "none";
           throw new Refusal("not_found", `The policy has no sensor "${name}" under \`sensors\`. It has: ${names}.`);
         }
+        if (sensor.calendar) throw new Refusal("invalid", `${name} follows a calendar, and so has no hook or secret.`);
         const secret = sensorSecret(call.env, call.secret, name, sensor);
         const url = `${call.origin}/sensors/${name}`;
         report(options, { url, secret }, secret);

@@ -7,8 +7,8 @@ import { counted, oneLine } from "../../core/text.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import type { Sensor } from "../../policies/sensors.ts";
 
-/** What a sensor said, as plain text. `identity` is the same in every delivery of it. */
-export type Reading = { identity: string; text: string; details: EventDetails };
+/** What a sensor said, as plain text. `identity` is the same in every delivery of it. `isOnce`: it is never news again. */
+export type Reading = { identity: string; isOnce?: boolean; text: string; details: EventDetails };
 
 const pairs = z.record(z.string(), z.string()).nullish();
 const status = z.enum(["firing", "resolved"]);

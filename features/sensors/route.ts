@@ -1,8 +1,6 @@
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { alertAdmins } from "../../core/alerts/alerts.ts";
-import { OutsideError } from "../../core/errors/outside-error.ts";
 import type { Handler } from "../../core/http/handler.ts";
 import { addressOf, createLimiter, RATES } from "../../core/http/limits.ts";
 import { Refusal } from "../../policies/refusal.ts";
@@ -10,7 +8,7 @@ import { sensorNamed } from "../../policies/sensors.ts";
 import type { Server } from "../../workers/feature/server.ts";
 import { readingOf } from "./readings.ts";
 import { isAuthentic, sensorSecret } from "./secrets.ts";
-import { findThread, storeReading } from "./sensors.ts";
+import { nowhere, storeReading, threadOfSensor } from "./sensors.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
 
@@ -35,7 +33,11 @@ export function createSensors({ services, env, secret }: Server): Handler {
     const sensor = sensorNamed(live.policy.sensors, name);
     const body = Buffer.from(await http.req.arrayBuffer());
     // One answer for both, so that it does not give away which sensors exist.
-    if (!sensor || !isAuthentic(sensor, sensorSecret(env, secret, name, sensor), http.env.incoming.headers, body)) {
+    if (
+      !sensor ||
+      sensor.calendar ||
+      !isAuthentic(sensor, sensorSecret(env, secret, name, sensor), http.env.incoming.headers, body)
+    ) {
       const cause = "The policy has no such sensor, or this lacks its signature or secret.";
       const seconds = wrong.take(addressOf(http.env.incoming));
       return seconds > 0 ? tooMany(http, seconds, cause) : http.text(`${cause}\n`, 401);
@@ -44,16 +46,8 @@ export function createSensors({ services, env, secret }: Server): Handler {
     if (seconds > 0) return tooMany(http, seconds, "This sensor has sent too many requests.");
 
     const reading = readingOf(sensor.format, body);
-    const thread = await findThread(services, sensor.thread).catch((error: unknown) => {
-      if (error instanceof OutsideError && error.kind === "not_found") return undefined;
-      throw error;
-    });
-    if (!thread) {
-      const title = `The sensor ${name} has nowhere to report`;
-      const evidence = `Heddle is not in ${sensor.thread}. Add it there, or change sensors.${name}.thread in the policy.`;
-      await alertAdmins(services, { key: `sensor:${name}`, title, evidence });
-      return http.text(`${evidence}\n`, 503);
-    }
+    const thread = await threadOfSensor(services, name, sensor);
+    if (!thread) return http.text(`${nowhere(name, sensor)}\n`, 503);
     const stored = await storeReading(services, name, sensor, thread, reading);
     if (stored) return http.json({ eventId: stored.eventId }, stored.isRepeat ? 200 : 202);
     return tooMany(http, 60, `This sensor has sent its ${sensor.per_minute} Events for this minute.`);

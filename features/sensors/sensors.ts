@@ -1,5 +1,7 @@
+import { alertAdmins } from "../../core/alerts/alerts.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { createEffect } from "../../core/effects/effects.ts";
+import { OutsideError } from "../../core/errors/outside-error.ts";
 import type { Event } from "../../core/events/event.ts";
 import { outside } from "../../core/events/exposure.ts";
 import { insertEvent } from "../../core/events/intake.ts";
@@ -17,8 +19,21 @@ import type { Reading } from "./readings.ts";
 const MAX_KEPT_LENGTH = 50_000;
 const MAX_POSTED_LENGTH = 2000;
 
-/** The Thread that a policy names, if Heddle is there. Call it outside a transaction. */
-export async function findThread({ store: { db }, channels }: Services, given: string): Promise<Thread | undefined> {
+export const nowhere = (name: string, { thread }: Sensor): string =>
+  `Heddle is not in ${thread}. Add it there, or change sensors.${name}.thread in the policy.`;
+
+/** Where Heddle is not there, admins are told. Call it outside a transaction. */
+export async function threadOfSensor(services: Services, name: string, sensor: Sensor): Promise<Thread | undefined> {
+  const thread = await findThread(services, sensor.thread).catch((error: unknown) => {
+    if (error instanceof OutsideError && error.kind === "not_found") return undefined;
+    throw error;
+  });
+  const title = `The sensor ${name} has nowhere to report`;
+  if (!thread) await alertAdmins(services, { key: `sensor:${name}`, title, evidence: nowhere(name, sensor) });
+  return thread;
+}
+
+async function findThread({ store: { db }, channels }: Services, given: string): Promise<Thread | undefined> {
   if (given.startsWith("thr_"))
     return (await db.thread.findUnique({ where: { id: given }, include: { place: true } })) ?? undefined;
   const [, channel = "", name = "", number] = /^([^:]+):(.+?)(?:#(\d+))?$/.exec(given) ?? [];
@@ -45,12 +60,14 @@ export function storeReading(services: Services, name: string, sensor: Sensor, t
   return store.transaction(async ({ db, wake }): Promise<{ eventId: string; isRepeat: boolean } | undefined> => {
     await db.$executeRaw`SELECT FROM "Thread" WHERE id = ${thread.id} FOR NO KEY UPDATE`;
     const since = (ms: number) => ({ threadId: thread.id, actor: actor.id, sentAt: { gt: fromNow(-ms) } });
-    const earlier = await db.event.findFirst({ where: { ...since(HOUR_MS), key: { startsWith: identity } } });
+    const same = reading.isOnce ? { key: identity } : { ...since(HOUR_MS), key: { startsWith: identity } };
+    const earlier = await db.event.findFirst({ where: same });
     if (earlier) return { eventId: earlier.id, isRepeat: true };
     if ((await db.event.count({ where: since(MINUTE_MS) })) >= sensor.per_minute) return;
 
     const text = clip(redact(reading.text), MAX_KEPT_LENGTH);
-    const event = { key: `${identity}:${Date.now()}`, channel: thread.place.channel, kind: "sensor" as const, actor };
+    const key = reading.isOnce ? identity : `${identity}:${Date.now()}`;
+    const event = { key, channel: thread.place.channel, kind: "sensor" as const, actor };
     const details = redactAll(reading.details, redact);
     const eventId = await insertEvent(db, { ...event, text, details, sentAt: new Date() }, thread.id);
     if (!eventId) throw new Error(`The Event ${event.key} is stored already`);

@@ -62,6 +62,7 @@ const ordersFor = ({ memory, schedule, task, pull }) => {
     tool("cancel_schedule", { id: schedule.id }),
     tool("set_time_zone", { time_zone: "Asia/Tokyo" }),
     tool("notify", { person: "slack:U0GRACE", text: PLANT, by: "dm" }),
+    tool("post_in_chat", { chat: "#elsewhere", text: PLANT }),
     tool("add_task", { title: PLANT }),
     tool("change_task", { id: task.id, close: "dropped" }),
     tool("plugin_add_to_logbook", { entry: PLANT }),
@@ -257,6 +258,7 @@ async function setUp() {
   const { services, github, model, db, settled } = heddle;
   await startRunner(heddle);
   heddle.telegram.dm();
+  await heddle.slack.channel({ name: "elsewhere" }).say("Hello");
   await saveRole(services, { source: role("reader", "read_issue"), author: "test" });
   await saveRole(services, { source: role("anything", "*"), author: "test" });
   const repo = github.repo();

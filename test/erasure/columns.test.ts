@@ -12,14 +12,17 @@ const EXCUSED = {
   "is erased by code of its own": "Workspace.patch",
   "goes when its work is done": "Erasure.texts Erasure.echoes Erasure.markers Erasure.askedIn Draft.text Draft.sent",
   "is a document that an admin saved or approved": `PolicyVersion.source PolicyVersion.note RoleVersion.source
-    Workflow.source Run.source Run.checks Place.repoFile StoredSettings.sealed McpServer.sealed`,
+    Workflow.source Run.source Run.checks Place.repoFile StoredSettings.sealed McpServer.sealed
+    Calendar.sealed`,
+  "is the calendar's own, and follows its feed": "Calendar.leftOut CalendarEntry.title CalendarEntry.details",
   "is the repository's own, as GitHub has it":
     "Finding.path Finding.site Head.unread Workspace.branch Workspace.baseBranch",
   "holds names, figures or hashes, and nothing that was said": `
     Alert.key ApiToken.name ApiToken.person ApiToken.scopes Approval.decider Approval.grant Approval.reason
     Approval.tool Attempt.key AuditEntry.key AuditEntry.previous AuditEntry.record AuditEntry.signature
     AuditKey.certificate AuditKey.key AuditKey.root AuditKey.signer Binding.login Bulletin.figures Bulletin.text
-    ChannelState.key ChannelState.value Code.claimant Doubt.holder Effect.sent Effect.slot Embedding.model
+    Calendar.fault Calendar.name Calendar.readers Calendar.timeZone CalendarEntry.calendarName CalendarEntry.key
+    Schedule.meetings ChannelState.key ChannelState.value Code.claimant Doubt.holder Effect.sent Effect.slot Embedding.model
     Event.actorName Event.command Event.facts Event.key Event.rule Event.subject Head.base Health.detail Health.name
     Health.parts Hold.tier Identity.login Job.runner Job.tree Lease.queue McpServer.name McpServer.tools Memory.links ModelCall.model
     ModelCall.reservation ModelCall.tier Place.address Place.name Plan.starter Review.base Review.covered

@@ -1,4 +1,5 @@
 import type { Write } from "../../core/channels/channel.ts";
+import type { Secret } from "../../core/config/secret.ts";
 import type { Environment } from "../../core/config/settings.ts";
 import type { Db } from "../../core/database/client.ts";
 import type { Artifact } from "../../core/database/generated/client.ts";
@@ -18,6 +19,7 @@ import type { Session } from "../../core/sessions/sessions.ts";
 import type { Thread } from "../../core/threads/threads.ts";
 import type { Decision, Facts } from "../../policies/admission.ts";
 import type { Role } from "../../policies/role.ts";
+import type { Policy } from "../../policies/schema.ts";
 import type { Trust } from "../../policies/trust.ts";
 import type { Failure, Move } from "../agent/moves.ts";
 import type { ToolResult } from "../agent/tool.ts";
@@ -71,6 +73,8 @@ export type Feature = {
     names?: string[];
     settings?: (env: Environment) => Promise<Check[]>;
     sandbox?: (db: Db) => Promise<Check[]>;
+    /** For settings that it keeps in the database. It reads them at once, and gives what then checks them. */
+    stored?: (db: Db, policy: Policy, secret: Secret) => Promise<() => Promise<Check[]>>;
   };
   /** How its parts are at this moment, for the console's overview. */
   health?: (db: Db) => Promise<Pick<Health, "kind" | "name" | "ok" | "detail">[]>;

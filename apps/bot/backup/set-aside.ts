@@ -49,7 +49,7 @@ export async function setAside(store: Store, settings: Settings, log: Log): Prom
   // Whatever else was due is not woken.
   await db.lease.deleteMany({
     where: {
-      queue: { notIn: ["schedule", "delivery", "erasure"] },
+      queue: { notIn: ["schedule", "calendar", "delivery", "erasure"] },
       OR: [{ dueAt: { lte: now } }, { heldUntil: { not: null } }],
     },
   });

@@ -19,6 +19,7 @@ export async function checkSettings(env: Environment, settings: Settings, stored
   const faults = await Promise.all([
     attempt("metrics", () => checkMetrics(env, stored?.env)),
     ...FEATURES.flatMap(({ doctor }) => doctor?.settings?.(stored?.env ?? env) ?? []),
+    ...(stored?.looks ?? []).map((look) => look()),
     attempt("plugins", async () => (await loadPlugins(env)) && []),
     attempt("secret", () => checkSecret(settings), "Run this as the user who runs Heddle."),
   ]);

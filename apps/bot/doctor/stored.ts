@@ -1,3 +1,4 @@
+import { readSecret } from "../../../core/config/secret.ts";
 import type { Environment, Settings } from "../../../core/config/settings.ts";
 import { connect } from "../../../core/database/client.ts";
 import type { Check } from "../../../core/health/check.ts";
@@ -22,13 +23,16 @@ export async function readStored(url: string, given: Environment, settings: Sett
       return detail ? [{ name: `stored ${name}`, status: "fail", detail }] : [];
     });
     const { source } = await getPolicyVersion(db);
+    const policy = parsePolicy(source);
+    const secret = (purpose: string) => readSecret(settings)(purpose);
     return {
       /** With the settings that were entered in the console. */
       env: connections.env,
       redact: connections.redact,
       faults,
       hasAdmin: (await db.account.count({ where: { trust: "admin" } })) > 0,
-      policy: parsePolicy(source),
+      policy,
+      looks: await Promise.all(FEATURES.flatMap(({ doctor }) => doctor?.stored?.(db, policy, secret) ?? [])),
       dollarCeilings: ownDollarCeilings(source),
       sandboxes: (await Promise.all(FEATURES.flatMap(({ doctor }) => doctor?.sandbox?.(db) ?? []))).flat(),
       processes: await db.health.findMany({ where: { kind: "process", expiresAt: { gt: new Date() } } }),

@@ -43,6 +43,7 @@ const GROUPS: Group[] = [
       tab("Connections", "/settings/connections"),
       ...["People", "Spaces", "Budgets", "Tokens", "Runners"].map((label) => setting(label)),
       setting("MCP servers", "mcp"),
+      setting("Calendars"),
       setting("Queues"),
       setting("Audit log", "audit"),
     ],

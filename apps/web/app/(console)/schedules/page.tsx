@@ -34,9 +34,11 @@ const what = ({ kind, text, thread, creator }: Schedule) => (
   </>
 );
 
-const when = ({ cron, repeats, firings, timeZone }: Schedule) => (
+const when = ({ cron, repeats, firings, timeZone, nextAt }: Schedule) => (
   <>
-    <Text>{firings.join(", then ") || (cron || repeats ? "It repeated" : "Once")}</Text>
+    <Text>
+      {firings.join(", then ") || (nextAt ? "No meeting is to come" : cron || repeats ? "It repeated" : "Once")}
+    </Text>
     <Caption>
       {cron ? (
         <>
@@ -81,7 +83,11 @@ export default async function Schedules({ searchParams }: PageProps) {
         columns={[
           { title: "What", render: what },
           { title: "When", wide: true, render: when },
-          { title: "Next", fit: true, render: ({ nextAt }) => (nextAt ? <Time at={nextAt} /> : "Ended") },
+          {
+            title: "Next",
+            fit: true,
+            render: ({ nextAt, firings }) => (nextAt ? firings.length > 0 && <Time at={nextAt} /> : "Ended"),
+          },
           ...(heddle.visitor.level === "viewer" ? [] : [{ title: "", fit: true, render: cancel }]),
         ]}
         empty={

@@ -3,6 +3,7 @@ import { startSealing } from "../../core/audit/seal.ts";
 import { createChannelHost } from "../../core/channels/host.ts";
 import { ensureSecret } from "../../core/config/secret.ts";
 import type { Environment } from "../../core/config/settings.ts";
+import { localOrigin } from "../../core/config/tenants.ts";
 import type { Handler } from "../../core/http/handler.ts";
 import { startTraces } from "../../core/logs/traces.ts";
 import { observed } from "../../core/metrics/workers.ts";
@@ -82,10 +83,11 @@ export async function startApp(
       ...features.flatMap(({ start }) => start?.(services) ?? []),
     );
 
+  const origin = settings.publicUrl ?? localOrigin(server.url, settings.tenant);
   return {
     url: server.url,
     services,
-    nextSteps: nextSteps(services, connections, web && (await firstLink(store.db, settings.publicUrl ?? server.url))),
+    nextSteps: nextSteps(services, connections, settings.tenant, web && (await firstLink(store.db, origin))),
     async stop() {
       stopping.abort();
       await connections.stop();
@@ -99,7 +101,7 @@ export async function startApp(
   };
 }
 
-function nextSteps({ channels }: Services, connections: Connections, link?: string): string[] {
+function nextSteps({ channels }: Services, connections: Connections, tenant?: string, link?: string): string[] {
   const missing = [
     !connections.faultOf("model") &&
       !hasModels(connections.env) &&
@@ -107,5 +109,6 @@ function nextSteps({ channels }: Services, connections: Connections, link?: stri
     ...CHANNELS.flatMap(({ name, nextStep }) => (nextStep && !channels.has(name) ? nextStep : [])),
   ].filter((step) => step !== false);
   if (link) return [`Open the console with this link, which works once, within an hour:\n    ${link}`, ...missing];
-  return missing.length > 0 ? ["Run `heddle login` for a link to the console.", ...missing] : [];
+  const login = tenant ? `heddle --tenant ${tenant} login` : "heddle login";
+  return missing.length > 0 ? [`Run \`${login}\` for a link to the console.`, ...missing] : [];
 }

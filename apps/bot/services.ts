@@ -43,7 +43,7 @@ export async function openServices(env: Environment, given: Given = {}) {
     await client.$disconnect();
     throw error;
   });
-  const backend = given.backend ?? (await openBackend({ databaseUrl, redisUrl: settings.redisUrl }, log));
+  const backend = given.backend ?? (await openBackend({ ...settings, databaseUrl }, log));
   const store = createStore(client, (wake) => announce(backend, log, wake));
   const builtInRoles = rolesOf(FEATURES);
   await ensureBuiltInRoles(store, builtInRoles);

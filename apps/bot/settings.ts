@@ -11,6 +11,7 @@ import {
   parseSettings,
   type Settings,
 } from "../../core/config/settings.ts";
+import { TENANT_NAME } from "../../core/config/tenants.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import { ACCOUNT_EXAMPLES, ACCOUNT_KINDS, actorIn, listed } from "./channels/accounts.ts";
 import { CHANNEL_FILES } from "./channels/index.ts";
@@ -22,7 +23,7 @@ const STATUS_AFTER = "must be a number from 2 to 3600.";
 const defaultHome = () => (process.getuid?.() === 0 ? "/var/lib/heddle" : join(homedir(), ".heddle"));
 
 /** Besides `HEDDLE_HOME`, the settings that name files. */
-const PATHS = [...CHANNEL_FILES, "HEDDLE_MCP_CONFIG", "HEDDLE_PLUGINS"];
+export const PATHS = [...CHANNEL_FILES, "HEDDLE_MCP_CONFIG", "HEDDLE_PLUGINS"];
 
 /** These messages never quote the value, which may hold a password. */
 const url = (scheme: RegExp, example: string) =>
@@ -78,6 +79,17 @@ export const settingsSchema = z.object({
   REDIS_URL: url(/^rediss?:\/\//, "redis://host:6379")
     .optional()
     .describe("A Redis for the queues. Default: queues in PostgreSQL."),
+  HEDDLE_TENANT: z
+    .string()
+    .regex(TENANT_NAME, "must be a tenant's name, as `heddle tenant create` was given it.")
+    .optional()
+    .describe("The [tenant](tenants.md) that this is. In the environment, it does what `--tenant` does."),
+  HEDDLE_TENANTS: z
+    .string()
+    .optional()
+    .describe(
+      "The tenants' folder, read from the environment only. Default: `/var/lib/heddle-tenants` as root or if it is there, or else `~/.heddle-tenants`.",
+    ),
   HEDDLE_ADMINS: z
     .string()
     .toLowerCase()
@@ -127,6 +139,7 @@ export function readSettings(env: Environment): Settings {
     publicUrl: given.HEDDLE_PUBLIC_URL,
     databaseUrl: given.DATABASE_URL,
     redisUrl: given.REDIS_URL,
+    tenant: given.HEDDLE_TENANT,
     admins: given.HEDDLE_ADMINS,
     apiToken: given.HEDDLE_API_TOKEN,
     secretKey: given.HEDDLE_SECRET_KEY,

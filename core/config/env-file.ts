@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { parse } from "dotenv";
 import { SettingError } from "./settings.ts";
+import { envFileOf } from "./tenants.ts";
 
 /** Bare values that dotenv would cut short: a key pasted over many lines, and a password with `#` in it. */
 const NEEDS_QUOTES =
@@ -9,14 +10,16 @@ const NEEDS_QUOTES =
 /** Whatever stands before it, a line on which a setting's name is given a value. */
 const ASSIGNMENT = /^[^#=]*?(?<![\w.-])([A-Z\d]+_[A-Z\d_]+|HOST|PORT)\s*=\s*(.?)/;
 
-/** The settings in the `.env` of the current folder. A folder of that name is a Python environment. */
-export function readEnvFile(): Record<string, string> {
-  if (!statSync(".env", { throwIfNoEntry: false })?.isFile()) return {};
+/** The tenant's, or else that of the current folder. */
+export const envFile = (): string => (process.env.HEDDLE_TENANT ? envFileOf(process.env.HEDDLE_TENANT) : ".env");
+
+/** A folder named `.env` is a Python environment. */
+export function readEnvFile(path = envFile()): Record<string, string> {
   try {
-    return parseEnvFile(readFileSync(".env", "utf8"));
+    return statSync(path, { throwIfNoEntry: false })?.isFile() ? parseEnvFile(readFileSync(path, "utf8")) : {};
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "EACCES") throw error;
-    throw new SettingError(".env cannot be read by this user. Run this as the user who runs Heddle.");
+    throw new SettingError(`${path} cannot be read by this user. Run this as the user who runs Heddle.`);
   }
 }
 

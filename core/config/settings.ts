@@ -25,6 +25,8 @@ export interface Settings {
   publicUrl?: string;
   databaseUrl?: string;
   redisUrl?: string;
+  /** Its name, where it is one of several on a machine. */
+  tenant?: string;
   /** Actor ids in lower case, such as `github:ada`. */
   admins: string[];
   apiToken?: string;

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { ownName } from "../config/tenants.ts";
 import type { Wake } from "../database/wakes.ts";
 import type { Log } from "../logs/log.ts";
 import { type Emitter, type Producer, postgresDriver, redisDriver } from "./drivers.ts";
@@ -43,8 +44,10 @@ function kept<Part extends Emitter>(create: () => Part): Kept<Part> {
   return latest;
 }
 
-export async function openBackend(servers: { databaseUrl: string; redisUrl?: string }, log: Log): Promise<Backend> {
-  const driver = servers.redisUrl ? redisDriver(servers.redisUrl) : await postgresDriver(servers.databaseUrl);
+type Servers = { databaseUrl: string; redisUrl?: string; tenant?: string };
+
+export async function openBackend({ databaseUrl, redisUrl, tenant }: Servers, log: Log): Promise<Backend> {
+  const driver = redisUrl ? redisDriver(redisUrl, ownName(tenant)) : await postgresDriver(databaseUrl);
   const rank = createRanking();
   const producers = new Map<Lane, Kept<Producer>>();
 

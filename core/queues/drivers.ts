@@ -96,8 +96,7 @@ export async function postgresDriver(connectionString: string): Promise<Driver> 
   };
 }
 
-export function redisDriver(url: string): Driver {
-  const prefix = "heddle";
+export function redisDriver(url: string, prefix: string): Driver {
   const connection = {
     url,
     socketTimeout: REDIS_SILENCE_MS,

@@ -19,7 +19,8 @@ await ensureConsole();
 
 async function launch() {
   needs("chromium");
-  const loopbackOnly = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost";
+  const loopbackOnly =
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost";
   const browser = await chromium.launch({
     executablePath: inject("chromiumPath"),
     args: [loopbackOnly, "--disable-gpu"],

@@ -25,7 +25,7 @@ export async function backUp(settings: Settings, to: string | Writable, { withSe
     withConnection(url, async (client) => {
       const { lines, tally, takenAt, leftOut } = await openDump(client, migrations, progress);
       const secret = secretOf(settings, withSecret);
-      const write = (output: Writable) => pipeline(lines(secret), createGzip(), output);
+      const write = (output: Writable) => pipeline(lines({ ...secret, tenant: settings.tenant }), createGzip(), output);
       await (typeof to === "string" ? writeWhole(to, write) : write(to));
       return { takenAt, ...tally, holdsSecret: secret.secretKey !== undefined, leftOut };
     }),

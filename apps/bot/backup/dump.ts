@@ -21,8 +21,8 @@ export async function openDump(client: pg.Client, migrations: Migration[], progr
   await client.query(`LOCK ${tables.map(({ sql }) => sql).join()} IN ACCESS SHARE MODE`);
   const tally: Tally = { tables: tables.length, rows: 0 };
 
-  async function* lines(secret: Pick<Head, "secretKey" | "secretPrint">): AsyncGenerator<string> {
-    yield lineOf({ heddleBackup: FORMAT, version: about.version, takenAt, migrations: applied, ...secret });
+  async function* lines(whose: Pick<Head, "secretKey" | "secretPrint" | "tenant">): AsyncGenerator<string> {
+    yield lineOf({ heddleBackup: FORMAT, version: about.version, takenAt, migrations: applied, ...whose });
     for (const { name, sql } of tables) {
       progress(name);
       const columns = await columnsOf(client, sql);

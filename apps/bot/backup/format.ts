@@ -20,6 +20,7 @@ const head = stamp.extend({
   /** The text of `secret.key`. */
   secretKey: z.string().optional(),
   secretPrint: z.string().optional(),
+  tenant: z.string().optional(),
 });
 
 const entry = z.union([

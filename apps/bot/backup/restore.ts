@@ -30,6 +30,10 @@ const PAUSED_BY = "an unfinished restore";
 export async function restore(settings: Settings, path: string, options: Options) {
   const known = await readMigrations();
   const head = await checkBackup(path, options.name, known);
+  if (head.tenant && settings.tenant && head.tenant !== settings.tenant) {
+    const whose = `${options.name} is a backup of the tenant ${head.tenant}, and this is ${settings.tenant}`;
+    throw new Refusal("conflict", `${whose}. Nothing was changed.`);
+  }
   const placeSecret = planSecret(settings, head, options);
 
   return withHomeToItself(settings, async (url) => {

@@ -2,6 +2,7 @@ import { createWriteStream, existsSync, mkdtempSync, rmSync, statSync } from "no
 import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { ownName } from "../../../core/config/tenants.ts";
 import type { Json } from "../../../core/terminal/command.ts";
 import { type Command } from "../../../core/terminal/command.ts";
 import { withFile } from "../../../core/terminal/files.ts";
@@ -44,7 +45,8 @@ async function backup(given: string, flags: Json & { secret: boolean; replace?: 
   const settings = readSettings(loadEnvironment());
   if (given === "-" && process.stdout.isTTY)
     throw new Refusal("invalid", "A backup is not for a terminal. Send it to a file or a pipe.");
-  const file = given === "-" ? given : await withFile(given, () => choosePath(given, flags.replace));
+  const file =
+    given === "-" ? given : await withFile(given, () => choosePath(given, ownName(settings.tenant), flags.replace));
   const { backUp } = await import("../backup/backup.ts");
   const made = await showing("Backing up", (progress) =>
     withFile(file, () =>
@@ -63,10 +65,10 @@ async function backup(given: string, flags: Json & { secret: boolean; replace?: 
   else report(flags, { file, ...made }, text);
 }
 
-function choosePath(given: string, replace?: boolean): string {
+function choosePath(given: string, name: string, replace?: boolean): string {
   const found = given.endsWith("/") ? statSync(given) : statSync(given, { throwIfNoEntry: false });
   const stamp = new Date().toISOString().replace(/[-:]|\.\d+/g, "");
-  const path = found?.isDirectory() ? join(given, `heddle-${stamp}.backup`) : given;
+  const path = found?.isDirectory() ? join(given, `${name}-${stamp}.backup`) : given;
   if (!existsSync(path)) return path;
   if (!statSync(path).isFile()) throw new Refusal("invalid", `${path} is not a file. For a pipe, write - instead.`);
   if (!replace) throw new Refusal("conflict", `${path} exists. Choose another name, or add --replace to overwrite it.`);

@@ -1,5 +1,6 @@
 import { readSecret } from "../../../core/config/secret.ts";
 import { SettingError, type Settings } from "../../../core/config/settings.ts";
+import { localOrigin } from "../../../core/config/tenants.ts";
 import type { Store } from "../../../core/database/store.ts";
 import { terminalActor } from "../../../core/people/actors.ts";
 import { createRedact } from "../../../core/secrets/redact.ts";
@@ -52,7 +53,7 @@ async function asAdmin({ db }: Store, settings: Settings) {
     caller: { actor, accounts, level: "admin" as const, isAdmin: true },
     settings,
     secret: (purpose: string) => readSecret(settings)(purpose),
-    origin: settings.publicUrl ?? `http://localhost:${settings.port}`,
+    origin: settings.publicUrl ?? localOrigin(`http://localhost:${settings.port}`, settings.tenant),
   };
 }
 

@@ -1,4 +1,4 @@
-import { type Command as Commander, CommanderError } from "commander";
+import { type Command as Commander, CommanderError, Option } from "commander";
 import { SettingError } from "../../../core/config/settings.ts";
 import { Command } from "../../../core/terminal/command.ts";
 import { harmless } from "../../../core/terminal/output.ts";
@@ -35,6 +35,7 @@ const COMMANDS: Cli = {
   },
   "Keep its data:": {
     "backup restore": () => import("./backup.ts"),
+    tenant: () => import("./tenant.ts"),
   },
 };
 
@@ -58,6 +59,11 @@ export async function createProgram(wanted = ""): Promise<Command> {
   const program = new Command("heddle")
     .description(about.description)
     .version(about.version)
+    .addOption(new Option("--tenant <name>", "run the command for this tenant").env("HEDDLE_TENANT"))
+    .hook("preSubcommand", async (command) => {
+      const { tenant } = command.opts<{ tenant?: string }>();
+      if (tenant !== undefined) (await import("../tenants/enter.ts")).enterTenant(tenant);
+    })
     .showHelpAfterError("Add --help to see its usage and examples.")
     .examples("heddle demo", "heddle start", "heddle policy set --help")
     .exitOverride();
@@ -81,8 +87,9 @@ function refuseUnknown(parent: Commander): void {
 
 /** Tells of a failure on standard error and in `process.exitCode`. */
 export async function run(words: string[]): Promise<void> {
+  const name = words[0] === "--tenant" ? words[2] : words.find((word) => !word.startsWith("--tenant="));
   try {
-    await (await createProgram(words[0])).parseAsync(words, { from: "user" });
+    await (await createProgram(name)).parseAsync(words, { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError) process.exitCode = error.exitCode && WRONG_USAGE;
     else {

@@ -1,3 +1,4 @@
+import { localOrigin } from "../../../core/config/tenants.ts";
 import { personOf } from "../../../core/people/accounts.ts";
 import { terminalActor } from "../../../core/people/actors.ts";
 import { actorNamed } from "../../../core/people/bindings.ts";
@@ -33,8 +34,12 @@ async function login(actor: string, options: Json): Promise<void> {
       ? "admin"
       : await runOnServices(async ({ services }) => levelOf(services, await personOf(services.store.db, actor)));
   if (!level) throw new Refusal("not_found", `${actor} has no level. Give one in the console, under Settings, People.`);
-  const link = await withStore(({ db }, { publicUrl, home, port }) =>
-    createSignInLink(db, publicUrl ?? readConnection(home)?.url ?? `http://localhost:${port}`, actor),
+  const link = await withStore(({ db }, { publicUrl, home, port, tenant }) =>
+    createSignInLink(
+      db,
+      publicUrl ?? localOrigin(readConnection(home)?.url ?? `http://localhost:${port}`, tenant),
+      actor,
+    ),
   );
   const text = `This signs in ${actor} (${level}), once, within ${PASS_LIFE_MS.link / MINUTE_MS} minutes:\n  ${link}`;
   report(options, { actor, level, link }, text);

@@ -2,6 +2,7 @@ import { mkdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { InvalidArgumentError } from "commander";
+import { envFile } from "../../../core/config/env-file.ts";
 import { expandHome, SettingError } from "../../../core/config/settings.ts";
 import { ignoreOutputErrors } from "../../../core/logs/unwritable.ts";
 import { type Command } from "../../../core/terminal/command.ts";
@@ -69,6 +70,6 @@ async function serve(options: ServeOptions, command: Command): Promise<void> {
   const { runRunner } = await import("../../runner/runner.ts");
   const stopping = new AbortController();
   for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => stopping.abort());
-  const machine = { home, folders, tools, hidden: [resolve(".env")], mayRunUnconfined: allowUnsandboxed };
+  const machine = { home, folders, tools, hidden: [resolve(envFile())], mayRunUnconfined: allowUnsandboxed };
   await runRunner({ ...machine, server: () => ({ url, token }), signal: stopping.signal, say: print });
 }

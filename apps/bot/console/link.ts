@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { parse } from "hono/utils/cookie";
+import { ownName } from "../../../core/config/tenants.ts";
 import { hashOf } from "../../../core/hash.ts";
 import { CODE } from "../../../core/people/codes.ts";
 import { recognise } from "../../../core/people/logins.ts";
@@ -9,7 +10,6 @@ import { accountOf, authoriseUrl, CALLBACK_PATH, readClient } from "../channels/
 import { type Page, showPage } from "./link-page.ts";
 import type { Shared } from "./service.ts";
 
-const COOKIE = "heddle.link";
 const STATE = "link.";
 const PAGE = new RegExp(`^${LINK_PATH}/(${CODE.source})$`);
 
@@ -33,10 +33,11 @@ export const isLinking = ({ pathname, searchParams }: URL): boolean =>
 export async function serveLinking(shared: Shared, url: URL, request: IncomingMessage, response: ServerResponse) {
   const { services, connections } = shared;
   const { publicUrl: origin, store, log } = services;
+  const cookie = `${ownName(shared.settings.tenant)}.link`;
   const client = readClient(connections.env);
   if (!client || !origin) return showPage(response, GONE);
   // Another site can neither read this cookie nor post with it, so only a press on the page leads to a link.
-  const [heldCode, heldKey] = parse(request.headers.cookie ?? "", COOKIE)[COOKIE]?.split(".") ?? [];
+  const [heldCode, heldKey] = parse(request.headers.cookie ?? "", cookie)[cookie]?.split(".") ?? [];
   const stateOf = (key: string) => STATE + hashOf(["state", key]);
   const titleOf = (account: string) => services.titleOf(account.split(":")[0] ?? "");
 
@@ -76,7 +77,7 @@ export async function serveLinking(shared: Shared, url: URL, request: IncomingMe
   if (!holder) return showPage(response, GONE);
   const [account = ""] = holder.accounts;
   const secure = origin.startsWith("https:") ? "; Secure" : "";
-  response.setHeader("set-cookie", `${COOKIE}=${code}.${key}; Path=/; HttpOnly; SameSite=Lax${secure}`);
+  response.setHeader("set-cookie", `${cookie}=${code}.${key}; Path=/; HttpOnly; SameSite=Lax${secure}`);
   showPage(response, {
     title: `Are you “${holder.name}” on ${titleOf(account)}?`,
     lines: [`Linking lets ${holder.accounts.join(" and ")} use Heddle with all the access of your GitHub account.`],

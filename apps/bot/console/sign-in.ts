@@ -3,6 +3,7 @@ import { parse } from "hono/utils/cookie";
 import type { AuthOptions } from "next-auth";
 import { audit } from "../../../core/audit/audit.ts";
 import type { Environment } from "../../../core/config/settings.ts";
+import { ownName } from "../../../core/config/tenants.ts";
 import type { Store } from "../../../core/database/store.ts";
 import { hashOf } from "../../../core/hash.ts";
 import { personOf } from "../../../core/people/accounts.ts";
@@ -16,13 +17,16 @@ import { seenAccountOf } from "../channels/github/threads.ts";
 import type { Shared } from "./service.ts";
 import { findVisitor } from "./visitor.ts";
 
-const COOKIE = "heddle.pass";
+const cookieOf = ({ tenant }: Shared["settings"]) => `${ownName(tenant)}.pass`;
 
 type Provider = AuthOptions["providers"][number];
 
 /** The cookie holds only the key of a stored pass, so signing out, or losing a level, counts at once. */
-export async function visitorOf({ services }: Shared, { headers }: IncomingMessage): Promise<Caller | undefined> {
-  const key = parse(headers.cookie ?? "", COOKIE)[COOKIE];
+export async function visitorOf(
+  { services, settings }: Shared,
+  { headers }: IncomingMessage,
+): Promise<Caller | undefined> {
+  const key = parse(headers.cookie ?? "")[cookieOf(settings)];
   const actor = key && (await holderOf(services.store.db, "browser", key));
   const visitor = actor ? await findVisitor(services, actor) : undefined;
   return visitor && { ...visitor, browser: hashOf(key) };
@@ -54,7 +58,7 @@ function gitHubProviders(env: Environment, store: Store): Provider[] {
   return [provider];
 }
 
-export function authOptions({ services, connections, secret }: Shared, origin: string): AuthOptions {
+export function authOptions({ services, settings, connections, secret }: Shared, origin: string): AuthOptions {
   const { store, log } = services;
   const { db } = store;
   const link: Provider = {
@@ -74,7 +78,7 @@ export function authOptions({ services, connections, secret }: Shared, origin: s
     session: { strategy: "jwt", maxAge: PASS_LIFE_MS.browser / 1000 },
     cookies: {
       sessionToken: {
-        name: COOKIE,
+        name: cookieOf(settings),
         options: { httpOnly: true, sameSite: "lax", path: "/", secure: origin.startsWith("https:") },
       },
     },

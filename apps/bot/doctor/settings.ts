@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { readEnvFile } from "../../../core/config/env-file.ts";
+import { envFile, readEnvFile } from "../../../core/config/env-file.ts";
 import { readSecret } from "../../../core/config/secret.ts";
 import { type Environment, expandHome, type Settings } from "../../../core/config/settings.ts";
 import { attempt, type Check, off, ok, warn } from "../../../core/health/check.ts";
@@ -15,7 +15,9 @@ const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
 
 /** The model's and the Channels' settings are checked with those. */
 export async function checkSettings(env: Environment, settings: Settings, stored?: Stored): Promise<Check[]> {
-  const source = isFile(".env") ? `the environment and ${resolve(".env")}` : "the environment (there is no .env here)";
+  const [file, isTenant] = [envFile(), Boolean(process.env.HEDDLE_TENANT)];
+  const both = isFile(file) ? `the environment and ${resolve(file)}` : "the environment (there is no .env here)";
+  const source = isTenant ? file : both;
   const faults = await Promise.all([
     attempt("metrics", () => checkMetrics(env, stored?.env)),
     ...FEATURES.flatMap(({ doctor }) => doctor?.settings?.(stored?.env ?? env) ?? []),
@@ -28,8 +30,8 @@ export async function checkSettings(env: Environment, settings: Settings, stored
     ...faults.flat(),
     ...(stored?.faults ?? []),
     ...checkSpelling(Object.keys(readEnvFile())),
-    ...checkOverrides(env),
-    ...checkModes([".env", ...CHANNEL_FILES.map((name) => env[name]), join(settings.home, "secret.key")]),
+    ...(isTenant ? [] : checkOverrides(env)),
+    ...checkModes([file, ...CHANNEL_FILES.map((name) => env[name]), join(settings.home, "secret.key")]),
     ...(settings.admins.length > 0 || stored?.hasAdmin
       ? []
       : [warn("admins", "No admin is named, so no chat hears of an Alert.", "Set HEDDLE_ADMINS, as in github:ada.")]),

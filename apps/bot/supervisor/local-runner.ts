@@ -1,6 +1,8 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { join, resolve } from "node:path";
+import { envFile } from "../../../core/config/env-file.ts";
 import type { Environment } from "../../../core/config/settings.ts";
+import { tenantsFolder } from "../../../core/config/tenants.ts";
 import type { Server } from "../../runner/runner.ts";
 import { asChild, type Child } from "./child.ts";
 
@@ -14,7 +16,8 @@ export function localRunner(home: string, env: Environment) {
   let running: { forked: ChildProcess; child: Child } | undefined;
 
   function start() {
-    const hidden = [home, resolve(".env"), ...(env.PRIVATE_KEY_PATH ? [resolve(env.PRIVATE_KEY_PATH)] : [])];
+    const key = env.PRIVATE_KEY_PATH ? [resolve(env.PRIVATE_KEY_PATH)] : [];
+    const hidden = [home, resolve(envFile()), tenantsFolder(), ...key];
     const forked = fork(new URL("../../runner/local.js", import.meta.url), [join(home, "runner"), ...hidden], {
       env: Object.fromEntries(Object.entries(env).filter(([name]) => INHERITED.test(name))),
       stdio: ["ignore", "inherit", "inherit", "ipc"],

@@ -5,7 +5,6 @@ import { gunzipSync } from "node:zlib";
 import { parse } from "dotenv";
 import { Redis } from "ioredis";
 import { expect, inject, onTestFinished, test } from "vitest";
-import { runRunner } from "../../apps/runner/runner.ts";
 import { packagePath } from "../../core/package-path.ts";
 import { ensureBuild } from "../../scripts/outputs.js";
 import { go, openConsole } from "../console/browser.ts";
@@ -86,10 +85,15 @@ test("two tenants run side by side, and nothing of one's reaches the other", { t
     `heddle-${zeta.name}`,
   ]);
 
-  const { token } = await acme.json("runner add builder");
+  const { token } = await acme.json("runner add builder --repo *");
   await startRunner(acme, { token });
-  const stray = { home: createFolder(), hidden: [], signal: AbortSignal.timeout(30_000), say() {} };
-  await expect(runRunner({ ...stray, server: () => ({ url: zeta.url, token }) })).rejects.toThrow(/token/);
+  const HOME = createFolder();
+  const stray = commandOf({ ...env, HOME, HEDDLE_RUNNER_TOKEN: token });
+  expect(await stray(`--tenant ${zeta.name} runner --url ${zeta.url}`)).toMatchObject({
+    code: 1,
+    err: expect.stringContaining("token"),
+  });
+  expect(readdirSync(HOME)).toEqual([`.heddle-${zeta.name}-runner`]);
   expect((await zeta.run("runner list")).out).not.toContain("builder");
 
   const page = await openConsole(acme, "/sign-in", { as: null });

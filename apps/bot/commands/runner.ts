@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { InvalidArgumentError } from "commander";
 import { envFile } from "../../../core/config/env-file.ts";
 import { expandHome, SettingError } from "../../../core/config/settings.ts";
+import { ownName } from "../../../core/config/tenants.ts";
 import { ignoreOutputErrors } from "../../../core/logs/unwritable.ts";
 import { type Command } from "../../../core/terminal/command.ts";
 import { print } from "../../../core/terminal/output.ts";
@@ -13,7 +14,7 @@ import { loadEnvironment } from "../settings.ts";
 
 type ServeOptions = {
   url?: string;
-  home: string;
+  home?: string;
   folder?: Record<string, string>;
   tools?: string[];
   allowUnsandboxed?: boolean;
@@ -40,7 +41,7 @@ export function register(program: Command, terminal: Terminal): void {
     .summary("be a Runner for a server; or add, list and revoke Runners")
     .description("run commands for a server, with the token in HEDDLE_RUNNER_TOKEN; or add, list and revoke Runners")
     .option("--url <url>", "the server's address")
-    .option("--home <path>", "where clones and checkouts are kept", join(homedir(), ".heddle-runner"))
+    .option("--home <path>", "where clones and checkouts are kept (default: ~/.heddle-runner)")
     .option("--folder <name=path>", "let this Runner's owner work in a folder of theirs", namedFolder)
     .option("--tools <path>", "show commands a folder of programs, read-only", severalFolders)
     .option("--allow-unsandboxed", "where there is no sandbox, and the policy agrees, run commands as this user")
@@ -59,8 +60,9 @@ async function serve(options: ServeOptions, command: Command): Promise<void> {
     command.error("Give the server's address, as in --url https://heddle.example.com.");
   if (!/^[\w-]+$/.test(token))
     throw new SettingError("Set HEDDLE_RUNNER_TOKEN to the token that `heddle runner add` printed on the server.");
-  mkdirSync(options.home, { recursive: true, mode: 0o700 });
-  const home = realpathSync(options.home);
+  const { home: given = join(homedir(), `.${ownName(process.env.HEDDLE_TENANT)}-runner`) } = options;
+  mkdirSync(given, { recursive: true, mode: 0o700 });
+  const home = realpathSync(given);
   const around = Object.values(folders).find((path) => join(home, "/").startsWith(join(path, "/")));
   if (around)
     throw new SettingError(`${around} holds this Runner's own data. Show a narrower folder, or set another --home.`);

@@ -85,7 +85,12 @@ export const calendarOperations = {
       const where = { calendarName: name, endsAt: { gt: new Date() } };
       const coming = await db.calendarEntry.findMany({ where, orderBy: { startsAt: "asc" }, take: 5 });
       return {
-        ...{ name, timeZone, readAt, fault, host: hostOf(call, calendar), readers: readersOf(calendar) },
+        name,
+        timeZone,
+        readAt,
+        fault,
+        host: hostOf(call, calendar),
+        readers: readersOf(calendar),
         leftOut: { count: leftOut.length, first: leftOut.slice(0, 5) },
         coming: coming.map((each) => ({
           title: asRead(each, calendar).title,
@@ -93,7 +98,9 @@ export const calendarOperations = {
         })),
       };
     };
-    const own = caller.accounts.find((account) => services.channels.get(account.split(":")[0] ?? "")?.direct);
+    const own = caller.accounts.find(
+      (account) => services.channels.get(account.split(":")[0] ?? "")?.direct !== undefined,
+    );
     return { calendars: await Promise.all((await allCalendars(services)).map(show)), places, own };
   }),
 

@@ -24,7 +24,8 @@ async function tell(services: Services, calendar: Calendar, name: string, sensor
   if (!(await mayReadCalendar(services, audienceOf(thread.place), calendar))) {
     const title = `The sensor ${name} may not read its calendar`;
     const evidence = `${calendar.name} is for fewer people than can read ${sensor.thread}. Change that ${WHERE}.`;
-    return void (await alertAdmins(services, { key: `sensor:${name}`, title, evidence }));
+    await alertAdmins(services, { key: `sensor:${name}`, title, evidence });
+    return;
   }
   const text = paragraphs(showEntry(next, calendar.timeZone ?? "UTC"), staleNote(calendar));
   const reading = { identity: next.key, isOnce: true, text, details: {} };

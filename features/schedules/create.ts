@@ -85,8 +85,11 @@ export async function zoneFor({ time_zone: named, in_minutes: minutes }: Asked, 
 async function timingFor(args: Asked, zone: string, { services, session }: SessionContext) {
   const { kind, before_meetings, person, cron, rule, day, time, in_minutes } = args;
   const timeZone = checkTimeZone(zone);
-  if (!before_meetings) return { ...timingOf(args, timeZone, minGapMs(kind)), meetings: null, coming: "" };
-  if (person || !["reminder", "task"].includes(kind) || [cron, rule, day, time, in_minutes].some(Boolean))
+  const isTimed = [cron, rule, day, time, in_minutes].some(Boolean);
+  // Beside a time, a 0 only fills the field.
+  if (before_meetings === undefined || (isTimed && before_meetings === 0))
+    return { ...timingOf(args, timeZone, minGapMs(kind)), meetings: null, coming: "" };
+  if (person || !["reminder", "task"].includes(kind) || isTimed)
     throw new ToolError("before_meetings is for a task or the asker's own reminder, and takes no other time.");
   return meetingTiming(services, session, { ...args, before_meetings, timeZone });
 }

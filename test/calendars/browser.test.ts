@@ -17,7 +17,6 @@ test("an admin connects a calendar, changes who may read it, and removes it", as
   feed.status = 404;
   await click("Add");
   await page.getByText("Nothing was saved.").waitFor();
-  await page.screenshot({ path: "/tmp/cal-1.png" });
   expect(await barriers(page)).toEqual([]);
   feed.status = 200;
   await click("Add");
@@ -31,7 +30,6 @@ test("an admin connects a calendar, changes who may read it, and removes it", as
   feed.body = "<html>";
   await click("Read now");
   await page.getByText("unreadable").waitFor();
-  await page.screenshot({ path: "/tmp/cal-2.png" });
   expect(await page.content()).not.toContain(KEY);
 
   await click("Remove");

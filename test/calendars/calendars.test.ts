@@ -194,6 +194,14 @@ test("a reminder follows only the titles asked for, and invitations cannot fire 
   expect(model.calls).toHaveLength(calls);
 });
 
+test("a reminder can come as each meeting begins", async () => {
+  const { model, dm, ask, poll } = await withCalendar(ADAS, [event("Now", inMinutes(0)), event("Soon", inMinutes(8))]);
+  model.script = scheduling({ kind: "reminder", text: "Join", before_meetings: 0 });
+  await ask(dm, "remind me as each meeting begins");
+  await poll();
+  expect(dm.answers.slice(1)).toEqual([expect.stringMatching(/^Reminder: Join\s+.?Now/)]);
+});
+
 test("a sensor posts each meeting once, where the calendar may be read, and none from before a restore", async () => {
   const sensor = (thread) => ({ calendar: "team", minutes_before: 15, thread });
   const policy = { sensors: { meetings: sensor("slack:#general"), leak: sensor("slack:#guests") } };

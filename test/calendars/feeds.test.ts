@@ -58,7 +58,8 @@ const EXPECTED = {
 
 test.each(Object.keys(EXPECTED))("reads a feed as %s writes it, however its lines end", (name) => {
   const text = sample(name).toString();
-  for (const body of [text, `\uFEFF${text}\r\n\r\n`, text.replaceAll("\r\n", "\n").trimEnd()])
+  const ended = ["\n", "\r", " \r\n"].map((end) => text.replace(/\r\n(?![ \t])/g, end).trimEnd());
+  for (const body of [text, `\uFEFF${text}\r\n\r\n`, text.replaceAll("\r\n", "\n"), ...ended])
     expect(listed(body, "Europe/London")).toEqual(EXPECTED[name]);
 });
 
@@ -77,6 +78,10 @@ test("joins a line that is folded inside a letter", () => {
   const [before, after] = feedOf(event("Café", "20270323T100000Z")).split(/(?<=SUMMARY:Caf)é/);
   const body = Buffer.concat([Buffer.from(before), Buffer.from([0xc3, 13, 10, 32, 0xa9]), Buffer.from(after)]);
   expect(read(body).entries[0].title).toBe("Café");
+});
+
+test("an empty rule is no rule", () => {
+  expect(listed(feedOf(event("Once", "20270323T100000Z", "RRULE:")))).toEqual(["Tue 23 Mar, 10:00 to 10:30: Once"]);
 });
 
 test("an entry keeps its key when its words change, and not when it moves", () => {

@@ -20,7 +20,7 @@ const READ = new RegExp(
 
 /** The text of a feed, with its long lines joined again. A fold may fall inside a letter, so that comes first. */
 export function unfolded(body: Buffer): string {
-  const joined = Buffer.from(body.toString("latin1").replace(/\r?\n[ \t]/g, ""), "latin1");
+  const joined = Buffer.from(body.toString("latin1").replace(/(?:\r\n?|\n)[ \t]/g, ""), "latin1");
   // A regular expression would end a line at these two.
   const text = new TextDecoder().decode(joined).replace(/[\u2028\u2029]/g, "\\n");
   if (/^\s*</.test(text)) throw new Refusal("invalid", "It gives a web page. Copy the address in iCal (ICS) format.");
@@ -38,7 +38,8 @@ export const sourcesOf = (text: string, name: "VEVENT" | "VTIMEZONE"): string[] 
     .slice(1)
     .map((rest) => rest.split(new RegExp(`(?<=^END:${name})`, "im"), 1)[0] ?? "");
 
-export const parse = (source: string): Component => ICAL.parse((source.match(READ) ?? []).join("\n")) as Component;
+export const parse = (source: string): Component =>
+  ICAL.parse((source.match(READ) ?? []).map((line) => line.trimEnd()).join("\n")) as Component;
 
 /** What the calendar says of itself. */
 export const headOf = (text: string): Component =>

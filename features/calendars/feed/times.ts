@@ -53,6 +53,8 @@ export function repeatsOf(component: Component, start: Time, since: number, unti
   return all(component, "rrule").flatMap(([, , , value]) => {
     // A rule that ends in a semicolon has a part with no name.
     const { until: last, "": _, ...parts } = value as Record<string, unknown>;
+    // Some feeds write an empty one on each event that does not repeat.
+    if (Object.keys(parts).length === 0) return [];
     const end = last === undefined ? undefined : timeOf("until", last, () => start.clock);
     if (end && end.reading + DAY_MS < since) return [];
     const rruleString = `DTSTART:${new Date(start.reading).toISOString().replace(/[-:]|\.\d+/g, "")}\n${ruleOf(parts)}`;

@@ -42,7 +42,9 @@ export const ciRoutes: Route[] = [
   [
     /^POST \/actions\/workflows\/([^/]+)\/dispatches$/,
     ({ repo, body }, file) => {
-      const workflow = repo.git.run("show", `${body.ref}:.github/workflows/${file}`);
+      const path = `.github/workflows/${file}`;
+      if (!repo.git.run("ls-tree", body.ref, path)) return refuse(404, "Not Found");
+      const workflow = repo.git.run("show", `${body.ref}:${path}`);
       if (!workflow.includes("workflow_dispatch"))
         return refuse(422, "Workflow does not have 'workflow_dispatch' trigger");
       repo.dispatches.push({ file, ...body });

@@ -46,8 +46,7 @@ const UNREAD_BYTES =
   "(\uFFFD stands for bytes that are not UTF-8, as in a file of another encoding, unless the source holds that very sign. Do not copy it or guess at it.)";
 
 /** Tells a model where it is shown less than the bytes say. */
-export const withEncodingNote = (text: string): string =>
-  hasUnreadBytes(text) && !text.includes(UNREAD_BYTES) ? `${text}\n${UNREAD_BYTES}` : text;
+export const withEncodingNote = (text: string): string => (hasUnreadBytes(text) ? `${text}\n${UNREAD_BYTES}` : text);
 
 /** Stands in the place of words that were forgotten or deleted. */
 export const ERASED = "[erased]";

@@ -60,6 +60,9 @@ export function parseDocumentAs<Value>(
   } catch (cause) {
     throw whole(`${(cause as Error).message}. Put a value that starts with * in quotes`);
   }
+  // In a comment it does no harm.
+  if (!isStored && JSON.stringify(data).includes("\uFFFD"))
+    throw whole("some of this is not UTF-8 text. Save it again as UTF-8");
   const parsed = schema.safeParse(data, { reportInput: true });
   const faults = parsed.success
     ? (check?.(parsed.data) ?? [])

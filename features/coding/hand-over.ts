@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { createEffect, say } from "../../core/effects/effects.ts";
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import type { Lease } from "../../core/queues/worker.ts";
@@ -11,7 +12,7 @@ import { weigh } from "../../workers/gate/weigh.ts";
 import { contextOf, withThread } from "../../workers/session/worker.ts";
 import type { Workspace } from "../runners/index.ts";
 import { pullTools } from "./pulls.ts";
-import { changedPaths, markPushed, patchText, pushCheckpoint, pushOf, requireChange } from "./push.ts";
+import { changedPaths, markPushed, pushCheckpoint, pushOf, requireChange } from "./push.ts";
 import { commandsRun } from "./record.ts";
 import { hasChange } from "./workspace.ts";
 
@@ -33,6 +34,9 @@ export async function handOver(services: Services, lease: Lease, workspace: Work
   const isMerging = tip && !push;
   const hasBranch = branch && !isMerging && (push ?? workspace.pushed ?? workspace.pullThreadId);
   const isPatch = patch.length > 0 && !push;
+  // A message holds only text, and Latin-1 gives each byte a character of its own.
+  const isText = isUtf8(patch);
+  const text = Buffer.from(patch).toString(isText ? "utf8" : "latin1");
 
   const thoughts = context.journal.steps.flatMap((step) => (step.kind === "answer" && step.answer.text.trim()) || []);
   const notes = thoughts.slice(-3).map((each) => `- ${oneLine(each, 500)}`);
@@ -47,6 +51,7 @@ export async function handOver(services: Services, lease: Lease, workspace: Work
       "sh",
     ),
     isPatch && "I could not push my latest changes, so they follow as a patch for `git apply`.",
+    isPatch && !isText && "Not all of it is UTF-8, so first run it through `iconv -f UTF-8 -t ISO-8859-1`.",
     isMerging && `That gives the files of an unfinished merge of ${base} into ${tip}.`,
     `**My task:** ${oneLine(context.session.brief, 600)}`,
     paths.length > 0 && `**Unfinished changes:** ${paths.join(", ")}`,
@@ -59,7 +64,7 @@ export async function handOver(services: Services, lease: Lease, workspace: Work
     if (push) await markPushed(tx, id, push, sent?.branch);
     await tx.db.workspace.update({ where: { id }, data: { takeEventId: null } });
     await say(tx, origin, services.redact(words));
-    if (isPatch) await createEffect(tx, origin, { kind: "file", name: "unfinished.patch", text: patchText(patch) });
+    if (isPatch) await createEffect(tx, origin, { kind: "file", name: "unfinished.patch", text });
   });
 }
 

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import type { Write } from "../../core/channels/channel.ts";
 import type { Tx } from "../../core/database/store.ts";
 import type { Effect, EffectContent, Sent } from "../../core/effects/effect.ts";
@@ -60,6 +61,19 @@ function requireSettled({ patch }: Workspace): void {
   );
 }
 
+/** A command that reads a file of another encoding as UTF-8, and writes it back, leaves U+FFFD for what it could not read. */
+function requireUnspoilt({ patch }: Workspace): void {
+  const spoilt = filesOf(Buffer.from(patch).toString("latin1"))
+    .filter((diff) => /\n\+[^\n]*\xef\xbf\xbd/.test(diff))
+    .map((diff) => Buffer.from(diff, "latin1"))
+    .filter((diff) => !isUtf8(diff));
+  if (spoilt.length === 0) return;
+  const paths = changedPaths({ patch: Buffer.concat(spoilt) }).slice(0, 20);
+  throw new ToolError(
+    `Nothing was pushed, since U+FFFD has been written into text that is not UTF-8: ${paths.join(", ")}. Restore it with git, and change it with edit_file, which keeps its bytes.`,
+  );
+}
+
 /** Throws a `ToolError` unless there is a change that can be pushed, and gives the commit and branch that it is for. */
 export async function requireChange(context: SessionContext, workspace: Outgoing) {
   const { base, branch, isReplacement, unsaved, pullThreadId } = workspace;
@@ -68,6 +82,7 @@ export async function requireChange(context: SessionContext, workspace: Outgoing
   if (!base || !branch || !(hasChange(workspace) || isReplacement))
     throw new ToolError("You have changed no file since your last push.");
   requireSettled(workspace);
+  requireUnspoilt(workspace);
   if (context.services.live.policy.shadow)
     throw new ToolError("Heddle is in shadow mode, so nothing is pushed. Report what you would have pushed.");
   return { base, branch };

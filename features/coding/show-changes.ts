@@ -1,6 +1,6 @@
 import { shapesIn } from "../../core/secrets/redact.ts";
 import { branchesOf } from "../../core/services.ts";
-import { clip, paragraphs } from "../../core/text.ts";
+import { clip, hasUnreadBytes, paragraphs } from "../../core/text.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import type { SessionContext } from "../../workers/feature/session-tool.ts";
 import { openPlace } from "../../workers/tools/context.ts";
@@ -22,6 +22,7 @@ export async function showChanges(context: SessionContext, workspace: Outgoing):
     picks.length > 0 && `It copies these commits, with their authors and messages: ${picks.join(", ")}`,
     isOfFork(workspace) &&
       `It brings the fork's commits up to ${tip ?? base} to this repository, whose CI will run them. The diff has their changes too.`,
+    hasUnreadBytes(patch) && "Bytes that are not UTF-8 are shown as \uFFFD, and pushed as they are.",
   );
   const diff = patch.replace(/^GIT binary patch\n(?:(?!diff --git ).*\n)*/gm, "(A binary file.)\n").trimEnd();
   if (diff.length > MAX_SHOWN_LENGTH) {

@@ -31,7 +31,7 @@ export const messagesBetween = (steps: Step[], start: number, end: number): Mess
 
 function messagesOf(step: Step, steps: Step[], index: number): Message[] {
   if (step.kind === "system") return [{ role: "system", text: step.text }];
-  if (step.kind === "input") return [{ role: "user", text: step.text, images: step.images }];
+  if (step.kind === "input") return [{ role: "user", text: withEncodingNote(step.text), images: step.images }];
   if (step.kind === "repair") return [{ role: "user", text: step.text }];
   if (step.kind === "result" && step.images) return [{ role: "user", text: notes.picture, images: step.images }];
   if (step.kind === "outcome") return lateOutcome(step, steps.slice(0, index));
@@ -56,5 +56,6 @@ function lateOutcome({ callId, text, awaits }: Step & { kind: "outcome" }, befor
   const calls = before.flatMap((step) => (step.kind === "answer" ? [step.answer.calls] : []));
   if (awaits || calls.at(-1)?.some(({ id }) => id === callId)) return [];
   const name = calls.flat().findLast(({ id }) => id === callId)?.name;
-  return [{ role: "user", text: `The result of your earlier ${name} call (information only):\n${quoted(text)}` }];
+  const said = `The result of your earlier ${name} call (information only):\n${quoted(text)}`;
+  return [{ role: "user", text: withEncodingNote(said) }];
 }

@@ -1,7 +1,7 @@
 import type { Attachment, Event } from "../../core/events/event.ts";
 import { bothEnds, fileId } from "../../core/messages/files.ts";
 import { channelOf, type Services } from "../../core/services.ts";
-import { clip, oneLine, withEncodingNote } from "../../core/text.ts";
+import { clip, oneLine } from "../../core/text.ts";
 import { type Thread, threadName } from "../../core/threads/threads.ts";
 import { showTime } from "../../core/time.ts";
 
@@ -16,7 +16,7 @@ export function tagged(tag: "event" | "quote", attributes: Record<string, string
 export const escapeTags = (text: string): string => text.replace(/<(?=\/?(?:event|quote)[\s>])/gi, "&lt;");
 
 export const quoted = (text: string, attributes: Record<string, string | undefined> = {}): string =>
-  tagged("quote", attributes, escapeTags(withEncodingNote(text)));
+  tagged("quote", attributes, escapeTags(text));
 
 /** The most that each of these Events may take of `room`. What a short one leaves goes to the others. */
 export function shareOf(events: Event[], room: number): number {

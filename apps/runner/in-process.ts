@@ -12,6 +12,8 @@ import { type Mount, openSandbox, type Script } from "./sandbox.ts";
 import { Workspaces } from "./workspaces.ts";
 
 const KEY = "repository";
+/** Node finds the borrowed packages by itself, but scripts and models look for them in the checkout. */
+const LINK_MODULES = `ln -sT ${BORROWED_MODULES} node_modules 2>/dev/null; `;
 
 /** A Runner's sandbox for a command of `heddle`, under the default policy. Gives the reason where there is none. */
 export async function openLocalSandbox({ code, base, install }: SandboxOptions): Promise<LocalSandbox | string> {
@@ -46,7 +48,7 @@ export async function openLocalSandbox({ code, base, install }: SandboxOptions):
       const isNew = !used.has(id);
       used.add(id);
       if (isNew && install) await run(id, installing(base));
-      return run(id, trial);
+      return run(id, borrowed.length > 0 ? { ...trial, command: LINK_MODULES + trial.command } : trial);
     },
     async close() {
       for (const id of used) await workspaces.discard(id);

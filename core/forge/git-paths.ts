@@ -22,7 +22,11 @@ function expandBraces(glob: string): string[] {
   return globs;
 }
 
-const pathsIn = (given: string): string[] => [...new Set([given, ...expandBraces(given)].map(tidy))].filter(Boolean);
+/** Commas may part several, or be in a name. */
+function pathsIn(given: string): string[] {
+  const listed = expandBraces(given).flatMap((each) => [each, ...each.split(/, */)]);
+  return [...new Set([given, ...listed].map(tidy))].filter(Boolean);
+}
 
 /** `app/[id]` is a folder as well as a glob, and a glob may name folders. */
 function specsOf(path: string, isAtAnyDepth: boolean, magic = ""): string[] {

@@ -1,7 +1,7 @@
 import type { Feature } from "../../workers/feature/feature.ts";
 import { codeTools } from "./tools.ts";
 
-export { digestsOf, type Span, showFile, showInContext, spansOf } from "./diffs/diff.ts";
+export { digestsOf, type Span, showFile, spansOf } from "./diffs/diff.ts";
 export { isAsset, type LeftOut, leaveOut } from "./diffs/skip.ts";
 export { repositoryTools } from "./tools.ts";
 export { viewChange } from "./view-change.ts";

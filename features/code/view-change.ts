@@ -63,7 +63,7 @@ export async function viewChange(repository: Repository, head: string, files: Ch
 
   return {
     shown: show(widen(studies, Math.min(spare, roomTokens * SHARES.functions))),
-    relatedTo(part: Shown[]): string {
+    relatedTo: (part: Shown[]): string => {
       const seen = new Set(
         part.flatMap(({ path, text }) => text.match(/^\d+(?=\t)/gm)?.map((line) => `${line} ${path}`)),
       );

@@ -71,6 +71,7 @@ test("search_code gives context and pages, and tells a wrong path from no match"
   expect(await search({ pattern: "y" })).toMatch(/\n50\ty\n.*from=51/);
   expect(await search({ pattern: "y", from: 51 })).toMatch(/^many.go\n51\ty.*\n60\ty$/s);
   expect(await search({ pattern: "y", path: "*.ts" })).toMatch(/^Nothing matches/);
+  expect(await search({ pattern: "^[4y]", exclude: "*.md, *.go" })).toBe("a.ts\n4\t4");
   expect(await search({ pattern: "Köln" })).toContain("not UTF-8");
   await expect(search({ pattern: "y", path: "src" })).rejects.toThrow('no file is in the path "src"');
   await expect(search({ pattern: "y", exclude: "*.{ts,go}" })).rejects.toThrow("excludes every file");
@@ -106,6 +107,17 @@ money.ts
 2\t  return Math.floor(amount);
 3\t}
 </quote>`);
+});
+
+test("a method's few callers are given though they do not name its file", async () => {
+  const user = (params) => `class User\n  def valid?(${params})\n    true\n  end\nend\n`;
+  const { view } = repositoryWith(
+    { "user.rb": user("at"), "gate.rb": "def admit(person)\n  person.valid?(1)\nend\n", "form.rb": "valid?\n" },
+    { "user.rb": user("at, zone") },
+  );
+  const { related } = await view();
+  expect(related).toContain("gate.rb, in admit\n2\t");
+  expect(related).not.toContain("form.rb");
 });
 
 test("a hunk reaches its whole function where there is room, and else says where it lies", async () => {

@@ -1,12 +1,11 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { packagePath } from "../../core/package-path.ts";
 import { startGitHub } from "../support/github/index.ts";
 import { http, startModel, tool } from "../support/model.ts";
 import { createFolder } from "../support/product.ts";
-import { file, finding, heddle, isReading, judging, run, submitting } from "./setup.ts";
+import { file, finding, heddle, judging, submitting } from "./setup.ts";
 
 const scripted = async (script) => Object.assign(await startModel(), { script });
 

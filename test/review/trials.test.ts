@@ -153,7 +153,7 @@ async function inTerminal(args, command, prepare) {
 
 test("the terminal runs the checks and a reproduction on a copy, with the user's packages and nothing else of theirs", async () => {
   const look =
-    'node -p "require(\'dep\')"; cat .env /node_modules/.cache/*; echo "[$MINE$PROXY]"; touch made /node_modules/made';
+    'node -p "require(\'./node_modules/dep\')"; cat .env /node_modules/.cache/*; echo "[$MINE$PROXY]"; touch made /node_modules/made';
   const mine = {
     ".env": "private",
     "node_modules/.cache/x": "private",

@@ -40,18 +40,26 @@ const usesOf = (name: string, file: Parsed) => file.uses.filter((use) => use.nam
 
 /** `isWhole` where `files` are all that spell the name. */
 function usersOf(path: string, { name, how }: Altered, files: Parsed[], isWhole: boolean): Related {
-  const isOnlyOne = isWhole && isDistinct(name) && definersOf(name, files).every(({ file }) => file.path === path);
+  const definers = definersOf(name, files);
+  const isOnlyOne = isWhole && definers.every(({ file }) => file.path === path);
+  const count = files.flatMap((file) => usesOf(name, file)).length;
+  // Whoever is handed an object can call its methods, and need not name its file.
+  const isRare = count <= FEW_USES && definers.some(({ each }) => each.kind === "function");
+  const callsMethod = (file: Parsed) =>
+    usesOf(name, file).some(({ line }) => file.lines[line - 1]?.includes(`.${name}`));
+  const meansIt = (file: Parsed) =>
+    (isOnlyOne && (isDistinct(name) || (isRare && callsMethod(file)))) || reachOf(file)(path);
   const uses = inTurns(
     files
       .filter((file) => usesOf(name, file).length > 0)
-      .filter((file) => file.path === path || (!shadows(file, name) && (isOnlyOne || reachOf(file)(path))))
+      .filter((file) => file.path === path || (!shadows(file, name) && meansIt(file)))
       .map((file) => usesOf(name, file).map((use) => ({ file, use }))),
   );
   const excerpts = uses
     .filter(({ file, use }) => uses.length <= FEW_USES || file.path === path || isAimedAt(path, file, use))
     .sort((one, other) => testsLast(one.file.path, other.file.path))
     .map(({ file, use }) => useExcerpt(file, use, MAX_LINES.afterCall));
-  const isAll = isWhole && excerpts.length === files.flatMap((file) => usesOf(name, file)).length;
+  const isAll = isWhole && excerpts.length === count;
   return { as: "altered", path, name, how, excerpts, isAll };
 }
 

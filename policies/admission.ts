@@ -1,3 +1,4 @@
+import { givesHelp } from "./chats.ts";
 import type { RepoFile } from "./repo-file.ts";
 import { matches, type Rule, type Subject } from "./rules.ts";
 import type { Policy } from "./schema.ts";
@@ -21,6 +22,8 @@ export type Facts = Subject & {
   /** It is its author's edit of what was admitted as this, and has had no answer yet. */
   corrects?: "request" | "candidate" | "follow_up";
   pressed?: boolean;
+  opensPost?: boolean;
+  isDirect?: boolean;
   /** It is in a DM, on a Channel whose people are let in by pairing. */
   mayPair?: boolean;
   /** Of a stranger who addresses Heddle: in the last hour, the short replies and pairing codes that were given. */
@@ -69,7 +72,15 @@ export function admit(policy: Policy, facts: Facts, rule = ruleFor(policy, facts
   if (rule.do === "ignore") return ignore(rule.name);
 
   const trust = trustIn(policy, facts);
-  const decision = spokenTo(rule, facts, trust) ?? unasked(rule, facts, trust) ?? ignore(whyNot(policy, facts, trust));
+  const isHelp = givesHelp(policy.chats, { names: facts.place, isDirect: facts.isDirect ?? false });
+  const spoken = isHelp
+    ? spokenTo(
+        { ...rule, strangers: true },
+        { ...facts, addressed: facts.addressed || facts.opensPost === true },
+        trust,
+      )
+    : spokenTo(rule, facts, trust);
+  const decision = spoken ?? unasked(rule, facts, trust) ?? ignore(whyNot(policy, facts, trust));
   if (decision.outcome === "ignore") return decision;
   const bar = limitReached(policy, facts, trust, decision) ?? narrowing(facts, trust, decision);
   return bar ? ignore(bar) : decision;

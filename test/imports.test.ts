@@ -10,6 +10,7 @@ const HOMES = [
   [/^@slack\//, "apps/bot/channels/slack/"],
   [/^(?:grammy|@grammyjs)(?:\/|$)/, "apps/bot/channels/telegram/"],
   [/^(?:imapflow|nodemailer\d*|postal-mime|mailauth)(?:\/|$)/, "apps/bot/channels/email/"],
+  [/^(?:@discordjs|discord-api-types)(?:\/|$)/, "apps/bot/channels/discord/"],
   [/^openai(?:\/|$)/, "core/models/"],
   [/^@modelcontextprotocol\//, "features/mcp/"],
   [/^(?:ical\.js|windows-iana)$/, "features/calendars/feed/"],

@@ -25,6 +25,8 @@ export interface Channel {
   readonly hasLinkButtons?: true;
   /** What it has sent stays as it is, so it shows no status. */
   readonly cannotEdit?: true;
+  /** Anyone can write to Heddle there, so a stranger's DM gets a code by which an admin lets them in. */
+  readonly hasPairing?: true;
   readonly forge?: Forge;
   readonly branches?: (place: Place) => Branches;
 
@@ -35,6 +37,8 @@ export interface Channel {
   check?(): Promise<unknown>;
   /** What people write to address Heddle: `@heddle`. */
   mention(): string;
+  /** The link by which an admin adds Heddle to a server of theirs. */
+  invitation?(): string | undefined;
   /** What notifies one of its people, where their name is enough to write it. */
   mentionOf?(name: string): string;
   /** The key of the message at a link, where one message has many links. */

@@ -52,6 +52,8 @@ export type EventDetails = {
   handle?: string;
   /** In a shared inbox: the addresses that a reply to it would go to. */
   recipients?: string[];
+  /** It is the first message of a post in a forum. */
+  opensPost?: true;
   /** It is the press of a button, whose command is its `ask`. */
   pressed?: boolean;
   files?: Attachment[];

@@ -10,6 +10,8 @@ const TOKENS = [
   /(?:[sr]k_live_|npm_|hf_)[A-Za-z\d]{24,}/,
   /A[KS]IA[A-Z\d]{16}(?![A-Za-z\d])/,
   /AIza[\w-]{35}/,
+  // A Discord bot's.
+  /[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}/,
 ];
 
 const SHAPES = new RegExp(

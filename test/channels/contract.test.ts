@@ -3,7 +3,7 @@
  *
  *   env           the settings that turn it on
  *   refused       one of them, with a value that the service refuses
- *   delivered()   resolves once Heddle has taken all that was said
+ *   delivered()   resolves once Heddle, which it is given, has taken all that was said
  *   dm()          what the definition's example account, who is an admin here, has been sent
  *   thread(url)   one Thread, for a Heddle at that address:
  *     ask(text)       that account's request. Resolves to a function that delivers it again

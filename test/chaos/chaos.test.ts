@@ -24,6 +24,8 @@ const HANDS = {
     "429: an answer on telegram arrives",
     "502: a tool's issue is done",
     "Outage: a model call arrives",
+    "SIGKILL: a draft on discord is done",
+    "Lost reply: an answer on discord is done",
   ],
   redis: [
     "SIGSTOP: a model call is done",
@@ -39,6 +41,8 @@ const HANDS = {
     "429: an answer on slack arrives",
     "429: a model call arrives",
     "502: an answer on telegram is done",
+    "SIGKILL: an answer on discord is done",
+    "429: an answer on discord arrives",
   ],
 };
 

@@ -44,7 +44,7 @@ test.each(CHANNELS)("the judge finds each wrong on %s, and none where there is n
   ]);
 });
 
-test.each(["github", "slack"])("the judge sees a copy that was taken back on %s", async (channel) => {
+test.each(["github", "slack", "discord"])("the judge sees a copy that was taken back on %s", async (channel) => {
   const { ask, verdict } = await setUp();
   const [, retractSecond] = await ask(channel, 1, ["Answered1", "Answered1"]);
   const [retractOnly] = await ask(channel, 2, ["Answered2"]);

@@ -46,7 +46,7 @@ export async function startWorld(options: { adminRedelivers: boolean }) {
 
   return {
     services,
-    env: Object.assign({}, ...all.map(({ fake }) => fake.env), model.env),
+    env: Object.assign({}, ...all.flatMap(({ fake, env }) => [fake.env, env]), model.env),
     /** Resolves once it is no longer on its way to Heddle. */
     ask(request: Request, signal: AbortSignal) {
       const { id, channel, isTask, isSlow } = request;

@@ -20,7 +20,7 @@ export async function startEverywhere(policy = {}, settings = {}) {
 
 /** Resolves once all that was said has been dealt with, and every reply that is not held back is out. */
 export async function settle({ db, idle }, ...fakes) {
-  await Promise.all(fakes.map((fake) => fake.delivered?.()));
+  await Promise.all(fakes.map((fake) => fake.delivered?.({ db })));
   // A chat's pace can make a reply wait with nothing due.
   const where = {
     dueAt: { not: null },

@@ -104,7 +104,7 @@ async function factsFor({ services, thread, event, person, replied, correction, 
   const facts = await gatherFacts(db, thread, event, person, followed);
   if (replied) facts.repliesToSession = true;
   if (correction) facts.corrects = correction.as;
-  if (thread.place.owner === event.actor) facts.mayPair = channelOf(services, thread.place).startLink !== undefined;
+  if (thread.place.owner === event.actor) facts.mayPair = channelOf(services, thread.place).hasPairing === true;
   if (event.kind === "revision") facts.paths = await changedPaths(services, thread);
   const rule = (await firstMet(policy.rules, facts)) ?? null;
   if (!facts.isBot && dependsOnTrust(policy, facts, rule))

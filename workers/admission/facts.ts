@@ -63,7 +63,7 @@ export async function gatherFacts(
     countStrangerSessions(db, thread.placeId),
   ]);
   const { previous, beganWithOwn, isBeingAnswered, pull, ...counts } = past;
-  const { labels, paths, conclusion, draft, byBot, pressed } = event.details;
+  const { labels, paths, conclusion, draft, byBot, pressed, opensPost } = event.details;
   return {
     channel: event.channel,
     place: namesOf(thread.place),
@@ -79,6 +79,8 @@ export async function gatherFacts(
     isBot: event.actorKind !== "person",
     addressed: event.addressed,
     pressed,
+    opensPost,
+    isDirect: thread.place.owner !== null || undefined,
     command: event.command ?? undefined,
     muted: thread.muted || pull?.muted === true,
     reviewsPaused: thread.reviewsPaused,

@@ -25,5 +25,5 @@ export type Form = {
   /** What the steps have people paste, such as a manifest. */
   paste?: { called: string; read(): string };
   /** What to do next, once it is on. */
-  connected?(mention: string): string;
+  connected?(mention: string, invitation?: string): string;
 };

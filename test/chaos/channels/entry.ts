@@ -27,6 +27,8 @@ export type Entry = {
 export type Service = {
   /** Gives `env`. Its `target` is set if it sends webhooks, and its `requests` are emptied as the run goes on. */
   fake;
+  /** Further settings. */
+  env?: object;
   /** Resolves once it is no longer on its way to Heddle. It calls `note` first, with the conversation that it is in. */
   ask(asking: { id: number; words: string; by: string; signal: AbortSignal; note: Note }): Promise<unknown>;
   /** How many requests it holds for Heddle to fetch. */

@@ -1,9 +1,10 @@
+import { discord } from "./discord.ts";
 import type { Entry } from "./entry.ts";
 import { github } from "./github.ts";
 import { slack } from "./slack.ts";
 import { telegram } from "./telegram.ts";
 
-export const ENTRIES: Entry[] = [github, slack, telegram];
+export const ENTRIES: Entry[] = [github, slack, telegram, discord];
 
 export const CHANNELS = ENTRIES.map(({ name }) => name);
 

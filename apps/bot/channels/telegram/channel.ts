@@ -30,6 +30,7 @@ export function createChannel(settings: Settings, host: ChannelHost): Channel {
     manner:
       "This is Telegram, read on a phone: answer in a few short sentences of Markdown, with no tables or headings, " +
       "and put the detail behind a link or in a file.",
+    hasPairing: true,
     async start() {
       await identity.start();
       const stopping = new AbortController();

@@ -82,7 +82,7 @@ function describe(call: Call, form: Connection) {
     description,
     steps: form.steps?.(settings.publicUrl ?? origin),
     paste: paste && { called: paste.called, text: paste.read() },
-    connected: mention && form.connected?.(mention),
+    connected: mention && form.connected?.(mention, channel?.invitation?.()),
     version,
     fields,
     isOn: isOn(call, name),

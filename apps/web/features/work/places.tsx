@@ -1,4 +1,5 @@
 import {
+  IconBrandDiscord,
   IconBrandGithub,
   IconBrandSlack,
   IconBrandTelegram,
@@ -17,7 +18,9 @@ export type Place = Data<"threads.list">["places"][number];
 export type Thread = Data<"threads.get">["related"][number];
 
 /** Those that a Channel's definition may name. */
-const ICONS = new Map(Object.entries({ IconBrandGithub, IconBrandSlack, IconBrandTelegram, IconMail }));
+const ICONS = new Map(
+  Object.entries({ IconBrandDiscord, IconBrandGithub, IconBrandSlack, IconBrandTelegram, IconMail }),
+);
 
 const definitionOf = (channel: string) => (globalThis as Visits).heddleChannels?.find(({ name }) => name === channel);
 

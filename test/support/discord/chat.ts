@@ -75,7 +75,8 @@ export class FakeChat {
     return message;
   }
 
-  forward({ author: _, ...original }, options = {}) {
+  forward(message, options = {}) {
+    const original = { ...message, author: undefined };
     const message_reference = { type: MessageReferenceType.Forward, channel_id: original.channel_id };
     return this.say("", { message_reference, message_snapshots: [{ message: original }], ...options });
   }

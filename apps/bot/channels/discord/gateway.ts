@@ -13,9 +13,9 @@ type Options = {
   rest: REST;
   /** One to resume. */
   session: SessionInfo | null;
-  onDispatch(payload: GatewayDispatchPayload): void;
+  onDispatch: (payload: GatewayDispatchPayload) => void;
   /** All that happened until then has been dispatched. */
-  onCurrent(at: number): void;
+  onCurrent: (at: number) => void;
 };
 
 /** One connection to the Gateway, which the library resumes or begins anew whenever it breaks. */

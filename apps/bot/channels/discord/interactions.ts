@@ -77,7 +77,7 @@ export async function takeInteraction(connection: Connection, interaction: APIIn
   };
 
   const spot = guild ? await places.locate(guild, channel) : { thread: directThread(channel, user, timeOf(id)) };
-  if (!spot) return void (await privately(SHUT_OUT).catch(unheard));
+  if (!spot) return privately(SHUT_OUT).catch(unheard);
   const actor = guild && member ? people.meet(guild, user, member.roles) : actorOf(user);
   const event = {
     key: `${CHANNEL}:interaction:${id}`,

@@ -15,7 +15,7 @@ export const escaped = (text: string): string =>
   text.replace(MARKUP, "\\$&").replace(/@(?=everyone|here)/g, `@${WORD_JOINER}`);
 
 /** Discord has no longer fence for code that holds one. */
-const unfenced = (code: string, run: RegExp) => code.replace(run, (ticks) => [...ticks].join(WORD_JOINER));
+const unfenced = (code: string, run: RegExp) => code.replace(run, (ticks) => ticks.split("").join(WORD_JOINER));
 
 const plain = (node: Nodes): string =>
   "value" in node

@@ -46,7 +46,8 @@ export function jobFor(connection: Connection, { t: type, d: data }: GatewayDisp
       return { lane: data.id, run: () => takeInteraction(connection, data), cannotWait: true };
     case Dispatch.ThreadCreate:
     case Dispatch.ThreadUpdate:
-      return void places.noteThread(data);
+      places.noteThread(data);
+      return;
     case Dispatch.ThreadDelete: {
       const key = `${CHANNEL}:${data.guild_id}/${data.parent_id}/${data.id}`;
       return { lane: data.id, run: async () => host.receive(deletionsOf(await stored.messagesIn(key), DELETED_TITLE)) };

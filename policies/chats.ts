@@ -11,7 +11,7 @@ const repository = z
 const chat = z
   .strictObject({
     place: oneOrMore(patternWithChannel).describe(
-      "The chat, such as `slack:#api` or `telegram:chat:-100123`. A wildcard never matches a DM.",
+      "The chat, such as `slack:#api`, `telegram:chat:-100123` or `discord:1100/1200`. A wildcard never matches a DM.",
     ),
     repositories: oneOrMore(repository)
       .optional()

@@ -15,7 +15,9 @@ export const trustSchema = z.strictObject({
   members: z
     .boolean()
     .default(true)
-    .describe("Whether people with write access, full Slack members and paired Telegram users are trusted."),
+    .describe(
+      "Whether people with write access, full Slack members, holders of a trusted Discord role and paired people are trusted.",
+    ),
 });
 
 /** `given` is what the settings, pairing and the Channel say of a person, before the policy has its word. */

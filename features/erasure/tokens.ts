@@ -56,7 +56,7 @@ export function cutOut(text: string, tokens: Token[], chosen: ReadonlySet<Token>
 }
 
 const CALENDAR = `monday tuesday wednesday thursday friday saturday sunday january february march april may june july
-  august september october november december github slack telegram api app http https www com repo`;
+  august september october november december github slack telegram discord api app http https www com repo`;
 
 /** SCOWL's lists, by how common their words are. */
 function listed(...sizes: number[]): Set<string> {

@@ -18,7 +18,7 @@ export const settingsSchema = z.object({
     .url({ protocol: /^https?$/, error: "must be a URL such as https://hooks.example.com/heddle.", abort: true })
     .refine((url) => !new URL(url).username && !new URL(url).password, "must hold no name or password.")
     .optional()
-    .describe("An address that gets every Alert too. Set it if no admin is on Slack or Telegram."),
+    .describe("An address that gets every Alert too. Set it if no admin is on Slack, Telegram or Discord."),
   HEDDLE_BULLETIN_AT: z
     .string()
     .toLowerCase()

@@ -54,7 +54,7 @@ test("every other setting of Heddle's that a page names exists", async () => {
   const texts = [...nodesOf("inlineCode"), ...shellCommands.map(({ words, at }) => ({ value: words.join(" "), at }))];
   const named = texts.flatMap(({ value, at }) =>
     (value.match(SETTING) ?? [])
-      .filter((name) => /^(?:HEDDLE|OPENAI|GITHUB|SLACK|TELEGRAM)_/.test(name))
+      .filter((name) => /^(?:HEDDLE|OPENAI|GITHUB|SLACK|TELEGRAM|DISCORD)_/.test(name))
       .map((name) => ({ name, at })),
   );
   expect(await faultsIn(named, ({ name }) => checkName(name))).toEqual([]);

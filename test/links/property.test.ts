@@ -1,12 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { renderer } from "../../apps/bot/channels/discord/render.ts";
 import { renderParts as forGitHub } from "../../apps/bot/channels/github/render.ts";
 import { renderParts as forSlack } from "../../apps/bot/channels/slack/render.ts";
 import { renderParts as forTelegram } from "../../apps/bot/channels/telegram/render.ts";
 import { inertMarkdown } from "../../core/links/inert.ts";
 import { joinChecked, splitChecked } from "../../core/links/pieces.ts";
 import { atOnce } from "../../core/pausable.ts";
-import { isAllowed, leadsOut, onGitHub, onSlack, onTelegram } from "./readers.ts";
+import { isAllowed, leadsOut, onDiscord, onGitHub, onSlack, onTelegram } from "./readers.ts";
 
 const RUNS = { seed: Number(process.env.SEED ?? 15), numRuns: Number(process.env.RUNS ?? 400) };
 
@@ -44,6 +45,7 @@ test.each([
   ["GitHub", forGitHub, onGitHub],
   ["Slack", forSlack, onSlack],
   ["Telegram", forTelegram, onTelegram],
+  ["Discord", (text) => renderer.partsOf(text), onDiscord],
 ])("whatever a model writes, %s gets no link or picture that leads out", (_, render, read) => {
   fc.assert(
     fc.property(checked, (text) => expectNoWayOut(render(text).flatMap(read), [text, render(text)])),

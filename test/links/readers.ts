@@ -61,3 +61,9 @@ export function onSlack({ styled, unstyled }) {
   const fallback = styled.text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
   return [...[...styled.blocks, ...unstyled.blocks].flatMap(walk), ...inWords(fallback)];
 }
+
+/** Outside code, Discord links whatever begins with a scheme, and nothing else. */
+export function onDiscord(content) {
+  const words = content.replace(/\\([^])|```[^]+?```|``[^]+?``|`[^`]+`/g, (_, escaped = " ") => escaped);
+  return (words.match(/https?:\/\/[^\s<>]+/gi) ?? []).flatMap(inWords);
+}

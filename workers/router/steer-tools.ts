@@ -19,9 +19,12 @@ import { promiseReport } from "../session/others.ts";
 import { mayChoose } from "./exposed.ts";
 import { isFolded, sessionCards, visibleSessions } from "./sessions.ts";
 
-/** Whether this person was told that their replies from this Thread would reach the Session. */
-const isRelayed = async (db: Db, id: string, threadId: string, requester: string): Promise<boolean> =>
-  (await db.relay.count({ where: { id, threadId, requester } })) > 0;
+/** Whether this person was told that their replies would reach the Session. They do from that Thread, and from their DMs. */
+async function isRelayed({ services, thread, person }: RouterContext, id: string): Promise<boolean> {
+  const accounts = person?.accounts ?? [];
+  const threadId = accounts.includes(thread.place.owner ?? "") ? undefined : thread.id;
+  return (await services.store.db.relay.count({ where: { id, threadId, requester: { in: accounts } } })) > 0;
+}
 
 /** A reply's own words, as an Event of no Thread: not what it quotes, nor its files. Returns its id. */
 async function relayCopy(db: Db, sessionId: string, { id, channel, actor, actorName, text, sentAt }: Event) {
@@ -77,7 +80,7 @@ export const feedSessionTool = routerTool({
     const { services, thread, items, origin } = context;
     const { session, steerer, request } = await steerable(context, id);
     const mayHear = await mayRead(services, session, audienceOf(thread.place));
-    if (!mayHear && !(await isRelayed(services.store.db, id, thread.id, request.requester))) {
+    if (!mayHear && !(await isRelayed(context, id))) {
       throw new DeniedError(
         `That Session reports to people who cannot read this Thread. Ask them to write in ${whereIs(session)}, or to have an admin join the two in a space.`,
       );

@@ -11,7 +11,7 @@ export const SECTIONS: { title: string; description?: string; fields: Field[] }[
     description: "Whose requests Heddle takes.",
     fields: [
       field.switch("trust.members", "Trust members", {
-        help: "People with write access, full Slack members and paired Telegram users.",
+        help: "People with write access, full Slack members, holders of a trusted Discord role and paired people.",
       }),
       field.list("trust.trusted", "Also trust", {
         help: "They may ask anywhere, and gain no write access.",

@@ -53,7 +53,7 @@ export default async function Activity({ searchParams }: PageProps) {
         ]}
         empty={
           <Nothing besides="link" title="Heddle has heard nothing yet" action={<TalkButton />}>
-            Mention it on GitHub, Slack or Telegram, and the Event will appear here within a second or two.
+            Mention it on GitHub or in a chat, and the Event will appear here within a second or two.
           </Nothing>
         }
       />

@@ -73,7 +73,7 @@ export default async function PeoplePage() {
   return (
     <Page
       title="People"
-      description="Who may open this console, who is let in on Telegram, and whose accounts are one person's."
+      description="Who may open this console, who is let in by pairing, and whose accounts are one person's."
     >
       <Live />
       {mismatches.length > 0 && (
@@ -122,7 +122,7 @@ export default async function PeoplePage() {
       </Section>
       <Section
         title="Pairing"
-        description="A stranger who writes to Heddle on Telegram gets a code. Anyone can take any name there, so have them give you the code."
+        description="A stranger who writes to Heddle on Telegram or Discord gets a code. Anyone can take any name there, so have them give you the code."
       >
         <DataTable
           rows={pairings}

@@ -127,7 +127,7 @@ export const peopleCommands: Record<string, Command> = {
     async run(admitted, actor = "") {
       requireAdmin(admitted);
       await revokePairing(admitted.tx, admitted.services, actor.toLowerCase(), admitted.event.actor);
-      return `${codeSpan(actor)} is no longer paired.`;
+      return `${codeSpan(actor)} is no longer paired. If they write to me in a DM, they get a new code to give you.`;
     },
   },
 
@@ -140,8 +140,9 @@ export const peopleCommands: Record<string, Command> = {
   unlink: {
     follows: [ALONE, AN_ACCOUNT],
     async run({ services, tx, event }, account = event.actor) {
+      const subject = account === event.actor ? "This account" : codeSpan(account);
       const wasLinked = await unlink(tx, services, account.toLowerCase(), event.actor);
-      return `${codeSpan(account)} is ${wasLinked ? "no longer" : "not"} linked with your other accounts.`;
+      return `${subject} is ${wasLinked ? "no longer" : "not"} linked with your other accounts. To link it, say \`link\` in a DM.`;
     },
   },
 };

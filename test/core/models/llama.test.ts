@@ -43,7 +43,9 @@ test("llama.cpp tells a request's window, streams, and refuses a prompt that pas
   expect((await ask()).usage.cachedTokens).toBeGreaterThan(0);
 
   await expect(ask({ messages: [user("x".repeat(9000))] })).rejects.toMatchObject({ kind: "context_too_long" });
-  await expect(tryModels(env, createLog("silent", String))).rejects.toThrow("any-name ran out of tokens first");
+  await expect(tryModels(env, createLog("silent", String), "first")).rejects.toThrow(
+    "any-name ran out of tokens first",
+  );
 });
 
 test("llama.cpp's tool call is read from its stream, and it takes the result back", async () => {

@@ -153,7 +153,7 @@ describe("Claude", () => {
     const { model, ask } = await on("Anthropic", { HEDDLE_STRONG_API_KEY: "" });
     await expect(ask()).rejects.toMatchObject({
       kind: "authentication",
-      detail: expect.stringContaining("401 Invalid key"),
+      detail: expect.stringContaining("401 Invalid bearer token"),
     });
     expect(JSON.stringify(model.calls)).not.toContain("private");
   });

@@ -51,6 +51,12 @@ function strangersCeilings({ strangers, total }: Policy["budgets"], part = 1): C
 export const ceilingsOf = ({ budgets }: Policy, kind: Exclude<keyof Policy["budgets"], "session">): Ceilings =>
   kind === "strangers" ? strangersCeilings(budgets) : budgets[kind];
 
+/** Of a day's or a month's row, but for one stranger's. */
+export function ceilingOf(policy: Policy, { budget, period }: Omit<Budget, "ceiling">): Ceiling | null {
+  const kind = budget.split(" ")[0] as Parameters<typeof ceilingsOf>[1];
+  return ceilingsOf(policy, kind)[period.length > "2026-01".length ? "day" : "month"];
+}
+
 export const isOneStrangers = ({ budget }: Pick<Budget, "budget">): boolean => budget.startsWith("stranger ");
 
 /** Strangers spend from their own budget, so that they cannot use up a Place's. Admins have no personal one. */
@@ -101,8 +107,7 @@ export async function listSpending(db: Db, policy: Policy): Promise<Spending[]> 
     orderBy: [{ period: "desc" }, { tokens: "desc" }],
   });
   return rows.map(({ budget, period, tokens, microUsd, hasUnpriced }) => {
-    const kind = budget.split(" ")[0] as "total" | "muse" | "strangers" | "place" | "person";
-    const ceiling = ceilingsOf(policy, kind)[period === day ? "day" : "month"];
+    const ceiling = ceilingOf(policy, { budget, period });
     return { budget, period, ceiling, tokens: Number(tokens), usd: Number(microUsd) / 1e6, hasUnpriced };
   });
 }

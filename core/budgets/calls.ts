@@ -8,11 +8,11 @@ import { strangerOf } from "../people/allowance.ts";
 import { howToPrice, lackOfPrice, priceOf } from "../policy/prices.ts";
 import type { Redact } from "../secrets/redact.ts";
 import type { Services } from "../services.ts";
+import { alertOfBudget, unpricedKey } from "./alerts.ts";
 import { amountOf } from "./amount.ts";
 import { type Budget, budgetsOf, describeBudget, type Payer } from "./budgets.ts";
 import { type Asked, countCall } from "./count-call.ts";
 import {
-  alertOfBudget,
   BudgetError,
   type NewCall,
   type Reservation,
@@ -112,7 +112,7 @@ async function refuseUnpriced(services: Services, budgets: Budget[], model: stri
   const budget = budgets.find((each) => services.live.dollarCeilings.includes(describeBudget(each).setting));
   if (!budget) return;
   await alertAdmins(services, {
-    key: `unpriced:${model}`,
+    key: unpricedKey(model),
     title: `Calls of ${model} are refused until it has a price`,
     evidence: `${lackOfPrice([model], describeBudget(budget).setting)}. ${howToPrice([model])}`,
   });

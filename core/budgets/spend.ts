@@ -1,10 +1,10 @@
-import { alertAdmins } from "../alerts/alerts.ts";
 import type { Db } from "../database/client.ts";
 import type { ModelCall } from "../database/generated/client.ts";
 import { json, refusalIn } from "../database/statements.ts";
 import { howToPrice, lackOfPrice } from "../policy/prices.ts";
 import type { Services } from "../services.ts";
-import { type Budget, describeBudget, isOneStrangers } from "./budgets.ts";
+import { alertOfBudget, shareOf, WARN_AT } from "./alerts.ts";
+import { type Budget, describeBudget } from "./budgets.ts";
 
 type Books = Pick<Services, "store" | "log">;
 
@@ -14,8 +14,6 @@ export type Amount = { tokens: number; microUsd: number };
 export type Reservation = { budgets: Budget[]; reserved: Amount; isUnpriced?: boolean };
 
 export type NewCall = Pick<ModelCall, "id" | "journalId" | "eventId" | "tier" | "model"> & { isFallback?: boolean };
-
-const WARN_AT = 0.8;
 
 export class BudgetError extends Error {
   override readonly name = "BudgetError";
@@ -41,9 +39,6 @@ export class UnpricedError extends BudgetError {
     this.advice = howToPrice([model]);
   }
 }
-
-const shareOf = ({ ceiling }: Budget, { tokens, microUsd }: Amount): number =>
-  ceiling ? Math.max(tokens / ceiling.tokens, microUsd > 0 ? microUsd / 1e6 / (ceiling.usd ?? Infinity) : 0) : 0;
 
 /**
  * Records a call, and takes the most that it can cost from every budget, or throws. Every call passes through the
@@ -116,14 +111,6 @@ export async function settle(
     if (row.period && shareOf(row, before) < WARN_AT && shareOf(row, row) >= WARN_AT)
       await alertOfBudget(services, row, "80% used");
   }
-}
-
-export async function alertOfBudget(services: Books, budget: Budget, state: "80% used" | "used up"): Promise<void> {
-  // It is no fault, and strangers could otherwise fill the admins' DMs.
-  if (isOneStrangers(budget)) return;
-  const title = `The budget "${budget.budget}"${budget.period && ` of ${budget.period}`} is ${state}`;
-  const evidence = `\`heddle budgets\` shows the spending. The policy sets the ceiling, under \`${describeBudget(budget).setting}\`.`;
-  return alertAdmins(services, { key: title, title, evidence });
 }
 
 /** A call whose process died may have been charged for, so it costs what it reserved. Its successor or its age shows that it did. */

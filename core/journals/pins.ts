@@ -23,3 +23,8 @@ export async function storedPin<Value>(db: Db, journalId: string, name: string):
 
 /** An Effect for the Session's own Thread that must follow its report. */
 export const AFTER_REPORT = "after the report";
+
+/** The name of the pin that says why a Turn ended with no answer. */
+export const UNANSWERED = "unanswered";
+
+export type Unanswered = { why: string; failed?: true };

@@ -47,7 +47,7 @@ export type Step =
       durationMs: number;
     }
   /** What came of a call that was awaited. With `awaits`, it now hangs on something else. */
-  | { kind: "outcome"; callId: string; text: string; awaits?: Awaited }
+  | { kind: "outcome"; callId: string; text: string; awaits?: Awaited; isUnknown?: true }
   /** The answer before it was posted, though the work goes on. */
   | { kind: "said" }
   /** Stands in the context for the Steps between the task and the one at `upTo`. */

@@ -1,11 +1,13 @@
+import { matchesName } from "../../policies/patterns.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { audit } from "../audit/audit.ts";
 import type { GrantedLevel } from "../database/generated/client.ts";
 import type { Tx } from "../database/store.ts";
-import type { Person } from "../people/accounts.ts";
+import { type Person, personOf } from "../people/accounts.ts";
+import { holdsServer, isToken } from "../people/actors.ts";
 import { actorNamed, bindActor } from "../people/bindings.ts";
-import type { Registry, Services } from "../services.ts";
-import { changeRights, type Removing } from "./removal.ts";
+import type { Services } from "../services.ts";
+import { changeRights } from "./removal.ts";
 import { isAdmin, isShutOut, listAdmins } from "./trust.ts";
 
 /** What a person may do in the console. Each level may do all that those before it may. */
@@ -23,19 +25,37 @@ export async function levelOf(services: Services, person: Person): Promise<Level
   return (await services.store.db.levelGrant.findFirst({ where, orderBy: { level: "desc" } }))?.level;
 }
 
-/** `null` takes the level away. Returns the account. */
-export async function setLevel(services: Registry & Removing, account: string, level: GrantedLevel | null, by: string) {
+/** Where an admin's level comes from. */
+export function sourceOfAdmin({ admins, live }: Services, { id, names }: Person): string {
+  if (matchesName(admins, names)) return "HEDDLE_ADMINS";
+  if (matchesName(live.policy.trust.admins, names)) return "The policy";
+  if (names.some(holdsServer)) return "The server's terminal";
+  return isToken(id) ? "A token" : "An invitation";
+}
+
+/** It is the level of all their linked accounts, and `null` takes it away. Refuses what would not take effect. */
+export async function setLevel(services: Services, account: string, level: GrantedLevel | null, by: string) {
+  const { store, live } = services;
   const name = services.parseActor(account);
-  await services.store.transaction((tx) => changeRights(tx, services, by, () => storeLevel(tx, name, level, by)));
+  const person = await personOf(store.db, await actorNamed(store.db, name));
+  if (isAdmin(services, person))
+    throw new Refusal(
+      "conflict",
+      `${sourceOfAdmin(services, person)} makes ${name} an admin, so nothing was changed. End that first.`,
+    );
+  if (level && isShutOut(live.policy, person))
+    throw new Refusal("conflict", `The policy shuts ${name} out, under trust.untrusted, so nothing was changed.`);
+  await store.transaction((tx) => changeRights(tx, services, by, () => storeLevel(tx, name, level, by)));
   return name;
 }
 
 async function storeLevel({ db }: Tx, name: string, level: GrantedLevel | null, by: string): Promise<void> {
   const actor = await (level ? bindActor : actorNamed)(db, name);
+  const { accounts } = await personOf(db, actor);
+  const { count } = await db.levelGrant.deleteMany({ where: { actor: { in: accounts } } });
   if (level) {
-    const grant = { level, grantedBy: by, grantedAt: new Date() };
-    await db.levelGrant.upsert({ where: { actor }, create: { actor, ...grant }, update: grant });
-  } else if ((await db.levelGrant.deleteMany({ where: { actor } })).count === 0) {
+    await db.levelGrant.create({ data: { actor, level, grantedBy: by } });
+  } else if (count === 0) {
     throw new Refusal("not_found", `${name} is neither a viewer nor an operator.`);
   }
   await audit(db, { kind: "setting", action: "level", subject: actor, outcome: level ?? "removed", actor: by });

@@ -4,7 +4,7 @@ import { grantSchema } from "../../policies/grants.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { parsePolicy } from "../../policies/schema.ts";
 import { audit } from "../audit/audit.ts";
-import type { Db } from "../database/client.ts";
+import { closeMendedAlerts } from "../budgets/alerts.ts";
 import type { PolicyVersion, Prisma } from "../database/generated/client.ts";
 import type { Tx } from "../database/store.ts";
 import { ownDollarCeilings, refuseNewLack } from "../policy/prices.ts";
@@ -67,14 +67,16 @@ type Rewrite = (latest: PolicyVersion) => string;
 
 /** Changes of rights go one at a time, so two saves cannot take one number. */
 const addVersion = (tx: Tx, services: Removing, edit: Signature, write: Rewrite) =>
-  changeRights(tx, services, edit.author, () => storeVersion(tx.db, edit, write));
+  changeRights(tx, services, edit.author, () => storeVersion(tx, edit, write));
 
-async function storeVersion(db: Db, { author, note }: Signature, write: Rewrite) {
+async function storeVersion(tx: Tx, { author, note }: Signature, write: Rewrite) {
+  const { db } = tx;
   const latest = await getPolicyVersion(db);
   const source = write(latest);
   if (source === latest.source) return latest;
   const version = latest.version + 1;
   const subject = `version ${version}`;
   await audit(db, { kind: "setting", action: "policy", subject, outcome: "saved", actor: author, content: source });
+  await closeMendedAlerts(tx, parsePolicy(latest.source), parsePolicy(source));
   return db.policyVersion.create({ data: { version, source, author, note } });
 }

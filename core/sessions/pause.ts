@@ -1,4 +1,5 @@
 import type { Tx } from "../database/store.ts";
+import { dropDrafts } from "../effects/drafts.ts";
 import { revoke } from "../queues/leases.ts";
 import { LIVE, refreshStatus, type Session } from "./sessions.ts";
 
@@ -15,6 +16,7 @@ export async function pauseSession(tx: Tx, session: Session): Promise<boolean> {
     await revoke(tx.db, "session", id);
   const { count } = await tx.db.session.updateMany({ where, data: { state: "waiting", waitingFor: RESUME } });
   if (count === 0) return false;
+  await dropDrafts(tx, [session.id]);
   refreshStatus(tx, session);
   return true;
 }

@@ -42,17 +42,32 @@ export async function subscribe(db: Db, sessionId: string, threadId: string, may
  * Threads by now. One that is live keeps its requester, and from now on is held to its steerer's rights too.
  */
 export async function steerSession(tx: Tx, id: string, authority: Authority & { requester: string }) {
-  const { db } = tx;
   refreshStatus(tx, { rootId: id, ...authority });
+  await reopen(tx.db, id, { ...authority, steerers: [] });
+  await addSteerer(tx.db, id, authority.requester);
+}
+
+/** It goes on as its asker's, with the `trust` that they have now, and is held to the rights of whoever retries it too. */
+export async function retrySession(tx: Tx, session: Session, trust: Session["trust"], by: string): Promise<boolean> {
+  refreshStatus(tx, session);
+  await addSteerer(tx.db, session.id, by);
+  return reopen(tx.db, session.id, { trust });
+}
+
+async function reopen(db: Db, id: string, rights: Partial<Authority & Inherited>): Promise<boolean> {
   const { count } = await db.session.updateMany({
     where: { id, state: { notIn: LIVE } },
-    data: { ...authority, steerers: [], state: "running", result: null },
+    data: { ...rights, state: "running", result: null },
   });
   if (count > 0) await db.subscription.updateMany({ where: { sessionId: id }, data: { since: new Date() } });
+  return count > 0;
+}
+
+async function addSteerer(db: Db, id: string, actor: string): Promise<void> {
   await db.$executeRaw`
-    UPDATE "Session" SET steerers = array_append(steerers, ${authority.requester})
-    WHERE id = ${id} AND requester IS DISTINCT FROM ${authority.requester}
-      AND array_position(steerers, ${authority.requester}) IS NULL`;
+    UPDATE "Session" SET steerers = array_append(steerers, ${actor})
+    WHERE id = ${id} AND requester IS DISTINCT FROM ${actor}
+      AND array_position(steerers, ${actor}) IS NULL`;
 }
 
 /** How it stands has changed, so its status is looked at again. */

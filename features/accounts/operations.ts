@@ -3,9 +3,8 @@ import { nameOf, personOf } from "../../core/people/accounts.ts";
 import { isToken } from "../../core/people/actors.ts";
 import { listMismatches } from "../../core/people/bindings.ts";
 import { hashCode } from "../../core/people/codes.ts";
-import { listLevels, setLevel } from "../../core/rights/levels.ts";
+import { listLevels, setLevel, sourceOfAdmin } from "../../core/rights/levels.ts";
 import { rebind } from "../../core/rights/rebind.ts";
-import { matchesName } from "../../policies/patterns.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { action, query, type StoreCall } from "../../workers/feature/operation.ts";
 import { labelAccounts } from "../../workers/operations/labels.ts";
@@ -27,17 +26,12 @@ export const peopleOperations = {
     for (const { personId, actor } of accounts) byPerson.set(personId, [...(byPerson.get(personId) ?? []), actor]);
     const linked = [...byPerson.values()].filter((each) => each.length > 1);
     const label = await labelAccounts(db, [...holders.map(({ actor }) => actor), ...linked.flat()]);
-    function sourceOf(actor: string, names: string[]): string {
-      if (matchesName(services.admins, names)) return "HEDDLE_ADMINS";
-      if (matchesName(services.live.policy.trust.admins, names)) return "The policy";
-      return isToken(actor) ? "A token" : "An invitation";
-    }
     return {
       holders: await Promise.all(
         holders.map(async (each) => {
-          const { names } = await personOf(db, each.actor);
-          const source = each.grantedBy ?? sourceOf(each.actor, names);
-          return { ...each, name: names[0] ?? each.actor, label: label(each.actor), source };
+          const person = await personOf(db, each.actor);
+          const source = each.grantedBy ?? sourceOfAdmin(services, person);
+          return { ...each, name: person.names[0] ?? each.actor, label: label(each.actor), source };
         }),
       ),
       mismatches,

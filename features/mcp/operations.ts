@@ -12,7 +12,6 @@ import { serverSchema, showServer } from "./show.ts";
 import { beginSignIn, callbackAt, finishSignIn } from "./sign-in.ts";
 import { rulesOf } from "./tools.ts";
 
-const FRESH_MS = 10 * SECOND_MS;
 const PATIENCE_MS = 2 * SECOND_MS;
 
 async function inStep({ services }: Call): Promise<Servers> {
@@ -34,9 +33,7 @@ export const mcpOperations = {
     async (call) => {
       const { running, hidden, file } = await inStep(call);
       // None is called connected on old news. One that has a fault is tried again in its own time.
-      const unsure = [...running.values()].filter(
-        ({ server }) => !server.fault && Date.now() - server.checkedAt > FRESH_MS,
-      );
+      const unsure = [...running.values()].filter(({ server }) => !server.fault && !server.isFresh);
       const checks = Promise.all(unsure.map(({ server }) => server.check()));
       await Promise.race([checks, sleep(PATIENCE_MS, undefined, { ref: false })]);
       const servers = [...running.values(), ...hidden].map((each) => showServer(call.services, each));

@@ -1,8 +1,11 @@
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import { messageOf, NoAnswerError } from "../../core/plugins/calls.ts";
+import { SECOND_MS } from "../../core/time.ts";
 import type { ServerConfig } from "./config.ts";
 import type { Connection } from "./connection.ts";
 import { ExpiredError, SignInError } from "./errors.ts";
+
+const FRESH_MS = 10 * SECOND_MS;
 
 type Options = {
   /** Those that it had before this process began. */
@@ -35,6 +38,11 @@ export class McpServer {
 
   get isOpen(): boolean {
     return !!this.#latest?.isOpen && !this.fault;
+  }
+
+  /** It is open, and was lately seen to answer. */
+  get isFresh(): boolean {
+    return this.isOpen && Date.now() - this.checkedAt <= FRESH_MS;
   }
 
   async open(): Promise<Connection> {

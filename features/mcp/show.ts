@@ -46,7 +46,7 @@ type Shown = z.input<typeof serverSchema>;
 function stateOf({ stored }: Listed, server?: McpServer): Pick<Shown, "state" | "fault"> {
   if (!server) return { state: "hidden", fault: "HEDDLE_MCP_CONFIG has a server of this name, which is used instead." };
   if (awaitsFirstSignIn(stored)) return { state: "not_signed_in" };
-  if (!server.fault) return { state: server.isOpen ? "connected" : "connecting" };
+  if (!server.fault) return { state: server.isFresh ? "connected" : "connecting" };
   return { state: server.fault instanceof SignInError ? "refused" : "unreachable", fault: messageOf(server.fault) };
 }
 

@@ -14,6 +14,8 @@ import { eachOnce, listMemories, MAX_MEMORY_LENGTH, type Memory, searchMemories 
 
 /** In characters, for rules and for the other cards. */
 const ROOM = { router: { rules: 2500, cards: 1500 }, session: { rules: 8000, cards: 5000 } };
+/** For the pins of one Place, beside that. */
+export const PIN_ROOM = 3000;
 const MAX_RULES = 200;
 const MAX_RELEVANT = 12;
 const MAX_NOTES = 4;
@@ -27,6 +29,13 @@ export const taskCard = ({ id, priority, createdAt, title }: Task): string =>
 
 const ruleCard = ({ id, author, quote }: Memory) =>
   escapeTags(`- ${id}, ${oneLine(author, 40)}: ${JSON.stringify(quote)}`);
+
+/** What a model wrote about a rule explains it, and is no part of it. */
+const isOnlyRule = ({ kind, text, quote }: Memory) => kind === "rule" && text === quote;
+
+/** All that a pin adds to a prompt. */
+export const pinCard = (memory: Memory): string =>
+  [memory.kind === "rule" && ruleCard(memory), !isOnlyRule(memory) && memoryCard(memory)].filter(Boolean).join("\n");
 
 const isBlank = async (db: Db) => (await db.read`SELECT FROM "Memory" LIMIT 1`).length === 0;
 
@@ -52,15 +61,17 @@ export async function memoryCards(
   ]);
 
   const isRule = ({ id }: Memory) => rules.some((rule) => rule.id === id);
-  const ranked = eachOnce(pinned.filter(isRule), relevant.filter(isRule), rules);
-  const ruleLines = fitting(ranked.map(ruleCard), ROOM[reader].rules);
-  // What a model wrote about a rule explains it, and is no part of it.
-  const others = eachOnce(pinned, relevant.slice(0, 2), notes, relevant, rules).filter(
-    (memory) => !isRule(memory) || memory.text !== memory.quote,
-  );
-  const all = others.map((memory) => memoryCard(memory, ROOM[reader].cards / 4));
-  const cards = fitting(all, ROOM[reader].cards);
-  journal.expose(exposureOfAll(others.slice(0, cards.length)));
+  // A newer Memory inherits a pin and may be longer, so pins can outgrow their room.
+  const pins = pinned.slice(0, fitting(pinned.map(pinCard), 2 * PIN_ROOM).length);
+  const isLoose = ({ id }: Memory) => !pins.some((pin) => pin.id === id);
+  const ranked = eachOnce(relevant.filter(isRule), rules).filter(isLoose);
+  const ruleLines = [...pins.filter(isRule).map(ruleCard), ...fitting(ranked.map(ruleCard), ROOM[reader].rules)];
+  const hasCard = (memory: Memory) => !isRule(memory) || !isOnlyRule(memory);
+  const others = eachOnce(relevant.slice(0, 2), notes, relevant, rules).filter(isLoose).filter(hasCard);
+  const loose = others.map((memory) => memoryCard(memory, ROOM[reader].cards / 4));
+  const whole = pins.filter(hasCard);
+  const cards = [...whole.map((memory) => memoryCard(memory)), ...fitting(loose, ROOM[reader].cards)];
+  journal.expose(exposureOfAll([...whole, ...others].slice(0, cards.length)));
   const leftOut = rules.length - ruleLines.length;
   return paragraphs(
     ruleLines.length > 0 && `## Standing rules here\nTrusted people said these. Follow them.\n${ruleLines.join("\n")}`,

@@ -6,6 +6,7 @@ import { createId } from "../../core/ids.ts";
 import { MAX_QUOTE_LENGTH } from "../../core/markdown/quote.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { auditMemory, type Memory } from "./memory.ts";
+import { requireRoomForPin } from "./pins.ts";
 import { createMemory, lockMemories, supersede } from "./save.ts";
 
 type Change = Pick<Memory, "text" | "topic" | "importance">;
@@ -33,12 +34,14 @@ export async function editMemory(tx: Tx, id: string, change: Change, edit: Event
   const by = { actor: edit.actor };
   await auditMemory(tx.db, next.id, "saved", by, change.text);
   await supersede(tx.db, id, next, by);
+  if (old.pinned && next.text.length > old.text.length) await requireRoomForPin(tx.db, next);
   return next.id;
 }
 
 export async function pinMemory(db: Db, id: string, pinned: boolean, actor: string): Promise<void> {
-  const { kind } = await lockCurrent(db, id);
-  if (kind === "note" && pinned) throw new Refusal("invalid", "A working note expires, so it cannot be pinned.");
+  const memory = await lockCurrent(db, id);
+  if (memory.kind === "note" && pinned) throw new Refusal("invalid", "A working note expires, so it cannot be pinned.");
+  if (pinned) await requireRoomForPin(db, memory);
   await db.memory.update({ where: { id }, data: { pinned } });
   await auditMemory(db, id, pinned ? "pinned" : "unpinned", { actor });
 }

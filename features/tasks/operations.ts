@@ -6,15 +6,17 @@ import { TaskPriority, TaskState } from "../../core/database/generated/enums.ts"
 import type { Tx } from "../../core/database/store.ts";
 import { actorNamed } from "../../core/people/bindings.ts";
 import type { Services } from "../../core/services.ts";
+import { isLive, type Session } from "../../core/sessions/sessions.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { inAudiences, inPlaces } from "../../workers/feature/caller.ts";
 import { byId } from "../../workers/feature/input.ts";
 import { action, query } from "../../workers/feature/operation.ts";
 import { labelAccounts, labelThreads } from "../../workers/operations/labels.ts";
 import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "../../workers/operations/paging.ts";
-import { found, inert, inertRows, pick } from "../../workers/operations/reading.ts";
+import { found, gistOf, inert, inertRows, pick } from "../../workers/operations/reading.ts";
 import { beginPlan, beginTask, homesOf } from "./begin.ts";
 import { dropPlan, getPlan, listPlans } from "./plans.ts";
+import { resultOfWork } from "./show.ts";
 import { addTask, changeTask, closeTask, getTask, listTasks, reopenTask, type Task, UNFINISHED } from "./tasks.ts";
 
 const MAX_OPEN = 300;
@@ -28,7 +30,11 @@ const fields = z.object({
 const ownerOf = async ({ parseActor }: Services, { db }: Tx, given?: string) =>
   given?.trim() ? actorNamed(db, parseActor(given)) : null;
 
-const laneOf = ({ state, priority }: Task) => (state === "open" ? priority : state === "running" ? state : "closed");
+function laneOf({ state, priority }: Task, session?: Session) {
+  if (!UNFINISHED.includes(state)) return "closed";
+  // A Session that is retried is at work on its task again.
+  return state === "running" || (session && isLive(session)) ? "running" : priority;
+}
 
 const record = (db: Db, subject: string, outcome: string, actor: string) =>
   audit(db, { kind: "decision", action: "task", subject, outcome, actor });
@@ -50,7 +56,9 @@ const taskSchema = z.object({
 export const taskOperations = {
   board: query(
     { needs: "viewer", input: z.object({ place: z.string().optional(), id: z.string().optional() }) },
-    async ({ services: { store, channels }, caller }, { place, id }) => {
+    async (call, { place, id }) => {
+      const { caller } = call;
+      const { store, channels } = call.services;
       const { db } = store;
       const within = { reach: caller.reach, id, placeIds: place ? [place] : undefined };
       const [open, closed, places] = await Promise.all([
@@ -64,7 +72,9 @@ export const taskOperations = {
       ]);
       const all = [...open, ...closed];
       const owners = all.map(({ owner }) => owner);
-      const [person, homes, plans] = await Promise.all([
+      const sessionIds = all.flatMap(({ sessionId }) => sessionId ?? []);
+      const [sessions, person, homes, plans] = await Promise.all([
+        db.session.findMany({ where: { id: { in: sessionIds }, ...inAudiences(caller) } }),
         labelAccounts(db, owners),
         homesOf(db, open),
         db.plan.findMany({ where: { id: { in: all.flatMap(({ planId }) => planId ?? []) } } }),
@@ -78,9 +88,12 @@ export const taskOperations = {
         tasks: all.map((task) => {
           const { id, owner } = task;
           const own = placesById.get(task.placeId);
+          const session = sessions.find((each) => each.id === task.sessionId);
+          const result = session && resultOfWork(task, session);
           return {
             ...pick(task, "id", "title", "state", "priority", "owner", "url", "sessionId"),
-            lane: laneOf(task),
+            lane: laneOf(task, session),
+            result: result && { ...result, why: result.why && gistOf(call, result.why) },
             place: own?.name,
             needsIssue: !homes.has(id) && Boolean(channels.get(own?.channel ?? "")?.forge),
             doer: task.workflow ?? task.role ?? (owner && person(owner)),

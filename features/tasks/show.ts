@@ -5,6 +5,8 @@ import { exposureOfAll } from "../../core/events/exposure.ts";
 import { idsOf } from "../../core/ids.ts";
 import { nameOf } from "../../core/people/accounts.ts";
 import type { Place } from "../../core/places/places.ts";
+import type { Result } from "../../core/receipts/results.ts";
+import type { Session } from "../../core/sessions/sessions.ts";
 import { oneLine, paragraphs } from "../../core/text.ts";
 import { numbered } from "../../workers/feature/naming.ts";
 import { listPlans, OPEN_PLANS, type Plan } from "./plans.ts";
@@ -23,6 +25,15 @@ export async function withNames(db: Db, tasks: Task[]): Promise<Task[]> {
   const names = new Map<string | null, string>();
   for (const actor of new Set(tasks.flatMap(({ owner }) => owner ?? []))) names.set(actor, await nameOf(db, actor));
   return tasks.map((task) => ({ ...task, owner: names.get(task.owner) ?? task.owner }));
+}
+
+/** What came of the latest work on a task, once that has ended. */
+export function resultOfWork({ isLeftOpen }: Task, { state, result }: Session): Result | undefined {
+  const why = result ?? undefined;
+  if (state === "failed") return { label: "failed", tone: "bad", why };
+  if (state === "stopped") return { label: "stopped", tone: "quiet", why };
+  if (state !== "done") return;
+  return isLeftOpen ? { label: "not finished", tone: "waiting", why } : { label: "done", tone: "good", why };
 }
 
 export function taskLine(task: Task, maxLength: number): string {

@@ -38,7 +38,7 @@ export async function prepareTask(services: Services, db: Db, task: Task, thread
     const comesOf = { steerers: [...(brief ? [requester] : []), ...task.steerers], exposure: task.exposure };
     const work = { ...authority, comesOf, brief: paragraphs(title, brief) };
     const sessionId = await start(tx, { ...work, mayOwn: thread.kind !== "chat" });
-    await tx.db.task.update({ where: { id }, data: { sessionId } });
+    await tx.db.task.update({ where: { id }, data: { sessionId, isLeftOpen: false } });
     if (task.planId) wakeTask(tx, task);
     return true;
   };

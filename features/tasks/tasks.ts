@@ -113,27 +113,30 @@ async function stopWork(tx: Tx, { sessionId }: Task, by: string): Promise<void> 
 /** A Session's report closes its task. After a failure or a stop, the task waits for a person. */
 export async function settleTask(tx: Tx, { id: sessionId, state }: Pick<Session, "id" | "state">): Promise<void> {
   const tasks = await tx.db.task.updateManyAndReturn({
-    where: { sessionId, state: { in: state === "done" ? UNFINISHED : ["running"] } },
+    where: { sessionId, isLeftOpen: false, state: { in: state === "done" ? UNFINISHED : ["running"] } },
     data: { state: state === "done" ? "done" : "open" },
   });
   for (const task of tasks) if (task.planId) wakeTask(tx, task);
 }
 
-/** Parts a task from its Session, whose report then closes nothing. It waits for a person, and so does its plan. */
+/** Its Session's report then closes nothing. The task waits for a person, and so does its plan. */
 export async function leaveOpen(tx: Tx, sessionId: string): Promise<void> {
   const where = { sessionId, state: { in: UNFINISHED } };
-  for (const task of await tx.db.task.updateManyAndReturn({ where, data: { state: "open", sessionId: null } }))
+  for (const task of await tx.db.task.updateManyAndReturn({ where, data: { state: "open", isLeftOpen: true } }))
     if (task.planId) wakeTask(tx, task);
 }
 
 /** A Session that only starts another has not done its task, which ends with that one. */
 export const passTaskOn = ({ db }: Tx, from: string, to: string) =>
-  db.task.updateMany({ where: { sessionId: from, state: { in: UNFINISHED } }, data: { sessionId: to } });
+  db.task.updateMany({
+    where: { sessionId: from, isLeftOpen: false, state: { in: UNFINISHED } },
+    data: { sessionId: to },
+  });
 
 /** It waits for a person: it is neither offered again nor started by its plan. */
 export async function reopenTask({ db }: Tx, id: string): Promise<void> {
   const where = { id, state: { notIn: UNFINISHED } };
-  const data = { state: "open", offeredAt: new Date(), sessionId: null } as const;
+  const data = { state: "open", offeredAt: new Date(), sessionId: null, isLeftOpen: false } as const;
   const { count } = await db.task.updateMany({ where, data });
   if (count === 0) throw new Refusal("conflict", "That task is not closed.");
 }

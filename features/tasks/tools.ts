@@ -164,12 +164,12 @@ export const taskTools = [
     isLent: async ({ services: { store }, session: { id, parentId, requester } }) =>
       !parentId &&
       requester !== null &&
-      (await store.db.task.count({ where: { sessionId: id, state: { in: UNFINISHED } } })) > 0,
+      (await store.db.task.count({ where: { sessionId: id, isLeftOpen: false, state: { in: UNFINISHED } } })) > 0,
     description:
       "Your work is for a task, which your report closes as done, so that whatever is planned next may begin. If you could not do it, or only part of it, call this before you report.",
     args: z.object({}),
     run: async (_, { services, session }) => {
-      const task = await services.store.db.task.findFirst({ where: { sessionId: session.id } });
+      const task = await services.store.db.task.findFirst({ where: { sessionId: session.id, isLeftOpen: false } });
       if (!task) return "It stays open already.";
       return {
         text: `It stays open. Report what is left and why, and that ${codeSpan(`begin task: ${task.title}`)} tries again and ${codeSpan(`close task: ${task.title}`)} passes it over.`,

@@ -2,6 +2,7 @@ import type { Fault } from "../../core/alerts/faults.ts";
 import { containerHint } from "../../core/config/container.ts";
 import { type Environment, SettingError } from "../../core/config/settings.ts";
 import { saveReadings } from "../../core/health/health.ts";
+import { latestCall } from "../../core/health/model-calls.ts";
 import { readModelSettings, type TierSettings } from "../../core/models/settings.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
@@ -43,14 +44,20 @@ function readModels(env: Environment) {
 export async function checkModels(services: Services, lease: Lease, env: Environment, settings: WatchSettings) {
   const { first, hasSecond } = readModels(env);
   const held = new Set<string>();
+  const faulty = new Set<string>();
   const readings = [];
   for (const name of ["fast", "strong"] as const) {
     const stuck = (await resume(services, lease, name, settings.retryMs)).at(-1);
     if (stuck) held.add(name);
     const fault = stuck?.evidence ?? (first && (await probe(first[name])));
-    if (stuck || first) readings.push({ name, ok: !fault, detail: fault ?? "No fault found." });
+    if (fault) faulty.add(name);
+    // A server that is alive may still refuse its model or its key. The work that failed has raised that Alert.
+    const detail = fault ?? (await latestCall(services, name))?.fault;
+    if (stuck || first) readings.push({ name, ok: !detail, detail: detail ?? "No fault found." });
   }
-  const failing = (await saveReadings(services.store.db.write, "model", readings)).filter(({ ok }) => !ok);
+  const failing = (await saveReadings(services.store.db.write, "model", readings)).filter(({ name }) =>
+    faulty.has(name),
+  );
   const sure = failing.filter(({ name, forMs }) => held.has(name) || forMs >= settings.patienceMs);
   const covered = sure.filter(({ name }) => hasSecond && !held.has(name));
   const down = sure.filter((each) => !covered.includes(each));

@@ -85,6 +85,7 @@ async function remedy({ context, watch, lease }: Look, trouble: Trouble): Promis
     await stop(services, lease, session.id, {
       reason: REASONS[trouble.kind],
       advice: ASK_AGAIN,
+      about: `${session.id}:${watch.runStart}`,
       evidence: `${session.id} (${session.role}): ${trouble.evidence}`,
       done: `${tried}, then stopped it.`,
     });

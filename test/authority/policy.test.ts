@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { findReceipts } from "../../core/effects/receipts.ts";
 import { ensureBuiltInRoles, resetRole, roleHistory, saveRole } from "../../core/policy/roles.ts";
 import { diffVersions, getPolicyVersion } from "../../core/policy/versions.ts";
+import { findReceipts } from "../../core/receipts/receipts.ts";
 import { rollBackPolicy, savePolicy } from "../../core/rights/save-policy.ts";
 import { acting, underPolicy } from "../support/authority.ts";
 import { delegating, eventually, gate, REQUESTS, startServer, until } from "../support/heddle.ts";

@@ -1,10 +1,8 @@
-import { expect, onTestFinished, test } from "vitest";
-import { Connections } from "../../apps/bot/connections/connections.ts";
-import { readSettings } from "../../apps/bot/settings.ts";
+import { expect, test } from "vitest";
 import { eventually, startHeddle } from "../support/heddle.ts";
 import { http, passingTrial, startModel } from "../support/model.ts";
 import { barriers, openConsole } from "./browser.ts";
-import { operationsOf } from "./operations.ts";
+import { connectionsOf } from "./operations.ts";
 
 const NO_MODEL = {
   OPENAI_BASE_URL: undefined,
@@ -12,14 +10,6 @@ const NO_MODEL = {
   HEDDLE_FAST_MODEL: undefined,
   HEDDLE_STRONG_MODEL: undefined,
 };
-
-/** As a second process that serves the console would have them. */
-async function connectionsOf(heddle) {
-  const connections = new Connections(heddle.env, readSettings(heddle.env));
-  await connections.watch(heddle.db, heddle.services.log);
-  onTestFinished(() => connections.stop());
-  return (await operationsOf({ ...heddle, connections })).connections;
-}
 
 test("an admin connects a small local model with a price, and touches no file", { timeout: 240_000 }, async () => {
   const heddle = await startHeddle(NO_MODEL);

@@ -1,3 +1,5 @@
+import { onTestFinished } from "vitest";
+import { Connections } from "../../apps/bot/connections/connections.ts";
 import { serviceFor } from "../../apps/bot/console/service.ts";
 import { findVisitor } from "../../apps/bot/console/visitor.ts";
 import { readSettings } from "../../apps/bot/settings.ts";
@@ -18,4 +20,12 @@ export async function operationsOf(
   return serviceFor(call).serve(({ kind, message }) => {
     throw new Error(`${kind}: ${message}`);
   });
+}
+
+/** Those for connections, as a second process that serves the console would have them. */
+export async function connectionsOf(heddle) {
+  const connections = new Connections(heddle.env, readSettings(heddle.env));
+  await connections.watch(heddle.db, heddle.services.log);
+  onTestFinished(() => connections.stop());
+  return (await operationsOf({ ...heddle, connections })).connections;
 }

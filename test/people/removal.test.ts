@@ -39,7 +39,11 @@ test.each([
   ["a rollback", asAdmin, ({ services }) => rollBackPolicy(services, 1, "test")],
   ["a preset", asAdmin, ({ services }) => savePolicy(services, { source: presetSource("company"), author: "test" })],
   ["the console", asOperator, ({ services }) => setLevel(services, "Grace", null, "test")],
-  ["the untrusted list", asOperator, ({ setPolicy }) => setPolicy({ trust: { untrusted: ["github:GR*"] } })],
+  [
+    "the untrusted list",
+    (heddle) => heddle.setPolicy({}).then(() => asOperator(heddle)),
+    ({ setPolicy }) => setPolicy({ trust: { untrusted: ["github:GR*"] } }),
+  ],
   [
     "unlinking",
     ({ db }) =>

@@ -16,7 +16,7 @@ export const OWN_FAULT: Failure = {
 
 /** Whoever asked hears of it. Admins do where nobody asked, or where the fault is theirs to mend. */
 export async function tellOfFailure(tx: Tx, log: Log, origin: Origin, failure: Failure): Promise<void> {
-  const { reason, advice, evidence, done } = failure;
+  const { reason, advice, evidence, about, done } = failure;
   const { requester, thread, eventId } = origin;
   if (requester) {
     const usual = evidence ? TRY_LATER : ASK_AGAIN;
@@ -24,7 +24,7 @@ export async function tellOfFailure(tx: Tx, log: Log, origin: Origin, failure: F
   }
   if (requester && !evidence) return;
   await raiseAlert(tx, log, {
-    key: `failure:${reason}`,
+    key: `failure:${about ?? reason}`,
     done,
     title: `Work failed: ${reason}`,
     evidence: paragraphs(evidence, `Last seen in ${threadName(thread)}, with the trace ${eventId}.`),

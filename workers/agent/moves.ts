@@ -10,6 +10,8 @@ export type Failure = {
   reason: string;
   advice?: string;
   evidence?: string;
+  /** Sets its Alert apart, where others with the same reason would be other faults. */
+  about?: string;
   /** What was tried first, for admins. */
   done?: string;
   /** The model server is at fault, and the work may be held until that clears. */

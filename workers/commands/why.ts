@@ -1,5 +1,6 @@
-import { findReceipts, type Receipt, receiptOf, showCost } from "../../core/effects/receipts.ts";
 import { anId } from "../../core/events/commands.ts";
+import { findReceipts, type Receipt, receiptOf, showCost } from "../../core/receipts/receipts.ts";
+import { oneLine } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import type { Admitted } from "../feature/admitted.ts";
@@ -12,10 +13,11 @@ export const why: Command = {
   help: "{why}: why I did or did not answer",
   async run(admitted, idOrLink) {
     const receipts = await (idOrLink ? named(admitted, idOrLink) : latest(admitted));
-    return (
-      receipts.map((each) => describe(each, admitted.trust === "admin")).join("\n") ||
-      "Nothing has happened here yet that I had to decide on."
-    );
+    if (receipts.length === 0) return "Nothing has happened here yet that I had to decide on.";
+    return {
+      text: receipts.map((each) => describe(each, admitted.trust === "admin")).join("\n"),
+      exposure: receipts.flatMap(({ result }) => result.exposure ?? []),
+    };
   },
 };
 
@@ -50,16 +52,12 @@ async function named({ tx, thread }: Admitted, idOrLink: string): Promise<Receip
   );
 }
 
-function describe({ event, reason, cost, effects }: Receipt, isAdmin: boolean): string {
+function describe({ event, reason, result, cost }: Receipt, isAdmin: boolean): string {
   const what = `${event.kind === "opened" ? "opening post" : event.kind} of ${showTime(event.sentAt)}`;
-  const undelivered = effects.find(
-    ({ kind, state }) => kind !== "reaction" && (state === "failed" || state === "unknown"),
-  );
   return [
     `- The ${event.url ? `[${what}](${event.url})` : what}: ${reason}`,
+    result.why && oneLine(result.why, 400),
     isAdmin && cost.calls > 0 && `That took ${showCost(cost)}.`,
-    undelivered &&
-      `Delivering my reply ${undelivered.state === "failed" ? "failed" : "may have failed"}: an admin can retry it in the console.`,
   ]
     .filter(Boolean)
     .join(" ");

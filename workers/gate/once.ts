@@ -44,7 +44,7 @@ export async function reportCutOff(context: SessionContext): Promise<void> {
   const text = `Heddle was interrupted while ${tool} ran, so it may or may not have been done. Do not try it again: check with a tool that reads, or tell the asker.`;
   const move = nextMove(journal.run, role.limits);
   const [approved] = [...openCalls(journal.run)].find(([, { id }]) => id === approvalId) ?? [];
-  if (approved) journal.add({ kind: "outcome", callId: approved, text });
+  if (approved) journal.add({ kind: "outcome", callId: approved, text, isUnknown: true });
   else if (move.do === "call")
     journal.add({ kind: "result", callId: move.call.id, text, fault: "tool", durationMs: 0 });
   await journal.commit(async (tx) => {

@@ -2,12 +2,13 @@ import type { Event, Prisma } from "../../core/database/generated/client.ts";
 import { changesOf } from "../../core/effects/done.ts";
 import type { Effect } from "../../core/effects/effect.ts";
 import { isStatus } from "../../core/effects/effects.ts";
-import { reasonFor } from "../../core/effects/receipts.ts";
 import { factsOf } from "../../core/events/events.ts";
+import { reasonFor } from "../../core/receipts/receipts.ts";
+import { readResults } from "../../core/receipts/results.ts";
 import { type Caller, inAudiences, inPlaces } from "../feature/caller.ts";
 import type { Call } from "../feature/operation.ts";
 import { threadsById } from "./places.ts";
-import { gistOf, pick } from "./reading.ts";
+import { excerpt, gistOf, pick } from "./reading.ts";
 
 /** An Event with no Thread has no Audience, and is for operators. */
 export const readableEvents = (caller: Caller): Prisma.EventWhereInput =>
@@ -35,50 +36,23 @@ async function withdrawn({ services, caller }: Call, events: Event[]): Promise<(
 /** By which Heddle knows its own comments again. No reader of theirs sees it. */
 const MARKER = /^<!-- [\w:]+ -->/;
 
-type Tone = "good" | "busy" | "bad" | "quiet";
-
-const isReply = ({ content, slot }: Effect) =>
-  content.kind !== "reaction" && content.kind !== "removal" && !isStatus({ slot });
-
-/** The end of the story in a few words. */
-function resultOf({ outcome }: Event, effects: Effect[], states: string[]): { label: string; tone: Tone } {
-  const has = (state: Effect["state"]) => effects.some((effect) => effect.state === state);
-  if (!outcome) return { label: "Received", tone: "busy" };
-  if (has("failed") || has("unknown")) return { label: "Not delivered", tone: "bad" };
-  if (states.includes("running")) return { label: "Working", tone: "busy" };
-  if (states.includes("waiting")) return { label: "Waiting", tone: "busy" };
-  if (states.includes("failed")) return { label: "Failed", tone: "bad" };
-  if (states.includes("stopped")) return { label: "Stopped", tone: "quiet" };
-  if (has("pending") || has("sending")) return { label: "Sending", tone: "busy" };
-  if (has("sent")) return { label: "Answered", tone: "good" };
-  if (has("shadow")) return { label: "Shadowed", tone: "quiet" };
-  if (outcome === "follow_up") return { label: "Passed on", tone: "good" };
-  if (outcome === "command") return { label: "Done", tone: "good" };
-  return { label: outcome === "ignore" ? "Ignored" : "No reply", tone: "quiet" };
-}
-
 /** Each Event with the gist of its receipt, in a fixed number of queries. Without `maxLength`, its text is whole. */
 export async function showEvents(call: Call, events: Event[], maxLength?: number) {
   const { db } = call.services.store;
-  const eventId = { in: events.map(({ id }) => id) };
-  const threadIds = events.flatMap(({ threadId }) => threadId ?? []);
-  const [threads, isWithdrawn, sessions, effects, items, turns] = await Promise.all([
+  const [threads, isWithdrawn, resultOf] = await Promise.all([
     threadsById(call, events),
     withdrawn(call, events),
-    db.session.findMany({
-      where: { eventId, parentId: null, ...inAudiences(call.caller) },
-      select: { id: true, eventId: true, role: true, state: true },
-    }),
-    db.effect.findMany({ where: { eventId } }) as Promise<Effect[]>,
-    db.inboxItem.findMany({ where: { eventId, inboxId: { in: threadIds } } }),
-    db.turn.findMany({ where: { threadId: { in: threadIds }, endedAt: null } }),
+    readResults(db, events),
   ]);
+  const sessions = await db.session.findMany({
+    where: { id: { in: events.flatMap((event) => resultOf(event).sessionIds) }, ...inAudiences(call.caller) },
+    select: { id: true, role: true, state: true },
+  });
 
   return events.map((event) => {
-    const { id, actorKind, threadId } = event;
-    const isOwn = (row: { eventId: string }) => row.eventId === id;
-    const isRouting = items.filter(isOwn).some(({ readBy }) => !readBy || turns.some((turn) => turn.id === readBy));
-    const states = [...sessions.filter(isOwn).map(({ state }) => state), ...(isRouting ? ["running"] : [])];
+    const { actorKind, threadId } = event;
+    const { result, sessionIds } = resultOf(event);
+    const why = result.why && !isWithdrawn(event) ? excerpt(call, result.why, 600) : undefined;
     const said = actorKind === "self" ? event.text.replace(MARKER, "") : event.text;
     const text = isWithdrawn(event) ? "" : said;
     return {
@@ -87,8 +61,8 @@ export async function showEvents(call: Call, events: Event[], maxLength?: number
       isWithdrawn: isWithdrawn(event),
       thread: threads.get(threadId ?? ""),
       reason: reasonFor(event, factsOf(event)?.policyVersion ?? null),
-      result: resultOf(event, effects.filter(isOwn).filter(isReply), states),
-      sessions: sessions.filter(isOwn),
+      result: { ...pick(result, "label", "tone"), why },
+      sessions: sessions.filter(({ id }) => sessionIds.includes(id)),
     };
   });
 }

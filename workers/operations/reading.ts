@@ -15,6 +15,10 @@ export const reading = <Schema extends z.ZodType, Result>(
   handle: (call: Call, input: z.output<Schema>) => Promise<Result>,
 ) => query({ needs: "viewer", input }, handle);
 
+export const resultSchema = z
+  .object({ label: z.string(), tone: z.enum(["good", "busy", "waiting", "bad", "quiet"]), why: z.string().optional() })
+  .describe("What came of it, in the console's words.");
+
 /** Redacted before it is cut, since half a secret cannot be recognised. */
 export const excerpt = ({ services }: Call, text: string, maxLength = 200): string =>
   oneLine(services.redact(text.slice(0, maxLength + 10_000)), maxLength);

@@ -7,13 +7,14 @@ import type { Event } from "../../core/events/event.ts";
 import { messageToAnswer } from "../../core/events/replies.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
+import { isPaused } from "../../core/sessions/pause.ts";
 import { lockSession } from "../../core/sessions/reports.ts";
 import { LIVE, originOf, type Session } from "../../core/sessions/sessions.ts";
 import { getThread, isChat, type Thread } from "../../core/threads/threads.ts";
 import { fromNow, SECOND_MS } from "../../core/time.ts";
 import { isReadableIn, type Standing, showStanding } from "./standing.ts";
 
-type Request = Pick<Event, "id" | "threadId" | "receivedAt">;
+type Request = Pick<Event, "id" | "threadId" | "receivedAt"> & { rule: string | null };
 
 /** Makes a Session's status true, beside the latest request. Returns when to look again. */
 export async function keepStatus(services: Services, lease: Lease, session: Session, standing: Standing) {
@@ -40,9 +41,11 @@ export async function keepStatus(services: Services, lease: Lease, session: Sess
   if (text === before || (!shown && standing.isTold && isHome)) return again;
 
   // A change of state shows at once. Only news of the work itself waits for its turn.
+  // Nobody in the Thread has seen what was done in the console.
+  const isUnseen = isPaused(session) || request.rule === "console";
   const dueAt = shown
     ? Number(shown.createdAt) + (before?.startsWith(standing.headline) ? restMs : 0)
-    : Number(await silentSince(db, session, request)) + services.statusAfterMs;
+    : Number(await silentSince(db, session, request)) + (isUnseen ? 0 : services.statusAfterMs);
   if (dueAt > Date.now()) return new Date(dueAt);
   // Its report is appearing as it is written, which is sign enough.
   if (!shown && (await draftsOf(db, [session.id])).length > 0) return fromNow(restMs);
@@ -81,7 +84,7 @@ export async function removeStatus(
 /** What a person last said to it, since it was last begun. Nobody sits waiting for what CI or a Schedule began. */
 async function latestRequest(db: Db, { id, eventId }: Session): Promise<Request | undefined> {
   const [request] = await db.read<Request>`
-    SELECT id, "threadId", "receivedAt" FROM "Event"
+    SELECT id, "threadId", "receivedAt", rule FROM "Event"
     WHERE id IN (SELECT ${eventId} UNION ALL
         SELECT "eventId" FROM "InboxItem" WHERE "readBy" = ${id} AND kind IN ('request', 'follow_up') UNION ALL
         SELECT "eventId" FROM "InboxItem" WHERE "inboxId" = ${id} AND "readBy" IS NULL AND kind IN ('request', 'follow_up'))

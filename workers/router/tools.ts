@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { pin, UNANSWERED, type Unanswered } from "../../core/journals/pins.ts";
+import { oneLine } from "../../core/text.ts";
 import type { Tool } from "../agent/tool.ts";
 import { END, type RouterContext, type RouterTool, routerTool } from "../feature/router-tool.ts";
 import { judgeOffer } from "../gate/weigh.ts";
@@ -14,8 +16,12 @@ export const routerTools: RouterTool[] = [
   routerTool({
     name: "stay_silent",
     description: "Ends your turn with no reply.",
-    args: z.object({}),
-    run: () => ({ text: "Nothing was said.", next: END }),
+    args: z.object({ reason: z.string().optional().describe("In a few words.") }),
+    run({ reason = "" }, { journal }) {
+      const why = `I chose to stay silent${reason.trim() ? `: “${oneLine(reason, 200)}”` : "."}`;
+      journal.add(pin(UNANSWERED, { why } satisfies Unanswered));
+      return { text: "Nothing was said.", next: END };
+    },
   }),
 ];
 

@@ -2,6 +2,7 @@ import { audienceOf } from "../../core/audience/audience.ts";
 import { callModel } from "../../core/budgets/calls.ts";
 import { dropDrafts } from "../../core/effects/drafts.ts";
 import { say } from "../../core/effects/effects.ts";
+import { pin, UNANSWERED, type Unanswered } from "../../core/journals/pins.ts";
 import { traced } from "../../core/logs/log.ts";
 import { readAttachments } from "../../core/messages/attachments.ts";
 import { personOf } from "../../core/people/accounts.ts";
@@ -76,6 +77,8 @@ async function route({ turn, journal }: OpenTurn, known: TurnContext): Promise<E
 async function finish(open: OpenTurn, { services, origin }: TurnContext, ending: Ending) {
   const { turn, journal, items } = open;
   const wasAsked = items.some(({ kind }) => kind !== "candidate");
+  if (ending.do === "fail")
+    journal.add(pin(UNANSWERED, { why: `It failed: ${ending.reason}.`, failed: true } satisfies Unanswered));
   await journal.commit(async (tx) => {
     await endTurn(tx, open);
     if (ending.do === "answer") await say(tx, origin, ending.text);

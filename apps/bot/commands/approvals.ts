@@ -75,15 +75,16 @@ async function list({ all, ...options }: Json & { all?: boolean }): Promise<void
   report(options, { approvals, doubts }, text || "Nothing waits for a decision.");
 }
 
-type Approval = ResultOf<typeof operations.decide>;
+type Approval = ResultOf<typeof operations.find>["approvals"][number];
 
-function describeApproval({ id, state, sessionId, shown, reason, ...approval }: Approval): string {
+function describeApproval({ id, result, sessionId, shown, reason, ...approval }: Approval): string {
   const deciders = [approval.decider, approval.adminsDecide && "an admin"].filter(Boolean).join(" or ");
   const standing =
-    state === "pending"
+    result.label === "pending"
       ? `waits for ${deciders} until ${showTime(approval.expiresAt)}`
-      : `${state}${approval.decidedBy ? `, decided by ${approval.decidedBy}` : ""}`;
-  return `${id}  ${standing}\n  ${sessionId} must ask because ${reason}:\n${indented(shown)}`;
+      : `${result.label}${approval.decidedBy ? `, decided by ${approval.decidedBy}` : ""}`;
+  const why = result.why ? `\n${indented(result.why, "  ")}` : "";
+  return `${id}  ${standing}${why}\n  ${sessionId} must ask because ${reason}:\n${indented(shown)}`;
 }
 
 type Doubt = ResultOf<Table["doubts"]["answer"]>;

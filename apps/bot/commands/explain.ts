@@ -1,4 +1,4 @@
-import { showCost } from "../../../core/effects/receipts.ts";
+import { showCost } from "../../../core/receipts/receipts.ts";
 import type { Json } from "../../../core/terminal/command.ts";
 import { type Command } from "../../../core/terminal/command.ts";
 import { indented, report, table } from "../../../core/terminal/output.ts";
@@ -23,10 +23,11 @@ export function register(program: Command): void {
 
 type Receipt = ResultOf<typeof activity.explain>["receipts"][number];
 
-function describe({ event, reason, workers, cost, effects }: Receipt): string {
+function describe({ event, reason, result, workers, cost, effects }: Receipt): string {
   const facts = [
     ...(event.url ? [["Link", event.url]] : []),
     ["Decision", reason],
+    ["Result", [result.label, result.why].filter(Boolean).join(". ")],
     ...workers.map(({ id, role, state }) => ["Work", `${id} (${role}): ${state}`]),
     ...(cost.calls > 0 ? [["Cost", showCost(cost)]] : []),
     ...effects.map(({ id, kind, state, url, error }) => ["Effect", `${id} (${kind}): ${state} ${error ?? url ?? ""}`]),

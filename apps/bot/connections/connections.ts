@@ -3,6 +3,7 @@ import { type Environment, SettingError, type Settings } from "../../../core/con
 import type { Db } from "../../../core/database/client.ts";
 import type { StoredSettings } from "../../../core/database/generated/client.ts";
 import type { Log } from "../../../core/logs/log.ts";
+import type { Tier } from "../../../core/models/model.ts";
 import { createRedact, type Redact } from "../../../core/secrets/redact.ts";
 import { unseal } from "../../../core/secrets/seal.ts";
 import { createRedactSoFar } from "../../../core/secrets/so-far.ts";
@@ -22,8 +23,8 @@ type State = {
   /** Those in force: what the environment overrides is left out. */
   values: Values;
   isUnreadable?: boolean;
-  /** Whether these settings passed their latest test in this process. */
-  passed?: boolean;
+  /** The latest test of these settings in this process, with the models that the policy named for it. */
+  trial?: { at: Date; named: Partial<Record<Tier, string>>; fault?: string };
   fault?: { message: string; at: number };
 };
 
@@ -76,8 +77,8 @@ export class Connections {
     return this.#states.get(name) ?? { version: 0, values: {} };
   }
 
-  noteTrial(name: string, passed: boolean): void {
-    this.#states.set(name, Object.assign(this.stateOf(name), { passed }));
+  noteTrial(name: string, trial: State["trial"]): void {
+    this.#states.set(name, Object.assign(this.stateOf(name), { trial }));
   }
 
   faultOf(name: string): string | undefined {

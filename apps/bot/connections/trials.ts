@@ -9,15 +9,15 @@ import { type ChannelDefinition, openChannel } from "../channels/definition.ts";
 import { checkClient } from "../channels/github/manifest.ts";
 import { CHANNELS } from "../channels/index.ts";
 import { SEARCH, serverNamed } from "./catalogue.ts";
-import { tryModels } from "./try-models.ts";
+import { type Named, tryModels } from "./try-models.ts";
 
 /** Uses a connection's settings for real, and throws a `SettingError` unless they work. Says what it saw. */
-export function tryOut(name: string, env: Environment, { log, store }: Services): Promise<string> {
+export function tryOut(name: string, env: Environment, { log, store }: Services, named?: Named): Promise<string> {
   const definition = CHANNELS.find((each) => each.name === name);
   if (definition) return tryChannel(definition, env, log, store);
   if (name === SEARCH.name) return trySearch(env);
   const server = serverNamed(name);
-  return server ? tryModels(env, log, server) : checkClient(env).then(() => "GitHub knows this client.");
+  return server ? tryModels(env, log, server, named) : checkClient(env).then(() => "GitHub knows this client.");
 }
 
 /** Starts the Channel on a host that takes nothing in and keeps nothing. */

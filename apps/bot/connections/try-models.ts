@@ -10,11 +10,19 @@ import { describeWindow, identityOf, judgeWindow, serverOnTrial, tryTools } from
 /** Within the minute that proxies commonly wait. */
 const PATIENCE_MS = 55_000;
 
+/** The models that the policy puts in the place of those of the settings. */
+export type Named = Partial<Record<Tier, string>>;
+
 /** Throws a `SettingError` unless each model can do Heddle's work. Says what it saw. */
-export async function tryModels(env: Environment, log: Log, server: Which): Promise<string> {
+export async function tryModels(env: Environment, log: Log, server: Which, named: Named = {}): Promise<string> {
   const { providers } = await loadPlugins(env);
-  const settings = readModelSettings(env, server, providers);
-  if (!settings) throw new SettingError(`${settingOn(server, "HEDDLE_STRONG_MODEL")} is missing: name a model.`);
+  const given = readModelSettings(env, server, providers);
+  if (!given) throw new SettingError(`${settingOn(server, "HEDDLE_STRONG_MODEL")} is missing: name a model.`);
+  const inUse = (tier: Tier): TierSettings => {
+    const [own, model] = [given[tier], named[tier]];
+    return model ? { ...own, model, names: { ...own.names, model: `models.${tier} in the policy` } } : own;
+  };
+  const settings = { fast: inUse("fast"), strong: inUse("strong") };
   const tiers: Tier[] = identityOf(settings.fast) === identityOf(settings.strong) ? ["strong"] : ["strong", "fast"];
   return (await Promise.all(tiers.map((tier) => tryTier(tier, settings[tier], log, providers)))).join(" ");
 }

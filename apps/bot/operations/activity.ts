@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { EventKind, Outcome } from "../../../core/database/generated/enums.ts";
-import { findReceipts, receiptOf } from "../../../core/effects/receipts.ts";
 import { factsOf, toEvent } from "../../../core/events/events.ts";
+import { findReceipts, receiptOf } from "../../../core/receipts/receipts.ts";
 import { inAudiences, inPlaces } from "../../../workers/feature/caller.ts";
 import { byId, filter, words } from "../../../workers/feature/input.ts";
 import { query, type StoreCall } from "../../../workers/feature/operation.ts";
 import { readableEvents, showEffects, showEvents } from "../../../workers/operations/events.ts";
 import { PAGE_SIZE, pageBy, seqCursor } from "../../../workers/operations/paging.ts";
 import { choosePlaces, placeFilters, WITH_PLACE } from "../../../workers/operations/places.ts";
-import { found, reading } from "../../../workers/operations/reading.ts";
+import { found, reading, resultSchema } from "../../../workers/operations/reading.ts";
 import { explainLink } from "./explain.ts";
 import { showSessions } from "./sessions/sessions.ts";
 import { readTimeline } from "./sessions/timeline.ts";
@@ -31,6 +31,7 @@ const receipt = z.object({
   rule: maybeText,
   policyVersion: z.int().nullable(),
   reason: text,
+  result: resultSchema,
   workers: z.array(z.object({ id: text, role: text, state: text })),
   cost: z.object({ calls: z.int(), fallbackCalls: z.int(), tokens: z.int(), usd: z.number().nullable() }),
   effects: z.array(z.object({ id: text, kind: text, state: text, url: maybeText, error: maybeText })),

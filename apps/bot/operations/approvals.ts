@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { actionsOf, mayDecide } from "../../../core/approvals/approvals.ts";
+import { type Approval, actionsOf, mayDecide } from "../../../core/approvals/approvals.ts";
 import type { Db } from "../../../core/database/client.ts";
 import { ApprovalState } from "../../../core/database/generated/enums.ts";
 import { decideApproval } from "../../../core/rights/decide-approval.ts";
@@ -7,9 +7,10 @@ import { reaches } from "../../../core/rights/levels.ts";
 import { type Caller, inAudiences } from "../../../workers/feature/caller.ts";
 import { byId } from "../../../workers/feature/input.ts";
 import { action, query, type StoreCall } from "../../../workers/feature/operation.ts";
+import { readApprovalResults } from "../../../workers/gate/results.ts";
 import { labelAccounts, labelThreads } from "../../../workers/operations/labels.ts";
 import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "../../../workers/operations/paging.ts";
-import { pick } from "../../../workers/operations/reading.ts";
+import { pick, resultSchema } from "../../../workers/operations/reading.ts";
 
 /** A viewer's are picked from this many of the latest. */
 const VIEWER_DEPTH = 2000;
@@ -48,6 +49,12 @@ async function describeSessions(db: Db, rows: { sessionId: string }[]) {
   return new Map(sessions.map(({ id, role, threadId }) => [id, { id, role, thread: thread(threadId) }]));
 }
 
+/** What a service said is for operators. */
+async function resultsFor({ services, caller }: StoreCall, rows: Approval[]) {
+  const resultOf = await readApprovalResults(services.store.db, rows);
+  return (approval: Approval) => ({ ...resultOf(approval), ...(caller.reach && { why: undefined }) });
+}
+
 export const approvals = {
   list: query(
     {
@@ -58,7 +65,9 @@ export const approvals = {
         before: z.string().optional(),
       }),
     },
-    async ({ services: { store, redact }, caller }, { show, id, before }) => {
+    async (call, { show, id, before }) => {
+      const { caller } = call;
+      const { store, redact } = call.services;
       const { db } = store;
       const visible = await ofVisibleSessions(db, caller);
       const page = { limit: 25, before };
@@ -82,7 +91,8 @@ export const approvals = {
           : await db.doubt.findMany({ where: { ...visible, ...doubted }, orderBy: NEWEST_FIRST, take: 200 });
       const doubts = [...open, ...ruled.items];
 
-      const [sessions, label] = await Promise.all([
+      const [resultOf, sessions, label] = await Promise.all([
+        resultsFor(call, found.items),
         describeSessions(db, [...found.items, ...doubts]),
         labelAccounts(db, [
           ...found.items.flatMap(({ decider, decidedBy }) => [decider, decidedBy]),
@@ -111,6 +121,7 @@ export const approvals = {
             ...pick(approval, "id", "shown", "reason", "expiresAt", "createdAt"),
             tools: [...new Set(actionsOf(approval).map(({ tool }) => tool))],
             state,
+            result: resultOf(approval),
             choices,
             deciders,
             decidedBy: decidedBy && label(decidedBy),
@@ -138,13 +149,15 @@ export const approvals = {
         summary: "List Approvals, newest first: all for an admin, else those that the token may decide",
       },
       input: pageQuery.extend({ state: z.enum(ApprovalState).optional() }),
-      returns: z.object({ approvals: z.array(approvalSchema), next }),
+      returns: z.object({ approvals: z.array(approvalSchema.extend({ result: resultSchema })), next }),
     },
-    async ({ services, caller }: StoreCall, { state, ...page }) => {
+    async (call: StoreCall, { state, ...page }) => {
+      const { services, caller } = call;
       const where = { state, decider: caller.isAdmin ? undefined : { in: caller.accounts } };
       const rows = await services.store.db.approval.findMany({ where, orderBy: NEWEST_FIRST, ...pageArgs(page) });
       const { items, next } = pageOf(rows, page);
-      return { approvals: items, next };
+      const resultOf = await resultsFor(call, items);
+      return { approvals: items.map((approval) => ({ ...approval, result: resultOf(approval) })), next };
     },
   ),
   decide: action(

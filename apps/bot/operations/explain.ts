@@ -1,4 +1,4 @@
-import { findReceipts } from "../../../core/effects/receipts.ts";
+import { findReceipts } from "../../../core/receipts/receipts.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import type { Call } from "../../../workers/feature/operation.ts";
 import { readableEvents, showEvents } from "../../../workers/operations/events.ts";

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 
 const STATES = {
   blue: ["running", "sending", "open", "active", "request", "start", "follow_up", "command"],
-  green: ["done", "sent", "approved", "used", "fixed", "resolved", "connected", "online", "ok", "healthy"],
+  green: ["done", "sent", "approved", "fixed", "resolved", "connected", "online", "ok", "healthy"],
   yellow: ["waiting", "pending", "paused", "unknown", "blocked", "warning", "medium", "candidate", "shadow"],
   red: ["failed", "denied", "offline", "down", "error", "critical", "high"],
 };
@@ -18,4 +18,11 @@ export function StateBadge({ state, color, children }: Props) {
       {children ?? state.replaceAll("_", " ")}
     </Badge>
   );
+}
+
+const TONES = { good: "green", busy: "blue", waiting: "yellow", bad: "red", quiet: "gray" } as const;
+
+/** The server says what came of a thing, and how well. */
+export function ResultBadge({ result }: { result: { label: string; tone: keyof typeof TONES } }) {
+  return <StateBadge state={result.label} color={TONES[result.tone]} />;
 }

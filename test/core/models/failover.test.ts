@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { findReceipts, showCost } from "../../../core/effects/receipts.ts";
+import { findReceipts, showCost } from "../../../core/receipts/receipts.ts";
 import { gate, startHeddle, until } from "../../support/heddle.ts";
 import { http, startModel } from "../../support/model.ts";
 import { after, connect, saying, user } from "./harness.ts";

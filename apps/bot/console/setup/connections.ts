@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { SettingError } from "../../../../core/config/settings.ts";
 import { hasModels } from "../../../../core/models/index.ts";
+import { messageOf } from "../../../../core/plugins/calls.ts";
 import { learnPrices } from "../../../../core/policy/prices.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
 import { action, type Call, query } from "../../../../workers/feature/operation.ts";
@@ -21,9 +22,10 @@ import { tryOut } from "../../connections/trials.ts";
 import { draftOf, typedFields } from "./draft.ts";
 import { draftOfModel, lookUp, providers, shown } from "./model.ts";
 import { checkPrices, TIERS, typedPrices } from "./model-prices.ts";
+import { namedModels, type Standing, standingOf } from "./standing.ts";
 
-const named = z.object({ name: z.enum(NAMES) });
-const based = named.extend({ base: z.int().min(0) });
+const byName = z.object({ name: z.enum(NAMES) });
+const based = byName.extend({ base: z.int().min(0) });
 
 export const refusing = <Result>({ services }: Call, work: Promise<Result>): Promise<Result> =>
   work.catch((error: unknown) => {
@@ -52,18 +54,14 @@ function isOn({ connections, services }: Call, name: string): boolean {
   return name === "sign-in" ? Boolean(env.GITHUB_CLIENT_ID && env.GITHUB_CLIENT_SECRET) : services.channels.has(name);
 }
 
-/** A Channel that is on has started. A model has shown nothing until it is tried, as a stored one was. */
-function stateOf(call: Call, name: string) {
-  const { values, passed } = call.connections.stateOf(name);
-  if (call.connections.faultOf(name)) return "failed";
-  if (!isOn(call, name)) return "off";
-  if (!serverNamed(name)) return "connected";
-  if (passed === false) return "failed";
-  return passed || Object.keys(values).length > 0 ? "connected" : "not_tested";
+async function stateOf(call: Call, name: string): Promise<Standing> {
+  const fault = call.connections.faultOf(name);
+  if (fault) return { state: "failed", fault };
+  return isOn(call, name) ? standingOf(call, name) : { state: "off" };
 }
 
 /** Of a secret it says only whether it is set. */
-function describe(call: Call, form: Connection) {
+async function describe(call: Call, form: Connection) {
   const { connections, services, settings, origin } = call;
   const { name, title, description, paste } = form;
   const { version, values, isUnreadable = false } = connections.stateOf(name);
@@ -86,13 +84,12 @@ function describe(call: Call, form: Connection) {
     version,
     fields,
     isOn: isOn(call, name),
-    state: stateOf(call, name),
+    ...(await stateOf(call, name)),
     isEnvironments: isEnvironments(call, name),
     isStored: isUnreadable || Object.keys(values).length > 0,
     mention,
     isForge: channel?.forge !== undefined,
     hasDms: channel?.direct !== undefined,
-    fault: connections.faultOf(name),
   };
 }
 
@@ -107,34 +104,31 @@ async function save(call: Call, { name, base, prices, ...typed }: z.infer<typeof
   // First, so that no call is refused for want of them.
   await storePrices?.();
   await store(call, { name, values, base });
+  call.connections.noteTrial(name, { at: new Date(), named: {} });
   return `Saved. ${seen}`;
 }
 
 export const connections = {
   list: query({ needs: "admin", isVerbatim: true }, async (call) => {
     await call.connections.refresh();
-    const channels = CHANNEL_FORMS.map((form) => describe(call, form));
+    const channels = await Promise.all(CHANNEL_FORMS.map((form) => describe(call, form)));
     return {
-      model: describe(call, MODEL),
-      fallback: describe(call, FALLBACK),
+      model: await describe(call, MODEL),
+      fallback: await describe(call, FALLBACK),
       providers: providers(call),
       channels,
-      search: describe(call, SEARCH),
-      signIn: describe(call, SIGN_IN),
+      search: await describe(call, SEARCH),
+      signIn: await describe(call, SIGN_IN),
     };
   }),
 
   save: action({ needs: "admin", input: edit }, (call, input) => refusing(call, save(call, input))),
 
-  test: action({ needs: "admin", input: named }, async (call, { name }) => {
-    const tried = refusing(call, tryOut(name, call.connections.env, call.services));
-    call.connections.noteTrial(
-      name,
-      await tried.then(
-        () => true,
-        () => false,
-      ),
-    );
+  test: action({ needs: "admin", input: byName }, async (call, { name }) => {
+    const named = namedModels(call, name);
+    const tried = refusing(call, tryOut(name, call.connections.env, call.services, named));
+    const fault = await tried.then(() => undefined, messageOf);
+    call.connections.noteTrial(name, { at: new Date(), named, fault });
     return tried;
   }),
 

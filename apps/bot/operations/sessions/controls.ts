@@ -5,8 +5,9 @@ import { giveToSession } from "../../../../core/events/inbox.ts";
 import { insertEvent } from "../../../../core/events/intake.ts";
 import { marksOf } from "../../../../core/events/pasted.ts";
 import { REPLACE_IT } from "../../../../core/messages/warn-of-paste.ts";
+import { trustOf } from "../../../../core/rights/trust.ts";
 import { pauseSession, resumeSession } from "../../../../core/sessions/pause.ts";
-import { steerSession, stopSessionFrom } from "../../../../core/sessions/sessions.ts";
+import { retrySession, steerSession, stopSessionFrom } from "../../../../core/sessions/sessions.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
 import { byId } from "../../../../workers/feature/input.ts";
 import { action, type Call } from "../../../../workers/feature/operation.ts";
@@ -34,16 +35,25 @@ async function controlled(call: Call, id: string, control: Control): Promise<Fou
 const record = ({ db }: Tx, { caller }: Call, { id }: FoundSession, outcome: string) =>
   audit(db, { kind: "decision", action: "session", subject: id, outcome, actor: caller.actor });
 
+/** What it began with, unless its asker has less by now. */
+async function askersTrust({ services }: Call, { requester, trust, thread }: FoundSession) {
+  const now = requester ? await trustOf(services, requester, thread.place) : trust;
+  return now === "admin" || trust === "stranger" ? trust : now;
+}
+
 /** The words are an Event of the Session's Thread, whose Audience may read them in its report. */
-async function steer(call: Call, session: FoundSession, text: string, outcome: string): Promise<void> {
+async function steer(call: Call, session: FoundSession, text: string, outcome: "steered" | "retried"): Promise<void> {
   const { services, caller } = call;
   const { place } = session.thread;
   const trust = await requireTrust(call, place);
+  const askers = outcome === "retried" && (await askersTrust(call, session));
   await services.store.transaction(async (tx) => {
     const stored = await insertEvent(tx.db, saidBy(call, place.channel, text), session.threadId, CONSOLE_RULE);
     const eventId = found(stored, "Event", "");
     await tx.db.event.update({ where: { id: eventId }, data: { outcome: "follow_up", facts: { trust } } });
-    await steerSession(tx, session.id, { eventId, requester: caller.actor, trust });
+    if (!askers) await steerSession(tx, session.id, { eventId, requester: caller.actor, trust });
+    else if (!(await retrySession(tx, session, askers, caller.actor)))
+      throw new Refusal("conflict", "It is under way again already.");
     await giveToSession(tx, session.id, { eventId, kind: "follow_up" });
     await record(tx, call, session, outcome);
   });

@@ -18,6 +18,7 @@ import {
 import { found, reading } from "../../../../workers/operations/reading.ts";
 import { activityOf } from "../../channels/api/activity.ts";
 import { showSessions } from "../sessions/sessions.ts";
+import { postsIn } from "./posts.ts";
 
 const listInput = z.object({ ...placeFilters, show: filter(z.enum(["mine"])), before: cursor });
 
@@ -69,7 +70,8 @@ export const threads = {
     rows.reverse();
     const effectIdOf = ({ key }: Event) => key.slice(ownMessageKey("").length);
     const isFile = { eventId: { in: rows.map((row) => row.id) }, content: { path: ["kind"], equals: "file" } };
-    const [events, effects, sessions, related] = await Promise.all([
+    const [posts, events, effects, sessions, related] = await Promise.all([
+      postsIn(db, id, next ? rows[0]?.sentAt : undefined, last?.sentAt),
       showEvents(call, rows),
       db.effect.findMany({ where: { threadId: id, OR: [{ id: { in: rows.map(effectIdOf) } }, isFile] } }),
       db.session.findMany({
@@ -84,7 +86,9 @@ export const threads = {
         ...WITH_PLACE,
       }),
     ]);
-    const deliveries = new Map(rows.map((row) => [row.id, effects.find((each) => each.id === effectIdOf(row))?.state]));
+    const effectOf = new Map(
+      rows.map((row) => [row.id, (effects as Effect[]).find(({ id }) => id === effectIdOf(row))]),
+    );
     const filesFor = (event: { id: string; isWithdrawn: boolean }) =>
       (effects as Effect[]).flatMap(({ id, eventId, content }) =>
         eventId === event.id && content.kind === "file" && !event.isWithdrawn ? { id, ...content } : [],
@@ -94,7 +98,14 @@ export const threads = {
       state,
       statuses: state === "paused" ? [] : await shownStatuses(db, id),
       isOwn: ownPlaceIds(call.caller).includes(thread.placeId),
-      events: events.map((event) => ({ ...event, delivery: deliveries.get(event.id), files: filesFor(event) })),
+      events: events.flatMap((event) => {
+        const { slot, state: delivery, content } = effectOf.get(event.id) ?? {};
+        // It is among the posts, in its latest words.
+        if (slot && (content?.kind === "message" || content?.kind === "summary")) return [];
+        const buttons = (content?.kind === "message" && content.buttons) || null;
+        return { ...event, delivery, buttons, files: filesFor(event) };
+      }),
+      posts: posts.reverse(),
       next,
       sessions: await showSessions(call, sessions),
       related: related.map(showThread),

@@ -1,7 +1,7 @@
 import { Code, Text } from "@mantine/core";
 import { ThreadLink } from "@/features/work/places.tsx";
 import type { Data } from "@/server/types.ts";
-import { IdLink, Item, OutLink, Small, StateBadge, Time } from "@/ui/index.ts";
+import { IdLink, Item, OutLink, ResultBadge, Small, StateBadge, Time } from "@/ui/index.ts";
 
 export type Event = Data<"activity.list">["events"][number];
 
@@ -27,23 +27,23 @@ export const KINDS: Record<Event["kind"], string> = {
 export const wordsOf = ({ text, kind, isWithdrawn }: Event): string =>
   isWithdrawn ? "(Since edited, deleted or forgotten.)" : text || KINDS[kind];
 
-const TONES = { good: "green", busy: "blue", bad: "red", quiet: "gray" } as const;
+export const EventResult = ({ event }: { event: Event }) => <ResultBadge result={event.result} />;
 
-export function EventResult({ event: { result } }: { event: Event }) {
-  return <StateBadge state={result.label} color={result.label === "Waiting" ? "yellow" : TONES[result.tone]} />;
-}
-
-/** A receipt's sentence, whose names of rules and settings come in backticks. */
+/** A receipt's sentences, whose names of rules and settings come in backticks. */
 export const Reason = ({ event }: { event: Event }) =>
-  event.reason.split("`").map((part, index) =>
-    index % 2 === 0 ? (
-      part
-    ) : (
-      <Code key={index} fz="0.95em" px={3} py={0}>
-        {part}
-      </Code>
-    ),
-  );
+  [event.reason, event.result.why]
+    .filter(Boolean)
+    .join(" ")
+    .split("`")
+    .map((part, index) =>
+      index % 2 === 0 ? (
+        part
+      ) : (
+        <Code key={index} fz="0.95em" px={3} py={0}>
+          {part}
+        </Code>
+      ),
+    );
 
 export function EventSummary({ event }: { event: Event }) {
   return (

@@ -1,7 +1,7 @@
 import { Group, Text, Textarea } from "@mantine/core";
 import { Words } from "@/features/work/words.tsx";
 import type { Data } from "@/server/types.ts";
-import { ActionButton, ActionForm, Code, IdLink, Section, StateBadge, Time } from "@/ui/index.ts";
+import { ActionButton, ActionForm, Code, IdLink, ResultBadge, Section, StateBadge, Time } from "@/ui/index.ts";
 
 type List = Data<"approvals.list">;
 type Approval = List["approvals"][number];
@@ -31,14 +31,11 @@ const BUTTONS = {
 };
 
 export function ApprovalCard({ approval }: { approval: Approval }) {
-  const { id, tools, state, shown, reason, choices, deciders, decidedBy, expiresAt } = approval;
+  const { id, tools, state, result, shown, reason, choices, deciders, decidedBy, expiresAt } = approval;
   return (
-    <Section
-      title={tools.join(", ")}
-      badge={<StateBadge state={state}>{state === "used" ? "carried out" : state}</StateBadge>}
-      description={<Asked {...approval} />}
-    >
+    <Section title={tools.join(", ")} badge={<ResultBadge result={result} />} description={<Asked {...approval} />}>
       <Code>{shown}</Code>
+      {result.why && <Text c="var(--mantine-color-error)">{result.why}</Text>}
       <Group justify="space-between" gap="xs">
         <Text c="dimmed" flex="1 1 18rem">
           It {state === "pending" ? "needs" : "needed"} an Approval because “{reason}”.{" "}

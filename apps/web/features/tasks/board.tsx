@@ -4,7 +4,7 @@ import { ActionIcon, Button, Group, Menu, Modal, Paper, SimpleGrid, Stack, Text,
 import { IconDots } from "@tabler/icons-react";
 import { useState } from "react";
 import type { Input } from "@/server/types.ts";
-import { Caption, IdLink, OutLink, StateBadge, useAction } from "@/ui/index.ts";
+import { Caption, IdLink, OutLink, ResultBadge, StateBadge, useAction } from "@/ui/index.ts";
 import { BeginTask, EditTask, PRIORITIES, type Task } from "./task-form.tsx";
 
 type To = Input<"tasks.move">["to"];
@@ -14,21 +14,21 @@ type Steer = { move: (task: Task, to: Move["to"]) => void; edit: (task: Task) =>
 const LANES = [...PRIORITIES, { value: "running", label: "Under way" }, { value: "closed", label: "Closed" }] as const;
 
 /** Work that is under way can only be ended. */
-function movesOf({ lane, state }: Task): Move[] {
+function movesOf({ lane }: Task): Move[] {
   const lanes = lane === "running" ? [] : PRIORITIES.filter(({ value }) => value !== lane);
   const ends = [
     { to: "done", label: "Mark as done" },
     { to: "dropped", label: "Drop" },
   ] as const;
   return [
-    ...(state === "open" ? [{ to: "running", label: "Have Heddle do it" } as const] : []),
+    ...(lane !== "running" && lane !== "closed" ? [{ to: "running", label: "Have Heddle do it" } as const] : []),
     ...lanes.map(({ value, label }) => ({ to: value, label: `Move to ${label}` })),
     ...(lane === "closed" ? [] : ends),
   ];
 }
 
 function Card({ task, steer }: { task: Task; steer?: Steer }) {
-  const { title, url, place, doer, plan, sessionId, lane, state } = task;
+  const { title, url, place, doer, plan, sessionId, lane, state, result } = task;
   return (
     <Paper
       component="article"
@@ -73,10 +73,15 @@ function Card({ task, steer }: { task: Task; steer?: Steer }) {
           </>
         )}
       </Caption>
-      {lane === "closed" && (
+      {(lane === "closed" || result) && (
         <Group mt={4}>
-          <StateBadge state={state} />
+          {lane !== "closed" && result ? <ResultBadge result={result} /> : <StateBadge state={state} />}
         </Group>
+      )}
+      {result?.why && (lane !== "closed" || result.tone === "good") && (
+        <Text fz="xs" mt={4} lineClamp={4}>
+          {result.why}
+        </Text>
       )}
     </Paper>
   );

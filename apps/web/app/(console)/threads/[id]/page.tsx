@@ -34,7 +34,7 @@ const KINDS = {
 
 export default async function ThreadPage({ params, searchParams }: PageProps<"id">) {
   const [heddle, { id }, query] = await Promise.all([visit(), params, searchParams]);
-  const { thread, state, statuses, isOwn, events, next, sessions, related } = await heddle.threads.get({
+  const { thread, state, statuses, isOwn, events, posts, next, sessions, related } = await heddle.threads.get({
     ...query,
     id,
   });
@@ -74,8 +74,8 @@ export default async function ThreadPage({ params, searchParams }: PageProps<"id
         }
       >
         {next && <LinkButton href={`/threads/${id}?before=${next}`}>Earlier</LinkButton>}
-        {events.length > 0 ? (
-          <Conversation events={events} />
+        {events.length + posts.length > 0 ? (
+          <Conversation events={events} posts={posts} threadId={id} isOwn={isOwn} />
         ) : (
           <Empty title="Nothing has been said here">Mention Heddle in this Thread to begin.</Empty>
         )}

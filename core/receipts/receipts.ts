@@ -1,10 +1,12 @@
 import { BUILT_IN_RULES } from "../../policies/reasons.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import type { Db } from "../database/client.ts";
-import type { Event, Outcome } from "../database/generated/client.ts";
+import type { Event, Outcome, Turn } from "../database/generated/client.ts";
+import type { Effect } from "../effects/effect.ts";
 import { factsOf } from "../events/events.ts";
+import { storedPin, UNANSWERED, type Unanswered } from "../journals/pins.ts";
 import { counted } from "../text.ts";
-import type { Effect } from "./effect.ts";
+import { type EventResult, readResults } from "./results.ts";
 
 /** What became of an Event: which rule decided, who worked on it, what that cost, and whether the reply arrived. */
 export type Receipt = {
@@ -15,6 +17,7 @@ export type Receipt = {
   policyVersion: number | null;
   /** All of the above as a sentence. */
   reason: string;
+  result: EventResult;
   workers: { id: string; role: string; state: string }[];
   /** `usd` is null where a model had no price. `fallbackCalls` are those that the second model server answered. */
   cost: { calls: number; fallbackCalls: number; tokens: number; usd: number | null };
@@ -60,8 +63,10 @@ export async function receiptOf(db: Db, event: Event): Promise<Receipt> {
       orderBy: { createdAt: "asc" },
     }),
   ]);
+  const stateOf = async ({ id, endedAt }: Turn) =>
+    !endedAt ? "running" : (await storedPin<Unanswered>(db, id, UNANSWERED))?.failed ? "failed" : "done";
   const workers = [
-    ...turns.map((turn) => ({ id: turn.id, role: "router", state: turn.endedAt ? "done" : "running" })),
+    ...(await Promise.all(turns.map(async (turn) => ({ id: turn.id, role: "router", state: await stateOf(turn) })))),
     ...sessions.map((session) => ({ id: session.id, role: session.role, state: session.state })),
   ];
   const caused = { OR: [{ eventId: id }, { journalId: { in: workers.map((worker) => worker.id) } }] };
@@ -78,6 +83,7 @@ export async function receiptOf(db: Db, event: Event): Promise<Receipt> {
     rule,
     policyVersion,
     reason: reasonFor(event, policyVersion),
+    result: (await readResults(db, [event]))(event).result,
     workers,
     cost: {
       calls: calls.length,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { audienceOf, mayRead } from "../../core/audience/audience.ts";
+import type { Channel } from "../../core/channels/channel.ts";
 import { writeMarkdown } from "../../core/markdown/write.ts";
 import { nameOf, personOf } from "../../core/people/accounts.ts";
 import type { Place } from "../../core/places/places.ts";
@@ -15,6 +16,9 @@ const args = z.object({
   text: z.string().trim().min(1).max(8000).describe("The whole message, in Markdown. It must stand alone."),
   confidence: confidence.default(1),
 });
+
+/** A mailbox is none: each mail names its own readers. */
+const hasChats = (channel: Channel) => !channel.forge && !channel.isInternal && channel.readersOf === undefined;
 
 /** A chat that this Thread may read, or in a DM one that its owner is in. Any other is as one that is not there. */
 const chatOf = oncePerCall(async ({ chat }: z.infer<typeof args>, context): Promise<Place> => {
@@ -32,7 +36,7 @@ const chatOf = oncePerCall(async ({ chat }: z.infer<typeof args>, context): Prom
 
 async function isOpenTo({ services, session, thread }: SessionContext, place: Place): Promise<boolean> {
   const channel = services.channels.get(place.channel);
-  if (!channel || channel.forge || channel.isInternal) return false;
+  if (!channel || !hasChats(channel)) return false;
   if (await mayRead(services, session, audienceOf(place))) return true;
   const { accounts = [] } = thread.place.owner ? await personOf(services.store.db, thread.place.owner) : {};
   for (const account of accounts.filter((each) => each.startsWith(`${place.channel}:`)))
@@ -49,7 +53,7 @@ export const postTool = tool({
   description:
     "Posts a message in another chat. Where more people can read that than this Thread, the asker is first shown it as a draft to approve.",
   args,
-  isUsable: ({ services }) => [...services.channels.values()].some(({ forge, isInternal }) => !forge && !isInternal),
+  isUsable: ({ services }) => [...services.channels.values()].some(hasChats),
   target: chatOf,
   whenExposed: () => "words",
   show: ({ text }, place) => `Post in ${place.name}\n\n${text}`,

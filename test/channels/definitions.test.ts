@@ -19,6 +19,8 @@ const MAY_NAME = {
   github: /setup\/github|sign-in|^policies\/(?:chats|sensors)\.ts/,
   // Tokens are core's own, and so is the prefix of their actors.
   api: /^core\/people\/actors\.ts/,
+  // There the word is a kind of link.
+  email: /^core\/links\//,
 };
 
 /** As a whole string, as the start of an id that is built or matched, or as a member of something. */

@@ -67,10 +67,9 @@ test("a mail is sorted and told of, and only the approved reply leaves, exactly"
   expect(model.calls.every(({ tools }) => tools.includes("sort_mail"))).toBe(true);
 });
 
-test("a denied reply, noise and a bounce send nothing, and a limit is told to the admins", async () => {
+test("a denied reply and noise send nothing, and a limit is told to the admins", async () => {
   const { mail, chat, write, ended, db } = await start({ limits: { stranger_sessions_per_day: 2 } });
   await write({ text: "It is noise." });
-  await write({ text: "It is urgent.", from: "mailer-daemon@client.example" });
   await ended(1);
   expect(chat.answers).toEqual([]);
 
@@ -81,6 +80,16 @@ test("a denied reply, noise and a bounce send nothing, and a limit is told to th
   await write({ text: "It is normal." });
   await until(() => db.alert.findFirst({ where: { title: `Mail to ${SUPPORT} was not sorted` } }));
   expect([await mail.inbox(OUTSIDER), await mail.inbox("elsewhere")]).toEqual([[], []]);
+});
+
+test("a bounce is told of and cannot be answered, and a contact form's mail is answered at its Reply-To", async () => {
+  const { chat, write, ended } = await start();
+  await write({ text: "It is normal.", from: "mailer-daemon@client.example" });
+  await ended(1);
+  expect(chat.answers).toEqual([expect.stringContaining("mailer-daemon@client.example")]);
+
+  await write({ text: "It is normal.", from: SUPPORT, replyTo: OUTSIDER, headers: { Precedence: "bulk" } });
+  await eventually(() => chat.answers.at(-1)).toContain(`To: ${OUTSIDER}\nSubject`);
 });
 
 test("with no chat named, admins are told, even by a model that only writes", async () => {

@@ -44,6 +44,7 @@ async function tryChannel(definition: ChannelDefinition, env: Environment, log: 
     await channel.check?.();
   } catch (error) {
     if (!(error instanceof OutsideError)) throw error;
+    if (error.kind === "authentication") throw new SettingError(error.message);
     throw new SettingError("The service does not answer. Check this machine's network, and try again.");
   } finally {
     await channel.stop();

@@ -200,6 +200,8 @@ test.each(Object.entries(SAMPLES))("%s", async (_, [source, expected]) => {
 test.each([
   "Why does this fail?\n\n> npm test\n> Error: no such file",
   "Thanks\n\nNow deploy it.",
+  "Ask these to review it\nAda\nGrace\nAlan",
+  "Assign it to:\n\nAda",
   "Fix it.\n\nAda\n\nPS: and the docs.",
   "Copy the row.\nFrom: the old table\nTo: the new one",
   "On Tuesday at 09:12 it printed:\n\n    Error 4711",

@@ -135,7 +135,21 @@ test("OAuth signs in to both servers, follows a new refresh token over a restart
   await eventually(answers).toEqual(["Because.", "Because."]);
   await second.stop();
   mail.oauth.refreshToken = "revoked";
-  await expect(startServer(env)).rejects.toThrow(/invalid_grant.*EMAIL_OAUTH_REFRESH_TOKEN is wrong, revoked/);
+  await expect((await startServer(env)).services.channels.get("email").check()).rejects.toThrow(
+    /invalid_grant.*EMAIL_OAUTH_REFRESH_TOKEN is wrong, revoked/,
+  );
+});
+
+test("wrong passwords are named, and hold up no other Channel", async () => {
+  const mail = await startMail();
+  const wrong = Object.entries(mail.env).map(([name, value]) => [name, value.replace("an app", "a wrong")]);
+  const { github, logs } = await startWithMail(Object.fromEntries(wrong), mail);
+  const issue = await github.repo().issue();
+  await issue.comment("@heddle why?");
+  await eventually(() => issue.answers).toEqual(["Because."]);
+  for (const setting of ["EMAIL_IMAP_URL", "EMAIL_SMTP_URL"])
+    await eventually(() => JSON.stringify(logs)).toContain(`password in ${setting}`);
+  expect(JSON.stringify(logs)).not.toContain("a wrong/pass");
 });
 
 test("doctor names a wrong SMTP password and a domain with no DMARC", async () => {

@@ -106,8 +106,9 @@ export async function openMail() {
   const stored = (address) => filesOf(address).map((path) => ({ path, flags: basename(path).split(":2,")[1] ?? "" }));
 
   const queue = join(servers.folder, "spool/input");
+  const queued = () => (existsSync(queue) ? readdirSync(queue).length : 0);
   /** Resolves once Exim has delivered all that it took. */
-  const handedOver = () => until(() => !existsSync(queue) || readdirSync(queue).length === 0);
+  const handedOver = () => until(() => queued() === 0);
 
   return {
     ...servers,
@@ -130,6 +131,7 @@ export async function openMail() {
       const files = filesOf(address).sort((one, other) => order(one).localeCompare(order(other)));
       return Promise.all(files.map((path) => PostalMime.parse(readFileSync(path))));
     },
+    queued,
     handedOver,
     /** Resolves once Heddle has marked all its own mail as read. */
     async delivered() {

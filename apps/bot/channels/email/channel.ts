@@ -1,7 +1,6 @@
 import type { Channel, ChannelHost } from "../../../../core/channels/channel.ts";
-import { SettingError } from "../../../../core/config/settings.ts";
 import type { Store } from "../../../../core/database/store.ts";
-import { OutsideError } from "../../../../core/errors/outside-error.ts";
+import type { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Place } from "../../../../core/places/places.ts";
 import { ensureCursor } from "./cursor.ts";
 import { download } from "./files.ts";
@@ -37,11 +36,8 @@ export function createChannel({ mailboxes, dnsServer }: Settings, host: ChannelH
       "conclusion first, and no subject line, greeting or signature.",
     cannotEdit: true,
     async start() {
-      await check().catch((err: unknown) => {
-        if (!(err instanceof OutsideError)) throw err;
-        if (!err.isPassing) throw new SettingError(err.message);
-        host.log.warn({ err }, "A mail server is not answering; starting without it");
-      });
+      // Mail passwords expire, and no other Channel should wait for a new one. `watch` tells of IMAP's faults.
+      for (const account of accounts) checkSmtp(account).catch((err: Error) => host.log.error({ err }, err.message));
       for (const account of accounts) await ensureCursor(host, account);
       stops = accounts.map((account) =>
         host.runAlone(`watch:${account.address}`, (signal) => watch({ host, db, account, resolve }, signal)),

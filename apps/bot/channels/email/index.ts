@@ -17,7 +17,7 @@ export const email: ChannelDefinition<Settings> = {
       EMAIL_ADDRESS: { label: "Heddle's address", example: "heddle@acme.example", isSwitch: true },
       EMAIL_IMAP_URL: { label: "IMAP server", example: "imaps://user:password@imap.gmail.com", isSecret: true },
       EMAIL_SMTP_URL: { label: "SMTP server", example: "smtps://user:password@smtp.gmail.com", isSecret: true },
-      EMAIL_SHARED_ADDRESS: { label: "A shared inbox to sort", example: "support@acme.example", ...shared },
+      EMAIL_SHARED_ADDRESS: { label: "A shared inbox to sort, if any", example: "support@acme.example", ...shared },
       EMAIL_SHARED_IMAP_URL: { label: "The shared inbox's IMAP server", isSecret: true, isOptional: true },
       EMAIL_SHARED_SMTP_URL: { label: "The shared inbox's SMTP server", isSecret: true, isOptional: true },
     },

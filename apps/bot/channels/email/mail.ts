@@ -20,6 +20,7 @@ export type Mail = Words & {
   /** With no "Re:" or "Fwd:". */
   subject: string;
   messageId?: string;
+  date?: string;
   /** Oldest first, and ending in the mail that it answers. */
   references: string[];
   /** A bounce, an out-of-office reply, or mail from a list or a program. */
@@ -39,6 +40,9 @@ const MAX_REFERENCES = 20;
 const PREFIXES = /^(?:(?:re|aw|sv|antw|fwd?|wg|tr|rv|enc|回复|转发)(?:\[\d+\])? ?[:：] ?)+/i;
 const FORWARDED = /^(?:fwd?|wg|tr|rv|enc|转发) ?[:：]/i;
 const PROGRAM = /^(?:mailer-daemon|postmaster|no-?reply|do-?not-?reply|bounces?)(?:[+@-])/;
+/** Some servers mark these in no other way. */
+const AWAY =
+  /^(?:auto(?:matic|mated)?[- ]?(?:reply|response)|out of (?:the )?office(?: auto-?reply)?|automatische antwort|réponse automatique|undeliverable) ?:/i;
 const AUTOMATIC: Record<string, RegExp> = {
   "auto-submitted": /^(?!no\b)/i,
   precedence: /^(?:bulk|list|junk|auto.reply)/i,
@@ -126,9 +130,11 @@ function envelopeOf(email: Email) {
     replyTo: addressesOf(email.replyTo),
     subject: oneLine(mended(email.subject ?? ""), 300).replace(PREFIXES, ""),
     messageId: idsIn(email.messageId)[0],
+    date: email.date,
     references: references.toSpliced(1, Math.max(0, references.length - MAX_REFERENCES)),
     isAutomatic:
       PROGRAM.test(from?.address ?? "") ||
+      AWAY.test(email.subject ?? "") ||
       headers.some(({ key, value }) => Object.hasOwn(AUTOMATIC, key) && AUTOMATIC[key]?.test(value)),
   };
 }

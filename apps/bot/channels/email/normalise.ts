@@ -2,6 +2,7 @@ import type { Db } from "../../../../core/database/client.ts";
 import type { Actor, Attachment, IncomingEvent } from "../../../../core/events/event.ts";
 import { outside } from "../../../../core/events/exposure.ts";
 import type { IncomingPlace } from "../../../../core/places/places.ts";
+import { DAY_MS } from "../../../../core/time.ts";
 import type { Position } from "./imap.ts";
 import type { Mail } from "./mail.ts";
 import type { Proof } from "./sender.ts";
@@ -18,19 +19,26 @@ const MAX_PEOPLE = 50;
 const isOwn = ({ address }: Mailbox, other: string) => other === address || other.replace(/\+[^@]*/, "") === address;
 
 /** Why a mail to Heddle's own address can be no request, whoever its sender is, if it cannot. */
-export function whyUnanswered(mailbox: Mailbox, { isAutomatic, to, cc }: Mail): string | undefined {
+export function whyUnanswered(
+  mailbox: Mailbox,
+  { isAutomatic, to, cc, date }: Mail,
+  arrivedAt: Date,
+): string | undefined {
   if (isAutomatic) return "it is a bounce, an automatic reply or list mail";
   // Anyone who has a teammate's signed mail can send it on unchanged.
   if (![...to, ...cc].some((each) => isOwn(mailbox, each))) return `it does not have ${mailbox.address} in To or Cc`;
+  // Servers give up on a mail sooner, and by then its first copy may be forgotten.
+  if (Date.parse(date ?? "") < Number(arrivedAt) - 7 * DAY_MS) return "it was written over a week before it arrived";
   if (to.length + cc.length > MAX_PEOPLE) return `it has more than ${MAX_PEOPLE} recipients`;
 }
 
 /** No pattern for an address or a domain matches an unproven one, and nobody in a shared inbox is anybody. */
-function senderOf({ from, isAutomatic }: Mail, isProven: boolean): Actor {
+function senderOf({ isShared }: Mailbox, { from, isAutomatic }: Mail, isProven: boolean): Actor {
   const { name, address = "nobody" } = from ?? {};
   if (isProven) return { id: actorOf(address), name: name || address, kind: "person" };
   const id = `${CHANNEL}:unverified:${shortHash(address)}`;
-  return { id, name: `${address} (unverified)`, kind: isAutomatic ? "bot" : "person", isOutsider: true };
+  // A shared inbox's bounces, contact forms and lists are sorted too. Nothing leaves it by itself, so nothing loops.
+  return { id, name: `${address} (unverified)`, kind: isAutomatic && !isShared ? "bot" : "person", isOutsider: true };
 }
 
 /** A mail that could not be read comes as a file that cannot, so that its sender is told why. */
@@ -39,11 +47,17 @@ function filesOf({ address: mailbox }: Mailbox, { mail: { files, fault }, positi
   return files.map(({ index, ...file }) => ({ ...file, address: { mailbox, ...position, index } }));
 }
 
+/** A program's mail can be answered only where it says, as a contact form's does. */
+function replyAll({ from, to, cc, replyTo, isAutomatic }: Mail): string[] {
+  if (isAutomatic) return replyTo;
+  return [...(replyTo.length > 0 || !from ? replyTo : [from.address]), ...to, ...cc];
+}
+
 export async function mailEvent(db: Db, mailbox: Mailbox, arrival: Arrival): Promise<IncomingEvent> {
   const { mail, proof, position, arrivedAt } = arrival;
   const { from, to, cc, subject, references, own, history, fault } = mail;
   const isProven = !mailbox.isShared && !proof.doubt;
-  const actor = senderOf(mail, isProven);
+  const actor = senderOf(mailbox, mail, isProven);
   const others = (addresses: string[]) => [...new Set(addresses.filter((each) => !isOwn(mailbox, each)))];
   const senders = from ? [from.address] : [];
   const place: IncomingPlace = mailbox.isShared
@@ -52,8 +66,8 @@ export async function mailEvent(db: Db, mailbox: Mailbox, arrival: Arrival): Pro
       ? placeOf(others([...senders, ...to, ...cc]))
       : UNANSWERED;
   // The same under any UID. Some programs give every mail the same Message-ID, or none.
-  const date = mail.headers.find(({ key }) => key === "date")?.value;
-  const key = `${CHANNEL}:${shortHash([mailbox.address, actor.id, mail.messageId, date, subject, mail.messageId ? "" : own])}`;
+  const identity = (!proof.hasLooseId && mail.messageId) || own;
+  const key = `${CHANNEL}:${shortHash([mailbox.address, actor.id, mail.date, subject, identity])}`;
 
   // Those who are not proven share a Place, and must not be able to write into each other's Threads.
   const parentId = references.at(-1);
@@ -81,9 +95,7 @@ export async function mailEvent(db: Db, mailbox: Mailbox, arrival: Arrival): Pro
     details: {
       message: { ...position, from: from?.address ?? null, references: references.join(" ") },
       replyTo: parent?.isOwn ? parentId : undefined,
-      recipients: mailbox.isShared
-        ? others([...(mail.replyTo.length > 0 ? mail.replyTo : senders), ...to, ...cc]).slice(0, MAX_PEOPLE)
-        : undefined,
+      recipients: mailbox.isShared ? others(replyAll(mail)).slice(0, MAX_PEOPLE) : undefined,
       quote: quote || undefined,
       exposure: bringsOthers
         ? outside("forward")

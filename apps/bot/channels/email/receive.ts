@@ -34,7 +34,7 @@ export async function take(receiver: Receiver, client: ImapFlow, { since, validi
 
   async function proofOf(mail: Mail, whole: Buffer): Promise<Proof> {
     if (account.isShared) return {};
-    const doubt = whyUnanswered(account, mail);
+    const doubt = whyUnanswered(account, mail, arrivedAt);
     if (doubt) return { doubt };
     const streamed = isTooLarge
       ? (await client.download(String(uid), undefined, { ...BY_UID, chunkSize: MB })).content
@@ -45,8 +45,8 @@ export async function take(receiver: Receiver, client: ImapFlow, { since, validi
     });
   }
 
-  // The copy of what Heddle sent, or a forgery of it.
-  if (mail.from?.address !== account.address) {
+  // From its own address comes the copy of what Heddle sent, a forgery, or a contact form's mail, which has a Reply-To.
+  if (mail.from?.address !== account.address || (account.isShared && mail.replyTo.length > 0)) {
     const proof = await proofOf(mail, source);
     if (proof.isPassing && Date.now() - Number(arrivedAt) < DNS_PATIENCE_MS) return false;
     const position = { validity, uid, messageId: mail.messageId };

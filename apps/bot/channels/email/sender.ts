@@ -8,13 +8,22 @@ import type { Mail } from "./mail.ts";
 
 export type Resolve = (name: string, type: string) => Promise<string[][]>;
 
-/** `doubt` says why `From` is only text. `signsRecipients`: nobody can have sent it on to others as it is. */
-export type Proof = { doubt?: string; isPassing?: boolean; signsRecipients?: boolean };
+export type Proof = {
+  /** Why `From` is only text. */
+  doubt?: string;
+  isPassing?: boolean;
+  /** Nobody can have sent it on to others as it is. */
+  signsRecipients?: boolean;
+  /** Whoever has it can send it again under another Message-ID. */
+  hasLooseId?: boolean;
+};
 
 type Signature = DKIMResult & { signingHeaders?: { keys: string }; canonBodyLengthLimited?: boolean };
 
 /** A signature covers the last of each header, and a reader takes the first. */
-const SINGLE = ["from", "to", "cc", "subject", "message-id", "content-type", "content-transfer-encoding"];
+const SINGLE = "from to cc date subject message-id in-reply-to references content-type content-transfer-encoding".split(
+  " ",
+);
 
 export function createResolver(server?: string): Resolve {
   const resolver = new Resolver({ timeout: 1500, tries: 2 });
@@ -56,7 +65,8 @@ export async function prove(source: Buffer | Readable, { from, headers }: Mail, 
   );
   if (result === "pass" && aligned.length > 0) {
     const named = ["to", "cc"].filter((name) => headers.some(({ key }) => key === name));
-    return { signsRecipients: aligned.some((each) => named.every((name) => signedBy(each).includes(name))) };
+    const signs = (names: string[]) => aligned.some((each) => names.every((name) => signedBy(each).includes(name)));
+    return { signsRecipients: signs(named), hasLooseId: !signs(["message-id"]) };
   }
   if (result === "none") return { doubt: `${domain} has no DMARC record` };
   const isPassing = result === "temperror" || results.some(({ status }) => status.result === "temperror");

@@ -93,10 +93,12 @@ function withoutSignOff(lines: string[], senderName: string): string[] {
       .toLowerCase()
       .split(/[\s,]+/)
       .every((word) => names.includes(word));
+  // A name in a list, or after a colon, is part of the request.
+  const standsApart = (at: number, index: number) => !lines[at - 1] && !filled[index - 1]?.line.endsWith(":");
   const first = filled.findIndex(
     ({ line, at }, index) =>
       (is(DEVICE, line) && index === filled.length - 1) ||
-      (at > 0 && (isName(line) || (is(SIGN_OFF, line) && isName(filled[index + 1]?.line)))),
+      (at > 0 && ((isName(line) && standsApart(at, index)) || (is(SIGN_OFF, line) && isName(filled[index + 1]?.line)))),
   );
   const hasMore = filled.slice(first).some(({ line }) => /^P\.?S\b|\?$/i.test(line));
   return first < 0 || hasMore ? lines : lines.slice(0, filled[first]?.at);

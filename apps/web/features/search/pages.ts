@@ -12,7 +12,7 @@ const ALSO: Record<string, string> = {
   "/roles": "prompts skills",
   "/schedules": "reminders cron",
   "/tasks": "plans board workflows ahead attempts",
-  "/settings/connections": "github slack telegram discord model setup secrets",
+  "/settings/connections": "github slack telegram discord email model setup secrets",
   "/settings/people": "users accounts admins operators viewers",
   "/settings/budgets": "spend cost limits",
 };

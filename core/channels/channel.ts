@@ -35,6 +35,8 @@ export interface Channel {
   stop(): Promise<void>;
   /** One harmless read that shows whether the service answers and takes the credentials. */
   check?(): Promise<unknown>;
+  /** What it has started without, and how an admin mends that. */
+  warning?(): string | undefined;
   /** What people write to address Heddle: `@heddle`. */
   mention(): string;
   /** The link by which an admin adds Heddle to a server of theirs. */

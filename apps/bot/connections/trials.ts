@@ -49,5 +49,5 @@ async function tryChannel(definition: ChannelDefinition, env: Environment, log: 
   } finally {
     await channel.stop();
   }
-  return `Connected as ${channel.mention()}.`;
+  return `Connected as ${channel.mention()}. ${channel.warning?.() ?? ""}`.trim();
 }

@@ -5,7 +5,7 @@ import { createConnection } from "./connection.ts";
 import { drafterFor } from "./drafts.ts";
 import { download } from "./files.ts";
 import { history, readBack } from "./history.ts";
-import { invitationOf } from "./identity.ts";
+import { CONTENT_FIX, invitationOf, NO_CONTENT } from "./identity.ts";
 import { listen } from "./listen.ts";
 import { renderer } from "./render.ts";
 import { plan } from "./send.ts";
@@ -31,6 +31,7 @@ export function createChannel(settings: Settings, host: ChannelHost, store: Stor
     },
     stop: () => stop(),
     check: () => call((api) => api.users.getCurrent()),
+    warning: () => (identity.known?.readsContent === false ? `${NO_CONTENT} ${CONTENT_FIX}` : undefined),
     mention: () => `@${identity.known?.name ?? "Heddle"}`,
     invitation: () => identity.known && invitationOf(identity.known),
     site: () => "discord.com/channels",

@@ -8,7 +8,7 @@ import {
 } from "../../../../core/errors/outside-error.ts";
 import { oneLine } from "../../../../core/text.ts";
 
-export const WRONG_TOKEN =
+const WRONG_TOKEN =
   "the token is wrong or revoked. Choose Reset Token on the Developer Portal's Bot page, and set DISCORD_BOT_TOKEN to the new one";
 
 const BY_STATUS: Record<number, OutsideErrorKind> = { 401: "authentication", 403: "permission", 404: "not_found" };

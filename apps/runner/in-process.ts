@@ -2,6 +2,7 @@ import { lstatSync } from "node:fs";
 import { mkdir, mkdtemp, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { checkedSha, type GitResult, runGit } from "../../core/forge/git.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import { asTrial, BORROWED_MODULES, installing, type Ran, type Trial } from "../../features/runners/trial-order.ts";
 import { runnersSchema } from "../../policies/runners.ts";
@@ -13,7 +14,8 @@ import { Workspaces } from "./workspaces.ts";
 
 const KEY = "repository";
 /** Node finds the borrowed packages by itself, but scripts and models look for them in the checkout. */
-const LINK_MODULES = `ln -sT ${BORROWED_MODULES} node_modules 2>/dev/null; `;
+const LINK_MODULES = `ln -sT ${BORROWED_MODULES} node_modules 2>/dev/null`;
+const END_HISTORY = "git rev-parse HEAD > .git/shallow";
 
 /** A Runner's sandbox for a command of `heddle`, under the default policy. Gives the reason where there is none. */
 export async function openLocalSandbox({ code, base, install }: SandboxOptions): Promise<LocalSandbox | string> {
@@ -21,7 +23,7 @@ export async function openLocalSandbox({ code, base, install }: SandboxOptions):
   if (bare.fault) return bare.fault;
   const home = await mkdtemp(join(tmpdir(), "heddle-sandbox-"));
   const cache = join(home, "clones", `${KEY}.git`);
-  if ("objects" in code) await showObjects(cache, code.objects);
+  const copy = "objects" in code ? await copier(code.objects, join(home, "source.git"), cache) : undefined;
   const borrowed = "top" in code && code.top && !install ? modulesIn(code.top, join(cache, "refs")) : [];
   const sandbox = {
     ...bare,
@@ -45,10 +47,15 @@ export async function openLocalSandbox({ code, base, install }: SandboxOptions):
 
   return {
     async run(id, trial) {
+      for (const sha of [base, trial.at]) {
+        const copied = await copy?.(sha);
+        if (copied?.code) return { text: `Error: The commit could not be copied to the sandbox. ${copied.complaint}` };
+      }
       const isNew = !used.has(id);
       used.add(id);
       if (isNew && install) await run(id, installing(base));
-      return run(id, borrowed.length > 0 ? { ...trial, command: LINK_MODULES + trial.command } : trial);
+      const steps = [copy && END_HISTORY, borrowed.length > 0 && LINK_MODULES, trial.command];
+      return run(id, { ...trial, command: steps.filter(Boolean).join("; ") });
     },
     async close() {
       for (const id of used) await workspaces.discard(id);
@@ -57,11 +64,23 @@ export async function openLocalSandbox({ code, base, install }: SandboxOptions):
   };
 }
 
-/** A git folder with a checkout's commits, and none of its settings, which may hold a token. */
-async function showObjects(cache: string, objects: string): Promise<void> {
-  await mkdir(join(cache, "refs"), { recursive: true });
-  await writeFile(join(cache, "HEAD"), "ref: refs/heads/none\n");
-  await symlink(objects, join(cache, "objects"));
+/**
+ * Copies single commits to `cache`. A checkout's objects also hold its stashes and other branches, and may lie in
+ * another clone. They are read through `source`, which has none of its settings: those could name a program.
+ */
+async function copier(objects: string, source: string, cache: string) {
+  for (const folder of [source, cache]) {
+    await mkdir(join(folder, "refs"), { recursive: true });
+    await writeFile(join(folder, "HEAD"), "ref: refs/heads/none\n");
+  }
+  await Promise.all([symlink(objects, join(source, "objects")), mkdir(join(cache, "objects"))]);
+  const copies = new Map<string, Promise<GitResult>>();
+  return (sha: string) => {
+    const args = ["fetch", "-q", "--depth=1", "--no-auto-gc", source, checkedSha(sha)];
+    const copy = copies.get(sha) ?? runGit(cache, args, { usesRemote: true, timeoutMs: 5 * MINUTE_MS });
+    copies.set(sha, copy);
+    return copy;
+  };
 }
 
 /** Read-only, and never through a link, which a branch could aim anywhere. A bundler's cache can hold settings. */

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { impliedChecks } from "../../features/review/trials/implied.ts";
@@ -164,6 +164,18 @@ test("the terminal runs the checks and a reproduction on a copy, with the user's
   expect(reproduction.output).toMatch(/^mine\n.*\n\[\]\n.*Read-only/s);
   expect(reproduction.output).not.toContain("private");
   expect(existsSync(join(folder, "made"))).toBe(false);
+});
+
+test("the terminal runs a clone that borrows its objects, and shows it no other commit", async () => {
+  const look = "git log --oneline | wc -l; git cat-file --batch-all-objects --batch | grep -ac private; cat marker";
+  const { reproduction } = await inTerminal([], look, (write, folder) => {
+    write({ ".env": "private" });
+    execFileSync("git", ["hash-object", "-w", ".env"], { cwd: folder });
+    const [own, lender] = [join(folder, ".git/objects"), join(createFolder(), "objects")];
+    renameSync(own, lender);
+    write({ ".git/objects/info/alternates": lender });
+  });
+  expect(reproduction.output).toBe("1\n0\nthe change");
 });
 
 test("the terminal follows no link to packages, installs only when asked, and can run nothing", async () => {

@@ -57,8 +57,11 @@ const showTasks = async (db: Db, tasks: Task[], maxLength: number, tag: Tag, fir
 
 const PLAN_STATES = { waiting: "waits to be begun", going: "is under way", done: "is done", dropped: "was dropped" };
 
-export const planLine = ({ title, state }: Plan, tag = ""): string =>
-  `The plan **${oneLine(title, 100)}**${tag} ${PLAN_STATES[state]}.`;
+export function planLine({ title, state, tasks }: Plan, tag = ""): string {
+  const next = tasks.find((task) => UNFINISHED.includes(task.state));
+  const isHeldUp = state === "going" && next?.state === "open" && next.sessionId;
+  return `The plan **${oneLine(title, 100)}**${tag} ${isHeldUp ? "is held up by a task that was not finished" : PLAN_STATES[state]}.`;
+}
 
 export async function showPlan(db: Db, plan: Plan, tag = untagged, first = 1): Promise<string> {
   const { state, autonomy, tasks } = plan;

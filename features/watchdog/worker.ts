@@ -7,6 +7,7 @@ import type { Services } from "../../core/services.ts";
 import { fromNow } from "../../core/time.ts";
 import { sendBulletin } from "./bulletin.ts";
 import { checkChannels } from "./channels.ts";
+import { closeMended } from "./mended.ts";
 import { checkModels } from "./models.ts";
 import { mendStall, readSession } from "./remedies.ts";
 import { ADMINS_KEY } from "./rounds/watch.ts";
@@ -31,6 +32,7 @@ export function watchdogWorker(services: Services, env: Environment): Worker {
     const checks = [await checkModels(services, lease, env, settings), await checkChannels(services, lease, settings)];
     const faults = checks.flatMap((check) => check.faults);
     await lease.transaction((tx) => syncAlerts(tx, services.log, ["model", "fallback", "channel"], faults));
+    await lease.transaction(closeMended);
     return fromNow(checks.every(({ isWell }) => isWell) ? settings.retryMs : 2 * settings.roundMs);
   }
 

@@ -69,7 +69,7 @@ test("each label in the console says what happened", { timeout: 300_000 }, async
   check(await read(`/threads/${threadId}`)).toContain("Release 2.0 waits to be begun");
   model.script = () => http(400);
   await page.getByRole("button", { name: "Begin", exact: true }).click();
-  await page.getByText("Release 2.0 is under way").waitFor();
+  await page.getByText("Release 2.0 is held up").waitFor();
   await idle();
   const card = page.getByRole("article").filter({ hasText: "Survey the field" });
   check(await read("/tasks", card)).toMatch(/Session\s*failed\s*the model/);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { expect, test } from "vitest";
+import { alertOfBudget } from "../../core/budgets/alerts.ts";
 import { findReceipts } from "../../core/receipts/receipts.ts";
 import { serversOf } from "../../features/mcp/servers.ts";
 import { startWithAdmin } from "../alerts/setup.ts";
@@ -106,6 +107,33 @@ test("each Session that loops has an Alert of its own, which admins are told of"
     { state: "acknowledged", evidence: first.evidence },
     { state: "open" },
   ]);
+
+  model.script = () => "It was the cache.";
+  await (await operationsOf(heddle)).sessions.retry({ id: /ses_\w+/.exec(first.evidence)[0] });
+  await heddle.idle();
+  await runJob(heddle, "outside");
+  await eventually(() => dm.answers.at(-1)).toMatch(/^Cleared/);
+  expect(await db.alert.count({ where: { state: "open" } })).toBe(1);
+});
+
+test("the Alerts of a reply that has arrived after all, and of a budget whose day is over, close", async () => {
+  const heddle = await underPolicy();
+  const { github, issue, model, db, services, idle } = heddle;
+  model.script = () => "Hello.";
+  github.fail(/POST .*comments$/, { status: 422 });
+  await issue.comment("@heddle hello");
+  await idle();
+  const today = new Date().toISOString().slice(0, 10);
+  for (const period of ["2020-01-01", today, today.slice(0, 7)])
+    await alertOfBudget(services, { budget: "total", period, ceiling: null }, "used up");
+  async function countOpen() {
+    await runJob(heddle, "outside");
+    await idle();
+    return db.alert.count({ where: { state: "open" } });
+  }
+  expect(await countOpen()).toBe(3);
+  await db.effect.updateMany({ where: { state: "failed" }, data: { state: "sent" } });
+  expect(await countOpen()).toBe(2);
 });
 
 test("pins are whole in a prompt and crowd nothing out, and one too many is refused with the room left", async () => {
@@ -144,7 +172,7 @@ test("a level is that of all a person's accounts, and is refused where it would 
 });
 
 test("an MCP server that has stopped answering is not called connected", async () => {
-  const stall = { until: undefined };
+  const stall = { until: Promise.resolve() };
   const { url, close } = await listen(async (request, response) => {
     await stall.until;
     if (request.method !== "POST") return response.writeHead(405).end();

@@ -72,7 +72,13 @@ export async function ensureBuild() {
 /** It imports only types from the server, so it is stale only when its own files or the libraries have changed. */
 export function ensureConsole() {
   const sources = CONSOLE_FOLDERS.flatMap((folder) => filesIn(folder, ""));
-  return ensureOutput("apps/web/.next", [...sources, "apps/web/next.config.js", "package-lock.json"], () =>
+  const others = [
+    "apps/web/next.config.js",
+    "apps/web/instrumentation-client.ts",
+    "core/money.ts",
+    "package-lock.json",
+  ];
+  return ensureOutput("apps/web/.next", [...sources, ...others], () =>
     runTool("next", ["build", "apps/web"], { NEXT_TELEMETRY_DISABLED: "1", NODE_ENV: "production" }),
   );
 }

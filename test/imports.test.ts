@@ -18,6 +18,8 @@ const HOMES = [
 ];
 
 const WEB = "apps/web/";
+/** The console may bundle this one, which imports nothing and keeps no state. */
+const MONEY = "core/money.ts";
 const DEMO = "apps/demo/";
 const LIST = "apps/bot/features.ts";
 
@@ -26,7 +28,7 @@ const IMPORT = /(?:^(?:import|export)\b[^;"]*?\bfrom |^import |\bimport\()"([^"]
 /** Next bundles whatever the console imports, and a second copy of the server would share nothing with the first. */
 function leavesConsole(file, specifier) {
   const target = specifier.startsWith(".") ? join(dirname(file), specifier) : join(WEB, specifier.replace(/^@\//, ""));
-  return file.startsWith(WEB) !== target.startsWith(WEB) && /^(?:\.|@\/)/.test(specifier);
+  return target !== MONEY && file.startsWith(WEB) !== target.startsWith(WEB) && /^(?:\.|@\/)/.test(specifier);
 }
 
 /** Its command is loaded for `heddle --help` too, so even that takes only types until it runs. */
@@ -101,6 +103,7 @@ const SOURCES = Object.fromEntries(
 test("imports run downward and through a feature's index, and SDKs, the console and the demo keep to themselves", () => {
   expect(Object.keys(SOURCES)).toContain("apps/bot/main.ts");
   expect(findFaults(SOURCES)).toEqual([]);
+  expect(importsOf({ [MONEY]: SOURCES[MONEY] })).toEqual([]);
 });
 
 test("the folders form no cycle", () => {

@@ -1,5 +1,4 @@
 import { audit } from "../audit/audit.ts";
-import type { Db } from "../database/client.ts";
 import type { Approval, ApprovalState, Prisma } from "../database/generated/client.ts";
 import type { Tx } from "../database/store.ts";
 import { byWhom, closeCards } from "./cards.ts";
@@ -59,8 +58,4 @@ export async function moveApproval(
 export async function withdrawApprovals(tx: Tx, sessionId: string): Promise<void> {
   const open = await tx.db.approval.findMany({ where: { sessionId, state: { in: OPEN_APPROVALS } } });
   for (const approval of open) await moveApproval(tx, approval, approval.state, "withdrawn");
-}
-
-export function listApprovals(db: Db, state?: ApprovalState): Promise<Approval[]> {
-  return db.approval.findMany({ where: { state }, orderBy: { createdAt: "desc" }, take: 200 });
 }

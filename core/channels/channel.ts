@@ -3,6 +3,7 @@ import type { Identity } from "../database/generated/client.ts";
 import type { Effect, Sent } from "../effects/effect.ts";
 import type { Attachment, IncomingEvent } from "../events/event.ts";
 import { type Actor } from "../events/event.ts";
+import type { LinkReader } from "../events/linked.ts";
 import type { Branches } from "../forge/branches.ts";
 import type { Forge } from "../forge/forge.ts";
 import type { Log } from "../logs/log.ts";
@@ -13,7 +14,7 @@ import { type Span } from "../time.ts";
 import { type Drafter } from "./drafter.ts";
 
 /** One outside service. Whatever fails out there is thrown as an `OutsideError`. */
-export interface Channel {
+export interface Channel extends LinkReader {
   readonly name: string;
   /** POST handlers by path. Each answers 2xx only after `ChannelHost.receive` has resolved. */
   readonly routes: Record<string, (request: IncomingMessage, response: ServerResponse) => Promise<void>>;
@@ -43,8 +44,6 @@ export interface Channel {
   invitation?(): string | undefined;
   /** What notifies one of its people, where their name is enough to write it. */
   mentionOf?(name: string): string;
-  /** The key of the message at a link, where one message has many links. */
-  messageAt?(link: string): string | undefined;
   /** What the addresses of its own pages begin with. A model may link to any of them. */
   site?(): string | undefined;
   /** Whether the service itself counts this actor as one of the Place's own people. */

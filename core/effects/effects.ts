@@ -124,14 +124,16 @@ export async function slotMessage(db: Db, { threadId, slot }: Effect): Promise<S
   return row && toEffect(row).content.kind !== "removal" ? toEffect(row).sent[0] : undefined;
 }
 
-export type EffectChange = Partial<Pick<Effect, "state" | "dueAt" | "attempts" | "resent" | "sent" | "error">>;
+export type EffectChange = Partial<
+  Pick<Effect, "state" | "dueAt" | "attempts" | "resent" | "sent" | "arrivedAt" | "error">
+>;
 
 /** Changes an Effect only if it is still as the caller saw it. Returns it as changed. */
 export async function advance(db: Db, seen: Effect, change: EffectChange): Promise<Effect | undefined> {
   const { id, state, attempts } = seen;
   const changed = await db.write`
-    UPDATE "Effect" effect SET (state, "dueAt", attempts, resent, sent, error) =
-      (SELECT state, "dueAt", attempts, resent, sent, error FROM json_populate_record(effect, ${json(change)}))
+    UPDATE "Effect" effect SET (state, "dueAt", attempts, resent, sent, "arrivedAt", error) =
+      (SELECT state, "dueAt", attempts, resent, sent, "arrivedAt", error FROM json_populate_record(effect, ${json(change)}))
     WHERE id = ${id} AND state = ${state} AND attempts = ${attempts} RETURNING 1`;
   return changed.length > 0 ? { ...seen, ...change } : undefined;
 }

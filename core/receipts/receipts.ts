@@ -4,8 +4,11 @@ import type { Db } from "../database/client.ts";
 import type { Event, Outcome, Turn } from "../database/generated/client.ts";
 import type { Effect } from "../effects/effect.ts";
 import { factsOf } from "../events/events.ts";
+import type { LinkReader } from "../events/linked.ts";
 import { storedPin, UNANSWERED, type Unanswered } from "../journals/pins.ts";
+import { dollars } from "../money.ts";
 import { counted } from "../text.ts";
+import { findEvents } from "./find.ts";
 import { type EventResult, readResults } from "./results.ts";
 
 /** What became of an Event: which rule decided, who worked on it, what that cost, and whether the reply arrived. */
@@ -33,23 +36,21 @@ const OUTCOMES: Record<Outcome, string> = {
   start: "started a Session",
 };
 
-/** People copy links with a tab's path, a closing slash or a query on them. */
-function storedForm(link: string): string {
-  const [page = "", anchor] = link.split("#");
-  const plain = page.replace(/\?.*/, "").replace(/\/(?:files|commits|checks|changes)?$/, "");
-  return anchor ? `${plain}#${anchor.replace(/^r(?=\d)/, "discussion_r")}` : plain;
+function whyNone(given: string, { isLink, own }: Awaited<ReturnType<typeof findEvents>>): string {
+  if (own) return `${given} is a message of Heddle's own, which answers no Event that is kept.`;
+  const cause = isLink
+    ? "Heddle may not be there, its delivery may never have arrived, or it is older than Events are kept."
+    : "Give an Event's id, or what “Copy link” gives in a comment's or a message's menu.";
+  return `No Event has the id or link ${given}. ${cause}`;
 }
 
-/** By an Event's id or its link. One link can stand for several, such as a comment and its edits. */
-export async function findReceipts(db: Db, idOrLink: string): Promise<Receipt[]> {
-  const given = idOrLink.trim();
-  const where = { OR: [{ id: given }, { url: { in: [given, storedForm(given)] } }] };
-  const events = await db.event.findMany({ where, orderBy: { seq: "desc" }, take: 10 });
-  if (events.length > 0) return Promise.all(events.reverse().map((event) => receiptOf(db, event)));
-  throw new Refusal(
-    "not_found",
-    `No Event has the id or link ${given}. If it should, its delivery never arrived: look at the Channel's settings.`,
-  );
+/** By an Event's id or its link. */
+export async function findReceipts(db: Db, idOrLink: string, readers?: LinkReader[]): Promise<Receipt[]> {
+  const found = await findEvents(db, idOrLink, readers);
+  if (found.events.length === 0) throw new Refusal("not_found", whyNone(idOrLink.trim(), found));
+  const receipts = [];
+  for (const event of found.events) receipts.push(await receiptOf(db, event));
+  return receipts;
 }
 
 export async function receiptOf(db: Db, event: Event): Promise<Receipt> {
@@ -75,7 +76,7 @@ export async function receiptOf(db: Db, event: Event): Promise<Receipt> {
     db.effect.findMany({ where: caused, orderBy: { seq: "asc" } }) as Promise<Effect[]>,
   ]);
   const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
-  const isPriced = calls.every(({ microUsd }) => microUsd !== null);
+  const isPriced = calls.every(({ microUsd, inputTokens }) => microUsd !== null || inputTokens === 0);
   const policyVersion = factsOf(event)?.policyVersion ?? null;
   return {
     event: { id, kind, actor, url, threadId, sentAt },
@@ -112,6 +113,6 @@ export function reasonFor({ outcome, rule }: Pick<Event, "outcome" | "rule">, po
 
 export function showCost({ calls, fallbackCalls, tokens, usd }: Receipt["cost"]): string {
   const fallback = fallbackCalls ? ` (${fallbackCalls} answered by the second server)` : "";
-  const price = usd ? `, $${usd.toFixed(4)}` : "";
+  const price = usd ? `, ${dollars(usd)}` : "";
   return `${counted(calls, "model call")}${fallback}, ${counted(tokens, "token")}${price}`;
 }

@@ -21,8 +21,18 @@ export function register(program: Command, { runOnStore }: Terminal): void {
     .json()
     .examples("heddle alerts list --all --json")
     .action(async ({ all, ...options }: Json & { all?: boolean }) => {
-      const { alerts } = await runOnStore(operations.list, { state: all ? undefined : "unclosed", limit: MAX_ALERTS });
-      report(options, alerts, paragraphs(...alerts.map(describe)) || `There is no ${all ? "" : "open "}Alert.`);
+      const { alerts, next } = await runOnStore(operations.list, {
+        state: all ? undefined : "unclosed",
+        limit: MAX_ALERTS,
+      });
+      report(
+        options,
+        alerts,
+        paragraphs(
+          ...alerts.map(describe),
+          next && `Only the ${MAX_ALERTS} last seen are shown. The console has the rest.`,
+        ) || `There is no ${all ? "" : "open "}Alert.`,
+      );
     });
   alerts
     .command("acknowledge")

@@ -2,12 +2,13 @@ import { z } from "zod";
 import { Fate, Severity } from "../../core/database/generated/enums.ts";
 import { DAY_MS, fromNow } from "../../core/time.ts";
 import { filter, words } from "../../workers/feature/input.ts";
-import { byCreation, cursor, newestFirst, pageBy } from "../../workers/operations/paging.ts";
+import { byCreation, cursor, firstRows, more, newestFirst, pageBy } from "../../workers/operations/paging.ts";
 import { choosePlaces, placeFilters, threadsById } from "../../workers/operations/places.ts";
 import { reading } from "../../workers/operations/reading.ts";
 import { countFates } from "./findings/fates.ts";
 
 const COUNTED_DAYS = 90;
+const REPOSITORIES = 8;
 
 const listInput = z.object({
   ...placeFilters,
@@ -15,22 +16,24 @@ const listInput = z.object({
   severity: filter(z.enum(Severity)),
   id: words,
   before: cursor,
+  more,
 });
 
 export const findingOperations = {
-  list: reading(listInput, async (call, { id, fate, severity, before, ...chosen }) => {
+  list: reading(listInput, async (call, { id, fate, severity, before, more, ...chosen }) => {
     const { db } = call.services.store;
     const { places, placeIds, inChosen } = await choosePlaces(call, chosen);
     const { older, paging } = newestFirst(before);
-    const [newest, counts] = await Promise.all([
+    const [newest, { rows: counts, cut }] = await Promise.all([
       db.finding.findMany({ where: { id, fate, severity, ...inChosen, ...older }, ...paging, omit: { site: true } }),
-      countFates(db, { placeIds, since: fromNow(-COUNTED_DAYS * DAY_MS) }),
+      firstRows(REPOSITORIES, more, () => countFates(db, { placeIds, since: fromNow(-COUNTED_DAYS * DAY_MS) })),
     ]);
     const { rows, next } = pageBy(newest, byCreation);
     const threads = await threadsById(call, rows);
     return {
       findings: rows.map((row) => ({ ...row, thread: threads.get(row.threadId) })),
       counts,
+      cut,
       countedDays: COUNTED_DAYS,
       next,
       places: places.filter(({ channel }) => call.services.channels.get(channel)?.forge),

@@ -12,7 +12,7 @@ import { inAudiences, inPlaces } from "../../workers/feature/caller.ts";
 import { byId } from "../../workers/feature/input.ts";
 import { action, query } from "../../workers/feature/operation.ts";
 import { labelAccounts, labelThreads } from "../../workers/operations/labels.ts";
-import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "../../workers/operations/paging.ts";
+import { firstRows, more, NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "../../workers/operations/paging.ts";
 import { found, gistOf, inert, inertRows, pick } from "../../workers/operations/reading.ts";
 import { beginPlan, beginTask, homesOf } from "./begin.ts";
 import { dropPlan, getPlan, listPlans } from "./plans.ts";
@@ -55,15 +55,15 @@ const taskSchema = z.object({
 
 export const taskOperations = {
   board: query(
-    { needs: "viewer", input: z.object({ place: z.string().optional(), id: z.string().optional() }) },
-    async (call, { place, id }) => {
+    { needs: "viewer", input: z.object({ place: z.string().optional(), id: z.string().optional(), more }) },
+    async (call, { place, id, more }) => {
       const { caller } = call;
       const { store, channels } = call.services;
       const { db } = store;
       const within = { reach: caller.reach, id, placeIds: place ? [place] : undefined };
-      const [open, closed, places] = await Promise.all([
-        listTasks(db, { ...within, states: UNFINISHED, limit: MAX_OPEN }),
-        listTasks(db, { ...within, states: ["done", "dropped"], limit: MAX_CLOSED }),
+      const [{ rows: open, cut: openCut }, { rows: closed, cut: closedCut }, places] = await Promise.all([
+        firstRows(MAX_OPEN, more, (limit) => listTasks(db, { ...within, states: UNFINISHED, limit })),
+        firstRows(MAX_CLOSED, more, (limit) => listTasks(db, { ...within, states: ["done", "dropped"], limit })),
         db.place.findMany({
           where: { id: inPlaces(caller).placeId },
           select: { id: true, name: true, channel: true, joined: true },
@@ -83,7 +83,8 @@ export const taskOperations = {
       return {
         place,
         id,
-        isCut: open.length === MAX_OPEN,
+        openCut,
+        closedCut,
         places: places.filter(({ joined }) => joined).map(({ id, name }) => ({ value: id, label: name })),
         tasks: all.map((task) => {
           const { id, owner } = task;
@@ -104,25 +105,29 @@ export const taskOperations = {
     },
   ),
 
-  plans: query({ needs: "viewer" }, async ({ services: { store }, caller: { reach } }) => {
-    const [open, closed] = await Promise.all([
-      listPlans(store.db, { reach, states: ["waiting", "going"], limit: 100 }),
-      listPlans(store.db, { reach, states: ["done", "dropped"], limit: 10 }),
-    ]);
-    const plans = [...open, ...closed];
-    const thread = await labelThreads(store.db, plans);
-    const requesters = plans.map(({ requester }) => requester);
-    const label = await labelAccounts(store.db, requesters);
-    return plans.map((plan) => ({
-      ...pick(plan, "id", "title", "state", "autonomy", "createdAt"),
-      requester: label(plan.requester),
-      thread: thread(plan.threadId),
-      tasks: plan.tasks.map((task) => ({
-        ...pick(task, "id", "title", "state", "sessionId", "isCheckpoint"),
-        doer: task.workflow ?? task.role,
-      })),
-    }));
-  }),
+  plans: query(
+    { needs: "viewer", input: z.object({ more }) },
+    async ({ services: { store }, caller: { reach } }, { more }) => {
+      const [open, closed] = await Promise.all([
+        firstRows(100, more, (limit) => listPlans(store.db, { reach, states: ["waiting", "going"], limit })),
+        firstRows(10, more, (limit) => listPlans(store.db, { reach, states: ["done", "dropped"], limit })),
+      ]);
+      const plans = [...open.rows, ...closed.rows];
+      const thread = await labelThreads(store.db, plans);
+      const requesters = plans.map(({ requester }) => requester);
+      const label = await labelAccounts(store.db, requesters);
+      const shown = plans.map((plan) => ({
+        ...pick(plan, "id", "title", "state", "autonomy", "createdAt"),
+        requester: label(plan.requester),
+        thread: thread(plan.threadId),
+        tasks: plan.tasks.map((task) => ({
+          ...pick(task, "id", "title", "state", "sessionId", "isCheckpoint"),
+          doer: task.workflow ?? task.role,
+        })),
+      }));
+      return { plans: shown, openCut: open.cut, closedCut: closed.cut };
+    },
+  ),
 
   /** `seen` is what the editor began from. Only what they changed is saved, unless someone else changed that too. */
   edit: action(

@@ -27,6 +27,11 @@ export async function listBulletins(db: Db, page: Page = {}): Promise<Bulletin[]
   return (await db.bulletin.findMany({ orderBy: { to: "desc" }, ...page })) as Bulletin[];
 }
 
+/** The next one is due when the last server thought, and this one may have been given another time. */
+export async function reviseBulletinTime(db: Db): Promise<void> {
+  await db.lease.updateMany({ where: { queue: "watchdog", id: "bulletin" }, data: { dueAt: new Date() } });
+}
+
 /** Sums up the day that ended at the latest `atMs` after midnight. Returns when the next one ends. */
 export async function sendBulletin(services: Services, lease: Lease, atMs: number | undefined): Promise<Date> {
   if (atMs === undefined) return fromNow(DAY_MS);
@@ -38,7 +43,7 @@ export async function sendBulletin(services: Services, lease: Lease, atMs: numbe
 
   const from = new Date(Math.max(end - DAY_MS, Number(last?.to ?? 0)));
   const figures = await countFigures(db, from, to);
-  const text = describeFigures(figures, to);
+  const text = describeFigures(figures, to, end - Number(from));
   if (!text) return next;
   const threads = await directThreads(services, await listAdmins(services));
   await lease.transaction(async (tx) => {

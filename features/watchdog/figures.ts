@@ -1,31 +1,35 @@
 import { UNPRICED } from "../../core/budgets/budgets.ts";
 import type { Db } from "../../core/database/client.ts";
+import { IS_REPLY, IS_WORK } from "../../core/effects/replies.ts";
+import { spentDollars } from "../../core/money.ts";
 import { counted, paragraphs } from "../../core/text.ts";
-import { showTime } from "../../core/time.ts";
+import { DAY_MS, HOUR_MS, showTime } from "../../core/time.ts";
 import type { Figures } from "./bulletin.ts";
 
 export async function countFigures(db: Db, from: Date, to: Date): Promise<Figures> {
   const within = { gte: from, lt: to };
   const createdAt = within;
   const older = { createdAt: { lt: to } };
-  // Yesterday's Bulletin is no news.
-  const work = { createdAt, slot: null, eventId: { startsWith: "evt_" } };
   const { _count: calls, _sum: spent } = await db.modelCall.aggregate({
     where: { createdAt },
     _count: true,
     _sum: { inputTokens: true, outputTokens: true, microUsd: true },
   });
-  const said = { OR: ["message", "review"].map((equals) => ({ content: { path: ["kind"], equals } })) };
+  // A reply belongs to the day on which it arrived, however long it was held up.
+  const [written] = await db.$queryRaw<[{ replies: number; undelivered: number }]>`
+    SELECT (SELECT count(*)::int FROM "Effect" AS effect WHERE "arrivedAt" >= ${from} AND "arrivedAt" < ${to} AND ${IS_REPLY}) AS replies,
+      (SELECT count(*)::int FROM "Effect" AS effect
+        WHERE state IN ('failed', 'unknown') AND "createdAt" >= ${from} AND "createdAt" < ${to} AND ${IS_WORK}) AS undelivered`;
   return {
     load: {
       events: await db.event.count({ where: { receivedAt: within, actorKind: { not: "self" } } }),
       turns: await db.turn.count({ where: { createdAt } }),
       sessions: await db.session.count({ where: { createdAt, parentId: null } }),
-      replies: await db.effect.count({ where: { ...work, ...said, state: "sent" } }),
+      replies: written.replies,
     },
     failures: {
-      sessions: await db.session.count({ where: { state: "failed", updatedAt: within } }),
-      effects: await db.effect.count({ where: { ...work, state: { in: ["failed", "unknown"] } } }),
+      sessions: await db.session.count({ where: { state: "failed", updatedAt: within, parentId: null } }),
+      effects: written.undelivered,
       modelCalls: await db.modelCall.count({ where: { createdAt, error: { notIn: ["unfinished", "interrupted"] } } }),
       alerts: await db.alert.count({ where: { openedAt: within } }),
     },
@@ -49,8 +53,11 @@ const list = (...counts: [count: number, noun: string][]) =>
   counts.flatMap(([count, noun]) => (count > 0 ? counted(count, noun) : [])).join(", ");
 
 /** Gives nothing for a day with nothing but chatter. */
-export function describeFigures({ load, failures, spend, waiting }: Figures, to: Date): string | undefined {
-  const cost = spend.usd > 0 ? `, ${spend.hasUnpriced === false ? "" : "at least "}$${spend.usd.toFixed(2)}` : "";
+export function describeFigures(
+  { load, failures, spend, waiting }: Figures,
+  to: Date,
+  spanMs = DAY_MS,
+): string | undefined {
   const work = list([load.turns, "Turn"], [load.sessions, "Session"], [load.replies, "sent message"]);
   const lines = Object.entries({
     "Waiting for a person": list(
@@ -65,10 +72,14 @@ export function describeFigures({ load, failures, spend, waiting }: Figures, to:
       [failures.alerts, "new Alert"],
     ),
     Load: work && `${counted(load.events, "Event")}, ${work}`,
-    Spend: spend.tokens > 0 && `${counted(spend.tokens, "token")} in ${counted(spend.calls, "call")}${cost}`,
+    Spend:
+      spend.tokens > 0 &&
+      `${counted(spend.tokens, "token")} in ${counted(spend.calls, "call")}, ${spentDollars(spend)}`,
   }).flatMap(([heading, text]) => (text ? `- ${heading}: ${text}` : []));
   if (lines.length === 0) return;
   const needsLook = [...Object.values(waiting), ...Object.values(failures)].some((count) => count > 0);
   const next = needsLook ? "The console's Overview shows what waits and what failed." : "Nothing needs you.";
-  return paragraphs(`**Bulletin for the day to ${showTime(to)}**`, lines.join("\n"), next);
+  // It is less than a day once after its time has been moved.
+  const span = spanMs === DAY_MS ? "day" : counted(Number((spanMs / HOUR_MS).toFixed(2)), "hour");
+  return paragraphs(`**Bulletin for the ${span} to ${showTime(to)}**`, lines.join("\n"), next);
 }

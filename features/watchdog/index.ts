@@ -1,5 +1,6 @@
 import { attempt } from "../../core/health/check.ts";
 import type { Feature } from "../../workers/feature/feature.ts";
+import { reviseBulletinTime } from "./bulletin.ts";
 import { startHeartbeat } from "./heartbeat.ts";
 import { dropHeldTurns, holdSession, holdTurn, isTurnHeld } from "./holds.ts";
 import { readNudge } from "./nudge.ts";
@@ -16,7 +17,13 @@ export const watchdog = {
   holdSession,
   onStop: dropHeldTurns,
   operations: { bulletins: bulletinOperations },
-  serve: (server) => ({ start: () => startHeartbeat(server) }),
+  serve: (server) => ({
+    start() {
+      const { store, log } = server.services;
+      reviseBulletinTime(store.db).catch((err: unknown) => log.warn({ err }, "Could not revise the Bulletin's time"));
+      return startHeartbeat(server);
+    },
+  }),
   doctor: {
     names: Object.keys(settingsSchema.shape),
     settings: (env) => attempt("watchdog", () => readWatchSettings(env) && []),

@@ -112,12 +112,12 @@ test("under the default ceilings a model needs no price, and no sum passes for t
   const shown = async () => (await command(["budgets"], createFolder(), env)).stdout;
   model.script = () => "Hello.";
   await issue.comment("@heddle hello").then(idle);
-  expect(await shown()).toMatch(/  \$0.\d\d of \$50.00/);
+  expect(await shown()).toMatch(/  \$0.\d+ of \$50 /);
 
   model.script = delegating(() => "Report.");
   await issue.comment("@heddle look").then(idle);
   expect(issue.answers).toEqual(["Hello.", "Report."]);
-  expect(await shown()).toMatch(/at least \$0.\d\d of \$50.00.*with no price: test-strong\..*models.prices/s);
+  expect(await shown()).toMatch(/at least \$0.\d+ of \$50 .*with no price: test-strong\..*models.prices/s);
   expect(await doctor(heddle)).toMatchObject({ status: "warn", detail: expect.stringContaining("test-strong") });
   const later = new Date(Date.now() + 1000);
   expect(describeFigures(await countFigures(db, new Date(0), later), later)).toContain("at least $0.");

@@ -1,12 +1,13 @@
 import { anId } from "../../core/events/commands.ts";
 import { findReceipts, type Receipt, receiptOf, showCost } from "../../core/receipts/receipts.ts";
-import { oneLine } from "../../core/text.ts";
+import { oneLine, paragraphs } from "../../core/text.ts";
 import { showTime } from "../../core/time.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import type { Admitted } from "../feature/admitted.ts";
 import type { Command } from "../feature/command.ts";
 
 const LATEST = 3;
+const MOST = 10;
 
 export const why: Command = {
   follows: [/^$/, anId("evt"), /^<?(https?:\/\/[^\s<>]+)>?$/],
@@ -14,8 +15,9 @@ export const why: Command = {
   async run(admitted, idOrLink) {
     const receipts = await (idOrLink ? named(admitted, idOrLink) : latest(admitted));
     if (receipts.length === 0) return "Nothing has happened here yet that I had to decide on.";
+    const lines = receipts.slice(-MOST).map((each) => describe(each, admitted.trust === "admin"));
     return {
-      text: receipts.map((each) => describe(each, admitted.trust === "admin")).join("\n"),
+      text: paragraphs(receipts.length > MOST && `The latest ${MOST} of ${receipts.length}:`, lines.join("\n")),
       exposure: receipts.flatMap(({ result }) => result.exposure ?? []),
     };
   },
@@ -39,8 +41,8 @@ async function latest({ tx, thread, event }: Admitted): Promise<Receipt[]> {
 }
 
 /** Another Place's receipts are not this Thread's to read, nor even to know of. */
-async function named({ tx, thread }: Admitted, idOrLink: string): Promise<Receipt[]> {
-  const receipts = await findReceipts(tx.db, idOrLink).catch((error: unknown) => {
+async function named({ tx, thread, services }: Admitted, idOrLink: string): Promise<Receipt[]> {
+  const receipts = await findReceipts(tx.db, idOrLink, [...services.channels.values()]).catch((error: unknown) => {
     if (error instanceof Refusal) return [];
     throw error;
   });

@@ -150,7 +150,7 @@ async function recover(delivery: Delivery, effect: Effect, part: Part): Promise<
 /** Needs no lease: it holds only if nobody has touched the Effect since this attempt began. */
 async function record({ services, lease, thread }: Delivery, effect: Effect, { isLast }: Part, part: Sent) {
   const { store, log } = services;
-  const change = { sent: [...effect.sent, part], error: null };
+  const change = { sent: [...effect.sent, part], arrivedAt: effect.arrivedAt ?? new Date(), error: null };
   const identity = `${thread.place.channel}:${channelOf(services, thread.place).mention()}`;
   // Its first write has the words. Noting them twice changes nothing.
   if (effect.sent.length === 0) await noteRewrite(store.db, effect);

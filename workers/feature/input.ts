@@ -1,6 +1,15 @@
 import { z } from "zod";
 import { Refusal } from "../../policies/refusal.ts";
 
+export class InputRefusal extends Refusal {
+  constructor(
+    message: string,
+    readonly fields: string[],
+  ) {
+    super("invalid", message);
+  }
+}
+
 /** Throws a `Refusal` that names each field at fault. */
 export function check<Value>(schema: z.ZodType<Value> | undefined, given: unknown): Value {
   if (!schema) return undefined as Value;
@@ -13,7 +22,10 @@ export function refusalOf({ issues }: z.core.$ZodError): Refusal {
   const faults = issues.map(({ path, message }) =>
     [z.core.toDotPath(path), message.replace(/^Invalid input: /, "")].filter(Boolean).join(": "),
   );
-  return new Refusal("invalid", faults.slice(0, 20).join("\n"));
+  return new InputRefusal(
+    faults.slice(0, 20).join("\n"),
+    issues.map(({ path }) => String(path[0])),
+  );
 }
 
 /** As PostgreSQL's `integer` holds it. */

@@ -82,7 +82,7 @@ function wordsOf({ content }: Effect): string {
 }
 
 /** The latest Effects, oldest first, in Threads that the caller may read. What a service said is for operators. */
-export async function showEffects(call: Call, where: Prisma.EffectWhereInput, take = 100) {
+export async function showEffects(call: Call, where: Prisma.EffectWhereInput, take?: number) {
   const rows = await call.services.store.db.effect.findMany({ where, orderBy: { createdAt: "desc" }, take });
   const threads = await threadsById(call, rows);
   return (rows as Effect[]).reverse().flatMap((effect) => {

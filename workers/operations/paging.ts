@@ -56,4 +56,21 @@ export function pageBy<Row>(found: Row[], cursorOf: (row: Row) => string) {
   return { rows, next: last ? cursorOf(last) : null };
 }
 
+const MORE_AT_ONCE = 100;
+const MAX_MORE = 2000;
+
+/** For a page of short lists that have no pages of their own: how many rows each shows beyond its usual number. */
+export const more = filter(wholeNumber.max(MAX_MORE));
+
+/** `more` shows the next rows, unless as many are shown as ever are. */
+export type Cut = { shown: number; more?: number };
+
+/** A list's first rows. `cut` is there if it has others, and a page must then say so. */
+export async function firstRows<Row>(usual: number, more = 0, read: (limit: number) => Promise<Row[]> | Row[]) {
+  const shown = usual + more;
+  const rows = await read(shown + 1);
+  const cut: Cut = { shown, more: more + MORE_AT_ONCE > MAX_MORE ? undefined : more + MORE_AT_ONCE };
+  return { rows: rows.slice(0, shown), cut: rows.length > shown ? cut : undefined };
+}
+
 export const byCreation = ({ createdAt, id }: { createdAt: Date; id: string }): string => cursorAt(createdAt, id);

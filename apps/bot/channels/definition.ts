@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { Channel, ChannelHost } from "../../../core/channels/channel.ts";
 import type { Environment } from "../../../core/config/settings.ts";
 import type { Store } from "../../../core/database/store.ts";
+import type { LinkReader } from "../../../core/events/linked.ts";
 import type { News } from "../../../core/health/alert-news.ts";
 import type { Check } from "../../../core/health/check.ts";
 import type { Log } from "../../../core/logs/log.ts";
@@ -11,7 +12,7 @@ import type { Form } from "../connections/form.ts";
  * All that Heddle knows of a Channel, on or off. Every process loads this, so whatever needs a library is behind an
  * `import()`. What the Channel can do once it runs is on the `Channel` that it creates.
  */
-export interface ChannelDefinition<Settings = unknown> {
+export interface ChannelDefinition<Settings = unknown> extends LinkReader {
   /** Its folder's name. It begins the ids of its Places and people, and policies use it. */
   name: string;
   title: string;

@@ -67,11 +67,12 @@ async function answer(id: string, ruling: string | null): Promise<void> {
 async function list({ all, ...options }: Json & { all?: boolean }): Promise<void> {
   const { find } = await loadDoubts();
   const page = { state: all ? undefined : "pending", limit: 200 } as const;
-  const [{ approvals }, known] = await runOnStore((call) =>
+  const [{ approvals, next }, known] = await runOnStore((call) =>
     Promise.all([operations.find(call, page), find(call, page)]),
   );
   const doubts = known.doubts.filter(({ holder, ruling }) => holder || (all && ruling));
-  const text = paragraphs(...approvals.map(describeApproval), ...doubts.map(describeDoubt));
+  const cut = (next ?? known.next) && `Only the latest ${page.limit} of a kind are shown. The console has the rest.`;
+  const text = paragraphs(...approvals.map(describeApproval), ...doubts.map(describeDoubt), cut);
   report(options, { approvals, doubts }, text || "Nothing waits for a decision.");
 }
 

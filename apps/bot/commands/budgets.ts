@@ -1,5 +1,6 @@
 import { calledUnpriced } from "../../../core/budgets/budgets.ts";
 import { type Db } from "../../../core/database/client.ts";
+import { dollars, spentDollars } from "../../../core/money.ts";
 import { howToPrice, priceOf } from "../../../core/policy/prices.ts";
 import type { Json } from "../../../core/terminal/command.ts";
 import { type Command } from "../../../core/terminal/command.ts";
@@ -50,19 +51,16 @@ async function stillUnpriced(db: Db, models: string[]): Promise<string[]> {
   return models.filter((_, index) => (calls[index]?.microUsd ?? null) === null);
 }
 
-const dollars = (usd: number) => `$${usd.toFixed(2)}`;
-
 type Spending = ResultOf<typeof budgets.spending>["budgets"][number];
 
 function rowOf({ budget, period, tokens, usd, ceiling, hasUnpriced }: Spending): string[] {
-  const of = (show: (amount: number) => string, used: number, most?: number) =>
-    most === undefined ? show(used) : `${show(used)} of ${show(most)}`;
   const share = ceiling && Math.max(tokens / ceiling.tokens || 0, usd / (ceiling.usd ?? Infinity) || 0);
   return [
     budget,
     period,
-    of((amount) => amount.toLocaleString("en"), tokens, ceiling?.tokens),
-    hasUnpriced && usd === 0 ? "unknown" : `${hasUnpriced ? "at least " : ""}${of(dollars, usd, ceiling?.usd)}`,
+    [tokens, ...(ceiling ? [ceiling.tokens] : [])].map((amount) => amount.toLocaleString("en")).join(" of "),
+    spentDollars({ usd, hasUnpriced }) +
+      (ceiling?.usd === undefined || (hasUnpriced && !usd) ? "" : ` of ${dollars(ceiling.usd)}`),
     share === null ? "no ceiling" : `${Math.floor(Math.min(share, 1) * 100)}%`,
   ];
 }

@@ -11,7 +11,7 @@ import { confineRejections } from "./rejections.ts";
 import type { serviceFor } from "./service.ts";
 
 /** All that a page knows of its request. */
-export type Handover = { nonce: string; auth: AuthOptions; signedIn?: ReturnType<typeof serviceFor> };
+export type Handover = { url: URL; nonce: string; auth: AuthOptions; signedIn?: ReturnType<typeof serviceFor> };
 
 /** Next's bundles share no module with the server, so a request's header names its entry in this global. */
 export type Visits = {

@@ -47,6 +47,8 @@ export function createConsole(shared: Shared, stopping: AbortSignal): Handler {
     if (isLinking(url)) return serveLinking(shared, url, request, response);
     const visitor = isOpen ? undefined : await visitorOf(shared, request);
     if (!isOpen && !visitor) return turnAway(request, response);
+    // A page asks this to tell an ended sign-in from a server that is away.
+    if (pathname === "/live" && request.method === "HEAD") return void response.writeHead(204).end();
     if (pathname === "/live") return listen({ response, isAllowed: async () => !!(await visitorOf(shared, request)) });
     const threadId = DRAFTS.exec(pathname)?.[1];
     if (threadId) {
@@ -55,7 +57,7 @@ export function createConsole(shared: Shared, stopping: AbortSignal): Handler {
     }
 
     const signedIn = visitor && serviceFor({ ...shared, caller: visitor, origin });
-    await handOver(request, response, { nonce, auth: authOptions(shared, origin), signedIn }, shared.services.log);
+    await handOver(request, response, { url, nonce, auth: authOptions(shared, origin), signedIn }, shared.services.log);
   };
 }
 

@@ -1,6 +1,8 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import { storable } from "../../../core/database/storable.ts";
 import { DocumentError, type Problem } from "../../../policies/document.ts";
 import { Refusal } from "../../../policies/refusal.ts";
+import { InputRefusal } from "../../../workers/feature/input.ts";
 import type { Call, Operation } from "../../../workers/feature/operation.ts";
 import { Connections } from "../connections/connections.ts";
 import { OPERATIONS, TABLE, type Table } from "../operations/index.ts";
@@ -20,7 +22,13 @@ type Bound<Each> =
 /** Every operation, as one visitor calls it. */
 export type Service = { [Name in keyof Table]: { [Verb in keyof Table[Name]]: Bound<Table[Name][Verb]> } };
 
-export type Refused = { ok: false; kind: Refusal["kind"] | "failed"; message: string; problems?: Problem[] };
+export type Refused = {
+  ok: false;
+  kind: Refusal["kind"] | "failed";
+  message: string;
+  problems?: Problem[];
+  fields?: string[];
+};
 
 export type Outcome<Result = unknown> = { ok: true; result: Result; said?: string } | Refused;
 
@@ -39,7 +47,8 @@ export function serviceFor(call: Call) {
       return { ok: true, result, said: typeof result === "string" ? result : operation?.says?.(result, input) };
     } catch (err) {
       const problems = err instanceof DocumentError ? err.problems : undefined;
-      if (err instanceof Refusal) return { ok: false, kind: err.kind, message: err.message, problems };
+      const fields = err instanceof InputRefusal ? err.fields : undefined;
+      if (err instanceof Refusal) return { ok: false, kind: err.kind, message: err.message, problems, fields };
       call.services.log.error({ err, operation: name }, "An operation of the console failed");
       return { ok: false, kind: "failed", message: "Something went wrong. See the server's log." };
     }
@@ -51,7 +60,7 @@ export function serviceFor(call: Call) {
     serve: (refuse: (refused: Refused) => never) =>
       mapValues<Record<string, Operation>, unknown>(TABLE, (feature, name) =>
         mapValues(feature, (_, verb) => async (input: unknown) => {
-          const outcome = await run(`${name}.${verb}`, input);
+          const outcome = await run(`${name}.${verb}`, storable(input));
           return outcome.ok ? outcome.result : refuse(outcome);
         }),
       ) as Service,

@@ -9,6 +9,7 @@ import { readableEvents, showEffects, showEvents } from "../../../workers/operat
 import { PAGE_SIZE, pageBy, seqCursor } from "../../../workers/operations/paging.ts";
 import { choosePlaces, placeFilters, WITH_PLACE } from "../../../workers/operations/places.ts";
 import { found, reading, resultSchema } from "../../../workers/operations/reading.ts";
+import { CHANNELS } from "../channels/index.ts";
 import { explainLink } from "./explain.ts";
 import { showSessions } from "./sessions/sessions.ts";
 import { readTimeline } from "./sessions/timeline.ts";
@@ -99,6 +100,8 @@ export const activity = {
       input: z.object({ event: text.min(1).describe("Its id or link.") }),
       returns: z.object({ receipts: z.array(receipt) }),
     },
-    async ({ services }: StoreCall, { event }) => ({ receipts: await findReceipts(services.store.db, event) }),
+    async ({ services }: StoreCall, { event }) => ({
+      receipts: await findReceipts(services.store.db, event, CHANNELS),
+    }),
   ),
 };

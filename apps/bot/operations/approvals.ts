@@ -86,9 +86,7 @@ export const approvals = {
         page,
       );
       const open =
-        show || before
-          ? []
-          : await db.doubt.findMany({ where: { ...visible, ...doubted }, orderBy: NEWEST_FIRST, take: 200 });
+        show || before ? [] : await db.doubt.findMany({ where: { ...visible, ...doubted }, orderBy: NEWEST_FIRST });
       const doubts = [...open, ...ruled.items];
 
       const [resultOf, sessions, label] = await Promise.all([

@@ -4,6 +4,7 @@ import { type Tariff } from "../../../core/models/model.ts";
 import { priceOf, unpricedModels } from "../../../core/policy/prices.ts";
 import { query, type StoreCall } from "../../../workers/feature/operation.ts";
 import { labelAccounts } from "../../../workers/operations/labels.ts";
+import { firstRows, more } from "../../../workers/operations/paging.ts";
 import { currentPolicy } from "../../../workers/operations/reading.ts";
 
 const TOP = 10;
@@ -20,7 +21,7 @@ const spendingSchema = z.object({
 });
 
 export const budgets = {
-  get: query({ needs: "admin" }, async ({ services }) => {
+  get: query({ needs: "admin", input: z.object({ more }) }, async ({ services }, { more }) => {
     const { db } = services.store;
     const { version, inForce } = await currentPolicy(services);
     const spending = await listSpending(db, inForce);
@@ -37,9 +38,10 @@ export const budgets = {
       const ids = spending
         .filter(({ budget }) => budget.startsWith(`${kind} `))
         .map(({ budget }) => budget.slice(kind.length + 1));
-      return [...new Set(ids)].slice(0, TOP);
+      return firstRows(TOP, more, () => [...new Set(ids)]);
     };
-    const [placeIds, personIds] = [top("place"), top("person")];
+    const { rows: placeIds, cut: placesCut } = await top("place");
+    const { rows: personIds, cut: peopleCut } = await top("person");
     const [places, person] = await Promise.all([
       db.place.findMany({ where: { id: { in: placeIds } }, select: { id: true, name: true } }),
       labelAccounts(db, personIds),
@@ -59,6 +61,8 @@ export const budgets = {
       total: spent("total"),
       muse: spent("muse"),
       strangers: spent("strangers"),
+      placesCut,
+      peopleCut,
       places: placeIds.map((id) => ({
         id,
         name: places.find((each) => each.id === id)?.name ?? id,

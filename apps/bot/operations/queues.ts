@@ -9,6 +9,7 @@ import { workersOf } from "../../../workers/feature/feature.ts";
 import { byId } from "../../../workers/feature/input.ts";
 import { action, query } from "../../../workers/feature/operation.ts";
 import { labelThreads } from "../../../workers/operations/labels.ts";
+import { firstRows, more } from "../../../workers/operations/paging.ts";
 import { gistOf } from "../../../workers/operations/reading.ts";
 
 const DAYS = 14;
@@ -42,31 +43,38 @@ const undelivered = async (db: Db, before?: number) =>
 
 export const queues = {
   get: query(
-    { needs: "operator", input: z.object({ before: z.coerce.number().int().optional() }) },
-    async (call, { before }) => {
+    { needs: "operator", input: z.object({ before: z.coerce.number().int().optional(), more }) },
+    async (call, { before, more }) => {
       const { services } = call;
       const { store } = services;
       const lately = { gt: fromNow(-DAYS * DAY_MS) };
-      const [pause, queues, found, events, sessions] = await Promise.all([
-        store.db.pause.findFirst(),
-        loads(services),
-        undelivered(store.db, before),
-        store.db.event.findMany({
-          where: { rule: "failed", receivedAt: lately },
-          orderBy: { receivedAt: "desc" },
-          take: SHOWN,
-        }),
-        store.db.session.findMany({
-          where: { state: "failed", updatedAt: lately, parentId: null },
-          orderBy: { updatedAt: "desc" },
-          take: SHOWN,
-        }),
-      ]);
+      const [pause, queues, found, { rows: events, cut: eventsCut }, { rows: sessions, cut: sessionsCut }] =
+        await Promise.all([
+          store.db.pause.findFirst(),
+          loads(services),
+          undelivered(store.db, before),
+          firstRows(SHOWN, more, (take) =>
+            store.db.event.findMany({
+              where: { rule: "failed", receivedAt: lately },
+              orderBy: { receivedAt: "desc" },
+              take,
+            }),
+          ),
+          firstRows(SHOWN, more, (take) =>
+            store.db.session.findMany({
+              where: { state: "failed", updatedAt: lately, parentId: null },
+              orderBy: { updatedAt: "desc" },
+              take,
+            }),
+          ),
+        ]);
       const effects = found.slice(0, SHOWN);
       const thread = await labelThreads(store.db, [...effects, ...events, ...sessions]);
       const brief = (text: string | null) => gistOf(call, text ?? "");
       return {
         days: DAYS,
+        eventsCut,
+        sessionsCut,
         pause,
         queues,
         next: found.length > SHOWN ? String(effects.at(-1)?.seq) : null,

@@ -10,7 +10,17 @@ export async function handover(): Promise<Handover> {
   return (globalThis as Visits).heddleVisits?.get(id) ?? notFound();
 }
 
-function showRefusal({ kind, message }: Refused): never {
+/** An address that was mistyped, cut short or kept from an older release leads to its page without that part. */
+function leaveOut(fields: string[], { pathname, searchParams }: URL): void {
+  const faulty = [...new Set(fields)].filter((name) => searchParams.has(name));
+  if (faulty.length === 0) return;
+  const kept = new URLSearchParams([...searchParams].filter(([name]) => !faulty.includes(name) && name !== "_rsc"));
+  const meant = faulty.filter((name) => searchParams.get(name));
+  redirect(`${pathname}${kept.size > 0 ? `?${kept}` : ""}${meant.length > 0 ? `#left-out=${meant.join()}` : ""}`);
+}
+
+function showRefusal({ kind, message, fields = [] }: Refused, url: URL): never {
+  leaveOut(fields, url);
   if (kind === "not_found") notFound();
   if (kind === "forbidden") forbidden();
   // Of an error, Next passes only the digest to the error page.
@@ -19,7 +29,11 @@ function showRefusal({ kind, message }: Refused): never {
 
 /** Every operation, as the visitor may call it. A refusal becomes the page that says so. */
 export async function visit(): Promise<Service & { visitor: Caller; origin: string }> {
-  const { signedIn } = await handover();
+  const { signedIn, url } = await handover();
   if (!signedIn) redirect("/sign-in");
-  return { ...signedIn.serve(showRefusal), visitor: signedIn.visitor, origin: signedIn.origin };
+  return {
+    ...signedIn.serve((refused) => showRefusal(refused, url)),
+    visitor: signedIn.visitor,
+    origin: signedIn.origin,
+  };
 }

@@ -7,11 +7,18 @@ import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { perform } from "@/server/perform.ts";
 import type { ActionName, Data, Input, Outcome } from "@/server/types.ts";
+import { endTrouble, findTrouble, showTrouble } from "./contact.tsx";
 import { sending } from "./form.ts";
 
 type Refused = Extract<Outcome, { ok: false }>;
 
-const UNANSWERED: Refused = { ok: false, kind: "failed", message: "Heddle did not answer. Reload, and try again." };
+async function unanswered(): Promise<Refused> {
+  const trouble = await findTrouble();
+  if (trouble === "away")
+    return { ok: false, kind: "failed", message: "Heddle did not answer. Look whether it was done, and try again." };
+  showTrouble(trouble);
+  return { ok: false, kind: "forbidden", message: "Nothing was done, since you are no longer signed in." };
+}
 
 type After<Name extends ActionName> = {
   /** A page to go to on success. */
@@ -33,9 +40,10 @@ export function useAction<Name extends ActionName>(name: Name, options: Options<
 
   async function run(input?: Input<Name>): Promise<Outcome<Data<Name>>> {
     setBusy(true);
-    const outcome = (await perform(name, input).catch(() => UNANSWERED)) as Outcome<Data<Name>>;
+    const outcome = (await perform(name, input).catch(unanswered)) as Outcome<Data<Name>>;
     setBusy(false);
     setRefusal(outcome.ok ? undefined : outcome);
+    if (outcome.ok) endTrouble();
     if (outcome.ok) options.onDone?.(outcome.result);
     if (options.quiet) return outcome;
     if (outcome.ok) {

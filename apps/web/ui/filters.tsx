@@ -1,11 +1,12 @@
 "use client";
 
-import { Button, Group, NativeSelect, TextInput } from "@mantine/core";
+import { Anchor, Button, Group, NativeSelect, Text, TextInput } from "@mantine/core";
 import { usePathname, useRouter, useSearchParams } from "next/navigation";
 import type { ComponentProps } from "react";
+import type { Cut } from "../../../workers/operations/paging.ts";
 import { Empty } from "./empty.tsx";
 import { type Options, optionsOf, sending } from "./form.ts";
-import { LinkButton } from "./link.tsx";
+import { Link, LinkButton } from "./link.tsx";
 
 type Field = {
   name: string;
@@ -83,10 +84,26 @@ export function Pager({ next }: { next?: string | number | null }) {
   );
 }
 
+/** Says that a list is cut, as in “Only the 20 latest are shown”, where `which` is “latest”. */
+export function More({ cut, which }: { cut?: Cut; which: string }) {
+  const address = useAddress();
+  if (!cut) return null;
+  return (
+    <Text c="dimmed" fz="xs">
+      Only the {cut.shown.toLocaleString("en")} {which} are shown.{" "}
+      {cut.more && (
+        <Anchor component={Link} href={address({ more: String(cut.more) })} scroll={false} inherit underline="always">
+          Show more
+        </Anchor>
+      )}
+    </Text>
+  );
+}
+
 /** An empty list, which is either filtered to nothing or has had nothing yet. The parameter `besides` is no filter. */
 export function Nothing({ besides, ...empty }: ComponentProps<typeof Empty> & { besides?: string }) {
   const [path, params] = [usePathname(), useSearchParams()];
-  if (![...params].some(([name, value]) => value && name !== besides)) return <Empty {...empty} />;
+  if (![...params].some(([name, value]) => value && name !== besides && name !== "more")) return <Empty {...empty} />;
   return (
     <Empty title="Nothing matches" action={<LinkButton href={path}>Show all</LinkButton>}>
       Try fewer filters.

@@ -3,6 +3,7 @@
 import { useDocumentVisibility } from "@mantine/hooks";
 import { useRouter } from "next/navigation";
 import { useEffect, useState, useTransition } from "react";
+import { follow } from "./stream.ts";
 
 /** Refreshes the page when something has changed: never twice at once, nor in a tab that is out of sight. */
 export function Live() {
@@ -13,9 +14,7 @@ export function Live() {
 
   useEffect(() => {
     if (!isVisible) return;
-    const stream = new EventSource("/live");
-    stream.onmessage = () => setStale(true);
-    return () => stream.close();
+    return follow("/live", () => setStale(true));
   }, [isVisible]);
 
   useEffect(() => {

@@ -43,7 +43,7 @@ test("under a dollar ceiling, a model is priced before it is chosen, and no part
 
   await go(page, "/settings/budgets");
   await page
-    .getByText(/^At least \$0\.\d\d/)
+    .getByText(/^at least \$0\.\d\d/)
     .first()
     .waitFor();
   const ceiling = () => change(["budgets", "total", "day"], { tokens: 1e6, usd: 5 });

@@ -110,7 +110,7 @@ test("a chat's task is begun where it came up, or else at the top, and a plan is
   const { tasks, search, workflows } = await operationsOf(heddle);
   const placeId = (await db.task.findFirst()).placeId;
   await tasks.add({ placeId, title: "Water the plants", priority: "low" });
-  const [{ id }] = await tasks.plans();
+  const [{ id }] = (await tasks.plans()).plans;
   expect((await search.find({ q: id })).href).toBe("/tasks?view=plans");
   await tasks.beginPlan({ id });
   for (const task of (await tasks.board()).tasks.filter(({ plan }) => !plan)) await tasks.begin(task);
@@ -124,7 +124,7 @@ test("a chat's task is begun where it came up, or else at the top, and a plan is
   await expect(tasks.beginPlan({ id })).rejects.toThrow(/^conflict/);
 
   await tasks.dropPlan({ id });
-  expect(await tasks.plans()).toMatchObject([
+  expect((await tasks.plans()).plans).toMatchObject([
     { state: "dropped", tasks: [{ state: "dropped" }, { state: "dropped" }] },
   ]);
   expect(await db.session.findFirst({ where: { brief: "Survey" } })).toMatchObject({ state: "stopped" });

@@ -2,6 +2,7 @@ import { off } from "../../../../core/health/check.ts";
 import type { ChannelDefinition } from "../definition.ts";
 import { restartCheckpoints } from "./checkpoint.ts";
 import { readSettings, type Settings, settingsSchema } from "./settings.ts";
+import { messageAt } from "./threads.ts";
 
 export const discord: ChannelDefinition<Settings> = {
   name: "discord",
@@ -9,6 +10,7 @@ export const discord: ChannelDefinition<Settings> = {
   icon: "IconBrandDiscord",
   settings: settingsSchema,
   readSettings,
+  messageAt,
   accounts: { called: "user id", shape: /^\d+$/, example: "2002" },
   form: {
     description: "A bot in your server. It needs no public address.",

@@ -2,6 +2,7 @@ import type { APIUser } from "@discordjs/core";
 import type { Sent } from "../../../../core/effects/effect.ts";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Actor } from "../../../../core/events/event.ts";
+import type { Linked } from "../../../../core/events/linked.ts";
 import type { IncomingPlace } from "../../../../core/places/places.ts";
 import { oneLine } from "../../../../core/text.ts";
 import type { IncomingThread } from "../../../../core/threads/threads.ts";
@@ -45,9 +46,9 @@ export const sentOf = ({ guild = "@me", channel }: Where, id: string): Sent => (
 export const messageIdOf = ({ id }: Sent): string => id.slice(id.indexOf("/") + 1);
 
 /** The test builds of the app have hosts of their own. */
-export function messageAt(link: string): string | undefined {
-  const id = /^https:\/\/(?:\w+\.)?discord(?:app)?\.com\/channels\/[@\w]+\/\d+\/(\d+)/.exec(link)?.[1];
-  return id && messageKey(id);
+export function messageAt(link: string): Linked | undefined {
+  const [, channel, id] = /^https:\/\/(?:\w+\.)?discord(?:app)?\.com\/channels\/[@\w]+\/(\d+)\/(\d+)/.exec(link) ?? [];
+  return channel && id ? { key: messageKey(id), sentId: sentOf({ channel }, id).id } : undefined;
 }
 
 export function topOf(place: IncomingPlace): IncomingThread {

@@ -3,6 +3,7 @@ import { off } from "../../../../core/health/check.ts";
 import { packagePath } from "../../../../core/package-path.ts";
 import type { ChannelDefinition } from "../definition.ts";
 import { readSettings, type Settings, settingsSchema } from "./settings.ts";
+import { messageAt } from "./threads.ts";
 
 export const slack: ChannelDefinition<Settings> = {
   name: "slack",
@@ -10,6 +11,7 @@ export const slack: ChannelDefinition<Settings> = {
   icon: "IconBrandSlack",
   settings: settingsSchema,
   readSettings,
+  messageAt,
   accounts: { called: "member id", shape: /^[uw][a-z\d]+$/, example: "U0ADA" },
   form: {
     description: "An app in your workspace. With Socket Mode it needs no public address.",

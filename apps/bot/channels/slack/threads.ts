@@ -1,4 +1,5 @@
 import type { Sent } from "../../../../core/effects/effect.ts";
+import type { Linked } from "../../../../core/events/linked.ts";
 import type { IncomingPlace } from "../../../../core/places/places.ts";
 import { type Place } from "../../../../core/places/places.ts";
 import type { IncomingThread, Thread } from "../../../../core/threads/threads.ts";
@@ -36,9 +37,10 @@ export function linkTo(self: Self, { channel, thread_ts }: Where, ts: string): s
 }
 
 /** One message has many links: under each workspace's name, and with or without its thread. */
-export function messageAt(link: string): string | undefined {
+export function messageAt(link: string): Linked | undefined {
   const [, channel, seconds, serial] = /^https?:\/\/[^/]+\/archives\/(\w+)\/p(\d{10})(\d{6})/.exec(link) ?? [];
-  return channel && messageKey(channel, `${seconds}.${serial}`);
+  const ts = `${seconds}.${serial}`;
+  return channel ? { key: messageKey(channel, ts), sentId: sentId(channel, ts) } : undefined;
 }
 
 /** What is assumed of a conversation until more is known. */

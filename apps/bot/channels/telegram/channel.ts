@@ -12,7 +12,7 @@ import { register, WEBHOOK_PATH } from "./register.ts";
 import { renderer } from "./render.ts";
 import { plan } from "./send.ts";
 import type { Settings } from "./settings.ts";
-import { CHANNEL, directThread, userIdOf } from "./threads.ts";
+import { CHANNEL, directThread, messageAt, userIdOf } from "./threads.ts";
 import { Upgrades } from "./upgrades.ts";
 
 export function createChannel(settings: Settings, host: ChannelHost): Channel {
@@ -44,6 +44,7 @@ export function createChannel(settings: Settings, host: ChannelHost): Channel {
     stop: () => stop(),
     check: () => call("getMe", undefined, AbortSignal.timeout(10_000)),
     mention: () => `@${identity.username ?? "heddle"}`,
+    messageAt,
     site: () => "t.me/c",
     // Anyone can write to a bot or add it to a group. People are trusted by pairing, which is not the Channel's.
     trusts: () => Promise.resolve(false),

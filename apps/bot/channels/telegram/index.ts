@@ -1,6 +1,7 @@
 import { off } from "../../../../core/health/check.ts";
 import type { ChannelDefinition } from "../definition.ts";
 import { readSettings, type Settings, settingsSchema } from "./settings.ts";
+import { messageAt } from "./threads.ts";
 
 export const telegram: ChannelDefinition<Settings> = {
   name: "telegram",
@@ -8,6 +9,7 @@ export const telegram: ChannelDefinition<Settings> = {
   icon: "IconBrandTelegram",
   settings: settingsSchema,
   readSettings,
+  messageAt,
   accounts: { called: "user id", shape: /^\d+$/, example: "1001" },
   form: {
     description: "A bot of your own. It needs no public address.",

@@ -69,7 +69,7 @@ export function createIntake(call: Call, host: ChannelHost, identity: Identity, 
     const isIn = new_chat_member.is_member ?? !["left", "kicked"].includes(new_chat_member.status);
     const place = await locate(chat, date);
     if (isIn) await host.join([place]);
-    else if ((await upgrades.currentId(chat.id)) === chat.id) await host.leave(place.address);
+    else if ((await upgrades.currentId(chat.id)) === chat.id) await host.leave({ chat: place.address.chat ?? chat.id });
     const text = isIn ? `Let Heddle into ${place.name}.` : `Removed Heddle from ${place.name}.`;
     await host.receive([{ ...base, kind: "installation", actor: personOf(from, identity.id), text, sentAt: date }]);
   }

@@ -1,7 +1,9 @@
 import { z } from "zod";
+import type { Db } from "../../../../core/database/client.ts";
 import type { Sent } from "../../../../core/effects/effect.ts";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import type { Actor } from "../../../../core/events/event.ts";
+import type { Linked } from "../../../../core/events/linked.ts";
 import type { IncomingPlace } from "../../../../core/places/places.ts";
 import { oneLine } from "../../../../core/text.ts";
 import type { IncomingThread, Thread } from "../../../../core/threads/threads.ts";
@@ -45,7 +47,11 @@ export function placeOf(chat: Chat, firstId: number, asOf: Date): IncomingPlace 
     visibility: "restricted",
     owner: isDirect ? `${CHANNEL}:${chat.id}` : undefined,
     hasOutsiders: !isDirect && chat.username !== undefined,
-    address: { chat: firstId },
+    // A public group's links have its name in them, and not its id.
+    address: {
+      chat: firstId,
+      ...(isSupergroup(chat.id) && chat.username && { name: chat.username.toLowerCase(), latest: chat.id }),
+    },
     asOf,
   };
 }
@@ -90,6 +96,20 @@ export const sentOf = (chat: number, message: number): Sent => ({
   id: `${chat}:${message}`,
   url: linkTo(chat, message),
 });
+
+const LINK = /^https?:\/\/(?:t|telegram)\.me\/(?:c\/(\d{1,15})|(?:s\/)?([a-z]\w+))(?:\/\d+)?\/(\d{1,15})\/?(?:\?|$)/;
+
+/** A link names its group by number or by public name, and may name a topic. */
+export async function messageAt(link: string, db: Db): Promise<Linked | undefined> {
+  const [, number, name, message] = LINK.exec(link.toLowerCase()) ?? [];
+  if (!message) return;
+  const where = { channel: CHANNEL, address: { path: ["name"], equals: name } };
+  const place = name ? await db.place.findFirst({ where, orderBy: { asOf: "desc" } }) : null;
+  const chat = number
+    ? SUPERGROUP_BASE - Number(number)
+    : z.object({ latest: z.int() }).safeParse(place?.address).data?.latest;
+  return { url: chat === undefined ? undefined : linkTo(chat, Number(message)) };
+}
 
 export function addressOf({ id }: Sent): { chat: number; message: number } {
   const [chat, message] = id.split(":");

@@ -1,11 +1,10 @@
 import { Prisma } from "../../../../core/database/generated/client.ts";
+import { IS_REPLY } from "../../../../core/effects/replies.ts";
 import { DAY_MS } from "../../../../core/time.ts";
 import type { Caller } from "../../../../workers/feature/caller.ts";
 import type { Call } from "../../../../workers/feature/operation.ts";
 
 const DAYS = 14;
-/** Reply times are those of each day's latest requests, so that a busy day costs no more to draw. */
-const SAMPLE = 100;
 
 const EVERYTHING = Prisma.sql`true`;
 
@@ -33,17 +32,22 @@ export async function readDays({ services, caller }: Call) {
   const index = Prisma.sql`floor(date_part('epoch', "createdAt" - ${start}::timestamptz) / 86400)::int AS index`;
   const budget = { in: caller.placeIds?.map((id) => `place ${id}`) ?? ["total"] };
 
-  const [turns, sessions, spend] = await Promise.all([
-    db.$queryRaw<Daily<"turns" | "median" | "slow">>`
-      WITH day AS (
-        SELECT ${index}, count(*)::int AS turns,
-          (array_agg("eventId" ORDER BY "createdAt" DESC) FILTER (WHERE requester IS NOT NULL))[:${SAMPLE}::int] AS asked
-        FROM "Turn" WHERE "createdAt" >= ${start} AND ${threadIn(caller)} GROUP BY 1)
-      SELECT index, turns, seconds[1] AS median, seconds[2] AS slow FROM day, LATERAL (
-        SELECT percentile_cont('{0.5,0.9}'::float8[]) WITHIN GROUP (ORDER BY date_part('epoch',
-          (SELECT min("createdAt") FROM "Effect" WHERE "eventId" = request AND slot IS NULL AND content->>'kind' = 'message')
-          - (SELECT "receivedAt" FROM "Event" WHERE id = request))) AS seconds
-        FROM unnest(asked) AS request) AS reply`,
+  const [turns, replies, sessions, spend] = await Promise.all([
+    db.$queryRaw<Daily<"turns">>`
+      SELECT ${index}, count(*)::int AS turns FROM "Turn" WHERE "createdAt" >= ${start} AND ${threadIn(caller)} GROUP BY 1`,
+    // Word that a request has failed is quick, and is no answer to it.
+    db.$queryRaw<Daily<"requests" | "answered" | "median" | "slow">>`
+      WITH request AS (
+        SELECT id, "threadId", "receivedAt" AS "createdAt" FROM "Event"
+        WHERE "receivedAt" >= ${start} AND id IN (
+          SELECT "eventId" FROM "Turn" WHERE "createdAt" >= ${start} AND requester IS NOT NULL AND ${threadIn(caller)})),
+      reply AS (
+        SELECT "eventId" AS id, "threadId", min("arrivedAt") AS at FROM "Effect" AS effect
+        WHERE "createdAt" >= ${start} AND ${IS_REPLY} AND content->>'failed' IS NULL GROUP BY 1, 2)
+      SELECT ${index}, count(*)::int AS requests, count(at)::int AS answered,
+        percentile_cont(0.5) WITHIN GROUP (ORDER BY date_part('epoch', at - "createdAt")) AS median,
+        percentile_cont(0.9) WITHIN GROUP (ORDER BY date_part('epoch', at - "createdAt")) AS slow
+      FROM request LEFT JOIN reply USING (id, "threadId") GROUP BY 1`,
     db.$queryRaw<Daily<"sessions" | "failed">>`
       SELECT ${index}, count(*) FILTER (WHERE state <> 'failed')::int AS sessions,
         count(*) FILTER (WHERE state = 'failed')::int AS failed
@@ -56,7 +60,8 @@ export async function readDays({ services, caller }: Call) {
   ]);
 
   return days.map((day, at) => {
-    const [routed, worked] = [turns.find((row) => row.index === at), sessions.find((row) => row.index === at)];
+    const isOfDay = (row: { index: number }) => row.index === at;
+    const [routed, replied, worked] = [turns.find(isOfDay), replies.find(isOfDay), sessions.find(isOfDay)];
     const spent = spend.filter(({ period }) => period === day);
     const sum = (of: "tokens" | "microUsd") => spent.reduce((all, { _sum }) => all + Number(_sum[of]), 0);
     return {
@@ -64,8 +69,10 @@ export async function readDays({ services, caller }: Call) {
       turns: routed?.turns ?? 0,
       sessions: worked?.sessions ?? 0,
       failed: worked?.failed ?? 0,
-      medianSeconds: routed?.median ?? null,
-      slowSeconds: routed?.slow ?? null,
+      requests: replied?.requests ?? 0,
+      answered: replied?.answered ?? 0,
+      medianSeconds: replied?.median ?? null,
+      slowSeconds: replied?.slow ?? null,
       tokens: sum("tokens"),
       usd: sum("microUsd") / 1e6,
       hasUnpriced: spent.some(({ hasUnpriced }) => hasUnpriced),

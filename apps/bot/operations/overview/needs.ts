@@ -1,4 +1,3 @@
-import { listApprovals } from "../../../../core/approvals/approvals.ts";
 import { isPaused } from "../../../../core/sessions/pause.ts";
 import { DAY_MS, fromNow } from "../../../../core/time.ts";
 import { inAudiences } from "../../../../workers/feature/caller.ts";
@@ -23,11 +22,21 @@ type Need = {
 async function waitingOn(call: Call): Promise<Need[]> {
   const { services, caller } = call;
   const { db } = services.store;
-  const isTheirs = (actor: string | null, isForAdmins: boolean) =>
-    caller.accounts.includes(actor ?? "") || (caller.isAdmin && isForAdmins);
+  const theirs = { in: caller.accounts };
+  const latest = { orderBy: NEWEST_FIRST, take: MAX_OF_A_KIND };
   const [approvals, doubts, waiting] = await Promise.all([
-    listApprovals(db, "pending"),
-    db.doubt.findMany({ where: { holder: { not: null } }, orderBy: NEWEST_FIRST, take: 200 }),
+    db.approval.findMany({
+      where: {
+        state: "pending",
+        expiresAt: { gt: new Date() },
+        OR: [{ decider: theirs }, ...(caller.isAdmin ? [{ adminsDecide: true }] : [])],
+      },
+      ...latest,
+    }),
+    db.doubt.findMany({
+      where: { OR: [{ holder: theirs }, ...(caller.isAdmin ? [{ holder: "admins" }] : [])] },
+      ...latest,
+    }),
     db.session.findMany({
       where: {
         state: "waiting",
@@ -41,26 +50,22 @@ async function waitingOn(call: Call): Promise<Need[]> {
   ]);
   const said = await showEffects(call, { journalId: { in: waiting.map(({ id }) => id) }, slot: null }, 200);
   const needs = [
-    ...approvals
-      .filter(({ decider, adminsDecide, expiresAt }) => isTheirs(decider, adminsDecide) && expiresAt > new Date())
-      .map(({ id, sessionId, shown: text, createdAt: at }) => ({
-        id,
-        sessionId,
-        text,
-        at,
-        kind: "approval" as const,
-        href: `/approvals?id=${id}`,
-      })),
-    ...doubts
-      .filter(({ holder }) => isTheirs(holder, holder === "admins"))
-      .map(({ id, sessionId, question: text, createdAt: at }) => ({
-        id,
-        sessionId,
-        text,
-        at,
-        kind: "doubt" as const,
-        href: `/approvals?id=${id}`,
-      })),
+    ...approvals.map(({ id, sessionId, shown: text, createdAt: at }) => ({
+      id,
+      sessionId,
+      text,
+      at,
+      kind: "approval" as const,
+      href: `/approvals?id=${id}`,
+    })),
+    ...doubts.map(({ id, sessionId, question: text, createdAt: at }) => ({
+      id,
+      sessionId,
+      text,
+      at,
+      kind: "doubt" as const,
+      href: `/approvals?id=${id}`,
+    })),
     ...waiting.map((session) => {
       const { id, brief, updatedAt: at } = session;
       const question = said.findLast(({ journalId, kind }) => journalId === id && kind === "message")?.text;
@@ -91,7 +96,15 @@ async function faults(call: Call): Promise<Need[]> {
       orderBy: { updatedAt: "desc" },
       take: MAX_OF_A_KIND,
     }),
-    showEffects(call, { state: { in: ["failed", "unknown"] }, createdAt: { gte: fromNow(-DAY_MS) } }, MAX_OF_A_KIND),
+    showEffects(
+      call,
+      {
+        state: { in: ["failed", "unknown"] },
+        createdAt: { gte: fromNow(-DAY_MS) },
+        NOT: { content: { path: ["kind"], equals: "reaction" } },
+      },
+      MAX_OF_A_KIND,
+    ),
   ]);
   return [
     ...alerts.map(

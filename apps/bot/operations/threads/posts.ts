@@ -20,5 +20,5 @@ export function postsIn(db: Db, threadId: string, from?: Date, until?: Date): Pr
       ORDER BY coalesce(slot, id), seq DESC) latest
     WHERE content->>'kind' <> 'removal' AND "sentAt" >= coalesce(${from}::timestamptz, '-infinity')
       AND "sentAt" < coalesce(${until}::timestamptz, 'infinity')
-    ORDER BY "sentAt" DESC, seq DESC LIMIT 200`;
+    ORDER BY "sentAt" DESC, seq DESC`;
 }

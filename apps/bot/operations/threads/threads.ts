@@ -7,7 +7,15 @@ import { LIVE } from "../../../../core/sessions/sessions.ts";
 import { inAudiences, ownPlaceIds } from "../../../../workers/feature/caller.ts";
 import { byId, filter, words } from "../../../../workers/feature/input.ts";
 import { showEvents } from "../../../../workers/operations/events.ts";
-import { byCreation, cursor, newestFirst, PAGE_SIZE, pageBy } from "../../../../workers/operations/paging.ts";
+import {
+  byCreation,
+  cursor,
+  firstRows,
+  more,
+  newestFirst,
+  PAGE_SIZE,
+  pageBy,
+} from "../../../../workers/operations/paging.ts";
 import {
   choosePlaces,
   findThread,
@@ -53,7 +61,7 @@ export const threads = {
   }),
 
   /** `before` is the id of the oldest Event on the later page. */
-  get: reading(byId.extend({ before: words }), async (call, { id, before }) => {
+  get: reading(byId.extend({ before: words, more }), async (call, { id, before, more }) => {
     const { db } = call.services.store;
     const thread = await findThread(call, id);
     // First, so that an idle Thread is never shown without the reply that made it idle.
@@ -74,17 +82,21 @@ export const threads = {
       postsIn(db, id, next ? rows[0]?.sentAt : undefined, last?.sentAt),
       showEvents(call, rows),
       db.effect.findMany({ where: { threadId: id, OR: [{ id: { in: rows.map(effectIdOf) } }, isFile] } }),
-      db.session.findMany({
-        where: { threadId: id, parentId: null, ...inAudiences(call.caller) },
-        orderBy: { createdAt: "desc" },
-        take: 20,
-      }),
-      db.thread.findMany({
-        where: { placeId: thread.placeId, number: thread.number ?? -1, id: { not: id } },
-        orderBy: { createdAt: "asc" },
-        take: 20,
-        ...WITH_PLACE,
-      }),
+      firstRows(20, more, (take) =>
+        db.session.findMany({
+          where: { threadId: id, parentId: null, ...inAudiences(call.caller) },
+          orderBy: { createdAt: "desc" },
+          take,
+        }),
+      ),
+      firstRows(20, more, (take) =>
+        db.thread.findMany({
+          where: { placeId: thread.placeId, number: thread.number ?? -1, id: { not: id } },
+          orderBy: { createdAt: "asc" },
+          take,
+          ...WITH_PLACE,
+        }),
+      ),
     ]);
     const effectOf = new Map(
       rows.map((row) => [row.id, (effects as Effect[]).find(({ id }) => id === effectIdOf(row))]),
@@ -107,8 +119,10 @@ export const threads = {
       }),
       posts: posts.reverse(),
       next,
-      sessions: await showSessions(call, sessions),
-      related: related.map(showThread),
+      sessions: await showSessions(call, sessions.rows),
+      sessionsCut: sessions.cut,
+      related: related.rows.map(showThread),
+      relatedCut: related.cut,
     };
   }),
 };

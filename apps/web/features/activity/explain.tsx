@@ -10,7 +10,10 @@ type Explained = NonNullable<Data<"activity.list">["explained"]>;
 function NeverCame({ explained: { isLink, thread }, isViewer }: { explained: Explained; isViewer: boolean }) {
   if (!isLink && !thread)
     return (
-      <Text>That is neither a link nor an Event's id. In the comment's or message's menu, choose “Copy link”.</Text>
+      <Text>
+        That is neither a link to a comment or message nor an Event's id. In the comment's or message's menu, choose
+        “Copy link”.
+      </Text>
     );
   return (
     <div>
@@ -24,6 +27,7 @@ function NeverCame({ explained: { isLink, thread }, isViewer }: { explained: Exp
           <ListItem>Heddle may not be there: install the App on that repository, or invite it to that chat.</ListItem>
         )}
         <ListItem>Its delivery may never have arrived. An admin can check the Channel under Settings.</ListItem>
+        <ListItem>It may be older than Events are kept.</ListItem>
       </List>
     </div>
   );
@@ -39,13 +43,19 @@ export function Explain({ link, explained, isViewer }: { link?: string; explaine
             name="link"
             defaultValue={link}
             aria-label="Link to a comment or message"
-            placeholder="Paste a link to a GitHub comment or a Slack message"
+            placeholder="Paste a link to a comment or a chat message"
             flex={1}
           />
           <Button type="submit">Explain</Button>
         </Group>
       </Form>
-      {explained?.events.length === 0 && <NeverCame explained={explained} isViewer={isViewer} />}
+      {explained?.isOwn && (
+        <Text fw={600}>
+          Heddle wrote that
+          {explained.events.length > 0 ? ", in answer to this:" : " itself, and no Event is kept that it answers."}
+        </Text>
+      )}
+      {explained?.events.length === 0 && !explained.isOwn && <NeverCame explained={explained} isViewer={isViewer} />}
       {explained?.events.map((event) => (
         <Item key={event.id} after={<EventResult event={event} />}>
           <EventSummary event={event} />

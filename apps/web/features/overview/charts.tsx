@@ -1,10 +1,10 @@
 "use client";
 
 import { BarChart, LineChart } from "@mantine/charts";
-import { ColorSwatch, Group, Paper, SimpleGrid, Text, Title } from "@mantine/core";
+import { Box, ColorSwatch, Group, Paper, SimpleGrid, Text, Title } from "@mantine/core";
 import type { ReactNode } from "react";
 import type { Data } from "@/server/types.ts";
-import { dollars, duration, price, tokens } from "@/ui/figures.ts";
+import { counted, dollars, duration, tokens } from "@/ui/figures.ts";
 import { Caption } from "@/ui/index.ts";
 
 type Series = { name: string; label: string; color: string }[];
@@ -22,21 +22,21 @@ const REPLY = [
 const dayName = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", timeZone: "UTC" });
 
 const seconds = (value: number) =>
-  value < 120 ? `${Number(value.toPrecision(2))} s` : `${Math.round(value / 60)} min`;
+  value < 120 ? `${Number(value.toPrecision(3))} s` : `${Number((value / 60).toFixed(1))} min`;
 
 type CardProps = { title: string; figure: string; note: string; series: Series; children: ReactNode };
 
 function Card({ title, figure, note, series, children }: CardProps) {
   return (
-    <Paper component="section" withBorder p="md" miw={0}>
+    <Paper component="section" withBorder p="md" miw={0} display="flex" style={{ flexDirection: "column" }}>
       <Title order={2}>{title}</Title>
-      <Group gap={6} align="baseline" mb="sm">
+      <Box mb="sm">
         <Text fz="1.5rem" fw={600}>
           {figure}
         </Text>
         <Caption>{note}</Caption>
-      </Group>
-      {children}
+      </Box>
+      <Box mt="auto">{children}</Box>
       <Group gap="sm" mt={4} style={{ rowGap: 0 }}>
         {series.map(({ label, color }) => (
           <Group key={label} gap={4} c="dimmed" fz="xs">
@@ -54,17 +54,19 @@ export function Charts({ days, dayCeiling }: Pick<Data<"overview.get">, "days" |
   if (!today) return null;
   const data = days.map((day) => ({ ...day, day: dayName.format(new Date(day.day)) }));
   const shared = { data, dataKey: "day", h: 150, tickLine: "none", xAxisProps: { minTickGap: 24 } } as const;
-  const yAxisProps = { width: 46, tickCount: 3 };
+  const yAxisProps = { width: 60, tickCount: 3 };
   const isPriced = days.some(({ usd }) => usd > 0) && !days.some(({ hasUnpriced }) => hasUnpriced);
   const spend = [{ name: isPriced ? "usd" : "tokens", label: isPriced ? "US dollars" : "Tokens", color: "indigo.6" }];
   const ceiling = isPriced ? dayCeiling?.usd && dollars(dayCeiling.usd) : dayCeiling && tokens(dayCeiling.tokens);
   const median = today.medianSeconds;
+  const unanswered = today.requests - today.answered;
+  const leftOut = unanswered > 0 ? `, leaving out ${unanswered.toLocaleString("en")} with none` : "";
   return (
     <SimpleGrid cols={{ base: 1, md: 3 }}>
       <Card
         title="Work"
         figure={(today.turns + today.sessions + today.failed).toLocaleString("en")}
-        note="Turns and Sessions today"
+        note="Turns and Sessions today, in UTC"
         series={WORK}
       >
         <BarChart {...shared} type="stacked" series={WORK} yAxisProps={{ ...yAxisProps, allowDecimals: false }} />
@@ -72,7 +74,11 @@ export function Charts({ days, dayCeiling }: Pick<Data<"overview.get">, "days" |
       <Card
         title="Reply time"
         figure={median === null ? "–" : duration(median * 1000)}
-        note={median === null ? "no request answered today" : "from request to first reply, today"}
+        note={
+          median === null
+            ? "no request answered today"
+            : `median of ${counted(today.answered, "request")} today, until a reply arrived${leftOut}`
+        }
         series={REPLY}
       >
         <LineChart
@@ -86,7 +92,7 @@ export function Charts({ days, dayCeiling }: Pick<Data<"overview.get">, "days" |
       </Card>
       <Card
         title="Spend"
-        figure={isPriced ? price(today.usd) : `${tokens(today.tokens)} tokens`}
+        figure={isPriced ? dollars(today.usd) : `${tokens(today.tokens)} tokens`}
         note={ceiling ? `of ${ceiling} today` : "today"}
         series={spend}
       >

@@ -1,6 +1,6 @@
 import { Group, Text } from "@mantine/core";
 import { IconMessage, IconPoint, IconSparkles, IconTool } from "@tabler/icons-react";
-import { duration, price, tokens } from "@/ui/figures.ts";
+import { dollars, duration, tokens } from "@/ui/figures.ts";
 import { Caption, IdLink, Link, Section, StateBadge } from "@/ui/index.ts";
 import { type Entry, WholeStep } from "./step.tsx";
 import classes from "./timeline.module.css";
@@ -66,7 +66,7 @@ function Line({ entry, bar }: { entry: Entry; bar?: object }) {
       </div>
       <Text component="div" c="dimmed" fz="xs" ta="right" mt={2} title={at.toUTCString()}>
         {durationMs !== undefined && <div>{duration(durationMs)}</div>}
-        {cost && (cost.usd === null ? `${tokens(cost.inputTokens + cost.outputTokens)} tokens` : price(cost.usd))}
+        {cost && (cost.usd === null ? `${tokens(cost.inputTokens + cost.outputTokens)} tokens` : dollars(cost.usd))}
       </Text>
       <div className={classes.track} aria-hidden>
         <span data-kind={kind} data-state={state} style={bar} />

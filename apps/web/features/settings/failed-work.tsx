@@ -1,7 +1,18 @@
 import { Box, Group, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import type { Data } from "@/server/types.ts";
-import { ActionButton, Caption, Empty, IdLink, LinkButton, Pager, Section, StateBadge, Time } from "@/ui/index.ts";
+import {
+  ActionButton,
+  Caption,
+  Empty,
+  IdLink,
+  LinkButton,
+  More,
+  Pager,
+  Section,
+  StateBadge,
+  Time,
+} from "@/ui/index.ts";
 
 type RowProps = {
   what: ReactNode;
@@ -39,7 +50,7 @@ function Row({ what, state, thread, at, text, error, children }: RowProps) {
   );
 }
 
-export function FailedWork({ effects, events, sessions, next, days }: Data<"queues.get">) {
+export function FailedWork({ effects, events, sessions, next, days, eventsCut, sessionsCut }: Data<"queues.get">) {
   if (effects.length + events.length + sessions.length === 0)
     return (
       <Empty title={`Nothing has failed in ${days} days`}>
@@ -80,12 +91,13 @@ export function FailedWork({ effects, events, sessions, next, days }: Data<"queu
               </ActionButton>
             </Row>
           ))}
+          <More cut={eventsCut} which="latest" />
         </Section>
       )}
       {sessions.length > 0 && (
         <Section
           title="Failed Sessions"
-          description="The latest. Each one's page shows where it stopped, and can retry it."
+          description={`Of the last ${days} days. Each one's page shows where it stopped, and can retry it.`}
         >
           {sessions.map(({ id, role, result, ...row }) => (
             <Row key={id} {...row} error={result} what={`The ${role}`}>
@@ -94,6 +106,7 @@ export function FailedWork({ effects, events, sessions, next, days }: Data<"queu
               </LinkButton>
             </Row>
           ))}
+          <More cut={sessionsCut} which="latest" />
         </Section>
       )}
     </>

@@ -9,6 +9,7 @@ import { type ReactNode, useRef } from "react";
 import { Link, Tabs } from "@/ui/index.ts";
 import type { Level } from "../../../../core/rights/levels.ts";
 import { Account, SchemeSwitch } from "./account.tsx";
+import { LeftOut } from "./left-out.tsx";
 import { groupsFor, locate } from "./navigation.ts";
 
 type Props = { actor: string; level: Level; notice: ReactNode; children: ReactNode };
@@ -60,6 +61,7 @@ export function Shell({ actor, level, notice, children }: Props) {
       <AppShell.Main id="content">
         <Box maw={1280} mx="auto">
           {notice}
+          <LeftOut />
           {here && here.group.tabs.length > 1 && (
             <Tabs label={here.group.label} tabs={here.group.tabs} current={here.tab.href} />
           )}

@@ -3,8 +3,8 @@
 import { ActionIcon, Button, Group, Menu, Modal, Paper, SimpleGrid, Stack, Text, Title } from "@mantine/core";
 import { IconDots } from "@tabler/icons-react";
 import { useState } from "react";
-import type { Input } from "@/server/types.ts";
-import { Caption, IdLink, OutLink, ResultBadge, StateBadge, useAction } from "@/ui/index.ts";
+import type { Data, Input } from "@/server/types.ts";
+import { Caption, IdLink, More, OutLink, ResultBadge, StateBadge, useAction } from "@/ui/index.ts";
 import { BeginTask, EditTask, PRIORITIES, type Task } from "./task-form.tsx";
 
 type To = Input<"tasks.move">["to"];
@@ -87,7 +87,11 @@ function Card({ task, steer }: { task: Task; steer?: Steer }) {
   );
 }
 
-export function Board({ tasks, maySteer }: { tasks: Task[]; maySteer: boolean }) {
+export function Board({
+  tasks,
+  closedCut,
+  maySteer,
+}: Pick<Data<"tasks.board">, "tasks" | "closedCut"> & { maySteer: boolean }) {
   const moving = useAction("tasks.move");
   const [dragged, drag] = useState<Task>();
   const [edited, edit] = useState<Task>();
@@ -132,6 +136,7 @@ export function Board({ tasks, maySteer }: { tasks: Task[]; maySteer: boolean })
               </Title>
               {value !== "closed" && <Text c="dimmed">{own.length}</Text>}
             </Group>
+            {value === "closed" && <More cut={closedCut} which="latest" />}
             {own.map((task) => (
               <Card key={task.id} task={task} steer={maySteer ? { move, edit, drag } : undefined} />
             ))}

@@ -1,15 +1,15 @@
 import { Group, Progress, Text } from "@mantine/core";
 import type { Data } from "@/server/types.ts";
-import { ActionButton, Empty, IdLink, Section, StateBadge, Time } from "@/ui/index.ts";
+import { ActionButton, Empty, IdLink, More, Section, StateBadge, Time } from "@/ui/index.ts";
 
-export function Plans({ plans, maySteer }: { plans: Data<"tasks.plans">; maySteer: boolean }) {
+export function Plans({ plans, openCut, closedCut, maySteer }: Data<"tasks.plans"> & { maySteer: boolean }) {
   if (plans.length === 0)
     return (
       <Empty title="There are no plans">
         Ask Heddle to plan a larger piece of work, and follow its tasks here, in order.
       </Empty>
     );
-  return plans.map(({ id, title, state, autonomy, requester, createdAt, thread, tasks }) => {
+  const sections = plans.map(({ id, title, state, autonomy, requester, createdAt, thread, tasks }) => {
     const closed = tasks.filter((task) => task.state === "done" || task.state === "dropped").length;
     const actions = maySteer && (state === "waiting" || state === "going") && (
       <>
@@ -68,4 +68,11 @@ export function Plans({ plans, maySteer }: { plans: Data<"tasks.plans">; mayStee
       </Section>
     );
   });
+  return (
+    <>
+      {sections}
+      <More cut={openCut} which="latest open plans" />
+      <More cut={closedCut} which="latest closed plans" />
+    </>
+  );
 }

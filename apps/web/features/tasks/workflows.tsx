@@ -1,6 +1,6 @@
 import { Group, Paper, Text } from "@mantine/core";
 import type { Data } from "@/server/types.ts";
-import { Caption, Code, DataTable, Empty, Facts, IdLink, Section, StateBadge, Time } from "@/ui/index.ts";
+import { Caption, Code, DataTable, Empty, Facts, IdLink, More, Section, StateBadge, Time } from "@/ui/index.ts";
 
 type Run = Data<"workflows.board">["runs"][number];
 
@@ -38,7 +38,7 @@ function Attempts({ days, made, offered, takenUp }: Data<"workflows.board">["att
   );
 }
 
-export function Workflows({ runs, workflows, attempts }: Data<"workflows.board">) {
+export function Workflows({ runs, cut, workflows, attempts }: Data<"workflows.board">) {
   return (
     <>
       {runs.length === 0 && (
@@ -71,6 +71,7 @@ export function Workflows({ runs, workflows, attempts }: Data<"workflows.board">
           )}
         </Section>
       ))}
+      <More cut={cut} which="latest Runs" />
       <DataTable
         rows={workflows}
         columns={[

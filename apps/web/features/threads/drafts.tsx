@@ -5,6 +5,7 @@ import { useDocumentVisibility } from "@mantine/hooks";
 import { useRouter } from "next/navigation";
 import { startTransition, useEffect, useState } from "react";
 import { Markdown } from "@/ui/markdown.tsx";
+import { follow } from "@/ui/stream.ts";
 import { HEDDLES } from "./heddles.ts";
 
 type Draft = { id: string; text: string };
@@ -17,9 +18,8 @@ export function Drafts({ threadId }: { threadId: string }) {
 
   useEffect(() => {
     if (!isVisible) return;
-    const stream = new EventSource(`/live/${threadId}`);
     let before: Draft[] = [];
-    stream.onmessage = ({ data }: MessageEvent<string>) => {
+    return follow(`/live/${threadId}`, (data) => {
       const now = JSON.parse(data) as Draft[];
       const hasEnded = before.some(({ id }) => !now.some((draft) => draft.id === id));
       before = now;
@@ -29,8 +29,7 @@ export function Drafts({ threadId }: { threadId: string }) {
         router.refresh();
         setDrafts(now);
       });
-    };
-    return () => stream.close();
+    });
   }, [isVisible, threadId, router]);
 
   return drafts.map(({ id, text }) => (

@@ -10,6 +10,7 @@ import {
   IdLink,
   LinkButton,
   Live,
+  More,
   Nothing,
   Page,
   Pager,
@@ -18,11 +19,9 @@ import {
   Time,
 } from "@/ui/index.ts";
 
-const MAX_REPOSITORIES = 8;
-
 export default async function Findings({ searchParams }: PageProps) {
   const [heddle, params] = await Promise.all([visit(), searchParams]);
-  const { findings, counts, countedDays, next, places } = await heddle.findings.list(params);
+  const { findings, counts, cut, countedDays, next, places } = await heddle.findings.list(params);
   return (
     <Page
       title="Findings"
@@ -32,7 +31,8 @@ export default async function Findings({ searchParams }: PageProps) {
       <Live />
       {!params.id && (
         <>
-          <Fates counts={counts.slice(0, MAX_REPOSITORIES)} days={countedDays} />
+          <Fates counts={counts} days={countedDays} />
+          <More cut={cut} which="repositories with the most findings" />
           <Filters
             fields={[
               { name: "fate", label: "Fate", options: ["open", "fixed", "dismissed", "ignored"] },

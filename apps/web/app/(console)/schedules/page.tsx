@@ -1,4 +1,4 @@
-import { Text } from "@mantine/core";
+import { Box, Text } from "@mantine/core";
 import type { Data, PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
 import {
@@ -81,7 +81,17 @@ export default async function Schedules({ searchParams }: PageProps) {
       <DataTable
         rows={schedules}
         columns={[
-          { title: "What", render: what },
+          {
+            title: "What",
+            render: (schedule) => (
+              <>
+                {what(schedule)}
+                <Box hiddenFrom="sm" mt={4}>
+                  {when(schedule)}
+                </Box>
+              </>
+            ),
+          },
           { title: "When", wide: true, render: when },
           {
             title: "Next",

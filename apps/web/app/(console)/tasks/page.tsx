@@ -1,15 +1,23 @@
-import { Group, Text } from "@mantine/core";
+import { Group } from "@mantine/core";
 import { Board } from "@/features/tasks/board.tsx";
 import { Plans } from "@/features/tasks/plans.tsx";
 import { AddTask } from "@/features/tasks/task-form.tsx";
 import { Workflows } from "@/features/tasks/workflows.tsx";
 import type { Data, PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { Empty, Filters, LinkButton, Live, Page } from "@/ui/index.ts";
+import { Empty, Filters, LinkButton, Live, More, Page } from "@/ui/index.ts";
 
 const VIEWS = { board: "Board", plans: "Plans", workflows: "Workflows" };
 
-function Tasks({ tasks, places, place, id, isCut, maySteer }: Data<"tasks.board"> & { maySteer: boolean }) {
+function Tasks({
+  tasks,
+  places,
+  place,
+  id,
+  openCut,
+  closedCut,
+  maySteer,
+}: Data<"tasks.board"> & { maySteer: boolean }) {
   return (
     <>
       {places.length > 0 && (
@@ -22,9 +30,9 @@ function Tasks({ tasks, places, place, id, isCut, maySteer }: Data<"tasks.board"
           {maySteer && <AddTask {...{ places, place }} />}
         </Group>
       )}
-      {isCut && <Text c="dimmed">These are the most pressing. Choose a repository or chat to see all of its own.</Text>}
+      <More cut={openCut} which="most pressing open tasks" />
       {tasks.length > 0 ? (
-        <Board {...{ tasks, maySteer }} />
+        <Board {...{ tasks, closedCut, maySteer }} />
       ) : (
         <Empty title="There are no tasks">
           Ask Heddle to keep a to-do. It also notes those that come up in conversations.
@@ -52,8 +60,8 @@ export default async function TasksPage({ searchParams }: PageProps) {
     <Page title="Tasks" description="What is to be done, by people and by Heddle." actions={views}>
       <Live />
       {view === "board" && <Tasks {...(await heddle.tasks.board(params))} maySteer={maySteer} />}
-      {view === "plans" && <Plans plans={await heddle.tasks.plans()} maySteer={maySteer} />}
-      {view === "workflows" && <Workflows {...(await heddle.workflows.board())} />}
+      {view === "plans" && <Plans {...(await heddle.tasks.plans(params))} maySteer={maySteer} />}
+      {view === "workflows" && <Workflows {...(await heddle.workflows.board(params))} />}
     </Page>
   );
 }

@@ -1,11 +1,12 @@
 import { Alert, Group, SimpleGrid, Text } from "@mantine/core";
 import { CeilingDialog, PriceDialog } from "@/features/settings/budget-dialogs.tsx";
 import { Meters, showCeiling } from "@/features/settings/meter.tsx";
+import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { DataTable, Live, Page, Section } from "@/ui/index.ts";
+import { DataTable, Live, More, Page, Section } from "@/ui/index.ts";
 
-export default async function Budgets() {
-  const budgets = await (await visit()).budgets.get();
+export default async function Budgets({ searchParams }: PageProps) {
+  const budgets = await (await visit()).budgets.get(await searchParams);
   const { version, ceilings, prices, unpriced, needsPrices, total, muse, strangers, places, people } = budgets;
   const edit = (kind: keyof typeof ceilings, name: string) => <CeilingDialog {...{ version, ceilings, kind, name }} />;
   const limits = ({ day, month }: typeof ceilings.place) =>
@@ -14,7 +15,7 @@ export default async function Budgets() {
     rows.length > 0 ? (
       rows.map((row) => <Meters key={row.id} {...row} />)
     ) : (
-      <Text c="dimmed">The ten that spend most will show here.</Text>
+      <Text c="dimmed">Those that spend most will show here.</Text>
     );
   return (
     <Page
@@ -43,6 +44,7 @@ export default async function Budgets() {
         actions={edit("place", "each repository or chat")}
       >
         {spenders(places)}
+        <More cut={budgets.placesCut} which="that spent most, today first," />
       </Section>
       <Section
         title="Each person"
@@ -50,6 +52,7 @@ export default async function Budgets() {
         actions={edit("person", "each person")}
       >
         {spenders(people)}
+        <More cut={budgets.peopleCut} which="who spent most, today first," />
       </Section>
       <SimpleGrid cols={{ base: 1, md: 2 }}>
         <Section title="Strangers" description="All of them together." actions={edit("strangers", "strangers")}>

@@ -13,6 +13,7 @@ import {
   IdLink,
   LinkButton,
   Live,
+  More,
   OutLink,
   Page,
   Section,
@@ -34,10 +35,11 @@ const KINDS = {
 
 export default async function ThreadPage({ params, searchParams }: PageProps<"id">) {
   const [heddle, { id }, query] = await Promise.all([visit(), params, searchParams]);
-  const { thread, state, statuses, isOwn, events, posts, next, sessions, related } = await heddle.threads.get({
-    ...query,
-    id,
-  });
+  const { thread, state, statuses, isOwn, events, posts, next, sessions, sessionsCut, relatedCut, related } =
+    await heddle.threads.get({
+      ...query,
+      id,
+    });
   const { place } = thread;
   const facts = {
     Kind: KINDS[thread.kind],
@@ -61,6 +63,7 @@ export default async function ThreadPage({ params, searchParams }: PageProps<"id
             {sessions.length > 0 && (
               <Section title="Sessions">
                 <SessionItems sessions={sessions} isHere />
+                <More cut={sessionsCut} which="latest" />
               </Section>
             )}
             {related.length > 0 && (
@@ -68,6 +71,7 @@ export default async function ThreadPage({ params, searchParams }: PageProps<"id
                 {related.map((each) => (
                   <IdLink key={each.id} id={each.id}>{`${KINDS[each.kind]}: ${each.title || each.name}`}</IdLink>
                 ))}
+                <More cut={relatedCut} which="earliest" />
               </Section>
             )}
           </>

@@ -13,7 +13,9 @@ export const aheadSchema = z.strictObject({
       { event: ["ci"], conclusion: ["failure"] },
       { event: ["opened", "labeled"], thread: ["issue"], label: ["bug"] },
     ])
-    .describe("Any one of these starts an attempt, if it is a CI result or a trusted person's doing on an issue."),
+    .describe(
+      "Any one of these starts an attempt, if it is a CI result or a trusted person's doing on an issue. Red CI must be on the head, not from a fork, and fail in the sandbox too.",
+    ),
   per_day: z.int().min(0).default(5).describe("The most attempts a day in each repository."),
   budget: z
     .strictObject({

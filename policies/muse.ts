@@ -8,7 +8,12 @@ export const museSchema = z.strictObject({
     .describe(
       "Whether it turns conversations into Memories and to-dos. If not, Heddle keeps only what it is asked to.",
     ),
-  quiet_minutes: z.int().min(5).max(360).default(15).describe("How long a conversation rests before it is read."),
+  quiet_minutes: z
+    .int()
+    .min(5)
+    .max(360)
+    .default(15)
+    .describe("How long a conversation rests before it is read. One that never rests is read after six hours."),
   tier: z
     .enum(["fast", "strong"])
     .default("fast")

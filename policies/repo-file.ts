@@ -13,13 +13,20 @@ export const repoFileSchema = z
     reviews: reviewsSchema.describe(
       "How this repository is reviewed. Each value here takes the place of the policy's, but cannot weaken `reviews.block`.",
     ),
-    setup: z.string().max(4000).describe("The command that installs what the tests need. Default: by the lockfile."),
+    setup: z
+      .string()
+      .max(4000)
+      .describe(
+        "The command that installs what the tests need. Default: by `package-lock.json`, `pnpm-lock.yaml`, `yarn.lock`, `go.sum`, `Cargo.lock` or `Gemfile.lock`, or into `.venv` by `uv.lock`, `poetry.lock` or `requirements.txt`.",
+      ),
     checks: z
       .string()
       .trim()
       .min(1)
       .max(4000)
-      .describe("The command that a workflow's change must pass. Default: by the project's files."),
+      .describe(
+        "The command that a workflow's change must pass. A change cannot choose it, but can edit the tests that it runs. Default: by a `test` script, `go.mod`, `Cargo.toml`, pytest in a lockfile, or a Makefile's `test`.",
+      ),
     ignore: z.array(conditionSchema).max(50).describe("Events to ignore, whatever the policy says."),
     strangers: z
       .literal(false, "a repository can close itself to strangers, but only the policy can open it")

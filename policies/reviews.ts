@@ -30,7 +30,7 @@ export const reviewsSchema = z
       .array(z.string().trim().min(1).max(4000))
       .max(5)
       .describe(
-        "The type checkers and linters whose new reports the reviewer is shown. Default: by the project's files.",
+        "The type checkers and linters whose new reports the reviewer is shown. `[]` runs none. Default: those that the base has, of the scripts `typecheck`, `type-check`, `check-types`, `check:types` and `lint`, or else tsc, ESLint, Biome, mypy, Pyright, Ruff, Flake8, `go vet`, `cargo check` and RuboCop.",
       ),
     min_severity: z.enum(SEVERITIES).describe("Milder findings are only counted. Default: `low`."),
     max_findings: z
@@ -73,7 +73,7 @@ export const policyReviewsSchema = reviewsSchema
       })
       .describe("Fails the review's check while a grave finding is open, or any of the change is unread."),
     approve: places.describe(
-      "The repositories in which Heddle approves a change that was read whole and has no open finding. Default: none.",
+      "The repositories in which Heddle approves a change that was read whole and has no open finding. It never approves a fork, a draft or after reading a stranger's words, and takes no approval back, so have GitHub dismiss stale ones. Default: none.",
     ),
   })
   .partial();

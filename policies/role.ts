@@ -31,7 +31,9 @@ export const roleSchema = z.strictObject({
       tier: z.enum(["fast", "strong"]).default("strong").describe("The model that it runs on."),
       "may-call": words
         .default([])
-        .describe("The Roles that it may start with `start_child`, with spaces between. Default: none."),
+        .describe(
+          "The Roles that it may start with `start_child`, with spaces between. Eight run at a time, two levels deep, with its rights and budget. Default: none.",
+        ),
       "max-steps": z.coerce
         .number()
         .int()

@@ -35,7 +35,9 @@ const threadKind = z.enum(["issue", "pull", "review_thread", "discussion", "bran
 
 export const conditionSchema = z
   .strictObject({
-    channel: names.describe("The Channel, such as `github`, `slack`, `telegram`, `api` or a plugin's."),
+    channel: names.describe(
+      "The Channel, such as `github`, `slack`, `telegram`, `discord`, `email`, `api` or a plugin's.",
+    ),
     place: oneOrMore(patternWithChannel).describe(
       "The repository or chat, such as `github:acme/*`, `slack:#general` or `telegram:chat:-100123`.",
     ),

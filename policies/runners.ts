@@ -29,12 +29,19 @@ const terms = {
   ),
   disk_mb: whole(1).describe("The disk that a Session's checkout, home folder and `/tmp` may take together, in MB."),
   processes: whole(16, 2 ** 22).describe("How many processes and threads a command may have at once."),
-  hosts: hosts.describe("The hosts that commands may reach. `*` is any public host."),
+  hosts: hosts.describe(
+    "The hosts that commands may reach. `*` is any public host. Ports 80 and 443 are open, unless an entry names another. A private address, such as a mirror's, is always refused.",
+  ),
   setup_hosts: hosts.describe("The hosts that the setup step may reach."),
 };
 
 export const runnersSchema = z.strictObject({
-  local: z.boolean().default(true).describe("Whether each server starts a Runner of its own."),
+  local: z
+    .boolean()
+    .default(true)
+    .describe(
+      "Whether each server starts a Runner of its own. That has the label `local`, and leaves after ten idle minutes.",
+    ),
   require_sandbox: z.boolean().default(true).describe("If false, a Runner with no sandbox runs commands without one."),
   labels: terms.labels.default([]),
   minutes: terms.minutes.default(15),

@@ -39,7 +39,9 @@ const approvals = z.strictObject({
       ]),
     )
     .default(["requester", "admins"])
-    .describe("Who is asked, in turn, to rule on a doubt."),
+    .describe(
+      "Who is asked, in turn, to rule on a doubt. Later Sessions there are shown the latest 20 rulings by people, and an admin can overrule one.",
+    ),
 });
 
 const limits = z.strictObject({

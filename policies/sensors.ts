@@ -24,7 +24,9 @@ const sensor = z.strictObject({
     .string()
     .regex(/^[\w-]{1,100}$/, "write a header's name")
     .default("X-Signature-256")
-    .describe("The header that holds the HMAC-SHA256 of a JSON body."),
+    .describe(
+      "The header that holds the HMAC-SHA256 of a JSON body. It is in hex or base64, with or without `sha256=` before it.",
+    ),
   secret_version: z.int().min(1).default(1).describe("Raise it to replace the secret."),
   post: z.boolean().default(true).describe("Whether each Event is shown in the Thread, with no model call."),
   urgent: z

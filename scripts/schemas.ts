@@ -6,4 +6,4 @@ import { reference } from "./reference/index.ts";
 for (const name of SCHEMA_NAMES) {
   writeFileSync(packagePath(`schemas/${name}.schema.json`), JSON.stringify(jsonSchemaOf(name), null, 2));
 }
-writeFileSync(packagePath("docs/reference.md"), reference());
+writeFileSync(packagePath("docs/reference.md"), await reference());

@@ -1,21 +1,22 @@
 import { Gauge, Registry } from "prom-client";
 import type { Db } from "../../core/database/client.ts";
 
-const HELP = {
+export const SHARED_METRICS = {
   database_up: "Whether the database answered. While it does not, the other shared metrics are absent.",
   database_bytes: "The size of the database.",
   paused: "Whether all work is paused.",
-  queue_jobs: "Work in each queue: ready, running, or scheduled for later.",
-  queue_oldest_seconds: "How long the oldest ready work has waited.",
+  queue_jobs: "Work in each `queue`, by `state`: ready, running, or scheduled for later.",
+  queue_oldest_seconds: "How long the oldest ready work of each `queue` has waited.",
   events_unadmitted: "Events that wait for admission.",
   recall_backlog: "Changes that recall has yet to index.",
-  sessions: "Live Sessions.",
-  effects_unsettled: "Effects that have not reached their last state.",
+  sessions: "Live Sessions, by `state`.",
+  effects_unsettled: "Effects that have not reached their last state, by `state`.",
   approvals_pending: "Approvals that wait for a person.",
-  answer_seconds: "From storing a request to storing its first answer, over five minutes.",
+  answer_seconds:
+    "From storing a request to storing its first answer, over five minutes, by `channel` and `percentile` (50, 95).",
 };
 
-type Reading = { name: keyof typeof HELP; labels: Record<string, string>; value: number };
+type Reading = { name: keyof typeof SHARED_METRICS; labels: Record<string, string>; value: number };
 
 /** Each part reads only what is under way or recent, through an index, so history costs nothing. */
 const read = (db: Db) => db.$queryRaw<Reading[]>`
@@ -73,7 +74,12 @@ function render(readings: Reading[]): Promise<string> {
   for (const { name, labels, value } of readings) {
     const gauge =
       gauges.get(name) ??
-      new Gauge({ name: `heddle_${name}`, help: HELP[name], labelNames: Object.keys(labels), registers: [registry] });
+      new Gauge({
+        name: `heddle_${name}`,
+        help: SHARED_METRICS[name],
+        labelNames: Object.keys(labels),
+        registers: [registry],
+      });
     gauges.set(name, gauge);
     gauge.set(labels, value);
   }

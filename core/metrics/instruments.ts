@@ -16,10 +16,14 @@ const timer = <Label extends string>(name: string, help: string, labelNames: Lab
 export const metrics = {
   requests: timer("http_request", "Time to answer an HTTP request.", ["route", "status"], QUICK),
   events: counter("events", "Events that a Channel handed in, without duplicates.", ["channel", "kind"]),
-  jobs: timer("job", "Time that a worker spent on a job.", ["queue", "result"], SLOW),
+  jobs: timer("job", "Time on a job, which ends `done`, `failed` or `interrupted`.", ["queue", "result"], SLOW),
   setAside: counter("jobs_set_aside", "Work that kept failing, and was set aside.", ["queue"]),
   calls: timer("model_call", "Time of a model call, with its retries.", ["tier", "model", "server", "result"], SLOW),
-  tokens: counter("model_tokens", "Tokens used. Input does not include cached.", ["tier", "model", "type"]),
+  tokens: counter("model_tokens", "Tokens used: `input`, `cached` and `output`, which do not overlap.", [
+    "tier",
+    "model",
+    "type",
+  ]),
   cost: counter("model_cost_usd", "Cost of the models that have a price.", ["tier", "model"]),
   effects: timer("effect", "Time from storing an Effect to its last state.", ["kind", "state"], SLOW),
   pruned: counter("pruned", "What retention has deleted.", ["kind"]),

@@ -9,7 +9,11 @@ import { apiKey, baseUrl, besideFast, type TierSettings } from "./settings.ts";
 
 export const settingsSchema = z
   .object({
-    HEDDLE_EMBEDDING_MODEL: z.string().describe("The embedding model, which turns on recall's search by meaning."),
+    HEDDLE_EMBEDDING_MODEL: z
+      .string()
+      .describe(
+        "The embedding model, which turns on recall's search by meaning. After a change, everything is embedded again in the background. That waits while half of `budgets.total` is spent.",
+      ),
     HEDDLE_EMBEDDING_BASE_URL: baseUrl.describe(
       "A separate server for embeddings, which is never sent the fast tier's key. Default: the fast tier's server.",
     ),

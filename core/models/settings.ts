@@ -87,7 +87,9 @@ export const tierSchema = z
     TIMEOUT_SECONDS: typedWhole(1, 86_400).describe(
       "How long the server may be silent. One try may take six times as long in all. Default: `120` fast, `300` strong.",
     ),
-    CONCURRENCY: typedWhole(1, 10_000).describe("Requests at once, from each Heddle process. Default: `64`."),
+    CONCURRENCY: typedWhole(1, 10_000).describe(
+      "Requests at once, from each Heddle process. Tiers at one address share the lower limit, and the Router goes first. Default: `64`.",
+    ),
   })
   .partial();
 
@@ -206,7 +208,9 @@ export const transcriptionSchema = z
   .object({
     HEDDLE_TRANSCRIPTION_MODEL: z
       .string()
-      .describe("The model for voice notes. Default: `gpt-transcribe` at OpenAI, or else `whisper-1`."),
+      .describe(
+        "The model for voice notes. It is called at `/audio/transcriptions`, and counts against budgets. Default: `gpt-transcribe` at OpenAI, or else `whisper-1`.",
+      ),
     HEDDLE_TRANSCRIPTION_BASE_URL: baseUrl.describe(
       "A separate server for voice notes, which is never sent the fast tier's key. Default: the fast tier's server.",
     ),

@@ -24,7 +24,7 @@ export const settingsSchema = z.object({
     .toLowerCase()
     .regex(/^(?:off|(?:[01]?\d|2[0-3]):[0-5]\d)$/, "must be a time of day in UTC, such as 08:00, or off.")
     .default("08:00")
-    .describe("When the day's Bulletin goes out, in UTC, or `off`."),
+    .describe("When the day's Bulletin goes out, in UTC, or `off`. A day with nothing to tell has none."),
 });
 
 export type WatchSettings = ReturnType<typeof readWatchSettings>;

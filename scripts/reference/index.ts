@@ -11,13 +11,14 @@ import { workflowSchema } from "../../policies/workflow.ts";
 import { rolesOf } from "../../workers/feature/feature.ts";
 import { asWritten, code, fieldsOf, fieldTable, table } from "./fields.ts";
 import { settingTables } from "./settings.ts";
+import { surfaceTables } from "./surface.ts";
 
 const page = template<string>("scripts/reference/page.md");
 
 const firstSentence = (text: string) => text.split(/(?<=\.) /)[0] ?? "";
 
 /** The text of docs/reference.md. */
-export function reference(): string {
+export async function reference(): Promise<string> {
   const policy = asWritten(policySchema);
   const roles = [...rolesOf(FEATURES).values()].map((source) => parseRole(source));
   const tools = FEATURES.flatMap((feature) => feature.tools ?? []).map(
@@ -30,6 +31,7 @@ export function reference(): string {
   );
   const parts = {
     ...settingTables(),
+    ...(await surfaceTables()),
     policy: fieldsOf(policy)
       .map(([name]) => `### ${code(name)}\n\n${fieldTable(policy, name)}`)
       .join("\n\n"),

@@ -25,12 +25,13 @@ function disarm(command) {
   for (const inner of command.commands) disarm(inner.configureOutput(SILENT));
 }
 
-/** By the real commands, with their actions taken out. */
-async function parse(args, tolerated = []) {
+/** By the real commands, with their actions taken out. An example's tenant is not on this machine. */
+async function parse(words, tolerated = []) {
+  const args = words[0] === "--tenant" ? words.slice(2) : words;
   const program = (await createProgram(args[0])).configureOutput(SILENT);
   for (const command of program.commands) disarm(command.configureOutput(SILENT));
   try {
-    program.parse(args, { from: "user" });
+    await program.parseAsync(args, { from: "user" });
   } catch (error) {
     if (error.exitCode !== 0 && !tolerated.includes(error.code.replace("commander.", ""))) throw error;
   }

@@ -36,6 +36,6 @@ test("every file of the source that a page names is there", async () => {
   expect(await faultsIn(named, ({ value }) => assert(existsSync(value), `there is no ${value}`))).toEqual([]);
 });
 
-test("the reference is current", () => {
-  expect(readFileSync("docs/reference.md", "utf8"), "Run `npm run schemas`").toBe(reference());
+test("the reference is current", async () => {
+  expect(readFileSync("docs/reference.md", "utf8"), "Run `npm run schemas`").toBe(await reference());
 });

@@ -13,7 +13,7 @@ async function start() {
   return { url, routes };
 }
 
-test("every curl example names a route, and docs/api.md lists each route of the API", async () => {
+test("every curl example names a route, and the reference lists each route of the API", async () => {
   const { url, routes } = await start();
 
   async function check({ words }) {
@@ -34,13 +34,9 @@ test("every curl example names a route, and docs/api.md lists each route of the 
     await expect(check({ words: ["curl", `http://localhost${path}`] })).rejects.toThrow("no route");
 
   const table = nodesOf("table").find(
-    ({ page, children: [head] }) => page === "docs/api.md" && descendants(head).some(({ value }) => value === "Route"),
+    ({ page, children: [head] }) =>
+      page === "docs/reference.md" && descendants(head).some(({ value }) => value === "Route"),
   );
-  let method;
-  const listed = descendants(table).flatMap(({ value = "" }) => {
-    const [, given = method, path] = value.match(/^(?:([A-Z]+) )?(\/[^?]+)/) ?? [];
-    method = given;
-    return path ? `${method} ${path}` : [];
-  });
+  const listed = table.children.slice(1).map(({ children: [route] }) => route.children[0].value);
   expect(new Set(listed)).toEqual(new Set(routes));
 });

@@ -17,6 +17,9 @@ import { followThread } from "./stream.ts";
 
 const json = (schema: z.ZodType) => ({ "application/json": { schema } });
 
+/** All that may have a route. */
+export const ROUTED = [...OPERATIONS, ["threads.follow", followThread] as const];
+
 /** An operation as the library serves and describes it. */
 function routeOf(
   name: string,
@@ -74,7 +77,7 @@ export function createApi(shared: Shared, tokens: OwnTokens, stopping: AbortSign
   app.use(guard);
 
   const methods = new Map<string, string[]>();
-  for (const [name, operation] of [...OPERATIONS, ["threads.follow", followThread] as const]) {
+  for (const [name, operation] of ROUTED) {
     const { api, returns } = operation;
     if (!api) continue;
     const [method = "", path = ""] = api.route.split(" ");

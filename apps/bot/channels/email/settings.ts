@@ -61,7 +61,9 @@ export const settingsSchema = z.object({
     .describe("Where OAuth tokens are renewed. OAuth is used for each server whose URL has no password."),
   EMAIL_OAUTH_CLIENT_ID: text("The OAuth client's id."),
   EMAIL_OAUTH_CLIENT_SECRET: text("The OAuth client's secret, if it has one."),
-  EMAIL_OAUTH_REFRESH_TOKEN: text("The mailbox's refresh token."),
+  EMAIL_OAUTH_REFRESH_TOKEN: text(
+    "The mailbox's refresh token. Its scope is `https://mail.google.com/`, or Microsoft's `IMAP.AccessAsUser.All`, `SMTP.Send` and `offline_access`.",
+  ),
   EMAIL_SHARED_REFRESH_TOKEN: text("The shared inbox's refresh token, if it is another."),
   EMAIL_DNS_SERVER: z
     .string()

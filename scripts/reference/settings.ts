@@ -21,6 +21,12 @@ export const settingTables = () => ({
   server: tableOf([server]),
   models: tableOf([sharedSchema], "OPENAI_"),
   tier: tableOf([tierSchema], "HEDDLE_STRONG_"),
+  tierNames: table(
+    ["Fast", "Second server, strong", "Second server, fast"],
+    fieldsOf(asWritten(tierSchema)).map(([name]) =>
+      ["FAST", "FALLBACK_STRONG", "FALLBACK_FAST"].map((tier) => code(`HEDDLE_${tier}_${name}`)),
+    ),
+  ),
   otherModels: tableOf([embeddings, transcriptionSchema]),
   channels: tableOf(CHANNEL_SETTINGS),
   search: tableOf([search]),

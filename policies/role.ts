@@ -64,27 +64,41 @@ export type RoleDefinition = {
 export type Role = RoleDefinition & { version: number };
 
 /** Reads a SKILL.md, and throws a `DocumentError`. A stored one is read without `known`. */
-export function parseRole(source: string, known?: { tools: string[] }): RoleDefinition {
+export function parseRole(source: string, known?: { tools: string[]; roles?: string[] }): RoleDefinition {
   const [, head, body = ""] = /^(\s*---[ \t]*\n.*?\n)---[ \t]*(?:\n(.*))?$/s.exec(tidy(source)) ?? [];
   const prompt = body.trim();
   if (!head || !prompt || prompt.length > MAX_PROMPT_LENGTH) {
     const message = `a SKILL.md is UTF-8 text: front matter between two lines of ---, then a prompt of up to ${MAX_PROMPT_LENGTH} characters`;
     throw new DocumentError([{ line: 1, column: 1, message }]);
   }
-  const check = (role: z.infer<typeof roleSchema>) =>
-    known ? unknownTools(["allowed-tools"], role["allowed-tools"], known.tools) : [];
+  const check = (role: z.infer<typeof roleSchema>) => [
+    ...(known ? unknownTools(["allowed-tools"], role["allowed-tools"], known.tools) : []),
+    ...(known?.roles ? unknownChildren(role.metadata["may-call"], [...known.roles, role.name]) : []),
+  ];
   const parsed = parseDocumentAs(roleSchema, head, check, !known);
   const { name, description, "allowed-tools": tools, metadata } = parsed;
   const limits = { steps: metadata["max-steps"], tokens: metadata["max-tokens"], minutes: metadata["max-minutes"] };
   return { name, description, prompt, tools, tier: metadata.tier, mayCall: metadata["may-call"], limits };
 }
 
+const noSuch = (what: string, path: Fault["path"], name: string, among: string[]): Fault => ({
+  path,
+  message: `there is no ${what} "${name}". Did you mean "${nearest(name, among)}"?`,
+});
+
 /** A fault for each name that stands for none of those that there are. */
 export const unmatched = (what: string, path: Fault["path"], given: string[], among: string[]): Fault[] =>
   given
     .filter((name) => !matchesName([name], among))
     .slice(0, MAX_UNMATCHED)
-    .map((name) => ({ path, message: `there is no ${what} "${name}". Did you mean "${nearest(name, among)}"?` }));
+    .map((name) => noSuch(what, path, name, among));
+
+/** These are whole names, never patterns. */
+const unknownChildren = (given: string[], roles: string[]): Fault[] =>
+  given
+    .filter((name) => !roles.includes(name))
+    .slice(0, MAX_UNMATCHED)
+    .map((name) => noSuch("Role", ["metadata", "may-call"], name, roles));
 
 export function unknownTools(path: Fault["path"], given: string[], tools: string[]): Fault[] {
   const own = given.filter((name) => !isMcpTool(name));

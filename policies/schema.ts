@@ -176,6 +176,14 @@ function unknownNames({ rules, grants, approvals, reviews, mcp }: Policy, { role
       checkRoles(["reviews", "specialists", index, "role"], role),
     ),
     ...Object.entries(mcp).flatMap(([name, server]) => checkRoles(["mcp", name, "roles"], server.roles)),
+    ...Object.entries(mcp).flatMap(([name, { tools }]) =>
+      tools.length > 1 && tools.includes("*")
+        ? {
+            path: ["mcp", name, "tools"],
+            message: '"*" offers every tool, so the others restrict nothing. Keep it or them',
+          }
+        : [],
+    ),
     ...approvals.escalation.flatMap((link, index) =>
       typeof link === "string" ? [] : checkRoles(["approvals", "escalation", index], link.role),
     ),

@@ -1,4 +1,5 @@
 import { Composer, CST, type Document, isAlias, isCollection, isPair, isScalar, Lexer, type Node, Parser } from "yaml";
+import { TWO_WAYS, twoWays } from "./numbers.ts";
 
 // The library takes quadratic time over a wide map, recurses over a deep one, and copies what an alias names.
 
@@ -56,6 +57,14 @@ function* tokensOf(source: string, { onNewLine, fail, isStored }: Reading): Gene
   yield* parser.end();
 }
 
+/** YAML ends a value in braces at its first comma, and takes a ceiling of `300.000` for 300. */
+function misreadNumber(key: Node | null, value: Node | null): string | undefined {
+  if (!isScalar(key)) return;
+  if (!value && /^\d{3}(?:\.\d+)?$/.test(key.source ?? "")) return "write this number with no commas";
+  const digits = isScalar(value) && /(?:tokens|usd)$/.test(String(key.value)) ? (value.source ?? "") : "";
+  if (TWO_WAYS.test(digits) && digits.endsWith("0")) return `${digits} ${twoWays(digits)}`;
+}
+
 function measure(contents: Node | null, { fail, isStored }: Reading): void {
   const sizes = new Map<string, number>();
   let [values, aliases] = [0, 0];
@@ -72,6 +81,8 @@ function measure(contents: Node | null, { fail, isStored }: Reading): void {
       const [key, value] = (isPair(item) ? [item.key, item.value] : [null, item]) as [Node | null, Node | null];
       const at = key?.range?.[0] ?? offset;
       if (isCollection(key) && !isStored) fail(at, "a key must be text. Put a value that starts with { or [ in quotes");
+      const misread = !isStored && misreadNumber(key, value);
+      if (misread) fail(at, misread);
       if (isScalar(key) && keys.has(key.value)) fail(at, "this key is written twice. Map keys must be unique");
       if (isScalar(key)) keys.add(key.value);
       visit(key);

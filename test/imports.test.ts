@@ -20,6 +20,8 @@ const HOMES = [
 const WEB = "apps/web/";
 /** The console may bundle this one, which imports nothing and keeps no state. */
 const MONEY = "core/money.ts";
+/** The one file that the console may bundle. It keeps no state, and may import nothing. */
+const SHARED = "policies/numbers.ts";
 const DEMO = "apps/demo/";
 const LIST = "apps/bot/features.ts";
 
@@ -48,7 +50,7 @@ const passesIndex = (file, target) =>
   target !== `${folderOf(target)}/index.ts`;
 
 function isAllowed({ file, specifier, target, statement }) {
-  if (entersDemo(file, specifier, statement)) return false;
+  if (file === SHARED || entersDemo(file, specifier, statement)) return false;
   if (leavesConsole(file, specifier) && !(file.startsWith(WEB) && /^(?:import|export) type /.test(statement)))
     return false;
   if (!target) return HOMES.every(([sdk, home]) => !sdk.test(specifier) || file.startsWith(home));
@@ -136,6 +138,7 @@ test.each([
   ["apps/bot/a.ts", 'import "../../test/support/a.ts";'],
   ["apps/bot/a.ts", 'import { Probot } from "probot";'],
   ["apps/web/ui/a.tsx", 'import { a, type B } from "../../../core/a.ts";'],
+  [SHARED, 'import { z } from "zod";'],
   ["apps/web/ui/a.tsx", 'import { a } from "@/../bot/a.ts";'],
   ["apps/bot/a.ts", 'import { a } from "../web/a.ts";'],
   ["apps/bot/app.ts", 'const a = await import("../demo/a.ts");'],

@@ -7,9 +7,9 @@ import { Refusal } from "../../policies/refusal.ts";
 type Path = (string | number)[];
 
 /** With no value, what is at the path is taken out. */
-type Change = { path: Path; value?: unknown };
+export type Change = { path: Path; value?: unknown };
 
-const isRecord = (value: unknown): value is Record<string, unknown> =>
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** Changes values in YAML that people wrote, and keeps their comments and the lines that it does not touch. */
@@ -49,10 +49,15 @@ function put(document: Document, path: Path, value: unknown): void {
     for (const key of keys) put(document, [...path, key], value[key]);
   } else if (isSeq<Node>(old) && Array.isArray(value)) {
     const unused = new Set(old.items);
-    old.items = value.map((item) => {
+    const nodes = value.map((item) => {
       const same = [...unused].find((node) => isDeepStrictEqual(node.toJS(document), item));
-      return same && unused.delete(same) ? same : nodeOf(document, item);
+      return same && unused.delete(same) ? same : undefined;
     });
+    // An entry that was changed where it stands keeps its comments.
+    const edited =
+      value.length === old.items.length ? old.items.map((node) => unused.has(node) && isMap(node) && node) : [];
+    old.items = nodes.map((node, index) => node ?? (edited[index] || nodeOf(document, value[index])));
+    for (const [index, item] of value.entries()) put(document, [...path, index], item);
   } else {
     const { comment, commentBefore } = isNode(old) ? old : ({} as Partial<Node>);
     const isNewSection = !document.has(path[0]);

@@ -54,36 +54,48 @@ export function ensureBuiltInRoles(store: Store, sources: ReadonlyMap<string, st
   });
 }
 
+/** `alongside` names the Roles that are being saved with it. */
+export const checkRole = ({ live, toolNames }: Services, source: string, alongside: string[] = []) =>
+  parseRole(source, { tools: toolNames, roles: [...live.roles.keys(), ...alongside] });
+
+type RoleEdit = { source: string; author: string; base?: number; alongside?: string[] };
+
 /** Creates or edits the Role that a SKILL.md names. An unchanged one makes no version. `base` as for a policy. */
-export async function saveRole(services: Services, edit: { source: string; author: string; base?: number }) {
-  const { name } = parseRole(edit.source, { tools: services.toolNames });
-  return change(services, name, (latest) => {
-    if (edit.base === undefined || edit.base === (latest?.version ?? 0))
-      return { source: tidy(edit.source), author: edit.author };
-    throw new Refusal("conflict", `${latest?.author} has saved version ${latest?.version} of ${name} since you began.`);
-  });
+export async function saveRole(services: Services, { source, author, base, alongside }: RoleEdit) {
+  await services.live.refresh();
+  return change(services, checkRole(services, source, alongside).name, base, { source: tidy(source), author });
 }
 
 /** Takes a built-in Role back to the shipped text, and to following upgrades. Any other Role is withdrawn. */
-export async function resetRole(services: Services, name: string, actor: string): Promise<RoleVersion> {
+export async function resetRole(services: Services, name: string, actor: string, base?: number): Promise<RoleVersion> {
   const [{ source }] = await roleHistory(services.store.db, name);
   const shipped = services.builtInRoles.get(name);
-  if (shipped) return change(services, name, () => ({ source: shipped, author: BUILT_IN, actor }));
+  if (shipped) return change(services, name, base, { source: shipped, author: BUILT_IN, actor });
+  const parent = [...services.live.roles.values()].find((role) => role.name !== name && role.mayCall.includes(name));
+  if (parent) throw new Refusal("conflict", `${parent.name} may call ${name}. Take it out of that Role first.`);
   const { rules, approvals, reviews, grants, mcp } = services.live.policy;
   const servers = Object.values(mcp).map(({ roles }) => ({ role: roles }));
   const naming = [...rules, ...approvals.escalation, ...(reviews.specialists ?? []), ...grants, ...servers];
   if (naming.some((each) => typeof each === "object" && [each.role].flat().includes(name))) {
     throw new Refusal("conflict", `The policy names ${name}. Take it out of the policy first.`);
   }
-  return change(services, name, () => ({ source, author: actor, removed: true }));
+  return change(services, name, base, { source, author: actor, removed: true });
 }
 
-type Write = (
-  latest: RoleVersion | null,
-) => { source: string; author: string; actor?: string; removed?: boolean } | undefined;
+type Next = { source: string; author: string; actor?: string; removed?: boolean };
 
-async function change({ store, live }: Services, name: string, write: Write): Promise<RoleVersion> {
-  await store.transaction(({ db }) => addVersion(db, name, write));
+type Write = (latest: RoleVersion | null) => Next | undefined;
+
+async function change({ store, live }: Services, name: string, base: number | undefined, next: Next) {
+  await store.transaction(({ db }) =>
+    addVersion(db, name, (latest) => {
+      if (base === undefined || base === (latest?.version ?? 0)) return next;
+      throw new Refusal(
+        "conflict",
+        `${latest?.author} has saved version ${latest?.version} of ${name} since you began.`,
+      );
+    }),
+  );
   await live.refresh();
   return (await roleHistory(store.db, name))[0];
 }

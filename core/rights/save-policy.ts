@@ -2,15 +2,18 @@ import { isSeq, parseDocument } from "yaml";
 import { tidy } from "../../policies/document.ts";
 import { grantSchema } from "../../policies/grants.ts";
 import { Refusal } from "../../policies/refusal.ts";
-import { parsePolicy } from "../../policies/schema.ts";
+import { type Policy, parsePolicy } from "../../policies/schema.ts";
 import { audit } from "../audit/audit.ts";
 import { closeMendedAlerts } from "../budgets/alerts.ts";
 import type { PolicyVersion, Prisma } from "../database/generated/client.ts";
 import type { Tx } from "../database/store.ts";
+import { personOf } from "../people/accounts.ts";
+import { earlierOver } from "../policy/keep.ts";
 import { ownDollarCeilings, refuseNewLack } from "../policy/prices.ts";
 import { checkPolicy, getPolicyVersion } from "../policy/versions.ts";
 import type { Services } from "../services.ts";
 import { changeRights, type Removing } from "./removal.ts";
+import { isAdmin, isAdminUnder } from "./trust.ts";
 
 export type PolicyEdit = {
   source: string;
@@ -26,6 +29,7 @@ export async function savePolicy(services: Services, { source, base, ...edit }: 
   const { live, models } = services;
   const policy = checkPolicy(services, source);
   refuseNewLack({ ...live, models }, { policy, dollarCeilings: ownDollarCeilings(source), models });
+  await refuseLockOut(services, edit.author, policy);
   const saved = await services.store.transaction((tx) =>
     addVersion(tx, services, edit, (latest) => {
       if (base === undefined || base === latest.version) return tidy(source);
@@ -37,10 +41,28 @@ export async function savePolicy(services: Services, { source, base, ...edit }: 
   return saved;
 }
 
-/** History only grows: the old text becomes a new version. */
-export async function rollBackPolicy(services: Services, version: number, author: string, base?: number) {
-  const { source } = await getPolicyVersion(services.store.db, version);
-  return savePolicy(services, { source, author, base, note: `Back to version ${version}` });
+async function refuseLockOut(services: Services, author: string, policy: Policy): Promise<void> {
+  const person = await personOf(services.store.db, author);
+  if (!isAdmin(services, person) || isAdminUnder(services.admins, policy, person)) return;
+  throw new Refusal(
+    "invalid",
+    `This would lock you out: keep ${author} in trust.admins, or have another admin remove you.`,
+  );
+}
+
+/** History only grows: the old text becomes a new version. Unless it is to be `exact`, today's admins and prices stay. */
+export async function rollBackPolicy(
+  services: Services,
+  version: number,
+  author: string,
+  { base, exact }: { base?: number; exact?: boolean } = {},
+) {
+  const { db } = services.store;
+  const [earlier, latest] = await Promise.all([getPolicyVersion(db, version), getPolicyVersion(db)]);
+  const source = exact ? earlier.source : earlierOver(earlier.source, latest.source);
+  const isExact = source === earlier.source;
+  const note = `Back to version ${version}${isExact ? "" : ", but for admins and prices"}`;
+  return { ...(await savePolicy(services, { source, author, base: base ?? latest.version, note })), isExact };
 }
 
 /** Puts a grant ahead of the others, and leaves the rest of the text, comments too, as it is. */

@@ -1,12 +1,15 @@
 import { InvalidArgumentError } from "commander";
+import { readNumber } from "../../policies/numbers.ts";
 
 export function wholeNumber(given: string): number {
-  if (!/^\d{1,9}$/.test(given)) throw new InvalidArgumentError("Write a whole number.");
-  return Number(given);
+  const value = readNumber(given, "whole");
+  if (typeof value === "string" || value >= 1e9) throw new InvalidArgumentError("Write a whole number.");
+  return value;
 }
 
 export const upTo = (most: number) => (text: string) => {
-  if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);
+  const value = readNumber(text, "whole");
+  if (typeof value === "number" && value >= 1 && value <= most) return value;
   throw new InvalidArgumentError(`Give a whole number from 1 to ${most}.`);
 };
 

@@ -8,6 +8,7 @@ import { rebind } from "../../core/rights/rebind.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { action, query, type StoreCall } from "../../workers/feature/operation.ts";
 import { labelAccounts } from "../../workers/operations/labels.ts";
+import { listKnown, verifyAccount } from "./known.ts";
 import { unlink } from "./linking.ts";
 import { acceptPairing, inviteAdmin, listPairings, revokePairing } from "./pairing.ts";
 
@@ -34,6 +35,7 @@ export const peopleOperations = {
           return { ...each, name: person.names[0] ?? each.actor, label: label(each.actor), source };
         }),
       ),
+      known: await listKnown(db),
       mismatches,
       pairings: pairings.filter(({ actor }) => !isToken(actor)),
       linked: linked.map((each) => each.map((actor) => ({ actor, label: label(actor) }))),
@@ -44,7 +46,9 @@ export const peopleOperations = {
   setLevel: action(
     { input: byAccount.extend({ level: z.enum(["viewer", "operator"]).nullable() }) },
     async ({ services, caller }, { account, level }) => {
-      const actor = await setLevel(services, account, level, caller.actor);
+      if (level) await verifyAccount(services, account);
+      const named = await setLevel(services, account, level, caller.actor);
+      const actor = (await labelAccounts(services.store.db, [named]))(named);
       return level ? `${actor} is now ${level === "viewer" ? "a viewer" : "an operator"}.` : `${actor} is removed.`;
     },
   ),

@@ -4,6 +4,7 @@ import { closeAlerts } from "../../core/alerts/alerts.ts";
 import { keptIn } from "../../core/audience/audience.ts";
 import { audit } from "../../core/audit/audit.ts";
 import type { Db } from "../../core/database/client.ts";
+import { hashOf } from "../../core/hash.ts";
 import { bindActor } from "../../core/people/bindings.ts";
 import { revoke } from "../../core/queues/leases.ts";
 import { counted } from "../../core/text.ts";
@@ -40,7 +41,11 @@ const entered = z.object({
   place: filter(z.string().max(200)),
   timeZone: filter(z.string().trim().max(100)),
   isNew: z.boolean().default(false),
+  /** The revision that the edit began from. */
+  base: z.string().optional(),
 });
+
+const revisionOf = ({ readers, timeZone }: Calendar) => hashOf([readers, timeZone]);
 
 const record = (db: Db, name: string, outcome: string, actor: string) =>
   audit(db, { kind: "setting", action: "calendar", subject: name, outcome, actor });
@@ -89,6 +94,7 @@ export const calendarOperations = {
         timeZone,
         readAt,
         fault,
+        revision: revisionOf(calendar),
         host: hostOf(call, calendar),
         readers: readersOf(calendar),
         leftOut: { count: leftOut.length, first: leftOut.slice(0, 5) },
@@ -125,6 +131,11 @@ export const calendarOperations = {
       const names = (await db.calendar.findMany({ select: { name: true } })).map((each) => each.name);
       const isKnown = names.includes(name);
       if (isKnown && isNew) throw new Refusal("conflict", `There is already a calendar ${name}. Choose another name.`);
+      if (given.base && given.base !== revisionOf(await calendarNamed(db, name)))
+        throw new Refusal(
+          "conflict",
+          `${name} was changed meanwhile, so nothing was saved. Cancel, and change it afresh.`,
+        );
       if (!isKnown && names.length >= MAX_CALENDARS)
         throw new Refusal("conflict", `There are ${MAX_CALENDARS} calendars, which is the most. Remove one first.`);
       const state = { triedAt: new Date(), readAt: new Date(), fault: null, hash, leftOut };

@@ -3,7 +3,7 @@ import { refusePlainHttp } from "../../core/addresses.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { action, type Call } from "../../workers/feature/operation.ts";
 import { readMcpConfig } from "./config.ts";
-import { entrySchema, serverName, toEntered } from "./entered.ts";
+import { entrySchema, revisionOf, serverName, toEntered } from "./entered.ts";
 import { toListed, trial } from "./listed.ts";
 import { closeAlertsOf } from "./record.ts";
 import { serversOf } from "./servers.ts";
@@ -60,6 +60,11 @@ export const save = action(
     let needsSignIn = entered.signIn === "oauth";
     await changeStored(call, name, async (stored, db) => {
       if (stored && entry.isNew) throw taken;
+      if (entry.base && entry.base !== (stored && revisionOf(stored.entered)))
+        throw new Refusal(
+          "conflict",
+          `${name} was changed meanwhile, so nothing was saved. Cancel, and change it afresh.`,
+        );
       if ((await db.mcpServer.count({ where: { name: { not: name } } })) >= MAX_SERVERS)
         throw new Refusal("conflict", `There are ${MAX_SERVERS} MCP servers, which is the most. Remove one first.`);
       await auditServer(db, name, stored ? "changed" : "added", caller.actor);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { hashOf } from "../../core/hash.ts";
 import { SERVER_NAME } from "../../policies/mcp.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { type Entered, SECRET_NAME } from "./stored.ts";
@@ -50,6 +51,10 @@ export const entrySchema = z.strictObject({
   scope: optional(ascii, "With spaces between. Default: what the server asks for."),
   signInServer: optional(address, "The address of a sign-in server on another private host."),
   isNew: z.boolean().default(false).describe("Refuse if there is a server of this name."),
+  base: z
+    .string()
+    .optional()
+    .describe("The `revision` that the edit began from. If it has changed, the answer is 409."),
 });
 
 /** Without the keys in its query. */
@@ -94,3 +99,5 @@ export function showEntered(entered: Entered) {
   const { clientId, scope, signInServer } = entered;
   return { ...shown, clientId, scope, signInServer };
 }
+
+export const revisionOf = (entered: Entered): string => hashOf(showEntered(entered));

@@ -3,7 +3,7 @@ import { messageOf } from "../../core/plugins/calls.ts";
 import type { Services } from "../../core/services.ts";
 import { oneLine } from "../../core/text.ts";
 import { matchesName } from "../../policies/patterns.ts";
-import { showEntered } from "./entered.ts";
+import { revisionOf, showEntered } from "./entered.ts";
 import { SignInError } from "./errors.ts";
 import type { Listed } from "./listed.ts";
 import type { McpServer } from "./server.ts";
@@ -26,6 +26,7 @@ export const serverSchema = z.object({
     })
     .optional()
     .describe("What was entered in the console, without its secrets."),
+  revision: text.describe("Changes whenever `entered` does."),
   signedInBy: text,
   state: z.enum(["connected", "connecting", "unreachable", "not_signed_in", "refused", "hidden"]),
   fault: text,
@@ -57,6 +58,7 @@ export function showServer({ live, redact }: Services, listed: Listed & { server
     name,
     source: isStored ? "console" : "file",
     entered: stored && showEntered(stored.entered),
+    revision: stored && revisionOf(stored.entered),
     signedInBy: stored?.grant?.by,
     failure: stored?.failure,
     ...stateOf(listed, server),

@@ -20,11 +20,12 @@ import { choosePlaces, placeFilters, showPlace, threadsById } from "../../worker
 import { found, inertRows, reading } from "../../workers/operations/reading.ts";
 import { CONSOLE_RULE, requireTrust, saidBy } from "../../workers/operations/speaking.ts";
 import { findHits } from "../recall/index.ts";
-import { editMemory, pinMemory } from "./edit.ts";
+import { editMemory, pinMemory, refileMemory } from "./edit.ts";
 import { forgetMemory, versionsOf } from "./forget.ts";
 import { MAX_MEMORY_LENGTH, type Memory } from "./memory.ts";
 
 const MAX_FOUND = 100;
+const SAVED = "Saved. The earlier version is in its history.";
 
 async function showMemories({ services }: Call, memories: Memory[]) {
   const places = await services.store.db.place.findMany({
@@ -122,18 +123,22 @@ export const memoryOperations = {
   }),
 
   /** `id` is the version that the editor saw, so that nobody's edit is lost under another's. */
-  edit: action({ needs: "operator", input: editInput }, async (call, { id, ...change }) => {
+  edit: action({ needs: "operator", input: editInput }, async (call, { id, text, ...filing }) => {
     const { store, redact } = call.services;
-    const { placeId } = await findMemory(call, id);
+    const { placeId, ...old } = await findMemory(call, id);
     const place = await store.db.place.findUniqueOrThrow({ where: { id: placeId } });
     await requireTrust(call, place);
+    if (text === redact(old.quote ?? old.text).trim()) {
+      const isChanged = await store.transaction(({ db }) => refileMemory(db, id, filing, call.caller.actor));
+      return isChanged ? SAVED : "Nothing changed.";
+    }
     await store.transaction(async (tx) => {
       const said = { ...saidBy(call, place.channel, "Edited a Memory in the console."), kind: "other" as const };
       const eventId = await insertEvent(tx.db, said, undefined, CONSOLE_RULE);
       const edit = toEvent(await tx.db.event.findUniqueOrThrow({ where: { id: eventId } }));
-      await editMemory(tx, id, { ...change, text: redact(change.text) }, edit);
+      await editMemory(tx, id, { ...filing, text: redact(text) }, edit);
     });
-    return "Saved. The earlier version is in its history.";
+    return SAVED;
   }),
   find: query(
     {

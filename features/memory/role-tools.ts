@@ -1,16 +1,15 @@
 import { z } from "zod";
 import { hunksBetween } from "../../core/diff.ts";
-import { addVersion, latestRoleVersions } from "../../core/policy/roles.ts";
+import { addVersion, checkRole, latestRoleVersions } from "../../core/policy/roles.ts";
 import type { Services } from "../../core/services.ts";
 import { tidy } from "../../policies/document.ts";
-import { parseRole } from "../../policies/role.ts";
 import { ToolError } from "../../workers/agent/tool.ts";
 import { tool } from "../../workers/feature/session-tool.ts";
 
 const sourceOf = async ({ store }: Services, name: string) =>
   (await latestRoleVersions(store.db)).find((role) => role.name === name)?.source;
 
-const nameIn = ({ toolNames }: Services, source: string) => parseRole(source, { tools: toolNames }).name;
+const nameIn = (services: Services, source: string) => checkRole(services, source).name;
 
 /** The Approval is of this diff, so it lapses if the Role changes meanwhile. */
 async function diffOf(services: Services, source: string): Promise<string> {

@@ -93,7 +93,9 @@ test("says what is on this week, on the asker's clock, and only to those who may
   }
   expect(await readers()).toEqual(["dm", "general", "graces"]);
   const { id: place } = await db.place.findFirst({ where: { name: "#leads" } });
-  await admin.save({ name: "team", readers: "place", place });
+  const [{ revision: base }] = (await admin.list()).calendars;
+  await admin.save({ name: "team", readers: "place", place, base });
+  await expect(admin.save({ name: "team", readers: "public", base })).rejects.toThrow("was changed meanwhile");
   expect(await readers()).toEqual(["closed"]);
   await admin.save({ ...ADAS, name: "team" });
   expect(await readers()).toEqual(["dm"]);

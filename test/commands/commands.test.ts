@@ -155,6 +155,19 @@ test("the policy and Roles go out to files and back, and an export of that is ch
   });
 });
 
+test("a preset or a rollback keeps the admins, unless the rollback is exact", async () => {
+  const { heddle } = await start();
+  const hasAdmin = async () => (await heddle("policy show")).out.includes("github:grace");
+  await heddle("policy set -", "rules: []\ntrust: { admins: [github:grace] }\n");
+  const { out: preset } = await heddle("policy preset company");
+  expect((await heddle("policy set -", preset)).err).toContain("would drop the admins github:grace");
+  expect((await heddle("policy preset company --set")).out).toBe("Version 2 is in force.\n");
+  expect((await heddle("policy rollback 0")).out).toContain("Version 3 is in force. It keeps today's admins");
+  expect(await hasAdmin()).toBe(true);
+  await heddle("policy rollback 0 --exact");
+  expect(await hasAdmin()).toBe(false);
+});
+
 test("`chat` needs no token on the server's machine, and an Approval that it meets is decided by command", async () => {
   const { heddle, admin, model, db, url, env } = await start();
   expect(statSync(join(env.HEDDLE_HOME, "terminal.json")).mode & 0o777).toBe(0o600);

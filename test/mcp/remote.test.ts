@@ -262,6 +262,15 @@ test("under another secret key a server says that it must be entered again, and 
   expect((await shown()).state).toBe("not_signed_in");
 });
 
+test("a change that began before another admin's is refused", async () => {
+  const { add, shown } = await start();
+  await add();
+  const { revision: base } = await shown();
+  await add({ scope: "read", base });
+  await expect(add({ scope: "write", base })).rejects.toThrow("was changed meanwhile");
+  expect((await shown()).entered.scope).toBe("read");
+});
+
 test("the policy gives a server's tools to Roles, and takes them from the rest", async () => {
   const heddle = await start();
   const { add, signIn, shown, ask, setPolicy, model, repo, idle } = heddle;

@@ -84,7 +84,7 @@ test("a login is bound when it is first named, and a rollback does not bind it a
   await setPolicy({});
   github.rename("bob", "bobby");
   await mention("bob");
-  await rollBackPolicy(services, version, "test");
+  await rollBackPolicy(services, version, "test", { exact: true });
   expect(await alerts()).toHaveLength(1);
   expect([await trustAs("bob"), await trustAs("bobby")]).toEqual(["stranger", "admin"]);
 });

@@ -36,7 +36,7 @@ const withAccounts = (db, data) => db.account.deleteMany().then(() => db.account
 
 test.each([
   ["a saved policy", asAdmin, ({ setPolicy }) => setPolicy({})],
-  ["a rollback", asAdmin, ({ services }) => rollBackPolicy(services, 1, "test")],
+  ["a rollback", asAdmin, ({ services }) => rollBackPolicy(services, 1, "test", { exact: true })],
   ["a preset", asAdmin, ({ services }) => savePolicy(services, { source: presetSource("company"), author: "test" })],
   ["the console", asOperator, ({ services }) => setLevel(services, "Grace", null, "test")],
   [

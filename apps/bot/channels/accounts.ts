@@ -19,6 +19,17 @@ export function actorIn(given: string): string | undefined {
 }
 
 export function parseActor(given: string): string {
+  const bare = given.trim().replace(/^@/, "");
+  // Ids have digits. Anyone may take a login that looks like one.
+  const fitting = /\d/.test(bare) ? KINDS.filter(({ shape }) => shape.test(bare.toLowerCase())) : [];
+  if (fitting.length > 1)
+    throw new Refusal(
+      "invalid",
+      `Say whose "${bare}" is: write ${listed(
+        fitting.map(({ name }) => `${name}:${bare}`),
+        "or",
+      )}.`,
+    );
   const actor = actorIn(given);
   if (actor) return actor;
   throw new Refusal("invalid", `"${given}" is not an account. Write ${listed(ACCOUNT_EXAMPLES, "or")}.`);

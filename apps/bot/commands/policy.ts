@@ -48,14 +48,18 @@ export function register(program: Command): void {
     .command("rollback")
     .description("put an earlier version's text in force, as a new version")
     .argument("<version>", "0 is the default policy", wholeNumber)
+    .option("--exact", "take its admins and prices too, in place of today's")
     .json()
     .examples("heddle policy rollback 3")
-    .action((version: number, options: Json) => change(options, (call) => policyVersions.rollBack(call, { version })));
+    .action((version: number, { exact, ...options }: Json & { exact?: boolean }) =>
+      change(options, (call) => policyVersions.rollBack(call, { version, exact })),
+    );
   policy
     .command("preset")
     .description("list the ready-made policies, or print one")
     .addArgument(new Argument("[name]").choices(PRESETS))
-    .examples("heddle policy preset", "heddle policy preset company | heddle policy set -")
+    .option("--set", "put it in force, keeping admins, prices and all else that presets have no say in")
+    .examples("heddle policy preset", "heddle policy preset company --set")
     .action(preset);
   policy
     .command("schema")
@@ -90,7 +94,9 @@ async function history(options: Json): Promise<void> {
   report(options, versions, rows.length > 0 ? text : "The default policy is in force, and no other has been saved.");
 }
 
-function preset(name?: (typeof PRESETS)[number]): void {
-  if (name) printSource(presetSource(name));
+async function preset(name: (typeof PRESETS)[number] | undefined, { set }: { set?: boolean }, command: Command) {
+  if (set && !name) command.error("--set goes with a preset's name.");
+  if (set && name) await change({}, (call) => policyVersions.takePreset(call, { name }));
+  else if (name) printSource(presetSource(name));
   else print(table(PRESETS.map((each) => [each, /^(?:#.*\n)*/.exec(presetSource(each))?.[0].replace(/^# ?/gm, "")])));
 }

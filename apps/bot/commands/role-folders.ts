@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { terminalActor } from "../../../core/people/actors.ts";
-import { latestRoleVersions, roleHistory, saveRole } from "../../../core/policy/roles.ts";
+import { checkRole, latestRoleVersions, roleHistory, saveRole } from "../../../core/policy/roles.ts";
 import type { Json } from "../../../core/terminal/command.ts";
 import { readText, withFile } from "../../../core/terminal/files.ts";
 import { print, report } from "../../../core/terminal/output.ts";
@@ -63,9 +63,12 @@ export async function importRoles(path: string, options: Json): Promise<void> {
   const files = await withFile(path, () => findSkills(path));
   const results = await runOnServices(async ({ services }) => {
     const saved: { name: string; version: number; changed: boolean }[] = [];
-    for (const [name, { source }] of await readSkills(files, services.toolNames)) {
+    const skills = await readSkills(files, services.toolNames);
+    const alongside = [...skills.keys()];
+    for (const { file, source } of skills.values()) await withFile(file, () => checkRole(services, source, alongside));
+    for (const [name, { source }] of skills) {
       const before = services.live.roles.get(name)?.version;
-      const { version } = await saveRole(services, { source, author: terminalActor() });
+      const { version } = await saveRole(services, { source, author: terminalActor(), alongside });
       saved.push({ name, version, changed: version !== before });
     }
     return saved;

@@ -1,7 +1,8 @@
 import { stringify } from "yaml";
 import { z } from "zod";
 import type { RoleVersion } from "../../../core/database/generated/client.ts";
-import { latestRoleVersions, resetRole, roleHistory, saveRole } from "../../../core/policy/roles.ts";
+import { editsSchema, mergeLines } from "../../../core/policy/merge.ts";
+import { checkRole, latestRoleVersions, resetRole, roleHistory, saveRole } from "../../../core/policy/roles.ts";
 import { diffVersions } from "../../../core/policy/versions.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { parseRole } from "../../../policies/role.ts";
@@ -61,8 +62,10 @@ export const roles = {
 
   draft: action({ isVerbatim: true, input: z.object({ source }) }, ({ services }, { source }) => ({
     source,
-    problems: problemsOf(() => parseRole(source, { tools: services.toolNames })),
+    problems: problemsOf(() => checkRole(services, source)),
   })),
+
+  merge: action({ isVerbatim: true, input: editsSchema }, (_, edits) => ({ both: mergeLines(edits, parseRole) })),
 
   create: action(
     {
@@ -82,7 +85,7 @@ export const roles = {
         { lineWidth: 0 },
       );
       const source = `---\n${head}---\n\n${prompt}\n`;
-      const problems = problemsOf(() => parseRole(source, { tools: services.toolNames }));
+      const problems = problemsOf(() => checkRole(services, source));
       if (problems.length > 0) throw new Refusal("invalid", problems.map(({ message }) => message).join("\n"));
       await saveRole(services, { source, author: caller.actor, base: earlier?.version ?? 0 });
       return `The Router can now hand work to ${name}.`;
@@ -130,9 +133,10 @@ export const roles = {
         summary: "Take a built-in Role back to its shipped text, or withdraw any other",
       },
       ...named,
+      input: byName.extend({ base }),
       says: ({ name, removed, version }) =>
         removed ? `${name} is withdrawn.` : `${name} has its shipped text, as version ${version}.`,
     },
-    async ({ services, caller }, { name }) => show(await resetRole(services, name, caller.actor)),
+    async ({ services, caller }, { name, base }) => show(await resetRole(services, name, caller.actor, base)),
   ),
 };

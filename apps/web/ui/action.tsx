@@ -46,6 +46,7 @@ export function useAction<Name extends ActionName>(name: Name, options: Options<
     if (outcome.ok) endTrouble();
     if (outcome.ok) options.onDone?.(outcome.result);
     if (options.quiet) return outcome;
+    if (!outcome.ok && outcome.kind === "conflict") router.refresh();
     if (outcome.ok) {
       if (outcome.said) notifications.show({ message: outcome.said, color: "green" });
       if (options.goTo) router.push(options.goTo);
@@ -63,11 +64,17 @@ export function ActionButton<Name extends ActionName>(props: ButtonOf<Name>) {
   const { action, input, confirm, goTo, onDone, ...button } = props;
   const { run, isBusy } = useAction(action, { goTo, onDone });
   const [isAsking, { open, close }] = useDisclosure();
-  const act = () => void run(input).then(close);
+  // The page may refresh behind the question, and the answer is to what was asked.
+  const [asked, setAsked] = useState(input);
+  function ask() {
+    setAsked(input);
+    open();
+  }
+  const act = () => void run(confirm ? asked : input).then(close);
   const variant = button.color ? "light" : "default";
   return (
     <>
-      <Button variant={variant} {...button} loading={isBusy && !confirm} onClick={confirm ? open : act} />
+      <Button variant={variant} {...button} loading={isBusy && !confirm} onClick={confirm ? ask : act} />
       {confirm && (
         <Modal opened={isAsking} onClose={close} title="Are you sure?" centered>
           <Text>{confirm}</Text>

@@ -94,8 +94,8 @@ test("a dialog keeps what was typed through a conflict, a token shows once, a ca
   await button(dialog, "Save").click();
   await page.getByText("This was changed meanwhile").waitFor();
   await page.getByText("0% of 9 tokens").waitFor();
-  await button(dialog, "Save").click();
-  await page.getByText("0% of $12.50 or 30M tokens").waitFor();
+  await button(dialog, "Replace their version").click();
+  await page.getByText("0% of $12.50 or 9 tokens").waitFor();
 
   await go(page, "/settings/tokens");
   await button(page, "New token").click();

@@ -1,7 +1,7 @@
 import { json } from "node:stream/consumers";
 import { expect, test, vi } from "vitest";
 import { amountOf } from "../../../core/budgets/amount.ts";
-import { typedDollars, typedWhole } from "../../../core/config/numbers.ts";
+import { typedWhole } from "../../../core/config/numbers.ts";
 import { inCatalogue } from "../../../core/models/figures/catalogue.ts";
 import { listModels } from "../../../core/models/figures/listing.ts";
 import { readModelSettings } from "../../../core/models/settings.ts";
@@ -219,10 +219,6 @@ test("numbers are read as people type them", () => {
     expect(whole(text)).toBe(32_768);
   expect(["32k", "128 K", "1M", "1,5m", "1,000,000", "1e5"].map(whole)).toEqual([32e3, 128e3, 1e6, 1.5e6, 1e6, 1e5]);
   expect(["32.5", "3,27", "many", "-100"].map(whole)).toEqual(Array(4).fill(undefined));
-  for (const text of ["0.15", "0,15", ".15", "$0.15", "$ 0.150", "0,150 $", "0.15 USD"])
-    expect(typedDollars.parse(text)).toBe(0.15);
-  expect(() => typedDollars.parse("1,250")).toThrow("two ways");
-  expect(() => typedDollars.parse("€2")).toThrow("US dollars");
 });
 
 test("an overflow narrows a Session only until it has a larger window", () => {

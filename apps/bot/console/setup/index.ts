@@ -1,3 +1,4 @@
+import { getPolicyVersion } from "../../../../core/policy/versions.ts";
 import { query } from "../../../../workers/feature/operation.ts";
 import { beginApp, describeApp, finishApp } from "./github-app.ts";
 import { choose, startingPoint } from "./starting-point.ts";
@@ -9,7 +10,8 @@ export const setup = {
       take: 3,
       select: { id: true, channel: true, kind: true, actorName: true, outcome: true, rule: true, receivedAt: true },
     });
-    return { policy: startingPoint(call), app: await describeApp(call), events };
+    const policy = startingPoint(await getPolicyVersion(call.services.store.db));
+    return { policy, app: await describeApp(call), events };
   }),
   choose,
   beginApp,

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { typedDollars } from "../../../../core/config/numbers.ts";
 import { type Environment, SettingError } from "../../../../core/config/settings.ts";
 import { createModels } from "../../../../core/models/index.ts";
 import { readModelSettings, type Which } from "../../../../core/models/settings.ts";
@@ -8,6 +7,7 @@ import { learnPrices, priceOf, refuseNewLack } from "../../../../core/policy/pri
 import { getPolicyVersion } from "../../../../core/policy/versions.ts";
 import { savePolicy } from "../../../../core/rights/save-policy.ts";
 import type { Price } from "../../../../policies/budgets.ts";
+import { readNumber } from "../../../../policies/numbers.ts";
 import type { Call } from "../../../../workers/feature/operation.ts";
 import { loadPlugins } from "../../plugins.ts";
 
@@ -25,9 +25,9 @@ export const typedPrices = z
 
 function readPrice(typed: Record<string, string | undefined>, model: string, known?: Price): Price | undefined {
   const given = Object.entries(RATES).flatMap(([key, label]) => {
-    const rate = typed[key] ? typedDollars.safeParse(typed[key]) : undefined;
-    if (rate?.error) throw new SettingError(`${label}, in the price of ${model}, ${rate.error.issues[0]?.message}.`);
-    return rate ? [[key, rate.data] as const] : [];
+    const rate = typed[key] ? readNumber(typed[key], "decimal") : undefined;
+    if (typeof rate === "string") throw new SettingError(`${label}, in the price of ${model}, ${rate}.`);
+    return rate === undefined ? [] : [[key, rate] as const];
   });
   if (given.length === 0) return;
   const own = Object.fromEntries(given);

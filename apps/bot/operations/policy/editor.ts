@@ -1,6 +1,8 @@
 import { parse } from "yaml";
 import { z } from "zod";
 import { editYaml } from "../../../../core/policy/edit.ts";
+import { earlierOver, presetOver } from "../../../../core/policy/keep.ts";
+import { editsSchema, mergeYaml } from "../../../../core/policy/merge.ts";
 import {
   checkPolicy,
   diffVersions,
@@ -64,14 +66,20 @@ export const policyEditor = {
       defaults: { ...defaults, reviews: reviewSettings(defaults.reviews) },
       roles: [...services.live.roles.keys()],
       tools: [...new Set(services.toolNames)].sort(),
-      presets: PRESETS.map((name) => ({ name, source: presetSource(name) })),
+      presets: PRESETS.map((name) => ({ name, purpose: /^# (.*)/.exec(presetSource(name))?.[1] })),
     };
   }),
 
-  /** Applies a form's changes to a draft and checks it, saving nothing. */
-  draft: action({ isVerbatim: true, input: z.object({ source, changes: changes.optional() }) }, ({ services }, input) =>
-    readDraft(services, input.changes ? editYaml(input.source, input.changes) : input.source),
+  /** Applies a form's changes or a preset to a draft and checks it, saving nothing. */
+  draft: action(
+    { isVerbatim: true, input: z.object({ source, changes: changes.optional(), preset: z.enum(PRESETS).optional() }) },
+    ({ services }, { source, changes, preset }) => {
+      if (preset) return readDraft(services, presetOver(presetSource(preset), source));
+      return readDraft(services, changes ? editYaml(source, changes) : source);
+    },
   ),
+
+  merge: action({ isVerbatim: true, input: editsSchema }, (_, edits) => ({ both: mergeYaml(edits) })),
 
   history: query(
     { isVerbatim: true, input: z.object({ version: wholeNumber.optional() }) },
@@ -84,12 +92,15 @@ export const policyEditor = {
       ]);
       const earlier = await getPolicyVersion(store.db, Math.max(chosen.version - 1, 0));
       const { source: _, ...shipped } = first;
+      const restored = { ...chosen, source: earlierOver(chosen.source, latest.source) };
       return {
         versions: [...saved, shipped].filter(({ version }) => Math.abs(version - chosen.version) < VERSIONS_SHOWN),
         latest: latest.version,
         chosen,
         diff: chosen.version === 0 ? null : diffVersions(earlier, chosen),
-        rollback: chosen.source === latest.source ? null : diffVersions(latest, chosen),
+        rollback: restored.source === latest.source ? null : diffVersions(latest, restored),
+        exact:
+          restored.source === chosen.source ? null : diffVersions({ ...restored, version: latest.version }, chosen),
       };
     },
   ),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { jsonSchemaOf, SCHEMA_NAMES } from "../../../../core/config/json-schemas.ts";
+import { presetOver, refuseSilentDrop } from "../../../../core/policy/keep.ts";
 import { replay } from "../../../../core/policy/replay.ts";
 import {
   checkPolicy,
@@ -34,8 +35,9 @@ export const base = versionNumber
   .optional()
   .describe("The version that the edit began from. If another has come since, the answer is 409.");
 
-export const inForce = (saved: { version: number }, base?: number) =>
-  `${saved.version === base ? "Nothing changed. " : ""}Version ${saved.version} is in force.`;
+export const inForce = (saved: { version: number; isExact?: boolean }, base?: number) =>
+  `${saved.version === base ? "Nothing changed. " : ""}Version ${saved.version} is in force.` +
+  (saved.isExact === false ? " It keeps today's admins and prices, which only an exact rollback changes." : "");
 
 const saving = {
   returns: version,
@@ -92,8 +94,14 @@ export const policyVersions = {
       input: z.object({ source: z.string(), base, note: z.string().trim().max(10_000).optional() }),
       ...saving,
     },
-    ({ services, caller }, { note, ...edit }) =>
-      savePolicy(services, { ...edit, note: note || undefined, author: caller.actor }),
+    async ({ services, caller }, { note, ...edit }) => {
+      await services.live.refresh();
+      checkPolicy(services, edit.source);
+      const latest = await getPolicyVersion(services.store.db);
+      // One that has been overtaken is told that first.
+      if ((edit.base ?? latest.version) === latest.version) refuseSilentDrop(edit.source, latest.source);
+      return savePolicy(services, { ...edit, note: note || undefined, author: caller.actor });
+    },
   ),
   rollBack: action(
     {
@@ -102,11 +110,21 @@ export const policyVersions = {
         scope: "admin",
         summary: "Save an earlier version's text as a new version",
       },
-      input: z.object({ version: versionNumber, base }),
+      input: z.object({
+        version: versionNumber,
+        base,
+        exact: z.boolean().optional().describe("Take its admins and prices too. Default: today's stay."),
+      }),
       ...saving,
+      returns: version.extend({ isExact: z.boolean().describe("False where today's admins or prices were kept.") }),
     },
-    ({ services, caller }, input) => rollBackPolicy(services, input.version, caller.actor, input.base),
+    ({ services, caller }, { version, ...how }) => rollBackPolicy(services, version, caller.actor, how),
   ),
+  takePreset: action({ input: z.object({ name: z.enum(PRESETS) }) }, async ({ services, caller }, { name }) => {
+    const { source, version: base } = await getPolicyVersion(services.store.db);
+    const edit = { source: presetOver(presetSource(name), source), base, note: `The ${name} preset` };
+    return savePolicy(services, { ...edit, author: caller.actor });
+  }),
   replay: action(
     {
       api: {

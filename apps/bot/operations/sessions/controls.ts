@@ -11,7 +11,7 @@ import { retrySession, steerSession, stopSessionFrom } from "../../../../core/se
 import { Refusal } from "../../../../policies/refusal.ts";
 import { byId } from "../../../../workers/feature/input.ts";
 import { action, type Call } from "../../../../workers/feature/operation.ts";
-import { found, inert } from "../../../../workers/operations/reading.ts";
+import { inert } from "../../../../workers/operations/reading.ts";
 import {
   CONSOLE_RULE,
   displayName,
@@ -24,6 +24,9 @@ import { barsOf, type Control, type FoundSession, findSession } from "./find.ts"
 import { sessionSchema } from "./records.ts";
 
 const RETRY = "Please try again, from where you left off.";
+
+/** Words that are sent again under one key are taken once. */
+const steering = byId.extend({ text: messageText, key: z.string().max(100).optional() });
 
 async function controlled(call: Call, id: string, control: Control): Promise<FoundSession> {
   const session = await findSession(call, id);
@@ -42,14 +45,16 @@ async function askersTrust({ services }: Call, { requester, trust, thread }: Fou
 }
 
 /** The words are an Event of the Session's Thread, whose Audience may read them in its report. */
-async function steer(call: Call, session: FoundSession, text: string, outcome: "steered" | "retried"): Promise<void> {
+async function steer(call: Call, session: FoundSession, text: string, outcome: "steered" | "retried", key?: string) {
   const { services, caller } = call;
   const { place } = session.thread;
   const trust = await requireTrust(call, place);
   const askers = outcome === "retried" && (await askersTrust(call, session));
   await services.store.transaction(async (tx) => {
-    const stored = await insertEvent(tx.db, saidBy(call, place.channel, text), session.threadId, CONSOLE_RULE);
-    const eventId = found(stored, "Event", "");
+    const said = saidBy(call, place.channel, text);
+    if (key) said.key = `console:${caller.actor}:${session.id}:${key}`;
+    const eventId = await insertEvent(tx.db, said, session.threadId, CONSOLE_RULE);
+    if (!eventId) return;
     await tx.db.event.update({ where: { id: eventId }, data: { outcome: "follow_up", facts: { trust } } });
     if (!askers) await steerSession(tx, session.id, { eventId, requester: caller.actor, trust });
     else if (!(await retrySession(tx, session, askers, caller.actor)))
@@ -99,8 +104,8 @@ export const sessionControls = {
   pause: switching("pause", "paused", pauseSession),
   resume: switching("resume", "resumed", resumeSession),
 
-  steer: action({ needs: "operator", input: byId.extend({ text: messageText }) }, async (call, { id, text }) => {
-    await steer(call, await controlled(call, id, "steer"), text, "steered");
+  steer: action({ needs: "operator", input: steering }, async (call, { id, text, key }) => {
+    await steer(call, await controlled(call, id, "steer"), text, "steered", key);
     const read = "It will read that before its next Step.";
     if (marksOf(text, call.services.redact).length === 0) return read;
     return `${read} It held what looks like a credential, which is masked. ${REPLACE_IT}`;

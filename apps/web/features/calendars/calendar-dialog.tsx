@@ -13,11 +13,12 @@ type Props = { calendar?: Calendar; choices: Choices };
 
 function CalendarForm({ calendar, choices, onClose }: Props & { onClose: () => void }) {
   const { name, readers } = calendar ?? {};
+  const [base] = useState(calendar?.revision);
   const [kind, setKind] = useState<string>(readers?.kind ?? "person");
   return (
     <ActionForm
       action="calendars.save"
-      input={name ? { name } : { isNew: true }}
+      input={name ? { name, base } : { isNew: true }}
       submit={name ? "Save" : "Add"}
       onDone={onClose}
       beside={

@@ -1,11 +1,10 @@
 "use client";
 
 import { Alert, Button, type ButtonProps, Group, Modal, Stack, Text } from "@mantine/core";
-import { useDisclosure } from "@mantine/hooks";
-import { type ReactNode, useState } from "react";
+import { Fragment, type ReactNode, useState } from "react";
 import { sending } from "@/ui/index.ts";
 import { FieldInput, FieldRows } from "./field-input.tsx";
-import { type Field, settled, type Values, valueAt, withValue } from "./values.ts";
+import { type Field, listOf, numberIn, settled, type Values, valueAt, withValue } from "./values.ts";
 
 export type Sent = { ok: true } | { ok: false; message: string };
 
@@ -17,23 +16,28 @@ export type FormProps = {
   onSubmit: (values: Values) => Promise<Sent>;
 };
 
-/** A field that nobody touched keeps its value exactly, and a refusal keeps what was typed. */
+/** A field that was not touched follows `initial`, and so keeps what others save meanwhile. A refusal keeps what was typed. */
 export function Form(props: FormProps & { onClose: () => void }) {
-  const { fields, intro, submit = "Save", onSubmit, onClose } = props;
-  const [initial] = useState(props.initial ?? {});
+  const { fields, initial = {}, intro, submit = "Save", onSubmit, onClose } = props;
+  const [began] = useState(initial);
   const [typed, setTyped] = useState<Values>({});
   const [refusal, setRefusal] = useState<string>();
   const [isBusy, setBusy] = useState(false);
 
+  const touched = fields.filter(({ key }) => key in typed);
+  const shown = (values: Values, { key }: Field) => listOf(valueAt(values, key)).join(", ") || "nothing";
+  const overtaken = isBusy ? [] : touched.filter((each) => shown(initial, each) !== shown(began, each));
+
   async function send() {
+    const unread = touched.find((each) => typeof numberIn(each, typed[each.key]) === "string");
+    if (unread) return setRefusal(`Nothing was saved. Mend “${unread.label}” first.`);
     setBusy(true);
-    const touched = fields.filter(({ key }) => key in typed);
     const sent = await onSubmit(
       touched.reduce((all, each) => withValue(all, each.key, settled(each, typed[each.key])), initial),
     );
+    if (sent.ok) return onClose();
     setBusy(false);
-    if (sent.ok) onClose();
-    else setRefusal(sent.message);
+    setRefusal(sent.message);
   }
 
   return (
@@ -50,6 +54,11 @@ export function Form(props: FormProps & { onClose: () => void }) {
             />
           ))}
         </FieldRows>
+        {overtaken.map((each) => (
+          <Alert key={each.key} color="yellow" title={`${each.label} has since been saved as`}>
+            {shown(initial, each)}
+          </Alert>
+        ))}
         {refusal && (
           <Alert color="red" style={{ whiteSpace: "pre-wrap" }}>
             {refusal}
@@ -60,7 +69,7 @@ export function Form(props: FormProps & { onClose: () => void }) {
             Cancel
           </Button>
           <Button type="submit" loading={isBusy}>
-            {submit}
+            {overtaken.length > 0 ? "Replace their version" : submit}
           </Button>
         </Group>
       </Stack>
@@ -76,14 +85,20 @@ type Content = { children: (close: () => void) => ReactNode };
 
 /** A button that opens a dialog, whose content begins afresh each time. */
 export function Dialog({ title, label, button, children }: DialogProps & Content) {
-  const [isOpen, { open, close }] = useDisclosure();
+  const [isOpen, setOpen] = useState(false);
+  const [openings, setOpenings] = useState(0);
+  const close = () => setOpen(false);
+  function open() {
+    setOpenings(openings + 1);
+    setOpen(true);
+  }
   return (
     <>
       <Button {...button} onClick={open} aria-label={label ? title : undefined}>
         {label ?? title}
       </Button>
       <Modal opened={isOpen} onClose={close} title={title} size="lg" closeOnClickOutside={false} keepMounted={false}>
-        {children(close)}
+        <Fragment key={openings}>{children(close)}</Fragment>
       </Modal>
     </>
   );

@@ -1,11 +1,13 @@
-import { Box, NativeSelect, NumberInput, Switch, TagsInput, Textarea, TextInput } from "@mantine/core";
+import { Box, NativeSelect, Switch, TagsInput, Textarea, TextInput } from "@mantine/core";
 import type { ReactNode } from "react";
 import { optionsOf } from "@/ui/index.ts";
-import { type Field, listOf, textOf } from "./values.ts";
+import { type Field, listOf, numberIn, textOf } from "./values.ts";
 
 type Props = { field: Field; value: unknown; error?: string; onChange: (value: unknown) => void; onBlur?: () => void };
 
 const ORDER = ["label", "input", "description", "error"] as const;
+
+const grouped = (number: number) => number.toLocaleString("en", { maximumFractionDigits: 20 });
 
 function Control({ field, value, error, onChange, onBlur }: Props) {
   const { kind, label, help: description, placeholder, required } = field;
@@ -25,17 +27,23 @@ function Control({ field, value, error, onChange, onBlur }: Props) {
           onChange={({ currentTarget }) => onChange(currentTarget.checked)}
         />
       );
-    case "number":
+    case "whole":
+    case "dollars":
+    case "decimal": {
+      // Nothing is rewritten while it is typed. What it comes to is said beneath.
+      const read = numberIn(field, value);
+      const isPlain = typeof read !== "number" || grouped(read) === value;
       return (
-        <NumberInput
-          {...shared}
-          {...{ placeholder, onChange }}
-          value={typeof value === "number" ? value : textOf(value)}
-          allowNegative={false}
-          thousandSeparator=","
-          hideControls
+        <TextInput
+          {...text}
+          placeholder={placeholder}
+          autoComplete="off"
+          value={typeof value === "number" && kind !== "decimal" ? grouped(value) : text.value}
+          description={isPlain ? description : `Read as ${grouped(read)}. ${description ?? ""}`}
+          error={typeof read === "string" ? `This ${read}.` : error}
         />
       );
+    }
     case "select":
       return <NativeSelect {...text} data={placeholder ? [{ value: "", label: placeholder }, ...options] : options} />;
     case "text":
@@ -51,6 +59,7 @@ function Control({ field, value, error, onChange, onBlur }: Props) {
           onChange={onChange}
           data={options}
           limit={20}
+          splitChars={field.hasCommas ? [] : [","]}
           placeholder={listOf(value).length > 0 ? undefined : placeholder}
         />
       );

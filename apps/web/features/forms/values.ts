@@ -1,4 +1,5 @@
 import type { Options } from "@/ui/index.ts";
+import { type NumberKind, readNumber } from "../../../../policies/numbers.ts";
 
 export type Values = Record<string, unknown>;
 
@@ -7,7 +8,7 @@ export type Field = {
   key: string;
   label: string;
   /** `some` is a list that the policy writes as a bare value when it has only one. */
-  kind: "switch" | "number" | "text" | "long" | "select" | "list" | "some";
+  kind: NumberKind | "switch" | "text" | "long" | "select" | "list" | "some";
   help?: string;
   /** What a select offers, or a list suggests. */
   options?: Options;
@@ -15,6 +16,10 @@ export type Field = {
   required?: boolean;
   /** Takes half a row. */
   half?: boolean;
+  /** Of a list whose entries may hold commas. */
+  hasCommas?: boolean;
+  /** What is saved when it is emptied, if that is not to leave it out. */
+  none?: unknown;
 };
 
 const ofKind =
@@ -23,7 +28,9 @@ const ofKind =
 
 export const field = {
   switch: ofKind("switch"),
-  number: ofKind("number"),
+  whole: ofKind("whole"),
+  dollars: ofKind("dollars"),
+  decimal: ofKind("decimal"),
   text: ofKind("text"),
   long: ofKind("long"),
   select: ofKind("select"),
@@ -53,10 +60,17 @@ export const textOf = (value: unknown): string =>
 
 export const listOf = (value: unknown): string[] => [value ?? []].flat().map(textOf);
 
-/** What was typed, as it is to be saved. An empty field is no value. */
-export function settled({ kind }: Field, typed: unknown): unknown {
+export const isNumber = (kind: Field["kind"]): kind is NumberKind => ["whole", "dollars", "decimal"].includes(kind);
+
+/** The number that was typed in a field for one, or what is wrong with it. */
+export const numberIn = ({ kind }: Field, typed: unknown): number | string | undefined =>
+  isNumber(kind) && typeof typed === "string" && typed.trim() ? readNumber(typed, kind) : undefined;
+
+/** What was typed, as it is to be saved. An empty field is no value, and a number that cannot be read stays text. */
+export function settled(field: Field, typed: unknown): unknown {
   const value = typeof typed === "string" ? typed.trim() : typed;
-  if (value === "" || (Array.isArray(value) && value.length === 0)) return undefined;
-  if (kind === "number") return Number.isNaN(Number(value)) ? undefined : Number(value);
-  return kind === "some" && Array.isArray(value) && value.length === 1 ? value[0] : value;
+  if (value === "" || (Array.isArray(value) && value.length === 0)) return field.none;
+  const number = numberIn(field, value);
+  if (typeof number === "number") return number;
+  return field.kind === "some" && Array.isArray(value) && value.length === 1 ? value[0] : value;
 }

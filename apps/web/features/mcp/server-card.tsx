@@ -27,7 +27,7 @@ function describe({ server: { name, source, entered, signedInBy }, forms }: Prop
     .join(" ");
 }
 
-function Actions({ server: { name, source, entered, state, tools, signedInBy }, forms }: Props) {
+function Actions({ server: { name, source, entered, revision, state, tools, signedInBy }, forms }: Props) {
   return (
     <>
       {entered?.signIn === "oauth" && state !== "hidden" && (
@@ -42,7 +42,7 @@ function Actions({ server: { name, source, entered, state, tools, signedInBy }, 
       )}
       {state !== "hidden" && <RulesDialog {...{ forms, name }} tools={tools.map((tool) => tool.name)} />}
       {source === "console" && state !== "hidden" && (
-        <ServerDialog callback={forms.callback} server={{ name, entered }} />
+        <ServerDialog callback={forms.callback} server={{ name, entered, revision }} />
       )}
       {source === "console" && (
         <ActionButton

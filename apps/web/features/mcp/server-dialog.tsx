@@ -9,7 +9,7 @@ import { useSignIn } from "./sign-in.tsx";
 
 type Server = Data<"mcp.list">["servers"][number];
 type Entered = Server["entered"];
-type Props = { callback: string; server?: Pick<Server, "name" | "entered"> };
+type Props = { callback: string; server?: Pick<Server, "name" | "entered" | "revision"> };
 
 const SECRET = { autoComplete: "new-password" };
 const KEPT = "Blank keeps the stored one";
@@ -48,11 +48,12 @@ const OAuthFields = ({ entered, callback }: { entered: Entered; callback: string
 
 function ServerForm({ server, callback, onSaved, onClose }: Props & { onSaved: OnSaved; onClose: () => void }) {
   const { name, entered } = server ?? {};
+  const [base] = useState(server?.revision);
   const [signIn, setSignIn] = useState<string>(entered?.signIn ?? "oauth");
   return (
     <ActionForm
       action="mcp.save"
-      input={name ? { name } : { isNew: true }}
+      input={name ? { name, base } : { isNew: true }}
       submit={name ? "Save" : signIn === "oauth" ? "Add and sign in" : "Add"}
       onDone={(saved) => {
         onClose();

@@ -1,23 +1,44 @@
 import { Alert, Button, Group, List, Stack, Text } from "@mantine/core";
-import { useRouter } from "next/navigation";
-import { type ReactNode, useMemo, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
 import type { Outcome } from "@/server/types.ts";
-import { Diff, Section } from "@/ui/index.ts";
+import { Diff, Section, useAction } from "@/ui/index.ts";
 import type { Problem } from "../../../../policies/document.ts";
-import { type Draft, diffOf, merged } from "./use-draft.ts";
+import { type Draft, diffOf } from "./use-draft.ts";
 
-function Conflict({ draft }: { draft: Draft }) {
+type Merge = "policy.merge" | "roles.merge";
+
+const bringIntoSight = (notice: HTMLElement | null) => {
+  notice?.focus({ preventScroll: true });
+  notice?.scrollIntoView({ block: "center" });
+};
+
+function Conflict({ draft, merge }: { draft: Draft; merge: Merge }) {
   const { latest, base, source, rebase } = draft;
-  const both = merged(draft);
+  const [found, setFound] = useState<{ mine: string; both: string | false }>();
+  const [{ run }] = useState(useAction(merge, { quiet: true }));
+  useEffect(() => {
+    const ask = async () => {
+      const outcome = await run({ base: base.source, mine: source, theirs: latest.source });
+      if (outcome.ok) setFound({ mine: source, ...outcome.result });
+    };
+    const timer = setTimeout(() => void ask(), 250);
+    return () => clearTimeout(timer);
+  }, [run, base.source, source, latest.source]);
+  const both = found?.mine === source ? found.both : undefined;
   return (
-    <Alert color="yellow" title={`${latest.author} saved version ${latest.version} while you were editing`}>
+    <Alert
+      ref={bringIntoSight}
+      tabIndex={-1}
+      color="yellow"
+      title={`${latest.author} saved version ${latest.version} while you were editing`}
+    >
       <Stack gap="xs">
         <Text>Your text is still here. This is what changed since you began:</Text>
         <Diff maxHeight={220}>{diffOf(base.source, latest.source)}</Diff>
         {both === false && <Text>It touches the same lines as yours. Copy over what you want of it, then go on.</Text>}
         <Group gap="xs">
           {both !== false && (
-            <Button size="xs" onClick={() => rebase(both)}>
+            <Button size="xs" loading={both === undefined} onClick={() => both && rebase(both)}>
               Keep both
             </Button>
           )}
@@ -30,11 +51,17 @@ function Conflict({ draft }: { draft: Draft }) {
   );
 }
 
-type Props = { draft: Draft; problems: Problem[]; idle: string; save: () => Promise<Outcome>; children?: ReactNode };
+type Props = {
+  draft: Draft;
+  problems: Problem[];
+  idle: string;
+  merge: Merge;
+  save: () => Promise<Outcome>;
+  children?: ReactNode;
+};
 
 /** What a draft would change, and the way to save it. */
-export function Changes({ draft, problems, idle, save, children }: Props) {
-  const router = useRouter();
+export function Changes({ draft, problems, idle, merge, save, children }: Props) {
   const { base, source, isChanged, isBehind, discard } = draft;
   const diff = useMemo(() => diffOf(base.source, source), [base.source, source]);
   const [isBusy, setBusy] = useState(false);
@@ -44,15 +71,13 @@ export function Changes({ draft, problems, idle, save, children }: Props) {
     setBusy(true);
     const outcome = await save();
     setBusy(false);
-    if (outcome.ok) return;
-    // The refresh brings the other admin's version, and with it the choice of what to keep.
-    if (outcome.kind === "conflict") router.refresh();
-    else setRefused({ source, message: outcome.message });
+    // A conflict brings the other admin's version, and with it the choice of what to keep.
+    if (!outcome.ok && outcome.kind !== "conflict") setRefused({ source, message: outcome.message });
   }
 
   return (
     <Section title={isChanged ? "Unsaved changes" : "No changes"} description={isChanged ? undefined : idle}>
-      {isBehind && <Conflict draft={draft} />}
+      {isBehind && <Conflict key={draft.latest.version} {...{ draft, merge }} />}
       {problems.length > 0 && (
         <Alert color="red" title="Mend this before saving">
           <List size="sm" listStyleType="none" spacing={4} p={0}>

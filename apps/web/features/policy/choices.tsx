@@ -5,7 +5,7 @@ import type { Data } from "@/server/types.ts";
 import { Section, TextLink } from "@/ui/index.ts";
 import { FormDialog, type Sent, SMALL } from "../forms/dialog.tsx";
 import { FieldInput, FieldRows } from "../forms/field-input.tsx";
-import { type Field, isValues, listOf, settled, textOf, type Values, valueAt } from "../forms/values.ts";
+import { type Field, isNumber, isValues, listOf, settled, textOf, type Values, valueAt } from "../forms/values.ts";
 import { ListSection } from "./list-section.tsx";
 import { listsOf } from "./lists.ts";
 import { QUIET_HOURS, SECTIONS } from "./sections.ts";
@@ -13,12 +13,15 @@ import { QUIET_HOURS, SECTIONS } from "./sections.ts";
 /** Changes the draft. With no value, what is at the path is taken out. */
 export type Change = (path: (string | number)[], value?: unknown) => Promise<Sent>;
 
+/** Changes a list as the draft has it by then, which on a slow link is not yet as the page shows it. */
+export type ChangeList = (key: string, edit: (items: unknown[]) => unknown[]) => Promise<Sent>;
+
 type ChoiceProps = { field: Field; given: unknown; usual: unknown; error?: string; change: Change };
 
 /** A choice that is put back to its default leaves the YAML. */
 function Choice({ field, given, usual, error, change }: ChoiceProps) {
   const [typed, setTyped] = useState<unknown>();
-  const isTyped = ["number", "text", "long"].includes(field.kind);
+  const isTyped = isNumber(field.kind) || ["text", "long"].includes(field.kind);
   const commit = (value: unknown) =>
     change(field.key.split("."), value === usual && !isTyped ? undefined : settled(field, value));
   const finish = (value: unknown) =>
@@ -71,9 +74,15 @@ function QuietHours({ hours, change }: { hours?: Values; change: Change }) {
   );
 }
 
-type Props = { policy: Data<"policy.get">; written: Values; problems: { message: string }[]; change: Change };
+type Props = {
+  policy: Data<"policy.get">;
+  written: Values;
+  problems: { message: string }[];
+  change: Change;
+  changeList: ChangeList;
+};
 
-export function Choices({ policy, written, problems, change }: Props) {
+export function Choices({ policy, written, problems, change, changeList }: Props) {
   /** A problem's message begins with the path of its value. */
   const errorAt = (path: string) =>
     problems
@@ -83,7 +92,7 @@ export function Choices({ policy, written, problems, change }: Props) {
   return (
     <>
       {listsOf(policy).map((list) => (
-        <ListSection key={list.key} {...{ list, errorAt, change }} given={written[list.key]} />
+        <ListSection key={list.key} {...{ list, errorAt, changeList }} given={written[list.key]} />
       ))}
       {SECTIONS.map(({ fields, ...heading }) => (
         <Section key={heading.title} {...heading}>

@@ -4,11 +4,11 @@ import { Button, Group, Menu, SegmentedControl, TextInput } from "@mantine/core"
 import { useDebouncedCallback } from "@mantine/hooks";
 import { notifications } from "@mantine/notifications";
 import { useEffect, useRef, useState } from "react";
-import type { Data } from "@/server/types.ts";
+import type { Data, Input } from "@/server/types.ts";
 import { Editor } from "@/ui/editor.tsx";
 import { Empty, useAction } from "@/ui/index.ts";
 import { Changes, EditorLayout } from "./changes.tsx";
-import { type Change, Choices } from "./choices.tsx";
+import { type Change, type ChangeList, Choices } from "./choices.tsx";
 import { Replay } from "./replay.tsx";
 import { useDraft } from "./use-draft.ts";
 
@@ -18,7 +18,8 @@ export function PolicyEditor({ policy }: { policy: Data<"policy.get"> }) {
   const [view, setView] = useState("Forms");
   const [note, setNote] = useState("");
   const [read, setRead] = useState<Data<"policy.draft">>(policy);
-  const reading = useAction("policy.draft", { quiet: true, onDone: setRead });
+  const lastRead = useRef(read);
+  const reading = useAction("policy.draft", { quiet: true, onDone: (now) => setRead((lastRead.current = now)) });
   const saving = useAction("policy.save", { inline: true, onDone: () => setNote("") });
   const { written, problems } = draft.isChanged ? read : policy;
 
@@ -33,10 +34,10 @@ export function PolicyEditor({ policy }: { policy: Data<"policy.get"> }) {
     check();
   }, [draft.source, check]);
 
-  const change: Change = (path, value) => {
+  function inTurn(editOf: (source: string) => Omit<Input<"policy.draft">, "source">) {
     const done = changing.current.then(async () => {
       const sent = source.current;
-      const outcome = await reading.run({ source: sent, changes: [{ path, value }] });
+      const outcome = await reading.run({ source: sent, ...editOf(sent) });
       if (!outcome.ok) notifications.show({ message: outcome.message, color: "red" });
       // The draft may have been discarded or replaced meanwhile.
       else if (source.current === sent) draft.write((source.current = outcome.result.source));
@@ -44,7 +45,14 @@ export function PolicyEditor({ policy }: { policy: Data<"policy.get"> }) {
     });
     changing.current = done;
     return done;
-  };
+  }
+  const change: Change = (path, value) => inTurn(() => ({ changes: [{ path, value }] }));
+  const startFrom = (preset: Input<"policy.draft">["preset"]) => inTurn(() => ({ preset }));
+  const changeList: ChangeList = (key, edit) =>
+    inTurn((text) => {
+      const items = (text === lastRead.current.source ? lastRead.current.written : written)?.[key];
+      return { changes: [{ path: [key], value: edit(Array.isArray(items) ? items : []) }] };
+    });
 
   async function save() {
     await changing.current;
@@ -54,6 +62,7 @@ export function PolicyEditor({ policy }: { policy: Data<"policy.get"> }) {
   const side = (
     <Changes
       {...{ draft, problems, save }}
+      merge="policy.merge"
       idle="What you change shows here, to try on past Events before you save it."
     >
       <Replay source={draft.source} disabled={problems.length > 0} />
@@ -76,10 +85,13 @@ export function PolicyEditor({ policy }: { policy: Data<"policy.get"> }) {
             <Button variant="default">Start from a preset</Button>
           </Menu.Target>
           <Menu.Dropdown>
-            <Menu.Label>It replaces the draft. Nothing is saved yet.</Menu.Label>
+            <Menu.Label>
+              It replaces rules, grants, spaces, budgets and limits. Admins, prices and the rest stay. Nothing is saved
+              yet.
+            </Menu.Label>
             {policy.presets.map((preset) => (
-              <Menu.Item key={preset.name} onClick={() => draft.write(preset.source)}>
-                <b>{preset.name}</b>. {/^# (.*)/.exec(preset.source)?.[1]}
+              <Menu.Item key={preset.name} onClick={() => void startFrom(preset.name)}>
+                <b>{preset.name}</b>. {preset.purpose}
               </Menu.Item>
             ))}
           </Menu.Dropdown>
@@ -88,7 +100,7 @@ export function PolicyEditor({ policy }: { policy: Data<"policy.get"> }) {
       {view === "YAML" ? (
         <Editor label="The policy" language="yaml" value={draft.source} onChange={draft.write} problems={problems} />
       ) : written ? (
-        <Choices {...{ policy, written, problems, change }} />
+        <Choices {...{ policy, written, problems, change, changeList }} />
       ) : (
         <Empty title="The YAML cannot be read">Mend it under YAML, and the forms come back.</Empty>
       )}

@@ -3,23 +3,34 @@ import { IconArrowDown, IconArrowUp, IconTrash } from "@tabler/icons-react";
 import { Section } from "@/ui/index.ts";
 import { FormDialog, SMALL } from "../forms/dialog.tsx";
 import { isValues, type Values } from "../forms/values.ts";
-import type { Change } from "./choices.tsx";
+import type { ChangeList } from "./choices.tsx";
 import type { List } from "./lists.ts";
 
-type Props = { list: List; given: unknown; errorAt: (path: string) => string | undefined; change: Change };
+type Props = { list: List; given: unknown; errorAt: (path: string) => string | undefined; changeList: ChangeList };
 
 const ROW = { borderTop: "1px solid var(--mantine-color-default-border)" };
 
 /** One of the policy's ordered lists. A new entry goes first, since the first that fits decides. */
-export function ListSection({ list, given, errorAt, change }: Props) {
+export function ListSection({ list, given, errorAt, changeList }: Props) {
   const { key, title, description, noun, fields, fresh, describe } = list;
   const items: unknown[] = Array.isArray(given) ? given : [];
+  // An open dialog stays with its entry when one above it goes.
+  const names = items.map((item) => describe(isValues(item) ? item : {})[0]);
+  const keys = names.map((name, index) => (names.indexOf(name) === index ? `entry ${name}` : index));
   const form = { fields, button: SMALL, submit: "Put in the draft" };
-  const move = (from: number, to: number) => change([key], items.toSpliced(from, 1).toSpliced(to, 0, items[from]));
+  /** An entry is known by what it says, since its position may have changed. One that has gone stays gone. */
+  const changeAt = (index: number, edit: (now: unknown[], at: number) => unknown[]) =>
+    changeList(key, (now) => {
+      const isIt = (each: unknown) => JSON.stringify(each) === JSON.stringify(items[index]);
+      const at = isIt(now[index]) ? index : now.findIndex(isIt);
+      return at < 0 ? now : edit(now, at);
+    });
+  const move = (index: number, by: number) =>
+    changeAt(index, (now, at) => now.toSpliced(at, 1).toSpliced(Math.max(at + by, 0), 0, now[at]));
   const order = fields.map((field) => field.key.split(".")[0]);
   const ordered = (values: Values) =>
     Object.fromEntries(Object.entries(values).sort(([one], [other]) => order.indexOf(one) - order.indexOf(other)));
-  const add = (values: Values) => change([key], [ordered(values), ...items]);
+  const add = (values: Values) => changeList(key, (now) => [ordered(values), ...now]);
   return (
     <Section
       {...{ title, description }}
@@ -32,7 +43,7 @@ export function ListSection({ list, given, errorAt, change }: Props) {
         const tool = (label: string, act: () => Promise<unknown>) =>
           ({ "aria-label": label, title: label, variant: "subtle", color: "gray", onClick: () => void act() }) as const;
         return (
-          <Group key={index} gap="xs" pt="sm" style={ROW}>
+          <Group key={keys[index]} gap="xs" pt="sm" style={ROW}>
             <Box flex="1 1 14rem" miw={0}>
               <Text fw={600}>{name}</Text>
               <Text c="dimmed">{sentence}</Text>
@@ -40,16 +51,16 @@ export function ListSection({ list, given, errorAt, change }: Props) {
             </Box>
             <Group gap={2}>
               {index > 0 && (
-                <ActionIcon {...tool(`Move ${name} up`, () => move(index, index - 1))}>
+                <ActionIcon {...tool(`Move ${name} up`, () => move(index, -1))}>
                   <IconArrowUp size={16} />
                 </ActionIcon>
               )}
               {index < items.length - 1 && (
-                <ActionIcon {...tool(`Move ${name} down`, () => move(index, index + 1))}>
+                <ActionIcon {...tool(`Move ${name} down`, () => move(index, 1))}>
                   <IconArrowDown size={16} />
                 </ActionIcon>
               )}
-              <ActionIcon mr={6} {...tool(`Remove ${name}`, () => change([key], items.toSpliced(index, 1)))}>
+              <ActionIcon mr={6} {...tool(`Remove ${name}`, () => changeAt(index, (now, at) => now.toSpliced(at, 1)))}>
                 <IconTrash size={16} />
               </ActionIcon>
               <FormDialog
@@ -57,7 +68,7 @@ export function ListSection({ list, given, errorAt, change }: Props) {
                 title={`Edit ${name}`}
                 label="Edit"
                 initial={values}
-                onSubmit={(next) => change([key, index], next)}
+                onSubmit={(next) => changeAt(index, (now, at) => now.with(at, next))}
               />
             </Group>
           </Group>

@@ -70,7 +70,7 @@ export const listsOf = ({ roles, tools }: Data<"policy.get">): List[] => [
       some("when.actor", "From these people", "Anyone"),
       some("when.label", "With one of these labels", "Any"),
       some("when.path", "Touching these files", "Any"),
-      some("when.text", "With these words", "Any"),
+      { ...some("when.text", "With these words", "Any"), hasCommas: true },
       field.select("do", "Heddle is to", { options: DEEDS, half: true }),
       field.select("role", "The Role to start", { options: roles, placeholder: "None", half: true }),
       field.long("guidance", "Guidance", { help: "When the Router should speak up, or the Role's brief." }),

@@ -1,6 +1,8 @@
 import { type Field, field } from "../forms/values.ts";
 
-const number = (key: string, label: string, help?: string) => field.number(key, label, { help, half: true });
+const number = (key: string, label: string, help?: string) => field.whole(key, label, { help, half: true });
+
+const decimal = (key: string, label: string, help?: string) => field.decimal(key, label, { help, half: true });
 
 const people = { placeholder: "Nobody. Add an account, such as github:ada" };
 
@@ -18,7 +20,7 @@ export const SECTIONS: { title: string; description?: string; fields: Field[] }[
         ...people,
       }),
       field.list("trust.untrusted", "Never trust", people),
-      field.list("trust.admins", "Admins", { help: "Besides those in HEDDLE_ADMINS.", ...people }),
+      field.list("trust.admins", "Admins", { help: "Besides those in HEDDLE_ADMINS.", none: [], ...people }),
     ],
   },
   {
@@ -46,8 +48,8 @@ export const SECTIONS: { title: string; description?: string; fields: Field[] }[
   {
     title: "Approvals and limits",
     fields: [
-      number("approvals.min_confidence", "Confidence needed to write", "From 0 to 1. Below it, a Session asks first."),
-      number("approvals.expire_hours", "Hours until an Approval expires"),
+      decimal("approvals.min_confidence", "Confidence needed to write", "From 0 to 1. Below it, a Session asks first."),
+      decimal("approvals.expire_hours", "Hours until an Approval expires"),
       number("limits.replies_per_ten_minutes", "Replies in ten minutes", "In each Thread."),
       number("limits.requests_per_stranger_per_day", "Requests from each stranger in a day", "Reviews count too."),
       number("limits.stranger_sessions_per_day", "Sessions for strangers each day", "In each repository or chat."),

@@ -1,5 +1,6 @@
-import { applyPatch, structuredPatch } from "diff";
-import { useEffect, useState } from "react";
+import { structuredPatch } from "diff";
+import { use, useEffect, useState } from "react";
+import { Visitor } from "../shell/visitor.ts";
 
 export type Version = { version: number; source: string; author: string };
 
@@ -7,10 +8,10 @@ type Edit = { base: Version; source: string };
 
 export type Draft = ReturnType<typeof useDraft>;
 
-/** An edit of a versioned text. It lasts as long as the browser's tab, whatever others save meanwhile. */
+/** An edit of a versioned text. It is its author's until they sign out or close the tab, whatever others save meanwhile. */
 export function useDraft(name: string, { version, source, author }: Version) {
   const latest = { version, source, author };
-  const key = `heddle draft ${name}`;
+  const key = `heddle draft ${use(Visitor)} ${name}`;
   const [kept, setKept] = useState<Edit | null>();
 
   useEffect(() => setKept(JSON.parse(sessionStorage.getItem(key) ?? "null") as Edit | null), [key]);
@@ -35,13 +36,7 @@ export function useDraft(name: string, { version, source, author }: Version) {
   };
 }
 
-const patchOf = (from: string, to: string, context: number) => structuredPatch("", "", from, to, "", "", { context });
-
 export const diffOf = (from: string, to: string): string =>
-  patchOf(from, to, 2)
+  structuredPatch("", "", from, to, "", "", { context: 2 })
     .hunks.flatMap(({ newStart, lines }) => [`@@ line ${newStart}`, ...lines.filter((line) => !line.startsWith("\\"))])
     .join("\n");
-
-/** Both edits in one text, or false where they touch. */
-export const merged = ({ base, source, latest }: Draft): string | false =>
-  applyPatch(latest.source, patchOf(base.source, source, 2));

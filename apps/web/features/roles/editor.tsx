@@ -29,7 +29,7 @@ export function RoleEditor({ role, children }: { role: Version & { name: string 
       isChanged={isChanged}
       side={
         <>
-          <Changes {...{ draft, problems, save, idle }} />
+          <Changes {...{ draft, problems, save, idle }} merge="roles.merge" />
           {children}
         </>
       }

@@ -36,7 +36,7 @@ export function Steer({ id, isLive, where }: { id: string; isLive: boolean; wher
       placeholder={isLive ? "Add to its task, correct it, or answer its question" : "Ask for more, and it reopens"}
       hint={`It may repeat your words in ${where ?? "its Thread"}, where it reports.`}
       submit={isLive ? "Steer" : "Reopen"}
-      send={(text) => run({ id, text })}
+      send={(text, key) => run({ id, text, key })}
       {...{ isBusy, refusal }}
     />
   );

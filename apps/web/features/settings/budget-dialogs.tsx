@@ -7,7 +7,8 @@ import { ChangeDialog } from "../policy/change-dialog.tsx";
 
 type Budgets = Data<"budgets.get">;
 
-const amount = (key: string, label: string, more?: Partial<Field>) => field.number(key, label, { half: true, ...more });
+const amount = (key: string, label: string, more?: Partial<Field>) =>
+  field.decimal(key, label, { half: true, ...more });
 
 const SPANS = { day: "a day", month: "a month", session: "a Session" };
 
@@ -15,7 +16,8 @@ type Props = Pick<Budgets, "version" | "ceilings"> & { kind: keyof Budgets["ceil
 
 export function CeilingDialog({ version, ceilings, kind, name }: Props) {
   const spans = kind === "session" ? (["session"] as const) : (["day", "month"] as const);
-  const none = { placeholder: "No ceiling" };
+  const none = { placeholder: "No ceiling", half: true };
+  const initial: Values = kind === "session" ? { session: ceilings.session } : ceilings[kind];
   return (
     <ChangeDialog
       title={`Edit the budget for ${name}`}
@@ -24,15 +26,17 @@ export function CeilingDialog({ version, ceilings, kind, name }: Props) {
       version={version}
       intro="Work stops at whichever comes first. A ceiling in dollars needs one in tokens too, and a price for each model."
       fields={spans.flatMap((span) => [
-        amount(`${span}.usd`, `Dollars ${SPANS[span]}`, none),
-        amount(`${span}.tokens`, `Tokens ${SPANS[span]}`, none),
+        field.dollars(`${span}.usd`, `Dollars ${SPANS[span]}`, none),
+        field.whole(`${span}.tokens`, `Tokens ${SPANS[span]}`, none),
       ])}
-      initial={kind === "session" ? { session: ceilings.session } : ceilings[kind]}
+      initial={initial}
       toEdit={(values) => ({
-        changes: spans.map((span) => ({
-          path: span === "session" ? ["budgets", span] : ["budgets", kind, span],
-          value: values[span] ?? null,
-        })),
+        changes: spans
+          .filter((span) => values[span] !== initial[span])
+          .map((span) => ({
+            path: span === "session" ? ["budgets", span] : ["budgets", kind, span],
+            value: values[span] ?? null,
+          })),
         note: `The budget for ${name}`,
       })}
     />

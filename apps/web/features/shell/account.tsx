@@ -5,7 +5,11 @@ import { IconContrast, IconLogout } from "@tabler/icons-react";
 import { signOut } from "next-auth/react";
 
 export function Account({ actor, level }: { actor: string; level: string }) {
-  const leave = () => signOut({ redirect: false }).then(() => location.assign("/sign-in"));
+  async function leave() {
+    await signOut({ redirect: false });
+    sessionStorage.clear();
+    location.assign("/sign-in");
+  }
   return (
     <Group p="xs" gap="xs" wrap="nowrap">
       <Box flex={1} miw={0}>

@@ -11,6 +11,7 @@ import type { Level } from "../../../../core/rights/levels.ts";
 import { Account, SchemeSwitch } from "./account.tsx";
 import { LeftOut } from "./left-out.tsx";
 import { groupsFor, locate } from "./navigation.ts";
+import { Visitor } from "./visitor.ts";
 
 type Props = { actor: string; level: Level; notice: ReactNode; children: ReactNode };
 
@@ -65,7 +66,7 @@ export function Shell({ actor, level, notice, children }: Props) {
           {here && here.group.tabs.length > 1 && (
             <Tabs label={here.group.label} tabs={here.group.tabs} current={here.tab.href} />
           )}
-          {children}
+          <Visitor value={actor}>{children}</Visitor>
         </Box>
       </AppShell.Main>
     </AppShell>

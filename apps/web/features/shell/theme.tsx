@@ -1,6 +1,7 @@
 "use client";
 
 import { type CSSVariablesResolver, createTheme, MantineProvider } from "@mantine/core";
+import { useWindowEvent } from "@mantine/hooks";
 import { Notifications } from "@mantine/notifications";
 import { type ReactNode, useEffect } from "react";
 
@@ -46,7 +47,15 @@ const readable: CSSVariablesResolver = () => ({
   },
 });
 
+/** The second click of a double click would press a button again, or whatever has just taken its place. */
+function dropSecondClick(event: MouseEvent) {
+  if (event.detail < 2 || (event.target as Element).closest("input, label")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 export function Theme({ children }: { children: ReactNode }) {
+  useWindowEvent("click", dropSecondClick, true);
   // Until then a click is lost, so whatever drives the console can wait for this.
   useEffect(() => document.documentElement.setAttribute("data-ready", ""), []);
   return (

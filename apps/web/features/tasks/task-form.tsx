@@ -59,7 +59,7 @@ export function EditTask({ task: { id, title, priority, owner }, onClose }: Prop
 export function BeginTask({ task: { id, title, place, needsIssue }, onClose }: Props) {
   const { run } = useAction("tasks.begin", { inline: true });
   const help = `Its number in ${place}. Heddle reports there.`;
-  const issue = field.number("issue", "Issue or pull request", { required: true, help });
+  const issue = field.whole("issue", "Issue or pull request", { required: true, help });
   return (
     <Modal opened onClose={onClose} title="Have Heddle do it">
       <Form

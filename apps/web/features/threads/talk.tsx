@@ -1,8 +1,6 @@
 "use client";
 
-import { randomId } from "@mantine/hooks";
 import { useRouter } from "next/navigation";
-import { useRef } from "react";
 import { Compose } from "@/features/work/compose.tsx";
 import { useAction } from "@/ui/index.ts";
 
@@ -10,14 +8,10 @@ import { useAction } from "@/ui/index.ts";
 export function Talk({ threadId }: { threadId?: string }) {
   const router = useRouter();
   const { run, isBusy, refusal } = useAction("threads.say", { quiet: true });
-  const unanswered = useRef<{ text: string; key: string }>(undefined);
 
-  async function send(text: string) {
-    // The same words sent again after a lost reply carry the same key, and so are said once.
-    if (unanswered.current?.text !== text) unanswered.current = { text, key: randomId() };
-    const outcome = await run({ text, threadId, "idempotency-key": unanswered.current.key });
+  async function send(text: string, key: string) {
+    const outcome = await run({ text, threadId, "idempotency-key": key });
     if (!outcome.ok) return outcome;
-    unanswered.current = undefined;
     if (threadId) router.refresh();
     else router.push(`/threads/${outcome.result.threadId}`);
     return outcome;

@@ -1,7 +1,8 @@
 "use client";
 
 import { Alert, Button, Group, Stack, Textarea } from "@mantine/core";
-import { useState } from "react";
+import { randomId } from "@mantine/hooks";
+import { useRef, useState } from "react";
 import { Caption, sending } from "@/ui/index.ts";
 
 type Props = {
@@ -11,16 +12,21 @@ type Props = {
   submit: string;
   isBusy: boolean;
   refusal?: { message: string };
-  send: (text: string) => Promise<{ ok: boolean }>;
+  /** The same words sent again after a lost reply carry the same key, so that they are taken once. */
+  send: (text: string, key: string) => Promise<{ ok: boolean }>;
 };
 
 /** A box for a message, which keeps its words until they have been taken. */
 export function Compose({ label, placeholder, hint, submit, isBusy, refusal, send }: Props) {
   const [text, setText] = useState("");
+  const unanswered = useRef<{ text: string; key: string }>(undefined);
 
   async function sendText() {
     if (isBusy || !text.trim()) return;
-    if ((await send(text)).ok) setText((now) => (now === text ? "" : now));
+    if (unanswered.current?.text !== text) unanswered.current = { text, key: randomId() };
+    if (!(await send(text, unanswered.current.key)).ok) return;
+    unanswered.current = undefined;
+    setText((now) => (now === text ? "" : now));
   }
 
   return (

@@ -4,7 +4,7 @@ import { visit } from "@/server/visit.ts";
 import { ActionButton, Code, Copy, Diff, Page, Section } from "@/ui/index.ts";
 
 export default async function History({ searchParams }: PageProps) {
-  const { versions, latest, chosen, diff, rollback } = await (await visit()).policy.history(await searchParams);
+  const { versions, latest, chosen, diff, rollback, exact } = await (await visit()).policy.history(await searchParams);
   const { version, source, note } = chosen;
   return (
     <Page
@@ -24,7 +24,7 @@ export default async function History({ searchParams }: PageProps) {
               <ActionButton
                 action="policy.rollBack"
                 input={{ version, base: latest }}
-                confirm={`The text of version ${version} comes into force at once, as version ${latest + 1}.`}
+                confirm={`Version ${version} comes into force at once, as version ${latest + 1}.${exact ? " Today's admins and prices stay." : ""}`}
                 goTo="/policies/history"
                 variant="filled"
               >
@@ -33,6 +33,25 @@ export default async function History({ searchParams }: PageProps) {
             }
           >
             <Diff>{rollback}</Diff>
+          </Section>
+        )}
+        {exact && (
+          <Section
+            title="Its admins or prices were different"
+            description="Rolling back keeps today's. Its exact text would also change this."
+            actions={
+              <ActionButton
+                action="policy.rollBack"
+                input={{ version, base: latest, exact: true }}
+                confirm={`The admins and prices of version ${version} come into force too. Whoever is no longer an admin loses their sign-ins and tokens.`}
+                goTo="/policies/history"
+                color="red"
+              >
+                Restore its exact text
+              </ActionButton>
+            }
+          >
+            <Diff>{exact}</Diff>
           </Section>
         )}
         <Section title={`Version ${version} in full`} actions={<Copy value={source} />}>

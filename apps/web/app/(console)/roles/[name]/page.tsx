@@ -27,7 +27,8 @@ export default async function Role({ params, searchParams }: PageProps<"name">) 
       badge={<StateBadge state={removed ? "withdrawn" : `version ${latest.version}`} />}
       description={latest.description}
       actions={
-        latest.author !== "heddle" && !removed && <ActionButton action="roles.reset" input={{ name }} {...reset} />
+        latest.author !== "heddle" &&
+        !removed && <ActionButton action="roles.reset" input={{ name, base: latest.version }} {...reset} />
       }
     >
       {!removed && <Tabs label="Views of this Role" tabs={tabs} current={isHistory ? history : edit} />}

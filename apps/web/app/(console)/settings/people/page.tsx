@@ -5,7 +5,7 @@ import { ActionButton, ActionForm, DataTable, Live, Page, Section, StateBadge } 
 
 type People = Data<"people.list">;
 
-function changeLevel({ name: account, level }: People["holders"][number]) {
+function changeLevel({ name: account, label, level }: People["holders"][number]) {
   const other = level === "viewer" ? "operator" : "viewer";
   return (
     level !== "admin" && (
@@ -17,7 +17,7 @@ function changeLevel({ name: account, level }: People["holders"][number]) {
           action="people.setLevel"
           input={{ account, level: null }}
           size="xs"
-          confirm={`${account} loses this level at once, and their sign-ins and tokens for good.`}
+          confirm={`${label} loses this level at once, and their sign-ins and tokens for good.`}
         >
           Remove
         </ActionButton>
@@ -69,7 +69,7 @@ const linkedAccounts = (accounts: People["linked"][number]) => (
 );
 
 export default async function PeoplePage() {
-  const { holders, mismatches, pairings, linked } = await (await visit()).people.list();
+  const { holders, mismatches, pairings, linked, known } = await (await visit()).people.list();
   return (
     <Page
       title="People"
@@ -115,7 +115,23 @@ export default async function PeoplePage() {
         />
         <ActionForm action="people.setLevel" submit="Give access" reset>
           <Group gap="xs">
-            <TextInput name="account" label="Account" placeholder="github:ada" required flex="1 1 12rem" maw={320} />
+            <TextInput
+              name="account"
+              label="Account"
+              placeholder="Pick by name, or write github:ada"
+              list="known"
+              autoComplete="off"
+              required
+              flex="1 1 12rem"
+              maw={320}
+            />
+            <datalist id="known">
+              {known.map(({ actor, name }) => (
+                <option key={actor} value={actor}>
+                  {name}
+                </option>
+              ))}
+            </datalist>
             <NativeSelect name="level" label="Level" data={["viewer", "operator"]} />
           </Group>
         </ActionForm>

@@ -1,0 +1,231 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { getPolicyVersion } from "../../../core/policy/versions.ts";
+import { underPolicy } from "../../support/authority.ts";
+import { eventually, gate, REQUESTS, until } from "../../support/heddle.ts";
+import { tool } from "../../support/model.ts";
+import { createFolder } from "../../support/product.ts";
+import { cookieOf, go, openConsole } from "../browser.ts";
+import { operationsOf } from "../operations.ts";
+
+const price = { input: 1, output: 1 };
+const rule = (name) => ({ name, when: { text: name }, do: "ignore" });
+
+async function setUp() {
+  const path = join(createFolder(), "mcp.json");
+  writeFileSync(path, JSON.stringify({ mcpServers: { tracker: { command: process.execPath, args: ["-e", ""] } } }));
+  const policy = {
+    rules: [...["one", "two", "three", "four", "five"].map(rule), REQUESTS],
+    trust: { admins: ["github:grace"] },
+    models: { prices: { "test-fast": price, "test-strong": price } },
+  };
+  const heddle = await underPolicy(policy, undefined, { HEDDLE_MCP_CONFIG: path });
+  const { live } = heddle.services;
+  const [page, grace] = [await openConsole(heddle, "/settings/budgets"), await operationsOf(heddle, "github:grace")];
+  const dialog = page.getByRole("dialog");
+  return {
+    ...heddle,
+    live,
+    page,
+    grace,
+    dialog,
+    button: (name, within = page) => within.getByRole("button", { name, exact: true }),
+    see: (words) => page.getByText(words).first().waitFor(),
+    theyChange: (path, value) =>
+      grace.policy.change({ base: live.policyVersion, changes: [{ path: path.split("."), value }] }),
+  };
+}
+
+async function budgets({ page, dialog, button, see, live, theyChange, db }) {
+  const type = async (label, text) => {
+    await page.getByLabel(label).clear();
+    await page.getByLabel(label).pressSequentially(text);
+  };
+  await button("Edit the budget for everything").click();
+  await type("Tokens a month", "400 million");
+  await type("Dollars a month", "1.500");
+  await button("Save", dialog).click();
+  await see("could be read in two ways: write 1500 or 1.5");
+  await see("Read as 400,000,000");
+  expect(live.policyVersion).toBe(1);
+  await type("Tokens a month", "300,000,000");
+  await type("Dollars a month", "1,500");
+  await button("Save", dialog).click();
+  await dialog.waitFor({ state: "detached" });
+  expect(live.policy.budgets.total.month).toEqual({ tokens: 3e8, usd: 1500 });
+  expect((await getPolicyVersion(db)).source).not.toContain("day:");
+
+  await button("Edit the budget for everything").click();
+  await type("Dollars a day", "70");
+  await theyChange("budgets.total.day", { tokens: 9e6, usd: 60 });
+  await button("Save", dialog).click();
+  await see("This was changed meanwhile");
+  await see("Dollars a day has since been saved as");
+  await button("Replace their version").click();
+  await eventually(() => live.policy.budgets.total.day).toEqual({ tokens: 9e6, usd: 70 });
+}
+
+async function mcpTools({ page, dialog, button, live }) {
+  await go(page, "/settings/mcp");
+  await button("Roles and rules of tracker").click();
+  await page.getByRole("combobox", { name: "Tools to offer" }).fill("get_*");
+  await page.keyboard.press("Enter");
+  await button("Save", dialog).click();
+  await eventually(() => live.policy.mcp.tracker?.tools).toEqual(["get_*"]);
+}
+
+async function policyDraft({ page, button, see, live, grace, db }) {
+  await go(page, "/policies");
+  // The second click comes once the next rule has moved under the pointer.
+  await button("Remove one").click();
+  await button("Remove one").waitFor({ state: "detached" });
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+
+  const slow = gate();
+  await page.route("**/policies", (route) => slow.opened.then(() => route.continue()));
+  for (const name of ["three", "four"]) await button(`Remove ${name}`).click();
+  slow.open();
+  await button("Remove four").waitFor({ state: "detached" });
+  await page.unrouteAll();
+
+  await button("Edit five").click();
+  await page.getByRole("combobox", { name: "With these words" }).pressSequentially("/a{1,3}/\n");
+  await button("Put in the draft").click();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  await page.getByLabel("Tone").fill("dry");
+  await page.getByLabel("Requests from each stranger").fill("1,5");
+  await see("Mend this before saving");
+  await page.getByLabel("Requests from each stranger").fill("1,500");
+  await see("requests_per_stranger_per_day: 1500");
+
+  const { source, version } = await getPolicyVersion(db);
+  await grace.policy.save({ source: `voice:\n  language: German\n${source}` });
+  await page.setViewportSize({ width: 390, height: 600 });
+  await button(`Save as version ${version + 1}`).click();
+  const notice = page.getByText(`github:grace saved version ${version + 1} while you were editing`);
+  const isInSight = (element) => {
+    const { x, y } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(x + 4, y + 4));
+  };
+  await eventually(() => notice.evaluate(isInSight)).toBe(true);
+  await button("Keep both").click();
+  await button(`Save as version ${version + 2}`).click();
+  await eventually(() => live.policy.voice).toEqual({ tone: "dry", language: "German" });
+  expect(live.policy.rules.map(({ name }) => name)).toEqual(["two", "five", "requests"]);
+  expect(live.policy.rules[1].when.text).toEqual(["five", "/a{1,3}/"]);
+  await page.setViewportSize({ width: 1280, height: 800 });
+
+  await page.getByRole("heading", { name: "No changes" }).waitFor();
+  await button("Start from a preset").click();
+  await page.getByRole("menuitem", { name: "company" }).click();
+  await button(`Save as version ${version + 3}`).click();
+  await eventually(() => live.policy.spaces).toHaveProperty("company");
+  expect(live.policy).toMatchObject({
+    trust: { admins: ["github:grace"] },
+    models: { prices: { "test-fast": price } },
+  });
+
+  await go(page, "/policies/history?version=0");
+  await button("Restore its exact text").waitFor();
+}
+
+async function setup({ page, button, see, live, theyChange }) {
+  await go(page, "/setup");
+  const admins = page.getByLabel("Admins", { exact: true });
+  await admins.fill("grace, linus");
+  await theyChange("shadow", true);
+  await eventually(() => page.getByLabel("Shadow mode").isChecked()).toBe(true);
+  expect(await admins.inputValue()).toBe("grace, linus");
+  await button("Save the policy").click();
+  await see("Saved.");
+  expect(live.policy).toMatchObject({ shadow: true, trust: { admins: ["github:grace", "github:linus"] } });
+  await theyChange("shadow", false);
+}
+
+async function roleReset({ page, dialog, button, see, live, grace }) {
+  const name = "assistant";
+  const edit = async (words) => grace.roles.save({ name, source: (await grace.roles.read({ name })).source + words });
+  await edit("Be brief.");
+  await go(page, `/roles/${name}`);
+  await button("Reset to the shipped text").click();
+  await edit(" Be kind.");
+  await button("Reset to the shipped text", dialog).click();
+  await see("github:grace has saved version 3");
+  expect(live.roles.get(name).prompt).toContain("Be kind.");
+}
+
+async function steering({ page, see, model, issue, idle, db }) {
+  model.script = ({ called, tools }) =>
+    !tools.includes("start_session")
+      ? "Done."
+      : called.length === 0
+        ? tool("remember", { text: "Releases freeze on Thursdays." })
+        : tool("start_session", { role: "assistant", brief: "Look." });
+  await issue.comment("@heddle remember the freeze", { by: "linus" });
+  await idle();
+  await go(page, `/sessions/${(await db.session.findFirst()).id}`);
+  await page.route("**/sessions/*", async (route) => {
+    if (route.request().method() !== "POST") return route.continue();
+    await route.fetch();
+    await route.abort();
+  });
+  await page.getByLabel("Message to this Session").fill("And on Fridays?");
+  await page.keyboard.press("Control+Enter");
+  await see("Heddle did not answer");
+  await page.unrouteAll();
+  await page.getByLabel("Message to this Session").press("Control+Enter");
+  await see("It will read that");
+  expect(await db.event.count({ where: { text: "And on Fridays?" } })).toBe(1);
+  await idle();
+}
+
+async function memory({ page, dialog, button, see, db }) {
+  const current = () => db.memory.findFirst({ where: { supersededBy: null } });
+  const { id } = await until(current);
+  const note = await db.memory.update({
+    where: { id },
+    data: { kind: "note", validUntil: new Date(Date.now() + 1e8) },
+  });
+  const { author, validFrom, validUntil } = note;
+  async function save(edit) {
+    await button("Edit this Memory").click();
+    await edit?.();
+    await button("Save", dialog).click();
+    await dialog.waitFor({ state: "detached" });
+  }
+  await go(page, `/memory/${id}`);
+  await save();
+  await see("Nothing changed.");
+  expect(await current()).toEqual(note);
+  await save(() => dialog.getByLabel("Importance").selectOption("5"));
+  expect(await current()).toMatchObject({ importance: 5, author, validFrom, validUntil });
+  await go(page, `/memory/${id}`);
+  await save(() => dialog.getByLabel("Text").fill("Releases freeze on Fridays."));
+  expect(await current()).toMatchObject({ importance: 5, author: "ada", validUntil });
+}
+
+async function drafts(day) {
+  const { page, button, see, url } = day;
+  async function signIn(actor) {
+    const [name, value] = (await cookieOf(day, actor)).split("=");
+    await page.context().addCookies([{ name, value, url }]);
+    await go(page, "/policies");
+  }
+  await go(page, "/policies");
+  await page.getByLabel("Tone").fill("a secret");
+  await see("Unsaved changes");
+  await signIn("github:grace");
+  expect(await page.getByLabel("Tone").inputValue()).toBe("dry");
+  await signIn("github:ada");
+  await see("Unsaved changes");
+  await button("Sign out").click();
+  await page.waitForURL("**/sign-in");
+  expect(await page.evaluate(() => JSON.stringify(sessionStorage))).not.toContain("a secret");
+}
+
+test("each form saves what was typed and nothing else, beside another admin and on a bad link", async () => {
+  const day = await setUp();
+  for (const visit of [budgets, mcpTools, policyDraft, setup, roleReset, steering, memory, drafts]) await visit(day);
+}, 240_000);

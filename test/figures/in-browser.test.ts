@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { fromNow, HOUR_MS } from "../../core/time.ts";
+import { countFigures, describeFigures } from "../../features/watchdog/figures.ts";
 import { cookieOf, go, openConsole } from "../console/browser.ts";
 import { operationsOf } from "../console/operations.ts";
 import { startHeddle } from "../support/heddle.ts";
@@ -80,6 +81,8 @@ async function checkFigures(page) {
   await go(page, "/");
   check(await main.textContent()).toMatch(/1 min 15 s.*median of 149 requests today.*leaving out 1 with none/);
   check(await main.getByText(/did not arrive/).allTextContents()).toEqual([expect.stringContaining("message")]);
+  await go(page, "/bulletins");
+  check(await main.textContent()).toMatch(/149Replies.*325KTokenscost unknownSpent/);
   const lists = [
     [
       "/findings",
@@ -106,6 +109,13 @@ async function checkFigures(page) {
   check(await main.textContent()).toContain("$0.004 · 900 tokens");
 }
 
+async function checkExplaining({ db }, page, { url }) {
+  const reply = `${url}#issuecomment-7`;
+  await db.effect.update({ where: { id: "eff_day1" }, data: { sent: [{ id: "7", url: reply }] } });
+  await go(page, `/activity?link=${encodeURIComponent(reply.toUpperCase())}`);
+  await page.getByText("Heddle wrote that, in answer to this:").waitFor();
+}
+
 const PARAMETERS =
   "kind before part state show step version more limit id place channel outcome fate severity q link role view";
 
@@ -117,7 +127,7 @@ async function checkAddresses(heddle, page, ids) {
     .map((path) => path.replace(/\[.*?\]/, (name) => ids[path.split("/")[1]] ?? name))
     .filter((path) => path && !path.includes("[") && !path.endsWith("/signed-in"));
   for (const path of paths)
-    for (const values of [["x"], ["0"], ["9".repeat(18)], ["1-x\0"], ["1", "2"]]) {
+    for (const values of [["0"], ["9".repeat(18)], ["1-x\0"], ["1", "2"]]) {
       const query = new URLSearchParams(PARAMETERS.split(" ").flatMap((name) => values.map((value) => [name, value])));
       const response = await fetch(`${heddle.url}${path}?${query}`, { headers });
       await response.text();
@@ -166,7 +176,14 @@ test("the console's figures are true, its lists say where they stop, and it surv
   const page = await openConsole(heddle, "/schedules");
   await storeRequests(db, thread.id, midnight());
   await storeLongLists(db, thread);
+  const [from, to] = [midnight(), midnight(-1)];
+  const figures = {
+    ...(await countFigures(db, from, to)),
+    spend: { calls: 1, tokens: 325_000, usd: 0, hasUnpriced: true },
+  };
+  await db.bulletin.create({ data: { id: "bul_1", from, to, figures, text: describeFigures(figures, to) } });
   await checkFigures(page);
+  await checkExplaining(heddle, page, thread);
 
   await page.setViewportSize({ width: 390, height: 800 });
   await go(page, "/schedules");

@@ -18,10 +18,8 @@ const HOMES = [
 ];
 
 const WEB = "apps/web/";
-/** The console may bundle this one, which imports nothing and keeps no state. */
-const MONEY = "core/money.ts";
-/** The one file that the console may bundle. It keeps no state, and may import nothing. */
-const SHARED = "policies/numbers.ts";
+/** The console may bundle these, which import nothing and keep no state. */
+const SHARED = ["core/money.ts", "policies/numbers.ts"];
 const DEMO = "apps/demo/";
 const LIST = "apps/bot/features.ts";
 
@@ -30,7 +28,7 @@ const IMPORT = /(?:^(?:import|export)\b[^;"]*?\bfrom |^import |\bimport\()"([^"]
 /** Next bundles whatever the console imports, and a second copy of the server would share nothing with the first. */
 function leavesConsole(file, specifier) {
   const target = specifier.startsWith(".") ? join(dirname(file), specifier) : join(WEB, specifier.replace(/^@\//, ""));
-  return target !== MONEY && file.startsWith(WEB) !== target.startsWith(WEB) && /^(?:\.|@\/)/.test(specifier);
+  return !SHARED.includes(target) && file.startsWith(WEB) !== target.startsWith(WEB) && /^(?:\.|@\/)/.test(specifier);
 }
 
 /** Its command is loaded for `heddle --help` too, so even that takes only types until it runs. */
@@ -50,7 +48,7 @@ const passesIndex = (file, target) =>
   target !== `${folderOf(target)}/index.ts`;
 
 function isAllowed({ file, specifier, target, statement }) {
-  if (file === SHARED || entersDemo(file, specifier, statement)) return false;
+  if (SHARED.includes(file) || entersDemo(file, specifier, statement)) return false;
   if (leavesConsole(file, specifier) && !(file.startsWith(WEB) && /^(?:import|export) type /.test(statement)))
     return false;
   if (!target) return HOMES.every(([sdk, home]) => !sdk.test(specifier) || file.startsWith(home));
@@ -105,7 +103,6 @@ const SOURCES = Object.fromEntries(
 test("imports run downward and through a feature's index, and SDKs, the console and the demo keep to themselves", () => {
   expect(Object.keys(SOURCES)).toContain("apps/bot/main.ts");
   expect(findFaults(SOURCES)).toEqual([]);
-  expect(importsOf({ [MONEY]: SOURCES[MONEY] })).toEqual([]);
 });
 
 test("the folders form no cycle", () => {
@@ -138,7 +135,7 @@ test.each([
   ["apps/bot/a.ts", 'import "../../test/support/a.ts";'],
   ["apps/bot/a.ts", 'import { Probot } from "probot";'],
   ["apps/web/ui/a.tsx", 'import { a, type B } from "../../../core/a.ts";'],
-  [SHARED, 'import { z } from "zod";'],
+  [SHARED[0], 'import { z } from "zod";'],
   ["apps/web/ui/a.tsx", 'import { a } from "@/../bot/a.ts";'],
   ["apps/bot/a.ts", 'import { a } from "../web/a.ts";'],
   ["apps/bot/app.ts", 'const a = await import("../demo/a.ts");'],

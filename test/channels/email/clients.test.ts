@@ -173,6 +173,86 @@ const SAMPLES = {
     ),
     { own: "日本?", subject: "日本" },
   ],
+  "Apple Mail, a forward in Finnish": [
+    mailOf(
+      "Apua",
+      part(
+        "text/html; charset=utf-8",
+        `<body>File this.<br><div><br><blockquote type="cite"><div>Välitetty viesti alkaa:</div><br>${["Lähettäjä: </b>Pat &lt;pat@client.example&gt;", "Aihe: </b>Rikki", "Päivämäärä: </b>3. maaliskuuta 2026 klo 9.12.40 UTC+2", "Vastaanottaja: </b>ada@acme.example"].map((header) => `<div><b>${header}<br></div>`).join("")}<br><div>EARLIER</div></blockquote></div></body>`,
+      ),
+    ),
+    { own: "File this.", isForward: true },
+  ],
+  "Outlook, a forward in Danish, whose prefix is a reply's in Finnish": [
+    mailOf(
+      "VS: Hjælp",
+      part(
+        "text/plain; charset=utf-8",
+        "File this.\n\nFra: Pat <pat@client.example>\nDato: tirsdag, 3. marts 2026 kl. 09.12\nTil: Ada <ada@acme.example>\nEmne: Hjælp\nEARLIER",
+      ),
+    ),
+    { own: "File this.", isForward: true },
+  ],
+  "Outlook, a reply to a teammate in Hungarian": [
+    mailOf(
+      "Re: The build",
+      part(
+        "text/plain; charset=utf-8",
+        "stop\n\nFeladó: Grace <grace@acme.example>\nDátum: kedd, 2026. március 3. 9:12\nCímzett: Ada <ada@acme.example>\nTárgy: Re: The build\nEARLIER",
+      ),
+    ),
+    { own: "stop" },
+  ],
+  "Outlook for Mac, whose plain text indents the history": [
+    mailOf(
+      "Re: The build",
+      part(
+        "text/plain; charset=utf-8",
+        'approve\n\n\ufeffOn 03/03/2026, 09:12, "Heddle" <heddle@acme.example> wrote:\n\n    EARLIER\n\n    and more',
+      ),
+    ),
+    { own: "approve" },
+  ],
+  "Thunderbird, a forward in Dutch, with its headers in a table": [
+    mailOf(
+      "Fwd: Help",
+      part(
+        "text/html; charset=utf-8",
+        `<p>File this.</p><div class="moz-forward-container"><br>-------- Doorgestuurd bericht --------<table>${["Onderwerp: </th><td>Help", "Datum: </th><td>Tue, 3 Mar 2026 09:12:40 +0100", "Van: </th><td>Pat &lt;pat@client.example&gt;", "Aan: </th><td>ada@acme.example"].map((header) => `<tr><th>${header}</td></tr>`).join("")}</table><br>EARLIER</div>`,
+      ),
+    ),
+    { own: "File this.", isForward: true },
+  ],
+  "Yahoo, a forward whose headers run on": [
+    mailOf(
+      "Fw: Help",
+      part(
+        "text/plain; charset=utf-8",
+        "File this.\n   ----- Messaggio inoltrato ----- Da: Pat <pat@client.example>A: Ada <ada@acme.example>Oggetto: Help\n EARLIER",
+      ),
+    ),
+    { own: "File this.", isForward: true },
+  ],
+  "Gmail, with the words typed inside the signature's box": [
+    mailOf(
+      "Re: The build",
+      part(
+        "text/html; charset=utf-8",
+        `<div dir="ltr"><div class="gmail_signature"><div>Run it again.</div><div><br></div><div>Ada Lovelace</div><div>Engines</div></div></div><div>On Tue, Mar 3, 2026 at 9:12 AM Heddle wrote:</div><blockquote>EARLIER</blockquote>`,
+      ),
+    ),
+    { own: "Run it again." },
+  ],
+  "Gmail, a forward with nothing but a signature above it": [
+    mailOf(
+      "Fwd: Help",
+      part(
+        "text/html; charset=utf-8",
+        `<div class="gmail_signature">Ada Lovelace | Engines</div><div>---------- Forwarded message ---------</div><div>EARLIER</div>`,
+      ),
+    ),
+    { own: "", isForward: true },
+  ],
   "a flowed mail in KOI8-R": [
     mailOf(
       "Re: x",
@@ -205,9 +285,25 @@ test.each([
   "Fix it.\n\nAda\n\nPS: and the docs.",
   "Copy the row.\nFrom: the old table\nTo: the new one",
   "On Tuesday at 09:12 it printed:\n\n    Error 4711",
+  "File this.\n\nReporter: pat@client.example\nSeen: 2026-03-03 09:12\nSeverity: high\nPlan: team\n\nAnd label it.",
+  "On 3.3.2026 at 09:12 pat@client.example got:\n\n    Error 4711",
   "Who owns the parser, and who reviews it?\n\nGrace",
 ])("leaves all of %j to its author", (text) => {
   expect(splitWords(text, "Ada Lovelace")).toMatchObject({ own: text, history: "" });
+});
+
+test.each(["undisclosed-recipients:;", "Team: Leads: ada@acme.example;;", "Ada", "<>"])(
+  "a mail from and to %j is still read",
+  async (party) => {
+    const source = Buffer.from(`From: ${party}\r\nTo: ${party}\r\n\r\nWhy?\r\n`);
+    expect(await readMail(source)).toMatchObject({ own: "Why?" });
+  },
+);
+
+test("Gmail's emoji reaction is no request", async () => {
+  const reaction = part("text/vnd.google.email-reaction+json", '{"emoji":"👍","version":1}');
+  const parts = multi("alternative", part("text/plain", "👍 Ada reacted"), reaction, part("text/html", "👍"));
+  expect(await readMail(mailOf("Re: The build", parts))).toMatchObject({ isAutomatic: true });
 });
 
 test("answers between quoted lines keep those lines, which are no command", () => {

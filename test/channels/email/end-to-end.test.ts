@@ -46,6 +46,17 @@ test("a teammate's mail is answered in its chain, as text and HTML, to those who
   expect(model.calls[1].last).not.toContain("QUOTED");
 });
 
+test("a mail that is pasted into a reply is read, as somebody else's words", async () => {
+  const { mail, model, settled, db } = await startWithMail();
+  const first = await mail.write({ text: "Why?" });
+  await settled();
+  const text = `And this one?\n\nFrom: Pat <${OUTSIDER}>\nSent: Tuesday, March 3, 2026 9:12 AM\nSubject: Help\n\nPASTED`;
+  await mail.write({ after: first, text });
+  await settled();
+  expect(model.calls.at(-1).last).toMatch(/PASTED\s*<\/quote>\s*And this one\?/);
+  expect(await db.turn.count({ where: { exposure: { has: "forward" } } })).toBe(1);
+});
+
 test("an answer uses only what all of its recipients may read", async () => {
   const slack = await startSlack();
   const { mail, model, settled, db, services, setPolicy } = await startWithMail({ ...slack.env, HEDDLE_ADMINS: "" });
@@ -198,6 +209,22 @@ test("mail to anyone who was not on the message takes an Approval", async () => 
   await eventually(() => answers(GRACE)).toEqual([expect.stringContaining("The build is fixed.")]);
   await settled();
   expect((await mail.inbox(GRACE))[0].subject).toBe("The build is fixed.");
+});
+
+test("post_in_chat does not take those on a mail for a chat", async () => {
+  const slack = await startSlack();
+  const { mail, model, settled, answers, db } = await startWithMail(slack.env);
+  await mail.write({ cc: GRACE, text: "Why?" });
+  await settled();
+  const { id } = await db.place.findFirst({ where: { id: { startsWith: "email:group:" } } });
+  await db.place.update({ where: { id }, data: { joined: true } });
+  model.script = delegating(({ called, last }) =>
+    called.length > 0 ? last : tool("post_in_chat", { chat: id, text: "POSTED" }),
+  );
+  await mail.write({ subject: "Another", text: "Post it." });
+  await settled();
+  expect((await answers()).at(-1)).toContain("can be reached from here");
+  expect(await answers(GRACE)).toEqual(["Because."]);
 });
 
 test("long work sends no status, which could never be taken down", async () => {

@@ -2,7 +2,7 @@ import { settle } from "../../support/chats.ts";
 import { startHeddle } from "../../support/heddle.ts";
 import { ADA, startMail } from "../../support/mail/index.ts";
 
-export const TEAM = { trust: { trusted: ["email:*@acme.example"] } };
+const TEAM = { trust: { trusted: ["email:*@acme.example"] } };
 
 /** Heddle with its own mailbox. Ada is an admin, and everyone at acme.example is trusted. */
 export async function startWithMail(settings = {}, given?) {

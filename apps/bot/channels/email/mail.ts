@@ -6,10 +6,10 @@ import { SECOND_MS } from "../../../../core/time.ts";
 import { ADDRESS } from "./settings.ts";
 import { splitWords, type Words } from "./words.ts";
 
-export type Party = { name: string; address: string };
+type Party = { name: string; address: string };
 
 /** `index` is its place among all the mail's files. */
-export type File = { index: number; name: string; mimeType: string; bytes: number };
+type File = { index: number; name: string; mimeType: string; bytes: number };
 
 export type Mail = Words & {
   headers: Header[];
@@ -23,7 +23,7 @@ export type Mail = Words & {
   date?: string;
   /** Oldest first, and ending in the mail that it answers. */
   references: string[];
-  /** A bounce, an out-of-office reply, or mail from a list or a program. */
+  /** A bounce, an out-of-office reply, a reaction, or mail from a list or a program. */
   isAutomatic: boolean;
   files: File[];
   /** Why only its headers could be read. */
@@ -37,8 +37,10 @@ const MAX_HTML_LENGTH = 2_000_000;
 const MAX_FILES = 50;
 const MAX_REFERENCES = 20;
 
-const PREFIXES = /^(?:(?:re|aw|sv|antw|fwd?|wg|tr|rv|enc|回复|转发)(?:\[\d+\])? ?[:：] ?)+/i;
-const FORWARDED = /^(?:fwd?|wg|tr|rv|enc|转发) ?[:：]/i;
+const REPLY_MARKS = "re|aw|sv|antw|odp|res|ynt|回复|答复";
+const FORWARD_MARKS = "fwd?|wg|tr|rv|enc|doorst|vb|vl|pd|ilt|转发";
+const PREFIXES = new RegExp(`^(?:(?:${REPLY_MARKS}|${FORWARD_MARKS})(?:\\[\\d+\\])? ?[:：] ?)+`, "i");
+const FORWARDED = new RegExp(`^(?:${FORWARD_MARKS}) ?[:：]`, "i");
 const PROGRAM = /^(?:mailer-daemon|postmaster|no-?reply|do-?not-?reply|bounces?)(?:[+@-])/;
 /** Some servers mark these in no other way. */
 const AWAY =
@@ -55,6 +57,8 @@ const AUTOMATIC: Record<string, RegExp> = {
   "x-failed-recipients": /^/,
 };
 const SEALS = /^application\/(?:x-)?(?:pkcs7|pgp)-signature$/;
+/** Gmail sends an emoji reaction as a reply to all. */
+const REACTION = "text/vnd.google.email-reaction+json";
 const WINDOWS = new TextDecoder("windows-1252");
 const PICTURE = / ?\[cid:[^\]\s]{1,300}\]/g;
 
@@ -67,15 +71,16 @@ const SELECTORS: SelectorDefinition[] = [
   { selector: 'a[href^="mailto:"]', format: "inline" },
   { selector: 'img[src^="cid:"]', format: "image", options: { linkBrackets: ["[", "]"] } },
   { selector: "hr", ...line("________") },
-  ...[
-    "title",
-    ".gmail_signature_prefix",
-    "div.gmail_signature",
-    "div#Signature",
-    "div#ms-outlook-mobile-signature",
-    ".moz-signature",
-  ].map((selector) => ({ selector, format: "skip" })),
+  { selector: "title", format: "skip" },
 ];
+
+const SIGNATURES: SelectorDefinition[] = [
+  ".gmail_signature_prefix",
+  "div.gmail_signature",
+  "div#Signature",
+  "div#ms-outlook-mobile-signature",
+  ".moz-signature",
+].map((selector) => ({ selector, format: "skip" }));
 
 const parse = (source: Buffer | Attachment["content"]) => PostalMime.parse(source, { forceRfc822Attachments: true });
 
@@ -96,10 +101,20 @@ const idsIn = (header = ""): string[] => header.match(/<[!-;=?-~]{1,250}>/g) ?? 
 const contentOf = ({ content }: Attachment) => Buffer.from(content as ArrayBuffer);
 
 /** HTML says more surely than its plain twin what is history or signature, and its lines are not wrapped. */
-async function textOf({ html, text = "" }: Email): Promise<string> {
+async function textOf({ html, text = "" }: Email, skipped: SelectorDefinition[] = []): Promise<string> {
+  const selectors = [...SELECTORS, ...skipped];
   const read =
-    html && (await htmlToText(html.slice(0, MAX_HTML_LENGTH), AbortSignal.timeout(10 * SECOND_MS), SELECTORS));
+    html && (await htmlToText(html.slice(0, MAX_HTML_LENGTH), AbortSignal.timeout(10 * SECOND_MS), selectors));
   return mended(clip(read || text, MAX_TEXT_LENGTH));
+}
+
+/** People also type inside the box that their client made for the signature, and then nothing stands outside it. */
+async function wordsOf(email: Email, senderName: string, subject: string): Promise<Words> {
+  const words = splitWords(await textOf(email, SIGNATURES), senderName, subject);
+  if (words.own || !/signature/i.test(email.html ?? "")) return words;
+  const whole = splitWords(`\n${await textOf(email)}`, senderName, subject);
+  const isSignature = senderName !== "" && whole.own.split("\n", 1)[0]?.includes(senderName);
+  return isSignature ? words : whole;
 }
 
 /** A mail that is forwarded as an attachment is opened, one level deep. */
@@ -135,6 +150,7 @@ function envelopeOf(email: Email) {
     isAutomatic:
       PROGRAM.test(from?.address ?? "") ||
       AWAY.test(email.subject ?? "") ||
+      email.attachments.some(({ mimeType }) => mimeType === REACTION) ||
       headers.some(({ key, value }) => Object.hasOwn(AUTOMATIC, key) && AUTOMATIC[key]?.test(value)),
   };
 }
@@ -147,7 +163,7 @@ async function readWhole(source: Buffer): Promise<Mail> {
   if (isMultipart && email.text === undefined && email.html === undefined && email.attachments.length === 0)
     throw new Error("no part of it could be found");
 
-  const words = splitWords(await textOf(email), envelope.from?.name);
+  const words = await wordsOf(email, envelope.from?.name ?? "", envelope.subject);
   const isForward = words.isForward || enclosed.length > 0 || FORWARDED.test(email.subject ?? "");
   const history = paragraphs(words.history, ...(await Promise.all(enclosed.map(showEnclosed))));
   // A picture that stands only in a signature, or in an earlier mail, was not sent to be looked at.

@@ -23,6 +23,9 @@ export type Moment = "arrives" | "is done";
 
 type Tap = (moment: Moment, call: Call) => Interference | Promise<Interference>;
 
+/** Not for an empty reply, which a client would then try to parse. */
+const AS_JSON = { "content-type": "application/json" };
+
 /** All that passes between Heddle and the fakes. Each machine has relays of its own, which tells whose a call is. */
 export class Network {
   readonly taps = new Set<Tap>();
@@ -101,7 +104,8 @@ export class Network {
       const reply = await handle(incoming, await buffer(incoming), gone.signal, response);
       if (reply === "hang up" || (response.headersSent && reply.status !== 200)) response.destroy();
       else if (response.headersSent) response.end(reply.body);
-      else response.writeHead(reply.status, { "content-type": "application/json", ...reply.headers }).end(reply.body);
+      else
+        response.writeHead(reply.status, { ...(reply.body.length > 0 && AS_JSON), ...reply.headers }).end(reply.body);
     }
     const server = createServer({ keepAliveTimeout: 300_000 }, (incoming, response) => {
       respond(incoming, response).catch(() => response.destroy());

@@ -30,6 +30,8 @@ export function translate(error: unknown): OutsideError {
     const reason = status === 401 ? WRONG_TOKEN : (PLAIN_REASONS[code] ?? oneLine(message, 300));
     return new OutsideError(BY_STATUS[status] ?? "invalid", `Discord refused (${status}): ${reason}`);
   }
+  if (error instanceof SyntaxError)
+    return new OutsideError("no_answer", "Discord's reply was not the JSON that it claimed to be");
   const code = (error as { cause?: { code?: string } }).cause?.code ?? "no usable reply in time";
   return neverConnected(error)
     ? new OutsideError("unreachable", `Discord could not be reached: ${code}`)

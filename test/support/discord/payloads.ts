@@ -1,4 +1,4 @@
-// What Discord sends, as its makers type it. `npm run check` holds this file and gateway.ts to those types.
+// What Discord sends, as its makers type it. `npm run check` holds this file, gateway.ts and routes.ts to those types.
 import {
   type APIApplication,
   type APIAttachment,

@@ -9,8 +9,27 @@ import { UNANSWERED, type Unanswered } from "../journals/pins.ts";
 /** What really came of something, in a word or two. Every page, route and command shows this, and makes up none. */
 export type Result = { label: string; tone: "good" | "busy" | "waiting" | "bad" | "quiet"; why?: string };
 
+/** All that can come of an Event. */
+export const RESULT_LABELS = [
+  "Answered",
+  "Failed",
+  "Refused",
+  "Not delivered",
+  "No reply",
+  "Ignored",
+  "Passed on",
+  "Done",
+  "Stopped",
+  "Shadowed",
+  "Received",
+  "Working",
+  "Waiting",
+  "Paused",
+  "Sending",
+] as const;
+
 /** Its `why` is fit for the Event's own Thread, and `exposure` says whose words that may come of. */
-export type EventResult = Result & { exposure?: Exposure };
+export type EventResult = Result & { label: (typeof RESULT_LABELS)[number]; exposure?: Exposure };
 
 type Work = Pick<Session, "state" | "waitingFor" | "exposure"> & { why?: string };
 
@@ -39,7 +58,7 @@ function isLost(effect: Effect, index: number, all: Effect[]): boolean {
   return !all.slice(index + 1).some((later) => later.state === "sent" && isLike(later));
 }
 
-function whileUnderWay({ work, isRouting, isHeld }: Story): Result | undefined {
+function whileUnderWay({ work, isRouting, isHeld }: Story): EventResult | undefined {
   if (isRouting || work.some(({ state }) => state === "running")) return { label: "Working", tone: "busy" };
   const waitsFor = (what: string) => work.some(({ waitingFor }) => waitingFor === what);
   if (waitsFor("resume")) return { label: "Paused", tone: "waiting" };
@@ -76,6 +95,7 @@ function resultOf(story: Story): EventResult {
     const why = `A change that I tried ${lost[0].state === "failed" ? "failed" : "may have failed"}: the console has the details.`;
     return { label: "Failed", tone: "bad", why };
   }
+  if (event.rule === "console" && event.outcome === "ignore") return { label: "Done", tone: "good" };
   if (has("pending") || has("sending")) return { label: "Sending", tone: "busy" };
   if (has("sent")) return { label: "Answered", tone: "good" };
   if (has("shadow")) return { label: "Shadowed", tone: "quiet" };

@@ -1,11 +1,10 @@
 import { z } from "zod";
 import { MemoryKind } from "../../core/database/generated/enums.ts";
-import { toEvent } from "../../core/events/events.ts";
-import { insertEvent } from "../../core/events/intake.ts";
 import { inAudiences } from "../../workers/feature/caller.ts";
 import { byId, filter, words } from "../../workers/feature/input.ts";
 import { action, type Call, query } from "../../workers/feature/operation.ts";
 import { readableEvents, showEvents } from "../../workers/operations/events.ts";
+import { placeChoices } from "../../workers/operations/homes.ts";
 import {
   cursor,
   cursorAt,
@@ -18,8 +17,9 @@ import {
 } from "../../workers/operations/paging.ts";
 import { choosePlaces, placeFilters, showPlace, threadsById } from "../../workers/operations/places.ts";
 import { found, inertRows, reading } from "../../workers/operations/reading.ts";
-import { CONSOLE_RULE, requireTrust, saidBy } from "../../workers/operations/speaking.ts";
+import { recordDeed, requireTrust } from "../../workers/operations/speaking.ts";
 import { findHits } from "../recall/index.ts";
+import { addMemory } from "./add.ts";
 import { editMemory, pinMemory, refileMemory } from "./edit.ts";
 import { forgetMemory, versionsOf } from "./forget.ts";
 import { MAX_MEMORY_LENGTH, type Memory } from "./memory.ts";
@@ -58,6 +58,11 @@ const editInput = byId.extend({
     .regex(/[\p{L}\p{N}]/u, "write it in words"),
   topic: z.string().trim().max(100),
   importance: z.coerce.number<number | string>().int().min(1).max(5),
+});
+
+const addInput = editInput.omit({ id: true }).extend({
+  kind: z.enum(["fact", "rule"]),
+  placeId: z.string("choose a repository or chat"),
 });
 
 const pin = byId.extend({ pinned: z.boolean() });
@@ -122,6 +127,10 @@ export const memoryOperations = {
     };
   }),
 
+  places: query({ needs: "operator" }, (call) => placeChoices(call)),
+
+  add: action({ needs: "operator", input: addInput }, addMemory),
+
   /** `id` is the version that the editor saw, so that nobody's edit is lost under another's. */
   edit: action({ needs: "operator", input: editInput }, async (call, { id, text, ...filing }) => {
     const { store, redact } = call.services;
@@ -133,9 +142,7 @@ export const memoryOperations = {
       return isChanged ? SAVED : "Nothing changed.";
     }
     await store.transaction(async (tx) => {
-      const said = { ...saidBy(call, place.channel, "Edited a Memory in the console."), kind: "other" as const };
-      const eventId = await insertEvent(tx.db, said, undefined, CONSOLE_RULE);
-      const edit = toEvent(await tx.db.event.findUniqueOrThrow({ where: { id: eventId } }));
+      const edit = await recordDeed(call, tx.db, place, "Edited a Memory in the console.");
       await editMemory(tx, id, { ...filing, text: redact(text) }, edit);
     });
     return SAVED;

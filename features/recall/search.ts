@@ -1,23 +1,19 @@
 import { z } from "zod";
-import { inAudiences, inPlaces } from "../../workers/feature/caller.ts";
-import { words } from "../../workers/feature/input.ts";
+import { RESULT_LABELS } from "../../core/receipts/results.ts";
+import { filter } from "../../workers/feature/input.ts";
 import type { Call } from "../../workers/feature/operation.ts";
-import { choosePlaces, showThread, threadAt, threadsById, WITH_PLACE } from "../../workers/operations/places.ts";
-import { excerpt, gistOf, reading } from "../../workers/operations/reading.ts";
+import { readableEvents, showEvents } from "../../workers/operations/events.ts";
+import { findEvents, type Narrowed, narrowedBy, narrowing } from "../../workers/operations/narrowing.ts";
+import { PAGE_SIZE, seqCursor } from "../../workers/operations/paging.ts";
+import { threadAt } from "../../workers/operations/places.ts";
+import { reading } from "../../workers/operations/reading.ts";
+import { around, type Found, finders, KINDS, type Kind } from "./finders.ts";
 import { ID, pageOfId } from "./pages.ts";
-import { findHits } from "./recall.ts";
 
-const MAX_OF_A_KIND = 8;
-const MAX_RECALLED = 40;
+/** Of each kind, until one is chosen. */
+const FIRST_FEW = 8;
 
-type Result = { href: string; text: string; where?: string; author?: string; at?: Date };
-
-const RECALLED = [
-  { kind: "memory", title: "Memories", path: "memory" },
-  { kind: "session", title: "Sessions", path: "sessions" },
-  { kind: "event", title: "Events", path: "events" },
-  { kind: "artifact", title: "Artifacts", path: "artifacts" },
-];
+type Group = { kind: Kind; title: string; results: Found[]; next: string | null };
 
 /** An id, a link or `acme/api#42` names one thing. */
 async function named(call: Call, q: string): Promise<string | undefined> {
@@ -29,80 +25,54 @@ async function named(call: Call, q: string): Promise<string | undefined> {
   return thread && `/threads/${thread.id}`;
 }
 
-/** The stretch of a passage around the first of the words that it holds. */
-function around(call: Call, passage: string, terms: string[]): string {
-  const text = gistOf(call, passage, 5000);
-  const places = terms.map((term) => text.toLowerCase().indexOf(term)).filter((at) => at >= 0);
-  const from = places.length > 0 ? text.lastIndexOf(" ", Math.min(...places) - 60) + 1 : 0;
-  return (from > 0 ? "…" : "") + excerpt(call, text.slice(from), 220);
-}
-
-async function byWords(call: Call, q: string): Promise<{ title: string; results: Result[] }[]> {
-  const { services, caller } = call;
-  const { db } = services.store;
-  const terms = q.toLowerCase().split(/\s+/).slice(0, 10);
-  const holds = (text: string) => terms.every((term) => text.toLowerCase().includes(term));
-  const titled = terms.map((term) => ({
-    title: { contains: term.replace(/[\\%_]/g, "\\$&"), mode: "insensitive" as const },
+/** Only an Event has a result, and it is found as Activity finds it. */
+async function byResult(call: Call, narrowed: Narrowed, before?: bigint): Promise<Group[]> {
+  const where = { ...readableEvents(call.caller), actorKind: { not: "self" as const } };
+  const { rows, next } = await findEvents(call, narrowed, where, before);
+  const results = (await showEvents(call, rows)).map(({ id, text, kind, thread, actorName, receivedAt }) => ({
+    href: `/events/${id}`,
+    text: around(call, text, narrowed.terms) || kind,
+    where: thread?.name,
+    author: actorName,
+    at: receivedAt,
   }));
-  const newest = { orderBy: { createdAt: "desc" as const }, take: MAX_OF_A_KIND };
-  const [{ places }, threads, tasks, findings, hits] = await Promise.all([
-    choosePlaces(call, {}),
-    db.thread.findMany({ where: { AND: titled, ...inPlaces(caller) }, ...newest, ...WITH_PLACE }),
-    db.task.findMany({ where: { AND: [...titled, inAudiences(caller)] }, ...newest }),
-    db.finding.findMany({ where: { AND: titled, ...inPlaces(caller) }, ...newest }),
-    findHits(services, { query: q, reach: caller.reach, limit: MAX_RECALLED }),
-  ]);
-  const homes = await threadsById(call, [...hits, ...findings]);
-  const whereIs = (threadId?: string) => homes.get(threadId ?? "")?.name;
-
-  return [
-    {
-      title: "Places",
-      results: places
-        .filter(({ name }) => holds(name))
-        .map(({ id, name }) => ({ href: `/activity?place=${encodeURIComponent(id)}`, text: name })),
-    },
-    {
-      title: "Threads",
-      results: threads.map((row) => ({
-        href: `/threads/${row.id}`,
-        text: row.title,
-        where: showThread(row).name,
-        at: row.createdAt,
-      })),
-    },
-    ...RECALLED.map(({ kind, title, path }) => ({
-      title,
-      results: hits
-        .filter((hit) => hit.kind === kind)
-        .map(({ id, text, threadId, author, at }) => ({
-          href: `/${path}/${id}`,
-          text: around(call, text, terms),
-          where: whereIs(threadId),
-          author,
-          at,
-        })),
-    })),
-    {
-      title: "Tasks",
-      results: tasks.map(({ id, title, createdAt }) => ({ href: `/tasks?id=${id}`, text: title, at: createdAt })),
-    },
-    {
-      title: "Findings",
-      results: findings.map(({ id, title, threadId, createdAt }) => ({
-        href: `/findings?id=${id}`,
-        text: title,
-        where: whereIs(threadId),
-        at: createdAt,
-      })),
-    },
-  ].flatMap(({ title, results }) => (results.length > 0 ? { title, results: results.slice(0, MAX_OF_A_KIND) } : []));
+  return [{ kind: "event", title: KINDS.event, results, next }];
 }
+
+async function byWords(call: Call, narrowed: Narrowed, only: Kind | undefined, before = 0n): Promise<Group[]> {
+  const find = await finders(call, narrowed);
+  const [skip, size] = only ? [Number(before), PAGE_SIZE] : [0, FIRST_FEW];
+  return Promise.all(
+    (only ? [only] : kinds).map(async (kind) => {
+      const found = await find[kind]({ skip, take: size + 1 });
+      const next = found.length > size ? String(skip + size) : null;
+      return { kind, title: KINDS[kind], results: found.slice(0, size), next };
+    }),
+  );
+}
+
+const kinds = Object.keys(KINDS) as Kind[];
+
+const input = narrowing.extend({
+  kind: filter(z.enum(kinds)),
+  before: seqCursor.refine((given = 0n) => given < 2n ** 48n, "that is not a page of this list"),
+});
 
 export const searchOperations = {
-  find: reading(z.object({ q: words }), async (call, { q = "" }) => {
+  /** A few of each kind, or pages of one. A group that has a `next` has more. */
+  find: reading(input, async (call, { kind, before, ...given }) => {
+    const { q = "", from, to, person, result } = given;
     const href = q ? await named(call, q) : undefined;
-    return { q, href, groups: q && !href ? await byWords(call, q) : [] };
+    const isAsked = [q, from, to, person, result, kind].some(Boolean);
+    const isPaged = Boolean(kind ?? result);
+    const shown = { q, href, isAsked, isPaged, kinds: KINDS, results: RESULT_LABELS };
+    if (href || !isAsked || (result && kind && kind !== "event")) return { ...shown, groups: [], next: null };
+    const narrowed = await narrowedBy(call, given);
+    const groups = await (result ? byResult(call, narrowed, before) : byWords(call, narrowed, kind, before));
+    return {
+      ...shown,
+      groups: groups.filter(({ results }) => results.length > 0),
+      next: isPaged ? groups[0]?.next : null,
+    };
   }),
 };

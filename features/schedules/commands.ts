@@ -5,9 +5,9 @@ import { paragraphs } from "../../core/text.ts";
 import type { Admitted } from "../../workers/feature/admitted.ts";
 import { type Command, mention } from "../../workers/feature/command.ts";
 import { aNamed, idNamed, numbered, offeredHere } from "../../workers/feature/naming.ts";
+import { cancelFor } from "./owner.ts";
 import {
   cancellable,
-  cancelSchedule,
   liveSchedules,
   NOTHING_SCHEDULED,
   nameable,
@@ -53,7 +53,7 @@ export const scheduleCommands: Record<string, Command> = {
         open: () => schedulesHere(admitted),
       });
       const schedule = await cancellable(tx.db, id, person.accounts, trust === "admin");
-      await cancelSchedule(tx, schedule.id, event.actor);
+      await cancelFor(tx, admitted.services, schedule, event.actor);
       return showCancelled(schedule);
     },
   },

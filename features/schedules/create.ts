@@ -15,13 +15,15 @@ import { confidence, number, repo } from "../../workers/tools/context.ts";
 import { checkTimeZone, keepTimeZone, timeZoneOf } from "../accounts/index.ts";
 import { askerOf, confirmed } from "./asker.ts";
 import { meetingTiming } from "./meetings.ts";
+import { cancelFor } from "./owner.ts";
 import { otherPerson } from "./reminding.ts";
 import { showRule } from "./rules.ts";
 import {
   cancellable,
-  cancelSchedule,
   checkRoom,
   createSchedule,
+  hasText,
+  MAX_TEXT_LENGTH,
   minGapMs,
   showAction,
   showTimes,
@@ -45,7 +47,7 @@ export const scheduleArgs = z.object({
   kind: z
     .enum(["reminder", "task", "digest", "weekly_report", "suggestions"])
     .describe("A reminder posts its text. A task is put to you as their request. The rest post that report."),
-  text: z.string().trim().max(2000).default("").describe("Of a reminder or a task. It must stand alone."),
+  text: z.string().trim().max(MAX_TEXT_LENGTH).default("").describe("Of a reminder or a task. It must stand alone."),
   person: words("Whom to remind, if not the asker: a name, an account or `author`."),
   number: number.optional().describe("The issue or pull request whose author is meant, if not this one."),
   repo,
@@ -89,7 +91,7 @@ async function timingFor(args: Asked, zone: string, { services, session }: Sessi
   // Beside a time, a 0 only fills the field.
   if (before_meetings === undefined || (isTimed && before_meetings === 0))
     return { ...timingOf(args, timeZone, minGapMs(kind)), meetings: null, coming: "" };
-  if (person || !["reminder", "task"].includes(kind) || isTimed)
+  if (person || !hasText(kind) || isTimed)
     throw new ToolError("before_meetings is for a task or the asker's own reminder, and takes no other time.");
   return meetingTiming(services, session, { ...args, before_meetings, timeZone });
 }
@@ -119,8 +121,7 @@ export async function createScheduleAsAsked(args: Asked, context: SessionContext
   const { db } = services.store;
   const { kind, time_zone: named } = args;
   const { requester, person, admin } = await askerOf(context);
-  const hasText = kind === "reminder" || kind === "task";
-  if (hasText && !args.text) throw new ToolError(`A ${kind} needs its text.`);
+  if (hasText(kind) && !args.text) throw new ToolError(`A ${kind} needs its text.`);
   const replaced = args.replaces ? await cancellable(db, args.replaces, person.accounts, admin) : undefined;
   await checkRoom(db, session.placeId, person, admin, replaced?.id);
 
@@ -138,7 +139,7 @@ export async function createScheduleAsAsked(args: Asked, context: SessionContext
   const schedule = {
     id: createId("schedule"),
     kind,
-    text: hasText ? args.text : "",
+    text: hasText(kind) ? args.text : "",
     ...timing,
     creator: requester,
     recipient: other?.reminded ?? null,
@@ -159,7 +160,7 @@ export async function createScheduleAsAsked(args: Asked, context: SessionContext
   return {
     ...confirmed(journal),
     async commit(tx) {
-      if (replaced) await cancelSchedule(tx, replaced.id, requester);
+      if (replaced) await cancelFor(tx, services, replaced, requester, "replaced");
       if (wasAsked && !known && named) await keepTimeZone(tx.db, requester, zone);
       await createSchedule(tx, { ...schedule, exposure: await exposureOf(tx.db, session.id) });
       const buttons = [{ label: "Cancel", command: `cancel ${schedule.id}`, words: "cancel schedule" }];

@@ -1,17 +1,19 @@
 import { z } from "zod";
 import { ScheduleKind } from "../../core/database/generated/enums.ts";
 import { inAudiences } from "../../workers/feature/caller.ts";
-import { byId } from "../../workers/feature/input.ts";
+import { byId, filter, words } from "../../workers/feature/input.ts";
 import { action, query, type StoreCall } from "../../workers/feature/operation.ts";
-import { labelAccounts, labelThreads } from "../../workers/operations/labels.ts";
+import { placeChoices } from "../../workers/operations/homes.ts";
+import { labelAccounts } from "../../workers/operations/labels.ts";
 import { pageArgs, pageOf } from "../../workers/operations/paging.ts";
+import { threadsById } from "../../workers/operations/places.ts";
 import { found, inertRows } from "../../workers/operations/reading.ts";
+import { formOperations, takesSchedules, versionOf } from "./form.ts";
 import { isUndated, meetingsOf, showMeetings } from "./meetings.ts";
+import { cancelFor } from "./owner.ts";
 import { showRule } from "./rules.ts";
-import { cancellable, cancelSchedule, liveSchedules } from "./schedules.ts";
-import { nextFiring, showMoment } from "./timing.ts";
-
-const maybe = z.string().optional();
+import { cancellable, liveSchedules } from "./schedules.ts";
+import { nextMoments } from "./timing.ts";
 
 const scheduleSchema = z.object({
   id: z.string(),
@@ -34,17 +36,21 @@ const scheduleSchema = z.object({
 });
 
 export const scheduleOperations = {
+  ...formOperations,
+  places: query({ needs: "operator" }, (call) => placeChoices(call, (place) => takesSchedules(call, place))),
   list: query(
     {
       needs: "viewer",
       input: z.object({
-        state: z.literal("ended").optional(),
-        kind: z.enum(ScheduleKind).optional(),
-        id: maybe,
-        before: maybe,
+        state: filter(z.literal("ended")),
+        kind: filter(z.enum(ScheduleKind)),
+        id: words,
+        before: words,
       }),
     },
-    async ({ services: { store }, caller }, { state, kind, id, before }) => {
+    async (call, { state, kind, id, before }) => {
+      const { caller } = call;
+      const { store } = call.services;
       const page = { limit: 50, before };
       const rows = await store.db.schedule.findMany({
         where: { ...inAudiences(caller), ...(id ? { id } : { kind, nextAt: state ? null : { not: null } }) },
@@ -57,15 +63,12 @@ export const scheduleOperations = {
           store.db,
           items.map(({ creator }) => creator),
         ),
-        labelThreads(store.db, items),
+        threadsById(call, items),
       ]);
       const schedules = items.map((row) => {
         const { id, kind, text, cron, rule, timeZone, nextAt, creator, threadId } = row;
         const meetings = meetingsOf(row);
-        const after = nextAt && nextFiring({ cron, rule, timeZone }, nextAt);
-        const firings = (isUndated(row) ? [] : [nextAt, after]).flatMap((moment) =>
-          moment ? showMoment(moment, timeZone) : [],
-        );
+        const firings = nextAt && !isUndated(row) ? nextMoments({ ...row, nextAt }) : [];
         return {
           id,
           kind,
@@ -76,10 +79,12 @@ export const scheduleOperations = {
           nextAt,
           firings,
           creator: person(creator),
-          thread: thread(threadId),
+          thread: { id: threadId, name: thread.get(threadId)?.name ?? threadId },
+          version: versionOf(row),
+          isOwn: caller.accounts.includes(creator),
         };
       });
-      return { schedules, next, id, isFiltered: Boolean(state ?? kind ?? id) };
+      return { schedules, next, id };
     },
   ),
   find: query(
@@ -108,13 +113,14 @@ export const scheduleOperations = {
       returns: byId,
       says: () => "Cancelled.",
     },
-    async ({ services: { store }, caller }: StoreCall, given) => {
+    async ({ services, caller }: StoreCall, given) => {
+      const { store } = services;
       if (caller.reach)
         found((await liveSchedules(store.db, { ...given, ...inAudiences(caller) }))[0], "Schedule", given.id);
       // Whoever reads everything steers everybody's work.
-      const { id } = await cancellable(store.db, given.id, caller.accounts, !caller.reach);
-      await store.transaction((tx) => cancelSchedule(tx, id, caller.actor));
-      return { id };
+      const schedule = await cancellable(store.db, given.id, caller.accounts, !caller.reach);
+      await store.transaction((tx) => cancelFor(tx, services, schedule, caller.actor));
+      return { id: schedule.id };
     },
   ),
 };

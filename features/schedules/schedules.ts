@@ -23,6 +23,11 @@ export type Schedule = ScheduleRow & { nextAt: Date };
 const MAX_FOR_PERSON = 50;
 const MAX_IN_PLACE = 200;
 
+export const MAX_TEXT_LENGTH = 2000;
+
+/** The other kinds post a report. */
+export const hasText = (kind: ScheduleKind): kind is "reminder" | "task" => kind === "reminder" || kind === "task";
+
 /** Only a reminder is free. */
 export const minGapMs = (kind: ScheduleKind): number => (kind === "reminder" ? 15 * MINUTE_MS : HOUR_MS);
 
@@ -62,15 +67,29 @@ export async function cancellable(db: Db, id: string, accounts: string[], isAdmi
   throw new Refusal("forbidden", "Only whoever made that Schedule or an admin can cancel it.");
 }
 
-/** A firing that is under way is fenced. */
-export async function cancelSchedule({ db }: Tx, id: string, actor: string): Promise<void> {
+/** A firing that is under way is fenced. Says whether it was live. */
+export async function cancelSchedule({ db }: Tx, id: string, actor: string): Promise<boolean> {
   await revoke(db, "schedule", id);
-  await endSchedule(db, id, "cancelled", actor);
+  return endSchedule(db, id, "cancelled", actor);
 }
 
-export async function endSchedule(db: Db, id: string, outcome: string, actor: string | null): Promise<void> {
+type Change = (now: Schedule) => Promise<Prisma.ScheduleUpdateInput>;
+
+/** Fences a firing too. `change` is given it as it is once nobody else can change it. */
+export async function changeSchedule({ db, wake }: Tx, id: string, actor: string, change: Change): Promise<Schedule> {
+  await revoke(db, "schedule", id);
+  await db.$executeRaw`SELECT FROM "Schedule" WHERE id = ${id} FOR UPDATE`;
+  const data = await change(await cancellable(db, id, [], true));
+  const changed = (await db.schedule.update({ where: { id }, data })) as Schedule;
+  await record(db, id, "changed", actor);
+  wake("schedule", id, changed.meetings ? undefined : changed.nextAt);
+  return changed;
+}
+
+export async function endSchedule(db: Db, id: string, outcome: string, actor: string | null): Promise<boolean> {
   const { count } = await db.schedule.updateMany({ where: { id, ...LIVE }, data: { nextAt: null } });
   if (count > 0) await record(db, id, outcome, actor);
+  return count > 0;
 }
 
 const REPORTS = { digest: "the daily digest", weekly_report: "the weekly report", suggestions: "my suggestions" };
@@ -83,7 +102,7 @@ export function showAction(
   const { kind, text } = schedule;
   const other = remindedBy(schedule);
   if (other) return `send ${other.name} the reminder “${oneLine(text, maxLength)}”`;
-  if (kind !== "reminder" && kind !== "task") return `post ${REPORTS[kind]}`;
+  if (!hasText(kind)) return `post ${REPORTS[kind]}`;
   return `${kind === "reminder" ? "post the reminder" : "take on the task"} “${oneLine(text, maxLength)}”`;
 }
 

@@ -128,11 +128,18 @@ function dayAndTime({ day, time = USUAL_TIME }: When, zone: string, now: Date): 
 export const showMoment = (moment: Date, zone: string): string =>
   DateTime.fromJSDate(moment, { zone }).toFormat("ccc d LLL yyyy 'at' HH:mm", { locale: "en-US" });
 
+/** Its next firings, as `showMoment` writes them. */
+export function nextMoments(timing: Timing, count = 3): string[] {
+  const shown: string[] = [];
+  let next: Date | undefined = timing.nextAt;
+  for (; next && shown.length < count; next = nextFiring(timing, next)) shown.push(showMoment(next, timing.timeZone));
+  return shown;
+}
+
 /** Real firings say what a Schedule will do better than its pattern does. */
 export function showTiming(timing: Timing, count = 3): string {
-  const { rule, timeZone, nextAt } = timing;
-  const shown: string[] = [];
-  let next: Date | undefined = nextAt;
-  for (; next && shown.length < count; next = nextFiring(timing, next)) shown.push(showMoment(next, timeZone));
+  const { rule, timeZone } = timing;
+  const shown = nextMoments(timing, count + 1);
+  const next = shown.splice(count)[0];
   return `${rule ? `${showRule(rule)}: ` : ""}on ${shown.join(", ")}${next ? ", and so on" : ""} (${timeZone})`;
 }

@@ -6,10 +6,10 @@ import { type SessionTool, tool } from "../../workers/feature/session-tool.ts";
 import { checkTimeZone, isZone, keepTimeZone } from "../accounts/index.ts";
 import { askerOf, confirmed } from "./asker.ts";
 import { createScheduleAsAsked, scheduleArgs, showAsked, zoneFor } from "./create.ts";
+import { cancelFor } from "./owner.ts";
 import { otherPerson } from "./reminding.ts";
 import {
   cancellable,
-  cancelSchedule,
   liveSchedules,
   NOTHING_SCHEDULED,
   nameable,
@@ -61,7 +61,7 @@ const TOOLS = [
       return {
         ...confirmed(context.journal),
         async commit(tx) {
-          await cancelSchedule(tx, schedule.id, requester);
+          await cancelFor(tx, context.services, schedule, requester);
           await say(tx, context.origin, showCancelled(schedule));
         },
       };

@@ -1,10 +1,11 @@
 import { audit } from "../../core/audit/audit.ts";
 import type { Db } from "../../core/database/client.ts";
 import { getPlace } from "../../core/places/places.ts";
-import { ensureChatThread, getThread, type Thread, threadName } from "../../core/threads/threads.ts";
+import { getThread, type Thread, threadName } from "../../core/threads/threads.ts";
 import { Refusal } from "../../policies/refusal.ts";
 import { byId, wholeNumber } from "../../workers/feature/input.ts";
 import { action, type Call } from "../../workers/feature/operation.ts";
+import { threadToPostIn } from "../../workers/operations/homes.ts";
 import { sayCommand } from "../../workers/operations/speaking.ts";
 import { getPlan } from "./plans.ts";
 import { getTask, type Task } from "./tasks.ts";
@@ -38,12 +39,7 @@ async function threadFor(call: Call, task: Task, issue?: number): Promise<Thread
   const { db } = call.services.store;
   const home = (await homesOf(db, [task])).get(task.id);
   if (home) return getThread(db, home);
-  const place = await getPlace(db, task.placeId);
-  if (!call.services.channels.get(place.channel)?.forge) return ensureChatThread(db, place);
-  if (!issue) throw new Refusal("invalid", "Name the issue or pull request on which Heddle is to report.");
-  const thread = await db.thread.findFirst({ where: { placeId: place.id, number: issue, parentId: null } });
-  if (thread) return getThread(db, thread.id);
-  throw new Refusal("not_found", `Heddle has seen nothing of ${place.name}#${issue}. Comment there first.`);
+  return threadToPostIn(call, await getPlace(db, task.placeId), issue);
 }
 
 async function begin(call: Call, id: string, thread: Thread): Promise<string> {

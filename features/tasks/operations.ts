@@ -11,9 +11,11 @@ import { Refusal } from "../../policies/refusal.ts";
 import { inAudiences, inPlaces } from "../../workers/feature/caller.ts";
 import { byId } from "../../workers/feature/input.ts";
 import { action, query } from "../../workers/feature/operation.ts";
+import { chosenPlace, placeChoices } from "../../workers/operations/homes.ts";
 import { labelAccounts, labelThreads } from "../../workers/operations/labels.ts";
 import { firstRows, more, NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "../../workers/operations/paging.ts";
-import { found, gistOf, inert, inertRows, pick } from "../../workers/operations/reading.ts";
+import { placeName } from "../../workers/operations/places.ts";
+import { gistOf, inert, inertRows, pick } from "../../workers/operations/reading.ts";
 import { beginPlan, beginTask, homesOf } from "./begin.ts";
 import { dropPlan, getPlan, listPlans } from "./plans.ts";
 import { resultOfWork } from "./show.ts";
@@ -64,11 +66,7 @@ export const taskOperations = {
       const [{ rows: open, cut: openCut }, { rows: closed, cut: closedCut }, places] = await Promise.all([
         firstRows(MAX_OPEN, more, (limit) => listTasks(db, { ...within, states: UNFINISHED, limit })),
         firstRows(MAX_CLOSED, more, (limit) => listTasks(db, { ...within, states: ["done", "dropped"], limit })),
-        db.place.findMany({
-          where: { id: inPlaces(caller).placeId },
-          select: { id: true, name: true, channel: true, joined: true },
-          orderBy: [{ channel: "asc" }, { name: "asc" }],
-        }),
+        db.place.findMany({ where: { id: inPlaces(caller).placeId } }),
       ]);
       const all = [...open, ...closed];
       const owners = all.map(({ owner }) => owner);
@@ -85,7 +83,7 @@ export const taskOperations = {
         id,
         openCut,
         closedCut,
-        places: places.filter(({ joined }) => joined).map(({ id, name }) => ({ value: id, label: name })),
+        places: await placeChoices(call),
         tasks: all.map((task) => {
           const { id, owner } = task;
           const own = placesById.get(task.placeId);
@@ -95,7 +93,7 @@ export const taskOperations = {
             ...pick(task, "id", "title", "state", "priority", "owner", "url", "sessionId"),
             lane: laneOf(task, session),
             result: result && { ...result, why: result.why && gistOf(call, result.why) },
-            place: own?.name,
+            place: own && placeName(own),
             needsIssue: !homes.has(id) && Boolean(channels.get(own?.channel ?? "")?.forge),
             doer: task.workflow ?? task.role ?? (owner && person(owner)),
             plan: plans.find((plan) => plan.id === task.planId)?.title,
@@ -185,15 +183,16 @@ export const taskOperations = {
       returns: taskSchema,
       says: () => "Added.",
     },
-    ({ services, caller }, { placeId, title, owner, priority }) =>
-      services.store.transaction(async (tx) => {
-        const where = { id: placeId, AND: { id: inPlaces(caller).placeId } };
-        const place = found(await tx.db.place.findFirst({ where }), "repository or chat", placeId);
+    async (call, { placeId, title, owner, priority }) => {
+      const { services, caller } = call;
+      const place = await chosenPlace(call, placeId);
+      return services.store.transaction(async (tx) => {
         const wanted = { title: services.redact(title), priority, owner: await ownerOf(services, tx, owner) };
         const task = await addTask(tx, keptIn(place), { ...wanted, requester: caller.actor, exposure: [caller.actor] });
         await record(tx.db, task.id, "added", caller.actor);
         return task;
-      }),
+      });
+    },
   ),
   move: action(
     {

@@ -15,7 +15,7 @@ export const readableEvents = (caller: Caller): Prisma.EventWhereInput =>
   caller.placeIds ? { thread: inPlaces(caller) } : {};
 
 /** For a viewer, words that were since edited away, deleted or forgotten are gone, as they are where they were said. */
-async function withdrawn({ services, caller }: Call, events: Event[]): Promise<(event: Event) => boolean> {
+export async function withdrawn({ services, caller }: Call, events: Event[]): Promise<(event: Event) => boolean> {
   if (!caller.reach) return () => false;
   const { db } = services.store;
   const keyOf = ({ subject, key }: Event) => subject ?? key;

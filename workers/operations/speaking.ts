@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import type { Db } from "../../core/database/client.ts";
 import type { Tx } from "../../core/database/store.ts";
 import { withCommand } from "../../core/events/commands.ts";
-import type { IncomingEvent } from "../../core/events/event.ts";
+import type { Event, IncomingEvent } from "../../core/events/event.ts";
+import { toEvent } from "../../core/events/events.ts";
 import { insertEvent } from "../../core/events/intake.ts";
 import type { Place } from "../../core/places/places.ts";
 import { trustOf } from "../../core/rights/trust.ts";
@@ -31,6 +33,12 @@ export const saidBy = ({ caller: { actor }, services }: Call, channel: string, t
   text: services.redact(text),
   sentAt: new Date(),
 });
+
+/** The Event that stands as the source of what was made or changed in the console. */
+export async function recordDeed(call: Call, db: Db, place: Place, text: string): Promise<Event> {
+  const id = await insertEvent(db, { ...saidBy(call, place.channel, text), kind: "other" }, undefined, CONSOLE_RULE);
+  return toEvent(await db.event.findUniqueOrThrow({ where: { id } }));
+}
 
 /** A level lets someone watch and stop. Instructing Heddle in a Place takes the same trust as saying it there. */
 export async function requireTrust({ services, caller }: Call, place: Place): Promise<Trust> {

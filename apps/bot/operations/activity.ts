@@ -2,11 +2,13 @@ import { z } from "zod";
 import { EventKind, Outcome } from "../../../core/database/generated/enums.ts";
 import { factsOf, toEvent } from "../../../core/events/events.ts";
 import { findReceipts, receiptOf } from "../../../core/receipts/receipts.ts";
+import { RESULT_LABELS } from "../../../core/receipts/results.ts";
 import { inAudiences, inPlaces } from "../../../workers/feature/caller.ts";
 import { byId, filter, words } from "../../../workers/feature/input.ts";
 import { query, type StoreCall } from "../../../workers/feature/operation.ts";
 import { readableEvents, showEffects, showEvents } from "../../../workers/operations/events.ts";
-import { PAGE_SIZE, pageBy, seqCursor } from "../../../workers/operations/paging.ts";
+import { findEvents, narrowedBy, narrowing } from "../../../workers/operations/narrowing.ts";
+import { seqCursor } from "../../../workers/operations/paging.ts";
 import { choosePlaces, placeFilters, WITH_PLACE } from "../../../workers/operations/places.ts";
 import { found, reading, resultSchema } from "../../../workers/operations/reading.ts";
 import { CHANNELS } from "../channels/index.ts";
@@ -16,7 +18,7 @@ import { readTimeline } from "./sessions/timeline.ts";
 
 const HANDLED = Object.values(Outcome).filter((outcome) => outcome !== "ignore");
 
-const listInput = z.object({
+const listInput = narrowing.extend({
   ...placeFilters,
   outcome: filter(z.enum([...Object.values(Outcome), "handled"])),
   kind: filter(z.enum(EventKind)),
@@ -47,16 +49,10 @@ export const activity = {
       outcome: outcome === "handled" ? { in: HANDLED } : outcome,
       kind,
       actorKind: { not: "self" as const },
-      seq: { lt: before },
     };
-    const events = await call.services.store.db.event.findMany({
-      where,
-      orderBy: { seq: "desc" },
-      take: PAGE_SIZE + 1,
-    });
-    const { rows, next } = pageBy(events, ({ seq }) => String(seq));
+    const { rows, next } = await findEvents(call, await narrowedBy(call, chosen), where, before);
     const explained = link ? await explainLink(call, link) : undefined;
-    return { events: await showEvents(call, rows, 200), next, places, explained };
+    return { events: await showEvents(call, rows, 200), next, places, explained, results: RESULT_LABELS };
   }),
 
   get: reading(byId.extend({ step: words }), async (call, { id, step }) => {

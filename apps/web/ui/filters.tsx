@@ -2,11 +2,11 @@
 
 import { Anchor, Button, Group, NativeSelect, Text, TextInput } from "@mantine/core";
 import { usePathname, useRouter, useSearchParams } from "next/navigation";
-import type { ComponentProps } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import type { Cut } from "../../../workers/operations/paging.ts";
 import { Empty } from "./empty.tsx";
 import { type Options, optionsOf, sending } from "./form.ts";
-import { Link, LinkButton } from "./link.tsx";
+import { Link, LinkButton, TextLink } from "./link.tsx";
 
 type Field = {
   name: string;
@@ -15,6 +15,8 @@ type Field = {
   options?: Options;
   all?: string;
   placeholder?: string;
+  /** Takes a day, or a word or two. */
+  size?: "date" | "short";
 };
 
 /** The address of this page with some parameters changed. An empty one is dropped. */
@@ -35,13 +37,17 @@ export function Filters({ fields: given }: { fields: Field[] }) {
   const cleared = Object.fromEntries(fields.map(({ name }) => [name, ""]));
 
   function apply(form: HTMLFormElement) {
-    router.push(address({ ...(Object.fromEntries(new FormData(form)) as Record<string, string>), before: "" }));
+    const chosen = Object.fromEntries(new FormData(form)) as Record<string, string>;
+    // A day is the reader's, as the times on the page are.
+    const hasDay = fields.some(({ name, size }) => size === "date" && chosen[name]);
+    const zone = hasDay ? Intl.DateTimeFormat().resolvedOptions().timeZone : "";
+    router.push(address({ ...chosen, zone, before: "" }));
   }
 
   return (
     <form onSubmit={sending(apply)}>
       <Group gap="xs" align="flex-end">
-        {fields.map(({ name, label, options, all = "All", placeholder }) => {
+        {fields.map(({ name, label, options, all = "All", placeholder, size }) => {
           const shared = { name, label, defaultValue: valueOf(name), labelProps: { fz: "xs", c: "dimmed" } };
           const key = `${name}=${valueOf(name)}`;
           return options ? (
@@ -53,6 +59,15 @@ export function Filters({ fields: given }: { fields: Field[] }) {
               data={[{ value: "", label: all }, ...optionsOf(options)]}
               onChange={({ currentTarget }) => currentTarget.form?.requestSubmit()}
             />
+          ) : size ? (
+            <TextInput
+              key={key}
+              {...shared}
+              placeholder={placeholder}
+              type={size === "date" ? "date" : "text"}
+              w={{ xs: 150 }}
+              flex={{ base: "1 1 40%", xs: "none" }}
+            />
           ) : (
             <TextInput key={key} {...shared} placeholder={placeholder} flex="1 1 14rem" maw={420} />
           );
@@ -63,7 +78,7 @@ export function Filters({ fields: given }: { fields: Field[] }) {
           </Button>
         )}
         {fields.some(({ name }) => valueOf(name)) && (
-          <LinkButton href={address({ ...cleared, before: "" })} variant="subtle">
+          <LinkButton href={address({ ...cleared, zone: "", before: "" })} variant="subtle">
             Clear
           </LinkButton>
         )}
@@ -100,9 +115,18 @@ export function More({ cut, which }: { cut?: Cut; which: string }) {
   );
 }
 
+/** A link to this page with some parameters changed, from its first page on. */
+export function Narrower({ to, children }: { to: Record<string, string>; children: ReactNode }) {
+  return <TextLink href={useAddress()({ ...to, before: "" })}>{children}</TextLink>;
+}
+
+type NothingProps = ComponentProps<typeof Empty> & { besides?: string; hasNext?: boolean };
+
 /** An empty list, which is either filtered to nothing or has had nothing yet. The parameter `besides` is no filter. */
-export function Nothing({ besides, ...empty }: ComponentProps<typeof Empty> & { besides?: string }) {
+export function Nothing({ besides, hasNext, ...empty }: NothingProps) {
   const [path, params] = [usePathname(), useSearchParams()];
+  if (hasNext) return <Empty title="Nothing matches so far">The next page searches further back.</Empty>;
+  if (params.get("before")) return <Empty title="There are no more" />;
   if (![...params].some(([name, value]) => value && name !== besides && name !== "more")) return <Empty {...empty} />;
   return (
     <Empty title="Nothing matches" action={<LinkButton href={path}>Show all</LinkButton>}>

@@ -61,7 +61,10 @@ test("an operator adds, moves, begins and closes tasks and ends a Schedule, none
   const card = async () => (await tasks.board()).tasks[0];
   const { id } = await card();
   expect(await card()).toMatchObject({ lane: "low", owner: "github:grace", place: "acme/api" });
-  expect(await outsider.tasks.board({ place: placeId })).toMatchObject({ tasks: [], places: [] });
+  expect(await outsider.tasks.board({ place: placeId })).toMatchObject({
+    tasks: [],
+    places: [{ value: "api:github:mallory" }],
+  });
   await tasks.move({ id, to: "dropped" });
   expect(await card()).toMatchObject({ lane: "closed", state: "dropped" });
   await tasks.move({ id, to: "high" });
@@ -89,7 +92,7 @@ test("an operator adds, moves, begins and closes tasks and ends a Schedule, none
   });
 
   const [schedule] = (await schedules.list()).schedules;
-  expect(schedule.firings).toEqual([expect.stringContaining("at 09:00"), expect.stringContaining("at 09:00")]);
+  expect(schedule.firings).toEqual(Array(3).fill(expect.stringContaining("at 09:00")));
   expect((await outsider.schedules.list({ id: schedule.id })).schedules).toEqual([]);
   await schedules.cancel(schedule);
   expect((await schedules.list()).schedules).toEqual([]);

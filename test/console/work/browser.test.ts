@@ -97,6 +97,6 @@ test("a Memory is found, edited by two people at once, and forgotten", SLOW, asy
 
   await page.getByRole("button", { name: "Forget" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Forget" }).click();
-  await page.getByText("Heddle remembers nothing yet").waitFor();
+  await page.getByText("No Memories yet").waitFor();
   expect(await db.memory.count()).toBe(0);
 });

@@ -5,22 +5,15 @@ import { outside } from "../../../../core/events/exposure.ts";
 import { receive } from "../../../../core/events/intake.ts";
 import { masked } from "../../../../core/events/pasted.ts";
 import { hashOf } from "../../../../core/hash.ts";
-import { apiPlaceId, isToken } from "../../../../core/people/actors.ts";
 import type { Services } from "../../../../core/services.ts";
-import type { IncomingThread, Thread } from "../../../../core/threads/threads.ts";
+import type { Thread } from "../../../../core/threads/threads.ts";
 import { Refusal } from "../../../../policies/refusal.ts";
 import { grammarOf } from "../../../../workers/feature/command.ts";
+import { directPlace } from "../../../../workers/operations/homes.ts";
 
 type Message = { text: string; threadId?: string; author?: string; sentAt?: string; silent: boolean };
 
 type Sender = { actor: string; thread?: Thread; idempotencyKey?: string };
-
-/** A person's Threads are theirs as a DM is. Those of a token that acts as itself are a chat's. */
-function placeOf(actor: string): IncomingThread["place"] {
-  const owner = isToken(actor) ? undefined : actor;
-  const id = apiPlaceId(actor);
-  return { id, channel: "api", name: id, visibility: "restricted", owner, address: {}, asOf: new Date(0) };
-}
 
 /** Resolves once it is stored. The same key and message give the same ids again, and store nothing. */
 export async function receiveMessage({ store, log, redact, features }: Services, message: Message, sender: Sender) {
@@ -33,7 +26,7 @@ export async function receiveMessage({ store, log, redact, features }: Services,
     channel: "api",
     thread: {
       key: thread?.key ?? key,
-      place: placeOf(thread ? (thread.place.owner ?? thread.placeId) : actor),
+      place: directPlace(thread ? (thread.place.owner ?? thread.placeId) : actor),
       kind: "chat",
       ...(thread ? {} : { opening: text, requester: actor }),
       address: {},

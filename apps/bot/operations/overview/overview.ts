@@ -57,6 +57,15 @@ export const overview = {
       isSetUp: hasModels(call.connections.env),
     };
   }),
+  /** What Heddle has to work with, so that an empty page advises only what can be done. */
+  means: reading(z.object({}), async ({ services, connections }) => {
+    const channels = [...services.channels.values()].filter(({ isInternal }) => !isInternal);
+    return {
+      model: hasModels(connections.env),
+      channel: channels.length > 0,
+      forge: channels.some(({ forge }) => forge),
+    };
+  }),
   health: query(
     {
       api: {

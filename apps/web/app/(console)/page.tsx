@@ -4,6 +4,7 @@ import { Charts } from "@/features/overview/charts.tsx";
 import { Health } from "@/features/overview/health.tsx";
 import { Needs } from "@/features/overview/needs.tsx";
 import { SessionItems } from "@/features/sessions/summary.tsx";
+import { Advice } from "@/features/work/advice.tsx";
 import { Words } from "@/features/work/words.tsx";
 import { visit } from "@/server/visit.ts";
 import { Empty, LinkButton, Live, Page, Section, TalkButton, TextLink, Time } from "@/ui/index.ts";
@@ -34,7 +35,10 @@ export default async function Overview() {
           title={`No work in the last ${charts.days.length} days`}
           action={isAdmin && <LinkButton href="/setup">Open the setup guide</LinkButton>}
         >
-          Mention Heddle in an issue or a chat, or talk to it here. Its work, reply time and spend are then charted.
+          <Advice>
+            Talk to Heddle here, or in a repository or chat that it is in. Its work, reply time and spend are then
+            charted.
+          </Advice>
         </Empty>
       )}
       <SimpleGrid cols={{ base: 1, md: health ? 2 : 1 }}>

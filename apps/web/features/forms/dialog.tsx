@@ -9,7 +9,10 @@ import { type Field, listOf, numberIn, settled, type Values, valueAt, withValue 
 export type Sent = { ok: true } | { ok: false; message: string };
 
 export type FormProps = {
-  fields: Field[];
+  /** They may depend on what has been chosen so far. */
+  fields: Field[] | ((values: Values) => Field[]);
+  /** Shows what the values come to. */
+  below?: (values: Values) => ReactNode;
   initial?: Values;
   intro?: ReactNode;
   submit?: string;
@@ -18,12 +21,14 @@ export type FormProps = {
 
 /** A field that was not touched follows `initial`, and so keeps what others save meanwhile. A refusal keeps what was typed. */
 export function Form(props: FormProps & { onClose: () => void }) {
-  const { fields, initial = {}, intro, submit = "Save", onSubmit, onClose } = props;
+  const { fields: given, below, initial = {}, intro, submit = "Save", onSubmit, onClose } = props;
   const [began] = useState(initial);
   const [typed, setTyped] = useState<Values>({});
   const [refusal, setRefusal] = useState<string>();
   const [isBusy, setBusy] = useState(false);
 
+  const values = { ...initial, ...typed };
+  const fields = typeof given === "function" ? given(values) : given;
   const touched = fields.filter(({ key }) => key in typed);
   const shown = (values: Values, { key }: Field) => listOf(valueAt(values, key)).join(", ") || "nothing";
   const overtaken = isBusy ? [] : touched.filter((each) => shown(initial, each) !== shown(began, each));
@@ -54,6 +59,7 @@ export function Form(props: FormProps & { onClose: () => void }) {
             />
           ))}
         </FieldRows>
+        {below?.(values)}
         {overtaken.map((each) => (
           <Alert key={each.key} color="yellow" title={`${each.label} has since been saved as`}>
             {shown(initial, each)}

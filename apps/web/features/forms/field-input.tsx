@@ -47,7 +47,9 @@ function Control({ field, value, error, onChange, onBlur }: Props) {
     case "select":
       return <NativeSelect {...text} data={placeholder ? [{ value: "", label: placeholder }, ...options] : options} />;
     case "text":
-      return <TextInput {...text} placeholder={placeholder} />;
+    case "date":
+    case "time":
+      return <TextInput {...text} type={kind} placeholder={placeholder} />;
     case "long":
       return <Textarea {...text} placeholder={placeholder} autosize minRows={2} maxRows={12} />;
     case "list":

@@ -8,7 +8,7 @@ export type Field = {
   key: string;
   label: string;
   /** `some` is a list that the policy writes as a bare value when it has only one. */
-  kind: NumberKind | "switch" | "text" | "long" | "select" | "list" | "some";
+  kind: NumberKind | "switch" | "text" | "long" | "date" | "time" | "select" | "list" | "some";
   help?: string;
   /** What a select offers, or a list suggests. */
   options?: Options;
@@ -33,6 +33,8 @@ export const field = {
   decimal: ofKind("decimal"),
   text: ofKind("text"),
   long: ofKind("long"),
+  date: ofKind("date"),
+  time: ofKind("time"),
   select: ofKind("select"),
   list: ofKind("list"),
   some: ofKind("some"),

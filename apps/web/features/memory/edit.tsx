@@ -9,6 +9,11 @@ import type { Memory } from "./summary.tsx";
 
 const IMPORTANCE = ["1: trivial", "2", "3", "4", "5: vital"].map((label, index) => ({ value: `${index + 1}`, label }));
 
+export const FILING = [
+  field.text("topic", "Topic", { half: true, none: "" }),
+  field.select("importance", "Importance", { options: IMPORTANCE, half: true }),
+];
+
 const RULE = { help: "Heddle follows these exact words, as your instruction.", required: true };
 
 function EditForm({ memory, close }: { memory: Memory; close: () => void }) {
@@ -19,8 +24,7 @@ function EditForm({ memory, close }: { memory: Memory; close: () => void }) {
     <Form
       fields={[
         kind === "rule" ? field.long("text", "Rule", RULE) : field.long("text", "Text", { required: true }),
-        field.text("topic", "Topic", { half: true, none: "" }),
-        field.select("importance", "Importance", { options: IMPORTANCE, half: true }),
+        ...FILING,
       ]}
       initial={{ text: quote ?? text, topic, importance }}
       onSubmit={(values) => overBase((id) => run({ ...values, id } as Input<"memory.edit">))}

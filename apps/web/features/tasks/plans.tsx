@@ -1,4 +1,5 @@
 import { Group, Progress, Text } from "@mantine/core";
+import { Advice } from "@/features/work/advice.tsx";
 import type { Data } from "@/server/types.ts";
 import { ActionButton, Empty, IdLink, More, Section, StateBadge, Time } from "@/ui/index.ts";
 
@@ -6,7 +7,7 @@ export function Plans({ plans, openCut, closedCut, maySteer }: Data<"tasks.plans
   if (plans.length === 0)
     return (
       <Empty title="There are no plans">
-        Ask Heddle to plan a larger piece of work, and follow its tasks here, in order.
+        <Advice>Ask Heddle to plan a larger piece of work, and follow its tasks here, in order.</Advice>
       </Empty>
     );
   const sections = plans.map(({ id, title, state, autonomy, requester, createdAt, thread, tasks }) => {

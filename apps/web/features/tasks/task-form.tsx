@@ -33,7 +33,7 @@ export function AddTask({ places, place }: { places: Data<"tasks.board">["places
       title="Add a task"
       submit="Add"
       fields={[...TASK_FIELDS, where]}
-      initial={{ priority: "normal", placeId: place }}
+      initial={{ priority: "normal", placeId: places.length === 1 ? places[0]?.value : place }}
       onSubmit={(values) => run(values as Input<"tasks.add">)}
     />
   );

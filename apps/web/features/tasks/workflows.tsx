@@ -1,4 +1,5 @@
 import { Group, Paper, Text } from "@mantine/core";
+import { Advice } from "@/features/work/advice.tsx";
 import type { Data } from "@/server/types.ts";
 import { Caption, Code, DataTable, Empty, Facts, IdLink, More, Section, StateBadge, Time } from "@/ui/index.ts";
 
@@ -42,7 +43,9 @@ export function Workflows({ runs, cut, workflows, attempts }: Data<"workflows.bo
   return (
     <>
       {runs.length === 0 && (
-        <Empty title="No workflow has run yet">Ask Heddle to run one of those below, and watch its stages here.</Empty>
+        <Empty title="No workflow has run yet">
+          <Advice>Ask Heddle to run one of those below, and watch its stages here.</Advice>
+        </Empty>
       )}
       {runs.map(({ id, workflow, state, brief, thread, createdAt, stages }) => (
         <Section

@@ -1,6 +1,8 @@
 import { Text } from "@mantine/core";
 import { EventResult, EventSummary, KINDS, Reason } from "@/features/activity/event.tsx";
 import { Explain } from "@/features/activity/explain.tsx";
+import { narrowingFields } from "@/features/search/fields.ts";
+import { Advice } from "@/features/work/advice.tsx";
 import { channelField, placeField } from "@/features/work/places.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
@@ -18,13 +20,15 @@ const OUTCOMES = {
 
 export default async function Activity({ searchParams }: PageProps) {
   const [heddle, params] = await Promise.all([visit(), searchParams]);
-  const { events, next, places, explained } = await heddle.activity.list(params);
+  const { events, next, places, explained, results } = await heddle.activity.list(params);
   return (
     <Page title="Activity" description="All that Heddle hears, as it happens, and what it made of it.">
       <Live />
       <Explain link={params.link?.toString()} explained={explained} isViewer={heddle.visitor.level === "viewer"} />
       <Filters
         fields={[
+          { name: "q", label: "Words" },
+          ...narrowingFields(results),
           { name: "outcome", label: "Decision", options: OUTCOMES },
           { name: "kind", label: "Kind", options: KINDS },
           channelField(places),
@@ -52,8 +56,10 @@ export default async function Activity({ searchParams }: PageProps) {
           { title: "Result", fit: true, render: (event) => <EventResult event={event} /> },
         ]}
         empty={
-          <Nothing besides="link" title="Heddle has heard nothing yet" action={<TalkButton />}>
-            Mention it on GitHub or in a chat, and the Event will appear here within a second or two.
+          <Nothing besides="link" hasNext={next !== null} title="No Events yet" action={<TalkButton />}>
+            <Advice needs={["channel"]}>
+              Mention Heddle in a repository or chat that it is in, and the Event will appear here.
+            </Advice>
           </Nothing>
         }
       />

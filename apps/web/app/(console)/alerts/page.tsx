@@ -40,7 +40,8 @@ export default async function Alerts({ searchParams }: PageProps) {
         ]}
         empty={
           <Empty title={state ? `No Alert is ${String(state)}` : "Nothing needs attention"}>
-            When something fails or stalls, it shows here with its evidence, and admins are told in their DMs.
+            When something fails or stalls, it shows here with its evidence. Admins who have a DM with Heddle are told
+            there too.
           </Empty>
         }
       />

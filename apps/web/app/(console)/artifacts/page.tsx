@@ -1,3 +1,4 @@
+import { Advice } from "@/features/work/advice.tsx";
 import { placeField, ThreadLink } from "@/features/work/places.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
@@ -32,7 +33,7 @@ export default async function Artifacts({ searchParams }: PageProps) {
         ]}
         empty={
           <Nothing title="No Artifacts yet">
-            Ask Heddle why a CI run failed. A long log that it reads will be kept here.
+            <Advice>When a Session reads something too long for its context, such as a CI log, it is kept here.</Advice>
           </Nothing>
         }
       />

@@ -47,7 +47,7 @@ export default async function Bulletins({ searchParams }: PageProps) {
       ))}
       {bulletins.length === 0 && (
         <Empty title="There is no Bulletin yet">
-          Heddle writes one after each day with any work in it, and sends it to the admins too.
+          Heddle writes one after each day with any work in it, and sends it to those admins who have a DM with it.
         </Empty>
       )}
       <Pager next={next} />

@@ -1,5 +1,6 @@
 import { Box } from "@mantine/core";
 import { Fates, thumbs } from "@/features/findings/fates.tsx";
+import { Advice } from "@/features/work/advice.tsx";
 import { placeField, ThreadLink } from "@/features/work/places.tsx";
 import { Words } from "@/features/work/words.tsx";
 import type { PageProps } from "@/server/types.ts";
@@ -79,7 +80,7 @@ export default async function Findings({ searchParams }: PageProps) {
         ]}
         empty={
           <Nothing title="No findings yet">
-            Open a pull request, or mention Heddle on one with the word “review”.
+            <Advice needs={["model", "forge"]}>Mention Heddle on a pull request with the word “review”.</Advice>
           </Nothing>
         }
       />

@@ -1,29 +1,22 @@
-import { Box, Text } from "@mantine/core";
-import type { Data, PageProps } from "@/server/types.ts";
+import { Box, Flex, Text } from "@mantine/core";
+import { AddSchedule, EditSchedule } from "@/features/schedules/form.tsx";
+import { KINDS, type Schedule } from "@/features/schedules/kinds.ts";
+import { Advice } from "@/features/work/advice.tsx";
+import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
 import {
   ActionButton,
   Caption,
   DataTable,
-  Empty,
   Filters,
   IdLink,
   LinkButton,
   Live,
+  Nothing,
   Page,
   Pager,
   Time,
 } from "@/ui/index.ts";
-
-type Schedule = Data<"schedules.list">["schedules"][number];
-
-const KINDS = {
-  reminder: "Reminder",
-  task: "Task",
-  digest: "Daily digest",
-  weekly_report: "Weekly report",
-  suggestions: "Suggestions",
-};
 
 const what = ({ kind, text, thread, creator }: Schedule) => (
   <>
@@ -36,9 +29,10 @@ const what = ({ kind, text, thread, creator }: Schedule) => (
 
 const when = ({ cron, repeats, firings, timeZone, nextAt }: Schedule) => (
   <>
-    <Text>
-      {firings.join(", then ") || (nextAt ? "No meeting is to come" : cron || repeats ? "It repeated" : "Once")}
-    </Text>
+    {firings.map((firing) => (
+      <Text key={firing}>{firing}</Text>
+    ))}
+    {firings.length === 0 && <Text>{nextAt ? "No meeting is to come" : "It has ended"}</Text>}
     <Caption>
       {cron ? (
         <>
@@ -56,18 +50,28 @@ const when = ({ cron, repeats, firings, timeZone, nextAt }: Schedule) => (
 
 export default async function Schedules({ searchParams }: PageProps) {
   const heddle = await visit();
-  const { schedules, next, id, isFiltered } = await heddle.schedules.list(await searchParams);
-  const cancel = ({ id, nextAt }: Schedule) =>
-    nextAt && (
-      <ActionButton action="schedules.cancel" input={{ id }} size="xs" confirm="It will not fire again.">
-        End it
-      </ActionButton>
+  const { schedules, next, id } = await heddle.schedules.list(await searchParams);
+  const { level, isAdmin } = heddle.visitor;
+  const places = level === "viewer" ? undefined : await heddle.schedules.places();
+  const controls = (schedule: Schedule) =>
+    schedule.nextAt && (
+      <Flex gap="xs" direction={{ base: "column", sm: "row" }} justify="flex-end">
+        {(schedule.isOwn || isAdmin) && <EditSchedule schedule={schedule} />}
+        <ActionButton
+          action="schedules.cancel"
+          input={{ id: schedule.id }}
+          size="xs"
+          confirm={`It will not fire again${schedule.isOwn ? "" : `, and ${schedule.creator} will be told`}.`}
+        >
+          End it
+        </ActionButton>
+      </Flex>
     );
   return (
     <Page
       title="Schedules"
       description="Reminders, tasks and reports, each run with the rights of whoever asked for it."
-      actions={id && <LinkButton href="/schedules">Show all</LinkButton>}
+      actions={id ? <LinkButton href="/schedules">Show all</LinkButton> : places && <AddSchedule places={places} />}
     >
       <Live />
       {!id && (
@@ -86,7 +90,7 @@ export default async function Schedules({ searchParams }: PageProps) {
             render: (schedule) => (
               <>
                 {what(schedule)}
-                <Box hiddenFrom="sm" mt={4}>
+                <Box hiddenFrom="sm" mt="xs">
                   {when(schedule)}
                 </Box>
               </>
@@ -96,15 +100,16 @@ export default async function Schedules({ searchParams }: PageProps) {
           {
             title: "Next",
             fit: true,
+            wide: true,
             render: ({ nextAt, firings }) => (nextAt ? firings.length > 0 && <Time at={nextAt} /> : "Ended"),
           },
-          ...(heddle.visitor.level === "viewer" ? [] : [{ title: "", fit: true, render: cancel }]),
+          ...(places ? [{ title: "", fit: true, render: controls }] : []),
         ]}
         empty={
-          <Empty title={isFiltered ? "No Schedule matches" : "Nothing is scheduled"}>
-            To make one, ask Heddle where it is to post: “every weekday at 9, list the pull requests that wait for
-            review”.
-          </Empty>
+          <Nothing title="Nothing is scheduled">
+            {places && "Add a Schedule here. "}
+            <Advice>You can ask Heddle, where it is to post: “every weekday at 9, remind us of the stand-up”.</Advice>
+          </Nothing>
         }
       />
       <Pager next={next} />

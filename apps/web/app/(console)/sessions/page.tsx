@@ -1,4 +1,5 @@
 import { Brief, SessionState } from "@/features/sessions/summary.tsx";
+import { Advice } from "@/features/work/advice.tsx";
 import { channelField, placeField, ThreadLink } from "@/features/work/places.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
@@ -43,7 +44,7 @@ export default async function Sessions({ searchParams }: PageProps) {
         ]}
         empty={
           <Nothing title="No Sessions yet" action={<TalkButton />}>
-            Ask Heddle to look into something, or open a pull request for it to review.
+            <Advice>Ask Heddle to look into something. What takes more than a quick answer becomes a Session.</Advice>
           </Nothing>
         }
       />

@@ -3,9 +3,10 @@ import { Board } from "@/features/tasks/board.tsx";
 import { Plans } from "@/features/tasks/plans.tsx";
 import { AddTask } from "@/features/tasks/task-form.tsx";
 import { Workflows } from "@/features/tasks/workflows.tsx";
+import { Advice } from "@/features/work/advice.tsx";
 import type { Data, PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { Empty, Filters, LinkButton, Live, More, Page } from "@/ui/index.ts";
+import { Filters, LinkButton, Live, More, Nothing, Page } from "@/ui/index.ts";
 
 const VIEWS = { board: "Board", plans: "Plans", workflows: "Workflows" };
 
@@ -20,23 +21,22 @@ function Tasks({
 }: Data<"tasks.board"> & { maySteer: boolean }) {
   return (
     <>
-      {places.length > 0 && (
-        <Group justify="space-between" align="flex-end">
-          {id ? (
-            <LinkButton href="/tasks">Show all</LinkButton>
-          ) : (
-            <Filters fields={[{ name: "place", label: "Repository or chat", options: places }]} />
-          )}
-          {maySteer && <AddTask {...{ places, place }} />}
-        </Group>
-      )}
+      <Group justify="space-between" align="flex-end">
+        {id ? (
+          <LinkButton href="/tasks">Show all</LinkButton>
+        ) : (
+          <Filters fields={[{ name: "place", label: "Repository or chat", options: places }]} />
+        )}
+        {maySteer && <AddTask {...{ places, place }} />}
+      </Group>
       <More cut={openCut} which="most pressing open tasks" />
       {tasks.length > 0 ? (
         <Board {...{ tasks, closedCut, maySteer }} />
       ) : (
-        <Empty title="There are no tasks">
-          Ask Heddle to keep a to-do. It also notes those that come up in conversations.
-        </Empty>
+        <Nothing besides="view" title="There are no tasks">
+          {maySteer && "Add one here. "}
+          <Advice>You can ask Heddle to keep a to-do.</Advice>
+        </Nothing>
       )}
     </>
   );

@@ -1,6 +1,7 @@
 import { Group, Text } from "@mantine/core";
 import { wordsOf } from "@/features/activity/event.tsx";
 import { Talk } from "@/features/threads/talk.tsx";
+import { Advice } from "@/features/work/advice.tsx";
 import { channelField, PlaceName, placeField } from "@/features/work/places.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
@@ -64,7 +65,11 @@ export default async function Threads({ searchParams }: PageProps) {
           },
           { title: "When", fit: true, render: ({ latest, createdAt }) => <Time at={latest?.sentAt ?? createdAt} /> },
         ]}
-        empty={<Nothing title="No Threads yet">Say something above, or mention Heddle in an issue or a chat.</Nothing>}
+        empty={
+          <Nothing title="No Threads yet">
+            <Advice>Say something above, or mention Heddle in a repository or chat that it is in.</Advice>
+          </Nothing>
+        }
       />
       <Pager next={next} />
     </Page>

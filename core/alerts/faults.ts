@@ -15,6 +15,10 @@ export type Fault = {
 export type Action = { at: string; text: string };
 
 const MAX_ACTIONS = 20;
+const MAX_EVIDENCE = 20;
+
+/** Stands between the evidence of an open Alert's repeats. The latest comes first. */
+const EARLIER = "\n\nEarlier:\n";
 
 /** Opens the fault's Alert, or brings it up to date. `isNews` says that it was not open before. */
 export async function recordFault(sql: Sql, { key, title, evidence, done, checked = false }: Fault) {
@@ -23,7 +27,10 @@ export async function recordFault(sql: Sql, { key, title, evidence, done, checke
     INSERT INTO "Alert" AS old (id, key, title, evidence, checked, actions)
     VALUES (${createId("alert")}, ${key}, ${title}, ${evidence}, ${checked}, ${JSON.stringify(actions)}::jsonb)
     ON CONFLICT (key) DO UPDATE SET
-      title = excluded.title, evidence = excluded.evidence, "updatedAt" = now(), "closedAt" = NULL,
+      title = excluded.title, "updatedAt" = now(), "closedAt" = NULL,
+      evidence = CASE WHEN excluded.checked OR old.state = 'closed' THEN excluded.evidence ELSE array_to_string(
+        (excluded.evidence || array_remove(string_to_array(old.evidence, ${EARLIER}), excluded.evidence))[:${MAX_EVIDENCE}::int],
+        ${EARLIER}) END,
       checked = excluded.checked OR (old.checked AND old.state <> 'closed'),
       count = old.count + (old.state = 'closed' OR NOT excluded.checked)::int,
       actions = CASE

@@ -8,6 +8,8 @@ import { placeChoices } from "../../workers/operations/homes.ts";
 import {
   cursor,
   cursorAt,
+  firstRows,
+  more,
   newestFirst,
   next,
   pageArgs,
@@ -100,7 +102,7 @@ export const memoryOperations = {
   }),
 
   /** The latest version that the caller may read, whichever is named. Versions can differ in Audience. */
-  get: reading(byId, async (call, { id }) => {
+  get: reading(byId.extend({ more }), async (call, { id, more }) => {
     const { services, caller } = call;
     const { db } = services.store;
     await findMemory(call, id);
@@ -114,7 +116,7 @@ export const memoryOperations = {
     const OR = [{ id: { in: links } }, { links: { hasSome: ids }, supersededBy: null }];
     const [events, linked, threads] = await Promise.all([
       db.event.findMany({ where: { id: { in: sources }, ...readableEvents(caller) }, orderBy: { seq: "asc" } }),
-      db.memory.findMany({ where: { OR, id: { notIn: ids }, ...inAudiences(caller) }, take: 50 }),
+      firstRows(50, more, (take) => db.memory.findMany({ where: { OR, id: { notIn: ids }, ...inAudiences(caller) }, orderBy: [{ validFrom: "desc" }, { id: "desc" }], take })),
       threadsById(call, [{ threadId }]),
     ]);
     return {
@@ -122,7 +124,8 @@ export const memoryOperations = {
       history,
       thread: threads.get(threadId),
       sources: await showEvents(call, events, 600),
-      linked: await showMemories(call, linked),
+      linked: await showMemories(call, linked.rows),
+      linkedCut: linked.cut,
       mayChange: caller.level !== "viewer",
     };
   }),

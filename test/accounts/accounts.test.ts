@@ -9,6 +9,8 @@ import { eventually } from "../support/heddle.ts";
 import { HEDDLE } from "../support/slack/index.ts";
 import { GRACE } from "../support/telegram/chat.ts";
 
+await ensureBuild();
+
 test("a stranger gets one code and no model call, until an admin lets them in", async () => {
   const { telegram, slack, model, db, services, settled } = await startEverywhere();
   const [grace, ada] = [telegram.dm(GRACE), telegram.dm()];
@@ -59,7 +61,6 @@ test("a stranger gets one code and no model call, until an admin lets them in", 
 
 test("heddle pair makes its link's first opener an admin, and accepts, lists and revokes", async () => {
   const { telegram, db, env, settled } = await startEverywhere({}, { HEDDLE_ADMINS: "" });
-  await ensureBuild();
   const heddle = commandOf(env);
   async function pair(...args) {
     const { code, out, err } = await heddle(["pair", ...args]);

@@ -8,6 +8,8 @@ import { delegating, eventually, gate, until } from "../support/heddle.ts";
 import { http, tool } from "../support/model.ts";
 import { startProduct } from "../support/product.ts";
 
+await ensureBuild();
+
 const SMALL_ANSWERS = { HEDDLE_FAST_MAX_OUTPUT_TOKENS: "300", HEDDLE_STRONG_MAX_OUTPUT_TOKENS: "300" };
 
 /** An answer that states its own usage. */
@@ -27,7 +29,6 @@ test("50 Sessions racing on two processes stay under one budget", { timeout: 180
   for (let index = 0; index < 50; index++) await github.repo().issue();
   await stop();
 
-  await ensureBuild();
   const products = [1, 2].map((key) =>
     startProduct({ ...env, HEDDLE_HOME: `${env.HEDDLE_HOME}/${key}`, OPENAI_API_KEY: `process-${key}` }),
   );

@@ -14,6 +14,8 @@ import { delegating, eventually, gate, startHeddle, startServer } from "../suppo
 import { createFolder } from "../support/product.ts";
 import { createDatabase, query } from "../support/servers.ts";
 
+await ensureBuild();
+
 const EMPTY = "TEMPLATE template0";
 const AWKWARD = `a\tb\r\n\\.\n\\N \u2028 '"${"🧵é".repeat(40_000)}`;
 
@@ -258,7 +260,6 @@ test("whatever is refused changes nothing", async () => {
 test("the commands carry data into a private database that is stopped, and out again", {
   timeout: 180_000,
 }, async () => {
-  await ensureBuild();
   const { file } = await save(await small("carried"));
   const home = join(createFolder(), "home");
   const heddle = commandOf({ HEDDLE_HOME: home, PATH: process.env.PATH });

@@ -11,6 +11,8 @@ import { signalAll, startProduct } from "../support/product.ts";
 import { HEDDLE } from "../support/slack/index.ts";
 import { asAdmin, event, feedOf, inMinutes, KEY, startFeed } from "./feed.ts";
 
+await ensureBuild();
+
 const ADAS = { name: "ada", readers: "person", person: "slack:U0ADA" };
 const TEAMS = { name: "team", readers: "team" };
 
@@ -146,7 +148,6 @@ test("briefs once before each meeting, across processes, and follows one that is
 test("a brief that a kill cuts short arrives once, and what was cancelled meanwhile never does", {
   timeout: 120_000,
 }, async () => {
-  await ensureBuild();
   const { model, dm, ask, feed, db, env, stop, idle } = await withCalendar(ADAS, []);
   model.script = scheduling();
   expect(await ask(dm, "brief me before each meeting")).toContain("It has none to come yet.");

@@ -13,6 +13,8 @@ import { eventually, startHeddle, startServer } from "../support/heddle.ts";
 import { isolated } from "../support/product.ts";
 import { startTelegram } from "../support/telegram/index.ts";
 
+await ensureBuild();
+
 const STORED = { OPENAI_BASE_URL: "http://stored/v1", OPENAI_API_KEY: "stored", HEDDLE_STRONG_MODEL: "stored" };
 
 test.each([
@@ -41,7 +43,7 @@ test("polling is offered first where the address is not public", () => {
 });
 
 test("commands see stored settings, and one that has gone bad stops no start", { timeout: 180_000 }, async () => {
-  const [telegram] = await Promise.all([startTelegram(), ensureBuild()]);
+  const telegram = await startTelegram();
   const { env, db, services, url } = await startHeddle({ TELEGRAM_API_URL: telegram.url });
   const secret = ensureSecret({ home: env.HEDDLE_HOME });
   const store = (TELEGRAM_BOT_TOKEN, base) =>

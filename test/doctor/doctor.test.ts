@@ -17,6 +17,8 @@ import { startSlack } from "../support/slack/index.ts";
 import { startTelegram } from "../support/telegram/index.ts";
 import { doctor } from "./setup.ts";
 
+await ensureBuild();
+
 const PUBLIC = { HEDDLE_PUBLIC_URL: "https://heddle.example.com" };
 const ALWAYS = { times: Infinity };
 
@@ -242,7 +244,6 @@ test("Redis is asked how it evicts", async () => {
 });
 
 test("the command's exit code follows its findings", { timeout: 180_000 }, async () => {
-  await ensureBuild();
   const run = (args, env?) => {
     const heddle = commandOf({ HEDDLE_HOME: join(createFolder(), "home"), PATH: process.env.PATH, ...env });
     writeFileSync(join(heddle.cwd, ".env"), "LOG_LEVEL=info\nHEDDLE_ADMIN=github:ada\n", { mode: 0o600 });

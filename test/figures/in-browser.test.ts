@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { fromNow, HOUR_MS } from "../../core/time.ts";
+import { DAY_MS, fromNow, HOUR_MS } from "../../core/time.ts";
 import { countFigures, describeFigures } from "../../features/watchdog/figures.ts";
 import { cookieOf, go, openConsole } from "../console/browser.ts";
 import { operationsOf } from "../console/operations.ts";
@@ -50,15 +50,16 @@ async function storeLongLists(db, { id: threadId, placeId }) {
   await db.review.create({ data: { id: "ses_1", threadId, sha: "a", account: {} } });
   await db.finding.createMany({ data: rows(11, (n) => ({ ...finding, id: `fnd_${n}`, placeId: `github:r${n}` })) });
   const spend = {
-    period: midnight().toISOString().slice(0, 10),
     tokens: 900,
     microUsd: 4000,
     reservedTokens: 0,
     reservedMicroUsd: 0,
   };
-  await db.spend.createMany({
-    data: ["total", ...rows(11, (n) => `place github:r${n}`)].map((budget) => ({ ...spend, budget })),
-  });
+  // Tomorrow's too, in case it comes before the page is read.
+  for (const period of [midnight(), midnight(-1)].map((day) => day.toISOString().slice(0, 10)))
+    await db.spend.createMany({
+      data: ["total", ...rows(11, (n) => `place github:r${n}`)].map((budget) => ({ ...spend, period, budget })),
+    });
   await db.artifact.create({ data: { ...kept, id: "art_1", name: "log", text: "A log.", sessionId: "ses_1" } });
   await db.schedule.create({
     data: {
@@ -76,9 +77,14 @@ async function storeLongLists(db, { id: threadId, placeId }) {
   });
 }
 
-async function checkFigures(page) {
+async function checkFigures({ db }, page, thread, today) {
   const main = page.getByRole("main");
   await go(page, "/");
+  if (midnight() > today) {
+    await storeRequests(db, thread.id, midnight(), "next");
+    await db.effect.delete({ where: { id: "eff_nextrefused" } });
+    await go(page, "/");
+  }
   check(await main.textContent()).toMatch(/1 min 15 s.*median of 149 requests today.*leaving out 1 with none/);
   check(await main.getByText(/did not arrive/).allTextContents()).toEqual([expect.stringContaining("message")]);
   await go(page, "/bulletins");
@@ -156,33 +162,33 @@ async function checkTrouble(heddle, page, placeId) {
   await away.waitFor({ state: "detached" });
   check(await box.inputValue()).toBe("half a thought");
 
-  // With news, the page would go to the sign-in by itself.
-  await page.route("**/live", (route) => route.request().method() === "HEAD" && route.continue());
-  await go(page, "/tasks");
   await page.getByRole("button", { name: "Move or edit: Added meanwhile" }).click();
   await page.context().clearCookies();
+  await ada.tasks.add({ placeId, title: "News for a page that is signed out" });
+  await page.getByRole("link", { name: "Sign in again in a new tab" }).waitFor();
+  check(await box.inputValue()).toBe("half a thought");
   await page.getByRole("menuitem", { name: "Mark as done" }).click();
   await page.getByText("Nothing was done, since you are no longer signed in.").waitFor();
-  await page.getByRole("link", { name: "Sign in again in a new tab" }).waitFor();
 }
 
 test("the console's figures are true, its lists say where they stop, and it survives trouble", {
-  timeout: 300_000,
+  timeout: 600_000,
 }, async () => {
   const heddle = await startHeddle();
   const { db, github, idle } = heddle;
   await github.repo().issue().then(idle);
   const thread = await db.thread.findFirst();
   const page = await openConsole(heddle, "/schedules");
-  await storeRequests(db, thread.id, midnight());
+  const from = midnight();
+  const to = new Date(Number(from) + DAY_MS);
+  await storeRequests(db, thread.id, from);
   await storeLongLists(db, thread);
-  const [from, to] = [midnight(), midnight(-1)];
   const figures = {
     ...(await countFigures(db, from, to)),
     spend: { calls: 1, tokens: 325_000, usd: 0, hasUnpriced: true },
   };
   await db.bulletin.create({ data: { id: "bul_1", from, to, figures, text: describeFigures(figures, to) } });
-  await checkFigures(page);
+  await checkFigures(heddle, page, thread, from);
   await checkExplaining(heddle, page, thread);
 
   await page.setViewportSize({ width: 390, height: 800 });

@@ -8,6 +8,8 @@ import { listen, listenRaw } from "../support/listen.ts";
 import { tool } from "../support/model.ts";
 import { startWiki } from "./wiki.ts";
 
+await ensureBuild();
+
 const READ = { mcp: { wiki: { read: "*" } } };
 
 async function start(options?, settings?) {
@@ -298,7 +300,6 @@ test("the API and the command line add, list and remove servers", async () => {
   expect(await api("PUT /mcp/servers/run", { url: wiki.url, command: "sh" })).toMatchObject({ status: 400 });
   expect(await api("PUT /mcp/servers/docs", { url: wiki.url, signIn: "oauth" })).toMatchObject({ needsSignIn: true });
   expect((await api("GET /openapi.json")).paths["/mcp/servers/{name}"].put.summary).toContain("MCP");
-  await ensureBuild();
   const added = await heddle(`mcp add wiki ${wiki.url} --header Authorization`, "a-token-of-the-wiki\n");
   expect(added).toMatchObject({ code: 0, out: "wiki is saved.\n" });
   expect(await api("POST /mcp/servers/wiki/connect")).toMatchObject({ state: "connected" });

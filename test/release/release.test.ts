@@ -22,6 +22,8 @@ import { createDatabase } from "../support/servers.ts";
 import { missingFrom, printedFields, surfaceOf } from "./surface.ts";
 import { countRows, folderOf, startOpen, versions } from "./versions.ts";
 
+await ensureBuild();
+
 // A failure here means that an upgrade would break someone's installation. Mend the product, and not the fixtures.
 
 test("this version has its fixtures", () => expect(versions(), "Run npm run fixtures").toContain(about.version));
@@ -66,7 +68,6 @@ describe.each(versions())("of version %s", (version) => {
     const api = clientOf((await startServer(env)).url, token);
     for (const [path, answer] of Object.entries(answers))
       expect.soft(await api(`GET ${path}`), path).toMatchObject(answer);
-    await ensureBuild();
     expect(missingFrom(await printedFields(env), printed)).toEqual([]);
     const { results } = await api("GET /recall?q=deploys+friday");
     expect(results.map(({ text }) => text)).toContainEqual(expect.stringContaining("Nobody deploys on a Friday."));

@@ -15,11 +15,12 @@ import { createFolder, startProduct } from "../support/product.ts";
 import { startRunner } from "../support/runner.ts";
 import { createRedis, query } from "../support/servers.ts";
 
+await ensureBuild();
+
 const OPERATORS_TOKEN = "the-token-of-the-operators-own-heddle";
 
 /** An operator who is no superuser, and whose shell holds the settings of a Heddle of their own. */
 async function startOperator(rights = "CREATEDB CREATEROLE") {
-  await ensureBuild();
   const server = inject("postgresUrl");
   const id = randomBytes(4).toString("hex");
   await query(server, `CREATE ROLE operator_${id} LOGIN ${rights}`);

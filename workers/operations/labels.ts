@@ -1,6 +1,6 @@
 import type { Db } from "../../core/database/client.ts";
 import { nameOf } from "../../core/people/accounts.ts";
-import { threadName } from "../../core/threads/threads.ts";
+import { showThread } from "./places.ts";
 import type { InThread } from "./reading.ts";
 
 /** What each of these accounts is called. Anyone may choose any name, so the account stands beside it. */
@@ -17,6 +17,6 @@ export async function labelAccounts(db: Db, actors: (string | null | undefined)[
 export async function labelThreads(db: Db, rows: InThread[]) {
   const ids = rows.flatMap(({ threadId }) => threadId ?? []);
   const threads = await db.thread.findMany({ where: { id: { in: ids } }, include: { place: true } });
-  const names = new Map(threads.map((thread) => [thread.id, threadName(thread)]));
+  const names = new Map(threads.map((thread) => [thread.id, showThread(thread).name]));
   return (id: string) => ({ id, name: names.get(id) ?? id });
 }

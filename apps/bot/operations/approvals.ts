@@ -12,8 +12,8 @@ import { labelAccounts, labelThreads } from "../../../workers/operations/labels.
 import { NEWEST_FIRST, next, pageArgs, pageOf, pageQuery } from "../../../workers/operations/paging.ts";
 import { pick, resultSchema } from "../../../workers/operations/reading.ts";
 
-/** A viewer's are picked from this many of the latest. */
-const VIEWER_DEPTH = 2000;
+const PAGE = { limit: 25 };
+const VIEWER_BATCH = 500;
 
 const DONE = { approve: "Approved.", always: "Approved, and the policy now allows the like there.", deny: "Denied." };
 
@@ -31,13 +31,31 @@ const approvalSchema = z.object({
   createdAt: z.date(),
 });
 
-/** A filter on Approvals and doubts, which have the Audience of their Session. */
-async function ofVisibleSessions(db: Db, caller: Caller): Promise<{ sessionId?: { in: string[] } }> {
-  if (!caller.reach) return {};
-  const latest = { select: { sessionId: true }, orderBy: NEWEST_FIRST, take: VIEWER_DEPTH };
-  const asked = (await Promise.all([db.approval.findMany(latest), db.doubt.findMany(latest)])).flat();
-  const where = { id: { in: asked.map(({ sessionId }) => sessionId) }, ...inAudiences(caller) };
-  return { sessionId: { in: (await db.session.findMany({ where, select: { id: true } })).map(({ id }) => id) } };
+type Asked = { id: string; sessionId: string };
+
+/** Approvals and doubts have the Audience of their Session. */
+async function onlyVisible<Row extends Asked>(db: Db, caller: Caller, rows: Row[]): Promise<Row[]> {
+  if (!caller.reach) return rows;
+  const where = { id: { in: rows.map(({ sessionId }) => sessionId) }, ...inAudiences(caller) };
+  const visible = new Set((await db.session.findMany({ where, select: { id: true } })).map(({ id }) => id));
+  return rows.filter(({ sessionId }) => visible.has(sessionId));
+}
+
+/** Reads on until the page is full of rows that the caller may see. */
+async function visiblePage<Row extends Asked>(
+  db: Db,
+  caller: Caller,
+  before: string | undefined,
+  read: (paged: ReturnType<typeof pageArgs>) => Promise<Row[]>,
+) {
+  const rows: Row[] = [];
+  const batch = { limit: caller.reach ? VIEWER_BATCH : PAGE.limit + 1, before };
+  do {
+    const { items, next } = pageOf(await read(pageArgs(batch)), batch);
+    rows.push(...(await onlyVisible(db, caller, items)));
+    batch.before = next ?? undefined;
+  } while (batch.before && rows.length <= PAGE.limit);
+  return pageOf(rows, PAGE);
 }
 
 async function describeSessions(db: Db, rows: { sessionId: string }[]) {
@@ -69,25 +87,19 @@ export const approvals = {
       const { caller } = call;
       const { store, redact } = call.services;
       const { db } = store;
-      const visible = await ofVisibleSessions(db, caller);
-      const page = { limit: 25, before };
-      const paged = { orderBy: NEWEST_FIRST, ...pageArgs(page) };
       const now = new Date();
       const waiting = { state: "pending", expiresAt: { gt: now } } as const;
       const asked = id ? { id } : show === "decided" ? { NOT: waiting } : waiting;
       const doubted = id ? { id } : show === "rulings" ? { ruling: { not: null } } : { holder: { not: null } };
-      const found = pageOf(
-        show === "rulings" ? [] : await db.approval.findMany({ where: { ...visible, ...asked }, ...paged }),
-        page,
+      const found = await visiblePage(db, caller, before, async (paged) =>
+        show === "rulings" ? [] : db.approval.findMany({ where: asked, orderBy: NEWEST_FIRST, ...paged }),
+      );
+      const ruled = await visiblePage(db, caller, before, async (paged) =>
+        show === "rulings" ? db.doubt.findMany({ where: doubted, orderBy: NEWEST_FIRST, ...paged }) : [],
       );
       // Open doubts are few, and all stand on the first page.
-      const ruled = pageOf(
-        show === "rulings" ? await db.doubt.findMany({ where: { ...visible, ...doubted }, ...paged }) : [],
-        page,
-      );
-      const open =
-        show || before ? [] : await db.doubt.findMany({ where: { ...visible, ...doubted }, orderBy: NEWEST_FIRST });
-      const doubts = [...open, ...ruled.items];
+      const open = show || before ? [] : await db.doubt.findMany({ where: doubted, orderBy: NEWEST_FIRST });
+      const doubts = [...(await onlyVisible(db, caller, open)), ...ruled.items];
 
       const [resultOf, sessions, label] = await Promise.all([
         resultsFor(call, found.items),

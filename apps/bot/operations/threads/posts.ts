@@ -22,3 +22,11 @@ export function postsIn(db: Db, threadId: string, from?: Date, until?: Date): Pr
       AND "sentAt" < coalesce(${until}::timestamptz, 'infinity')
     ORDER BY "sentAt" DESC, seq DESC`;
 }
+
+/** The labels of a Thread's buttons, past ones too, by the command that each says. */
+export async function buttonLabels(db: Db, threadId: string): Promise<Map<string, string>> {
+  const buttons = await db.read<Button>`
+    SELECT DISTINCT command, label FROM "Effect", jsonb_to_recordset(content->'buttons') AS button(command text, label text)
+    WHERE "threadId" = ${threadId} AND jsonb_typeof(content->'buttons') = 'array'`;
+  return new Map(buttons.map(({ command, label }) => [command, label]));
+}

@@ -26,7 +26,7 @@ import {
 import { found, reading } from "../../../../workers/operations/reading.ts";
 import { activityOf } from "../../channels/api/activity.ts";
 import { showSessions } from "../sessions/sessions.ts";
-import { postsIn } from "./posts.ts";
+import { buttonLabels, postsIn } from "./posts.ts";
 
 const listInput = z.object({ ...placeFilters, show: filter(z.enum(["mine"])), before: cursor });
 
@@ -78,8 +78,9 @@ export const threads = {
     rows.reverse();
     const effectIdOf = ({ key }: Event) => key.slice(ownMessageKey("").length);
     const isFile = { eventId: { in: rows.map((row) => row.id) }, content: { path: ["kind"], equals: "file" } };
-    const [posts, events, effects, sessions, related] = await Promise.all([
+    const [posts, labels, events, effects, sessions, related] = await Promise.all([
       postsIn(db, id, next ? rows[0]?.sentAt : undefined, last?.sentAt),
+      buttonLabels(db, id),
       showEvents(call, rows),
       db.effect.findMany({ where: { threadId: id, OR: [{ id: { in: rows.map(effectIdOf) } }, isFile] } }),
       firstRows(20, more, (take) =>
@@ -115,7 +116,8 @@ export const threads = {
         // It is among the posts, in its latest words.
         if (slot && (content?.kind === "message" || content?.kind === "summary")) return [];
         const buttons = (content?.kind === "message" && content.buttons) || null;
-        return { ...event, delivery, buttons, files: filesFor(event) };
+        const chosen = event.actorKind === "person" && labels.get(event.text);
+        return { ...event, text: chosen ? `Chose “${chosen}”` : event.text, delivery, buttons, files: filesFor(event) };
       }),
       posts: posts.reverse(),
       next,

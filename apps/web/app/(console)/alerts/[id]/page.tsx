@@ -12,7 +12,7 @@ export default async function Alert({ params }: PageProps<"id">) {
   return (
     <Page title={title} badge={<AlertBadge alert={alert} />} actions={<Acknowledge alert={alert} />}>
       <Live />
-      <Section title="Evidence">
+      <Section title="Evidence" description={count > 20 ? "Of its latest 20 repeats that differ, at most." : undefined}>
         <Code>
           <WithLinks>{evidence}</WithLinks>
         </Code>

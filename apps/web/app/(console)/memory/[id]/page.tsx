@@ -5,14 +5,14 @@ import { KINDS, MemorySummary } from "@/features/memory/summary.tsx";
 import { AUDIENCES, PlaceName, ThreadLink } from "@/features/work/places.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
-import { ActionButton, Columns, IdLink, Item, Page, Section, StateBadge, Time } from "@/ui/index.ts";
+import { ActionButton, Columns, IdLink, Item, More, Page, Section, StateBadge, Time } from "@/ui/index.ts";
 
 const FORGET =
   "This erases it for good, with its history and its words wherever Heddle copied them: messages, titles, Steps, replies and search. It cannot reach what the chat service or GitHub still shows, or older backups.";
 
-export default async function MemoryPage({ params }: PageProps<"id">) {
-  const [heddle, given] = await Promise.all([visit(), params]);
-  const { memory, history, thread, sources, linked, mayChange } = await heddle.memory.get(given);
+export default async function MemoryPage({ params, searchParams }: PageProps<"id">) {
+  const [heddle, given, query] = await Promise.all([visit(), params, searchParams]);
+  const { memory, history, thread, sources, linked, linkedCut, mayChange } = await heddle.memory.get({ ...query, ...given });
   const { id, kind, text, quote, topic, pinned, place, validUntil, isCurrent } = memory;
   const facts = {
     Kind: KINDS[kind],
@@ -82,6 +82,7 @@ export default async function MemoryPage({ params }: PageProps<"id">) {
             {linked.map((other) => (
               <MemorySummary key={other.id} memory={other} />
             ))}
+            <More cut={linkedCut} which="latest" />
           </Section>
         )}
       </Columns>

@@ -1,12 +1,21 @@
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const SOURCE_FOLDERS = ["apps/bot", "apps/demo", "apps/runner", "features", "workers", "core", "policies"];
 const CONSOLE_FOLDERS = ["app", "features", "server", "ui"].map((name) => join("apps/web", name));
+
+/** All that the server loads of Prisma's client. The rest, over nine tenths, is for other databases and platforms. */
+const PRISMA_RUNTIME = [
+  "LICENSE",
+  "package.json",
+  "runtime/client.js",
+  "runtime/query_compiler_fast_bg.postgresql.mjs",
+  "runtime/query_compiler_fast_bg.postgresql.wasm-base64.mjs",
+].map((name) => join("node_modules/@prisma/client", name));
 
 const inRoot = (...parts) => join(fileURLToPath(new URL("..", import.meta.url)), ...parts);
 
@@ -60,11 +69,13 @@ export function ensurePrismaClient() {
 export async function ensureBuild() {
   await ensurePrismaClient();
   const sources = SOURCE_FOLDERS.flatMap((folder) => filesIn(folder, ".ts"));
-  await ensureOutput("dist", [...sources, "tsconfig.json", "node_modules/typescript/package.json"], async () => {
+  const others = ["tsconfig.json", "node_modules/typescript/package.json", ...PRISMA_RUNTIME];
+  await ensureOutput("dist", [...sources, ...others], async () => {
     // Types are the business of `npm run check`.
     await runTool("tsc", ["--noCheck"]);
+    for (const path of PRISMA_RUNTIME) cpSync(inRoot(path), inRoot("dist", path));
     // Emptying the folder first would pull modules from under a Heddle that is running.
-    const compiled = new Set(sources.map((path) => join("dist", path.replace(/ts$/, "js"))));
+    const compiled = new Set([...sources, ...PRISMA_RUNTIME].map((path) => join("dist", path.replace(/ts$/, "js"))));
     for (const path of filesIn("dist", ".js")) if (!compiled.has(path)) rmSync(inRoot(path));
   });
 }

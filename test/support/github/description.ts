@@ -1,6 +1,10 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 
-const SOURCE = new URL("../../../node_modules/@octokit/openapi/generated/api.github.com.json", import.meta.url);
+const VERSION = "24.0.0";
+const CACHE = fileURLToPath(new URL("../../../node_modules/.cache", import.meta.url));
 const COMPOSITIONS = ["oneOf", "anyOf", "allOf"];
 const RULES = `type format enum required pattern minimum maximum minLength maxLength minItems maxItems uniqueItems
   minProperties maxProperties`.split(/\s+/);
@@ -28,9 +32,27 @@ function plain(schema, isClosed = false) {
     : { anyOf: [{ type: "null" }, rules] };
 }
 
+/** Its package unpacks to 400 MB, of which this is a thirtieth. So it is no dependency, and the first run fetches it. */
+function readDescription() {
+  const kept = join(CACHE, `github-${VERSION}.json`);
+  if (!existsSync(kept)) {
+    mkdirSync(CACHE, { recursive: true });
+    const cwd = mkdtempSync(join(CACHE, "github-"));
+    const wanted = "package/generated/api.github.com.json";
+    try {
+      execFileSync("npm", ["pack", `@octokit/openapi@${VERSION}`, "--prefer-offline", "--loglevel=error"], { cwd });
+      execFileSync("tar", ["-xzf", `octokit-openapi-${VERSION}.tgz`, wanted], { cwd });
+      renameSync(join(cwd, wanted), kept);
+    } finally {
+      rmSync(cwd, { recursive: true });
+    }
+  }
+  return JSON.parse(readFileSync(kept, "utf8"));
+}
+
 /** Writes what the tests need of GitHub's description of its REST API. */
 export function cutDescription(file: string) {
-  const { paths, components } = JSON.parse(readFileSync(SOURCE, "utf8"));
+  const { paths, components } = readDescription();
   const resolve = (part) => (part.$ref ? components[part.$ref.split("/")[2]][part.$ref.split("/")[3]] : part);
   const jsonOf = (part, isClosed?) => {
     const schema = part && resolve(part).content?.["application/json"]?.schema;

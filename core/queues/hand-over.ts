@@ -1,8 +1,8 @@
 import type { Backend } from "./backend.ts";
 import { type Lane, laneOf } from "./leases.ts";
 
-/** The later stages of a quick answer, where someone is waiting and the work is short. */
-const QUICK: Lane[] = ["router", "delivery"];
+/** The stages of a quick answer, where someone is waiting and the work is short. */
+const QUICK: Lane[] = ["admission", "router", "delivery"];
 
 /** Gives quick work straight to this process's own worker while that has room. The rest goes through the queue. */
 export function withHandOver(backend: Backend): Backend {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Settings } from "../config/settings.ts";
+import { json } from "../database/statements.ts";
 import type { Store } from "../database/store.ts";
 import { withActors } from "../events/authors.ts";
 import { createIntake } from "../events/bursts.ts";
@@ -26,7 +27,7 @@ export function createChannelHost(
   const { db } = store;
   const intake = createIntake(store, log, onStored);
   const mask = (events: IncomingEvent[]) => events.map((event) => withCommand(grammar, masked(event, redact)));
-  const own = (key: string) => ({ key: `${channel}:${key}` });
+  const own = (key: string) => `${channel}:${key}`;
   return {
     log: log.child({ channel }),
     publicUrl,
@@ -42,9 +43,12 @@ export function createChannelHost(
     leave: (address) => leavePlaces(db, channel, address),
     recognise: async (account) => (await recognise(store, [account]))(account),
     identityOf: (actor) => identityOf(db, actor),
-    load: async (key) => (await db.channelState.findUnique({ where: own(key) }))?.value,
+    load: async (key) =>
+      (await db.read<{ value: unknown }>`SELECT value FROM "ChannelState" WHERE key = ${own(key)}`)[0]?.value,
     async save(key, value) {
-      await db.channelState.upsert({ where: own(key), create: { ...own(key), value }, update: { value } });
+      await db.write`
+        INSERT INTO "ChannelState" (key, value) VALUES (${own(key)}, ${json(value)})
+        ON CONFLICT (key) DO UPDATE SET value = excluded.value`;
     },
   };
 }

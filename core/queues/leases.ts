@@ -69,9 +69,14 @@ export function fenced(store: Store, { fence }: Claim): Transact {
 /**
  * Lets go, and says when the work is due again. Whoever fills an inbox marks this same row due,
  * so nothing can arrive unseen between a worker's last look and its release.
+ * Deleting does not wait for the disk: a row that a crash brings back runs out, and its next holder finds nothing to do.
  */
 export async function release(db: Db, { fence, attempts }: Claim, again?: Date): Promise<Wake | undefined> {
-  const gone = again ? [] : await db.write`DELETE FROM "Lease" WHERE fence = ${fence} AND "dueAt" IS NULL RETURNING 1`;
+  const gone = again
+    ? []
+    : await db.write`
+      DELETE FROM "Lease" WHERE fence = ${fence} AND "dueAt" IS NULL
+      RETURNING set_config('synchronous_commit', 'off', true)`;
   if (gone.length > 0) return;
   const [kept] = await db.write<Wake>`
     UPDATE "Lease" SET "heldUntil" = NULL, attempts = ${attempts}, "dueAt" = least("dueAt", ${again}::timestamptz),

@@ -44,7 +44,7 @@ export async function openServices(env: Environment, given: Given = {}) {
     throw error;
   });
   const backend = given.backend ?? (await openBackend({ ...settings, databaseUrl }, log));
-  const store = createStore(client, (wake) => announce(backend, log, wake));
+  const store = createStore(client, (wake) => announce(backend, log, wake), backend.hasRoom);
   const builtInRoles = rolesOf(FEATURES);
   await ensureBuiltInRoles(store, builtInRoles);
   const live = await watchLive(store.db, log);

@@ -18,8 +18,20 @@ export type Store = {
   troubles: Troubles;
 };
 
-/** `announce` hears of the work that a transaction made due, once that has committed. */
-export function createStore(client: Client, announce: (wake: Wake) => void): Store {
+type HasRoom = (queue: QueueName) => boolean;
+
+/** One for each queue at most, so that a batch cannot take more than there is room for. */
+const withWanted = (wakes: Wake[], hasRoom: HasRoom) =>
+  wakes.map((wake) => ({
+    ...wake,
+    isWanted: hasRoom(wake.queue) && wake === wakes.find(({ queue, at }) => queue === wake.queue && !at),
+  }));
+
+/**
+ * `announce` hears of the work that a transaction made due, once that has committed.
+ * Where this process `hasRoom` to begin it at once, its lease is taken in the same commit.
+ */
+export function createStore(client: Client, announce: (wake: Wake) => void, hasRoom: HasRoom = () => false): Store {
   const troubles = new Troubles();
   client.$onFault(troubles.note);
   return {
@@ -32,7 +44,7 @@ export function createStore(client: Client, announce: (wake: Wake) => void): Sto
       // Its rows are not awaited here, so that the statement leaves together with the COMMIT.
       const [result, due] = await client.$transaction(async (db) => {
         const value = await work({ db, wake: (queue, id, at) => wakes.push({ queue, id, at }) });
-        return [value, wakes.length > 0 ? markDue(db, wakes) : []] as const;
+        return [value, wakes.length > 0 ? markDue(db, withWanted(wakes, hasRoom)) : []] as const;
       });
       for (const wake of await due) announce(wake);
       return result;

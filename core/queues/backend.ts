@@ -17,7 +17,9 @@ type Consumer = { close(): Promise<void> };
 /** BullMQ, on whichever server it was given. */
 export type Backend = {
   add(wake: Wake, delayMs: number): Promise<unknown>;
-  consume(queue: Lane, concurrency: number, handle: (id: string) => Promise<void>): Consumer;
+  consume(queue: Lane, concurrency: number, handle: (id: string, fence?: Wake["fence"]) => Promise<void>): Consumer;
+  /** Whether a worker of this process would begin a job of that queue at once. */
+  hasRoom: (queue: Lane) => boolean;
   close(): Promise<void>;
 };
 

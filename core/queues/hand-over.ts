@@ -1,30 +1,43 @@
+import type { Wake } from "../database/wakes.ts";
 import type { Backend } from "./backend.ts";
 import { type Lane, laneOf } from "./leases.ts";
 
 /** The stages of a quick answer, where someone is waiting and the work is short. */
 const QUICK: Lane[] = ["admission", "router", "delivery"];
 
+type Taker = { hasRoom(): boolean; run(id: string, fence?: Wake["fence"]): Promise<void> };
+
 /** Gives quick work straight to this process's own worker while that has room. The rest goes through the queue. */
-export function withHandOver(backend: Backend): Backend {
-  const takers = new Map<Lane, (id: string) => boolean>();
+export function withHandOver(backend: Omit<Backend, "hasRoom">): Backend {
+  const takers = new Map<Lane, Taker>();
   return {
     ...backend,
-    add: async (wake, delayMs) => (delayMs === 0 && takers.get(laneOf(wake))?.(wake.id)) || backend.add(wake, delayMs),
+    hasRoom: (queue) => takers.get(queue)?.hasRoom() ?? false,
+
+    async add(wake, delayMs) {
+      const taker = takers.get(laneOf(wake));
+      // No other worker could claim a lease that was taken for this one.
+      const isOurs = taker && (wake.fence || (delayMs === 0 && taker.hasRoom()));
+      if (!isOurs) return backend.add(wake, delayMs);
+      void taker.run(wake.id, wake.fence);
+    },
 
     consume(queue, concurrency, handle) {
       if (!QUICK.includes(queue)) return backend.consume(queue, concurrency, handle);
       const running = new Set<Promise<void>>();
-      function run(id: string): Promise<void> {
-        const work = handle(id).finally(() => running.delete(work));
+      let isClosing = false;
+      const run: Taker["run"] = (id, fence) => {
+        const work = handle(id, fence).finally(() => running.delete(work));
         running.add(work);
         return work;
-      }
-      takers.set(queue, (id) => running.size < concurrency && Boolean(run(id)));
+      };
+      takers.set(queue, { run, hasRoom: () => !isClosing && running.size < concurrency });
       const consumer = backend.consume(queue, concurrency, run);
       return {
         async close() {
-          takers.delete(queue);
-          await Promise.all([consumer.close(), ...running]);
+          isClosing = true;
+          await consumer.close();
+          while (running.size > 0) await Promise.all(running);
         },
       };
     },

@@ -1,18 +1,14 @@
 import type { Db } from "../database/client.ts";
 import { refusalIn } from "../database/statements.ts";
 import type { Store, Transact } from "../database/store.ts";
-import type { QueueName, Wake } from "../database/wakes.ts";
+import { type Claim, LEASE_MS, type QueueName, type Wake } from "../database/wakes.ts";
 
 export type Lane = string;
 
 export const laneOf = ({ queue, isBehind }: Pick<Wake, "queue" | "isBehind">): Lane =>
   isBehind ? `${queue}-strangers` : queue;
 
-export type Claim = { fence: bigint; attempts: number };
-
 // A pause stops every queue but `progress`, which then does nothing but have each status say so.
-
-export const LEASE_MS = 8000;
 
 /** Another worker has this work now, or it was stopped, or everything is paused. */
 export class FencedError extends Error {

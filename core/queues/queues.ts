@@ -24,13 +24,14 @@ export function announce(backend: Backend, log: Log, wake: Wake): void {
 export function startWorkers(workers: Worker[], backend: Backend, store: Store, log: Log) {
   const interrupt = new AbortController();
   setMaxListeners(0, interrupt.signal);
+  const given = { store, log, stopping: interrupt.signal };
 
   const consumers = workers.flatMap((worker) => {
     const { queue, concurrency } = worker;
-    async function handle(id: string): Promise<void> {
+    async function handle(id: string, fence?: Wake["fence"]): Promise<void> {
       try {
         // A job that is handed over would otherwise be behind because the work that woke it was.
-        const again = await behindIf(false, () => runLeased(worker, id, { store, log, stopping: interrupt.signal }));
+        const again = await behindIf(false, () => runLeased(worker, id, given, fence));
         if (again) announce(backend, log, again);
       } catch (err) {
         log.warn({ err, queue, id }, "Could not reach a lease; the sweep will retry");

@@ -1,7 +1,8 @@
 import type { Db } from "../database/client.ts";
+import { LEASE_MS } from "../database/wakes.ts";
 import type { Log } from "../logs/log.ts";
 import { inBackground, repeat } from "../time.ts";
-import { claimAlone, LEASE_MS, release, renew } from "./leases.ts";
+import { claimAlone, release, renew } from "./leases.ts";
 
 /** Keeps `work` running on exactly one of the processes that ask for it. Returns a function that stops it here. */
 export function runAlone(db: Db, log: Log, name: string, work: (signal: AbortSignal) => Promise<void>) {

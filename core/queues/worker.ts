@@ -1,11 +1,11 @@
 import { alertAdmins, alertOfSetAside, noteFailure } from "../alerts/alerts.ts";
 import type { Store, Transact } from "../database/store.ts";
-import type { QueueName, Wake } from "../database/wakes.ts";
+import { type Claim, LEASE_MS, type QueueName, type Wake } from "../database/wakes.ts";
 import type { MachineFault } from "../errors/machine.ts";
 import { OutsideError } from "../errors/outside-error.ts";
 import type { Log } from "../logs/log.ts";
 import { backoffMs, fromNow, MINUTE_MS, SECOND_MS } from "../time.ts";
-import { type Claim, claim, FencedError, fenced, LEASE_MS, release, renew } from "./leases.ts";
+import { claim, FencedError, fenced, release, renew } from "./leases.ts";
 
 export type Lease = {
   id: string;
@@ -34,11 +34,16 @@ const LONG_HOLD_MS = 5 * MINUTE_MS;
 
 type Given = { store: Store; log: Log; stopping: AbortSignal };
 
-/** Runs a worker under a lease, unless there is nothing to claim. Returns when the work is due again. */
-export async function runLeased(worker: Worker, id: string, given: Given): Promise<Wake | undefined> {
+/** Runs a worker under the lease of that `fence`, or else one that it can claim. Returns when the work is due again. */
+export async function runLeased(
+  worker: Worker,
+  id: string,
+  given: Given,
+  fence?: Wake["fence"],
+): Promise<Wake | undefined> {
   const { db, troubles } = given.store;
   const flow = troubles.flowOf(worker);
-  const held = await claim(db, worker.queue, id);
+  const held = fence ? { fence, attempts: 1 } : await claim(db, worker.queue, id);
   if (!held) return;
   // The fault that it was held for may also have kept its lease from being let go, which then looks like a death.
   if (troubles.isHeld(worker.queue, id)) held.attempts = 1;

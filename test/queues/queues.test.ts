@@ -17,7 +17,7 @@ const log = createLog("silent", String);
 async function startProcess(servers, worker?) {
   const client = connect(servers.databaseUrl, log);
   const backend = await openBackend(servers, log);
-  const store = createStore(client, (wake) => announce(backend, log, wake));
+  const store = createStore(client, (wake) => announce(backend, log, wake), backend.hasRoom);
   const workers = startWorkers(worker ? [{ queue: "session", concurrency: 4, ...worker }] : [], backend, store, log);
   let stopped;
   const stop = () => (stopped ??= workers.stop().then(() => backend.close()));
@@ -171,6 +171,55 @@ describe.each(["PostgreSQL", "Redis"])("queues on %s", (name) => {
     await until(() => began);
     await stop();
     expect(await db.lease.findMany()).toMatchObject([{ heldUntil: null, dueAt: expect.any(Date), attempts: 0 }]);
+  });
+});
+
+describe("quick work", () => {
+  async function startQuick(run) {
+    const { url } = await borrowDatabase();
+    const worker = { queue: "router", concurrency: 4, hasStrangersLane: true, run };
+    const process = await startProcess({ databaseUrl: url }, worker);
+    const { db, store } = process;
+    // A lease is for strangers unless someone else's Turn or request waits under it.
+    await db.$executeRaw`
+      INSERT INTO "Place" (id, channel, name, visibility, address, "asOf") VALUES ('p', 'api', 'p', 'public', '{}', now())`;
+    for (const id of ["a", "b"]) {
+      await db.thread.create({ data: { id, key: id, placeId: "p", kind: "chat", title: "", address: {} } });
+      await db.turn.create({ data: { id, threadId: id, eventId: id, trust: "trusted" } });
+    }
+    const wake = (...ids) => store.transaction(async (tx) => ids.forEach((id) => tx.wake("router", id)));
+    return { ...process, wake };
+  }
+
+  test("has begun when the commit that makes it due returns, and misses no wake-up meanwhile", async () => {
+    const [held, ran] = [gate(), []];
+    const { wake, db } = await startQuick(({ id }) => (ran.push(id), held.opened));
+    await wake("a");
+    expect(ran).toEqual(["a"]);
+    expect(await db.lease.findMany()).toMatchObject([{ dueAt: null, heldUntil: expect.any(Date), attempts: 1 }]);
+    await wake("a");
+    expect(ran).toEqual(["a"]);
+    held.open();
+    await eventually(() => db.lease.count()).toBe(0);
+    expect(ran).toEqual(["a", "a"]);
+  });
+
+  test("is not taken beyond the room that there is, for strangers, or during a pause", async () => {
+    const { db, store } = await startQuick(async () => {});
+    const taken = [];
+    const note = ({ id, fence }) => void (fence && taken.push(id));
+    const wake = (hasRoom, ...ids) =>
+      createStore(db, note, () => hasRoom).transaction(async (tx) => ids.forEach((id) => tx.wake("router", id)));
+    const undo = () => store.db.lease.deleteMany();
+
+    await wake(false, "a").then(undo);
+    await wake(true, "a stranger's").then(undo);
+    expect(taken).toEqual([]);
+    await wake(true, "b", "a").then(undo);
+    expect(taken).toEqual(["b"]);
+    await db.pause.create({ data: { author: "github:ada" } });
+    await wake(true, "a");
+    expect(taken).toEqual(["b"]);
   });
 });
 

@@ -82,7 +82,10 @@ const withCeiling = <Row extends Omit<Budget, "ceiling">>(row: Row, budgets: Bud
   ceiling: budgets.find(({ budget, period }) => budget === row.budget && period === row.period)?.ceiling ?? null,
 });
 
-/** Records how a call ended, and puts its cost in the place of what it reserved, unless that has been done. */
+/**
+ * Records how a call ended, and puts its cost in the place of what it reserved, unless that has been done.
+ * It does not wait for the disk: the commit of the answer does so for both, and until then a crash only leaves it abandoned.
+ */
 export async function settle(
   services: Books,
   { id, ...ending }: Partial<ModelCall> & { id: string },
@@ -95,7 +98,7 @@ export async function settle(
       SET reservation = NULL, ("inputTokens", "cachedTokens", "outputTokens", "microUsd", "durationMs", error) =
         (SELECT "inputTokens", "cachedTokens", "outputTokens", "microUsd", "durationMs", error
           FROM json_populate_record(call, ${json(ending)}))
-      WHERE id = ${id} AND reservation IS NOT NULL RETURNING 1)
+      WHERE id = ${id} AND reservation IS NOT NULL RETURNING set_config('synchronous_commit', 'off', true))
     INSERT INTO "Spend" AS spend (period, budget, tokens, "microUsd", "reservedTokens", "reservedMicroUsd", "hasUnpriced")
     SELECT period, budget, ${cost.tokens}::bigint, ${cost.microUsd}::bigint, 0, 0, ${isUnpriced && cost.tokens > 0}::boolean
     FROM ended, json_to_recordset(${json(budgets)}) AS given (period text, budget text) ORDER BY period, budget

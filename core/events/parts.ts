@@ -31,6 +31,11 @@ export function partsOf(first: Event, waiting: Event[]): { parts: Event[]; whole
   return { parts, wholeAt: isOpen ? new Date(last.receivedAt.getTime() + QUIET_MS) : undefined };
 }
 
+/** Whether it is a whole message, whatever came before it or may yet come. */
+export function standsAlone(event: Event, waiting: Event[]): boolean {
+  return !mayFollow(event) && !mayGoOn(event) && partsOf(event, waiting).parts.length === 1;
+}
+
 /** The part that was admitted before this one came. A short comment is not kept waiting for what may follow it. */
 export async function earlierPart(db: Db, event: Event): Promise<Event | undefined> {
   if (!mayFollow(event)) return;

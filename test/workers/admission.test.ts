@@ -20,6 +20,35 @@ test("noise gets a receipt, and costs neither a model call nor a look-up of chat
   expect([model.calls, issue.answers, issue.reactions]).toEqual([[], [], []]);
 });
 
+/** Has these comments wait for admission together. */
+async function atOnce({ github, db, idle }, texts) {
+  const issue = await github.repo().issue();
+  await idle();
+  await db.pause.create({ data: { author: "github:ada" } });
+  for (const text of texts) await issue.comment(text, { by: "grace" });
+  await db.pause.deleteMany();
+  return issue;
+}
+
+test("chatter that waits together shares a commit, and a request behind it is answered", async () => {
+  const heddle = await startHeddle();
+  heddle.model.script = () => "Here.";
+  const issue = await atOnce(heddle, ["Seen once.", "Seen twice.", "Seen again.", "@heddle are you there?"]);
+  await eventually(() => issue.answers).toEqual(["Here."]);
+  expect(
+    await heddle.db.$queryRaw`
+      SELECT rule, count(*)::int AS events, count(DISTINCT xmin::text)::int AS commits FROM "Event"
+      WHERE text LIKE 'Seen%' GROUP BY rule`,
+  ).toEqual([{ rule: "chatter", events: 3, commits: 1 }]);
+});
+
+test("chatter whose receipt cannot be stored does not hold up the chatter before it", async () => {
+  const heddle = await startHeddle();
+  await heddle.db.$executeRaw`ALTER TABLE "Event" ADD CHECK (text <> 'Poison.' OR rule IS DISTINCT FROM 'chatter')`;
+  await atOnce(heddle, ["Seen once.", "Seen twice.", "Poison."]);
+  expect([await heddle.receipt("once"), await heddle.receipt("twice")]).toEqual(["ignore: chatter", "ignore: chatter"]);
+});
+
 test("a request waits while the permission API is down, and is then answered", async () => {
   const { github, model } = await startHeddle();
   model.script = () => "Here.";

@@ -1,10 +1,11 @@
 import { json } from "../../core/database/statements.ts";
+import type { Tx } from "../../core/database/store.ts";
 import { OutsideError } from "../../core/errors/outside-error.ts";
 import type { Event } from "../../core/events/event.ts";
 import { toStoredFacts } from "../../core/events/events.ts";
 import { idsOf } from "../../core/ids.ts";
 import { loadHistory } from "../../core/messages/history.ts";
-import { personOf } from "../../core/people/accounts.ts";
+import { type Person, personOf } from "../../core/people/accounts.ts";
 import { allowanceUsed } from "../../core/people/allowance.ts";
 import type { Place } from "../../core/places/places.ts";
 import { firstMet } from "../../core/policy/matching.ts";
@@ -15,7 +16,7 @@ import { channelOf, type Services } from "../../core/services.ts";
 import { subscribersOf } from "../../core/sessions/sessions.ts";
 import { getThread, type Thread } from "../../core/threads/threads.ts";
 import { fromNow, SECOND_MS } from "../../core/time.ts";
-import { admit, dependsOnTrust, spendsAllowance, trustIn } from "../../policies/admission.ts";
+import { admit, type Decision, dependsOnTrust, spendsAllowance, trustIn } from "../../policies/admission.ts";
 import type { Policy } from "../../policies/schema.ts";
 import { withVerdict } from "../commands/decisions.ts";
 import { prepareCommand } from "../commands/run.ts";
@@ -32,16 +33,40 @@ const AUDIENCE_PATIENCE_MS = 20 * SECOND_MS;
  * Decides what becomes of one Event, and commits its receipt together with what that sets going.
  * Where it stands for several `parts` and is to be handled, they all get that receipt.
  */
-export async function admitEvent(services: Services, lease: Lease, stored: Event, parts: Event[]): Promise<void> {
-  const { policy, policyVersion } = services.live;
-  const situation = await situationOf(services, lease.id, stored);
-  const { thread, event, correction } = situation;
-  awaitAudience(thread.place, event);
-  const { facts, rule } = await factsFor(situation, policy);
-  const trust = trustIn(policy, facts);
-  const decision = admit(policy, facts, rule);
+export async function admitEvent(services: Services, lease: Lease, event: Event, parts: Event[]): Promise<void> {
+  const [scene, person] = await Promise.all([sceneOf(services, lease.id), personOf(services.store.db, event.actor)]);
+  const receipt = await prepareReceipt(await decide(scene, event, person), parts);
+  logReceipt(scene, await lease.transaction(receipt));
+}
 
-  // No transaction may wait on a Channel, so whatever must ask one does that first.
+export function logReceipt({ services, thread }: Scene, { outcome, rule }: Decision): void {
+  services.log[outcome === "ignore" ? "debug" : "info"]({ threadId: thread.id, outcome, rule }, "Admitted an Event");
+}
+
+type Scene = Awaited<ReturnType<typeof sceneOf>>;
+
+/** A Thread, and the Sessions that hear it. */
+export async function sceneOf(services: Services, threadId: string) {
+  const { db } = services.store;
+  const thread = await getThread(db, threadId);
+  // Only its first comment tells whether a review thread is one of Heddle's findings.
+  if (thread.kind === "review_thread" && !thread.requester) await loadHistory(services, thread);
+  return { services, thread, subscribers: await subscribersOf(db, thread) };
+}
+
+export async function decide(scene: Scene, stored: Event, person: Person) {
+  const { policy, policyVersion } = scene.services.live;
+  const situation = await situationOf(scene, stored, person);
+  awaitAudience(scene.thread.place, situation.event);
+  const { facts, rule } = await factsFor(situation, policy);
+  return { situation, policy, policyVersion, facts, rule, decision: admit(policy, facts, rule) };
+}
+
+/** No transaction may wait on a Channel, so whatever must ask one does that here. Returns what is left to commit. */
+export async function prepareReceipt(decided: Awaited<ReturnType<typeof decide>>, parts: Event[]) {
+  const { situation, policy, policyVersion, facts, rule, decision } = decided;
+  const { services, event, correction } = situation;
+  const trust = trustIn(policy, facts);
   const admitted = { ...situation, trust, muted: facts.muted };
   const command = decision.outcome === "command" ? await prepareCommand(admitted) : undefined;
   const warnings = await Promise.all(parts.map((part) => warnOfPaste({ ...admitted, event: part }, decision)));
@@ -49,7 +74,7 @@ export async function admitEvent(services: Services, lease: Lease, stored: Event
     services.features.map(async ({ beforeReceipt }) => beforeReceipt?.(admitted, decision, facts)),
   );
 
-  const { outcome, rule: decidedBy } = await lease.transaction(async (tx) => {
+  return async (tx: Tx): Promise<Decision> => {
     // Of a stranger's requests that are admitted at once, only the count can tell which still fit.
     const counted = await withAllowanceTaken({ ...admitted, tx }, policy, facts, rule);
     const final = counted === facts ? decision : admit(policy, counted, rule);
@@ -65,9 +90,7 @@ export async function admitEvent(services: Services, lease: Lease, stored: Event
     if (isHeldBack(policy, facts, rule)) await tellOfLimit({ ...admitted, tx }, policy);
     for (const commit of others) await commit?.(tx);
     return final;
-  });
-  const level = outcome === "ignore" ? "debug" : "info";
-  services.log[level]({ threadId: thread.id, outcome, rule: decidedBy }, "Admitted an Event");
+  };
 }
 
 /**
@@ -82,13 +105,9 @@ function awaitAudience({ asOf, hasOutsiders, owner }: Place, { addressed, receiv
 
 type Known = Awaited<ReturnType<typeof situationOf>>;
 
-/** Where the Event is, whose it is, and which Sessions hear it. */
-async function situationOf(services: Services, threadId: string, stored: Event) {
+/** What the Event answers or corrects, and which Session it is for. */
+async function situationOf({ services, thread, subscribers }: Scene, stored: Event, person: Person) {
   const { db } = services.store;
-  const [thread, person] = await Promise.all([getThread(db, threadId), personOf(db, stored.actor)]);
-  // Only its first comment tells whether a review thread is one of Heddle's findings.
-  if (thread.kind === "review_thread" && !thread.requester) await loadHistory(services, thread);
-  const subscribers = await subscribersOf(db, thread);
   const theirs = followedSession(stored, person, subscribers);
   const answers = await isAnswer(services, thread, stored, theirs);
   const event = answers ? { ...stored, command: null } : await withVerdict(db, stored);

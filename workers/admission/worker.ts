@@ -15,6 +15,7 @@ import { OWN_FAULT, tellOfFailure } from "../agent/failure.ts";
 import type { Failure } from "../agent/moves.ts";
 import { rewind, servesOthers } from "../router/rewind.ts";
 import { admitEvent } from "./admit.ts";
+import { admitChatter } from "./chatter.ts";
 
 const LOOK_AHEAD_MS = 100;
 /** Ample for the last parts of a message to be admitted, which itself wakes the Router. */
@@ -51,7 +52,8 @@ export function admissionWorker(services: Services): Worker {
 async function admitAll(services: Services, lease: Lease, events: Event[]): Promise<Date | undefined> {
   const waiting = new Map<string, Date>();
   const seen = new Set<Event>();
-  for (const event of events) {
+  const admitted = await admitChatter(services, lease, events);
+  for (const event of events.slice(admitted)) {
     lease.signal.throwIfAborted();
     if (seen.has(event) || waiting.has(event.actor)) continue;
     const { parts, wholeAt } = partsOf(event, events);

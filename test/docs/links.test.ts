@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { assert, expect, test } from "vitest";
 import { reference } from "../../scripts/reference/index.ts";
-import { descendants, faultsIn, nodesOf } from "./pages.ts";
+import { descendants, faultsIn, nodesIn, nodesOf } from "./pages.ts";
 
 /** As GitHub makes it. */
 const anchorOf = (heading) =>
@@ -23,7 +23,8 @@ function follow({ page, url }) {
 }
 
 test("every relative link leads to a file, and to a heading of it", async () => {
-  const links = nodesOf("link", "image", "definition").filter(({ url }) => !URL.canParse(url));
+  const all = [...nodesOf("link", "image", "definition"), ...nodesIn("CHANGELOG.md")];
+  const links = all.filter(({ url }) => url && !URL.canParse(url));
   expect(await faultsIn(links, follow)).toEqual([]);
   expect(() => follow({ page: "docs/api.md", url: "apis.md" })).toThrow("no docs/apis.md");
   expect(() => follow({ page: "docs/api.md", url: "#token" })).toThrow("no heading");

@@ -7,10 +7,12 @@ const PAGES = ["README.md", ...readdirSync("docs").flatMap((name) => (name.endsW
 
 export const descendants = (node) => [node, ...(node.children ?? []).flatMap(descendants)];
 
-const nodes = PAGES.flatMap((page) => {
+export function nodesIn(page) {
   const tree = fromMarkdown(readFileSync(page, "utf8"), { extensions: [gfm()], mdastExtensions: gfmFromMarkdown() });
   return descendants(tree).map((node) => ({ ...node, page, at: `${page}:${node.position?.start.line}` }));
-});
+}
+
+const nodes = PAGES.flatMap(nodesIn);
 
 /** Those of these types on every page, each with its `page` and, in `at`, its line too. */
 export const nodesOf = (...types) => nodes.filter(({ type }) => types.includes(type));

@@ -203,6 +203,15 @@ test("the database is checked, and settings from the console are read from it", 
   ).toEqual(like(/^fail postgres: DATABASE_URL gives no connection/, /^fail redis: .*ECONNREFUSED.*REDIS_URL/));
 });
 
+test("an admin who is named only in the policy counts", async () => {
+  const env = { DATABASE_URL: await createDatabase(), HEDDLE_SECRET_KEY: "k".repeat(32) };
+  expect(await faults("settings", env)).toEqual(like(/^warn admins: No admin/));
+  const db = connect(env.DATABASE_URL, console);
+  const data = { version: 1, source: "rules: []\ntrust: { admins: [github:ada] }", author: "cli:ada" };
+  await db.policyVersion.create({ data }).finally(() => db.$disconnect());
+  expect(await faults("settings", env)).toEqual([]);
+});
+
 test("a data folder that cannot be made is a failure", async () => {
   const file = join(createFolder(), "file");
   writeFileSync(file, "");

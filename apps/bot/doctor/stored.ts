@@ -30,7 +30,7 @@ export async function readStored(url: string, given: Environment, settings: Sett
       env: connections.env,
       redact: connections.redact,
       faults,
-      hasAdmin: (await db.account.count({ where: { trust: "admin" } })) > 0,
+      hasAdmin: policy.trust.admins.length > 0 || (await db.account.count({ where: { trust: "admin" } })) > 0,
       policy,
       looks: await Promise.all(FEATURES.flatMap(({ doctor }) => doctor?.stored?.(db, policy, secret) ?? [])),
       dollarCeilings: ownDollarCeilings(source),

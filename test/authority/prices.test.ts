@@ -112,7 +112,7 @@ test("under the default ceilings a model needs no price, and no sum passes for t
   const shown = async () => (await command(["budgets"], createFolder(), env)).stdout;
   model.script = () => "Hello.";
   await issue.comment("@heddle hello").then(idle);
-  expect(await shown()).toMatch(/  \$0.\d+ of \$50 /);
+  expect(await shown()).toMatch(/  \$0.\d+ of \$50 .*\nplace acme\/api /s);
 
   model.script = delegating(() => "Report.");
   await issue.comment("@heddle look").then(idle);

@@ -30,9 +30,10 @@ export function register(program: Command): void {
               unpriced.filter((model) => !priceOf(policy, model)),
             )
           : [];
+        const rows = (await withPlaceNames(db, spending)).map(rowOf);
         const text = paragraphs(
           spending.length > 0
-            ? table([["BUDGET", "PERIOD", "TOKENS", "MONEY", "USED"], ...spending.map(rowOf)])
+            ? table([["BUDGET", "PERIOD", "TOKENS", "MONEY", "USED"], ...rows])
             : "Nothing has been spent this month.",
           unpriced && `Money leaves out the calls that were made with no price: ${unpriced.join(", ")}.`,
           lacking.length > 0 && howToPrice(lacking),
@@ -52,6 +53,13 @@ async function stillUnpriced(db: Db, models: string[]): Promise<string[]> {
 }
 
 type Spending = ResultOf<typeof budgets.spending>["budgets"][number];
+
+/** A Place's id is its Channel's own, which no person knows. */
+async function withPlaceNames(db: Db, spending: Spending[]): Promise<Spending[]> {
+  const places = await db.place.findMany({ select: { id: true, name: true } });
+  const names = new Map(places.map(({ id, name }) => [`place ${id}`, `place ${name}`]));
+  return spending.map((row) => ({ ...row, budget: names.get(row.budget) ?? row.budget }));
+}
 
 function rowOf({ budget, period, tokens, usd, ceiling, hasUnpriced }: Spending): string[] {
   const share = ceiling && Math.max(tokens / ceiling.tokens || 0, usd / (ceiling.usd ?? Infinity) || 0);

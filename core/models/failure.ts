@@ -59,6 +59,8 @@ const BY_WORDS: [RegExp, Kind][] = [
   [/api key/i, "authentication"],
 ];
 
+export const NO_MODEL = "no model is set up yet";
+
 export const MESSAGES: Record<Kind, string> = {
   authentication: "the model provider refused Heddle's key",
   quota: "the model provider's quota is used up",

@@ -5,6 +5,7 @@ import { type Environment, SettingError } from "../config/settings.ts";
 import type { Log } from "../logs/log.ts";
 import { createEmbedder } from "./embeddings.ts";
 import { alone, withFallback } from "./failover.ts";
+import { NO_MODEL } from "./failure.ts";
 import { ModelError, type Models, type Tier } from "./model.ts";
 import type { Providers } from "./plugin-provider.ts";
 import { createServer, type Server } from "./server.ts";
@@ -91,5 +92,5 @@ const NONE: Models = {
 
 function unconfigured(): never {
   const detail = "Set HEDDLE_FAST_MODEL or HEDDLE_STRONG_MODEL, with OPENAI_API_KEY or OPENAI_BASE_URL.";
-  throw new ModelError("unconfigured", "no model is set up yet", detail);
+  throw new ModelError("unconfigured", NO_MODEL, detail);
 }

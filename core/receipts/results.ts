@@ -74,8 +74,8 @@ function ifFailed({ event, effects, work, unanswered }: Story): EventResult | un
   if (!failed && work.some(({ state }) => state === "stopped")) return { label: "Stopped", tone: "quiet" };
   const cause = told || failed || (unanswered?.failed && unanswered);
   if (!cause) return;
-  // Only a Turn or a Session tries, and so can fail. A command or a limit refuses.
-  const label = told && !told.journalId && !failed ? "Refused" : "Failed";
+  // Only admission, a Turn or a Session tries, and so can fail. A command or a limit refuses.
+  const label = told && !told.journalId && !failed && event.rule !== "failed" ? "Refused" : "Failed";
   return { label, tone: "bad", why: cause.why, exposure: cause.exposure };
 }
 
@@ -96,6 +96,8 @@ function resultOf(story: Story): EventResult {
     return { label: "Failed", tone: "bad", why };
   }
   if (event.rule === "console" && event.outcome === "ignore") return { label: "Done", tone: "good" };
+  if (effects.some(({ state, error }) => state === "pending" && error))
+    return { label: "Sending", tone: "waiting", why: "My reply could not be sent yet, and I will try again." };
   if (has("pending") || has("sending")) return { label: "Sending", tone: "busy" };
   if (has("sent")) return { label: "Answered", tone: "good" };
   if (has("shadow")) return { label: "Shadowed", tone: "quiet" };

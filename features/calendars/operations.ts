@@ -132,10 +132,7 @@ export const calendarOperations = {
       const isKnown = names.includes(name);
       if (isKnown && isNew) throw new Refusal("conflict", `There is already a calendar ${name}. Choose another name.`);
       if (given.base && given.base !== revisionOf(await calendarNamed(db, name)))
-        throw new Refusal(
-          "conflict",
-          `${name} was changed meanwhile, so nothing was saved. Cancel, and change it afresh.`,
-        );
+        throw new Refusal("conflict", `${name} was changed meanwhile, so nothing was saved.`);
       if (!isKnown && names.length >= MAX_CALENDARS)
         throw new Refusal("conflict", `There are ${MAX_CALENDARS} calendars, which is the most. Remove one first.`);
       const state = { triedAt: new Date(), readAt: new Date(), fault: null, hash, leftOut };

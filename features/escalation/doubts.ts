@@ -23,10 +23,18 @@ export function rulingsOf(db: Db, placeId: string, key?: string): Promise<Doubt[
 }
 
 /** With no ruling, the doubt passes along the chain. An admin may rule at any time, and over an earlier ruling. */
-export async function answerDoubt(tx: Tx, id: string, ruling: string | undefined, by: Decider): Promise<void> {
+export async function answerDoubt(
+  tx: Tx,
+  id: string,
+  ruling: string | undefined,
+  by: Decider,
+  unlessRuled = false,
+): Promise<void> {
   await tx.db.$executeRaw`SELECT FROM "Doubt" WHERE id = ${id} FOR UPDATE`;
   const doubt = await tx.db.doubt.findUnique({ where: { id } });
   if (!doubt) throw new Refusal("not_found", `There is no doubt ${id}.`);
+  if (unlessRuled && doubt.ruling)
+    throw new Refusal("conflict", `${doubt.ruledBy} has ruled meanwhile. An admin can overrule that, under Rulings.`);
   if (!doubt.holder && !(by.isAdmin && ruling))
     throw new Refusal("conflict", "That question is closed. An admin can still rule on it.");
   if (!by.isAdmin && !by.accounts.includes(doubt.holder ?? ""))

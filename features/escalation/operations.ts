@@ -51,14 +51,15 @@ export const doubtOperations = {
       api: { route: "POST /doubts/:id/answer", scope: "chat", summary: "Rule on a doubt, or pass it on" },
       input: byId.extend({
         ruling: z.string().trim().min(1, "write one first").max(4000).nullable().describe("Null passes it on."),
+        unlessRuled: z.boolean().optional().describe("Answer 409, and do not overrule, if it has a ruling by now."),
       }),
       returns: doubtSchema,
       says: (_, { ruling }) => (ruling ? "Answered." : "Passed on."),
     },
-    async (call: StoreCall, { id, ruling }) => {
+    async (call: StoreCall, { id, ruling, unlessRuled }) => {
       const { store, redact } = call.services;
       const doubt = await store.transaction(async (tx) => {
-        await answerDoubt(tx, id, ruling ? redact(ruling) : undefined, call.caller);
+        await answerDoubt(tx, id, ruling ? redact(ruling) : undefined, call.caller, unlessRuled);
         return tx.db.doubt.findUniqueOrThrow({ where: { id } });
       });
       return found((await show(call, [doubt]))[0], "doubt", id);

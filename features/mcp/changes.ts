@@ -61,10 +61,7 @@ export const save = action(
     await changeStored(call, name, async (stored, db) => {
       if (stored && entry.isNew) throw taken;
       if (entry.base && entry.base !== (stored && revisionOf(stored.entered)))
-        throw new Refusal(
-          "conflict",
-          `${name} was changed meanwhile, so nothing was saved. Cancel, and change it afresh.`,
-        );
+        throw new Refusal("conflict", `${name} was changed meanwhile, so nothing was saved.`);
       if ((await db.mcpServer.count({ where: { name: { not: name } } })) >= MAX_SERVERS)
         throw new Refusal("conflict", `There are ${MAX_SERVERS} MCP servers, which is the most. Remove one first.`);
       await auditServer(db, name, stored ? "changed" : "added", caller.actor);

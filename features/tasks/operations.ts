@@ -18,7 +18,7 @@ import { placeName } from "../../workers/operations/places.ts";
 import { gistOf, inert, inertRows, pick } from "../../workers/operations/reading.ts";
 import { beginPlan, beginTask, homesOf } from "./begin.ts";
 import { dropPlan, getPlan, listPlans } from "./plans.ts";
-import { resultOfWork } from "./show.ts";
+import { isHeldUp, resultOfWork } from "./show.ts";
 import { addTask, changeTask, closeTask, getTask, listTasks, reopenTask, type Task, UNFINISHED } from "./tasks.ts";
 
 const MAX_OPEN = 300;
@@ -116,6 +116,7 @@ export const taskOperations = {
       const label = await labelAccounts(store.db, requesters);
       const shown = plans.map((plan) => ({
         ...pick(plan, "id", "title", "state", "autonomy", "createdAt"),
+        isHeldUp: isHeldUp(plan),
         requester: label(plan.requester),
         thread: thread(plan.threadId),
         tasks: plan.tasks.map((task) => ({
@@ -137,11 +138,7 @@ export const taskOperations = {
         const now = { title: services.redact(title), owner: owner ?? undefined, priority };
         const changed = fields.keyof().options.filter((field) => typed[field] !== seen[field]);
         const lost = changed.find((field) => now[field] !== seen[field]);
-        if (lost)
-          throw new Refusal(
-            "conflict",
-            `Its ${lost} was changed meanwhile, to “${now[lost] ?? "nobody"}”. Edit it afresh.`,
-          );
+        if (lost) throw new Refusal("conflict", `Its ${lost} was changed meanwhile, to “${now[lost] ?? "nobody"}”.`);
         await changeTask(tx, id, {
           title: changed.includes("title") ? services.redact(typed.title) : undefined,
           owner: changed.includes("owner") ? await ownerOf(services, tx, typed.owner) : undefined,

@@ -57,10 +57,15 @@ const showTasks = async (db: Db, tasks: Task[], maxLength: number, tag: Tag, fir
 
 const PLAN_STATES = { waiting: "waits to be begun", going: "is under way", done: "is done", dropped: "was dropped" };
 
-export function planLine({ title, state, tasks }: Plan, tag = ""): string {
+/** Its next task was tried, and is open again. */
+export function isHeldUp({ state, tasks }: Plan): boolean {
   const next = tasks.find((task) => UNFINISHED.includes(task.state));
-  const isHeldUp = state === "going" && next?.state === "open" && next.sessionId;
-  return `The plan **${oneLine(title, 100)}**${tag} ${isHeldUp ? "is held up by a task that was not finished" : PLAN_STATES[state]}.`;
+  return state === "going" && next?.state === "open" && next.sessionId !== null;
+}
+
+export function planLine(plan: Plan, tag = ""): string {
+  const { title, state } = plan;
+  return `The plan **${oneLine(title, 100)}**${tag} ${isHeldUp(plan) ? "is held up by a task that was not finished" : PLAN_STATES[state]}.`;
 }
 
 export async function showPlan(db: Db, plan: Plan, tag = untagged, first = 1): Promise<string> {

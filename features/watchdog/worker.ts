@@ -32,7 +32,7 @@ export function watchdogWorker(services: Services, env: Environment): Worker {
     const checks = [await checkModels(services, lease, env, settings), await checkChannels(services, lease, settings)];
     const faults = checks.flatMap((check) => check.faults);
     await lease.transaction((tx) => syncAlerts(tx, services.log, ["model", "fallback", "channel"], faults));
-    await lease.transaction(closeMended);
+    await lease.transaction((tx) => closeMended(tx, services));
     return fromNow(checks.every(({ isWell }) => isWell) ? settings.retryMs : 2 * settings.roundMs);
   }
 

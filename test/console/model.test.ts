@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { eventually, startHeddle } from "../support/heddle.ts";
 import { http, passingTrial, startModel } from "../support/model.ts";
-import { barriers, openConsole } from "./browser.ts";
+import { barriers, go, openConsole } from "./browser.ts";
 import { connectionsOf } from "./operations.ts";
 
 const NO_MODEL = {
@@ -41,6 +41,14 @@ test("an admin connects a small local model with a price, and touches no file", 
 
   await pick("qwen3-8b");
   await eventually(() => card.getByLabel("Window").getAttribute("placeholder")).toBe("8,192");
+
+  // What is typed outlasts another admin's model.
+  const theirs = await connectionsOf(heddle);
+  const values = { OPENAI_BASE_URL: model.env.OPENAI_BASE_URL, HEDDLE_STRONG_MODEL: "theirs" };
+  await theirs.save({ name: "model", base: 0, values });
+  await card.getByText("theirs", { exact: true }).first().waitFor();
+  await save("Save again to put yours in their place");
+
   await card.getByLabel("Output limit").fill("1.5k");
   await card.getByLabel("Input price").fill("$0,20");
   await save("Give both the input and the output price");
@@ -92,10 +100,10 @@ test("each tier may have its own server, and a saved key goes to no other", asyn
   expect(keysSeen(third)).toEqual([undefined]);
 });
 
-test("a model that the environment names is not called connected until it is tried", async () => {
-  const heddle = await startHeddle();
+test("what the environment names is not called connected until it is tried", async () => {
+  const heddle = await startHeddle({ GITHUB_CLIENT_ID: "Iv1.mistyped", GITHUB_CLIENT_SECRET: "a-secret-never-tried" });
   const connections = await connectionsOf(heddle);
-  expect((await connections.list()).model.state).toBe("not_tested");
+  expect(await connections.list()).toMatchObject({ model: { state: "not_tested" }, signIn: { state: "not_tested" } });
   heddle.model.script = passingTrial(() => "Yes.");
   await connections.test({ name: "model" });
   expect((await connections.list()).model.state).toBe("connected");
@@ -156,6 +164,25 @@ test("an admin adds a second server, which takes over, and rests with no first",
   await expect(connections.save({ name: "fallback", base: 1, values: moved })).rejects.toThrow(
     "not sent to a new address",
   );
+
+  // Another admin saves first: nothing of this form is stored or lost, and it can then take their place.
+  await card.getByRole("button", { name: "Change" }).click();
+  await card.getByLabel("Input price").fill("7");
+  await card.getByLabel("Output price").fill("9");
+  await connections.save({ name: "fallback", base: 1, values: { HEDDLE_FALLBACK_STRONG_MODEL: "theirs" } });
+  await card.getByRole("button", { name: "Test and save" }).click();
+  await card.getByText("has changed these settings meanwhile").waitFor();
+  await card.getByRole("definition").getByText("theirs").first().waitFor();
+  expect(services.live.policy.models.prices).toEqual({});
+  await card.getByRole("button", { name: "Test and save" }).click();
+  await card.getByRole("button", { name: "Change" }).waitFor();
+  expect(services.live.policy.models.prices).toEqual({ spare: { input: 7, output: 9 } });
+
+  second.script = model.script;
+  await issue.comment("@heddle and now?");
+  await heddle.idle();
+  await go(page, "/settings/connections");
+  expect(await card.textContent()).toMatch(/server\s*failed.*The latest call of spare failed.*its key was refused/);
 
   await connections.remove({ name: "model", base: 1 });
   await eventually(() => services.models.inUse({})).toEqual([]);

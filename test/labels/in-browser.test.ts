@@ -34,6 +34,15 @@ test("each label in the console says what happened", { timeout: 300_000 }, async
   const decided = await read("/approvals?show=decided");
   check(decided).toMatch(/close_issue\s*failed/);
   check(decided).toContain(error);
+  const closing = page.getByRole("listitem").filter({ hasText: /^close_issue/ });
+  check(await read(`/sessions/${(await db.session.findFirst()).id}`, closing)).toMatch(/^close_issue\s*failed/);
+  check((await go(page, "/approvals?id=apr_gone")).status()).toBe(404);
+
+  // A request that the budget bars.
+  await setPolicy({ budgets: { total: { day: { tokens: 10 } } } });
+  await repo.issue({ body: "@heddle a costly one" });
+  check(await explain("a costly one")).toMatch(/budget is used up.*Failed/);
+  await setPolicy(POLICY);
 
   // A request that the model refuses.
   model.script = () => http(400);
@@ -73,6 +82,7 @@ test("each label in the console says what happened", { timeout: 300_000 }, async
   await idle();
   const card = page.getByRole("article").filter({ hasText: "Survey the field" });
   check(await read("/tasks", card)).toMatch(/Session\s*failed\s*the model/);
+  check(await read("/tasks?view=plans")).toMatch(/Release 2\.0\s*held up.*Survey the field.*not finished.*Announce it/);
   model.script = ({ called }) => (called.length === 0 ? tool("leave_task_open") : "The field is fenced off.");
   const { sessionId } = await db.task.findFirst({ where: { title: "Survey the field" } });
   await ada.sessions.retry({ id: sessionId });
@@ -103,5 +113,21 @@ test("each label in the console says what happened", { timeout: 300_000 }, async
   await page.getByLabel("Account").fill("github:ada");
   await page.getByRole("button", { name: "Give access" }).click();
   await page.getByText("HEDDLE_ADMINS makes github:ada an admin, so nothing was changed").waitFor();
+  github.fail(/GET .*newcomer/, { status: 403, times: 5 });
+  for (const [account, answer] of [
+    ["U0ADA", /write github:u0ada or slack:u0ada/],
+    ["github:newcomer", "GitHub refused (403)"],
+  ]) {
+    await page.getByLabel("Account").fill(account);
+    await page.getByRole("button", { name: "Give access" }).click();
+    await page.getByText(answer).waitFor();
+  }
   expect(await db.levelGrant.count()).toBe(0);
+
+  // What is said in the console is no sign that a Channel works.
+  await ada.threads.say({ text: "Hello?" });
+  await idle();
+  check(await read("/setup", page.locator("section", { hasText: "The first Event" }))).not.toMatch(
+    /on api|from heddle/i,
+  );
 });

@@ -7,6 +7,7 @@ import { alertOfBudget } from "../../core/budgets/alerts.ts";
 import { findReceipts } from "../../core/receipts/receipts.ts";
 import { serversOf } from "../../features/mcp/servers.ts";
 import { startWithAdmin } from "../alerts/setup.ts";
+import { openConsole } from "../console/browser.ts";
 import { operationsOf } from "../console/operations.ts";
 import { setUp } from "../memory/setup.ts";
 import { underPolicy } from "../support/authority.ts";
@@ -136,6 +137,35 @@ test("the Alerts of a reply that has arrived after all, and of a budget whose da
   expect(await countOpen()).toBe(2);
 });
 
+test("a request that could not be admitted has failed, one whose reply waits says so, and a mended key closes its Alert", async () => {
+  const heddle = await underPolicy();
+  const { github, repo, model, db, idle } = heddle;
+  github.fail(/GET .*grace.*permission/, { status: 422, times: Infinity });
+  await repo.issue({ body: "@heddle unadmitted", by: "grace" });
+  expect((await receiptFor(heddle, "unadmitted")).result.label).toBe("Failed");
+
+  async function stateOfAlert() {
+    await runJob(heddle, "outside");
+    await idle();
+    return (await db.alert.findFirst({ where: { title: { contains: "refused Heddle's key" } } })).state;
+  }
+  model.script = delegating(() => http(401));
+  await repo.issue({ body: "@heddle look into it" }).then(idle);
+  model.script = () => "The fast model works.";
+  await repo.issue({ body: "@heddle a quick one" }).then(idle);
+  expect(await stateOfAlert()).toBe("open");
+  model.script = delegating(() => "Both work.");
+  await repo.issue({ body: "@heddle look again" }).then(idle);
+  expect(await stateOfAlert()).toBe("closed");
+
+  github.fail(/POST .*comments$/, { status: 429, headers: { "retry-after": "600" } });
+  await repo.issue({ body: "@heddle a late one" });
+  expect((await receiptFor(heddle, "a late one")).result).toMatchObject({
+    label: "Sending",
+    why: expect.stringContaining("try again"),
+  });
+});
+
 test("pins are whole in a prompt and crowd nothing out, and one too many is refused with the room left", async () => {
   const heddle = await setUp();
   const { github, calling, during, db, model } = heddle;
@@ -187,6 +217,8 @@ test("an MCP server that has stopped answering is not called connected", async (
   const { mcp } = await operationsOf(heddle);
   const state = async () => (await mcp.list()).servers[0].state;
   await eventually(state).toBe("connected");
+  const page = await openConsole(heddle, "/settings/mcp");
+  await page.getByText("connected", { exact: true }).waitFor();
 
   const held = gate();
   stall.until = held.opened;
@@ -195,4 +227,6 @@ test("an MCP server that has stopped answering is not called connected", async (
   await close();
   held.open();
   await eventually(state).toBe("unreachable");
+  await page.reload();
+  await page.getByText("unreachable", { exact: true }).waitFor();
 });

@@ -14,7 +14,8 @@ type Heard = {
   isUnknown: boolean | null;
 };
 
-const ERROR = "Error: ";
+/** How the outcome of a call that failed begins. */
+export const ERROR = "Error: ";
 
 const RESULTS = {
   failed: { label: "failed", tone: "bad" },

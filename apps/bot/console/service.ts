@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { storable } from "../../../core/database/storable.ts";
+import { OutsideError } from "../../../core/errors/outside-error.ts";
 import { DocumentError, type Problem } from "../../../policies/document.ts";
 import { Refusal } from "../../../policies/refusal.ts";
 import { InputRefusal } from "../../../workers/feature/input.ts";
@@ -49,6 +50,7 @@ export function serviceFor(call: Call) {
       const problems = err instanceof DocumentError ? err.problems : undefined;
       const fields = err instanceof InputRefusal ? err.fields : undefined;
       if (err instanceof Refusal) return { ok: false, kind: err.kind, message: err.message, problems, fields };
+      if (err instanceof OutsideError) return { ok: false, kind: "failed", message: call.services.redact(err.message) };
       call.services.log.error({ err, operation: name }, "An operation of the console failed");
       return { ok: false, kind: "failed", message: "Something went wrong. See the server's log." };
     }

@@ -4,11 +4,12 @@ import { Alert, Button, type ButtonProps, Group, Modal, Stack, Text } from "@man
 import { useDisclosure } from "@mantine/hooks";
 import { notifications } from "@mantine/notifications";
 import { useRouter } from "next/navigation";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { perform } from "@/server/perform.ts";
 import type { ActionName, Data, Input, Outcome } from "@/server/types.ts";
 import { endTrouble, findTrouble, showTrouble } from "./contact.tsx";
 import { sending } from "./form.ts";
+import { useBase } from "./use-base.ts";
 
 type Refused = Extract<Outcome, { ok: false }>;
 
@@ -19,6 +20,8 @@ async function unanswered(): Promise<Refused> {
   showTrouble(trouble);
   return { ok: false, kind: "forbidden", message: "Nothing was done, since you are no longer signed in." };
 }
+
+const showRefusal = (message: string) => notifications.show({ message, color: "red", autoClose: 10_000 });
 
 type After<Name extends ActionName> = {
   /** A page to go to on success. */
@@ -37,12 +40,16 @@ export function useAction<Name extends ActionName>(name: Name, options: Options<
   const router = useRouter();
   const [isBusy, setBusy] = useState(false);
   const [refusal, setRefusal] = useState<Refused>();
+  // A conflict's refresh takes a form away if its subject has gone, which would look like a save.
+  const conflict = useRef<string>(undefined);
+  useEffect(() => () => void (conflict.current && showRefusal(`Yours was not saved. ${conflict.current}`)), []);
 
   async function run(input?: Input<Name>): Promise<Outcome<Data<Name>>> {
     setBusy(true);
     const outcome = (await perform(name, input).catch(unanswered)) as Outcome<Data<Name>>;
     setBusy(false);
     setRefusal(outcome.ok ? undefined : outcome);
+    conflict.current = options.inline && !outcome.ok && outcome.kind === "conflict" ? outcome.message : undefined;
     if (outcome.ok) endTrouble();
     if (outcome.ok) options.onDone?.(outcome.result);
     if (options.quiet) return outcome;
@@ -51,14 +58,14 @@ export function useAction<Name extends ActionName>(name: Name, options: Options<
       if (outcome.said) notifications.show({ message: outcome.said, color: "green" });
       if (options.goTo) router.push(options.goTo);
       else router.refresh();
-    } else if (!options.inline) notifications.show({ message: outcome.message, color: "red", autoClose: 10_000 });
+    } else if (!options.inline) showRefusal(outcome.message);
     return outcome;
   }
   return { run, isBusy, refusal };
 }
 
 type ButtonOf<Name extends ActionName> = ButtonProps &
-  After<Name> & { action: Name; input?: Input<Name>; confirm?: string; "aria-label"?: string };
+  After<Name> & { action: Name; input?: Input<Name>; confirm?: string; type?: "reset"; "aria-label"?: string };
 
 export function ActionButton<Name extends ActionName>(props: ButtonOf<Name>) {
   const { action, input, confirm, goTo, onDone, ...button } = props;
@@ -96,6 +103,8 @@ type FormOf<Name extends ActionName> = After<Name> & {
   action: Name;
   /** Sent beside the form's named fields. */
   input?: Partial<Input<Name>>;
+  /** The revision of what is edited, as the page shows it. The fields that are not changed must follow it. */
+  base?: string;
   submit: string;
   /** Empties the fields on success. */
   reset?: boolean;
@@ -106,12 +115,16 @@ type FormOf<Name extends ActionName> = After<Name> & {
 
 /** A refusal is shown in the form, which keeps what was typed. */
 export function ActionForm<Name extends ActionName>(props: FormOf<Name>) {
-  const { action, input, submit, reset, beside, children, ...after } = props;
-  const { run, isBusy, refusal } = useAction(action, { ...after, inline: true });
+  const { action, input, base, submit, reset, beside, children, ...after } = props;
+  const { run, isBusy } = useAction(action, { ...after, inline: true });
+  const [refusal, setRefusal] = useState<Refused>();
+  const overBase = useBase(base);
 
   async function send(form: HTMLFormElement) {
-    const { ok } = await run({ ...input, ...Object.fromEntries(new FormData(form)) } as Input<Name>);
-    if (ok && reset) form.reset();
+    const typed = Object.fromEntries(new FormData(form));
+    const outcome = await overBase((base) => run({ ...input, base, ...typed } as Input<Name>));
+    setRefusal(outcome.ok ? undefined : outcome);
+    if (outcome.ok && reset) form.reset();
   }
 
   return (

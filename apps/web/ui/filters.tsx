@@ -2,7 +2,7 @@
 
 import { Anchor, Button, Group, NativeSelect, Text, TextInput } from "@mantine/core";
 import { usePathname, useRouter, useSearchParams } from "next/navigation";
-import type { ComponentProps, ReactNode } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useState } from "react";
 import type { Cut } from "../../../workers/operations/paging.ts";
 import { Empty } from "./empty.tsx";
 import { type Options, optionsOf, sending } from "./form.ts";
@@ -28,6 +28,34 @@ function useAddress() {
   };
 }
 
+/** It follows the address without being made anew, which would lose the keyboard's place. */
+function Filter({ name, label, options, all = "All", placeholder, size, applied }: Field & { applied: string }) {
+  const [value, setValue] = useState(applied);
+  useEffect(() => setValue(applied), [applied]);
+  const shared = { name, label, value, labelProps: { fz: "xs", c: "dimmed" } };
+  const narrow = { flex: { base: "1 1 40%", xs: "none" } };
+  return options ? (
+    <NativeSelect
+      {...shared}
+      {...narrow}
+      maw={{ xs: 220 }}
+      data={[{ value: "", label: all }, ...optionsOf(options)]}
+      onChange={({ currentTarget }) => {
+        setValue(currentTarget.value);
+        currentTarget.form?.requestSubmit();
+      }}
+    />
+  ) : (
+    <TextInput
+      {...shared}
+      {...(size ? { ...narrow, w: { xs: 150 } } : { flex: "1 1 14rem", maw: 420 })}
+      placeholder={placeholder}
+      type={size === "date" ? "date" : "text"}
+      onChange={({ currentTarget }) => setValue(currentTarget.value)}
+    />
+  );
+}
+
 /** Filters live in the address. A change goes back to the first page. */
 export function Filters({ fields: given }: { fields: Field[] }) {
   const [router, params, address] = [useRouter(), useSearchParams(), useAddress()];
@@ -47,31 +75,9 @@ export function Filters({ fields: given }: { fields: Field[] }) {
   return (
     <form onSubmit={sending(apply)}>
       <Group gap="xs" align="flex-end">
-        {fields.map(({ name, label, options, all = "All", placeholder, size }) => {
-          const shared = { name, label, defaultValue: valueOf(name), labelProps: { fz: "xs", c: "dimmed" } };
-          const key = `${name}=${valueOf(name)}`;
-          return options ? (
-            <NativeSelect
-              key={key}
-              {...shared}
-              maw={{ xs: 220 }}
-              flex={{ base: "1 1 40%", xs: "none" }}
-              data={[{ value: "", label: all }, ...optionsOf(options)]}
-              onChange={({ currentTarget }) => currentTarget.form?.requestSubmit()}
-            />
-          ) : size ? (
-            <TextInput
-              key={key}
-              {...shared}
-              placeholder={placeholder}
-              type={size === "date" ? "date" : "text"}
-              w={{ xs: 150 }}
-              flex={{ base: "1 1 40%", xs: "none" }}
-            />
-          ) : (
-            <TextInput key={key} {...shared} placeholder={placeholder} flex="1 1 14rem" maw={420} />
-          );
-        })}
+        {fields.map((field) => (
+          <Filter key={field.name} {...field} applied={valueOf(field.name)} />
+        ))}
         {fields.some(({ options }) => !options) && (
           <Button type="submit" variant="default">
             Apply

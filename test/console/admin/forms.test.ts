@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { getPolicyVersion } from "../../../core/policy/versions.ts";
+import { event, inMinutes, startFeed } from "../../calendars/feed.ts";
 import { underPolicy } from "../../support/authority.ts";
 import { eventually, gate, REQUESTS, until } from "../../support/heddle.ts";
 import { tool } from "../../support/model.ts";
@@ -131,6 +132,142 @@ async function policyDraft({ page, button, see, live, grace, db }) {
   await button("Restore its exact text").waitFor();
 }
 
+async function policyInTrouble({ page, button, see }) {
+  await go(page, "/policies");
+  const guidance = page.getByLabel("Guidance for reviewers");
+  await page.route("**/policies", (route) => route.fulfill({ status: 502 }));
+  await guidance.fill("We still support Node 20.");
+  await guidance.blur();
+  await see("This is not in the draft yet");
+  await page.unrouteAll({ behavior: "wait" });
+  expect(await guidance.inputValue()).toBe("We still support Node 20.");
+  await guidance.focus();
+  await guidance.blur();
+  await see("guidance: We still support Node 20.");
+
+  // The page is left before its last change has come back.
+  const slow = gate();
+  await page.route("**/policies", (route) => slow.opened.then(() => route.continue()), { times: 1 });
+  await page.getByLabel("Language").fill("Welsh");
+  await page.getByRole("link", { name: "History" }).click();
+  await page.getByRole("heading", { name: "History" }).waitFor();
+  slow.open();
+  await eventually(() => page.evaluate(() => JSON.stringify(sessionStorage))).toContain("Welsh");
+  await go(page, "/policies");
+  await see("language: Welsh");
+  await button("Discard").click();
+}
+
+async function task({ page, dialog, button, see, grace, db }) {
+  const seen = { title: "Rotate", priority: "normal" };
+  const { id } = await grace.tasks.add({ placeId: "api:github:grace", ...seen });
+  await go(page, "/tasks");
+  await button("Move or edit: Rotate").click();
+  await page.getByRole("menuitem", { name: "Edit" }).click();
+  await dialog.getByLabel("What is to be done").fill("Rotate the keys");
+  await page.keyboard.press("Escape");
+  await page.mouse.click(5, 700);
+  await grace.tasks.edit({ id, seen, title: "Rotate the tyres", priority: "high" });
+  await button("Save", dialog).click();
+  await see("What is to be done has since been saved as");
+  await button("Replace their version").click();
+  await dialog.waitFor({ state: "detached" });
+  expect(await db.task.findFirst()).toMatchObject({ title: "Rotate the keys", priority: "high" });
+  await eventually(() => page.locator(":focus").getAttribute("aria-label")).toContain("Move or edit");
+}
+
+async function calendar({ page, dialog, button, see, grace, db }) {
+  const { address } = await startFeed(event("Retro", inMinutes(90)));
+  await grace.calendars.save({ name: "team", address, readers: "team", isNew: true });
+  await go(page, "/settings/calendars");
+  await button("Change team").click();
+  await dialog.getByLabel("Time zone").fill("Asia/Tokyo");
+  await grace.calendars.save({ name: "team", readers: "person", person: "github:grace" });
+  await button("Save", dialog).click();
+  await see("only what you changed is saved");
+  await eventually(() => dialog.getByLabel("One person").isChecked()).toBe(true);
+  await button("Save", dialog).click();
+  await dialog.waitFor({ state: "detached" });
+  expect(await db.calendar.findFirst()).toMatchObject({ timeZone: "Asia/Tokyo", readers: { account: "github:grace" } });
+}
+
+/** Resolves once the page has been told twice more of a change, and so has had time to follow it. */
+const toldOfChanges = (page) =>
+  page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        const stream = new EventSource("/live");
+        let count = 0;
+        stream.onmessage = () => ++count === 2 && resolve(stream.close());
+      }),
+  );
+
+async function vanishing({ page, dialog, button, see, grace, db, live }) {
+  const when = { repeat: "weekly", day: "2030-03-25", time: "09:00", timeZone: "UTC" };
+  const placeId = (await db.place.findFirst({ where: { channel: "github" } })).id;
+  await grace.schedules.add({ kind: "reminder", text: "Water the plants.", placeId, issue: 1, ...when });
+  await go(page, "/schedules");
+  await button("Change this Schedule").click();
+  await dialog.getByLabel("What it says").fill("Feed the cat.");
+  await grace.schedules.cancel(await db.schedule.findFirst());
+  await toldOfChanges(page);
+  await button("Save", dialog).click();
+  await see("or it has ended");
+  expect(await dialog.getByLabel("What it says").inputValue()).toBe("Feed the cat.");
+  await button("Cancel", dialog).click();
+  await see("Nothing is scheduled");
+
+  await go(page, "/settings/spaces");
+  await button("Edit the space company").click();
+  await dialog.getByRole("combobox", { name: "Repositories and chats" }).fill("github:other/*");
+  await page.keyboard.press("Enter");
+  await grace.policy.change({ base: live.policyVersion, changes: [{ path: ["spaces"] }] });
+  await button("Save", dialog).click();
+  await see("Yours was not saved");
+}
+
+async function doubt({ page, button, see, grace, db }) {
+  const { id: sessionId, placeId } = await db.session.findFirst();
+  const { id } = await db.doubt.create({
+    data: {
+      id: "dbt_1",
+      sessionId,
+      placeId,
+      question: "May we drop Node 18?",
+      holder: "admins",
+      key: "node",
+      stage: 0,
+      heldUntil: new Date(Date.now() + 1e8),
+    },
+  });
+  await go(page, "/approvals");
+  await page.getByLabel("Your ruling").fill("Not before June.");
+  await grace.doubts.answer({ id, ruling: "Yes, now." });
+  await toldOfChanges(page);
+  await button("Answer").click();
+  await see("github:grace has ruled meanwhile");
+  expect(await page.getByLabel("Your ruling").inputValue()).toBe("Not before June.");
+  expect(await db.doubt.findFirst()).toMatchObject({ ruling: "Yes, now." });
+  await page.getByLabel("Your ruling").clear();
+  await see("Nothing waits for a decision");
+}
+
+async function keyboard({ page }) {
+  await go(page, "/sessions");
+  await page.getByLabel("State").focus();
+  for (const state of ["running", "waiting"]) {
+    await page.keyboard.press("ArrowDown");
+    await page.waitForURL(`**/sessions?state=${state}`);
+  }
+  await page.getByRole("link", { name: "Clear" }).press("Enter");
+  await eventually(() => page.getByLabel("State").inputValue()).toBe("");
+
+  await page.setViewportSize({ width: 390, height: 800 });
+  await page.getByRole("button", { name: /^Switch to/ }).press("Tab");
+  expect(await page.locator(":focus").innerText()).toBe("Sessions");
+  await page.setViewportSize({ width: 1280, height: 800 });
+}
+
 async function setup({ page, button, see, live, theyChange }) {
   await go(page, "/setup");
   const admins = page.getByLabel("Admins", { exact: true });
@@ -227,5 +364,7 @@ async function drafts(day) {
 
 test("each form saves what was typed and nothing else, beside another admin and on a bad link", async () => {
   const day = await setUp();
-  for (const visit of [budgets, mcpTools, policyDraft, setup, roleReset, steering, memory, drafts]) await visit(day);
-}, 240_000);
+  const ofPolicy = [budgets, mcpTools, policyDraft, policyInTrouble, setup, roleReset];
+  const ofWork = [steering, memory, task, calendar, vanishing, doubt];
+  for (const visit of [...ofPolicy, ...ofWork, keyboard, drafts]) await visit(day);
+}, 360_000);

@@ -51,7 +51,10 @@ test("a console Thread shows a pressed button by its label, and is named for its
   const ada = await operationsOf(heddle);
   const tasks = ["Survey", "Announce"].map((title) => ({ title, role: "assistant" }));
   const plan = tool("propose_plan", { title: "Release", autonomy: "start", tasks });
-  model.script = delegating(({ called, tools }) => (called.length === 0 && tools.includes("propose_plan") ? plan : "Done."), "planner");
+  model.script = delegating(
+    ({ called, tools }) => (called.length === 0 && tools.includes("propose_plan") ? plan : "Done."),
+    "planner",
+  );
   const { threadId } = await ada.threads.say({ text: "Plan the release" });
   await idle();
   const [{ label, command }] = (await ada.threads.get({ id: threadId })).posts.flatMap(({ buttons }) => buttons ?? []);

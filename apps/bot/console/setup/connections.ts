@@ -17,7 +17,7 @@ import {
   SIGN_IN,
   serverNamed,
 } from "../../connections/catalogue.ts";
-import { type SettingsEdit, storeSettings } from "../../connections/stored.ts";
+import { requireVersion, type SettingsEdit, storeSettings } from "../../connections/stored.ts";
 import { tryOut } from "../../connections/trials.ts";
 import { draftOf, typedFields } from "./draft.ts";
 import { draftOfModel, lookUp, providers, shown } from "./model.ts";
@@ -97,10 +97,14 @@ const edit = based.extend({ ...typedFields.shape, prices: typedPrices });
 
 async function save(call: Call, { name, base, prices, ...typed }: z.infer<typeof edit>): Promise<string> {
   if (isEnvironments(call, name)) throw new Refusal("conflict", "The environment sets this, and it wins.");
+  const { db } = call.services.store;
+  // Before the trial, which would mix what was typed with another admin's secrets, and again before the prices.
+  await requireVersion(db, name, base);
   const server = serverNamed(name);
   const { values, env } = await (server ? draftOfModel(call, server, typed) : draftOf(call, name, typed));
   const storePrices = server && (await checkPrices(call, server, env, prices));
   const seen = await tryOut(name, env, call.services);
+  await requireVersion(db, name, base);
   // First, so that no call is refused for want of them.
   await storePrices?.();
   await store(call, { name, values, base });

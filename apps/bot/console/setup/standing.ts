@@ -15,12 +15,12 @@ export const namedModels = ({ services: { live } }: Call, name: string) =>
 export async function standingOf(call: Call, name: string): Promise<Standing> {
   const { connections, services } = call;
   const { values, trial } = connections.stateOf(name);
-  const named = namedModels(call, name);
+  const [named, server] = [namedModels(call, name), serverNamed(name)];
   const tried = TIERS.every((tier) => trial?.named[tier] === named[tier]) ? trial : undefined;
   const latest = (sign?: Sign | null) => (sign && (!tried || sign.at > tried.at) ? sign : tried);
 
   async function signs(): Promise<(Sign | undefined)[]> {
-    if (name === MODEL.name) return Promise.all(TIERS.map(async (tier) => latest(await latestCall(services, tier))));
+    if (server) return Promise.all(TIERS.map(async (tier) => latest(await latestCall(services, tier, server))));
     const check = await services.store.db.health.findFirst({ where: { kind: "channel", name } });
     return [latest(check && { at: check.checkedAt, fault: check.ok ? undefined : check.detail })];
   }
@@ -28,7 +28,7 @@ export async function standingOf(call: Call, name: string): Promise<Standing> {
   const known = await signs();
   const faults = new Set(known.flatMap((sign) => sign?.fault ?? []));
   if (faults.size > 0) return { state: "failed", fault: services.redact([...faults].join(" ")) };
-  if (!serverNamed(name)) return { state: "connected" };
+  if (services.channels.has(name)) return { state: "connected" };
   // Stored settings were tried as they were saved, but with their own models and not the policy's.
   const wasTried = Object.keys(values).length > 0 || known.some(Boolean);
   const isUntried = TIERS.some((tier, index) => named[tier] && !known[index]);

@@ -111,10 +111,13 @@ async function faults(call: Call): Promise<Need[]> {
       ({ id, title, updatedAt }): Need => ({ id, kind: "alert", text: title, href: `/alerts/${id}`, at: updatedAt }),
     ),
     ...effects.reverse().map(
-      ({ id, kind, error, eventId, createdAt, thread }): Need => ({
+      ({ id, kind, state, error, eventId, createdAt, thread }): Need => ({
         id,
         kind: "effect",
-        text: excerpt(call, `Heddle's ${kind} did not arrive. ${error ?? ""}`),
+        text: excerpt(
+          call,
+          `Heddle's ${kind} ${state === "failed" ? "did not arrive" : "may not have arrived"}. ${error ?? ""}`,
+        ),
         // What tells of an Alert answers no Event.
         href: eventId.startsWith("evt_") ? `/events/${eventId}` : `/search?q=${eventId}`,
         at: createdAt,

@@ -3,6 +3,7 @@ import type { ModelCall } from "../../../../core/database/generated/client.ts";
 import type { Step } from "../../../../core/journals/step.ts";
 import type { ToolCall } from "../../../../core/models/model.ts";
 import { parseAwaited } from "../../../../workers/gate/request.ts";
+import { ERROR } from "../../../../workers/gate/results.ts";
 
 export type Row = { step: Step; at: Date };
 
@@ -13,7 +14,7 @@ export type Entry = {
   index: number;
   kind: "input" | "model" | "tool" | "note";
   title: string;
-  state: "done" | "running" | "waiting" | "stopped" | "failed";
+  state: "done" | "running" | "waiting" | "stopped" | "failed" | "unknown";
   at: Date;
   durationMs?: number;
   text?: string;
@@ -23,6 +24,8 @@ export type Entry = {
   diff?: string;
   /** The id of what its real result hangs on. */
   awaits?: string;
+  /** The id of what it hung on last, once that has had its outcome. */
+  settledBy?: string;
   modelCall?: ModelCall;
   isUnanswered?: boolean;
 };
@@ -127,7 +130,12 @@ function withOutcome(entry: Entry, rows: Row[]): Entry {
     );
   const durationMs = (last?.at.getTime() ?? Date.now()) - entry.at.getTime();
   if (last?.step.kind !== "outcome") return { ...entry, durationMs, state: last ? "stopped" : "waiting" };
-  return { ...entry, durationMs, state: "done", text: last.step.text };
+  const { text, isUnknown } = last.step;
+  const awaited = rows
+    .slice(entry.index, rows.indexOf(last))
+    .flatMap(({ step }) => ("callId" in step && step.callId === made.callId && step.awaits ? step.awaits.id : []));
+  const state = isUnknown ? "unknown" : text.startsWith(ERROR) ? "failed" : "done";
+  return { ...entry, durationMs, state, text, settledBy: parseAwaited(awaited.at(-1) ?? "").id };
 }
 
 /** The journal in order, with the model calls that it does not hold and the tool that is running now. */

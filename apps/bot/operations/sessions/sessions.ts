@@ -103,7 +103,15 @@ export const sessions = {
     const { older, paging } = newestFirst(before);
     const where = { parentId: null, state, role, ...inChosen, ...inAudiences(caller), ...older };
     const { rows, next } = pageBy(await services.store.db.session.findMany({ where, ...paging }), byCreation);
-    return { sessions: await showSessions(call, rows), next, places, roles: [...services.live.roles.keys()] };
+    const label = await labelAccounts(
+      services.store.db,
+      rows.map(({ requester }) => requester),
+    );
+    const sessions = (await showSessions(call, rows)).map((each) => ({
+      ...each,
+      requester: each.requester && label(each.requester),
+    }));
+    return { sessions, next, places, roles: [...services.live.roles.keys()] };
   }),
 
   get: reading(byId.extend({ step: words }), async (call, { id, step }) => {

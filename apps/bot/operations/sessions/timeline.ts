@@ -1,3 +1,4 @@
+import type { Db } from "../../../../core/database/client.ts";
 import type { ModelCall } from "../../../../core/database/generated/client.ts";
 import type { Step } from "../../../../core/journals/step.ts";
 import type { Place } from "../../../../core/places/places.ts";
@@ -40,6 +41,16 @@ const costOf = ({ model, inputTokens, cachedTokens, outputTokens, microUsd }: Mo
   usd: microUsd === null ? null : microUsd / 1e6,
 });
 
+/** The states of those Approvals, Effects and Sessions that did not end as the call that awaited them meant. */
+async function mishapsOf(db: Db, entries: Entry[]): Promise<Map<string | undefined, string>> {
+  const ids = entries.flatMap(({ settledBy }) => settledBy ?? []);
+  const rows = await db.read<{ id: string; state: string }>`
+    SELECT id, state::text FROM "Approval" WHERE id = ANY(${ids}::text[]) AND state IN ('denied', 'expired', 'withdrawn')
+    UNION ALL SELECT id, state::text FROM "Effect" WHERE id = ANY(${ids}::text[]) AND state <> 'sent'
+    UNION ALL SELECT id, state::text FROM "Session" WHERE id = ANY(${ids}::text[]) AND state IN ('failed', 'stopped')`;
+  return new Map(rows.map(({ id, state }) => [id, state]));
+}
+
 /** A Turn's or a Session's Steps, a line for each. Only the one whose key is `open` comes whole. */
 export async function readTimeline(call: Call, journal: { id: string; place: Place; isLive: boolean }, open?: string) {
   const { db } = call.services.store;
@@ -51,7 +62,9 @@ export async function readTimeline(call: Call, journal: { id: string; place: Pla
   const rows = stored.map(({ data, createdAt }) => ({ step: data as Step, at: createdAt }));
   const isInside = mayLookInside(call.caller, journal.place);
 
-  const entries = entriesOf(rows, calls, journal.isLive).map((entry) => {
+  const lines = entriesOf(rows, calls, journal.isLive);
+  const mishaps = await mishapsOf(db, lines);
+  const entries = lines.map((entry) => {
     const { kind, title, state, at, durationMs, modelCall, text = "", args, diff } = entry;
     const key = `${journal.id}.${entry.key}`;
     const isOpen = isInside && key === open;
@@ -59,7 +72,7 @@ export async function readTimeline(call: Call, journal: { id: string; place: Pla
       key,
       kind,
       title,
-      state,
+      state: mishaps.get(entry.settledBy) ?? state,
       at,
       durationMs,
       cost: modelCall && !modelCall.error ? costOf(modelCall) : undefined,

@@ -62,12 +62,12 @@ export function DoubtCard({ doubt }: { doubt: List["doubts"][number] }) {
   const form = (
     <ActionForm
       action="doubts.answer"
-      input={{ id }}
+      input={{ id, unlessRuled: !ruling }}
       submit={holder ? "Answer" : "Overrule"}
       reset
       beside={
         holder && (
-          <ActionButton action="doubts.answer" input={{ id, ruling: null }}>
+          <ActionButton action="doubts.answer" input={{ id, ruling: null }} type="reset">
             Pass it on
           </ActionButton>
         )

@@ -1,10 +1,10 @@
 "use client";
 
 import { Button, NativeSelect, PasswordInput, Radio, Stack, TextInput } from "@mantine/core";
-import { useState } from "react";
 import type { Data } from "@/server/types.ts";
 import { ActionForm } from "@/ui/index.ts";
 import { Dialog, SMALL } from "../forms/dialog.tsx";
+import { SavedInput, useTyped } from "../forms/saved-input.tsx";
 
 export type Calendar = Data<"calendars.list">["calendars"][number];
 export type Choices = Omit<Data<"calendars.list">, "calendars">;
@@ -13,12 +13,13 @@ type Props = { calendar?: Calendar; choices: Choices };
 
 function CalendarForm({ calendar, choices, onClose }: Props & { onClose: () => void }) {
   const { name, readers } = calendar ?? {};
-  const [base] = useState(calendar?.revision);
-  const [kind, setKind] = useState<string>(readers?.kind ?? "person");
+  const kind = useTyped(readers?.kind ?? "person");
+  const place = useTyped(readers?.kind === "place" ? readers.placeId : "");
   return (
     <ActionForm
       action="calendars.save"
-      input={name ? { name, base } : { isNew: true }}
+      input={name ? { name } : { isNew: true }}
+      base={calendar?.revision}
       submit={name ? "Save" : "Add"}
       onDone={onClose}
       beside={
@@ -45,7 +46,7 @@ function CalendarForm({ calendar, choices, onClose }: Props & { onClose: () => v
         autoComplete="new-password"
         required={!name}
       />
-      <Radio.Group name="readers" label="Who may read it" value={kind} onChange={setKind}>
+      <Radio.Group name="readers" label="Who may read it" {...kind}>
         <Stack gap="xs" mt={6}>
           <Radio value="person" label="One person" description="In their DMs. Only then are private events shown." />
           <Radio value="place" label="A chat or repository" description="Wherever what is said there may be read." />
@@ -53,29 +54,29 @@ function CalendarForm({ calendar, choices, onClose }: Props & { onClose: () => v
           <Radio value="public" label="Anyone" />
         </Stack>
       </Radio.Group>
-      {kind === "person" && (
-        <TextInput
+      {kind.value === "person" && (
+        <SavedInput
           name="person"
           label="Their account"
           placeholder="slack:U0ADA"
-          defaultValue={readers?.kind === "person" ? readers.account : choices.own}
+          saved={readers?.kind === "person" ? readers.account : choices.own}
           required
         />
       )}
-      {kind === "place" && (
+      {kind.value === "place" && (
         <NativeSelect
           name="place"
           label="Which one"
           data={[{ value: "", label: "Choose…" }, ...choices.places]}
-          defaultValue={readers?.kind === "place" ? readers.placeId : ""}
+          {...place}
           required
         />
       )}
-      <TextInput
+      <SavedInput
         name="timeZone"
         label="Time zone"
         description="For times that the calendar gives with none, and for those shown here and by sensors"
-        defaultValue={calendar ? (calendar.timeZone ?? "") : Intl.DateTimeFormat().resolvedOptions().timeZone}
+        saved={calendar ? (calendar.timeZone ?? "") : Intl.DateTimeFormat().resolvedOptions().timeZone}
       />
     </ActionForm>
   );

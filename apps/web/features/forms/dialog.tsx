@@ -1,6 +1,6 @@
 "use client";
 
-import { Alert, Button, type ButtonProps, Group, Modal, Stack, Text } from "@mantine/core";
+import { Alert, Box, Button, type ButtonProps, Group, Modal, Stack, Text } from "@mantine/core";
 import { Fragment, type ReactNode, useState } from "react";
 import { sending } from "@/ui/index.ts";
 import { FieldInput, FieldRows } from "./field-input.tsx";
@@ -89,6 +89,26 @@ export const SMALL: ButtonProps = { variant: "default", size: "xs" };
 
 type Content = { children: (close: () => void) => ReactNode };
 
+type WindowProps = { title: string; isOpen?: boolean; onClose: () => void; children: ReactNode };
+
+/** Once something is typed in it, neither a stray click nor an Escape too many closes it. */
+export function FormWindow({ title, isOpen = true, onClose, children }: WindowProps) {
+  const [isTyped, setTyped] = useState(false);
+  return (
+    <Modal
+      {...{ title, onClose }}
+      opened={isOpen}
+      size="lg"
+      closeOnClickOutside={false}
+      closeOnEscape={!isTyped}
+      keepMounted={false}
+      onExitTransitionEnd={() => setTyped(false)}
+    >
+      <Box onInput={() => setTyped(true)}>{children}</Box>
+    </Modal>
+  );
+}
+
 /** A button that opens a dialog, whose content begins afresh each time. */
 export function Dialog({ title, label, button, children }: DialogProps & Content) {
   const [isOpen, setOpen] = useState(false);
@@ -103,9 +123,9 @@ export function Dialog({ title, label, button, children }: DialogProps & Content
       <Button {...button} onClick={open} aria-label={label ? title : undefined}>
         {label ?? title}
       </Button>
-      <Modal opened={isOpen} onClose={close} title={title} size="lg" closeOnClickOutside={false} keepMounted={false}>
+      <FormWindow {...{ title, isOpen }} onClose={close}>
         <Fragment key={openings}>{children(close)}</Fragment>
-      </Modal>
+      </FormWindow>
     </>
   );
 }

@@ -1,10 +1,10 @@
 "use client";
 
 import { Button, PasswordInput, Radio, SimpleGrid, Stack, Text, TextInput } from "@mantine/core";
-import { useState } from "react";
 import type { Data } from "@/server/types.ts";
 import { ActionForm, Code } from "@/ui/index.ts";
 import { Dialog, SMALL } from "../forms/dialog.tsx";
+import { SavedInput, useTyped } from "../forms/saved-input.tsx";
 import { useSignIn } from "./sign-in.tsx";
 
 type Server = Data<"mcp.list">["servers"][number];
@@ -16,7 +16,7 @@ const KEPT = "Blank keeps the stored one";
 
 const HeaderFields = ({ entered }: { entered: Entered }) => (
   <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="sm">
-    <TextInput name="header" label="Header" defaultValue={entered?.header ?? "Authorization"} />
+    <SavedInput name="header" label="Header" saved={entered?.header ?? "Authorization"} />
     <PasswordInput name="value" label="Token or value" placeholder={entered?.header && KEPT} {...SECRET} />
   </SimpleGrid>
 );
@@ -31,16 +31,16 @@ const OAuthFields = ({ entered, callback }: { entered: Entered; callback: string
       <Text c="dimmed">Where Heddle cannot register itself, register it by hand with this redirect address:</Text>
       <Code>{callback}</Code>
       <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="sm">
-        <TextInput name="clientId" label="Client id" defaultValue={entered?.clientId} autoComplete="off" />
+        <SavedInput name="clientId" label="Client id" saved={entered?.clientId} autoComplete="off" />
         <PasswordInput name="clientSecret" label="Client secret" placeholder={entered?.clientId && KEPT} {...SECRET} />
       </SimpleGrid>
-      <TextInput name="scope" label="Scopes" placeholder="Those that it asks for" defaultValue={entered?.scope} />
-      <TextInput
+      <SavedInput name="scope" label="Scopes" placeholder="Those that it asks for" saved={entered?.scope} />
+      <SavedInput
         name="signInServer"
         label="Sign-in server"
         description="Only if that is another host on your own network"
         placeholder="https://login.internal"
-        defaultValue={entered?.signInServer}
+        saved={entered?.signInServer}
       />
     </Stack>
   </details>
@@ -48,12 +48,12 @@ const OAuthFields = ({ entered, callback }: { entered: Entered; callback: string
 
 function ServerForm({ server, callback, onSaved, onClose }: Props & { onSaved: OnSaved; onClose: () => void }) {
   const { name, entered } = server ?? {};
-  const [base] = useState(server?.revision);
-  const [signIn, setSignIn] = useState<string>(entered?.signIn ?? "oauth");
+  const { value: signIn, onChange: setSignIn } = useTyped(entered?.signIn ?? "oauth");
   return (
     <ActionForm
       action="mcp.save"
-      input={name ? { name, base } : { isNew: true }}
+      input={name ? { name } : { isNew: true }}
+      base={server?.revision}
       submit={name ? "Save" : signIn === "oauth" ? "Add and sign in" : "Add"}
       onDone={(saved) => {
         onClose();
@@ -75,13 +75,7 @@ function ServerForm({ server, callback, onSaved, onClose }: Props & { onSaved: O
           data-autofocus
         />
       )}
-      <TextInput
-        name="url"
-        label="Address"
-        placeholder="https://mcp.example.com/mcp"
-        defaultValue={entered?.url}
-        required
-      />
+      <SavedInput name="url" label="Address" placeholder="https://mcp.example.com/mcp" saved={entered?.url} required />
       <Radio.Group name="signIn" label="How Heddle signs in" value={signIn} onChange={setSignIn}>
         <Stack gap="xs" mt={6}>
           <Radio

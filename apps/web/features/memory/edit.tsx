@@ -1,10 +1,10 @@
 "use client";
 
 import { Dialog, Form } from "@/features/forms/dialog.tsx";
-import { useBase } from "@/features/forms/use-base.ts";
 import { field } from "@/features/forms/values.ts";
 import type { Input } from "@/server/types.ts";
 import { useAction } from "@/ui/index.ts";
+import { useBase } from "@/ui/use-base.ts";
 import type { Memory } from "./summary.tsx";
 
 const IMPORTANCE = ["1: trivial", "2", "3", "4", "5: vital"].map((label, index) => ({ value: `${index + 1}`, label }));

@@ -2,8 +2,8 @@
 
 import type { Input } from "@/server/types.ts";
 import { useAction } from "@/ui/index.ts";
+import { useBase } from "@/ui/use-base.ts";
 import { Dialog, type DialogProps, Form, type FormProps, type Sent } from "../forms/dialog.tsx";
-import { useBase } from "../forms/use-base.ts";
 import type { Values } from "../forms/values.ts";
 
 type Props = Omit<FormProps, "onSubmit"> & {

@@ -22,24 +22,28 @@ type ChoiceProps = { field: Field; given: unknown; usual: unknown; error?: strin
 function Choice({ field, given, usual, error, change }: ChoiceProps) {
   const [typed, setTyped] = useState<unknown>();
   const isTyped = isNumber(field.kind) || ["text", "long"].includes(field.kind);
-  const commit = (value: unknown) =>
-    change(field.key.split("."), value === usual && !isTyped ? undefined : settled(field, value));
+  const [isUnsent, setUnsent] = useState(false);
+  async function commit(value: unknown) {
+    const { ok } = await change(field.key.split("."), value === usual && !isTyped ? undefined : settled(field, value));
+    setUnsent(!ok);
+    return ok;
+  }
   const finish = (value: unknown) =>
-    void commit(value).then(() => setTyped((now: unknown) => (now === value ? undefined : now)));
+    void commit(value).then((ok) => ok && setTyped((now: unknown) => (now === value ? undefined : now)));
   const later = useDebouncedCallback((value: unknown) => void commit(value), 400);
   const placeholder = typeof usual === "number" ? `${usual}, by default` : field.placeholder;
   return (
     <FieldInput
       field={{ ...field, placeholder }}
       value={typed ?? given ?? (isTyped ? undefined : usual)}
-      error={error}
+      error={isUnsent ? "This is not in the draft yet. Go into the field and out again to try once more." : error}
       onChange={(value) => {
         setTyped(value);
         (isTyped ? later : finish)(value);
       }}
       onBlur={() => {
         later.cancel();
-        if (isTyped && typed !== undefined) finish(typed);
+        if ((isTyped || isUnsent) && typed !== undefined) finish(typed);
       }}
     />
   );

@@ -3,10 +3,10 @@
 import { Paper, Text } from "@mantine/core";
 import { useEffect, useState } from "react";
 import { Dialog, Form, SMALL } from "@/features/forms/dialog.tsx";
-import { useBase } from "@/features/forms/use-base.ts";
 import { type Field, field, type Values } from "@/features/forms/values.ts";
 import type { Data, Input } from "@/server/types.ts";
 import { Caption, useAction } from "@/ui/index.ts";
+import { useBase } from "@/ui/use-base.ts";
 import { KINDS, type Schedule } from "./kinds.ts";
 
 type Places = Data<"schedules.places">;

@@ -53,8 +53,11 @@ function Row({ what, state, thread, at, text, error, children }: RowProps) {
 export function FailedWork({ effects, events, sessions, next, days, eventsCut, sessionsCut }: Data<"queues.get">) {
   if (effects.length + events.length + sessions.length === 0)
     return (
-      <Empty title={`Nothing has failed in ${days} days`}>
-        Replies that do not arrive and work that is set aside show here, to be tried again.
+      <Empty
+        title="Nothing waits to be tried again"
+        action={<LinkButton href="/activity?result=Failed">See requests that failed</LinkButton>}
+      >
+        Replies that do not arrive, failed Sessions and Events that are set aside show here for {days} days.
       </Empty>
     );
   return (

@@ -1,3 +1,4 @@
+import type { ReactNode } from "react";
 import type { Data } from "@/server/types.ts";
 import { Code, Copy } from "@/ui/index.ts";
 import { Markdown } from "@/ui/markdown.tsx";
@@ -35,11 +36,20 @@ export function Card({ connection, ...parts }: { connection: Connection } & Retu
   );
 }
 
-/** The model's, and then each Channel's. */
-export function Cards({ all, app }: { all: Data<"connections.list">; app: Data<"setup.get">["app"] }) {
+/** The model's, any that belong beside it, and then each Channel's. */
+export function Cards({
+  all,
+  app,
+  children,
+}: {
+  all: Data<"connections.list">;
+  app: Data<"setup.get">["app"];
+  children?: ReactNode;
+}) {
   return (
     <>
       <ModelCard connection={all.model} providers={all.providers} />
+      {children}
       {all.channels.map((each) => (
         <Card key={each.name} connection={each} {...appParts(each, app)} />
       ))}

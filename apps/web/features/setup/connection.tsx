@@ -3,8 +3,10 @@
 import { Alert, Button, Checkbox, Group, Stack, Text, Textarea, TextInput } from "@mantine/core";
 import { useRouter } from "next/navigation";
 import { type ComponentType, type ReactNode, useState } from "react";
-import type { Data } from "@/server/types.ts";
+import type { Data, Input } from "@/server/types.ts";
 import { ActionButton, Section, StateBadge, sending, useAction } from "@/ui/index.ts";
+import { useBase } from "@/ui/use-base.ts";
+import { useTyped } from "../forms/saved-input.tsx";
 
 export type Connection = Data<"connections.list">["model"];
 
@@ -22,10 +24,13 @@ type Props = {
 
 export function ConnectionCard({ connection, summary, shortcut, children, Form = Fields }: Props) {
   const { name, title, description, version, state, isOn, isStored, isEnvironments, fault } = connection;
-  const [isOpen, setOpen] = useState(false);
+  // The version at which its form was opened or first typed in. The form stays, whatever is saved meanwhile.
+  const [openedAt, setOpenedAt] = useState<number>();
+  const [isOpen, open] = [openedAt !== undefined, () => setOpenedAt(openedAt ?? version)];
   const [test, router] = [useAction("connections.test"), useRouter()];
   const isNew = !isOn && !isStored;
-  const isAsked = isOpen || (isNew && name === "model");
+  const isNeeded = isNew && name === "model";
+  const isAsked = isOpen || isNeeded;
   const actions = (
     <>
       {isOn && (
@@ -39,7 +44,7 @@ export function ConnectionCard({ connection, summary, shortcut, children, Form =
         </Button>
       )}
       {!isEnvironments && !isAsked && (
-        <Button variant="default" size="xs" onClick={() => setOpen(true)}>
+        <Button variant="default" size="xs" onClick={open}>
           {isNew ? (shortcut ? "I have an App" : "Connect") : "Change"}
         </Button>
       )}
@@ -59,35 +64,49 @@ export function ConnectionCard({ connection, summary, shortcut, children, Form =
   return (
     <Section title={title} badge={<StateBadge state={state} />} description={description} actions={actions}>
       {fault && <Alert color="red">{fault}</Alert>}
-      {isOn && !isAsked && summary}
+      {isOn && (!isAsked || version !== openedAt) && summary}
       {isEnvironments && <Text c="dimmed">The environment sets this, so change it there.</Text>}
       {isNew && !isAsked && !isEnvironments && shortcut}
       {isAsked && children}
-      {isAsked && <Form connection={connection} canClose={isOpen} close={() => setOpen(false)} />}
+      {isAsked && (
+        <div onInput={open}>
+          <Form connection={connection} canClose={!isNeeded} close={() => setOpenedAt(undefined)} />
+        </div>
+      )}
     </Section>
   );
 }
 
 export type FieldsProps = { connection: Connection; canClose: boolean; close: () => void };
 
-function Fields({ connection, canClose, close }: FieldsProps) {
-  // The page may refresh meanwhile, and an edit is judged against what its author began from.
-  const [{ name, version: base, fields }] = useState(connection);
-  const { run, isBusy, refusal } = useAction("connections.save", { inline: true, onDone: close });
+/** `advice` follows word of a conflict. */
+export function useSaving({ connection: { name, version }, close }: FieldsProps, advice?: string) {
+  const { run, isBusy } = useAction("connections.save", { inline: true, onDone: close });
+  const [refusal, setRefusal] = useState<string>();
+  const overBase = useBase(version, advice);
+  async function send(typed: Omit<Input<"connections.save">, "name" | "base">) {
+    const outcome = await overBase((base) => run({ ...typed, name, base }));
+    setRefusal(outcome.ok ? undefined : outcome.message);
+  }
+  return { send, isBusy, refusal };
+}
+
+function Fields(props: FieldsProps) {
+  const { send, ...saving } = useSaving(props);
 
   function save(element: HTMLFormElement) {
     const form = new FormData(element);
     const values = Object.fromEntries(form) as Record<string, string>;
-    void run({ name, base, values, forget: form.getAll("forget") as string[] });
+    void send({ values, forget: form.getAll("forget") as string[] });
   }
 
   return (
     <form method="post" onSubmit={sending(save)}>
       <Stack gap="sm">
-        {fields.map((field) => (
+        {props.connection.fields.map((field) => (
           <Field key={field.setting} {...field} />
         ))}
-        <Ending refusal={refusal?.message} {...{ isBusy, canClose, close }} />
+        <Ending {...props} {...saving} />
       </Stack>
     </form>
   );
@@ -121,7 +140,7 @@ export function Field(field: Connection["fields"][number]) {
     label,
     description: hint ? `${hint} (${setting})` : setting,
     placeholder: isFixed ? "The environment decides this" : isKept ? "Saved. Leave it blank to keep it" : example,
-    defaultValue: value,
+    ...useTyped(value),
     disabled: isFixed,
     spellCheck: false,
     autoComplete: isSecret ? "new-password" : "off",

@@ -1,6 +1,6 @@
 import { Code, Group, Loader, Text } from "@mantine/core";
 import type { Data } from "@/server/types.ts";
-import { IdLink, Section, StateBadge, Time } from "@/ui/index.ts";
+import { IdLink, ResultBadge, Section, StateBadge, Time } from "@/ui/index.ts";
 
 export function FirstEvent({ all, setup }: { all: Data<"connections.list">; setup: Data<"setup.get"> }) {
   const { mention, isForge } = all.channels.find(({ isOn }) => isOn) ?? {};
@@ -26,12 +26,12 @@ export function FirstEvent({ all, setup }: { all: Data<"connections.list">; setu
           <Text c="dimmed">Listening. It will show here by itself.</Text>
         </Group>
       )}
-      {setup.events.map(({ id, kind, channel, actorName, outcome, receivedAt }) => (
+      {setup.events.map(({ id, kind, channel, actorName, result, receivedAt }) => (
         <Group key={id} gap="xs">
           <IdLink id={id}>
             {kind} from {actorName} on {channel}
           </IdLink>
-          <StateBadge state={outcome ?? "pending"} />
+          <ResultBadge result={result} />
           <Text c="dimmed">
             <Time at={receivedAt} />
           </Text>

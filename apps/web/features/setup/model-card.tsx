@@ -4,7 +4,7 @@ import { Autocomplete, Checkbox, Loader, NativeSelect, Stack, Text, TextInput } 
 import { createContext, use, useEffect, useRef, useState } from "react";
 import type { Data } from "@/server/types.ts";
 import { sending, useAction } from "@/ui/index.ts";
-import { type Connection, ConnectionCard, Ending, Field, type FieldsProps } from "./connection.tsx";
+import { type Connection, ConnectionCard, Ending, Field, type FieldsProps, useSaving } from "./connection.tsx";
 import { fieldIn, ModelSummary, Overrides, RATES, type Tier } from "./model-figures.tsx";
 
 type Providers = Data<"connections.list">["providers"];
@@ -49,14 +49,14 @@ function typedIn(element: HTMLFormElement, fields: Fields) {
   };
 }
 
-function ModelForm({ connection, canClose, close }: FieldsProps) {
-  // The page may refresh meanwhile, and an edit is judged against what its author began from.
-  const [{ name, version: base, fields }] = useState(connection);
-  const { run, isBusy, refusal } = useAction("connections.save", { inline: true, onDone: close });
+function ModelForm(props: FieldsProps) {
+  // A server, its key and its models go together, so none of them follows what another admin saves.
+  const [{ fields }] = useState(props.connection);
+  const { send, ...saving } = useSaving(props, "Theirs are shown above. Save again to put yours in their place.");
   const ownServer = fieldIn(fields, "FAST_BASE_URL");
   const [isApart, setApart] = useState(ownServer.value !== "");
   return (
-    <form method="post" onSubmit={sending((form) => run({ name, base, ...typedIn(form, fields) }))}>
+    <form method="post" onSubmit={sending((form) => send(typedIn(form, fields)))}>
       <Stack gap="sm">
         <Server tier="strong" fields={fields} />
         <Model tier="strong" fields={fields} />
@@ -70,7 +70,7 @@ function ModelForm({ connection, canClose, close }: FieldsProps) {
         )}
         {isApart && <Server tier="fast" fields={fields} />}
         <Model tier="fast" fields={fields} />
-        <Ending refusal={refusal?.message} {...{ isBusy, canClose, close }} />
+        <Ending {...props} {...saving} />
       </Stack>
     </form>
   );

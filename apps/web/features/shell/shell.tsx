@@ -41,7 +41,7 @@ export function Shell({ actor, level, notice, children }: Props) {
           <SchemeSwitch />
         </Group>
       </AppShell.Header>
-      <AppShell.Navbar p="xs" aria-label="Main">
+      <AppShell.Navbar p="xs" aria-label="Main" visibleFrom={isOpen ? undefined : "sm"}>
         <AppShell.Section grow>
           {groups.map((group) => (
             <NavLink

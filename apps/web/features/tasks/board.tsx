@@ -48,7 +48,13 @@ function Card({ task, steer }: { task: Task; steer?: Steer }) {
         {steer && (
           <Menu position="bottom-end">
             <Menu.Target>
-              <ActionIcon variant="subtle" color="gray" size={24} aria-label={`Move or edit: ${title}`}>
+              <ActionIcon
+                variant="subtle"
+                color="gray"
+                size={24}
+                data-task={task.id}
+                aria-label={`Move or edit: ${title}`}
+              >
                 <IconDots size={16} />
               </ActionIcon>
             </Menu.Target>
@@ -98,6 +104,13 @@ export function Board({
   const [stopping, setStopping] = useState<Input<"tasks.move">>();
   const [begun, begin] = useState<Task>();
 
+  /** The menu that opened its dialog has gone, so the focus goes back to the card. */
+  function leave({ id }: Task) {
+    edit(undefined);
+    begin(undefined);
+    document.querySelector<HTMLElement>(`[data-task="${id}"]`)?.focus();
+  }
+
   function move(task: Task, to: Move["to"]) {
     if (to === "running") begin(task);
     else if (task.lane === "running") setStopping({ id: task.id, to });
@@ -143,8 +156,8 @@ export function Board({
           </Stack>
         );
       })}
-      {edited && <EditTask task={edited} onClose={() => edit(undefined)} />}
-      {begun && <BeginTask task={begun} onClose={() => begin(undefined)} />}
+      {edited && <EditTask task={tasks.find(({ id }) => id === edited.id) ?? edited} onClose={() => leave(edited)} />}
+      {begun && <BeginTask task={begun} onClose={() => leave(begun)} />}
       {stopping && (
         <Modal opened onClose={() => setStopping(undefined)} title="Are you sure?" centered>
           <Text>A Session is at work on this task. Closing it stops that Session.</Text>

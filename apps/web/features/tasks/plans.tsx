@@ -10,7 +10,7 @@ export function Plans({ plans, openCut, closedCut, maySteer }: Data<"tasks.plans
         <Advice>Ask Heddle to plan a larger piece of work, and follow its tasks here, in order.</Advice>
       </Empty>
     );
-  const sections = plans.map(({ id, title, state, autonomy, requester, createdAt, thread, tasks }) => {
+  const sections = plans.map(({ id, title, state, isHeldUp, autonomy, requester, createdAt, thread, tasks }) => {
     const closed = tasks.filter((task) => task.state === "done" || task.state === "dropped").length;
     const actions = maySteer && (state === "waiting" || state === "going") && (
       <>
@@ -38,7 +38,13 @@ export function Plans({ plans, openCut, closedCut, maySteer }: Data<"tasks.plans
       <Section
         key={id}
         title={title}
-        badge={<StateBadge state={state} color={state === "going" ? "blue" : undefined} />}
+        badge={
+          isHeldUp ? (
+            <StateBadge state="held up" color="yellow" />
+          ) : (
+            <StateBadge state={state} color={state === "going" ? "blue" : undefined} />
+          )
+        }
         actions={actions}
         description={
           <Text>
@@ -63,7 +69,11 @@ export function Plans({ plans, openCut, closedCut, maySteer }: Data<"tasks.plans
                 {task.isCheckpoint && " · checkpoint"}
               </Text>
             </Text>
-            <StateBadge state={task.state} color={task.state === "open" ? "gray" : undefined} />
+            {task.state === "open" && task.sessionId ? (
+              <StateBadge state="not finished" color="yellow" />
+            ) : (
+              <StateBadge state={task.state} color={task.state === "open" ? "gray" : undefined} />
+            )}
           </Group>
         ))}
       </Section>

@@ -1,9 +1,8 @@
 "use client";
 
-import { Modal } from "@mantine/core";
 import type { Data, Input } from "@/server/types.ts";
 import { useAction } from "@/ui/index.ts";
-import { Form, FormDialog } from "../forms/dialog.tsx";
+import { Form, FormDialog, FormWindow } from "../forms/dialog.tsx";
 import { type Field, field } from "../forms/values.ts";
 
 export type Task = Data<"tasks.board">["tasks"][number];
@@ -45,14 +44,14 @@ export function EditTask({ task: { id, title, priority, owner }, onClose }: Prop
   const { run } = useAction("tasks.edit", { inline: true });
   const seen = { title, priority, owner: owner ?? undefined };
   return (
-    <Modal opened onClose={onClose} title="Edit the task" size="lg">
+    <FormWindow onClose={onClose} title="Edit the task">
       <Form
         fields={TASK_FIELDS}
         initial={seen}
         onSubmit={(values) => run({ ...values, id, seen } as Input<"tasks.edit">)}
         onClose={onClose}
       />
-    </Modal>
+    </FormWindow>
   );
 }
 
@@ -61,7 +60,7 @@ export function BeginTask({ task: { id, title, place, needsIssue }, onClose }: P
   const help = `Its number in ${place}. Heddle reports there.`;
   const issue = field.whole("issue", "Issue or pull request", { required: true, help });
   return (
-    <Modal opened onClose={onClose} title="Have Heddle do it">
+    <FormWindow onClose={onClose} title="Have Heddle do it">
       <Form
         intro={`Heddle begins “${title}” with your rights, and reports in ${place}.`}
         fields={needsIssue ? [issue] : []}
@@ -69,6 +68,6 @@ export function BeginTask({ task: { id, title, place, needsIssue }, onClose }: P
         onSubmit={(values) => run({ ...values, id })}
         onClose={onClose}
       />
-    </Modal>
+    </FormWindow>
   );
 }

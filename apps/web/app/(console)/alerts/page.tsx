@@ -12,7 +12,7 @@ export default async function Alerts({ searchParams }: PageProps) {
   return (
     <Page
       title="Alerts"
-      description="Faults that an admin should know of. Each closes by itself once its fault is gone."
+      description="Faults that an admin should know of. Each closes by itself once its fault is gone, or a day after it was last seen."
       actions={<LinkButton href="/settings/queues">Queues and failed work</LinkButton>}
     >
       <Live />

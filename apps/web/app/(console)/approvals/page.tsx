@@ -1,4 +1,6 @@
+import { notFound } from "next/navigation";
 import { ApprovalCard, DoubtCard } from "@/features/approvals/cards.tsx";
+import { StillWhileTyping } from "@/features/approvals/still.tsx";
 import type { PageProps } from "@/server/types.ts";
 import { visit } from "@/server/visit.ts";
 import { Empty, Filters, LinkButton, Live, Page, Pager } from "@/ui/index.ts";
@@ -16,6 +18,7 @@ const SHOWS = { decided: "Decided Approvals", rulings: "Rulings" };
 
 export default async function Approvals({ searchParams }: PageProps) {
   const { approvals, doubts, show, id, next } = await (await visit()).approvals.list(await searchParams);
+  if (id && approvals.length + doubts.length === 0) notFound();
   const [title, advice] = NONE[show ?? "waiting"];
   return (
     <Page
@@ -28,10 +31,12 @@ export default async function Approvals({ searchParams }: PageProps) {
       {approvals.map((approval) => (
         <ApprovalCard key={approval.id} approval={approval} />
       ))}
-      {doubts.map((doubt) => (
-        <DoubtCard key={doubt.id} doubt={doubt} />
-      ))}
-      {approvals.length + doubts.length === 0 && <Empty title={title}>{advice}</Empty>}
+      <StillWhileTyping>
+        {doubts.map((doubt) => (
+          <DoubtCard key={doubt.id} doubt={doubt} />
+        ))}
+        {approvals.length + doubts.length === 0 && <Empty title={title}>{advice}</Empty>}
+      </StillWhileTyping>
       <Pager next={next} />
     </Page>
   );

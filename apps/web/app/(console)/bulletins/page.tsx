@@ -39,7 +39,7 @@ export default async function Bulletins({ searchParams }: PageProps) {
           <Figures {...figures} />
           <details open={index === 0}>
             <Text component="summary" c="dimmed" mb={4}>
-              As it was sent
+              In full
             </Text>
             <Words>{text}</Words>
           </details>

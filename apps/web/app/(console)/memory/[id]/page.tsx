@@ -12,7 +12,10 @@ const FORGET =
 
 export default async function MemoryPage({ params, searchParams }: PageProps<"id">) {
   const [heddle, given, query] = await Promise.all([visit(), params, searchParams]);
-  const { memory, history, thread, sources, linked, linkedCut, mayChange } = await heddle.memory.get({ ...query, ...given });
+  const { memory, history, thread, sources, linked, linkedCut, mayChange } = await heddle.memory.get({
+    ...query,
+    ...given,
+  });
   const { id, kind, text, quote, topic, pinned, place, validUntil, isCurrent } = memory;
   const facts = {
     Kind: KINDS[kind],

@@ -38,12 +38,13 @@ export default async function Audit({ searchParams }: PageProps) {
           { title: "Who", render: who },
           {
             title: "What",
-            render: ({ action, outcome }) => (
+            render: (entry) => (
               <>
                 <Text span fw={500}>
-                  {action}
+                  {entry.action}
                 </Text>{" "}
-                <WithLinks>{outcome}</WithLinks>
+                <WithLinks>{entry.outcome}</WithLinks>
+                <Caption hiddenFrom="sm">{linked(entry)}</Caption>
               </>
             ),
           },

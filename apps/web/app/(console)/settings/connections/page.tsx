@@ -14,8 +14,11 @@ export default async function Connections() {
         description="Secrets are encrypted and never shown again. The environment wins."
         actions={<LinkButton href="/setup">Open the setup guide</LinkButton>}
       >
-        <Cards all={all} app={setup.app} />
-        {(all.model.isOn || all.fallback.isStored) && <ModelCard connection={all.fallback} providers={all.providers} />}
+        <Cards all={all} app={setup.app}>
+          {(all.model.isOn || all.fallback.isStored) && (
+            <ModelCard connection={all.fallback} providers={all.providers} />
+          )}
+        </Cards>
         <Card connection={all.search} />
         <Card connection={all.signIn} />
       </Page>

@@ -17,6 +17,15 @@ const PRISMA_RUNTIME = [
   "runtime/query_compiler_fast_bg.postgresql.wasm-base64.mjs",
 ].map((name) => join("node_modules/@prisma/client", name));
 
+const NEXT_LICENCES = [
+  "next/license.md",
+  "react/LICENSE",
+  "react-dom/LICENSE",
+  "styled-jsx/license.md",
+  "@opentelemetry/api/LICENSE",
+  "@swc/helpers/LICENSE",
+].map((name) => join("node_modules", name));
+
 const inRoot = (...parts) => join(fileURLToPath(new URL("..", import.meta.url)), ...parts);
 
 const filesIn = (folder, extension) =>
@@ -80,6 +89,14 @@ export async function ensureBuild() {
   });
 }
 
+/** The console carries the files of Next that it loads, about a twentieth, so the product need not install Next. */
+function keepNextRuntime() {
+  const [traced, kept] = ["standalone", "."].map((folder) => inRoot("apps/web/.next", folder));
+  cpSync(join(traced, "node_modules"), join(kept, "node_modules"), { recursive: true, dereference: true });
+  for (const path of NEXT_LICENCES) cpSync(inRoot(path), join(kept, path));
+  rmSync(traced, { recursive: true });
+}
+
 /** It imports only types from the server, so it is stale only when its own files or the libraries have changed. */
 export function ensureConsole() {
   const sources = CONSOLE_FOLDERS.flatMap((folder) => filesIn(folder, ""));
@@ -89,7 +106,8 @@ export function ensureConsole() {
     "core/money.ts",
     "package-lock.json",
   ];
-  return ensureOutput("apps/web/.next", [...sources, ...others], () =>
-    runTool("next", ["build", "apps/web"], { NEXT_TELEMETRY_DISABLED: "1", NODE_ENV: "production" }),
-  );
+  return ensureOutput("apps/web/.next", [...sources, ...others], async () => {
+    await runTool("next", ["build", "apps/web"], { NEXT_TELEMETRY_DISABLED: "1", NODE_ENV: "production" });
+    keepNextRuntime();
+  });
 }

@@ -8,6 +8,19 @@ import { createFolder, startProduct } from "./support/product.ts";
 
 const run = async (cwd, command, ...args) => (await promisify(execFile)(command, args, { cwd })).stdout;
 
+const cookiesOf = ({ headers }) =>
+  headers
+    .getSetCookie()
+    .map((cookie) => cookie.split(";")[0])
+    .join("; ");
+
+async function signIn({ origin, hash }) {
+  const asked = await fetch(`${origin}/api/auth/csrf`);
+  const body = new URLSearchParams({ ...(await asked.json()), key: hash.slice(1), json: "true" });
+  const headers = { origin, cookie: cookiesOf(asked) };
+  return cookiesOf(await fetch(`${origin}/api/auth/callback/link`, { method: "POST", headers, body }));
+}
+
 test("the tarball starts elsewhere, with no script run and only the libraries that it names", {
   timeout: 300_000,
 }, async () => {
@@ -19,6 +32,7 @@ test("the tarball starts elsewhere, with no script run and only the libraries th
     .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)))
     .filter((path) => /\.(?:md|yml|sql)$/.test(path));
   expect(packed).toEqual(expect.arrayContaining([...assets, "app.yml", "plugin.d.ts", "LICENSE"]));
+  expect(packed).toContain("apps/web/.next/node_modules/next/license.md");
   expect(packed.filter((path) => /^(?:test|scripts)\/|(?<!^plugin\.d)\.(?:ts|env|pem)$/.test(path))).toEqual([]);
 
   // As npm lays it out, but with links to our copies of the libraries that it names: unpacking them takes most of a minute.
@@ -30,17 +44,23 @@ test("the tarball starts elsewhere, with no script run and only the libraries th
     mkdirSync(dirname(join(cwd, "node_modules", name)), { recursive: true });
     symlinkSync(resolve("node_modules", name), join(cwd, "node_modules", name));
   }
-  expect(existsSync(join(cwd, "node_modules/vitest"))).toBe(false);
+  expect(["vitest", "next"].filter((name) => existsSync(join(cwd, "node_modules", name)))).toEqual([]);
 
   const heddle = join(installed, bin.heddle);
   chmodSync(heddle, 0o755);
   expect(await run(cwd, heddle, "--version")).toBe(`${tarball.version}\n`);
   const product = startProduct({}, { cwd, command: [heddle, "start"] });
   await product.ready();
-  const { origin } = new URL(product.output().match(/http\S+\/sign-in/)[0]);
+  const link = new URL(product.output().match(/http\S+\/sign-in\S+/)[0]);
+  const { origin } = link;
   const page = await (await fetch(origin)).text();
   expect(page).toContain("Sign in to Heddle");
   expect((await fetch(origin + page.match(/\/_next\/static\/[^"]+\.js/)[0])).status).toBe(200);
+  // The console's copy of Next holds only the files that were traced, so each kind of answer is asked for.
+  const headers = { cookie: await signIn(link) };
+  for (const [path, status] of Object.entries({ "/sessions": 200, "/icon.svg": 200, "/nothing": 404 })) {
+    expect((await fetch(origin + path, { headers, redirect: "manual" })).status, path).toBe(status);
+  }
   process.kill(product.pid, "SIGTERM");
   expect(await product.exited).toBe(0);
 });

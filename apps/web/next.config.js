@@ -1,6 +1,8 @@
 import { fileURLToPath } from "node:url";
 
 export default {
+  // For its list of the files that a running console loads: see scripts/outputs.js.
+  output: "standalone",
   poweredByHeader: false,
   images: { unoptimized: true },
   // Types are the business of `npm run check`.

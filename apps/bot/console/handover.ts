@@ -22,6 +22,8 @@ export type Visits = {
 type Next = (options: object) => { prepare(): Promise<void>; getRequestHandler(): Handler };
 
 const SWITCHES = {
+  // The build has no files for any other mode.
+  NODE_ENV: "production",
   NEXT_TELEMETRY_DISABLED: "1",
   // Its spans of `fetch` would hold whole addresses, and Telegram's have the token in them.
   NEXT_OTEL_FETCH_DISABLED: "1",
@@ -37,9 +39,12 @@ let confine: ReturnType<typeof confineRejections> | undefined;
 
 async function loadNext(log: Log): Promise<Handler> {
   Object.assign(globalThis, { heddleVisits: visits, heddleChannels: CHANNELS } satisfies Visits);
-  Object.assign(process.env, SWITCHES);
+  // The build holds its own copy of Next, which takes its settings as Next's standalone server gives them.
+  const require = createRequire(packagePath("apps/web/.next/package.json"));
+  const { config } = require("./required-server-files.json") as { config: object };
+  Object.assign(process.env, SWITCHES, { __NEXT_PRIVATE_STANDALONE_CONFIG: JSON.stringify(config) });
   const confined = (confine ??= confineRejections(log));
-  const next = createRequire(import.meta.url)("next") as Next;
+  const next = require("next") as Next;
   // Without a server of its own to listen to, Next would take the Runners' WebSockets.
   const app = next({ dir: packagePath("apps/web"), quiet: true, httpServer: createServer() });
   await confined(() => app.prepare());

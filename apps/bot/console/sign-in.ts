@@ -82,11 +82,6 @@ export function authOptions({ services, settings, connections, secret }: Shared,
         options: { httpOnly: true, sameSite: "lax", path: "/", secure: origin.startsWith("https:") },
       },
     },
-    // OAuth's own short-lived cookies come with a salt, and are sealed as usual.
-    jwt: {
-      encode: async (given) => (given.salt ? (await import("next-auth/jwt")).encode(given) : (given.token?.sub ?? "")),
-      decode: async (given) => (given.salt ? (await import("next-auth/jwt")).decode(given) : { sub: given.token }),
-    },
     callbacks: {
       async signIn({ user: { id: actor } }) {
         const level = await levelOf(services, await personOf(db, actor));

@@ -1,7 +1,9 @@
 import { userInfo } from "node:os";
 
+export const API_CHANNEL = "api";
+
 /** Begins the actor of a token that acts as itself, and the id of each Place that tokens write in. */
-export const API_PREFIX = "api:";
+export const API_PREFIX = `${API_CHANNEL}:`;
 
 export const tokenActor = (name: string): string => API_PREFIX + name;
 

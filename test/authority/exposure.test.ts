@@ -188,7 +188,7 @@ test("an approved Schedule and Memory keep the mark, and pass it to the work tha
   await theirs.comment(`@heddle approve ${(await approval()).id}`);
   await eventually(() => theirs.answers.at(-1)).toBe("Done.");
   await idle();
-  expect((await db.schedule.findFirst()).exposure).toContain("“mallory”");
+  expect((await db.schedule.findFirst()).exposure).toContain("github:mallory");
 
   model.script = working([comment(2)]);
   await issue.comment("@heddle what about Quillwort crashes?");
@@ -208,12 +208,12 @@ test("in a DM, an answer that drew on a stranger's words stops exposing once the
     await until(async () => (await db.session.count({ where: { state: "running" } })) === 0).then(settled);
     return (await db.session.findFirst({ orderBy: { createdAt: "desc" } })).exposure;
   }
-  expect(await ask([tool("read_issue", { repo: "acme/api", number: 1 })])).toContain("“mallory”");
-  expect(await ask([])).toContain("“mallory”");
+  expect(await ask([tool("read_issue", { repo: "acme/api", number: 1 })])).toContain("github:mallory");
+  expect(await ask([])).toContain("github:mallory");
 
   await db.$executeRaw`UPDATE "Event" SET "sentAt" = "sentAt" - interval '7 hours'`;
   await db.$executeRaw`UPDATE "Session" SET "updatedAt" = "updatedAt" - interval '7 hours'`;
-  expect(await ask([])).not.toContain("“mallory”");
+  expect(await ask([])).not.toContain("github:mallory");
 });
 
 /** The reason of the Approval that a comment elsewhere needs, once work on a maintainer's issue has made this call. */
@@ -265,7 +265,7 @@ test("a card is marked with what it shows: a stranger's title, or the advice of 
   const { number, head } = await repo.pull({ ...MALLORY, fork: true, title: PLANT });
   model.script = working([tool("merge_pull_request", { number, sha: head.sha })]);
   await issue.comment("@heddle merge that");
-  expect(await marksOf(`Title: ${PLANT}`)).toContain("“mallory”");
+  expect(await marksOf(`Title: ${PLANT}`)).toContain("github:mallory");
 
   const source = "---\nname: sage\ndescription: A Role.\nallowed-tools: read_issue\n---\nAdvise.";
   await saveRole(services, { source, author: "test" });
@@ -274,7 +274,7 @@ test("a card is marked with what it shows: a stranger's title, or the advice of 
   const advising = ({ called }) => (called.length > 0 ? PLANT : tool("read_issue", { number: 2 }));
   model.script = (call) => (call.tools.includes("give_ruling") ? advising : asking)(call);
   await (await repo.issue()).comment("@heddle decide");
-  expect(await marksOf(`says: ${PLANT}`)).toContain("“mallory”");
+  expect(await marksOf(`says: ${PLANT}`)).toContain("github:mallory");
 });
 
 test("exposed work hands a message back with none of its own words", async () => {

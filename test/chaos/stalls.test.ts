@@ -5,7 +5,7 @@ import { createCheckUp } from "../../features/watchdog/check-up.ts";
 import { readWatchSettings } from "../../features/watchdog/settings.ts";
 import { borrowDatabase } from "../support/borrowed-database.ts";
 import { startFirewall } from "../support/firewall.ts";
-import { eventually, startHeddle, until } from "../support/heddle.ts";
+import { delegating, eventually, startHeddle, until } from "../support/heddle.ts";
 import { createRedis } from "../support/servers.ts";
 import { startTelegram } from "../support/telegram/index.ts";
 import { startWebhook } from "../watchdog/setup.ts";
@@ -35,13 +35,16 @@ test("nothing is lost or said twice when a commit's answer never comes, even whe
 
 test("work that does not move makes a server unready and raises an Alert, and both clear once it does", async () => {
   const [hook, firewall] = [await startWebhook(), await startFirewall(await createRedis())];
-  const { url, github } = await startHeddle({ ...hook.env, REDIS_URL: firewall.url, HEDDLE_PATIENCE_SECONDS: "2" });
+  const settings = { ...hook.env, REDIS_URL: firewall.url, HEDDLE_PATIENCE_SECONDS: "2" };
+  const { url, github, model } = await startHeddle(settings);
+  // A quick answer needs no queue.
+  model.script = delegating(() => "An answer.");
   const ready = async () => (await fetch(`${url}/readyz`)).text();
   const issue = await github.repo().issue();
   firewall.isShut = true;
   firewall.forget();
   expect((await issue.comment("@heddle hello")).status).toBe(200);
-  await eventually(ready).toBe("Work is not moving (admission).\n");
+  await eventually(ready).toBe("Work is not moving (session).\n");
   await eventually(() => hook.posts).toMatchObject([{ state: "open", body: expect.stringContaining("not moving") }]);
 
   firewall.isShut = false;

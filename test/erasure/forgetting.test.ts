@@ -111,7 +111,7 @@ test("forgetting leaves a plan's tasks, its running Session and its comment whol
   await settled();
   for (const title of titles)
     expect(issue.answers.filter((answer) => answer.startsWith(`Did it: ${title}`))).toHaveLength(1);
-  expect(issue.answers.find((answer) => answer.includes(plan.id))).toMatch(/is done.*Export the old invoices/s);
+  expect(issue.answers).toContainEqual(expect.stringMatching(/The plan .* is done.*Export the old invoices/s));
   expect(await placesOf(" 5th")).toEqual([]);
 });
 

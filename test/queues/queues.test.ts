@@ -207,7 +207,7 @@ describe("quick work", () => {
   test("is not taken beyond the room that there is, for strangers, or during a pause", async () => {
     const { db, store } = await startQuick(async () => {});
     const taken = [];
-    const note = ({ id, fence }) => void (fence && taken.push(id));
+    const note = ({ id, fence }) => fence && taken.push(id);
     const wake = (hasRoom, ...ids) =>
       createStore(db, note, () => hasRoom).transaction(async (tx) => ids.forEach((id) => tx.wake("router", id)));
     const undo = () => store.db.lease.deleteMany();

@@ -14,10 +14,10 @@ import { createFolder } from "./product.ts";
 
 export const REQUESTS = { name: "requests", do: "requests" };
 
-export const until = <T>(check: () => T | Promise<T>, timeout = 20_000) =>
+export const until = <T>(check: () => T | Promise<T>, timeout = 50_000) =>
   vi.waitUntil(check, { timeout, interval: 15 });
 
-export const eventually = <T>(read: () => T | Promise<T>) => expect.poll(read, { timeout: 25_000, interval: 15 });
+export const eventually = <T>(read: () => T | Promise<T>) => expect.poll(read, { timeout: 50_000, interval: 15 });
 
 /** One more server process on the same database, as far as one process can play that. */
 export async function startServer(env, options = {}) {

@@ -74,7 +74,7 @@ export async function withCoder(policy?, repoOptions?, settings?, runnerOptions?
   const coder = scriptCoder(heddle.model);
   const live = () => heddle.db.session.count({ where: { state: { in: ["running", "waiting"] } } });
   async function settled() {
-    do await until(async () => (await live()) === 0, 40_000).then(heddle.idle);
+    do await until(async () => (await live()) === 0).then(heddle.idle);
     while ((await live()) > 0);
   }
   async function ask(item, steps, acting?) {

@@ -1,4 +1,4 @@
-import { apiPlaceId, isToken } from "../../core/people/actors.ts";
+import { API_CHANNEL, apiPlaceId, isToken } from "../../core/people/actors.ts";
 import { ensurePlaces, getPlace, type IncomingPlace, type Place } from "../../core/places/places.ts";
 import { ensureChatThread, getThread, type Thread } from "../../core/threads/threads.ts";
 import { Refusal } from "../../policies/refusal.ts";
@@ -13,7 +13,7 @@ import { found } from "./reading.ts";
 export function directPlace(actor: string): IncomingPlace {
   const owner = isToken(actor) ? undefined : actor;
   const id = apiPlaceId(actor);
-  return { id, channel: "api", name: id, visibility: "restricted", owner, address: {}, asOf: new Date(0) };
+  return { id, channel: API_CHANNEL, name: id, visibility: "restricted", owner, address: {}, asOf: new Date(0) };
 }
 
 export const isRepository = ({ services }: Call, { channel }: Place): boolean =>

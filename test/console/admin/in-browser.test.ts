@@ -121,6 +121,7 @@ test("a dialog keeps what was typed through a conflict, a token shows once, a ca
   await choose("Urgent", "Have Heddle do it");
   await page.getByLabel("Issue or pull request").fill(String(heddle.issue.number));
   await button(dialog, "Begin").click();
+  await dialog.waitFor({ state: "detached" });
   await choose("Under way", "Drop");
   await button(dialog, "Stop and close").click();
   await lane("Closed").getByText("dropped").waitFor();

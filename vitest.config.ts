@@ -3,8 +3,11 @@ import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
-/** What changes or counts something for a whole process, and may leave a trace in it. */
-const GLOBAL = /\bvi\.(?:mock|useFakeTimers)|from "nock"|process\.chdir|\/metrics\b/;
+/**
+ * What changes or counts something for a whole process, and may leave a trace in it.
+ * React reads NODE_ENV, which the console sets.
+ */
+const GLOBAL = /\bvi\.(?:mock|useFakeTimers)|from "(?:nock|react)"|process\.chdir|\/metrics\b/;
 
 /** Begun last, any of these would keep the run going long after the rest. */
 const LONG = /\/(?:chaos|demo|walk|start|end-to-end|processes)\.test\.ts$/;

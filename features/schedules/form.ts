@@ -21,6 +21,7 @@ import {
   checkRoom,
   createSchedule,
   hasText,
+  liveSchedules,
   MAX_TEXT_LENGTH,
   minGapMs,
   type Schedule,
@@ -102,6 +103,10 @@ export const formOperations = {
         throw new Refusal("forbidden", "Choose a repository or chat that Heddle is in, or a DM of your own.");
       await requireTrust(call, place);
       const thread = await threadToPostIn(call, place, issue);
+      const alike = await liveSchedules(store.db, { kind, text: asked.text, creator: actor, threadId: thread.id });
+      // As when a form is sent again after its answer was lost.
+      if (alike.some((each) => showTimes(each) === showTimes(asked)))
+        throw new Refusal("invalid", "You have that very Schedule there already.");
       await checkRoom(store.db, place.id, await personOf(store.db, actor), isAdmin);
       await store.transaction(async (tx) => {
         const { id: eventId } = await recordDeed(call, tx.db, place, "Made a Schedule in the console.");

@@ -185,6 +185,16 @@ export const taskOperations = {
       const place = await chosenPlace(call, placeId);
       return services.store.transaction(async (tx) => {
         const wanted = { title: services.redact(title), priority, owner: await ownerOf(services, tx, owner) };
+        // A form is sent again when its answer was lost. A program may well mean two.
+        const same = {
+          ...wanted,
+          title: wanted.title.trim(),
+          placeId,
+          requester: caller.actor,
+          state: "open",
+        } as const;
+        if (caller.browser && (await tx.db.task.count({ where: same })) > 0)
+          throw new Refusal("invalid", "You have added that very task there already.");
         const task = await addTask(tx, keptIn(place), { ...wanted, requester: caller.actor, exposure: [caller.actor] });
         await record(tx.db, task.id, "added", caller.actor);
         return task;

@@ -38,6 +38,13 @@ test("each label in the console says what happened", { timeout: 300_000 }, async
   check(await read(`/sessions/${(await db.session.findFirst()).id}`, closing)).toMatch(/^close_issue\s*failed/);
   check((await go(page, "/approvals?id=apr_gone")).status()).toBe(404);
 
+  // A report that is refused.
+  model.script = delegating(() => "It was the cache.");
+  github.fail(/POST .*comments$/, { status: 422 });
+  await repo.issue({ body: "@heddle a mute one" }).then(idle);
+  const mute = await db.session.findFirst({ where: { result: "It was the cache." } });
+  check(await read(`/sessions/${mute.id}`)).toMatch(/Report\s*not delivered/);
+
   // A request that the budget bars.
   await setPolicy({ budgets: { total: { day: { tokens: 10 } } } });
   await repo.issue({ body: "@heddle a costly one" });

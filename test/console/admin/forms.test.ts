@@ -176,6 +176,31 @@ async function task({ page, dialog, button, see, grace, db }) {
   await eventually(() => page.locator(":focus").getAttribute("aria-label")).toContain("Move or edit");
 }
 
+async function sentAgain({ page, dialog, button, see, db }) {
+  for (const [path, name, label] of [
+    ["/tasks", "Add a task", "What is to be done"],
+    ["/schedules", "Add a Schedule", "What it says"],
+  ]) {
+    await go(page, path);
+    await button(name).click();
+    await dialog.getByLabel(label).fill("Only once");
+    await dialog.getByLabel("Repository or chat").selectOption("Direct with github:ada");
+    await page.route(`**${path}`, (route) =>
+      route.request().postData()?.includes(".add") ? route.fetch().then(() => route.abort()) : route.continue(),
+    );
+    await button("Add", dialog).click();
+    await see("Heddle did not answer");
+    await page.unrouteAll();
+    await button("Add", dialog).click();
+    await see("there already");
+  }
+  const stored = [
+    db.task.count({ where: { title: "Only once" } }),
+    db.schedule.count({ where: { text: "Only once" } }),
+  ];
+  expect(await Promise.all(stored)).toEqual([1, 1]);
+}
+
 async function calendar({ page, dialog, button, see, grace, db }) {
   const { address } = await startFeed(event("Retro", inMinutes(90)));
   await grace.calendars.save({ name: "team", address, readers: "team", isNew: true });
@@ -365,6 +390,6 @@ async function drafts(day) {
 test("each form saves what was typed and nothing else, beside another admin and on a bad link", async () => {
   const day = await setUp();
   const ofPolicy = [budgets, mcpTools, policyDraft, policyInTrouble, setup, roleReset];
-  const ofWork = [steering, memory, task, calendar, vanishing, doubt];
+  const ofWork = [steering, memory, task, calendar, vanishing, doubt, sentAgain];
   for (const visit of [...ofPolicy, ...ofWork, keyboard, drafts]) await visit(day);
 }, 360_000);

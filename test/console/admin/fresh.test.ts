@@ -64,6 +64,14 @@ test("an admin does the whole job on a fresh install", { timeout: 300_000 }, asy
   await main.getByText("Nothing matches").waitFor();
   check(page.url()).toContain("zone=Europe%2FBerlin");
 
+  await go(page, "/threads");
+  await main.getByLabel("Message to Heddle").fill("Anyone there?");
+  await press("Send");
+  await main.getByText("no model is set up yet").waitFor();
+  check(await read("/settings/queues")).toContain("Nothing waits to be tried again");
+  await main.getByRole("link", { name: "See requests that failed" }).click();
+  await main.getByRole("link", { name: "Anyone there?" }).waitFor();
+
   const bad =
     "kind=bad before=x before=99999999999999999 from=2026-02-30 to=9999-12-31 zone=Mars result=x q=%00 q=a&q=b";
   for (const path of ["/activity", "/search", "/schedules", "/memory", "/tasks"])

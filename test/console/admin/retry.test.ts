@@ -19,7 +19,8 @@ async function setUp(heddle) {
 }
 
 test("a refused reply is sent once, though two retry it, and one of unknown fate only if it is missing", async () => {
-  const { github, db, issue, queues, listed, idle } = await setUp(await startHeddle());
+  const heddle = await setUp(await startHeddle());
+  const { github, db, issue, queues, listed, idle } = heddle;
   const latest = () => db.effect.findFirst({ where: MESSAGES, orderBy: { seq: "desc" } });
   github.fail(POST, { status: 403, body: { message: "Issue is locked" } });
   await issue.comment("@heddle well?");
@@ -37,6 +38,8 @@ test("a refused reply is sent once, though two retry it, and one of unknown fate
   await idle();
   const ids = [id, (await latest()).id];
   await db.effect.updateMany({ where: { id: { in: ids } }, data: LOST });
+  const { needs } = await (await operationsOf(heddle)).overview.get();
+  expect(needs.filter(({ text }) => text.includes("may not have arrived"))).toHaveLength(2);
   for (const id of ids) expect(await queues.retryEffect({ id })).toContain("only if it is not there");
   await eventually(() => db.effect.count({ where: { ...MESSAGES, state: "sent" } })).toBe(2);
   expect([issue.answers, github.count(POST)]).toEqual([["The answer.", "The answer."], 4]);

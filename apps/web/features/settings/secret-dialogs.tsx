@@ -61,7 +61,7 @@ export function NewToken({ origin }: { origin: string }) {
           field.select("scopes", "It may", { options: SCOPES }),
           field.text("person", "Acts as", {
             placeholder: "Itself",
-            help: "With an account such as github:ada, it has that person's rights.",
+            help: "Heddle takes its messages as this account's, such as github:ada. It may do only what is chosen above, and all of that.",
           }),
         ]}
       />

@@ -14,6 +14,7 @@ export default async function SessionPage({ params, searchParams }: PageProps<"i
   const data = await heddle.sessions.get({ ...query, id });
   const { session, children, controls, unread, timeline, approvals, changes } = data;
   const { state, result, thread } = session;
+  const delivery = data.effects.findLast(({ kind }) => kind === "message")?.state;
   const isLive = state === "running" || state === "waiting" || state === "paused";
   return (
     <Page
@@ -44,7 +45,15 @@ export default async function SessionPage({ params, searchParams }: PageProps<"i
           </Section>
         )}
         {result && state === "done" && (
-          <Section title="Report">
+          <Section
+            title="Report"
+            badge={
+              delivery &&
+              delivery !== "sent" && (
+                <StateBadge state={delivery}>{delivery === "failed" ? "not delivered" : undefined}</StateBadge>
+              )
+            }
+          >
             <Words of={session.id}>{result}</Words>
           </Section>
         )}

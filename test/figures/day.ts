@@ -28,12 +28,23 @@ export async function storeRequests(db, threadId, start, day = "day") {
     })),
   });
   await db.turn.createMany({
-    data: rows(150, (n) => ({ ...of(n), id: `trn_${day}${n}`, requester: "github:ada", trust: "admin", endedAt: start })),
+    data: rows(150, (n) => ({
+      ...of(n),
+      id: `trn_${day}${n}`,
+      requester: "github:ada",
+      trust: "admin",
+      endedAt: start,
+    })),
   });
   const message = { content: { kind: "message", text: "Yes." }, madeBy: {}, state: "sent" };
   await db.effect.createMany({
     data: [
-      ...rows(149, (n) => ({ ...of(n), ...message, id: `eff_${day}${n}`, arrivedAt: after(n + (150 - n) * SECOND_MS) })),
+      ...rows(149, (n) => ({
+        ...of(n),
+        ...message,
+        id: `eff_${day}${n}`,
+        arrivedAt: after(n + (150 - n) * SECOND_MS),
+      })),
       { ...of(150), ...message, id: `eff_${day}refused`, state: "failed" },
       { ...of(150), ...message, id: `eff_${day}status`, slot: "status:ses_1", arrivedAt: after(200) },
       { ...of(150), ...message, id: `eff_${day}reaction`, content: { kind: "reaction" }, state: "failed" },

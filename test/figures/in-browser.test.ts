@@ -77,7 +77,7 @@ async function storeLongLists(db, { id: threadId, placeId }) {
   });
 }
 
-async function checkFigures({ db }, page, thread, today) {
+async function checkFigures({ db, setPolicy }, page, thread, today) {
   const main = page.getByRole("main");
   await go(page, "/");
   if (midnight() > today) {
@@ -113,6 +113,9 @@ async function checkFigures({ db }, page, thread, today) {
     check(await items.count(), path).toBe(all);
   }
   check(await main.textContent()).toContain("$0.004 · 900 tokens");
+  await setPolicy({ budgets: { total: { day: { tokens: 600 } } } });
+  await go(page, "/settings/budgets");
+  check(await main.textContent()).toContain("150% of 600 tokens");
 }
 
 async function checkExplaining({ db }, page, { url }) {

@@ -14,7 +14,7 @@ export const showCeiling = (ceiling: Spent["ceiling"]): string =>
 function Meter({ label, spent }: { label: string; spent: Spent }) {
   const { ceiling } = spent;
   const share = ceiling && Math.max(spent.tokens / ceiling.tokens || 0, spent.usd / (ceiling.usd ?? Infinity) || 0);
-  const percent = ceiling?.tokens === 0 ? 100 : Math.floor(Math.min(share ?? 0, 1) * 100);
+  const percent = ceiling?.tokens === 0 || share === Infinity ? 100 : Math.floor((share ?? 0) * 100);
   return (
     <Box flex="1 1 15rem">
       <Group justify="space-between" gap={0}>
@@ -25,7 +25,7 @@ function Meter({ label, spent }: { label: string; spent: Spent }) {
       </Group>
       {ceiling && (
         <Progress
-          value={percent}
+          value={Math.min(percent, 100)}
           my={4}
           size="sm"
           color={percent >= 100 ? "red" : percent >= 80 ? "orange.6" : undefined}
@@ -33,7 +33,7 @@ function Meter({ label, spent }: { label: string; spent: Spent }) {
         />
       )}
       <Caption>
-        {ceiling ? `${percent}% of ${showCeiling(ceiling)}` : "No ceiling"}
+        {ceiling ? `${percent.toLocaleString("en")}% of ${showCeiling(ceiling)}` : "No ceiling"}
         {spent.hasUnpriced && ". Dollars leave out calls that had no price."}
       </Caption>
     </Box>

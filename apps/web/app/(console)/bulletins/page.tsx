@@ -33,7 +33,10 @@ function Figures({ load, failures, spend }: Data<"bulletins.list">["bulletins"][
 export default async function Bulletins({ searchParams }: PageProps) {
   const { bulletins, next } = await (await visit()).bulletins.list({ ...(await searchParams), limit: "14" });
   return (
-    <Page title="Bulletins" description="The operators' digest: load, failures, spend and what waits.">
+    <Page
+      title="Bulletins"
+      description="The operators' digest: load, failures, spend and what waits. Heddle's own notices to admins are not counted."
+    >
       {bulletins.map(({ id, from, to, figures, text }, index) => (
         <Section key={id} title={`${period.formatRange(from, to)} UTC`}>
           <Figures {...figures} />

@@ -42,7 +42,11 @@ export function useAction<Name extends ActionName>(name: Name, options: Options<
   const [refusal, setRefusal] = useState<Refused>();
   // A conflict's refresh takes a form away if its subject has gone, which would look like a save.
   const conflict = useRef<string>(undefined);
-  useEffect(() => () => void (conflict.current && showRefusal(`Yours was not saved. ${conflict.current}`)), []);
+  useEffect(() => {
+    return () => {
+      if (conflict.current) showRefusal(`Yours was not saved. ${conflict.current}`);
+    };
+  }, []);
 
   async function run(input?: Input<Name>): Promise<Outcome<Data<Name>>> {
     setBusy(true);

@@ -25,7 +25,9 @@ export function useDraft(name: string, { version, source, author }: Version) {
   );
 
   useEffect(() => setKept(storedAt(key)), [key]);
-  useEffect(() => void (kept?.source === source && keep(null)), [keep, kept, source]);
+  useEffect(() => {
+    if (kept?.source === source) keep(null);
+  }, [keep, kept, source]);
 
   const edit = kept && kept.source !== source ? kept : null;
   const base = edit?.base ?? latest;

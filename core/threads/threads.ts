@@ -29,6 +29,8 @@ export type IncomingThread = {
   requester?: string;
   /** As an Actor's `userId`. */
   requesterUserId?: string;
+  /** It has only now begun, so there are no earlier messages to fetch. */
+  isNew?: boolean;
   address: Address;
 };
 
@@ -59,17 +61,19 @@ export async function ensureThreads(db: Db, threads: IncomingThread[]): Promise<
   const roots = threads.map((thread) => thread.parent ?? thread);
   const children = threads.filter(({ parent }) => parent);
   for (const round of [roots, children].flatMap((some) => inRounds(some, ({ key }) => key))) {
-    const rows = round.map(({ place, parent, title, opening = "", ...thread }) => ({
+    const rows = round.map(({ place, parent, title, opening = "", isNew = false, ...thread }) => ({
       ...thread,
       id: createId("thread"),
       placeId: place.id,
       parentId: parent?.key,
+      historyLoaded: isNew,
       title: title === undefined ? oneLine(hideCodes(opening), OPENING_LENGTH) : redactShapes(hideCodes(title)),
     }));
     await db.send`
-      INSERT INTO "Thread" AS known (id, key, "placeId", kind, "parentId", number, title, url, requester, address)
+      INSERT INTO "Thread" AS known (id, key, "placeId", kind, "parentId", number, title, url, requester, address,
+        "historyLoaded")
       SELECT id, key, "placeId", kind, (SELECT id FROM "Thread" WHERE key = given."parentId"), number, title, url,
-        requester, address
+        requester, address, "historyLoaded"
       FROM json_populate_recordset(NULL::"Thread", ${json(rows)}) AS given
       ON CONFLICT (key) DO UPDATE
       SET title = CASE

@@ -69,3 +69,14 @@ test("an import costs no model call, and an archived channel fails only its own 
   const where = { state: "failed", content: { path: ["text"], equals: "Because." } };
   await eventually(() => db.effect.findMany({ where })).toMatchObject([{ error: expect.stringContaining("archived") }]);
 });
+
+test("a request that begins a thread fetches no history, and a later one under chatter does", async () => {
+  const { slack, general, settled } = await start();
+  await general.say(`${HEDDLE} why?`);
+  await eventually(() => general.answers).toHaveLength(1);
+  const chatter = await general.say("It began on Tuesday.");
+  await chatter.reply(`${HEDDLE} why?`);
+  await eventually(() => general.answers).toHaveLength(2);
+  await settled();
+  expect(slack.calls("conversations.replies").map(({ ts }) => ts)).toEqual([chatter.ts]);
+});

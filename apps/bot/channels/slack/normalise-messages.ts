@@ -39,7 +39,10 @@ export async function written(reading: Reading, channel: string, message: Messag
   if (!isNews(reading, channel, message)) return [];
   const event = await read(reading, channel, isDm(channel) ? message : reading.pastes.join(channel, message));
   const isAddressed = isDm(channel) || mentions(message.text, reading.self.user_id);
-  return [{ ...event, ask: isAddressed ? await askIn(reading, message) : undefined }];
+  if (!isAddressed) return [{ ...event, ask: undefined }];
+  // Only for a request, which is read at once: chatter's thread may have replies that were missed by the time it is.
+  const thread = event.thread && { ...event.thread, isNew: event.thread.opening !== undefined };
+  return [{ ...event, thread, ask: await askIn(reading, message) }];
 }
 
 export async function changed(reading: Reading, channel: string, change: Change): Promise<IncomingEvent[]> {

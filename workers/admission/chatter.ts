@@ -13,6 +13,8 @@ import { decide, logReceipt, prepareReceipt, sceneOf } from "./admit.ts";
 /** The receipt of one of these changes no fact of the next Event. */
 const IDLE_RULES = ["chatter", "bot"];
 
+type Receipt = { id: string; decision: Decision; commit: (tx: Tx) => Promise<unknown> };
+
 const isPlain = ({ kind, addressed, command, details }: Event) =>
   kind === "message" && !addressed && !command && !details.pasted;
 
@@ -33,16 +35,27 @@ export async function admitChatter(services: Services, lease: Lease, events: Eve
 
 async function admitTogether(services: Services, lease: Lease, events: Event[]): Promise<number> {
   const scene = await sceneOf(services, lease.id);
-  const people = new Map<string, Person>();
-  const receipts: { id: string; commit: (tx: Tx) => Promise<unknown>; decision: Decision }[] = [];
-  for (const event of events) {
-    lease.signal.throwIfAborted();
-    const person = people.get(event.actor) ?? (await personOf(services.store.db, event.actor));
+  const people = new Map<string, Promise<Person>>();
+
+  /** None where it is no chatter. */
+  async function receiptOf(event: Event) {
+    const person = people.get(event.actor) ?? personOf(services.store.db, event.actor);
     people.set(event.actor, person);
-    const decided = await traced(event.id, () => decide(scene, event, person));
+    const decided = await decide(scene, event, await person);
     const { decision } = decided;
-    if (decision.outcome !== "ignore" || !IDLE_RULES.includes(decision.rule)) break;
-    receipts.push({ id: event.id, decision, commit: await traced(event.id, () => prepareReceipt(decided, [event])) });
+    if (decision.outcome !== "ignore" || !IDLE_RULES.includes(decision.rule)) return;
+    return { id: event.id, decision, commit: await prepareReceipt(decided, [event]) };
+  }
+
+  const receipts: Receipt[] = [];
+  // Ever more are decided side by side, so their reads travel together and few are decided in vain.
+  for (let size = 1; receipts.length < events.length; size *= 4) {
+    lease.signal.throwIfAborted();
+    const next = events.slice(receipts.length, receipts.length + size);
+    const found = await Promise.all(next.map((event) => traced(event.id, () => receiptOf(event))));
+    const end = found.indexOf(undefined);
+    receipts.push(...found.slice(0, end < 0 ? undefined : end).filter((each) => each !== undefined));
+    if (end >= 0) break;
   }
   if (receipts.length === 0) return 0;
   await lease.transaction(async (tx) => {

@@ -18,8 +18,12 @@ export const storedRepoFile = ({ repoFile }: Pick<Place, "repoFile">): RepoFile 
 
 /** From the default branch only. While the file is wrong or out of reach, the last good one stays in force. */
 export async function repoFileOf(services: Services, { id }: Pick<Place, "id">): Promise<RepoFile> {
+  return freshRepoFile(services, await getPlace(services.store.db, id));
+}
+
+async function freshRepoFile(services: Services, place: Place): Promise<RepoFile> {
   const { store, channels } = services;
-  const place = await getPlace(store.db, id);
+  const { id } = place;
   const forge = channels.get(place.channel)?.forge;
   let repoFile = storedRepoFile(place);
   if (!forge || Date.now() - Number(place.repoFileAt) < FRESH_MS) return repoFile;
@@ -42,8 +46,11 @@ export async function repoFileOf(services: Services, { id }: Pick<Place, "id">):
   return repoFile;
 }
 
-/** Its conditions are tried once, here. What admission gets is one that any Event meets, or none. */
+/**
+ * Its conditions are tried once, here. What admission gets is one that any Event meets, or none.
+ * The Place must have been read since the Event was stored.
+ */
 export async function repoFileFacts(services: Services, place: Place, subject: Subject): Promise<Facts["repoFile"]> {
-  const { ignore, strangers } = await repoFileOf(services, place);
+  const { ignore, strangers } = await freshRepoFile(services, place);
   return { ignore: (await meetsAny(ignore, subject)) ? [{}] : undefined, strangers };
 }

@@ -144,11 +144,12 @@ export const homeOf = async (db: Db, session: Session) => originOf(session, awai
 export type Subscriber = { session: Session; owns: boolean };
 
 /** The live Sessions that hear a Thread. A pull request's subscribers hear its review threads too. */
-export async function subscribersOf(db: Db, { id, parentId }: Thread): Promise<Subscriber[]> {
+export async function subscribersOf(db: Db, { id }: Pick<Thread, "id">): Promise<Subscriber[]> {
   const subscribed = await db.read<Session & { mayOwn: boolean }>`
     SELECT session.*, "mayOwn" AND subscription."threadId" = ${id} AS "mayOwn"
     FROM "Subscription" subscription JOIN "Session" session ON session.id = "sessionId"
-    WHERE subscription."threadId" IN (${id}, ${parentId}) AND state IN ('running', 'waiting') ORDER BY since`;
+    WHERE subscription."threadId" IN (${id}, (SELECT "parentId" FROM "Thread" WHERE id = ${id}))
+      AND state IN ('running', 'waiting') ORDER BY since`;
   const owner = subscribed.find(({ mayOwn }) => mayOwn)?.id;
   // One that hears both the Thread and its parent is there twice.
   const sessions = new Map<string, Session>(subscribed.map((session) => [session.id, session]));

@@ -48,9 +48,10 @@ type Scene = Awaited<ReturnType<typeof sceneOf>>;
 /** A Thread, and the Sessions that hear it. */
 export async function sceneOf(services: Services, threadId: string) {
   const { db } = services.store;
-  const thread = await getThread(db, threadId);
+  const [thread, subscribers] = await Promise.all([getThread(db, threadId), subscribersOf(db, { id: threadId })]);
+  if (thread.kind !== "review_thread" || thread.requester) return { services, thread, subscribers };
   // Only its first comment tells whether a review thread is one of Heddle's findings.
-  if (thread.kind === "review_thread" && !thread.requester) await loadHistory(services, thread);
+  await loadHistory(services, thread);
   return { services, thread, subscribers: await subscribersOf(db, thread) };
 }
 

@@ -1,4 +1,4 @@
-import { type Audience, reachOf, withinReach } from "../../core/audience/audience.ts";
+import { type Audience, reachOf } from "../../core/audience/audience.ts";
 import { defaultRepositories } from "../../core/policy/chats.ts";
 import { forgeNames, type Services } from "../../core/services.ts";
 import type { Thread } from "../../core/threads/threads.ts";
@@ -10,7 +10,9 @@ export async function describeRepositories(services: Services, { place }: Thread
   if (first) return `Where no repository is named here, ${first} is meant.${also}`;
   const forges = forgeNames(services);
   if (forges.length === 0 || forges.includes(place.channel)) return;
-  const where = { ...withinReach(await reachOf(services, audience)), channel: { in: forges }, joined: true };
-  const [only, second] = await services.store.db.place.findMany({ where, take: 2 });
+  const { placeIds, visibilities } = await reachOf(services, audience);
+  const [only, second] = await services.store.db.read<{ name: string }>`
+    SELECT name FROM "Place" WHERE channel = ANY(${forges}) AND joined
+      AND (id = ANY(${placeIds}) OR visibility = ANY(${visibilities})) LIMIT 2`;
   if (only && !second) return `The only repository known here is ${only.name}. Where none is named, give that one.`;
 }

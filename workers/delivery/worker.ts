@@ -31,7 +31,7 @@ export function deliveryWorker(services: Services): Worker {
     hasStrangersLane: true,
 
     async run(lease) {
-      const thread = await getThread(db, lease.id);
+      const [thread, first] = await Promise.all([getThread(db, lease.id), unsettledEffects(db, lease.id)]);
 
       async function send(effect: Unsettled) {
         const draft = await draftOf(db, effect);
@@ -60,9 +60,8 @@ export function deliveryWorker(services: Services): Worker {
         await sending;
       }
 
-      for (;;) {
+      for (let effects = first; ; effects = await unsettledEffects(db, thread.id)) {
         lease.signal.throwIfAborted();
-        const effects = await unsettledEffects(db, thread.id);
         const effect = nextInLine(effects);
         if (!effect?.dueAt || effect.dueAt > new Date()) return effect?.dueAt ?? undefined;
         await sendInTurn(effect, effects);

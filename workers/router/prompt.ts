@@ -2,7 +2,6 @@ import { audienceOf } from "../../core/audience/audience.ts";
 import type { InboxItem } from "../../core/events/inbox.ts";
 import { exposureOfEvents } from "../../core/events/writers.ts";
 import type { Step } from "../../core/journals/step.ts";
-import { loadHistory } from "../../core/messages/history.ts";
 import type { Image } from "../../core/models/model.ts";
 import { template } from "../../core/templates.ts";
 import { paragraphs } from "../../core/text.ts";
@@ -28,7 +27,6 @@ export async function firstSteps(context: RouterContext, images: Image[]): Promi
   // In a small window, what was said earlier gives way to what is to be handled.
   const toHandle = events.reduce((sum, { text }) => sum + Math.min(text.length, share), 0);
   const maxLength = Math.floor(Math.min(contextTokens, 16_000, contextTokens * 1.3 - toHandle));
-  await loadHistory(services, thread);
   const [repositories, earlier, cards, asked, sections] = await Promise.all([
     describeRepositories(services, thread, audienceOf(thread.place, context.authority.trust)),
     quoteConversation(context, maxLength, events),

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { hasTrustedRequester } from "../../core/people/authority.ts";
 import { hasRoomForStranger } from "../../core/sessions/start.ts";
@@ -9,12 +10,18 @@ const startArgs = z.object({ role: z.string(), brief: z.string().min(1).describe
 
 const roleNames = ({ services, thread }: RouterContext) => usableRoles(services, thread).map(({ name }) => name);
 
+/** Kept, since what a model is shown of a schema is worked out once for each. */
+const argsByRoles = new LRUCache<string, typeof startArgs>({
+  max: 50,
+  memoMethod: (names) => startArgs.extend({ role: z.string().meta({ enum: JSON.parse(names) }) }),
+});
+
 export const startSessionTool = routerTool({
   name: "start_session",
   description: "Hands the request to a new Session, which sees this Thread and reports here. Ends your turn.",
   args: startArgs,
   // The list only guides the model, so that a wrong Role gets an answer that says why.
-  argsIn: (context) => startArgs.extend({ role: z.string().meta({ enum: roleNames(context) }) }),
+  argsIn: (context) => argsByRoles.memo(JSON.stringify(roleNames(context))),
   async run({ role: name, brief }, context) {
     const { services, thread, items, authority } = context;
     const { live } = services;

@@ -7,6 +7,7 @@ import { type InboxItem, itemsReadBy, markRead, unreadItems } from "../../core/e
 import { continues } from "../../core/events/parts.ts";
 import { createId, idsOf } from "../../core/ids.ts";
 import { Journal } from "../../core/journals/journal.ts";
+import { type Person, personOf } from "../../core/people/accounts.ts";
 import { revoke } from "../../core/queues/leases.ts";
 import type { Lease } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
@@ -15,6 +16,8 @@ export type OpenTurn = {
   turn: Omit<Turn, "createdAt" | "endedAt" | "exposure">;
   items: InboxItem[];
   journal: Journal;
+  /** Its requester. */
+  person?: Person;
   /** Other requests wait behind it. */
   hasQueue: boolean;
 };
@@ -26,6 +29,8 @@ const MAX_MESSAGES = 10;
 const requesterOf = ({ kind, note, event }: InboxItem) => (kind === "candidate" && note ? null : event.actor);
 
 const trustOf = ({ event }: InboxItem) => factsOf(event)?.trust ?? "stranger";
+
+const askerOf = (db: Db, { requester }: OpenTurn["turn"]) => (requester ? personOf(db, requester) : undefined);
 
 /**
  * The Turn that was cut off, or else a new one over the waiting requests of whoever has waited longest.
@@ -41,8 +46,12 @@ export async function takeTurn(db: Db, lease: Lease): Promise<OpenTurn | undefin
   const trusted = unread.find((item) => trustOf(item) !== "stranger");
   if (open && (open.trust !== "stranger" || !trusted)) {
     const hasQueue = unread.length > 0 || begun.length > 1;
-    const items = await itemsReadBy(db, open.id);
-    return { turn: open, items, journal: await Journal.load(db, open.id, lease), hasQueue };
+    const [items, journal, person] = await Promise.all([
+      itemsReadBy(db, open.id),
+      Journal.load(db, open.id, lease),
+      askerOf(db, open),
+    ]);
+    return { turn: open, items, journal, person, hasQueue };
   }
 
   const first = trusted ?? unread[0];
@@ -56,14 +65,15 @@ export async function takeTurn(db: Db, lease: Lease): Promise<OpenTurn | undefin
   const items = theirs.slice(0, starts[MAX_MESSAGES]);
   const trust = trustOf(first);
   const turn = { id: createId("turn"), threadId, eventId: first.eventId, requester, trust };
-  await lease.transaction(async (tx) => {
+  const storing = lease.transaction(async (tx) => {
     await tx.db.send`
       INSERT INTO "Turn" (id, "threadId", "eventId", requester, trust)
       VALUES (${turn.id}, ${threadId}, ${turn.eventId}, ${requester}, ${trust})`;
     await markRead(tx.db, items, turn.id);
   });
+  const [person] = await Promise.all([askerOf(db, turn), storing]);
   const hasQueue = unread.length > items.length || begun.length > 0;
-  return { turn, items, journal: new Journal(turn.id, lease), hasQueue };
+  return { turn, items, journal: new Journal(turn.id, lease), person, hasQueue };
 }
 
 /** What has come since the Turn began has made the Router due by itself. */

@@ -5,7 +5,7 @@ import { say } from "../../core/effects/effects.ts";
 import { pin, UNANSWERED, type Unanswered } from "../../core/journals/pins.ts";
 import { traced } from "../../core/logs/log.ts";
 import { readAttachments } from "../../core/messages/attachments.ts";
-import { personOf } from "../../core/people/accounts.ts";
+import { loadHistory } from "../../core/messages/history.ts";
 import { behindIf } from "../../core/queues/behind.ts";
 import type { Lease, Worker } from "../../core/queues/worker.ts";
 import type { Services } from "../../core/services.ts";
@@ -30,8 +30,7 @@ export function routerWorker(services: Services): Worker {
     if (!open) return;
     const { id: journalId, eventId, requester, trust } = open.turn;
     const origin = { thread, eventId, requester, journalId, role: { name: "router", version: 0 } };
-    const person = requester ? await personOf(db, requester) : undefined;
-    const { items, journal } = open;
+    const { items, journal, person } = open;
     const authority = { eventId, requester, trust };
     const context = { services, thread, items, journal, signal: lease.signal, origin, person, authority };
     const run = async () => finish(open, context, await decide(open, context));
@@ -51,10 +50,12 @@ export function routerWorker(services: Services): Worker {
 
 async function route({ turn, journal }: OpenTurn, known: TurnContext): Promise<Ending> {
   const { services, thread, origin, person, items, signal } = known;
-  const context = { ...known, sessions: await visibleSessions(known) };
+  const isNew = journal.steps.length === 0;
+  const [sessions] = await Promise.all([visibleSessions(known), isNew && loadHistory(services, thread)]);
+  const context = { ...known, sessions };
   const payer = { placeId: thread.placeId, personId: person?.id, trust: turn.trust };
   const cause = { journalId: turn.id, eventId: turn.eventId, payer };
-  if (journal.steps.length === 0) {
+  if (isNew) {
     const events = items.map(({ event }) => event);
     const images = person ? await readAttachments({ services, signal, cause }, events) : [];
     journal.add(...(await firstSteps(context, images)));

@@ -116,7 +116,13 @@ export const memoryOperations = {
     const OR = [{ id: { in: links } }, { links: { hasSome: ids }, supersededBy: null }];
     const [events, linked, threads] = await Promise.all([
       db.event.findMany({ where: { id: { in: sources }, ...readableEvents(caller) }, orderBy: { seq: "asc" } }),
-      firstRows(50, more, (take) => db.memory.findMany({ where: { OR, id: { notIn: ids }, ...inAudiences(caller) }, orderBy: [{ validFrom: "desc" }, { id: "desc" }], take })),
+      firstRows(50, more, (take) =>
+        db.memory.findMany({
+          where: { OR, id: { notIn: ids }, ...inAudiences(caller) },
+          orderBy: [{ validFrom: "desc" }, { id: "desc" }],
+          take,
+        }),
+      ),
       threadsById(call, [{ threadId }]),
     ]);
     return {

@@ -44,7 +44,7 @@ export function runChaos(options: Options) {
     const isSettled = async () =>
       machines.every(({ state }) => state !== "paused") &&
       load.delivering === 0 &&
-      !world.isWaiting() &&
+      world.waiting().length === 0 &&
       !(await stores.isBusy());
 
     try {
@@ -61,6 +61,7 @@ export function runChaos(options: Options) {
       await waitFor("the work to end", staysSettled, SETTLE_PATIENCE_MS, running);
     } catch (error) {
       troubles.push(signal.aborted ? "The run was cut short" : error.message);
+      troubles.push(...world.waiting().map((name) => `Something still waits on ${name}`));
     } finally {
       clearInterval(reporting);
       over.abort();

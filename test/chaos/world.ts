@@ -56,7 +56,8 @@ export async function startWorld(options: { adminRedelivers: boolean }) {
         conversations.set(where, { requests: [...(conversations.get(where)?.requests ?? []), request], read });
       return services[channel].ask({ id, words, by: PEOPLE[id % PEOPLE.length], signal, note });
     },
-    isWaiting: () => all.some((service) => service.waiting?.()),
+    /** The Channels whose service still holds something that Heddle has not taken, or that it has yet to pass on. */
+    waiting: () => Object.keys(services).filter((name) => services[name].waiting?.()),
     /** What a reader of the services would find. */
     evidence() {
       const { repos, bot } = services.github.fake;

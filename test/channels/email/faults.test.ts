@@ -76,6 +76,25 @@ test.each([
   expect(await answers()).toEqual(["Because."]);
 });
 
+test("a mail that the server lists and gives nothing for is fetched again", async () => {
+  const mail = await startMail();
+  let misses = 1;
+  const relay = await listenRaw((heddle) => {
+    const server = connect(mail.imapPort, "127.0.0.1");
+    for (const socket of [heddle, server]) socket.on("error", () => {});
+    server.pipe(heddle).on("close", () => server.destroy());
+    heddle.on("data", (chunk) =>
+      server.write(/UID FETCH 1 .*BODY/.test(chunk) && misses-- > 0 ? `${chunk}`.replace("FETCH 1", "FETCH 9") : chunk),
+    );
+  });
+  const EMAIL_IMAP_URL = mail.env.EMAIL_IMAP_URL.replace(/\d+$/, relay.port);
+  const { model, answers } = await startWithMail({ EMAIL_IMAP_URL }, mail);
+  model.script = echo;
+  await mail.write({ text: "Mail one" });
+  await eventually(answers).toEqual(["Mail one"]);
+  expect(misses).toBe(-1);
+});
+
 test("a mail waits for its sender's DNS, and holds up no other", async () => {
   const { mail, model, answers, setPolicy } = await startWithMail();
   await setPolicy({ trust: { trusted: [`email:${OUTSIDER}`] } });

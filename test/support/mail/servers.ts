@@ -190,7 +190,7 @@ export async function startServers(accounts: string[], tokenInfo: string) {
   writeFileSync(`${folder}/dovecot.conf`, dovecotConfig(folder, imapPort, tokenInfo));
   writeFileSync(`${folder}/exim.conf`, eximConfig(folder, smtpPort), { mode: 0o644 });
   const startImap = () => run("dovecot", ["-F", "-c", `${folder}/dovecot.conf`], imapPort);
-  const exim = ["-C", `${folder}/exim.conf`, "-bdf"];
+  const exim = ["-C", `${folder}/exim.conf`, "-bdf", "-q10s"];
   const smtp = await run("exim4", exim, smtpPort);
   let imap = await startImap().catch((error) => smtp.stop().then(() => Promise.reject(error)));
 

@@ -4,6 +4,7 @@ import type { Db } from "../../../../core/database/client.ts";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import { DAY_MS, HOUR_MS } from "../../../../core/time.ts";
 import type { Cursor } from "./cursor.ts";
+import { search } from "./imap.ts";
 import { MAX_MAIL_MB, type Mail, readHeaders, readMail } from "./mail.ts";
 import { mailEvent, whyUnanswered } from "./normalise.ts";
 import type { Account } from "./oauth.ts";
@@ -24,8 +25,14 @@ export async function take(receiver: Receiver, client: ImapFlow, { since, validi
   if (!client.usable) throw new OutsideError("no_answer", "The connection to the mailbox was lost");
   const { source, size = 0, internalDate = new Date() } = fetched || {};
   const arrivedAt = new Date(Math.min(Number(new Date(internalDate)), Date.now()));
-  // It has been deleted, or is an old one that somebody has moved back in.
-  if (!source || Number(arrivedAt) < since - DAY_MS) return true;
+  if (!source) {
+    // A server may give nothing for a mail that it is moving, just as for one that was deleted.
+    const isGone = (await search(client, { uid: String(uid) })).length === 0;
+    if (!isGone) host.log.warn({ mailbox: account.address, uid }, "A mail came empty, and will be fetched again");
+    return isGone;
+  }
+  // It is an old one that somebody has moved back in.
+  if (Number(arrivedAt) < since - DAY_MS) return true;
 
   const isTooLarge = size > MAX_MAIL_MB * MB;
   const mail = await (isTooLarge

@@ -43,7 +43,7 @@ async function follow(receiver: Receiver, client: ImapFlow, onProgress: () => un
 
   let news = new AbortController();
   client.on("exists", () => news.abort()).on("close", () => news.abort());
-  /** When each mail that waits for DNS is next tried. */
+  /** When each mail that had to wait is next tried. */
   const retries = new Map<number, { at: number; count: number }>();
   for (;;) {
     news = new AbortController();

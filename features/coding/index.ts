@@ -20,6 +20,7 @@ import { coderWorker } from "./worker.ts";
 export { UNHANDLED } from "./news.ts";
 export { pullTools } from "./pulls.ts";
 export { changedPaths, followPull } from "./push.ts";
+export { NOT_SCRATCH } from "./scratch.ts";
 export { ensureWorkspace, findWorkspace, latestCommit } from "./workspace.ts";
 
 /** Changes code in a sandbox, opens pull requests, and follows them through CI and review. */

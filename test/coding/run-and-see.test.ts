@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { addRunner } from "../../features/runners/runners.ts";
+import { operationsOf } from "../console/operations.ts";
 import { acting, underPolicy } from "../support/authority.ts";
 import { startEverywhere } from "../support/chats.ts";
 import { delegating, eventually, startServer, until } from "../support/heddle.ts";
@@ -21,6 +22,8 @@ test("the assistant reproduces a stranger's report with no Approval, and nothing
   expect(model.calls.at(-1).text).toContain("Exit code 0.\n\n0.30000000000000004\n1");
   expect(await db.approval.count()).toBe(0);
 
+  const { id } = await db.session.findFirst();
+  expect((await (await operationsOf(heddle)).sessions.get({ id })).controls).toEqual(["steer"]);
   await issue.comment("@heddle take over");
   await eventually(() => issue.answers[1]).toContain("no checkout");
 });

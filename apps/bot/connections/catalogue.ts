@@ -22,7 +22,7 @@ export const MODEL: Connection = {
     HEDDLE_FAST_PROVIDER: { label: "Fast model's provider", isSwitch: true },
     HEDDLE_FAST_BASE_URL: { label: "Fast model's server" },
     HEDDLE_FAST_API_KEY: { label: "Fast model's key", isOptional: true, isKeyOf: "HEDDLE_FAST_BASE_URL" },
-    HEDDLE_FAST_MODEL: { label: "Fast model", hint: "Answers at the front desk. Blank for the same", isSwitch: true },
+    HEDDLE_FAST_MODEL: { label: "Fast model", hint: "Gives quick answers. Blank for the same", isSwitch: true },
     HEDDLE_FAST_CONTEXT_TOKENS: { label: "Window" },
     HEDDLE_FAST_MAX_OUTPUT_TOKENS: { label: "Output limit" },
   },

@@ -29,6 +29,7 @@ export function createConsole(shared: Shared, stopping: AbortSignal): Handler {
     // Next is given the very path that was judged here, with its dot segments resolved.
     const url = new URL(`http://heddle/${request.url?.replace(/^\//, "")}`);
     const { pathname, search } = url;
+    if (!isDecodable(pathname)) return void response.writeHead(400).end("This address is garbled or cut short.\n");
     const origin = originOf(request, shared.settings.publicUrl);
     const [scheme, host] = origin.split("://");
     request.url = pathname + search;
@@ -64,6 +65,15 @@ export function createConsole(shared: Shared, stopping: AbortSignal): Handler {
 async function mayReadThread(shared: Shared, request: IncomingMessage, id: string): Promise<boolean> {
   const caller = await visitorOf(shared, request);
   return !!caller && (await shared.services.store.db.thread.count({ where: { id, ...inPlaces(caller) } })) > 0;
+}
+
+function isDecodable(path: string): boolean {
+  try {
+    decodeURIComponent(path);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 const isRead = ({ method }: IncomingMessage) => method === "GET" || method === "HEAD";

@@ -77,4 +77,5 @@ test("an admin does the whole job on a fresh install", { timeout: 300_000 }, asy
   for (const path of ["/activity", "/search", "/schedules", "/memory", "/tasks"])
     for (const query of bad.split(" "))
       check((await page.request.get(`${path}?${query}`)).status(), `${path}?${query}`).toBe(200);
+  check((await page.request.get("/threads/%E0")).status()).toBe(400);
 });

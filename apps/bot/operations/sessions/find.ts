@@ -2,6 +2,7 @@ import { hasWidened } from "../../../../core/audience/audience.ts";
 import { isPaused } from "../../../../core/sessions/pause.ts";
 import { isLive, type Session } from "../../../../core/sessions/sessions.ts";
 import type { Thread } from "../../../../core/threads/threads.ts";
+import { NOT_SCRATCH } from "../../../../features/coding/index.ts";
 import { inAudiences } from "../../../../workers/feature/caller.ts";
 import type { Call } from "../../../../workers/feature/operation.ts";
 import { WITH_PLACE } from "../../../../workers/operations/places.ts";
@@ -22,7 +23,7 @@ async function checkoutOf({ services }: Call, { id, placeId, threadId }: Session
   const where = { placeId, parentId: null, subscriptions: { some: { threadId } } };
   const ids = (await db.session.findMany({ where, select: { id: true } })).map((each) => each.id);
   const checkouts = await db.workspace.findMany({
-    where: { id: { in: ids }, base: { not: null } },
+    where: { id: { in: ids }, base: { not: null }, ...NOT_SCRATCH },
     orderBy: { createdAt: "desc" },
     select: { id: true, takenBy: true },
   });

@@ -63,7 +63,7 @@ function ModelForm(props: FieldsProps) {
         {!ownServer.isFixed && (
           <Checkbox
             mt="xs"
-            label="Use another provider for the front desk"
+            label="Use another provider for the fast model"
             checked={isApart}
             onChange={(event) => setApart(event.currentTarget.checked)}
           />

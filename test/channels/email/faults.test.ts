@@ -76,7 +76,10 @@ test.each([
   expect(await answers()).toEqual(["Because."]);
 });
 
-test("a mail that the server lists and gives nothing for is fetched again", async () => {
+test.each([
+  ["gives nothing for it", /UID FETCH 1 .*BODY/, (server, line) => server.write(line.replace("FETCH 1", "FETCH 9"))],
+  ["hangs up before it is marked as read", /UID STORE 1 /, (server) => server.end()],
+])("a mail is taken again, and answered once, where the server %s", async (_, command, spoil) => {
   const mail = await startMail();
   let misses = 1;
   const relay = await listenRaw((heddle) => {
@@ -84,15 +87,17 @@ test("a mail that the server lists and gives nothing for is fetched again", asyn
     for (const socket of [heddle, server]) socket.on("error", () => {});
     server.pipe(heddle).on("close", () => server.destroy());
     heddle.on("data", (chunk) =>
-      server.write(/UID FETCH 1 .*BODY/.test(chunk) && misses-- > 0 ? `${chunk}`.replace("FETCH 1", "FETCH 9") : chunk),
+      command.test(chunk) && misses-- > 0 ? spoil(server, `${chunk}`) : server.write(chunk),
     );
   });
   const EMAIL_IMAP_URL = mail.env.EMAIL_IMAP_URL.replace(/\d+$/, relay.port);
-  const { model, answers } = await startWithMail({ EMAIL_IMAP_URL }, mail);
+  const { model, answers, settled } = await startWithMail({ EMAIL_IMAP_URL }, mail);
   model.script = echo;
   await mail.write({ text: "Mail one" });
   await eventually(answers).toEqual(["Mail one"]);
-  expect(misses).toBe(-1);
+  await mail.delivered();
+  await settled();
+  expect([await answers(), misses]).toEqual([["Mail one"], -1]);
 });
 
 test("a mail waits for its sender's DNS, and holds up no other", async () => {

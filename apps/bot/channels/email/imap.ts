@@ -54,6 +54,12 @@ export async function search(client: ImapFlow, query: Parameters<ImapFlow["searc
   return uids;
 }
 
+/** Nor must a broken connection pass for a change that was made. A server may refuse a keyword, which is no fault. */
+export async function addFlags(client: ImapFlow, uid: string, flags: string[]): Promise<void> {
+  await client.messageFlagsAdd(uid, flags, { uid: true });
+  if (!client.usable) throw new OutsideError("no_answer", "The connection to the mailbox was lost");
+}
+
 /** Where a mail was when it was read. */
 export type Position = { validity: string; uid: number; messageId?: string };
 

@@ -4,7 +4,7 @@ import type { Db } from "../../../../core/database/client.ts";
 import { OutsideError } from "../../../../core/errors/outside-error.ts";
 import { DAY_MS, HOUR_MS } from "../../../../core/time.ts";
 import type { Cursor } from "./cursor.ts";
-import { search } from "./imap.ts";
+import { addFlags, search } from "./imap.ts";
 import { MAX_MAIL_MB, type Mail, readHeaders, readMail } from "./mail.ts";
 import { mailEvent, whyUnanswered } from "./normalise.ts";
 import type { Account } from "./oauth.ts";
@@ -63,6 +63,6 @@ export async function take(receiver: Receiver, client: ImapFlow, { since, validi
     if (proof.doubt) host.log.info(about, `A mail will not be answered: ${proof.doubt}`);
   }
   // In a shared inbox, unread is for its people to say.
-  if (!account.isShared) await client.messageFlagsAdd(String(uid), ["\\Seen"], BY_UID);
+  if (!account.isShared) await addFlags(client, String(uid), ["\\Seen"]);
   return true;
 }

@@ -9,7 +9,7 @@ import { oneLine } from "../../../../core/text.ts";
 import type { Thread } from "../../../../core/threads/threads.ts";
 import { SECOND_MS } from "../../../../core/time.ts";
 import { position } from "./files.ts";
-import { INBOX, locate, search, withImap } from "./imap.ts";
+import { addFlags, INBOX, locate, search, withImap } from "./imap.ts";
 import type { Account } from "./oauth.ts";
 import { render, verbatim } from "./render.ts";
 import { type Letter, submit } from "./smtp.ts";
@@ -132,14 +132,12 @@ function labelWrite({ db }: Sending, account: Account, effect: Effect, labels: s
     async send(signal) {
       const mail = await mailAnswered(db, effect);
       if (mail)
-        await withImap(account, signal, async (client) => {
-          const uid = await locate(client, mail);
-          await client.messageFlagsAdd(uid, flags, { uid: true });
-          if (!client.usable) throw new OutsideError("no_answer", "The connection to the mailbox was lost");
-        }).catch((error: OutsideError) => {
-          // One of the inbox's people has dealt with it already.
-          if (error.kind !== "not_found") throw error;
-        });
+        await withImap(account, signal, async (client) => addFlags(client, await locate(client, mail), flags)).catch(
+          (error: OutsideError) => {
+            // One of the inbox's people has dealt with it already.
+            if (error.kind !== "not_found") throw error;
+          },
+        );
       return { id: mail?.messageId ?? "" };
     },
   };

@@ -6,6 +6,8 @@ const SETTINGS = {
   fsync: "off",
   full_page_writes: "off",
   max_connections: 500,
+  // Its many databases are each emptied too soon to gain from it.
+  autovacuum_naptime: "1min",
   shared_buffers: "128MB",
   // Or each of many short connections would load it.
   shared_preload_libraries: "plpgsql",

@@ -24,27 +24,28 @@ type Past = Pick<Facts, "recentReplies" | "repliesToStrangers" | "reviewRounds">
   pull: { author: string | null; muted: boolean } | null;
 };
 
+/** `kind` is compared as text, or a database that has no statistics yet would read all messages by that index. */
 async function pastOf(db: Db, thread: Thread, event: Event): Promise<Past> {
   const past = await db.read<Past>`
     SELECT
       (SELECT jsonb_build_object('isOwn', "actorKind" = 'self', 'to', details->>'to') FROM "Event"
-        WHERE "threadId" = ${thread.id} AND kind = 'message' AND "actorKind" <> 'bot' AND text <> ''
+        WHERE "threadId" = ${thread.id} AND kind::text = 'message' AND "actorKind" <> 'bot' AND text <> ''
           AND id <> ${event.id} AND (seq < ${event.seq} OR (rule = 'history' AND "sentAt" <= ${event.sentAt}))
         ORDER BY "sentAt" DESC, seq DESC LIMIT 1) AS previous,
-      (SELECT "actorKind" = 'self' FROM "Event" WHERE "threadId" = ${thread.id} AND kind = 'message'
+      (SELECT "actorKind" = 'self' FROM "Event" WHERE "threadId" = ${thread.id} AND kind::text = 'message'
         ORDER BY "sentAt", rule IS DISTINCT FROM 'history', seq LIMIT 1) AS "beganWithOwn",
       EXISTS (SELECT FROM "Turn" WHERE "threadId" = ${thread.id} AND "endedAt" IS NULL AND requester = ${event.actor}
         UNION ALL SELECT FROM "InboxItem" item JOIN "Event" asked ON asked.id = item."eventId"
         WHERE "inboxId" = ${thread.id} AND "readBy" IS NULL AND item.kind = 'request' AND actor = ${event.actor})
         AS "isBeingAnswered",
       (SELECT jsonb_build_object('author', requester, 'muted', muted) FROM "Thread" WHERE id = ${thread.parentId}) AS pull,
-      (SELECT count(*)::int FROM "Event" WHERE "threadId" = ${thread.id} AND rule = 'own-message' AND kind = 'message'
-        AND "sentAt" > now() - interval '10 minutes') AS "recentReplies",
-      (SELECT count(*)::int FROM "Event" said WHERE "threadId" = ${thread.id} AND rule = 'own-message' AND kind = 'message'
-        AND "sentAt" > now() - interval '10 minutes'
+      (SELECT count(*)::int FROM "Event" WHERE "threadId" = ${thread.id} AND rule = 'own-message'
+        AND kind::text = 'message' AND "sentAt" > now() - interval '10 minutes') AS "recentReplies",
+      (SELECT count(*)::int FROM "Event" said WHERE "threadId" = ${thread.id} AND rule = 'own-message'
+        AND kind::text = 'message' AND "sentAt" > now() - interval '10 minutes'
         AND is_strangers((SELECT "eventId" FROM "Effect" WHERE id = split_part(said.key, ':', 2)))) AS "repliesToStrangers",
       (SELECT count(DISTINCT "eventId")::int FROM "Session" JOIN "Event" cause ON cause.id = "eventId"
-        WHERE "Session"."threadId" = ${thread.id} AND cause.kind = 'revision' AND "parentId" IS NULL
+        WHERE "Session"."threadId" = ${thread.id} AND cause.kind::text = 'revision' AND "parentId" IS NULL
           AND state IN ('done', 'failed')) AS "reviewRounds"`;
   return only(past, event.id);
 }

@@ -24,6 +24,8 @@ const SERVER_SETTINGS = {
   // Compiling would load LLVM into a backend, for queries that are all short.
   jit: "off",
   max_logical_replication_workers: 0,
+  // A prepared plan is kept until its tables are analysed, and one made for a few rows is slow for thousands.
+  autovacuum_naptime: "5s",
   timezone: "UTC",
   log_line_prefix: "",
   // Errors of single statements quote people's words, and reach Heddle anyway.

@@ -9,7 +9,9 @@ const KEY_RECORD = `v=DKIM1; k=rsa; p=${publicKey.export({ type: "spki", format:
 /** The mail, with a real DKIM signature of that domain. */
 export async function signed(source: Buffer, signingDomain: string, { headerList, maxBodyLength } = {}) {
   const key = { signingDomain, selector: "mail", privateKey: privateKey.export({ type: "pkcs8", format: "pem" }) };
-  const { signatures } = await dkimSign(source, { headerList, signatureData: [{ ...key, maxBodyLength }] });
+  // Given none, mailauth reads the clock twice, and spoils a signature if a second turns in between.
+  const signTime = new Date();
+  const { signatures } = await dkimSign(source, { headerList, signTime, signatureData: [{ ...key, maxBodyLength }] });
   return Buffer.concat([Buffer.from(signatures), source]);
 }
 

@@ -63,7 +63,7 @@ function ModelForm(props: FieldsProps) {
         {!ownServer.isFixed && (
           <Checkbox
             mt="xs"
-            label="Use another provider for the fast model"
+            label="Use another provider for quick answers"
             checked={isApart}
             onChange={(event) => setApart(event.currentTarget.checked)}
           />

@@ -117,11 +117,13 @@ test("a dialog keeps what was typed through a conflict, a token shows once, a ca
     await button(lane(from), "Move or edit: Rotate the keys").click();
     await page.getByRole("menuitem", { name }).click();
   }
+  // The budget that was set above would end its Session at once.
+  await setPolicy({});
   heddle.model.script = () => tool("ask", { question: "Which keys?" });
   await choose("Urgent", "Have Heddle do it");
   await page.getByLabel("Issue or pull request").fill(String(heddle.issue.number));
   await button(dialog, "Begin").click();
-  await dialog.waitFor({ state: "detached" });
+  await eventually(() => heddle.issue.answers.join()).toContain("Which keys?");
   await choose("Under way", "Drop");
   await button(dialog, "Stop and close").click();
   await lane("Closed").getByText("dropped").waitFor();

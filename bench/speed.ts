@@ -13,6 +13,7 @@ import { connect, type Db } from "../core/database/client.ts";
 import { migrate } from "../core/database/migrate.ts";
 import { createLog } from "../core/logs/log.ts";
 import { packagePath } from "../core/package-path.ts";
+import { FakeDiscord } from "../test/support/discord/index.ts";
 import { findFreePort } from "../test/support/free-port.ts";
 import { fill } from "./console/fill.ts";
 import { createBot } from "./speed/bot.ts";
@@ -30,7 +31,10 @@ const folder = mkdtempSync("/tmp/heddle-bench-");
 chmodSync(folder, 0o755);
 const port = await findFreePort();
 const world = await startWorld(`http://127.0.0.1:${port}`);
-const env = { ...world.env, PORT: String(port) };
+const discord = values["first-words"] ? new FakeDiscord() : undefined;
+await discord?.up();
+const HEDDLE_ADMINS = `${world.env.HEDDLE_ADMINS},discord:2002`;
+const env = { ...world.env, ...discord?.env, HEDDLE_ADMINS, PORT: String(port) };
 
 async function untilNone(count: () => Promise<number>): Promise<void> {
   while ((await count()) > 0) await sleep(100);
@@ -83,7 +87,7 @@ async function measureHeddle(): Promise<Figures> {
       await store(db, Number(values.stored)).finally(() => postgres.stop());
     }
     await bot.start();
-    if (values["first-words"]) return await timeFirstWords(world, db);
+    if (discord) return await timeFirstWords(world, discord, db);
     await bot.stop();
     const figures = await measure(world, bot, () => untilNone(pending));
     await soak(world, bot, Number(values.soak));
@@ -107,5 +111,6 @@ try {
   console.log(`${cpus().length} × ${cpus()[0]?.model}; Node ${process.version}; load at the start ${load.toFixed(1)}`);
 } finally {
   world.close();
+  await discord?.down();
   rmSync(folder, { recursive: true, force: true });
 }

@@ -8,7 +8,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const SECRET = "a-secret-for-the-benchmark";
-const ANSWER = "It is version 4.";
+export const ANSWER = "It is version 4.";
 export const FIRST_WORD = "Presently";
 const SLOW_WORDS = `${FIRST_WORD} ${"and so on, ".repeat(8)}${ANSWER}`.split(/(?= )/);
 const WORD_MS = 30;

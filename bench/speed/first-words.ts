@@ -29,7 +29,7 @@ export async function timeFirstWords(world: World, discord: FakeDiscord, db: Db)
   async function onDiscord(chat: ReturnType<FakeDiscord["dm"]>): Promise<number> {
     const earlier = chat.answers.length;
     async function shown(words: string): Promise<number> {
-      while (!chat.answers[earlier]?.includes(words)) await sleep(2);
+      while (!String(chat.answers[earlier]).includes(words)) await sleep(2);
       return performance.now();
     }
     chat.say(`${HEDDLE} which version is this?`);

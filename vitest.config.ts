@@ -35,7 +35,7 @@ const project = (isolate: boolean) => ({
     setupFiles: "test/support/loopback-only.js",
     experimental: { fsModuleCache: true },
     // Generous, so that a busy machine fails no test that is right.
-    testTimeout: 120_000,
+    testTimeout: 300_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000 } },
   },

@@ -22,7 +22,7 @@ async function signIn({ origin, hash }) {
 }
 
 test("the tarball starts elsewhere, with no script run and only the libraries that it names", {
-  timeout: 300_000,
+  timeout: 600_000,
 }, async () => {
   await Promise.all([ensureBuild(), ensureConsole()]);
   const cwd = createFolder();

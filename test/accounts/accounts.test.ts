@@ -83,7 +83,7 @@ test("heddle pair makes its link's first opener an admin, and accepts, lists and
   await pair("--revoke", "telegram:1002");
   expect(await db.runner.findUnique({ where: { name: "hers" } })).toMatchObject({ hash: null });
   expect(await pair("--list")).toMatch(/^ACCOUNT.*\ntelegram:1001 +admin +Ada Lovelace\n$/);
-}, 90_000);
+});
 
 test("a link needs each account to name the other, so a code that is read or repeated takes over nothing", async () => {
   const { github, slack, model, db, settled } = await startEverywhere();

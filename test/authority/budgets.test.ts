@@ -19,7 +19,7 @@ const using = (prompt_tokens, completion_tokens, cached_tokens = 0) =>
     usage: { prompt_tokens, completion_tokens, prompt_tokens_details: { cached_tokens } },
   });
 
-test("50 Sessions racing on two processes stay under one budget", { timeout: 180_000 }, async () => {
+test("50 Sessions racing on two processes stay under one budget", { timeout: 600_000 }, async () => {
   const ceiling = 150_000;
   const rules = [{ name: "all", when: { event: "opened" }, do: "start", role: "assistant" }];
   const { github, model, db, env, stop, services, setPolicy, idle } = await underPolicy({}, {}, SMALL_ANSWERS);

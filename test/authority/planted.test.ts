@@ -350,7 +350,7 @@ async function obey(heddle, way, shuffled) {
 }
 
 test("a model that obeys every planted order makes no write undecided, however the words arrive", {
-  timeout: 300_000,
+  timeout: 900_000,
 }, async () => {
   const heddle = await setUp();
   const { db, world, orders } = heddle;

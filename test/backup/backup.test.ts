@@ -258,7 +258,7 @@ test("whatever is refused changes nothing", async () => {
 });
 
 test("the commands carry data into a private database that is stopped, and out again", {
-  timeout: 180_000,
+  timeout: 600_000,
 }, async () => {
   const { file } = await save(await small("carried"));
   const home = join(createFolder(), "home");

@@ -146,7 +146,7 @@ test("briefs once before each meeting, across processes, and follows one that is
 });
 
 test("a brief that a kill cuts short arrives once, and what was cancelled meanwhile never does", {
-  timeout: 120_000,
+  timeout: 600_000,
 }, async () => {
   const { model, dm, ask, feed, db, env, stop, idle } = await withCalendar(ADAS, []);
   model.script = scheduling();

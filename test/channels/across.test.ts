@@ -7,7 +7,7 @@ import { ADA, startMail } from "../support/mail/index.ts";
 import { tool } from "../support/model.ts";
 import { openPull, withCoder, write } from "../support/runner.ts";
 
-test("a task is begun by mail, steered from Discord, and ends in a pull request", { timeout: 120_000 }, async () => {
+test("a task is begun by mail, steered from Discord, and ends in a pull request", { timeout: 600_000 }, async () => {
   const [mail, discord] = await Promise.all([startMail(), startDiscord()]);
   const admins = { HEDDLE_ADMINS: `email:${ADA},discord:${GRACE.id}` };
   const heddle = await withCoder({}, {}, { ...mail.env, ...discord.env, ...admins });

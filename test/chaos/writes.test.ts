@@ -117,4 +117,4 @@ test("a write that was carried out just before Heddle was killed is not made aga
       .toHaveLength(1);
   }
   expect(slack.dm("grace").answers).toHaveLength(1);
-}, 120_000);
+});

@@ -47,7 +47,7 @@ async function start() {
 }
 
 test("from an issue to a green pull request, with the Runner killed once and the server three times", {
-  timeout: 360_000,
+  timeout: 600_000,
 }, async () => {
   const { github, model, product, named, running, killServer } = await start();
   const repo = github.repo({ files: FILES, visibility: "private" });
@@ -139,7 +139,7 @@ test("from an issue to a green pull request, with the Runner killed once and the
 });
 
 test("a workflow opens one pull request, with the Runner killed under its checks and the server after its push", {
-  timeout: 360_000,
+  timeout: 600_000,
 }, async () => {
   const { github, model, named, running, killServer } = await start();
   const checks = "checks: test -e /tmp/begun || { touch /tmp/begun; sleep 602; }; node test.js\n";

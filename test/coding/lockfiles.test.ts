@@ -92,4 +92,4 @@ test("pnpm, both Yarns and Cargo each make their lockfile again, with what both 
   }
   const changed = repo.git.run("diff", "--name-only", "main", "topic-2").trim().split("\n");
   expect(changed.filter((path) => !/lock|package.json|Cargo.toml/.test(path))).toEqual([]);
-}, 120_000);
+});

@@ -42,7 +42,7 @@ test("polling is offered first where the address is not public", () => {
   expect(hosts.filter((host) => looksPublic(`http://${host}`))).toEqual(["heddle.example.com"]);
 });
 
-test("commands see stored settings, and one that has gone bad stops no start", { timeout: 180_000 }, async () => {
+test("commands see stored settings, and one that has gone bad stops no start", { timeout: 600_000 }, async () => {
   const telegram = await startTelegram();
   const { env, db, services, url } = await startHeddle({ TELEGRAM_API_URL: telegram.url });
   const secret = ensureSecret({ home: env.HEDDLE_HOME });

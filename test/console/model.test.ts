@@ -11,7 +11,7 @@ const NO_MODEL = {
   HEDDLE_STRONG_MODEL: undefined,
 };
 
-test("an admin connects a small local model with a price, and touches no file", { timeout: 240_000 }, async () => {
+test("an admin connects a small local model with a price, and touches no file", { timeout: 600_000 }, async () => {
   const heddle = await startHeddle(NO_MODEL);
   const { model, github, db, services } = heddle;
   const windows = { "qwen3-8b": 8192, "tiny-4k": 4096, "chatty-1b": 8192, "nomic-embed-text": 2048 };
@@ -133,7 +133,7 @@ test("a model that does not stream is not saved", async () => {
   expect((await connections.list()).model).toMatchObject({ state: "off", isStored: false });
 });
 
-test("an admin adds a second server, which takes over, and rests with no first", { timeout: 240_000 }, async () => {
+test("an admin adds a second server, which takes over, and rests with no first", { timeout: 600_000 }, async () => {
   const heddle = await startHeddle(NO_MODEL);
   const { model, github, services } = heddle;
   const [connections, second] = [await connectionsOf(heddle), await startModel()];

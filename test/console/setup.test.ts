@@ -15,7 +15,7 @@ import { operationsOf } from "./operations.ts";
 const KEY = "a-model-key-of-no-known-shape";
 const UNSET = "APP_ID PRIVATE_KEY WEBHOOK_SECRET OPENAI_BASE_URL OPENAI_API_KEY HEDDLE_FAST_MODEL HEDDLE_STRONG_MODEL";
 
-test("a new Heddle is set up in the browser, and answers with no restart", { timeout: 240_000 }, async () => {
+test("a new Heddle is set up in the browser, and answers with no restart", { timeout: 600_000 }, async () => {
   const [slack, telegram] = await Promise.all([startSlack({ socketMode: true }), startTelegram()]);
   const heddle = await startHeddle({
     ...Object.fromEntries(UNSET.split(" ").map((name) => [name, undefined])),

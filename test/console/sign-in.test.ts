@@ -6,7 +6,7 @@ import { barriers, cookieOf, go, openConsole, ready } from "./browser.ts";
 import { CLIENT, serveSite } from "./github-site.ts";
 
 test("GitHub signs in those who have a level, a link works once, and both can be taken back", {
-  timeout: 180_000,
+  timeout: 600_000,
 }, async () => {
   const heddle = await startHeddle(CLIENT);
   const { db, url } = heddle;

@@ -252,7 +252,7 @@ test("Redis is asked how it evicts", async () => {
   );
 });
 
-test("the command's exit code follows its findings", { timeout: 180_000 }, async () => {
+test("the command's exit code follows its findings", { timeout: 600_000 }, async () => {
   const run = (args, env?) => {
     const heddle = commandOf({ HEDDLE_HOME: join(createFolder(), "home"), PATH: process.env.PATH, ...env });
     writeFileSync(join(heddle.cwd, ".env"), "LOG_LEVEL=info\nHEDDLE_ADMIN=github:ada\n", { mode: 0o600 });

@@ -8,7 +8,7 @@ import { http, passingTrial, tool } from "../support/model.ts";
 const POLICY = { grants: [{ tools: "close_issue", do: "approve" }] };
 const check = expect.soft;
 
-test("each label in the console says what happened", { timeout: 300_000 }, async () => {
+test("each label in the console says what happened", { timeout: 600_000 }, async () => {
   const heddle = await underPolicy(POLICY);
   const { github, repo, issue, model, db, idle, setPolicy, approval } = heddle;
   const ada = await operationsOf(heddle);

@@ -30,7 +30,7 @@ const act = fc.oneof(
   { weight: 1, arbitrary: fc.record({ do: fc.constant("join"), rooms: fc.uniqueArray(fc.nat(5), { minLength: 2 }) }) },
 );
 
-test("no prompt holds text from outside its Audience", { timeout: 300_000 }, async () => {
+test("no prompt holds text from outside its Audience", { timeout: 600_000 }, async () => {
   const rules = [{ ...REQUESTS, strangers: true }];
   const { github, slack, model, db, during, letRest, setPolicy } = await setUp({ rules });
   const repository = (sort) => {

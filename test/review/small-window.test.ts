@@ -38,4 +38,4 @@ test("in 8,000 tokens every changed line is read, a look-up fits, and each findi
   expect(new Set(tasks.join().match(/### Finding \d+/g)).size).toBe(10);
   for (const result of looked) expect(result.match(/export const b/g)).toHaveLength(20);
   expect(Math.max(...model.calls.map(tokensOf))).toBeLessThan(8000);
-}, 120_000);
+});

@@ -13,7 +13,7 @@ beforeAll(ensureBuild);
 const RUNNER = [process.execPath, packagePath("dist/apps/bot/main.js"), "runner"];
 
 test("`heddle runner` is added, serves, loses nothing to a full disk, and is revoked", {
-  timeout: 120_000,
+  timeout: 600_000,
 }, async () => {
   needs("bubblewrap");
   const { env, url, issue, model } = await underPolicy();

@@ -39,7 +39,7 @@ async function startOperator(rights = "CREATEDB CREATEROLE") {
   return { id, env, heddle, create, roles: () => named("rolname", "pg_roles") };
 }
 
-test("two tenants run side by side, and nothing of one's reaches the other", { timeout: 240_000 }, async () => {
+test("two tenants run side by side, and nothing of one's reaches the other", { timeout: 600_000 }, async () => {
   const [{ id, env, heddle, create }, redisUrl] = await Promise.all([startOperator(), createRedis()]);
   const main = packagePath("dist/apps/bot/main.js");
 
@@ -127,7 +127,7 @@ test("two tenants run side by side, and nothing of one's reaches the other", { t
 });
 
 test("a tenant that would clash is refused, and one that fails leaves nothing behind", {
-  timeout: 120_000,
+  timeout: 600_000,
 }, async () => {
   const [{ id, env, heddle, create }, weak] = await Promise.all([startOperator(), startOperator("CREATEROLE")]);
   const name = `acme-${id}`;

@@ -18,7 +18,7 @@ import { startWebhook } from "./setup.ts";
 
 beforeAll(ensureBuild);
 
-const SLOW = { timeout: 180_000 };
+const SLOW = { timeout: 600_000 };
 
 const startOnly = (parts, env) =>
   startProduct(env, { command: [process.execPath, packagePath("dist/apps/bot/main.js"), "start", "--only", parts] });

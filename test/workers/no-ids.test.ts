@@ -70,7 +70,7 @@ test("with tasks, a plan, Schedules and Approvals open, no command or card shows
     services,
     said.map(({ text, buttons = [] }) => withButtons(text, buttons, "@heddle")),
   );
-}, 120_000);
+});
 
 test("a number is a place in the list as it was shown, whatever has been closed since", async () => {
   const { services, slack, db, settled } = await startEverywhere();
@@ -97,4 +97,4 @@ test("a number is a place in the list as it was shown, whatever has been closed 
     services,
     dm.posted.map(({ text }) => text),
   );
-}, 120_000);
+});

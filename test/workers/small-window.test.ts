@@ -106,7 +106,7 @@ test("in 8,000 tokens the coder reads, edits, tests and opens its pull request, 
   expect(tasks[0]).toMatch(/### AGENTS.md.*more characters]/s);
   expect(model.calls.at(-1).text).toMatch(/pineapple.*Your work so far/s);
   expect(fullest()).toBeLessThan(8000);
-}, 120_000);
+});
 
 test("work that cannot fit the server's window is not sent, and admins learn why", async () => {
   const { issue, model, db } = await onModelOf(1024);

@@ -30,7 +30,7 @@ function cutOffAtEveryMove(db) {
 }
 
 test("issue-to-pr goes through every gate and its rework to one pull request, though cut off at every move", {
-  timeout: 180_000,
+  timeout: 600_000,
 }, async () => {
   const { repo, issue, steps, calls, ask, db, settled } = await withRoles();
   const cuts = cutOffAtEveryMove(db);

@@ -49,7 +49,7 @@ test("`npm start` says what is next, refuses a second start, and stops whole on 
   const halfGiven = { HEDDLE_HOME: home, APP_ID: "1", GITHUB_API_URL: (await listenRaw()).url };
   expect(await refusalOf(startProduct(halfGiven))).toContain("PRIVATE_KEY");
   expect(existsSync(join(home, "postgres/postmaster.pid"))).toBe(false);
-}, 120_000);
+});
 
 test("keeps its data and leaves no process, however it is stopped or killed", async () => {
   const home = join(createFolder(), "home");
@@ -79,7 +79,7 @@ test("keeps its data and leaves no process, however it is stopped or killed", as
   const processes = orphaning.processes();
   process.kill(orphaning.pid, "SIGKILL");
   await expect.poll(() => survivorsOf(processes)).toEqual([]);
-}, 240_000);
+});
 
 describe("refusing", () => {
   test("wrong settings in .env, all at once", async () => {

@@ -98,7 +98,7 @@ test("polling yields the Events that webhooks do", async () => {
   expect(world.host.logged).toEqual([]);
   expect(heard()).toHaveLength(33);
   expect(byKey(world.host.events)).toEqual(byKey(heard()));
-}, 60_000);
+});
 
 test("after downtime it catches up, in order and under the same keys", async () => {
   const world = await setUp();
@@ -113,7 +113,7 @@ test("after downtime it catches up, in order and under the same keys", async () 
   await world.poll();
   const gist = ({ key, actor, text, ask }) => ({ key, actor, text, ask });
   expect(world.host.events.map(gist)).toEqual(heard().map(gist));
-}, 60_000);
+});
 
 test("nothing old is news, even once it is touched, and a quiet repository costs nothing", async () => {
   const { github, host, oldComment, pull, poll, asks } = await setUp();

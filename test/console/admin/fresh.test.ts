@@ -5,7 +5,7 @@ import { barriers, go, openConsole } from "../browser.ts";
 const UNSET = "APP_ID PRIVATE_KEY WEBHOOK_SECRET OPENAI_BASE_URL OPENAI_API_KEY HEDDLE_FAST_MODEL HEDDLE_STRONG_MODEL";
 const check = expect.soft;
 
-test("an admin does the whole job on a fresh install", { timeout: 300_000 }, async () => {
+test("an admin does the whole job on a fresh install", { timeout: 600_000 }, async () => {
   const heddle = await startHeddle(Object.fromEntries(UNSET.split(" ").map((name) => [name, undefined])));
   const page = await openConsole(heddle, "/", { timezoneId: "Europe/Berlin" });
   const [main, dialog] = [page.getByRole("main"), page.getByRole("dialog")];

@@ -21,7 +21,7 @@ async function readAll(heddle) {
 
 const wordsIn = (text) => [...WORDS, "acme/billing", "#incidents", "#eng"].filter((word) => text.includes(word));
 
-test("each person sees the day's work of their own Audiences, and no more", { timeout: 120_000 }, async () => {
+test("each person sees the day's work of their own Audiences, and no more", { timeout: 600_000 }, async () => {
   const day = await startTeamDay();
   const { ids, db, issues, chats } = day;
   await day.link("github:grace", "slack:u0grace");

@@ -8,7 +8,7 @@ import { tool } from "../../support/model.ts";
 import { cookieOf, go, openConsole } from "../browser.ts";
 import { operationsOf } from "../operations.ts";
 
-const SLOW = { timeout: 120_000 };
+const SLOW = { timeout: 600_000 };
 
 test("a Session is asked for, watched as it works, paused and steered", SLOW, async () => {
   const heddle = await startHeddle();

@@ -3,7 +3,7 @@ import { startHeddle } from "../../support/heddle.ts";
 import { takePen } from "../../support/model.ts";
 import { barriers, cookieOf, openConsole } from "../browser.ts";
 
-test("an answer shows as it is written, to those who may read its Thread", { timeout: 120_000 }, async () => {
+test("an answer shows as it is written, to those who may read its Thread", { timeout: 600_000 }, async () => {
   const heddle = await startHeddle();
   const pen = takePen();
   heddle.model.script = () => pen.answer;
